@@ -1,0 +1,29 @@
+/* Whole-file reading and writing. Every error names the file. */
+#ifndef SPVMORPH_BASE_FILE_H
+#define SPVMORPH_BASE_FILE_H
+
+#include "base/error.h"
+
+enum { MAX_FILE_SIZE = 256 * 1024 * 1024 };
+
+/* Replaces `contents`. */
+bool file_read(const char *path, Text *contents, Error *error);
+
+typedef struct {
+  const char *path;
+  Text contents;
+} OutputFile;
+
+/* Writes each file whole or not at all, and replaces none until all are written. */
+bool files_write(const OutputFile *files, size_t count, Error *error);
+/* Finds early what would stop files_write: a missing folder, or something that is no plain file. */
+bool file_check_writable(const char *path, Error *error);
+
+bool file_exists(const char *path);
+bool is_folder(const char *path);
+/* Whether both paths lead to one existing file, under whatever names. */
+bool is_same_file(const char *path, const char *other);
+/* Replaces the last extension, or adds one. `extension` has its dot. The caller frees. */
+char *path_with_extension(const char *path, const char *extension);
+
+#endif

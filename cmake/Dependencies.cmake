@@ -1,0 +1,36 @@
+# Finds what spvmorph is built on. `scripts/quickstart` installs all of it on Debian and Ubuntu.
+# To use another SPIRV-Tools, put its prefix in CMAKE_PREFIX_PATH.
+
+find_package(PkgConfig REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+function(require variable package)
+  if(NOT ${variable})
+    message(FATAL_ERROR "${variable} was not found. On Debian and Ubuntu, install ${package}.")
+  endif()
+endfunction()
+
+find_program(PROTOC protoc-c)
+require(PROTOC protobuf-c-compiler)
+find_path(SPIRV_HEADERS_INCLUDE spirv/unified1/spirv.core.grammar.json)
+require(SPIRV_HEADERS_INCLUDE spirv-headers)
+find_path(SPIRV_TOOLS_INCLUDE spirv-tools/libspirv.h)
+find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools)
+require(SPIRV_TOOLS_LIBRARY "spirv-tools (and spirv-tools-dev, where that exists)")
+require(SPIRV_TOOLS_INCLUDE "spirv-tools (and spirv-tools-dev, where that exists)")
+
+add_library(spirv_tools INTERFACE)
+target_include_directories(spirv_tools SYSTEM INTERFACE
+  ${SPIRV_TOOLS_INCLUDE} ${SPIRV_HEADERS_INCLUDE})
+target_link_libraries(spirv_tools INTERFACE
+  ${SPIRV_TOOLS_LIBRARY} ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+
+# Relaxation flags that came after SPIRV-Tools 2023.1.
+file(READ ${SPIRV_TOOLS_INCLUDE}/spirv-tools/libspirv.h libspirv_header)
+if(libspirv_header MATCHES "SetAllowOffsetTextureOperand"
+   AND libspirv_header MATCHES "SetAllowVulkan32BitBitwise")
+  target_compile_definitions(spirv_tools INTERFACE SPVMORPH_HAS_NEWER_RELAXATIONS)
+endif()

@@ -1,0 +1,24 @@
+/* The proto3 JSON mapping of any protobuf-c message, driven by its descriptor. */
+#ifndef SPVMORPH_PROTO_JSON_H
+#define SPVMORPH_PROTO_JSON_H
+
+#include <protobuf-c/protobuf-c.h>
+
+#include "base/error.h"
+
+/* Appends the message as JSON that is easy to edit and to diff: camelCase keys, default values
+ * left out, one line for each top-level field and for each item of a top-level list of messages. */
+void message_to_json(const ProtobufCMessage *message, Text *json);
+
+/* Appends the message as JSON on one line, without a line break. */
+void message_to_json_line(const ProtobufCMessage *message, Text *json);
+
+/* Returns a message that lives in `arena`, or null with an error that gives the place: a line and
+ * column for bad syntax, a path such as fact[2].blockIsDeadFact.blockId otherwise.
+ *
+ * Keys may be camelCase or snake_case, and integers may be quoted. A negative integer in an
+ * unsigned field stands for its two's complement. Unknown and repeated keys are errors. */
+void *message_from_json(const ProtobufCMessageDescriptor *descriptor, const char *json, size_t size,
+                        Arena *arena, Error *error);
+
+#endif
