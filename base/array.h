@@ -19,16 +19,15 @@ typedef ARRAY(uint32_t) Words;
 #define FOR_EACH(Item, item, array) \
   for (Item *item = (array).items; item && item < (array).items + (array).count; item++)
 
-#define ARRAY_RESERVE(array, wanted)                                             \
-  ((array).items = array_reserve((array).items, &(array).capacity, (wanted), \
-                                 sizeof *(array).items))
+#define ARRAY_RESERVE(array, wanted) \
+  ((array).items = array_reserve((array).items, &(array).capacity, (wanted), sizeof *(array).items))
 #define ARRAY_PUSH(array, ...) \
   (ARRAY_RESERVE(array, (size_t)(array).count + 1), (array).items[(array).count++] = (__VA_ARGS__))
 /* New items are zeroed. */
 #define ARRAY_RESIZE(array, wanted)                                                         \
   ((array).items = array_resize((array).items, &(array).count, &(array).capacity, (wanted), \
                                 sizeof *(array).items))
-#define ARRAY_APPEND(array, source, length)                                               \
+#define ARRAY_APPEND(array, source, length)                                                 \
   ((array).items = array_append((array).items, &(array).count, &(array).capacity, (source), \
                                 (length), sizeof *(array).items))
 #define ARRAY_COPY(array, source) \

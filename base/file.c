@@ -70,7 +70,8 @@ bool files_write(const OutputFile *files, size_t count, Error *error) {
   Text *drafts = allocate(count, sizeof *drafts);
   bool written = true;
   for (size_t i = 0; written && i < count; i++) {
-    written = file_check_writable(files[i].path, error) && write_draft(&files[i], &drafts[i], error);
+    written =
+        file_check_writable(files[i].path, error) && write_draft(&files[i], &drafts[i], error);
   }
   for (size_t i = 0; i < count; i++) {
     written = written &&

@@ -1,0 +1,284 @@
+#include "facts/load.h"
+
+#include <string.h>
+
+#include "facts/definedness.h"
+#include "ir/calls.h"
+#include "ir/declarations.h"
+#include "ir/flow.h"
+#include "ir/grammar.h"
+#include "proto/json.h"
+
+#define CASE(name) SPVMORPH__FACT__FACT_##name
+
+FactListMessage *facts_parse(Text *json, Arena *arena, Error *error) {
+  text_normalize_encoding(json);
+  if (strspn(text_string(json), " \t\r\n") == json->count) return NEW_MESSAGE(fact_list, arena);
+  return message_from_json(&spvmorph__fact_list__descriptor, json->items, json->count, arena,
+                           error);
+}
+
+static bool expect(const Module *module, Id id, bool is_right, const char *wanted, Error *error) {
+  if (!definition_of(module, id)) return FAIL(error, "the module has no id %%%u", id);
+  return is_right || FAIL(error, "%%%u is not %s: it is made by %s", id, wanted,
+                          enumerant_name(opcode_names, opcode_of(module, id)));
+}
+
+static bool is_value(const Module *module, Id id) {
+  const Id type = type_of(module, id);
+  return type && opcode_of(module, id) != SpvOpFunction && opcode_of(module, type) != SpvOpTypeVoid;
+}
+
+static bool read_path(const uint32_t *indices, size_t count, Path *path, Error *error) {
+  if (count > MAX_PATH)
+    return FAIL(error, "%zu indices are more than the limit of %d", count, MAX_PATH);
+  for (path->length = 0; path->length < count; path->length++)
+    path->index[path->length] = indices[path->length];
+  return true;
+}
+
+static bool load_dead_block(Facts *facts, Id label, Error *error) {
+  const Module *module = facts->module;
+  if (!expect(module, label, opcode_of(module, label) == SpvOpLabel, "a block", error))
+    return false;
+  const Id function = instruction_at(module, definition_of(module, label))->function;
+  const Flow *flow = flow_of(module, function);
+  facts_mark_dead(facts, label);
+  FOR_EACH (const Block, block, flow->blocks) {
+    if (dominates(block_of(module, label), block, ORDINARY)) facts_mark_dead(facts, block->label);
+  }
+  return true;
+}
+
+static bool has_live_successor(const Facts *facts, const Flow *flow, const Block *block) {
+  for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
+    if (!facts_say(facts, successor_of(flow, block, i)->label, FACT_DEAD)) return true;
+  }
+  return false;
+}
+
+/* Follows the blocks that an entry point cannot avoid. One that calls may never return. */
+static bool check_can_be_dead(const Facts *facts, Id label, Error *error) {
+  const Module *module = facts->module;
+  const Id function = instruction_at(module, definition_of(module, label))->function;
+  FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
+    if (operand_at(module, entry_point, 1) != function) continue;
+    const Flow *flow = flow_of(module, function);
+    const Block *block = flow->blocks.items;
+    for (uint32_t i = 0; i < flow->blocks.count; i++, block = successor_of(flow, block, 0)) {
+      const uint32_t successors = block->successor_count[ORDINARY];
+      if (block->label == label) return FAIL(error, "block %%%u always runs", label);
+      FOR_EACH_IN_BLOCK (handle, module, block->label) {
+        if (opcode_at(module, handle) == SpvOpFunctionCall) return true;
+      }
+      if (successors > 1 && !has_live_successor(facts, flow, block)) {
+        return FAIL(error, "block %%%u always runs, so not all its successors are dead",
+                    block->label);
+      }
+      if (successors != 1) break;
+    }
+  }
+  return true;
+}
+
+static bool load_uniform(Facts *facts, const Spvmorph__ConstantUniformFact *fact, Error *error) {
+  const Module *module = facts->module;
+  const Spvmorph__UniformElement *element = fact->uniform_buffer_element_descriptor;
+  if (!element) return FAIL(error, "uniformBufferElementDescriptor is missing");
+  const Binding binding = {element->descriptor_set, element->binding};
+  KnownUniform uniform = {.part.object = variable_at_binding(module, binding, 0)};
+  const Id variable = uniform.part.object;
+  if (!variable || storage_of(module, variable) != SpvStorageClassUniform ||
+      is_storage_buffer(module, variable)) {
+    return FAIL(error, "the module has no uniform buffer at set %u, binding %u", binding.set,
+                binding.binding);
+  }
+  if (variable_at_binding(module, binding, variable)) {
+    return FAIL(error, "several variables have set %u, binding %u", binding.set, binding.binding);
+  }
+  if (!read_path(element->index, element->n_index, &uniform.part.path, error)) return false;
+  const Numeric numeric =
+      type_info(module, type_of_part(module, pointee_of(module, variable), &uniform.part.path))
+          .numeric;
+  if (numeric.lanes != 1) return FAIL(error, "the indices lead to no scalar in %%%u", variable);
+  const size_t words = numeric.width > 32 ? 2 : 1;
+  if (fact->n_constant_word != words) {
+    return FAIL(error, "a %u-bit scalar takes %zu constantWord, not %zu", numeric.width, words,
+                fact->n_constant_word);
+  }
+  uniform.bits = pair_key(words == 2 ? fact->constant_word[1] : 0, fact->constant_word[0]) &
+                 width_mask(numeric.width);
+  const Bits earlier = facts_uniform_bits(facts, &uniform.part);
+  if (earlier.known && earlier.bits != uniform.bits) {
+    return FAIL(error, "an earlier fact gives this uniform another value");
+  }
+  ARRAY_PUSH(facts->uniforms, uniform);
+  return true;
+}
+
+static bool read_part(const Facts *facts, const Spvmorph__DataDescriptor *data, Part *part,
+                      Error *error) {
+  const Module *module = facts->module;
+  if (!data) return FAIL(error, "it needs both data1 and data2");
+  const Id id = part->object = data->object;
+  if (!expect(module, id, is_value(module, id) && opcode_of(module, id) != SpvOpUndef,
+              "a defined value", error) ||
+      !read_path(data->index, data->n_index, &part->path, error)) {
+    return false;
+  }
+  if (!type_of_part(module, type_of(module, id), &part->path)) {
+    return FAIL(error, "the indices lead to no part of %%%u", id);
+  }
+  return !facts_say(facts, id, FACT_IRRELEVANT) ||
+         FAIL(error, "%%%u is irrelevant, so it may change and can have no synonym", id);
+}
+
+static bool load_synonyms(Facts *facts, const Spvmorph__DataSynonymFact *fact, Error *error) {
+  const Module *module = facts->module;
+  Part a;
+  Part b;
+  if (!read_part(facts, fact->data1, &a, error) || !read_part(facts, fact->data2, &b, error))
+    return false;
+  if (!synonymy_of_types(module, type_of_part(module, type_of(module, a.object), &a.path),
+                         type_of_part(module, type_of(module, b.object), &b.path))) {
+    return FAIL(error, "the types in %%%u and %%%u differ in more than signedness", a.object,
+                b.object);
+  }
+  if (has_decoration(module, a.object, SpvDecorationRelaxedPrecision) !=
+      has_decoration(module, b.object, SpvDecorationRelaxedPrecision)) {
+    return FAIL(error, "only one of %%%u and %%%u has RelaxedPrecision", a.object, b.object);
+  }
+  const Bits bits_a = facts_bits_of_part(facts, &a);
+  const Bits bits_b = facts_bits_of_part(facts, &b);
+  if (bits_a.known && bits_b.known && bits_a.bits != bits_b.bits) {
+    return FAIL(error, "%%%u and %%%u equal different constants", a.object, b.object);
+  }
+  facts_mark_synonyms(facts, &a, &b);
+  return true;
+}
+
+/* The facts that stand alone. */
+static bool load_fact(Facts *facts, const FactMessage *fact, Error *error) {
+  const Module *module = facts->module;
+  Id id = 0;
+  switch (fact->fact_case) {
+    case CASE(BLOCK_IS_DEAD_FACT):
+      return load_dead_block(facts, fact->block_is_dead_fact->block_id, error);
+    case CASE(CONSTANT_UNIFORM_FACT):
+      return load_uniform(facts, fact->constant_uniform_fact, error);
+    case CASE(FUNCTION_IS_LIVESAFE_FACT):
+      id = fact->function_is_livesafe_fact->function_id;
+      if (!expect(module, id, opcode_of(module, id) == SpvOpFunction, "a function", error))
+        return false;
+      facts_edit(facts, id)->facts |= FACT_LIVE_SAFE;
+      return true;
+    case CASE(POINTEE_VALUE_IS_IRRELEVANT_FACT):
+      id = fact->pointee_value_is_irrelevant_fact->pointer_id;
+      if (!expect(module, id, is_pointer(module, id), "a pointer", error)) return false;
+      facts_mark_pointee_irrelevant(facts, id);
+      return true;
+    case CASE(ID_IS_IRRELEVANT):
+      id = fact->id_is_irrelevant->result_id;
+      if (!expect(module, id, is_value(module, id) && !is_pointer(module, id),
+                  "a value other than a pointer", error)) {
+        return false;
+      }
+      facts_mark_irrelevant(facts, id);
+      return true;
+    case CASE(DATA_SYNONYM_FACT):
+    case CASE(ID_EQUATION_FACT): return true;
+    default: return FAIL(error, "it states nothing");
+  }
+}
+
+static bool check_arguments_are_irrelevant(const Facts *facts, Id pointer, Error *error) {
+  const Module *module = facts->module;
+  Part part;
+  facts_trace(facts, pointer, &part);
+  if (opcode_of(module, part.object) != SpvOpFunctionParameter) return true;
+  const Id function = instruction_at(module, definition_of(module, part.object))->function;
+  uint32_t position = 0;
+  FOR_EACH_IN_FUNCTION (handle, module, function) {
+    position += opcode_at(module, handle) == SpvOpFunctionParameter;
+    if (result_at(module, handle) == part.object) break;
+  }
+  FOR_EACH_IN_SECTION (call, module, SECTION_FUNCTIONS) {
+    if (opcode_at(module, call) != SpvOpFunctionCall || operand_at(module, call, 0) != function)
+      continue;
+    const Id argument = operand_at(module, call, position);
+    if (!facts_say(facts, instruction_at(module, call)->block, FACT_DEAD) &&
+        !facts_pointee_is_irrelevant(facts, argument, part.path)) {
+      return FAIL(error, "call %%%u passes %%%u for %%%u, and no fact makes its pointee irrelevant",
+                  result_at(module, call), argument, part.object);
+    }
+  }
+  return true;
+}
+
+static bool has_plain_shared_access(const Facts *facts, Id pointer) {
+  const Module *module = facts->module;
+  Part part;
+  facts_trace(facts, pointer, &part);
+  if (storage_of(module, pointer) != SpvStorageClassWorkgroup &&
+      !is_storage_buffer(module, part.object)) {
+    return false;
+  }
+  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
+    const SpvOp opcode = opcode_at(module, handle);
+    const uint32_t pointers =
+        opcode == SpvOpCopyMemory ? 2 : opcode == SpvOpLoad || opcode == SpvOpStore;
+    for (uint32_t i = 0; i < pointers; i++) {
+      Part accessed;
+      facts_trace(facts, operand_at(module, handle, i), &accessed);
+      if (accessed.object == part.object && paths_may_overlap(&accessed.path, &part.path))
+        return true;
+    }
+  }
+  return false;
+}
+
+/* The facts and checks that depend on the others. */
+static bool relate_fact(Facts *facts, const FactMessage *fact, size_t index, Text *warnings,
+                        Error *error) {
+  Id pointer = 0;
+  switch (fact->fact_case) {
+    case CASE(DATA_SYNONYM_FACT): return load_synonyms(facts, fact->data_synonym_fact, error);
+    case CASE(BLOCK_IS_DEAD_FACT):
+      return check_can_be_dead(facts, fact->block_is_dead_fact->block_id, error);
+    case CASE(ID_EQUATION_FACT):
+      text_format(warnings, "fact[%zu]: idEquationFact is ignored\n", index);
+      return true;
+    case CASE(POINTEE_VALUE_IS_IRRELEVANT_FACT):
+      pointer = fact->pointee_value_is_irrelevant_fact->pointer_id;
+      if (has_plain_shared_access(facts, pointer)) {
+        text_format(
+            warnings,
+            "fact[%zu]: the seed has plain accesses to the shared memory at %%%u, which added "
+            "atomics may race with; the fact is taken to mean that this is harmless\n",
+            index, pointer);
+      }
+      return check_arguments_are_irrelevant(facts, pointer, error);
+    default: return true;
+  }
+}
+
+static bool blame(const FactMessage *fact, size_t index, Error *error) {
+  Text json = {0};
+  message_to_json_line(&fact->base, &json);
+  error_add_context(error, "fact[%zu] %.200s", index, text_string(&json));
+  ARRAY_FREE(json);
+  return false;
+}
+
+bool facts_load(Facts *facts, Module *module, FactMessage *const *stated, size_t count,
+                Text *warnings, Error *error) {
+  *facts = (Facts){.module = module};
+  for (size_t i = 0; i < count; i++) {
+    if (!load_fact(facts, stated[i], error)) return blame(stated[i], i, error);
+  }
+  for (size_t i = 0; i < count; i++) {
+    if (!relate_fact(facts, stated[i], i, warnings, error)) return blame(stated[i], i, error);
+  }
+  facts_analyze_seed(facts);
+  return true;
+}

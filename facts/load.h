@@ -1,0 +1,17 @@
+/* The facts that a user states about a seed. */
+#ifndef SPVMORPH_FACTS_LOAD_H
+#define SPVMORPH_FACTS_LOAD_H
+
+#include "facts/facts.h"
+#include "proto/message.h"
+
+/* Reads a facts file's text, in which blanks alone mean no facts. Null on failure. */
+FactListMessage *facts_parse(Text *json, Arena *arena, Error *error);
+
+/* Starts the facts of a seed from those stated, and analyzes it. A fact that cannot hold of the
+ * module is an error that names it. Appends a line to `warnings` for each doubt. The facts need
+ * freeing even on failure. */
+bool facts_load(Facts *facts, Module *module, FactMessage *const *stated, size_t count,
+                Text *warnings, Error *error);
+
+#endif

@@ -1,0 +1,81 @@
+/* The command line: its options, its commands, and what they share. Only this layer prints. */
+#ifndef SPVMORPH_FUZZ_CLI_CLI_H
+#define SPVMORPH_FUZZ_CLI_CLI_H
+
+#include <jansson.h>
+
+#include "fuzz/generate/generate.h"
+#include "fuzz/sequence/files.h"
+
+typedef enum { EXIT_DONE = 0, EXIT_NO = 1, EXIT_BAD_INPUT = 2, EXIT_OUR_FAULT = 3 } ExitStatus;
+
+/* Each option belongs to one group, and a command takes the groups that apply to it. */
+typedef enum {
+  TAKES_OUTPUT = 1 << 0,
+  TAKES_ENVIRONMENT = 1 << 1,
+  TAKES_FACTS = 1 << 2,
+  TAKES_VALIDATE = 1 << 3,
+  TAKES_GENERATION = 1 << 4,
+  TAKES_MODULE = 1 << 5,
+  TAKES_REPLAY = 1 << 6,
+  TAKES_TIMEOUT = 1 << 7,
+  TAKES_REPORTING = 1 << 8,
+} OptionGroup;
+
+enum { MAX_INPUTS = 2 };
+
+typedef struct {
+  const char *inputs[MAX_INPUTS];
+  size_t input_count;
+  const char *output, *facts, *module, *donors;
+  Environment environment;
+  Validation validation;
+  bool help, json, quiet, strict;
+  double timeout; /* 0 if not given. */
+
+  bool has_seed, has_only, has_scratch_buffer;
+  uint64_t seed;
+  uint32_t steps;
+  bool only[KIND_COUNT], except[KIND_COUNT];
+  Binding scratch_buffer;
+  ARRAY(const char *) capabilities;
+
+  bool has_range;
+  int64_t range;
+} Options;
+
+typedef struct {
+  const char *name, *usage, *summary, *example;
+  uint32_t groups;
+  size_t input_count;
+  bool needs_output;
+  ExitStatus (*run)(const Options *options);
+} Command;
+
+extern const Command fuzz_command, replay_command, kinds_command, corpus_command;
+
+/* The options need freeing even on failure. */
+bool parse_options(const Command *command, char *const *arguments, Options *options, Error *error);
+void free_options(Options *options);
+void print_command_help(const Command *command);
+
+/* Writes a line to stderr, after the program's name. */
+void say(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Says the error, and returns EXIT_BAD_INPUT. */
+ExitStatus complain(const Error *error);
+/* Prints the JSON to stdout, and frees it. */
+void print_json(json_t *json);
+/* A JSON string, in which bytes that are not UTF-8 become question marks. */
+json_t *json_text(const char *text);
+
+/* Starts a sequence's variant, and says its warnings. */
+bool start_variant(const Sequence *sequence, Variant *variant, Error *error);
+
+/* Ends a command that grew a variant: writes it with its sequence, or else reports the rejected
+ * step and saves the sequence that leads to it. */
+ExitStatus finish_variant(Growth *growth, const Sequence *sequence, const VariantPaths *paths);
+/* What `fuzz` and `replay` both report. */
+json_t *variant_json(const Growth *growth, const VariantPaths *paths);
+void print_variant(const Growth *growth, const VariantPaths *paths);
+
+#endif

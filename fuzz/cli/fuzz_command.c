@@ -1,0 +1,106 @@
+#include <stdio.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "fuzz/cli/cli.h"
+
+static uint64_t draw_seed(void) {
+  uint32_t seed = 0;
+  if (getrandom(&seed, sizeof seed, 0) != sizeof seed)
+    seed = (uint32_t)(uint64_t)(clock_seconds() * 1e9);
+  say("using --seed %u", seed);
+  return seed;
+}
+
+static bool choose_kinds(const Options *options, GenerateOptions *generation, Error *error) {
+  bool any = false;
+  for (size_t i = 0; i < KIND_COUNT; i++) {
+    generation->excluded[i] = options->except[i] || (options->has_only && !options->only[i]);
+    any |= !generation->excluded[i];
+  }
+  return any || FAIL(error, "--only and --except leave no kind to use");
+}
+
+static bool load(const Options *options, const VariantPaths *paths, Sequence *sequence,
+                 Error *error) {
+  if (options->donors && !file_exists(options->donors)) {
+    return FAIL(error, "%s: there is no such folder, module or list of donors", options->donors);
+  }
+  if (!load_seed(sequence, options->inputs[0], options->facts, error)) return false;
+  sequence->has_scratch_buffer = options->has_scratch_buffer;
+  sequence->scratch_buffer = options->scratch_buffer;
+  FOR_EACH (const char *const, name, options->capabilities) {
+    ARRAY_PUSH(sequence->allowed_capabilities, arena_string(&sequence->arena, *name));
+  }
+  const char *const inputs[] = {options->inputs[0], sequence->facts_source, options->donors};
+  return check_variant_paths(paths, inputs, LENGTH(inputs), error);
+}
+
+static void print_json_result(const Growth *growth, const VariantPaths *paths, uint64_t seed,
+                              Stop stop, const KindCounts *counts) {
+  json_t *by_kind = json_object();
+  for (size_t i = 0; i < KIND_COUNT; i++) {
+    json_object_set_new(by_kind, kinds[i].name,
+                        json_pack("{sI sI}", "attempts", (json_int_t)counts->attempts[i], "applied",
+                                  (json_int_t)counts->successes[i]));
+  }
+  json_t *result = variant_json(growth, paths);
+  json_object_set_new(result, "seed",
+                      seed <= INT64_MAX ? json_integer((json_int_t)seed)
+                                        : json_sprintf("%llu", (unsigned long long)seed));
+  json_object_set_new(result, "stoppedEarly",
+                      stop == STOP_DONE ? json_null() : json_string(describe_stop(stop)));
+  json_object_set_new(result, "kinds", by_kind);
+  print_json(result);
+}
+
+static ExitStatus grow(const Options *options, GenerateOptions *generation, Sequence *sequence,
+                       const Variant *seed, const VariantPaths *paths) {
+  sequence->random_seed = generation->random_seed = options->has_seed ? options->seed : draw_seed();
+  Growth growth;
+  KindCounts counts = {0};
+  growth_init(&growth, seed, options->validation);
+  const Stop stop = generate(&growth, generation, &sequence->arena, &counts);
+  const ExitStatus status = finish_variant(&growth, sequence, paths);
+  if (status == EXIT_DONE && stop != STOP_DONE) {
+    say("warning: stopped after %u of %u steps: %s", growth.steps.count, options->steps,
+        describe_stop(stop));
+  }
+  if (status == EXIT_DONE && options->json) {
+    print_json_result(&growth, paths, sequence->random_seed, stop, &counts);
+  } else if (status == EXIT_DONE && !options->quiet) {
+    print_variant(&growth, paths);
+  }
+  growth_free(&growth);
+  return status;
+}
+
+static ExitStatus run_fuzz(const Options *options) {
+  GenerateOptions generation = {.steps = options->steps, .seconds = options->timeout};
+  VariantPaths paths = variant_paths(options->output);
+  Sequence sequence = {.environment = options->environment};
+  Variant seed = {0};
+  Error error;
+  const bool ready = choose_kinds(options, &generation, &error) &&
+                     load(options, &paths, &sequence, &error) &&
+                     start_variant(&sequence, &seed, &error);
+  const ExitStatus status =
+      ready ? grow(options, &generation, &sequence, &seed, &paths) : complain(&error);
+  variant_free(&seed);
+  sequence_free(&sequence);
+  variant_paths_free(&paths);
+  return status;
+}
+
+const Command fuzz_command = {
+    .name = "fuzz",
+    .usage = "fuzz IN -o OUT.spv [options]",
+    .summary = "Apply random steps that keep a module's meaning, and record them beside the result",
+    .example = "spvmorph fuzz shader.spv -o variant.spv --seed 1 --steps 200",
+    .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_VALIDATE | TAKES_GENERATION |
+              TAKES_TIMEOUT,
+    .input_count = 1,
+    .needs_output = true,
+    .run = run_fuzz,
+};

@@ -1,0 +1,68 @@
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "fuzz/cli/cli.h"
+
+static const Command *const commands[] = {&fuzz_command, &replay_command, &kinds_command,
+                                          &corpus_command};
+
+static void print_overview(FILE *stream) {
+  fprintf(stream,
+          "spvmorph changes SPIR-V modules without changing what they compute, to test their "
+          "consumers.\n\n"
+          "Usage: spvmorph COMMAND [options]\n\n");
+  for (size_t i = 0; i < LENGTH(commands); i++)
+    fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+  fprintf(stream,
+          "\n`spvmorph COMMAND --help` says more, and `spvmorph --version` gives the "
+          "versions.\n\nExample:\n  %s\n",
+          fuzz_command.example);
+}
+
+static ExitStatus run_command(const Command *command, char *const *arguments) {
+  Options options;
+  Error error;
+  ExitStatus status = EXIT_DONE;
+  if (!parse_options(command, arguments, &options, &error)) {
+    status = complain(&error);
+    fprintf(stderr, "Usage: spvmorph %s\n`spvmorph %s --help` lists the options.\n", command->usage,
+            command->name);
+  } else if (options.help) {
+    print_command_help(command);
+  } else {
+    status = command->run(&options);
+  }
+  free_options(&options);
+  return status;
+}
+
+static ExitStatus dispatch(char *const *arguments) {
+  const char *name = arguments[0];
+  if (!name) {
+    print_overview(stderr);
+    return EXIT_BAD_INPUT;
+  }
+  for (size_t i = 0; i < LENGTH(commands); i++) {
+    if (strcmp(name, commands[i]->name) == 0) return run_command(commands[i], arguments + 1);
+  }
+  if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+    print_overview(stdout);
+  } else if (strcmp(name, "--version") == 0) {
+    printf("spvmorph %s (SPIRV-Tools %s)\n", SPVMORPH_VERSION, spvSoftwareVersionString());
+  } else {
+    say("error: unknown command '%s'; `spvmorph --help` lists them", name);
+    return EXIT_BAD_INPUT;
+  }
+  return EXIT_DONE;
+}
+
+int main(int count, char **arguments) {
+  /* A limit on file size should fail the write, so that the draft is removed. */
+  signal(SIGXFSZ, SIG_IGN);
+  const ExitStatus status = dispatch(arguments + (count > 0));
+  if (fflush(stdout) == 0 && !ferror(stdout)) return (int)status;
+  say("error: cannot write to standard output: %s", strerror(errno));
+  return EXIT_BAD_INPUT;
+}

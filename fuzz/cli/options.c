@@ -1,0 +1,226 @@
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "fuzz/cli/cli.h"
+#include "ir/grammar.h"
+
+enum { DEFAULT_STEPS = 100, MAX_STEPS = 10000000 };
+
+typedef bool OptionReader(Options *options, const char *value, Error *error);
+
+/* An option without a reader sets the member at `offset`: a path to its value, or a bool. */
+typedef struct {
+  const char *name, *value;
+  OptionGroup group;
+  const char *help;
+  OptionReader *read;
+  size_t offset;
+} Option;
+
+static bool read_number(const char *value, uint64_t limit, uint64_t *number, Error *error) {
+  return parse_unsigned(value, limit, number) ||
+         FAIL(error, "'%s' is not a whole number from 0 to %llu", value, (unsigned long long)limit);
+}
+
+static bool read_seed(Options *options, const char *value, Error *error) {
+  options->has_seed = true;
+  return read_number(value, UINT64_MAX, &options->seed, error);
+}
+
+static bool read_steps(Options *options, const char *value, Error *error) {
+  uint64_t steps = 0;
+  const bool valid = read_number(value, MAX_STEPS, &steps, error);
+  options->steps = (uint32_t)steps;
+  return valid;
+}
+
+static bool read_range(Options *options, const char *value, Error *error) {
+  uint64_t size = 0;
+  const bool negative = *value == '-';
+  if (!parse_unsigned(value + negative, UINT32_MAX, &size))
+    return FAIL(error, "'%s' is not a number of steps", value);
+  options->has_range = true;
+  options->range = negative ? -(int64_t)size : (int64_t)size;
+  return true;
+}
+
+static bool read_kinds(const char *value, bool *chosen, Error *error) {
+  Text name = {0};
+  const Kind *kind = NULL;
+  do {
+    value += strspn(value, " ");
+    name.count = 0;
+    text_append(&name, value, strcspn(value, ", "));
+    value += name.count + strspn(value + name.count, " ");
+    kind = kind_named(name.items);
+    if (kind) chosen[kind - kinds] = true;
+  } while (kind && *value && (*value != ',' || *++value));
+  if (!kind) error_set(error, "unknown kind '%s'; `spvmorph kinds` lists them", name.items);
+  ARRAY_FREE(name);
+  return kind != NULL;
+}
+
+static bool read_only(Options *options, const char *value, Error *error) {
+  options->has_only = true;
+  return read_kinds(value, options->only, error);
+}
+
+static bool read_except(Options *options, const char *value, Error *error) {
+  return read_kinds(value, options->except, error);
+}
+
+static bool read_capability(Options *options, const char *value, Error *error) {
+  uint32_t capability = 0;
+  ARRAY_PUSH(options->capabilities, value);
+  return enumerant_value(capability_names, value, &capability) ||
+         FAIL(error, "unknown capability '%s'; spell it as SPIR-V does, such as Int64", value);
+}
+
+static bool read_scratch_buffer(Options *options, const char *value, Error *error) {
+  char *set = copy_string(value);
+  char *colon = strchr(set, ':');
+  uint64_t numbers[2] = {0};
+  if (colon) *colon = '\0';
+  const bool valid = colon && parse_unsigned(set, UINT32_MAX, &numbers[0]) &&
+                     parse_unsigned(colon + 1, UINT32_MAX, &numbers[1]);
+  free(set);
+  options->has_scratch_buffer = true;
+  options->scratch_buffer = (Binding){(uint32_t)numbers[0], (uint32_t)numbers[1]};
+  return valid || FAIL(error, "'%s' is not SET:BINDING, such as 0:7", value);
+}
+
+static bool read_target_env(Options *options, const char *value, Error *error) {
+  return environment_set_target(&options->environment, value, error);
+}
+
+static bool read_validation(Options *options, const char *value, Error *error) {
+  static const Enumerant modes[] = {
+      {"step", VALIDATE_STEP}, {"final", VALIDATE_FINAL}, {"none", VALIDATE_NONE}, {0}};
+  uint32_t mode = 0;
+  if (!enumerant_value(modes, value, &mode))
+    return FAIL(error, "'%s' is not step, final or none", value);
+  options->validation = (Validation)mode;
+  return true;
+}
+
+static bool read_timeout(Options *options, const char *value, Error *error) {
+  char *end = NULL;
+  options->timeout = strtod(value, &end);
+  return (!*end && options->timeout > 0 && isfinite(options->timeout)) ||
+         FAIL(error, "'%s' is not a positive number of seconds", value);
+}
+
+#define SETS(member) NULL, offsetof(Options, member)
+
+static const Option all_options[] = {
+    {"output", "OUT", TAKES_OUTPUT, "where to write; -o for short", SETS(output)},
+    {"seed", "N", TAKES_GENERATION, "random seed (default: drawn, and printed)", read_seed},
+    {"steps", "N", TAKES_GENERATION, "how many steps to apply (default 100)", read_steps},
+    {"only", "KIND,..", TAKES_GENERATION, "use only these kinds", read_only},
+    {"except", "KIND,..", TAKES_GENERATION, "leave these kinds out", read_except},
+    {"scratch-buffer", "SET:BINDING", TAKES_GENERATION,
+     "steps may write a 128-byte storage buffer there", read_scratch_buffer},
+    {"allow-capability", "NAME", TAKES_GENERATION,
+     "steps may add this capability (no kind adds one)", read_capability},
+    {"donors", "PATH", TAKES_GENERATION,
+     "a folder, module or list of donors (no kind takes code from them)", SETS(donors)},
+    {"facts", "FILE", TAKES_FACTS, "facts about the seed (default: its .facts file)", SETS(facts)},
+    {"module", "IN", TAKES_MODULE, "the seed, for a sequence that holds none", SETS(module)},
+    {"range", "N", TAKES_REPLAY, "only the first N steps; if negative, all but the last N",
+     read_range},
+    {"strict", NULL, TAKES_REPLAY, "exit 1, writing nothing, if a step is skipped", SETS(strict)},
+    {"validate", "WHEN", TAKES_VALIDATE, "run spirv-val after each step (default), final or none",
+     read_validation},
+    {"target-env", "ENV", TAKES_ENVIRONMENT,
+     "as for spirv-val (default: the lowest Vulkan one that fits)", read_target_env},
+    {"timeout", "SECONDS", TAKES_TIMEOUT, "time limit", read_timeout},
+    {"json", NULL, TAKES_REPORTING, "print the result as JSON", SETS(json)},
+    {"quiet", NULL, TAKES_REPORTING, "print only warnings and errors", SETS(quiet)},
+    {"help", NULL, TAKES_REPORTING, "print this text", SETS(help)},
+};
+
+static const Option *find_option(const char *name, size_t length) {
+  for (size_t i = 0; i < LENGTH(all_options); i++) {
+    if (strlen(all_options[i].name) == length && strncmp(all_options[i].name, name, length) == 0)
+      return &all_options[i];
+  }
+  return NULL;
+}
+
+static bool is_relaxation(const char *name) {
+  for (const Relaxation *relaxation = relaxations; relaxation->flag; relaxation++) {
+    if (strcmp(relaxation->flag, name) == 0) return true;
+  }
+  return false;
+}
+
+/* Consumes one option, and its value if that is the next argument. */
+static bool parse_option(const Command *command, char *const **arguments, Options *options,
+                         Error *error) {
+  const char *argument = *(*arguments)++;
+  const char *name = strcmp(argument, "-o") == 0   ? "output"
+                     : strcmp(argument, "-h") == 0 ? "help"
+                     : starts_with(argument, "--") ? argument + 2
+                                                   : "";
+  if ((command->groups & TAKES_ENVIRONMENT) && is_relaxation(name)) {
+    return environment_relax(&options->environment, name, error);
+  }
+  const size_t length = strcspn(name, "=");
+  const int shown = (int)strcspn(argument, "=");
+  const Option *option = find_option(name, length);
+  if (!option || !(option->group & (command->groups | TAKES_REPORTING))) {
+    return FAIL(error, "%s has no option %.*s", command->name, shown, argument);
+  }
+  void *member = (char *)options + option->offset;
+  const char *value = name[length] ? name + length + 1 : NULL;
+  if (!option->value) {
+    *(bool *)member = true;
+    return !value || FAIL(error, "%.*s takes no value", shown, argument);
+  }
+  if (!value && **arguments) value = *(*arguments)++;
+  if (!value || !*value)
+    return FAIL(error, "%.*s needs a value: %s", shown, argument, option->value);
+  if (option->read)
+    return option->read(options, value, error) || FAIL_IN(error, "%.*s", shown, argument);
+  *(const char **)member = value;
+  return true;
+}
+
+bool parse_options(const Command *command, char *const *arguments, Options *options, Error *error) {
+  *options = (Options){.steps = DEFAULT_STEPS};
+  while (*arguments && !options->help) {
+    if (**arguments == '-') {
+      if (!parse_option(command, &arguments, options, error)) return false;
+    } else if (options->input_count < command->input_count) {
+      options->inputs[options->input_count++] = *arguments++;
+    } else {
+      return FAIL(error, "unexpected argument '%s'", *arguments);
+    }
+  }
+  if (options->help) return true;
+  if (options->input_count < command->input_count)
+    return FAIL(error, "%s is missing an input file", command->name);
+  return options->output || !command->needs_output ||
+         FAIL(error, "%s needs an output file: -o OUT.spv", command->name);
+}
+
+void free_options(Options *options) { ARRAY_FREE(options->capabilities); }
+
+void print_command_help(const Command *command) {
+  printf("Usage: spvmorph %s\n\n%s.\n\nOptions:\n", command->usage, command->summary);
+  for (size_t i = 0; i < LENGTH(all_options); i++) {
+    const Option *option = &all_options[i];
+    if (!(option->group & (command->groups | TAKES_REPORTING))) continue;
+    printf("  --%s %-*s %s\n", option->name, 27 - (int)strlen(option->name),
+           option->value ? option->value : "", option->help);
+  }
+  if (command->groups & TAKES_ENVIRONMENT) {
+    printf("\nRelaxation flags, as for spirv-val:");
+    for (size_t i = 0; relaxations[i].flag; i++) {
+      if (relaxations[i].enable) printf("%s--%s", i % 3 ? " " : "\n  ", relaxations[i].flag);
+    }
+    printf("\n");
+  }
+  printf("\nExample:\n  %s\n", command->example);
+}

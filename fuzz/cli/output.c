@@ -1,0 +1,91 @@
+/* What the commands print in common. */
+#include <stdio.h>
+#include <string.h>
+
+#include "fuzz/cli/cli.h"
+#include "proto/json.h"
+
+void say(const char *format, ...) {
+  Text line = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  text_format_list(&line, format, arguments);
+  va_end(arguments);
+  fprintf(stderr, "spvmorph: %s\n", text_string(&line));
+  ARRAY_FREE(line);
+}
+
+ExitStatus complain(const Error *error) {
+  say("error: %s", error->message);
+  return EXIT_BAD_INPUT;
+}
+
+void print_json(json_t *json) {
+  json_dumpf(json, stdout, JSON_INDENT(2));
+  printf("\n");
+  json_decref(json);
+}
+
+json_t *json_text(const char *text) {
+  json_t *string = json_string(text);
+  if (string) return string;
+  char *ascii = copy_string(text);
+  for (char *at = ascii; *at; at++) {
+    if (*at & 0x80) *at = '?';
+  }
+  string = json_string(ascii);
+  free(ascii);
+  return string;
+}
+
+bool start_variant(const Sequence *sequence, Variant *variant, Error *error) {
+  Text warnings = {0};
+  const bool started = sequence_start(sequence, variant, &warnings, error);
+  for (const char *line = text_string(&warnings); *line; line += strcspn(line, "\n") + 1) {
+    say("warning: %.*s", (int)strcspn(line, "\n"), line);
+  }
+  ARRAY_FREE(warnings);
+  return started;
+}
+
+static ExitStatus report_rejection(const Growth *growth, const Sequence *sequence,
+                                   const VariantPaths *paths) {
+  const StepMessage *guilty = growth->steps.items[growth->steps.count - 1];
+  Text json = {0};
+  message_to_json_line(&guilty->base, &json);
+  say("error: the validator rejected step %u (%s), which is a bug in spvmorph or in spirv-val\n"
+      "  step: %s\n  spirv-val: %s",
+      growth->steps.count, kind_of(guilty)->name, text_string(&json), growth->rejection.message);
+  ARRAY_FREE(json);
+  Error error;
+  if (save_variant(paths, NULL, sequence, &growth->steps, &error)) {
+    say("the sequence that ends in this step is saved as %s and %s", paths->binary, paths->json);
+  } else {
+    complain(&error);
+  }
+  return EXIT_OUR_FAULT;
+}
+
+ExitStatus finish_variant(Growth *growth, const Sequence *sequence, const VariantPaths *paths) {
+  if (!growth_finish(growth)) return report_rejection(growth, sequence, paths);
+  Error error;
+  return save_variant(paths, &growth->words, sequence, &growth->steps, &error) ? EXIT_DONE
+                                                                               : complain(&error);
+}
+
+json_t *variant_json(const Growth *growth, const VariantPaths *paths) {
+  const Module *module = &growth->variant.module;
+  return json_pack("{so so so ss sI sI sI}", "output", json_text(paths->module), "transformations",
+                   json_text(paths->binary), "transformationsJson", json_text(paths->json),
+                   "targetEnv", module->environment.target->name, "steps",
+                   (json_int_t)growth->steps.count, "seedInstructions",
+                   (json_int_t)module->seed_count, "instructions",
+                   (json_int_t)instruction_count(module));
+}
+
+void print_variant(const Growth *growth, const VariantPaths *paths) {
+  const Module *module = &growth->variant.module;
+  printf("%s: %u step%s, %u instructions from %u, for %s\n", paths->module, growth->steps.count,
+         growth->steps.count == 1 ? "" : "s", instruction_count(module), module->seed_count,
+         module->environment.target->name);
+}

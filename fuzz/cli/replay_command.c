@@ -1,0 +1,79 @@
+#include "fuzz/cli/cli.h"
+
+enum { SKIPS_SHOWN = 10 };
+
+static size_t steps_in_range(const Options *options, const Steps *steps) {
+  if (!options->has_range) return steps->count;
+  const int64_t wanted = options->range < 0 ? steps->count + options->range : options->range;
+  return wanted < 0 ? 0 : MIN((size_t)wanted, steps->count);
+}
+
+static void say_skips(const Growth *growth, const Sequence *sequence, const char *severity) {
+  for (uint32_t i = 0; i < MIN(growth->skipped.count, (uint32_t)SKIPS_SHOWN); i++) {
+    const Skip skip = growth->skipped.items[i];
+    say("%s: %s: step %u (%s) is skipped: its precondition fails on `%s`", severity,
+        sequence->seed_source, skip.index + 1, kind_of(sequence->steps.items[skip.index])->name,
+        skip.field);
+  }
+  if (growth->skipped.count > SKIPS_SHOWN)
+    say("%s: %u more steps are skipped", severity, growth->skipped.count - SKIPS_SHOWN);
+}
+
+static json_t *skips_json(const Growth *growth, const Sequence *sequence) {
+  json_t *skips = json_array();
+  FOR_EACH (const Skip, skip, growth->skipped) {
+    json_array_append_new(
+        skips, json_pack("{sI ss ss}", "step", (json_int_t)skip->index + 1, "kind",
+                         kind_of(sequence->steps.items[skip->index])->name, "field", skip->field));
+  }
+  return skips;
+}
+
+static ExitStatus replay(const Options *options, const Sequence *sequence, const Variant *seed,
+                         const VariantPaths *paths) {
+  Growth growth;
+  growth_init(&growth, seed, options->validation);
+  const bool valid =
+      growth_replay(&growth, sequence->steps.items, steps_in_range(options, &sequence->steps));
+  const bool refused = valid && options->strict && growth.skipped.count;
+  say_skips(&growth, sequence, refused ? "error" : "warning");
+  const ExitStatus status = refused ? EXIT_NO : finish_variant(&growth, sequence, paths);
+  if (options->json && (status == EXIT_DONE || refused)) {
+    json_t *result = refused ? json_object() : variant_json(&growth, paths);
+    json_object_set_new(result, "skipped", skips_json(&growth, sequence));
+    print_json(result);
+  } else if (status == EXIT_DONE && !options->quiet) {
+    print_variant(&growth, paths);
+  }
+  growth_free(&growth);
+  return status;
+}
+
+static ExitStatus run_replay(const Options *options) {
+  VariantPaths paths = variant_paths(options->output);
+  Sequence sequence = {.environment = options->environment};
+  Variant seed = {0};
+  Error error;
+  bool ready =
+      load_sequence(&sequence, options->inputs[0], options->module, options->facts, &error);
+  const char *const inputs[] = {options->inputs[0], options->module, sequence.facts_source};
+  ready = ready && check_variant_paths(&paths, inputs, LENGTH(inputs), &error) &&
+          start_variant(&sequence, &seed, &error);
+  const ExitStatus status = ready ? replay(options, &sequence, &seed, &paths) : complain(&error);
+  variant_free(&seed);
+  sequence_free(&sequence);
+  variant_paths_free(&paths);
+  return status;
+}
+
+const Command replay_command = {
+    .name = "replay",
+    .usage = "replay SEQUENCE -o OUT.spv [options]",
+    .summary = "Make a variant again from its sequence, skipping steps whose precondition fails",
+    .example = "spvmorph replay variant.transformations_json -o first_ten.spv --range 10",
+    .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_VALIDATE | TAKES_MODULE |
+              TAKES_REPLAY,
+    .input_count = 1,
+    .needs_output = true,
+    .run = run_replay,
+};

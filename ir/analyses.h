@@ -1,0 +1,42 @@
+/* The caches behind a module's queries. Only ir/ includes this. */
+#ifndef SPVMORPH_IR_ANALYSES_H
+#define SPVMORPH_IR_ANALYSES_H
+
+#include "base/map.h"
+#include "ir/calls.h"
+#include "ir/flow.h"
+#include "ir/types.h"
+
+typedef struct {
+  Flow flow;
+  bool flow_is_fresh;
+  Callers callers;
+} FunctionAnalyses;
+
+/* By handle. */
+typedef struct {
+  uint32_t order;             /* Position in its function. */
+  uint32_t block;             /* Index in its function's flow. */
+  FunctionAnalyses *function; /* For an OpFunction. */
+} Position;
+
+typedef struct {
+  TypeInfo info;
+  bool known;
+} TypeSlot;
+
+typedef struct Analyses {
+  bool declarations_are_fresh;
+  Map capabilities, decorations;
+  ARRAY(TypeSlot) types; /* By handle. */
+  ARRAY(Position) positions;
+  bool calls_are_fresh;
+  Map static_uses; /* Keyed by entry point and global. */
+} Analyses;
+
+FunctionAnalyses *analyses_of_function(const Module *module, Id function);
+/* Called for every instruction that is added, changed or removed. */
+void analyses_note_edit(Module *module, Handle handle);
+void analyses_free(Analyses *analyses);
+
+#endif

@@ -1,0 +1,179 @@
+#include "ir/builder.h"
+
+#include "ir/calls.h"
+#include "ir/flow.h"
+#include "ir/intern.h"
+
+static bool lists(const Module *module, Handle entry_point, Id variable) {
+  for (uint32_t i = interface_start(module, entry_point);
+       i < operands_at(module, entry_point).count; i++) {
+    if (operand_at(module, entry_point, i) == variable) return true;
+  }
+  return false;
+}
+
+/* Before SPIR-V 1.4 an interface lists inputs and outputs only; from then on, every global. */
+static void add_to_interfaces(Module *module, Id function, Id id) {
+  if (!is_global_variable(module, id)) return;
+  const SpvStorageClass storage = storage_of(module, id);
+  if (module->version < SPIRV_VERSION(1, 4) && storage != SpvStorageClassInput &&
+      storage != SpvStorageClassOutput) {
+    return;
+  }
+  Words entry_points = {0};
+  const Callers *callers = callers_of(module, function);
+  ARRAY_COPY(entry_points, callers->entry_points);
+  FOR_EACH (const Handle, entry_point, entry_points) {
+    if (!lists(module, *entry_point, id))
+      module_add_operands(module, *entry_point, OPERANDS(ID(id)));
+  }
+  ARRAY_FREE(entry_points);
+}
+
+Id build(Builder *builder, SpvOp opcode, Id type, Operands operands) {
+  Module *module = builder->module;
+  const Id function = instruction_at(module, builder->before)->function;
+  for (uint32_t i = 0; i < operands.count; i++) {
+    if (operands.items[i].is_id) add_to_interfaces(module, function, operands.items[i].word);
+  }
+  const Id result = type ? module_fresh_id(module) : 0;
+  module_insert(module, builder->before, opcode, type, result, operands);
+  return result;
+}
+
+void build_label(Builder *builder, Id label) {
+  module_insert(builder->module, builder->before, SpvOpLabel, 0, label, NO_OPERANDS);
+}
+
+void replace_operand(Module *module, Handle user, uint32_t index, Id id) {
+  add_to_interfaces(module, instruction_at(module, user)->function, id);
+  module_set_operand(module, user, index, id);
+}
+
+Id build_variable(Module *module, Id function, SpvStorageClass storage, Id pointee,
+                  Id initializer) {
+  const Id type = intern_pointer(module, storage, pointee);
+  const Operand both[] = {LITERAL(storage), ID(initializer)};
+  const Operands operands = {both, initializer ? 2 : 1};
+  if (storage != SpvStorageClassFunction)
+    return declare_global(module, SpvOpVariable, type, operands);
+  const Id entry = flow_of(module, function)->blocks.items[0].label;
+  Builder builder = {module, next_of(module, definition_of(module, entry))};
+  return build(&builder, SpvOpVariable, type, operands);
+}
+
+void decorate(Module *module, Id target, SpvDecoration decoration, Operands arguments) {
+  const Handle handle = module_append(module, SECTION_ANNOTATIONS, SpvOpDecorate, 0, 0,
+                                      OPERANDS(ID(target), LITERAL(decoration)));
+  module_add_operands(module, handle, arguments);
+}
+
+void decorate_member(Module *module, Id target, uint32_t member, SpvDecoration decoration,
+                     uint32_t argument) {
+  module_append(module, SECTION_ANNOTATIONS, SpvOpMemberDecorate, 0, 0,
+                OPERANDS(ID(target), LITERAL(member), LITERAL(decoration), LITERAL(argument)));
+}
+
+/* An image or sampler must be used in the block that loads or makes it. */
+static bool separates_image_from_use(const Module *module, Handle before) {
+  const Id block = instruction_at(module, before)->block;
+  FOR_EACH_WHILE (user, module, before, block, block) {
+    const Operands operands = operands_at(module, user);
+    for (uint32_t i = 0; i < operands.count; i++) {
+      const Handle definition =
+          operands.items[i].is_id ? definition_of(module, operands.items[i].word) : 0;
+      if (instruction_at(module, definition)->block == block &&
+          type_info(module, instruction_at(module, definition)->type).has_image &&
+          runs_before(module, definition, before)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/* A loop header's branch can move to a block with no merge instruction only if it is
+ * unconditional, or one of its targets leaves the iteration. */
+static bool branch_needs_its_header(const Module *module, const Block *block) {
+  if (opcode_at(module, block->merge) != SpvOpLoopMerge) return false;
+  if (opcode_at(module, block->terminator) != SpvOpBranchConditional) return false;
+  for (uint32_t i = 1; i <= 2; i++) {
+    const Id target = operand_at(module, block->terminator, i);
+    if (target == operand_at(module, block->merge, 0)) return false;
+    if (target == operand_at(module, block->merge, 1) &&
+        operand_at(module, block->merge, 1) != block->label) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool can_split_before(const Module *module, Handle before) {
+  const Block *block = block_of(module, instruction_at(module, before)->block);
+  return !branch_needs_its_header(module, block) && !separates_image_from_use(module, before);
+}
+
+static void rename_predecessor(Module *module, Id block, Id from, Id to) {
+  FOR_EACH_IN_BLOCK (phi, module, block) {
+    if (opcode_at(module, phi) != SpvOpPhi) continue;
+    for (uint32_t i = 1; i < operands_at(module, phi).count; i += 2) {
+      if (operand_at(module, phi, i) == from) module_set_operand(module, phi, i, to);
+    }
+  }
+}
+
+void build_split(Builder *builder, Id tail) {
+  Module *module = builder->module;
+  const Block block = *block_of(module, instruction_at(module, builder->before)->block);
+  build_label(builder, tail);
+  builder->before = definition_of(module, tail);
+  const Operands targets = operands_at(module, block.terminator);
+  for (uint32_t i = 0; i < targets.count; i++) {
+    if (targets.items[i].is_id && opcode_of(module, targets.items[i].word) == SpvOpLabel) {
+      rename_predecessor(module, targets.items[i].word, block.label, tail);
+    }
+  }
+  if (opcode_at(module, block.merge) != SpvOpLoopMerge) return;
+  module_move(module, block.merge, builder->before);
+  if (operand_at(module, block.merge, 1) == block.label)
+    module_set_operand(module, block.merge, 1, tail);
+}
+
+/* One of the phi's own values suits any type, pointers too. Returns 0 if none is available. */
+static Id available_incoming(const Module *module, Handle phi, Handle before) {
+  for (uint32_t i = 0; i < operands_at(module, phi).count; i += 2) {
+    if (is_available(module, operand_at(module, phi, i), before)) return operand_at(module, phi, i);
+  }
+  return 0;
+}
+
+bool can_extend_phis(const Module *module, Id target, Handle before) {
+  FOR_EACH_IN_BLOCK (phi, module, target) {
+    if (opcode_at(module, phi) == SpvOpPhi && !is_plain_value(module, result_at(module, phi)) &&
+        !available_incoming(module, phi, before)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Words values_for_phis(Module *module, Id target, Handle before) {
+  Words values = {0};
+  FOR_EACH_IN_BLOCK (phi, module, target) {
+    if (opcode_at(module, phi) != SpvOpPhi) continue;
+    Id value = available_incoming(module, phi, before);
+    if (!value) value = intern_null(module, instruction_at(module, phi)->type);
+    ARRAY_PUSH(values, value);
+  }
+  return values;
+}
+
+void extend_phis(Module *module, Id target, Words values, Id predecessor) {
+  uint32_t used = 0;
+  FOR_EACH_IN_BLOCK (phi, module, target) {
+    if (opcode_at(module, phi) != SpvOpPhi || used == values.count) continue;
+    module_add_operands(module, phi, OPERANDS(ID(values.items[used]), ID(predecessor)));
+    used++;
+  }
+  ARRAY_FREE(values);
+}

@@ -1,0 +1,41 @@
+/* Adds instructions at a cursor, and keeps entry-point interfaces and phis right. */
+#ifndef SPVMORPH_IR_BUILDER_H
+#define SPVMORPH_IR_BUILDER_H
+
+#include "ir/module.h"
+
+typedef struct {
+  Module *module;
+  Handle before;
+} Builder;
+
+/* Returns a fresh result id, or 0 if `type` is 0. */
+Id build(Builder *builder, SpvOp opcode, Id type, Operands operands);
+void build_label(Builder *builder, Id label);
+void replace_operand(Module *module, Handle user, uint32_t index, Id id);
+
+/* Declares a variable: at the start of `function` for Function storage, else globally.
+ * `initializer` may be 0. */
+Id build_variable(Module *module, Id function, SpvStorageClass storage, Id pointee, Id initializer);
+
+void decorate(Module *module, Id target, SpvDecoration decoration, Operands arguments);
+void decorate_member(Module *module, Id target, uint32_t member, SpvDecoration decoration,
+                     uint32_t argument);
+
+/* Whether a block may be split before an instruction that others may be inserted before. */
+bool can_split_before(const Module *module, Handle before);
+
+/* Moves the rest of the block, from the cursor on, to a new block with the fresh label `tail`.
+ * The cursor is left at the end of the first half, which the caller must give a terminator.
+ * A loop header keeps its OpLoopMerge, so there the terminator must be a branch to the tail. */
+void build_split(Builder *builder, Id tail);
+
+/* Whether the phis of `target` can be given values for a new edge from just before `before`. */
+bool can_extend_phis(const Module *module, Id target, Handle before);
+/* Such values, one for each phi, for an edge that is never taken. Ask before editing the function.
+ */
+Words values_for_phis(Module *module, Id target, Handle before);
+/* Adds the values, which it frees, once the edge is there. */
+void extend_phis(Module *module, Id target, Words values, Id predecessor);
+
+#endif

@@ -1,0 +1,182 @@
+#include "ir/flow.h"
+
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
+#include "ir/analyses.h"
+#include "ir/declarations.h"
+#include "ir/dominators.h"
+
+static Position *position_of(const Module *module, Handle handle) {
+  return &module->analyses->positions.items[handle];
+}
+
+/* Whether nothing new may come before this instruction in its block. */
+static bool is_pinned_to_start(const Module *module, Handle handle) {
+  const SpvOp opcode = opcode_at(module, handle);
+  return opcode == SpvOpLabel || opcode == SpvOpPhi ||
+         is_variable(module, result_at(module, handle)) ||
+         (is_extended(module, handle, "NonSemantic.Shader.DebugInfo.") &&
+          operand_at(module, handle, 1) == NonSemanticShaderDebugInfo100DebugFunctionDefinition);
+}
+
+static void find_blocks(const Module *module, Id function, Flow *flow) {
+  FOR_EACH_IN_FUNCTION (handle, module, function) {
+    const Instruction *instruction = instruction_at(module, handle);
+    if (instruction->opcode == SpvOpLabel) {
+      ARRAY_PUSH(flow->blocks, (Block){.label = instruction->result});
+    }
+    position_of(module, handle)->order = flow->instructions.count;
+    position_of(module, handle)->block = flow->blocks.count - 1;
+    ARRAY_PUSH(flow->instructions, handle);
+    if (!instruction->block || !flow->blocks.count) continue;
+    Block *block = &flow->blocks.items[flow->blocks.count - 1];
+    if (is_pinned_to_start(module, handle)) block->body = instruction->next;
+    if (instruction->opcode == SpvOpSelectionMerge || instruction->opcode == SpvOpLoopMerge) {
+      block->merge = handle;
+    }
+    /* A line may stand between a terminator and the next label. */
+    if (instruction->opcode != SpvOpLine && instruction->opcode != SpvOpNoLine) {
+      block->terminator = handle;
+    }
+  }
+}
+
+static void add_edges(const Module *module, Handle handle, Flow *flow) {
+  const Operands operands = operands_at(module, handle);
+  for (uint32_t i = 0; i < operands.count; i++) {
+    const Handle target =
+        operands.items[i].is_id ? definition_of(module, operands.items[i].word) : 0;
+    if (opcode_at(module, target) == SpvOpLabel &&
+        instruction_at(module, target)->function == instruction_at(module, handle)->function) {
+      ARRAY_PUSH(flow->edges, position_of(module, target)->block);
+    }
+  }
+}
+
+const Flow *flow_of(const Module *module, Id function) {
+  FunctionAnalyses *analyses = analyses_of_function(module, function);
+  Flow *flow = &analyses->flow;
+  if (analyses->flow_is_fresh) return flow;
+  analyses->flow_is_fresh = true;
+  flow->blocks.count = flow->edges.count = flow->instructions.count = 0;
+  find_blocks(module, function, flow);
+  FOR_EACH (Block, block, flow->blocks) {
+    block->first_successor = flow->edges.count;
+    add_edges(module, block->terminator, flow);
+    block->successor_count[ORDINARY] = flow->edges.count - block->first_successor;
+    add_edges(module, block->merge, flow);
+    block->successor_count[STRUCTURAL] = flow->edges.count - block->first_successor;
+  }
+  compute_dominators(flow, ORDINARY);
+  compute_dominators(flow, STRUCTURAL);
+  return flow;
+}
+
+static const Block *block_at(const Module *module, Handle handle) {
+  const Flow *flow = flow_of(module, instruction_at(module, handle)->function);
+  return &flow->blocks.items[position_of(module, handle)->block];
+}
+
+const Block *block_of(const Module *module, Id label) {
+  return block_at(module, definition_of(module, label));
+}
+
+static bool comes_before(const Module *module, Handle earlier, Handle later) {
+  return position_of(module, earlier)->order < position_of(module, later)->order;
+}
+
+bool runs_before(const Module *module, Handle earlier, Handle later) {
+  const Instruction *first = instruction_at(module, earlier);
+  const Instruction *second = instruction_at(module, later);
+  if (first->function != second->function || !second->block) return false;
+  if (!first->block) return first->opcode == SpvOpFunctionParameter;
+  const Block *block = block_at(module, earlier);
+  if (first->block == second->block) return comes_before(module, earlier, later);
+  return dominates(block, block_at(module, later), ORDINARY);
+}
+
+bool is_available(const Module *module, Id id, Handle before) {
+  return is_global(module, id) || runs_before(module, definition_of(module, id), before);
+}
+
+bool can_insert_before(const Module *module, Handle before) {
+  const Instruction *instruction = instruction_at(module, before);
+  if (!instruction->block || instruction->removed) return false;
+  const Block *block = block_at(module, before);
+  return !comes_before(module, before, block->body) && !comes_before(module, end_of(block), before);
+}
+
+Constructs constructs_around(const Module *module, Id label) {
+  const Flow *flow =
+      flow_of(module, instruction_at(module, definition_of(module, label))->function);
+  const Block *block = block_of(module, label);
+  Constructs constructs = {0};
+  for (const Block *header = dominator_of(flow, block, STRUCTURAL); header;
+       header = dominator_of(flow, header, STRUCTURAL)) {
+    const Handle merge = header->merge;
+    if (!merge || dominates(block_of(module, operand_at(module, merge, 0)), block, STRUCTURAL))
+      continue;
+    if (!constructs.depth++) constructs.innermost = merge;
+    if (constructs.loop) continue;
+    if (opcode_at(module, merge) == SpvOpLoopMerge) {
+      constructs.loop = merge;
+      constructs.in_continue =
+          dominates(block_of(module, operand_at(module, merge, 1)), block, STRUCTURAL);
+    } else if (opcode_at(module, header->terminator) == SpvOpSwitch && !constructs.inner_switch) {
+      constructs.inner_switch = merge;
+    }
+  }
+  return constructs;
+}
+
+/* Marks the blocks that `start` reaches without passing through `stop`. The caller frees. */
+static bool *flood(const Flow *flow, const Block *start, const Block *stop) {
+  bool *reached = allocate(flow->blocks.count, sizeof *reached);
+  Words pending = {0};
+  ARRAY_PUSH(pending, (uint32_t)(start - flow->blocks.items));
+  while (pending.count) {
+    const uint32_t index = pending.items[--pending.count];
+    const Block *block = &flow->blocks.items[index];
+    if (reached[index] || block == stop) continue;
+    reached[index] = true;
+    ARRAY_APPEND(pending, flow->edges.items + block->first_successor,
+                 block->successor_count[ORDINARY]);
+  }
+  ARRAY_FREE(pending);
+  return reached;
+}
+
+/* Whether the new edge lets control reach `target` without running the definition of `id`. */
+static bool is_bypassed(const Module *module, Id id, Handle before, const Block *target) {
+  const Handle definition = definition_of(module, id);
+  const Instruction *instruction = instruction_at(module, definition);
+  return instruction->block && instruction->opcode != SpvOpLabel &&
+         instruction->block != target->label && !runs_before(module, definition, before) &&
+         dominates(block_at(module, definition), target, ORDINARY);
+}
+
+bool edge_keeps_dominance(const Module *module, Handle before, Id target) {
+  const Flow *flow = flow_of(module, instruction_at(module, before)->function);
+  const Block *to = block_of(module, target);
+  const Block *common = dominator_of(flow, to, ORDINARY);
+  while (common && !dominates(common, block_at(module, before), ORDINARY)) {
+    common = dominator_of(flow, common, ORDINARY);
+  }
+  /* A path that goes on through the common dominator was possible already. */
+  bool *reached = flood(flow, to, common);
+  bool kept = true;
+  for (uint32_t i = 0; kept && i < flow->instructions.count; i++) {
+    const Handle user = flow->instructions.items[i];
+    if (!instruction_at(module, user)->block) continue;
+    const bool phi = opcode_at(module, user) == SpvOpPhi;
+    const Operands operands = operands_at(module, user);
+    for (uint32_t j = 0; kept && j < operands.count; j += phi ? 2 : 1) {
+      /* A phi uses a value at the end of the predecessor that it comes from. */
+      const Handle use = phi ? definition_of(module, operands.items[j + 1].word) : user;
+      kept = !operands.items[j].is_id || !reached[position_of(module, use)->block] ||
+             !is_bypassed(module, operands.items[j].word, before, to);
+    }
+  }
+  free(reached);
+  return kept;
+}

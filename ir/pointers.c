@@ -1,0 +1,62 @@
+#include "ir/pointers.h"
+
+#include "ir/declarations.h"
+#include "ir/types.h"
+
+bool is_exact_path(const Path *path) {
+  for (uint32_t i = 0; i < path->length; i++) {
+    if (path->index[i] == UNKNOWN_INDEX) return false;
+  }
+  return true;
+}
+
+bool path_starts_with(const Path *path, const Path *prefix) {
+  if (path->length < prefix->length) return false;
+  for (uint32_t i = 0; i < prefix->length; i++) {
+    if (path->index[i] != prefix->index[i] || path->index[i] == UNKNOWN_INDEX) return false;
+  }
+  return true;
+}
+
+bool paths_may_overlap(const Path *a, const Path *b) {
+  for (uint32_t i = 0; i < MIN(a->length, b->length); i++) {
+    if (a->index[i] != b->index[i] && a->index[i] != UNKNOWN_INDEX &&
+        b->index[i] != UNKNOWN_INDEX) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Id pointer_source(const Module *module, Id pointer) {
+  const SpvOp opcode = opcode_of(module, pointer);
+  if (!is_access_chain(opcode) && opcode != SpvOpCopyObject) return 0;
+  return operand_of(module, pointer, 0);
+}
+
+Id pointer_root(const Module *module, Id pointer) {
+  for (Id source = pointer; source; source = pointer_source(module, source)) pointer = source;
+  return pointer;
+}
+
+bool is_atomic(SpvOp opcode) {
+  return (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor) || opcode == SpvOpAtomicFAddEXT ||
+         opcode == SpvOpAtomicFMinEXT || opcode == SpvOpAtomicFMaxEXT ||
+         opcode == SpvOpAtomicFlagTestAndSet || opcode == SpvOpAtomicFlagClear;
+}
+
+bool is_storage_buffer(const Module *module, Id variable) {
+  const SpvStorageClass storage = storage_of(module, variable);
+  if (storage != SpvStorageClassUniform) return storage == SpvStorageClassStorageBuffer;
+  Id block = pointee_of(module, variable);
+  while (is_array_type(module, block)) block = member_type(module, block, 0);
+  return has_decoration(module, block, SpvDecorationBufferBlock);
+}
+
+bool is_descriptor_array(const Module *module, Id variable) {
+  const SpvStorageClass storage = storage_of(module, variable);
+  return opcode_of(module, variable) == SpvOpVariable &&
+         is_array_type(module, pointee_of(module, variable)) &&
+         (storage == SpvStorageClassUniformConstant || storage == SpvStorageClassUniform ||
+          storage == SpvStorageClassStorageBuffer);
+}

@@ -1,0 +1,39 @@
+/* Where a pointer comes from. */
+#ifndef SPVMORPH_IR_POINTERS_H
+#define SPVMORPH_IR_POINTERS_H
+
+#include "ir/module.h"
+
+enum { MAX_PATH = 16 };
+#define UNKNOWN_INDEX UINT32_MAX
+
+/* The way from a composite to one of its parts. */
+typedef struct {
+  uint32_t length;
+  uint32_t index[MAX_PATH];
+} Path;
+
+bool is_exact_path(const Path *path);
+/* Whether `path` surely lies within `prefix`. */
+bool path_starts_with(const Path *path, const Path *prefix);
+bool paths_may_overlap(const Path *a, const Path *b);
+
+static inline bool is_access_chain(SpvOp opcode) {
+  return opcode == SpvOpAccessChain || opcode == SpvOpInBoundsAccessChain;
+}
+
+/* The pointer that an access chain or a copy is made from; 0 for any other pointer. */
+Id pointer_source(const Module *module, Id pointer);
+/* Follows pointer_source to its end: usually a variable or a parameter, but it may be a phi, a
+ * loaded pointer or the like. */
+Id pointer_root(const Module *module, Id pointer);
+
+/* Atomic instructions that have a pointer, a scope and semantics as their first operands. */
+bool is_atomic(SpvOp opcode);
+
+/* A StorageBuffer variable, or a Uniform one whose type is a BufferBlock or an array of them. */
+bool is_storage_buffer(const Module *module, Id variable);
+/* A variable that stands for an array of descriptors, not for an array in memory. */
+bool is_descriptor_array(const Module *module, Id variable);
+
+#endif

@@ -1,0 +1,39 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_package(Threads REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC
+  spvmorph_fuzz spvmorph_warnings PkgConfig::CMOCKA Threads::Threads)
+
+# Each *_test.c is a cmocka program.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c kinds/*_test.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# Samples of the soaks that scripts/soak runs in full.
+add_executable(validity_property property/validity.c)
+target_link_libraries(validity_property PRIVATE test_support)
+add_test(NAME validity_property COMMAND validity_property --variants 1)
+add_test(NAME validity_under_current_spirv_val
+         COMMAND validity_property --variants 2 --first 1000 --validate-final --current)
+set_tests_properties(validity_under_current_spirv_val PROPERTIES SKIP_RETURN_CODE 77)
+
+# The program with one kind that makes invalid modules, to test how that is reported.
+add_executable(spvmorph_with_faulty_kind cli/faulty_kind.c)
+target_link_libraries(spvmorph_with_faulty_kind PRIVATE spvmorph_cli spvmorph_warnings)
+target_link_options(spvmorph_with_faulty_kind PRIVATE -Wl,--wrap=split_block)
+
+# Each test_*.py drives the program as a user would.
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(source ${cli_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME cli_${name} COMMAND Python3::Interpreter -B ${source})
+  set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT "SPVMORPH_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()

@@ -1,0 +1,321 @@
+/* The seeded property tests that need no execution, on every seed and every kind.
+ *
+ * Usage: validity_property [--variants N] [--steps N] [--first N] [--validate-final] [--current]
+ * [--jobs N]
+ *
+ * For each seed it makes N variants, and checks that each step is valid, that both encodings replay
+ * to the same bytes, that subsequences are valid, and that a skipped step changes nothing. Over all
+ * of them it checks that steps survive the deletion of another, and that every kind and every
+ * read-modify-write occurs. With --current, a second spirv-val judges the variants too. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "fuzz/generate/generate.h"
+#include "fuzz/sequence/files.h"
+#include "ir/flow.h"
+#include "tests/support/seeds.h"
+
+enum {
+  SKIPPED = 77,
+  SUBSEQUENCES = 3,
+  DELETIONS = 5,
+  MAX_JOBS = 64,
+  ATOMIC_OPCODES = SpvOpAtomicXor - SpvOpAtomicExchange + 1
+};
+typedef enum { IN_STORAGE_BUFFER, IN_BUFFER_BLOCK, IN_WORKGROUP, STORAGE_COUNT } Storage;
+static const double REQUIRED_SURVIVAL = 0.97;
+
+typedef struct {
+  uint64_t variants, steps, first, jobs;
+  bool validate_final, current;
+  Paths seeds;
+  atomic_uint next_seed;
+} Plan;
+
+typedef struct {
+  Plan *plan;
+  uint32_t failures, variants, checked_by_current, deletions, guards, run_time_guards;
+  double survival;
+  KindCounts kinds;
+  uint32_t atomics[ATOMIC_OPCODES][STORAGE_COUNT][2];
+} Tally;
+
+typedef struct {
+  Tally *tally;
+  const char *path;
+  uint64_t number;
+  Sequence *sequence;
+  Growth growth, other;
+  bool use_current;
+  Random random;
+} Trial;
+
+static bool check(Trial *trial, bool holds, const char *property, const char *detail) {
+  if (holds) return true;
+  trial->tally->failures++;
+  printf("FAILED %s: fuzz %s --seed %llu --steps %llu%s\n  %s\n", property, trial->path,
+         (unsigned long long)trial->number, (unsigned long long)trial->tally->plan->steps,
+         trial->sequence->has_scratch_buffer ? " --scratch-buffer 7:63" : "", detail);
+  return false;
+}
+
+static bool same_words(const Words *a, const Words *b) {
+  return a->count == b->count && memcmp(a->items, b->items, a->count * sizeof(uint32_t)) == 0;
+}
+
+static void check_encoding(Trial *trial, const Text *encoding, const char *property) {
+  Sequence sequence = {0};
+  Variant seed = {0};
+  Text warnings = {0};
+  Error error;
+  uint64_t hash = 0;
+  sequence.seed_source = sequence.facts_source = trial->path;
+  if (check(trial,
+            sequence_decode(&sequence, encoding, &hash, &error) &&
+                sequence_start(&sequence, &seed, &warnings, &error),
+            property, error.message)) {
+    Growth growth;
+    growth_init(&growth, &seed, VALIDATE_NONE);
+    growth_replay(&growth, sequence.steps.items, sequence.steps.count);
+    growth_finish(&growth);
+    check(trial, !growth.skipped.count && same_words(&growth.words, &trial->growth.words), property,
+          "the bytes differ");
+    growth_free(&growth);
+  }
+  ARRAY_FREE(warnings);
+  variant_free(&seed);
+  sequence_free(&sequence);
+}
+
+static void check_encodings(Trial *trial) {
+  Text binary = {0};
+  Text json = {0};
+  sequence_encode(trial->sequence, &trial->growth.steps, &binary, &json);
+  check_encoding(trial, &binary, "binary replay");
+  check_encoding(trial, &json, "JSON replay");
+  ARRAY_FREE(binary);
+  ARRAY_FREE(json);
+}
+
+static void check_with_current(Trial *trial, const Words *module, const char *property) {
+  if (!trial->use_current) return;
+  Error error;
+  trial->tally->checked_by_current++;
+  check(trial, current_validator_accepts(module, trial->sequence->environment, &error), property,
+        error.message);
+}
+
+/* Replaying only the steps that applied, each with fresh analyses, must give the same bytes. So
+ * neither a skipped step nor a cache has left a trace. */
+static void check_nothing_lingers(Trial *trial) {
+  Variant variants[2] = {0};
+  Words words = {0};
+  uint32_t at = 0;
+  variant_copy(&variants[at], trial->other.seed);
+  FOR_EACH (StepMessage *const, step, trial->other.steps) {
+    variant_copy(&variants[!at], &variants[at]);
+    at = !at;
+    apply_step(&variants[at], *step, NULL);
+  }
+  module_write(&variants[at].module, &words);
+  check(trial, same_words(&words, &trial->other.words), "skipped steps and caches leave no trace",
+        "the bytes differ");
+  ARRAY_FREE(words);
+  variant_free(&variants[0]);
+  variant_free(&variants[1]);
+}
+
+static void check_subsequences(Trial *trial) {
+  static const uint32_t percent_kept[SUBSEQUENCES] = {25, 60, 90};
+  for (size_t i = 0; i < SUBSEQUENCES; i++) {
+    growth_restart(&trial->other);
+    FOR_EACH (StepMessage *const, step, trial->growth.steps) {
+      if (random_chance(&trial->random, percent_kept[i])) growth_replay(&trial->other, step, 1);
+    }
+    if (!check(trial, growth_finish(&trial->other), "a subsequence is valid",
+               trial->other.rejection.message))
+      continue;
+    if (i != trial->number % SUBSEQUENCES) continue;
+    check_nothing_lingers(trial);
+    check_with_current(trial, &trial->other.words, "a subsequence passes the current spirv-val");
+  }
+}
+
+static void measure_survival(Trial *trial) {
+  const Steps *steps = &trial->growth.steps;
+  for (uint32_t i = 0; i < DELETIONS && steps->count > 1; i++) {
+    const uint32_t deleted = random_below(&trial->random, steps->count - 1);
+    const uint32_t later = steps->count - deleted - 1;
+    growth_restart(&trial->other);
+    growth_replay(&trial->other, steps->items, deleted);
+    growth_replay(&trial->other, steps->items + deleted + 1, later);
+    trial->tally->survival += 1 - (double)trial->other.skipped.count / later;
+    trial->tally->deletions++;
+  }
+}
+
+static void count_shapes(Tally *tally, const Variant *variant) {
+  const Module *module = &variant->module;
+  for (Handle handle = module->seed_count + 1; handle < module->instructions.count; handle++) {
+    const SpvOp opcode = opcode_at(module, handle);
+    const Id first = operand_at(module, handle, 0);
+    if (opcode == SpvOpBranchConditional) {
+      tally->guards++;
+      tally->run_time_guards += facts_say(&variant->facts, first, FACT_RUN_TIME);
+    }
+    if (opcode < SpvOpAtomicExchange || opcode > SpvOpAtomicXor) continue;
+    const Storage storage = storage_of(module, first) == SpvStorageClassWorkgroup ? IN_WORKGROUP
+                            : storage_of(module, first) == SpvStorageClassUniform
+                                ? IN_BUFFER_BLOCK
+                                : IN_STORAGE_BUFFER;
+    const bool dead = facts_say(&variant->facts, instruction_at(module, handle)->block, FACT_DEAD);
+    tally->atomics[opcode - SpvOpAtomicExchange][storage][dead]++;
+  }
+}
+
+static void run_trial(Trial *trial, const Variant *seed) {
+  const Plan *plan = trial->tally->plan;
+  const GenerateOptions options = {.random_seed = trial->number, .steps = (uint32_t)plan->steps};
+  Arena arena = {0};
+  growth_init(&trial->growth, seed, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
+  growth_init(&trial->other, seed, VALIDATE_FINAL);
+  const Stop stop = generate(&trial->growth, &options, &arena, &trial->tally->kinds);
+  trial->tally->variants++;
+  if (check(trial, growth_finish(&trial->growth), "every step is valid",
+            trial->growth.rejection.message) &&
+      check(trial, stop == STOP_DONE, "all steps are applied", describe_stop(stop))) {
+    check_with_current(trial, &trial->growth.words, "the variant passes the current spirv-val");
+    check_encodings(trial);
+    check_subsequences(trial);
+    measure_survival(trial);
+    count_shapes(trial->tally, &trial->growth.variant);
+  }
+  growth_free(&trial->growth);
+  growth_free(&trial->other);
+  arena_free(&arena);
+}
+
+static void test_seed(Tally *tally, uint32_t index) {
+  const Plan *plan = tally->plan;
+  Sequence sequence = {.scratch_buffer = {7, 63}};
+  Trial trial = {tally, plan->seeds.items[index], .sequence = &sequence, .random = {index}};
+  Error error;
+  const bool loaded = check(&trial, load_seed(&sequence, trial.path, NULL, &error),
+                            "the seed is accepted", error.message);
+  trial.use_current = loaded && plan->current &&
+                      current_validator_accepts(&sequence.seed, sequence.environment, &error);
+  for (uint64_t i = 0; loaded && i < plan->variants; i++) {
+    /* Each module gets its own random seeds, and so its own subsets of the kinds. */
+    trial.number = plan->first + index * plan->variants + i;
+    sequence.has_scratch_buffer = (index + i) % 2 == 0;
+    Variant seed;
+    Text warnings = {0};
+    if (check(&trial, sequence_start(&sequence, &seed, &warnings, &error), "the seed starts",
+              error.message)) {
+      run_trial(&trial, &seed);
+    }
+    ARRAY_FREE(warnings);
+    variant_free(&seed);
+  }
+  sequence_free(&sequence);
+}
+
+static void *work(void *context) {
+  Tally *tally = context;
+  for (uint32_t index; (index = tally->plan->next_seed++) < tally->plan->seeds.count;)
+    test_seed(tally, index);
+  return NULL;
+}
+
+static void add_tally(Tally *total, const Tally *tally) {
+  total->failures += tally->failures;
+  total->variants += tally->variants;
+  total->checked_by_current += tally->checked_by_current;
+  total->deletions += tally->deletions;
+  total->survival += tally->survival;
+  total->guards += tally->guards;
+  total->run_time_guards += tally->run_time_guards;
+  for (size_t i = 0; i < KIND_COUNT; i++) {
+    total->kinds.attempts[i] += tally->kinds.attempts[i];
+    total->kinds.successes[i] += tally->kinds.successes[i];
+  }
+  for (size_t i = 0; i < ATOMIC_OPCODES; i++) {
+    for (size_t j = 0; j < (size_t)STORAGE_COUNT * 2; j++)
+      total->atomics[i][j / 2][j % 2] += tally->atomics[i][j / 2][j % 2];
+  }
+}
+
+static bool report(const Tally *total) {
+  uint32_t rarest_kind = UINT32_MAX;
+  for (size_t i = 0; i < KIND_COUNT; i++) {
+    printf("%-24s %7u applied of %7u attempts\n", kinds[i].name, total->kinds.successes[i],
+           total->kinds.attempts[i]);
+    rarest_kind = MIN(rarest_kind, total->kinds.successes[i]);
+  }
+  uint32_t rarest_atomic = UINT32_MAX;
+  for (size_t i = 0; i < ATOMIC_OPCODES; i++) {
+    if (i + SpvOpAtomicExchange == SpvOpAtomicCompareExchangeWeak) continue;
+    for (size_t j = 0; j < (size_t)STORAGE_COUNT * 2; j++)
+      rarest_atomic = MIN(rarest_atomic, total->atomics[i][j / 2][j % 2]);
+  }
+  const double survival = total->survival / total->deletions;
+  printf("%u seeds, %u variants, %u failures; %u modules checked by the current spirv-val\n",
+         total->plan->seeds.count, total->variants, total->failures, total->checked_by_current);
+  printf("later steps that survive a deletion: %.2f%% over %u deletions\n", 100 * survival,
+         total->deletions);
+  printf("guards on run-time values: %u of %u\n", total->run_time_guards, total->guards);
+  printf("the rarest of 13 opcodes x 3 storage classes x dead or live occurs %u times\n",
+         rarest_atomic);
+  return !total->failures && rarest_kind && rarest_atomic && survival >= REQUIRED_SURVIVAL &&
+         total->run_time_guards > total->guards / 2;
+}
+
+static bool parse_plan(char **arguments, Plan *plan) {
+  for (const char *flag; (flag = *arguments++);) {
+    uint64_t *number = strcmp(flag, "--variants") == 0 ? &plan->variants
+                       : strcmp(flag, "--steps") == 0  ? &plan->steps
+                       : strcmp(flag, "--first") == 0  ? &plan->first
+                       : strcmp(flag, "--jobs") == 0   ? &plan->jobs
+                                                       : NULL;
+    if (number) {
+      if (!*arguments || !parse_unsigned(*arguments++, UINT32_MAX, number)) return false;
+    } else if (strcmp(flag, "--validate-final") == 0) {
+      plan->validate_final = true;
+    } else if (strcmp(flag, "--current") == 0) {
+      plan->current = true;
+    } else {
+      return false;
+    }
+  }
+  return plan->jobs >= 1 && plan->jobs <= MAX_JOBS;
+}
+
+int main(int count, char **arguments) {
+  Plan plan = {.variants = 20, .steps = 200, .jobs = 1};
+  if (count < 1 || !parse_plan(arguments + 1, &plan)) {
+    fprintf(stderr, "bad arguments; see the top of tests/property/validity.c\n");
+    return 2;
+  }
+  if (plan.current && !current_validator()) {
+    printf("skipped: SPVMORPH_CURRENT_SPIRV_VAL is not set\n");
+    return SKIPPED;
+  }
+  plan.seeds = list_seeds();
+  pthread_t threads[MAX_JOBS];
+  Tally *tallies = allocate(plan.jobs, sizeof *tallies);
+  Tally total = {&plan};
+  for (size_t i = 0; i < plan.jobs; i++) {
+    tallies[i].plan = &plan;
+    if (pthread_create(&threads[i], NULL, work, &tallies[i]) != 0) abort();
+  }
+  for (size_t i = 0; i < plan.jobs; i++) {
+    pthread_join(threads[i], NULL);
+    add_tally(&total, &tallies[i]);
+  }
+  const bool passed = report(&total);
+  free(tallies);
+  free_paths(&plan.seeds);
+  return !passed;
+}

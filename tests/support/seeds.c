@@ -1,0 +1,83 @@
+#include "tests/support/seeds.h"
+
+#include <dirent.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "fuzz/corpus/corpus.h"
+
+extern char **environ;
+
+static void list_folder(const char *folder, Paths *paths) {
+  struct dirent **entries = NULL;
+  const int count = scandir(folder, &entries, NULL, alphasort);
+  for (int i = 0; i < count; i++) {
+    const char *name = entries[i]->d_name;
+    Text path = {0};
+    text_format(&path, "%s/%s", folder, name);
+    if (ends_with(name, ".spv") || ends_with(name, ".spvasm")) {
+      ARRAY_PUSH(*paths, copy_string(path.items));
+    } else if (name[0] != '.' && strcmp(name, "newer") != 0 && is_folder(path.items)) {
+      list_folder(path.items, paths);
+    }
+    ARRAY_FREE(path);
+    free(entries[i]);
+  }
+  free(entries);
+}
+
+Paths list_seeds(void) {
+  Paths paths = {0};
+  for (size_t i = 0; i < builtin_seed_count; i++) {
+    Text path = {0};
+    text_format(&path, BUILTIN_PREFIX "%s", builtin_seeds[i].name);
+    ARRAY_PUSH(paths, path.items);
+  }
+  const char *extra = getenv("SPVMORPH_EXTRA_CORPUS");
+  if (extra && *extra) list_folder(extra, &paths);
+  return paths;
+}
+
+void free_paths(Paths *paths) {
+  FOR_EACH (char *, path, *paths) free(*path);
+  ARRAY_FREE(*paths);
+}
+
+const char *current_validator(void) {
+  const char *path = getenv("SPVMORPH_CURRENT_SPIRV_VAL");
+  return path && *path ? path : NULL;
+}
+
+bool current_validator_accepts(const Words *module, Environment environment, Error *error) {
+  FILE *input = tmpfile();
+  FILE *output = tmpfile();
+  if (!input || !output) abort();
+  fwrite(module->items, sizeof(uint32_t), module->count, input);
+  rewind(input);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDERR_FILENO);
+  Arena arena = {0};
+  char *const arguments[] = {
+      arena_string(&arena, current_validator()), arena_string(&arena, "--target-env"),
+      arena_string(&arena, environment.target->name), arena_string(&arena, "-"), NULL};
+  pid_t child = 0;
+  int status = 0;
+  if (posix_spawn(&child, arguments[0], &actions, NULL, arguments, environ) != 0 ||
+      waitpid(child, &status, 0) != child) {
+    fprintf(stderr, "cannot run %s\n", arguments[0]);
+    abort();
+  }
+  rewind(output);
+  error->message[fread(error->message, 1, sizeof error->message - 1, output)] = '\0';
+  posix_spawn_file_actions_destroy(&actions);
+  arena_free(&arena);
+  fclose(input);
+  fclose(output);
+  return status == 0;
+}

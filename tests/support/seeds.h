@@ -1,0 +1,19 @@
+/* The seeds that property tests and benchmarks run on. */
+#ifndef SPVMORPH_TESTS_SUPPORT_SEEDS_H
+#define SPVMORPH_TESTS_SUPPORT_SEEDS_H
+
+#include "fuzz/sequence/sequence.h"
+
+typedef ARRAY(char *) Paths;
+
+/* The built-in seeds, then the modules under $SPVMORPH_EXTRA_CORPUS outside folders named newer/,
+ * in a fixed order. */
+Paths list_seeds(void);
+void free_paths(Paths *paths);
+
+/* The spirv-val that $SPVMORPH_CURRENT_SPIRV_VAL names, or null. */
+const char *current_validator(void);
+/* Runs it. The error is what it printed. */
+bool current_validator_accepts(const Words *module, Environment environment, Error *error);
+
+#endif

@@ -1,0 +1,151 @@
+/* Splitting blocks, and adding blocks and jumps that never run. */
+#include "ir/flow.h"
+#include "transforms/control_flow/guard.h"
+#include "transforms/kinds.h"
+
+/* Far below SPIR-V's limit of 1023, which validators count in their own way. */
+enum { MAX_NESTING = 200 };
+
+/* Splits the block at the cursor, as build_split does, and carries its facts along. */
+static Id split(Step *step, Builder *builder, Place place) {
+  const Id tail = module_fresh_id(step->module);
+  build_split(builder, tail);
+  if (place.dead) facts_mark_dead(step->facts, tail);
+  return tail;
+}
+
+static void split_and_rejoin(Step *step, Place place) {
+  Builder builder = builder_at(step, place);
+  const Id tail = split(step, &builder, place);
+  build(&builder, SpvOpBranch, 0, OPERANDS(ID(tail)));
+}
+
+static bool is_in_loop_header(const Module *module, Place place) {
+  return opcode_at(module, block_of(module, place.block)->merge) == SpvOpLoopMerge;
+}
+
+/* Splitting a loop header leaves its OpLoopMerge behind, so a place there moves to the branch. */
+static Place in_second_half(const Module *module, Place place) {
+  if (opcode_at(module, place.before) == SpvOpLoopMerge)
+    place.before = next_of(module, place.before);
+  return place;
+}
+
+static bool can_split(const Step *step, Place place, const void *context) {
+  (void)context;
+  return can_split_before(step->module, place.before);
+}
+
+bool split_block(Step *step, SplitBlock *message) {
+  Place place;
+  if (!pick_place(step, &message->before, can_split, NULL, &place)) return false;
+  split_and_rejoin(step, in_second_half(step->module, place));
+  return true;
+}
+
+/* Builds `if (never) { goto target; }` at the place, with `block` as the dead block's label.
+ * A target of 0 means the code after it. */
+static void build_dead_block(Step *step, Place place, const Guard *guard, Id block, Id target) {
+  Builder builder = builder_at(step, place);
+  const Id condition = build_guard(step, &builder, guard);
+  const Id tail = split(step, &builder, place);
+  build(&builder, SpvOpSelectionMerge, 0, OPERANDS(ID(tail), LITERAL(SpvSelectionControlMaskNone)));
+  build_guarded_branch(&builder, guard, condition, tail, block);
+  build_label(&builder, block);
+  build(&builder, SpvOpBranch, 0, OPERANDS(ID(target ? target : tail)));
+  facts_mark_dead(step->facts, block);
+}
+
+static bool can_nest(const Step *step, Place place, const void *context) {
+  return can_split(step, place, context) &&
+         constructs_around(step->module, place.block).depth < MAX_NESTING;
+}
+
+bool add_dead_block(Step *step, AddDeadBlock *message) {
+  Module *module = step->module;
+  Place place;
+  Guard guard;
+  if (!pick_place(step, &message->before, can_nest, NULL, &place)) return false;
+  if (!pick_guard(step, &message->guard, place, &guard)) return false;
+
+  if (is_in_loop_header(module, place)) {
+    place = in_second_half(module, place);
+    split_and_rejoin(step, place);
+  }
+  build_dead_block(step, place, &guard, module_fresh_id(module), 0);
+  return true;
+}
+
+typedef enum { BREAK_LOOP, BREAK_SWITCH, BREAK_SELECTION, CONTINUE_LOOP } JumpKind;
+
+typedef struct {
+  const char *name;
+  JumpKind kind;
+} JumpRow;
+
+static const JumpRow break_rows[] = {
+    {"loop", BREAK_LOOP}, {"switch", BREAK_SWITCH}, {"selection", BREAK_SELECTION}};
+
+/* The block that such a jump from the place would go to; 0 if structured control flow has none. */
+static Id jump_target(const Module *module, Place place, JumpKind kind) {
+  const Constructs around = constructs_around(module, place.block);
+  const Handle loop = around.in_continue ? 0 : around.loop;
+  if (around.depth >= MAX_NESTING) return 0;
+  switch (kind) {
+    case BREAK_LOOP: return operand_at(module, loop, 0);
+    case CONTINUE_LOOP: return operand_at(module, loop, 1);
+    case BREAK_SWITCH: return operand_at(module, around.inner_switch, 0);
+    case BREAK_SELECTION: break;
+  }
+  const bool in_selection =
+      around.innermost != around.loop && around.innermost != around.inner_switch;
+  return in_selection ? operand_at(module, around.innermost, 0) : 0;
+}
+
+static bool can_jump(const Step *step, Place place, const void *kind) {
+  const Module *module = step->module;
+  if (!has_capability(module, SpvCapabilityShader) || is_in_loop_header(module, place))
+    return false;
+  const Id target = jump_target(module, place, *(const JumpKind *)kind);
+  /* The validator checks dominance only in reachable blocks, so the rest may not stand up to it. */
+  return target && is_reachable(block_of(module, target)) && can_split(step, place, NULL) &&
+         can_extend_phis(module, target, place.before) &&
+         edge_keeps_dominance(module, place.before, target);
+}
+
+static bool add_dead_jump(Step *step, JumpKind kind, Reference **before, bool own_block,
+                          GuardMessage **guard_field) {
+  Module *module = step->module;
+  Place place;
+  Guard guard;
+  if (!pick_place(step, before, can_jump, &kind, &place)) return false;
+  if (!pick_guard(step, guard_field, place, &guard)) return false;
+
+  const Id target = jump_target(module, place, kind);
+  const Id source = own_block ? module_fresh_id(module) : place.block;
+  const Words values = values_for_phis(module, target, place.before);
+  if (own_block) {
+    build_dead_block(step, place, &guard, source, target);
+  } else {
+    Builder builder = builder_at(step, place);
+    const Id condition = build_guard(step, &builder, &guard);
+    build_guarded_branch(&builder, &guard, condition, split(step, &builder, place), target);
+  }
+  extend_phis(module, target, values, source);
+  return true;
+}
+
+bool add_dead_break(Step *step, AddDeadBreak *message) {
+  const JumpRow *row = pick_row(step, &message->construct, TABLE(break_rows), NULL, NULL);
+  if (!row) return false;
+  /* Only the innermost selection can be left, and a block of its own would be in another. */
+  const bool own_block =
+      pick_flag(step, &message->own_block, row->kind == BREAK_SELECTION ? 0 : 50);
+  if (own_block && row->kind == BREAK_SELECTION) return refuse(step, &message->own_block);
+  return add_dead_jump(step, row->kind, &message->before, own_block, &message->guard);
+}
+
+bool add_dead_continue(Step *step, AddDeadContinue *message) {
+  const bool own_block = pick_flag(step, &message->own_block, 50);
+  return add_dead_jump(step, CONTINUE_LOOP, &message->before, own_block, &message->guard);
+}

@@ -1,0 +1,63 @@
+/* What a kind's function works with, and its pickers for plain fields.
+ *
+ * A kind both chooses and applies. It gets each field from a picker, with a predicate. When
+ * generating, the picker samples a candidate and writes it to the message. When replaying, it
+ * resolves the stored field and tests the same predicate. A kind makes all its picks before its
+ * first write, and returns false, with nothing changed, if one fails. */
+#ifndef SPVMORPH_TRANSFORMS_CORE_STEP_H
+#define SPVMORPH_TRANSFORMS_CORE_STEP_H
+
+#include "base/random.h"
+#include "transforms/core/variant.h"
+
+typedef struct {
+  Variant *variant;
+  Module *module;
+  Facts *facts;
+  Random *random;      /* Null when replaying. */
+  Arena *arena;        /* For the message, when generating. */
+  const void *refused; /* The field whose pick failed last. */
+} Step;
+
+static inline bool is_generating(const Step *step) { return step->random != NULL; }
+
+/* Always false when replaying. */
+static inline bool by_chance(const Step *step, uint32_t percent) {
+  return is_generating(step) && random_chance(step->random, percent);
+}
+
+/* Blames a field of the message. Always false. */
+static inline bool refuse(Step *step, const void *field) {
+  step->refused = field;
+  return false;
+}
+
+/* Returns the flag, which is generated true `percent` times in a hundred. */
+bool pick_flag(Step *step, protobuf_c_boolean *field, uint32_t percent);
+
+typedef bool NumberTest(const Step *step, uint32_t number, const void *context);
+typedef uint32_t NumberSource(Random *random);
+/* `field` is a uint32 or an enum. */
+bool pick_number(Step *step, void *field, NumberSource *draw, NumberTest *accepts,
+                 const void *context, uint32_t *number);
+
+/* A row starts with its name, a `const char *`, which is stored and so must never change. */
+typedef struct {
+  const void *rows;
+  size_t count, row_size;
+} Table;
+#define TABLE(rows) ((Table){rows, LENGTH(rows), sizeof((rows)[0])})
+
+typedef bool RowTest(const Step *step, const void *row, const void *context);
+/* Returns the row, or null. `accepts` may be null. */
+const void *pick_row(Step *step, char **field, Table table, RowTest *accepts, const void *context);
+
+/* Visits the numbers below a count, each once, in a random order. */
+typedef struct {
+  uint32_t count, left, position, stride;
+} Shuffle;
+
+Shuffle shuffle_start(Random *random, uint32_t count);
+bool shuffle_next(Shuffle *shuffle, uint32_t *number);
+
+#endif

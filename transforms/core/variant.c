@@ -1,0 +1,54 @@
+#include "transforms/core/variant.h"
+
+#include "facts/definedness.h"
+#include "facts/load.h"
+
+enum { NEXT_OF_OPCODE = 1 << 16 };
+
+bool variant_init(Variant *variant, const Words *seed, Environment environment,
+                  FactMessage *const *facts, size_t fact_count, Text *warnings, Error *error) {
+  *variant = (Variant){0};
+  Module *module = &variant->module;
+  if (!module_read(module, seed, environment, error)) return false;
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    if (instruction_at(module, handle)->type) ARRAY_PUSH(variant->globals, handle);
+  }
+  return facts_load(&variant->facts, module, facts, fact_count, warnings, error);
+}
+
+void variant_copy(Variant *copy, const Variant *variant) {
+  module_copy(&copy->module, &variant->module);
+  facts_copy(&copy->facts, &variant->facts, &copy->module);
+  ARRAY_COPY(copy->origins, variant->origins);
+  map_copy(&copy->made, &variant->made);
+  ARRAY_COPY(copy->globals, variant->globals);
+  copy->scratch = variant->scratch;
+}
+
+void variant_free(Variant *variant) {
+  module_free(&variant->module);
+  facts_free(&variant->facts);
+  ARRAY_FREE(variant->origins);
+  map_free(&variant->made);
+  ARRAY_FREE(variant->globals);
+}
+
+void variant_record_step(Variant *variant, uint32_t tag, Handle first) {
+  const Module *module = &variant->module;
+  facts_analyze_made(&variant->facts, first);
+  if (!tag) return;
+  map_put(&variant->made, pair_key(tag, 0), 0);
+  ARRAY_RESIZE(variant->origins, module->instructions.count);
+  for (Handle handle = first; handle < module->instructions.count; handle++) {
+    const Instruction *instruction = instruction_at(module, handle);
+    if (!instruction->function) {
+      if (instruction->opcode != SpvOpVariable || instruction->result == variant->scratch.variable)
+        continue;
+      ARRAY_PUSH(variant->globals, handle);
+    }
+    uint32_t part = instruction->opcode;
+    while (map_find(&variant->made, pair_key(tag, part), NULL)) part += NEXT_OF_OPCODE;
+    map_put(&variant->made, pair_key(tag, part), handle);
+    variant->origins.items[handle] = (Origin){tag, part};
+  }
+}

@@ -1,0 +1,53 @@
+/* A module on its way from seed to variant: with its facts, and where each instruction came from.
+ */
+#ifndef SPVMORPH_TRANSFORMS_CORE_VARIANT_H
+#define SPVMORPH_TRANSFORMS_CORE_VARIANT_H
+
+#include "base/map.h"
+#include "facts/facts.h"
+#include "ir/declarations.h"
+#include "proto/message.h"
+
+/* The step that made an instruction, and which of its instructions it is: the opcode, plus 65536
+ * for each earlier one with that opcode. A part thus keeps its number when the step needs more or
+ * less preparation. Types and constants have no origin, since any step may be the first to need
+ * one. */
+typedef struct {
+  uint32_t tag, part;
+} Origin;
+
+typedef struct {
+  bool allowed;
+  Binding binding;
+  Id variable; /* 0 until a step uses it. */
+} ScratchBuffer;
+
+/* It points into itself, so copy it only with variant_copy. */
+typedef struct {
+  Module module;
+  Facts facts;
+  ARRAY(Origin) origins; /* By handle. */
+  Map made;              /* From an origin to its handle. Part 0 marks a tag as taken. */
+  Words globals;         /* The global values and variables that a step can refer to. */
+  ScratchBuffer scratch;
+} Variant;
+
+/* The seed must be valid. The variant needs freeing even on failure. */
+bool variant_init(Variant *variant, const Words *seed, Environment environment,
+                  FactMessage *const *facts, size_t fact_count, Text *warnings, Error *error);
+/* `copy` is zeroed or a variant, whose storage is reused. */
+void variant_copy(Variant *copy, const Variant *variant);
+void variant_free(Variant *variant);
+
+/* Takes in the instructions that a step made, which are those from handle `first` on. */
+void variant_record_step(Variant *variant, uint32_t tag, Handle first);
+
+static inline Origin origin_of(const Variant *variant, Handle handle) {
+  return handle < variant->origins.count ? variant->origins.items[handle] : (Origin){0};
+}
+
+static inline bool is_tag_taken(const Variant *variant, uint32_t tag) {
+  return !tag || map_find(&variant->made, pair_key(tag, 0), NULL);
+}
+
+#endif

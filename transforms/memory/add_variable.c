@@ -1,0 +1,143 @@
+#include "ir/calls.h"
+#include "ir/intern.h"
+#include "transforms/core/pick.h"
+#include "transforms/core/type_literal.h"
+#include "transforms/kinds.h"
+
+enum {
+  MAX_VARIABLE_SIZE = 4096,
+  GUARANTEED_WORKGROUP_MEMORY = 16384,
+  MAX_PADDING = 32,
+  MAX_GLOBALS = 60000, /* Below SPIR-V's limits on globals and on an instruction's length. */
+};
+
+typedef struct {
+  const char *name;
+  SpvStorageClass storage;
+} StorageRow;
+
+static const StorageRow storage_rows[] = {
+    {"Function", SpvStorageClassFunction},
+    {"Private", SpvStorageClassPrivate},
+    {"Workgroup", SpvStorageClassWorkgroup},
+};
+
+static bool has_workgroups(const Module *module) {
+  FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
+    if (runs_only_in(module, operand_at(module, entry_point, 1), STAGES_WITH_WORKGROUPS))
+      return true;
+  }
+  return false;
+}
+
+static bool allows_storage(const Step *step, const void *row, const void *context) {
+  (void)context;
+  const Module *module = step->module;
+  const SpvStorageClass storage = ((const StorageRow *)row)->storage;
+  if (storage == SpvStorageClassFunction) return true;
+  if (step->variant->globals.count >= MAX_GLOBALS) return false;
+  if (storage == SpvStorageClassPrivate) return has_capability(module, SpvCapabilityShader);
+  /* With explicit layouts, Workgroup variables are all blocks, and overlap. */
+  return has_workgroups(module) &&
+         !has_capability(module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
+}
+
+static uint64_t workgroup_memory_in_use(const Module *module) {
+  uint64_t size = 0;
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    if (!is_variable(module, result_at(module, handle))) continue;
+    const uint32_t storage = operand_at(module, handle, 0);
+    if (storage == SpvStorageClassWorkgroup || storage == SpvStorageClassTaskPayloadWorkgroupEXT) {
+      size += (uint64_t)type_info(module, pointee_of(module, result_at(module, handle))).size +
+              MAX_PADDING;
+    }
+  }
+  return size;
+}
+
+static void write_random_leaf(Step *step, bool for_atomics, Text *text) {
+  const Module *module = step->module;
+  Random *random = step->random;
+  static const ScalarKind kinds_of_scalar[] = {UNSIGNED, UNSIGNED, SIGNED, SIGNED,
+                                               FLOATING, FLOATING, BOOLEAN};
+  static const uint32_t widths[] = {32, 32, 32, 8, 16, 64};
+  const Id seed_id = result_at(module, 1 + random_below(random, module->seed_count));
+  const Id seed_type =
+      is_pointer(module, seed_id) ? pointee_of(module, seed_id) : type_of(module, seed_id);
+  const TypeInfo info = type_info(module, seed_type);
+  if (!for_atomics && info.plain && !info.decorated && !info.numeric.kind) {
+    text_format(text, "%%%u", seed_type);
+    return;
+  }
+  Numeric numeric = random_chance(random, 50) ? I32 : U32;
+  if (!for_atomics) {
+    numeric.width = RANDOM_ITEM(random, widths);
+    numeric.lanes = random_chance(random, 70) ? 1 : 2 + random_below(random, 3);
+    numeric = with_kind(numeric, RANDOM_ITEM(random, kinds_of_scalar));
+    if (numeric.kind != BOOLEAN && !is_usable(module, numeric)) numeric.width = 32;
+  }
+  text_format(text, "%s", numeric_name(is_usable(module, numeric) ? numeric : U32, step->arena));
+}
+
+static void write_random_type(Step *step, bool for_atomics, uint32_t depth, Text *text) {
+  if (depth && by_chance(step, 25)) {
+    const uint32_t count = 1 + random_below(step->random, 3);
+    for (uint32_t i = 0; i < count; i++) {
+      text_format(text, i ? "," : "{");
+      write_random_type(step, for_atomics, depth - 1, text);
+    }
+    text_format(text, "}");
+  } else {
+    write_random_leaf(step, for_atomics && by_chance(step, 85), text);
+  }
+  if (by_chance(step, 30)) text_format(text, "[%u]", 1 + random_below(step->random, 8));
+}
+
+static bool pick_type(Step *step, char **field, SpvStorageClass storage, LiteralType *type) {
+  const bool shared = storage == SpvStorageClassWorkgroup;
+  if (is_generating(step)) {
+    Text text = {0};
+    write_random_type(step, shared, 2, &text);
+    *field = arena_string(step->arena, text.items);
+    ARRAY_FREE(text);
+  }
+  if (!check_type_literal(step->module, *field, type) || type->size > MAX_VARIABLE_SIZE)
+    return refuse(step, field);
+  return !shared ||
+         workgroup_memory_in_use(step->module) + type->size <= GUARANTEED_WORKGROUP_MEMORY ||
+         refuse(step, field);
+}
+
+bool add_variable(Step *step, AddVariable *message) {
+  Module *module = step->module;
+  const StorageRow *row =
+      pick_row(step, &message->storage_class, TABLE(storage_rows), allows_storage, NULL);
+  if (!row) return false;
+  Place place = {0};
+  LiteralType type;
+  if (row->storage == SpvStorageClassFunction &&
+      !pick_place(step, &message->function_of, NULL, NULL, &place)) {
+    return false;
+  }
+  if (!pick_type(step, &message->type, row->storage, &type)) return false;
+  /* Initializing Workgroup memory needs a device feature. */
+  const bool initialized = row->storage != SpvStorageClassWorkgroup;
+  if (initialized && type.numeric.kind) {
+    if (is_generating(step))
+      message->initial_bits = random_literal(step->random, type.numeric).bits;
+    if (!is_finite(literal_value(type.numeric, message->initial_bits)))
+      return refuse(step, &message->initial_bits);
+  }
+
+  const Id pointee = intern_type_literal(module, message->type);
+  Id initializer = 0;
+  if (initialized) {
+    initializer = type.numeric.kind ? intern_constant(module, type.numeric, message->initial_bits)
+                                    : intern_null(module, pointee);
+  }
+  const Id variable = build_variable(module, place.function, row->storage, pointee, initializer);
+  facts_mark_pointee_irrelevant(step->facts, variable);
+  /* Workgroup memory counts as initialized because every read of it follows a store. */
+  facts_edit(step->facts, variable)->facts |= FACT_CLEAN | FACT_INITIALIZED;
+  return true;
+}

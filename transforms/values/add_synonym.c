@@ -1,0 +1,114 @@
+#include "transforms/core/expression.h"
+#include "transforms/kinds.h"
+#include "transforms/memory/address.h"
+#include "transforms/values/identities.h"
+
+const Identity identities[] = {
+    {"copy", "copy(x)", FOR_NUMERICS | FOR_AGGREGATES | EVEN_IF_UNDEFINED},
+    {"bitcast", "cast(x)", FOR_INTEGERS | ONLY_TO_OTHER_SIGN},
+    {"bitcast_and_back", "cast(recast(x))", FOR_INTEGERS | FOR_FLOATS},
+    {"select_first", "select(true, x, y)", FOR_NUMERICS},
+    {"select_if_equal", "select(eq(x, y), y, x)", FOR_BITS},
+    {"add_zero", "add(x, 0)", FOR_INTEGERS},
+    {"subtract_zero", "sub(x, 0)", FOR_INTEGERS},
+    {"multiply_by_one", "mul(1, x)", FOR_INTEGERS},
+    {"shift_by_zero", "shl(x, 0)", FOR_INTEGERS},
+    {"negate_twice", "neg(neg(x))", FOR_INTEGERS},
+    {"negate_complement", "sub(neg(not(x)), 1)", FOR_INTEGERS},
+    {"add_and_subtract", "sub(add(x, y), y)", FOR_INTEGERS},
+    {"or_zero", "or(x, 0)", FOR_BITS},
+    {"xor_zero", "xor(0, x)", FOR_BITS},
+    {"and_ones", "and(x, -1)", FOR_BITS},
+    {"and_self", "and(x, x)", FOR_BITS},
+    {"not_twice", "not(not(x))", FOR_BITS},
+    {"xor_twice", "xor(xor(x, y), y)", FOR_BITS},
+    {"absorb", "or(x, and(x, y))", FOR_BITS},
+    {"split_by_mask", "or(and(x, y), and(x, not(y)))", FOR_BITS},
+};
+const size_t identity_count = LENGTH(identities);
+
+static bool may_copy_pointer(const Step *step, Place place, Id pointer) {
+  Address address;
+  return address_of_pointer(step, place, pointer, &address) &&
+         opcode_of(step->module, address.part.object) == SpvOpVariable &&
+         !is_descriptor_array(step->module, address.part.object) &&
+         address.storage != SpvStorageClassInput && address.storage != SpvStorageClassOutput;
+}
+
+/* A synonym would lack these decorations, and so be no substitute. */
+static bool can_have_synonym(const Step *step, Place place, Value value, const void *context) {
+  (void)context;
+  const Module *module = step->module;
+  if (has_decoration(module, value.id, SpvDecorationRelaxedPrecision) ||
+      has_decoration(module, value.id, SpvDecorationNonUniform)) {
+    return false;
+  }
+  return !is_pointer(module, value.id) || may_copy_pointer(step, place, value.id);
+}
+
+static bool is_wanted_next(const Step *step, Place place, Value value, const void *context) {
+  (void)context;
+  const Operands operands = operands_at(step->module, place.before);
+  for (uint32_t i = 0; i < operands.count; i++) {
+    if (operands.items[i].is_id && operands.items[i].word == value.id)
+      return !is_pointer(step->module, value.id);
+  }
+  return false;
+}
+
+static bool can_change_sign(const Module *module, const Identity *identity, Numeric numeric) {
+  /* Going to the other signedness and back, and on to it again, would end in a cast to its own
+   * type. */
+  return is_usable(module, with_other_sign(numeric)) &&
+         expression_can_change_sign(identity->text) && !(identity->flags & FOR_FLOATS);
+}
+
+static bool holds_for(const Step *step, const void *row, const void *context) {
+  const Identity *identity = row;
+  const Value x = *(const Value *)context;
+  return (identity->flags & 1U << x.numeric.kind) &&
+         ((identity->flags & EVEN_IF_UNDEFINED) || is_defined(step, x)) &&
+         (!(identity->flags & ONLY_TO_OTHER_SIGN) ||
+          can_change_sign(step->module, identity, x.numeric)) &&
+         expression_is_allowed(step->module, identity->text, x.numeric);
+}
+
+/* An identity may use y twice, and an irrelevant value may be replaced in one use alone. */
+static bool is_steady(const Step *step, Place place, Value value, const void *context) {
+  (void)place;
+  (void)context;
+  return is_defined(step, value) && !is_irrelevant(step, value);
+}
+
+bool add_synonym(Step *step, AddSynonym *message) {
+  Place place;
+  Value x;
+  Value y = {0};
+  if (!pick_place(step, &message->before, NULL, NULL, &place)) return false;
+  const ValueRule source = {.literal = U32, .accepts = can_have_synonym, .prefers = is_wanted_next};
+  if (!pick_value(step, &message->x, place, source, &x)) return false;
+  const Identity *identity = pick_row(step, &message->identity, TABLE(identities), holds_for, &x);
+  if (!identity) return false;
+  const bool uses_y = expression_uses_y(identity->text);
+  if (uses_y && !pick_value(step, &message->y, place,
+                            (ValueRule){.numeric = x.numeric, .accepts = is_steady}, &y)) {
+    return false;
+  }
+  const bool may_flip = can_change_sign(step->module, identity, x.numeric);
+  const bool must_flip = (identity->flags & ONLY_TO_OTHER_SIGN) != 0;
+  const bool other_sign = pick_flag(step, &message->other_sign,
+                                    must_flip  ? 100
+                                    : may_flip ? 40
+                                               : 0);
+  if (other_sign ? !may_flip : must_flip) return refuse(step, &message->other_sign);
+
+  Builder builder = builder_at(step, place);
+  Expression expression = {
+      .text = identity->text, .x = value_id(step, x), .other_sign = other_sign};
+  if (uses_y) expression.y = value_id(step, y);
+  const Id result = build_expression(&builder, expression);
+  /* What is computed from an irrelevant value is irrelevant too, and has no synonyms. */
+  if (!is_irrelevant(step, x))
+    facts_mark_synonyms(step->facts, &(Part){.object = expression.x}, &(Part){.object = result});
+  return true;
+}

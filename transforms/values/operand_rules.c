@@ -1,0 +1,234 @@
+#include "transforms/values/operand_rules.h"
+
+#include <spirv/unified1/GLSL.std.450.h>
+#include <string.h>
+
+#include "ir/declarations.h"
+#include "ir/pointers.h"
+#include "ir/types.h"
+
+/* A letter for each operand; the last one repeats.
+ *
+ *   -  left alone            s  the type must stay       n  neutral
+ *   p  a pointer             S  the same, and total      N  neutral and total
+ *   c  a neutral constant    o  a neutral coordinate     O  a neutral constant offset
+ *   i  an access chain's index                           m  a mask of image operands, and those */
+typedef struct {
+  uint32_t first, last;
+  const char *letters;
+} Row;
+
+#define ONE(name) SpvOp##name, SpvOp##name
+#define RANGE(first, last) SpvOp##first, SpvOp##last
+
+static const Row core_rows[] = {
+    {ONE(Load), "p-"},
+    {ONE(Store), "pS-"},
+    {ONE(CopyMemory), "pp-"},
+    {RANGE(AccessChain, InBoundsAccessChain), "pi"},
+    {ONE(PtrAccessChain), "-ni"},
+    {ONE(InBoundsPtrAccessChain), "-ni"},
+    {ONE(FunctionCall), "-S"},
+    {ONE(ReturnValue), "S"},
+    {ONE(Phi), "S"},
+    {ONE(BranchConditional), "s-"},
+    {ONE(Switch), "n-"},
+
+    {ONE(VectorExtractDynamic), "Sn"},
+    {ONE(VectorInsertDynamic), "SSn"},
+    {RANGE(VectorShuffle, Transpose), "S"},
+    {ONE(CopyLogical), "S"},
+
+    {RANGE(ConvertFToU, ConvertFToS), "s"},
+    {RANGE(ConvertSToF, SConvert), "N"},
+    {RANGE(FConvert, QuantizeToF16), "S"},
+    {ONE(ConvertUToPtr), "s"},
+    {ONE(Bitcast), "N"},
+
+    {ONE(SNegate), "N"},
+    {ONE(IAdd), "N"},
+    {ONE(ISub), "N"},
+    {ONE(IMul), "N"},
+    {ONE(SDiv), "n"},
+    {RANGE(SRem, SMod), "n"},
+    {ONE(UDiv), "Ss"},
+    {ONE(UMod), "Ss"},
+    {ONE(FDiv), "Ss"},
+    {RANGE(FRem, FMod), "Ss"},
+    /* The float arithmetic among the above, products of vectors and matrices, extended arithmetic.
+     */
+    {RANGE(FNegate, SMulExtended), "S"},
+    {RANGE(Any, Select), "S"},
+    {RANGE(IEqual, SLessThanEqual), "N"},
+    {RANGE(FOrdEqual, FUnordGreaterThanEqual), "S"},
+    {RANGE(ShiftRightLogical, ShiftLeftLogical), "Nn"},
+    {RANGE(BitwiseOr, Not), "N"},
+    {ONE(BitFieldInsert), "SSn"},
+    {RANGE(BitFieldSExtract, BitFieldUExtract), "Sn"},
+    {ONE(BitReverse), "S"},
+    {ONE(BitCount), "N"},
+    {RANGE(DPdx, FwidthCoarse), "s"},
+
+    {RANGE(EmitStreamVertex, EndStreamPrimitive), "c"},
+    {RANGE(ControlBarrier, MemoryBarrier), "c"},
+    {RANGE(AtomicCompareExchange, AtomicCompareExchangeWeak), "pcccS"},
+    {RANGE(AtomicLoad, AtomicXor), "pccS"},
+    {RANGE(AtomicFlagTestAndSet, AtomicFlagClear), "pc"},
+    {RANGE(AtomicFMinEXT, AtomicFMaxEXT), "pccS"},
+    {ONE(AtomicFAddEXT), "pccS"},
+
+    {ONE(GroupNonUniformAllEqual), "cn"},
+    /* A constant lane must stay one: a computed lane needs SPIR-V 1.5 and a device feature. */
+    {ONE(GroupNonUniformBroadcast), "cs-"},
+    {RANGE(GroupNonUniformElect, GroupNonUniformShuffleDown), "cs"},
+    {RANGE(GroupNonUniformIAdd, GroupNonUniformLogicalXor), "c-s-"},
+    {RANGE(GroupNonUniformQuadBroadcast, GroupNonUniformQuadSwap), "cs-"},
+
+    {ONE(ImageTexelPointer), "-on"},
+    {RANGE(ImageSampleImplicitLod, ImageSampleExplicitLod), "-om"},
+    {RANGE(ImageSampleDrefImplicitLod, ImageSampleDrefExplicitLod), "-osm"},
+    {RANGE(ImageSampleProjImplicitLod, ImageSampleProjExplicitLod), "-om"},
+    {RANGE(ImageSampleProjDrefImplicitLod, ImageSampleProjDrefExplicitLod), "-osm"},
+    {ONE(ImageFetch), "-om"},
+    {ONE(ImageGather), "-ocm"},
+    {ONE(ImageDrefGather), "-osm"},
+    {ONE(ImageRead), "-om"},
+    {ONE(ImageWrite), "-osm"},
+    {ONE(ImageQuerySizeLod), "-n"},
+    {ONE(ImageQueryLod), "-s"},
+    {RANGE(ImageSparseSampleImplicitLod, ImageSparseSampleExplicitLod), "-om"},
+    {RANGE(ImageSparseSampleDrefImplicitLod, ImageSparseSampleDrefExplicitLod), "-osm"},
+    {ONE(ImageSparseFetch), "-om"},
+    {ONE(ImageSparseGather), "-ocm"},
+    {ONE(ImageSparseDrefGather), "-osm"},
+    {ONE(ImageSparseRead), "-om"},
+};
+
+#define GLSL(first, last) GLSLstd450##first, GLSLstd450##last
+
+static const Row glsl_rows[] = {
+    {GLSL(SAbs, SAbs), "--n"},
+    {GLSL(SSign, SSign), "--n"},
+    {GLSL(UMin, SMin), "--n"},
+    {GLSL(UMax, SMax), "--n"},
+    {GLSL(UClamp, SClamp), "--n"},
+    {GLSL(Ldexp, Ldexp), "--sn"},
+    {GLSL(PackDouble2x32, UnpackUnorm4x8), "--n"},
+    {GLSL(FindILsb, FindUMsb), "--n"},
+    {GLSL(InterpolateAtSample, InterpolateAtSample), "---n"},
+    {GLSL(Round, NClamp), "--s"},
+};
+
+/* The operands that each bit of an image-operand mask brings, from the lowest bit up. */
+static const char *const image_operand_letters[] = {"s", "n", "ss", "O", "o",
+                                                    "O", "n", "s",  "c", "c"};
+
+static const char *find_letters(const Row *rows, size_t count, uint32_t number) {
+  for (size_t i = 0; i < count; i++) {
+    if (number >= rows[i].first && number <= rows[i].last) return rows[i].letters;
+  }
+  return "-";
+}
+
+static char image_operand_letter(uint32_t mask, uint32_t position) {
+  for (size_t bit = 0; bit < LENGTH(image_operand_letters); bit++) {
+    const uint32_t length = mask >> bit & 1 ? (uint32_t)strlen(image_operand_letters[bit]) : 0;
+    if (position < length) return image_operand_letters[bit][position];
+    position -= length;
+  }
+  return '-';
+}
+
+static bool allows_dynamic_descriptor_index(const Module *module, Id variable) {
+  if (storage_of(module, variable) != SpvStorageClassUniformConstant) {
+    return has_capability(module, is_storage_buffer(module, variable)
+                                      ? SpvCapabilityStorageBufferArrayDynamicIndexing
+                                      : SpvCapabilityUniformBufferArrayDynamicIndexing);
+  }
+  Id type = member_type(module, pointee_of(module, variable), 0);
+  if (opcode_of(module, type) == SpvOpTypeSampledImage) type = operand_of(module, type, 0);
+  if (opcode_of(module, type) == SpvOpTypeSampler) {
+    return has_capability(module, SpvCapabilitySampledImageArrayDynamicIndexing);
+  }
+  if (opcode_of(module, type) != SpvOpTypeImage) return false;
+  const bool storage = operand_of(module, type, 5) == 2;
+  switch (operand_of(module, type, 1)) {
+    case SpvDimSubpassData:
+      return has_capability(module, SpvCapabilityInputAttachmentArrayDynamicIndexing);
+    case SpvDimBuffer:
+      return has_capability(module, storage ? SpvCapabilityStorageTexelBufferArrayDynamicIndexing
+                                            : SpvCapabilityUniformTexelBufferArrayDynamicIndexing);
+    default:
+      return has_capability(module, storage ? SpvCapabilityStorageImageArrayDynamicIndexing
+                                            : SpvCapabilitySampledImageArrayDynamicIndexing);
+  }
+}
+
+static char chain_index_letter(const Module *module, Handle chain, uint32_t first, uint32_t index) {
+  const Id base = operand_at(module, chain, 0);
+  const Id root = pointer_root(module, base);
+  Id type = pointee_of(module, base);
+  for (uint32_t i = first; i < index; i++) {
+    uint64_t member = 0;
+    constant_bits(module, operand_at(module, chain, i), &member);
+    type = member_type(module, type, (uint32_t)member);
+  }
+  if (!type) return '-';
+  if (opcode_of(module, type) == SpvOpTypeStruct) return 'O';
+  const bool picks_descriptor =
+      is_descriptor_array(module, root) && type == pointee_of(module, root);
+  return picks_descriptor && !allows_dynamic_descriptor_index(module, root) ? 'O' : 'o';
+}
+
+static char letter_of(const Module *module, Handle user, uint32_t index) {
+  const SpvOp opcode = opcode_at(module, user);
+  const char *letters =
+      is_extended(module, user, "GLSL.std.450")
+          ? find_letters(glsl_rows, LENGTH(glsl_rows), operand_at(module, user, 1))
+          : find_letters(core_rows, LENGTH(core_rows), opcode);
+  const uint32_t last = (uint32_t)strlen(letters) - 1;
+  const char letter = letters[MIN(index, last)];
+  if (letter == 'i') return chain_index_letter(module, user, last, index);
+  if (letter == 'm') return image_operand_letter(operand_at(module, user, last), index - last - 1);
+  if (opcode == SpvOpImageTexelPointer && index == 2) {
+    const bool multisampled =
+        operand_of(module, pointee_of(module, operand_at(module, user, 0)), 4) != 0;
+    return multisampled ? 'n' : 'c';
+  }
+  return letter;
+}
+
+/* Cases in which signedness matters after all. */
+static bool signedness_matters(const Module *module, Handle user, Numeric numeric) {
+  const Id result = result_at(module, user);
+  /* A relaxed instruction may cut its operands to 16 bits, and extend them by their types. */
+  if (has_decoration(module, result, SpvDecorationRelaxedPrecision)) return true;
+  /* The literals of a narrow switch are extended by the selector's type. */
+  if (opcode_at(module, user) == SpvOpSwitch) return numeric.width < 32;
+  /* A bitcast must change the type, and one to a pointer takes unsigned bits. */
+  return opcode_at(module, user) == SpvOpBitcast &&
+         (is_pointer(module, result) ||
+          is_same_numeric(with_other_sign(numeric), numeric_of(module, result)));
+}
+
+OperandRule operand_rule(const Module *module, Handle user, uint32_t index) {
+  const Operands operands = operands_at(module, user);
+  if (index >= operands.count || !operands.items[index].is_id) return (OperandRule){0};
+  const Id id = operands.items[index].word;
+  const Id result = result_at(module, user);
+  const char letter = letter_of(module, user, index);
+  /* NonUniform must sit on the very id that an access consumes. */
+  if (letter == '-' || has_decoration(module, id, SpvDecorationNonUniform)) return (OperandRule){0};
+  if (letter == 'p') return (OperandRule){.replaceable = is_pointer(module, id)};
+  if (!is_plain_value(module, id)) return (OperandRule){0};
+  const bool may_overflow = has_decoration(module, result, SpvDecorationNoSignedWrap) ||
+                            has_decoration(module, result, SpvDecorationNoUnsignedWrap);
+  return (OperandRule){
+      .replaceable = true,
+      .neutral =
+          strchr("nNcoO", letter) && !signedness_matters(module, user, numeric_of(module, id)),
+      .keeps_negatives = strchr("oO", letter) != NULL,
+      .constant_only = strchr("cO", letter) != NULL,
+      .total = strchr("SN", letter) && !may_overflow && !is_pointer(module, result),
+  };
+}

@@ -1,0 +1,17 @@
+/* What may replace each operand of each instruction. One that is not listed is left alone. */
+#ifndef SPVMORPH_TRANSFORMS_VALUES_OPERAND_RULES_H
+#define SPVMORPH_TRANSFORMS_VALUES_OPERAND_RULES_H
+
+#include "ir/module.h"
+
+typedef struct {
+  bool replaceable;     /* By a value with the same bits and type. */
+  bool neutral;         /* The instruction reads the bits the same way under either signedness. */
+  bool keeps_negatives; /* Neutral, but a constant with its top bit set keeps its signedness. */
+  bool constant_only;
+  bool total; /* Any defined value is safe here: it can cause no undefined behaviour or result. */
+} OperandRule;
+
+OperandRule operand_rule(const Module *module, Handle user, uint32_t index);
+
+#endif
