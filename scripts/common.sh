@@ -104,6 +104,13 @@ conda_program() {
   printf '%s\n' "$prefix/bin/$program"
 }
 
+# Exports SPVMORPH_CURRENT_SPIRV_VAL, unless it is set already.
+find_current_validator() {
+  [[ -z ${SPVMORPH_CURRENT_SPIRV_VAL-} ]] || return 0
+  SPVMORPH_CURRENT_SPIRV_VAL=$(conda_program spirv-tools spirv-val) || return
+  export SPVMORPH_CURRENT_SPIRV_VAL
+}
+
 # build FOLDER [CMAKE_OPTION..]
 build() {
   local folder=$1
