@@ -34,10 +34,8 @@ static void find_blocks(const Module *module, Id function, Flow *flow) {
     if (instruction->opcode == SpvOpSelectionMerge || instruction->opcode == SpvOpLoopMerge) {
       block->merge = handle;
     }
-    /* A line may stand between a terminator and the next label. */
-    if (instruction->opcode != SpvOpLine && instruction->opcode != SpvOpNoLine) {
-      block->terminator = handle;
-    }
+    /* Lines and debug instructions may stand between a terminator and the next label. */
+    if (!is_non_semantic(module, handle)) block->terminator = handle;
   }
 }
 

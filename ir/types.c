@@ -92,6 +92,7 @@ static TypeInfo compute_info(const Module *module, Id type) {
       return info;
     }
     case SpvOpTypeStruct: return struct_info(module, type);
+    case SpvOpTypeAccelerationStructureKHR:
     case SpvOpTypeImage:
     case SpvOpTypeSampler:
     case SpvOpTypeSampledImage: return (TypeInfo){.has_image = true, .size = UINT32_MAX};

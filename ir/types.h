@@ -60,7 +60,7 @@ typedef struct {
   bool decorated; /* It or a part has a decoration, such as a layout. */
   bool guarded;   /* A member is a built-in, volatile, or may not be read or written. */
   bool relaxed;   /* A member has relaxed precision. */
-  bool has_image; /* It is or holds an image or a sampler. */
+  bool has_image; /* It is or holds an image, a sampler or an acceleration structure. */
   /* At least the bytes that it takes under std430 rules; UINT32_MAX if that is unknown. */
   uint32_t size;
 } TypeInfo;

@@ -86,6 +86,11 @@ bool address_of_pointer(const Step *step, Place place, Id pointer, Address *addr
     return false;
   const Id root = address->part.object;
   if (!is_pointer(module, root)) return false;
+  /* With physical addresses, a seed may form a pointer out of bounds if it never uses it. */
+  if (pointer != root && !place.dead && !is_made(module, root) &&
+      has_capability(module, SpvCapabilityAddresses)) {
+    return false;
+  }
   address->base = pointer;
   address->index_count = 0;
   address->storage = storage_of(module, pointer);
