@@ -81,7 +81,7 @@ bool is_legal_semantics(const Module *module, SpvOp opcode, uint32_t scope, uint
     return false;
   if (((semantics & MAKE_AVAILABLE) && !releases) || ((semantics & MAKE_VISIBLE) && !acquires))
     return false;
-  if (scope == SpvScopeInvocation && client_of(module) != CLIENT_UNIVERSAL) return semantics == 0;
+  if (scope == SpvScopeInvocation && has_vulkan_rules(module)) return semantics == 0;
   return !has_vulkan_rules(module) ||
          (ordering != SEQUENTIAL && !ordering == !(semantics & CLASSES));
 }
