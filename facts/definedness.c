@@ -69,6 +69,15 @@ static bool is_total_extended(const Module *module, Handle handle) {
           (number >= GLSLstd450FindILsb && number <= GLSLstd450FindUMsb));
 }
 
+static bool is_finite_constant(const Module *module, Id constant) {
+  const Numeric numeric = numeric_of(module, constant);
+  if (numeric.kind != FLOATING) return true;
+  const uint64_t infinity =
+      width_mask(numeric.width - 1) & ~width_mask(fraction_width(numeric.width));
+  uint64_t bits = 0;
+  return constant_bits(module, constant, &bits) && (bits & infinity) != infinity;
+}
+
 /* Whether defined operands give a defined result. Float arithmetic does not count: it may yield
  * an infinity or a NaN, which a driver may assume away. */
 static bool is_total(const Facts *facts, Handle handle) {
@@ -81,6 +90,7 @@ static bool is_total(const Facts *facts, Handle handle) {
     return false;
   }
   switch (opcode) {
+    case SpvOpConstant: return is_finite_constant(module, result);
     case SpvOpVectorShuffle:
       for (uint32_t i = 2; i < operands_at(module, handle).count; i++) {
         if (operand_at(module, handle, i) == UINT32_MAX) return false;
@@ -210,6 +220,7 @@ static void note_pointer_use(Solver *solver, Handle user, uint32_t index) {
   const SpvOp opcode = opcode_at(module, user);
   const Id pointer = operand_at(module, user, index);
   const Id root = pointer_root(module, pointer);
+  if (is_relaxed(module, pointer)) set_fact(solver, root, FACT_CLEAN, false);
   if (is_steady_input(module, root) || is_non_semantic(module, user)) return;
   if (index == 0 &&
       (opcode == SpvOpLoad || opcode == SpvOpAtomicLoad || opcode == SpvOpArrayLength ||

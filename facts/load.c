@@ -133,6 +133,18 @@ static bool read_part(const Facts *facts, const Spvmorph__DataDescriptor *data, 
          FAIL(error, "%%%u is irrelevant, so it may change and can have no synonym", id);
 }
 
+/* Also looks inside composite constants. */
+static Bits bits_of(const Facts *facts, const Part *part) {
+  Bits bits = facts_bits_of_part(facts, part);
+  Id id = part->object;
+  for (uint32_t i = 0; i < part->path.length; i++) {
+    if (opcode_of(facts->module, id) != SpvOpConstantComposite) return bits;
+    id = operand_of(facts->module, id, part->path.index[i]);
+  }
+  bits.known = bits.known || constant_bits(facts->module, id, &bits.bits);
+  return bits;
+}
+
 static bool load_synonyms(Facts *facts, const Spvmorph__DataSynonymFact *fact, Error *error) {
   const Module *module = facts->module;
   Part a;
@@ -148,8 +160,8 @@ static bool load_synonyms(Facts *facts, const Spvmorph__DataSynonymFact *fact, E
       has_decoration(module, b.object, SpvDecorationRelaxedPrecision)) {
     return FAIL(error, "only one of %%%u and %%%u has RelaxedPrecision", a.object, b.object);
   }
-  const Bits bits_a = facts_bits_of_part(facts, &a);
-  const Bits bits_b = facts_bits_of_part(facts, &b);
+  const Bits bits_a = bits_of(facts, &a);
+  const Bits bits_b = bits_of(facts, &b);
   if (bits_a.known && bits_b.known && bits_a.bits != bits_b.bits) {
     return FAIL(error, "%%%u and %%%u equal different constants", a.object, b.object);
   }
