@@ -128,6 +128,17 @@ static bool try_client(Client client, Environment *environment, Words *module, E
   return false;
 }
 
+/* An error under the newest version may be only that the text is for an older one. 1.3 is the last
+ * with BufferBlock, and with interfaces that list only inputs and outputs. */
+static void add_error_of_older_version(Environment environment, Words *module, Error *error) {
+  Error older;
+  module->items[HEADER_VERSION] = SPIRV_VERSION(1, 3);
+  try_client(CLIENT_UNIVERSAL, &environment, module, &older);
+  if (strcmp(strchr(older.message, ':'), strchr(error->message, ':')) == 0) return;
+  error_add_context(error, "%.900s\nWith no \"; Version:\" line, newer versions were tried too",
+                    older.message);
+}
+
 static bool choose_environment(Environment *environment, Words *module, bool choose_version,
                                Error *error) {
   const uint32_t version = module->items[HEADER_VERSION];
@@ -141,6 +152,7 @@ static bool choose_environment(Environment *environment, Words *module, bool cho
       if (try_client(clients[i], environment, module, error)) return true;
     }
   }
+  if (choose_version) add_error_of_older_version(*environment, module, error);
   return false;
 }
 

@@ -71,9 +71,10 @@ json_t *json_text(const char *text);
 /* Starts a sequence's variant, and says its warnings. */
 bool start_variant(const Sequence *sequence, Variant *variant, Error *error);
 
-/* Ends a command that grew a variant: writes it with its sequence, or else reports the rejected
- * step and saves the sequence that leads to it. */
-ExitStatus finish_variant(Growth *growth, const Sequence *sequence, const VariantPaths *paths);
+/* After growth_finish: writes the variant with its sequence, or else reports the rejected step and
+ * saves the sequence that leads to it. */
+ExitStatus finish_variant(const Growth *growth, const Sequence *sequence,
+                          const VariantPaths *paths);
 /* What `fuzz` and `replay` both report. */
 json_t *variant_json(const Growth *growth, const VariantPaths *paths);
 void print_variant(const Growth *growth, const VariantPaths *paths);

@@ -62,6 +62,7 @@ static ExitStatus grow(const Options *options, GenerateOptions *generation, Sequ
   KindCounts counts = {0};
   growth_init(&growth, seed, options->validation);
   const Stop stop = generate(&growth, generation, &sequence->arena, &counts);
+  growth_finish(&growth);
   const ExitStatus status = finish_variant(&growth, sequence, paths);
   if (status == EXIT_DONE && stop != STOP_DONE) {
     say("warning: stopped after %u of %u steps: %s", growth.steps.count, options->steps,

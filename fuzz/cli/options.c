@@ -140,17 +140,20 @@ static const Option all_options[] = {
     {"help", NULL, TAKES_REPORTING, "print this text", SETS(help)},
 };
 
+static bool is_named(const char *wanted, const char *name, size_t length) {
+  return strlen(wanted) == length && strncmp(wanted, name, length) == 0;
+}
+
 static const Option *find_option(const char *name, size_t length) {
   for (size_t i = 0; i < LENGTH(all_options); i++) {
-    if (strlen(all_options[i].name) == length && strncmp(all_options[i].name, name, length) == 0)
-      return &all_options[i];
+    if (is_named(all_options[i].name, name, length)) return &all_options[i];
   }
   return NULL;
 }
 
-static bool is_relaxation(const char *name) {
+static bool is_relaxation(const char *name, size_t length) {
   for (const Relaxation *relaxation = relaxations; relaxation->flag; relaxation++) {
-    if (strcmp(relaxation->flag, name) == 0) return true;
+    if (is_named(relaxation->flag, name, length)) return true;
   }
   return false;
 }
@@ -159,26 +162,27 @@ static bool is_relaxation(const char *name) {
 static bool parse_option(const Command *command, char *const **arguments, Options *options,
                          Error *error) {
   const char *argument = *(*arguments)++;
-  const char *name = strcmp(argument, "-o") == 0   ? "output"
-                     : strcmp(argument, "-h") == 0 ? "help"
-                     : starts_with(argument, "--") ? argument + 2
-                                                   : "";
-  if ((command->groups & TAKES_ENVIRONMENT) && is_relaxation(name)) {
-    return environment_relax(&options->environment, name, error);
-  }
-  const size_t length = strcspn(name, "=");
   const int shown = (int)strcspn(argument, "=");
+  const char *value = argument[shown] ? argument + shown + 1 : NULL;
+  const char *name = is_named("-o", argument, (size_t)shown)   ? "output"
+                     : is_named("-h", argument, (size_t)shown) ? "help"
+                     : starts_with(argument, "--")             ? argument + 2
+                                                               : "";
+  const size_t length = strcspn(name, "=");
+  if ((command->groups & TAKES_ENVIRONMENT) && is_relaxation(name, length)) {
+    return value ? FAIL(error, "%.*s takes no value", shown, argument)
+                 : environment_relax(&options->environment, name, error);
+  }
   const Option *option = find_option(name, length);
   if (!option || !(option->group & (command->groups | TAKES_REPORTING))) {
     return FAIL(error, "%s has no option %.*s", command->name, shown, argument);
   }
   void *member = (char *)options + option->offset;
-  const char *value = name[length] ? name + length + 1 : NULL;
   if (!option->value) {
     *(bool *)member = true;
     return !value || FAIL(error, "%.*s takes no value", shown, argument);
   }
-  if (!value && **arguments) value = *(*arguments)++;
+  if (!value && **arguments && !starts_with(**arguments, "--")) value = *(*arguments)++;
   if (!value || !*value)
     return FAIL(error, "%.*s needs a value: %s", shown, argument, option->value);
   if (option->read)

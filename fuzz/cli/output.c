@@ -55,7 +55,8 @@ static ExitStatus report_rejection(const Growth *growth, const Sequence *sequenc
   message_to_json_line(&guilty->base, &json);
   say("error: the validator rejected step %u (%s), which is a bug in spvmorph or in spirv-val\n"
       "  step: %s\n  spirv-val: %s",
-      growth->steps.count, kind_of(guilty)->name, text_string(&json), growth->rejection.message);
+      growth->steps.count + growth->skipped.count, kind_of(guilty)->name, text_string(&json),
+      growth->rejection.message);
   ARRAY_FREE(json);
   Error error;
   if (save_variant(paths, NULL, sequence, &growth->steps, &error)) {
@@ -66,8 +67,9 @@ static ExitStatus report_rejection(const Growth *growth, const Sequence *sequenc
   return EXIT_OUR_FAULT;
 }
 
-ExitStatus finish_variant(Growth *growth, const Sequence *sequence, const VariantPaths *paths) {
-  if (!growth_finish(growth)) return report_rejection(growth, sequence, paths);
+ExitStatus finish_variant(const Growth *growth, const Sequence *sequence,
+                          const VariantPaths *paths) {
+  if (growth->rejected) return report_rejection(growth, sequence, paths);
   Error error;
   return save_variant(paths, &growth->words, sequence, &growth->steps, &error) ? EXIT_DONE
                                                                                : complain(&error);

@@ -33,9 +33,8 @@ static ExitStatus replay(const Options *options, const Sequence *sequence, const
                          const VariantPaths *paths) {
   Growth growth;
   growth_init(&growth, seed, options->validation);
-  const bool valid =
-      growth_replay(&growth, sequence->steps.items, steps_in_range(options, &sequence->steps));
-  const bool refused = valid && options->strict && growth.skipped.count;
+  growth_replay(&growth, sequence->steps.items, steps_in_range(options, &sequence->steps));
+  const bool refused = growth_finish(&growth) && options->strict && growth.skipped.count;
   say_skips(&growth, sequence, refused ? "error" : "warning");
   const ExitStatus status = refused ? EXIT_NO : finish_variant(&growth, sequence, paths);
   if (options->json && (status == EXIT_DONE || refused)) {

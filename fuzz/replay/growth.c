@@ -62,6 +62,10 @@ static void bisect(Growth *growth) {
   }
   is_valid_after(growth, growth->steps.count);
   growth->rejected = true;
+  /* Forgets the skips that came after the guilty step, as if replay had stopped there. */
+  uint32_t kept = 0;
+  FOR_EACH (const Skip, skip, growth->skipped) kept += skip->index < growth->steps.count + kept;
+  growth->skipped.count = kept;
 }
 
 bool growth_finish(Growth *growth) {

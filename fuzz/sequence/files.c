@@ -74,7 +74,13 @@ static bool supply_seed(Sequence *sequence, const char *module_path, uint64_t se
   Error invalid;
   /* Another module need not be valid in the sequence's environment; say which fault comes first. */
   const bool valid = load_module(module_path, &sequence->environment, &module, &invalid);
-  const bool other = module.count && seed_hash && seed_hash != hash_module(&module);
+  bool other = module.count && seed_hash && seed_hash != hash_module(&module);
+  if (other && valid) {
+    /* Assembly that states no version took the target's, where the seed may have the lowest. */
+    Environment lowest = {.relaxed = sequence->environment.relaxed};
+    other =
+        !load_module(module_path, &lowest, &module, &invalid) || seed_hash != hash_module(&module);
+  }
   ARRAY_FREE(sequence->seed);
   sequence->seed = module;
   if (other) {

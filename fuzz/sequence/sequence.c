@@ -106,8 +106,9 @@ static SequenceMessage *parse_message(const Text *contents, Arena *arena, Error 
   text_append(&text, contents->items, contents->count);
   text_normalize_encoding(&text);
   const char first = text.items[strspn(text.items, " \t\r\n")];
+  /* The JSON parser also gets what opens with a comment or a code fence, to say where that is. */
   SequenceMessage *message =
-      first == '{' || first == '['
+      first && strchr("{[/#`", first)
           ? message_from_json(&spvmorph__sequence__descriptor, text.items, text.count, arena, error)
           : unpack_binary(contents, arena, error);
   ARRAY_FREE(text);
