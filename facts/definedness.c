@@ -70,12 +70,8 @@ static bool is_total_extended(const Module *module, Handle handle) {
 }
 
 static bool is_finite_constant(const Module *module, Id constant) {
-  const Numeric numeric = numeric_of(module, constant);
-  if (numeric.kind != FLOATING) return true;
-  const uint64_t infinity =
-      width_mask(numeric.width - 1) & ~width_mask(fraction_width(numeric.width));
   uint64_t bits = 0;
-  return constant_bits(module, constant, &bits) && (bits & infinity) != infinity;
+  return constant_bits(module, constant, &bits) && is_finite(numeric_of(module, constant), bits);
 }
 
 /* Whether defined operands give a defined result. Float arithmetic does not count: it may yield
@@ -246,6 +242,10 @@ static void start_optimistically(Solver *solver) {
     if (!instruction->type) continue;
     if (!is_pointer(module, id)) {
       set_fact(solver, id, FACT_DEFINED, true);
+      set_fact(
+          solver, id, FACT_SEALED,
+          is_global(module, id) && (has_decoration(module, id, SpvDecorationBuiltIn) ||
+                                    count_operands(solver->facts, handle, 0, FACT_SEALED, true)));
     } else if (instruction->opcode == SpvOpVariable ||
                instruction->opcode == SpvOpFunctionParameter) {
       set_fact(solver, id, first_facts_of_root(solver->facts, id), true);
@@ -301,7 +301,9 @@ static void propagate(Solver *solver, Handle handle) {
   const Instruction *instruction = instruction_at(module, handle);
   const SpvOp opcode = instruction->opcode;
   const Id id = instruction->result;
-  if (opcode == SpvOpStore || is_atomic(opcode)) {
+  if (opcode == SpvOpAtomicFAddEXT) {
+    set_fact(solver, root_accessed_by(module, handle), FACT_CLEAN, false);
+  } else if (opcode == SpvOpStore || is_atomic(opcode)) {
     flow_into(solver, root_accessed_by(module, handle), FACT_CLEAN, handle, 1);
   } else if (opcode == SpvOpVariable) {
     flow_into(solver, id, FACT_CLEAN, handle, 1);
@@ -329,7 +331,7 @@ void facts_analyze_made(Facts *facts, Handle first) {
   for (Handle handle = first; handle < module->instructions.count; handle++) {
     const Instruction *instruction = instruction_at(module, handle);
     const Id id = instruction->result;
-    if (!is_plain_value(module, id)) continue;
+    if (!is_plain_value(module, id) || facts_say(facts, id, FACT_SEALED)) continue;
     /* Dead code keeps none of the promises that make memory defined. */
     const bool unsure =
         reads_memory(instruction->opcode) && facts_say(facts, instruction->block, FACT_DEAD);

@@ -19,6 +19,9 @@ typedef enum {
   FACT_INITIALIZED = 1 << 7, /* Every read finds something that was put there. */
   FACT_WRITTEN = 1 << 8,     /* The seed may write there. */
   FACT_ALIASED = 1 << 9,     /* The seed may reach the memory under another name. */
+  /* A value that steps must not use or replace: the clamp of an irrelevant index, or a constant
+   * made from WorkgroupSize, which only some stages may read. */
+  FACT_SEALED = 1 << 10,
 } Fact;
 
 /* By handle. */
@@ -27,12 +30,6 @@ typedef struct {
   uint32_t number;    /* Synonyms share a value number; 0 is none. */
   Handle first_store; /* For a root pointer: the first store to all of its pointee. */
 } Knowledge;
-
-/* A part of a value, or of what a pointer points to. */
-typedef struct {
-  Id object;
-  Path path;
-} Part;
 
 typedef struct {
   Part part;

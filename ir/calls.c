@@ -90,11 +90,15 @@ const Callers *callers_of(const Module *module, Id function) {
   return &analyses_of_function(module, function)->callers;
 }
 
+bool is_used_by(const Module *module, Handle entry_point, Id variable) {
+  analyze_calls(module);
+  return map_find(&module->analyses->static_uses, pair_key(entry_point, variable), NULL);
+}
+
 bool is_used_by_every_caller(const Module *module, Id function, Id variable) {
   const Callers *callers = callers_of(module, function);
   FOR_EACH (const Handle, entry_point, callers->entry_points) {
-    if (!map_find(&module->analyses->static_uses, pair_key(*entry_point, variable), NULL))
-      return false;
+    if (!is_used_by(module, *entry_point, variable)) return false;
   }
   return true;
 }

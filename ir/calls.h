@@ -38,8 +38,9 @@ static inline bool runs_only_in(const Module *module, Id function, uint32_t stag
   return (callers_of(module, function)->stages & ~stages) == 0;
 }
 
-/* Whether each entry point that reaches the function lists the variable or mentions it in its
- * call tree. True if none reaches it. */
+/* Whether an entry point lists a global variable, or mentions it in its call tree. */
+bool is_used_by(const Module *module, Handle entry_point, Id variable);
+/* The same of each entry point that reaches the function. True if none does. */
 bool is_used_by_every_caller(const Module *module, Id function, Id variable);
 
 /* OpUntypedVariableKHR, which older headers lack. */

@@ -13,6 +13,12 @@ typedef struct {
   uint32_t index[MAX_PATH];
 } Path;
 
+/* A part of a value, or of what a pointer points to. */
+typedef struct {
+  Id object;
+  Path path;
+} Part;
+
 bool is_exact_path(const Path *path);
 /* Whether `path` surely lies within `prefix`. */
 bool path_starts_with(const Path *path, const Path *prefix);

@@ -43,6 +43,14 @@ static inline uint32_t fraction_width(uint32_t width) {
   return width == 16 ? 10 : width == 32 ? 23 : 52;
 }
 
+/* A driver may assume that there are no infinities and NaNs. */
+static inline bool is_finite(Numeric numeric, uint64_t bits) {
+  if (numeric.kind != FLOATING) return true;
+  const uint64_t infinity =
+      width_mask(numeric.width - 1) & ~width_mask(fraction_width(numeric.width));
+  return (bits & infinity) != infinity;
+}
+
 static inline int64_t sign_extend(uint64_t bits, uint32_t width) {
   const uint64_t sign = width_mask(width) / 2 + 1;
   return (int64_t)(((bits & width_mask(width)) ^ sign) - sign);

@@ -37,6 +37,7 @@ Paths list_seeds(void) {
     text_format(&path, BUILTIN_PREFIX "%s", builtin_seeds[i].name);
     ARRAY_PUSH(paths, path.items);
   }
+  list_folder(TESTS_FOLDER "/awkward", &paths);
   const char *extra = getenv("SPVMORPH_EXTRA_CORPUS");
   if (extra && *extra) list_folder(extra, &paths);
   return paths;

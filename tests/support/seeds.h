@@ -6,8 +6,8 @@
 
 typedef ARRAY(char *) Paths;
 
-/* The built-in seeds, then the modules under $SPVMORPH_EXTRA_CORPUS outside folders named newer/,
- * in a fixed order. */
+/* The built-in seeds, those of tests/awkward/, and the modules under $SPVMORPH_EXTRA_CORPUS
+ * outside folders named newer/, in a fixed order. */
 Paths list_seeds(void);
 void free_paths(Paths *paths);
 

@@ -144,12 +144,10 @@ static Numeric required_numeric(const Step *step, ValueRule rule) {
   return rule.type ? type_info(step->module, rule.type).numeric : rule.numeric;
 }
 
-static bool is_ordinary(const Module *module, Id id) {
-  if (!is_pointer(module, id)) {
-    /* The WorkgroupSize constant may be used only in some stages. */
-    return is_plain_value(module, id) &&
-           !(is_global(module, id) && has_decoration(module, id, SpvDecorationBuiltIn));
-  }
+static bool is_ordinary(const Step *step, Id id) {
+  const Module *module = step->module;
+  if (!is_pointer(module, id))
+    return is_plain_value(module, id) && !facts_say(step->facts, id, FACT_SEALED);
   return opcode_of(module, id) == SpvOpVariable ||
          (!is_global(module, id) && opcode_of(module, id) != SpvOpUndef);
 }
@@ -161,7 +159,7 @@ bool is_offered(const Step *step, Place place, ValueRule rule, Value value) {
                                   !is_same_numeric(required_numeric(step, rule), value.numeric)) {
     return false;
   }
-  if (value.id ? !is_available(module, value.id, place.before) || !is_ordinary(module, value.id)
+  if (value.id ? !is_available(module, value.id, place.before) || !is_ordinary(step, value.id)
                : !is_usable(module, value.numeric)) {
     return false;
   }
@@ -303,6 +301,8 @@ static bool try_use(const Step *step, Handle user, uint32_t index, const UseSear
     const Block *predecessor = block_of(module, operands.items[index + 1].word);
     if (!locate(step, end_of(predecessor), &use->place)) return false;
     use->place.dead |= dead;
+  } else if (user == block_of(module, use->place.block)->terminator) {
+    use->place.before = end_of(block_of(module, use->place.block));
   }
   return (!search->prefers || search->prefers(step, *use)) && search->accepts(step, *use);
 }

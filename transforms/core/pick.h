@@ -53,7 +53,7 @@ typedef struct {
   Handle user;
   uint32_t index;
   Id id;
-  Place place; /* Where a replacement must be available: for a phi, in the predecessor. */
+  Place place; /* Where a replacement can be made: for a phi, in the predecessor. */
 } Use;
 
 typedef bool UseTest(const Step *step, Use use);

@@ -10,13 +10,6 @@ bool can_refer_to(const Step *step, Handle handle) {
          (is_from_seed(step->module, handle) || origin_of(step->variant, handle).tag);
 }
 
-bool is_finite(Value value) {
-  if (value.numeric.kind != FLOATING) return true;
-  const uint32_t width = value.numeric.width;
-  const uint64_t exponent = width_mask(width - 1) & ~width_mask(fraction_width(width));
-  return (value.bits & exponent) != exponent;
-}
-
 bool value_at(const Step *step, Handle handle, Value *value) {
   const Module *module = step->module;
   const Id id = result_at(module, handle);
@@ -110,5 +103,5 @@ bool resolve_value(const Step *step, const Reference *reference, size_t choice, 
   Numeric numeric;
   if (!parse_numeric(literal->type, &numeric) || !is_usable(step->module, numeric)) return false;
   *value = literal_value(numeric, literal->bits);
-  return is_finite(*value);
+  return is_finite(numeric, value->bits);
 }

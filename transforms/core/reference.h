@@ -15,9 +15,6 @@ static inline Value literal_value(Numeric numeric, uint64_t bits) {
   return (Value){.numeric = numeric, .bits = bits & width_mask(numeric.width)};
 }
 
-/* Of a literal. A driver may assume that there are no infinities and NaNs, so steps use none. */
-bool is_finite(Value value);
-
 /* A constant that a step made comes back as a literal. False for what no reference can name. */
 bool value_at(const Step *step, Handle handle, Value *value);
 /* This may write to the module. */

@@ -125,7 +125,7 @@ bool add_variable(Step *step, AddVariable *message) {
   if (initialized && type.numeric.kind) {
     if (is_generating(step))
       message->initial_bits = random_literal(step->random, type.numeric).bits;
-    if (!is_finite(literal_value(type.numeric, message->initial_bits)))
+    if (!is_finite(type.numeric, message->initial_bits))
       return refuse(step, &message->initial_bits);
   }
 

@@ -33,6 +33,10 @@ static bool may_mention(const Step *step, Id function, Id variable) {
     return runs_only_in(module, function, STAGES_WITH_WORKGROUPS) ||
            (!is_made(module, variable) && module->environment.target->client == CLIENT_UNIVERSAL);
   }
+  /* A buffer that nothing uses is there for us. One that another entry point uses is that one's. */
+  FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
+    if (is_used_by(module, entry_point, variable)) return false;
+  }
   return is_storage_buffer(module, variable);
 }
 

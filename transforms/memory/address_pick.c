@@ -159,9 +159,11 @@ Id build_address(Step *step, Builder *builder, const Address *address, SpvOp cha
   Operand operands[MAX_PATH + 1] = {ID(base)};
   Id pointee = pointee_of(module, base);
   for (uint32_t i = 0; i < address->index_count; i++) {
-    const Id index = value_id(step, address->indices[i]);
-    operands[i + 1] =
-        ID(address->bounds[i] ? build_clamp(builder, index, address->bounds[i]) : index);
+    Id index = value_id(step, address->indices[i]);
+    if (address->bounds[i]) index = build_clamp(builder, index, address->bounds[i]);
+    if (is_irrelevant(step, address->indices[i]))
+      facts_edit(step->facts, index)->facts |= FACT_SEALED;
+    operands[i + 1] = ID(index);
     pointee = member_type(module, pointee, (uint32_t)constant_of(step, address->indices[i]).bits);
   }
   const Id type = intern_pointer(module, address->storage, pointee);

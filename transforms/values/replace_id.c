@@ -1,5 +1,4 @@
 /* Replacing one operand: with a synonym, or with anything if it is irrelevant. */
-#include "ir/flow.h"
 #include "ir/intern.h"
 #include "transforms/kinds.h"
 #include "transforms/memory/address.h"
@@ -128,9 +127,7 @@ static Id build_part(Step *step, Place place, Id whole, const Path *path) {
   if (!path->length) return whole;
   Operand operands[MAX_PATH + 1] = {ID(whole)};
   for (uint32_t i = 0; i < path->length; i++) operands[i + 1] = LITERAL(path->index[i]);
-  /* Nothing may stand between a merge instruction and its branch. */
-  if (!can_insert_before(step->module, place.before))
-    place.before = end_of(block_of(step->module, place.block));
+
   Builder builder = builder_at(step, place);
   const Id type = type_of_part(step->module, type_of(step->module, whole), path);
   const Id part =
