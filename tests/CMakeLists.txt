@@ -25,6 +25,36 @@ add_test(NAME validity_under_current_spirv_val
          COMMAND validity_property --variants 2 --first 1000 --validate-final --current)
 set_tests_properties(validity_under_current_spirv_val PROPERTIES SKIP_RETURN_CODE 77)
 
+add_executable(equivalence_property property/equivalence.c)
+target_link_libraries(equivalence_property PRIVATE test_support)
+add_test(NAME equivalence_property COMMAND equivalence_property --variants 400 --validate-final)
+
+# The same test must fail, and for the right reason, on each planted mistake.
+add_executable(equivalence_with_mistakes property/equivalence.c property/planted_mistakes.c)
+target_link_libraries(equivalence_with_mistakes PRIVATE test_support)
+target_link_options(equivalence_with_mistakes PRIVATE
+  -Wl,--wrap=may_modify_atomically,--wrap=may_store,--wrap=build_expression)
+function(add_planted_mistake mistake symptom)
+  add_test(NAME finds_${mistake} COMMAND equivalence_with_mistakes --variants 40 --validate-final)
+  set_tests_properties(finds_${mistake} PROPERTIES
+    ENVIRONMENT "SPVMORPH_MISTAKE=${mistake};SPVMORPH_EXTRA_CORPUS="
+    PASS_REGULAR_EXPRESSION "${symptom}.* [1-9][0-9]* failures")
+endfunction()
+add_planted_mistake(relevant_rmw "another result at")
+add_planted_mistake(open_guard "a fact says that it is dead")
+add_planted_mistake(false_synonym "a fact says that they are synonyms")
+add_planted_mistake(racing_store "data race")
+
+# Each benchmarks/NAME.c is a program that scripts/benchmark runs.
+file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.c)
+foreach(source ${benchmarks})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name}_benchmark ${source})
+  target_link_libraries(${name}_benchmark PRIVATE test_support)
+endforeach()
+
+include(${CMAKE_CURRENT_SOURCE_DIR}/vulkan.cmake OPTIONAL)
+
 # The program with one kind that makes invalid modules, to test how that is reported.
 add_executable(spvmorph_with_faulty_kind cli/faulty_kind.c)
 target_link_libraries(spvmorph_with_faulty_kind PRIVATE spvmorph_cli spvmorph_warnings)

@@ -1,13 +1,10 @@
 /* The seeded property tests that need no execution, on every seed and every kind.
  *
- * Usage: validity_property [--variants N] [--steps N] [--first N] [--validate-final] [--current]
- * [--jobs N]
- *
- * For each seed it makes N variants, and checks that each step is valid, that both encodings replay
- * to the same bytes, that subsequences are valid, and that a skipped step changes nothing. Over all
- * of them it checks that steps survive the deletion of another, and that every kind and every
- * read-modify-write occurs. With --current, a second spirv-val judges the variants too. */
-#include <pthread.h>
+ * For each seed it makes --variants variants, and checks that each step is valid, that both
+ * encodings replay to the same bytes, that subsequences are valid, and that a skipped step changes
+ * nothing. Over all of them it checks that steps survive the deletion of another, and that every
+ * kind and every read-modify-write occurs. With --current, a second spirv-val judges the variants
+ * too. */
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,15 +12,10 @@
 #include "fuzz/generate/generate.h"
 #include "fuzz/sequence/files.h"
 #include "ir/flow.h"
+#include "tests/support/harness.h"
 #include "tests/support/seeds.h"
 
-enum {
-  SKIPPED = 77,
-  SUBSEQUENCES = 3,
-  DELETIONS = 5,
-  MAX_JOBS = 64,
-  ATOMIC_OPCODES = SpvOpAtomicXor - SpvOpAtomicExchange + 1
-};
+enum { SUBSEQUENCES = 3, DELETIONS = 5, ATOMIC_OPCODES = SpvOpAtomicXor - SpvOpAtomicExchange + 1 };
 typedef enum { IN_STORAGE_BUFFER, IN_BUFFER_BLOCK, IN_WORKGROUP, STORAGE_COUNT } Storage;
 static const double REQUIRED_SURVIVAL = 0.97;
 
@@ -272,48 +264,26 @@ static bool report(const Tally *total) {
          total->run_time_guards > total->guards / 2;
 }
 
-static bool parse_plan(char **arguments, Plan *plan) {
-  for (const char *flag; (flag = *arguments++);) {
-    uint64_t *number = strcmp(flag, "--variants") == 0 ? &plan->variants
-                       : strcmp(flag, "--steps") == 0  ? &plan->steps
-                       : strcmp(flag, "--first") == 0  ? &plan->first
-                       : strcmp(flag, "--jobs") == 0   ? &plan->jobs
-                                                       : NULL;
-    if (number) {
-      if (!*arguments || !parse_unsigned(*arguments++, UINT32_MAX, number)) return false;
-    } else if (strcmp(flag, "--validate-final") == 0) {
-      plan->validate_final = true;
-    } else if (strcmp(flag, "--current") == 0) {
-      plan->current = true;
-    } else {
-      return false;
-    }
-  }
-  return plan->jobs >= 1 && plan->jobs <= MAX_JOBS;
-}
-
 int main(int count, char **arguments) {
   Plan plan = {.variants = 20, .steps = 200, .jobs = 1};
-  if (count < 1 || !parse_plan(arguments + 1, &plan)) {
-    fprintf(stderr, "bad arguments; see the top of tests/property/validity.c\n");
-    return 2;
-  }
+  (void)count;
+  parse_flags(arguments, (const Flag[]){{"--variants", &plan.variants},
+                                        {"--steps", &plan.steps},
+                                        {"--first", &plan.first},
+                                        {"--jobs", &plan.jobs},
+                                        {"--validate-final", .present = &plan.validate_final},
+                                        {"--current", .present = &plan.current},
+                                        {0}});
   if (plan.current && !current_validator()) {
     printf("skipped: SPVMORPH_CURRENT_SPIRV_VAL is not set\n");
-    return SKIPPED;
+    return EXIT_SKIPPED;
   }
   plan.seeds = list_seeds();
-  pthread_t threads[MAX_JOBS];
   Tally *tallies = allocate(plan.jobs, sizeof *tallies);
   Tally total = {&plan};
-  for (size_t i = 0; i < plan.jobs; i++) {
-    tallies[i].plan = &plan;
-    if (pthread_create(&threads[i], NULL, work, &tallies[i]) != 0) abort();
-  }
-  for (size_t i = 0; i < plan.jobs; i++) {
-    pthread_join(threads[i], NULL);
-    add_tally(&total, &tallies[i]);
-  }
+  for (size_t i = 0; i < plan.jobs; i++) tallies[i].plan = &plan;
+  run_threads(work, tallies, sizeof *tallies, plan.jobs);
+  for (size_t i = 0; i < plan.jobs; i++) add_tally(&total, &tallies[i]);
   const bool passed = report(&total);
   free(tallies);
   free_paths(&plan.seeds);

@@ -1,0 +1,21 @@
+/* A variant, made ready to run: its facts become claims to audit and inputs to honour. */
+#ifndef SPVMORPH_FUZZ_JUDGE_SUBJECT_H
+#define SPVMORPH_FUZZ_JUDGE_SUBJECT_H
+
+#include "run/reference/reference.h"
+#include "transforms/core/variant.h"
+
+typedef struct {
+  const Module *module;
+  Claims claims;
+} Subject;
+
+/* The variant must outlive the subject. Its known uniforms are added to `inputs`, which fails if
+ * they say otherwise. The subject needs freeing even on failure. */
+bool subject_init(Subject *subject, const Variant *variant, Inputs *inputs, Error *error);
+void subject_free(Subject *subject);
+
+/* The entry point of `module` with the name and stage of one of `other`; 0 if there is none. */
+Handle matching_entry_point(const Module *module, const Module *other, Handle entry_point);
+
+#endif

@@ -1,0 +1,106 @@
+#include "run/image.h"
+
+#include <math.h>
+
+#include "base/random.h"
+
+enum {
+  WIDTH = 32,
+  DEPTH = 4,
+  LAYERS = 4,
+  LEVELS = 6,
+  SAMPLES = 4,
+  BUFFER_TEXELS = 256,
+  CUBE_FACES = 6
+};
+
+#define FORMATS(suffix, kind, bits)                                                              \
+  [SpvImageFormatR##suffix] = {kind, {bits}}, [SpvImageFormatRg##suffix] = {kind, {bits, bits}}, \
+  [SpvImageFormatRgba##suffix] = {kind, {bits, bits, bits, bits}}
+
+static const TexelFormat formats[] = {
+    FORMATS(32f, CHANNEL_FLOAT, 32),
+    FORMATS(16f, CHANNEL_FLOAT, 16),
+    FORMATS(16, CHANNEL_UNORM, 16),
+    FORMATS(8, CHANNEL_UNORM, 8),
+    FORMATS(16Snorm, CHANNEL_SNORM, 16),
+    FORMATS(8Snorm, CHANNEL_SNORM, 8),
+    FORMATS(32i, CHANNEL_INTEGER, 32),
+    FORMATS(16i, CHANNEL_INTEGER, 16),
+    FORMATS(8i, CHANNEL_INTEGER, 8),
+    FORMATS(32ui, CHANNEL_INTEGER, 32),
+    FORMATS(16ui, CHANNEL_INTEGER, 16),
+    FORMATS(8ui, CHANNEL_INTEGER, 8),
+    [SpvImageFormatRgb10A2] = {CHANNEL_UNORM, {10, 10, 10, 2}},
+    [SpvImageFormatRgb10a2ui] = {CHANNEL_INTEGER, {10, 10, 10, 2}},
+    [SpvImageFormatR64ui] = {CHANNEL_INTEGER, {64}},
+    [SpvImageFormatR64i] = {CHANNEL_INTEGER, {64}},
+};
+
+bool describe_image(const Module *module, Id type, bool storage, uint64_t seed, Image *image) {
+  const Numeric channel = type_info(module, operand_of(module, type, 0)).numeric;
+  const SpvDim dim = (SpvDim)operand_of(module, type, 1);
+  *image = (Image){.dim = dim,
+                   .arrayed = operand_of(module, type, 3) != 0,
+                   .multisampled = operand_of(module, type, 4) != 0,
+                   .declared_format = (SpvImageFormat)operand_of(module, type, 6),
+                   .format = {channel.kind == FLOATING ? CHANNEL_FLOAT : CHANNEL_INTEGER,
+                              {channel.width, channel.width, channel.width, channel.width}},
+                   .channel = channel,
+                   .axes = dim == SpvDim3D                          ? 3
+                           : dim == SpvDim1D || dim == SpvDimBuffer ? 1
+                                                                    : 2,
+                   .seed = seed};
+  image->extent[0] = dim == SpvDimBuffer ? BUFFER_TEXELS : WIDTH;
+  image->extent[1] = image->axes > 1 ? WIDTH : 1;
+  image->extent[2] = image->axes > 2 ? DEPTH : 1;
+  image->layers = (image->arrayed ? LAYERS : 1U) * (dim == SpvDimCube ? CUBE_FACES : 1U);
+  image->samples = image->multisampled ? SAMPLES : 1;
+  image->levels = storage || image->multisampled || dim > SpvDimCube ? 1 : LEVELS;
+  if (storage && image->declared_format != SpvImageFormatUnknown) {
+    if ((size_t)image->declared_format >= LENGTH(formats)) return false;
+    image->format = formats[image->declared_format];
+  }
+  return dim <= SpvDimSubpassData && channel.kind && image->format.bits[0];
+}
+
+uint32_t texel_count(const Image *image, uint32_t level) {
+  return image->samples * extent_at(image, 0, level) * extent_at(image, 1, level) *
+         extent_at(image, 2, level) * image->layers;
+}
+
+void derived_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t channels[4]) {
+  const uint64_t noise = mix_bits(image->seed + ((uint64_t)level << 32 | texel));
+  for (uint32_t i = 0; i < 4; i++) {
+    const uint32_t byte = noise >> 8 * i & 0xFF;
+    const uint64_t bits = image->channel.kind == FLOATING
+                              ? float_to_bits((byte + 1) / 256.0, image->channel.width)
+                              : 1 + byte % 15;
+    channels[i] = quantize_channel(image, i, bits, ROUNDING_EXACT);
+  }
+}
+
+uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits, Rounding rounding) {
+  const uint32_t stored = image->format.bits[channel];
+  const uint32_t width = image->channel.width;
+  const bool real = image->channel.kind == FLOATING;
+  if (!stored) return real ? float_to_bits(channel == 3, width) : channel == 3;
+  if (stored == width && (image->format.kind == CHANNEL_FLOAT || !real)) return bits;
+  if (!real)
+    return (image->channel.kind == SIGNED ? (uint64_t)sign_extend(bits, stored)
+                                          : bits & width_mask(stored)) &
+           width_mask(width);
+  const double value = float_from_bits(bits, width);
+  if (image->format.kind == CHANNEL_FLOAT) {
+    return float_to_bits(float_from_bits(round_float(value, stored, rounding, 0, 0), stored),
+                         width);
+  }
+  const bool is_signed = image->format.kind == CHANNEL_SNORM;
+  const double steps = (double)width_mask(stored - is_signed);
+  const double scaled = fmin(fmax(isnan(value) ? 0 : value, is_signed ? -1 : 0), 1) * steps;
+  /* Vulkan allows either neighbour. */
+  const double step = rounding == ROUNDING_UP     ? ceil(scaled)
+                      : rounding == ROUNDING_DOWN ? floor(scaled)
+                                                  : nearbyint(scaled);
+  return float_to_bits(step / steps, width);
+}

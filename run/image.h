@@ -1,0 +1,40 @@
+/* The images that a shader is given: their sizes, formats and derived texels. */
+#ifndef SPVMORPH_RUN_IMAGE_H
+#define SPVMORPH_RUN_IMAGE_H
+
+#include "run/calculation.h"
+
+typedef enum { CHANNEL_FLOAT, CHANNEL_UNORM, CHANNEL_SNORM, CHANNEL_INTEGER } ChannelKind;
+
+typedef struct {
+  ChannelKind kind;
+  uint32_t bits[4]; /* 0 for a channel that the format lacks. */
+} TexelFormat;
+
+typedef struct {
+  SpvDim dim;
+  bool arrayed, multisampled;
+  SpvImageFormat declared_format;
+  TexelFormat format; /* Four channels of the sampled type, if it is declared Unknown. */
+  Numeric channel;    /* The sampled type. */
+  uint32_t axes; /* Coordinates, less the layer. A cube has 2, and its faces count as layers. */
+  uint32_t extent[3], layers, levels, samples;
+  uint64_t seed;
+} Image;
+
+/* False for a format or a dimension that is not modelled. Only sampled images have several levels.
+ */
+bool describe_image(const Module *module, Id type, bool storage, uint64_t seed, Image *image);
+
+static inline uint32_t extent_at(const Image *image, uint32_t axis, uint32_t level) {
+  return MAX(image->extent[axis] >> level, 1U);
+}
+
+/* Texels are numbered by sample, then x, y, z and layer, the first of these changing fastest. */
+uint32_t texel_count(const Image *image, uint32_t level);
+/* A texel's four channels as a shader reads them, as bits of the sampled type. */
+void derived_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t channels[4]);
+/* What a channel reads as after these bits were written to it. */
+uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits, Rounding rounding);
+
+#endif

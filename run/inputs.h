@@ -1,0 +1,38 @@
+/* What a user or a fact says about a shader's inputs. The rest is derived from its interface. */
+#ifndef SPVMORPH_RUN_INPUTS_H
+#define SPVMORPH_RUN_INPUTS_H
+
+#include "ir/declarations.h"
+
+/* Bytes that replace part of a buffer's or the push constants' derived contents. A buffer that
+ * ends in a runtime array ends with its last patch, if that reaches the array. */
+typedef struct {
+  bool push_constants;
+  Binding binding;
+  uint32_t element; /* In an array of descriptors. */
+  uint32_t offset, size;
+  const uint8_t *bytes;
+} Patch;
+
+/* As the user wrote it; it takes the type of the constant that it specializes. */
+typedef struct {
+  uint32_t id;
+  bool is_real;
+  int64_t integer; /* A boolean is 0 or 1. */
+  double real;
+} SpecValue;
+
+/* Zeroed, it says nothing. */
+typedef struct {
+  Arena arena;
+  uint32_t dispatch[3]; /* Workgroups; 0 means 1. */
+  uint64_t seed;        /* Selects another set of derived values. */
+  ARRAY(Patch) patches;
+  ARRAY(SpecValue) spec_values;
+} Inputs;
+
+/* Adds what the JSON says, in the form of docs/running.md. The error gives the place. */
+bool inputs_parse(Inputs *inputs, Text *json, Error *error);
+void inputs_free(Inputs *inputs);
+
+#endif

@@ -1,0 +1,122 @@
+/* Atomics and fences, and the combinations that atomics share with subgroup reductions. */
+#include <math.h>
+
+#include "run/reference/machine.h"
+
+static uint64_t combine_floats(Combination combination, uint32_t width, uint64_t left,
+                               uint64_t right, Rounding rounding) {
+  const double a = float_from_bits(left, width);
+  const double b = float_from_bits(right, width);
+  if (combination == COMBINE_ADD || combination == COMBINE_MULTIPLY) {
+    return round_float(combination == COMBINE_ADD ? a + b : a * b, width, rounding, 1, 0);
+  }
+  return float_to_bits(combination == COMBINE_MIN ? fmin(a, b) : fmax(a, b), width);
+}
+
+Cell combine(Combination combination, Numeric numeric, Cell a, Cell b, Rounding rounding) {
+  Cell result = {.undefined = a.undefined ? a.undefined : b.undefined};
+  const bool less = numeric.kind == SIGNED
+                        ? sign_extend(a.bits, numeric.width) < sign_extend(b.bits, numeric.width)
+                        : a.bits < b.bits;
+  const uint64_t results[] = {
+      [COMBINE_ADD] = a.bits + b.bits,        [COMBINE_MULTIPLY] = a.bits * b.bits,
+      [COMBINE_MIN] = less ? a.bits : b.bits, [COMBINE_MAX] = less ? b.bits : a.bits,
+      [COMBINE_AND] = a.bits & b.bits,        [COMBINE_OR] = a.bits | b.bits,
+      [COMBINE_XOR] = a.bits ^ b.bits};
+  result.bits = numeric.kind == FLOATING
+                    ? combine_floats(combination, numeric.width, a.bits, b.bits, rounding)
+                    : results[combination] & width_mask(numeric.width);
+  return result;
+}
+
+Cell identity_of(Combination combination, Numeric numeric) {
+  const uint64_t ones = width_mask(numeric.width);
+  const uint64_t highest = numeric.kind == SIGNED ? ones / 2 : ones;
+  const bool real = numeric.kind == FLOATING;
+  switch (combination) {
+    case COMBINE_MULTIPLY: return (Cell){real ? float_to_bits(1, numeric.width) : 1};
+    case COMBINE_MIN: return (Cell){real ? float_to_bits(INFINITY, numeric.width) : highest};
+    case COMBINE_MAX:
+      return (Cell){real ? float_to_bits(-INFINITY, numeric.width) : ~highest & ones};
+    case COMBINE_AND: return (Cell){ones};
+    default: return (Cell){0};
+  }
+}
+
+/* What an atomic that always writes puts in place of `old`. */
+static Cell updated(const Machine *machine, SpvOp opcode, uint32_t width, Cell old, Cell value) {
+  static const struct {
+    SpvOp opcode;
+    Combination combination;
+    ScalarKind kind;
+  } rows[] = {
+      {SpvOpAtomicIAdd, COMBINE_ADD, UNSIGNED},
+      {SpvOpAtomicISub, COMBINE_ADD, UNSIGNED},
+      {SpvOpAtomicIIncrement, COMBINE_ADD, UNSIGNED},
+      {SpvOpAtomicIDecrement, COMBINE_ADD, UNSIGNED},
+      {SpvOpAtomicSMin, COMBINE_MIN, SIGNED},
+      {SpvOpAtomicUMin, COMBINE_MIN, UNSIGNED},
+      {SpvOpAtomicSMax, COMBINE_MAX, SIGNED},
+      {SpvOpAtomicUMax, COMBINE_MAX, UNSIGNED},
+      {SpvOpAtomicAnd, COMBINE_AND, UNSIGNED},
+      {SpvOpAtomicOr, COMBINE_OR, UNSIGNED},
+      {SpvOpAtomicXor, COMBINE_XOR, UNSIGNED},
+      {SpvOpAtomicFAddEXT, COMBINE_ADD, FLOATING},
+      {SpvOpAtomicFMinEXT, COMBINE_MIN, FLOATING},
+      {SpvOpAtomicFMaxEXT, COMBINE_MAX, FLOATING},
+  };
+  if (opcode == SpvOpAtomicIIncrement || opcode == SpvOpAtomicIDecrement) value = (Cell){1};
+  if (opcode == SpvOpAtomicISub || opcode == SpvOpAtomicIDecrement) value.bits = -value.bits;
+  for (size_t i = 0; i < LENGTH(rows); i++) {
+    if (rows[i].opcode == opcode)
+      return combine(rows[i].combination, (Numeric){rows[i].kind, width, 1}, old, value,
+                     machine->mode.rounding);
+  }
+  return value;
+}
+
+static bool perform_atomic(Machine *machine, Invocation *invocation, const Action *action) {
+  const SpvOp opcode = opcode_at(machine->module, action->at);
+  const Cell pointer = *argument(invocation, action, 0);
+  const Access read = {.atomic = true, .scope = constant_operand(machine, action, 1)};
+  uint32_t semantics = constant_operand(machine, action, 2);
+  if (invocation->helper) {
+    make_undefined(result_of(invocation, action), action->count, action->at);
+    return true;
+  }
+  Cell old = {0};
+  if (opcode != SpvOpAtomicStore && !transfer(machine, invocation, action, pointer, &old, read))
+    return false;
+  Cell value = updated(machine, opcode, action->detail, old, *argument(invocation, action, 3));
+  bool writes = opcode != SpvOpAtomicLoad;
+  if (opcode == SpvOpAtomicCompareExchange) {
+    const Cell comparator = *operand_cells(machine, invocation, action, 5);
+    const Handle unknown = old.undefined ? old.undefined : comparator.undefined;
+    value = unknown ? (Cell){.undefined = unknown} : *operand_cells(machine, invocation, action, 4);
+    writes = unknown || old.bits == comparator.bits;
+    if (!writes) semantics = constant_operand(machine, action, 3);
+  }
+  if (writes &&
+      !transfer(machine, invocation, action, pointer, &value, (Access){true, true, read.scope}))
+    return false;
+  if (action->count) *result_of(invocation, action) = old;
+  machine->ran_atomics = true;
+  return synchronize_atomic(machine, invocation, action, pointer, semantics, writes) &&
+         machine->mode.schedule != INTERLEAVED;
+}
+
+static bool perform_fence(Machine *machine, Invocation *invocation, const Action *action) {
+  synchronize_fence(machine, invocation, constant_operand(machine, action, 1));
+  return true;
+}
+
+bool translate_atomic(Program *program, Handle at) {
+  const Module *module = program->module;
+  const SpvOp opcode = opcode_at(module, at);
+  if (opcode == SpvOpMemoryBarrier) return add_action(program, perform_fence, at) != NULL;
+  if (!is_atomic(opcode)) return false;
+  const Numeric numeric = type_info(module, pointee_of(module, operand_at(module, at, 0))).numeric;
+  if (numeric.lanes != 1) return false;
+  add_action(program, perform_atomic, at)->detail = numeric.width;
+  return true;
+}

@@ -1,0 +1,244 @@
+/* The objects that pointers refer to, and loads and stores. */
+#include <spirv/unified1/GLSL.std.450.h>
+#include <string.h>
+
+#include "run/reference/machine.h"
+
+static bool is_writable(const Resource *resource) {
+  return resource->kind == RESOURCE_STORAGE_BUFFER || resource->kind == RESOURCE_STORAGE_IMAGE ||
+         resource->kind == RESOURCE_ADDRESSED;
+}
+
+static void give_own_bytes(Object *object) {
+  object->bytes = allocate(object->size, 2);
+  object->flags = object->bytes + object->size;
+  if (object->size) memcpy(object->bytes, object->resource->bytes.items, object->size);
+}
+
+void create_objects(Machine *machine) {
+  const Program *program = machine->program;
+  ARRAY_RESIZE(machine->objects, FIRST_RESOURCE);
+  FOR_EACH (const Resource, resource, program->launch.resources) {
+    Object object = {resource, .size = resource->bytes.count, .bytes = resource->bytes.items};
+    if (is_writable(resource)) give_own_bytes(&object);
+    ARRAY_PUSH(machine->objects, object);
+  }
+  FOR_EACH (const SharedVariable, shared, program->shared) {
+    ARRAY_PUSH(machine->objects,
+               (Object){.size = shared->cells, .cells = allocate(shared->cells, sizeof(Cell))});
+  }
+}
+
+void reset_shared_variables(Machine *machine) {
+  const Program *program = machine->program;
+  Object *object = &machine->objects.items[FIRST_RESOURCE + program->launch.resources.count];
+  FOR_EACH (const SharedVariable, shared, program->shared) {
+    const Handle variable = definition_of(machine->module, shared->variable);
+    /* The only initializer that it can have is null. */
+    make_undefined(object->cells, object->size,
+                   operand_at(machine->module, variable, 1) ? 0 : variable);
+    free(object->records);
+    object++->records = NULL;
+  }
+}
+
+void collect_objects(Machine *machine) {
+  FOR_EACH (const Object, object, machine->objects) {
+    if (!object->flags) continue;
+    for (uint32_t i = 0; object->undefined && i < object->size; i++) {
+      if (!object->undefined[2 * (size_t)i] || (object->flags[i] & BYTE_IRRELEVANT)) continue;
+      undefined_value_reaches(machine, NULL, object->undefined[2 * (size_t)i + 1],
+                              object->undefined[2 * (size_t)i], "an output");
+      return;
+    }
+    collect_outputs(object->resource, object->bytes, object->flags, machine->outcome);
+  }
+}
+
+void free_objects(Machine *machine) {
+  FOR_EACH (const Object, object, machine->objects) {
+    if (object->flags) free(object->bytes);
+    if (object->region) {
+      ARRAY_FREE(object->region->bytes);
+      ARRAY_FREE(object->region->tags);
+    }
+    free(object->region);
+    free(object->undefined);
+    free(object->cells);
+    free(object->records);
+  }
+  ARRAY_FREE(machine->objects);
+}
+
+typedef struct {
+  Machine *machine;
+  Invocation *invocation;
+  const Action *action;
+  uint32_t object;
+  Cell *cell;
+  Access access;
+} Transfer;
+
+/* A region has no type of its own: a scalar gets its derived value when it is first touched. */
+static void fill_region(const Machine *machine, Object *object, const Layout *leaf,
+                        uint32_t offset) {
+  Resource *region = object->region;
+  if (!object->bytes) {
+    ARRAY_RESIZE(region->bytes, REGION_SIZE);
+    ARRAY_RESIZE(region->tags, REGION_SIZE);
+    give_own_bytes(object);
+  }
+  for (uint32_t i = offset < 7 ? 0 : offset - 7; i < offset + leaf->size; i++) {
+    if (region->tags.items[i] && i + (region->tags.items[i] & 0xFU) > offset) return;
+  }
+  const uint64_t bits =
+      derived_scalar(&machine->program->launch, leaf, region->address + offset, LARGEST_PARAMETER);
+  write_scalar(region->bytes.items + offset, leaf->size, bits);
+  write_scalar(object->bytes + offset, leaf->size, bits);
+  region->tags.items[offset] = scalar_tag((Numeric){leaf->numeric.kind, leaf->size * 8});
+}
+
+static void write_leaf(Object *object, uint32_t offset, uint32_t size, Cell cell, Handle store) {
+  write_scalar(object->bytes + offset, size, cell.bits);
+  object->flags[offset] |= BYTE_WRITTEN;
+  if (cell.undefined && !object->undefined)
+    object->undefined = allocate(object->size, 2 * sizeof(Handle));
+  if (!object->undefined) return;
+  memset(object->undefined + 2 * (size_t)offset, 0, 2 * sizeof(Handle) * size);
+  object->undefined[2 * (size_t)offset] = cell.undefined;
+  object->undefined[2 * (size_t)offset + 1] = store;
+}
+
+static bool transfer_leaf(void *context, const Layout *leaf, uint32_t offset) {
+  Transfer *transfer = context;
+  Machine *machine = transfer->machine;
+  const Action *action = transfer->action;
+  Object *object = &machine->objects.items[transfer->object];
+  Cell *cell = transfer->cell++;
+  if (leaf->kind == LAYOUT_OPAQUE)
+    return UNSUPPORTED(machine, action, "a buffer with a type that is not modelled");
+  if (offset > object->size || leaf->size > object->size - offset) {
+    return UNDEFINED_BEHAVIOUR(machine, action,
+                               "offset %u is out of range: the memory has %u bytes", offset,
+                               object->size);
+  }
+  if (object->region) fill_region(machine, object, leaf, offset);
+  if (object->flags && !record_access(machine, transfer->invocation, action, object, offset,
+                                      leaf->size, transfer->access))
+    return false;
+  if (transfer->access.write) {
+    if (!object->flags) return UNDEFINED_BEHAVIOUR(machine, action, "a write to read-only memory");
+    write_leaf(object, offset, leaf->size,
+               leaf->kind == LAYOUT_POINTER ? address_of(machine, *cell) : *cell, action->at);
+    return true;
+  }
+  *cell = (Cell){read_scalar(object->bytes + offset, leaf->size),
+                 object->undefined ? object->undefined[2 * (size_t)offset] : 0};
+  if (leaf->numeric.kind == BOOLEAN) cell->bits = cell->bits != 0;
+  return leaf->kind != LAYOUT_POINTER ||
+         pointer_from_address(machine, action, leaf->type, *cell, cell);
+}
+
+static void copy_cells(Cell *memory, Cell *value, uint32_t count, bool write) {
+  Cell *to = write ? memory : value;
+  const Cell *from = write ? value : memory;
+  if (count == 1) {
+    *to = *from;
+  } else {
+    memmove(to, from, count * sizeof(Cell));
+  }
+}
+
+bool transfer(Machine *machine, Invocation *invocation, const Action *action, Cell pointer,
+              Cell *value, Access access) {
+  const Member target = target_of(pointer);
+  const Layout *layout = layout_at(machine->layouts, target.layout);
+  if (pointer.undefined)
+    return undefined_value_reaches(machine, invocation, action->at, pointer.undefined,
+                                   "an address");
+  if (pointer.object == OWN_OBJECT) {
+    copy_cells(invocation->cells + target.offset, value, layout->cells, access.write);
+    return true;
+  }
+  if (pointer.object == NULL_OBJECT)
+    return UNDEFINED_BEHAVIOUR(machine, action, "an access through a null pointer");
+  if (access.write && invocation->helper) return true;
+  Object *object = &machine->objects.items[pointer.object];
+  if (object->cells) {
+    if (target.offset + layout->cells > object->size)
+      return UNDEFINED_BEHAVIOUR(machine, action, "an access past the end of a variable");
+    copy_cells(object->cells + target.offset, value, layout->cells, access.write);
+    return record_access(machine, invocation, action, object, target.offset, layout->cells, access);
+  }
+  if (layout->in_bytes) {
+    Transfer leaves = {machine, invocation, action, pointer.object, value, access};
+    return visit_leaves(machine->layouts, target, object->size, transfer_leaf, &leaves);
+  }
+  if (access.write || object->resource->kind < RESOURCE_STORAGE_IMAGE)
+    return UNSUPPORTED(machine, action, "this access to a descriptor");
+  for (uint32_t i = 0; i < layout->cells; i++) value[i] = (Cell){.object = pointer.object + i};
+  return true;
+}
+
+static bool perform_load(Machine *machine, Invocation *invocation, const Action *action) {
+  return transfer(machine, invocation, action, *argument(invocation, action, 0),
+                  result_of(invocation, action), (Access){0});
+}
+
+static bool perform_store(Machine *machine, Invocation *invocation, const Action *action) {
+  return transfer(machine, invocation, action, *argument(invocation, action, 0),
+                  argument(invocation, action, 1), (Access){.write = true});
+}
+
+static bool perform_copy(Machine *machine, Invocation *invocation, const Action *action) {
+  Cell *between = invocation->cells + action->detail;
+  return transfer(machine, invocation, action, *argument(invocation, action, 1), between,
+                  (Access){0}) &&
+         transfer(machine, invocation, action, *argument(invocation, action, 0), between,
+                  (Access){.write = true});
+}
+
+/* A pixel has one sample, at its centre, so only an offset makes a difference. */
+static bool perform_interpolation(Machine *machine, Invocation *invocation, const Action *action) {
+  const Cell pointer = *argument(invocation, action, 2);
+  Cell *result = result_of(invocation, action);
+  if (!transfer(machine, invocation, action, pointer, result, (Access){0})) return false;
+  if (operand_at(machine->module, action->at, 1) != GLSLstd450InterpolateAtOffset) return true;
+  const Cell *offset = argument(invocation, action, 3);
+  const uint32_t offset_width = operand_numeric(machine, action, 3).width;
+  const double change = float_from_bits(offset[0].bits, offset_width) * GRADIENT_X +
+                        float_from_bits(offset[1].bits, offset_width) * GRADIENT_Y;
+  FOR_EACH (const Port, port, machine->program->inputs) {
+    const uint32_t lane = port->slot - target_of(pointer).offset;
+    const uint32_t width = port->leaf.numeric.width;
+    if (lane >= action->count || port->flat) continue;
+    const double value = float_from_bits(result[lane].bits, width) + change;
+    result[lane] =
+        (Cell){round_float(value, width, machine->mode.rounding, 1, 0), first_undefined(offset, 2)};
+  }
+  return true;
+}
+
+bool translate_access(Program *program, Handle at) {
+  const Module *module = program->module;
+  switch (opcode_at(module, at)) {
+    case SpvOpLoad: add_action(program, perform_load, at); return true;
+    case SpvOpStore: add_action(program, perform_store, at); return true;
+    case SpvOpCopyMemory: {
+      const uint32_t cells =
+          cells_of(&program->values->layouts, pointee_of(module, operand_at(module, at, 0)));
+      add_action(program, perform_copy, at)->detail = reserve_slots(program->values, cells);
+      return true;
+    }
+    case SpvOpExtInst:
+      if (operand_at(module, at, 1) < GLSLstd450InterpolateAtCentroid ||
+          operand_at(module, at, 1) > GLSLstd450InterpolateAtOffset ||
+          !is_extended(module, at, "GLSL.std.450") ||
+          !is_pointer(module, operand_at(module, at, 2))) {
+        return false;
+      }
+      add_action(program, perform_interpolation, at);
+      return true;
+    default: return false;
+  }
+}

@@ -1,0 +1,303 @@
+#include "run/reference/program.h"
+
+#include "ir/calls.h"
+#include "ir/flow.h"
+#include "ir/grammar.h"
+#include "run/reference/machine.h"
+
+Action *add_action(Program *program, Perform *perform, Handle at) {
+  const Module *module = program->module;
+  const Operands operands = operands_at(module, at);
+  Action action = {.perform = perform, .at = at, .loop = program->current_loop};
+  if (instruction_at(module, at)->type) {
+    action.result = slot_of(program->values, result_at(module, at));
+    action.count = cells_of(&program->values->layouts, instruction_at(module, at)->type);
+  }
+  for (uint32_t i = 0; i < operands.count; i++) {
+    const Id id = operands.items[i].word;
+    if (!operands.items[i].is_id || !type_of(module, id) || opcode_of(module, id) == SpvOpFunction)
+      continue;
+    const uint32_t slot = slot_of(program->values, id);
+    if (i < LENGTH(action.arguments)) action.arguments[i] = slot;
+  }
+  ARRAY_PUSH(program->actions, action);
+  return &program->actions.items[program->actions.count - 1];
+}
+
+static bool perform_move(Machine *machine, Invocation *invocation, const Action *action) {
+  (void)machine;
+  run_move(invocation->cells, (Move){action->result, action->arguments[0], action->count},
+           action->at);
+  return true;
+}
+
+void add_move(Program *program, Move move, Handle at) {
+  ARRAY_PUSH(program->actions, (Action){perform_move, NULL, at, move.to, move.count, {move.from}});
+}
+
+static bool perform_trap(Machine *machine, Invocation *invocation, const Action *action) {
+  (void)invocation;
+  const Module *module = machine->module;
+  const Handle at = action->at;
+  if (action->detail == VERDICT_UNDEFINED_BEHAVIOUR)
+    return UNDEFINED_BEHAVIOUR(machine, action, "OpUnreachable is executed");
+  if (action->detail == VERDICT_FALSE_FACT) {
+    return conclude(machine->outcome, VERDICT_FALSE_FACT, at,
+                    "block %%%u runs, though a fact says that it is dead", result_at(module, at));
+  }
+  if (opcode_at(module, at) != SpvOpExtInst)
+    return UNSUPPORTED(machine, action, "Op%s", spvOpcodeString(opcode_at(module, at)));
+  if (is_extended(module, at, "GLSL.std.450")) {
+    return UNSUPPORTED(machine, action, "GLSL.std.450 %s",
+                       enumerant_name(glsl_names, operand_at(module, at, 1)));
+  }
+  Text set = {0};
+  string_at(module, definition_of(module, operand_at(module, at, 0)), 0, &set);
+  conclude(machine->outcome, VERDICT_UNSUPPORTED, at, "the instruction set %s", text_string(&set));
+  ARRAY_FREE(set);
+  return false;
+}
+
+void add_trap(Program *program, Verdict verdict, Handle at) {
+  add_action(program, perform_trap, at)->detail = verdict;
+}
+
+/* Reverse postorder, with a header's merge block and continue target visited first. */
+static Words structured_postorder(const Flow *flow) {
+  Words order = {0};
+  Words path = {0};
+  uint32_t *visited = allocate(flow->blocks.count, sizeof *visited); /* Successors, plus 1. */
+  ARRAY_PUSH(path, 0);
+  visited[0] = 1;
+  while (path.count) {
+    const uint32_t index = path.items[path.count - 1];
+    const Block *block = &flow->blocks.items[index];
+    const uint32_t count = block->successor_count[STRUCTURAL];
+    if (visited[index] > count) {
+      ARRAY_PUSH(order, index);
+      path.count--;
+      continue;
+    }
+    const uint32_t edge = (block->successor_count[ORDINARY] + visited[index]++ - 1) % count;
+    const uint32_t next = flow->edges.items[block->first_successor + edge];
+    if (visited[next]) continue;
+    visited[next] = 1;
+    ARRAY_PUSH(path, next);
+  }
+  free(visited);
+  ARRAY_FREE(path);
+  return order;
+}
+
+typedef struct {
+  Program *program;
+  Map incoming; /* From a phi or a loop header to the slots that its predecessors set. */
+} Translator;
+
+static uint32_t incoming_slot(Translator *translator, Id id, uint32_t cells) {
+  if (!map_find(&translator->incoming, id, NULL)) {
+    map_put(&translator->incoming, id, reserve_slots(translator->program->values, cells));
+  }
+  return map_get(&translator->incoming, id);
+}
+
+/* Prepares every successor, since that does no harm to those not taken. */
+static void translate_edges(Translator *translator, const Flow *flow, const Block *block) {
+  Program *program = translator->program;
+  const Module *module = program->module;
+  for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
+    const Block *successor = successor_of(flow, block, i);
+    if (opcode_at(module, successor->merge) == SpvOpLoopMerge &&
+        !dominates(successor, block, STRUCTURAL)) {
+      add_move(program, (Move){incoming_slot(translator, successor->label, 1), 0, 1}, 0);
+    }
+    for (Handle phi = definition_of(module, successor->label); phi != successor->body;
+         phi = next_of(module, phi)) {
+      for (uint32_t j = 0; opcode_at(module, phi) == SpvOpPhi && j < operands_at(module, phi).count;
+           j += 2) {
+        if (operand_at(module, phi, j + 1) != block->label) continue;
+        const uint32_t cells =
+            cells_of(&program->values->layouts, instruction_at(module, phi)->type);
+        const uint32_t to = incoming_slot(translator, result_at(module, phi), cells);
+        add_move(program, (Move){to, slot_of(program->values, operand_at(module, phi, j)), cells},
+                 phi);
+      }
+    }
+  }
+}
+
+/* An invocation that spins may be waiting for another, so it gives way now and then. */
+static bool count_iteration(Machine *machine, Invocation *invocation, const Action *action) {
+  enum { TURN = 256 };
+  return ++result_of(invocation, action)->bits % TURN || !machine->ran_atomics;
+}
+
+static void track_loops(Translator *translator, const Block *block) {
+  Program *program = translator->program;
+  if (program->loops.items[program->current_loop].merge == block->label) {
+    program->current_loop = program->loops.items[program->current_loop].outer;
+  }
+  if (opcode_at(program->module, block->merge) != SpvOpLoopMerge) return;
+  const uint32_t counter = incoming_slot(translator, block->label, 1);
+  ARRAY_PUSH(program->loops, (Loop){program->actions.count, counter, program->current_loop,
+                                    operand_at(program->module, block->merge, 0)});
+  program->current_loop = program->loops.count - 1;
+  add_action(program, count_iteration, block->merge)->result = counter;
+}
+
+static void translate_block(Translator *translator, const Flow *flow, const Block *block) {
+  Program *program = translator->program;
+  const Module *module = program->module;
+  program->starts.items[definition_of(module, block->label)] = program->actions.count;
+  track_loops(translator, block);
+  FOR_EACH_IN_BLOCK (at, module, block->label) {
+    const Id result = result_at(module, at);
+    if (at == block->terminator) translate_edges(translator, flow, block);
+    if (opcode_at(module, at) == SpvOpPhi) {
+      const uint32_t cells = cells_of(&program->values->layouts, type_of(module, result));
+      const uint32_t from = incoming_slot(translator, result, cells);
+      add_move(program, (Move){slot_of(program->values, result), from, cells}, at);
+    } else if (!translate_access(program, at) && !translate_control(program, at) &&
+               !translate_pointer(program, at) && !translate_value(program, at) &&
+               !translate_atomic(program, at) && !translate_image(program, at) &&
+               !translate_collective(program, at) && !is_non_semantic(module, at)) {
+      add_trap(program, VERDICT_UNSUPPORTED, at);
+    }
+    add_audit(program, result);
+  }
+}
+
+static void translate_function(Translator *translator, Id function) {
+  Program *program = translator->program;
+  const Module *module = program->module;
+  const Flow *flow = flow_of(module, function);
+  program->starts.items[definition_of(module, function)] = program->actions.count;
+  if (!flow->blocks.count) {
+    add_trap(program, VERDICT_UNSUPPORTED, definition_of(module, function));
+    return;
+  }
+  FOR_EACH_IN_FUNCTION (at, module, function) {
+    if (instruction_at(module, at)->block) break;
+    if (opcode_at(module, at) == SpvOpFunctionParameter) add_audit(program, result_at(module, at));
+  }
+  Words order = structured_postorder(flow);
+  program->current_loop = 0;
+  while (order.count)
+    translate_block(translator, flow, &flow->blocks.items[order.items[--order.count]]);
+  ARRAY_FREE(order);
+}
+
+static void translate_functions(Program *program) {
+  const Module *module = program->module;
+  const Handle entry_point = program->launch.entry_point;
+  const Id main_function = operand_at(module, entry_point, 1);
+  Translator translator = {program};
+  FOR_EACH_IN_SECTION (at, module, SECTION_GLOBALS) add_audit(program, result_at(module, at));
+  translate_function(&translator, main_function);
+  FOR_EACH_IN_SECTION (at, module, SECTION_FUNCTIONS) {
+    const Id function = result_at(module, at);
+    if (opcode_at(module, at) != SpvOpFunction || function == main_function) continue;
+    FOR_EACH (const Handle, caller, callers_of(module, function)->entry_points) {
+      if (*caller == entry_point) translate_function(&translator, function);
+    }
+  }
+  map_free(&translator.incoming);
+}
+
+static Cell place_own_variable(Program *program, Handle at) {
+  const Module *module = program->module;
+  Values *values = program->values;
+  const Id variable = result_at(module, at);
+  const Id initializer = operand_at(module, at, 1);
+  const uint32_t layout = layout_in_cells(&values->layouts, pointee_of(module, variable));
+  const uint32_t cells = layout_at(&values->layouts, layout)->cells;
+  const Member storage = {reserve_slots(values, cells), layout};
+  if (values->layouts.too_large) return (Cell){0};
+  ARRAY_RESIZE(values->globals, values->slot_count);
+  run_move(values->globals.items,
+           (Move){storage.offset, initializer ? slot_of(values, initializer) : 0, cells}, at);
+  if (storage_of(module, variable) != SpvStorageClassPrivate) add_ports(program, variable, storage);
+  return pointer_to(OWN_OBJECT, storage);
+}
+
+/* An undefined pointer, for memory that is not modelled, is reported as such if it is used. */
+static Cell place_variable(Program *program, Handle at) {
+  const Module *module = program->module;
+  const Launch *launch = &program->launch;
+  const Id variable = result_at(module, at);
+  uint32_t resource = 0;
+  if (map_find(&launch->resource_of_variable, variable, &resource)) {
+    return pointer_to(FIRST_RESOURCE + resource,
+                      (Member){0, map_get(&launch->layout_of_variable, variable)});
+  }
+  const SpvStorageClass storage = storage_of(module, variable);
+  if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
+      storage == SpvStorageClassPrivate) {
+    return place_own_variable(program, at);
+  }
+  if (storage != SpvStorageClassWorkgroup ||
+      has_decoration(module, pointee_of(module, variable), SpvDecorationBlock)) {
+    ARRAY_PUSH(program->values->unsupported, at);
+    return (Cell){.undefined = at};
+  }
+  const uint32_t layout = layout_in_cells(&program->values->layouts, pointee_of(module, variable));
+  ARRAY_PUSH(program->shared,
+             (SharedVariable){variable, layout_at(&program->values->layouts, layout)->cells});
+  return pointer_to(FIRST_RESOURCE + launch->resources.count + program->shared.count - 1,
+                    (Member){0, layout});
+}
+
+static bool check_execution_modes(const Job *job, Outcome *outcome) {
+  const Module *module = job->module;
+  const uint32_t model = operand_at(module, job->entry_point, 0);
+  if (model != SpvExecutionModelGLCompute && model != SpvExecutionModelVertex &&
+      model != SpvExecutionModelFragment) {
+    return conclude(outcome, VERDICT_UNSUPPORTED, 0, "the %s stage",
+                    enumerant_name(execution_model_names, model));
+  }
+  FOR_EACH_IN_SECTION (at, module, SECTION_EXECUTION_MODES) {
+    const uint32_t mode = operand_at(module, at, 1);
+    if (operand_at(module, at, 0) == operand_at(module, job->entry_point, 1) &&
+        (mode == SpvExecutionModeRoundingModeRTZ || mode == SpvExecutionModeDenormFlushToZero)) {
+      return conclude(outcome, VERDICT_UNSUPPORTED, at, "the execution mode %s",
+                      enumerant_name(execution_mode_names, mode));
+    }
+  }
+  return true;
+}
+
+bool program_init(Program *program, const Job *job, Outcome *outcome) {
+  const Module *module = job->module;
+  *program = (Program){module, .values = &program->launch.values, .claims = job->claims};
+  if (!check_execution_modes(job, outcome) ||
+      !launch_init(&program->launch, module, job->entry_point, job->inputs, outcome)) {
+    return false;
+  }
+  Values *values = program->values;
+  FOR_EACH_IN_SECTION (at, module, SECTION_GLOBALS) {
+    if (opcode_at(module, at) != SpvOpVariable ||
+        !is_used_by(module, job->entry_point, result_at(module, at)))
+      continue;
+    const Cell pointer = place_variable(program, at);
+    values->globals.items[values->slots.items[at]] = pointer;
+  }
+  ARRAY_RESIZE(program->starts, module->instructions.count);
+  ARRAY_RESIZE(program->loops, 1);
+  index_claims(program);
+  translate_functions(program);
+  return !values->layouts.too_large ||
+         conclude(outcome, VERDICT_UNSUPPORTED, 0, "types or variables this large or deep");
+}
+
+void program_free(Program *program) {
+  launch_free(&program->launch);
+  ARRAY_FREE(program->actions);
+  ARRAY_FREE(program->calculations);
+  ARRAY_FREE(program->loops);
+  ARRAY_FREE(program->starts);
+  ARRAY_FREE(program->lists);
+  ARRAY_FREE(program->inputs);
+  ARRAY_FREE(program->outputs);
+  ARRAY_FREE(program->shared);
+  map_free(&program->claimed);
+}

@@ -1,0 +1,192 @@
+/* Input and Output variables. A vertex shader runs on four vertices, and a fragment shader on the
+ * four pixels of one quad. */
+#include "ir/calls.h"
+#include "run/reference/machine.h"
+
+/* The quad's first pixel, which is inside any image. */
+enum { PIXEL_X = 10, PIXEL_Y = 6 };
+
+typedef struct {
+  Program *program;
+  bool input;
+  Port next;
+  uint32_t component;
+} Walk;
+
+static void apply_decorations(Walk *walk, Id id, uint32_t member) {
+  const Module *module = walk->program->module;
+  Site *site = &walk->next.site;
+  if (find_decoration(module, id, member, SpvDecorationBuiltIn, &site->first)) {
+    site->space = SPACE_BUILT_IN;
+    site->offset = 0;
+  }
+  find_decoration(module, id, member, SpvDecorationLocation, &site->first);
+  find_decoration(module, id, member, SpvDecorationIndex, &site->second);
+  walk->component = 0;
+  find_decoration(module, id, member, SpvDecorationComponent, &walk->component);
+  walk->next.flat |= has_member_decoration(module, id, member, SpvDecorationFlat);
+}
+
+static void add_port(Walk *walk, const Layout *leaf, uint32_t slot) {
+  Port port = walk->next;
+  port.leaf = *leaf;
+  port.slot = slot;
+  port.flat |= leaf->numeric.kind != FLOATING;
+  walk->next.site.offset++;
+  if (port.site.space == SPACE_LOCATION) {
+    walk->next.site.offset += leaf->numeric.width == 64;
+    port.site.first += port.site.offset / 4;
+    port.site.offset %= 4;
+  }
+  if (leaf->kind != LAYOUT_SCALAR) return;
+  if (walk->input) {
+    ARRAY_PUSH(walk->program->inputs, port);
+  } else {
+    ARRAY_PUSH(walk->program->outputs, port);
+  }
+}
+
+static void walk_ports(Walk *walk, Member at, bool in_vector) {
+  const Layouts *layouts = &walk->program->values->layouts;
+  const Layout *layout = layout_at(layouts, at.layout);
+  Site *site = &walk->next.site;
+  const bool takes_location = !in_vector && site->space == SPACE_LOCATION &&
+                              type_info(layouts->module, layout->type).numeric.kind;
+  if (takes_location) site->offset = walk->component;
+  if (layout->kind < LAYOUT_ARRAY) add_port(walk, layout, at.offset);
+  const bool flat = walk->next.flat;
+  for (uint32_t i = 0; i < layout->count; i++) {
+    const Member part = part_of(layouts, layout, i);
+    if (layout->kind == LAYOUT_STRUCT) apply_decorations(walk, layout->type, i);
+    walk_ports(walk, (Member){at.offset + part.offset, part.layout}, takes_location);
+    walk->next.flat = flat;
+  }
+  if (takes_location) site->first += (site->offset + 3) / 4;
+}
+
+void add_ports(Program *program, Id variable, Member storage) {
+  Walk walk = {
+      program, storage_of(program->module, variable) == SpvStorageClassInput, {{SPACE_LOCATION}}};
+  apply_decorations(&walk, variable, WHOLE);
+  walk_ports(&walk, storage, false);
+}
+
+static uint64_t derived_input(const Machine *machine, const Invocation *invocation,
+                              const Port *port) {
+  const Launch *launch = &machine->program->launch;
+  const bool fragment =
+      stages_of_entry_point(machine->module, launch->entry_point) == STAGE_FRAGMENT;
+  const uint64_t place = mix_bits(pair_key(port->site.space, port->site.first)) +
+                         pair_key(fragment ? 0 : invocation->local, port->site.offset);
+  const uint64_t bits = derived_scalar(launch, &port->leaf, place, LARGEST_PARAMETER);
+  if (!fragment || port->flat) return bits;
+  const uint32_t width = port->leaf.numeric.width;
+  const uint32_t row = invocation->local / 2;
+  return float_to_bits(
+      float_from_bits(bits, width) + invocation->local % 2 * GRADIENT_X + row * GRADIENT_Y, width);
+}
+
+static uint32_t lane_mask(uint32_t built_in, uint32_t lane) {
+  const uint32_t below = (1U << lane) - 1;
+  const uint32_t all = (1U << SUBGROUP_SIZE) - 1;
+  /* Equal, greater or equal, greater, less or equal, less. */
+  const uint32_t masks[] = {1U << lane, all & ~below, all & ~(2 * below + 1), 2 * below + 1, below};
+  return masks[built_in - SpvBuiltInSubgroupEqMask];
+}
+
+/* False for a built-in that is not modelled. */
+static bool built_in_value(const Machine *machine, const Invocation *invocation, Site site,
+                           double *value) {
+  const Launch *launch = &machine->program->launch;
+  const uint32_t *size = launch->local_size;
+  const uint32_t local = invocation->local;
+  const uint32_t local_id[] = {local % size[0], local / size[0] % size[1],
+                               local / size[0] / size[1]};
+  const uint32_t row = local / 2;
+  const double fragment[] = {PIXEL_X + local % 2 + 0.5, PIXEL_Y + row + 0.5, 0.5, 1};
+  const uint32_t axis = site.offset % 3;
+  uint32_t number = 0;
+  switch (site.first) {
+    case SpvBuiltInFragCoord: *value = fragment[site.offset % 4]; return true;
+    case SpvBuiltInSamplePosition: *value = 0.5; return true;
+    case SpvBuiltInNumWorkgroups: number = launch->dispatch[axis]; break;
+    case SpvBuiltInWorkgroupSize: number = size[axis]; break;
+    case SpvBuiltInWorkgroupId: number = machine->group[axis]; break;
+    case SpvBuiltInLocalInvocationId: number = local_id[axis]; break;
+    case SpvBuiltInGlobalInvocationId:
+      number = machine->group[axis] * size[axis] + local_id[axis];
+      break;
+    case SpvBuiltInLocalInvocationIndex:
+    case SpvBuiltInVertexId:
+    case SpvBuiltInVertexIndex: number = local; break;
+    case SpvBuiltInSubgroupSize: number = SUBGROUP_SIZE; break;
+    case SpvBuiltInNumSubgroups:
+      number = (machine->group_size + SUBGROUP_SIZE - 1) / SUBGROUP_SIZE;
+      break;
+    case SpvBuiltInSubgroupId: number = local / SUBGROUP_SIZE; break;
+    case SpvBuiltInSubgroupLocalInvocationId: number = local % SUBGROUP_SIZE; break;
+    case SpvBuiltInSubgroupEqMask:
+    case SpvBuiltInSubgroupGeMask:
+    case SpvBuiltInSubgroupGtMask:
+    case SpvBuiltInSubgroupLeMask:
+    case SpvBuiltInSubgroupLtMask:
+      number = site.offset ? 0 : lane_mask(site.first, local % SUBGROUP_SIZE);
+      break;
+    case SpvBuiltInFrontFacing:
+    case SpvBuiltInSampleMask: number = site.offset == 0; break;
+    case SpvBuiltInHelperInvocation:
+    case SpvBuiltInInstanceId:
+    case SpvBuiltInInstanceIndex:
+    case SpvBuiltInBaseVertex:
+    case SpvBuiltInBaseInstance:
+    case SpvBuiltInDrawIndex:
+    case SpvBuiltInDeviceIndex:
+    case SpvBuiltInViewIndex:
+    case SpvBuiltInPrimitiveId:
+    case SpvBuiltInLayer:
+    case SpvBuiltInViewportIndex:
+    case SpvBuiltInSampleId: break;
+    default: return false;
+  }
+  *value = number;
+  return true;
+}
+
+void set_inputs(const Machine *machine, Invocation *invocation) {
+  FOR_EACH (const Port, port, machine->program->inputs) {
+    const uint32_t built_in = port->site.first;
+    const Numeric numeric = port->leaf.numeric;
+    double value = 0;
+    if (port->site.space == SPACE_LOCATION || built_in == SpvBuiltInPointCoord ||
+        built_in == SpvBuiltInClipDistance || built_in == SpvBuiltInCullDistance) {
+      invocation->cells[port->slot] = (Cell){derived_input(machine, invocation, port)};
+    } else if (built_in_value(machine, invocation, port->site, &value)) {
+      invocation->cells[port->slot] =
+          (Cell){numeric.kind == FLOATING ? float_to_bits(value, numeric.width) : (uint64_t)value};
+    }
+  }
+}
+
+void collect_stage_outputs(Machine *machine, Invocation *invocation) {
+  const Module *module = machine->module;
+  if (invocation->helper) {
+    ARRAY_PUSH(machine->outcome->outputs,
+               (Output){{SPACE_DISCARDED, .element = invocation->local}, BOOL, 1, true, 0});
+    return;
+  }
+  FOR_EACH (const Port, port, machine->program->outputs) {
+    const Cell cell = invocation->cells[port->slot];
+    Output output = {port->site, port->leaf.numeric, cell.bits,
+                     .irrelevant = machine->irrelevant_cells[port->slot]};
+    output.site.element = invocation->local;
+    if (cell.undefined && !output.irrelevant) {
+      /* An output that was never written is merely absent. */
+      if (opcode_at(module, cell.undefined) == SpvOpVariable &&
+          operand_at(module, cell.undefined, 0) == SpvStorageClassOutput)
+        continue;
+      undefined_value_reaches(machine, NULL, cell.undefined, cell.undefined, "an output");
+      return;
+    }
+    ARRAY_PUSH(machine->outcome->outputs, output);
+  }
+}
