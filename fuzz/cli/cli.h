@@ -20,6 +20,8 @@ typedef enum {
   TAKES_REPLAY = 1 << 6,
   TAKES_TIMEOUT = 1 << 7,
   TAKES_REPORTING = 1 << 8,
+  TAKES_RUNNING = 1 << 9,
+  TAKES_COMPARISON = 1 << 10,
 } OptionGroup;
 
 enum { MAX_INPUTS = 2 };
@@ -42,6 +44,10 @@ typedef struct {
 
   bool has_range;
   int64_t range;
+
+  bool on_vulkan;
+  const char *inputs_file, *device;
+  uint64_t budget; /* 0 if not given. */
 } Options;
 
 typedef struct {
@@ -52,7 +58,8 @@ typedef struct {
   ExitStatus (*run)(const Options *options);
 } Command;
 
-extern const Command fuzz_command, replay_command, kinds_command, corpus_command;
+extern const Command fuzz_command, replay_command, run_command, compare_command, kinds_command,
+    corpus_command;
 
 /* The options need freeing even on failure. */
 bool parse_options(const Command *command, char *const *arguments, Options *options, Error *error);
@@ -70,6 +77,10 @@ json_t *json_text(const char *text);
 
 /* Starts a sequence's variant, and says its warnings. */
 bool start_variant(const Sequence *sequence, Variant *variant, Error *error);
+
+void say_skips(const Growth *growth, const Sequence *sequence, const char *severity);
+/* Names the step that the validator rejected, and gives its message. */
+void say_rejection(const Growth *growth);
 
 /* After growth_finish: writes the variant with its sequence, or else reports the rejected step and
  * saves the sequence that leads to it. */

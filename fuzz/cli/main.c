@@ -5,8 +5,8 @@
 
 #include "fuzz/cli/cli.h"
 
-static const Command *const commands[] = {&fuzz_command, &replay_command, &kinds_command,
-                                          &corpus_command};
+static const Command *const commands[] = {&fuzz_command,    &replay_command, &run_command,
+                                          &compare_command, &kinds_command,  &corpus_command};
 
 static void print_overview(FILE *stream) {
   fprintf(stream,
@@ -21,7 +21,7 @@ static void print_overview(FILE *stream) {
           fuzz_command.example);
 }
 
-static ExitStatus run_command(const Command *command, char *const *arguments) {
+static ExitStatus perform(const Command *command, char *const *arguments) {
   Options options;
   Error error;
   ExitStatus status = EXIT_DONE;
@@ -45,7 +45,7 @@ static ExitStatus dispatch(char *const *arguments) {
     return EXIT_BAD_INPUT;
   }
   for (size_t i = 0; i < LENGTH(commands); i++) {
-    if (strcmp(name, commands[i]->name) == 0) return run_command(commands[i], arguments + 1);
+    if (strcmp(name, commands[i]->name) == 0) return perform(commands[i], arguments + 1);
   }
   if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
     print_overview(stdout);

@@ -111,6 +111,17 @@ static bool read_timeout(Options *options, const char *value, Error *error) {
          FAIL(error, "'%s' is not a positive number of seconds", value);
 }
 
+static bool read_on(Options *options, const char *value, Error *error) {
+  options->on_vulkan = strcmp(value, "vulkan") == 0;
+  return options->on_vulkan || strcmp(value, "reference") == 0 ||
+         FAIL(error, "'%s' is not reference or vulkan", value);
+}
+
+static bool read_budget(Options *options, const char *value, Error *error) {
+  return (parse_unsigned(value, UINT64_MAX, &options->budget) && options->budget) ||
+         FAIL(error, "'%s' is not a positive number of instructions", value);
+}
+
 #define SETS(member) NULL, offsetof(Options, member)
 
 static const Option all_options[] = {
@@ -125,6 +136,18 @@ static const Option all_options[] = {
      "steps may add this capability (no kind adds one)", read_capability},
     {"donors", "PATH", TAKES_GENERATION,
      "a folder, module or list of donors (no kind takes code from them)", SETS(donors)},
+    {"on", "WHAT", TAKES_RUNNING, "reference (the interpreter; default) or vulkan (a driver)",
+     read_on},
+    {"inputs", "FILE", TAKES_RUNNING, "JSON with buffers, constants and the dispatch size",
+     SETS(inputs_file)},
+    {"device", "DEVICE", TAKES_RUNNING, "Vulkan device, by index or part of its name",
+     SETS(device)},
+    {"budget", "N", TAKES_RUNNING, "instructions that the interpreter may run (default 50 million)",
+     read_budget},
+    {"timeout", "SECONDS", TAKES_RUNNING,
+     "a driver's time (default 30); on the reference, sets the budget", read_timeout},
+    {"scratch-buffer", "SET:BINDING", TAKES_COMPARISON, "ignore the buffer there",
+     read_scratch_buffer},
     {"facts", "FILE", TAKES_FACTS, "facts about the seed (default: its .facts file)", SETS(facts)},
     {"module", "IN", TAKES_MODULE, "the seed, for a sequence that holds none", SETS(module)},
     {"range", "N", TAKES_REPLAY, "only the first N steps; if negative, all but the last N",
@@ -144,9 +167,14 @@ static bool is_named(const char *wanted, const char *name, size_t length) {
   return strlen(wanted) == length && strncmp(wanted, name, length) == 0;
 }
 
-static const Option *find_option(const char *name, size_t length) {
+static bool takes(const Command *command, const Option *option) {
+  return option->group & (command->groups | TAKES_REPORTING);
+}
+
+static const Option *find_option(const Command *command, const char *name, size_t length) {
   for (size_t i = 0; i < LENGTH(all_options); i++) {
-    if (is_named(all_options[i].name, name, length)) return &all_options[i];
+    const Option *option = &all_options[i];
+    if (takes(command, option) && is_named(option->name, name, length)) return option;
   }
   return NULL;
 }
@@ -173,10 +201,8 @@ static bool parse_option(const Command *command, char *const **arguments, Option
     return value ? FAIL(error, "%.*s takes no value", shown, argument)
                  : environment_relax(&options->environment, name, error);
   }
-  const Option *option = find_option(name, length);
-  if (!option || !(option->group & (command->groups | TAKES_REPORTING))) {
-    return FAIL(error, "%s has no option %.*s", command->name, shown, argument);
-  }
+  const Option *option = find_option(command, name, length);
+  if (!option) return FAIL(error, "%s has no option %.*s", command->name, shown, argument);
   void *member = (char *)options + option->offset;
   if (!option->value) {
     *(bool *)member = true;
@@ -215,7 +241,7 @@ void print_command_help(const Command *command) {
   printf("Usage: spvmorph %s\n\n%s.\n\nOptions:\n", command->usage, command->summary);
   for (size_t i = 0; i < LENGTH(all_options); i++) {
     const Option *option = &all_options[i];
-    if (!(option->group & (command->groups | TAKES_REPORTING))) continue;
+    if (!takes(command, option)) continue;
     printf("  --%s %-*s %s\n", option->name, 27 - (int)strlen(option->name),
            option->value ? option->value : "", option->help);
   }

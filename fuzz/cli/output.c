@@ -5,6 +5,8 @@
 #include "fuzz/cli/cli.h"
 #include "proto/json.h"
 
+enum { SKIPS_SHOWN = 10 };
+
 void say(const char *format, ...) {
   Text line = {0};
   va_list arguments;
@@ -48,8 +50,18 @@ bool start_variant(const Sequence *sequence, Variant *variant, Error *error) {
   return started;
 }
 
-static ExitStatus report_rejection(const Growth *growth, const Sequence *sequence,
-                                   const VariantPaths *paths) {
+void say_skips(const Growth *growth, const Sequence *sequence, const char *severity) {
+  for (uint32_t i = 0; i < MIN(growth->skipped.count, (uint32_t)SKIPS_SHOWN); i++) {
+    const Skip skip = growth->skipped.items[i];
+    say("%s: %s: step %u (%s) is skipped: its precondition fails on `%s`", severity,
+        sequence->seed_source, skip.index + 1, kind_of(sequence->steps.items[skip.index])->name,
+        skip.field);
+  }
+  if (growth->skipped.count > SKIPS_SHOWN)
+    say("%s: %u more steps are skipped", severity, growth->skipped.count - SKIPS_SHOWN);
+}
+
+void say_rejection(const Growth *growth) {
   const StepMessage *guilty = growth->steps.items[growth->steps.count - 1];
   Text json = {0};
   message_to_json_line(&guilty->base, &json);
@@ -58,6 +70,11 @@ static ExitStatus report_rejection(const Growth *growth, const Sequence *sequenc
       growth->steps.count + growth->skipped.count, kind_of(guilty)->name, text_string(&json),
       growth->rejection.message);
   ARRAY_FREE(json);
+}
+
+static ExitStatus report_rejection(const Growth *growth, const Sequence *sequence,
+                                   const VariantPaths *paths) {
+  say_rejection(growth);
   Error error;
   if (save_variant(paths, NULL, sequence, &growth->steps, &error)) {
     say("the sequence that ends in this step is saved as %s and %s", paths->binary, paths->json);

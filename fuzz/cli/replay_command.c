@@ -1,22 +1,9 @@
 #include "fuzz/cli/cli.h"
 
-enum { SKIPS_SHOWN = 10 };
-
 static size_t steps_in_range(const Options *options, const Steps *steps) {
   if (!options->has_range) return steps->count;
   const int64_t wanted = options->range < 0 ? steps->count + options->range : options->range;
   return wanted < 0 ? 0 : MIN((size_t)wanted, steps->count);
-}
-
-static void say_skips(const Growth *growth, const Sequence *sequence, const char *severity) {
-  for (uint32_t i = 0; i < MIN(growth->skipped.count, (uint32_t)SKIPS_SHOWN); i++) {
-    const Skip skip = growth->skipped.items[i];
-    say("%s: %s: step %u (%s) is skipped: its precondition fails on `%s`", severity,
-        sequence->seed_source, skip.index + 1, kind_of(sequence->steps.items[skip.index])->name,
-        skip.field);
-  }
-  if (growth->skipped.count > SKIPS_SHOWN)
-    say("%s: %u more steps are skipped", severity, growth->skipped.count - SKIPS_SHOWN);
 }
 
 static json_t *skips_json(const Growth *growth, const Sequence *sequence) {

@@ -1,0 +1,141 @@
+#include "fuzz/cli/bench.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "fuzz/judge/fit.h"
+
+/* The interpreter counts instructions and reads no clock, so that a verdict does not depend on the
+ * machine's load. */
+static const double INSTRUCTIONS_PER_SECOND = 5e6;
+
+static uint64_t budget_of(const Options *options) {
+  if (options->on_vulkan || options->timeout == 0)
+    return options->budget ? options->budget : DEFAULT_BUDGET;
+  const uint64_t timed = (uint64_t)fmin(ceil(options->timeout * INSTRUCTIONS_PER_SECOND), 0x1p62);
+  return options->budget ? MIN(options->budget, timed) : timed;
+}
+
+static ExitStatus load_specimen(Specimen *specimen, const char *facts) {
+  Sequence *sequence = &specimen->sequence;
+  Growth *growth = &specimen->growth;
+  Error error;
+  if (!load_seed_or_sequence(sequence, specimen->path, facts, &error) ||
+      !start_variant(sequence, &specimen->seed, &error)) {
+    return complain(&error);
+  }
+  if (opcode_at(&specimen->seed.module,
+                section_start(&specimen->seed.module, SECTION_ENTRY_POINTS)) != SpvOpEntryPoint) {
+    say("error: %s: the module has no entry point to run", specimen->path);
+    return EXIT_BAD_INPUT;
+  }
+  growth_init(growth, &specimen->seed, VALIDATE_FINAL);
+  growth_replay(growth, sequence->steps.items, sequence->steps.count);
+  const bool valid = growth_finish(growth);
+  say_skips(growth, sequence, "warning");
+  if (valid) return EXIT_DONE;
+  say_rejection(growth);
+  say("%s reproduces it", specimen->path);
+  return EXIT_OUR_FAULT;
+}
+
+static bool load_inputs(Bench *bench, Error *error) {
+  const Options *options = bench->options;
+  if (!options->inputs_file) return true;
+  const Module *const modules[] = {&bench->specimens[0].growth.variant.module,
+                                   &bench->specimens[1].growth.variant.module};
+  Text json = {0};
+  const bool loaded = file_read(options->inputs_file, &json, error) &&
+                      ((inputs_parse(&bench->inputs, &json, error) &&
+                        check_inputs_fit(&bench->inputs, modules, options->input_count, error)) ||
+                       FAIL_IN(error, "%s", options->inputs_file));
+  ARRAY_FREE(json);
+  return loaded;
+}
+
+ExitStatus bench_init(Bench *bench, const Options *options) {
+  *bench = (Bench){options, .venue = {options->on_vulkan, {options->device, options->timeout}},
+                   .budget = budget_of(options), .entries = json_array()};
+  if (options->device && !options->on_vulkan) {
+    say("error: --device needs --on vulkan");
+    return EXIT_BAD_INPUT;
+  }
+  for (size_t i = 0; i < options->input_count; i++) {
+    bench->specimens[i] = (Specimen){options->inputs[i], {.environment = options->environment}};
+    const ExitStatus status = load_specimen(&bench->specimens[i], i == 0 ? options->facts : NULL);
+    if (status != EXIT_DONE) return status;
+  }
+  Error error;
+  if (!load_inputs(bench, &error)) return complain(&error);
+  for (Specimen *specimen = bench->specimens; specimen < bench->specimens + options->input_count;
+       specimen++) {
+    const Variant *variant = &specimen->growth.variant;
+    if (!subject_init(&specimen->subject, variant, &bench->inputs, &error)) {
+      error_add_context(&error, "%s", specimen->sequence.facts_source);
+      return complain(&error);
+    }
+    add_irrelevant_regions(variant, &bench->inputs, &bench->venue.ignored);
+  }
+  if (options->has_scratch_buffer)
+    ARRAY_PUSH(bench->venue.ignored, whole_binding(options->scratch_buffer));
+  return EXIT_DONE;
+}
+
+void bench_free(Bench *bench) {
+  for (Specimen *specimen = bench->specimens; specimen < bench->specimens + MAX_INPUTS;
+       specimen++) {
+    subject_free(&specimen->subject);
+    if (specimen->growth.seed) growth_free(&specimen->growth);
+    variant_free(&specimen->seed);
+    sequence_free(&specimen->sequence);
+  }
+  inputs_free(&bench->inputs);
+  ARRAY_FREE(bench->venue.ignored);
+  json_decref(bench->entries);
+}
+
+static void say_doubts(const Specimen *specimen, const Trial *trial) {
+  const Phrase name = entry_point_phrase(trial->job.module, trial->job.entry_point);
+  const Outcome *outcome = &trial->outcome;
+  const Outcome *explanation = &trial->explanation;
+  if (outcome->verdict && !is_fault(outcome->verdict)) {
+    say("%s: %s: %s: %s%s", specimen->path, name.text, verdict_words(outcome->verdict),
+        outcome->reason.message,
+        outcome->verdict == VERDICT_OUT_OF_BUDGET ? "; --budget and --timeout set the limit" : "");
+  } else if (is_fault(explanation->verdict)) {
+    say("warning: %s: %s: the driver's result may mean nothing, since the interpreter finds %s: %s",
+        specimen->path, name.text, verdict_words(explanation->verdict),
+        explanation->reason.message);
+  } else if (explanation->verdict && !outcome->verdict) {
+    say("warning: %s: %s: float sensitivity is unknown, and so is dependence on order, since the "
+        "interpreter cannot run it (%s: %s)",
+        specimen->path, name.text, verdict_words(explanation->verdict),
+        explanation->reason.message);
+  }
+}
+
+bool bench_run(Bench *bench, const Specimen *specimen, Handle entry_point, uint64_t budget,
+               Trial *trial) {
+  Error error;
+  /* A child process must not inherit output that is still to be written. */
+  fflush(stdout);
+  if (!run_trial(&bench->venue, job_for(&specimen->subject, entry_point, &bench->inputs, budget),
+                 trial, &error)) {
+    complain(&error);
+    return false;
+  }
+  if (*bench->venue.device.text && !bench->device_named && prints_text(bench)) {
+    printf("device: %s\n", bench->venue.device.text);
+    bench->device_named = true;
+  }
+  say_doubts(specimen, trial);
+  return true;
+}
+
+json_t *bench_json(const Bench *bench) {
+  const Venue *venue = &bench->venue;
+  return json_pack("{ss so* sO}", "on", venue->on_vulkan ? "vulkan" : "reference", "device",
+                   *venue->device.text ? json_text(venue->device.text) : NULL, "entryPoints",
+                   bench->entries);
+}

@@ -1,0 +1,69 @@
+/* What `run` and `compare` share: their modules made ready to run, and how results are shown. */
+#ifndef SPVMORPH_FUZZ_CLI_BENCH_H
+#define SPVMORPH_FUZZ_CLI_BENCH_H
+
+#include "fuzz/cli/cli.h"
+#include "fuzz/judge/trial.h"
+
+/* A module, or the variant that a sequence gives. */
+typedef struct {
+  const char *path;
+  Sequence sequence;
+  Variant seed;
+  Growth growth;
+  Subject subject;
+} Specimen;
+
+typedef struct {
+  const Options *options;
+  Specimen specimens[MAX_INPUTS];
+  Inputs inputs;
+  Venue venue;
+  uint64_t budget;
+  bool device_named;
+  json_t *entries; /* One for each entry point so far, under --json. */
+} Bench;
+
+/* Loads the command's files, and says what is wrong with them. The bench needs freeing even if the
+ * result is not EXIT_DONE. */
+ExitStatus bench_init(Bench *bench, const Options *options);
+void bench_free(Bench *bench);
+
+/* Runs an entry point, and says on stderr what stands in the way of a verdict or casts doubt on it.
+ * False, with the error said, if there is no device. The trial needs freeing even then. */
+bool bench_run(Bench *bench, const Specimen *specimen, Handle entry_point, uint64_t budget,
+               Trial *trial);
+/* What the JSON of both commands holds. */
+json_t *bench_json(const Bench *bench);
+
+static inline bool prints_text(const Bench *bench) {
+  return !bench->options->json && !bench->options->quiet;
+}
+
+/* A few words, good until the end of the expression or of the variable that holds them. */
+typedef struct {
+  char text[320];
+} Phrase;
+
+/* Such as "main (GLCompute)". */
+Phrase entry_point_phrase(const Module *module, Handle entry_point);
+/* Such as "u32", as in an inputs file. */
+Phrase type_phrase(Numeric numeric);
+/* A float has the fewest digits that give it back. */
+Phrase value_phrase(const Output *output);
+Phrase site_phrase(const Site *site);
+
+/* Such as "undefined behaviour". */
+const char *verdict_words(Verdict verdict);
+/* Prints a verdict that is not "defined" and its reason, then the culprit on a line of its own. */
+void print_verdict(const Module *module, const Outcome *outcome);
+
+json_t *entry_point_json(const Module *module, Handle entry_point);
+/* The verdict, with its reason and culprit; on Vulkan, also the interpreter's. */
+json_t *trial_json(const Venue *venue, const Trial *trial);
+/* The site and type. */
+json_t *site_json(const Output *output);
+/* The value and its bits. */
+json_t *value_json(const Output *output);
+
+#endif

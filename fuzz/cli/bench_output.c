@@ -1,0 +1,195 @@
+/* Verdicts, sites and values, as text and as JSON. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "fuzz/cli/bench.h"
+#include "ir/encoding.h"
+#include "ir/grammar.h"
+
+static const struct {
+  const char *words, *key;
+} verdicts[] = {
+    [VERDICT_DEFINED] = {"defined", "defined"},
+    [VERDICT_UNDEFINED_BEHAVIOUR] = {"undefined behaviour", "undefined-behaviour"},
+    [VERDICT_FALSE_FACT] = {"false fact", "false-fact"},
+    [VERDICT_OUT_OF_BUDGET] = {"out of budget", "out-of-budget"},
+    [VERDICT_UNSUPPORTED] = {"unsupported", "unsupported"},
+    [VERDICT_CRASH] = {"crash", "crash"},
+    [VERDICT_HANG] = {"hang", "hang"},
+    [VERDICT_REJECTED] = {"rejected", "rejected"},
+};
+
+const char *verdict_words(Verdict verdict) { return verdicts[verdict].words; }
+
+static PRINTF_LIKE(1, 2) Phrase phrase_of(const char *format, ...) {
+  Phrase phrase;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+  va_end(arguments);
+  return phrase;
+}
+
+static const char *stage_name(const Module *module, Handle entry_point) {
+  return enumerant_name(execution_model_names, operand_at(module, entry_point, 0));
+}
+
+Phrase entry_point_phrase(const Module *module, Handle entry_point) {
+  Text name = {0};
+  string_at(module, entry_point, 2, &name);
+  const Phrase phrase =
+      phrase_of("%.256s (%s)", text_string(&name), stage_name(module, entry_point));
+  ARRAY_FREE(name);
+  return phrase;
+}
+
+json_t *entry_point_json(const Module *module, Handle entry_point) {
+  Text name = {0};
+  string_at(module, entry_point, 2, &name);
+  json_t *json = json_pack("{so ss}", "name", json_text(text_string(&name)), "stage",
+                           stage_name(module, entry_point));
+  ARRAY_FREE(name);
+  return json;
+}
+
+Phrase type_phrase(Numeric numeric) {
+  if (numeric.kind == BOOLEAN) return phrase_of("bool");
+  return phrase_of("%c%u",
+                   numeric.kind == FLOATING ? 'f'
+                   : numeric.kind == SIGNED ? 'i'
+                                            : 'u',
+                   numeric.width);
+}
+
+static Phrase float_phrase(uint64_t bits, uint32_t width) {
+  const double value = float_from_bits(bits, width);
+  if (isnan(value)) return phrase_of("nan");
+  if (fabs(value) < 1e9 && value == trunc(value)) return phrase_of("%.0f", value);
+  for (int digits = 1;; digits++) {
+    const Phrase phrase = phrase_of("%.*g", digits, value);
+    if (digits == 17 || float_to_bits(strtod(phrase.text, NULL), width) == bits) return phrase;
+  }
+}
+
+Phrase value_phrase(const Output *output) {
+  switch (output->numeric.kind) {
+    case BOOLEAN: return phrase_of("%s", output->bits ? "true" : "false");
+    case FLOATING: return float_phrase(output->bits, output->numeric.width);
+    case SIGNED:
+      return phrase_of("%lld", (long long)sign_extend(output->bits, output->numeric.width));
+    default: return phrase_of("%llu", (unsigned long long)output->bits);
+  }
+}
+
+/* What a JSON number cannot hold is a string, as in an inputs file. */
+static json_t *number_json(const Output *output) {
+  const Numeric numeric = output->numeric;
+  if (numeric.kind == BOOLEAN) return json_boolean(output->bits);
+  if (numeric.kind == SIGNED) return json_integer(sign_extend(output->bits, numeric.width));
+  if (numeric.kind == FLOATING && is_finite(numeric, output->bits))
+    return json_real(float_from_bits(output->bits, numeric.width));
+  if (numeric.kind != FLOATING && output->bits <= INT64_MAX)
+    return json_integer((json_int_t)output->bits);
+  return json_string(value_phrase(output).text);
+}
+
+json_t *value_json(const Output *output) {
+  return json_pack(
+      "{so so}", "value", number_json(output), "bits",
+      json_sprintf("0x%0*llx", (int)output->numeric.width / 4, (unsigned long long)output->bits));
+}
+
+Phrase site_phrase(const Site *site) {
+  Text text = {0};
+  describe_site(site, &text);
+  const Phrase phrase = phrase_of("%s", text_string(&text));
+  ARRAY_FREE(text);
+  return phrase;
+}
+
+static json_t *coordinates_json(const Site *site) {
+  const json_int_t first = site->first;
+  const json_int_t second = site->second;
+  const json_int_t element = site->element;
+  const json_int_t offset = site->offset;
+  switch (site->space) {
+    case SPACE_BUFFER:
+      return json_pack("{sI sI sI sI}", "set", first, "binding", second, "element", element,
+                       "offset", offset);
+    case SPACE_IMAGE:
+      return json_pack("{sI sI sI sI sI}", "set", first, "binding", second, "element", element,
+                       "texel", offset / 4, "channel", offset % 4);
+    case SPACE_ADDRESS:
+      return json_pack("{so sI}", "address", json_sprintf("0x%x%08x", site->first, site->second),
+                       "offset", offset);
+    case SPACE_LOCATION:
+      return json_pack("{sI sI sI sI}", "invocation", element, "location", first, "index", second,
+                       "component", offset);
+    case SPACE_BUILT_IN:
+      return json_pack("{sI ss sI}", "invocation", element, "builtIn",
+                       enumerant_name(built_in_names, site->first), "component", offset);
+    default: return json_pack("{sI}", "invocation", element);
+  }
+}
+
+json_t *site_json(const Output *output) {
+  json_t *json = json_pack("{ss}", "site", site_phrase(&output->site).text);
+  json_object_update_new(json, coordinates_json(&output->site));
+  json_object_set_new(json, "type", json_string(type_phrase(output->numeric).text));
+  return json;
+}
+
+/* A string in an instruction may hold line breaks. */
+static const char *end_of_instruction(const char *at) {
+  for (bool quoted = false; *at && (quoted || *at != '\n'); at++) {
+    if (*at == '"') quoted = !quoted;
+    if (quoted && *at == '\\' && at[1]) at++;
+  }
+  return at;
+}
+
+/* Appends nothing for handle 0. */
+static void disassemble(const Module *module, Handle wanted, Text *line) {
+  Words words = {0};
+  Text assembly = {0};
+  Error error;
+  if (!wanted) return;
+  module_write(module, &words);
+  const char *at = encode_assembly(&words, &assembly, &error) ? text_string(&assembly) : "";
+  FOR_EACH_IN_MODULE (handle, module) {
+    for (at += strspn(at, " \n"); *at == ';'; at += strspn(at, " \n")) at += strcspn(at, "\n");
+    if (handle == wanted) text_append(line, at, strcspn(at, "\n"));
+    at = end_of_instruction(at);
+  }
+  ARRAY_FREE(words);
+  ARRAY_FREE(assembly);
+}
+
+void print_verdict(const Module *module, const Outcome *outcome) {
+  Text culprit = {0};
+  disassemble(module, outcome->culprit, &culprit);
+  printf("%s: %s\n", verdict_words(outcome->verdict), outcome->reason.message);
+  if (culprit.count) printf("    %s\n", culprit.items);
+  ARRAY_FREE(culprit);
+}
+
+static json_t *verdict_json(const Module *module, const Outcome *outcome) {
+  Text culprit = {0};
+  disassemble(module, outcome->culprit, &culprit);
+  json_t *json = json_pack("{ss so* so*}", "verdict", verdicts[outcome->verdict].key, "reason",
+                           outcome->verdict ? json_text(outcome->reason.message) : NULL,
+                           "instruction", culprit.count ? json_text(culprit.items) : NULL);
+  ARRAY_FREE(culprit);
+  return json;
+}
+
+json_t *trial_json(const Venue *venue, const Trial *trial) {
+  json_t *json = verdict_json(trial->job.module, &trial->outcome);
+  if (!venue->on_vulkan) {
+    json_object_set_new(json, "executed", json_integer((json_int_t)trial->outcome.executed));
+  } else if (trial->outcome.verdict != VERDICT_UNSUPPORTED) {
+    json_object_set_new(json, "reference", verdict_json(trial->job.module, &trial->explanation));
+  }
+  return json;
+}

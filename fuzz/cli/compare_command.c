@@ -1,0 +1,196 @@
+#include <stdio.h>
+
+#include "fuzz/cli/bench.h"
+
+enum { DIFFERENCES_SHOWN = 20, BUDGET_MARGIN = 16 };
+
+/* From the least to the most. */
+typedef enum { SAME, ORDER_DEPENDENT, FLOAT_ONLY, NO_VERDICT, DIFFERENT } Result;
+
+static const struct {
+  const char *words, *key;
+} results[] = {
+    [SAME] = {"same", "same"},
+    [ORDER_DEPENDENT] = {"order-dependent", "order-dependent"},
+    [FLOAT_ONLY] = {"float-only", "float-only"},
+    [NO_VERDICT] = {"no verdict", "no-verdict"},
+    [DIFFERENT] = {"different", "different"},
+};
+
+static const char *const severities[] = {[DIFFERENCE_ORDER_ONLY] = "order-dependent",
+                                         [DIFFERENCE_FLOAT_ONLY] = "float-only",
+                                         [DIFFERENCE_REAL] = "real"};
+
+static const uint32_t float_widths[] = {16, 32, 64};
+
+/* Of a pair of entry points. One of them is 0 if its module lacks it; nothing is run then. */
+typedef struct {
+  Handle entry_points[2];
+  Trial trials[2];
+  Differences differences;
+  Result result;
+} Comparison;
+
+static Result judge(const Venue *venue, Comparison *comparison) {
+  const Verdict a = comparison->trials[0].outcome.verdict;
+  const Verdict b = comparison->trials[1].outcome.verdict;
+  if (is_fault(a) || is_fault(b) || (a == VERDICT_DEFINED && b == VERDICT_OUT_OF_BUDGET))
+    return DIFFERENT;
+  if (a || b) return NO_VERDICT;
+  switch (judge_trials(venue, comparison->trials, &comparison->differences)) {
+    case DIFFERENCE_NONE: return SAME;
+    case DIFFERENCE_ORDER_ONLY: return ORDER_DEPENDENT;
+    case DIFFERENCE_FLOAT_ONLY: return FLOAT_ONLY;
+    default: return DIFFERENT;
+  }
+}
+
+static bool run_both(Bench *bench, Comparison *comparison) {
+  Trial *trials = comparison->trials;
+  if (!bench_run(bench, &bench->specimens[0], comparison->entry_points[0], bench->budget,
+                 &trials[0]))
+    return false;
+  /* A variant does more work than its seed, and must not be blamed because the seed only just fit.
+   */
+  const Outcome *first = bench->venue.on_vulkan ? &trials[0].explanation : &trials[0].outcome;
+  const uint64_t budget =
+      first->verdict ? bench->budget : MAX(bench->budget, first->executed * BUDGET_MARGIN);
+  if (!bench_run(bench, &bench->specimens[1], comparison->entry_points[1], budget, &trials[1]))
+    return false;
+  comparison->result = judge(&bench->venue, comparison);
+  return true;
+}
+
+static Phrase side_phrase(const Difference *difference, size_t side) {
+  return difference->present[side] ? value_phrase(&difference->outputs[side]) : (Phrase){"nothing"};
+}
+
+/* The most severe come first, so that the limit hides no real difference behind harmless ones. */
+static void print_differences(const Differences *differences) {
+  uint32_t shown = 0;
+  for (Severity severity = DIFFERENCE_REAL; severity != DIFFERENCE_NONE; severity--) {
+    FOR_EACH (const Difference, difference, *differences) {
+      if (difference->severity != severity || shown++ >= DIFFERENCES_SHOWN) continue;
+      const Output *output = &difference->outputs[0];
+      printf("  %s: %s %s vs %s", site_phrase(&output->site).text,
+             type_phrase(output->numeric).text, side_phrase(difference, 0).text,
+             side_phrase(difference, 1).text);
+      if (severity != DIFFERENCE_REAL) printf(" (%s)", severities[severity]);
+      printf("\n");
+    }
+  }
+  if (shown > DIFFERENCES_SHOWN)
+    printf("  and %u more; --json lists them all\n", shown - DIFFERENCES_SHOWN);
+}
+
+static void print_comparison(const Bench *bench, const Comparison *comparison) {
+  const size_t named = !comparison->entry_points[0];
+  const uint32_t count = comparison->differences.count;
+  printf("%s: %s",
+         entry_point_phrase(bench->specimens[named].subject.module, comparison->entry_points[named])
+             .text,
+         results[comparison->result].words);
+  if (count) printf(", at %u site%s", count, count == 1 ? "" : "s");
+  printf("\n");
+  for (size_t i = 0; i < 2; i++) {
+    const Specimen *specimen = &bench->specimens[i];
+    if (!comparison->entry_points[i]) printf("  %s: this entry point is missing\n", specimen->path);
+    if (!comparison->trials[i].outcome.verdict) continue;
+    printf("  %s: ", specimen->path);
+    print_verdict(specimen->subject.module, &comparison->trials[i].outcome);
+  }
+  print_differences(&comparison->differences);
+}
+
+static json_t *comparison_json(const Bench *bench, const Comparison *comparison) {
+  static const char *const sides[] = {"a", "b"};
+  const size_t named = !comparison->entry_points[0];
+  const bool ran = comparison->entry_points[0] && comparison->entry_points[1];
+  json_t *json =
+      entry_point_json(bench->specimens[named].subject.module, comparison->entry_points[named]);
+  json_object_set_new(json, "result", json_string(results[comparison->result].key));
+  if (!ran) json_object_set_new(json, "missingFrom", json_string(sides[!named]));
+  for (size_t i = 0; ran && i < 2; i++)
+    json_object_set_new(json, sides[i], trial_json(&bench->venue, &comparison->trials[i]));
+  json_t *differences = json_array();
+  FOR_EACH (const Difference, difference, comparison->differences) {
+    json_t *item = site_json(&difference->outputs[0]);
+    json_object_set_new(item, "severity", json_string(severities[difference->severity]));
+    for (size_t i = 0; i < 2; i++)
+      json_object_set_new(
+          item, sides[i],
+          difference->present[i] ? value_json(&difference->outputs[i]) : json_null());
+    json_array_append_new(differences, item);
+  }
+  json_object_set_new(json, "differences", differences);
+  return json;
+}
+
+static bool compare_pair(Bench *bench, Handle a, Handle b, Result *greatest) {
+  Comparison comparison = {{a, b}, .result = DIFFERENT};
+  const bool done = !a || !b || run_both(bench, &comparison);
+  if (done && bench->options->json)
+    json_array_append_new(bench->entries, comparison_json(bench, &comparison));
+  if (done && prints_text(bench)) print_comparison(bench, &comparison);
+  *greatest = MAX(*greatest, comparison.result);
+  for (size_t i = 0; i < 2; i++) trial_free(&comparison.trials[i]);
+  ARRAY_FREE(comparison.differences);
+  return done;
+}
+
+static void print_tolerance(void) {
+  printf("tolerance: integers exact; floats, absolute + relative:");
+  for (size_t i = 0; i < LENGTH(float_widths); i++) {
+    const Tolerance tolerance = tolerance_of(float_widths[i]);
+    printf("%s f%u %g + %g", i ? "," : "", float_widths[i], tolerance.absolute, tolerance.relative);
+  }
+  printf("\n");
+}
+
+static void print_json_result(const Bench *bench, Result result) {
+  json_t *tolerances = json_object();
+  for (size_t i = 0; i < LENGTH(float_widths); i++) {
+    const Tolerance tolerance = tolerance_of(float_widths[i]);
+    json_object_set_new(
+        tolerances, type_phrase((Numeric){FLOATING, float_widths[i], 1}).text,
+        json_pack("{sf sf}", "absolute", tolerance.absolute, "relative", tolerance.relative));
+  }
+  json_t *json = json_pack("{ss so}", "result", results[result].key, "tolerance", tolerances);
+  json_object_update_new(json, bench_json(bench));
+  print_json(json);
+}
+
+static ExitStatus compare_entry_points(Bench *bench) {
+  const Module *a = bench->specimens[0].subject.module;
+  const Module *b = bench->specimens[1].subject.module;
+  Result result = SAME;
+  FOR_EACH_IN_SECTION (handle, a, SECTION_ENTRY_POINTS) {
+    if (!compare_pair(bench, handle, paired_entry_point(b, a, handle), &result))
+      return EXIT_BAD_INPUT;
+  }
+  FOR_EACH_IN_SECTION (handle, b, SECTION_ENTRY_POINTS) {
+    if (!paired_entry_point(a, b, handle)) compare_pair(bench, 0, handle, &result);
+  }
+  if (bench->options->json) print_json_result(bench, result);
+  if (prints_text(bench)) print_tolerance();
+  return result == DIFFERENT ? EXIT_NO : result == NO_VERDICT ? EXIT_BAD_INPUT : EXIT_DONE;
+}
+
+static ExitStatus run_compare(const Options *options) {
+  Bench bench;
+  ExitStatus status = bench_init(&bench, options);
+  if (status == EXIT_DONE) status = compare_entry_points(&bench);
+  bench_free(&bench);
+  return status;
+}
+
+const Command compare_command = {
+    .name = "compare",
+    .usage = "compare A B [options]",
+    .summary =
+        "Run two modules or sequences on the same inputs, and show where their outputs differ",
+    .example = "spvmorph compare shader.spv variant.transformations --on vulkan",
+    .groups = TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_RUNNING | TAKES_COMPARISON,
+    .input_count = 2,
+    .run = run_compare,
+};

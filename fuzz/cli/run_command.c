@@ -1,0 +1,104 @@
+#include <stdio.h>
+
+#include "fuzz/cli/bench.h"
+
+enum { ROW_LENGTH = 8, TEXEL_LENGTH = 4 };
+
+static bool continues_row(const Output *last, const Output *output) {
+  Site next = last->site;
+  const bool in_bytes = next.space == SPACE_BUFFER || next.space == SPACE_ADDRESS;
+  next.offset += in_bytes ? last->numeric.width / 8 : 1;
+  return compare_sites(&next, &output->site) == 0 &&
+         is_same_numeric(last->numeric, output->numeric) &&
+         last->order_dependent == output->order_dependent && !output->irrelevant &&
+         (next.space != SPACE_IMAGE || next.offset % TEXEL_LENGTH != 0);
+}
+
+static void print_rows(const Outcome *outcome) {
+  const Output *outputs = outcome->outputs.items;
+  for (uint32_t first = 0, end = 1; first < outcome->outputs.count; first = end++) {
+    if (outputs[first].irrelevant) continue;
+    while (end < MIN(outcome->outputs.count, first + ROW_LENGTH) &&
+           continues_row(&outputs[end - 1], &outputs[end]))
+      end++;
+    printf("  %s: %s", site_phrase(&outputs[first].site).text,
+           type_phrase(outputs[first].numeric).text);
+    for (uint32_t i = first; i < end; i++) printf(" %s", value_phrase(&outputs[i]).text);
+    printf("%s\n", outputs[first].order_dependent ? " (order-dependent)" : "");
+  }
+}
+
+static void print_trial(const Trial *trial) {
+  const Outcome *outcome = &trial->outcome;
+  printf("%s: ", entry_point_phrase(trial->job.module, trial->job.entry_point).text);
+  if (outcome->verdict) {
+    print_verdict(trial->job.module, outcome);
+    return;
+  }
+  uint32_t relevant = 0;
+  uint32_t order_dependent = 0;
+  FOR_EACH (const Output, output, outcome->outputs) {
+    relevant += !output->irrelevant;
+    order_dependent += !output->irrelevant && output->order_dependent;
+  }
+  /* A driver cannot tell whether a run was defined. */
+  printf("%s, %u output%s", trial->explanation.verdict ? "finished" : "defined", relevant,
+         relevant == 1 ? "" : "s");
+  if (order_dependent) printf(", %u of them order-dependent", order_dependent);
+  printf("\n");
+  print_rows(outcome);
+}
+
+static json_t *entry_json(const Venue *venue, const Trial *trial) {
+  json_t *outputs = json_array();
+  bool order_dependent = false;
+  FOR_EACH (const Output, output, trial->outcome.outputs) {
+    if (output->irrelevant) continue;
+    json_t *json = site_json(output);
+    json_object_update_new(json, value_json(output));
+    json_object_set_new(json, "orderDependent", json_boolean(output->order_dependent));
+    json_array_append_new(outputs, json);
+    order_dependent |= output->order_dependent;
+  }
+  json_t *entry = entry_point_json(trial->job.module, trial->job.entry_point);
+  json_object_update_new(entry, trial_json(venue, trial));
+  json_object_set_new(entry, "orderDependent", json_boolean(order_dependent));
+  json_object_set_new(entry, "outputs", outputs);
+  return entry;
+}
+
+static ExitStatus run_entry_points(Bench *bench) {
+  const Specimen *specimen = &bench->specimens[0];
+  ExitStatus status = EXIT_DONE;
+  FOR_EACH_IN_SECTION (entry_point, specimen->subject.module, SECTION_ENTRY_POINTS) {
+    Trial trial;
+    const bool ran = bench_run(bench, specimen, entry_point, bench->budget, &trial);
+    const Verdict verdict = trial.outcome.verdict;
+    if (ran && bench->options->json)
+      json_array_append_new(bench->entries, entry_json(&bench->venue, &trial));
+    if (ran && prints_text(bench)) print_trial(&trial);
+    trial_free(&trial);
+    if (!ran) return EXIT_BAD_INPUT;
+    if (verdict && status != EXIT_NO) status = is_fault(verdict) ? EXIT_NO : EXIT_BAD_INPUT;
+  }
+  if (bench->options->json) print_json(bench_json(bench));
+  return status;
+}
+
+static ExitStatus run_module(const Options *options) {
+  Bench bench;
+  ExitStatus status = bench_init(&bench, options);
+  if (status == EXIT_DONE) status = run_entry_points(&bench);
+  bench_free(&bench);
+  return status;
+}
+
+const Command run_command = {
+    .name = "run",
+    .usage = "run IN [options]",
+    .summary = "Run each entry point of a module or a sequence, and print its outputs",
+    .example = "spvmorph run shader.spv --inputs inputs.json",
+    .groups = TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_RUNNING,
+    .input_count = 1,
+    .run = run_module,
+};

@@ -1,0 +1,58 @@
+#include "fuzz/judge/region.h"
+
+static bool ends_in_runtime_array(const Layouts *layouts, const Layout *layout) {
+  while (layout->kind == LAYOUT_STRUCT && layout->count)
+    layout = layout_at(layouts, part_of(layouts, layout, layout->count - 1).layout);
+  return layout->kind == LAYOUT_ARRAY && !layout->count;
+}
+
+Region region_of(Values *values, const Part *part) {
+  const Module *module = values->module;
+  Layouts *layouts = &values->layouts;
+  const bool arrayed = is_descriptor_array(module, part->object);
+  const Id whole = pointee_of(module, part->object);
+  Region region = whole_binding((Binding){0});
+  binding_of(module, part->object, &region.binding);
+  if (arrayed && part->path.length) region.element = part->path.index[0];
+  if (storage_of(module, part->object) == SpvStorageClassUniformConstant) return region;
+  uint32_t index = layout_in_bytes(layouts, arrayed ? member_type(module, whole, 0) : whole);
+  if (layouts->too_large) return region;
+  for (uint32_t i = arrayed; i < part->path.length && part->path.index[i] != UNKNOWN_INDEX; i++) {
+    const Member member = part_of(layouts, layout_at(layouts, index), part->path.index[i]);
+    region.start += member.offset;
+    index = member.layout;
+  }
+  const Layout *layout = layout_at(layouts, index);
+  if (!ends_in_runtime_array(layouts, layout)) region.end = region.start + layout->size;
+  return region;
+}
+
+void add_irrelevant_regions(const Variant *variant, const Inputs *inputs, Regions *regions) {
+  const Module *module = &variant->module;
+  if (variant->scratch.allowed) ARRAY_PUSH(*regions, whole_binding(variant->scratch.binding));
+  Values values;
+  Outcome outcome = {0};
+  const bool known = values_init(&values, module, inputs, &outcome);
+  FOR_EACH (const Part, part, variant->facts.irrelevant_pointees) {
+    Binding binding;
+    if (opcode_of(module, part->object) != SpvOpVariable ||
+        !binding_of(module, part->object, &binding))
+      continue;
+    ARRAY_PUSH(*regions, known ? region_of(&values, part) : whole_binding(binding));
+  }
+  values_free(&values);
+}
+
+static bool lies_in(const Site *site, const Region *region) {
+  return (site->space == SPACE_BUFFER || site->space == SPACE_IMAGE) &&
+         site->first == region->binding.set && site->second == region->binding.binding &&
+         (region->element == EVERY_ELEMENT || site->element == region->element) &&
+         site->offset >= region->start && site->offset < region->end;
+}
+
+void ignore_regions(Outcome *outcome, const Regions *regions) {
+  FOR_EACH (const Region, region, *regions) {
+    FOR_EACH (Output, output, outcome->outputs)
+      output->irrelevant |= lies_in(&output->site, region);
+  }
+}

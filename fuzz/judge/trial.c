@@ -1,0 +1,54 @@
+#include "fuzz/judge/trial.h"
+
+bool run_trial(Venue *venue, Job job, Trial *trial, Error *error) {
+  *trial = (Trial){job};
+  if (!venue->on_vulkan) {
+    run_reference(&job, &trial->outcome);
+  } else if (!run_vulkan(job.module, job.entry_point, job.inputs, venue->vulkan, &trial->outcome,
+                         &venue->device, error)) {
+    return false;
+  } else if (trial->outcome.verdict != VERDICT_UNSUPPORTED) {
+    /* Also after a crash or a hang, which undefined behaviour would excuse. */
+    run_reference(&job, &trial->explanation);
+    if (!trial->outcome.verdict && !trial->explanation.verdict)
+      borrow_annotations(&trial->outcome, &trial->explanation);
+  }
+  ignore_regions(&trial->outcome, &venue->ignored);
+  return true;
+}
+
+void trial_free(Trial *trial) {
+  outcome_free(&trial->outcome);
+  outcome_free(&trial->explanation);
+}
+
+Severity judge_trials(const Venue *venue, Trial trials[2], Differences *differences) {
+  const Severity severity = find_differences(&trials[0].outcome, &trials[1].outcome, differences);
+  if (severity != DIFFERENCE_REAL) return severity;
+  for (Trial *trial = trials; trial < trials + 2; trial++) {
+    if (!venue->on_vulkan) {
+      measure_sensitivity(&trial->job, &trial->outcome);
+    } else if (!trial->explanation.verdict) {
+      measure_sensitivity(&trial->job, &trial->explanation);
+      borrow_annotations(&trial->outcome, &trial->explanation);
+    }
+    ignore_regions(&trial->outcome, &venue->ignored);
+  }
+  return find_differences(&trials[0].outcome, &trials[1].outcome, differences);
+}
+
+static Handle sole_entry_point(const Module *module, uint32_t model) {
+  Handle found = 0;
+  FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS) {
+    if (operand_at(module, handle, 0) != model) continue;
+    if (found) return 0;
+    found = handle;
+  }
+  return found;
+}
+
+Handle paired_entry_point(const Module *module, const Module *other, Handle entry_point) {
+  const uint32_t model = operand_at(other, entry_point, 0);
+  const Handle sole = sole_entry_point(other, model) ? sole_entry_point(module, model) : 0;
+  return sole ? sole : matching_entry_point(module, other, entry_point);
+}

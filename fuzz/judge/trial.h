@@ -1,0 +1,41 @@
+/* One entry point's run, on the interpreter, or on a driver with the interpreter to explain it. */
+#ifndef SPVMORPH_FUZZ_JUDGE_TRIAL_H
+#define SPVMORPH_FUZZ_JUDGE_TRIAL_H
+
+#include "fuzz/judge/judge.h"
+#include "fuzz/judge/region.h"
+#include "run/vulkan/vulkan.h"
+
+/* Where trials run, and which of their outputs do not count. */
+typedef struct {
+  bool on_vulkan;
+  VulkanOptions vulkan;
+  DeviceName device; /* Set by a trial on Vulkan. */
+  Regions ignored;
+} Venue;
+
+typedef struct {
+  Job job;
+  Outcome outcome;
+  /* The interpreter's, if the outcome is a driver's. Unless this is defined,
+   * nobody knows what depends on order or rounding. */
+  Outcome explanation;
+} Trial;
+
+/* Fails only as run_vulkan does. The trial needs freeing even then. */
+bool run_trial(Venue *venue, Job job, Trial *trial, Error *error);
+void trial_free(Trial *trial);
+
+/* As judge_outcomes, for two trials whose outcomes are defined. */
+Severity judge_trials(const Venue *venue, Trial trials[2], Differences *differences);
+
+/* Whether a verdict is against the module or the driver, rather than a limit of ours. */
+static inline bool is_fault(Verdict verdict) {
+  return verdict != VERDICT_DEFINED && verdict != VERDICT_OUT_OF_BUDGET &&
+         verdict != VERDICT_UNSUPPORTED;
+}
+
+/* As matching_entry_point, but if each module has just one of that stage, names need not agree. */
+Handle paired_entry_point(const Module *module, const Module *other, Handle entry_point);
+
+#endif
