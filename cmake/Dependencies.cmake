@@ -22,6 +22,16 @@ find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools)
 require(SPIRV_TOOLS_LIBRARY "spirv-tools (and spirv-tools-dev, where that exists)")
 require(SPIRV_TOOLS_INCLUDE "spirv-tools (and spirv-tools-dev, where that exists)")
 
+# Only the headers are needed to build: the Vulkan loader is opened at run time.
+find_path(VULKAN_HEADERS_INCLUDE vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include)
+require(VULKAN_HEADERS_INCLUDE libvulkan-dev)
+file(STRINGS ${VULKAN_HEADERS_INCLUDE}/vulkan/vulkan_core.h vulkan_1_3 REGEX "define VK_VERSION_1_3")
+if(NOT vulkan_1_3)
+  message(FATAL_ERROR "The Vulkan headers in ${VULKAN_HEADERS_INCLUDE} are older than 1.3. "
+                      "Set VULKAN_HEADERS_INCLUDE to a folder with newer ones.")
+endif()
+include_directories(SYSTEM ${VULKAN_HEADERS_INCLUDE})
+
 add_library(spirv_tools INTERFACE)
 target_include_directories(spirv_tools SYSTEM INTERFACE
   ${SPIRV_TOOLS_INCLUDE} ${SPIRV_HEADERS_INCLUDE})

@@ -74,20 +74,21 @@ apt_offers() {
 # install_build_packages [PACKAGE..] installs what a build needs, and the given packages.
 install_build_packages() {
   install_packages build-essential cmake pkg-config python3 spirv-tools spirv-headers \
-    glslang-tools libprotobuf-c-dev protobuf-c-compiler libjansson-dev libxxhash-dev "$@"
+    glslang-tools libprotobuf-c-dev protobuf-c-compiler libjansson-dev libxxhash-dev \
+    libvulkan-dev "$@"
   # Newer releases have moved the library and its headers to a package of their own.
   if [[ ! -e /usr/include/spirv-tools/libspirv.h ]] && apt_offers spirv-tools-dev; then
     install_packages spirv-tools-dev
   fi
 }
 
-# conda_program PACKAGE PROGRAM prints the path of a program from conda-forge, which it installs
-# into the user's cache the first time. If it cannot, it says why and returns 1.
-conda_program() {
-  local package=$1 program=$2
+# conda_file PACKAGE FILE prints the path of a file from conda-forge, which it installs into the
+# user's cache the first time. If it cannot, it says why and returns 1.
+conda_file() {
+  local package=$1 file=$2
   local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/spvmorph/$package
   # The mark tells a finished environment from an interrupted one.
-  if [[ ! -e $prefix/.complete || ! -x $prefix/bin/$program ]]; then
+  if [[ ! -e $prefix/.complete || ! -e $prefix/$file ]]; then
     if ! has_command micromamba; then
       say "micromamba is not on PATH, so conda-forge's $package cannot be installed."
       return 1
@@ -95,20 +96,32 @@ conda_program() {
     say "Installing conda-forge's $package into $prefix"
     rm -rf "$prefix"
     if ! quietly micromamba create --yes --prefix "$prefix" --override-channels \
-      --channel conda-forge "$package" || [[ ! -x $prefix/bin/$program ]]; then
-      say "Could not install $program from conda-forge's $package."
+      --channel conda-forge "$package" || [[ ! -e $prefix/$file ]]; then
+      say "Could not install $file from conda-forge's $package."
       return 1
     fi
     touch "$prefix/.complete"
   fi
-  printf '%s\n' "$prefix/bin/$program"
+  printf '%s\n' "$prefix/$file"
 }
+
+# conda_program PACKAGE PROGRAM does the same for a program.
+conda_program() { conda_file "$1" "bin/$2"; }
 
 # Exports SPVMORPH_CURRENT_SPIRV_VAL, unless it is set already.
 find_current_validator() {
   [[ -z ${SPVMORPH_CURRENT_SPIRV_VAL-} ]] || return 0
   SPVMORPH_CURRENT_SPIRV_VAL=$(conda_program spirv-tools spirv-val) || return
   export SPVMORPH_CURRENT_SPIRV_VAL
+}
+
+# Exports SPVMORPH_CURRENT_LAVAPIPE, the path of that driver's manifest, unless it is set already.
+find_current_lavapipe() {
+  [[ -z ${SPVMORPH_CURRENT_LAVAPIPE-} ]] || return 0
+  local manifest
+  manifest=share/vulkan/icd.d/lvp_icd.$(uname -m).json
+  SPVMORPH_CURRENT_LAVAPIPE=$(conda_file mesa-lavapipe "$manifest") || return
+  export SPVMORPH_CURRENT_LAVAPIPE
 }
 
 # build FOLDER [CMAKE_OPTION..]

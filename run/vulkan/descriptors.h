@@ -1,0 +1,35 @@
+/* A launch's resources as Vulkan objects. */
+#ifndef SPVMORPH_RUN_VULKAN_DESCRIPTORS_H
+#define SPVMORPH_RUN_VULKAN_DESCRIPTORS_H
+
+#include "run/launch.h"
+#include "run/vulkan/driver.h"
+
+enum { DESCRIPTOR_TYPE_COUNT = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER + 1 };
+
+typedef struct {
+  const Resource *resource;
+  /* All but samplers have a buffer. An image's texels are copied through it. */
+  VkDescriptorBufferInfo buffer;
+  uint8_t *contents;
+  VkBufferView buffer_view;
+  VkImage image;
+  VkDescriptorImageInfo view;
+} Descriptor;
+
+/* The resource is anything but push constants. */
+VkDescriptorType descriptor_type(const Resource *resource);
+bool create_descriptor(const Driver *driver, const Resource *resource, Descriptor *descriptor);
+
+/* These record the copies that an image needs, before the dispatch and after it. */
+void record_upload(const Driver *driver, VkCommandBuffer commands, const Descriptor *descriptor);
+void record_download(const Driver *driver, VkCommandBuffer commands, const Descriptor *descriptor);
+
+static inline bool is_writable(const Resource *resource) {
+  return resource->kind == RESOURCE_STORAGE_BUFFER || resource->kind == RESOURCE_STORAGE_IMAGE;
+}
+
+/* What a writable resource holds now, in the form of Resource.bytes. */
+void read_back(const Descriptor *descriptor, uint8_t *bytes);
+
+#endif

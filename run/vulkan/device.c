@@ -1,0 +1,316 @@
+#include "run/vulkan/device.h"
+
+#include <string.h>
+
+#include "ir/grammar.h"
+#include "run/vulkan/features.h"
+
+typedef struct {
+  const Driver *driver;
+  const Module *module;
+  ARRAY(VkExtensionProperties) offered_extensions;
+  ARRAY(const char *) extensions;
+  Features offered, enabled;
+  VkPhysicalDeviceSubgroupProperties subgroups;
+  VkPhysicalDeviceFloatControlsProperties floats;
+} Negotiation;
+
+static const struct {
+  const char *flag;
+  Feature feature;
+} layout_rules[] = {
+    {"relax-block-layout"},
+    {"uniform-buffer-standard-layout", FEATURE(vulkan12, uniformBufferStandardLayout)},
+    {"scalar-block-layout", FEATURE(vulkan12, scalarBlockLayout)},
+    {"workgroup-scalar-block-layout",
+     FEATURE(workgroup_layout, workgroupMemoryExplicitLayoutScalarBlockLayout)},
+};
+
+static uint32_t relaxation_bit(const char *flag) {
+  Environment environment = {0};
+  Error ignored;
+  environment_relax(&environment, flag, &ignored);
+  return environment.relaxed;
+}
+
+uint32_t relaxations_in_vulkan(uint32_t relaxed) {
+  uint32_t possible = 0;
+  for (size_t i = 0; i < LENGTH(layout_rules); i++)
+    possible |= relaxation_bit(layout_rules[i].flag);
+  return relaxed & possible;
+}
+
+static bool offers_extension(const Negotiation *negotiation, const char *name) {
+  FOR_EACH (const VkExtensionProperties, extension, negotiation->offered_extensions) {
+    if (strcmp(extension->extensionName, name) == 0) return true;
+  }
+  return false;
+}
+
+static bool enables_extension(const Negotiation *negotiation, const char *name) {
+  FOR_EACH (const char *, extension, negotiation->extensions) {
+    if (strcmp(*extension, name) == 0) return true;
+  }
+  return false;
+}
+
+static void enable_extension(Negotiation *negotiation, const char *name) {
+  if (!name || enables_extension(negotiation, name)) return;
+  ARRAY_PUSH(negotiation->extensions, name);
+  for (size_t i = 0; i < feature_group_count; i++) {
+    const FeatureGroup *group = &feature_groups[i];
+    if (group->extension && strcmp(group->extension, name) == 0)
+      enable_extension(negotiation, group->prerequisite);
+  }
+}
+
+/* Chains the groups that exist, given the extensions that pass the test. */
+static void link_groups(const Negotiation *negotiation, Features *features,
+                        bool (*has)(const Negotiation *, const char *)) {
+  void *next = NULL;
+  for (size_t i = feature_group_count; i-- > 0;) {
+    const FeatureGroup *group = &feature_groups[i];
+    if (group->extension ? !has(negotiation, group->extension)
+                         : negotiation->driver->version < group->version)
+      continue;
+    const VkBaseOutStructure header = {group->type, next};
+    next = memcpy((char *)features + group->offset, &header, sizeof header);
+  }
+}
+
+static void ask_device(Negotiation *negotiation) {
+  const Driver *driver = negotiation->driver;
+  uint32_t count = 0;
+  driver->vkEnumerateDeviceExtensionProperties(driver->physical_device, NULL, &count, NULL);
+  ARRAY_RESIZE(negotiation->offered_extensions, count);
+  driver->vkEnumerateDeviceExtensionProperties(driver->physical_device, NULL, &count,
+                                               negotiation->offered_extensions.items);
+  link_groups(negotiation, &negotiation->offered, offers_extension);
+  driver->vkGetPhysicalDeviceFeatures2(driver->physical_device, &negotiation->offered.core);
+  negotiation->floats.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES;
+  negotiation->subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES;
+  if (driver->version >= VK_API_VERSION_1_2) negotiation->subgroups.pNext = &negotiation->floats;
+  VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                            &negotiation->subgroups};
+  driver->vkGetPhysicalDeviceProperties2(driver->physical_device, &properties);
+}
+
+static VkBool32 *flag_in(Features *features, Feature feature) {
+  return (VkBool32 *)((char *)features + feature.offset);
+}
+
+static bool try_feature(Negotiation *negotiation, Feature feature) {
+  if (!feature.name) return true;
+  if (!*flag_in(&negotiation->offered, feature)) return false;
+  *flag_in(&negotiation->enabled, feature) = VK_TRUE;
+  size_t group = feature_group_count - 1;
+  while (feature_groups[group].offset > feature.offset) group--;
+  enable_extension(negotiation, feature_groups[group].extension);
+  return true;
+}
+
+static bool need_feature(Negotiation *negotiation, Feature feature) {
+  return try_feature(negotiation, feature) ||
+         LACKS(negotiation->driver, "the feature %s, which the device lacks", feature.name);
+}
+
+#define NEED(negotiation, group, name) need_feature(negotiation, (Feature)FEATURE(group, name))
+
+/* Returns whether any of the capability's rows is met, and whether it has any through `known`. */
+static bool try_capability(Negotiation *negotiation, uint32_t capability, bool *known) {
+  bool met = false;
+  for (const CapabilityRow *row = capability_rows; row < capability_rows + capability_row_count;
+       row++) {
+    if (row->capability != capability) continue;
+    *known = true;
+    met |= !(row->subgroup_operations & ~negotiation->subgroups.supportedOperations) &&
+           try_feature(negotiation, row->feature);
+  }
+  for (uint32_t i = 0; met && i < capability_implication_count; i++) {
+    if (capability_implications[i].capability == capability)
+      try_capability(negotiation, capability_implications[i].implied, known);
+  }
+  return met;
+}
+
+static bool need_capability(Negotiation *negotiation, uint32_t capability) {
+  bool known = false;
+  return try_capability(negotiation, capability, &known) ||
+         LACKS(negotiation->driver, "the capability %s, which the %s lacks",
+               enumerant_name(capability_names, capability), known ? "device" : "runner");
+}
+
+static bool need_extension(Negotiation *negotiation, Handle handle) {
+  Text name = {0};
+  string_at(negotiation->module, handle, 0, &name);
+  const ExtensionRow *row = NULL;
+  for (size_t i = 0; i < extension_row_count; i++) {
+    if (strcmp(extension_rows[i].name, text_string(&name)) == 0) row = &extension_rows[i];
+  }
+  const bool core = row && row->version && negotiation->driver->version >= row->version;
+  const bool met = core ||
+                   (row && row->extension && offers_extension(negotiation, row->extension)) ||
+                   LACKS(negotiation->driver, "the extension %s, which the %s lacks",
+                         text_string(&name), row ? "device" : "runner");
+  if (met && !core) enable_extension(negotiation, row->extension);
+  ARRAY_FREE(name);
+  return met;
+}
+
+#define FOR_WIDTH(floats, control, width)       \
+  ((width) == 16   ? (floats)->control##Float16 \
+   : (width) == 32 ? (floats)->control##Float32 \
+                   : (floats)->control##Float64)
+
+static bool need_execution_mode(Negotiation *negotiation, uint32_t mode, uint32_t width) {
+  const VkPhysicalDeviceFloatControlsProperties *floats = &negotiation->floats;
+  bool met = true;
+  switch (mode) {
+    case SpvExecutionModeLocalSizeId: return NEED(negotiation, vulkan13, maintenance4);
+    case SpvExecutionModeSubgroupUniformControlFlowKHR:
+      return NEED(negotiation, uniform_flow, shaderSubgroupUniformControlFlow);
+    case SpvExecutionModeDenormPreserve:
+      met = FOR_WIDTH(floats, shaderDenormPreserve, width);
+      break;
+    case SpvExecutionModeDenormFlushToZero:
+      met = FOR_WIDTH(floats, shaderDenormFlushToZero, width);
+      break;
+    case SpvExecutionModeSignedZeroInfNanPreserve:
+      met = FOR_WIDTH(floats, shaderSignedZeroInfNanPreserve, width);
+      break;
+    case SpvExecutionModeRoundingModeRTE:
+      met = FOR_WIDTH(floats, shaderRoundingModeRTE, width);
+      break;
+    case SpvExecutionModeRoundingModeRTZ:
+      met = FOR_WIDTH(floats, shaderRoundingModeRTZ, width);
+      break;
+    default: break;
+  }
+  return met || LACKS(negotiation->driver, "%s for %u-bit floats, which the device lacks",
+                      enumerant_name(execution_mode_names, mode), width);
+}
+
+/* 0 if the operation is always there. */
+static uint32_t capability_of_atomic(SpvOp opcode, Numeric numeric) {
+  static const uint32_t of_floats[3][3] = {{PLAIN_FLOAT16_ATOMICS, SpvCapabilityAtomicFloat16AddEXT,
+                                            SpvCapabilityAtomicFloat16MinMaxEXT},
+                                           {PLAIN_FLOAT32_ATOMICS, SpvCapabilityAtomicFloat32AddEXT,
+                                            SpvCapabilityAtomicFloat32MinMaxEXT},
+                                           {PLAIN_FLOAT64_ATOMICS, SpvCapabilityAtomicFloat64AddEXT,
+                                            SpvCapabilityAtomicFloat64MinMaxEXT}};
+  if (numeric.kind != FLOATING) return numeric.width == 64 ? SpvCapabilityInt64Atomics : 0;
+  return of_floats[numeric.width / 32][opcode <= SpvOpAtomicXor       ? 0
+                                       : opcode == SpvOpAtomicFAddEXT ? 1
+                                                                      : 2];
+}
+
+static bool need_atomic(Negotiation *negotiation, SpvOp opcode, Id pointer) {
+  const Module *module = negotiation->module;
+  const Numeric numeric = type_info(module, pointee_of(module, pointer)).numeric;
+  const uint32_t capability = capability_of_atomic(opcode, numeric);
+  SpvStorageClass storage = storage_of(module, pointer);
+  if (storage != SpvStorageClassWorkgroup && storage != SpvStorageClassImage)
+    storage = SpvStorageClassStorageBuffer;
+  for (const CapabilityRow *row = capability_rows; row < capability_rows + capability_row_count;
+       row++) {
+    if (row->capability == capability && row->atomics_in == storage)
+      return need_feature(negotiation, row->feature);
+  }
+  return !capability || LACKS(negotiation->driver, "%u-bit atomics in %s memory", numeric.width,
+                              enumerant_name(storage_class_names, storage));
+}
+
+static bool need_subgroup_operation(Negotiation *negotiation, Handle handle) {
+  const Module *module = negotiation->module;
+  const SpvOp opcode = opcode_at(module, handle);
+  const bool broadcast =
+      opcode == SpvOpGroupNonUniformBroadcast || opcode == SpvOpGroupNonUniformQuadBroadcast;
+  if (broadcast && !is_global(module, operand_at(module, handle, 2)) &&
+      !NEED(negotiation, vulkan12, subgroupBroadcastDynamicId))
+    return false;
+  const Id value = opcode == SpvOpGroupNonUniformAllEqual ? operand_at(module, handle, 1)
+                                                          : result_at(module, handle);
+  const Numeric numeric = numeric_of(module, value);
+  const bool basic = numeric.kind == BOOLEAN || numeric.width == 32 ||
+                     (numeric.kind == FLOATING && numeric.width == 64);
+  return basic || NEED(negotiation, vulkan12, shaderSubgroupExtendedTypes);
+}
+
+/* A driver is given the whole module, so what other entry points need counts too. */
+static bool need_instruction(Negotiation *negotiation, Handle handle) {
+  const Module *module = negotiation->module;
+  const SpvOp opcode = opcode_at(module, handle);
+  const uint32_t first = operand_at(module, handle, 0);
+  switch (opcode) {
+    case SpvOpCapability: return need_capability(negotiation, first);
+    case SpvOpExtension: return need_extension(negotiation, handle);
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId:
+      return need_execution_mode(negotiation, operand_at(module, handle, 1),
+                                 operand_at(module, handle, 2));
+    case SpvOpVariable:
+      return first != SpvStorageClassWorkgroup || !operand_at(module, handle, 1) ||
+             NEED(negotiation, vulkan13, shaderZeroInitializeWorkgroupMemory);
+    case SpvOpTerminateInvocation: return NEED(negotiation, vulkan13, shaderTerminateInvocation);
+    case SpvOpAtomicFAddEXT:
+    case SpvOpAtomicFMinEXT:
+    case SpvOpAtomicFMaxEXT: return need_atomic(negotiation, opcode, first);
+    default: break;
+  }
+  if (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor)
+    return need_atomic(negotiation, opcode, first);
+  return opcode < SpvOpGroupNonUniformElect || opcode > SpvOpGroupNonUniformQuadSwap ||
+         need_subgroup_operation(negotiation, handle);
+}
+
+/* Compilers leave out the capabilities for indexing arrays of descriptors. */
+static void allow_indexing(Negotiation *negotiation, const Resource *resource) {
+  static const Feature features[RESOURCE_OTHER + 1] = {
+      [RESOURCE_UNIFORM_BUFFER] = FEATURE(core.features, shaderUniformBufferArrayDynamicIndexing),
+      [RESOURCE_STORAGE_BUFFER] = FEATURE(core.features, shaderStorageBufferArrayDynamicIndexing),
+      [RESOURCE_STORAGE_IMAGE] = FEATURE(core.features, shaderStorageImageArrayDynamicIndexing),
+      [RESOURCE_SAMPLED_IMAGE] = FEATURE(core.features, shaderSampledImageArrayDynamicIndexing),
+      [RESOURCE_COMBINED_IMAGE] = FEATURE(core.features, shaderSampledImageArrayDynamicIndexing),
+      [RESOURCE_SAMPLER] = FEATURE(core.features, shaderSampledImageArrayDynamicIndexing)};
+  if (resource->element == 1) try_feature(negotiation, features[resource->kind]);
+}
+
+static bool negotiate(Negotiation *negotiation, const Launch *launch) {
+  const Module *module = launch->module;
+  const uint32_t minor = VK_API_VERSION_MINOR(negotiation->driver->version);
+  if (module->version > SPIRV_VERSION(1, minor == 1 ? 3 : minor == 2 ? 5 : 6)) {
+    return LACKS(negotiation->driver, "SPIR-V 1.%u on a device of Vulkan 1.%u",
+                 module->version >> 8 & 0xFF, minor);
+  }
+  ask_device(negotiation);
+  FOR_EACH_IN_MODULE (handle, module) {
+    if (need_instruction(negotiation, handle)) continue;
+    negotiation->driver->report->outcome.culprit = handle;
+    return false;
+  }
+  for (size_t i = 0; i < LENGTH(layout_rules); i++) {
+    if ((module->environment.relaxed & relaxation_bit(layout_rules[i].flag)) &&
+        !need_feature(negotiation, layout_rules[i].feature))
+      return false;
+  }
+  FOR_EACH (const Resource, resource, launch->resources) allow_indexing(negotiation, resource);
+  link_groups(negotiation, &negotiation->enabled, enables_extension);
+  return true;
+}
+
+bool create_device(Driver *driver, const Launch *launch) {
+  announce(driver, "creating the device");
+  Negotiation negotiation = {driver, launch->module};
+  if (!negotiate(&negotiation, launch)) return false;
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                         .queueFamilyIndex = driver->queue_family, .queueCount = 1,
+                                         .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     .pNext = &negotiation.enabled.core,
+                                     .queueCreateInfoCount = 1,
+                                     .pQueueCreateInfos = &queue,
+                                     .enabledExtensionCount = negotiation.extensions.count,
+                                     .ppEnabledExtensionNames = negotiation.extensions.items};
+  return CALL(driver, vkCreateDevice, driver->physical_device, &device, NULL, &driver->device);
+}

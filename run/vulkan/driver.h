@@ -1,0 +1,69 @@
+/* The child's connection to a driver. Nothing that is made through it is destroyed or freed: the
+ * process ends after one dispatch. A function that returns false has said why in the report. */
+#ifndef SPVMORPH_RUN_VULKAN_DRIVER_H
+#define SPVMORPH_RUN_VULKAN_DRIVER_H
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan_core.h>
+
+#include "run/vulkan/vulkan.h"
+
+#define VULKAN_FUNCTIONS(X)                                                                        \
+  X(vkAllocateCommandBuffers)                                                                      \
+  X(vkAllocateDescriptorSets) X(vkAllocateMemory) X(vkBeginCommandBuffer) X(vkBindBufferMemory) X( \
+      vkBindImageMemory) X(vkCmdBindDescriptorSets) X(vkCmdBindPipeline) X(vkCmdCopyBufferToImage) \
+      X(vkCmdCopyImageToBuffer) X(vkCmdDispatch) X(vkCmdPipelineBarrier) X(vkCmdPushConstants) X(  \
+          vkCreateBuffer) X(vkCreateBufferView) X(vkCreateCommandPool) X(vkCreateComputePipelines) \
+          X(vkCreateDescriptorPool) X(vkCreateDescriptorSetLayout) X(vkCreateDevice) X(            \
+              vkCreateImage) X(vkCreateImageView) X(vkCreateInstance) X(vkCreatePipelineLayout)    \
+              X(vkCreateSampler) X(vkCreateShaderModule) X(vkEndCommandBuffer) X(                  \
+                  vkEnumerateDeviceExtensionProperties) X(vkEnumerateInstanceExtensionProperties)  \
+                  X(vkEnumeratePhysicalDevices) X(vkGetBufferMemoryRequirements)                   \
+                      X(vkGetDeviceQueue) X(vkGetImageMemoryRequirements) X(vkGetInstanceProcAddr) \
+                          X(vkGetPhysicalDeviceFeatures2) X(vkGetPhysicalDeviceFormatProperties)   \
+                              X(vkGetPhysicalDeviceImageFormatProperties)                          \
+                                  X(vkGetPhysicalDeviceMemoryProperties)                           \
+                                      X(vkGetPhysicalDeviceProperties)                             \
+                                          X(vkGetPhysicalDeviceProperties2)                        \
+                                              X(vkGetPhysicalDeviceQueueFamilyProperties)          \
+                                                  X(vkMapMemory) X(vkQueueSubmit)                  \
+                                                      X(vkQueueWaitIdle) X(vkUpdateDescriptorSets)
+
+/* What the child tells its parent, in memory that they share. */
+typedef struct {
+  bool finished, failed;
+  Error error;     /* If it failed. */
+  Outcome outcome; /* Without outputs. */
+  DeviceName device;
+  char activity[64]; /* Completes "while ...". */
+} Report;
+
+typedef struct {
+  Report *report;
+#define DECLARE_FUNCTION(name) PFN_##name name;
+  VULKAN_FUNCTIONS(DECLARE_FUNCTION)
+#undef DECLARE_FUNCTION
+  VkInstance instance;
+  VkPhysicalDevice physical_device;
+  VkPhysicalDeviceProperties properties;
+  uint32_t version; /* Of Vulkan: the highest that both the device and this runner know. */
+  uint32_t queue_family;
+  VkDevice device; /* Null until create_device. */
+} Driver;
+
+/* Opens the loader and chooses a physical device, as VulkanOptions.device says. */
+bool driver_open(Driver *driver, Report *report, const char *wanted);
+
+/* Says what the child is about to do, in case it does not survive that. */
+void announce(const Driver *driver, const char *activity);
+
+/* Whether a call succeeded. If not, concludes with `verdict`, or with a crash for a lost device. */
+bool check_result(const Driver *driver, VkResult result, const char *function, Verdict verdict);
+
+/* Calls a function whose failure is no fault of the shader's. */
+#define CALL(driver, function, ...) \
+  check_result(driver, (driver)->function(__VA_ARGS__), #function, VERDICT_UNSUPPORTED)
+#define LACKS(driver, ...) \
+  (conclude(&(driver)->report->outcome, VERDICT_UNSUPPORTED, 0, __VA_ARGS__), false)
+
+#endif

@@ -1,0 +1,249 @@
+#include "run/vulkan/suitability.h"
+
+#include "ir/calls.h"
+#include "ir/grammar.h"
+#include "ir/validator.h"
+#include "run/vulkan/descriptors.h"
+#include "run/vulkan/device.h"
+#include "run/vulkan/texels.h"
+
+/* Vulkan sets no limit, but drivers allocate a table up to the highest number. */
+enum { MAX_BINDING = 0xFFFF };
+
+bool is_module_runnable(const Module *module, Handle entry_point, Outcome *outcome) {
+  if (stages_of_entry_point(module, entry_point) != STAGE_COMPUTE) {
+    return conclude(outcome, VERDICT_UNSUPPORTED, entry_point, "the stage %s on Vulkan",
+                    enumerant_name(execution_model_names, operand_at(module, entry_point, 0)));
+  }
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    if (opcode_at(module, handle) == SpvOpTypePointer &&
+        operand_at(module, handle, 0) == SpvStorageClassPhysicalStorageBuffer) {
+      return conclude(outcome, VERDICT_UNSUPPORTED, handle, "physical pointers on Vulkan");
+    }
+  }
+  Environment environment = {.relaxed = relaxations_in_vulkan(module->environment.relaxed)};
+  Words words = {0};
+  Error error;
+  module_write(module, &words);
+  const bool valid = environment_set_target(&environment, "vulkan1.3", &error) &&
+                     is_valid_in(environment, &words, &error);
+  ARRAY_FREE(words);
+  return valid || conclude(outcome, VERDICT_UNSUPPORTED, 0,
+                           "a module that is not valid for Vulkan: %s", error.message);
+}
+
+/* The next three return what is unsupported, or null. */
+
+static const char *obstacle_in_resource(const Resource *resource) {
+  const Image *image = &resource->image;
+  if (resource->kind == RESOURCE_OTHER || resource->kind == RESOURCE_ADDRESSED)
+    return "a resource of this kind";
+  if (resource->binding.binding > MAX_BINDING) return "a binding number this high";
+  if (!image->axes) return NULL;
+  if (image->multisampled) return "a multisampled image";
+  if (image->dim == SpvDimRect || image->dim == SpvDimSubpassData ||
+      (image->arrayed && (image->dim == SpvDim3D || image->dim == SpvDimBuffer))) {
+    return "an image of this dimension";
+  }
+  if (resource->kind != RESOURCE_STORAGE_IMAGE) {
+    /* Vulkan filters across the edges of faces, where the interpreter repeats. */
+    if (image->dim == SpvDimCube) return "a sampled cube image";
+    if (image->declared_format != SpvImageFormatUnknown)
+      return "a sampled image with a declared format";
+  }
+  return vulkan_format(image) ? NULL : "an image of this format and sampled type";
+}
+
+static const char *obstacle_in_variable(const Launch *launch, Id variable) {
+  const Module *module = launch->module;
+  uint32_t index = 0;
+  if (!map_find(&launch->resource_of_variable, variable, &index)) return NULL;
+  const Resource *resource = &launch->resources.items[index];
+  if (resource->kind == RESOURCE_PUSH_CONSTANTS) return NULL;
+  FOR_EACH (const Resource, other, launch->resources) {
+    if (other != resource && !other->element && other->kind != RESOURCE_PUSH_CONSTANTS &&
+        other->binding.set == resource->binding.set &&
+        other->binding.binding == resource->binding.binding) {
+      return "different descriptors at one binding";
+    }
+  }
+  if (resource->kind == RESOURCE_STORAGE_IMAGE) {
+    const Id type = pointee_of(module, variable);
+    Image image;
+    describe_image(module, is_array_type(module, type) ? member_type(module, type, 0) : type, true,
+                   0, &image);
+    if (image.dim != resource->image.dim || image.arrayed != resource->image.arrayed ||
+        vulkan_format(&image) != vulkan_format(&resource->image)) {
+      return "different images at one binding";
+    }
+  }
+  return obstacle_in_resource(resource);
+}
+
+static bool has_separate_sampler(const Launch *launch) {
+  FOR_EACH (const Resource, resource, launch->resources) {
+    if (resource->kind == RESOURCE_SAMPLER) return true;
+  }
+  return false;
+}
+
+static const char *obstacle_in_instruction(const Launch *launch, Handle handle) {
+  const Module *module = launch->module;
+  const Id first = operand_at(module, handle, 0);
+  Image image;
+  switch (opcode_at(module, handle)) {
+    case SpvOpImageSampleDrefExplicitLod:
+    case SpvOpImageSampleProjDrefExplicitLod:
+    case SpvOpImageDrefGather: return "a depth comparison";
+    case SpvOpSampledImage:
+      /* Such a sampler filters linearly, which Vulkan forbids for integers. */
+      describe_image(module, type_of(module, first), false, 0, &image);
+      return is_integer(image.channel) && has_separate_sampler(launch)
+                 ? "a separate sampler for an image of integers"
+                 : NULL;
+    case SpvOpImageTexelPointer:
+      describe_image(module, pointee_of(module, first), true, 0, &image);
+      return image.format.bits[1] || image.format.bits[0] < 32
+                 ? "atomics on an image of this format"
+                 : NULL;
+    case SpvOpImageWrite: {
+      const uint32_t lanes = numeric_of(module, operand_at(module, handle, 2)).lanes;
+      describe_image(module, type_of(module, first), true, 0, &image);
+      return lanes < 4 && image.format.bits[lanes] ? "a write of fewer channels than the image has"
+                                                   : NULL;
+    }
+    default: return NULL;
+  }
+}
+
+static bool is_reached(const Launch *launch, Id function) {
+  FOR_EACH (const Handle, entry_point, callers_of(launch->module, function)->entry_points) {
+    if (*entry_point == launch->entry_point) return true;
+  }
+  return false;
+}
+
+bool is_launch_runnable(const Launch *launch, Outcome *outcome) {
+  const Module *module = launch->module;
+  FOR_EACH_IN_MODULE (handle, module) {
+    const Instruction *instruction = instruction_at(module, handle);
+    const char *obstacle = instruction->opcode == SpvOpVariable
+                               ? obstacle_in_variable(launch, instruction->result)
+                               : obstacle_in_instruction(launch, handle);
+    if (obstacle && (!instruction->function || is_reached(launch, instruction->function))) {
+      return conclude(outcome, VERDICT_UNSUPPORTED, handle, "%s on Vulkan", obstacle);
+    }
+  }
+  return true;
+}
+
+/* Vulkan measures workgroup memory by the rules of std430, with 32-bit booleans. */
+typedef struct {
+  uint64_t size, alignment;
+} Footprint;
+
+static uint64_t align_up(uint64_t size, uint64_t alignment) {
+  return alignment ? (size + alignment - 1) / alignment * alignment : size;
+}
+
+/* `known` is by id, and has the parts of the type. */
+static Footprint footprint_of(const Launch *launch, const Footprint *known, Id type) {
+  const Module *module = launch->module;
+  const Numeric numeric = type_info(module, type).numeric;
+  const uint64_t scalar = numeric.kind == BOOLEAN ? 4 : numeric.width / 8;
+  if (numeric.kind)
+    return (Footprint){scalar * numeric.lanes, scalar * (numeric.lanes == 3 ? 4 : numeric.lanes)};
+  const bool is_struct = opcode_of(module, type) == SpvOpTypeStruct;
+  Footprint whole = {0};
+  for (uint32_t i = 0; i < (is_struct ? member_count(module, type) : 1); i++) {
+    const Footprint part = known[member_type(module, type, i)];
+    whole = (Footprint){align_up(whole.size, part.alignment) + part.size,
+                        MAX(whole.alignment, part.alignment)};
+  }
+  uint32_t count = is_struct ? 1 : member_count(module, type);
+  map_find(&launch->values.layouts.lengths, type, &count);
+  whole.size = MIN(MIN(align_up(whole.size, whole.alignment), (uint64_t)UINT32_MAX) * count,
+                   (uint64_t)UINT32_MAX);
+  return whole;
+}
+
+static uint64_t workgroup_memory_size(const Launch *launch) {
+  const Module *module = launch->module;
+  Footprint *known = allocate(module->bound, sizeof *known);
+  uint64_t size = 0;
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    const SpvOp opcode = opcode_at(module, handle);
+    const Id id = result_at(module, handle);
+    if (opcode >= SpvOpTypeBool && opcode <= SpvOpTypeStruct)
+      known[id] = footprint_of(launch, known, id);
+    if (opcode != SpvOpVariable || storage_of(module, id) != SpvStorageClassWorkgroup ||
+        !is_used_by(module, launch->entry_point, id))
+      continue;
+    const Id type = pointee_of(module, id);
+    /* Blocks overlie one another. */
+    size = has_decoration(module, type, SpvDecorationBlock)
+               ? MAX(size, known[type].size)
+               : align_up(size, known[type].alignment) + known[type].size;
+  }
+  free(known);
+  return size;
+}
+
+static bool is_within(const Driver *driver, uint64_t wanted, uint32_t limit, const char *name) {
+  return wanted <= limit ||
+         LACKS(driver, "%llu where the device's %s is %u", (unsigned long long)wanted, name, limit);
+}
+
+#define WITHIN(driver, wanted, limit) \
+  is_within(driver, wanted, (driver)->properties.limits.limit, #limit)
+
+static bool resources_fit(const Driver *driver, const Launch *launch) {
+  uint64_t counts[DESCRIPTOR_TYPE_COUNT] = {0};
+  uint64_t total = 0;
+  FOR_EACH (const Resource, resource, launch->resources) {
+    const uint32_t size = resource->bytes.count;
+    if (resource->kind == RESOURCE_PUSH_CONSTANTS) {
+      if (!WITHIN(driver, size, maxPushConstantsSize)) return false;
+      continue;
+    }
+    if (resource->kind == RESOURCE_UNIFORM_BUFFER && !WITHIN(driver, size, maxUniformBufferRange))
+      return false;
+    if (resource->kind == RESOURCE_STORAGE_BUFFER && !WITHIN(driver, size, maxStorageBufferRange))
+      return false;
+    if (!WITHIN(driver, resource->binding.set + 1ULL, maxBoundDescriptorSets)) return false;
+    counts[descriptor_type(resource)]++;
+    total += resource->kind != RESOURCE_SAMPLER;
+  }
+  const uint64_t combined = counts[VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER];
+  const uint64_t sampled = combined + counts[VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE] +
+                           counts[VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER];
+  const uint64_t storage =
+      counts[VK_DESCRIPTOR_TYPE_STORAGE_IMAGE] + counts[VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER];
+  return WITHIN(driver, counts[VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER],
+                maxPerStageDescriptorUniformBuffers) &&
+         WITHIN(driver, counts[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER],
+                maxPerStageDescriptorStorageBuffers) &&
+         WITHIN(driver, combined + counts[VK_DESCRIPTOR_TYPE_SAMPLER],
+                maxPerStageDescriptorSamplers) &&
+         WITHIN(driver, sampled, maxPerStageDescriptorSampledImages) &&
+         WITHIN(driver, storage, maxPerStageDescriptorStorageImages) &&
+         WITHIN(driver, total, maxPerStageResources) &&
+         WITHIN(driver, total + sampled + storage, maxMemoryAllocationCount);
+}
+
+bool fits_limits(const Driver *driver, const Launch *launch) {
+  const VkPhysicalDeviceLimits *limits = &driver->properties.limits;
+  uint64_t invocations = 1;
+  for (size_t i = 0; i < 3; i++) {
+    invocations *= launch->local_size[i];
+    if (!is_within(driver, launch->local_size[i], limits->maxComputeWorkGroupSize[i],
+                   "maxComputeWorkGroupSize") ||
+        !is_within(driver, launch->dispatch[i], limits->maxComputeWorkGroupCount[i],
+                   "maxComputeWorkGroupCount")) {
+      return false;
+    }
+  }
+  return WITHIN(driver, invocations, maxComputeWorkGroupInvocations) &&
+         WITHIN(driver, workgroup_memory_size(launch), maxComputeSharedMemorySize) &&
+         resources_fit(driver, launch);
+}

@@ -1,0 +1,15 @@
+/* Keeps from a driver what Vulkan does not allow it to be given, so that a crash is its own fault.
+ */
+#ifndef SPVMORPH_RUN_VULKAN_SUITABILITY_H
+#define SPVMORPH_RUN_VULKAN_SUITABILITY_H
+
+#include "run/launch.h"
+#include "run/vulkan/driver.h"
+
+/* These two need no device. On failure the outcome says what is unsupported. */
+bool is_module_runnable(const Module *module, Handle entry_point, Outcome *outcome);
+bool is_launch_runnable(const Launch *launch, Outcome *outcome);
+
+bool fits_limits(const Driver *driver, const Launch *launch);
+
+#endif

@@ -1,0 +1,114 @@
+#include "run/vulkan/texels.h"
+
+#include <math.h>
+
+typedef struct {
+  VkFormat format;
+  ScalarKind read_as;
+} FormatRow;
+
+/* clang-format off */
+#define FORMATS(suffix, bits, numeric, kind)                                                \
+  [SpvImageFormatR##suffix] = {VK_FORMAT_R##bits##_##numeric, kind},                        \
+  [SpvImageFormatRg##suffix] = {VK_FORMAT_R##bits##G##bits##_##numeric, kind},              \
+  [SpvImageFormatRgba##suffix] = {VK_FORMAT_R##bits##G##bits##B##bits##A##bits##_##numeric, kind}
+/* clang-format on */
+
+static const FormatRow formats[] = {
+    FORMATS(32f, 32, SFLOAT, FLOATING),
+    FORMATS(16f, 16, SFLOAT, FLOATING),
+    FORMATS(16, 16, UNORM, FLOATING),
+    FORMATS(8, 8, UNORM, FLOATING),
+    FORMATS(16Snorm, 16, SNORM, FLOATING),
+    FORMATS(8Snorm, 8, SNORM, FLOATING),
+    FORMATS(32i, 32, SINT, SIGNED),
+    FORMATS(16i, 16, SINT, SIGNED),
+    FORMATS(8i, 8, SINT, SIGNED),
+    FORMATS(32ui, 32, UINT, UNSIGNED),
+    FORMATS(16ui, 16, UINT, UNSIGNED),
+    FORMATS(8ui, 8, UINT, UNSIGNED),
+    [SpvImageFormatRgb10A2] = {VK_FORMAT_A2B10G10R10_UNORM_PACK32, FLOATING},
+    [SpvImageFormatRgb10a2ui] = {VK_FORMAT_A2B10G10R10_UINT_PACK32, UNSIGNED},
+    [SpvImageFormatR64ui] = {VK_FORMAT_R64_UINT, UNSIGNED},
+    [SpvImageFormatR64i] = {VK_FORMAT_R64_SINT, SIGNED},
+};
+
+VkFormat vulkan_format(const Image *image) {
+  const ScalarKind kind = image->channel.kind;
+  SpvImageFormat format = image->declared_format;
+  if (format == SpvImageFormatUnknown) {
+    format = kind == FLOATING ? SpvImageFormatRgba32f
+             : kind == SIGNED ? SpvImageFormatRgba32i
+                              : SpvImageFormatRgba32ui;
+  }
+  const uint32_t width = format == SpvImageFormatR64ui || format == SpvImageFormatR64i ? 64 : 32;
+  const bool suits = (size_t)format < LENGTH(formats) && formats[format].read_as == kind &&
+                     image->channel.width == width;
+  return suits ? formats[format].format : VK_FORMAT_UNDEFINED;
+}
+
+uint32_t level_offset(const Image *image, uint32_t level) {
+  const uint32_t *bits = image->format.bits;
+  uint32_t texels = 0;
+  for (uint32_t i = 0; i < level; i++) texels += texel_count(image, i);
+  return texels * (bits[0] + bits[1] + bits[2] + bits[3]) / 8;
+}
+
+/* The stored number that stands for 1 in a normalized channel. */
+static double full_scale(const Image *image, uint32_t stored) {
+  return (double)width_mask(stored - (image->format.kind == CHANNEL_SNORM));
+}
+
+static uint64_t encode_channel(const Image *image, uint32_t stored, uint64_t bits) {
+  if (image->format.kind == CHANNEL_INTEGER || stored == image->channel.width) return bits;
+  const double value = float_from_bits(bits, image->channel.width);
+  return image->format.kind == CHANNEL_FLOAT ? float_to_bits(value, stored)
+                                             : (uint64_t)llround(value * full_scale(image, stored));
+}
+
+static uint64_t decode_channel(const Image *image, uint32_t stored, uint64_t bits) {
+  const uint32_t width = image->channel.width;
+  if (stored == width) return bits;
+  switch (image->format.kind) {
+    case CHANNEL_FLOAT: return float_to_bits(float_from_bits(bits, stored), width);
+    case CHANNEL_UNORM: return float_to_bits((double)bits / full_scale(image, stored), width);
+    case CHANNEL_SNORM:
+      return float_to_bits(fmax((double)sign_extend(bits, stored) / full_scale(image, stored), -1),
+                           width);
+    default: return image->channel.kind == SIGNED ? (uint64_t)sign_extend(bits, stored) : bits;
+  }
+}
+
+/* Channels follow one another from the lowest bit up, also in the formats that are one word. */
+void pack_texels(const Resource *resource, uint8_t *packed) {
+  const Image *image = &resource->image;
+  const uint32_t size = image->channel.width / 8;
+  size_t at = 0;
+  for (uint32_t level = 0; level < image->levels; level++) {
+    for (uint32_t texel = 0; texel < texel_count(image, level); texel++) {
+      uint64_t channels[4];
+      derived_texel(image, level, texel, channels);
+      for (uint32_t i = 0; i < 4 && image->format.bits[i]; i++) {
+        if (resource->bytes.count)
+          channels[i] = read_scalar(resource->bytes.items + (texel * 4 + i) * size, size);
+        const uint64_t bits = encode_channel(image, image->format.bits[i], channels[i]);
+        for (uint32_t bit = 0; bit < image->format.bits[i]; bit++, at++)
+          packed[at / 8] |= (uint8_t)((bits >> bit & 1) << at % 8);
+      }
+    }
+  }
+}
+
+void unpack_texels(const Image *image, const uint8_t *packed, uint8_t *bytes) {
+  const uint32_t size = image->channel.width / 8;
+  size_t at = 0;
+  for (uint32_t texel = 0; texel < texel_count(image, 0); texel++) {
+    for (uint32_t i = 0; i < 4 && image->format.bits[i]; i++) {
+      uint64_t bits = 0;
+      for (uint32_t bit = 0; bit < image->format.bits[i]; bit++, at++)
+        bits |= (uint64_t)(packed[at / 8] >> at % 8 & 1) << bit;
+      write_scalar(bytes + (texel * 4 + i) * size, size,
+                   decode_channel(image, image->format.bits[i], bits));
+    }
+  }
+}

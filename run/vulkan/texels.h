@@ -1,0 +1,18 @@
+/* Texels as a driver stores them: in their format, level after level, with no padding. */
+#ifndef SPVMORPH_RUN_VULKAN_TEXELS_H
+#define SPVMORPH_RUN_VULKAN_TEXELS_H
+
+#include "run/launch.h"
+#include "run/vulkan/driver.h"
+
+/* VK_FORMAT_UNDEFINED if no format suits both the image's own and its sampled type. */
+VkFormat vulkan_format(const Image *image);
+/* Where a level starts. That of Image.levels is the size of the whole. */
+uint32_t level_offset(const Image *image, uint32_t level);
+
+/* Writes the initial texels of a storage or sampled image over zeroes. */
+void pack_texels(const Resource *resource, uint8_t *packed);
+/* Gives a storage image's texels the form of Resource.bytes. */
+void unpack_texels(const Image *image, const uint8_t *packed, uint8_t *bytes);
+
+#endif
