@@ -1,0 +1,199 @@
+"""The `compare` command."""
+
+import unittest
+
+from shaders import (DIVISION, ENDLESS, GEOMETRY, OUT, SCALED, SCALED_FACTS, SQUARES, TICKETS,
+                     ShaderTest, entry_points)
+
+COMPARE = "compare a.spv b.spv"
+ASSEMBLY = "compare a.spvasm b.spvasm"
+COLOUR = """layout(location = 0) in vec4 shade; layout(location = 0) out vec4 colour;
+void main() { colour = vec4(shade.rg * 0.5 + 0.25, BLUE, 1); }"""
+ONE_FLOAT = """layout(binding = 0) buffer Out { float result; };
+void main() { result = uintBitsToFloat(BITS); }"""
+CANCELLATION = """layout(binding = 0) buffer Out { int result; float x; };
+void main() { result = int(((x + 1e8) - 1e8) * 1000.0); }"""
+SCRATCH = "layout(binding = 7) buffer Scratch { uint junk; };\n"
+
+
+class CompareTest(ShaderTest):
+    def pair(self, a, b, stage="comp"):
+        self.compile("a", a, stage)
+        self.compile("b", b, stage)
+
+
+class Differences(CompareTest):
+    def test_same(self):
+        self.pair(SQUARES, SQUARES.replace("100 + i * i", "(i + 10) * (i + 10) - 20 * i"))
+        self.assertRegex(self.succeed(COMPARE).stdout, r"^main \(GLCompute\): same\ntolerance: ")
+        self.assertEqual(self.succeed(f"{COMPARE} --quiet --timeout 5").stdout, "")
+
+    def test_text_shows_twenty_sites_and_json_all(self):
+        self.pair(SQUARES, SQUARES.replace("100", "101"))
+        self.write("inputs.json", {"dispatch": [6]})
+        lines = self.expect(1, f"{COMPARE} --inputs inputs.json").stdout.splitlines()
+        self.assertEqual(lines[0], "main (GLCompute): different, at 24 sites")
+        self.assertEqual(lines[3], "  set 0, binding 0, offset 8: u32 104 vs 105")
+        self.assertEqual(lines[21], "  and 4 more; --json lists them all")
+        report = self.answer(1, f"{COMPARE} --inputs inputs.json")
+        self.assertEqual(report["result"], "different")
+        self.assertEqual([(site["offset"], site["a"]["value"], site["b"]["value"], site["severity"])
+                          for site in report["entryPoints"][0]["differences"]],
+                         [(4 * i, 100 + i * i, 101 + i * i, "real") for i in range(24)])
+
+    def test_one_ulp_is_equal(self):
+        one = ONE_FLOAT.replace("BITS", "0x3f800000")
+        self.pair(one, ONE_FLOAT.replace("BITS", "0x3f800001"))
+        self.assertEqual(self.report(COMPARE)["result"], "same")
+        self.pair(one, ONE_FLOAT.replace("BITS", "0x3f801000"))
+        self.expect(1, COMPARE)
+
+    def test_wrong_colour_is_real(self):
+        self.pair(COLOUR.replace("BLUE", "shade.b * 0.5"), COLOUR.replace("BLUE", "shade.b * 0.51"),
+                  "frag")
+        differences = self.answer(1, COMPARE)["entryPoints"][0]["differences"]
+        self.assertEqual([(site["invocation"], site["component"], site["severity"])
+                          for site in differences], [(i, 2, "real") for i in range(4)])
+
+    def test_folded_cancellation_is_float_only(self):
+        self.compile("a", CANCELLATION)
+        self.tool("spirv-opt -O a.spv -o b.spv")
+        self.write("inputs.json", {"buffers": [{"binding": 0, "offset": 4, "f32": [0.5]}]})
+        self.assertIn("float-only, at 1 site\n"
+                      "  set 0, binding 0, offset 0: i32 0 vs 500 (float-only)\n",
+                      self.succeed(f"{COMPARE} --inputs inputs.json").stdout)
+
+    def test_order_dependent(self):
+        self.pair(TICKETS, TICKETS.replace("ticket[i]", "ticket[3 - i]"))
+        self.assertIn("(order-dependent)", self.succeed(COMPARE).stdout)
+        self.assertEqual(self.report(COMPARE)["result"], "order-dependent")
+        self.compile("b", TICKETS.replace("next, 1", "next, 2"))
+        self.expect(1, COMPARE)
+
+    def test_output_that_one_leaves_unwritten(self):
+        self.pair(OUT + "void main() { result[0] = 100; }", "void main() {}")
+        self.write("inputs.json", {"buffers": [{"binding": 0, "u32": [5]}]})
+        self.assertIn("u32 100 vs 5", self.expect(1, f"{COMPARE} --inputs inputs.json").stdout)
+        self.assertIn("u32 5 vs 100",
+                      self.expect(1, "compare b.spv a.spv --inputs inputs.json").stdout)
+
+
+class Verdicts(CompareTest):
+    def test_undefined_behaviour_in_either(self):
+        self.pair(SQUARES, DIVISION)
+        for line in [COMPARE, "compare b.spv a.spv", "compare b.spv b.spv"]:
+            self.assertRegex(self.expect(1, line).stdout,
+                             "b.spv: undefined behaviour: .*\n.*OpUDiv")
+
+    def test_budget(self):
+        self.pair(SQUARES, ENDLESS)
+        self.assertIn("b.spv: out of budget", self.expect(1, f"{COMPARE} --budget 9999").stdout)
+        self.expect(2, "compare b.spv a.spv --budget 9999", "out of budget")
+        self.expect(2, "compare b.spv b.spv --budget 9999", "out of budget")
+
+    def test_b_may_take_longer_than_a_that_just_fits(self):
+        self.pair(SQUARES, SQUARES.replace("100", "50 + i + 50 - i"))
+        executed = self.report("run a.spv")["entryPoints"][0]["executed"]
+        self.expect(2, f"run b.spv --budget {executed + 1}")
+        self.succeed(f"{COMPARE} --budget {executed + 1}")
+
+    def test_unsupported(self):
+        self.pair(GEOMETRY, GEOMETRY, "geom")
+        self.assertEqual(self.answer(2, COMPARE, "unsupported: ")["result"], "no-verdict")
+
+    def test_bad_usage(self):
+        self.refuse("compare in.spvasm", "missing an input")
+        self.refuse("compare in.spvasm absent.spv", "absent.spv")
+        self.refuse("compare in.spvasm in.spvasm --scratch-buffer 7", "SET:BINDING")
+
+
+class EntryPoints(CompareTest):
+    def results(self, status, a, b):
+        self.write("a.spvasm", entry_points(**a))
+        self.write("b.spvasm", entry_points(**b))
+        return [(entry["name"], entry["result"], entry.get("missingFrom"))
+                for entry in self.answer(status, ASSEMBLY)["entryPoints"]]
+
+    def test_paired_by_name(self):
+        self.assertEqual(self.results(0, {"one": 100, "two": 200}, {"two": 200, "one": 100}),
+                         [("one", "same", None), ("two", "same", None)])
+
+    def test_sole_ones_are_paired_whatever_their_names(self):
+        self.assertEqual(self.results(0, {"one": 100}, {"two": 100}), [("one", "same", None)])
+
+    def test_missing_one_is_a_difference(self):
+        self.assertEqual(self.results(1, {"one": 100, "two": 100}, {"one": 100, "six": 100}),
+                         [("one", "same", None), ("two", "different", "b"),
+                          ("six", "different", "a")])
+        self.assertIn("b.spvasm: this entry point is missing", self.expect(1, ASSEMBLY).stdout)
+
+    def test_a_difference_outweighs_a_missing_verdict(self):
+        self.assertEqual(self.results(1, {"one": 100, "two": "clock"}, {"one": 200, "two": 100}),
+                         [("one", "different", None), ("two", "no-verdict", None)])
+
+
+class Facts(CompareTest):
+    def test_seed_against_its_sequence_and_its_variant(self):
+        self.compile("a", SCALED)
+        self.write("a.facts", SCALED_FACTS)
+        for seed in range(4):
+            self.succeed(f"fuzz a.spv -o v.spv --seed {seed} --scratch-buffer 0:7 --validate final")
+            for line in ["a.spv v.transformations", "v.transformations_json v.spv",
+                         "a.spv v.spv --scratch-buffer 0:7"]:
+                self.assertEqual(self.report(f"compare {line}")["result"], "same", line)
+
+    def test_known_uniforms_of_either_hold_in_both(self):
+        self.pair(SCALED, OUT + "void main() { result[0] = 42007; }")
+        self.expect(1, COMPARE)
+        self.write("facts.json", SCALED_FACTS)
+        self.succeed(f"{COMPARE} --facts facts.json")
+        self.write("a.facts", SCALED_FACTS)
+        self.succeed("compare b.spv a.spv")
+
+    def test_what_either_calls_irrelevant_is_ignored(self):
+        self.write("a.facts", {"fact": [{"pointeeValueIsIrrelevantFact": {"pointerId": 5}}]})
+        self.write("b.spvasm", entry_points(one=200))
+        unused = "\n".join(line for line in entry_points(one=100).splitlines()
+                           if "%pone" not in line)
+        for a in [entry_points(one=100), unused]:
+            self.write("a.spvasm", a)
+            self.succeed(ASSEMBLY)
+            self.succeed("compare b.spvasm a.spvasm")
+
+    def test_scratch_buffer(self):
+        self.pair(SQUARES, SCRATCH + SQUARES.replace("{ result", "{ atomicAdd(junk, 1); result"))
+        self.expect(1, COMPARE)
+        self.expect(1, f"{COMPARE} --scratch-buffer 1:7")
+        self.succeed(f"{COMPARE} --scratch-buffer 0:7")
+
+
+class Vulkan(CompareTest):
+    def on_vulkan(self, status, line, *messages):
+        return self.answer(status, f"{line} --on vulkan", *messages, env=self.lavapipe())
+
+    def test_seed_against_its_sequence(self):
+        self.succeed("fuzz in.spvasm -o v.spv --seed 1 --scratch-buffer 0:7")
+        report = self.on_vulkan(0, "compare in.spvasm v.transformations")
+        self.assertIn("llvmpipe", report["device"])
+
+    def test_real_difference(self):
+        self.pair(SQUARES, SQUARES.replace("100", "101"))
+        self.assertEqual(len(self.on_vulkan(1, COMPARE)["entryPoints"][0]["differences"]), 4)
+
+    def test_interpreter_explains_differences(self):
+        self.pair(TICKETS, TICKETS.replace("ticket[i]", "ticket[3 - i]"))
+        self.assertEqual(self.on_vulkan(0, COMPARE)["result"], "order-dependent")
+        # `precise` keeps the driver from folding it too.
+        self.pair(CANCELLATION.replace("result = int(((x + 1e8) - 1e8)",
+                                       "precise float y = (x + 1e8) - 1e8; result = int(y"),
+                  CANCELLATION.replace("((x + 1e8) - 1e8)", "x"))
+        self.assertEqual(self.on_vulkan(0, COMPARE)["result"], "float-only")
+
+    def test_where_the_interpreter_cannot_run(self):
+        self.pair(SQUARES, SCRATCH + SQUARES.replace("{ result", "{ atomicAdd(junk, 1); result"))
+        self.on_vulkan(1, f"{COMPARE} --budget 2", "float sensitivity is unknown")
+        self.on_vulkan(0, f"{COMPARE} --budget 2 --scratch-buffer 0:7")
+
+
+if __name__ == "__main__":
+    unittest.main()
