@@ -166,7 +166,9 @@ static bool read_spec_value(Inputs *inputs, const char *key, const json_t *json,
   }
   SpecValue value = {.id = (uint32_t)id, .integer = json_is_true(json)};
   Integer integer;
-  if (!json_is_real(json) && to_integer(json, &integer)) {
+  /* 7.0 suits a constant of any type, but only a float can be -0.0. */
+  const bool negative_zero = json_real_value(json) == 0 && signbit(json_real_value(json));
+  if (!negative_zero && to_integer(json, &integer)) {
     uint64_t bits = 0;
     if (!read_integer(json, INT64_MIN, UINT64_MAX, &bits, error)) return false;
     value.integer = (int64_t)bits;

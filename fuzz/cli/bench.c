@@ -8,12 +8,12 @@
 
 /* The interpreter counts instructions and reads no clock, so that a verdict does not depend on the
  * machine's load. */
-static const double INSTRUCTIONS_PER_SECOND = 5e6;
+static const double instructions_per_second = 5e6;
 
 static uint64_t budget_of(const Options *options) {
   if (options->on_vulkan || options->timeout == 0)
     return options->budget ? options->budget : DEFAULT_BUDGET;
-  const uint64_t timed = (uint64_t)fmin(ceil(options->timeout * INSTRUCTIONS_PER_SECOND), 0x1p62);
+  const uint64_t timed = (uint64_t)fmin(ceil(options->timeout * instructions_per_second), 0x1p62);
   return options->budget ? MIN(options->budget, timed) : timed;
 }
 

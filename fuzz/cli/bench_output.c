@@ -23,11 +23,14 @@ static const struct {
 const char *verdict_words(Verdict verdict) { return verdicts[verdict].words; }
 
 static PRINTF_LIKE(1, 2) Phrase phrase_of(const char *format, ...) {
-  Phrase phrase;
+  Text text = {0};
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+  text_format_list(&text, format, arguments);
   va_end(arguments);
+  Phrase phrase;
+  snprintf(phrase.text, sizeof phrase.text, "%s", text_string(&text));
+  ARRAY_FREE(text);
   return phrase;
 }
 

@@ -164,8 +164,8 @@ class Inputs(RunTest):
         for encoding in ["utf-8", "utf-8-sig", "utf-16"]:
             self.write("inputs.json", json.dumps(PARAMETER_INPUTS).encode(encoding))
             self.assertEqual(self.values(GIVEN), [-350, 111, 2, 3.5])
-        self.write("inputs.json", {"pushConstants": {"f32": [1, 2]}})
-        self.assertEqual(self.values(GIVEN)[1:], [222, 72, 3])
+        self.write("inputs.json", {"pushConstants": {"f32": [1, 2]}, "specConstants": {"3": 0.0}})
+        self.assertEqual(self.values(GIVEN), [0, 222, 72, 3])
 
     def test_data_sets_the_length_of_a_runtime_array(self):
         self.compile("s", OUT + "void main() { result[0] = result.length(); }")
