@@ -5,7 +5,7 @@
 #include "run/cell.h"
 
 /* A few runs with other roundings see only part of what rounding can do. */
-static const double SPREAD_MARGIN = 4;
+static const double spread_margin = 4;
 
 Tolerance tolerance_of(uint32_t width) {
   return width == 16   ? (Tolerance){1e-4, 2e-3}
@@ -38,7 +38,7 @@ static Severity severity_of(const Pairing *pairing) {
   if (a->order_dependent || b->order_dependent) return DIFFERENCE_ORDER_ONLY;
   const bool explained = pairing->outcomes[0]->wholly_sensitive ||
                          pairing->outcomes[1]->wholly_sensitive ||
-                         distance <= SPREAD_MARGIN * (a->spread + b->spread);
+                         distance <= spread_margin * (a->spread + b->spread);
   return explained ? DIFFERENCE_FLOAT_ONLY : DIFFERENCE_REAL;
 }
 

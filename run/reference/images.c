@@ -6,7 +6,7 @@
 #include "run/reference/machine.h"
 
 /* Drivers filter with as few as 8 fractional bits. */
-static const double FILTERING_ERROR = 1.0 / 256;
+static const double filtering_error = 1.0 / 256;
 
 /* An image instruction's operands, decoded. */
 typedef struct {
@@ -342,7 +342,7 @@ static bool finish_sample(Machine *machine, Invocation *invocation, const Action
   for (uint32_t i = 0; i < MIN(action->count, 4U); i++) {
     result_of(invocation, action)[i] =
         (Cell){numeric.kind == FLOATING ? round_float(values[i], numeric.width,
-                                                      machine->mode.rounding, 0, FILTERING_ERROR)
+                                                      machine->mode.rounding, 0, filtering_error)
                                         : (uint64_t)values[i]};
   }
   return true;

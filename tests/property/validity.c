@@ -17,7 +17,7 @@
 
 enum { SUBSEQUENCES = 3, DELETIONS = 5, ATOMIC_OPCODES = SpvOpAtomicXor - SpvOpAtomicExchange + 1 };
 typedef enum { IN_STORAGE_BUFFER, IN_BUFFER_BLOCK, IN_WORKGROUP, STORAGE_COUNT } Storage;
-static const double REQUIRED_SURVIVAL = 0.97;
+static const double required_survival = 0.97;
 
 typedef struct {
   uint64_t variants, steps, first, jobs;
@@ -260,7 +260,7 @@ static bool report(const Tally *total) {
   printf("guards on run-time values: %u of %u\n", total->run_time_guards, total->guards);
   printf("the rarest of 13 opcodes x 3 storage classes x dead or live occurs %u times\n",
          rarest_atomic);
-  return !total->failures && rarest_kind && rarest_atomic && survival >= REQUIRED_SURVIVAL &&
+  return !total->failures && rarest_kind && rarest_atomic && survival >= required_survival &&
          total->run_time_guards > total->guards / 2;
 }
 

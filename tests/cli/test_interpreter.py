@@ -1,0 +1,274 @@
+"""What the reference interpreter computes and reports. Expected values are worked out by hand."""
+
+import subprocess
+import unittest
+
+from harness import ProgramTest
+
+BUFFER = "layout(binding = 0) buffer Data { uint data[]; };"
+COLOUR = "layout(location = 0) in vec2 uv; layout(location = 0) out vec4 colour;"
+SUBGROUPS = "".join(f"#extension GL_KHR_shader_subgroup_{name} : require\n"
+                    for name in ("arithmetic", "ballot", "vote", "shuffle", "quad", "clustered"))
+MEMORY_MODEL = ("#pragma use_vulkan_memory_model\n"
+                "#extension GL_KHR_memory_scope_semantics : require\n")
+
+ASSEMBLY = """; Version: 1.3
+OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1 OpDecorate %block Block OpMemberDecorate %block 0 Offset 0
+OpMemberDecorate %block 1 Offset 4 OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0
+%void = OpTypeVoid %fn = OpTypeFunction %void %bool = OpTypeBool %u = OpTypeInt 32 0
+%block = OpTypeStruct %u %u %to_block = OpTypePointer StorageBuffer %block
+%to_u = OpTypePointer StorageBuffer %u %buffer = OpVariable %to_block StorageBuffer
+%zero = OpConstant %u 0 %one = OpConstant %u 1 %true = OpConstantTrue %bool
+%main = OpFunction %void None %fn %entry = OpLabel
+%1 = OpAccessChain %to_u %buffer %zero %2 = OpAccessChain %to_u %buffer %one %3 = OpLoad %u %1
+{} OpReturn OpFunctionEnd"""
+
+
+class InterpreterTest(ProgramTest):
+    def compile(self, stage, declarations, body):
+        self.write(f"s.{stage}", f"#version 460\n{declarations}\nvoid main() {{ {body} }}\n")
+        command = f"glslangValidator --target-env vulkan1.3 s.{stage} -o s.spv"
+        subprocess.run(command.split(), cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
+
+    def compute(self, size, body, declarations="", prefix=""):
+        self.compile("comp", f"{prefix}layout(local_size_x = {size}) in; {BUFFER} {declarations}",
+                     f"uint i = gl_GlobalInvocationID.x; {body}")
+
+    def entry(self, options=""):
+        (entry,) = self.report(f"run s.spv {options}")["entryPoints"]
+        return entry
+
+    def values(self, options=""):
+        return [output["value"] for output in self.entry(options)["outputs"]]
+
+    def ends(self, status, *words, line="run s.spv"):
+        result = self.expect(status, line)
+        for word in words:
+            self.assertIn(word, result.stdout + result.stderr)
+
+    def undefined(self, *words, options=""):
+        self.ends(1, "undefined behaviour", *words, line=f"run s.spv {options}")
+
+
+class Memory(InterpreterTest):
+    def test_explicit_layouts(self):
+        self.compile("comp", """layout(std140, binding = 0) buffer B {
+            float pad; layout(row_major) mat2x3 rows; mat2 columns; uint words[2]; };""",
+                     "rows[1] = vec3(1, 2, 3); columns[1].x = 4; words[1] = 5;")
+        self.assertEqual([(o["offset"], o["value"]) for o in self.entry()["outputs"]],
+                         [(20, 1), (36, 2), (52, 3), (80, 4), (112, 5)])
+
+    def test_a_specialized_length(self):
+        self.compute(1, "uint a[N + 1]; a[4] = 9; data[0] = a.length() + a[4];",
+                     "layout(constant_id = 3) const int N = 4;")
+        self.write("i.json", {"specConstants": {"3": 6}})
+        self.assertEqual((self.values(), self.values("--inputs i.json")), ([14], [16]))
+
+    def test_physical_pointers(self):
+        self.compile("comp", """#extension GL_EXT_buffer_reference : require
+            layout(buffer_reference) buffer Node;
+            layout(buffer_reference) buffer Node { Node next; uint value; };
+            layout(push_constant) uniform P { Node head; };""",
+                     "head.next.value = 7; head.value = head.next.value + 1;")
+        self.assertEqual(sorted(self.values()), [7, 8])
+
+    def test_out_of_range_without_an_access(self):
+        self.compute(1, "uint a[2] = uint[](1, 2); data[0] = a[data[1] + 1];")
+        self.undefined("out of range", "OpAccessChain")
+        self.compute(1, "data[data.length()] = 1;")
+        self.undefined("out of range")
+
+    def test_a_storage_image_keeps_what_its_format_can(self):
+        self.compile("comp", "layout(binding = 1, r8ui) uniform uimage2D image;" + BUFFER,
+                     """imageStore(image, ivec2(1), uvec4(0x1ff));
+                     imageStore(image, ivec2(-1), uvec4(1));
+                     uvec4 texel = imageLoad(image, ivec2(1)); data[0] = texel.r + texel.a;""")
+        self.assertEqual(self.values(), [256, 255])
+
+
+class UndefinedValues(InterpreterTest):
+    def test_where_they_are_reported(self):
+        for body, place in [("if (x > 1) data[0] = 1;", "a branch"), ("data[x] = 1;", "an address"),
+                            ("data[0] = x & 0;", "an output"),
+                            ("data[0] = 1u << (data[1] + 32);", "an output")]:
+            self.compute(1, f"uint x; {body}")
+            self.undefined(f"reaches {place}")
+
+    def test_they_are_harmless_until_then(self):
+        self.compute(1, "uvec2 v; v.x = 3; uvec2 w = v + 1; data[0] = w.y; data[0] = w.x;")
+        self.assertEqual(self.values(), [4])
+
+    def test_a_variable_is_undefined_again_in_each_call(self):
+        self.compute(1, "data[0] = f(true); data[1] = f(false);",
+                     "uint f(bool set) { uint x; if (set) x = 1; return x; }")
+        self.undefined("an output")
+
+    def test_division_by_zero_even_if_unused(self):
+        self.write("s.spv", ASSEMBLY.format("%4 = OpISub %u %3 %3 %5 = OpUDiv %u %3 %4"))
+        self.undefined("zero", "OpUDiv")
+
+    def test_unreachable(self):
+        self.write("s.spv", ASSEMBLY.format("OpUnreachable %4 = OpLabel"))
+        self.undefined("OpUnreachable")
+
+    def test_budget(self):
+        self.compute(1, "while (data[0] != 0) data[1]++;")
+        self.ends(2, "5000 instructions", line="run s.spv --budget 5000")
+
+    def test_what_is_not_modelled_matters_only_if_it_runs(self):
+        clock = "#extension GL_ARB_shader_clock : require\n"
+        self.compute(1, "data[0] = clock2x32ARB().x;", prefix=clock)
+        self.ends(2, "unsupported: OpReadClockKHR")
+        self.compute(1, "data[0] = data[1] == 0 ? clock2x32ARB().x : 5;", prefix=clock)
+        self.assertEqual(self.values(), [5])
+
+
+class Workgroups(InterpreterTest):
+    SHARED = "shared uint s[4];"
+
+    def test_a_barrier_orders_workgroup_memory(self):
+        self.compute(4, "s[i] = i * i; barrier(); data[i] = s[3 - i];", self.SHARED)
+        self.assertEqual(self.values(), [9, 4, 1, 0])
+        self.compute(4, "s[i] = i; data[i] = s[i / 2];", self.SHARED)
+        self.undefined("data race")
+
+    def test_a_buffer_needs_its_own_fence(self):
+        self.compute(2, "data[i] = i; barrier(); data[2 + i] = data[1 - i];")
+        self.undefined("data race")
+        self.compute(2, "data[i] = i; memoryBarrierBuffer(); barrier(); data[2 + i] = data[1 - i];")
+        self.assertEqual(self.values(), [0, 1, 1, 0])
+
+    def test_equal_stores_race_and_so_do_workgroups(self):
+        self.compute(2, "data[0] = 1;")
+        self.undefined("data race", "OpStore")
+        self.compute(1, "memoryBarrier(); barrier(); data[0] = 1;")
+        self.write("i.json", {"dispatch": [2, 1, 1]})
+        self.assertEqual(self.values(), [1])
+        self.undefined("data race", options="--inputs i.json")
+
+    def test_a_plain_read_races_with_an_atomic(self):
+        self.compute(2, "if (i == 0) data[1] = data[0]; else atomicAdd(data[0], 1);")
+        self.undefined("data race", "atomic write")
+
+    def test_atomics_must_cover_each_other(self):
+        self.compute(2, "atomicAdd(data[0], 1, gl_ScopeWorkgroup, 0, 0);", prefix=MEMORY_MODEL)
+        self.write("i.json", {"dispatch": [2, 1, 1]})
+        self.assertEqual(len(self.values()), 1)
+        self.undefined("scopes do not cover", options="--inputs i.json")
+
+    def test_message_passing_needs_release_and_acquire(self):
+        body = """if (i == 0) s[0] = 0; barrier();
+            if (i == 1) {{ s[1] = 7; atomicStore(s[0], 1u, gl_ScopeWorkgroup, {0}, {1}); return; }}
+            while (atomicLoad(s[0], gl_ScopeWorkgroup, {0}, {2}) == 0) {{}} data[0] = s[1];"""
+        self.compute(2, body.format("gl_StorageSemanticsShared", "gl_SemanticsRelease",
+                                    "gl_SemanticsAcquire"), self.SHARED, MEMORY_MODEL)
+        self.assertEqual(self.values(), [7])
+        self.compute(2, body.format(0, 0, 0), self.SHARED, MEMORY_MODEL)
+        self.undefined("data race")
+
+    def test_divergent_barriers(self):
+        for body in ["if (i < 3) barrier();", "if (i == 0) barrier(); else barrier();",
+                     "for (uint k = 0; k < 2; k++) if (k == i % 2) barrier();",
+                     "if (i == 0) wait(); else wait();"]:
+            self.compute(4, body, "void wait() { barrier(); }")
+            self.undefined("divergent barrier")
+
+    def test_order_dependence(self):
+        self.compute(4, "atomicAdd(data[0], i); atomicExchange(data[1], i);")
+        self.assertEqual([o["orderDependent"] for o in self.entry()["outputs"]], [False, True])
+
+    def test_subgroup_operations(self):
+        for expression, expected in [
+                ("subgroupAdd(i)", [28] * 8 + [17] * 2),
+                ("subgroupExclusiveMul(2u)", [1, 2, 4, 8, 16, 32, 64, 128, 1, 2]),
+                ("subgroupClusteredMax(i, 4)", [3] * 4 + [7] * 4 + [9] * 2),
+                ("subgroupBallot(i % 3 == 0).x", [0b1001001] * 8 + [0b10] * 2),
+                ("subgroupBallotExclusiveBitCount(uvec4(5))", [0, 1, 1, 2, 2, 2, 2, 2, 0, 1]),
+                ("subgroupShuffleXor(i, 1)", [1, 0, 3, 2, 5, 4, 7, 6, 9, 8]),
+                ("subgroupBroadcastFirst(i) + uint(subgroupElect())", [1] + [0] * 7 + [9, 8]),
+                ("uint(subgroupAll(i < 9)) + 2 * uint(subgroupAllEqual(i / 4))",
+                 [1] * 8 + [2] * 2)]:
+            self.compute(10, f"data[i] = {expression};", prefix=SUBGROUPS)
+            self.assertEqual(self.values(), expected, expression)
+
+    def test_invocations_reconverge_by_iteration(self):
+        self.compute(4, """uint sum = 0;
+            for (uint k = 0; k <= i; k++) { if (k % 2 == i % 2) sum += 10 * subgroupAdd(1u); }
+            data[i] = sum + subgroupAdd(1u);""", prefix=SUBGROUPS)
+        self.assertEqual(self.values(), [24, 24, 34, 34])
+
+
+class Fragments(InterpreterTest):
+    def test_derivatives(self):
+        self.compile("frag", COLOUR, """vec2 p = gl_FragCoord.xy - vec2(10.5, 6.5);
+            float v = p.x * p.y + 2 * p.y;
+            colour = vec4(dFdxFine(v), dFdyFine(v), dFdxCoarse(v), fwidthFine(v));""")
+        self.assertEqual(self.values(), [0, 2, 0, 2, 0, 3, 0, 3, 1, 2, 0, 3, 1, 3, 0, 4])
+
+    def test_a_demoted_pixel_still_helps_and_a_killed_one_does_not(self):
+        body = "if (gl_FragCoord.x < 11) {}; data[int(gl_FragCoord.y)] = 1; colour.x = dFdx(uv.x);"
+        declarations = ("#extension GL_EXT_demote_to_helper_invocation : require\n"
+                        "#extension GL_EXT_terminate_invocation : require\n" + COLOUR + BUFFER)
+        self.compile("frag", declarations, body.format("demote"))
+        self.assertEqual(self.values(), [1, 1, 1 / 32, 1 / 32, True, True])
+        self.compile("frag", declarations, body.format("terminateInvocation"))
+        self.undefined("OpDPdx")
+
+    def test_sampling_depends_on_binding_coordinate_and_level(self):
+        self.compile("frag", COLOUR + "layout(binding = 0) uniform sampler2D a;"
+                     "layout(binding = 1) uniform sampler2D b; layout(location = 1) out vec4 more;",
+                     """vec2 centre = vec2(2.5) / 32;
+                     colour = vec4(textureLod(a, centre, 0).x, textureLod(b, centre, 0).x,
+                                   textureLod(a, centre, 1).x, textureLod(a, centre + 0.25, 0).x);
+                     more = vec4(texelFetch(a, ivec2(2), 0).x, texture(a, centre).x,
+                                 textureGather(a, centre + 0.001).w,
+                                 textureLod(a, centre + 1, 0).x);""")
+        first = [o["value"] for o in self.entry()["outputs"] if o["invocation"] == 0]
+        self.assertEqual(len(set(first[:4])), 4)
+        self.assertEqual(first[4:], [first[0]] * 4)
+
+    def test_implicit_sampling_needs_the_whole_quad(self):
+        self.compile("frag", COLOUR + "layout(binding = 0) uniform sampler2D a;",
+                     "colour = vec4(0); if (gl_FragCoord.x < 11) colour = texture(a, uv);")
+        self.undefined("OpImageSampleImplicitLod")
+
+    def test_vertices(self):
+        self.compile("vert", "layout(location = 2, component = 1) out int index;",
+                     "index = gl_VertexIndex;")
+        outputs = self.entry()["outputs"]
+        self.assertEqual([(o["location"], o["component"], o["value"]) for o in outputs],
+                         [(2, 1, vertex) for vertex in range(4)])
+
+
+class Audits(InterpreterTest):
+    def state(self, body, fact):
+        self.write("s.spv", ASSEMBLY.format(body))
+        self.write("s.facts", {"fact": [fact]})
+
+    def test_a_dead_block(self):
+        body = """%4 = OpULessThan %bool {} OpSelectionMerge %6 None OpBranchConditional %4 %5 %6
+                  %5 = OpLabel OpBranch %6 %6 = OpLabel"""
+        self.state(body.format("%3 %zero"), {"blockIsDeadFact": {"blockId": 5}})
+        self.ends(0)
+        self.state(body.format("%zero %3"), {"blockIsDeadFact": {"blockId": 5}})
+        self.ends(1, "false fact", "%5")
+
+    def test_synonyms(self):
+        fact = {"dataSynonymFact": {"data1": {"object": 3}, "data2": {"object": 4}}}
+        self.state("%4 = OpIMul %u %3 %one", fact)
+        self.ends(0)
+        self.state("%4 = OpIAdd %u %3 %one", fact)
+        self.ends(1, "false fact", "synonyms")
+
+    def test_irrelevant_data(self):
+        pointee = {"pointeeValueIsIrrelevantFact": {"pointerId": 1}}
+        self.state("%4 = OpIAdd %u %3 %one OpStore %1 %4 OpStore %2 %one", pointee)
+        self.assertEqual([(o["offset"], o["value"]) for o in self.entry()["outputs"]], [(4, 1)])
+        for fact in pointee, {"idIsIrrelevant": {"resultId": 3}}:
+            self.state("OpStore %2 %3", fact)
+            self.ends(1, "false fact", "offset 4")
+
+
+if __name__ == "__main__":
+    unittest.main()
