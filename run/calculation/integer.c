@@ -1,8 +1,8 @@
 /* Integer and boolean instructions, lane by lane. */
 #include "run/calculation/calculators.h"
 
-static const char SIGNED_WRAP[] = "signed overflow under NoSignedWrap";
-static const char UNSIGNED_WRAP[] = "unsigned overflow under NoUnsignedWrap";
+static const char signed_wrap[] = "signed overflow under NoSignedWrap";
+static const char unsigned_wrap[] = "unsigned overflow under NoUnsignedWrap";
 
 static uint32_t width_in(const Lane *lane) { return lane->calculation->shapes[0].numeric.width; }
 
@@ -59,10 +59,10 @@ static void check_wrapping(Lane *lane) {
   const uint64_t a = lane->bits[0];
   const uint64_t b = lane->bits[1];
   if (calculation->no_signed_wrap && wraps_signed(calculation->number, a, b, width_in(lane))) {
-    lane->fault = SIGNED_WRAP;
+    lane->fault = signed_wrap;
   } else if (calculation->no_unsigned_wrap &&
              wraps_unsigned(calculation->number, a, b, width_in(lane))) {
-    lane->fault = UNSIGNED_WRAP;
+    lane->fault = unsigned_wrap;
   }
 }
 
@@ -225,7 +225,7 @@ static uint64_t glsl_integer_lane(Lane *lane) {
   switch (lane->calculation->number) {
     case GLSLstd450SAbs:
       if (lane->calculation->no_signed_wrap && is_minimum(bits[0], width_in(lane)))
-        lane->fault = SIGNED_WRAP;
+        lane->fault = signed_wrap;
       return a < 0 ? -bits[0] : bits[0];
     case GLSLstd450SSign: return a < 0 ? UINT64_MAX : a > 0;
     case GLSLstd450UMin: return MIN(bits[0], bits[1]);

@@ -83,6 +83,16 @@ static void subtract_multiple(Precision precision, double *vector, double factor
     vector[i] = subtract(precision, vector[i], multiply(precision, factor, other[i]));
 }
 
+static void reflect(Precision precision, double *incident, const double *normal, uint32_t lanes) {
+  const double cosine = dot(precision, normal, 1, incident, lanes);
+  for (uint32_t i = 0; i < lanes; i++) {
+    const double twice = reassociates(precision)
+                             ? multiply(precision, cosine, multiply(precision, 2, normal[i]))
+                             : multiply(precision, multiply(precision, 2, cosine), normal[i]);
+    incident[i] = subtract(precision, incident[i], twice);
+  }
+}
+
 static void refract(Precision precision, double *incident, const double *normal, double ratio,
                     uint32_t lanes) {
   const double cosine = dot(precision, normal, 1, incident, lanes);
@@ -109,10 +119,7 @@ static void geometry(Precision precision, uint32_t number, double *x, const doub
     case GLSLstd450FaceForward:
       scale(precision, x, dot(precision, z, 1, y, lanes) < 0 ? 1 : -1, lanes);
       break;
-    case GLSLstd450Reflect:
-      subtract_multiple(precision, x, multiply(precision, 2, dot(precision, y, 1, x, lanes)), y,
-                        lanes);
-      break;
+    case GLSLstd450Reflect: reflect(precision, x, y, lanes); break;
     default: refract(precision, x, y, rounded(precision, z[0]), lanes);
   }
 }
@@ -138,20 +145,25 @@ static double cofactor(Precision precision, const double *matrix, uint32_t size,
                        uint32_t row) {
   double rest[MAX_CELLS] = {0};
   uint32_t count = 0;
-  for (uint32_t i = 0; i < size * size; i++) {
-    if (i / size != column && i % size != row) rest[count++] = matrix[i];
+  for (uint32_t i = 0; i < size; i++) {
+    for (uint32_t j = 0; j < size; j++) {
+      if (i != column && j != row) rest[count++] = matrix[i * size + j];
+    }
   }
   const double minor = determinant(precision, rest, size - 1);
   return (column + row) % 2 ? -minor : minor;
 }
 
+/* A driver may expand along any column or row, and each cancels and overflows differently. */
 static double determinant(Precision precision, const double *matrix, uint32_t size) {
   if (size <= 1) return matrix[0];
-  const uint32_t column = reassociates(precision) ? size - 1 : 0;
+  const uint32_t line = precision.rounding % size;
+  const bool is_row = precision.rounding / size % 2;
   double cofactors[MAX_LANES] = {0};
-  for (uint32_t row = 0; row < size; row++)
-    cofactors[row] = cofactor(precision, matrix, size, column, row);
-  return dot(precision, matrix + column * size, 1, cofactors, size);
+  for (uint32_t i = 0; i < size; i++) {
+    cofactors[i] = cofactor(precision, matrix, size, is_row ? i : line, is_row ? line : i);
+  }
+  return dot(precision, matrix + (is_row ? line : line * size), is_row ? size : 1, cofactors, size);
 }
 
 const char *calculate_determinant(const Calculation *calculation, Rounding rounding,
@@ -174,11 +186,14 @@ const char *calculate_inverse(const Calculation *calculation, Rounding rounding,
     return NULL;
   const double exact = determinant((Precision){ROUNDING_EXACT, 64}, matrix, size);
   if (leave_undefined(calculation, exact == 0 ? calculation->at : 0, result)) return NULL;
-  const double divisor = rounding ? determinant(precision, matrix, size) : exact;
-  for (uint32_t i = 0; i < size * size; i++) {
-    result[i] = float_cell(
-        calculation, rounding,
-        divide(precision, cofactor(precision, matrix, size, i % size, i / size), divisor));
+  double divisor = rounding ? determinant(precision, matrix, size) : exact;
+  /* In another order of the terms, an overflow may meet one of the other sign. */
+  if (rounding && isinf(divisor)) divisor = NAN;
+  for (uint32_t column = 0; column < size; column++) {
+    for (uint32_t row = 0; row < size; row++) {
+      const double transposed = cofactor(precision, matrix, size, row, column);
+      *result++ = float_cell(calculation, rounding, divide(precision, transposed, divisor));
+    }
   }
   return NULL;
 }

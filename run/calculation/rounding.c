@@ -8,7 +8,7 @@
  * errors of two values seldom cancel. */
 static double share_of_error(Rounding rounding, double value) {
   if (rounding <= ROUNDING_DOWN) return rounding == ROUNDING_UP ? 1 : -1;
-  const uint64_t bits = value == 0 || isnan(value) ? 0 : float_to_bits(value, 64);
+  const uint64_t bits = value == 0 ? 0 : float_to_bits(value, 64);
   const uint64_t hash = mix_bits(bits ^ mix_bits(rounding));
   const double share = 1 - (double)(hash >> 56) / 512;
   return hash & 1 ? share : -share;
@@ -31,11 +31,12 @@ double flush(Precision precision, double value) {
   return errs_upward(precision.rounding, 0) ? 0.0 : -0.0;
 }
 
-/* A driver may assume that there are no infinities and NaNs, and then give anything for one. */
-static double keep_finite(Precision precision, double value) {
+/* A driver may assume that there are no infinities and NaNs, and then give anything for one. It may
+ * as well keep them, and let an overflow halfway through a formula spoil a modest result. */
+static double settle(Precision precision, double value) {
   if (isfinite(value)) return flush(precision, value);
-  const double magnitude = precision.rounding <= ROUNDING_DOWN ? largest_float(precision.width) : 1;
-  return errs_upward(precision.rounding, value) ? magnitude : -magnitude;
+  if (precision.rounding > ROUNDING_DOWN) return isnan(value) ? NAN : value;
+  return share_of_error(precision.rounding, value) * largest_float(precision.width);
 }
 
 double round_either_way(Precision precision, double value, double residual) {
@@ -45,19 +46,18 @@ double round_either_way(Precision precision, double value, double residual) {
   const double lost = value == nearest ? residual : value - nearest;
   if (!isfinite(nearest) || nearest == 0 || lost == 0 ||
       (lost > 0) != errs_upward(precision.rounding, value)) {
-    return keep_finite(precision, nearest);
+    return settle(precision, nearest);
   }
   bits = (lost > 0) == (nearest > 0) ? bits + 1 : bits - 1;
-  return keep_finite(precision, float_from_bits(bits, width));
+  return settle(precision, float_from_bits(bits, width));
 }
 
 double round_with_error(Precision precision, double value, double ulps, double absolute) {
-  if (!isfinite(value)) return keep_finite(precision, value);
+  if (!isfinite(value)) return settle(precision, value);
   const double error =
       absolute + (value == 0 ? 0 : ulps * unit_in_last_place(value, precision.width));
   const double moved = value + share_of_error(precision.rounding, value) * error;
-  return keep_finite(precision,
-                     float_from_bits(float_to_bits(moved, precision.width), precision.width));
+  return settle(precision, float_from_bits(float_to_bits(moved, precision.width), precision.width));
 }
 
 double round_toward_zero(double value, uint32_t width) {
