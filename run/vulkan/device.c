@@ -11,6 +11,7 @@ typedef struct {
   ARRAY(VkExtensionProperties) offered_extensions;
   ARRAY(const char *) extensions;
   Features offered, enabled;
+  Words widths; /* By type: the widths of the scalars in it, which are powers of two, or-ed. */
   VkPhysicalDeviceSubgroupProperties subgroups;
   VkPhysicalDeviceFloatControlsProperties floats;
 } Negotiation;
@@ -236,6 +237,44 @@ static bool need_subgroup_operation(Negotiation *negotiation, Handle handle) {
   return basic || NEED(negotiation, vulkan12, shaderSubgroupExtendedTypes);
 }
 
+static void note_widths(Negotiation *negotiation, Id type) {
+  const Module *module = negotiation->module;
+  uint32_t *widths = negotiation->widths.items;
+  const uint32_t count =
+      opcode_of(module, type) == SpvOpTypeStruct ? member_count(module, type) : 1;
+  widths[type] = type_info(module, type).numeric.width;
+  for (uint32_t i = 0; i < count; i++) widths[type] |= widths[member_type(module, type, i)];
+}
+
+/* SPIR-V lets Int8, Int16 and Float16 stand in for the capabilities of narrow storage, but Vulkan
+ * wants their features all the same. */
+static bool need_variable(Negotiation *negotiation, Id variable) {
+  static const struct {
+    SpvStorageClass storage;
+    uint32_t width;
+    SpvCapability capability;
+  } rules[] = {
+      {SpvStorageClassStorageBuffer, 8, SpvCapabilityStorageBuffer8BitAccess},
+      {SpvStorageClassStorageBuffer, 16, SpvCapabilityStorageBuffer16BitAccess},
+      {SpvStorageClassUniform, 8, SpvCapabilityUniformAndStorageBuffer8BitAccess},
+      {SpvStorageClassUniform, 16, SpvCapabilityUniformAndStorageBuffer16BitAccess},
+      {SpvStorageClassPushConstant, 8, SpvCapabilityStoragePushConstant8},
+      {SpvStorageClassPushConstant, 16, SpvCapabilityStoragePushConstant16},
+      {SpvStorageClassInput, 16, SpvCapabilityStorageInputOutput16},
+      {SpvStorageClassOutput, 16, SpvCapabilityStorageInputOutput16},
+  };
+  const Module *module = negotiation->module;
+  const SpvStorageClass storage = storage_of(module, variable);
+  const uint32_t widths = negotiation->widths.items[pointee_of(module, variable)];
+  for (size_t i = 0; i < LENGTH(rules); i++) {
+    if (rules[i].storage == storage && (widths & rules[i].width) &&
+        !need_capability(negotiation, rules[i].capability))
+      return false;
+  }
+  return storage != SpvStorageClassWorkgroup || !operand_of(module, variable, 1) ||
+         NEED(negotiation, vulkan13, shaderZeroInitializeWorkgroupMemory);
+}
+
 /* A driver is given the whole module, so what other entry points need counts too. */
 static bool need_instruction(Negotiation *negotiation, Handle handle) {
   const Module *module = negotiation->module;
@@ -248,15 +287,15 @@ static bool need_instruction(Negotiation *negotiation, Handle handle) {
     case SpvOpExecutionModeId:
       return need_execution_mode(negotiation, operand_at(module, handle, 1),
                                  operand_at(module, handle, 2));
-    case SpvOpVariable:
-      return first != SpvStorageClassWorkgroup || !operand_at(module, handle, 1) ||
-             NEED(negotiation, vulkan13, shaderZeroInitializeWorkgroupMemory);
+    case SpvOpVariable: return need_variable(negotiation, result_at(module, handle));
     case SpvOpTerminateInvocation: return NEED(negotiation, vulkan13, shaderTerminateInvocation);
     case SpvOpAtomicFAddEXT:
     case SpvOpAtomicFMinEXT:
     case SpvOpAtomicFMaxEXT: return need_atomic(negotiation, opcode, first);
     default: break;
   }
+  if (opcode >= SpvOpTypeBool && opcode <= SpvOpTypeStruct)
+    note_widths(negotiation, result_at(module, handle));
   if (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor)
     return need_atomic(negotiation, opcode, first);
   return opcode < SpvOpGroupNonUniformElect || opcode > SpvOpGroupNonUniformQuadSwap ||
@@ -283,6 +322,7 @@ static bool negotiate(Negotiation *negotiation, const Launch *launch) {
                  module->version >> 8 & 0xFF, minor);
   }
   ask_device(negotiation);
+  ARRAY_RESIZE(negotiation->widths, module->bound);
   FOR_EACH_IN_MODULE (handle, module) {
     if (need_instruction(negotiation, handle)) continue;
     negotiation->driver->report->outcome.culprit = handle;

@@ -229,6 +229,19 @@ static void sampled_images_and_optional_features_work(void **state) {
   }
 }
 
+static void narrow_storage_needs_no_capability_of_its_own(void **state) {
+  (void)state;
+  if (!use_current_lavapipe()) skip();
+  Run *run = load(SHADER("features"), "");
+  Module *module = &run->variant.module;
+  FOR_EACH_IN_SECTION (handle, module, SECTION_CAPABILITIES) {
+    if (operand_at(module, handle, 0) == SpvCapabilityStorageBuffer8BitAccess)
+      module_set_operand(module, handle, 0, SpvCapabilityInt8);
+  }
+  assert_verdict(run, (VulkanOptions){0}, VERDICT_DEFINED, "");
+  release(run);
+}
+
 static void the_validation_layer_can_fail_a_run(void **state) {
   (void)state;
   if (!has_validation_layer()) skip();
@@ -350,6 +363,7 @@ int main(void) {
       TEST(inputs_reach_the_shader),
       TEST(storage_images_keep_their_formats),
       TEST(sampled_images_and_optional_features_work),
+      TEST(narrow_storage_needs_no_capability_of_its_own),
       TEST(the_validation_layer_can_fail_a_run),
       TEST(features_are_asked_for_only_where_needed),
       TEST(limits_are_respected),
