@@ -8,10 +8,11 @@
 
 #include "base/clock.h"
 #include "fuzz/corpus/corpus.h"
-#include "fuzz/judge/judge.h"
+#include "fuzz/judge/subject.h"
 #include "fuzz/sequence/files.h"
 #include "ir/calls.h"
 #include "run/cell.h"
+#include "run/difference.h"
 #include "tests/support/fixture.h"
 #include "tests/support/lavapipe.h"
 
