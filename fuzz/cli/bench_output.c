@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "fuzz/cli/bench.h"
-#include "ir/encoding.h"
 #include "ir/grammar.h"
+#include "ir/listing.h"
 
 static const struct {
   const char *words, *key;
@@ -143,30 +143,12 @@ json_t *site_json(const Output *output) {
   return json;
 }
 
-/* A string in an instruction may hold line breaks. */
-static const char *end_of_instruction(const char *at) {
-  for (bool quoted = false; *at && (quoted || *at != '\n'); at++) {
-    if (*at == '"') quoted = !quoted;
-    if (quoted && *at == '\\' && at[1]) at++;
-  }
-  return at;
-}
-
 /* Appends nothing for handle 0. */
 static void disassemble(const Module *module, Handle wanted, Text *line) {
-  Words words = {0};
-  Text assembly = {0};
-  Error error;
   if (!wanted) return;
-  module_write(module, &words);
-  const char *at = encode_assembly(&words, &assembly, &error) ? text_string(&assembly) : "";
-  FOR_EACH_IN_MODULE (handle, module) {
-    for (at += strspn(at, " \n"); *at == ';'; at += strspn(at, " \n")) at += strcspn(at, "\n");
-    if (handle == wanted) text_append(line, at, strcspn(at, "\n"));
-    at = end_of_instruction(at);
-  }
-  ARRAY_FREE(words);
-  ARRAY_FREE(assembly);
+  Listing listing = list_module(module);
+  text_format(line, "%s", line_of(&listing, wanted));
+  listing_free(&listing);
 }
 
 void print_verdict(const Module *module, const Outcome *outcome) {

@@ -22,6 +22,8 @@ typedef enum {
   TAKES_REPORTING = 1 << 8,
   TAKES_RUNNING = 1 << 9,
   TAKES_COMPARISON = 1 << 10,
+  TAKES_TEST = 1 << 11,
+  TAKES_REDUCTION = 1 << 12,
 } OptionGroup;
 
 enum { MAX_INPUTS = 2 };
@@ -48,6 +50,10 @@ typedef struct {
   bool on_vulkan;
   const char *inputs_file, *device;
   uint64_t budget; /* 0 if not given. */
+
+  char *const *test;      /* What follows --, ending with null. */
+  uint32_t jobs, repeats; /* 0 if not given. */
+  bool keep_defined;
 } Options;
 
 typedef struct {
@@ -58,8 +64,8 @@ typedef struct {
   ExitStatus (*run)(const Options *options);
 } Command;
 
-extern const Command fuzz_command, replay_command, run_command, compare_command, kinds_command,
-    corpus_command;
+extern const Command fuzz_command, replay_command, shrink_command, reduce_command, run_command,
+    compare_command, kinds_command, corpus_command;
 
 /* The options need freeing even on failure. */
 bool parse_options(const Command *command, char *const *arguments, Options *options, Error *error);

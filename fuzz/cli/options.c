@@ -5,7 +5,7 @@
 #include "fuzz/cli/cli.h"
 #include "ir/grammar.h"
 
-enum { DEFAULT_STEPS = 100, MAX_STEPS = 10000000 };
+enum { DEFAULT_STEPS = 100, MAX_STEPS = 10000000, MAX_COUNT = 1024 };
 
 typedef bool OptionReader(Options *options, const char *value, Error *error);
 
@@ -33,6 +33,21 @@ static bool read_steps(Options *options, const char *value, Error *error) {
   const bool valid = read_number(value, MAX_STEPS, &steps, error);
   options->steps = (uint32_t)steps;
   return valid;
+}
+
+static bool read_count(const char *value, uint32_t *count, Error *error) {
+  uint64_t number = 0;
+  const bool valid = parse_unsigned(value, MAX_COUNT, &number) && number;
+  *count = (uint32_t)number;
+  return valid || FAIL(error, "'%s' is not a whole number from 1 to %d", value, MAX_COUNT);
+}
+
+static bool read_jobs(Options *options, const char *value, Error *error) {
+  return read_count(value, &options->jobs, error);
+}
+
+static bool read_repeats(Options *options, const char *value, Error *error) {
+  return read_count(value, &options->repeats, error);
 }
 
 static bool read_range(Options *options, const char *value, Error *error) {
@@ -158,6 +173,15 @@ static const Option all_options[] = {
     {"target-env", "ENV", TAKES_ENVIRONMENT,
      "as for spirv-val (default: the lowest Vulkan one that fits)", read_target_env},
     {"timeout", "SECONDS", TAKES_TIMEOUT, "time limit", read_timeout},
+    {"keep-defined", NULL, TAKES_REDUCTION, "candidates must run without undefined behaviour",
+     SETS(keep_defined)},
+    {"inputs", "FILE", TAKES_REDUCTION, "the inputs for --keep-defined, as for run",
+     SETS(inputs_file)},
+    {"jobs", "N", TAKES_TEST, "tests to run at once (default: one for each processor)", read_jobs},
+    {"repeat", "N", TAKES_TEST, "for a flaky test: interesting if any of N runs says so",
+     read_repeats},
+    {"timeout", "SECONDS", TAKES_TEST, "limit for each test (default: from the first test's time)",
+     read_timeout},
     {"json", NULL, TAKES_REPORTING, "print the result as JSON", SETS(json)},
     {"quiet", NULL, TAKES_REPORTING, "print only warnings and errors", SETS(quiet)},
     {"help", NULL, TAKES_REPORTING, "print this text", SETS(help)},
@@ -219,8 +243,10 @@ static bool parse_option(const Command *command, char *const **arguments, Option
 
 bool parse_options(const Command *command, char *const *arguments, Options *options, Error *error) {
   *options = (Options){.steps = DEFAULT_STEPS};
-  while (*arguments && !options->help) {
-    if (**arguments == '-') {
+  while (*arguments && !options->help && !options->test) {
+    if ((command->groups & TAKES_TEST) && strcmp(*arguments, "--") == 0) {
+      options->test = arguments + 1;
+    } else if (**arguments == '-') {
       if (!parse_option(command, &arguments, options, error)) return false;
     } else if (options->input_count < command->input_count) {
       options->inputs[options->input_count++] = *arguments++;
@@ -231,6 +257,10 @@ bool parse_options(const Command *command, char *const *arguments, Options *opti
   if (options->help) return true;
   if (options->input_count < command->input_count)
     return FAIL(error, "%s is missing an input file", command->name);
+  if ((command->groups & TAKES_TEST) && !(options->test && *options->test)) {
+    return FAIL(error, "%s needs a test after --, which exits 0 for an interesting module",
+                command->name);
+  }
   return options->output || !command->needs_output ||
          FAIL(error, "%s needs an output file: -o OUT.spv", command->name);
 }

@@ -15,6 +15,11 @@ typedef struct {
 bool subject_init(Subject *subject, const Variant *variant, Inputs *inputs, Error *error);
 void subject_free(Subject *subject);
 
+static inline Job job_for(const Subject *subject, Handle entry_point, const Inputs *inputs,
+                          uint64_t budget) {
+  return (Job){subject->module, entry_point, inputs, &subject->claims, budget};
+}
+
 /* The entry point of `module` with the name and stage of one of `other`; 0 if there is none. */
 Handle matching_entry_point(const Module *module, const Module *other, Handle entry_point);
 

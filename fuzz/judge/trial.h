@@ -2,8 +2,9 @@
 #ifndef SPVMORPH_FUZZ_JUDGE_TRIAL_H
 #define SPVMORPH_FUZZ_JUDGE_TRIAL_H
 
-#include "fuzz/judge/judge.h"
 #include "fuzz/judge/region.h"
+#include "fuzz/judge/subject.h"
+#include "run/difference.h"
 #include "run/vulkan/vulkan.h"
 
 /* Where trials run, and which of their outputs do not count. */
@@ -26,7 +27,8 @@ typedef struct {
 bool run_trial(Venue *venue, Job job, Trial *trial, Error *error);
 void trial_free(Trial *trial);
 
-/* As judge_outcomes, for two trials whose outcomes are defined. */
+/* Compares two trials whose outcomes are defined. Only if they differ does it measure how sensitive
+ * to rounding they are, which it records in them. `differences` may be null. */
 Severity judge_trials(const Venue *venue, Trial trials[2], Differences *differences);
 
 /* Whether a verdict is against the module or the driver, rather than a limit of ours. */

@@ -4,9 +4,10 @@
 
 #include "base/clock.h"
 #include "fuzz/corpus/corpus.h"
-#include "fuzz/judge/judge.h"
+#include "fuzz/judge/subject.h"
 #include "fuzz/sequence/files.h"
 #include "ir/calls.h"
+#include "run/difference.h"
 #include "run/vulkan/vulkan.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"

@@ -10,8 +10,9 @@
 
 #include "base/file.h"
 #include "fuzz/generate/generate.h"
-#include "fuzz/judge/judge.h"
+#include "fuzz/judge/subject.h"
 #include "fuzz/sequence/files.h"
+#include "run/difference.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"
 

@@ -1,0 +1,161 @@
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "fuzz/cli/minimize.h"
+#include "fuzz/shrink/shrink.h"
+#include "ir/listing.h"
+#include "proto/json.h"
+
+typedef struct {
+  Minimization minimization;
+  Sequence sequence;
+  VariantPaths paths, passing_paths;
+  uint32_t original_steps;
+  bool has_passing;
+} Shrinking;
+
+static VariantPaths passing_paths_for(const char *output) {
+  char *path = path_with_extension(
+      output, ends_with(output, ".spvasm") ? ".passing.spvasm" : ".passing.spv");
+  const VariantPaths paths = variant_paths(path);
+  free(path);
+  return paths;
+}
+
+static bool save(Shrinking *shrinking, const VariantPaths *paths, const Growth *growth) {
+  Error error;
+  if (save_variant(paths, &growth->words, &shrinking->sequence, &growth->steps, &error))
+    return true;
+  tester_stop(shrinking->minimization.tester, &error);
+  return false;
+}
+
+static void save_best(Shrinker *shrinker) {
+  Shrinking *shrinking = shrinker->context;
+  char state[32];
+  snprintf(state, sizeof state, "%u steps", shrinker->best->steps.count);
+  if (save(shrinking, &shrinking->paths, shrinker->best))
+    show_progress(&shrinking->minimization, state);
+}
+
+static void warn_if_test_is_too_easy(Shrinking *shrinking, const Module *seed) {
+  if (!is_interesting(shrinking->minimization.tester, &shrinking->sequence.seed)) return;
+  say("warning: the bare seed is interesting too, so no step is needed; `spvmorph reduce` makes a "
+      "module smaller");
+  warn_if_empty_module_is_interesting(&shrinking->minimization, seed);
+}
+
+static void print_result(const Shrinking *shrinking, const Growth *best) {
+  const Options *options = shrinking->minimization.options;
+  Text diff = {0};
+  Text steps = {0};
+  describe_edits(&best->seed->module, &best->variant.module, &diff);
+  json_t *remaining = json_array();
+  for (uint32_t i = 0; i < best->steps.count; i++) {
+    text_format(&steps, "  %u. %s ", i + 1, kind_of(best->steps.items[i])->name);
+    message_to_json_line(message_of(best->steps.items[i]), &steps);
+    text_format(&steps, "\n");
+    json_array_append_new(remaining, json_string(kind_of(best->steps.items[i])->name));
+  }
+  if (options->json) {
+    json_t *result = variant_json(best, &shrinking->paths);
+    json_object_set_new(result, "originalSteps", json_integer(shrinking->original_steps));
+    json_object_set(result, "kinds", remaining);
+    json_object_set_new(result, "diff", json_text(text_string(&diff)));
+    json_object_set_new(
+        result, "passing",
+        shrinking->has_passing ? json_text(shrinking->passing_paths.module) : json_null());
+    add_test_record(&shrinking->minimization, result);
+    print_json(result);
+  } else if (!options->quiet) {
+    printf("%s: %u of %u steps remain, after %u tests\n%s", options->output, best->steps.count,
+           shrinking->original_steps, tester_record(shrinking->minimization.tester)->calls,
+           text_string(&steps));
+    if (diff.count) printf("\nThe variant differs from its seed thus:\n%s", diff.items);
+    if (shrinking->has_passing)
+      printf("\n%s is the nearest variant that is not interesting.\n",
+             shrinking->passing_paths.module);
+  }
+  json_decref(remaining);
+  ARRAY_FREE(diff);
+  ARRAY_FREE(steps);
+}
+
+static void search(Shrinking *shrinking, Growth *best) {
+  Tester *tester = shrinking->minimization.tester;
+  Shrinker shrinker = {tester, &shrinking->sequence.arena, save_best, shrinking, best};
+  /* One from an earlier run would not belong with the new result. */
+  unlink(shrinking->passing_paths.module);
+  unlink(shrinking->passing_paths.binary);
+  unlink(shrinking->passing_paths.json);
+  save_best(&shrinker);
+  warn_if_test_is_too_easy(shrinking, &best->seed->module);
+  shrink(&shrinker);
+  if (best->rejected) return;
+  Growth passing;
+  growth_init(&passing, best->seed, VALIDATE_NONE);
+  shrinking->has_passing = !tester_has_stopped(tester) &&
+                           find_nearest_passing(&shrinker, &passing) &&
+                           save(shrinking, &shrinking->passing_paths, &passing);
+  growth_free(&passing);
+  if (has_result(&shrinking->minimization)) print_result(shrinking, best);
+}
+
+static ExitStatus shrink_from(const Options *options, Shrinking *shrinking, const Variant *seed) {
+  const Steps *steps = &shrinking->sequence.steps;
+  ExitStatus status = EXIT_DONE;
+  Growth best;
+  growth_init(&best, seed, options->validation);
+  growth_replay(&best, steps->items, steps->count);
+  say_skips(&best, &shrinking->sequence, "warning");
+  shrinking->original_steps = steps->count;
+  if (growth_finish(&best)) {
+    if (start_minimization(&shrinking->minimization, options, &best.words))
+      search(shrinking, &best);
+    status = finish_minimization(&shrinking->minimization);
+  }
+  if (best.rejected) {
+    /* Under a name of its own, so that the best so far stays. */
+    char *path = path_with_extension(options->output, ".rejected.spv");
+    VariantPaths paths = variant_paths(path);
+    status = finish_variant(&best, &shrinking->sequence, &paths);
+    variant_paths_free(&paths);
+    free(path);
+  }
+  growth_free(&best);
+  return status;
+}
+
+static ExitStatus run_shrink(const Options *options) {
+  Shrinking shrinking = {.sequence.environment = options->environment,
+                         .paths = variant_paths(options->output),
+                         .passing_paths = passing_paths_for(options->output)};
+  Sequence *sequence = &shrinking.sequence;
+  Variant seed = {0};
+  Error error;
+  bool ready = load_sequence(sequence, options->inputs[0], options->module, options->facts, &error);
+  const char *const inputs[] = {options->inputs[0], options->module, sequence->facts_source,
+                                options->test[0]};
+  ready = ready && check_variant_paths(&shrinking.paths, inputs, LENGTH(inputs), &error) &&
+          check_variant_paths(&shrinking.passing_paths, inputs, LENGTH(inputs), &error) &&
+          start_variant(sequence, &seed, &error);
+  const ExitStatus status = ready ? shrink_from(options, &shrinking, &seed) : complain(&error);
+  variant_free(&seed);
+  sequence_free(sequence);
+  variant_paths_free(&shrinking.paths);
+  variant_paths_free(&shrinking.passing_paths);
+  return status;
+}
+
+const Command shrink_command = {
+    .name = "shrink",
+    .usage = "shrink SEQUENCE -o OUT.spv [options] -- TEST ARGS..",
+    .summary = "Cut a sequence down to the steps that a test needs to find its variant interesting",
+    .example = "spvmorph shrink variant.transformations -o small.spv -- ./still_crashes.sh",
+    .groups =
+        TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_VALIDATE | TAKES_MODULE | TAKES_TEST,
+    .input_count = 1,
+    .needs_output = true,
+    .run = run_shrink,
+};

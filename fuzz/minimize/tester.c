@@ -1,0 +1,286 @@
+#include "fuzz/minimize/tester.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "fuzz/minimize/workspace.h"
+#include "ir/encoding.h"
+
+extern char **environ;
+
+enum { SLOWDOWN_ALLOWED = 10, SECONDS_ALLOWED = 5, OUTPUT_SHOWN = 800 };
+
+typedef enum { UNTESTED, TESTING, INTERESTING, BORING } Answer;
+
+/* Each run has a folder of its own, so that whatever a test leaves beside its candidate goes too.
+ */
+typedef struct {
+  pid_t process; /* 0 if the job is free. */
+  uint64_t key;
+  Text contents, folder;
+  uint32_t runs_left;
+  double started;
+  bool timed_out;
+} TestJob;
+
+struct Tester {
+  TestOptions options;
+  Workspace workspace;
+  TestJob *jobs;
+  Map answers;
+  TestRecord record;
+  sigset_t signals, old_mask;
+  struct sigaction old_child_action;
+};
+
+Tester *tester_create(TestOptions options, Error *error) {
+  Tester *tester = allocate(1, sizeof *tester);
+  tester->options = options;
+  tester->options.jobs = MAX(options.jobs, 1U);
+  tester->jobs = allocate(tester->options.jobs, sizeof(TestJob));
+  static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
+  sigemptyset(&tester->signals);
+  sigaddset(&tester->signals, SIGCHLD);
+  for (size_t i = 0; i < LENGTH(stops); i++) {
+    struct sigaction action;
+    /* Under nohup, a hangup stays ignored. */
+    if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+      sigaddset(&tester->signals, stops[i]);
+  }
+  /* If SIGCHLD was inherited as ignored, the tests' statuses would be thrown away. */
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &tester->old_child_action);
+  sigprocmask(SIG_BLOCK, &tester->signals, &tester->old_mask);
+  if (workspace_open(&tester->workspace, error)) return tester;
+  tester_free(tester);
+  return NULL;
+}
+
+static int end_process(Tester *tester, TestJob *job) {
+  int status = 0;
+  workspace_end_group(&tester->workspace, job->process);
+  waitpid(job->process, &status, 0);
+  job->process = 0;
+  return status;
+}
+
+void tester_free(Tester *tester) {
+  if (!tester) return;
+  for (TestJob *job = tester->jobs; job < tester->jobs + tester->options.jobs; job++) {
+    if (job->process) end_process(tester, job);
+    ARRAY_FREE(job->contents);
+    ARRAY_FREE(job->folder);
+  }
+  if (tester->workspace.folder.count) workspace_close(&tester->workspace);
+  sigaction(SIGCHLD, &tester->old_child_action, NULL);
+  sigprocmask(SIG_SETMASK, &tester->old_mask, NULL);
+  map_free(&tester->answers);
+  free(tester->jobs);
+  free(tester);
+}
+
+const TestRecord *tester_record(const Tester *tester) { return &tester->record; }
+
+void tester_stop(Tester *tester, const Error *error) {
+  if (!tester->record.failed) tester->record.error = *error;
+  tester->record.failed = true;
+}
+
+static void wait_for_signal(Tester *tester, double seconds) {
+  const struct timespec limit = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
+  const int signal = sigtimedwait(&tester->signals, NULL, &limit);
+  if (signal > 0 && signal != SIGCHLD) tester->record.signal = signal;
+}
+
+bool tester_has_stopped(Tester *tester) {
+  wait_for_signal(tester, 0);
+  return tester->record.failed || tester->record.signal;
+}
+
+/* Returns 0 or an errno. */
+static int spawn(const Tester *tester, char *candidate, const char *log, pid_t *process) {
+  ARRAY(char *) arguments = {0};
+  for (char *const *argument = tester->options.command; *argument; argument++)
+    ARRAY_PUSH(arguments, *argument);
+  ARRAY_PUSH(arguments, candidate);
+  ARRAY_PUSH(arguments, NULL);
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawnattr_t attributes;
+  sigset_t defaults;
+  sigemptyset(&defaults);
+  sigaddset(&defaults, SIGXFSZ);
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  posix_spawnattr_setsigmask(&attributes, &tester->old_mask);
+  posix_spawnattr_setsigdefault(&attributes, &defaults);
+  const int cause =
+      posix_spawnp(process, arguments.items[0], &files, &attributes, arguments.items, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  ARRAY_FREE(arguments);
+  return cause;
+}
+
+static const char *advice_on(int cause, const char *program) {
+  if (cause == ENOEXEC) return "; a script needs a first line such as #!/bin/sh";
+  if (cause == EACCES) return "; is it executable?";
+  if (cause != ENOENT || !file_exists(program)) return "";
+  return strchr(program, '/') ? "; the interpreter in its first line is missing"
+                              : "; write ./ before a program in this folder";
+}
+
+static void start_run(Tester *tester, TestJob *job) {
+  const uint32_t number = ++tester->record.calls;
+  const char *program = tester->options.command[0];
+  Text candidate = {0};
+  Text log = {0};
+  Error error;
+  job->folder.count = 0;
+  text_format(&job->folder, "%s/%u", tester->workspace.folder.items, number);
+  text_format(&candidate, "%s/candidate-%ld-%u.spv", job->folder.items, (long)getpid(), number);
+  /* Only the first refusal is ever shown, so later output is not kept. */
+  if (tester->record.first_refusal.message[0]) {
+    text_format(&log, "/dev/null");
+  } else {
+    text_format(&log, "%s/.output", job->folder.items);
+  }
+  mkdir(job->folder.items, 0700);
+  if (files_write(&(OutputFile){candidate.items, job->contents}, 1, &error)) {
+    const int cause = spawn(tester, candidate.items, log.items, &job->process);
+    if (cause) job->process = 0;
+    if (cause)
+      error_set(&error, "cannot start the test %s: %s%s", program, strerror(cause),
+                advice_on(cause, program));
+  }
+  if (job->process) {
+    workspace_add_group(&tester->workspace, job->process);
+  } else {
+    tester_stop(tester, &error);
+  }
+  job->started = clock_seconds();
+  job->timed_out = false;
+  job->runs_left--;
+  ARRAY_FREE(candidate);
+  ARRAY_FREE(log);
+}
+
+static void explain_refusal(Tester *tester, const TestJob *job, int status) {
+  Text text = {0};
+  Text output = {0};
+  Error unread;
+  text_format(&text, "%s/.output", job->folder.items);
+  file_read(text.items, &output, &unread);
+  text.count = 0;
+  if (job->timed_out) {
+    text_format(&text, "the test timed out after %g seconds", tester->options.timeout);
+  } else if (WIFSIGNALED(status)) {
+    text_format(&text, "the test was killed by signal %d (%s)", WTERMSIG(status),
+                strsignal(WTERMSIG(status)));
+  } else {
+    text_format(&text, "the test exited with status %d", WEXITSTATUS(status));
+  }
+  if (ends_with(text_string(&output), "\n")) text_truncate(&output, output.count - 1);
+  if (output.count)
+    text_format(&text, ", after printing:\n%s",
+                output.items + output.count - MIN(output.count, (uint32_t)OUTPUT_SHOWN));
+  error_set(&tester->record.first_refusal, "%s", text.items);
+  ARRAY_FREE(text);
+  ARRAY_FREE(output);
+}
+
+static void finish_run(Tester *tester, TestJob *job) {
+  const int status = end_process(tester, job);
+  const bool interesting = status == 0 && !job->timed_out;
+  tester->record.timeouts += job->timed_out;
+  if (!interesting && !job->runs_left && !tester->record.first_refusal.message[0])
+    explain_refusal(tester, job, status);
+  if (interesting && tester->options.timeout <= 0) {
+    tester->options.timeout = SECONDS_ALLOWED + SLOWDOWN_ALLOWED *
+                                                    (clock_seconds() - job->started) *
+                                                    tester->options.jobs;
+  }
+  remove_tree(job->folder.items);
+  if (!interesting && job->runs_left) {
+    start_run(tester, job);
+  } else {
+    map_put(&tester->answers, job->key, interesting ? INTERESTING : BORING);
+  }
+}
+
+/* Finishes the runs that have ended or are overdue. Returns the seconds until the next is due, or
+ * 0 if any finished. */
+static double collect(Tester *tester) {
+  double wait = 60;
+  for (TestJob *job = tester->jobs; job < tester->jobs + tester->options.jobs; job++) {
+    siginfo_t ended = {0};
+    if (!job->process) continue;
+    waitid(P_PID, (id_t)job->process, &ended, WEXITED | WNOHANG | WNOWAIT);
+    const double left = tester->options.timeout > 0
+                            ? job->started + tester->options.timeout - clock_seconds()
+                            : wait;
+    job->timed_out = !ended.si_pid && left <= 0;
+    wait = ended.si_pid || job->timed_out ? 0 : fmin(wait, left);
+    if (ended.si_pid || job->timed_out) finish_run(tester, job);
+  }
+  return wait;
+}
+
+static uint32_t free_jobs(const Tester *tester) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < tester->options.jobs; i++) count += !tester->jobs[i].process;
+  return count;
+}
+
+static uint64_t key_of(const Words *candidate) {
+  return XXH3_64bits(candidate->items, candidate->count * sizeof(uint32_t)) | 1;
+}
+
+static void start_if_free(Tester *tester, const Words *candidate) {
+  const uint64_t key = key_of(candidate);
+  if (map_get(&tester->answers, key) != UNTESTED || !free_jobs(tester)) return;
+  TestJob *job = tester->jobs;
+  while (job->process) job++;
+  job->key = key;
+  job->runs_left = MAX(tester->options.repeats, 1U);
+  job->contents.count = 0;
+  encode_binary(candidate, &job->contents);
+  map_put(&tester->answers, key, TESTING);
+  start_run(tester, job);
+}
+
+uint32_t tester_lookahead(const Tester *tester) { return tester->options.jobs; }
+
+void tester_announce(Tester *tester, const Words *candidate) {
+  collect(tester);
+  if (!tester_has_stopped(tester)) start_if_free(tester, candidate);
+}
+
+bool is_interesting(Tester *tester, const Words *candidate) {
+  const uint64_t key = key_of(candidate);
+  while (!tester_has_stopped(tester)) {
+    const double wait = collect(tester);
+    const Answer answer = map_get(&tester->answers, key);
+    if (answer == INTERESTING || answer == BORING) return answer == INTERESTING;
+    if (answer == UNTESTED && free_jobs(tester)) {
+      start_if_free(tester, candidate);
+    } else {
+      wait_for_signal(tester, wait);
+    }
+  }
+  return false;
+}
