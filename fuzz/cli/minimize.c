@@ -37,8 +37,8 @@ void show_progress(Minimization *minimization, const char *state) {
   const double now = clock_seconds();
   if (minimization->options->quiet || now - minimization->last_shown < 0.5) return;
   minimization->last_shown = now;
-  say("%s, after %u tests and %.0f s", state, tester_record(minimization->tester)->calls,
-      now - minimization->started);
+  say("%.0f s, test %u: %s", now - minimization->started,
+      tester_record(minimization->tester)->calls, state);
 }
 
 bool has_result(const Minimization *minimization) {

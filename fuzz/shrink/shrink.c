@@ -194,6 +194,19 @@ static bool delete_with_dependants(State *state, uint32_t number) {
   return delete_from_end(state, number, true);
 }
 
+static bool delete_and_bequeath(State *state, uint32_t number) {
+  Growth *best = state->shrinker->best;
+  if (!delete_step(state, number)) return false;
+  const StepMessage *deleted = best->steps.items[best->steps.count - 1 - number];
+  for (uint32_t i = 0; i < state->candidate.count; i++) {
+    if (!depends_on(state->candidate.items[i], tag_of(deleted))) continue;
+    const Steps earlier = {state->candidate.items, i};
+    state->candidate.items[i] = detach_step(state->candidate.items[i], deleted, &earlier,
+                                            &best->variant, state->shrinker->arena);
+  }
+  return true;
+}
+
 static bool simplify(State *state, uint32_t number) {
   ARRAY_COPY(state->candidate, state->shrinker->best->steps);
   FOR_EACH (StepMessage *, step, state->candidate) {
@@ -251,7 +264,8 @@ static void free_state(State *state) {
 }
 
 void shrink(Shrinker *shrinker) {
-  static Change *const passes[] = {delete_kind, delete_with_dependants, delete_step, simplify};
+  static Change *const passes[] = {delete_kind, delete_with_dependants, delete_step,
+                                   delete_and_bequeath, simplify};
   State state = start_state(shrinker);
   keep_what_matters(&state);
   for (bool improved = true; improved;) {

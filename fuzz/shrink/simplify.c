@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "ir/flow.h"
+#include "transforms/core/reference.h"
+
 static bool is_reference(const ProtobufCMessage *message) {
   return message->descriptor == &spvmorph__reference__descriptor;
 }
@@ -13,6 +16,54 @@ static bool lacks_tag(ProtobufCMessage *message, void *tag) {
 
 bool depends_on(const StepMessage *step, uint32_t tag) {
   return tag && !lacks_tag(message_of(step), &tag);
+}
+
+/* Null if the step's kind has no such field. */
+static void *field_named(const StepMessage *step, const char *name) {
+  ProtobufCMessage *message = message_of(step);
+  const ProtobufCFieldDescriptor *field =
+      protobuf_c_message_descriptor_get_field_by_name(message->descriptor, name);
+  return field ? (char *)message + field->offset : NULL;
+}
+
+static void move_place(Step *step, Reference **place, const Steps *earlier) {
+  const Module *module = step->module;
+  for (Handle at = resolve_instruction(step, *place, 0); instruction_at(module, at)->block;
+       at = next_of(module, at)) {
+    const uint32_t tag = origin_of(step->variant, at).tag;
+    bool survives = is_from_seed(module, at);
+    FOR_EACH (StepMessage *const, other, *earlier) survives |= tag && tag_of(*other) == tag;
+    if (!survives || !can_insert_before(module, at)) continue;
+    *place = NULL;
+    refer_to_instruction(step, place, at);
+    return;
+  }
+}
+
+static void prefix_address(AddressMessage *address, const AddressMessage *prefix, Arena *arena) {
+  const size_t count = prefix->n_index + address->n_index;
+  Reference **indices = arena_allocate(arena, count * sizeof(Reference *));
+  for (size_t i = 0; i < count; i++)
+    indices[i] = i < prefix->n_index ? prefix->index[i] : address->index[i - prefix->n_index];
+  *address = *prefix;
+  address->index = indices;
+  address->n_index = count;
+}
+
+StepMessage *detach_step(const StepMessage *step, const StepMessage *deleted, const Steps *earlier,
+                         Variant *variant, Arena *arena) {
+  StepMessage *copy = message_copy(&step->base, arena);
+  Reference **place = field_named(copy, "before");
+  if (place && *place && (*place)->tag == tag_of(deleted)) {
+    move_place(&(Step){variant, &variant->module, &variant->facts, .arena = arena}, place, earlier);
+  }
+  AddressMessage *const *address = field_named(copy, "pointer");
+  AddressMessage *const *prefix = field_named(deleted, "pointer");
+  if (address && *address && prefix && *prefix && (*address)->from &&
+      (*address)->from->tag == tag_of(deleted)) {
+    prefix_address(*address, *prefix, arena);
+  }
+  return copy;
 }
 
 /* The plainest name that a field of that name can hold. */

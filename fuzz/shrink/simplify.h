@@ -3,10 +3,17 @@
 #ifndef SPVMORPH_FUZZ_SHRINK_SIMPLIFY_H
 #define SPVMORPH_FUZZ_SHRINK_SIMPLIFY_H
 
-#include "transforms/kinds.h"
+#include "fuzz/sequence/sequence.h"
 
 /* Whether a step refers to something that the step with this tag made, other than as a fallback. */
 bool depends_on(const StepMessage *step, uint32_t tag);
+
+/* A step may matter only because a later one was placed before something that it made, or used its
+ * access chain. This returns a copy of the later one that does without it: placed before the next
+ * instruction of the seed or of an `earlier` step, and making the chain itself. `variant` has both.
+ */
+StepMessage *detach_step(const StepMessage *step, const StepMessage *deleted, const Steps *earlier,
+                         Variant *variant, Arena *arena);
 
 /* A step has a number of possible simplifications, counted from 0: moving a reference to one of its
  * fallbacks or dropping those, and giving a field a plainer value. */
