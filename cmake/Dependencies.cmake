@@ -38,8 +38,11 @@ target_include_directories(spirv_tools SYSTEM INTERFACE
 target_link_libraries(spirv_tools INTERFACE
   ${SPIRV_TOOLS_LIBRARY} ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 
-# Relaxation flags that came after SPIRV-Tools 2023.1.
+# What differs between releases of SPIRV-Tools.
 file(READ ${SPIRV_TOOLS_INCLUDE}/spirv-tools/libspirv.h libspirv_header)
+if(libspirv_header MATCHES "\nconst uint32_t kDefaultMaxIdBound")
+  target_compile_definitions(spirv_tools INTERFACE SPVMORPH_HEADER_DEFINES_ID_BOUND)
+endif()
 if(libspirv_header MATCHES "SetAllowOffsetTextureOperand"
    AND libspirv_header MATCHES "SetAllowVulkan32BitBitwise")
   target_compile_definitions(spirv_tools INTERFACE SPVMORPH_HAS_NEWER_RELAXATIONS)
