@@ -5,9 +5,9 @@
 
 #include "fuzz/cli/cli.h"
 
-static const Command *const commands[] = {&fuzz_command,  &replay_command,  &shrink_command,
-                                          &run_command,   &compare_command, &kinds_command,
-                                          &corpus_command};
+static const Command *const commands[] = {&fuzz_command,   &replay_command, &shrink_command,
+                                          &reduce_command, &run_command,    &compare_command,
+                                          &kinds_command,  &corpus_command};
 
 static void print_overview(FILE *stream) {
   fprintf(stream,

@@ -1,0 +1,120 @@
+#include <stdio.h>
+
+#include "base/file.h"
+#include "fuzz/cli/minimize.h"
+#include "fuzz/judge/fit.h"
+#include "fuzz/reduce/reduce.h"
+#include "ir/encoding.h"
+
+typedef struct {
+  Minimization minimization;
+  Words words;
+  Module module;
+  Inputs inputs;
+  Definedness definedness;
+} Reduction;
+
+static bool load_input(const Options *options, Reduction *reduction, Error *error) {
+  Environment environment = options->environment;
+  Text contents = {0};
+  const bool loaded =
+      file_read(options->inputs[0], &contents, error) &&
+      ((decode_module(contents.items, contents.count, &environment, &reduction->words, error) &&
+        module_read(&reduction->module, &reduction->words, environment, error)) ||
+       FAIL_IN(error, "%s", options->inputs[0]));
+  ARRAY_FREE(contents);
+  return loaded;
+}
+
+static bool load_inputs_file(const Options *options, Reduction *reduction, Error *error) {
+  if (!options->inputs_file) return true;
+  if (!options->keep_defined) return FAIL(error, "--inputs needs --keep-defined");
+  const Module *const module = &reduction->module;
+  Text json = {0};
+  const bool loaded = file_read(options->inputs_file, &json, error) &&
+                      ((inputs_parse(&reduction->inputs, &json, error) &&
+                        check_inputs_fit(&reduction->inputs, &module, 1, error)) ||
+                       FAIL_IN(error, "%s", options->inputs_file));
+  ARRAY_FREE(json);
+  return loaded;
+}
+
+static bool check_defined(const Options *options, Reduction *reduction, Error *error) {
+  return !options->keep_defined ||
+         definedness_init(&reduction->definedness, &reduction->module, &reduction->inputs, error) ||
+         FAIL_IN(error, "%s: --keep-defined needs an input that is defined on the interpreter",
+                 options->inputs[0]);
+}
+
+static void save_best(Reducer *reducer) {
+  Minimization *minimization = reducer->context;
+  OutputFile file = {minimization->options->output};
+  Error error;
+  if (encode_module_for(file.path, &reducer->best, &file.contents, &error) &&
+      files_write(&file, 1, &error)) {
+    char state[32];
+    snprintf(state, sizeof state, "%u instructions", reducer->instructions);
+    show_progress(minimization, state);
+  } else {
+    tester_stop(reducer->tester, &error);
+  }
+  ARRAY_FREE(file.contents);
+}
+
+static void print_result(const Reduction *reduction, const Reducer *reducer) {
+  const Options *options = reduction->minimization.options;
+  const uint32_t original = instruction_count(&reduction->module);
+  if (options->json) {
+    json_t *result = json_object();
+    json_object_set_new(result, "output", json_text(options->output));
+    json_object_set_new(result, "instructions", json_integer(reducer->instructions));
+    json_object_set_new(result, "originalInstructions", json_integer(original));
+    add_test_record(&reduction->minimization, result);
+    print_json(result);
+  } else if (!options->quiet) {
+    printf("%s: %u of %u instructions remain, after %u tests\n", options->output,
+           reducer->instructions, original, tester_record(reducer->tester)->calls);
+  }
+}
+
+static ExitStatus search(const Options *options, Reduction *reduction) {
+  Minimization *minimization = &reduction->minimization;
+  if (start_minimization(minimization, options, &reduction->words)) {
+    Reducer reducer = {minimization->tester, options->keep_defined ? &reduction->definedness : NULL,
+                       save_best, minimization,
+                       .instructions = instruction_count(&reduction->module)};
+    ARRAY_COPY(reducer.best, reduction->words);
+    save_best(&reducer);
+    warn_if_empty_module_is_interesting(minimization, &reduction->module);
+    reduce(&reducer, &reduction->module);
+    if (has_result(minimization)) print_result(reduction, &reducer);
+    ARRAY_FREE(reducer.best);
+  }
+  return finish_minimization(minimization);
+}
+
+static ExitStatus run_reduce(const Options *options) {
+  const char *const inputs[] = {options->inputs[0], options->inputs_file, options->test[0]};
+  Reduction reduction = {0};
+  Error error;
+  const bool ready = check_output(options->output, inputs, LENGTH(inputs), &error) &&
+                     load_input(options, &reduction, &error) &&
+                     load_inputs_file(options, &reduction, &error) &&
+                     check_defined(options, &reduction, &error);
+  const ExitStatus status = ready ? search(options, &reduction) : complain(&error);
+  inputs_free(&reduction.inputs);
+  module_free(&reduction.module);
+  ARRAY_FREE(reduction.words);
+  return status;
+}
+
+const Command reduce_command = {
+    .name = "reduce",
+    .usage = "reduce IN -o OUT.spv [options] -- TEST ARGS..",
+    .summary = "Make a module as small as it can be while a test finds it interesting",
+    .example = "spvmorph reduce crash.spv -o small.spv -- ./still_crashes.sh",
+    .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_TEST | TAKES_REDUCTION,
+    .input_count = 1,
+    .needs_output = true,
+    .run = run_reduce,
+};
