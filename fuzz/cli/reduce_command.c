@@ -67,6 +67,8 @@ static void print_result(const Reduction *reduction, const Reducer *reducer) {
   if (options->json) {
     json_t *result = json_object();
     json_object_set_new(result, "output", json_text(options->output));
+    json_object_set_new(result, "targetEnv",
+                        json_string(reduction->module.environment.target->name));
     json_object_set_new(result, "instructions", json_integer(reducer->instructions));
     json_object_set_new(result, "originalInstructions", json_integer(original));
     add_test_record(&reduction->minimization, result);

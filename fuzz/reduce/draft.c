@@ -33,8 +33,14 @@ void erase_operands(Module *module, Handle handle, uint32_t first, uint32_t coun
 }
 
 bool has_placeholder(const Draft *draft, Id type) {
-  const TypeInfo info = type_info(draft->original, type);
-  return info.plain || (info.has_image && !draft->avoids_undef);
+  const Module *module = draft->original;
+  const TypeInfo info = type_info(module, type);
+  if (info.plain || info.numeric.kind || draft->avoids_undef) return info.plain;
+  if (opcode_of(module, type) != SpvOpTypePointer)
+    return definition_of(module, type) && !is_void(module, type);
+  /* A logical pointer must come from a variable. */
+  return has_capability(module, SpvCapabilityAddresses) ||
+         operand_of(module, type, 0) == SpvStorageClassPhysicalStorageBuffer;
 }
 
 Id placeholder(Draft *draft, Id type) {
@@ -46,7 +52,11 @@ Id placeholder(Draft *draft, Id type) {
   id = 0;
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     const Instruction *instruction = instruction_at(module, handle);
-    if (!id && instruction->opcode == opcode && instruction->type == type) id = instruction->result;
+    if (id || instruction->type != type) continue;
+    uint64_t bits = 0;
+    if (instruction->opcode == opcode ||
+        (draft->avoids_undef && constant_bits(module, instruction->result, &bits) && !bits))
+      id = instruction->result;
   }
   if (!id) id = declare_global(module, opcode, type, NO_OPERANDS);
   map_put(&draft->placeholders, type, id);

@@ -45,7 +45,7 @@ static inline bool is_void(const Module *module, Id type) {
   return opcode_of(module, type) == SpvOpTypeVoid;
 }
 
-/* An undefined or null value of the type; 0 if there can be none, as for a pointer. */
+/* An undefined or null value of the type; 0 if there can be none, as for a logical pointer. */
 Id placeholder(Draft *draft, Id type);
 bool has_placeholder(const Draft *draft, Id type);
 /* A new variable, at the start of `function` if the pointer type has Function storage. */

@@ -26,6 +26,12 @@ static void make_null(Draft *draft, Handle handle, uint32_t choice) {
                  NO_OPERANDS);
 }
 
+static bool have_same_bits(const Module *module, Handle a, Handle b) {
+  uint64_t bits[2];
+  return constant_bits(module, result_at(module, a), &bits[0]) &&
+         constant_bits(module, result_at(module, b), &bits[1]) && bits[0] == bits[1];
+}
+
 void list_constants(const Module *module, Edits *edits) {
   FOR_EACH_BACKWARDS (handle, module) {
     if (function_at(module, handle) || !is_constant(module, handle)) continue;
@@ -36,40 +42,14 @@ void list_constants(const Module *module, Edits *edits) {
     FOR_EACH_IN_SECTION (other, module, SECTION_GLOBALS) {
       if (other != handle && is_constant(module, other) &&
           instruction_at(module, other)->type == instruction_at(module, handle)->type &&
-          alternatives++ < MAX_ALTERNATIVES)
+          (have_same_bits(module, handle, other) || alternatives++ < MAX_ALTERNATIVES))
         offer(edits, replace_global, handle, result_at(module, other));
     }
   }
 }
 
-/* The constants of a composite type cannot keep their parts under another. */
-static void replace_type(Draft *draft, Handle handle, Id successor) {
-  const Module *module = draft->module;
-  if (!definition_of(module, successor)) return;
-  FOR_EACH_IN_SECTION (constant, module, SECTION_GLOBALS) {
-    if (instruction_at(module, constant)->type == result_at(module, handle) &&
-        opcode_at(module, constant) == SpvOpConstantComposite)
-      make_null(draft, constant, 0);
-  }
-  replace_global(draft, handle, successor);
-}
-
-/* A type gives way to its first part, or to an earlier one of its sort. Mostly the validator
- * objects, which costs no test. */
-void list_types(const Module *module, Edits *edits) {
-  FOR_EACH_BACKWARDS (handle, module) {
-    const SpvOp opcode = opcode_at(module, handle);
-    if (opcode < SpvOpTypeInt || opcode > SpvOpTypeStruct) continue;
-    const Id part = member_type(module, result_at(module, handle), 0);
-    if (part) offer(edits, replace_type, handle, part);
-    uint32_t alternatives = 0;
-    for (Handle other = section_start(module, SECTION_GLOBALS); other != handle;
-         other = next_of(module, other)) {
-      if (opcode_at(module, other) == opcode && alternatives++ < MAX_ALTERNATIVES)
-        offer(edits, replace_type, handle, result_at(module, other));
-    }
-  }
-}
+/* As an index: the whole level goes, for the composite type gives way to its first part. */
+#define LEVEL UINT32_MAX
 
 typedef struct {
   Id type;
@@ -80,6 +60,11 @@ typedef struct {
 static void renumber_path(Draft *draft, Handle handle, uint32_t first, Id type, Member member) {
   Module *module = draft->module;
   for (uint32_t i = first; type && i < operands_at(module, handle).count; i++) {
+    type = current_id(draft, type);
+    if (type == member.type && member.index == LEVEL) {
+      erase_operands(module, handle, i, 1);
+      return;
+    }
     const Operand operand = operands_at(module, handle).items[i];
     uint64_t index = operand.word;
     if (operand.is_id && !constant_bits(module, operand.word, &index)) index = 0;
@@ -112,8 +97,12 @@ static void mend_use_of_member(Draft *draft, Handle handle, Member member) {
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
     case SpvOpCompositeConstruct:
-      if (instruction_at(module, handle)->type == member.type)
+      if (current_id(draft, instruction_at(module, handle)->type) != member.type) break;
+      if (member.index == LEVEL) {
+        supersede(draft, handle, first);
+      } else {
         erase_operands(module, handle, member.index, 1);
+      }
       break;
     case SpvOpArrayLength:
     case SpvOpAccessChain:
@@ -126,9 +115,11 @@ static void mend_use_of_member(Draft *draft, Handle handle, Member member) {
       break;
     case SpvOpCompositeExtract:
       renumber_path(draft, handle, 1, type_of(draft->original, first), member);
+      if (operands_at(module, handle).count == 1) supersede(draft, handle, first);
       break;
     case SpvOpCompositeInsert:
       renumber_path(draft, handle, 2, instruction_at(module, handle)->type, member);
+      if (operands_at(module, handle).count == 2) supersede(draft, handle, first);
       break;
     default: break;
   }
@@ -149,4 +140,53 @@ void list_members(const Module *module, Edits *edits) {
     for (uint32_t i = operands_at(module, handle).count; i > 0;)
       offer(edits, drop_member, handle, --i);
   }
+}
+
+static void unwrap_type(Draft *draft, Handle type, uint32_t choice) {
+  (void)choice;
+  const Module *module = draft->module;
+  const Member level = {result_at(module, type), LEVEL};
+  FOR_EACH_IN_MODULE (handle, module) mend_use_of_member(draft, handle, level);
+  replace_global(draft, type, current_id(draft, member_type(module, level.type, 0)));
+}
+
+/* A comparison or a conversion ties two vector types together, so that neither can go alone. */
+static void unwrap_vectors(Draft *draft, Handle first, uint32_t choice) {
+  FOR_EACH_WHILE (handle, draft->module, first, section, SECTION_GLOBALS) {
+    if (opcode_at(draft->module, handle) == SpvOpTypeVector) unwrap_type(draft, handle, choice);
+  }
+}
+
+/* The constants of one type need not fit another, unless only the sign differs. */
+static void replace_type(Draft *draft, Handle handle, Id successor) {
+  const Module *module = draft->module;
+  const Id type = result_at(module, handle);
+  if (!definition_of(module, successor)) return;
+  const bool same_layout = opcode_of(module, type) == SpvOpTypeInt &&
+                           operand_of(module, type, 0) == operand_of(module, successor, 0);
+  FOR_EACH_IN_SECTION (constant, module, SECTION_GLOBALS) {
+    if (!same_layout && instruction_at(module, constant)->type == type &&
+        opcode_at(module, constant) != SpvOpUndef)
+      make_null(draft, constant, 0);
+  }
+  replace_global(draft, handle, successor);
+}
+
+/* A type gives way to its first part, or to an earlier one of its sort. Mostly the validator
+ * objects, which costs no test. */
+void list_types(const Module *module, Edits *edits) {
+  Handle first_vector = 0;
+  FOR_EACH_BACKWARDS (handle, module) {
+    const SpvOp opcode = opcode_at(module, handle);
+    if (opcode < SpvOpTypeInt || opcode > SpvOpTypeStruct) continue;
+    if (opcode == SpvOpTypeVector) first_vector = handle;
+    if (member_type(module, result_at(module, handle), 0)) offer(edits, unwrap_type, handle, 0);
+    uint32_t alternatives = 0;
+    for (Handle other = section_start(module, SECTION_GLOBALS); other != handle;
+         other = next_of(module, other)) {
+      if (opcode_at(module, other) == opcode && alternatives++ < MAX_ALTERNATIVES)
+        offer(edits, replace_type, handle, result_at(module, other));
+    }
+  }
+  if (first_vector) offer(edits, unwrap_vectors, first_vector, 1);
 }

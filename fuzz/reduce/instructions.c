@@ -58,7 +58,21 @@ static Id stored_value(const Module *module, Handle load) {
   return 0;
 }
 
-/* Takes a link out of a chain that the test needs: the users get what the instruction was given. */
+/* The nearest instruction before this one, on every path to it, with its opcode and type. */
+static Id earlier_twin(const Module *module, Handle handle) {
+  const Instruction *instruction = instruction_at(module, handle);
+  for (Handle other = instruction->previous; instruction_at(module, other)->block;
+       other = instruction_at(module, other)->previous) {
+    if (opcode_at(module, other) == instruction->opcode &&
+        instruction_at(module, other)->type == instruction->type &&
+        runs_before(module, other, handle))
+      return result_at(module, other);
+  }
+  return 0;
+}
+
+/* Takes a link out of a chain that the test needs: the users get what the instruction was given,
+ * or what a like one gave. */
 void list_bypasses(const Module *module, Edits *edits) {
   bool *used = find_used(module);
   FOR_EACH_BACKWARDS (handle, module) {
@@ -73,6 +87,31 @@ void list_bypasses(const Module *module, Edits *edits) {
           type_of(module, id) == instruction_at(module, handle)->type &&
           is_available(module, id, handle))
         offer(edits, bypass, handle, id);
+    }
+    const Id twin = earlier_twin(module, handle);
+    if (twin) offer(edits, bypass, handle, twin);
+  }
+  free(used);
+}
+
+static void fold_to_constant(Draft *draft, Handle handle, Id constant) {
+  if (draft->avoids_undef) bypass(draft, handle, constant);
+}
+
+/* Where a module must stay defined and keep computing the wrong thing, zero often will not do for a
+ * value: it may be a divisor, or hide the difference. The module's other constants might. */
+void list_foldings(const Module *module, Edits *edits) {
+  enum { MAX_ALTERNATIVES = 3 };
+  bool *used = find_used(module);
+  FOR_EACH_BACKWARDS (handle, module) {
+    if (!used[handle] || !is_ordinary(module, handle)) continue;
+    uint32_t alternatives = 0;
+    FOR_EACH_IN_SECTION (constant, module, SECTION_GLOBALS) {
+      uint64_t bits = 0;
+      if (instruction_at(module, constant)->type == instruction_at(module, handle)->type &&
+          constant_bits(module, result_at(module, constant), &bits) && bits &&
+          alternatives++ < MAX_ALTERNATIVES)
+        offer(edits, fold_to_constant, handle, result_at(module, constant));
     }
   }
   free(used);
@@ -131,9 +170,8 @@ void list_pointers(const Module *module, Edits *edits) {
     const Id id = result_at(module, handle);
     if (!is_pointer(module, id)) continue;
     const SpvStorageClass storage = storage_of(module, id);
-    if (is_variable(module, id)) {
-      FOR_EACH_WHILE (other, module, next_of(module, handle), function,
-                      function_at(module, handle)) {
+    if (is_global_variable(module, id)) {
+      FOR_EACH_WHILE (other, module, next_of(module, handle), section, SECTION_GLOBALS) {
         if (opcode_at(module, other) != SpvOpVariable ||
             instruction_at(module, other)->type != type_of(module, id))
           continue;

@@ -12,11 +12,13 @@ const Pass passes[] = {
     {list_instructions, SWEEP_GLOBALS, PHASE_SEARCH},
     /* For a test that needs a type, say, and not the instruction that uses it. */
     {list_instructions, SWEEP_NOTHING, PHASE_CONFIRMATION},
+    {list_entry_points, SWEEP_NOTHING, PHASE_CONFIRMATION},
     {list_calls_to_inline, SWEEP_GLOBALS, LATER},
     {list_constructs_to_flatten, SWEEP_GLOBALS, LATER},
     {list_branches, SWEEP_GLOBALS, LATER},
     {list_block_merges, SWEEP_GLOBALS, LATER},
     {list_bypasses, SWEEP_GLOBALS, LATER},
+    {list_foldings, SWEEP_VALUES, LATER},
     {list_promotions, SWEEP_GLOBALS, LATER},
     {list_signatures, SWEEP_GLOBALS, LATER},
     {list_pointers, SWEEP_VALUES, LATER},

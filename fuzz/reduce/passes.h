@@ -44,7 +44,8 @@ extern const Pass passes[];
 /* declarations.c */
 Lister list_clutter, list_entry_points, list_declarations;
 /* instructions.c */
-Lister list_statements, list_instructions, list_bypasses, list_operands, list_pointers;
+Lister list_statements, list_instructions, list_bypasses, list_foldings, list_operands,
+    list_pointers;
 /* Whether a function may do without it: it is no label, merge, terminator or parameter. */
 bool is_ordinary(const Module *module, Handle handle);
 /* control_flow.c */
