@@ -8,26 +8,24 @@
 
 #include "run/vulkan/vulkan.h"
 
-#define VULKAN_FUNCTIONS(X)                                                                        \
-  X(vkAllocateCommandBuffers)                                                                      \
-  X(vkAllocateDescriptorSets) X(vkAllocateMemory) X(vkBeginCommandBuffer) X(vkBindBufferMemory) X( \
-      vkBindImageMemory) X(vkCmdBindDescriptorSets) X(vkCmdBindPipeline) X(vkCmdCopyBufferToImage) \
-      X(vkCmdCopyImageToBuffer) X(vkCmdDispatch) X(vkCmdPipelineBarrier) X(vkCmdPushConstants) X(  \
-          vkCreateBuffer) X(vkCreateBufferView) X(vkCreateCommandPool) X(vkCreateComputePipelines) \
-          X(vkCreateDescriptorPool) X(vkCreateDescriptorSetLayout) X(vkCreateDevice) X(            \
-              vkCreateImage) X(vkCreateImageView) X(vkCreateInstance) X(vkCreatePipelineLayout)    \
-              X(vkCreateSampler) X(vkCreateShaderModule) X(vkEndCommandBuffer) X(                  \
-                  vkEnumerateDeviceExtensionProperties) X(vkEnumerateInstanceExtensionProperties)  \
-                  X(vkEnumeratePhysicalDevices) X(vkGetBufferMemoryRequirements)                   \
-                      X(vkGetDeviceQueue) X(vkGetImageMemoryRequirements) X(vkGetInstanceProcAddr) \
-                          X(vkGetPhysicalDeviceFeatures2) X(vkGetPhysicalDeviceFormatProperties)   \
-                              X(vkGetPhysicalDeviceImageFormatProperties)                          \
-                                  X(vkGetPhysicalDeviceMemoryProperties)                           \
-                                      X(vkGetPhysicalDeviceProperties)                             \
-                                          X(vkGetPhysicalDeviceProperties2)                        \
-                                              X(vkGetPhysicalDeviceQueueFamilyProperties)          \
-                                                  X(vkMapMemory) X(vkQueueSubmit)                  \
-                                                      X(vkQueueWaitIdle) X(vkUpdateDescriptorSets)
+/* clang-format off */
+#define VULKAN_FUNCTIONS(X) \
+  X(vkAllocateCommandBuffers) X(vkAllocateDescriptorSets) X(vkAllocateMemory) \
+  X(vkBeginCommandBuffer) X(vkBindBufferMemory) X(vkBindImageMemory) X(vkCmdBindDescriptorSets) \
+  X(vkCmdBindPipeline) X(vkCmdCopyBufferToImage) X(vkCmdCopyImageToBuffer) X(vkCmdDispatch) \
+  X(vkCmdPipelineBarrier) X(vkCmdPushConstants) X(vkCreateBuffer) X(vkCreateBufferView) \
+  X(vkCreateCommandPool) X(vkCreateComputePipelines) X(vkCreateDescriptorPool) \
+  X(vkCreateDescriptorSetLayout) X(vkCreateDevice) X(vkCreateImage) X(vkCreateImageView) \
+  X(vkCreateInstance) X(vkCreatePipelineLayout) X(vkCreateSampler) X(vkCreateShaderModule) \
+  X(vkEndCommandBuffer) X(vkEnumerateDeviceExtensionProperties) \
+  X(vkEnumerateInstanceExtensionProperties) X(vkEnumeratePhysicalDevices) \
+  X(vkGetBufferMemoryRequirements) X(vkGetDeviceQueue) X(vkGetImageMemoryRequirements) \
+  X(vkGetInstanceProcAddr) X(vkGetPhysicalDeviceFeatures2) \
+  X(vkGetPhysicalDeviceFormatProperties) X(vkGetPhysicalDeviceImageFormatProperties) \
+  X(vkGetPhysicalDeviceMemoryProperties) X(vkGetPhysicalDeviceProperties) \
+  X(vkGetPhysicalDeviceProperties2) X(vkGetPhysicalDeviceQueueFamilyProperties) X(vkMapMemory) \
+  X(vkQueueSubmit) X(vkQueueWaitIdle) X(vkUpdateDescriptorSets)
+/* clang-format on */
 
 /* What the child tells its parent, in memory that they share. */
 typedef struct {
