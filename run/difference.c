@@ -13,13 +13,8 @@ Tolerance tolerance_of(uint32_t width) {
                        : (Tolerance){1e-12, 1e-9};
 }
 
-/* How far beyond the tolerance two outputs are apart: 0 if they are equal, else perhaps infinity.
- */
-static double excess(const Pairing *pairing) {
-  const Output *a = &pairing->outputs[0];
-  const Output *b = &pairing->outputs[1];
-  if (!pairing->present[0] || !pairing->present[1] || a->numeric.width != b->numeric.width)
-    return INFINITY;
+double excess(const Output *a, const Output *b) {
+  if (a->numeric.width != b->numeric.width) return INFINITY;
   if (a->bits == b->bits) return 0;
   if (a->numeric.kind != FLOATING || b->numeric.kind != FLOATING) return INFINITY;
   const double x = float_from_bits(a->bits, a->numeric.width);
@@ -33,8 +28,8 @@ static double excess(const Pairing *pairing) {
 static Severity severity_of(const Pairing *pairing) {
   const Output *a = &pairing->outputs[0];
   const Output *b = &pairing->outputs[1];
-  const double distance = a->irrelevant || b->irrelevant ? 0 : excess(pairing);
-  if (distance == 0) return DIFFERENCE_NONE;
+  const double distance = pairing->present[0] && pairing->present[1] ? excess(a, b) : INFINITY;
+  if (distance == 0 || a->irrelevant || b->irrelevant) return DIFFERENCE_NONE;
   if (a->order_dependent || b->order_dependent) return DIFFERENCE_ORDER_ONLY;
   const bool explained = pairing->outcomes[0]->wholly_sensitive ||
                          pairing->outcomes[1]->wholly_sensitive ||

@@ -26,6 +26,8 @@ typedef struct {
 } Tolerance;
 
 Tolerance tolerance_of(uint32_t width);
+/* How far beyond the tolerance two outputs are apart: 0 if they are equal, and perhaps infinity. */
+double excess(const Output *a, const Output *b);
 
 /* Returns the greatest severity. Replaces `differences`, which may be null. A difference counts as
  * real until measure_sensitivity has been run on an outcome and says otherwise. */

@@ -67,6 +67,13 @@ static uint64_t buffer_size(const Launch *launch, const Resource *resource, uint
   return MAX(last.offset + length * stride, layout->size);
 }
 
+bool overlaps_scalar(const Resource *resource, uint32_t offset, uint32_t size) {
+  for (uint32_t i = offset < 7 ? 0 : offset - 7; i < offset + size; i++) {
+    if (resource->tags.items[i] && i + (resource->tags.items[i] & 0xFU) > offset) return true;
+  }
+  return false;
+}
+
 typedef struct {
   const Launch *launch;
   Resource *resource;
@@ -83,8 +90,10 @@ static bool fill_leaf(void *context, const Layout *leaf, uint32_t offset) {
   if (resource->tags.items[offset]) return true;
   const uint32_t largest =
       resource->kind == RESOURCE_STORAGE_BUFFER ? LARGEST_DATUM : LARGEST_PARAMETER;
-  write_scalar(resource->bytes.items + offset, leaf->size,
-               derived_scalar(filler->launch, leaf, filler->place + offset, largest));
+  if (!overlaps_scalar(resource, offset, leaf->size)) {
+    write_scalar(resource->bytes.items + offset, leaf->size,
+                 derived_scalar(filler->launch, leaf, filler->place + offset, largest));
+  }
   resource->tags.items[offset] = scalar_tag((Numeric){leaf->numeric.kind, leaf->size * 8});
   return true;
 }
@@ -296,6 +305,28 @@ void collect_outputs(const Resource *resource, const uint8_t *final, const uint8
                                             (flag & BYTE_IRRELEVANT) != 0});
     }
     offset += size - 1;
+  }
+}
+
+static void share_buffer(Inputs *inputs, const Resource *model, const Resource *own) {
+  const uint32_t size = model->bytes.count;
+  if (!size || (size == own->bytes.count && !memcmp(model->bytes.items, own->bytes.items, size)))
+    return;
+  uint8_t *bytes = arena_allocate(&inputs->arena, size);
+  for (uint32_t i = 0; i < size; i++)
+    bytes[i] =
+        (i >= own->bytes.count || overlaps_scalar(model, i, 1) ? model : own)->bytes.items[i];
+  ARRAY_PUSH(inputs->patches, (Patch){own->kind == RESOURCE_PUSH_CONSTANTS, own->binding,
+                                      own->element, 0, size, bytes});
+}
+
+void share_buffers(Inputs *inputs, const Launch *model, const Launch *launch) {
+  FOR_EACH (const Resource, own, launch->resources) {
+    const Patch place = {own->kind == RESOURCE_PUSH_CONSTANTS, own->binding, own->element};
+    FOR_EACH (const Resource, other, model->resources) {
+      if (other->kind == own->kind && is_patched_by(other, &place))
+        share_buffer(inputs, other, own);
+    }
   }
 }
 

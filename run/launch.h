@@ -56,6 +56,8 @@ static inline uint8_t scalar_tag(Numeric numeric) {
   return (uint8_t)(numeric.kind << 4 | numeric.width / 8);
 }
 
+bool overlaps_scalar(const Resource *resource, uint32_t offset, uint32_t size);
+
 /* The derived value of a scalar or a physical pointer. `place` tells it from all others. */
 uint64_t derived_scalar(const Launch *launch, const Layout *leaf, uint64_t place,
                         uint32_t largest_integer);
@@ -71,6 +73,10 @@ enum { BYTE_WRITTEN = 1, BYTE_IRRELEVANT = 2 };
  */
 void collect_outputs(const Resource *resource, const uint8_t *final, const uint8_t *flags,
                      Outcome *outcome);
+
+/* Adds patches that give a launch's buffers the contents and lengths that they have in `model`,
+ * which may declare them with other types. */
+void share_buffers(Inputs *inputs, const Launch *model, const Launch *launch);
 
 /* Adds a patch that gives a scalar of a uniform buffer these bits. Fails if the inputs already
  * give it others. */

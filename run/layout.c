@@ -41,7 +41,8 @@ static void lay_out_array(Layouts *layouts, Layout *layout, Style style, uint32_
       layout->count
           ? limited(layouts, (uint64_t)(layout->count - 1) * layout->stride + element->size)
           : 0;
-  layout->cells = limited(layouts, (uint64_t)layout->count * element->cells);
+  layout->cells = limited(layouts, (uint64_t)MAX(layout->count, 1U) * element->cells);
+  layout->unsized = !layout->count || element->unsized;
   layout->depth = element->depth + 1;
 }
 
@@ -65,6 +66,7 @@ static void lay_out_struct(Layouts *layouts, Layout *layout, bool in_bytes, uint
     const Layout *part = layout_at(layouts, member.layout);
     layout->size = limited(layouts, MAX(layout->size, (uint64_t)member.offset + part->size));
     layout->cells = limited(layouts, (uint64_t)layout->cells + part->cells);
+    layout->unsized |= part->unsized;
     layout->depth = MAX(layout->depth, part->depth + 1);
     layouts->members.items[layout->element + i] = member;
   }
@@ -109,11 +111,13 @@ uint32_t layout_in_bytes(Layouts *layouts, Id type) {
 }
 
 uint32_t layout_of_descriptors(Layouts *layouts, Id type, uint32_t element, uint32_t count) {
-  ARRAY_PUSH(layouts->all, (Layout){.kind = LAYOUT_DESCRIPTORS,
-                                    .type = type,
-                                    .count = count,
-                                    .element = element,
-                                    .cells = count});
+  ARRAY_PUSH(layouts->all,
+             (Layout){.kind = LAYOUT_DESCRIPTORS,
+                      .type = type,
+                      .unsized = opcode_of(layouts->module, type) == SpvOpTypeRuntimeArray,
+                      .count = count,
+                      .element = element,
+                      .cells = count});
   return layouts->all.count - 1;
 }
 
@@ -127,6 +131,7 @@ void layouts_free(Layouts *layouts) {
 bool visit_leaves(const Layouts *layouts, Member at, uint32_t size, LeafVisitor *visit,
                   void *context) {
   const Layout layout = *layout_at(layouts, at.layout);
+  if (!layout.cells) return true;
   if (layout.kind < LAYOUT_ARRAY) return visit(context, &layout, at.offset);
   for (uint32_t i = 0, count = length_in(&layout, at.offset, size); i < count; i++) {
     const Member part = part_of(layouts, &layout, i);

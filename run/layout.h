@@ -21,12 +21,13 @@ typedef struct {
   LayoutKind kind;
   Id type;
   bool in_bytes;
+  bool unsized;     /* It is or holds a runtime array. */
   Numeric numeric;  /* Of a scalar. */
   uint32_t count;   /* Of parts; 0 for a runtime array. */
   uint32_t stride;  /* Of an array. */
   uint32_t element; /* An array's element layout, or a struct's first entry in Layouts.members. */
   uint32_t size;    /* Up to the end of the last part, counting a runtime array as empty. */
-  uint32_t cells;   /* As a value. */
+  uint32_t cells;   /* As a value; 0 only if it is made of empty structs. */
   uint32_t depth;
 } Layout;
 

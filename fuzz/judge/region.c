@@ -1,11 +1,5 @@
 #include "fuzz/judge/region.h"
 
-static bool ends_in_runtime_array(const Layouts *layouts, const Layout *layout) {
-  while (layout->kind == LAYOUT_STRUCT && layout->count)
-    layout = layout_at(layouts, part_of(layouts, layout, layout->count - 1).layout);
-  return layout->kind == LAYOUT_ARRAY && !layout->count;
-}
-
 Region region_of(Values *values, const Part *part) {
   const Module *module = values->module;
   Layouts *layouts = &values->layouts;
@@ -23,7 +17,7 @@ Region region_of(Values *values, const Part *part) {
     index = member.layout;
   }
   const Layout *layout = layout_at(layouts, index);
-  if (!ends_in_runtime_array(layouts, layout)) region.end = region.start + layout->size;
+  if (!layout->unsized) region.end = region.start + layout->size;
   return region;
 }
 

@@ -1,7 +1,31 @@
 #include "fuzz/judge/trial.h"
 
+#include <string.h>
+
+#include "run/launch.h"
+
+static void follow_model(const Module *model, const Job *job, Inputs *inputs) {
+  const Handle twin = paired_entry_point(model, job->module, job->entry_point);
+  Launch launches[2] = {0};
+  Outcome outcome = {0};
+  /* If one of these fails, so does its run, and that gives the reason. */
+  if (twin && launch_init(&launches[0], model, twin, job->inputs, &outcome) &&
+      launch_init(&launches[1], job->module, job->entry_point, job->inputs, &outcome)) {
+    share_buffers(inputs, &launches[0], &launches[1]);
+  }
+  launch_free(&launches[0]);
+  launch_free(&launches[1]);
+}
+
 bool run_trial(Venue *venue, Job job, Trial *trial, Error *error) {
-  *trial = (Trial){job};
+  *trial = (Trial){.inputs.seed = job.inputs->seed};
+  memcpy(trial->inputs.dispatch, job.inputs->dispatch, sizeof job.inputs->dispatch);
+  ARRAY_COPY(trial->inputs.patches, job.inputs->patches);
+  ARRAY_COPY(trial->inputs.spec_values, job.inputs->spec_values);
+  if (!venue->model) venue->model = job.module;
+  if (venue->model != job.module) follow_model(venue->model, &job, &trial->inputs);
+  job.inputs = &trial->inputs;
+  trial->job = job;
   if (!venue->on_vulkan) {
     run_reference(&job, &trial->outcome);
   } else if (!run_vulkan(job.module, job.entry_point, job.inputs, venue->vulkan, &trial->outcome,
@@ -18,6 +42,7 @@ bool run_trial(Venue *venue, Job job, Trial *trial, Error *error) {
 }
 
 void trial_free(Trial *trial) {
+  inputs_free(&trial->inputs);
   outcome_free(&trial->outcome);
   outcome_free(&trial->explanation);
 }

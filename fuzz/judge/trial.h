@@ -13,10 +13,12 @@ typedef struct {
   VulkanOptions vulkan;
   DeviceName device; /* Set by a trial on Vulkan. */
   Regions ignored;
+  const Module *model; /* Of the first trial. Other modules get the buffers that it would. */
 } Venue;
 
 typedef struct {
   Job job;
+  Inputs inputs; /* The job points to these, so a trial must not be moved. */
   Outcome outcome;
   /* The interpreter's, if the outcome is a driver's. Unless this is defined,
    * nobody knows what depends on order or rounding. */

@@ -182,7 +182,19 @@ static uint64_t bits_lane(Lane *lane) {
   }
 }
 
-LANEWISE_CALCULATOR(calculate_bits, bits_lane)
+const char *calculate_bits(const Calculation *calculation, Rounding rounding,
+                           const Cell *const *operands, Cell *result) {
+  const char *fault = for_each_lane(calculation, rounding, operands, result, bits_lane);
+  const bool is_or = calculation->number == SpvOpLogicalOr;
+  if (!is_or && calculation->number != SpvOpLogicalAnd) return fault;
+  /* Compilers turn `valid && x` into one instruction, so either operand may decide alone. */
+  for (uint32_t i = 0; i < calculation->result.numeric.lanes; i++) {
+    for (uint32_t j = 0; j < 2; j++) {
+      if (!operands[j][i].undefined && operands[j][i].bits == is_or) result[i] = operands[j][i];
+    }
+  }
+  return fault;
+}
 
 static uint64_t low_lane(Lane *lane) {
   switch (lane->calculation->number) {

@@ -75,15 +75,13 @@ static Cell updated(const Machine *machine, SpvOp opcode, uint32_t width, Cell o
   return value;
 }
 
+/* A helper's result is undefined, but a sound shader may well branch on it. So it reads like any
+ * other invocation, and only its write is dropped. */
 static bool perform_atomic(Machine *machine, Invocation *invocation, const Action *action) {
   const SpvOp opcode = opcode_at(machine->module, action->at);
   const Cell pointer = *argument(invocation, action, 0);
   const Access read = {.atomic = true, .scope = constant_operand(machine, action, 1)};
   uint32_t semantics = constant_operand(machine, action, 2);
-  if (invocation->helper) {
-    make_undefined(result_of(invocation, action), action->count, action->at);
-    return true;
-  }
   Cell old = {0};
   if (opcode != SpvOpAtomicStore && !transfer(machine, invocation, action, pointer, &old, read))
     return false;

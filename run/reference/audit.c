@@ -31,7 +31,7 @@ void index_claims(Program *program) {
 
 static bool check_defined(Machine *machine, Invocation *invocation, const Action *action) {
   const Handle cause = first_undefined(result_of(invocation, action), action->count);
-  return !cause ||
+  return !cause || machine->mode.rounding ||
          FALSE_FACT(machine, action, "%%%u was taken to be defined, but %s makes it undefined",
                     result_at(machine->module, action->at), name_of(machine->module, cause).text);
 }

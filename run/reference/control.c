@@ -11,10 +11,11 @@ static bool perform_branch(Machine *machine, Invocation *invocation, const Actio
 }
 
 static bool perform_conditional(Machine *machine, Invocation *invocation, const Action *action) {
-  const Cell condition = *argument(invocation, action, 0);
+  Cell condition = *argument(invocation, action, 0);
+  /* If only another rounding makes it undefined, the roundings try both ways. */
+  if (condition.undefined && machine->mode.rounding) condition = (Cell){machine->mode.rounding % 2};
   if (condition.undefined)
-    return undefined_value_reaches(machine, invocation, action->at, condition.undefined,
-                                   "a branch");
+    return undefined_value_reaches(machine, action->at, condition.undefined, "a branch");
   return go_to(machine, invocation,
                operand_at(machine->module, action->at, condition.bits ? 1 : 2));
 }
@@ -22,7 +23,7 @@ static bool perform_conditional(Machine *machine, Invocation *invocation, const 
 static bool perform_switch(Machine *machine, Invocation *invocation, const Action *action) {
   const Cell selector = *argument(invocation, action, 0);
   if (selector.undefined)
-    return undefined_value_reaches(machine, invocation, action->at, selector.undefined, "a branch");
+    return undefined_value_reaches(machine, action->at, selector.undefined, "a branch");
   const Operands operands = operands_at(machine->module, action->at);
   const uint32_t width = action->detail;
   const uint32_t words = width > 32 ? 2 : 1;

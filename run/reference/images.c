@@ -68,7 +68,7 @@ static bool find_image(Machine *machine, Invocation *invocation, const Action *a
   const Cell image = *argument(invocation, action, 0);
   *request = (Request){.object = image.object};
   if (image.undefined)
-    return undefined_value_reaches(machine, invocation, action->at, image.undefined, "an address");
+    return undefined_value_reaches(machine, action->at, image.undefined, "an address");
   const Resource *resource = machine->objects.items[image.object].resource;
   if (!resource || !resource->image.axes)
     return UNSUPPORTED(machine, action, "an image that is no descriptor");
@@ -178,8 +178,7 @@ static bool perform_write(Machine *machine, Invocation *invocation, const Action
   uint32_t texel = 0;
   if (!decode(machine, invocation, action, &request)) return false;
   if (request.undefined)
-    return undefined_value_reaches(machine, invocation, action->at, request.undefined,
-                                   "an address");
+    return undefined_value_reaches(machine, action->at, request.undefined, "an address");
   /* Vulkan drops a write outside the image. */
   if (!locate_texel(invocation, &request, &level, &texel)) return true;
   for (uint32_t i = 0;
@@ -200,8 +199,7 @@ static bool perform_texel_pointer(Machine *machine, Invocation *invocation, cons
   uint32_t texel = 0;
   if (!decode(machine, invocation, action, &request)) return false;
   if (request.undefined)
-    return undefined_value_reaches(machine, invocation, action->at, request.undefined,
-                                   "an address");
+    return undefined_value_reaches(machine, action->at, request.undefined, "an address");
   if (!locate_texel(invocation, &request, &level, &texel))
     return UNDEFINED_BEHAVIOUR(machine, action, "the texel is out of range");
   *result_of(invocation, action) = channel_pointer(action, &request, texel, 0);

@@ -1,6 +1,6 @@
 /* The scheduler. Workgroups run one after another. Within one, each invocation runs until it ends
- * or must wait for others; then those that wait at the earliest point of the program go on
- * together. */
+ * or must wait for others; then, in each subgroup, those that wait at the earliest point of the
+ * program go on together. */
 #include "run/reference/machine.h"
 
 #include <stdio.h>
@@ -8,7 +8,7 @@
 
 #include "ir/calls.h"
 
-enum { GRAPHICS_INVOCATIONS = 4, MAX_LIVE_CELLS = 1 << 26 };
+enum { GRAPHICS_INVOCATIONS = 4, MAX_LIVE_CELLS = 1 << 26, CELLS_PER_INSTRUCTION = 32 };
 
 Name name_of(const Module *module, Handle handle) {
   Name name;
@@ -31,17 +31,11 @@ static bool is_left_undefined_by_us(const Machine *machine, Handle cause) {
          operand_at(machine->module, cause, 0) == SpvStorageClassInput;
 }
 
-bool undefined_value_reaches(Machine *machine, Invocation *invocation, Handle at, Handle cause,
-                             const char *what) {
+bool undefined_value_reaches(Machine *machine, Handle at, Handle cause, const char *what) {
   const Name name = name_of(machine->module, cause);
   if (is_left_undefined_by_us(machine, cause)) {
     return conclude(machine->outcome, VERDICT_UNSUPPORTED, cause,
                     "the built-in, constant or storage of %s", name.text);
-  }
-  /* Atomics give a helper undefined values, so a sound shader may branch on one there. */
-  if (invocation && invocation->helper && is_atomic(opcode_at(machine->module, cause))) {
-    invocation->state = FINISHED;
-    return false;
   }
   return conclude(machine->outcome, VERDICT_UNDEFINED_BEHAVIOUR, at,
                   "an undefined value from %s reaches %s", name.text, what);
@@ -101,7 +95,8 @@ static void advance(Machine *machine, Invocation *invocation) {
   const Action *action = NULL;
   do {
     action = &actions[invocation->next++];
-  } while (--left && action->perform(machine, invocation, action));
+    left -= MIN(left, 1 + action->count / CELLS_PER_INSTRUCTION);
+  } while (left && action->perform(machine, invocation, action));
   machine->outcome->executed = machine->mode.budget - left;
   if (!left) {
     conclude(machine->outcome, VERDICT_OUT_OF_BUDGET, action->at,
@@ -145,31 +140,47 @@ static void pass_barrier(Machine *machine, const Invocation *leader, const Actio
   for (uint32_t i = 0; i < machine->group_size; i++) machine->invocations[i].state = RUNNING;
 }
 
-/* False if nobody waits. */
-static bool release_earliest(Machine *machine) {
+/* Null if nobody waits, or somebody still runs. */
+static const Invocation *earliest_of(const Invocation *invocations, uint32_t count) {
   const Invocation *leader = NULL;
-  for (uint32_t i = 0; i < machine->group_size; i++) {
-    const Invocation *invocation = &machine->invocations[i];
+  for (const Invocation *invocation = invocations; invocation < invocations + count; invocation++) {
+    if (invocation->state == RUNNING) return NULL;
     if (invocation->state == WAITING &&
         (!leader || compare_positions(&invocation->position, &leader->position) < 0))
       leader = invocation;
   }
-  if (!leader) return false;
-  const Action *action = &machine->program->actions.items[leader->next - 1];
-  if (!action->together) pass_barrier(machine, leader, action);
-  for (uint32_t first = 0; action->together && first < machine->group_size;
-       first += SUBGROUP_SIZE) {
-    Invocation *lanes[SUBGROUP_SIZE] = {0};
-    bool any = false;
-    for (uint32_t lane = 0; lane < SUBGROUP_SIZE && first + lane < machine->group_size; lane++) {
-      if (!waits_with(&machine->invocations[first + lane], leader)) continue;
-      lanes[lane] = &machine->invocations[first + lane];
-      lanes[lane]->state = RUNNING;
-      any = true;
-    }
-    if (any) action->together(machine, lanes, action);
+  return leader;
+}
+
+static const Action *awaited_by(const Machine *machine, const Invocation *invocation) {
+  return &machine->program->actions.items[invocation->next - 1];
+}
+
+/* A subgroup does not wait for the others, which may be spinning until it has gone on. */
+static bool release_subgroup(Machine *machine, Invocation *members, uint32_t count) {
+  const Invocation *leader = earliest_of(members, count);
+  const Action *action = leader ? awaited_by(machine, leader) : NULL;
+  if (!action || !action->together) return false;
+  Invocation *lanes[SUBGROUP_SIZE] = {0};
+  for (uint32_t lane = 0; lane < count; lane++) {
+    if (!waits_with(&members[lane], leader)) continue;
+    lanes[lane] = &members[lane];
+    lanes[lane]->state = RUNNING;
   }
+  action->together(machine, lanes, action);
   return true;
+}
+
+/* False once all have ended. */
+static bool run_round(Machine *machine) {
+  const uint32_t size = machine->group_size;
+  bool moved = take_turns(machine);
+  for (uint32_t i = 0; i < size && !machine->outcome->verdict; i += SUBGROUP_SIZE)
+    moved |=
+        release_subgroup(machine, machine->invocations + i, MIN(size - i, (uint32_t)SUBGROUP_SIZE));
+  const Invocation *leader = moved ? NULL : earliest_of(machine->invocations, size);
+  if (leader) pass_barrier(machine, leader, awaited_by(machine, leader));
+  return moved || leader;
 }
 
 static void run_workgroup(Machine *machine, uint32_t number) {
@@ -184,7 +195,7 @@ static void run_workgroup(Machine *machine, uint32_t number) {
   reset_shared_variables(machine);
   for (uint32_t i = 0; i < size; i++)
     machine->invocations[i] = (Invocation){.number = number * size + i, .local = i};
-  while (!machine->outcome->verdict && (take_turns(machine) || release_earliest(machine))) continue;
+  while (!machine->outcome->verdict && run_round(machine)) continue;
   for (uint32_t i = 0; i < size; i++) {
     Invocation *invocation = &machine->invocations[i];
     retire(machine, invocation);

@@ -112,6 +112,10 @@ static inline void make_undefined(Cell *cells, uint32_t count, Handle cause) {
   for (uint32_t i = 0; i < count; i++) cells[i] = (Cell){.undefined = cause};
 }
 
+/* What only another rounding makes undefined is sensitive to rounding, and no fault. As an output
+ * it holds these bits, which are a NaN or an unlikely integer at every width. */
+#define UNDEFINED_BITS (~(uint64_t)0x15)
+
 /* The cause of the first undefined cell, or 0. */
 static inline Handle first_undefined(const Cell *cells, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) {
@@ -120,13 +124,12 @@ static inline Handle first_undefined(const Cell *cells, uint32_t count) {
   return 0;
 }
 
-/* These end the run, and are always false. `invocation` may be null. */
+/* These end the run, and are always false. */
 #define UNDEFINED_BEHAVIOUR(machine, action, ...) \
   (conclude((machine)->outcome, VERDICT_UNDEFINED_BEHAVIOUR, (action)->at, __VA_ARGS__), false)
 #define UNSUPPORTED(machine, action, ...) \
   (conclude((machine)->outcome, VERDICT_UNSUPPORTED, (action)->at, __VA_ARGS__), false)
-bool undefined_value_reaches(Machine *machine, Invocation *invocation, Handle at, Handle cause,
-                             const char *what);
+bool undefined_value_reaches(Machine *machine, Handle at, Handle cause, const char *what);
 
 /* Such as "%12 (OpLoad)", or "instruction 57 (OpStore)" for one without a result. */
 typedef struct {

@@ -45,9 +45,9 @@ void reset_shared_variables(Machine *machine) {
 void collect_objects(Machine *machine) {
   FOR_EACH (const Object, object, machine->objects) {
     if (!object->flags) continue;
-    for (uint32_t i = 0; object->undefined && i < object->size; i++) {
+    for (uint32_t i = 0; object->undefined && !machine->mode.rounding && i < object->size; i++) {
       if (!object->undefined[2 * (size_t)i] || (object->flags[i] & BYTE_IRRELEVANT)) continue;
-      undefined_value_reaches(machine, NULL, object->undefined[2 * (size_t)i + 1],
+      undefined_value_reaches(machine, object->undefined[2 * (size_t)i + 1],
                               object->undefined[2 * (size_t)i], "an output");
       return;
     }
@@ -88,9 +88,7 @@ static void fill_region(const Machine *machine, Object *object, const Layout *le
     ARRAY_RESIZE(region->tags, REGION_SIZE);
     give_own_bytes(object);
   }
-  for (uint32_t i = offset < 7 ? 0 : offset - 7; i < offset + leaf->size; i++) {
-    if (region->tags.items[i] && i + (region->tags.items[i] & 0xFU) > offset) return;
-  }
+  if (overlaps_scalar(region, offset, leaf->size)) return;
   const uint64_t bits =
       derived_scalar(&machine->program->launch, leaf, region->address + offset, LARGEST_PARAMETER);
   write_scalar(region->bytes.items + offset, leaf->size, bits);
@@ -99,7 +97,7 @@ static void fill_region(const Machine *machine, Object *object, const Layout *le
 }
 
 static void write_leaf(Object *object, uint32_t offset, uint32_t size, Cell cell, Handle store) {
-  write_scalar(object->bytes + offset, size, cell.bits);
+  write_scalar(object->bytes + offset, size, cell.undefined ? UNDEFINED_BITS : cell.bits);
   object->flags[offset] |= BYTE_WRITTEN;
   if (cell.undefined && !object->undefined)
     object->undefined = allocate(object->size, 2 * sizeof(Handle));
@@ -154,8 +152,9 @@ bool transfer(Machine *machine, Invocation *invocation, const Action *action, Ce
   const Member target = target_of(pointer);
   const Layout *layout = layout_at(machine->layouts, target.layout);
   if (pointer.undefined)
-    return undefined_value_reaches(machine, invocation, action->at, pointer.undefined,
-                                   "an address");
+    return undefined_value_reaches(machine, action->at, pointer.undefined, "an address");
+  if (layout->unsized && pointer.object != NULL_OBJECT)
+    return UNSUPPORTED(machine, action, "copying a whole runtime array");
   if (pointer.object == OWN_OBJECT) {
     copy_cells(invocation->cells + target.offset, value, layout->cells, access.write);
     return true;
@@ -223,11 +222,13 @@ bool translate_access(Program *program, Handle at) {
   const Module *module = program->module;
   switch (opcode_at(module, at)) {
     case SpvOpLoad: add_action(program, perform_load, at); return true;
-    case SpvOpStore: add_action(program, perform_store, at); return true;
+    case SpvOpStore:
     case SpvOpCopyMemory: {
-      const uint32_t cells =
+      const bool copies = opcode_at(module, at) == SpvOpCopyMemory;
+      Action *action = add_action(program, copies ? perform_copy : perform_store, at);
+      action->count =
           cells_of(&program->values->layouts, pointee_of(module, operand_at(module, at, 0)));
-      add_action(program, perform_copy, at)->detail = reserve_slots(program->values, cells);
+      if (copies) action->detail = reserve_slots(program->values, action->count);
       return true;
     }
     case SpvOpExtInst:

@@ -32,14 +32,13 @@ static bool read_index(Machine *machine, Invocation *invocation, const Action *a
                                                      : invocation->cells[entry[0]];
   *index = sign_extend(cell.bits, entry[1]);
   return !cell.undefined ||
-         undefined_value_reaches(machine, invocation, action->at, cell.undefined, "an address");
+         undefined_value_reaches(machine, action->at, cell.undefined, "an address");
 }
 
 static bool follow_indices(Machine *machine, Invocation *invocation, const Action *action,
                            Cell pointer, uint32_t first) {
   if (pointer.undefined)
-    return undefined_value_reaches(machine, invocation, action->at, pointer.undefined,
-                                   "an address");
+    return undefined_value_reaches(machine, action->at, pointer.undefined, "an address");
   if (pointer.object == NULL_OBJECT)
     return UNDEFINED_BEHAVIOUR(machine, action, "an access chain starts at a null pointer");
   for (uint32_t i = first; i < action->count; i++) {
@@ -104,8 +103,7 @@ static void translate_chain(Program *program, Handle at, Perform *perform) {
 static bool perform_array_length(Machine *machine, Invocation *invocation, const Action *action) {
   Cell pointer = *argument(invocation, action, 0);
   if (pointer.undefined)
-    return undefined_value_reaches(machine, invocation, action->at, pointer.undefined,
-                                   "an address");
+    return undefined_value_reaches(machine, action->at, pointer.undefined, "an address");
   if (pointer.object == NULL_OBJECT ||
       !step_into(machine, &pointer, operand_at(machine->module, action->at, 1))) {
     return UNDEFINED_BEHAVIOUR(machine, action, "a null pointer has no array");

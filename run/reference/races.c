@@ -134,9 +134,12 @@ static void release(Machine *machine, const Invocation *invocation, Clock *clock
   join(clock, &machine->group_clock);
   if (clock->count < first + machine->group_size)
     ARRAY_RESIZE(*clock, (size_t)first + machine->group_size);
-  const uint32_t last_barrier = machine->workgroup.before[WORKGROUP_MEMORY];
-  for (uint32_t i = first; i < first + machine->group_size; i++)
-    clock->items[i] = MAX(clock->items[i], last_barrier);
+  const Ordering *subgroup = &machine->subgroups[invocation->local / SUBGROUP_SIZE];
+  for (uint32_t i = first; i < first + machine->group_size; i++) {
+    clock->items[i] = MAX(clock->items[i], machine->workgroup.before[WORKGROUP_MEMORY]);
+    if (shares_subgroup(machine, invocation, i))
+      clock->items[i] = MAX(clock->items[i], subgroup->before[WORKGROUP_MEMORY]);
+  }
   clock->items[invocation->number] = ++machine->time;
 }
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "run/difference.h"
 #include "run/reference/machine.h"
 
 enum { ROUNDINGS = 8 };
@@ -25,9 +26,9 @@ static void annotate_differences(Outcome *outcome, const Outcome *other, Annotat
   outcome->outputs = merged.outputs;
 }
 
+/* The last bits of a float sum depend on the order too, but that excuses no other value. */
 static void mark_order_dependent(Output *output, const Output *other) {
-  (void)other;
-  output->order_dependent = true;
+  output->order_dependent |= !other || excess(output, other) > 0;
 }
 
 static void widen_spread(Output *output, const Output *other) {

@@ -49,6 +49,7 @@ static void add_port(Walk *walk, const Layout *leaf, uint32_t slot) {
 static void walk_ports(Walk *walk, Member at, bool in_vector) {
   const Layouts *layouts = &walk->program->values->layouts;
   const Layout *layout = layout_at(layouts, at.layout);
+  if (!layout->cells) return;
   Site *site = &walk->next.site;
   const bool takes_location = !in_vector && site->space == SPACE_LOCATION &&
                               type_info(layouts->module, layout->type).numeric.kind;
@@ -184,8 +185,10 @@ void collect_stage_outputs(Machine *machine, Invocation *invocation) {
       if (opcode_at(module, cell.undefined) == SpvOpVariable &&
           operand_at(module, cell.undefined, 0) == SpvStorageClassOutput)
         continue;
-      undefined_value_reaches(machine, NULL, cell.undefined, cell.undefined, "an output");
-      return;
+      if (!machine->mode.rounding)
+        undefined_value_reaches(machine, cell.undefined, cell.undefined, "an output");
+      if (machine->outcome->verdict) return;
+      output.bits = UNDEFINED_BITS & width_mask(output.numeric.width);
     }
     ARRAY_PUSH(machine->outcome->outputs, output);
   }

@@ -70,6 +70,40 @@ class Differences(CompareTest):
         self.compile("b", TICKETS.replace("next, 1", "next, 2"))
         self.expect(1, COMPARE)
 
+    def test_what_rounding_makes_undefined_excuses_nothing_else(self):
+        angle = "acos(normalize(vec2(x, 0)).x)"
+        buffer = "layout(binding = 0) buffer B { float x, r; int n; };"
+        stage = ("layout(location = 0) in float x; layout(location = 0) out float r;"
+                 "layout(location = 1) out int n;")
+        for declarations, kind in (buffer, "comp"), (stage, "frag"):
+            for use in f"r = {angle};", f"r = 0; if ({angle} > 1) r = 1;":
+                source = f"{declarations} void main() {{ {use} n = 1; }}"
+                self.pair(source, source.replace("n = 1;", "n = 2;"), kind)
+                self.assertIn("i32 1 vs 2\n", self.expect(1, COMPARE).stdout)
+                self.compile("b", source.replace(use, "r = 0.5;"), kind)
+                self.assertEqual(self.report(COMPARE)["result"], "float-only")
+
+    def test_the_order_of_a_float_sum_excuses_only_rounding(self):
+        source = """#extension GL_EXT_shader_atomic_float : require
+            layout(local_size_x = 32) in; layout(binding = 0) buffer B { float sum, terms[]; };
+            void main() { atomicAdd(sum, terms[gl_LocalInvocationIndex] * 0.3); }"""
+        self.pair(source, source.replace("0.3", "0.4"))
+        self.expect(1, COMPARE)
+        self.compile("b", source.replace("[gl_", "[31 - gl_"))
+        self.succeed(COMPARE)
+
+    def test_other_declarations_of_one_buffer(self):
+        words = "layout(binding = 0) buffer W { uint w[]; };"
+        self.pair(words + "void main() { w[0] = w[1] + w.length(); }",
+                  "layout(binding = 0) buffer V { vec4 v[]; }; void main() {"
+                  "v[0].x = uintBitsToFloat(floatBitsToUint(v[0].y) + 4 * v.length()); }")
+        self.assertEqual(self.report(COMPARE)["result"], "same")
+        self.compile("a", "layout(binding = 0) buffer F { float f[]; };" + words
+                     + "void main() { float unused = f[0]; w[0] = w[1] + 1; }")
+        self.tool("spirv-opt -O a.spv -o b.spv")
+        for line in COMPARE, "compare b.spv a.spv":
+            self.assertEqual(self.report(line)["result"], "same")
+
     def test_output_that_one_leaves_unwritten(self):
         self.pair(OUT + "void main() { result[0] = 100; }", "void main() {}")
         self.write("inputs.json", {"buffers": [{"binding": 0, "u32": [5]}]})

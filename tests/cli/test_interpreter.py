@@ -86,6 +86,31 @@ class Memory(InterpreterTest):
                      uvec4 texel = imageLoad(image, ivec2(1)); data[0] = texel.r + texel.a;""")
         self.assertEqual(self.values(), [256, 255])
 
+    def test_a_narrower_alias_leaves_the_first_declaration_its_values(self):
+        self.compute(4, "uint x = data[data[4 + i] + 4]; bytes[i] = uint8_t(x);",
+                     "layout(binding = 0) buffer Bytes { uint8_t bytes[]; };",
+                     "#extension GL_EXT_shader_explicit_arithmetic_types : require\n")
+        self.assertEqual(self.entry()["verdict"], "defined")
+
+    def with_member(self, stride, types, body):
+        """A module whose buffer ends in a member of the type %m, to which %2 points."""
+        source = ASSEMBLY.replace("OpDecorate %block", f"{stride} OpDecorate %block")
+        source = source.replace("%block = OpTypeStruct %u %u", f"""{types}
+            %block = OpTypeStruct %u %m %to_m = OpTypePointer StorageBuffer %m""")
+        self.write("s.spv", source.replace("%to_u %buffer %one", "%to_m %buffer %one").format(body))
+
+    def test_vast_arrays_of_nothing(self):
+        self.with_member("OpDecorate %a ArrayStride 0 OpDecorate %m ArrayStride 0",
+                         """%many = OpConstant %u 2000000000 %e = OpTypeStruct
+                         %a = OpTypeArray %e %many %m = OpTypeArray %a %many""",
+                         "%4 = OpLoad %m %2")
+        self.assertEqual(self.values(), [])
+
+    def test_copying_a_runtime_array(self):
+        self.with_member("OpDecorate %m ArrayStride 4", "%m = OpTypeRuntimeArray %u",
+                         "OpCopyMemory %2 %2")
+        self.ends(2, "unsupported: copying a whole runtime array")
+
 
 class UndefinedValues(InterpreterTest):
     def test_where_they_are_reported(self):
@@ -98,6 +123,12 @@ class UndefinedValues(InterpreterTest):
     def test_they_are_harmless_until_then(self):
         self.compute(1, "uvec2 v; v.x = 3; uvec2 w = v + 1; data[0] = w.y; data[0] = w.x;")
         self.assertEqual(self.values(), [4])
+
+    def test_one_operand_can_decide_a_logical_operation(self):
+        self.compute(1, "bool b, no = data[0] == 0; data[1] = uint(no && b) + 2 * uint(!no || b);")
+        self.assertEqual(self.values(), [2])
+        self.compute(1, "bool b, no = data[0] == 0; data[1] = uint(no || b);")
+        self.undefined("an output")
 
     def test_a_variable_is_undefined_again_in_each_call(self):
         self.compute(1, "data[0] = f(true); data[1] = f(false);",
@@ -115,6 +146,10 @@ class UndefinedValues(InterpreterTest):
     def test_budget(self):
         self.compute(1, "while (data[0] != 0) data[1]++;")
         self.ends(2, "5000 instructions", line="run s.spv --budget 5000")
+
+    def test_large_copies_use_up_the_budget(self):
+        self.compute(1, "uint a[100000], b[100000]; while (data[0] != 0) a = b;")
+        self.ends(2, "out of budget", line="run s.spv --budget 5000000")
 
     def test_what_is_not_modelled_matters_only_if_it_runs(self):
         clock = "#extension GL_ARB_shader_clock : require\n"
@@ -167,6 +202,16 @@ class Workgroups(InterpreterTest):
         self.compute(2, body.format(0, 0, 0), self.SHARED, MEMORY_MODEL)
         self.undefined("data race")
 
+    def test_a_subgroup_hands_its_work_to_one_that_spins(self):
+        self.compute(16, """if (i == 0) s[0] = 0; barrier();
+            if (i < 8) {
+              data[i] = i; subgroupBarrier();
+              if (i == 0) { memoryBarrier(); atomicExchange(s[0], 1); }
+            } else if (i == 8) {
+              while (atomicOr(s[0], 0) == 0) {} memoryBarrier(); data[8] = data[3];
+            }""", self.SHARED, SUBGROUPS)
+        self.assertEqual(self.values(), [*range(8), 3])
+
     def test_divergent_barriers(self):
         for body in ["if (i < 3) barrier();", "if (i == 0) barrier(); else barrier();",
                      "for (uint k = 0; k < 2; k++) if (k == i % 2) barrier();",
@@ -214,6 +259,13 @@ class Fragments(InterpreterTest):
         self.assertEqual(self.values(), [1, 1, 1 / 32, 1 / 32, True, True])
         self.compile("frag", declarations, body.format("terminateInvocation"))
         self.undefined("OpDPdx")
+
+    def test_a_demoted_pixel_still_helps_after_an_atomic(self):
+        self.compile("frag", "#extension GL_EXT_demote_to_helper_invocation : require\n"
+                     + COLOUR + BUFFER, """if (gl_FragCoord.x < 11) demote;
+                     uint k = atomicAdd(data[0], 1); if (k < 99) data[k + 1] = 1;
+                     colour.x = dFdx(uv.x);""")
+        self.assertEqual(self.values()[-4:], [1 / 32, 1 / 32, True, True])
 
     def test_sampling_depends_on_binding_coordinate_and_level(self):
         self.compile("frag", COLOUR + "layout(binding = 0) uniform sampler2D a;"
