@@ -144,8 +144,9 @@ static Id root_accessed_by(const Module *module, Handle handle) {
 static bool gives_defined_value(const Facts *facts, Handle handle) {
   const Module *module = facts->module;
   const Instruction *instruction = instruction_at(module, handle);
-  if (!type_info(module, instruction->type).plain || is_relaxed(module, instruction->result))
+  if (!type_info(module, instruction->type).plain || is_relaxed(module, instruction->result)) {
     return false;
+  }
   /* Atomics give helper invocations undefined values. */
   if (is_atomic(instruction->opcode) &&
       (callers_of(module, instruction->function)->stages & STAGE_FRAGMENT)) {
@@ -167,8 +168,9 @@ static bool gives_defined_value(const Facts *facts, Handle handle) {
 
 static bool gives_run_time_value(const Facts *facts, Handle handle) {
   const SpvOp opcode = opcode_at(facts->module, handle);
-  if (opcode == SpvOpLoad)
+  if (opcode == SpvOpLoad) {
     return facts_say(facts, root_accessed_by(facts->module, handle), FACT_RUN_TIME);
+  }
   return is_atomic(opcode) || count_operands(facts, handle, 0, FACT_RUN_TIME, true);
 }
 
@@ -226,8 +228,9 @@ static void note_pointer_use(Solver *solver, Handle user, uint32_t index) {
   set_fact(solver, root, FACT_WRITTEN, true);
   if (index == 0 && (opcode == SpvOpStore || is_atomic(opcode))) {
     Knowledge *knowledge = facts_edit(solver->facts, root);
-    if (opcode == SpvOpStore && pointer == root && !knowledge->first_store)
+    if (opcode == SpvOpStore && pointer == root && !knowledge->first_store) {
       knowledge->first_store = user;
+    }
     return;
   }
   set_fact(solver, root, FACT_ALIASED, true);
@@ -264,8 +267,9 @@ static void start_optimistically(Solver *solver) {
 
 /* `to` is a root pointer, a parameter or a function, and receives the operands from `first` on. */
 static void flow_into(Solver *solver, Id to, Fact fact, Handle handle, uint32_t first) {
-  if (count_operands(solver->facts, handle, first, FACT_DEFINED, false))
+  if (count_operands(solver->facts, handle, first, FACT_DEFINED, false)) {
     set_fact(solver, to, fact, false);
+  }
   if (count_operands(solver->facts, handle, first, FACT_RUN_TIME, true)) {
     set_fact(solver, to, FACT_RUN_TIME, true);
   }
@@ -277,8 +281,9 @@ static void pass_argument(Solver *solver, Handle call, Id argument, Id parameter
     argument = pointer_root(facts->module, argument);
     if (!facts_say(facts, parameter, FACT_CLEAN)) set_fact(solver, argument, FACT_CLEAN, false);
     if (!facts_say(facts, argument, FACT_CLEAN)) set_fact(solver, parameter, FACT_CLEAN, false);
-    if (!facts_memory_is_defined(facts, argument, call))
+    if (!facts_memory_is_defined(facts, argument, call)) {
       set_fact(solver, parameter, FACT_INITIALIZED, false);
+    }
   } else if (!facts_say(facts, argument, FACT_DEFINED)) {
     set_fact(solver, parameter, FACT_DEFINED, false);
   }

@@ -25,8 +25,9 @@ void facts_free(Facts *facts) {
 Knowledge *facts_edit(Facts *facts, Id id) {
   const Handle handle = definition_of(facts->module, id);
   assert(handle);
-  if (handle >= facts->knowledge.count)
+  if (handle >= facts->knowledge.count) {
     ARRAY_RESIZE(facts->knowledge, facts->module->instructions.count);
+  }
   return &facts->knowledge.items[handle];
 }
 
@@ -139,8 +140,9 @@ static uint32_t give_number(Facts *facts, const Part *part) {
 void facts_mark_synonyms(Facts *facts, const Part *a, const Part *b) {
   const uint32_t kept = give_number(facts, a);
   const uint32_t dropped = give_number(facts, b);
-  if (facts->numbers.items[dropped].known)
+  if (facts->numbers.items[dropped].known) {
     facts->numbers.items[kept] = facts->numbers.items[dropped];
+  }
   FOR_EACH (Synonym, synonym, facts->synonyms) {
     if (synonym->number != dropped) continue;
     synonym->number = kept;

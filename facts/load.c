@@ -30,17 +30,20 @@ static bool is_value(const Module *module, Id id) {
 }
 
 static bool read_path(const uint32_t *indices, size_t count, Path *path, Error *error) {
-  if (count > MAX_PATH)
+  if (count > MAX_PATH) {
     return FAIL(error, "%zu indices are more than the limit of %d", count, MAX_PATH);
-  for (path->length = 0; path->length < count; path->length++)
+  }
+  for (path->length = 0; path->length < count; path->length++) {
     path->index[path->length] = indices[path->length];
+  }
   return true;
 }
 
 static bool load_dead_block(Facts *facts, Id label, Error *error) {
   const Module *module = facts->module;
-  if (!expect(module, label, opcode_of(module, label) == SpvOpLabel, "a block", error))
+  if (!expect(module, label, opcode_of(module, label) == SpvOpLabel, "a block", error)) {
     return false;
+  }
   const Id function = instruction_at(module, definition_of(module, label))->function;
   const Flow *flow = flow_of(module, function);
   facts_mark_dead(facts, label);
@@ -149,8 +152,9 @@ static bool load_synonyms(Facts *facts, const Spvmorph__DataSynonymFact *fact, E
   const Module *module = facts->module;
   Part a;
   Part b;
-  if (!read_part(facts, fact->data1, &a, error) || !read_part(facts, fact->data2, &b, error))
+  if (!read_part(facts, fact->data1, &a, error) || !read_part(facts, fact->data2, &b, error)) {
     return false;
+  }
   if (!synonymy_of_types(module, type_of_part(module, type_of(module, a.object), &a.path),
                          type_of_part(module, type_of(module, b.object), &b.path))) {
     return FAIL(error, "the types in %%%u and %%%u differ in more than signedness", a.object,
@@ -180,8 +184,9 @@ static bool load_fact(Facts *facts, const FactMessage *fact, Error *error) {
       return load_uniform(facts, fact->constant_uniform_fact, error);
     case CASE(FUNCTION_IS_LIVESAFE_FACT):
       id = fact->function_is_livesafe_fact->function_id;
-      if (!expect(module, id, opcode_of(module, id) == SpvOpFunction, "a function", error))
+      if (!expect(module, id, opcode_of(module, id) == SpvOpFunction, "a function", error)) {
         return false;
+      }
       facts_edit(facts, id)->facts |= FACT_LIVE_SAFE;
       return true;
     case CASE(POINTEE_VALUE_IS_IRRELEVANT_FACT):
@@ -215,8 +220,9 @@ static bool check_arguments_are_irrelevant(const Facts *facts, Id pointer, Error
     if (result_at(module, handle) == part.object) break;
   }
   FOR_EACH_IN_SECTION (call, module, SECTION_FUNCTIONS) {
-    if (opcode_at(module, call) != SpvOpFunctionCall || operand_at(module, call, 0) != function)
+    if (opcode_at(module, call) != SpvOpFunctionCall || operand_at(module, call, 0) != function) {
       continue;
+    }
     const Id argument = operand_at(module, call, position);
     if (!facts_say(facts, instruction_at(module, call)->block, FACT_DEAD) &&
         !facts_pointee_is_irrelevant(facts, argument, part.path)) {
@@ -242,8 +248,9 @@ static bool has_plain_shared_access(const Facts *facts, Id pointer) {
     for (uint32_t i = 0; i < pointers; i++) {
       Part accessed;
       facts_trace(facts, operand_at(module, handle, i), &accessed);
-      if (accessed.object == part.object && paths_may_overlap(&accessed.path, &part.path))
+      if (accessed.object == part.object && paths_may_overlap(&accessed.path, &part.path)) {
         return true;
+      }
     }
   }
   return false;

@@ -24,8 +24,9 @@ static void add_to_interfaces(Module *module, Id function, Id id) {
   const Callers *callers = callers_of(module, function);
   ARRAY_COPY(entry_points, callers->entry_points);
   FOR_EACH (const Handle, entry_point, entry_points) {
-    if (!lists(module, *entry_point, id))
+    if (!lists(module, *entry_point, id)) {
       module_add_operands(module, *entry_point, OPERANDS(ID(id)));
+    }
   }
   ARRAY_FREE(entry_points);
 }
@@ -55,8 +56,9 @@ Id build_variable(Module *module, Id function, SpvStorageClass storage, Id point
   const Id type = intern_pointer(module, storage, pointee);
   const Operand both[] = {LITERAL(storage), ID(initializer)};
   const Operands operands = {both, initializer ? 2 : 1};
-  if (storage != SpvStorageClassFunction)
+  if (storage != SpvStorageClassFunction) {
     return declare_global(module, SpvOpVariable, type, operands);
+  }
   const Id entry = flow_of(module, function)->blocks.items[0].label;
   Builder builder = {module, next_of(module, definition_of(module, entry))};
   return build(&builder, SpvOpVariable, type, operands);
@@ -135,8 +137,9 @@ void build_split(Builder *builder, Id tail) {
   }
   if (opcode_at(module, block.merge) != SpvOpLoopMerge) return;
   module_move(module, block.merge, builder->before);
-  if (operand_at(module, block.merge, 1) == block.label)
+  if (operand_at(module, block.merge, 1) == block.label) {
     module_set_operand(module, block.merge, 1, tail);
+  }
 }
 
 /* One of the phi's own values suits any type, pointers too. Returns 0 if none is available. */

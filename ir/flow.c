@@ -112,8 +112,9 @@ Constructs constructs_around(const Module *module, Id label) {
   for (const Block *header = dominator_of(flow, block, STRUCTURAL); header;
        header = dominator_of(flow, header, STRUCTURAL)) {
     const Handle merge = header->merge;
-    if (!merge || dominates(block_of(module, operand_at(module, merge, 0)), block, STRUCTURAL))
+    if (!merge || dominates(block_of(module, operand_at(module, merge, 0)), block, STRUCTURAL)) {
       continue;
+    }
     if (!constructs.depth++) constructs.innermost = merge;
     if (constructs.loop) continue;
     if (opcode_at(module, merge) == SpvOpLoopMerge) {

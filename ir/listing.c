@@ -79,8 +79,9 @@ void describe_edits(const Module *original, const Module *edited, Text *diff) {
   for (uint32_t i = 0; i < lines.count; i++) {
     const DiffLine *line = &lines.items[i];
     if (line->mark == ' ' && (i == 0 || line[-1].mark == ' ') &&
-        (i + 1 == lines.count || line[1].mark == ' '))
+        (i + 1 == lines.count || line[1].mark == ' ')) {
       continue;
+    }
     text_format(diff, "%s%c %s\n", shown_up_to && shown_up_to != i ? "...\n" : "", line->mark,
                 line->text);
     shown_up_to = i + 1;

@@ -86,10 +86,11 @@ uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits, R
   const bool real = image->channel.kind == FLOATING;
   if (!stored) return real ? float_to_bits(channel == 3, width) : channel == 3;
   if (stored == width && (image->format.kind == CHANNEL_FLOAT || !real)) return bits;
-  if (!real)
+  if (!real) {
     return (image->channel.kind == SIGNED ? (uint64_t)sign_extend(bits, stored)
                                           : bits & width_mask(stored)) &
            width_mask(width);
+  }
   const double value = float_from_bits(bits, width);
   if (image->format.kind == CHANNEL_FLOAT) {
     return float_to_bits(float_from_bits(round_float(value, stored, rounding, 0, 0), stored),

@@ -83,8 +83,9 @@ static bool to_real(const json_t *json, double *real) {
 static bool read_datum(const json_t *json, Numeric numeric, uint64_t *bits, Error *error) {
   const uint64_t mask = width_mask(numeric.width);
   if (numeric.kind == UNSIGNED) return read_integer(json, 0, mask, bits, error);
-  if (numeric.kind == SIGNED)
+  if (numeric.kind == SIGNED) {
     return read_integer(json, -(int64_t)(mask / 2) - 1, mask / 2, bits, error);
+  }
   double real = 0;
   if (!to_real(json, &real)) return expected("a number, \"inf\", \"-inf\" or \"nan\"", json, error);
   *bits = float_to_bits(real, numeric.width);
@@ -106,13 +107,15 @@ static bool read_data(Inputs *inputs, const char *key, const json_t *json, Patch
   if (!json_is_array(json)) return expected("an array", json, error) || FAIL_IN(error, "%s", key);
   const size_t count = json_array_size(json);
   const uint32_t size = numeric.width / 8;
-  if (!count || count > UINT32_MAX / size)
+  if (!count || count > UINT32_MAX / size) {
     return FAIL(error, "%s: the array is %s", key, count ? "too long" : "empty");
+  }
   uint8_t *bytes = arena_allocate(&inputs->arena, count * size);
   for (size_t i = 0; i < count; i++) {
     uint64_t bits = 0;
-    if (!read_datum(json_array_get(json, i), numeric, &bits, error))
+    if (!read_datum(json_array_get(json, i), numeric, &bits, error)) {
       return FAIL_IN(error, "%s[%zu]", key, i);
+    }
     write_scalar(bytes + i * size, size, bits);
   }
   patch->bytes = bytes;
@@ -138,8 +141,9 @@ static bool read_patch(Inputs *inputs, json_t *json, bool push_constants, Error 
     if (word && !read_word(value, 0, UINT32_MAX, word, error)) return FAIL_IN(error, "%s", key);
     if (!word && !read_data(inputs, key, value, &patch, error)) return false;
   }
-  if (!push_constants && !json_object_get(json, "binding"))
+  if (!push_constants && !json_object_get(json, "binding")) {
     return FAIL(error, "\"binding\" is missing");
+  }
   if (!patch.bytes) return FAIL(error, "there is no data; give one of %s", data_keys);
   if (patch.size > UINT32_MAX - patch.offset) return FAIL(error, "the data ends beyond 4 GiB");
   ARRAY_PUSH(inputs->patches, patch);
@@ -148,12 +152,14 @@ static bool read_patch(Inputs *inputs, json_t *json, bool push_constants, Error 
 
 static bool read_patches(Inputs *inputs, const char *key, json_t *json, bool push_constants,
                          Error *error) {
-  if (push_constants && json_is_object(json))
+  if (push_constants && json_is_object(json)) {
     return read_patch(inputs, json, true, error) || FAIL_IN(error, "%s", key);
+  }
   if (!json_is_array(json)) return expected("an array", json, error) || FAIL_IN(error, "%s", key);
   for (size_t i = 0; i < json_array_size(json); i++) {
-    if (!read_patch(inputs, json_array_get(json, i), push_constants, error))
+    if (!read_patch(inputs, json_array_get(json, i), push_constants, error)) {
       return FAIL_IN(error, "%s[%zu]", key, i);
+    }
   }
   return true;
 }
@@ -183,24 +189,28 @@ static bool read_spec_value(Inputs *inputs, const char *key, const json_t *json,
 }
 
 static bool read_spec_values(Inputs *inputs, json_t *json, Error *error) {
-  if (!json_is_object(json))
+  if (!json_is_object(json)) {
     return expected("an object", json, error) || FAIL_IN(error, "specConstants");
+  }
   const char *key = NULL;
   const json_t *value = NULL;
   json_object_foreach(json, key, value) {
-    if (!read_spec_value(inputs, key, value, error))
+    if (!read_spec_value(inputs, key, value, error)) {
       return FAIL_IN(error, "specConstants[\"%s\"]", key);
+    }
   }
   return true;
 }
 
 static bool read_dispatch(Inputs *inputs, const json_t *json, Error *error) {
   const size_t count = json_array_size(json);
-  if (!count || count > LENGTH(inputs->dispatch))
+  if (!count || count > LENGTH(inputs->dispatch)) {
     return FAIL(error, "dispatch: expected an array of one to three numbers of workgroups");
+  }
   for (size_t i = 0; i < count; i++) {
-    if (!read_word(json_array_get(json, i), 1, MAX_WORKGROUPS, &inputs->dispatch[i], error))
+    if (!read_word(json_array_get(json, i), 1, MAX_WORKGROUPS, &inputs->dispatch[i], error)) {
       return FAIL_IN(error, "dispatch[%zu]", i);
+    }
   }
   return true;
 }
@@ -210,8 +220,9 @@ static bool read_member(Inputs *inputs, const char *key, json_t *json, Error *er
   if (strcmp(key, "buffers") == 0) return read_patches(inputs, key, json, false, error);
   if (strcmp(key, "pushConstants") == 0) return read_patches(inputs, key, json, true, error);
   if (strcmp(key, "specConstants") == 0) return read_spec_values(inputs, json, error);
-  if (strcmp(key, "seed") == 0)
+  if (strcmp(key, "seed") == 0) {
     return read_integer(json, 0, UINT64_MAX, &inputs->seed, error) || FAIL_IN(error, "seed");
+  }
   return FAIL(error,
               "unknown key \"%s\"; the keys are dispatch, seed, buffers, pushConstants and "
               "specConstants",

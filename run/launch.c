@@ -18,11 +18,13 @@ enum {
 uint64_t derived_scalar(const Launch *launch, const Layout *leaf, uint64_t place,
                         uint32_t largest_integer) {
   const uint64_t noise = mix_bits(place + launch->inputs->seed * 0x9E3779B97F4A7C15U);
-  if (leaf->kind == LAYOUT_POINTER)
+  if (leaf->kind == LAYOUT_POINTER) {
     return (noise >> 16 | (uint64_t)1 << 40) & ~(uint64_t)(REGION_SIZE - 1);
+  }
   /* These floats are exact at every width. */
-  if (leaf->numeric.kind == FLOATING)
+  if (leaf->numeric.kind == FLOATING) {
     return float_to_bits((double)(64 + noise % 960) / 1024, leaf->numeric.width);
+  }
   return leaf->numeric.kind == BOOLEAN ? noise & 1 : 1 + noise % largest_integer;
 }
 
@@ -42,8 +44,9 @@ static bool is_patched_by(const Resource *resource, const Patch *patch) {
 
 static uint64_t invocation_count(const Launch *launch) {
   uint64_t count = 1;
-  for (size_t i = 0; i < 3 && count <= MAX_INVOCATIONS; i++)
+  for (size_t i = 0; i < 3 && count <= MAX_INVOCATIONS; i++) {
     count *= (uint64_t)launch->local_size[i] * launch->dispatch[i];
+  }
   return count;
 }
 
@@ -56,8 +59,9 @@ static uint64_t buffer_size(const Launch *launch, const Resource *resource, uint
   if (array->kind != LAYOUT_ARRAY || array->count) return layout->size;
   uint64_t patched = 0;
   FOR_EACH (const Patch, patch, launch->inputs->patches) {
-    if (is_patched_by(resource, patch))
+    if (is_patched_by(resource, patch)) {
       patched = MAX(patched, (uint64_t)patch->offset + patch->size);
+    }
   }
   const uint64_t stride = MAX(array->stride, 1U);
   const uint64_t length =
@@ -84,8 +88,9 @@ static bool fill_leaf(void *context, const Layout *leaf, uint32_t offset) {
   const Filler *filler = context;
   Resource *resource = filler->resource;
   if (leaf->kind == LAYOUT_OPAQUE || offset > resource->bytes.count ||
-      leaf->size > resource->bytes.count - offset)
+      leaf->size > resource->bytes.count - offset) {
     return true;
+  }
   /* Where variables alias, the first one's scalars stand. */
   if (resource->tags.items[offset]) return true;
   const uint32_t largest =
@@ -106,8 +111,9 @@ static void fill_image(Resource *resource) {
     for (uint32_t i = 0; i < 4; i++) {
       const uint32_t offset = (texel * 4 + i) * size;
       write_scalar(resource->bytes.items + offset, size, channels[i]);
-      if (resource->image.format.bits[i])
+      if (resource->image.format.bits[i]) {
         resource->tags.items[offset] = scalar_tag(resource->image.channel);
+      }
     }
   }
 }
@@ -138,8 +144,9 @@ static uint32_t find_resources(Launch *launch, Resource wanted) {
       return i;
     }
   }
-  for (; wanted.element < wanted.element_count; wanted.element++)
+  for (; wanted.element < wanted.element_count; wanted.element++) {
     ARRAY_PUSH(launch->resources, wanted);
+  }
   return launch->resources.count - wanted.element_count;
 }
 
@@ -157,8 +164,9 @@ static bool provide(Launch *launch, Resource *resource, Id type, uint32_t layout
                         &resource->image)) {
       return conclude(outcome, VERDICT_UNSUPPORTED, at, "an image of this format or dimension");
     }
-    if (storage)
+    if (storage) {
       size = (uint64_t)texel_count(&resource->image, 0) * resource->image.channel.width / 2;
+    }
   }
   if (size * resource->element_count > MAX_TOTAL_BYTES || launch->values.layouts.too_large) {
     return conclude(outcome, VERDICT_UNSUPPORTED, at, "a resource this large");
@@ -183,8 +191,9 @@ static bool bind_variable(Launch *launch, Handle at, Outcome *outcome) {
   const bool arrayed = is_descriptor_array(module, variable);
   const Id type = arrayed ? member_type(module, whole, 0) : whole;
   Resource wanted = {.kind = kind_of_resource(module, variable, type), .element_count = 1};
-  if (arrayed && !map_find(&layouts->lengths, whole, &wanted.element_count))
+  if (arrayed && !map_find(&layouts->lengths, whole, &wanted.element_count)) {
     wanted.element_count = RUNTIME_DESCRIPTORS;
+  }
   if (is_array_type(module, type) || wanted.element_count > MAX_DESCRIPTORS) {
     return conclude(outcome, VERDICT_UNSUPPORTED, at,
                     "an array of descriptors this large, or of arrays");
@@ -197,8 +206,9 @@ static bool bind_variable(Launch *launch, Handle at, Outcome *outcome) {
   map_put(&launch->layout_of_variable, variable,
           arrayed ? layout_of_descriptors(layouts, whole, layout, wanted.element_count) : layout);
   for (uint32_t i = 0; i < wanted.element_count; i++) {
-    if (!provide(launch, &launch->resources.items[first + i], type, layout, at, outcome))
+    if (!provide(launch, &launch->resources.items[first + i], type, layout, at, outcome)) {
       return false;
+    }
   }
   return true;
 }
@@ -223,16 +233,18 @@ static bool find_local_size(Launch *launch, Outcome *outcome) {
         built_in != SpvBuiltInWorkgroupSize || numeric_of(module, id).lanes != 3) {
       continue;
     }
-    for (uint32_t i = 0; i < 3; i++)
+    for (uint32_t i = 0; i < 3; i++) {
       launch->local_size[i] = (uint32_t)values->globals.items[slot_of(values, id) + i].bits;
+    }
   }
   double size = 1;
   for (uint32_t i = 0; i < 3; i++) {
     size *= launch->local_size[i];
     launch->dispatch[i] = MAX(launch->inputs->dispatch[i], 1U);
   }
-  if (size < 1 || size > MAX_LOCAL_SIZE)
+  if (size < 1 || size > MAX_LOCAL_SIZE) {
     return conclude(outcome, VERDICT_UNSUPPORTED, 0, "a workgroup of %.0f invocations", size);
+  }
   return invocation_count(launch) <= MAX_INVOCATIONS ||
          conclude(outcome, VERDICT_UNSUPPORTED, 0, "a dispatch of more than %d invocations",
                   MAX_INVOCATIONS);
@@ -241,8 +253,10 @@ static bool find_local_size(Launch *launch, Outcome *outcome) {
 static void apply_patches(Launch *launch) {
   FOR_EACH (const Resource, resource, launch->resources) {
     FOR_EACH (const Patch, patch, launch->inputs->patches) {
-      if (!is_patched_by(resource, patch) || patch->offset >= resource->bytes.count || !patch->size)
+      if (!is_patched_by(resource, patch) || patch->offset >= resource->bytes.count ||
+          !patch->size) {
         continue;
+      }
       memcpy(resource->bytes.items + patch->offset, patch->bytes,
              MIN(patch->size, resource->bytes.count - patch->offset));
     }
@@ -254,12 +268,14 @@ bool launch_init(Launch *launch, const Module *module, Handle entry_point, const
   *launch = (Launch){module, inputs, entry_point, .local_size = {1, 1, 1}, .dispatch = {1, 1, 1}};
   if (!values_init(&launch->values, module, inputs, outcome)) return false;
   if (stages_of_entry_point(module, entry_point) == STAGE_COMPUTE &&
-      !find_local_size(launch, outcome))
+      !find_local_size(launch, outcome)) {
     return false;
+  }
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     const Id id = result_at(module, handle);
-    if (opcode_at(module, handle) != SpvOpVariable || !is_used_by(module, entry_point, id))
+    if (opcode_at(module, handle) != SpvOpVariable || !is_used_by(module, entry_point, id)) {
       continue;
+    }
     const SpvStorageClass storage = storage_of(module, id);
     if ((storage == SpvStorageClassUniformConstant || storage == SpvStorageClassUniform ||
          storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassPushConstant) &&
@@ -286,8 +302,9 @@ void collect_outputs(const Resource *resource, const uint8_t *final, const uint8
                      Outcome *outcome) {
   Site site = {resource->kind == RESOURCE_STORAGE_IMAGE ? SPACE_IMAGE : SPACE_BUFFER,
                resource->binding.set, resource->binding.binding, resource->element};
-  if (resource->kind == RESOURCE_ADDRESSED)
+  if (resource->kind == RESOURCE_ADDRESSED) {
     site = (Site){SPACE_ADDRESS, (uint32_t)(resource->address >> 32), (uint32_t)resource->address};
+  }
   for (uint32_t offset = 0; offset < resource->bytes.count; offset++) {
     const uint8_t tag = resource->tags.items[offset];
     const uint32_t size = tag & 0xF;
@@ -310,12 +327,14 @@ void collect_outputs(const Resource *resource, const uint8_t *final, const uint8
 
 static void share_buffer(Inputs *inputs, const Resource *model, const Resource *own) {
   const uint32_t size = model->bytes.count;
-  if (!size || (size == own->bytes.count && !memcmp(model->bytes.items, own->bytes.items, size)))
+  if (!size || (size == own->bytes.count && !memcmp(model->bytes.items, own->bytes.items, size))) {
     return;
+  }
   uint8_t *bytes = arena_allocate(&inputs->arena, size);
-  for (uint32_t i = 0; i < size; i++)
+  for (uint32_t i = 0; i < size; i++) {
     bytes[i] =
         (i >= own->bytes.count || overlaps_scalar(model, i, 1) ? model : own)->bytes.items[i];
+  }
   ARRAY_PUSH(inputs->patches, (Patch){own->kind == RESOURCE_PUSH_CONSTANTS, own->binding,
                                       own->element, 0, size, bytes});
 }
@@ -324,8 +343,9 @@ void share_buffers(Inputs *inputs, const Launch *model, const Launch *launch) {
   FOR_EACH (const Resource, own, launch->resources) {
     const Patch place = {own->kind == RESOURCE_PUSH_CONSTANTS, own->binding, own->element};
     FOR_EACH (const Resource, other, model->resources) {
-      if (other->kind == own->kind && is_patched_by(other, &place))
+      if (other->kind == own->kind && is_patched_by(other, &place)) {
         share_buffer(inputs, other, own);
+      }
     }
   }
 }

@@ -20,8 +20,9 @@ static void lay_out_array(Layouts *layouts, Layout *layout, Style style, uint32_
   const Module *module = layouts->module;
   const SpvOp shape = opcode_of(module, layout->type);
   Style inner = style;
-  if (shape == SpvOpTypeMatrix)
+  if (shape == SpvOpTypeMatrix) {
     inner = (Style){style.in_bytes, .lane_stride = style.row_major ? style.matrix_stride : 0};
+  }
   if (shape == SpvOpTypeVector) inner = (Style){style.in_bytes};
   layout->kind = LAYOUT_ARRAY;
   layout->element = lay_out(layouts, member_type(module, layout->type, 0), inner, depth + 1);
@@ -34,8 +35,9 @@ static void lay_out_array(Layouts *layouts, Layout *layout, Style style, uint32_
     layout->stride =
         style.row_major ? layout_at(layouts, element->element)->size : style.matrix_stride;
   }
-  if (style.in_bytes)
+  if (style.in_bytes) {
     find_decoration(module, layout->type, WHOLE, SpvDecorationArrayStride, &layout->stride);
+  }
   layout->stride = limited(layouts, layout->stride);
   layout->size =
       layout->count
@@ -136,8 +138,9 @@ bool visit_leaves(const Layouts *layouts, Member at, uint32_t size, LeafVisitor 
   for (uint32_t i = 0, count = length_in(&layout, at.offset, size); i < count; i++) {
     const Member part = part_of(layouts, &layout, i);
     if (!visit_leaves(layouts, (Member){at.offset + part.offset, part.layout}, size, visit,
-                      context))
+                      context)) {
       return false;
+    }
   }
   return true;
 }

@@ -18,8 +18,9 @@ void describe_site(const Site *site, Text *text) {
       text_format(text, "set %u, binding %u", site->first, site->second);
       if (site->element) text_format(text, "[%u]", site->element);
       if (site->space == SPACE_BUFFER) text_format(text, ", offset %u", site->offset);
-      if (site->space == SPACE_IMAGE)
+      if (site->space == SPACE_IMAGE) {
         text_format(text, ", texel %u, channel %u", site->offset / 4, site->offset % 4);
+      }
       break;
     case SPACE_ADDRESS:
       text_format(text, "address 0x%x%08x, offset %u", site->first, site->second, site->offset);

@@ -125,8 +125,9 @@ static bool specialize(const Module *module, Handle handle, const Inputs *inputs
                        Outcome *outcome) {
   const Numeric numeric = numeric_of(module, result_at(module, handle));
   uint32_t id = 0;
-  if (!find_decoration(module, result_at(module, handle), WHOLE, SpvDecorationSpecId, &id))
+  if (!find_decoration(module, result_at(module, handle), WHOLE, SpvDecorationSpecId, &id)) {
     return true;
+  }
   FOR_EACH (const SpecValue, value, inputs->spec_values) {
     if (value->id != id) continue;
     if (value->is_real && numeric.kind != FLOATING) {
@@ -213,8 +214,9 @@ bool values_init(Values *values, const Module *module, const Inputs *inputs, Out
     } else if (instruction_at(module, handle)->type) {
       done = work_out_global(values, handle, inputs, &moves, outcome);
     }
-    if (values->layouts.too_large)
+    if (values->layouts.too_large) {
       done = conclude(outcome, VERDICT_UNSUPPORTED, handle, "a type this large or deep");
+    }
     if (!done) break;
   }
   ARRAY_FREE(moves);

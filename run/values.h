@@ -40,8 +40,9 @@ typedef ARRAY(Move) Moves;
 bool plan_moves(Values *values, Handle handle, Moves *moves);
 
 static inline void run_move(Cell *cells, Move move, Handle at) {
-  for (uint32_t i = 0; i < move.count; i++)
+  for (uint32_t i = 0; i < move.count; i++) {
     cells[move.to + i] = move.from ? cells[move.from + i] : (Cell){.undefined = at};
+  }
 }
 
 #endif

@@ -11,8 +11,9 @@
 static const double instructions_per_second = 5e6;
 
 static uint64_t budget_of(const Options *options) {
-  if (options->on_vulkan || options->timeout == 0)
+  if (options->on_vulkan || options->timeout == 0) {
     return options->budget ? options->budget : DEFAULT_BUDGET;
+  }
   const uint64_t timed = (uint64_t)fmin(ceil(options->timeout * instructions_per_second), 0x1p62);
   return options->budget ? MIN(options->budget, timed) : timed;
 }
@@ -77,8 +78,9 @@ ExitStatus bench_init(Bench *bench, const Options *options) {
     }
     add_irrelevant_regions(variant, &bench->inputs, &bench->venue.ignored);
   }
-  if (options->has_scratch_buffer)
+  if (options->has_scratch_buffer) {
     ARRAY_PUSH(bench->venue.ignored, whole_binding(options->scratch_buffer));
+  }
   return EXIT_DONE;
 }
 

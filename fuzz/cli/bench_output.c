@@ -90,10 +90,12 @@ static json_t *number_json(const Output *output) {
   const Numeric numeric = output->numeric;
   if (numeric.kind == BOOLEAN) return json_boolean(output->bits);
   if (numeric.kind == SIGNED) return json_integer(sign_extend(output->bits, numeric.width));
-  if (numeric.kind == FLOATING && is_finite(numeric, output->bits))
+  if (numeric.kind == FLOATING && is_finite(numeric, output->bits)) {
     return json_real(float_from_bits(output->bits, numeric.width));
-  if (numeric.kind != FLOATING && output->bits <= INT64_MAX)
+  }
+  if (numeric.kind != FLOATING && output->bits <= INT64_MAX) {
     return json_integer((json_int_t)output->bits);
+  }
   return json_string(value_phrase(output).text);
 }
 

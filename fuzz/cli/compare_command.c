@@ -34,8 +34,9 @@ typedef struct {
 static Result judge(const Venue *venue, Comparison *comparison) {
   const Verdict a = comparison->trials[0].outcome.verdict;
   const Verdict b = comparison->trials[1].outcome.verdict;
-  if (is_fault(a) || is_fault(b) || (a == VERDICT_DEFINED && b == VERDICT_OUT_OF_BUDGET))
+  if (is_fault(a) || is_fault(b) || (a == VERDICT_DEFINED && b == VERDICT_OUT_OF_BUDGET)) {
     return DIFFERENT;
+  }
   if (a || b) return NO_VERDICT;
   switch (judge_trials(venue, comparison->trials, &comparison->differences)) {
     case DIFFERENCE_NONE: return SAME;
@@ -48,15 +49,17 @@ static Result judge(const Venue *venue, Comparison *comparison) {
 static bool run_both(Bench *bench, Comparison *comparison) {
   Trial *trials = comparison->trials;
   if (!bench_run(bench, &bench->specimens[0], comparison->entry_points[0], bench->budget,
-                 &trials[0]))
+                 &trials[0])) {
     return false;
+  }
   /* A variant does more work than its seed, and must not be blamed because the seed only just fit.
    */
   const Outcome *first = bench->venue.on_vulkan ? &trials[0].explanation : &trials[0].outcome;
   const uint64_t budget =
       first->verdict ? bench->budget : MAX(bench->budget, first->executed * BUDGET_MARGIN);
-  if (!bench_run(bench, &bench->specimens[1], comparison->entry_points[1], budget, &trials[1]))
+  if (!bench_run(bench, &bench->specimens[1], comparison->entry_points[1], budget, &trials[1])) {
     return false;
+  }
   comparison->result = judge(&bench->venue, comparison);
   return true;
 }
@@ -79,8 +82,9 @@ static void print_differences(const Differences *differences) {
       printf("\n");
     }
   }
-  if (shown > DIFFERENCES_SHOWN)
+  if (shown > DIFFERENCES_SHOWN) {
     printf("  and %u more; --json lists them all\n", shown - DIFFERENCES_SHOWN);
+  }
 }
 
 static void print_comparison(const Bench *bench, const Comparison *comparison) {
@@ -110,16 +114,18 @@ static json_t *comparison_json(const Bench *bench, const Comparison *comparison)
       entry_point_json(bench->specimens[named].subject.module, comparison->entry_points[named]);
   json_object_set_new(json, "result", json_string(results[comparison->result].key));
   if (!ran) json_object_set_new(json, "missingFrom", json_string(sides[!named]));
-  for (size_t i = 0; ran && i < 2; i++)
+  for (size_t i = 0; ran && i < 2; i++) {
     json_object_set_new(json, sides[i], trial_json(&bench->venue, &comparison->trials[i]));
+  }
   json_t *differences = json_array();
   FOR_EACH (const Difference, difference, comparison->differences) {
     json_t *item = site_json(&difference->outputs[0]);
     json_object_set_new(item, "severity", json_string(severities[difference->severity]));
-    for (size_t i = 0; i < 2; i++)
+    for (size_t i = 0; i < 2; i++) {
       json_object_set_new(
           item, sides[i],
           difference->present[i] ? value_json(&difference->outputs[i]) : json_null());
+    }
     json_array_append_new(differences, item);
   }
   json_object_set_new(json, "differences", differences);
@@ -129,8 +135,9 @@ static json_t *comparison_json(const Bench *bench, const Comparison *comparison)
 static bool compare_pair(Bench *bench, Handle a, Handle b, Result *greatest) {
   Comparison comparison = {{a, b}, .result = DIFFERENT};
   const bool done = !a || !b || run_both(bench, &comparison);
-  if (done && bench->options->json)
+  if (done && bench->options->json) {
     json_array_append_new(bench->entries, comparison_json(bench, &comparison));
+  }
   if (done && prints_text(bench)) print_comparison(bench, &comparison);
   *greatest = MAX(*greatest, comparison.result);
   for (size_t i = 0; i < 2; i++) trial_free(&comparison.trials[i]);
@@ -165,8 +172,9 @@ static ExitStatus compare_entry_points(Bench *bench) {
   const Module *b = bench->specimens[1].subject.module;
   Result result = SAME;
   FOR_EACH_IN_SECTION (handle, a, SECTION_ENTRY_POINTS) {
-    if (!compare_pair(bench, handle, paired_entry_point(b, a, handle), &result))
+    if (!compare_pair(bench, handle, paired_entry_point(b, a, handle), &result)) {
       return EXIT_BAD_INPUT;
+    }
   }
   FOR_EACH_IN_SECTION (handle, b, SECTION_ENTRY_POINTS) {
     if (!paired_entry_point(a, b, handle)) compare_pair(bench, 0, handle, &result);

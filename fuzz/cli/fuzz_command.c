@@ -7,8 +7,9 @@
 
 static uint64_t draw_seed(void) {
   uint32_t seed = 0;
-  if (getrandom(&seed, sizeof seed, 0) != sizeof seed)
+  if (getrandom(&seed, sizeof seed, 0) != sizeof seed) {
     seed = (uint32_t)(uint64_t)(clock_seconds() * 1e9);
+  }
   say("using --seed %u", seed);
   return seed;
 }

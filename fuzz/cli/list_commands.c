@@ -43,8 +43,9 @@ static bool export_file(const char *folder, const char *name, const char *extens
 }
 
 static bool export_seed(const char *folder, const BuiltinSeed *seed, Error *error) {
-  if (mkdir(folder, 0777) != 0 && !(errno == EEXIST && is_folder(folder)))
+  if (mkdir(folder, 0777) != 0 && !(errno == EEXIST && is_folder(folder))) {
     return FAIL(error, "%s: cannot create the folder: %s", folder, strerror(errno));
+  }
   return export_file(folder, seed->name, ".spv", seed->module, seed->module_size, error) &&
          (!*seed->facts ||
           export_file(folder, seed->name, ".facts", seed->facts, strlen(seed->facts), error));

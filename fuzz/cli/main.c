@@ -14,8 +14,9 @@ static void print_overview(FILE *stream) {
           "spvmorph changes SPIR-V modules without changing what they compute, to test their "
           "consumers.\n\n"
           "Usage: spvmorph COMMAND [options]\n\n");
-  for (size_t i = 0; i < LENGTH(commands); i++)
+  for (size_t i = 0; i < LENGTH(commands); i++) {
     fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+  }
   fprintf(stream,
           "\n`spvmorph COMMAND --help` says more, and `spvmorph --version` gives the "
           "versions.\n\nExample:\n  %s\n",

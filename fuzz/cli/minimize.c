@@ -26,9 +26,10 @@ bool warn_if_empty_module_is_interesting(Minimization *minimization, const Modul
   Words empty = {0};
   const bool interesting =
       make_empty_module(like, &empty) && is_interesting(minimization->tester, &empty);
-  if (interesting)
+  if (interesting) {
     say("warning: the test finds an empty module interesting too, so it may not be testing what "
         "you mean");
+  }
   ARRAY_FREE(empty);
   return interesting;
 }
@@ -64,9 +65,10 @@ static ExitStatus explain_end(const Minimization *minimization, const TestRecord
     say("error: %s is not interesting: %s", options->inputs[0], record->first_refusal.message);
     return EXIT_NO;
   }
-  if (record->timeouts)
+  if (record->timeouts) {
     say("warning: %u tests timed out, and counted as not interesting; see --timeout",
         record->timeouts);
+  }
   return EXIT_DONE;
 }
 

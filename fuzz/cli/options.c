@@ -53,8 +53,9 @@ static bool read_repeats(Options *options, const char *value, Error *error) {
 static bool read_range(Options *options, const char *value, Error *error) {
   uint64_t size = 0;
   const bool negative = *value == '-';
-  if (!parse_unsigned(value + negative, UINT32_MAX, &size))
+  if (!parse_unsigned(value + negative, UINT32_MAX, &size)) {
     return FAIL(error, "'%s' is not a number of steps", value);
+  }
   options->has_range = true;
   options->range = negative ? -(int64_t)size : (int64_t)size;
   return true;
@@ -113,8 +114,9 @@ static bool read_validation(Options *options, const char *value, Error *error) {
   static const Enumerant modes[] = {
       {"step", VALIDATE_STEP}, {"final", VALIDATE_FINAL}, {"none", VALIDATE_NONE}, {0}};
   uint32_t mode = 0;
-  if (!enumerant_value(modes, value, &mode))
+  if (!enumerant_value(modes, value, &mode)) {
     return FAIL(error, "'%s' is not step, final or none", value);
+  }
   options->validation = (Validation)mode;
   return true;
 }
@@ -233,10 +235,12 @@ static bool parse_option(const Command *command, char *const **arguments, Option
     return !value || FAIL(error, "%.*s takes no value", shown, argument);
   }
   if (!value && **arguments && !starts_with(**arguments, "--")) value = *(*arguments)++;
-  if (!value || !*value)
+  if (!value || !*value) {
     return FAIL(error, "%.*s needs a value: %s", shown, argument, option->value);
-  if (option->read)
+  }
+  if (option->read) {
     return option->read(options, value, error) || FAIL_IN(error, "%.*s", shown, argument);
+  }
   *(const char **)member = value;
   return true;
 }
@@ -255,8 +259,9 @@ bool parse_options(const Command *command, char *const *arguments, Options *opti
     }
   }
   if (options->help) return true;
-  if (options->input_count < command->input_count)
+  if (options->input_count < command->input_count) {
     return FAIL(error, "%s is missing an input file", command->name);
+  }
   if ((command->groups & TAKES_TEST) && !(options->test && *options->test)) {
     return FAIL(error, "%s needs a test after --, which exits 0 for an interesting module",
                 command->name);

@@ -57,8 +57,9 @@ void say_skips(const Growth *growth, const Sequence *sequence, const char *sever
         sequence->seed_source, skip.index + 1, kind_of(sequence->steps.items[skip.index])->name,
         skip.field);
   }
-  if (growth->skipped.count > SKIPS_SHOWN)
+  if (growth->skipped.count > SKIPS_SHOWN) {
     say("%s: %u more steps are skipped", severity, growth->skipped.count - SKIPS_SHOWN);
+  }
 }
 
 void say_rejection(const Growth *growth) {

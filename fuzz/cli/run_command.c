@@ -19,8 +19,9 @@ static void print_rows(const Outcome *outcome) {
   for (uint32_t first = 0, end = 1; first < outcome->outputs.count; first = end++) {
     if (outputs[first].irrelevant) continue;
     while (end < MIN(outcome->outputs.count, first + ROW_LENGTH) &&
-           continues_row(&outputs[end - 1], &outputs[end]))
+           continues_row(&outputs[end - 1], &outputs[end])) {
       end++;
+    }
     printf("  %s: %s", site_phrase(&outputs[first].site).text,
            type_phrase(outputs[first].numeric).text);
     for (uint32_t i = first; i < end; i++) printf(" %s", value_phrase(&outputs[i]).text);
@@ -74,8 +75,9 @@ static ExitStatus run_entry_points(Bench *bench) {
     Trial trial;
     const bool ran = bench_run(bench, specimen, entry_point, bench->budget, &trial);
     const Verdict verdict = trial.outcome.verdict;
-    if (ran && bench->options->json)
+    if (ran && bench->options->json) {
       json_array_append_new(bench->entries, entry_json(&bench->venue, &trial));
+    }
     if (ran && prints_text(bench)) print_trial(&trial);
     trial_free(&trial);
     if (!ran) return EXIT_BAD_INPUT;

@@ -25,8 +25,9 @@ static VariantPaths passing_paths_for(const char *output) {
 
 static bool save(Shrinking *shrinking, const VariantPaths *paths, const Growth *growth) {
   Error error;
-  if (save_variant(paths, &growth->words, &shrinking->sequence, &growth->steps, &error))
+  if (save_variant(paths, &growth->words, &shrinking->sequence, &growth->steps, &error)) {
     return true;
+  }
   tester_stop(shrinking->minimization.tester, &error);
   return false;
 }
@@ -35,8 +36,9 @@ static void save_best(Shrinker *shrinker) {
   Shrinking *shrinking = shrinker->context;
   char state[32];
   snprintf(state, sizeof state, "%u steps", shrinker->best->steps.count);
-  if (save(shrinking, &shrinking->paths, shrinker->best))
+  if (save(shrinking, &shrinking->paths, shrinker->best)) {
     show_progress(&shrinking->minimization, state);
+  }
 }
 
 static void warn_if_test_is_too_easy(Shrinking *shrinking, const Module *seed) {
@@ -73,9 +75,10 @@ static void print_result(const Shrinking *shrinking, const Growth *best) {
            shrinking->original_steps, tester_record(shrinking->minimization.tester)->calls,
            text_string(&steps));
     if (diff.count) printf("\nThe variant differs from its seed thus:\n%s", diff.items);
-    if (shrinking->has_passing)
+    if (shrinking->has_passing) {
       printf("\n%s is the nearest variant that is not interesting.\n",
              shrinking->passing_paths.module);
+    }
   }
   json_decref(remaining);
   ARRAY_FREE(diff);
@@ -111,8 +114,9 @@ static ExitStatus shrink_from(const Options *options, Shrinking *shrinking, cons
   say_skips(&best, &shrinking->sequence, "warning");
   shrinking->original_steps = steps->count;
   if (growth_finish(&best)) {
-    if (start_minimization(&shrinking->minimization, options, &best.words))
+    if (start_minimization(&shrinking->minimization, options, &best.words)) {
       search(shrinking, &best);
+    }
     status = finish_minimization(&shrinking->minimization);
   }
   if (best.rejected) {

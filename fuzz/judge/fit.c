@@ -7,8 +7,9 @@
 
 static bool check_spec_value(const SpecValue *value, Numeric numeric, Error *error) {
   if (numeric.kind == FLOATING) {
-    if (!value->is_real && value->integer < 0 && value->real > 0)
+    if (!value->is_real && value->integer < 0 && value->real > 0) {
       return FAIL(error, "the constant is a float; give it a number without quotes");
+    }
     return !isfinite(value->real) ||
            is_finite(numeric, float_to_bits(value->real, numeric.width)) ||
            FAIL(error, "%g is too large for a %u-bit float", value->real, numeric.width);
@@ -33,8 +34,9 @@ static bool check_spec_id(const SpecValue *value, const Module *const *modules, 
       const Id constant = result_at(modules[i], handle);
       uint32_t id = 0;
       if (!find_decoration(modules[i], constant, WHOLE, SpvDecorationSpecId, &id) ||
-          id != value->id)
+          id != value->id) {
         continue;
+      }
       if (!check_spec_value(value, numeric_of(modules[i], constant), error)) return false;
       found = true;
     }
@@ -101,9 +103,10 @@ static bool check_patch(const Inputs *inputs, const Patch *patch, const Module *
                                  : FAIL(error, "there is no buffer at set %u, binding %u",
                                         patch->binding.set, patch->binding.binding);
   }
-  if (patch->element >= room.descriptors)
+  if (patch->element >= room.descriptors) {
     return FAIL(error, "there is no element %u: the last is %u", patch->element,
                 room.descriptors - 1);
+  }
   const uint64_t end = (uint64_t)patch->offset + patch->size;
   return end <= room.size ||
          FAIL(error, "the data goes past the end: it needs %llu bytes, and there are %llu",
@@ -113,14 +116,16 @@ static bool check_patch(const Inputs *inputs, const Patch *patch, const Module *
 bool check_inputs_fit(const Inputs *inputs, const Module *const *modules, size_t count,
                       Error *error) {
   FOR_EACH (const SpecValue, value, inputs->spec_values) {
-    if (!check_spec_id(value, modules, count, error))
+    if (!check_spec_id(value, modules, count, error)) {
       return FAIL_IN(error, "specConstants[\"%u\"]", value->id);
+    }
   }
   uint32_t seen[2] = {0};
   FOR_EACH (const Patch, patch, inputs->patches) {
     const uint32_t index = seen[patch->push_constants]++;
-    if (!check_patch(inputs, patch, modules, count, error))
+    if (!check_patch(inputs, patch, modules, count, error)) {
       return FAIL_IN(error, "%s[%u]", patch->push_constants ? "pushConstants" : "buffers", index);
+    }
   }
   return true;
 }

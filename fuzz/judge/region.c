@@ -30,8 +30,9 @@ void add_irrelevant_regions(const Variant *variant, const Inputs *inputs, Region
   FOR_EACH (const Part, part, variant->facts.irrelevant_pointees) {
     Binding binding;
     if (opcode_of(module, part->object) != SpvOpVariable ||
-        !binding_of(module, part->object, &binding))
+        !binding_of(module, part->object, &binding)) {
       continue;
+    }
     ARRAY_PUSH(*regions, known ? region_of(&values, part) : whole_binding(binding));
   }
   values_free(&values);

@@ -23,10 +23,12 @@ static void gather_claims(const Facts *facts, Claims *claims) {
   FOR_EACH_IN_MODULE (handle, module) {
     const Id id = result_at(module, handle);
     if (!type_of(module, id) || opcode_at(module, handle) == SpvOpFunction) continue;
-    if (facts_say(facts, id, FACT_IRRELEVANT) || reads_irrelevant_memory(facts, handle))
+    if (facts_say(facts, id, FACT_IRRELEVANT) || reads_irrelevant_memory(facts, handle)) {
       ARRAY_PUSH(claims->irrelevant_values, id);
-    if (has_steps && !is_global(module, id) && facts_say(facts, id, FACT_DEFINED))
+    }
+    if (has_steps && !is_global(module, id) && facts_say(facts, id, FACT_DEFINED)) {
       ARRAY_PUSH(claims->defined_values, id);
+    }
   }
 }
 
@@ -53,8 +55,9 @@ Handle matching_entry_point(const Module *module, const Module *other, Handle en
   FOR_EACH_IN_SECTION (candidate, module, SECTION_ENTRY_POINTS) {
     bool same = true;
     /* Operand 1 is the function. The others up to the interface are the stage and the name. */
-    for (uint32_t i = 0; same && i < name_end; i++)
+    for (uint32_t i = 0; same && i < name_end; i++) {
       same = i == 1 || operand_at(module, candidate, i) == operand_at(other, entry_point, i);
+    }
     if (same) return candidate;
   }
   return 0;

@@ -34,8 +34,9 @@ bool run_trial(Venue *venue, Job job, Trial *trial, Error *error) {
   } else if (trial->outcome.verdict != VERDICT_UNSUPPORTED) {
     /* Also after a crash or a hang, which undefined behaviour would excuse. */
     run_reference(&job, &trial->explanation);
-    if (!trial->outcome.verdict && !trial->explanation.verdict)
+    if (!trial->outcome.verdict && !trial->explanation.verdict) {
       borrow_annotations(&trial->outcome, &trial->explanation);
+    }
   }
   ignore_regions(&trial->outcome, &venue->ignored);
   return true;

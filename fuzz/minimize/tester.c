@@ -55,8 +55,9 @@ Tester *tester_create(TestOptions options, Error *error) {
   for (size_t i = 0; i < LENGTH(stops); i++) {
     struct sigaction action;
     /* Under nohup, a hangup stays ignored. */
-    if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+    if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) {
       sigaddset(&tester->signals, stops[i]);
+    }
   }
   /* If SIGCHLD was inherited as ignored, the tests' statuses would be thrown away. */
   sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &tester->old_child_action);
@@ -110,8 +111,9 @@ bool tester_has_stopped(Tester *tester) {
 /* Returns 0 or an errno. */
 static int spawn(const Tester *tester, char *candidate, const char *log, pid_t *process) {
   ARRAY(char *) arguments = {0};
-  for (char *const *argument = tester->options.command; *argument; argument++)
+  for (char *const *argument = tester->options.command; *argument; argument++) {
     ARRAY_PUSH(arguments, *argument);
+  }
   ARRAY_PUSH(arguments, candidate);
   ARRAY_PUSH(arguments, NULL);
   posix_spawn_file_actions_t files;
@@ -163,9 +165,10 @@ static void start_run(Tester *tester, TestJob *job) {
   if (files_write(&(OutputFile){candidate.items, job->contents}, 1, &error)) {
     const int cause = spawn(tester, candidate.items, log.items, &job->process);
     if (cause) job->process = 0;
-    if (cause)
+    if (cause) {
       error_set(&error, "cannot start the test %s: %s%s", program, strerror(cause),
                 advice_on(cause, program));
+    }
   }
   if (job->process) {
     workspace_add_group(&tester->workspace, job->process);
@@ -195,9 +198,10 @@ static void explain_refusal(Tester *tester, const TestJob *job, int status) {
     text_format(&text, "the test exited with status %d", WEXITSTATUS(status));
   }
   if (ends_with(text_string(&output), "\n")) text_truncate(&output, output.count - 1);
-  if (output.count)
+  if (output.count) {
     text_format(&text, ", after printing:\n%s",
                 output.items + output.count - MIN(output.count, (uint32_t)OUTPUT_SHOWN));
+  }
   error_set(&tester->record.first_refusal, "%s", text.items);
   ARRAY_FREE(text);
   ARRAY_FREE(output);
@@ -207,8 +211,9 @@ static void finish_run(Tester *tester, TestJob *job) {
   const int status = end_process(tester, job);
   const bool interesting = status == 0 && !job->timed_out;
   tester->record.timeouts += job->timed_out;
-  if (!interesting && !job->runs_left && !tester->record.first_refusal.message[0])
+  if (!interesting && !job->runs_left && !tester->record.first_refusal.message[0]) {
     explain_refusal(tester, job, status);
+  }
   if (interesting && tester->options.timeout <= 0) {
     tester->options.timeout = SECONDS_ALLOWED + SLOWDOWN_ALLOWED *
                                                     (clock_seconds() - job->started) *

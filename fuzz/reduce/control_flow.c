@@ -48,8 +48,9 @@ static void gather(Draft *draft, const Block *header, const Block *merge_block) 
     if (block == header || !is_inside(block, header, merge_block)) continue;
     FOR_EACH_IN_BLOCK (handle, original, block->label) {
       if (is_ordinary(original, handle) && opcode_at(original, handle) != SpvOpPhi &&
-          instruction_at(draft->module, handle)->block == block->label)
+          instruction_at(draft->module, handle)->block == block->label) {
         module_move(draft->module, handle, header->terminator);
+      }
     }
   }
 }
@@ -66,8 +67,9 @@ void list_functions_to_flatten(const Module *module, Edits *edits) {
   FOR_EACH_BLOCK (block, module) {
     const Handle label = definition_of(module, block->label);
     const Flow *flow = flow_of(module, function_at(module, label));
-    if (block == flow->blocks.items && flow->blocks.count > 1)
+    if (block == flow->blocks.items && flow->blocks.count > 1) {
       offer(edits, flatten_function, label, 0);
+    }
   }
 }
 
@@ -124,8 +126,9 @@ static void close_exits(Draft *draft, Handle merge, Id exit) {
       const Id first = operand_at(module, terminator, 1);
       make_branch(draft, terminator, first == exit ? operand_at(module, terminator, 2) : first);
     }
-    if (around && around != merge)
+    if (around && around != merge) {
       retarget(draft, terminator, exit, operand_at(original, around, 0));
+    }
   }
 }
 
@@ -139,16 +142,18 @@ static void unwrap_loop(Draft *draft, Handle merge, uint32_t choice) {
   if (continue_target != header->label) close_exits(draft, merge, continue_target);
   FOR_EACH (const Block, block, flow_of(original, function_at(original, merge))->blocks) {
     if (dominates(header, block, STRUCTURAL) &&
-        has_target(original, block->terminator, header->label))
+        has_target(original, block->terminator, header->label)) {
       make_branch(draft, block->terminator, exit);
+    }
   }
   discard(draft, merge);
 }
 
 static void take_arm(Draft *draft, Handle terminator, Id target) {
   const Module *module = draft->module;
-  if (opcode_at(module, terminator) == SpvOpBranch || !has_target(module, terminator, target))
+  if (opcode_at(module, terminator) == SpvOpBranch || !has_target(module, terminator, target)) {
     return;
+  }
   const Handle merge = original_block_at(draft, terminator)->merge;
   const bool is_switch = opcode_at(module, terminator) == SpvOpSwitch;
   make_branch(draft, terminator, target);
@@ -177,8 +182,9 @@ void list_branches(const Module *module, Edits *edits) {
     const Handle terminator = block->terminator;
     const SpvOp opcode = opcode_at(module, terminator);
     const Operands operands = operands_at(module, terminator);
-    if (opcode_at(module, block->merge) == SpvOpLoopMerge)
+    if (opcode_at(module, block->merge) == SpvOpLoopMerge) {
       offer(edits, unwrap_loop, block->merge, 0);
+    }
     if (opcode != SpvOpBranchConditional && opcode != SpvOpSwitch) continue;
     for (uint32_t i = operands.count - 1; opcode == SpvOpSwitch && i > 0; i--) {
       if (operands.items[i].is_id) offer(edits, drop_case, terminator, i);
@@ -208,8 +214,9 @@ static void absorb_successor(Draft *draft, Handle branch, uint32_t choice) {
     }
   }
   const Handle terminator = instruction_at(module, branch)->previous;
-  if (opcode_at(module, previous) == SpvOpLoopMerge && previous != terminator)
+  if (opcode_at(module, previous) == SpvOpLoopMerge && previous != terminator) {
     module_move(module, previous, terminator);
+  }
   discard(draft, branch);
   supersede(draft, label, own);
 }
@@ -231,8 +238,9 @@ void list_block_merges(const Module *module, Edits *edits) {
   uint32_t *arrivals = allocate(module->bound, sizeof *arrivals);
   FOR_EACH_BLOCK (block, module) {
     const Flow *flow = flow_of(module, function_at(module, block->terminator));
-    for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++)
+    for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
       arrivals[successor_of(flow, block, i)->label]++;
+    }
   }
   FOR_EACH_BLOCK (block, module) {
     if (opcode_at(module, block->terminator) != SpvOpBranch) continue;

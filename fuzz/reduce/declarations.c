@@ -41,8 +41,9 @@ static uint32_t required_operands(const Module *module, Handle handle) {
   const Operands operands = operands_at(module, handle);
   if (opcode == SpvOpVariable) return 1;
   if (!is_image_access(opcode) && opcode != SpvOpBranchConditional &&
-      (opcode < SpvOpLoad || opcode > SpvOpCopyMemorySized))
+      (opcode < SpvOpLoad || opcode > SpvOpCopyMemorySized)) {
     return operands.count;
+  }
   uint32_t count = 0;
   while (count < operands.count && operands.items[count].is_id) count++;
   return count;
@@ -121,8 +122,9 @@ void list_declarations(const Module *module, Edits *edits) {
       case SECTION_EXECUTION_MODES:
       case SECTION_ANNOTATIONS: offer(edits, let_go, handle, 0); break;
       case SECTION_ENTRY_POINTS:
-        for (uint32_t i = operands_at(module, handle).count; i > interface_start(module, handle);)
+        for (uint32_t i = operands_at(module, handle).count; i > interface_start(module, handle);) {
           offer(edits, drop_operand, handle, --i);
+        }
         break;
       default: offer_hints(module, handle, edits); break;
     }

@@ -36,8 +36,9 @@ bool has_placeholder(const Draft *draft, Id type) {
   const Module *module = draft->original;
   const TypeInfo info = type_info(module, type);
   if (info.plain || info.numeric.kind || draft->avoids_undef) return info.plain;
-  if (opcode_of(module, type) != SpvOpTypePointer)
+  if (opcode_of(module, type) != SpvOpTypePointer) {
     return definition_of(module, type) && !is_void(module, type);
+  }
   /* A logical pointer must come from a variable. */
   return has_capability(module, SpvCapabilityAddresses) ||
          operand_of(module, type, 0) == SpvStorageClassPhysicalStorageBuffer;
@@ -55,8 +56,9 @@ Id placeholder(Draft *draft, Id type) {
     if (id || instruction->type != type) continue;
     uint64_t bits = 0;
     if (instruction->opcode == opcode ||
-        (draft->avoids_undef && constant_bits(module, instruction->result, &bits) && !bits))
+        (draft->avoids_undef && constant_bits(module, instruction->result, &bits) && !bits)) {
       id = instruction->result;
+    }
   }
   if (!id) id = declare_global(module, opcode, type, NO_OPERANDS);
   map_put(&draft->placeholders, type, id);
@@ -68,8 +70,9 @@ Id fresh_variable(Draft *draft, Id function, Id pointer_type) {
   Module *module = draft->module;
   const SpvStorageClass storage = operand_of(module, pointer_type, 0);
   Operand operands[] = {LITERAL(storage), ID(0)};
-  if (draft->avoids_undef && storage != SpvStorageClassWorkgroup)
+  if (draft->avoids_undef && storage != SpvStorageClassWorkgroup) {
     operands[1].word = placeholder(draft, operand_of(module, pointer_type, 1));
+  }
   const Operands used = {operands, operands[1].word ? 2 : 1};
   if (storage != SpvStorageClassFunction) {
     const Id variable = declare_global(module, SpvOpVariable, pointer_type, used);
@@ -95,8 +98,9 @@ void discard(Draft *draft, Handle handle) {
 }
 
 Id current_id(const Draft *draft, Id id) {
-  while (id && !definition_of(draft->module, id) && map_get(&draft->successors, id))
+  while (id && !definition_of(draft->module, id) && map_get(&draft->successors, id)) {
     id = map_get(&draft->successors, id);
+  }
   return id;
 }
 
@@ -131,8 +135,9 @@ static void redirect_uses(Draft *draft) {
     }
     for (uint32_t i = 0; i < operands_at(module, handle).count; i++) {
       const Operand operand = operands_at(module, handle).items[i];
-      if (operand.is_id && current_id(draft, operand.word) != operand.word)
+      if (operand.is_id && current_id(draft, operand.word) != operand.word) {
         module_set_operand(module, handle, i, current_id(draft, operand.word));
+      }
     }
   }
 }
@@ -140,8 +145,9 @@ static void redirect_uses(Draft *draft) {
 static bool are_alike(const Module *module, Handle a, Handle b) {
   const Operands operands[] = {operands_at(module, a), operands_at(module, b)};
   if (opcode_at(module, a) != opcode_at(module, b) || operands[0].count != operands[1].count ||
-      instruction_at(module, a)->type != instruction_at(module, b)->type)
+      instruction_at(module, a)->type != instruction_at(module, b)->type) {
     return false;
+  }
   for (uint32_t i = 0; i < operands[0].count; i++) {
     if (operands[0].items[i].word != operands[1].items[i].word) return false;
   }
@@ -154,8 +160,9 @@ static bool merge_duplicates(Draft *draft) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     const Id id = result_at(module, handle);
     if (!id || is_variable(module, id) || opcode_at(module, handle) == SpvOpTypeStruct ||
-        has_decoration(module, id, ANY_DECORATION))
+        has_decoration(module, id, ANY_DECORATION)) {
       continue;
+    }
     Handle twin = section_start(module, SECTION_GLOBALS);
     while (!are_alike(module, twin, handle)) twin = next_of(module, twin);
     if (twin == handle || has_decoration(module, result_at(module, twin), ANY_DECORATION)) continue;
@@ -189,8 +196,9 @@ static void fill_lost_uses(Draft *draft) {
     again = false;
     FOR_EACH_IN_MODULE (handle, module) {
       if (instruction_at(module, handle)->section >= SECTION_GLOBALS &&
-          opcode_at(module, handle) != SpvOpFunction)
+          opcode_at(module, handle) != SpvOpFunction) {
         again |= fill_lost_operands(draft, handle);
+      }
     }
   }
 }

@@ -74,8 +74,10 @@ static void inline_call(Draft *draft, Handle function, uint32_t choice) {
   build_split(&builder, tail);
   build(&builder, SpvOpBranch, 0, OPERANDS(ID(entry)));
   const Id value = transplant_body(draft, callee, definition_of(module, tail), tail);
-  for (uint32_t i = 1; opcode_at(module, next_of(module, function)) == SpvOpFunctionParameter; i++)
+  for (uint32_t i = 1; opcode_at(module, next_of(module, function)) == SpvOpFunctionParameter;
+       i++) {
     supersede(draft, next_of(module, function), operand_at(module, call, i));
+  }
   supersede(draft, call, value);
   release(draft, function);
 }
@@ -97,8 +99,9 @@ static void retype_function(Module *module, Id function, Id return_type) {
   OperandList signature = {0};
   ARRAY_PUSH(signature, ID(return_type));
   FOR_EACH_IN_FUNCTION (handle, module, function) {
-    if (opcode_at(module, handle) == SpvOpFunctionParameter)
+    if (opcode_at(module, handle) == SpvOpFunctionParameter) {
       ARRAY_PUSH(signature, ID(instruction_at(module, handle)->type));
+    }
   }
   const Id type =
       intern_type(module, SpvOpTypeFunction, (Operands){signature.items, signature.count});
@@ -115,8 +118,9 @@ static void drop_parameter(Draft *draft, Handle parameter, uint32_t choice) {
   const Id id = result_at(module, parameter);
   uint32_t position = 0;
   for (Handle handle = definition_of(module, function); handle != parameter;
-       handle = next_of(module, handle))
+       handle = next_of(module, handle)) {
     position++;
+  }
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
     if (is_call_to(module, handle, function)) erase_operands(module, handle, position, 1);
   }
@@ -133,8 +137,9 @@ static void drop_return_value(Draft *draft, Handle start, uint32_t choice) {
   const Id void_type = intern_type(module, SpvOpTypeVoid, NO_OPERANDS);
   retype_function(module, function, void_type);
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
-    if (function_at(module, handle) == function && is_return(module, handle))
+    if (function_at(module, handle) == function && is_return(module, handle)) {
       module_rewrite(module, handle, SpvOpReturn, 0, NO_OPERANDS);
+    }
     if (!is_call_to(module, handle, function)) continue;
     OperandList operands = copy_operands(module, handle);
     module_insert(module, handle, SpvOpFunctionCall, void_type, module_fresh_id(module),
@@ -146,11 +151,13 @@ static void drop_return_value(Draft *draft, Handle start, uint32_t choice) {
 
 void list_signatures(const Module *module, Edits *edits) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
-    if (opcode_at(module, handle) == SpvOpFunctionParameter)
+    if (opcode_at(module, handle) == SpvOpFunctionParameter) {
       offer(edits, drop_parameter, handle, 0);
+    }
     if (opcode_at(module, handle) == SpvOpFunction &&
-        !is_void(module, instruction_at(module, handle)->type))
+        !is_void(module, instruction_at(module, handle)->type)) {
       offer(edits, drop_return_value, handle, 0);
+    }
   }
 }
 
@@ -160,13 +167,15 @@ static void promote(Draft *draft, Handle start, uint32_t choice) {
   const Handle entry_point = section_start(module, SECTION_ENTRY_POINTS);
   const Id demoted = operand_at(module, entry_point, 1);
   if (demoted != operand_at(draft->original, entry_point, 1)) return;
-  while (opcode_at(module, next_of(module, start)) == SpvOpFunctionParameter)
+  while (opcode_at(module, next_of(module, start)) == SpvOpFunctionParameter) {
     drop_parameter(draft, next_of(module, start), choice);
+  }
   drop_return_value(draft, start, choice);
   module_set_operand(module, entry_point, 1, result_at(module, start));
   FOR_EACH_IN_SECTION (mode, module, SECTION_EXECUTION_MODES) {
-    if (operand_at(module, mode, 0) == demoted)
+    if (operand_at(module, mode, 0) == demoted) {
       module_set_operand(module, mode, 0, result_at(module, start));
+    }
   }
 }
 
@@ -175,7 +184,8 @@ void list_promotions(const Module *module, Edits *edits) {
   if (opcode_at(module, entry_point) != SpvOpEntryPoint) return;
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
     if (opcode_at(module, handle) == SpvOpFunction &&
-        result_at(module, handle) != operand_at(module, entry_point, 1))
+        result_at(module, handle) != operand_at(module, entry_point, 1)) {
       offer(edits, promote, handle, 0);
+    }
   }
 }

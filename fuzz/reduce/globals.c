@@ -36,14 +36,16 @@ void list_constants(const Module *module, Edits *edits) {
   FOR_EACH_BACKWARDS (handle, module) {
     if (function_at(module, handle) || !is_constant(module, handle)) continue;
     const Operands operands = operands_at(module, handle);
-    if (operands.count && operands.items[operands.count - 1].is_id)
+    if (operands.count && operands.items[operands.count - 1].is_id) {
       offer(edits, make_null, handle, 0);
+    }
     uint32_t alternatives = 0;
     FOR_EACH_IN_SECTION (other, module, SECTION_GLOBALS) {
       if (other != handle && is_constant(module, other) &&
           instruction_at(module, other)->type == instruction_at(module, handle)->type &&
-          (have_same_bits(module, handle, other) || alternatives++ < MAX_ALTERNATIVES))
+          (have_same_bits(module, handle, other) || alternatives++ < MAX_ALTERNATIVES)) {
         offer(edits, replace_global, handle, result_at(module, other));
+      }
     }
   }
 }
@@ -137,8 +139,9 @@ static void drop_member(Draft *draft, Handle type, uint32_t index) {
 void list_members(const Module *module, Edits *edits) {
   FOR_EACH_BACKWARDS (handle, module) {
     if (opcode_at(module, handle) != SpvOpTypeStruct) continue;
-    for (uint32_t i = operands_at(module, handle).count; i > 0;)
+    for (uint32_t i = operands_at(module, handle).count; i > 0;) {
       offer(edits, drop_member, handle, --i);
+    }
   }
 }
 
@@ -166,8 +169,9 @@ static void replace_type(Draft *draft, Handle handle, Id successor) {
                            operand_of(module, type, 0) == operand_of(module, successor, 0);
   FOR_EACH_IN_SECTION (constant, module, SECTION_GLOBALS) {
     if (!same_layout && instruction_at(module, constant)->type == type &&
-        opcode_at(module, constant) != SpvOpUndef)
+        opcode_at(module, constant) != SpvOpUndef) {
       make_null(draft, constant, 0);
+    }
   }
   replace_global(draft, handle, successor);
 }
@@ -184,8 +188,9 @@ void list_types(const Module *module, Edits *edits) {
     uint32_t alternatives = 0;
     for (Handle other = section_start(module, SECTION_GLOBALS); other != handle;
          other = next_of(module, other)) {
-      if (opcode_at(module, other) == opcode && alternatives++ < MAX_ALTERNATIVES)
+      if (opcode_at(module, other) == opcode && alternatives++ < MAX_ALTERNATIVES) {
         offer(edits, replace_type, handle, result_at(module, other));
+      }
     }
   }
   if (first_vector) offer(edits, unwrap_vectors, first_vector, 1);

@@ -35,15 +35,17 @@ void list_statements(const Module *module, Edits *edits) {
   bool *used = find_used(module);
   FOR_EACH_BACKWARDS (handle, module) {
     if (is_ordinary(module, handle) &&
-        (!used[handle] || opcode_at(module, handle) == SpvOpFunctionCall))
+        (!used[handle] || opcode_at(module, handle) == SpvOpFunctionCall)) {
       offer(edits, delete_instruction, handle, 0);
+    }
   }
   free(used);
 }
 
 static void bypass(Draft *draft, Handle handle, Id successor) {
-  if (definition_of(draft->module, current_id(draft, successor)))
+  if (definition_of(draft->module, current_id(draft, successor))) {
     supersede(draft, handle, successor);
+  }
 }
 
 /* What the nearest store before a load, on every path to it, put there; 0 if there is none. */
@@ -52,8 +54,9 @@ static Id stored_value(const Module *module, Handle load) {
        handle = instruction_at(module, handle)->previous) {
     if (opcode_at(module, handle) == SpvOpStore &&
         operand_at(module, handle, 0) == operand_at(module, load, 0) &&
-        runs_before(module, handle, load))
+        runs_before(module, handle, load)) {
       return operand_at(module, handle, 1);
+    }
   }
   return 0;
 }
@@ -65,8 +68,9 @@ static Id earlier_twin(const Module *module, Handle handle) {
        other = instruction_at(module, other)->previous) {
     if (opcode_at(module, other) == instruction->opcode &&
         instruction_at(module, other)->type == instruction->type &&
-        runs_before(module, other, handle))
+        runs_before(module, other, handle)) {
       return result_at(module, other);
+    }
   }
   return 0;
 }
@@ -85,8 +89,9 @@ void list_bypasses(const Module *module, Edits *edits) {
       if (operands.items[i].is_id && opcode_of(module, id) != SpvOpFunction &&
           opcode_of(module, id) != SpvOpUndef &&
           type_of(module, id) == instruction_at(module, handle)->type &&
-          is_available(module, id, handle))
+          is_available(module, id, handle)) {
         offer(edits, bypass, handle, id);
+      }
     }
     const Id twin = earlier_twin(module, handle);
     if (twin) offer(edits, bypass, handle, twin);
@@ -110,8 +115,9 @@ void list_foldings(const Module *module, Edits *edits) {
       uint64_t bits = 0;
       if (instruction_at(module, constant)->type == instruction_at(module, handle)->type &&
           constant_bits(module, result_at(module, constant), &bits) && bits &&
-          alternatives++ < MAX_ALTERNATIVES)
+          alternatives++ < MAX_ALTERNATIVES) {
         offer(edits, fold_to_constant, handle, result_at(module, constant));
+      }
     }
   }
   free(used);
@@ -128,8 +134,9 @@ void list_operands(const Module *module, Edits *edits) {
     const Operands operands = operands_at(module, handle);
     for (uint32_t i = 0; instruction_at(module, handle)->block && i < operands.count; i++) {
       const Id id = operands.items[i].word;
-      if (operands.items[i].is_id && !is_global(module, id) && is_plain_value(module, id))
+      if (operands.items[i].is_id && !is_global(module, id) && is_plain_value(module, id)) {
         offer(edits, blank_operand, handle, i);
+      }
     }
   }
 }
@@ -173,17 +180,20 @@ void list_pointers(const Module *module, Edits *edits) {
     if (is_global_variable(module, id)) {
       FOR_EACH_WHILE (other, module, next_of(module, handle), section, SECTION_GLOBALS) {
         if (opcode_at(module, other) != SpvOpVariable ||
-            instruction_at(module, other)->type != type_of(module, id))
+            instruction_at(module, other)->type != type_of(module, id)) {
           continue;
+        }
         offer(edits, bypass, other, id);
         break;
       }
     }
     if (!type_info(module, pointee_of(module, id)).plain) continue;
     const bool local = storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate;
-    if (is_access_chain(module, handle) || (is_global_variable(module, id) && !local))
+    if (is_access_chain(module, handle) || (is_global_variable(module, id) && !local)) {
       offer(edits, replace_by_variable, handle, local ? storage : SpvStorageClassPrivate);
-    if (is_access_chain(module, handle) && !local)
+    }
+    if (is_access_chain(module, handle) && !local) {
       offer(edits, replace_by_variable, handle, SpvStorageClassWorkgroup);
+    }
   }
 }

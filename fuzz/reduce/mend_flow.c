@@ -31,8 +31,9 @@ static void drop_cut_off_blocks(Draft *draft, Id function) {
   Module *module = draft->module;
   Map loop_headers = {0}; /* By continue target. */
   FOR_EACH (const Block, block, flow_of(module, function)->blocks) {
-    if (opcode_at(module, block->merge) == SpvOpLoopMerge && is_reachable(block))
+    if (opcode_at(module, block->merge) == SpvOpLoopMerge && is_reachable(block)) {
       map_put(&loop_headers, operand_at(module, block->merge, 1), block->label);
+    }
   }
   Words labels = cut_off_blocks(draft, function, ORDINARY);
   FOR_EACH (const Id, label, labels) {
@@ -56,8 +57,9 @@ static bool names_lost_block(const Draft *draft, Handle handle) {
   for (uint32_t i = 0; i < operands.count; i++) {
     const Id id = operands.items[i].word;
     if (operands.items[i].is_id && !definition_of(draft->module, id) &&
-        !map_get(&draft->lost_types, id))
+        !map_get(&draft->lost_types, id)) {
       return true;
+    }
   }
   return false;
 }
@@ -66,8 +68,9 @@ static bool names_lost_block(const Draft *draft, Handle handle) {
 static void close_dead_ends(Draft *draft, Id function) {
   Words labels = {0};
   FOR_EACH (const Block, block, flow_of(draft->module, function)->blocks) {
-    if (names_lost_block(draft, block->terminator) || names_lost_block(draft, block->merge))
+    if (names_lost_block(draft, block->terminator) || names_lost_block(draft, block->merge)) {
       ARRAY_PUSH(labels, block->label);
+    }
   }
   FOR_EACH (const Id, label, labels) empty_block(draft, *label);
   ARRAY_FREE(labels);
@@ -99,15 +102,17 @@ static void mend_phis(Draft *draft, Id function) {
   FOR_EACH (const Block, block, flow->blocks) {
     for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
       Words *list = &predecessors[successor_of(flow, block, i) - flow->blocks.items];
-      if (!list->count || list->items[list->count - 1] != block->label)
+      if (!list->count || list->items[list->count - 1] != block->label) {
         ARRAY_PUSH(*list, block->label);
+      }
     }
   }
   uint32_t labels_seen = 0;
   FOR_EACH_IN_FUNCTION (handle, module, function) {
     labels_seen += opcode_at(module, handle) == SpvOpLabel;
-    if (opcode_at(module, handle) == SpvOpPhi)
+    if (opcode_at(module, handle) == SpvOpPhi) {
       mend_phi(draft, handle, &predecessors[labels_seen - 1]);
+    }
   }
   for (uint32_t i = 0; i < count; i++) ARRAY_FREE(predecessors[i]);
   free(predecessors);

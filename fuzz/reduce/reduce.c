@@ -205,8 +205,9 @@ static bool run_pass(Engine *engine, Phase phase) {
         improved = true;
       }
     }
-    if (advance(&search, refused))
+    if (advance(&search, refused)) {
       map_put(&engine->refusals, refusal_key(engine, &engine->edits.items[search.next - 1]), true);
+    }
   }
   return improved;
 }
@@ -245,8 +246,9 @@ static void compact_ids(Engine *engine) {
   renumber(&compact->module);
   module_write(&compact->module, &compact->words);
   if (is_admissible(engine, &compact->words) &&
-      is_interesting(engine->reducer->tester, &compact->words))
+      is_interesting(engine->reducer->tester, &compact->words)) {
     report(engine, &compact->words);
+  }
 }
 
 static void candidate_free(Candidate *candidate) {

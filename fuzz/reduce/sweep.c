@@ -113,8 +113,9 @@ bool *find_used(const Module *module) {
 
 static void drop_lost_targets(Module *module, Handle handle, uint32_t first, uint32_t stride) {
   for (uint32_t end = operands_at(module, handle).count; end >= first + stride; end -= stride) {
-    if (!definition_of(module, operand_at(module, handle, end - stride)))
+    if (!definition_of(module, operand_at(module, handle, end - stride))) {
       erase_operands(module, handle, end - stride, stride);
+    }
   }
 }
 
@@ -127,8 +128,9 @@ static void remove_all_but(Module *module, const bool *needed) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS)
     drop_lost_targets(module, handle, interface_start(module, handle), 1);
   FOR_EACH_IN_SECTION (handle, module, SECTION_ANNOTATIONS) {
-    if (target_stride(module, handle))
+    if (target_stride(module, handle)) {
       drop_lost_targets(module, handle, 1, target_stride(module, handle));
+    }
   }
 }
 

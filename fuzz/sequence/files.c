@@ -18,8 +18,9 @@ static const BuiltinSeed *builtin_at(const char *path) {
 static bool read_input(const char *path, Text *contents, Error *error) {
   if (!is_builtin_path(path)) return file_read(path, contents, error);
   const BuiltinSeed *seed = builtin_at(path);
-  if (!seed)
+  if (!seed) {
     return FAIL(error, "%s: there is no such built-in seed; `spvmorph corpus` lists them", path);
+  }
   text_append(contents, seed->module, seed->module_size);
   return true;
 }
@@ -155,8 +156,9 @@ bool check_variant_paths(const VariantPaths *paths, const char *const *inputs, s
 }
 
 bool encode_module_for(const char *path, const Words *module, Text *contents, Error *error) {
-  if (ends_with(path, ".spvasm"))
+  if (ends_with(path, ".spvasm")) {
     return encode_assembly(module, contents, error) || FAIL_IN(error, "%s", path);
+  }
   encode_binary(module, contents);
   return true;
 }

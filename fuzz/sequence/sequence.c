@@ -163,8 +163,9 @@ static bool decode_options(Sequence *sequence, const OptionsMessage *options, Er
 
 bool sequence_decode(Sequence *sequence, const Text *contents, uint64_t *seed_hash, Error *error) {
   if (!contents->count) return FAIL(error, "the file is empty");
-  if (is_spirv_binary(contents->items, contents->count))
+  if (is_spirv_binary(contents->items, contents->count)) {
     return FAIL(error, "this is a module, not a sequence");
+  }
   const SequenceMessage *message = parse_message(contents, &sequence->arena, error);
   if (!message || !check_is_known(message, error)) return false;
   if (message->options && !decode_options(sequence, message->options, error)) return false;

@@ -64,8 +64,9 @@ static bool test(State *state) {
   replay(state, candidate_validation(state));
   const bool interesting =
       !state->trial.rejected && is_interesting(state->shrinker->tester, &state->trial.words);
-  if (state->trial.rejected || (interesting && is_smaller(&state->trial, state->shrinker->best)))
+  if (state->trial.rejected || (interesting && is_smaller(&state->trial, state->shrinker->best))) {
     adopt(state);
+  }
   return interesting;
 }
 
@@ -118,8 +119,9 @@ static void announce_midpoints(State *state, const Selection *selection, uint32_
   for (uint32_t node = 1; lookahead > 1 && node <= lookahead; node++) {
     uint32_t from = low;
     uint32_t to = high;
-    for (int bit = 30 - __builtin_clz(node); bit >= 0; bit--)
+    for (int bit = 30 - __builtin_clz(node); bit >= 0; bit--) {
       *(node >> bit & 1 ? &from : &to) = from + (to - from) / 2;
+    }
     if (to - from < 2) continue;
     select_steps(state, selection, from + (to - from) / 2);
     announce(state);
@@ -162,8 +164,9 @@ typedef bool Change(State *state, uint32_t number);
 static bool delete_kind(State *state, uint32_t number) {
   state->candidate.count = 0;
   FOR_EACH (StepMessage *const, step, state->shrinker->best->steps) {
-    if (number >= KIND_COUNT || kind_of(*step) != &kinds[number])
+    if (number >= KIND_COUNT || kind_of(*step) != &kinds[number]) {
       ARRAY_PUSH(state->candidate, *step);
+    }
   }
   return number < KIND_COUNT;
 }
@@ -283,8 +286,10 @@ bool find_nearest_passing(Shrinker *shrinker, Growth *passing) {
   for (uint32_t number = 0; delete_step(&state, number); number++) {
     replay(&state, VALIDATE_NONE);
     const uint32_t instructions = instruction_count(&state.trial.variant.module);
-    if (pair_key(state.trial.steps.count, instructions) <= pair_key(most_steps, most_instructions))
+    if (pair_key(state.trial.steps.count, instructions) <=
+        pair_key(most_steps, most_instructions)) {
       continue;
+    }
     most_steps = state.trial.steps.count;
     most_instructions = instructions;
     nearest = number;

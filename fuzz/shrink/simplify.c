@@ -43,8 +43,9 @@ static void move_place(Step *step, Reference **place, const Steps *earlier) {
 static void prefix_address(AddressMessage *address, const AddressMessage *prefix, Arena *arena) {
   const size_t count = prefix->n_index + address->n_index;
   Reference **indices = arena_allocate(arena, count * sizeof(Reference *));
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
     indices[i] = i < prefix->n_index ? prefix->index[i] : address->index[i - prefix->n_index];
+  }
   *address = *prefix;
   address->index = indices;
   address->n_index = count;
@@ -100,8 +101,9 @@ static void simplify_reference(Reference *reference, Countdown *countdown) {
     return;
   }
   if (reference->n_fallback && is_turn(countdown)) reference->n_fallback = 0;
-  if (reference->literal && reference->literal->bits && is_turn(countdown))
+  if (reference->literal && reference->literal->bits && is_turn(countdown)) {
     reference->literal->bits = 0;
+  }
 }
 
 static void simplify_field(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field,
@@ -111,10 +113,12 @@ static void simplify_field(ProtobufCMessage *message, const ProtobufCFieldDescri
   if (field->type == PROTOBUF_C_TYPE_STRING) {
     for (size_t i = 0; i < LENGTH(plainest_names); i++) {
       if (strcmp(field->name, plainest_names[i].field) != 0 ||
-          strcmp(*(char **)member, plainest_names[i].value) == 0)
+          strcmp(*(char **)member, plainest_names[i].value) == 0) {
         continue;
-      if (is_turn(countdown))
+      }
+      if (is_turn(countdown)) {
         *(char **)member = arena_string(countdown->arena, plainest_names[i].value);
+      }
     }
   } else if (field->type == PROTOBUF_C_TYPE_MESSAGE) {
     if (*(void **)member && is_turn(countdown)) *(void **)member = NULL;

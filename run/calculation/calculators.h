@@ -32,8 +32,9 @@ static inline Handle undefined_among(const Cell *cells, uint32_t count) {
 
 /* Gives the whole result this cause of being undefined, unless that is 0. */
 static inline bool leave_undefined(const Calculation *calculation, Handle cause, Cell *result) {
-  for (uint32_t i = 0; cause && i < cell_count(calculation->result); i++)
+  for (uint32_t i = 0; cause && i < cell_count(calculation->result); i++) {
     result[i] = (Cell){.undefined = cause};
+  }
   return cause != 0;
 }
 

@@ -60,8 +60,9 @@ LANEWISE_CALCULATOR(calculate_float_comparison, float_comparison_lane)
 static uint64_t float_to_integer(Lane *lane, bool is_signed) {
   const double whole = trunc(float_in(lane, 0));
   const double limit = ldexp(1, (int)lane->calculation->result.numeric.width - is_signed);
-  if (whole >= (is_signed ? -limit : 0) && whole < limit)
+  if (whole >= (is_signed ? -limit : 0) && whole < limit) {
     return is_signed ? (uint64_t)(int64_t)whole : (uint64_t)whole;
+  }
   lane->fault = isnan(whole) ? "conversion of a NaN to an integer"
                              : "conversion of a float to an integer that cannot hold it";
   return 0;

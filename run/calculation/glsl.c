@@ -13,8 +13,9 @@ static double maximum(double x, double y) { return x < y || isnan(x) ? y : x; }
 static double clamp(double x, double low, double high) { return minimum(maximum(x, low), high); }
 
 static double mix(Precision precision, double x, double y, double share) {
-  if (reassociates(precision))
+  if (reassociates(precision)) {
     return add(precision, x, multiply(precision, subtract(precision, y, x), share));
+  }
   return add(precision, multiply(precision, x, subtract(precision, 1, share)),
              multiply(precision, y, share));
 }

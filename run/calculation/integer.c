@@ -236,8 +236,9 @@ static uint64_t glsl_integer_lane(Lane *lane) {
   const int64_t c = signed_in(lane, 2);
   switch (lane->calculation->number) {
     case GLSLstd450SAbs:
-      if (lane->calculation->no_signed_wrap && is_minimum(bits[0], width_in(lane)))
+      if (lane->calculation->no_signed_wrap && is_minimum(bits[0], width_in(lane))) {
         lane->fault = signed_wrap;
+      }
       return a < 0 ? -bits[0] : bits[0];
     case GLSLstd450SSign: return a < 0 ? UINT64_MAX : a > 0;
     case GLSLstd450UMin: return MIN(bits[0], bits[1]);

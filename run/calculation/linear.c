@@ -7,8 +7,9 @@ enum { MAX_CELLS = MAX_LANES * MAX_LANES };
 static Handle read_floats(const Calculation *calculation, Rounding rounding,
                           const Cell *const *operands, uint32_t operand, double *values) {
   const uint32_t count = cell_count(calculation->shapes[operand]);
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; i < count; i++) {
     values[i] = read_float(calculation, rounding, operand, operands[operand][i].bits);
+  }
   return undefined_among(operands[operand], count);
 }
 
@@ -44,8 +45,9 @@ const char *calculate_product(const Calculation *calculation, Rounding rounding,
     const uint32_t row = i % rows;
     const uint32_t column = i / rows * terms;
     Handle undefined = suspect ? undefined_among(operands[1] + column, terms) : 0;
-    for (uint32_t j = 0; suspect && !undefined && j < terms; j++)
+    for (uint32_t j = 0; suspect && !undefined && j < terms; j++) {
       undefined = operands[0][j * rows + row].undefined;
+    }
     const double sum =
         dot(result_precision(calculation, rounding), left + row, rows, right + column, terms);
     result[i] = undefined ? (Cell){.undefined = undefined} : float_cell(calculation, rounding, sum);
@@ -79,8 +81,9 @@ static void scale(Precision precision, double *vector, double factor, uint32_t l
 
 static void subtract_multiple(Precision precision, double *vector, double factor,
                               const double *other, uint32_t lanes) {
-  for (uint32_t i = 0; i < lanes; i++)
+  for (uint32_t i = 0; i < lanes; i++) {
     vector[i] = subtract(precision, vector[i], multiply(precision, factor, other[i]));
+  }
 }
 
 static void reflect(Precision precision, double *incident, const double *normal, uint32_t lanes) {
@@ -129,13 +132,15 @@ const char *calculate_geometry(const Calculation *calculation, Rounding rounding
   double vectors[MAX_CALCULATION_OPERANDS][MAX_LANES] = {{0}};
   for (uint32_t i = 0; i < calculation->operand_count; i++) {
     if (leave_undefined(calculation, read_floats(calculation, rounding, operands, i, vectors[i]),
-                        result))
+                        result)) {
       return NULL;
+    }
   }
   geometry(result_precision(calculation, rounding), calculation->number, vectors[0], vectors[1],
            vectors[2], calculation->shapes[0].numeric.lanes);
-  for (uint32_t i = 0; i < calculation->result.numeric.lanes; i++)
+  for (uint32_t i = 0; i < calculation->result.numeric.lanes; i++) {
     result[i] = float_cell(calculation, rounding, vectors[0][i]);
+  }
   return NULL;
 }
 
@@ -169,8 +174,10 @@ static double determinant(Precision precision, const double *matrix, uint32_t si
 const char *calculate_determinant(const Calculation *calculation, Rounding rounding,
                                   const Cell *const *operands, Cell *result) {
   double matrix[MAX_CELLS] = {0};
-  if (leave_undefined(calculation, read_floats(calculation, rounding, operands, 0, matrix), result))
+  if (leave_undefined(calculation, read_floats(calculation, rounding, operands, 0, matrix),
+                      result)) {
     return NULL;
+  }
   *result = float_cell(
       calculation, rounding,
       determinant(result_precision(calculation, rounding), matrix, calculation->shapes[0].columns));
@@ -182,8 +189,10 @@ const char *calculate_inverse(const Calculation *calculation, Rounding rounding,
   const Precision precision = result_precision(calculation, rounding);
   const uint32_t size = calculation->result.columns;
   double matrix[MAX_CELLS] = {0};
-  if (leave_undefined(calculation, read_floats(calculation, rounding, operands, 0, matrix), result))
+  if (leave_undefined(calculation, read_floats(calculation, rounding, operands, 0, matrix),
+                      result)) {
     return NULL;
+  }
   const double exact = determinant((Precision){ROUNDING_EXACT, 64}, matrix, size);
   if (leave_undefined(calculation, exact == 0 ? calculation->at : 0, result)) return NULL;
   double divisor = rounding ? determinant(precision, matrix, size) : exact;

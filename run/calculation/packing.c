@@ -70,8 +70,9 @@ const char *calculate_pack(const Calculation *calculation, Rounding rounding,
 }
 
 static double unpack_float(uint32_t number, Rounding rounding, uint64_t bits, uint32_t width) {
-  if (number == GLSLstd450UnpackHalf2x16)
+  if (number == GLSLstd450UnpackHalf2x16) {
     return rounded((Precision){rounding, 16}, float_from_bits(bits, 16));
+  }
   const bool is_signed = number == GLSLstd450UnpackSnorm4x8 || number == GLSLstd450UnpackSnorm2x16;
   const double value = is_signed ? (double)sign_extend(bits, width) : (double)bits;
   return fmin(

@@ -97,8 +97,9 @@ static bool find_shapes(const Module *module, Operands operands, Calculation *ca
   calculation->operand_count = operands.count;
   for (uint32_t i = 0; i < operands.count; i++) {
     calculation->operands[i] = operands.items[i].word;
-    if (!find_shape(module, type_of(module, operands.items[i].word), &calculation->shapes[i]))
+    if (!find_shape(module, type_of(module, operands.items[i].word), &calculation->shapes[i])) {
       return false;
+    }
   }
   return find_shape(module, type, &calculation->result);
 }

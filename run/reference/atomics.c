@@ -68,9 +68,10 @@ static Cell updated(const Machine *machine, SpvOp opcode, uint32_t width, Cell o
   if (opcode == SpvOpAtomicIIncrement || opcode == SpvOpAtomicIDecrement) value = (Cell){1};
   if (opcode == SpvOpAtomicISub || opcode == SpvOpAtomicIDecrement) value.bits = -value.bits;
   for (size_t i = 0; i < LENGTH(rows); i++) {
-    if (rows[i].opcode == opcode)
+    if (rows[i].opcode == opcode) {
       return combine(rows[i].combination, (Numeric){rows[i].kind, width, 1}, old, value,
                      machine->mode.rounding);
+    }
   }
   return value;
 }
@@ -83,8 +84,9 @@ static bool perform_atomic(Machine *machine, Invocation *invocation, const Actio
   const Access read = {.atomic = true, .scope = constant_operand(machine, action, 1)};
   uint32_t semantics = constant_operand(machine, action, 2);
   Cell old = {0};
-  if (opcode != SpvOpAtomicStore && !transfer(machine, invocation, action, pointer, &old, read))
+  if (opcode != SpvOpAtomicStore && !transfer(machine, invocation, action, pointer, &old, read)) {
     return false;
+  }
   Cell value = updated(machine, opcode, action->detail, old, *argument(invocation, action, 3));
   bool writes = opcode != SpvOpAtomicLoad;
   if (opcode == SpvOpAtomicCompareExchange) {
@@ -95,8 +97,9 @@ static bool perform_atomic(Machine *machine, Invocation *invocation, const Actio
     if (!writes) semantics = constant_operand(machine, action, 3);
   }
   if (writes &&
-      !transfer(machine, invocation, action, pointer, &value, (Access){true, true, read.scope}))
+      !transfer(machine, invocation, action, pointer, &value, (Access){true, true, read.scope})) {
     return false;
+  }
   if (action->count) *result_of(invocation, action) = old;
   machine->ran_atomics = true;
   return synchronize_atomic(machine, invocation, action, pointer, semantics, writes) &&

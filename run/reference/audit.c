@@ -45,10 +45,12 @@ static bool check_synonym(Machine *machine, Invocation *invocation, const Action
     const Cell a = result_of(invocation, action)[i];
     const Cell b = action->arguments[0] ? argument(invocation, action, 0)[i] : constant;
     if ((a.undefined && b.undefined) ||
-        (!a.undefined && !b.undefined && a.bits == b.bits && a.object == b.object))
+        (!a.undefined && !b.undefined && a.bits == b.bits && a.object == b.object)) {
       continue;
-    if (a.undefined || b.undefined)
+    }
+    if (a.undefined || b.undefined) {
       return FALSE_FACT(machine, action, "only one of %%%u and its synonym is defined", id);
+    }
     if (!action->arguments[0]) {
       return FALSE_FACT(machine, action,
                         "%%%u holds 0x%llx, though a fact says that it equals the constant 0x%llx",
@@ -88,8 +90,9 @@ static void add_synonym_check(Program *program, uint32_t number) {
   for (uint32_t i = 0;
        !synonym->has_bits && !check.arguments[0] && i < program->claims->synonyms.count; i++) {
     if (i == number || all[i].group != synonym->group ||
-        !has_value_at(program->module, all[i].part.object, at))
+        !has_value_at(program->module, all[i].part.object, at)) {
       continue;
+    }
     check.arguments[0] = cells_of_part(program->values, &all[i].part).from;
     check.arguments[1] = all[i].part.object;
   }
@@ -98,8 +101,9 @@ static void add_synonym_check(Program *program, uint32_t number) {
 
 static uint64_t scrambled(Machine *machine, Numeric numeric) {
   const uint64_t noise = random_bits(&machine->random);
-  if (numeric.kind == FLOATING)
+  if (numeric.kind == FLOATING) {
     return float_to_bits((double)(noise % 2048) / 256 - 4, numeric.width);
+  }
   return (noise >> 63 ? noise : noise % 8) & width_mask(numeric.width);
 }
 
@@ -111,8 +115,9 @@ typedef struct {
 
 static bool scramble_cell(void *context, const Layout *leaf, uint32_t slot) {
   const Visit *visit = context;
-  if (leaf->kind == LAYOUT_SCALAR)
+  if (leaf->kind == LAYOUT_SCALAR) {
     visit->cells[slot].bits = scrambled(visit->machine, leaf->numeric);
+  }
   return true;
 }
 
@@ -139,11 +144,13 @@ static void mark_pointee(Machine *machine, Cell pointer) {
   const Layout *layout = layout_at(machine->layouts, target.layout);
   Visit visit = {machine, .object = &machine->objects.items[pointer.object]};
   if (layout->kind == LAYOUT_DESCRIPTORS) {
-    for (uint32_t i = 0; i < layout->count; i++)
+    for (uint32_t i = 0; i < layout->count; i++) {
       mark_pointee(machine, pointer_to(pointer.object + i, (Member){0, layout->element}));
+    }
   } else if (pointer.object == OWN_OBJECT) {
-    for (uint32_t i = 0; i < layout->cells; i++)
+    for (uint32_t i = 0; i < layout->cells; i++) {
       machine->irrelevant_cells[target.offset + i] = true;
+    }
   } else if (visit.object->flags && layout->in_bytes) {
     visit_leaves(machine->layouts, target, visit.object->size, mark_byte, &visit);
   } else if (visit.object->flags) {
@@ -156,8 +163,9 @@ static bool mark_irrelevant(Machine *machine, Invocation *invocation, const Acti
   Cell pointer = *result_of(invocation, action);
   /* A global is the same for every invocation, so the first to run can speak for all. */
   if (pointer.undefined || pointer.object == NULL_OBJECT ||
-      (is_global(machine->module, part->object) && machine->started > 1))
+      (is_global(machine->module, part->object) && machine->started > 1)) {
     return true;
+  }
   for (uint32_t i = 0; i < part->path.length; i++) {
     if (!step_into(machine, &pointer, part->path.index[i])) return true;
   }
@@ -177,8 +185,9 @@ void add_audit(Program *program, Id id) {
   }
   for (uint32_t i = 0; (claimed & HAS_IRRELEVANT_POINTEE) && i < claims->irrelevant_pointees.count;
        i++) {
-    if (claims->irrelevant_pointees.items[i].object == id)
+    if (claims->irrelevant_pointees.items[i].object == id) {
       add_action(program, mark_irrelevant, at)->detail = i;
+    }
   }
   if (claimed & IRRELEVANT) {
     add_action(program, scramble, at)->detail =

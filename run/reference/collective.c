@@ -198,10 +198,12 @@ static bool is_between(SpvOp opcode, SpvOp first, SpvOp last) {
 static PerformTogether *find_subgroup_action(SpvOp opcode) {
   if (opcode == SpvOpControlBarrier) return perform_subgroup_barrier;
   if (is_between(opcode, SpvOpGroupNonUniformElect, SpvOpGroupNonUniformAllEqual) ||
-      opcode == SpvOpGroupNonUniformBallot)
+      opcode == SpvOpGroupNonUniformBallot) {
     return perform_vote;
-  if (is_between(opcode, SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformLogicalXor))
+  }
+  if (is_between(opcode, SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformLogicalXor)) {
     return perform_reduction;
+  }
   return is_between(opcode, SpvOpGroupNonUniformBroadcast, SpvOpGroupNonUniformQuadSwap)
              ? perform_shuffle
              : NULL;

@@ -27,12 +27,14 @@ static void add_calculation(Program *program, const Calculation *calculation) {
   const Module *module = program->module;
   const Handle at = calculation->at;
   Action *action = add_action(program, perform_calculation, at);
-  for (uint32_t i = 0; i < calculation->operand_count; i++)
+  for (uint32_t i = 0; i < calculation->operand_count; i++) {
     action->arguments[i] = slot_of(program->values, calculation->operands[i]);
+  }
   action->detail = program->calculations.count;
   ARRAY_PUSH(program->calculations, *calculation);
-  if (opcode_at(module, at) != SpvOpExtInst || !is_pointer(module, operand_at(module, at, 3)))
+  if (opcode_at(module, at) != SpvOpExtInst || !is_pointer(module, operand_at(module, at, 3))) {
     return;
+  }
   /* Modf and Frexp give their second part through a pointer. */
   const Move first_part = {action->result, reserve_slots(program->values, 2 * action->count),
                            action->count};
@@ -47,8 +49,9 @@ bool translate_value(Program *program, Handle at) {
     add_calculation(program, &calculation);
     return true;
   }
-  if (opcode_at(program->module, at) == SpvOpSelect)
+  if (opcode_at(program->module, at) == SpvOpSelect) {
     return add_action(program, perform_select, at) != NULL;
+  }
   Moves moves = {0};
   const bool planned = plan_moves(program->values, at, &moves);
   FOR_EACH (const Move, move, moves) add_move(program, *move, at);

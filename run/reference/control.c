@@ -14,16 +14,18 @@ static bool perform_conditional(Machine *machine, Invocation *invocation, const 
   Cell condition = *argument(invocation, action, 0);
   /* If only another rounding makes it undefined, the roundings try both ways. */
   if (condition.undefined && machine->mode.rounding) condition = (Cell){machine->mode.rounding % 2};
-  if (condition.undefined)
+  if (condition.undefined) {
     return undefined_value_reaches(machine, action->at, condition.undefined, "a branch");
+  }
   return go_to(machine, invocation,
                operand_at(machine->module, action->at, condition.bits ? 1 : 2));
 }
 
 static bool perform_switch(Machine *machine, Invocation *invocation, const Action *action) {
   const Cell selector = *argument(invocation, action, 0);
-  if (selector.undefined)
+  if (selector.undefined) {
     return undefined_value_reaches(machine, action->at, selector.undefined, "a branch");
+  }
   const Operands operands = operands_at(machine->module, action->at);
   const uint32_t width = action->detail;
   const uint32_t words = width > 32 ? 2 : 1;
@@ -37,8 +39,9 @@ static bool perform_switch(Machine *machine, Invocation *invocation, const Actio
 
 static bool perform_call(Machine *machine, Invocation *invocation, const Action *action) {
   FOR_EACH (const uint32_t, call, invocation->returns) {
-    if (machine->program->actions.items[*call].detail == action->detail)
+    if (machine->program->actions.items[*call].detail == action->detail) {
       return UNSUPPORTED(machine, action, "recursion");
+    }
   }
   ARRAY_PUSH(invocation->returns, invocation->next - 1);
   return go_to(machine, invocation, action->detail);
@@ -51,8 +54,9 @@ static bool perform_return(Machine *machine, Invocation *invocation, const Actio
   }
   const uint32_t call = invocation->returns.items[--invocation->returns.count];
   const Action *caller = &machine->program->actions.items[call];
-  if (action->arguments[0])
+  if (action->arguments[0]) {
     run_move(invocation->cells, (Move){caller->result, action->arguments[0], caller->count}, 0);
+  }
   invocation->next = call + 1;
   return true;
 }
@@ -61,8 +65,9 @@ static bool perform_demote(Machine *machine, Invocation *invocation, const Actio
   (void)action;
   invocation->helper = true;
   FOR_EACH (const Port, port, machine->program->inputs) {
-    if (port->site.space == SPACE_BUILT_IN && port->site.first == SpvBuiltInHelperInvocation)
+    if (port->site.space == SPACE_BUILT_IN && port->site.first == SpvBuiltInHelperInvocation) {
       invocation->cells[port->slot].bits = 1;
+    }
   }
   return true;
 }

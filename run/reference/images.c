@@ -55,10 +55,12 @@ static void read_image_operand(const Decoder *decoder, uint32_t bit, uint32_t *i
   for (uint32_t i = 0; i < 3; i++) {
     if (bit == SpvImageOperandsGradMask) request->gradients[1][i] = numbers[i];
     for (uint32_t corner = 0; corner < 4; corner++) {
-      if (bit & (SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask))
+      if (bit & (SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask)) {
         request->offsets[corner][i] = (int64_t)numbers[i];
-      if (bit == SpvImageOperandsConstOffsetsMask && i < 2)
+      }
+      if (bit == SpvImageOperandsConstOffsetsMask && i < 2) {
         request->offsets[corner][i] = (int64_t)numbers[2 * corner + i];
+      }
     }
   }
 }
@@ -67,11 +69,14 @@ static bool find_image(Machine *machine, Invocation *invocation, const Action *a
                        Request *request) {
   const Cell image = *argument(invocation, action, 0);
   *request = (Request){.object = image.object};
-  if (image.undefined)
-    return undefined_value_reaches(machine, action->at, image.undefined, "an address");
+  if (image.undefined) {
+    undefined_value_reaches(machine, action->at, image.undefined, "an address");
+    return false;
+  }
   const Resource *resource = machine->objects.items[image.object].resource;
-  if (!resource || !resource->image.axes)
+  if (!resource || !resource->image.axes) {
     return UNSUPPORTED(machine, action, "an image that is no descriptor");
+  }
   request->image = &resource->image;
   return true;
 }
@@ -96,16 +101,18 @@ static bool decode(Machine *machine, Invocation *invocation, const Action *actio
                image->axes + direction + (layer || request->projective));
   uint32_t index = 2;
   if (request->has_reference) read_numbers(&decoder, index, &request->reference, 1);
-  if (opcode == SpvOpImageGather)
+  if (opcode == SpvOpImageGather) {
     request->component = (uint32_t)operand_cells(machine, invocation, action, index)->bits;
+  }
   if (opcode == SpvOpImageTexelPointer) {
     read_image_operand(&decoder, SpvImageOperandsSampleMask, &index);
     return true;
   }
   index += request->has_reference || opcode == SpvOpImageGather || opcode == SpvOpImageWrite;
   request->mask = operand_at(machine->module, action->at, index++);
-  if (request->mask >= SpvImageOperandsOffsetsMask)
+  if (request->mask >= SpvImageOperandsOffsetsMask) {
     return UNSUPPORTED(machine, action, "the image operand Offsets");
+  }
   for (uint32_t bit = 1; bit <= SpvImageOperandsMinLodMask; bit <<= 1) {
     if (request->mask & bit) read_image_operand(&decoder, bit, &index);
   }
@@ -117,8 +124,9 @@ static bool decode(Machine *machine, Invocation *invocation, const Action *actio
 static uint32_t number_texel(const Image *image, uint32_t level, const int64_t position[3],
                              int64_t layer, int64_t sample) {
   int64_t texel = layer;
-  for (uint32_t axis = 3; axis-- > 0;)
+  for (uint32_t axis = 3; axis-- > 0;) {
     texel = texel * extent_at(image, axis, level) + position[axis];
+  }
   return (uint32_t)(texel * image->samples + sample);
 }
 
@@ -136,8 +144,9 @@ static bool locate_texel(const Invocation *invocation, const Request *request, u
   }
   const int64_t layer = image->layers > 1 ? (int64_t)request->coordinate[image->axes] : 0;
   if (layer < 0 || layer >= image->layers || request->sample < 0 ||
-      request->sample >= image->samples)
+      request->sample >= image->samples) {
     return false;
+  }
   *texel = number_texel(image, *level, position, layer, request->sample);
   return true;
 }
@@ -177,8 +186,9 @@ static bool perform_write(Machine *machine, Invocation *invocation, const Action
   uint32_t level = 0;
   uint32_t texel = 0;
   if (!decode(machine, invocation, action, &request)) return false;
-  if (request.undefined)
+  if (request.undefined) {
     return undefined_value_reaches(machine, action->at, request.undefined, "an address");
+  }
   /* Vulkan drops a write outside the image. */
   if (!locate_texel(invocation, &request, &level, &texel)) return true;
   for (uint32_t i = 0;
@@ -187,8 +197,9 @@ static bool perform_write(Machine *machine, Invocation *invocation, const Action
     Cell cell = argument(invocation, action, 2)[i];
     cell.bits = quantize_channel(request.image, i, cell.bits, machine->mode.rounding);
     if (!transfer(machine, invocation, action, channel_pointer(action, &request, texel, i), &cell,
-                  (Access){.write = true}))
+                  (Access){.write = true})) {
       return false;
+    }
   }
   return true;
 }
@@ -198,10 +209,12 @@ static bool perform_texel_pointer(Machine *machine, Invocation *invocation, cons
   uint32_t level = 0;
   uint32_t texel = 0;
   if (!decode(machine, invocation, action, &request)) return false;
-  if (request.undefined)
+  if (request.undefined) {
     return undefined_value_reaches(machine, action->at, request.undefined, "an address");
-  if (!locate_texel(invocation, &request, &level, &texel))
+  }
+  if (!locate_texel(invocation, &request, &level, &texel)) {
     return UNDEFINED_BEHAVIOUR(machine, action, "the texel is out of range");
+  }
   *result_of(invocation, action) = channel_pointer(action, &request, texel, 0);
   return true;
 }
@@ -276,8 +289,9 @@ static double read_corner(const Request *request, int64_t layer, uint32_t level,
   }
   uint64_t channels[4];
   derived_texel(image, level, number_texel(image, level, position, layer, 0), channels);
-  for (uint32_t i = 0; i < 4; i++)
+  for (uint32_t i = 0; i < 4; i++) {
     values[i] = filtered ? float_from_bits(channels[i], image->channel.width) : (double)channels[i];
+  }
   if (request->has_reference) values[0] = request->reference < values[0];
   return weight;
 }
@@ -373,8 +387,9 @@ static bool add_texel_action(Program *program, Perform *perform, Handle at, Id v
   const Id image = operand_at(module, at, 0);
   const Id channel = operand_of(
       module, is_pointer(module, image) ? pointee_of(module, image) : type_of(module, image), 0);
-  if (value && numeric_of(module, value).width != type_info(module, channel).numeric.width)
+  if (value && numeric_of(module, value).width != type_info(module, channel).numeric.width) {
     return false;
+  }
   add_action(program, perform, at)->detail = layout_in_bytes(&program->values->layouts, channel);
   return true;
 }
@@ -402,8 +417,9 @@ bool translate_image(Program *program, Handle at) {
     case SpvOpImageSampleProjImplicitLod:
     case SpvOpImageSampleProjDrefImplicitLod:
     case SpvOpImageQueryLod:
-      if (stages_of_entry_point(module, program->launch.entry_point) != STAGE_FRAGMENT)
+      if (stages_of_entry_point(module, program->launch.entry_point) != STAGE_FRAGMENT) {
         return false;
+      }
       add_action(program, wait_for_others, at)->together = perform_implicit_sample;
       return true;
     default: return false;

@@ -116,8 +116,9 @@ static bool take_turns(Machine *machine) {
         &machine->invocations[schedule == REVERSED ? size - 1 - i : (first + i) % size];
     if (invocation->state != RUNNING) continue;
     any = true;
-    if (schedule != INTERLEAVED || random_chance(&machine->random, 70))
+    if (schedule != INTERLEAVED || random_chance(&machine->random, 70)) {
       advance(machine, invocation);
+    }
   }
   return any;
 }
@@ -146,8 +147,9 @@ static const Invocation *earliest_of(const Invocation *invocations, uint32_t cou
   for (const Invocation *invocation = invocations; invocation < invocations + count; invocation++) {
     if (invocation->state == RUNNING) return NULL;
     if (invocation->state == WAITING &&
-        (!leader || compare_positions(&invocation->position, &leader->position) < 0))
+        (!leader || compare_positions(&invocation->position, &leader->position) < 0)) {
       leader = invocation;
+    }
   }
   return leader;
 }
@@ -175,9 +177,10 @@ static bool release_subgroup(Machine *machine, Invocation *members, uint32_t cou
 static bool run_round(Machine *machine) {
   const uint32_t size = machine->group_size;
   bool moved = take_turns(machine);
-  for (uint32_t i = 0; i < size && !machine->outcome->verdict; i += SUBGROUP_SIZE)
+  for (uint32_t i = 0; i < size && !machine->outcome->verdict; i += SUBGROUP_SIZE) {
     moved |=
         release_subgroup(machine, machine->invocations + i, MIN(size - i, (uint32_t)SUBGROUP_SIZE));
+  }
   const Invocation *leader = moved ? NULL : earliest_of(machine->invocations, size);
   if (leader) pass_barrier(machine, leader, awaited_by(machine, leader));
   return moved || leader;
@@ -193,8 +196,9 @@ static void run_workgroup(Machine *machine, uint32_t number) {
   machine->group_clock.count = 0;
   memset(machine->subgroups, 0, (size / SUBGROUP_SIZE + 1) * sizeof(Ordering));
   reset_shared_variables(machine);
-  for (uint32_t i = 0; i < size; i++)
+  for (uint32_t i = 0; i < size; i++) {
     machine->invocations[i] = (Invocation){.number = number * size + i, .local = i};
+  }
   while (!machine->outcome->verdict && run_round(machine)) continue;
   for (uint32_t i = 0; i < size; i++) {
     Invocation *invocation = &machine->invocations[i];
@@ -240,8 +244,9 @@ bool run_program(Program *program, Mode mode, Outcome *outcome) {
                      .invocations = allocate(size, sizeof(Invocation)),
                      .subgroups = allocate(size / SUBGROUP_SIZE + 1, sizeof(Ordering))};
   create_objects(&machine);
-  for (uint32_t i = 0; i < groups && !outcome->verdict; i++)
+  for (uint32_t i = 0; i < groups && !outcome->verdict; i++) {
     run_workgroup(&machine, mode.schedule == REVERSED ? groups - 1 - i : i);
+  }
   if (!outcome->verdict) collect_objects(&machine);
   outcome_sort(outcome);
   free_machine(&machine);

@@ -99,8 +99,9 @@ static void fill_region(const Machine *machine, Object *object, const Layout *le
 static void write_leaf(Object *object, uint32_t offset, uint32_t size, Cell cell, Handle store) {
   write_scalar(object->bytes + offset, size, cell.undefined ? UNDEFINED_BITS : cell.bits);
   object->flags[offset] |= BYTE_WRITTEN;
-  if (cell.undefined && !object->undefined)
+  if (cell.undefined && !object->undefined) {
     object->undefined = allocate(object->size, 2 * sizeof(Handle));
+  }
   if (!object->undefined) return;
   memset(object->undefined + 2 * (size_t)offset, 0, 2 * sizeof(Handle) * size);
   object->undefined[2 * (size_t)offset] = cell.undefined;
@@ -113,8 +114,9 @@ static bool transfer_leaf(void *context, const Layout *leaf, uint32_t offset) {
   const Action *action = transfer->action;
   Object *object = &machine->objects.items[transfer->object];
   Cell *cell = transfer->cell++;
-  if (leaf->kind == LAYOUT_OPAQUE)
+  if (leaf->kind == LAYOUT_OPAQUE) {
     return UNSUPPORTED(machine, action, "a buffer with a type that is not modelled");
+  }
   if (offset > object->size || leaf->size > object->size - offset) {
     return UNDEFINED_BEHAVIOUR(machine, action,
                                "offset %u is out of range: the memory has %u bytes", offset,
@@ -122,8 +124,9 @@ static bool transfer_leaf(void *context, const Layout *leaf, uint32_t offset) {
   }
   if (object->region) fill_region(machine, object, leaf, offset);
   if (object->flags && !record_access(machine, transfer->invocation, action, object, offset,
-                                      leaf->size, transfer->access))
+                                      leaf->size, transfer->access)) {
     return false;
+  }
   if (transfer->access.write) {
     if (!object->flags) return UNDEFINED_BEHAVIOUR(machine, action, "a write to read-only memory");
     write_leaf(object, offset, leaf->size,
@@ -151,21 +154,25 @@ bool transfer(Machine *machine, Invocation *invocation, const Action *action, Ce
               Cell *value, Access access) {
   const Member target = target_of(pointer);
   const Layout *layout = layout_at(machine->layouts, target.layout);
-  if (pointer.undefined)
+  if (pointer.undefined) {
     return undefined_value_reaches(machine, action->at, pointer.undefined, "an address");
-  if (layout->unsized && pointer.object != NULL_OBJECT)
+  }
+  if (layout->unsized && pointer.object != NULL_OBJECT) {
     return UNSUPPORTED(machine, action, "copying a whole runtime array");
+  }
   if (pointer.object == OWN_OBJECT) {
     copy_cells(invocation->cells + target.offset, value, layout->cells, access.write);
     return true;
   }
-  if (pointer.object == NULL_OBJECT)
+  if (pointer.object == NULL_OBJECT) {
     return UNDEFINED_BEHAVIOUR(machine, action, "an access through a null pointer");
+  }
   if (access.write && invocation->helper) return true;
   Object *object = &machine->objects.items[pointer.object];
   if (object->cells) {
-    if (target.offset + layout->cells > object->size)
+    if (target.offset + layout->cells > object->size) {
       return UNDEFINED_BEHAVIOUR(machine, action, "an access past the end of a variable");
+    }
     copy_cells(object->cells + target.offset, value, layout->cells, access.write);
     return record_access(machine, invocation, action, object, target.offset, layout->cells, access);
   }
@@ -173,8 +180,9 @@ bool transfer(Machine *machine, Invocation *invocation, const Action *action, Ce
     Transfer leaves = {machine, invocation, action, pointer.object, value, access};
     return visit_leaves(machine->layouts, target, object->size, transfer_leaf, &leaves);
   }
-  if (access.write || object->resource->kind < RESOURCE_STORAGE_IMAGE)
+  if (access.write || object->resource->kind < RESOURCE_STORAGE_IMAGE) {
     return UNSUPPORTED(machine, action, "this access to a descriptor");
+  }
   for (uint32_t i = 0; i < layout->cells; i++) value[i] = (Cell){.object = pointer.object + i};
   return true;
 }

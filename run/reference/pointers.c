@@ -37,10 +37,12 @@ static bool read_index(Machine *machine, Invocation *invocation, const Action *a
 
 static bool follow_indices(Machine *machine, Invocation *invocation, const Action *action,
                            Cell pointer, uint32_t first) {
-  if (pointer.undefined)
+  if (pointer.undefined) {
     return undefined_value_reaches(machine, action->at, pointer.undefined, "an address");
-  if (pointer.object == NULL_OBJECT)
+  }
+  if (pointer.object == NULL_OBJECT) {
     return UNDEFINED_BEHAVIOUR(machine, action, "an access chain starts at a null pointer");
+  }
   for (uint32_t i = first; i < action->count; i++) {
     int64_t index = 0;
     if (!read_index(machine, invocation, action, i, &index)) return false;
@@ -63,8 +65,9 @@ static uint32_t element_stride(const Machine *machine, const Action *action, Cel
   const Layout *layout = layout_at(machine->layouts, target_of(pointer).layout);
   uint32_t stride = layout->size;
   const Id type = type_of(machine->module, operand_at(machine->module, action->at, 0));
-  if (layout->in_bytes)
+  if (layout->in_bytes) {
     find_decoration(machine->module, type, WHOLE, SpvDecorationArrayStride, &stride);
+  }
   return MAX(stride, 1U);
 }
 
@@ -81,9 +84,10 @@ static bool perform_element_chain(Machine *machine, Invocation *invocation, cons
     }
     const double offset =
         target_of(pointer).offset + (double)element * element_stride(machine, action, pointer);
-    if (offset < 0 || offset > object->size)
+    if (offset < 0 || offset > object->size) {
       return UNDEFINED_BEHAVIOUR(machine, action, "element %lld is out of range",
                                  (long long)element);
+    }
     pointer = pointer_to(pointer.object, (Member){(uint32_t)offset, target_of(pointer).layout});
   }
   return follow_indices(machine, invocation, action, pointer, 1);
@@ -102,8 +106,9 @@ static void translate_chain(Program *program, Handle at, Perform *perform) {
 
 static bool perform_array_length(Machine *machine, Invocation *invocation, const Action *action) {
   Cell pointer = *argument(invocation, action, 0);
-  if (pointer.undefined)
+  if (pointer.undefined) {
     return undefined_value_reaches(machine, action->at, pointer.undefined, "an address");
+  }
   if (pointer.object == NULL_OBJECT ||
       !step_into(machine, &pointer, operand_at(machine->module, action->at, 1))) {
     return UNDEFINED_BEHAVIOUR(machine, action, "a null pointer has no array");
@@ -138,8 +143,9 @@ Cell address_of(const Machine *machine, Cell pointer) {
 
 static uint32_t region_at(Machine *machine, uint64_t start) {
   for (uint32_t i = 0; i < machine->objects.count; i++) {
-    if (machine->objects.items[i].region && machine->objects.items[i].region->address == start)
+    if (machine->objects.items[i].region && machine->objects.items[i].region->address == start) {
       return i;
+    }
   }
   Resource *region = allocate(1, sizeof *region);
   *region = (Resource){RESOURCE_ADDRESSED, .address = start};
@@ -151,10 +157,12 @@ bool pointer_from_address(Machine *machine, const Action *action, Id type, Cell 
                           Cell *pointer) {
   *pointer = (Cell){.undefined = address.undefined};
   if (address.undefined || !address.bits) return true;
-  if (address.bits >> 32 == 0)
+  if (address.bits >> 32 == 0) {
     return UNSUPPORTED(machine, action, "a pointer made from an integer that is no address");
-  if (machine->objects.count >= MAX_OBJECTS)
+  }
+  if (machine->objects.count >= MAX_OBJECTS) {
     return UNSUPPORTED(machine, action, "this many physical pointers");
+  }
   const uint32_t offset = (uint32_t)(address.bits % REGION_SIZE);
   const uint32_t layout = layout_in_bytes(machine->layouts, operand_of(machine->module, type, 1));
   *pointer = pointer_to(region_at(machine, address.bits - offset), (Member){offset, layout});
@@ -170,17 +178,20 @@ static bool perform_conversion(Machine *machine, Invocation *invocation, const A
   Cell *to = result_of(invocation, action);
   Cell address = from[0];
   if (is_pointer(module, source)) {
-    if (storage_of(module, source) != SpvStorageClassPhysicalStorageBuffer)
+    if (storage_of(module, source) != SpvStorageClassPhysicalStorageBuffer) {
       return UNSUPPORTED(machine, action, "casting a logical pointer");
+    }
     address = address_of(machine, from[0]);
   } else if (numeric_of(module, source).lanes == 2) {
     address = (Cell){from[0].bits | from[1].bits << 32, first_undefined(from, 2)};
   }
-  if (is_pointer(module, target))
+  if (is_pointer(module, target)) {
     return pointer_from_address(machine, action, type_of(module, target), address, to);
+  }
   const uint32_t width = numeric_of(module, target).width;
-  for (uint32_t i = 0; i < action->count; i++)
+  for (uint32_t i = 0; i < action->count; i++) {
     to[i] = (Cell){address.bits >> i * width % 64 & width_mask(width), address.undefined};
+  }
   return true;
 }
 
@@ -219,8 +230,9 @@ bool translate_pointer(Program *program, Handle at) {
     case SpvOpConvertPtrToU:
     case SpvOpConvertUToPtr:
     case SpvOpBitcast:
-      if (!is_pointer(module, result) && !is_pointer(module, operand_at(module, at, 0)))
+      if (!is_pointer(module, result) && !is_pointer(module, operand_at(module, at, 0))) {
         return false;
+      }
       add_action(program, perform_conversion, at);
       return true;
     default: return false;

@@ -15,8 +15,10 @@ Action *add_action(Program *program, Perform *perform, Handle at) {
   }
   for (uint32_t i = 0; i < operands.count; i++) {
     const Id id = operands.items[i].word;
-    if (!operands.items[i].is_id || !type_of(module, id) || opcode_of(module, id) == SpvOpFunction)
+    if (!operands.items[i].is_id || !type_of(module, id) ||
+        opcode_of(module, id) == SpvOpFunction) {
       continue;
+    }
     const uint32_t slot = slot_of(program->values, id);
     if (i < LENGTH(action.arguments)) action.arguments[i] = slot;
   }
@@ -39,14 +41,16 @@ static bool perform_trap(Machine *machine, Invocation *invocation, const Action 
   (void)invocation;
   const Module *module = machine->module;
   const Handle at = action->at;
-  if (action->detail == VERDICT_UNDEFINED_BEHAVIOUR)
+  if (action->detail == VERDICT_UNDEFINED_BEHAVIOUR) {
     return UNDEFINED_BEHAVIOUR(machine, action, "OpUnreachable is executed");
+  }
   if (action->detail == VERDICT_FALSE_FACT) {
     return conclude(machine->outcome, VERDICT_FALSE_FACT, at,
                     "block %%%u runs, though a fact says that it is dead", result_at(module, at));
   }
-  if (opcode_at(module, at) != SpvOpExtInst)
+  if (opcode_at(module, at) != SpvOpExtInst) {
     return UNSUPPORTED(machine, action, "Op%s", spvOpcodeString(opcode_at(module, at)));
+  }
   if (is_extended(module, at, "GLSL.std.450")) {
     return UNSUPPORTED(machine, action, "GLSL.std.450 %s",
                        enumerant_name(glsl_names, operand_at(module, at, 1)));
@@ -182,8 +186,9 @@ static void translate_function(Translator *translator, Id function) {
   }
   Words order = structured_postorder(flow);
   program->current_loop = 0;
-  while (order.count)
+  while (order.count) {
     translate_block(translator, flow, &flow->blocks.items[order.items[--order.count]]);
+  }
   ARRAY_FREE(order);
 }
 
@@ -276,8 +281,9 @@ bool program_init(Program *program, const Job *job, Outcome *outcome) {
   Values *values = program->values;
   FOR_EACH_IN_SECTION (at, module, SECTION_GLOBALS) {
     if (opcode_at(module, at) != SpvOpVariable ||
-        !is_used_by(module, job->entry_point, result_at(module, at)))
+        !is_used_by(module, job->entry_point, result_at(module, at))) {
       continue;
+    }
     const Cell pointer = place_variable(program, at);
     values->globals.items[values->slots.items[at]] = pointer;
   }

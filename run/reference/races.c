@@ -116,29 +116,33 @@ bool record_access(Machine *machine, const Invocation *invocation, const Action 
   const uint32_t last = (offset + size - 1) / object->granule;
   for (uint32_t i = offset / object->granule; i <= last; i++) {
     if (!record_in(machine, invocation, object->records + (size_t)i * RECORDS_PER_GRANULE, record,
-                   memory))
+                   memory)) {
       return false;
+    }
   }
   return true;
 }
 
 static void join(Clock *clock, const Clock *other) {
   if (clock->count < other->count) ARRAY_RESIZE(*clock, other->count);
-  for (uint32_t i = 0; i < other->count; i++)
+  for (uint32_t i = 0; i < other->count; i++) {
     clock->items[i] = MAX(clock->items[i], other->items[i]);
+  }
 }
 
 static void release(Machine *machine, const Invocation *invocation, Clock *clock) {
   const uint32_t first = invocation->number - invocation->local;
   join(clock, &invocation->clock);
   join(clock, &machine->group_clock);
-  if (clock->count < first + machine->group_size)
+  if (clock->count < first + machine->group_size) {
     ARRAY_RESIZE(*clock, (size_t)first + machine->group_size);
+  }
   const Ordering *subgroup = &machine->subgroups[invocation->local / SUBGROUP_SIZE];
   for (uint32_t i = first; i < first + machine->group_size; i++) {
     clock->items[i] = MAX(clock->items[i], machine->workgroup.before[WORKGROUP_MEMORY]);
-    if (shares_subgroup(machine, invocation, i))
+    if (shares_subgroup(machine, invocation, i)) {
       clock->items[i] = MAX(clock->items[i], subgroup->before[WORKGROUP_MEMORY]);
+    }
   }
   clock->items[invocation->number] = ++machine->time;
 }
@@ -176,10 +180,12 @@ void synchronize_fence(Machine *machine, Invocation *invocation, uint32_t semant
 void synchronize_barrier(Machine *machine, Ordering *ordering, uint32_t semantics) {
   /* Old compilers rely on a bare barrier to order Workgroup memory. */
   ordering->before[WORKGROUP_MEMORY] = ++machine->time;
-  if ((semantics | ordering->fenced) & SpvMemorySemanticsUniformMemoryMask)
+  if ((semantics | ordering->fenced) & SpvMemorySemanticsUniformMemoryMask) {
     ordering->before[BUFFER_MEMORY] = machine->time;
-  if ((semantics | ordering->fenced) & SpvMemorySemanticsImageMemoryMask)
+  }
+  if ((semantics | ordering->fenced) & SpvMemorySemanticsImageMemoryMask) {
     ordering->before[IMAGE_MEMORY] = machine->time;
+  }
   ordering->fenced = 0;
   for (uint32_t i = 0; i < machine->group_size; i++) {
     Invocation *invocation = &machine->invocations[i];

@@ -18,8 +18,9 @@ static void annotate_differences(Outcome *outcome, const Outcome *other, Annotat
     Output output = pairing.outputs[0];
     output.irrelevant |= pairing.outputs[1].irrelevant;
     const bool both = pairing.present[0] && pairing.present[1];
-    if (!output.irrelevant && (!both || output.bits != pairing.outputs[1].bits))
+    if (!output.irrelevant && (!both || output.bits != pairing.outputs[1].bits)) {
       annotate(&output, both ? &pairing.outputs[1] : NULL);
+    }
     ARRAY_PUSH(merged.outputs, output);
   }
   ARRAY_FREE(outcome->outputs);
@@ -67,8 +68,9 @@ static void try_scrambling(Program *program, Mode mode, Outcome *outcome) {
     const Output *a = &pairing.outputs[0];
     const Output *b = &pairing.outputs[1];
     if (a->irrelevant || b->irrelevant || a->order_dependent ||
-        (pairing.present[0] && pairing.present[1] && a->bits == b->bits))
+        (pairing.present[0] && pairing.present[1] && a->bits == b->bits)) {
       continue;
+    }
     Text site = {0};
     describe_site(&a->site, &site);
     conclude(outcome, VERDICT_FALSE_FACT, 0, "scrambling what facts call irrelevant changes %s",
@@ -86,8 +88,9 @@ void run_reference(const Job *job, Outcome *outcome) {
   const Claims *claims = job->claims;
   Program program;
   if (program_init(&program, job, outcome)) {
-    if (run_program(&program, plain_mode(job), outcome))
+    if (run_program(&program, plain_mode(job), outcome)) {
       try_other_orders(&program, plain_mode(job), outcome);
+    }
     if (!outcome->verdict && claims &&
         (claims->irrelevant_values.count || claims->irrelevant_pointees.count)) {
       try_scrambling(&program, plain_mode(job), outcome);

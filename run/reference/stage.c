@@ -183,10 +183,12 @@ void collect_stage_outputs(Machine *machine, Invocation *invocation) {
     if (cell.undefined && !output.irrelevant) {
       /* An output that was never written is merely absent. */
       if (opcode_at(module, cell.undefined) == SpvOpVariable &&
-          operand_at(module, cell.undefined, 0) == SpvStorageClassOutput)
+          operand_at(module, cell.undefined, 0) == SpvStorageClassOutput) {
         continue;
-      if (!machine->mode.rounding)
+      }
+      if (!machine->mode.rounding) {
         undefined_value_reaches(machine, cell.undefined, cell.undefined, "an output");
+      }
       if (machine->outcome->verdict) return;
       output.bits = UNDEFINED_BITS & width_mask(output.numeric.width);
     }

@@ -79,8 +79,10 @@ static void supervise(pid_t child, int input, double timeout, Ending *ending) {
   const double deadline = clock_seconds() + timeout;
   struct pollfd watched = {.fd = input, .events = POLLIN};
   while (!ending->timed_out && !has_ended(child)) {
-    if (poll(&watched, 1, watched.fd < 0 ? 1 : POLL_MILLISECONDS) > 0 && !read_tail(input, ending))
+    if (poll(&watched, 1, watched.fd < 0 ? 1 : POLL_MILLISECONDS) > 0 &&
+        !read_tail(input, ending)) {
       watched.fd = -1;
+    }
     ending->timed_out = clock_seconds() > deadline && !has_ended(child);
   }
   kill(-child, SIGKILL);

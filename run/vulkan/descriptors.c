@@ -28,8 +28,9 @@ static bool allocate_memory(const Driver *driver, VkMemoryRequirements needs,
   VkPhysicalDeviceMemoryProperties offered;
   driver->vkGetPhysicalDeviceMemoryProperties(driver->physical_device, &offered);
   for (uint32_t i = 0; i < offered.memoryTypeCount; i++) {
-    if (!(needs.memoryTypeBits >> i & 1) || (flags & ~offered.memoryTypes[i].propertyFlags))
+    if (!(needs.memoryTypeBits >> i & 1) || (flags & ~offered.memoryTypes[i].propertyFlags)) {
       continue;
+    }
     const VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                              .allocationSize = needs.size, .memoryTypeIndex = i};
     return CALL(driver, vkAllocateMemory, driver->device, &allocation, NULL, memory);
@@ -44,8 +45,9 @@ static bool create_buffer(const Driver *driver, uint32_t size, VkBufferUsageFlag
                                      .usage = usage};
   /* The range of a storage buffer gives its runtime array a length. */
   descriptor->buffer.range = usage == VK_BUFFER_USAGE_STORAGE_BUFFER_BIT && size ? size : padded;
-  if (!CALL(driver, vkCreateBuffer, driver->device, &buffer, NULL, &descriptor->buffer.buffer))
+  if (!CALL(driver, vkCreateBuffer, driver->device, &buffer, NULL, &descriptor->buffer.buffer)) {
     return false;
+  }
   VkMemoryRequirements needs;
   driver->vkGetBufferMemoryRequirements(driver->device, descriptor->buffer.buffer, &needs);
   VkDeviceMemory memory = VK_NULL_HANDLE;
@@ -84,8 +86,9 @@ static bool supports_format(const Driver *driver, const Resource *resource) {
   VkFormatFeatureFlags offered = properties.optimalTilingFeatures;
   VkFormatFeatureFlags needed =
       storage ? VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT : VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
-  if (!storage && image->channel.kind == FLOATING)
+  if (!storage && image->channel.kind == FLOATING) {
     needed |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
+  }
   if (image->dim == SpvDimBuffer) {
     offered = properties.bufferFeatures;
     needed = storage ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT
@@ -156,8 +159,9 @@ static bool create_texels(const Driver *driver, Descriptor *descriptor) {
       : is_writable(resource) ? VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT
                               : VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT;
   if (!supports_format(driver, resource) ||
-      !create_buffer(driver, level_offset(image, image->levels), usage, descriptor))
+      !create_buffer(driver, level_offset(image, image->levels), usage, descriptor)) {
     return false;
+  }
   pack_texels(resource, descriptor->contents);
   if (image->dim != SpvDimBuffer) {
     return create_image(driver, descriptor) &&
@@ -177,8 +181,9 @@ bool create_descriptor(const Driver *driver, const Resource *resource, Descripto
   const VkBufferUsageFlags usage = is_writable(resource) ? VK_BUFFER_USAGE_STORAGE_BUFFER_BIT
                                                          : VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
   if (!create_buffer(driver, resource->bytes.count, usage, descriptor)) return false;
-  if (resource->bytes.count)
+  if (resource->bytes.count) {
     memcpy(descriptor->contents, resource->bytes.items, resource->bytes.count);
+  }
   return true;
 }
 

@@ -36,8 +36,9 @@ static uint32_t relaxation_bit(const char *flag) {
 
 uint32_t relaxations_in_vulkan(uint32_t relaxed) {
   uint32_t possible = 0;
-  for (size_t i = 0; i < LENGTH(layout_rules); i++)
+  for (size_t i = 0; i < LENGTH(layout_rules); i++) {
     possible |= relaxation_bit(layout_rules[i].flag);
+  }
   return relaxed & possible;
 }
 
@@ -60,8 +61,9 @@ static void enable_extension(Negotiation *negotiation, const char *name) {
   ARRAY_PUSH(negotiation->extensions, name);
   for (size_t i = 0; i < feature_group_count; i++) {
     const FeatureGroup *group = &feature_groups[i];
-    if (group->extension && strcmp(group->extension, name) == 0)
+    if (group->extension && strcmp(group->extension, name) == 0) {
       enable_extension(negotiation, group->prerequisite);
+    }
   }
 }
 
@@ -72,8 +74,9 @@ static void link_groups(const Negotiation *negotiation, Features *features,
   for (size_t i = feature_group_count; i-- > 0;) {
     const FeatureGroup *group = &feature_groups[i];
     if (group->extension ? !has(negotiation, group->extension)
-                         : negotiation->driver->version < group->version)
+                         : negotiation->driver->version < group->version) {
       continue;
+    }
     const VkBaseOutStructure header = {group->type, next};
     next = memcpy((char *)features + group->offset, &header, sizeof header);
   }
@@ -128,8 +131,9 @@ static bool try_capability(Negotiation *negotiation, uint32_t capability, bool *
            try_feature(negotiation, row->feature);
   }
   for (uint32_t i = 0; met && i < capability_implication_count; i++) {
-    if (capability_implications[i].capability == capability)
+    if (capability_implications[i].capability == capability) {
       try_capability(negotiation, capability_implications[i].implied, known);
+    }
   }
   return met;
 }
@@ -210,12 +214,14 @@ static bool need_atomic(Negotiation *negotiation, SpvOp opcode, Id pointer) {
   const Numeric numeric = type_info(module, pointee_of(module, pointer)).numeric;
   const uint32_t capability = capability_of_atomic(opcode, numeric);
   SpvStorageClass storage = storage_of(module, pointer);
-  if (storage != SpvStorageClassWorkgroup && storage != SpvStorageClassImage)
+  if (storage != SpvStorageClassWorkgroup && storage != SpvStorageClassImage) {
     storage = SpvStorageClassStorageBuffer;
+  }
   for (const CapabilityRow *row = capability_rows; row < capability_rows + capability_row_count;
        row++) {
-    if (row->capability == capability && row->atomics_in == storage)
+    if (row->capability == capability && row->atomics_in == storage) {
       return need_feature(negotiation, row->feature);
+    }
   }
   return !capability || LACKS(negotiation->driver, "%u-bit atomics in %s memory", numeric.width,
                               enumerant_name(storage_class_names, storage));
@@ -227,8 +233,9 @@ static bool need_subgroup_operation(Negotiation *negotiation, Handle handle) {
   const bool broadcast =
       opcode == SpvOpGroupNonUniformBroadcast || opcode == SpvOpGroupNonUniformQuadBroadcast;
   if (broadcast && !is_global(module, operand_at(module, handle, 2)) &&
-      !NEED(negotiation, vulkan12, subgroupBroadcastDynamicId))
+      !NEED(negotiation, vulkan12, subgroupBroadcastDynamicId)) {
     return false;
+  }
   const Id value = opcode == SpvOpGroupNonUniformAllEqual ? operand_at(module, handle, 1)
                                                           : result_at(module, handle);
   const Numeric numeric = numeric_of(module, value);
@@ -268,8 +275,9 @@ static bool need_variable(Negotiation *negotiation, Id variable) {
   const uint32_t widths = negotiation->widths.items[pointee_of(module, variable)];
   for (size_t i = 0; i < LENGTH(rules); i++) {
     if (rules[i].storage == storage && (widths & rules[i].width) &&
-        !need_capability(negotiation, rules[i].capability))
+        !need_capability(negotiation, rules[i].capability)) {
       return false;
+    }
   }
   return storage != SpvStorageClassWorkgroup || !operand_of(module, variable, 1) ||
          NEED(negotiation, vulkan13, shaderZeroInitializeWorkgroupMemory);
@@ -294,10 +302,12 @@ static bool need_instruction(Negotiation *negotiation, Handle handle) {
     case SpvOpAtomicFMaxEXT: return need_atomic(negotiation, opcode, first);
     default: break;
   }
-  if (opcode >= SpvOpTypeBool && opcode <= SpvOpTypeStruct)
+  if (opcode >= SpvOpTypeBool && opcode <= SpvOpTypeStruct) {
     note_widths(negotiation, result_at(module, handle));
-  if (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor)
+  }
+  if (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor) {
     return need_atomic(negotiation, opcode, first);
+  }
   return opcode < SpvOpGroupNonUniformElect || opcode > SpvOpGroupNonUniformQuadSwap ||
          need_subgroup_operation(negotiation, handle);
 }
@@ -330,8 +340,9 @@ static bool negotiate(Negotiation *negotiation, const Launch *launch) {
   }
   for (size_t i = 0; i < LENGTH(layout_rules); i++) {
     if ((module->environment.relaxed & relaxation_bit(layout_rules[i].flag)) &&
-        !need_feature(negotiation, layout_rules[i].feature))
+        !need_feature(negotiation, layout_rules[i].feature)) {
       return false;
+    }
   }
   FOR_EACH (const Resource, resource, launch->resources) allow_indexing(negotiation, resource);
   link_groups(negotiation, &negotiation->enabled, enables_extension);

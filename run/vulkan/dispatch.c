@@ -44,8 +44,9 @@ static bool create_layout(Work *work) {
         VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = bindings.count,
         .pBindings = bindings.items};
     if (!CALL(driver, vkCreateDescriptorSetLayout, driver->device, &layout, NULL,
-              &work->set_layouts.items[set]))
+              &work->set_layouts.items[set])) {
       return false;
+    }
   }
   const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, work->push_constants.count};
   const VkPipelineLayoutCreateInfo layout = {
@@ -102,8 +103,9 @@ static VkSpecializationInfo specialize(Launch *launch) {
     uint32_t id = 0;
     if (!instruction_at(module, handle)->type ||
         !find_decoration(module, constant, WHOLE, SpvDecorationSpecId, &id) ||
-        !map_get(&pending, pair_key(1, id)))
+        !map_get(&pending, pair_key(1, id))) {
       continue;
+    }
     /* Constants may share a number, but entries may not. */
     map_put(&pending, pair_key(1, id), false);
     const Numeric numeric = numeric_of(module, constant);
@@ -204,8 +206,9 @@ bool dispatch(const Driver *driver, Launch *launch, uint8_t *finals) {
   announce(driver, "creating the resources");
   Work work = {driver, launch};
   if (!create_resources(&work) || !create_layout(&work) || !create_sets(&work) ||
-      !create_pipeline(&work) || !submit(&work))
+      !create_pipeline(&work) || !submit(&work)) {
     return false;
+  }
   FOR_EACH (const Descriptor, descriptor, work.descriptors) {
     if (!is_writable(descriptor->resource)) continue;
     read_back(descriptor, finals);

@@ -52,9 +52,10 @@ static bool load_functions(Driver *driver) {
   if (!loader) return GIVE_UP(driver, "there is no Vulkan loader (%s). " INSTALL_ADVICE, dlerror());
   for (size_t i = 0; i < LENGTH(functions); i++) {
     void *function = dlsym(loader, functions[i].name);
-    if (!function)
+    if (!function) {
       return GIVE_UP(driver, LOADER " lacks %s; install a loader for Vulkan 1.1 or later",
                      functions[i].name);
+    }
     memcpy((char *)driver + functions[i].value, &function, sizeof function);
   }
   return true;
@@ -66,8 +67,9 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL receive_message(
   (void)severity;
   (void)types;
   Report *report = context;
-  if (!report->failed)
+  if (!report->failed) {
     error_set(&report->error, "a Vulkan validation layer objects: %s", data->pMessage);
+  }
   report->failed = true;
   return VK_FALSE;
 }
@@ -78,8 +80,9 @@ static bool has_debug_utilities(const Driver *driver) {
   VkExtensionProperties *extensions = allocate(count, sizeof *extensions);
   driver->vkEnumerateInstanceExtensionProperties(NULL, &count, extensions);
   bool found = false;
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; i < count; i++) {
     found |= strcmp(extensions[i].extensionName, VK_EXT_DEBUG_UTILS_EXTENSION_NAME) == 0;
+  }
   free(extensions);
   return found;
 }
@@ -144,9 +147,10 @@ static uint32_t rate_device(const Driver *driver, VkPhysicalDevice device, uint3
                             const char *wanted) {
   const DeviceName name = name_device(driver, device);
   uint64_t number = 0;
-  if (wanted)
+  if (wanted) {
     return parse_unsigned(wanted, UINT64_MAX, &number) ? number == index
                                                        : mentions(name.text, wanted);
+  }
   VkPhysicalDeviceProperties properties;
   driver->vkGetPhysicalDeviceProperties(device, &properties);
   const bool is_gpu = properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU &&
@@ -169,8 +173,9 @@ static bool choose_device(Driver *driver, const char *wanted) {
   }
   if (best) return true;
   Text list = {0};
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; i < count; i++) {
     text_format(&list, "\n  %u: %s", i, name_device(driver, devices[i]).text);
+  }
   return GIVE_UP(driver, "no Vulkan device matches '%s'. The devices are:%s", wanted,
                  text_string(&list));
 }
@@ -190,8 +195,9 @@ bool driver_open(Driver *driver, Report *report, const char *wanted) {
   announce(driver, "opening the driver");
   /* Variants would flood Mesa's cache, and a hit in it would skip the compiler under test. */
   setenv("MESA_SHADER_CACHE_DISABLE", "true", false);
-  if (!load_functions(driver) || !create_instance(driver) || !choose_device(driver, wanted))
+  if (!load_functions(driver) || !create_instance(driver) || !choose_device(driver, wanted)) {
     return false;
+  }
   report->device = name_device(driver, driver->physical_device);
   driver->vkGetPhysicalDeviceProperties(driver->physical_device, &driver->properties);
   driver->version = MIN(driver->properties.apiVersion, VK_API_VERSION_1_3);

@@ -36,8 +36,9 @@ bool is_module_runnable(const Module *module, Handle entry_point, Outcome *outco
 
 static const char *obstacle_in_resource(const Resource *resource) {
   const Image *image = &resource->image;
-  if (resource->kind == RESOURCE_OTHER || resource->kind == RESOURCE_ADDRESSED)
+  if (resource->kind == RESOURCE_OTHER || resource->kind == RESOURCE_ADDRESSED) {
     return "a resource of this kind";
+  }
   if (resource->binding.binding > MAX_BINDING) return "a binding number this high";
   if (!image->axes) return NULL;
   if (image->multisampled) return "a multisampled image";
@@ -48,8 +49,9 @@ static const char *obstacle_in_resource(const Resource *resource) {
   if (resource->kind != RESOURCE_STORAGE_IMAGE) {
     /* Vulkan filters across the edges of faces, where the interpreter repeats. */
     if (image->dim == SpvDimCube) return "a sampled cube image";
-    if (image->declared_format != SpvImageFormatUnknown)
+    if (image->declared_format != SpvImageFormatUnknown) {
       return "a sampled image with a declared format";
+    }
   }
   return vulkan_format(image) ? NULL : "an image of this format and sampled type";
 }
@@ -151,8 +153,9 @@ static Footprint footprint_of(const Launch *launch, const Footprint *known, Id t
   const Module *module = launch->module;
   const Numeric numeric = type_info(module, type).numeric;
   const uint64_t scalar = numeric.kind == BOOLEAN ? 4 : numeric.width / 8;
-  if (numeric.kind)
+  if (numeric.kind) {
     return (Footprint){scalar * numeric.lanes, scalar * (numeric.lanes == 3 ? 4 : numeric.lanes)};
+  }
   const bool is_struct = opcode_of(module, type) == SpvOpTypeStruct;
   Footprint whole = {0};
   for (uint32_t i = 0; i < (is_struct ? member_count(module, type) : 1); i++) {
@@ -174,11 +177,13 @@ static uint64_t workgroup_memory_size(const Launch *launch) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     const SpvOp opcode = opcode_at(module, handle);
     const Id id = result_at(module, handle);
-    if (opcode >= SpvOpTypeBool && opcode <= SpvOpTypeStruct)
+    if (opcode >= SpvOpTypeBool && opcode <= SpvOpTypeStruct) {
       known[id] = footprint_of(launch, known, id);
+    }
     if (opcode != SpvOpVariable || storage_of(module, id) != SpvStorageClassWorkgroup ||
-        !is_used_by(module, launch->entry_point, id))
+        !is_used_by(module, launch->entry_point, id)) {
       continue;
+    }
     const Id type = pointee_of(module, id);
     /* Blocks overlie one another. */
     size = has_decoration(module, type, SpvDecorationBlock)
@@ -206,10 +211,12 @@ static bool resources_fit(const Driver *driver, const Launch *launch) {
       if (!WITHIN(driver, size, maxPushConstantsSize)) return false;
       continue;
     }
-    if (resource->kind == RESOURCE_UNIFORM_BUFFER && !WITHIN(driver, size, maxUniformBufferRange))
+    if (resource->kind == RESOURCE_UNIFORM_BUFFER && !WITHIN(driver, size, maxUniformBufferRange)) {
       return false;
-    if (resource->kind == RESOURCE_STORAGE_BUFFER && !WITHIN(driver, size, maxStorageBufferRange))
+    }
+    if (resource->kind == RESOURCE_STORAGE_BUFFER && !WITHIN(driver, size, maxStorageBufferRange)) {
       return false;
+    }
     if (!WITHIN(driver, resource->binding.set + 1ULL, maxBoundDescriptorSets)) return false;
     counts[descriptor_type(resource)]++;
     total += resource->kind != RESOURCE_SAMPLER;

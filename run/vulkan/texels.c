@@ -89,11 +89,13 @@ void pack_texels(const Resource *resource, uint8_t *packed) {
       uint64_t channels[4];
       derived_texel(image, level, texel, channels);
       for (uint32_t i = 0; i < 4 && image->format.bits[i]; i++) {
-        if (resource->bytes.count)
+        if (resource->bytes.count) {
           channels[i] = read_scalar(resource->bytes.items + (texel * 4 + i) * size, size);
+        }
         const uint64_t bits = encode_channel(image, image->format.bits[i], channels[i]);
-        for (uint32_t bit = 0; bit < image->format.bits[i]; bit++, at++)
+        for (uint32_t bit = 0; bit < image->format.bits[i]; bit++, at++) {
           packed[at / 8] |= (uint8_t)((bits >> bit & 1) << at % 8);
+        }
       }
     }
   }
@@ -105,8 +107,9 @@ void unpack_texels(const Image *image, const uint8_t *packed, uint8_t *bytes) {
   for (uint32_t texel = 0; texel < texel_count(image, 0); texel++) {
     for (uint32_t i = 0; i < 4 && image->format.bits[i]; i++) {
       uint64_t bits = 0;
-      for (uint32_t bit = 0; bit < image->format.bits[i]; bit++, at++)
+      for (uint32_t bit = 0; bit < image->format.bits[i]; bit++, at++) {
         bits |= (uint64_t)(packed[at / 8] >> at % 8 & 1) << bit;
+      }
       write_scalar(bytes + (texel * 4 + i) * size, size,
                    decode_channel(image, image->format.bits[i], bits));
     }

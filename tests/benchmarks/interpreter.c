@@ -57,8 +57,9 @@ static void time_entry_point(Tally *tally, const char *path, const Job *job) {
   ARRAY_PUSH(tally->driver, driver);
   ARRAY_PUSH(tally->ratios, driver / reference);
   if (starts_with(path, BUILTIN_PREFIX)) ARRAY_PUSH(tally->builtin_ratios, driver / reference);
-  if (tally->verbose)
+  if (tally->verbose) {
     printf("%s: %.3f ms, lavapipe %.1f ms\n", path, reference * 1e3, driver * 1e3);
+  }
 }
 
 /* A module counts if it has an entry point of a stage that runs, and goes by its worst such one. */
@@ -71,10 +72,12 @@ static void measure(Tally *tally, const char *path, const Subject *subject, cons
     const Job job = job_for(subject, entry_point, inputs, 0);
     Outcome outcome = {0};
     run_reference(&job, &outcome);
-    if (outcome.verdict && tally->verbose)
+    if (outcome.verdict && tally->verbose) {
       printf("%s: verdict %d: %s\n", path, outcome.verdict, outcome.reason.message);
-    if (!outcome.verdict && stage == STAGE_COMPUTE && !tally->coverage_only)
+    }
+    if (!outcome.verdict && stage == STAGE_COMPUTE && !tally->coverage_only) {
       time_entry_point(tally, path, &job);
+    }
     worst = MAX(worst, outcome.verdict);
     counts = true;
     outcome_free(&outcome);

@@ -56,8 +56,9 @@ static Fixture *start(bool buffer_block, const char *facts) {
               "%%buffer = OpTypePointer %s %%block\n %%buffer_u = OpTypePointer %s %%u\n"
               "%%buffer_i = OpTypePointer %s %%i\n",
               storage, storage, storage);
-  for (uint32_t id = BUFFER; id <= UNUSED; id = id == BUFFER ? NO_WRITE : id + 1)
+  for (uint32_t id = BUFFER; id <= UNUSED; id = id == BUFFER ? NO_WRITE : id + 1) {
     text_format(&seed, "%%%u = OpVariable %%buffer %s\n", id, storage);
+  }
   text_format(&seed, "%s",
               "%main = OpFunction %void None %type\n %entry = OpLabel\n"
               "%14 = OpVariable %local Function\n %20 = OpAccessChain %buffer_u %10 %zero\n"
@@ -135,8 +136,9 @@ static void test_every_opcode_on_every_storage(void **state) {
   for (int round = 0; round < 4; round++) {
     const bool live = round & 2;
     Fixture *fixture = start(round & 1, live ? MEMBER_FACTS : DEAD_FACT);
-    for (Id pointer = 20; pointer <= 23; pointer++)
+    for (Id pointer = 20; pointer <= 23; pointer++) {
       add_every_opcode(fixture, live ? LIVE : DEAD, pointer);
+    }
     assert_valid(fixture);
     fixture_free(fixture);
   }
@@ -203,8 +205,9 @@ static void test_memory_that_allows_no_atomics(void **state) {
                                 IRRELEVANT(14) IRRELEVANT(15) IRRELEVANT(16));
     for (size_t i = 0; i < LENGTH(openings); i++) {
       for (Id place = DEAD; place <= LIVE; place++) {
-        for (size_t r = 0; r < LENGTH(rows); r++)
+        for (size_t r = 0; r < LENGTH(rows); r++) {
           check_member(fixture, openings[i], place, rows[r][0], rows[r][1], false);
+        }
         check_member(fixture, openings[i], place, BUFFER, SIBLING, true);
         assert_refused(fixture, "pointer", STEP "{'from': {'id': 10}}, 'scope': 'DEVICE'}}",
                        openings[i], 999, place);

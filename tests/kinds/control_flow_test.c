@@ -162,8 +162,9 @@ static void guards_refuse_unsteady_operands(void **state) {
   assert_refused(fixture, "guard", "{'addDeadBlock': {'before': {'id': 45}}}");
   assert_refused(fixture, "guard",
                  "{'addDeadBreak': {'before': {'id': 32}, 'construct': 'selection'}}");
-  for (size_t i = 0; i < LENGTH(guards); i++)
+  for (size_t i = 0; i < LENGTH(guards); i++) {
     assert_refused(fixture, "guard", GUARDED, 45, guards[i]);
+  }
   assert_applies(fixture, GUARDED, 45,
                  "'predicate': 'square_mod_4', 'xAddress': {'from': {'id': 24}}");
   assert_int_equal(operand_at(fixture->module, made_by(fixture, 1, SpvOpLoad), 0), 24);
@@ -222,8 +223,9 @@ static void no_guard_ever_enters_its_dead_block(void **state) {
       const uint32_t y = sample(j / SAMPLES);
       const bool condition = evaluate(module, operand_at(module, branch, 0), x, y);
       if (condition == i % 2 ||
-          operand_at(module, branch, condition ? 1 : 2) != block_with(fixture, 38))
+          operand_at(module, branch, condition ? 1 : 2) != block_with(fixture, 38)) {
         fail_msg("%s fails for x = %u, y = %u", predicates[i / 2].name, x, y);
+      }
     }
     fixture_free(fixture);
   }
@@ -276,12 +278,14 @@ static void jumps_are_refused(void **state) {
       {44, "selection"}, {50, "selection"},                   /* Another construct is innermost. */
       {92, "selection"},                                      /* The merge block is unreachable. */
   };
-  for (size_t i = 0; i < LENGTH(breaks); i++)
+  for (size_t i = 0; i < LENGTH(breaks); i++) {
     assert_refused(fixture, "before", BREAK, breaks[i].before, breaks[i].construct, "false");
+  }
   /* In no loop, a header, a continue construct; the target is unreachable; %49 is skipped. */
   static const Id continues[] = {9, 12, 32, 28, 56, 61, 73, 38, 49};
-  for (size_t i = 0; i < LENGTH(continues); i++)
+  for (size_t i = 0; i < LENGTH(continues); i++) {
     assert_refused(fixture, "before", CONTINUE, continues[i], "false");
+  }
   assert_refused(fixture, "guard", "{'addDeadContinue': {'before': {'id': 50}}}");
   fixture_free(fixture);
 

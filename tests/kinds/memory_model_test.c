@@ -49,10 +49,12 @@ static void append_header(Text *seed, Case setting, const char *interface) {
   };
   const char *const *stage = stages[setting.kind];
   text_format(seed, "OpCapability %s\n", stage[0]);
-  if (setting.model == WITH_DEVICE_SCOPE)
+  if (setting.model == WITH_DEVICE_SCOPE) {
     text_format(seed, "OpCapability VulkanMemoryModelDeviceScope\n");
-  if (setting.model)
+  }
+  if (setting.model) {
     text_format(seed, "OpCapability VulkanMemoryModel OpExtension \"SPV_KHR_vulkan_memory_model\"");
+  }
   text_format(seed,
               "\n OpExtension \"SPV_KHR_storage_buffer_storage_class\"\n OpMemoryModel %s\n"
               "OpEntryPoint %s %%1 \"main\" %s\n OpExecutionMode %%1 %s\n",
@@ -87,8 +89,9 @@ static Fixture *start(Case setting) {
   Fixture *fixture = fixture_start((Setup){seed.items, setting.target_env});
   ARRAY_FREE(seed);
   if (current_validator() &&
-      !current_validator_accepts(&fixture->sequence.seed, environment, &error))
+      !current_validator_accepts(&fixture->sequence.seed, environment, &error)) {
     fail_msg("%s: %s", setting.target_env, error.message);
+  }
   return fixture;
 }
 
@@ -120,18 +123,21 @@ static void emit_all(Module *module, const Words *scopes) {
       emit(module, opcodes[i],
            is_legal_semantics(module, opcodes[i], scope, semantics) ? scope : scopes->items[0],
            semantics, 0);
-      if (opcodes[i] == SpvOpAtomicIAdd && !(semantics & IGNORED_CLASSES))
+      if (opcodes[i] == SpvOpAtomicIAdd && !(semantics & IGNORED_CLASSES)) {
         ARRAY_PUSH(equals, semantics);
+      }
     }
   }
   FOR_EACH (const uint32_t, equal, equals) {
     FOR_EACH (const uint32_t, scope, *scopes) {
-      if (is_legal_semantics(module, SpvOpAtomicIAdd, *scope, *equal))
+      if (is_legal_semantics(module, SpvOpAtomicIAdd, *scope, *equal)) {
         emit(module, SpvOpAtomicIAdd, *scope, *equal, 0);
+      }
     }
     FOR_EACH (const uint32_t, unequal, equals) {
-      if (is_legal_unequal_semantics(module, scopes->items[0], *equal, *unequal))
+      if (is_legal_unequal_semantics(module, scopes->items[0], *equal, *unequal)) {
         emit(module, SpvOpAtomicCompareExchange, scopes->items[0], *equal, *unequal);
+      }
     }
   }
   ARRAY_FREE(equals);
@@ -183,8 +189,9 @@ static void test_semantics(void **state) {
     for (size_t i = 0; i < LENGTH(rows) * LENGTH(opcodes); i++) {
       const uint32_t semantics = rows[i / 3].semantics;
       if (is_legal_semantics(fixture->module, opcodes[i % 3], SpvScopeWorkgroup, semantics) !=
-          (rows[i / 3].accepted[column][i % 3] != '-'))
+          (rows[i / 3].accepted[column][i % 3] != '-')) {
         fail_msg("column %zu, opcode %u, semantics %#x", column, opcodes[i % 3], semantics);
+      }
     }
     assert_true(is_legal_semantics(fixture->module, SpvOpAtomicXor, SpvScopeInvocation, 0));
     assert_int_equal(is_legal_semantics(fixture->module, SpvOpAtomicXor, SpvScopeInvocation, 0x48),
@@ -209,8 +216,9 @@ static void test_unequal_semantics(void **state) {
     Fixture *fixture = start(columns[column]);
     for (size_t i = 0; i < LENGTH(rows); i++) {
       if (is_legal_unequal_semantics(fixture->module, SpvScopeWorkgroup, rows[i].equal,
-                                     rows[i].unequal) != (rows[i].accepted[column] == 'y'))
+                                     rows[i].unequal) != (rows[i].accepted[column] == 'y')) {
         fail_msg("column %zu, row %zu", column, i);
+      }
     }
     fixture_free(fixture);
   }

@@ -28,8 +28,9 @@ static void assert_accesses(Fixture *fixture, Id before, const char *address, un
   for (unsigned i = 0; i < LENGTH(names); i++) {
     if (allowed >> i & 1) {
       if (!try_step(fixture, "{'%s': {'before': {'id': %u}, 'pointer': {%s}}}", names[i], before,
-                    address))
+                    address)) {
         fail_msg("%s of %s is refused before %%%u", names[i], address, before);
+      }
     } else {
       assert_refused(fixture, "pointer", ACCESS, names[i], before, address);
     }
@@ -97,8 +98,9 @@ static void variables_are_refused(void **state) {
   assert_refused(fixture, "initial_bits",
                  "{'addVariable': {'storageClass': 'Private', 'type': 'f32', 'initialBits': %u}}",
                  0x7F800000);
-  for (uint32_t tag = 1; tag <= 3; tag++)
+  for (uint32_t tag = 1; tag <= 3; tag++) {
     assert_applies(fixture, VARIABLE, tag, "Workgroup", "u32[1024]", 0);
+  }
   assert_refused(fixture, "type", VARIABLE, 4, "Workgroup", "u32[1024]", 0);
   fixture_free(fixture);
 }
@@ -262,8 +264,9 @@ static void stores_take_harmless_values(void **state) {
   const char *word = FROM(21) PATH(AT(0));
   /* Undefined, a boolean, a pointer, not available. */
   static const Id refused[] = {8, 23, 24, 37};
-  for (size_t i = 0; i < LENGTH(refused); i++)
+  for (size_t i = 0; i < LENGTH(refused); i++) {
     assert_refused(fixture, "value", STORE_OF, IN_LIVE_CODE, word, refused[i]);
+  }
   assert_applies(fixture, STORE_OF, IN_LIVE_CODE, word, 22);
   assert_contains(fixture, "OpAccessChain * %21 %4\nOpStore * %22\n%45 =");
   assert_applies(fixture, ACCESS, "addStore", IN_DEAD_CODE, FROM(15));

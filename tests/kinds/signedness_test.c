@@ -292,8 +292,9 @@ static Id replace(Site site, uint32_t source, SpvOp part, bool expected) {
 static void assert_twins(const Module *module, Id a, Id b) {
   assert_int_equal(opcode_of(module, a), opcode_of(module, b));
   if (opcode_of(module, a) == SpvOpConstantComposite) {
-    for (uint32_t i = 0; i < member_count(module, type_of(module, a)); i++)
+    for (uint32_t i = 0; i < member_count(module, type_of(module, a)); i++) {
       assert_twins(module, operand_of(module, a, i), operand_of(module, b, i));
+    }
     return;
   }
   uint64_t bits[2] = {0};
@@ -349,8 +350,10 @@ static void check_rows(const char *stage, const Row *rows, uint32_t count) {
     Fixture *fixture = start(stage, rows, count, "iu"[round % 2]);
     Error error;
     if (!index && current_validator() &&
-        !current_validator_accepts(&fixture->sequence.seed, fixture->sequence.environment, &error))
+        !current_validator_accepts(&fixture->sequence.seed, fixture->sequence.environment,
+                                   &error)) {
       fail_msg("%s", error.message);
+    }
     for (uint32_t r = 0; r < count; r++) {
       if (index >= strlen(rows[r].letters)) continue;
       (round & 2 ? check_computed : check_twin)(site_of(fixture, rows, r, index),
@@ -392,8 +395,9 @@ static void test_declarations_are_left_alone(void **state) {
   (void)state;
   Fixture *fixture = start(fragment, NULL, 0, 'i');
   FOR_EACH_IN_SECTION (handle, fixture->module, SECTION_GLOBALS) {
-    for (uint32_t i = 0; i < operands_at(fixture->module, handle).count; i++)
+    for (uint32_t i = 0; i < operands_at(fixture->module, handle).count; i++) {
       check_twin((Site){fixture, "a declaration", handle, handle, i}, '-');
+    }
   }
   fixture_free(fixture);
 }

@@ -86,8 +86,9 @@ static uint64_t evaluate(const Module *module, Id id, const Id inputs[2], const 
   uint64_t operands[3] = {0};
   if (id == inputs[0] || id == inputs[1]) return bits[id == inputs[1]];
   if (constant_bits(module, id, &operands[0])) return operands[0];
-  for (uint32_t i = 0; i < LENGTH(operands) && operand_of(module, id, i); i++)
+  for (uint32_t i = 0; i < LENGTH(operands) && operand_of(module, id, i); i++) {
     operands[i] = evaluate(module, operand_of(module, id, i), inputs, bits);
+  }
   return apply(opcode_of(module, id), operands[0], operands[1], operands[2]) &
          width_mask(numeric_of(module, id).width);
 }
@@ -107,8 +108,9 @@ static void check_identity(Fixture *fixture, const Identity *identity, const cha
         "{'addSynonym': {'tag': %u, 'before': {'id': 42}, 'identity': '%s', 'otherSign': %s, 'x': "
         "{'literal': {'type': '%s', 'bits': %u}}, 'y': {'literal': {'type': '%s', 'bits': %u}}}}",
         next_tag(fixture), identity->name, other_sign ? "true" : "false", type, x, type, y);
-    if (!other_sign && !(identity->flags & ONLY_TO_OTHER_SIGN))
+    if (!other_sign && !(identity->flags & ONLY_TO_OTHER_SIGN)) {
       assert_int_equal(applied, identity->flags >> numeric.kind & 1);
+    }
     if (!applied) continue;
     const Id result = newest_result(module, 42);
     const Id inputs[] = {intern_constant(module, numeric, x), intern_constant(module, numeric, y)};
@@ -118,8 +120,9 @@ static void check_identity(Fixture *fixture, const Identity *identity, const cha
     for (size_t i = 0; i < LENGTH(edges) * LENGTH(edges); i++) {
       const uint64_t bits[] = {mask == 1 ? x : edges[i / LENGTH(edges)],
                                mask == 1 ? y : edges[i % LENGTH(edges)]};
-      if (evaluate(module, result, inputs, bits) != bits[0])
+      if (evaluate(module, result, inputs, bits) != bits[0]) {
         fail_msg("%s on %s differs from x", identity->name, type);
+      }
     }
   }
 }
@@ -131,8 +134,9 @@ static void test_every_identity_equals_x(void **state) {
                                       "f64",  "i32x2",  "u64x4", "f32x3"};
   for (size_t t = 0; t < LENGTH(types); t++) {
     Fixture *fixture = start(NULL);
-    for (size_t i = 0; i < 2 * identity_count; i++)
+    for (size_t i = 0; i < 2 * identity_count; i++) {
       check_identity(fixture, &identities[i / 2], types[t], i % 2);
+    }
     assert_valid(fixture);
     fixture_free(fixture);
   }
@@ -165,8 +169,9 @@ static void test_add_synonym_refusals(void **state) {
       {"other_sign", "'x': {'id': 27}, 'identity': 'not_twice', 'otherSign': true"},
   };
   Fixture *fixture = start(IRRELEVANT_ID(21));
-  for (size_t i = 0; i < LENGTH(rows); i++)
+  for (size_t i = 0; i < LENGTH(rows); i++) {
     assert_refused(fixture, rows[i][0], SYNONYM, 1, 42, rows[i][1]);
+  }
   assert_refused(fixture, "before", SYNONYM, 1, 41, "'x': {'id': 20}, 'identity': 'copy'");
   fixture_free(fixture);
 }
@@ -248,8 +253,9 @@ static void test_components(void **state) {
                                       "'synonym': {'id': 29}, 'index': [1, 1, 0]",
                                       "'synonym': {'id': 29}, 'index': [3]",
                                       "'synonym': {'id': 28}, 'index': [0]"};
-  for (size_t i = 0; i < LENGTH(wrong); i++)
+  for (size_t i = 0; i < LENGTH(wrong); i++) {
     assert_refused(fixture, "synonym", REPLACE, 1, ordinal(fixture, 30, 0), 0, wrong[i]);
+  }
   const char *same = "'synonym': {'id': 29}, 'index': [1, 1]";
   const char *other_sign = "'synonym': {'id': 29}, 'index': [2]";
   assert_refused(fixture, "synonym", REPLACE, 1, ordinal(fixture, 21, 0), 0, same);
@@ -311,8 +317,9 @@ static void test_irrelevant_replacements(void **state) {
   static const char *const wrong[] = {"{'id': 21}", "{'id': 12}", "{'id': 22}", "{'id': 24}",
                                       "{'id': 23}", "{'id': 9}",  "{'id': 31}"};
   Fixture *fixture = start(IRRELEVANT_ID(21) ", {'blockIsDeadFact': {'blockId': 5}}");
-  for (size_t i = 0; i < LENGTH(wrong); i++)
+  for (size_t i = 0; i < LENGTH(wrong); i++) {
     assert_refused(fixture, "replacement", IRRELEVANT, 1, ordinal(fixture, 31, 0), 0, wrong[i]);
+  }
   assert_applies(fixture, IRRELEVANT, 1, ordinal(fixture, 31, 0), 0,
                  "{'literal': {'type': 'u32', 'bits': 10}}");
   assert_contains(fixture, "%31 = OpUDiv * %10 %21");

@@ -85,21 +85,24 @@ static void baseline_free(Baseline *baseline) {
 }
 
 static bool check_outcome(const Outcome *expected, const Outcome *outcome, Error *error) {
-  if (outcome->verdict == VERDICT_FALSE_FACT)
+  if (outcome->verdict == VERDICT_FALSE_FACT) {
     return FAIL(error, "false fact: %s", outcome->reason.message);
+  }
   if (outcome->verdict) return FAIL(error, "no longer defined: %s", outcome->reason.message);
   Differences differences = {0};
   Text site = {0};
   find_differences(expected, outcome, &differences);
   FOR_EACH (const Difference, difference, differences) {
-    if (difference->severity != DIFFERENCE_ORDER_ONLY && !site.count)
+    if (difference->severity != DIFFERENCE_ORDER_ONLY && !site.count) {
       describe_site(&difference->outputs[0].site, &site);
+    }
   }
   /* An output that a step has made depend on order is a changed result too. */
   for (Pairing pairing = {{expected, outcome}}; !site.count && next_pair(&pairing);) {
     const Output *outputs = pairing.outputs;
-    if (outputs[1].order_dependent && !has_order_dependent_output(expected))
+    if (outputs[1].order_dependent && !has_order_dependent_output(expected)) {
       describe_site(&outputs[1].site, &site);
+    }
   }
   const bool same = !site.count || FAIL(error, "another result at %s", site.items);
   ARRAY_FREE(site);
@@ -200,8 +203,9 @@ static void load_seeds(Plan *plan) {
 static bool open_journal(Plan *plan) {
   Text journal = {0};
   Error error;
-  if (file_exists(plan->journal_path) && !file_read(plan->journal_path, &journal, &error))
+  if (file_exists(plan->journal_path) && !file_read(plan->journal_path, &journal, &error)) {
     return false;
+  }
   for (const char *line = text_string(&journal); *line; line += strspn(line, "\n")) {
     char *end = NULL;
     const uint32_t number = (uint32_t)strtoul(line, &end, 10);
@@ -221,8 +225,9 @@ static bool report(const Plan *plan, const Tally *tallies) {
     total.ran += tallies[job].ran;
     total.resumed += tallies[job].resumed;
     total.failures += tallies[job].failures;
-    for (size_t i = 0; i < KIND_COUNT; i++)
+    for (size_t i = 0; i < KIND_COUNT; i++) {
       total.kinds.successes[i] += tallies[job].kinds.successes[i];
+    }
   }
   for (size_t i = 0; !total.resumed && i < KIND_COUNT; i++) {
     if (!total.kinds.successes[i]) printf("FAILED: no variant has a step of %s\n", kinds[i].name);

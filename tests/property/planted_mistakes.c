@@ -35,9 +35,11 @@ bool planted_may_store(const Step *step, Place place, const Address *address) {
 
 Id planted_expression(Builder *builder, Expression expression) {
   /* One predicate and one identity, each wrong for a quarter of all values. */
-  if (is_planted("open_guard") && strcmp(expression.text, "ult(and(mul(x, x), 3), 2)") == 0)
+  if (is_planted("open_guard") && strcmp(expression.text, "ult(and(mul(x, x), 3), 2)") == 0) {
     expression.text = "ult(and(x, 3), 3)";
-  if (is_planted("false_synonym") && strcmp(expression.text, "add(x, 0)") == 0)
+  }
+  if (is_planted("false_synonym") && strcmp(expression.text, "add(x, 0)") == 0) {
     expression.text = "add(x, and(and(x, shr(x, 1)), 1))";
+  }
   return real_expression(builder, expression);
 }

@@ -127,8 +127,9 @@ static void check_subsequences(Trial *trial) {
       if (random_chance(&trial->random, percent_kept[i])) growth_replay(&trial->other, step, 1);
     }
     if (!check(trial, growth_finish(&trial->other), "a subsequence is valid",
-               trial->other.rejection.message))
+               trial->other.rejection.message)) {
       continue;
+    }
     if (i != trial->number % SUBSEQUENCES) continue;
     check_nothing_lingers(trial);
     check_with_current(trial, &trial->other.words, "a subsequence passes the current spirv-val");
@@ -216,8 +217,9 @@ static void test_seed(Tally *tally, uint32_t index) {
 
 static void *work(void *context) {
   Tally *tally = context;
-  for (uint32_t index; (index = tally->plan->next_seed++) < tally->plan->seeds.count;)
+  for (uint32_t index; (index = tally->plan->next_seed++) < tally->plan->seeds.count;) {
     test_seed(tally, index);
+  }
   return NULL;
 }
 
@@ -234,8 +236,9 @@ static void add_tally(Tally *total, const Tally *tally) {
     total->kinds.successes[i] += tally->kinds.successes[i];
   }
   for (size_t i = 0; i < ATOMIC_OPCODES; i++) {
-    for (size_t j = 0; j < (size_t)STORAGE_COUNT * 2; j++)
+    for (size_t j = 0; j < (size_t)STORAGE_COUNT * 2; j++) {
       total->atomics[i][j / 2][j % 2] += tally->atomics[i][j / 2][j % 2];
+    }
   }
 }
 
@@ -249,8 +252,9 @@ static bool report(const Tally *total) {
   uint32_t rarest_atomic = UINT32_MAX;
   for (size_t i = 0; i < ATOMIC_OPCODES; i++) {
     if (i + SpvOpAtomicExchange == SpvOpAtomicCompareExchangeWeak) continue;
-    for (size_t j = 0; j < (size_t)STORAGE_COUNT * 2; j++)
+    for (size_t j = 0; j < (size_t)STORAGE_COUNT * 2; j++) {
       rarest_atomic = MIN(rarest_atomic, total->atomics[i][j / 2][j % 2]);
+    }
   }
   const double survival = total->survival / total->deletions;
   printf("%u seeds, %u variants, %u failures; %u modules checked by the current spirv-val\n",

@@ -23,11 +23,14 @@ static bool start(Fixture *fixture, Setup setup, Error *error) {
                          .facts_source = "facts"};
   fixture->module = &fixture->variant.module;
   fixture->facts = &fixture->variant.facts;
-  if (setup.target_env && !environment_set_target(&sequence->environment, setup.target_env, error))
+  if (setup.target_env &&
+      !environment_set_target(&sequence->environment, setup.target_env, error)) {
     return false;
+  }
   if (!decode_module(setup.assembly, strlen(setup.assembly), &sequence->environment,
-                     &sequence->seed, error))
+                     &sequence->seed, error)) {
     return false;
+  }
   Text json = {0};
   text_format(&json, "{'fact': [%s]}", setup.facts ? setup.facts : "");
   use_double_quotes(&json);

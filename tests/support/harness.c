@@ -18,8 +18,9 @@ void parse_flags(char **arguments, const Flag *flags) {
   for (char **next = arguments + 1; *next;) {
     if (parse_flag(&next, flags)) continue;
     fprintf(stderr, "Usage: %s", arguments[0]);
-    for (; flags->name; flags++)
+    for (; flags->name; flags++) {
       fprintf(stderr, " [%s%s]", flags->name, flags->number ? " N" : flags->text ? " TEXT" : "");
+    }
     fprintf(stderr, "\n");
     exit(2);
   }

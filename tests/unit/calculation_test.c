@@ -304,8 +304,9 @@ static bool prepare_example(Example *example, const Row *row, const char *target
   Id type = example->expected.type;
   if (*text) {
     parse_value(module, &text, &example->expected);
-    if (as_struct)
+    if (as_struct) {
       type = declare(module, SpvOpTypeStruct, 0, OPERANDS(ID(type), ID(example->expected.type)));
+    }
   }
   const Id result =
       declare(module, glsl ? SpvOpExtInst : (SpvOp)number, type, (Operands){operands, count});
@@ -324,8 +325,9 @@ static void check_cell(const Row *row, const Example *example, const Cell *resul
   Cell expected = example->expected.cells[i];
   if (expected.undefined == UINT32_MAX) expected.undefined = example->at;
   if (result[i].bits == expected.bits && result[i].undefined == expected.undefined &&
-      !result[i].object)
+      !result[i].object) {
     return;
+  }
   fail_msg("%s %s: cell %u has bits %llx and is undefined from %u, but %s was expected",
            row->instruction, row->operands, i, (unsigned long long)result[i].bits,
            result[i].undefined, row->result);
@@ -369,8 +371,9 @@ static void errors_reach_their_bounds_and_stay_within(void **state) {
     Example example;
     assert_true(prepare_example(&example, row, "vulkan1.1", false));
     Cell results[ROUNDINGS];
-    for (uint32_t i = 0; i < ROUNDINGS; i++)
+    for (uint32_t i = 0; i < ROUNDINGS; i++) {
       assert_null(calculate(&example, ROUNDING_UP + i, &results[i]));
+    }
     check_cell(row, &example, results, 0);
     check_cell(row, &example, results, 1);
     const Numeric numeric = example.calculation.result.numeric;
@@ -439,8 +442,9 @@ static void what_is_not_modelled_is_refused(void **state) {
   };
   for (const Row *row = rows; row < rows + LENGTH(rows); row++) {
     Example example;
-    if (prepare_example(&example, row, "vulkan1.1", true))
+    if (prepare_example(&example, row, "vulkan1.1", true)) {
       fail_msg("%s is accepted", row->instruction);
+    }
     module_free(&example.module);
   }
 }

@@ -90,8 +90,9 @@ static const Shader branches = {
 static void dead_block_covers_what_it_dominates(void **state) {
   (void)state;
   Fixture *fixture = start_with(branches, DEAD(11) "," DEAD(12));
-  for (Id label = 10; label <= 14; label++)
+  for (Id label = 10; label <= 14; label++) {
     assert_int_equal(facts_say(fixture->facts, label, FACT_DEAD), label == 11 || label == 12);
+  }
   assert_int_equal(fixture->facts->dead_blocks.count, 2);
   fixture_free(fixture);
   assert_fails(branches, DEAD(2), "block %2 always runs");
@@ -144,8 +145,9 @@ static void assert_covers(const char *fact, const char *expected) {
   Fixture *fixture = start_with(chains, fact);
   Text covered = {0};
   for (Id id = 3; id <= 18; id = id == 3 ? 10 : id + 1) {
-    if (facts_pointee_is_irrelevant(fixture->facts, id, (Path){0}))
+    if (facts_pointee_is_irrelevant(fixture->facts, id, (Path){0})) {
       text_format(&covered, "%s%u", covered.count ? " " : "", id);
+    }
   }
   assert_string_equal(text_string(&covered), expected);
   ARRAY_FREE(covered);
@@ -282,8 +284,9 @@ static void uniforms_have_their_bits(void **state) {
 static void assert_definedness(Shader shader) {
   Fixture *fixture = start(shader);
   for (Id id = 100; id < 300; id++) {
-    if (type_of(fixture->module, id) && facts_say(fixture->facts, id, FACT_DEFINED) != (id < 200))
+    if (type_of(fixture->module, id) && facts_say(fixture->facts, id, FACT_DEFINED) != (id < 200)) {
       fail_msg("%%%u %s as defined", id, id < 200 ? "does not count" : "counts");
+    }
   }
   fixture_free(fixture);
 }

@@ -270,8 +270,9 @@ static uint32_t write_load(Batch *batch, Shape shape) {
   const bool matrix = shape.columns > 1;
   const uint32_t count = matrix ? shape.columns : shape.numeric.lanes;
   uint32_t parts[4];
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; i < count; i++) {
     parts[i] = write_load(batch, matrix ? (Shape){shape.numeric, 1} : scalar_of(shape.numeric));
+  }
   text_format(&batch->body, "%%t%u = OpCompositeConstruct %%%s", ++batch->temporaries,
               type_name(shape).text);
   for (uint32_t i = 0; i < count; i++) text_format(&batch->body, " %%t%u", parts[i]);
@@ -308,8 +309,9 @@ static void add_case(Batch *batch, Case test) {
   const TypeName names[] = {type_name(test.members[0]), type_name(test.members[1])};
   uint32_t operands[MAX_CALCULATION_OPERANDS];
   test.first_slot = batch->slots.count;
-  for (uint32_t i = 0; i < test.operand_count; i++)
+  for (uint32_t i = 0; i < test.operand_count; i++) {
     operands[i] = write_load(batch, test.operands[i]);
+  }
   test.first_result_slot = batch->slots.count;
   const bool core = starts_with(test.name, "Op");
   text_format(body, "%%%u = %s %%%s%s", id, core ? test.name : "OpExtInst", names[0].text,
@@ -366,8 +368,9 @@ static void write_types(Text *text, ScalarKind kind, uint32_t width) {
     text_format(text, "%%spare_%s = OpVariable %%private_%s Private\n", name, name);
     text_format(text, "%%%s%s = OpTypeStruct %%%s %%%s\n", name, name, name, name);
   }
-  if (kind == FLOATING)
+  if (kind == FLOATING) {
     text_format(text, "%%%su32_1_1 = OpTypeStruct %%%s %%u32_1_1\n", name, name);
+  }
   for (uint32_t lanes = 2; lanes <= 4; lanes++) {
     const TypeName vector = type_name((Shape){{kind, width, lanes}, 1});
     text_format(text, "%%%s = OpTypeVector %%%s %u\n", vector.text, name, lanes);
@@ -391,13 +394,15 @@ static void build_module(Batch *batch) {
       "OpDecorate %%buffer DescriptorSet 0 OpDecorate %%buffer Binding 0\n"
       "OpMemberDecorate %%Block 0 Offset 0 OpDecorate %%Records ArrayStride %u\n",
       LOCAL_SIZE, batch->slots.count * SLOT_SIZE);
-  for (uint32_t i = 0; i < batch->slots.count; i++)
+  for (uint32_t i = 0; i < batch->slots.count; i++) {
     text_format(&text, "OpMemberDecorate %%Record %u Offset %u\n", i, i * SLOT_SIZE);
+  }
   write_types(&text, BOOLEAN, 1);
   for (uint32_t width = 8; width <= 64; width *= 2) write_types(&text, UNSIGNED, width);
   for (uint32_t width = 16; width <= 64; width *= 2) write_types(&text, FLOATING, width);
-  for (uint32_t i = 0; i < batch->slots.count; i++)
+  for (uint32_t i = 0; i < batch->slots.count; i++) {
     text_format(&text, "%%k%u = OpConstant %%u32_1_1 %u\n", i, i);
+  }
   text_format(&text, "%%Record = OpTypeStruct");
   FOR_EACH (const Numeric, slot, batch->slots) text_format(&text, " %%%s", stored_name(*slot).text);
   text_format(&text,
@@ -430,8 +435,9 @@ static uint8_t *slot_at(const Batch *batch, uint32_t record, uint32_t slot) {
  */
 static bool is_defined(const Calculation *calculation, const Cell *scalars) {
   const Cell *operands[MAX_CALCULATION_OPERANDS] = {scalars};
-  for (uint32_t i = 1; i < calculation->operand_count; i++)
+  for (uint32_t i = 1; i < calculation->operand_count; i++) {
     operands[i] = operands[i - 1] + cells_in(calculation->shapes[i - 1]);
+  }
   for (Rounding rounding = ROUNDING_EXACT; rounding <= ROUNDINGS; rounding++) {
     Cell result[MAX_CELLS];
     if (calculation->calculate(calculation, rounding, operands, result)) return false;
@@ -460,8 +466,9 @@ static void fill_operands(const Batch *batch, const Case *test, const Calculatio
       }
       attempt++;
     } while (!is_defined(calculation, scalars));
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
       write_scalar(slot_at(batch, record, test->first_slot + i), SLOT_SIZE, scalars[i].bits);
+    }
   }
 }
 
@@ -502,8 +509,9 @@ static void compare_runs(Batch *batch, Tally *tally) {
   measure_sensitivity(&job, &expected);
   /* That would excuse every difference. */
   assert_false(expected.wholly_sensitive);
-  if (!run_vulkan(module, job.entry_point, &inputs, (VulkanOptions){0}, &actual, NULL, &error))
+  if (!run_vulkan(module, job.entry_point, &inputs, (VulkanOptions){0}, &actual, NULL, &error)) {
     fail_msg("%s", error.message);
+  }
   Differences differences = {0};
   if (actual.verdict) {
     print_error("%s and its family: %s\n", batch->cases.items[0].label, actual.reason.message);
@@ -551,8 +559,9 @@ static void run_family(const Family *family, Tally *tally) {
 static void assert_covered(const Enumerant *names, const bool *covered, uint32_t first,
                            uint32_t last) {
   for (const Enumerant *name = names; name->name; name++) {
-    if (name->value >= first && name->value <= last && !covered[name->value])
+    if (name->value >= first && name->value <= last && !covered[name->value]) {
       fail_msg("%s is not covered", name->name);
+    }
   }
 }
 

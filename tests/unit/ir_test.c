@@ -64,8 +64,9 @@ static void assert_same_function(const Module *module, const Module *fresh, Id f
   assert_int_equal(a->instructions.count, b->instructions.count);
   assert_int_equal(a->blocks.count, b->blocks.count);
   assert_int_equal(a->edges.count, b->edges.count);
-  for (uint32_t i = 0; i < a->edges.count; i++)
+  for (uint32_t i = 0; i < a->edges.count; i++) {
     assert_int_equal(a->edges.items[i], b->edges.items[i]);
+  }
   for (uint32_t i = 0; i < a->blocks.count; i++) {
     assert_int_equal(a->blocks.items[i].label, b->blocks.items[i].label);
     assert_memory_equal(a->blocks.items[i].dominance, b->blocks.items[i].dominance,
@@ -93,8 +94,9 @@ static void assert_analyses_are_fresh(const Module *module) {
   module_write(module, &words);
   assert_true(module_read(&fresh, &words, module->environment, &error));
   FOR_EACH_IN_MODULE (handle, module) {
-    if (opcode_at(module, handle) == SpvOpFunction)
+    if (opcode_at(module, handle) == SpvOpFunction) {
       assert_same_function(module, &fresh, result_at(module, handle));
+    }
   }
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     const Id id = result_at(module, handle);
@@ -131,8 +133,9 @@ static void every_seed_is_written_as_read_and_analyzed_rightly(void **state) {
     Text warnings = {0};
     Error error;
     if (!load_seed(&sequence, paths.items[i], NULL, &error) ||
-        !sequence_start(&sequence, &variant, &warnings, &error))
+        !sequence_start(&sequence, &variant, &warnings, &error)) {
       fail_msg("%s", error.message);
+    }
     assert_writes(&variant.module, &sequence.seed);
     check_all_dominators(&variant.module);
     if (i % 8 == 0) grow(&variant, i, 60, 20);
@@ -197,9 +200,10 @@ static void decorations_are_seen_through_groups(void **state) {
 static uint32_t times_listed(const Module *module, Id function, Id variable) {
   uint32_t count = 0;
   FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS) {
-    for (uint32_t i = interface_start(module, handle); i < operands_at(module, handle).count; i++)
+    for (uint32_t i = interface_start(module, handle); i < operands_at(module, handle).count; i++) {
       count +=
           operand_at(module, handle, 1) == function && operand_at(module, handle, i) == variable;
+    }
   }
   return count;
 }
@@ -214,8 +218,9 @@ static void interfaces_follow_the_version_and_the_calls(void **state) {
     const Id private = build_variable(module, 0, SpvStorageClassPrivate, type, 0);
     const Id input = build_variable(module, 0, SpvStorageClassInput, type, 0);
     Builder builder = {module, definition_of(module, 51)};
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < 4; i++) {
       build(&builder, SpvOpLoad, type, OPERANDS(ID(i % 2 ? input : private)));
+    }
     for (Id entry_point = 1; entry_point <= 3; entry_point++) {
       const bool calls = entry_point != 3;
       assert_int_equal(times_listed(module, entry_point, input), calls);

@@ -76,8 +76,9 @@ static void assert_mentions(const char *text, const char *part) {
 
 static void assert_verdict(Run *run, VulkanOptions options, Verdict verdict, const char *reason) {
   if (!execute(run, options)) fail_msg("%s", run->error.message);
-  if (run->outcome.verdict != verdict)
+  if (run->outcome.verdict != verdict) {
     fail_msg("verdict %d: %s", run->outcome.verdict, run->outcome.reason.message);
+  }
   assert_mentions(run->outcome.reason.message, reason);
 }
 
@@ -129,8 +130,9 @@ static void print_differences(const Differences *differences) {
     ARRAY_FREE(site);
   }
   if (count) print_error("%u real differences\n", count);
-  if (differences->count > count)
+  if (differences->count > count) {
     print_message("%u differences are due to order or rounding\n", differences->count - count);
+  }
 }
 
 /* Prints why not. Rounding excuses floats only, and the order of invocations anything. */
@@ -152,8 +154,9 @@ static bool agrees_with_interpreter(Run *run) {
   bool agrees = !problem;
   FOR_EACH (Difference, difference, differences) {
     if (difference->severity == DIFFERENCE_FLOAT_ONLY &&
-        difference->outputs[0].numeric.kind != FLOATING)
+        difference->outputs[0].numeric.kind != FLOATING) {
       difference->severity = DIFFERENCE_REAL;
+    }
     agrees &= difference->severity != DIFFERENCE_REAL;
   }
   print_differences(&differences);
@@ -201,8 +204,9 @@ static void inputs_reach_the_shader(void **state) {
   const uint32_t expected[] = {77, 123, (uint32_t)-2, 71, 250, 44, 1009};
   assert_int_equal(run->outcome.outputs.count, 1 + LENGTH(expected));
   assert_int_equal(output_at(run, (Site){SPACE_BUFFER, 2, 1}), 2 * 3 * 5 * 7);
-  for (uint32_t i = 0; i < LENGTH(expected); i++)
+  for (uint32_t i = 0; i < LENGTH(expected); i++) {
     assert_int_equal(output_at(run, (Site){SPACE_BUFFER, 2, 1, 1, 4 * i}), expected[i]);
+  }
   release(run);
 }
 
@@ -236,8 +240,9 @@ static void narrow_storage_needs_no_capability_of_its_own(void **state) {
   Run *run = load(SHADER("features"), "");
   Module *module = &run->variant.module;
   FOR_EACH_IN_SECTION (handle, module, SECTION_CAPABILITIES) {
-    if (operand_at(module, handle, 0) == SpvCapabilityStorageBuffer8BitAccess)
+    if (operand_at(module, handle, 0) == SpvCapabilityStorageBuffer8BitAccess) {
       module_set_operand(module, handle, 0, SpvCapabilityInt8);
+    }
   }
   assert_verdict(run, (VulkanOptions){0}, VERDICT_DEFINED, "");
   release(run);

@@ -26,8 +26,10 @@ static bool is_fault(const char *name) {
 
 /* The loader's two kinds of link start alike. */
 static void *find_link(VkBaseOutStructure *item, VkStructureType type) {
-  while (item->sType != type || ((VkLayerInstanceCreateInfo *)item)->function != VK_LAYER_LINK_INFO)
+  while (item->sType != type ||
+         ((VkLayerInstanceCreateInfo *)item)->function != VK_LAYER_LINK_INFO) {
     item = item->pNext;
+  }
   return item;
 }
 
@@ -58,8 +60,9 @@ static VkResult create_device(VkPhysicalDevice physical, VkDeviceCreateInfo *wan
     VkPhysicalDeviceFeatures *features = &((VkPhysicalDeviceFeatures2 *)item)->features;
     if (is_fault("drop-features")) *features = (VkPhysicalDeviceFeatures){0};
     if (is_fault("refuse-features") &&
-        memcmp(features, &(VkPhysicalDeviceFeatures){0}, sizeof *features) != 0)
+        memcmp(features, &(VkPhysicalDeviceFeatures){0}, sizeof *features) != 0) {
       return VK_ERROR_FEATURE_NOT_PRESENT;
+    }
   }
   return ((PFN_vkCreateDevice)next.find_in_instance(next.instance, "vkCreateDevice"))(
       physical, wanted, allocator, device);
@@ -94,10 +97,12 @@ PFN_vkVoidFunction find_device_function(VkDevice device, const char *name) {
   const bool compiler_fails = is_fault("abort") || is_fault("segfault") || is_fault("exit") ||
                               is_fault("stall") || is_fault("reject");
   if (strcmp(name, "vkGetDeviceProcAddr") == 0) return (PFN_vkVoidFunction)find_device_function;
-  if (strcmp(name, "vkCreateComputePipelines") == 0 && compiler_fails)
+  if (strcmp(name, "vkCreateComputePipelines") == 0 && compiler_fails) {
     return (PFN_vkVoidFunction)fail_to_compile;
-  if (strcmp(name, "vkQueueSubmit") == 0 && is_fault("lose"))
+  }
+  if (strcmp(name, "vkQueueSubmit") == 0 && is_fault("lose")) {
     return (PFN_vkVoidFunction)lose_device;
+  }
   return next.find_in_device(device, name);
 }
 
@@ -105,9 +110,11 @@ PFN_vkVoidFunction find_instance_function(VkInstance instance, const char *name)
   if (strcmp(name, "vkGetInstanceProcAddr") == 0) return (PFN_vkVoidFunction)find_instance_function;
   if (strcmp(name, "vkCreateInstance") == 0) return (PFN_vkVoidFunction)create_instance;
   if (strcmp(name, "vkCreateDevice") == 0) return (PFN_vkVoidFunction)create_device;
-  if (strcmp(name, "vkGetPhysicalDeviceFeatures2") == 0 && is_fault("hide-features"))
+  if (strcmp(name, "vkGetPhysicalDeviceFeatures2") == 0 && is_fault("hide-features")) {
     return (PFN_vkVoidFunction)hide_features;
-  if (strcmp(name, "vkGetPhysicalDeviceProperties") == 0 && is_fault("old"))
+  }
+  if (strcmp(name, "vkGetPhysicalDeviceProperties") == 0 && is_fault("old")) {
     return (PFN_vkVoidFunction)describe_as_old;
+  }
   return next.find_in_instance ? next.find_in_instance(instance, name) : NULL;
 }

@@ -101,10 +101,12 @@ static void build_atomic(Step *step, const Atomic *atomic) {
     build(&builder, SpvOpAtomicStore, 0, OPERANDS(operands[0], operands[1], ID(relaxed), ID(zero)));
   }
   operands[count++] = ID(intern_u32(module, atomic->semantics));
-  if (atomic->opcode == SpvOpAtomicCompareExchange)
+  if (atomic->opcode == SpvOpAtomicCompareExchange) {
     operands[count++] = ID(intern_u32(module, atomic->unequal_semantics));
-  for (uint32_t i = 0; i < atomic->data_count; i++)
+  }
+  for (uint32_t i = 0; i < atomic->data_count; i++) {
     operands[count++] = ID(value_id(step, atomic->data[i]));
+  }
   const Id type = atomic->opcode == SpvOpAtomicStore ? 0 : pointee_of(module, operands[0].word);
   const Id result = build(&builder, atomic->opcode, type, (Operands){operands, count});
   if (result) facts_mark_irrelevant(step->facts, result);

@@ -60,8 +60,9 @@ static uint32_t allowed_bits(const Module *module) {
                   SpvMemorySemanticsImageMemoryMask | SpvMemorySemanticsSubgroupMemoryMask |
                   SpvMemorySemanticsCrossWorkgroupMemoryMask;
   if (has_capability(module, SpvCapabilityShader)) bits |= SpvMemorySemanticsUniformMemoryMask;
-  if (has_capability(module, SpvCapabilityAtomicStorage))
+  if (has_capability(module, SpvCapabilityAtomicStorage)) {
     bits |= SpvMemorySemanticsAtomicCounterMemoryMask;
+  }
   if (uses_vulkan_memory_model(module)) {
     bits |= SpvMemorySemanticsOutputMemoryMask | MAKE_AVAILABLE | MAKE_VISIBLE | VOLATILE;
   }
@@ -77,10 +78,12 @@ bool is_legal_semantics(const Module *module, SpvOp opcode, uint32_t scope, uint
   const bool acquires = (ordering & (ACQUIRE | ACQUIRE_RELEASE)) != 0;
   const bool releases = (ordering & (RELEASE | ACQUIRE_RELEASE)) != 0;
   if ((semantics & ~allowed_bits(module)) || (ordering & (ordering - 1))) return false;
-  if ((opcode == SpvOpAtomicLoad && releases) || (opcode == SpvOpAtomicStore && acquires))
+  if ((opcode == SpvOpAtomicLoad && releases) || (opcode == SpvOpAtomicStore && acquires)) {
     return false;
-  if (((semantics & MAKE_AVAILABLE) && !releases) || ((semantics & MAKE_VISIBLE) && !acquires))
+  }
+  if (((semantics & MAKE_AVAILABLE) && !releases) || ((semantics & MAKE_VISIBLE) && !acquires)) {
     return false;
+  }
   if (scope == SpvScopeInvocation && has_vulkan_rules(module)) return semantics == 0;
   return !has_vulkan_rules(module) ||
          (ordering != SEQUENTIAL && !ordering == !(semantics & CLASSES));

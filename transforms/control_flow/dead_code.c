@@ -26,8 +26,9 @@ static bool is_in_loop_header(const Module *module, Place place) {
 
 /* Splitting a loop header leaves its OpLoopMerge behind, so a place there moves to the branch. */
 static Place in_second_half(const Module *module, Place place) {
-  if (opcode_at(module, place.before) == SpvOpLoopMerge)
+  if (opcode_at(module, place.before) == SpvOpLoopMerge) {
     place.before = next_of(module, place.before);
+  }
   return place;
 }
 
@@ -104,8 +105,9 @@ static Id jump_target(const Module *module, Place place, JumpKind kind) {
 
 static bool can_jump(const Step *step, Place place, const void *kind) {
   const Module *module = step->module;
-  if (!has_capability(module, SpvCapabilityShader) || is_in_loop_header(module, place))
+  if (!has_capability(module, SpvCapabilityShader) || is_in_loop_header(module, place)) {
     return false;
+  }
   const Id target = jump_target(module, place, *(const JumpKind *)kind);
   /* The validator checks dominance only in reachable blocks, so the rest may not stand up to it. */
   return target && is_reachable(block_of(module, target)) && can_split(step, place, NULL) &&

@@ -80,8 +80,9 @@ Id build_guard(Step *step, Builder *builder, const Guard *guard) {
     expression.x = as_integer(builder, guard->loads_x ? build_load(step, builder, &guard->address)
                                                       : value_id(step, guard->x));
   }
-  if (expression_uses_y(expression.text))
+  if (expression_uses_y(expression.text)) {
     expression.y = as_integer(builder, value_id(step, guard->y));
+  }
   return build_expression(builder, expression);
 }
 

@@ -88,12 +88,15 @@ static bool sample_place(Step *step, PlaceSearch *search) {
       sample(step, pool_of(&facts->dead_blocks), 4, try_place_after_id, search)) {
     return true;
   }
-  if (by_chance(step, 25) && sample(step, recent_instructions(module), 4, try_place_after, search))
+  if (by_chance(step, 25) &&
+      sample(step, recent_instructions(module), 4, try_place_after, search)) {
     return true;
+  }
   if (facts->irrelevant_pointees.count && by_chance(step, 10)) {
     const uint32_t index = random_below(step->random, facts->irrelevant_pointees.count);
-    if (try_place_after_id(step, facts->irrelevant_pointees.items[index].object, search))
+    if (try_place_after_id(step, facts->irrelevant_pointees.items[index].object, search)) {
       return true;
+    }
   }
   return search_all(step, every_instruction(module), try_place, search);
 }
@@ -110,8 +113,9 @@ static void store_place(Step *step, Reference **field, Place place) {
     const uint32_t next_tag = origin_of(step->variant, handle).tag;
     const bool wanted = is_from_seed(module, handle) || handle == end || !(*field)->n_fallback;
     if (next_tag == tag || !wanted || !can_refer_to(step, handle) ||
-        !can_insert_before(module, handle))
+        !can_insert_before(module, handle)) {
       continue;
+    }
     refer_to_instruction(step, field, handle);
     tag = next_tag;
   }
@@ -146,8 +150,9 @@ static Numeric required_numeric(const Step *step, ValueRule rule) {
 
 static bool is_ordinary(const Step *step, Id id) {
   const Module *module = step->module;
-  if (!is_pointer(module, id))
+  if (!is_pointer(module, id)) {
     return is_plain_value(module, id) && !facts_say(step->facts, id, FACT_SEALED);
+  }
   return opcode_of(module, id) == SpvOpVariable ||
          (!is_global(module, id) && opcode_of(module, id) != SpvOpUndef);
 }
@@ -294,8 +299,9 @@ static bool try_use(const Step *step, Handle user, uint32_t index, const UseSear
   Use *use = search->use;
   if (index >= operands.count || !operands.items[index].is_id) return false;
   *use = (Use){user, index, operands.items[index].word};
-  if (!type_of(module, use->id) || !can_refer_to(step, user) || !locate(step, user, &use->place))
+  if (!type_of(module, use->id) || !can_refer_to(step, user) || !locate(step, user, &use->place)) {
     return false;
+  }
   if (opcode_at(module, user) == SpvOpPhi) {
     const bool dead = use->place.dead;
     const Block *predecessor = block_of(module, operands.items[index + 1].word);
@@ -341,8 +347,9 @@ bool pick_use(Step *step, UseMessage **field, UseTest *accepts, UseTest *prefers
   const UseSearch search = {accepts, NULL, use};
   for (size_t i = 0; *field && i < choice_count((*field)->instruction); i++) {
     if (try_use(step, resolve_instruction(step, (*field)->instruction, i), (*field)->operand,
-                &search))
+                &search)) {
       return true;
+    }
   }
   return refuse(step, field);
 }

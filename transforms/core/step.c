@@ -31,12 +31,14 @@ const void *pick_row(Step *step, char **field, Table table, RowTest *accepts, co
     const void *row = (const char *)table.rows + i * table.row_size;
     if (!is_generating(step) && strcmp(*(const char *const *)row, *field) != 0) continue;
     if (accepts && !accepts(step, row, context)) continue;
-    if (!candidates++ || (is_generating(step) && !random_below(step->random, candidates)))
+    if (!candidates++ || (is_generating(step) && !random_below(step->random, candidates))) {
       chosen = row;
+    }
   }
   if (!chosen) refuse(step, field);
-  if (chosen && is_generating(step))
+  if (chosen && is_generating(step)) {
     *field = arena_string(step->arena, *(const char *const *)chosen);
+  }
   return chosen;
 }
 

@@ -66,8 +66,9 @@ static bool take_struct(Parser *parser, LiteralType *type) {
     members[count++] = ID(member.id);
     type->size += member.size + MAX_ALIGNMENT;
   } while (take(&parser->text, ","));
-  if (parser->interning)
+  if (parser->interning) {
     type->id = intern_type(parser->module, SpvOpTypeStruct, (Operands){members, count});
+  }
   return take(&parser->text, "}");
 }
 
@@ -80,8 +81,9 @@ static bool take_element(Parser *parser, LiteralType *type) {
     *type = (LiteralType){type->id, info.numeric, info.size};
     return is_from_seed(module, definition_of(module, type->id)) && info.plain && !info.decorated;
   }
-  if (!take_numeric(&parser->text, &type->numeric) || !is_usable(module, type->numeric))
+  if (!take_numeric(&parser->text, &type->numeric) || !is_usable(module, type->numeric)) {
     return false;
+  }
   type->size = (uint64_t)MAX(type->numeric.width / 8, 4U) *
                (type->numeric.lanes == 3 ? 4 : type->numeric.lanes);
   if (parser->interning) type->id = intern_numeric(module, type->numeric);

@@ -42,8 +42,10 @@ void variant_record_step(Variant *variant, uint32_t tag, Handle first) {
   for (Handle handle = first; handle < module->instructions.count; handle++) {
     const Instruction *instruction = instruction_at(module, handle);
     if (!instruction->function) {
-      if (instruction->opcode != SpvOpVariable || instruction->result == variant->scratch.variable)
+      if (instruction->opcode != SpvOpVariable ||
+          instruction->result == variant->scratch.variable) {
         continue;
+      }
       ARRAY_PUSH(variant->globals, handle);
     }
     uint32_t part = instruction->opcode;

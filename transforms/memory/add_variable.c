@@ -24,8 +24,9 @@ static const StorageRow storage_rows[] = {
 
 static bool has_workgroups(const Module *module) {
   FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
-    if (runs_only_in(module, operand_at(module, entry_point, 1), STAGES_WITH_WORKGROUPS))
+    if (runs_only_in(module, operand_at(module, entry_point, 1), STAGES_WITH_WORKGROUPS)) {
       return true;
+    }
   }
   return false;
 }
@@ -101,8 +102,9 @@ static bool pick_type(Step *step, char **field, SpvStorageClass storage, Literal
     *field = arena_string(step->arena, text.items);
     ARRAY_FREE(text);
   }
-  if (!check_type_literal(step->module, *field, type) || type->size > MAX_VARIABLE_SIZE)
+  if (!check_type_literal(step->module, *field, type) || type->size > MAX_VARIABLE_SIZE) {
     return refuse(step, field);
+  }
   return !shared ||
          workgroup_memory_in_use(step->module) + type->size <= GUARANTEED_WORKGROUP_MEMORY ||
          refuse(step, field);
@@ -123,10 +125,12 @@ bool add_variable(Step *step, AddVariable *message) {
   /* Initializing Workgroup memory needs a device feature. */
   const bool initialized = row->storage != SpvStorageClassWorkgroup;
   if (initialized && type.numeric.kind) {
-    if (is_generating(step))
+    if (is_generating(step)) {
       message->initial_bits = random_literal(step->random, type.numeric).bits;
-    if (!is_finite(type.numeric, message->initial_bits))
+    }
+    if (!is_finite(type.numeric, message->initial_bits)) {
       return refuse(step, &message->initial_bits);
+    }
   }
 
   const Id pointee = intern_type_literal(module, message->type);

@@ -69,8 +69,9 @@ static bool apply_storage_rules(const Step *step, Place place, Address *address)
 }
 
 static void apply_decorations(const Module *module, Id id, uint32_t member, Address *address) {
-  if (!find_decoration(module, id, member == WHOLE ? WHOLE : ANY_MEMBER, ANY_DECORATION, NULL))
+  if (!find_decoration(module, id, member == WHOLE ? WHOLE : ANY_MEMBER, ANY_DECORATION, NULL)) {
     return;
+  }
   address->writable &= !has_member_decoration(module, id, member, SpvDecorationNonWritable);
   address->readable &= !has_member_decoration(module, id, member, SpvDecorationNonReadable);
   address->volatile_or_aliased |= has_member_decoration(module, id, member, SpvDecorationVolatile);
@@ -86,8 +87,9 @@ static void enter_part(const Module *module, Address *address, uint32_t index) {
 
 bool address_of_pointer(const Step *step, Place place, Id pointer, Address *address) {
   const Module *module = step->module;
-  if (!is_pointer(module, pointer) || !facts_trace(step->facts, pointer, &address->part))
+  if (!is_pointer(module, pointer) || !facts_trace(step->facts, pointer, &address->part)) {
     return false;
+  }
   const Id root = address->part.object;
   if (!is_pointer(module, root)) return false;
   /* With physical addresses, a seed may form a pointer out of bounds if it never uses it. */
@@ -107,12 +109,14 @@ bool address_of_pointer(const Step *step, Place place, Id pointer, Address *addr
   address->volatile_or_aliased = !own_variable && (opcode_of(module, root) != SpvOpVariable ||
                                                    facts_say(step->facts, root, FACT_ALIASED));
   if (!own_variable && callers_of(module, place.function)->pure) return false;
-  if (pointer == root && is_variable(module, root) && !may_mention(step, place.function, root))
+  if (pointer == root && is_variable(module, root) && !may_mention(step, place.function, root)) {
     return false;
+  }
   if (!apply_storage_rules(step, place, address)) return false;
   apply_decorations(module, root, WHOLE, address);
-  for (uint32_t i = 0; i < address->part.path.length; i++)
+  for (uint32_t i = 0; i < address->part.path.length; i++) {
     enter_part(module, address, address->part.path.index[i]);
+  }
   return address->pointee == pointee_of(module, pointer);
 }
 
@@ -156,10 +160,14 @@ static bool may_index_dynamically(const Step *step, Place place, const Address *
 bool address_descend(const Step *step, Place place, Address *address, Value index) {
   const uint32_t count = address_part_count(step, place, address);
   const Bits constant = constant_of(step, index);
-  if (!count || !is_integer(index.numeric) || index.numeric.width != 32 || index.numeric.lanes != 1)
+  if (!count || !is_integer(index.numeric) || index.numeric.width != 32 ||
+      index.numeric.lanes != 1) {
     return false;
-  if (constant.known ? constant.bits >= count : !may_index_dynamically(step, place, address, index))
+  }
+  if (constant.known ? constant.bits >= count
+                     : !may_index_dynamically(step, place, address, index)) {
     return false;
+  }
 
   const uint32_t position = constant.known ? (uint32_t)constant.bits : UNKNOWN_INDEX;
   Path *path = &address->part.path;
@@ -172,8 +180,9 @@ bool address_descend(const Step *step, Place place, Address *address, Value inde
   }
   enter_part(step->module, address, position);
   Path within = {address->index_count};
-  for (uint32_t i = 0; i < within.length; i++)
+  for (uint32_t i = 0; i < within.length; i++) {
     within.index[i] = path->index[path->length - within.length + i];
+  }
   address->irrelevant =
       address->irrelevant || facts_pointee_is_irrelevant(step->facts, address->base, within);
   return true;
@@ -190,8 +199,9 @@ static bool is_safe_to_run(const Step *step, const Address *address) {
            address->part.path.index[0] != UNKNOWN_INDEX;
   }
   if (address->irrelevant) return true;
-  if (address->storage == SpvStorageClassInput && is_array_type(module, pointee_of(module, root)))
+  if (address->storage == SpvStorageClassInput && is_array_type(module, pointee_of(module, root))) {
     return false;
+  }
   return !address->volatile_or_aliased;
 }
 

@@ -26,8 +26,9 @@ static bool walk(const Search *search, Place place, const Address *start) {
     if (!count) return found;
     const Numeric numeric = is_usable(step->module, I32) && by_chance(step, 40) ? I32 : U32;
     if (!address_descend(step, place, &at,
-                         literal_value(numeric, random_below(step->random, count))))
+                         literal_value(numeric, random_below(step->random, count)))) {
       return found;
+    }
   }
 }
 
@@ -75,15 +76,17 @@ static void store_address(Step *step, AddressMessage *message, Place place, Addr
     Value index;
     const ValueRule rule = {.accepts = is_dynamic_index_into, .context = &at};
     const bool indexes_struct = opcode_of(step->module, at.pointee) == SpvOpTypeStruct;
-    if (indexes_struct || !by_chance(step, 50) || !sample_value(step, place, rule, &index))
+    if (indexes_struct || !by_chance(step, 50) || !sample_value(step, place, rule, &index)) {
       index = constant.indices[i];
+    }
     address_descend(step, place, &at, index);
   }
   if (at.index_count == constant.index_count && accepts(step, place, &at)) *address = at;
 
   message->scratch_buffer = !address->base;
-  if (address->base)
+  if (address->base) {
     refer_to_instruction(step, &message->from, definition_of(step->module, address->base));
+  }
   message->n_index = address->index_count;
   message->index = arena_allocate(step->arena, message->n_index * sizeof(Reference *));
   for (uint32_t i = 0; i < address->index_count; i++) {
@@ -161,8 +164,9 @@ Id build_address(Step *step, Builder *builder, const Address *address, SpvOp cha
   for (uint32_t i = 0; i < address->index_count; i++) {
     Id index = value_id(step, address->indices[i]);
     if (address->bounds[i]) index = build_clamp(builder, index, address->bounds[i]);
-    if (is_irrelevant(step, address->indices[i]))
+    if (is_irrelevant(step, address->indices[i])) {
       facts_edit(step->facts, index)->facts |= FACT_SEALED;
+    }
     operands[i + 1] = ID(index);
     pointee = member_type(module, pointee, (uint32_t)constant_of(step, address->indices[i]).bits);
   }

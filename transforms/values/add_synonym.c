@@ -50,8 +50,9 @@ static bool is_wanted_next(const Step *step, Place place, Value value, const voi
   (void)context;
   const Operands operands = operands_at(step->module, place.before);
   for (uint32_t i = 0; i < operands.count; i++) {
-    if (operands.items[i].is_id && operands.items[i].word == value.id)
+    if (operands.items[i].is_id && operands.items[i].word == value.id) {
       return !is_pointer(step->module, value.id);
+    }
   }
   return false;
 }
@@ -108,7 +109,8 @@ bool add_synonym(Step *step, AddSynonym *message) {
   if (uses_y) expression.y = value_id(step, y);
   const Id result = build_expression(&builder, expression);
   /* What is computed from an irrelevant value is irrelevant too, and has no synonyms. */
-  if (!is_irrelevant(step, x))
+  if (!is_irrelevant(step, x)) {
     facts_mark_synonyms(step->facts, &(Part){.object = expression.x}, &(Part){.object = result});
+  }
   return true;
 }

@@ -48,11 +48,13 @@ static bool can_stand_in(const Step *step, Place place, Value value, const void 
   const Synonymy synonymy =
       value.id == use.id ? NOT_SYNONYMS : synonymy_with(step, use.id, value, &replacement->path);
   if (!synonymy ||
-      (synonymy == SYNONYMS_OF_OTHER_SIGN && !takes_other_sign(step, use, replacement->rule)))
+      (synonymy == SYNONYMS_OF_OTHER_SIGN && !takes_other_sign(step, use, replacement->rule))) {
     return false;
+  }
   if (replacement->rule.constant_only &&
-      (replacement->path.length || !constant_of(step, value).known))
+      (replacement->path.length || !constant_of(step, value).known)) {
     return false;
+  }
   if (has_decoration(step->module, value.id, SpvDecorationRelaxedPrecision) !=
       has_decoration(step->module, use.id, SpvDecorationRelaxedPrecision)) {
     return false;
@@ -73,8 +75,9 @@ static bool find_synonym(const Step *step, Random *random, Replacement *replacem
   for (uint32_t i = 0; i < count; i++) {
     const Synonym *synonym = &facts->synonyms.items[(start + i) % count];
     const Bits other = facts->numbers.items[synonym->number];
-    if (synonym->number != number && !(bits.known && other.known && bits.bits == other.bits))
+    if (synonym->number != number && !(bits.known && other.known && bits.bits == other.bits)) {
       continue;
+    }
     replacement->path = synonym->part.path;
     if (value_at(step, definition_of(step->module, synonym->part.object), value) &&
         is_offered(step, use.place, (ValueRule){.accepts = can_stand_in, .context = replacement},
@@ -86,8 +89,9 @@ static bool find_synonym(const Step *step, Random *random, Replacement *replacem
 }
 
 static bool has_recorded_synonym(const Step *step, Use use) {
-  if (!facts_about(step->facts, use.id).number && !facts_bits_of(step->facts, use.id).known)
+  if (!facts_about(step->facts, use.id).number && !facts_bits_of(step->facts, use.id).known) {
     return false;
+  }
   Replacement replacement = {use, operand_rule(step->module, use.user, use.index)};
   Value value;
   return replacement.rule.replaceable && find_synonym(step, NULL, &replacement, &value);
@@ -108,8 +112,10 @@ static bool pick_synonym(Step *step, ReplaceIdWithSynonym *message, Replacement 
   const ValueRule rule = {.accepts = can_stand_in, .context = replacement};
   const bool has_twin = takes_twin(step, use, replacement->rule);
   if (is_generating(step)) {
-    if ((has_twin && by_chance(step, 20)) || !find_synonym(step, step->random, replacement, value))
+    if ((has_twin && by_chance(step, 20)) ||
+        !find_synonym(step, step->random, replacement, value)) {
       return has_twin;
+    }
     store_value(step, &message->synonym, use.place, rule, *value);
     message->n_index = replacement->path.length;
     message->index =
@@ -118,8 +124,9 @@ static bool pick_synonym(Step *step, ReplaceIdWithSynonym *message, Replacement 
   }
   if (!message->synonym) return has_twin || refuse(step, &message->synonym);
   if (message->n_index > MAX_PATH) return refuse(step, &message->index);
-  for (size_t i = 0; i < message->n_index; i++)
+  for (size_t i = 0; i < message->n_index; i++) {
     replacement->path.index[replacement->path.length++] = message->index[i];
+  }
   return pick_value(step, &message->synonym, use.place, rule, value);
 }
 
