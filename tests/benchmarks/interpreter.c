@@ -1,5 +1,6 @@
 /* Measures how much of $SPVMORPH_EXTRA_CORPUS the interpreter can run, and how its speed compares
  * with lavapipe's on every compute seed that both run. --verbose lists each module. */
+#include <math.h>
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -89,6 +90,20 @@ static void measure(Tally *tally, const char *path, const Subject *subject, cons
   tally->defined += worst == VERDICT_DEFINED;
 }
 
+/* The quickest lavapipe run is all but wholly the cost of loading the driver and making a device.
+ */
+static double median_ratio_without_start_up(const Tally *tally) {
+  double start_up = INFINITY;
+  FOR_EACH (const double, seconds, tally->driver) start_up = fmin(start_up, *seconds);
+  Samples ratios = {0};
+  for (uint32_t i = 0; i < tally->driver.count; i++) {
+    ARRAY_PUSH(ratios, (tally->driver.items[i] - start_up) / tally->reference.items[i]);
+  }
+  const double result = median(ratios.items, ratios.count);
+  ARRAY_FREE(ratios);
+  return result;
+}
+
 int main(int count, char **arguments) {
   (void)count;
   Tally tally = {0};
@@ -124,6 +139,8 @@ int main(int count, char **arguments) {
       tally.modules, tally.with_verdict, tally.defined);
   if (!tally.coverage_only) {
     printf("%u compute entry points against %s:\n", tally.ratios.count, tally.device.text);
+    printf("  median ratio %.0f with the driver's start-up taken off\n",
+           median_ratio_without_start_up(&tally));
     printf(
         "  median %.3f ms against %.1f ms; median ratio %.0f, and %.0f for the %u built-in ones\n",
         1e3 * median(tally.reference.items, tally.reference.count),
