@@ -1,4 +1,4 @@
-"""What the reference interpreter computes and reports. Expected values are worked out by hand."""
+"""What the reference interpreter computes and reports. Expected values are derived separately."""
 
 import subprocess
 import unittest
