@@ -69,6 +69,15 @@ uint32_t texel_count(const Image *image, uint32_t level) {
          extent_at(image, 2, level) * image->layers;
 }
 
+uint32_t number_texel(const Image *image, uint32_t level, const int64_t position[3], int64_t layer,
+                      int64_t sample) {
+  int64_t texel = layer;
+  for (uint32_t axis = 3; axis-- > 0;) {
+    texel = texel * extent_at(image, axis, level) + position[axis];
+  }
+  return (uint32_t)(texel * image->samples + sample);
+}
+
 void derived_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t channels[4]) {
   const uint64_t noise = mix_bits(image->seed + ((uint64_t)level << 32 | texel));
   for (uint32_t i = 0; i < 4; i++) {

@@ -32,6 +32,8 @@ static inline uint32_t extent_at(const Image *image, uint32_t axis, uint32_t lev
 
 /* Texels are numbered by sample, then x, y, z and layer, the first of these changing fastest. */
 uint32_t texel_count(const Image *image, uint32_t level);
+uint32_t number_texel(const Image *image, uint32_t level, const int64_t position[3], int64_t layer,
+                      int64_t sample);
 /* A texel's four channels as a shader reads them, as bits of the sampled type. */
 void derived_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t channels[4]);
 /* What a channel reads as after these bits were written to it. */

@@ -163,8 +163,9 @@ static void translate_block(Translator *translator, const Flow *flow, const Bloc
       add_move(program, (Move){slot_of(program->values, result), from, cells}, at);
     } else if (!translate_access(program, at) && !translate_control(program, at) &&
                !translate_pointer(program, at) && !translate_value(program, at) &&
-               !translate_atomic(program, at) && !translate_image(program, at) &&
-               !translate_collective(program, at) && !is_non_semantic(module, at)) {
+               !translate_atomic(program, at) && !translate_texel_access(program, at) &&
+               !translate_sampling(program, at) && !translate_collective(program, at) &&
+               !is_non_semantic(module, at)) {
       add_trap(program, VERDICT_UNSUPPORTED, at);
     }
     add_audit(program, result);

@@ -92,7 +92,8 @@ bool translate_value(Program *program, Handle at);
 bool translate_pointer(Program *program, Handle at);
 bool translate_access(Program *program, Handle at);
 bool translate_atomic(Program *program, Handle at);
-bool translate_image(Program *program, Handle at);
+bool translate_texel_access(Program *program, Handle at);
+bool translate_sampling(Program *program, Handle at);
 bool translate_collective(Program *program, Handle at);
 
 /* The actions that check the claims about an id, or scramble it, once it has its value. */
