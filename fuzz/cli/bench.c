@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/file.h"
 #include "fuzz/judge/fit.h"
 
 /* The interpreter counts instructions and reads no clock, so that a verdict does not depend on the
@@ -41,18 +40,12 @@ static ExitStatus load_specimen(Specimen *specimen, const char *facts) {
   return EXIT_OUR_FAULT;
 }
 
-static bool load_inputs(Bench *bench, Error *error) {
+static bool load_inputs_file(Bench *bench, Error *error) {
   const Options *options = bench->options;
   if (!options->inputs_file) return true;
   const Module *const modules[] = {&bench->specimens[0].growth.variant.module,
                                    &bench->specimens[1].growth.variant.module};
-  Text json = {0};
-  const bool loaded = file_read(options->inputs_file, &json, error) &&
-                      ((inputs_parse(&bench->inputs, &json, error) &&
-                        check_inputs_fit(&bench->inputs, modules, options->input_count, error)) ||
-                       FAIL_IN(error, "%s", options->inputs_file));
-  ARRAY_FREE(json);
-  return loaded;
+  return load_inputs(options->inputs_file, &bench->inputs, modules, options->input_count, error);
 }
 
 ExitStatus bench_init(Bench *bench, const Options *options) {
@@ -68,7 +61,7 @@ ExitStatus bench_init(Bench *bench, const Options *options) {
     if (status != EXIT_DONE) return status;
   }
   Error error;
-  if (!load_inputs(bench, &error)) return complain(&error);
+  if (!load_inputs_file(bench, &error)) return complain(&error);
   for (Specimen *specimen = bench->specimens; specimen < bench->specimens + options->input_count;
        specimen++) {
     const Variant *variant = &specimen->growth.variant;

@@ -4,7 +4,6 @@
 #include "fuzz/cli/minimize.h"
 #include "fuzz/judge/fit.h"
 #include "fuzz/reduce/reduce.h"
-#include "ir/encoding.h"
 
 typedef struct {
   Minimization minimization;
@@ -16,27 +15,16 @@ typedef struct {
 
 static bool load_input(const Options *options, Reduction *reduction, Error *error) {
   Environment environment = options->environment;
-  Text contents = {0};
-  const bool loaded =
-      file_read(options->inputs[0], &contents, error) &&
-      ((decode_module(contents.items, contents.count, &environment, &reduction->words, error) &&
-        module_read(&reduction->module, &reduction->words, environment, error)) ||
-       FAIL_IN(error, "%s", options->inputs[0]));
-  ARRAY_FREE(contents);
-  return loaded;
+  return load_module(options->inputs[0], &environment, &reduction->words, error) &&
+         (module_read(&reduction->module, &reduction->words, environment, error) ||
+          FAIL_IN(error, "%s", options->inputs[0]));
 }
 
 static bool load_inputs_file(const Options *options, Reduction *reduction, Error *error) {
   if (!options->inputs_file) return true;
   if (!options->keep_defined) return FAIL(error, "--inputs needs --keep-defined");
   const Module *const module = &reduction->module;
-  Text json = {0};
-  const bool loaded = file_read(options->inputs_file, &json, error) &&
-                      ((inputs_parse(&reduction->inputs, &json, error) &&
-                        check_inputs_fit(&reduction->inputs, &module, 1, error)) ||
-                       FAIL_IN(error, "%s", options->inputs_file));
-  ARRAY_FREE(json);
-  return loaded;
+  return load_inputs(options->inputs_file, &reduction->inputs, &module, 1, error);
 }
 
 static bool check_defined(const Options *options, Reduction *reduction, Error *error) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/file.h"
 #include "fuzz/judge/region.h"
 #include "run/launch.h"
 
@@ -113,8 +114,8 @@ static bool check_patch(const Inputs *inputs, const Patch *patch, const Module *
               (unsigned long long)end, (unsigned long long)room.size);
 }
 
-bool check_inputs_fit(const Inputs *inputs, const Module *const *modules, size_t count,
-                      Error *error) {
+static bool check_inputs_fit(const Inputs *inputs, const Module *const *modules, size_t count,
+                             Error *error) {
   FOR_EACH (const SpecValue, value, inputs->spec_values) {
     if (!check_spec_id(value, modules, count, error)) {
       return FAIL_IN(error, "specConstants[\"%u\"]", value->id);
@@ -128,4 +129,15 @@ bool check_inputs_fit(const Inputs *inputs, const Module *const *modules, size_t
     }
   }
   return true;
+}
+
+bool load_inputs(const char *path, Inputs *inputs, const Module *const *modules, size_t count,
+                 Error *error) {
+  Text json = {0};
+  const bool loaded =
+      file_read(path, &json, error) &&
+      ((inputs_parse(inputs, &json, error) && check_inputs_fit(inputs, modules, count, error)) ||
+       FAIL_IN(error, "%s", path));
+  ARRAY_FREE(json);
+  return loaded;
 }

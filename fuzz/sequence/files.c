@@ -25,7 +25,7 @@ static bool read_input(const char *path, Text *contents, Error *error) {
   return true;
 }
 
-static bool load_module(const char *path, Environment *environment, Words *module, Error *error) {
+bool load_module(const char *path, Environment *environment, Words *module, Error *error) {
   Text contents = {0};
   const bool loaded = read_input(path, &contents, error) &&
                       (decode_module(contents.items, contents.count, environment, module, error) ||

@@ -4,7 +4,10 @@
 
 #include "fuzz/sequence/sequence.h"
 
-/* The loaders fill an empty sequence, whose environment may be set, and keep the paths.
+/* As decode_module, from a file or a built-in seed. */
+bool load_module(const char *path, Environment *environment, Words *module, Error *error);
+
+/* These loaders fill an empty sequence, whose environment may be set, and keep the paths.
  * A null `facts_path` means the module's path with the extension .facts, if that exists. */
 
 bool load_seed(Sequence *sequence, const char *module_path, const char *facts_path, Error *error);

@@ -314,6 +314,10 @@ class ReduceTest(ShaderTest):
         self.refuse("reduce quotient.spv -o out.spv --keep-defined --inputs zero.json -- true")
         self.succeed("reduce quotient.spv -o out.spv --keep-defined --inputs five.json -- true")
 
+    def test_a_built_in_seed_is_a_module_too(self):
+        result = self.succeed("reduce builtin:grid_walk -o out.spv -- true")
+        self.assertIn("out.spv: 10 of", result.stdout)
+
     def test_refusals(self):
         self.compile("division", DIVISION)
         self.refuse("reduce division.spv -o out.spv --keep-defined -- true", "division.spv",
