@@ -10,15 +10,6 @@ Id declare_global(Module *module, SpvOp opcode, Id type, Operands operands) {
   return id;
 }
 
-static bool has_operands(const Module *module, Handle handle, Operands wanted) {
-  const Operands operands = operands_at(module, handle);
-  if (operands.count != wanted.count) return false;
-  for (uint32_t i = 0; i < operands.count; i++) {
-    if (operands.items[i].word != wanted.items[i].word) return false;
-  }
-  return true;
-}
-
 static Id intern(Module *module, SpvOp opcode, Id type, Operands operands) {
   /* SPIR-V forbids a second declaration of these, decorated or not. */
   const bool unique = opcode >= SpvOpTypeVoid && opcode <= SpvOpTypeMatrix;

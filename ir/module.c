@@ -31,6 +31,15 @@ uint32_t instruction_count(const Module *module) {
   return count;
 }
 
+bool has_operands(const Module *module, Handle handle, Operands wanted) {
+  const Operands operands = operands_at(module, handle);
+  if (operands.count != wanted.count) return false;
+  for (uint32_t i = 0; i < operands.count; i++) {
+    if (operands.items[i].word != wanted.items[i].word) return false;
+  }
+  return true;
+}
+
 static char character_at(const Module *module, Handle handle, uint32_t index, uint32_t offset) {
   return (char)(operand_at(module, handle, index + offset / 4) >> offset % 4 * 8);
 }

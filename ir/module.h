@@ -130,6 +130,8 @@ static inline Handle next_of(const Module *module, Handle handle) {
   return instruction_at(module, handle)->next;
 }
 
+bool has_operands(const Module *module, Handle handle, Operands wanted);
+
 /* Appends the string that starts at operand `index`, and returns the index after it. */
 uint32_t string_at(const Module *module, Handle handle, uint32_t index, Text *text);
 bool string_starts_with(const Module *module, Handle handle, uint32_t index, const char *prefix);

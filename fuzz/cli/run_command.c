@@ -52,18 +52,17 @@ static void print_trial(const Trial *trial) {
 
 static json_t *entry_json(const Venue *venue, const Trial *trial) {
   json_t *outputs = json_array();
-  bool order_dependent = false;
   FOR_EACH (const Output, output, trial->outcome.outputs) {
     if (output->irrelevant) continue;
     json_t *json = site_json(output);
     json_object_update_new(json, value_json(output));
     json_object_set_new(json, "orderDependent", json_boolean(output->order_dependent));
     json_array_append_new(outputs, json);
-    order_dependent |= output->order_dependent;
   }
   json_t *entry = entry_point_json(trial->job.module, trial->job.entry_point);
   json_object_update_new(entry, trial_json(venue, trial));
-  json_object_set_new(entry, "orderDependent", json_boolean(order_dependent));
+  json_object_set_new(entry, "orderDependent",
+                      json_boolean(has_order_dependent_output(&trial->outcome)));
   json_object_set_new(entry, "outputs", outputs);
   return entry;
 }

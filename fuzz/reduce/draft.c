@@ -66,7 +66,6 @@ Id placeholder(Draft *draft, Id type) {
 }
 
 Id fresh_variable(Draft *draft, Id function, Id pointer_type) {
-  enum { VERSION_THAT_LISTS_ALL_GLOBALS = 0x10400 };
   Module *module = draft->module;
   const SpvStorageClass storage = operand_of(module, pointer_type, 0);
   Operand operands[] = {LITERAL(storage), ID(0)};
@@ -76,7 +75,8 @@ Id fresh_variable(Draft *draft, Id function, Id pointer_type) {
   const Operands used = {operands, operands[1].word ? 2 : 1};
   if (storage != SpvStorageClassFunction) {
     const Id variable = declare_global(module, SpvOpVariable, pointer_type, used);
-    if (module->version < VERSION_THAT_LISTS_ALL_GLOBALS) return variable;
+    /* Only from 1.4 does an interface list every global. */
+    if (module->version < SPIRV_VERSION(1, 4)) return variable;
     FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS)
       module_add_operands(module, entry_point, OPERANDS(ID(variable)));
     return variable;
@@ -143,15 +143,9 @@ static void redirect_uses(Draft *draft) {
 }
 
 static bool are_alike(const Module *module, Handle a, Handle b) {
-  const Operands operands[] = {operands_at(module, a), operands_at(module, b)};
-  if (opcode_at(module, a) != opcode_at(module, b) || operands[0].count != operands[1].count ||
-      instruction_at(module, a)->type != instruction_at(module, b)->type) {
-    return false;
-  }
-  for (uint32_t i = 0; i < operands[0].count; i++) {
-    if (operands[0].items[i].word != operands[1].items[i].word) return false;
-  }
-  return true;
+  return opcode_at(module, a) == opcode_at(module, b) &&
+         instruction_at(module, a)->type == instruction_at(module, b)->type &&
+         has_operands(module, a, operands_at(module, b));
 }
 
 static bool merge_duplicates(Draft *draft) {

@@ -52,14 +52,19 @@ static bool perform_read(Machine *machine, Invocation *invocation, const Action 
   return true;
 }
 
+/* A read from an undefined place gives an undefined value, but a write needs a defined one. */
+static bool decode_target(Machine *machine, Invocation *invocation, const Action *action,
+                          ImageRequest *request) {
+  return decode_request(machine, invocation, action, request) &&
+         (!request->undefined ||
+          undefined_value_reaches(machine, action->at, request->undefined, "an address"));
+}
+
 static bool perform_write(Machine *machine, Invocation *invocation, const Action *action) {
   ImageRequest request;
   uint32_t level = 0;
   uint32_t texel = 0;
-  if (!decode_request(machine, invocation, action, &request)) return false;
-  if (request.undefined) {
-    return undefined_value_reaches(machine, action->at, request.undefined, "an address");
-  }
+  if (!decode_target(machine, invocation, action, &request)) return false;
   /* Vulkan drops a write outside the image. */
   if (!locate_texel(invocation, &request, &level, &texel)) return true;
   for (uint32_t i = 0;
@@ -79,10 +84,7 @@ static bool perform_texel_pointer(Machine *machine, Invocation *invocation, cons
   ImageRequest request;
   uint32_t level = 0;
   uint32_t texel = 0;
-  if (!decode_request(machine, invocation, action, &request)) return false;
-  if (request.undefined) {
-    return undefined_value_reaches(machine, action->at, request.undefined, "an address");
-  }
+  if (!decode_target(machine, invocation, action, &request)) return false;
   if (!locate_texel(invocation, &request, &level, &texel)) {
     return UNDEFINED_BEHAVIOUR(machine, action, "the texel is out of range");
   }

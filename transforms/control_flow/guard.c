@@ -23,12 +23,11 @@ static bool is_constant(const Predicate *predicate) { return predicate == &predi
 
 static bool is_32_bit_scalar(Numeric numeric) { return numeric.width == 32 && numeric.lanes == 1; }
 
-/* A predicate reads its operand several times. Each read must give the same bits, and an
- * irrelevant value may be replaced in one of them alone. */
-static bool is_steady(const Step *step, Place place, Value value, const void *context) {
+/* A predicate reads its operand several times. */
+static bool suits_predicate(const Step *step, Place place, Value value, const void *context) {
   (void)place;
   (void)context;
-  return is_32_bit_scalar(value.numeric) && is_defined(step, value) && !is_irrelevant(step, value);
+  return is_32_bit_scalar(value.numeric) && is_steady(step, value);
 }
 
 static bool is_run_time(const Step *step, Place place, Value value, const void *context) {
@@ -46,7 +45,7 @@ static bool holds_steady_run_time_value(const Step *step, Place place, const Add
 }
 
 static bool pick_operands(Step *step, GuardMessage *message, Place place, Guard *guard) {
-  const ValueRule rule = {.literal = U32, .accepts = is_steady, .prefers = is_run_time};
+  const ValueRule rule = {.literal = U32, .accepts = suits_predicate, .prefers = is_run_time};
   const bool has_x = pick_value(step, &message->x, place, rule, &guard->x);
   const bool wants_load =
       is_generating(step)

@@ -28,6 +28,12 @@ static inline bool is_irrelevant(const Step *step, Value value) {
   return facts_say(step->facts, value.id, FACT_IRRELEVANT);
 }
 
+/* Whether a value may be used several times, and give the same bits in each. An irrelevant one may
+ * be replaced in one use alone. */
+static inline bool is_steady(const Step *step, Value value) {
+  return is_defined(step, value) && !is_irrelevant(step, value);
+}
+
 /* A literal, or a constant that can stand where SPIR-V asks for an OpConstant. */
 Bits constant_of(const Step *step, Value value);
 

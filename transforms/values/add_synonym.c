@@ -74,11 +74,11 @@ static bool holds_for(const Step *step, const void *row, const void *context) {
          expression_is_allowed(step->module, identity->text, x.numeric);
 }
 
-/* An identity may use y twice, and an irrelevant value may be replaced in one use alone. */
-static bool is_steady(const Step *step, Place place, Value value, const void *context) {
+/* An identity may use y twice. */
+static bool suits_identity(const Step *step, Place place, Value value, const void *context) {
   (void)place;
   (void)context;
-  return is_defined(step, value) && !is_irrelevant(step, value);
+  return is_steady(step, value);
 }
 
 bool add_synonym(Step *step, AddSynonym *message) {
@@ -92,7 +92,7 @@ bool add_synonym(Step *step, AddSynonym *message) {
   if (!identity) return false;
   const bool uses_y = expression_uses_y(identity->text);
   if (uses_y && !pick_value(step, &message->y, place,
-                            (ValueRule){.numeric = x.numeric, .accepts = is_steady}, &y)) {
+                            (ValueRule){.numeric = x.numeric, .accepts = suits_identity}, &y)) {
     return false;
   }
   const bool may_flip = can_change_sign(step->module, identity, x.numeric);
