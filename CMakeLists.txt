@@ -33,7 +33,8 @@ add_layer(ir GENERATED ${GRAMMAR_TABLES} USES spvmorph_base spirv_tools)
 add_layer(facts USES spvmorph_ir spvmorph_proto)
 add_layer(transforms USES spvmorph_facts)
 add_layer(run USES spvmorph_ir PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
-add_layer(fuzz GENERATED ${EMBEDDED_CORPUS} USES spvmorph_transforms spvmorph_run PkgConfig::XXHASH)
+add_layer(fuzz GENERATED ${EMBEDDED_CORPUS}
+  USES spvmorph_transforms spvmorph_run PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::LIBDW)
 add_dependencies(spvmorph_fuzz corpus)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS fuzz/cli/*.c)

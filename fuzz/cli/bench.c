@@ -78,7 +78,7 @@ ExitStatus bench_init(Bench *bench, const Options *options) {
 }
 
 void bench_free(Bench *bench) {
-  for (Specimen *specimen = bench->specimens; specimen < bench->specimens + MAX_INPUTS;
+  for (Specimen *specimen = bench->specimens; specimen < bench->specimens + MAX_SPECIMENS;
        specimen++) {
     subject_free(&specimen->subject);
     if (specimen->growth.seed) growth_free(&specimen->growth);

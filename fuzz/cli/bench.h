@@ -5,6 +5,8 @@
 #include "fuzz/cli/cli.h"
 #include "fuzz/judge/trial.h"
 
+enum { MAX_SPECIMENS = 2 };
+
 /* A module, or the variant that a sequence gives. */
 typedef struct {
   const char *path;
@@ -16,7 +18,7 @@ typedef struct {
 
 typedef struct {
   const Options *options;
-  Specimen specimens[MAX_INPUTS];
+  Specimen specimens[MAX_SPECIMENS];
   Inputs inputs;
   Venue venue;
   uint64_t budget;

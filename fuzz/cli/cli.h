@@ -6,6 +6,7 @@
 
 #include "fuzz/generate/generate.h"
 #include "fuzz/sequence/files.h"
+#include "fuzz/target/process.h"
 
 typedef enum { EXIT_DONE = 0, EXIT_NO = 1, EXIT_BAD_INPUT = 2, EXIT_OUR_FAULT = 3 } ExitStatus;
 
@@ -24,12 +25,16 @@ typedef enum {
   TAKES_COMPARISON = 1 << 10,
   TAKES_TEST = 1 << 11,
   TAKES_REDUCTION = 1 << 12,
+  TAKES_TARGETS = 1 << 13,
+  TAKES_CAMPAIGN = 1 << 14,
+  TAKES_PAGE = 1 << 15,
+  TAKES_STEPS = 1 << 16,
 } OptionGroup;
 
-enum { MAX_INPUTS = 2 };
+typedef ARRAY(const char *) Arguments;
 
 typedef struct {
-  const char *inputs[MAX_INPUTS];
+  const char **inputs; /* Ends with null. */
   size_t input_count;
   const char *output, *facts, *module, *donors;
   Environment environment;
@@ -37,12 +42,12 @@ typedef struct {
   bool help, json, quiet, strict;
   double timeout; /* 0 if not given. */
 
-  bool has_seed, has_only, has_scratch_buffer;
+  bool has_seed, has_steps, has_only, has_scratch_buffer;
   uint64_t seed;
   uint32_t steps;
   bool only[KIND_COUNT], except[KIND_COUNT];
   Binding scratch_buffer;
-  ARRAY(const char *) capabilities;
+  Arguments capabilities;
 
   bool has_range;
   int64_t range;
@@ -54,18 +59,25 @@ typedef struct {
   char *const *test;      /* What follows --, ending with null. */
   uint32_t jobs, repeats; /* 0 if not given. */
   bool keep_defined;
+
+  Arguments targets, corpora;
+  uint64_t megabytes; /* These numbers too are 0 if not given. */
+  double seconds, total_seconds, minimize_seconds;
+  uint64_t variants;
+  uint32_t shard, shard_count, stage, size_budget;
+  bool fail_on_finding, no_minimize;
 } Options;
 
 typedef struct {
   const char *name, *usage, *summary, *example;
   uint32_t groups;
   size_t input_count;
-  bool needs_output;
+  bool needs_output, takes_more_inputs;
   ExitStatus (*run)(const Options *options);
 } Command;
 
 extern const Command fuzz_command, replay_command, shrink_command, reduce_command, run_command,
-    compare_command, kinds_command, corpus_command;
+    compare_command, campaign_command, report_command, kinds_command, corpus_command;
 
 /* The options need freeing even on failure. */
 bool parse_options(const Command *command, char *const *arguments, Options *options, Error *error);
@@ -80,6 +92,11 @@ ExitStatus complain(const Error *error);
 void print_json(json_t *json);
 /* A JSON string, in which bytes that are not UTF-8 become question marks. */
 json_t *json_text(const char *text);
+
+/* --timeout and --memory-limit, or their defaults. */
+Limits target_limits(const Options *options);
+/* --jobs, or one for each processor that this process may use. */
+uint32_t job_count(const Options *options);
 
 /* Starts a sequence's variant, and says its warnings. */
 bool start_variant(const Sequence *sequence, Variant *variant, Error *error);

@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "fuzz/cli/cli.h"
 
+enum { DEFAULT_STEPS = 100 };
+
 static uint64_t draw_seed(void) {
   uint32_t seed = 0;
   if (getrandom(&seed, sizeof seed, 0) != sizeof seed) {
@@ -66,7 +68,7 @@ static ExitStatus grow(const Options *options, GenerateOptions *generation, Sequ
   growth_finish(&growth);
   const ExitStatus status = finish_variant(&growth, sequence, paths);
   if (status == EXIT_DONE && stop != STOP_DONE) {
-    say("warning: stopped after %u of %u steps: %s", growth.steps.count, options->steps,
+    say("warning: stopped after %u of %u steps: %s", growth.steps.count, generation->steps,
         describe_stop(stop));
   }
   if (status == EXIT_DONE && options->json) {
@@ -79,7 +81,8 @@ static ExitStatus grow(const Options *options, GenerateOptions *generation, Sequ
 }
 
 static ExitStatus run_fuzz(const Options *options) {
-  GenerateOptions generation = {.steps = options->steps, .seconds = options->timeout};
+  GenerateOptions generation = {.steps = options->has_steps ? options->steps : DEFAULT_STEPS,
+                                .seconds = options->timeout};
   VariantPaths paths = variant_paths(options->output);
   Sequence sequence = {.environment = options->environment};
   Variant seed = {0};
@@ -101,7 +104,7 @@ const Command fuzz_command = {
     .summary = "Apply random steps that keep a module's meaning, and record them beside the result",
     .example = "spvmorph fuzz shader.spv -o variant.spv --seed 1 --steps 200",
     .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_VALIDATE | TAKES_GENERATION |
-              TAKES_TIMEOUT,
+              TAKES_STEPS | TAKES_TIMEOUT,
     .input_count = 1,
     .needs_output = true,
     .run = run_fuzz,

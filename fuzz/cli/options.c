@@ -1,11 +1,14 @@
+#define _GNU_SOURCE /* NOLINT: the C library's name, which gives sched_getaffinity. */
+
 #include <math.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "fuzz/cli/cli.h"
 #include "ir/grammar.h"
 
-enum { DEFAULT_STEPS = 100, MAX_STEPS = 10000000, MAX_COUNT = 1024 };
+enum { MAX_STEPS = 10000000, MAX_COUNT = 1024, MAX_SHARDS = 1000000 };
 
 typedef bool OptionReader(Options *options, const char *value, Error *error);
 
@@ -31,23 +34,9 @@ static bool read_seed(Options *options, const char *value, Error *error) {
 static bool read_steps(Options *options, const char *value, Error *error) {
   uint64_t steps = 0;
   const bool valid = read_number(value, MAX_STEPS, &steps, error);
+  options->has_steps = true;
   options->steps = (uint32_t)steps;
   return valid;
-}
-
-static bool read_count(const char *value, uint32_t *count, Error *error) {
-  uint64_t number = 0;
-  const bool valid = parse_unsigned(value, MAX_COUNT, &number) && number;
-  *count = (uint32_t)number;
-  return valid || FAIL(error, "'%s' is not a whole number from 1 to %d", value, MAX_COUNT);
-}
-
-static bool read_jobs(Options *options, const char *value, Error *error) {
-  return read_count(value, &options->jobs, error);
-}
-
-static bool read_repeats(Options *options, const char *value, Error *error) {
-  return read_count(value, &options->repeats, error);
 }
 
 static bool read_range(Options *options, const char *value, Error *error) {
@@ -93,14 +82,19 @@ static bool read_capability(Options *options, const char *value, Error *error) {
          FAIL(error, "unknown capability '%s'; spell it as SPIR-V does, such as Int64", value);
 }
 
+static bool parse_pair(const char *value, char separator, uint64_t limit, uint64_t numbers[2]) {
+  char *first = copy_string(value);
+  char *middle = strchr(first, separator);
+  if (middle) *middle = '\0';
+  const bool valid = middle && parse_unsigned(first, limit, &numbers[0]) &&
+                     parse_unsigned(middle + 1, limit, &numbers[1]);
+  free(first);
+  return valid;
+}
+
 static bool read_scratch_buffer(Options *options, const char *value, Error *error) {
-  char *set = copy_string(value);
-  char *colon = strchr(set, ':');
   uint64_t numbers[2] = {0};
-  if (colon) *colon = '\0';
-  const bool valid = colon && parse_unsigned(set, UINT32_MAX, &numbers[0]) &&
-                     parse_unsigned(colon + 1, UINT32_MAX, &numbers[1]);
-  free(set);
+  const bool valid = parse_pair(value, ':', UINT32_MAX, numbers);
   options->has_scratch_buffer = true;
   options->scratch_buffer = (Binding){(uint32_t)numbers[0], (uint32_t)numbers[1]};
   return valid || FAIL(error, "'%s' is not SET:BINDING, such as 0:7", value);
@@ -139,12 +133,119 @@ static bool read_budget(Options *options, const char *value, Error *error) {
          FAIL(error, "'%s' is not a positive number of instructions", value);
 }
 
+static bool read_positive(const char *value, uint64_t limit, uint64_t *number, Error *error) {
+  return (parse_unsigned(value, limit, number) && *number) ||
+         FAIL(error, "'%s' is not a whole number from 1 to %llu", value, (unsigned long long)limit);
+}
+
+static bool read_size(const char *value, uint32_t limit, uint32_t *size, Error *error) {
+  uint64_t number = 0;
+  const bool valid = read_positive(value, limit, &number, error);
+  *size = (uint32_t)number;
+  return valid;
+}
+
+static bool read_jobs(Options *options, const char *value, Error *error) {
+  return read_size(value, MAX_COUNT, &options->jobs, error);
+}
+
+static bool read_repeats(Options *options, const char *value, Error *error) {
+  return read_size(value, MAX_COUNT, &options->repeats, error);
+}
+
+static bool read_stage(Options *options, const char *value, Error *error) {
+  return read_size(value, MAX_STEPS, &options->stage, error);
+}
+
+static bool read_size_budget(Options *options, const char *value, Error *error) {
+  return read_size(value, UINT32_MAX, &options->size_budget, error);
+}
+
+static bool read_variants(Options *options, const char *value, Error *error) {
+  return read_positive(value, INT64_MAX, &options->variants, error);
+}
+
+static bool read_memory_limit(Options *options, const char *value, Error *error) {
+  return read_positive(value, UINT32_MAX, &options->megabytes, error);
+}
+
+static bool read_duration(const char *value, double *seconds, Error *error) {
+  static const Enumerant units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {0}};
+  char *end = NULL;
+  uint32_t unit = 0;
+  const double number = strtod(value, &end);
+  const bool has_unit = enumerant_value(units, end, &unit);
+  *seconds = number * unit;
+  return (has_unit && number > 0 && isfinite(*seconds)) ||
+         FAIL(error, "'%s' is not a time such as 90s, 10m, 8h or 2d", value);
+}
+
+static bool read_time(Options *options, const char *value, Error *error) {
+  return read_duration(value, &options->seconds, error);
+}
+
+static bool read_total_time(Options *options, const char *value, Error *error) {
+  return read_duration(value, &options->total_seconds, error);
+}
+
+static bool read_minimize_time(Options *options, const char *value, Error *error) {
+  return read_duration(value, &options->minimize_seconds, error);
+}
+
+/* Shards may be counted from 0 or from 1: N/N is 0/N. */
+static bool read_shard(Options *options, const char *value, Error *error) {
+  uint64_t numbers[2] = {0};
+  if (!parse_pair(value, '/', MAX_SHARDS, numbers) || !numbers[1] || numbers[0] > numbers[1]) {
+    return FAIL(error, "'%s' is not I/N with I at most N, such as 0/8", value);
+  }
+  options->shard = (uint32_t)(numbers[0] % numbers[1]);
+  options->shard_count = (uint32_t)numbers[1];
+  return true;
+}
+
+static bool read_target(Options *options, const char *value, Error *error) {
+  (void)error;
+  ARRAY_PUSH(options->targets, value);
+  return true;
+}
+
+static bool read_corpus(Options *options, const char *value, Error *error) {
+  (void)error;
+  ARRAY_PUSH(options->corpora, value);
+  return true;
+}
+
 #define SETS(member) NULL, offsetof(Options, member)
 
 static const Option all_options[] = {
     {"output", "OUT", TAKES_OUTPUT, "where to write; -o for short", SETS(output)},
+    {"output", "PAGE", TAKES_PAGE,
+     "where to write the page (default: in the first DIR); -o for short", SETS(output)},
+    {"target", "TARGET", TAKES_TARGETS,
+     "NAME[:RECIPE,..][@PROGRAM], or a command line with {in} and perhaps {out}", read_target},
+    {"corpus", "PATH", TAKES_CAMPAIGN, "a seed or a folder of seeds (default: builtin:)",
+     read_corpus},
+    {"time", "TIME", TAKES_CAMPAIGN, "run for 90s, 10m, 8h or 2d (default: until interrupted)",
+     read_time},
+    {"total-time", "TIME", TAKES_CAMPAIGN, "stop once all runs on DIR add up to this",
+     read_total_time},
+    {"variants", "N", TAKES_CAMPAIGN, "stop once DIR has this many", read_variants},
+    {"jobs", "N", TAKES_CAMPAIGN, "processes at once (default: one for each processor)", read_jobs},
+    {"shard", "I/N", TAKES_CAMPAIGN, "do the I-th of N disjoint shares of the work", read_shard},
+    {"timeout", "SECONDS", TAKES_CAMPAIGN, "a target's time for one variant (default 10)",
+     read_timeout},
+    {"memory-limit", "MB", TAKES_TARGETS, "a target's memory (default 2048)", read_memory_limit},
+    {"minimize-time", "TIME", TAKES_CAMPAIGN, "for shrinking and reducing a finding (default 30s)",
+     read_minimize_time},
+    {"no-minimize", NULL, TAKES_CAMPAIGN, "leave that to a later run", SETS(no_minimize)},
+    {"fail-on-finding", NULL, TAKES_CAMPAIGN, "exit 1 if DIR has a finding at the end",
+     SETS(fail_on_finding)},
+    {"max-growth", "N", TAKES_CAMPAIGN, "instructions that a variant may gain (default 5000)",
+     read_size_budget},
+    {"stage", "N", TAKES_CAMPAIGN, "test a growing variant every N steps (default 50)", read_stage},
+    {"steps", "N", TAKES_CAMPAIGN, "how far to grow a variant (default 200)", read_steps},
     {"seed", "N", TAKES_GENERATION, "random seed (default: drawn, and printed)", read_seed},
-    {"steps", "N", TAKES_GENERATION, "how many steps to apply (default 100)", read_steps},
+    {"steps", "N", TAKES_STEPS, "how many steps to apply (default 100)", read_steps},
     {"only", "KIND,..", TAKES_GENERATION, "use only these kinds", read_only},
     {"except", "KIND,..", TAKES_GENERATION, "leave these kinds out", read_except},
     {"scratch-buffer", "SET:BINDING", TAKES_GENERATION,
@@ -246,13 +347,15 @@ static bool parse_option(const Command *command, char *const **arguments, Option
 }
 
 bool parse_options(const Command *command, char *const *arguments, Options *options, Error *error) {
-  *options = (Options){.steps = DEFAULT_STEPS};
+  size_t argument_count = 0;
+  while (arguments[argument_count]) argument_count++;
+  *options = (Options){.inputs = allocate(argument_count + 1, sizeof(char *))};
   while (*arguments && !options->help && !options->test) {
     if ((command->groups & TAKES_TEST) && strcmp(*arguments, "--") == 0) {
       options->test = arguments + 1;
     } else if (**arguments == '-') {
       if (!parse_option(command, &arguments, options, error)) return false;
-    } else if (options->input_count < command->input_count) {
+    } else if (options->input_count < command->input_count || command->takes_more_inputs) {
       options->inputs[options->input_count++] = *arguments++;
     } else {
       return FAIL(error, "unexpected argument '%s'", *arguments);
@@ -260,17 +363,39 @@ bool parse_options(const Command *command, char *const *arguments, Options *opti
   }
   if (options->help) return true;
   if (options->input_count < command->input_count) {
-    return FAIL(error, "%s is missing an input file", command->name);
+    return FAIL(error, "%s is missing %s", command->name,
+                command->groups & (TAKES_CAMPAIGN | TAKES_PAGE) ? "a folder" : "an input file");
   }
-  if ((command->groups & TAKES_TEST) && !(options->test && *options->test)) {
-    return FAIL(error, "%s needs a test after --, which exits 0 for an interesting module",
+  if ((command->groups & TAKES_TEST) &&
+      options->targets.count + (options->test && *options->test) != 1) {
+    return FAIL(error,
+                "%s needs a test after --, which exits 0 for an interesting module, or else one "
+                "--target",
                 command->name);
   }
   return options->output || !command->needs_output ||
          FAIL(error, "%s needs an output file: -o OUT.spv", command->name);
 }
 
-void free_options(Options *options) { ARRAY_FREE(options->capabilities); }
+void free_options(Options *options) {
+  free(options->inputs);
+  ARRAY_FREE(options->capabilities);
+  ARRAY_FREE(options->targets);
+  ARRAY_FREE(options->corpora);
+}
+
+Limits target_limits(const Options *options) {
+  return (Limits){options->timeout > 0 ? options->timeout : DEFAULT_TARGET_SECONDS,
+                  options->megabytes ? options->megabytes : DEFAULT_TARGET_MEGABYTES};
+}
+
+uint32_t job_count(const Options *options) {
+  if (options->jobs) return options->jobs;
+  cpu_set_t allowed;
+  /* It fails only where there are more processors than the set holds. */
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed)
+                                                             : MAX_COUNT;
+}
 
 void print_command_help(const Command *command) {
   printf("Usage: spvmorph %s\n\n%s.\n\nOptions:\n", command->usage, command->summary);

@@ -21,7 +21,7 @@ extern char **environ;
 
 enum { SLOWDOWN_ALLOWED = 10, SECONDS_ALLOWED = 5, OUTPUT_SHOWN = 800 };
 
-typedef enum { UNTESTED, TESTING, INTERESTING, BORING } Answer;
+typedef enum { UNTESTED, TESTING, INTERESTING, BORING } Knowledge;
 
 /* Each run has a folder of its own, so that whatever a test leaves beside its candidate goes too.
  */
@@ -279,7 +279,7 @@ bool is_interesting(Tester *tester, const Words *candidate) {
   const uint64_t key = key_of(candidate);
   while (!tester_has_stopped(tester)) {
     const double wait = collect(tester);
-    const Answer answer = map_get(&tester->answers, key);
+    const Knowledge answer = map_get(&tester->answers, key);
     if (answer == INTERESTING || answer == BORING) return answer == INTERESTING;
     if (answer == UNTESTED && free_jobs(tester)) {
       start_if_free(tester, candidate);

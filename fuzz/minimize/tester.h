@@ -11,6 +11,11 @@
 
 #include "base/error.h"
 
+typedef enum { ANSWER_NO, ANSWER_YES, ANSWER_FAILED } Answer;
+
+/* Says whether a candidate is interesting. A failure comes with an error, and stops the tester. */
+typedef Answer Judge(void *context, const Words *candidate, Error *error);
+
 typedef struct {
   /* Ends with null. It gets a candidate's path appended, and exits 0 if that is interesting. */
   char *const *command;
@@ -19,6 +24,11 @@ typedef struct {
   double timeout;
   uint32_t jobs;
   uint32_t repeats; /* A candidate is interesting if any of this many runs says so. */
+  /* In place of a command. With `jobs` 0 it is called in this process, and the tester then starts
+   * no process, makes no file and takes no signal. */
+  Judge *judge;
+  void *context;
+  double deadline; /* On clock_seconds, when the tester stops; 0 for never. */
 } TestOptions;
 
 typedef struct Tester Tester;

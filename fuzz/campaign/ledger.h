@@ -1,0 +1,87 @@
+/* All that a campaign has counted and seen. Its size depends on what is distinct, not on time. */
+#ifndef SPVMORPH_FUZZ_CAMPAIGN_LEDGER_H
+#define SPVMORPH_FUZZ_CAMPAIGN_LEDGER_H
+
+#include "base/map.h"
+#include "base/text.h"
+
+/* Only the first is a finding. The others are listed apart. */
+typedef enum {
+  CATEGORY_FINDING,
+  CATEGORY_SEED_FAILURE, /* The target fails on a bare seed. */
+  CATEGORY_UNSUPPORTED,
+  CATEGORY_FLOAT_ONLY,
+  CATEGORY_UNCONFIRMED, /* It did not happen again, or there was no time to shrink it. */
+  CATEGORY_OUR_FAULT,
+  CATEGORY_UNREADABLE_SEED,
+  CATEGORY_COUNT
+} Category;
+
+/* Stored, and so never changed: "finding", "seed-failure" and so on. */
+const char *category_name(Category category);
+
+/* No string is null. Those of an entry in a ledger belong to the ledger. */
+typedef struct {
+  /* These four tell entries apart, with `seed` for a seed's failure or an unreadable seed. */
+  Category category;
+  const char *target, *type, *signature;
+  uint64_t count;
+  /* The rest is about the first case. */
+  double seconds; /* The campaign's running time by then. */
+  const char *seed, *recipe;
+  const char *actual; /* As in a Result. */
+  const char *folder; /* Such as "findings/NAME", within the campaign's. Empty if it has none. */
+  const char *kinds;  /* Those of its steps, sorted, each once, with ", " between. */
+  const char *diff;   /* From the seed to the variant. */
+  uint32_t steps, instructions; /* The latter of the smallest module that fails. */
+  bool minimized;
+  const char *campaign; /* The folder that it was read from. Not stored. */
+  bool unsaved;
+} Entry;
+
+/*                 name           tries              count           failures    seconds
+ * TOPIC_PHASE     in words                                                      CPU
+ * TOPIC_KIND      kind           attempts           steps applied
+ * TOPIC_SEED      path           sequences grown    variants        findings    CPU
+ * TOPIC_TARGET    name                              variants given  findings    its own CPU
+ *
+ * `failures` counts every case of a finding. The seconds of phases and targets add up to the whole.
+ */
+typedef enum { TOPIC_PHASE, TOPIC_KIND, TOPIC_SEED, TOPIC_TARGET, TOPIC_COUNT } Topic;
+
+typedef struct {
+  Topic topic;
+  const char *name;
+  const char *note; /* A target's version, or why a seed is not used in full. */
+  uint64_t tries, count, failures;
+  double seconds;
+  bool unsaved;
+} Counter;
+
+/* Zeroed, it is empty. */
+typedef struct {
+  uint64_t variants;
+  double seconds; /* Running time on the clock, over all runs. Of merged ledgers, the longest. */
+  ARRAY(Entry) entries; /* In the order in which they were first seen. */
+  ARRAY(Counter) counters;
+  Map index;
+} Ledger;
+
+/* Pointers into a ledger hold until something is added to it. */
+
+/* The entry that `like` is a case of; null if there is none. */
+const Entry *ledger_find(const Ledger *ledger, const Entry *like);
+/* Adds the entry's count to the one that it is a case of, or else adds a copy. */
+Entry *ledger_add(Ledger *ledger, const Entry *entry);
+/* Replaces what is known about the case, and keeps its count and time. */
+void ledger_revise(Ledger *ledger, const Entry *entry);
+/* Found or added, and marked as unsaved. */
+Counter *ledger_counter(Ledger *ledger, Topic topic, const char *name);
+void counter_set_note(Counter *counter, const char *note);
+
+uint32_t count_entries(const Ledger *ledger, Category category);
+/* Of two cases of an entry, it keeps the better minimized one, and the earlier time. */
+void ledger_merge(Ledger *ledger, const Ledger *other);
+void ledger_free(Ledger *ledger);
+
+#endif

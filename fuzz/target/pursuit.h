@@ -1,0 +1,31 @@
+/* Holds on to one failure of a target while its module and its recipe are made smaller. */
+#ifndef SPVMORPH_FUZZ_TARGET_PURSUIT_H
+#define SPVMORPH_FUZZ_TARGET_PURSUIT_H
+
+#include "fuzz/minimize/tester.h"
+#include "fuzz/target/examine.h"
+
+typedef struct {
+  Exam exam;
+  const Target *target;
+  Text recipe;
+  ResultType type;
+  Signature signature;
+  /* Candidates are no variants of the exam's seed, as when reducing. Where it matters what they
+   * compute, each must then be defined, and is compared with itself on the interpreter. */
+  bool alone;
+} Pursuit;
+
+/* As examine, with the pursuit's target and recipe. */
+bool pursue(const Pursuit *pursuit, const Words *candidate, Result *result, Error *error);
+/* Whether a result is the failure that is pursued. */
+bool is_pursued(const Pursuit *pursuit, const Result *result);
+/* A tester's Judge, whose context is a pursuit. */
+Answer judge_pursuit(void *pursuit, const Words *candidate, Error *error);
+
+/* Leaves out of the recipe the words that the module's failure does not need, until `deadline` on
+ * clock_seconds. Unless `seed` is null, it must go on passing. Fails as examine does. */
+bool shrink_recipe(Pursuit *pursuit, const Words *module, const Words *seed, double deadline,
+                   Error *error);
+
+#endif
