@@ -2,9 +2,13 @@
 #ifndef SPVMORPH_PROTO_JSON_H
 #define SPVMORPH_PROTO_JSON_H
 
+#include <jansson.h>
 #include <protobuf-c/protobuf-c.h>
 
 #include "base/error.h"
+
+/* A JSON string of any bytes. If they are not UTF-8, all but the ASCII become question marks. */
+json_t *json_text(const char *text);
 
 /* Appends the message as JSON that is easy to edit and to diff: camelCase keys, default values
  * left out, one line for each top-level field and for each item of a top-level list of messages. */

@@ -19,18 +19,22 @@ static json_t *take_string(Text *text) {
   return string;
 }
 
-/* protobuf-c unpacks any bytes as a string, but JSON must be UTF-8. Of a string that is not, only
- * the ASCII is kept; every other byte becomes U+FFFD. */
-static json_t *from_string(const char *string) {
+/* JSON must be UTF-8. Of a string that is not, only the ASCII is kept. */
+static json_t *from_any_string(const char *string, const char *replacement) {
   json_t *valid = json_string(string);
   if (valid) return valid;
   Text text = {0};
   for (const char *next = string; *next; next++) {
     const bool is_ascii = (unsigned char)*next < 0x80;
-    text_append(&text, is_ascii ? next : "\xEF\xBF\xBD", is_ascii ? 1 : 3);
+    text_append(&text, is_ascii ? next : replacement, is_ascii ? 1 : strlen(replacement));
   }
   return take_string(&text);
 }
+
+json_t *json_text(const char *text) { return from_any_string(text, "?"); }
+
+/* protobuf-c unpacks any bytes as a string. */
+static json_t *from_string(const char *string) { return from_any_string(string, "\xEF\xBF\xBD"); }
 
 static json_t *from_bytes(const ProtobufCBinaryData *bytes) {
   Text text = {0};

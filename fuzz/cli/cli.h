@@ -7,6 +7,7 @@
 #include "fuzz/generate/generate.h"
 #include "fuzz/sequence/files.h"
 #include "fuzz/target/process.h"
+#include "proto/json.h"
 
 typedef enum { EXIT_DONE = 0, EXIT_NO = 1, EXIT_BAD_INPUT = 2, EXIT_OUR_FAULT = 3 } ExitStatus;
 
@@ -90,8 +91,6 @@ void say(const char *format, ...) PRINTF_LIKE(1, 2);
 ExitStatus complain(const Error *error);
 /* Prints the JSON to stdout, and frees it. */
 void print_json(json_t *json);
-/* A JSON string, in which bytes that are not UTF-8 become question marks. */
-json_t *json_text(const char *text);
 
 /* --timeout and --memory-limit, or their defaults. */
 Limits target_limits(const Options *options);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "fuzz/cli/cli.h"
-#include "proto/json.h"
 
 enum { SKIPS_SHOWN = 10 };
 
@@ -26,18 +25,6 @@ void print_json(json_t *json) {
   json_dumpf(json, stdout, JSON_INDENT(2));
   printf("\n");
   json_decref(json);
-}
-
-json_t *json_text(const char *text) {
-  json_t *string = json_string(text);
-  if (string) return string;
-  char *ascii = copy_string(text);
-  for (char *at = ascii; *at; at++) {
-    if (*at & 0x80) *at = '?';
-  }
-  string = json_string(ascii);
-  free(ascii);
-  return string;
 }
 
 bool start_variant(const Sequence *sequence, Variant *variant, Error *error) {
