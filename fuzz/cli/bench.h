@@ -3,6 +3,7 @@
 #define SPVMORPH_FUZZ_CLI_BENCH_H
 
 #include "fuzz/cli/cli.h"
+#include "fuzz/judge/phrase.h"
 #include "fuzz/judge/trial.h"
 
 enum { MAX_SPECIMENS = 2 };
@@ -42,21 +43,6 @@ static inline bool prints_text(const Bench *bench) {
   return !bench->options->json && !bench->options->quiet;
 }
 
-/* A few words, good until the end of the expression or of the variable that holds them. */
-typedef struct {
-  char text[320];
-} Phrase;
-
-/* Such as "main (GLCompute)". */
-Phrase entry_point_phrase(const Module *module, Handle entry_point);
-/* Such as "u32", as in an inputs file. */
-Phrase type_phrase(Numeric numeric);
-/* A float has the fewest digits that give it back. */
-Phrase value_phrase(const Output *output);
-Phrase site_phrase(const Site *site);
-
-/* Such as "undefined behaviour". */
-const char *verdict_words(Verdict verdict);
 /* Prints a verdict that is not "defined" and its reason, then the culprit on a line of its own. */
 void print_verdict(const Module *module, const Outcome *outcome);
 

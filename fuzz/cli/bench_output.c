@@ -1,51 +1,9 @@
-/* Verdicts, sites and values, as text and as JSON. */
-#include <math.h>
+/* Verdicts, sites and values as JSON, and verdicts as text. */
 #include <stdio.h>
-#include <string.h>
 
 #include "fuzz/cli/bench.h"
 #include "ir/grammar.h"
 #include "ir/listing.h"
-
-static const struct {
-  const char *words, *key;
-} verdicts[] = {
-    [VERDICT_DEFINED] = {"defined", "defined"},
-    [VERDICT_UNDEFINED_BEHAVIOUR] = {"undefined behaviour", "undefined-behaviour"},
-    [VERDICT_FALSE_FACT] = {"false fact", "false-fact"},
-    [VERDICT_OUT_OF_BUDGET] = {"out of budget", "out-of-budget"},
-    [VERDICT_UNSUPPORTED] = {"unsupported", "unsupported"},
-    [VERDICT_CRASH] = {"crash", "crash"},
-    [VERDICT_HANG] = {"hang", "hang"},
-    [VERDICT_REJECTED] = {"rejected", "rejected"},
-};
-
-const char *verdict_words(Verdict verdict) { return verdicts[verdict].words; }
-
-static PRINTF_LIKE(1, 2) Phrase phrase_of(const char *format, ...) {
-  Text text = {0};
-  va_list arguments;
-  va_start(arguments, format);
-  text_format_list(&text, format, arguments);
-  va_end(arguments);
-  Phrase phrase;
-  snprintf(phrase.text, sizeof phrase.text, "%s", text_string(&text));
-  ARRAY_FREE(text);
-  return phrase;
-}
-
-static const char *stage_name(const Module *module, Handle entry_point) {
-  return enumerant_name(execution_model_names, operand_at(module, entry_point, 0));
-}
-
-Phrase entry_point_phrase(const Module *module, Handle entry_point) {
-  Text name = {0};
-  string_at(module, entry_point, 2, &name);
-  const Phrase phrase =
-      phrase_of("%.256s (%s)", text_string(&name), stage_name(module, entry_point));
-  ARRAY_FREE(name);
-  return phrase;
-}
 
 json_t *entry_point_json(const Module *module, Handle entry_point) {
   Text name = {0};
@@ -54,35 +12,6 @@ json_t *entry_point_json(const Module *module, Handle entry_point) {
                            stage_name(module, entry_point));
   ARRAY_FREE(name);
   return json;
-}
-
-Phrase type_phrase(Numeric numeric) {
-  if (numeric.kind == BOOLEAN) return phrase_of("bool");
-  return phrase_of("%c%u",
-                   numeric.kind == FLOATING ? 'f'
-                   : numeric.kind == SIGNED ? 'i'
-                                            : 'u',
-                   numeric.width);
-}
-
-static Phrase float_phrase(uint64_t bits, uint32_t width) {
-  const double value = float_from_bits(bits, width);
-  if (isnan(value)) return phrase_of("nan");
-  if (fabs(value) < 1e9 && value == trunc(value)) return phrase_of("%.0f", value);
-  for (int digits = 1;; digits++) {
-    const Phrase phrase = phrase_of("%.*g", digits, value);
-    if (digits == 17 || float_to_bits(strtod(phrase.text, NULL), width) == bits) return phrase;
-  }
-}
-
-Phrase value_phrase(const Output *output) {
-  switch (output->numeric.kind) {
-    case BOOLEAN: return phrase_of("%s", output->bits ? "true" : "false");
-    case FLOATING: return float_phrase(output->bits, output->numeric.width);
-    case SIGNED:
-      return phrase_of("%lld", (long long)sign_extend(output->bits, output->numeric.width));
-    default: return phrase_of("%llu", (unsigned long long)output->bits);
-  }
 }
 
 /* What a JSON number cannot hold is a string, as in an inputs file. */
@@ -103,14 +32,6 @@ json_t *value_json(const Output *output) {
   return json_pack(
       "{so so}", "value", number_json(output), "bits",
       json_sprintf("0x%0*llx", (int)output->numeric.width / 4, (unsigned long long)output->bits));
-}
-
-Phrase site_phrase(const Site *site) {
-  Text text = {0};
-  describe_site(site, &text);
-  const Phrase phrase = phrase_of("%s", text_string(&text));
-  ARRAY_FREE(text);
-  return phrase;
 }
 
 static json_t *coordinates_json(const Site *site) {
@@ -164,7 +85,7 @@ void print_verdict(const Module *module, const Outcome *outcome) {
 static json_t *verdict_json(const Module *module, const Outcome *outcome) {
   Text culprit = {0};
   disassemble(module, outcome->culprit, &culprit);
-  json_t *json = json_pack("{ss so* so*}", "verdict", verdicts[outcome->verdict].key, "reason",
+  json_t *json = json_pack("{ss so* so*}", "verdict", verdict_key(outcome->verdict), "reason",
                            outcome->verdict ? json_text(outcome->reason.message) : NULL,
                            "instruction", culprit.count ? json_text(culprit.items) : NULL);
   ARRAY_FREE(culprit);

@@ -64,10 +64,6 @@ static bool run_both(Bench *bench, Comparison *comparison) {
   return true;
 }
 
-static Phrase side_phrase(const Difference *difference, size_t side) {
-  return difference->present[side] ? value_phrase(&difference->outputs[side]) : (Phrase){"nothing"};
-}
-
 /* The most severe come first, so that the limit hides no real difference behind harmless ones. */
 static void print_differences(const Differences *differences) {
   uint32_t shown = 0;

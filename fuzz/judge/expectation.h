@@ -29,6 +29,10 @@ typedef struct {
 
 /* Runs the seed, which must outlive the expectation. Its scratch buffer is ignored. */
 void expectation_init(Expectation *expectation, const Variant *seed);
+/* The same on other inputs than the derived ones, whose patches must outlive it too, and with a
+ * budget of instructions; 0 gives the modest one of expectation_init. */
+void expectation_init_on(Expectation *expectation, const Variant *seed, const Inputs *inputs,
+                         uint64_t budget);
 void expectation_free(Expectation *expectation);
 
 /* From the least to the most. */
@@ -39,7 +43,8 @@ typedef enum { AGREES, AGREEMENT_UNKNOWN, AGREES_BUT_FOR_ROUNDING, DISAGREES } A
 
 /* For a variant of the seed, whose facts are audited too. */
 Agreement check_variant(Expectation *expectation, const Variant *variant, Text *explanation);
-/* For what a target made of a variant. Undefined behaviour, or a lost entry point, disagrees. */
+/* For what a target made of a variant. A lost entry point disagrees, and so does undefined
+ * behaviour, unless a load or computation that was merely speculated could explain it. */
 Agreement check_module(Expectation *expectation, const Module *module, Text *explanation);
 
 /* Appends a line for each of the first few differences, the most severe first, such as

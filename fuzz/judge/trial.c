@@ -17,11 +17,16 @@ static void follow_model(const Module *model, const Job *job, Inputs *inputs) {
   launch_free(&launches[1]);
 }
 
+Inputs borrow_inputs(const Inputs *inputs) {
+  Inputs copy = {.seed = inputs->seed};
+  memcpy(copy.dispatch, inputs->dispatch, sizeof copy.dispatch);
+  ARRAY_COPY(copy.patches, inputs->patches);
+  ARRAY_COPY(copy.spec_values, inputs->spec_values);
+  return copy;
+}
+
 bool run_trial(Venue *venue, Job job, Trial *trial, Error *error) {
-  *trial = (Trial){.inputs.seed = job.inputs->seed};
-  memcpy(trial->inputs.dispatch, job.inputs->dispatch, sizeof job.inputs->dispatch);
-  ARRAY_COPY(trial->inputs.patches, job.inputs->patches);
-  ARRAY_COPY(trial->inputs.spec_values, job.inputs->spec_values);
+  *trial = (Trial){.inputs = borrow_inputs(job.inputs)};
   if (!venue->model) venue->model = job.module;
   if (venue->model != job.module) follow_model(venue->model, &job, &trial->inputs);
   job.inputs = &trial->inputs;

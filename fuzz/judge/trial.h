@@ -25,6 +25,9 @@ typedef struct {
   Outcome explanation;
 } Trial;
 
+/* A copy that may be added to and needs freeing, but whose patches' bytes stay the original's. */
+Inputs borrow_inputs(const Inputs *inputs);
+
 /* Fails only as run_vulkan does. The trial needs freeing even then. */
 bool run_trial(Venue *venue, Job job, Trial *trial, Error *error);
 void trial_free(Trial *trial);

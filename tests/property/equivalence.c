@@ -10,13 +10,12 @@
 
 #include "base/file.h"
 #include "fuzz/generate/generate.h"
-#include "fuzz/judge/subject.h"
+#include "fuzz/judge/expectation.h"
 #include "fuzz/sequence/files.h"
-#include "run/difference.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"
 
-enum { SEED_BUDGET = 2000000, INPUT_SETS = 4 };
+enum { INPUT_SETS = 4 };
 
 typedef struct {
   uint64_t variants, steps, first, jobs;
@@ -37,38 +36,25 @@ typedef struct {
 /* A seed with inputs on which at least one of its entry points is defined. */
 typedef struct {
   Variant variant;
-  Subject subject;
-  Inputs inputs;
-  ARRAY(Outcome) outcomes; /* By entry point. */
+  Expectation expectation;
 } Baseline;
 
-static void free_outcomes(Baseline *baseline) {
-  FOR_EACH (Outcome, outcome, baseline->outcomes) outcome_free(outcome);
-  ARRAY_FREE(baseline->outcomes);
-}
-
 static bool try_inputs(Baseline *baseline, uint64_t seed, uint32_t workgroups) {
-  const Module *module = baseline->subject.module;
-  bool defined = false;
-  free_outcomes(baseline);
-  baseline->inputs.seed = seed;
-  baseline->inputs.dispatch[0] = workgroups;
-  FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
-    Outcome outcome = {0};
-    const Job job = job_for(&baseline->subject, entry_point, &baseline->inputs, SEED_BUDGET);
-    run_reference(&job, &outcome);
-    defined |= outcome.verdict == VERDICT_DEFINED;
-    ARRAY_PUSH(baseline->outcomes, outcome);
+  Expectation *expectation = &baseline->expectation;
+  expectation_free(expectation);
+  expectation_init_on(expectation, &baseline->variant,
+                      &(Inputs){.dispatch = {workgroups}, .seed = seed}, 0);
+  for (uint32_t i = 0; i < expectation->trial_count; i++) {
+    if (expectation->trials[i].outcome.verdict == VERDICT_DEFINED) return true;
   }
-  return defined;
+  return false;
 }
 
 static bool baseline_init(Baseline *baseline, const Sequence *sequence, uint64_t input_set) {
   Text warnings = {0};
   Error error;
   *baseline = (Baseline){0};
-  if (!sequence_start(sequence, &baseline->variant, &warnings, &error) ||
-      !subject_init(&baseline->subject, &baseline->variant, &baseline->inputs, &error)) {
+  if (!sequence_start(sequence, &baseline->variant, &warnings, &error)) {
     fprintf(stderr, "%s\n", error.message);
     abort();
   }
@@ -78,57 +64,11 @@ static bool baseline_init(Baseline *baseline, const Sequence *sequence, uint64_t
 }
 
 static void baseline_free(Baseline *baseline) {
-  free_outcomes(baseline);
-  inputs_free(&baseline->inputs);
-  subject_free(&baseline->subject);
+  expectation_free(&baseline->expectation);
   variant_free(&baseline->variant);
 }
 
-static bool check_outcome(const Outcome *expected, const Outcome *outcome, Error *error) {
-  if (outcome->verdict == VERDICT_FALSE_FACT) {
-    return FAIL(error, "false fact: %s", outcome->reason.message);
-  }
-  if (outcome->verdict) return FAIL(error, "no longer defined: %s", outcome->reason.message);
-  Differences differences = {0};
-  Text site = {0};
-  find_differences(expected, outcome, &differences);
-  FOR_EACH (const Difference, difference, differences) {
-    if (difference->severity != DIFFERENCE_ORDER_ONLY && !site.count) {
-      describe_site(&difference->outputs[0].site, &site);
-    }
-  }
-  /* An output that a step has made depend on order is a changed result too. */
-  for (Pairing pairing = {{expected, outcome}}; !site.count && next_pair(&pairing);) {
-    const Output *outputs = pairing.outputs;
-    if (outputs[1].order_dependent && !has_order_dependent_output(expected)) {
-      describe_site(&outputs[1].site, &site);
-    }
-  }
-  const bool same = !site.count || FAIL(error, "another result at %s", site.items);
-  ARRAY_FREE(site);
-  ARRAY_FREE(differences);
-  return same;
-}
-
-static bool check_variant(Baseline *baseline, const Variant *variant, Error *error) {
-  Subject subject;
-  bool same = subject_init(&subject, variant, &baseline->inputs, error);
-  const Outcome *next = baseline->outcomes.items;
-  FOR_EACH_IN_SECTION (entry_point, baseline->subject.module, SECTION_ENTRY_POINTS) {
-    const Outcome *expected = next++;
-    if (!same || expected->verdict) continue;
-    const Handle twin = matching_entry_point(subject.module, baseline->subject.module, entry_point);
-    const Job job = job_for(&subject, twin, &baseline->inputs, 0);
-    Outcome outcome = {0};
-    run_reference(&job, &outcome);
-    same = check_outcome(expected, &outcome, error);
-    outcome_free(&outcome);
-  }
-  subject_free(&subject);
-  return same;
-}
-
-static bool run_trial(Tally *tally, uint32_t number) {
+static bool try_variant(Tally *tally, uint32_t number) {
   const Plan *plan = tally->plan;
   const uint32_t round = number / plan->seeds.count;
   Sequence sequence = plan->seeds.items[number % plan->seeds.count];
@@ -137,22 +77,25 @@ static bool run_trial(Tally *tally, uint32_t number) {
   baseline_init(&baseline, &sequence, round / 2 % INPUT_SETS);
   Growth growth;
   Arena arena = {0};
-  Error error;
+  Text explanation = {0};
   growth_init(&growth, &baseline.variant, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
   generate(&growth, &(GenerateOptions){.random_seed = number, .steps = (uint32_t)plan->steps},
            &arena, &tally->kinds);
-  const bool passed = growth_finish(&growth)
-                          ? check_variant(&baseline, &growth.variant, &error)
-                          : FAIL(&error, "invalid: %s", growth.rejection.message);
+  const bool valid = growth_finish(&growth);
+  if (!valid) text_format(&explanation, "invalid: %s\n", growth.rejection.message);
+  const bool passed =
+      valid && check_variant(&baseline.expectation, &growth.variant, &explanation) == AGREES;
+  const Inputs *inputs = &baseline.expectation.inputs;
   if (!passed) {
     printf(
         "FAILED: fuzz %s --seed %u --steps %llu%s, with inputs {\"seed\": %llu, \"dispatch\": [%u, "
-        "1, 1]}\n  %s\n",
+        "1, 1]}\n  %s",
         sequence.seed_source, number, (unsigned long long)plan->steps,
         sequence.has_scratch_buffer ? " --scratch-buffer 7:63" : "",
-        (unsigned long long)baseline.inputs.seed, baseline.inputs.dispatch[0], error.message);
+        (unsigned long long)inputs->seed, inputs->dispatch[0], text_string(&explanation));
     fflush(stdout);
   }
+  ARRAY_FREE(explanation);
   growth_free(&growth);
   arena_free(&arena);
   baseline_free(&baseline);
@@ -169,7 +112,7 @@ static void *work(void *context) {
       continue;
     }
     tally->ran++;
-    if (!run_trial(tally, number)) {
+    if (!try_variant(tally, number)) {
       tally->failures++;
     } else if (plan->journal) {
       fprintf(plan->journal, "%u passed\n", number);
