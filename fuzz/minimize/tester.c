@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,6 +21,8 @@
 extern char **environ;
 
 enum { SLOWDOWN_ALLOWED = 10, SECONDS_ALLOWED = 5, OUTPUT_SHOWN = 800 };
+/* Not 1, with which a sanitizer ends a process. */
+enum { JUDGE_SAID_NO = 2 };
 
 typedef enum { UNTESTED, TESTING, INTERESTING, BORING } Knowledge;
 
@@ -27,8 +30,10 @@ typedef enum { UNTESTED, TESTING, INTERESTING, BORING } Knowledge;
  */
 typedef struct {
   pid_t process; /* 0 if the job is free. */
+  int channel;   /* For the error of a judge that fails. */
   uint64_t key;
-  Text contents, folder;
+  Words candidate;
+  Text folder;
   uint32_t runs_left;
   double started;
   bool timed_out;
@@ -37,7 +42,7 @@ typedef struct {
 struct Tester {
   TestOptions options;
   Workspace workspace;
-  TestJob *jobs;
+  TestJob *jobs; /* Null if the judge is called in this process. */
   Map answers;
   TestRecord record;
   sigset_t signals, old_mask;
@@ -47,6 +52,9 @@ struct Tester {
 Tester *tester_create(TestOptions options, Error *error) {
   Tester *tester = allocate(1, sizeof *tester);
   tester->options = options;
+  tester->options.repeats = MAX(options.repeats, 1U);
+  if (options.judge) tester->options.timeout = INFINITY;
+  if (options.judge && !options.jobs) return tester;
   tester->options.jobs = MAX(options.jobs, 1U);
   tester->jobs = allocate(tester->options.jobs, sizeof(TestJob));
   static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
@@ -71,20 +79,25 @@ static int end_process(Tester *tester, TestJob *job) {
   int status = 0;
   workspace_end_group(&tester->workspace, job->process);
   waitpid(job->process, &status, 0);
+  if (tester->options.judge) close(job->channel);
   job->process = 0;
   return status;
 }
 
-void tester_free(Tester *tester) {
-  if (!tester) return;
+static void end_jobs(Tester *tester) {
   for (TestJob *job = tester->jobs; job < tester->jobs + tester->options.jobs; job++) {
     if (job->process) end_process(tester, job);
-    ARRAY_FREE(job->contents);
+    ARRAY_FREE(job->candidate);
     ARRAY_FREE(job->folder);
   }
   if (tester->workspace.folder.count) workspace_close(&tester->workspace);
   sigaction(SIGCHLD, &tester->old_child_action, NULL);
   sigprocmask(SIG_SETMASK, &tester->old_mask, NULL);
+}
+
+void tester_free(Tester *tester) {
+  if (!tester) return;
+  if (tester->jobs) end_jobs(tester);
   map_free(&tester->answers);
   free(tester->jobs);
   free(tester);
@@ -97,6 +110,11 @@ void tester_stop(Tester *tester, const Error *error) {
   tester->record.failed = true;
 }
 
+static double seconds_left(const Tester *tester) {
+  const double deadline = tester->options.deadline;
+  return deadline > 0 ? fmax(deadline - clock_seconds(), 0) : INFINITY;
+}
+
 static void wait_for_signal(Tester *tester, double seconds) {
   const struct timespec limit = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
   const int signal = sigtimedwait(&tester->signals, NULL, &limit);
@@ -104,8 +122,9 @@ static void wait_for_signal(Tester *tester, double seconds) {
 }
 
 bool tester_has_stopped(Tester *tester) {
-  wait_for_signal(tester, 0);
-  return tester->record.failed || tester->record.signal;
+  if (tester->jobs) wait_for_signal(tester, 0);
+  tester->record.out_of_time = seconds_left(tester) == 0;
+  return tester->record.failed || tester->record.signal || tester->record.out_of_time;
 }
 
 /* Returns 0 or an errno. */
@@ -146,43 +165,82 @@ static const char *advice_on(int cause, const char *program) {
                               : "; write ./ before a program in this folder";
 }
 
-static void start_run(Tester *tester, TestJob *job) {
-  const uint32_t number = ++tester->record.calls;
+static bool start_command(Tester *tester, TestJob *job, Error *error) {
   const char *program = tester->options.command[0];
   Text candidate = {0};
   Text log = {0};
-  Error error;
-  job->folder.count = 0;
-  text_format(&job->folder, "%s/%u", tester->workspace.folder.items, number);
-  text_format(&candidate, "%s/candidate-%ld-%u.spv", job->folder.items, (long)getpid(), number);
+  text_format(&candidate, "%s/candidate-%ld-%u.spv", job->folder.items, (long)getpid(),
+              tester->record.calls);
   /* Only the first refusal is ever shown, so later output is not kept. */
   if (tester->record.first_refusal.message[0]) {
     text_format(&log, "/dev/null");
   } else {
     text_format(&log, "%s/.output", job->folder.items);
   }
-  mkdir(job->folder.items, 0700);
-  if (files_write(&(OutputFile){candidate.items, job->contents}, 1, &error)) {
-    const int cause = spawn(tester, candidate.items, log.items, &job->process);
-    if (cause) job->process = 0;
-    if (cause) {
-      error_set(&error, "cannot start the test %s: %s%s", program, strerror(cause),
-                advice_on(cause, program));
-    }
+  OutputFile file = {candidate.items};
+  encode_binary(&job->candidate, &file.contents);
+  bool started = files_write(&file, 1, error);
+  const int cause = started ? spawn(tester, candidate.items, log.items, &job->process) : 0;
+  if (cause) {
+    started = FAIL(error, "cannot start the test %s: %s%s", program, strerror(cause),
+                   advice_on(cause, program));
   }
-  if (job->process) {
-    workspace_add_group(&tester->workspace, job->process);
+  if (started) workspace_add_group(&tester->workspace, job->process);
+  ARRAY_FREE(file.contents);
+  ARRAY_FREE(candidate);
+  ARRAY_FREE(log);
+  return started;
+}
+
+/* The child's side. Returns its exit status. */
+static int judge_in_child(Tester *tester, const TestJob *job, int channel) {
+  setpgid(0, 0);
+  workspace_add_group(&tester->workspace, getpid());
+  /* While this is open, the workspace would not notice that the parent was killed. */
+  close(tester->workspace.channel);
+  sigprocmask(SIG_SETMASK, &tester->old_mask, NULL);
+  setenv("TMPDIR", job->folder.items, 1);
+  Error error = {0};
+  const Answer answer = tester->options.judge(tester->options.context, &job->candidate, &error);
+  if (answer != ANSWER_FAILED) return answer == ANSWER_YES ? 0 : JUDGE_SAID_NO;
+  send(channel, &error, sizeof error, MSG_NOSIGNAL);
+  return EXIT_FAILURE;
+}
+
+static bool start_judge(Tester *tester, TestJob *job, Error *error) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0) {
+    return FAIL(error, "cannot start a test: %s", strerror(errno));
+  }
+  job->process = fork();
+  if (job->process == 0) _exit(judge_in_child(tester, job, ends[1]));
+  if (job->process < 0) {
+    error_set(error, "cannot start a test: %s", strerror(errno));
+    close(ends[0]);
   } else {
+    /* Here too, so that the group can be killed before the child has run. */
+    setpgid(job->process, job->process);
+    job->channel = ends[0];
+  }
+  close(ends[1]);
+  return job->process > 0;
+}
+
+static void start_run(Tester *tester, TestJob *job) {
+  Error error;
+  job->folder.count = 0;
+  text_format(&job->folder, "%s/%u", tester->workspace.folder.items, ++tester->record.calls);
+  mkdir(job->folder.items, 0700);
+  if (!(tester->options.judge ? start_judge : start_command)(tester, job, &error)) {
+    job->process = 0;
     tester_stop(tester, &error);
   }
   job->started = clock_seconds();
   job->timed_out = false;
   job->runs_left--;
-  ARRAY_FREE(candidate);
-  ARRAY_FREE(log);
 }
 
-static void explain_refusal(Tester *tester, const TestJob *job, int status) {
+static void explain_end(const Tester *tester, const TestJob *job, int status, Error *reason) {
   Text text = {0};
   Text output = {0};
   Error unread;
@@ -202,17 +260,24 @@ static void explain_refusal(Tester *tester, const TestJob *job, int status) {
     text_format(&text, ", after printing:\n%s",
                 output.items + output.count - MIN(output.count, (uint32_t)OUTPUT_SHOWN));
   }
-  error_set(&tester->record.first_refusal, "%s", text.items);
+  error_set(reason, "%s", text.items);
   ARRAY_FREE(text);
   ARRAY_FREE(output);
 }
 
 static void finish_run(Tester *tester, TestJob *job) {
+  Error error;
+  const bool has_error =
+      tester->options.judge && recv(job->channel, &error, sizeof error, 0) == sizeof error;
   const int status = end_process(tester, job);
   const bool interesting = status == 0 && !job->timed_out;
   tester->record.timeouts += job->timed_out;
-  if (!interesting && !job->runs_left && !tester->record.first_refusal.message[0]) {
-    explain_refusal(tester, job, status);
+  if (tester->options.judge && status && WEXITSTATUS(status) != JUDGE_SAID_NO) {
+    if (!has_error) explain_end(tester, job, status, &error);
+    tester_stop(tester, &error);
+    job->runs_left = 0;
+  } else if (!interesting && !job->runs_left && !tester->record.first_refusal.message[0]) {
+    explain_end(tester, job, status, &tester->record.first_refusal);
   }
   if (interesting && tester->options.timeout <= 0) {
     tester->options.timeout = SECONDS_ALLOWED + SLOWDOWN_ALLOWED *
@@ -230,14 +295,14 @@ static void finish_run(Tester *tester, TestJob *job) {
 /* Finishes the runs that have ended or are overdue. Returns the seconds until the next is due, or
  * 0 if any finished. */
 static double collect(Tester *tester) {
-  double wait = 60;
+  double wait = fmin(60, seconds_left(tester));
   for (TestJob *job = tester->jobs; job < tester->jobs + tester->options.jobs; job++) {
     siginfo_t ended = {0};
     if (!job->process) continue;
     waitid(P_PID, (id_t)job->process, &ended, WEXITED | WNOHANG | WNOWAIT);
     const double left = tester->options.timeout > 0
                             ? job->started + tester->options.timeout - clock_seconds()
-                            : wait;
+                            : INFINITY;
     job->timed_out = !ended.si_pid && left <= 0;
     wait = ended.si_pid || job->timed_out ? 0 : fmin(wait, left);
     if (ended.si_pid || job->timed_out) finish_run(tester, job);
@@ -261,16 +326,27 @@ static void start_if_free(Tester *tester, const Words *candidate) {
   TestJob *job = tester->jobs;
   while (job->process) job++;
   job->key = key;
-  job->runs_left = MAX(tester->options.repeats, 1U);
-  job->contents.count = 0;
-  encode_binary(candidate, &job->contents);
+  job->runs_left = tester->options.repeats;
+  ARRAY_COPY(job->candidate, *candidate);
   map_put(&tester->answers, key, TESTING);
   start_run(tester, job);
 }
 
-uint32_t tester_lookahead(const Tester *tester) { return tester->options.jobs; }
+static void judge_in_process(Tester *tester, const Words *candidate) {
+  Answer answer = ANSWER_NO;
+  Error error;
+  for (uint32_t run = 0; run < tester->options.repeats && answer == ANSWER_NO; run++) {
+    tester->record.calls++;
+    answer = tester->options.judge(tester->options.context, candidate, &error);
+  }
+  if (answer == ANSWER_FAILED) tester_stop(tester, &error);
+  map_put(&tester->answers, key_of(candidate), answer == ANSWER_YES ? INTERESTING : BORING);
+}
+
+uint32_t tester_lookahead(const Tester *tester) { return MAX(tester->options.jobs, 1U); }
 
 void tester_announce(Tester *tester, const Words *candidate) {
+  if (!tester->jobs) return;
   collect(tester);
   if (!tester_has_stopped(tester)) start_if_free(tester, candidate);
 }
@@ -278,10 +354,12 @@ void tester_announce(Tester *tester, const Words *candidate) {
 bool is_interesting(Tester *tester, const Words *candidate) {
   const uint64_t key = key_of(candidate);
   while (!tester_has_stopped(tester)) {
-    const double wait = collect(tester);
+    const double wait = tester->jobs ? collect(tester) : 0;
     const Knowledge answer = map_get(&tester->answers, key);
     if (answer == INTERESTING || answer == BORING) return answer == INTERESTING;
-    if (answer == UNTESTED && free_jobs(tester)) {
+    if (!tester->jobs) {
+      judge_in_process(tester, candidate);
+    } else if (answer == UNTESTED && free_jobs(tester)) {
       start_if_free(tester, candidate);
     } else {
       wait_for_signal(tester, wait);

@@ -24,8 +24,9 @@ typedef struct {
   double timeout;
   uint32_t jobs;
   uint32_t repeats; /* A candidate is interesting if any of this many runs says so. */
-  /* In place of a command. With `jobs` 0 it is called in this process, and the tester then starts
-   * no process, makes no file and takes no signal. */
+  /* In place of a command, and with no timeout. Each call is in a forked child, whose $TMPDIR is
+   * removed afterwards. With `jobs` 0 it is in this process, and the tester then starts no process,
+   * makes no file and takes no signal. */
   Judge *judge;
   void *context;
   double deadline; /* On clock_seconds, when the tester stops; 0 for never. */
@@ -53,6 +54,7 @@ typedef struct {
   uint32_t calls, timeouts;
   int signal;  /* The one that stopped it, or 0. */
   bool failed; /* It stopped because of `error`: the test could not be started, for instance. */
+  bool out_of_time; /* The deadline stopped it. */
   Error error;
   Error first_refusal; /* How the test ended when it first said no, with the end of its output. */
 } TestRecord;

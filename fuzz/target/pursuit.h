@@ -12,11 +12,13 @@ typedef struct {
   ResultType type;
   Signature signature;
   /* Candidates are no variants of the exam's seed, as when reducing. Where it matters what they
-   * compute, each must then be defined, and is compared with itself on the interpreter. */
+   * compute, each must then be defined, and is compared with itself on the interpreter. The
+   * exam's expectation still gives the environment, the inputs and the outputs to ignore. */
   bool alone;
 } Pursuit;
 
-/* As examine, with the pursuit's target and recipe. */
+/* As examine, with the pursuit's target and recipe. A candidate passes if the target cannot be
+ * blamed for it: it must be defined and is not, or it computes something else than its seed. */
 bool pursue(const Pursuit *pursuit, const Words *candidate, Result *result, Error *error);
 /* Whether a result is the failure that is pursued. */
 bool is_pursued(const Pursuit *pursuit, const Result *result);
@@ -24,7 +26,8 @@ bool is_pursued(const Pursuit *pursuit, const Result *result);
 Answer judge_pursuit(void *pursuit, const Words *candidate, Error *error);
 
 /* Leaves out of the recipe the words that the module's failure does not need, until `deadline` on
- * clock_seconds. Unless `seed` is null, it must go on passing. Fails as examine does. */
+ * clock_seconds (0 for never). Unless `seed` is null, it must go on passing. Fails as examine does.
+ */
 bool shrink_recipe(Pursuit *pursuit, const Words *module, const Words *seed, double deadline,
                    Error *error);
 

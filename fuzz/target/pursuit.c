@@ -1,0 +1,171 @@
+#include "fuzz/target/pursuit.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+
+/* An edit may well lengthen a loop, but one that makes it endless should be found out quickly. */
+enum { BUDGET_FACTOR = 16, BUDGET_SLACK = 200 * 1000 };
+
+static uint64_t budget_for_candidates(const Expectation *original) {
+  uint64_t most = 0;
+  for (uint32_t i = 0; i < original->trial_count; i++) {
+    most = MAX(most, original->trials[i].outcome.executed);
+  }
+  return MIN(most * BUDGET_FACTOR + BUDGET_SLACK, most + DEFAULT_BUDGET);
+}
+
+static bool depends_on_running(const Pursuit *pursuit) {
+  return pursuit->type == RESULT_WRONG_RESULT ||
+         (pursuit->target->is_built_in && starts_with(pursuit->target->name, "vulkan") &&
+          pursuit->type != RESULT_REJECTED);
+}
+
+/* Leaves the result as passed if the candidate is unfit to be judged. */
+static bool examine_alone(const Pursuit *pursuit, const Words *candidate, Result *result,
+                          Error *error) {
+  const Expectation *original = pursuit->exam.expectation;
+  Variant variant = {0};
+  Expectation own = {&variant, SEED_UNKNOWN};
+  Exam exam = pursuit->exam;
+  exam.expectation = &own;
+  exam.ignores_results = pursuit->type != RESULT_WRONG_RESULT;
+  Text warnings = {0};
+  bool done = variant_init(&variant, candidate, original->seed->module.environment, NULL, 0,
+                           &warnings, error);
+  const bool runs = done && depends_on_running(pursuit);
+  if (runs) {
+    /* The candidate has lost its facts, but still needs their uniforms and spares their outputs. */
+    expectation_init_on(&own, &variant, &original->inputs, budget_for_candidates(original));
+    ARRAY_COPY(own.venue.ignored, original->venue.ignored);
+    if (own.standing == SEED_ORDER_DEPENDENT) own.standing = SEED_DEFINED;
+  }
+  if (done && (!runs || own.standing == SEED_DEFINED)) {
+    done = examine(&exam, pursuit->target, text_string(&pursuit->recipe), candidate, result, error);
+  }
+  expectation_free(&own);
+  variant_free(&variant);
+  ARRAY_FREE(warnings);
+  return done;
+}
+
+static bool equals_seed(Expectation *expectation, const Words *candidate) {
+  Module module = {0};
+  Text explanation = {0};
+  Error error;
+  const bool equal =
+      module_read(&module, candidate, expectation->seed->module.environment, &error) &&
+      check_module(expectation, &module, &explanation) == AGREES;
+  module_free(&module);
+  ARRAY_FREE(explanation);
+  return equal;
+}
+
+static void clear_result(Result *result) {
+  result_free(result);
+  *result = (Result){0};
+}
+
+bool pursue(const Pursuit *pursuit, const Words *candidate, Result *result, Error *error) {
+  clear_result(result);
+  if (pursuit->alone) return examine_alone(pursuit, candidate, result, error);
+  if (!examine(&pursuit->exam, pursuit->target, text_string(&pursuit->recipe), candidate, result,
+               error)) {
+    return false;
+  }
+  /* A fault of ours in a candidate would look just like the target's. */
+  if (result->type == RESULT_WRONG_RESULT && !equals_seed(pursuit->exam.expectation, candidate)) {
+    clear_result(result);
+  }
+  return true;
+}
+
+bool is_pursued(const Pursuit *pursuit, const Result *result) {
+  return result->type == pursuit->type &&
+         strcmp(result->signature.text, pursuit->signature.text) == 0;
+}
+
+static Answer ask(const Pursuit *pursuit, const Words *candidate, Error *error) {
+  Result result = {0};
+  const bool done = pursue(pursuit, candidate, &result, error);
+  const bool same = is_pursued(pursuit, &result);
+  result_free(&result);
+  return !done ? ANSWER_FAILED : same ? ANSWER_YES : ANSWER_NO;
+}
+
+Answer judge_pursuit(void *pursuit, const Words *candidate, Error *error) {
+  /* A tester may kill the process that asks. The tool then goes with this workspace, rather than
+   * running on until the pursuit's is closed. */
+  Workspace workspace;
+  if (!workspace_open(&workspace, error)) return ANSWER_FAILED;
+  Pursuit own = *(const Pursuit *)pursuit;
+  own.exam.workspace = &workspace;
+  const Answer answer = ask(&own, candidate, error);
+  workspace_close(&workspace);
+  return answer;
+}
+
+typedef struct {
+  Pursuit *pursuit;
+  const Words *module, *seed;
+  Strings words;
+} Shortening;
+
+/* Makes the words, less those from `start` to `end`, the recipe if that keeps the failure. */
+static Answer try_without(const Shortening *shortening, uint32_t start, uint32_t end,
+                          Error *error) {
+  Pursuit trial = *shortening->pursuit;
+  trial.recipe = (Text){0};
+  for (uint32_t i = 0; i < shortening->words.count; i++) {
+    if (i >= start && i < end) continue;
+    text_format(&trial.recipe, "%s%s", trial.recipe.count ? " " : "", shortening->words.items[i]);
+  }
+  Answer answer = ask(&trial, shortening->module, error);
+  if (answer == ANSWER_YES && shortening->seed) {
+    Result result = {0};
+    if (!pursue(&trial, shortening->seed, &result, error)) answer = ANSWER_FAILED;
+    if (answer == ANSWER_YES && is_failure(result.type)) answer = ANSWER_NO;
+    result_free(&result);
+  }
+  if (answer == ANSWER_YES && start < end) {
+    shortening->pursuit->recipe.count = 0;
+    text_append(&shortening->pursuit->recipe, text_string(&trial.recipe), trial.recipe.count);
+  }
+  ARRAY_FREE(trial.recipe);
+  return answer;
+}
+
+/* Goes from the end, since what follows the guilty word is never needed. */
+static bool delete_chunks(Shortening *shortening, uint32_t size, double deadline, Error *error) {
+  Strings *words = &shortening->words;
+  for (uint32_t end = words->count; end && (deadline <= 0 || clock_seconds() < deadline);) {
+    const uint32_t start = end - MIN(size, end);
+    const Answer answer = try_without(shortening, start, end, error);
+    if (answer == ANSWER_FAILED) return false;
+    if (answer == ANSWER_YES) {
+      memmove(words->items + start, words->items + end, (words->count - end) * sizeof(char *));
+      words->count -= end - start;
+    }
+    end = start;
+  }
+  return true;
+}
+
+bool shrink_recipe(Pursuit *pursuit, const Words *module, const Words *seed, double deadline,
+                   Error *error) {
+  if (deadline > 0 && clock_seconds() >= deadline) return true;
+  Arena arena = {0};
+  Shortening shortening = {pursuit, module, seed};
+  const Strings *words = &shortening.words;
+  split_recipe(pursuit->target, text_string(&pursuit->recipe), &arena, &shortening.words);
+  Answer answer = words->count ? try_without(&shortening, 0, 0, error) : ANSWER_NO;
+  for (uint32_t size = (words->count + 1) / 2; answer == ANSWER_YES;) {
+    const uint32_t before = words->count;
+    if (!delete_chunks(&shortening, size, deadline, error)) answer = ANSWER_FAILED;
+    if (size == 1 && words->count == before) break;
+    size = (size + 1) / 2;
+  }
+  ARRAY_FREE(shortening.words);
+  arena_free(&arena);
+  return answer != ANSWER_FAILED;
+}
