@@ -39,6 +39,9 @@ typedef struct {
   bool unsaved;
 } Entry;
 
+/* Whether it is "findings/NAME" or "faults/NAME". */
+bool is_entry_folder(const char *folder);
+
 /*                 name           tries              count           failures    seconds
  * TOPIC_PHASE     in words                                                      CPU
  * TOPIC_KIND      kind           attempts           steps applied

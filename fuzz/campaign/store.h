@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "fuzz/campaign/ledger.h"
 
+#define DATABASE_NAME "campaign.sqlite"
+
 /* How far the work of one --seed and --shard has come. Its rounds are numbered from 0. */
 typedef struct {
   uint64_t random_seed;

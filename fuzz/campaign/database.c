@@ -1,0 +1,330 @@
+#include "fuzz/campaign/database.h"
+
+#include <inttypes.h>
+#include <sqlite3.h>
+#include <string.h>
+
+#define APPLICATION_ID 1397773901 /* "SPVM" */
+#define FORMAT_VERSION 1
+#define QUOTE(word) #word
+#define QUOTE_VALUE(macro) QUOTE(macro)
+
+enum { BUSY_MILLISECONDS = 60000, MAX_SECONDS = 2000000000 };
+
+/* The journal is SQLite's default one, since a write-ahead log cannot be shared between machines.
+ * The id of an entry or a counter is its index in the ledger. */
+static const char schema[] =
+    "BEGIN IMMEDIATE;"
+    "CREATE TABLE totals (id INTEGER PRIMARY KEY, variants INTEGER, seconds REAL);"
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY, category TEXT, target TEXT, type TEXT,"
+    " signature TEXT, count INTEGER, seconds REAL, seed TEXT, recipe TEXT, actual TEXT,"
+    " folder TEXT, kinds TEXT, diff TEXT, steps INTEGER, instructions INTEGER, minimized INTEGER);"
+    "CREATE TABLE counters (id INTEGER PRIMARY KEY, topic TEXT, name TEXT, note TEXT,"
+    " tries INTEGER, count INTEGER, failures INTEGER, seconds REAL);"
+    "CREATE TABLE progress (random_seed INTEGER, shard INTEGER, shard_count INTEGER, next INTEGER,"
+    " unfinished TEXT, UNIQUE (random_seed, shard, shard_count));"
+    "PRAGMA application_id = " QUOTE_VALUE(APPLICATION_ID) ";"
+    "PRAGMA user_version = " QUOTE_VALUE(FORMAT_VERSION) ";"
+    "COMMIT";
+
+static const char *const topic_names[TOPIC_COUNT] = {[TOPIC_PHASE] = "phase",
+                                                     [TOPIC_KIND] = "kind",
+                                                     [TOPIC_SEED] = "seed",
+                                                     [TOPIC_TARGET] = "target"};
+
+static bool in_database(const Database *database, Error *error) {
+  return FAIL_IN(error, "%s/" DATABASE_NAME, database->folder);
+}
+
+static bool fail(const Database *database, Error *error) {
+  const int code = sqlite3_extended_errcode(database->connection);
+  const char *message = sqlite3_errmsg(database->connection);
+  if (code == SQLITE_READONLY_ROLLBACK) {
+    error_set(error, "its last save was cut short, and undoing that needs permission to write");
+  } else if (code == SQLITE_FULL) {
+    error_set(error, "cannot write: the disk is full");
+  } else if (code == SQLITE_IOERR_WRITE) {
+    error_set(error, "cannot write: the disk has failed, or a quota or size limit is reached");
+  } else if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) {
+    error_set(error, "the database is damaged: %s", message);
+  } else {
+    error_set(error, "%s", message);
+  }
+  return in_database(database, error);
+}
+
+static bool execute(const Database *database, const char *sql, Error *error) {
+  return sqlite3_exec(database->connection, sql, NULL, NULL, NULL) == SQLITE_OK ||
+         fail(database, error);
+}
+
+static bool end_transaction(const Database *database, bool succeeded, Error *error) {
+  if (succeeded && execute(database, "COMMIT", error)) return true;
+  sqlite3_exec(database->connection, "ROLLBACK", NULL, NULL, NULL);
+  return false;
+}
+
+typedef bool RowReader(sqlite3_stmt *row, void *context, Error *error);
+
+/* Runs one statement, and gives its rows to `read`. `types` has a letter for each parameter: s for
+ * a string, u for a uint64_t, w for an unsigned or a bool, and d for a double. */
+static bool query(const Database *database, RowReader *read, void *context, Error *error,
+                  const char *sql, const char *types, ...) {
+  sqlite3_stmt *statement = NULL;
+  int status = sqlite3_prepare_v2(database->connection, sql, -1, &statement, NULL);
+  va_list values;
+  va_start(values, types);
+  for (int place = 1; status == SQLITE_OK && types[place - 1]; place++) {
+    const char type = types[place - 1];
+    status = type == 's'   ? sqlite3_bind_text(statement, place, va_arg(values, char *), -1, NULL)
+             : type == 'd' ? sqlite3_bind_double(statement, place, va_arg(values, double))
+             : type == 'w'
+                 ? sqlite3_bind_int64(statement, place, va_arg(values, unsigned))
+                 : sqlite3_bind_int64(statement, place, (int64_t)va_arg(values, uint64_t));
+  }
+  va_end(values);
+  bool accepted = true;
+  while (accepted && (status == SQLITE_OK || status == SQLITE_ROW)) {
+    status = sqlite3_step(statement);
+    accepted = status != SQLITE_ROW || !read || read(statement, context, error);
+  }
+  const bool done =
+      accepted ? status == SQLITE_DONE || fail(database, error) : in_database(database, error);
+  sqlite3_finalize(statement);
+  return done;
+}
+
+static const char *text_at(sqlite3_stmt *row, int column) {
+  const char *text = (const char *)sqlite3_column_text(row, column);
+  return text ? text : "";
+}
+
+static uint64_t count_at(sqlite3_stmt *row, int column) {
+  return (uint64_t)MAX(sqlite3_column_int64(row, column), 0);
+}
+
+static double seconds_at(sqlite3_stmt *row, int column) {
+  const double seconds = sqlite3_column_double(row, column);
+  return seconds > 0 ? MIN(seconds, MAX_SECONDS) : 0;
+}
+
+static bool read_format(sqlite3_stmt *row, void *context, Error *error) {
+  Database *database = context;
+  const int application = sqlite3_column_int(row, 0);
+  const int version = sqlite3_column_int(row, 1);
+  database->is_blank = !application && !version && !count_at(row, 2);
+  if (database->is_blank) return true;
+  if (application != APPLICATION_ID) return FAIL(error, "this is another program's database");
+  return version <= FORMAT_VERSION ||
+         FAIL(error, "a newer spvmorph wrote it: its format is %d, and this one reads up to %d",
+              version, FORMAT_VERSION);
+}
+
+static bool check_format(Database *database, Error *error) {
+  return query(database, read_format, database, error,
+               "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+               " FROM pragma_application_id, pragma_user_version",
+               "");
+}
+
+bool database_open(Database *database, const char *folder, Error *error) {
+  *database = (Database){.folder = copy_string(folder)};
+  /* SQLite may take a path that starts with "file:" for a URI. */
+  Text path = {0};
+  text_format(&path, "%s%s/" DATABASE_NAME, *folder == '/' ? "" : "./", folder);
+  /* Even a reader writes if it may, to undo a save that was cut short. */
+  const int status = sqlite3_open_v2(path.items, &database->connection,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL);
+  ARRAY_FREE(path);
+  if (status != SQLITE_OK) {
+    error_set(error, "cannot open: %s", strerror(sqlite3_system_errno(database->connection)));
+    return in_database(database, error);
+  }
+  sqlite3_busy_timeout(database->connection, BUSY_MILLISECONDS);
+  /* Either could run a stranger's query, which need not end. */
+  sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+  sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+  return check_format(database, error) && execute(database, "PRAGMA synchronous = EXTRA", error);
+}
+
+void database_close(Database *database) {
+  sqlite3_close(database->connection);
+  free(database->folder);
+  *database = (Database){0};
+}
+
+bool database_set_up(Database *database, Error *error) {
+  return check_format(database, error) && (!database->is_blank || execute(database, schema, error));
+}
+
+static bool read_totals(sqlite3_stmt *row, void *context, Error *error) {
+  (void)error;
+  Ledger *ledger = context;
+  ledger->variants = count_at(row, 0);
+  ledger->seconds = seconds_at(row, 1);
+  return true;
+}
+
+static bool is_row_of_last(sqlite3_stmt *row, uint32_t count, Error *error) {
+  return sqlite3_column_int64(row, 0) == (int64_t)count - 1 ||
+         FAIL(error, "the database is damaged: a row is missing or repeated");
+}
+
+typedef struct {
+  Ledger *ledger;
+  const char *campaign;
+} EntryReading;
+
+static bool read_entry(sqlite3_stmt *row, void *context, Error *error) {
+  const EntryReading *reading = context;
+  Entry entry = {.target = text_at(row, 2),
+                 .type = text_at(row, 3),
+                 .signature = text_at(row, 4),
+                 .count = count_at(row, 5),
+                 .seconds = seconds_at(row, 6),
+                 .seed = text_at(row, 7),
+                 .recipe = text_at(row, 8),
+                 .actual = text_at(row, 9),
+                 .folder = text_at(row, 10),
+                 .kinds = text_at(row, 11),
+                 .diff = text_at(row, 12),
+                 .steps = (uint32_t)count_at(row, 13),
+                 .instructions = (uint32_t)count_at(row, 14),
+                 .minimized = count_at(row, 15),
+                 .campaign = reading->campaign};
+  while (strcmp(category_name(entry.category), text_at(row, 1)) != 0) {
+    if (++entry.category == CATEGORY_COUNT) {
+      return FAIL(error, "the database is damaged: an entry has an unknown category");
+    }
+  }
+  if (*entry.folder && !is_entry_folder(entry.folder)) {
+    return FAIL(error, "the database is damaged: an entry's folder is not in findings or faults");
+  }
+  ledger_add(reading->ledger, &entry)->unsaved = false;
+  return is_row_of_last(row, reading->ledger->entries.count, error);
+}
+
+static bool read_counter(sqlite3_stmt *row, void *context, Error *error) {
+  Ledger *ledger = context;
+  Topic topic = 0;
+  while (strcmp(topic_names[topic], text_at(row, 1)) != 0) {
+    if (++topic == TOPIC_COUNT) {
+      return FAIL(error, "the database is damaged: a counter has an unknown topic");
+    }
+  }
+  Counter *counter = ledger_counter(ledger, topic, text_at(row, 2));
+  counter_set_note(counter, text_at(row, 3));
+  counter->tries = count_at(row, 4);
+  counter->count = count_at(row, 5);
+  counter->failures = count_at(row, 6);
+  counter->seconds = seconds_at(row, 7);
+  counter->unsaved = false;
+  return is_row_of_last(row, ledger->counters.count, error);
+}
+
+static bool read_tables(const Database *database, Ledger *ledger, Error *error) {
+  EntryReading reading = {ledger, database->folder};
+  return query(database, read_totals, ledger, error, "SELECT variants, seconds FROM totals", "") &&
+         query(database, read_entry, &reading, error,
+               "SELECT id, category, target, type, signature, count, seconds, seed, recipe, actual,"
+               " folder, kinds, diff, steps, instructions, minimized FROM entries ORDER BY id",
+               "") &&
+         query(database, read_counter, ledger, error,
+               "SELECT id, topic, name, note, tries, count, failures, seconds FROM counters"
+               " ORDER BY id",
+               "");
+}
+
+bool database_read(Database *database, Ledger *ledger, Error *error) {
+  const bool read = execute(database, "BEGIN", error) && check_format(database, error) &&
+                    (database->is_blank || read_tables(database, ledger, error));
+  if (end_transaction(database, read, error)) return true;
+  ledger_free(ledger);
+  return false;
+}
+
+typedef struct {
+  Progress *progress;
+  bool found;
+} ProgressReading;
+
+static bool read_progress(sqlite3_stmt *row, void *context, Error *error) {
+  ProgressReading *reading = context;
+  Progress *progress = reading->progress;
+  reading->found = true;
+  progress->random_seed = (uint64_t)sqlite3_column_int64(row, 0);
+  progress->next = count_at(row, 1);
+  char *rounds = copy_string(text_at(row, 2));
+  char *rest = NULL;
+  bool valid = true;
+  for (char *word = strtok_r(rounds, " ", &rest); valid && word;
+       word = strtok_r(NULL, " ", &rest)) {
+    uint64_t round = 0;
+    valid = parse_unsigned(word, INT64_MAX, &round);
+    ARRAY_PUSH(progress->unfinished, round);
+  }
+  free(rounds);
+  return valid || FAIL(error, "the database is damaged: an unfinished round is not a number");
+}
+
+bool database_read_progress(Database *database, Progress *progress, bool any_seed, bool *found,
+                            Error *error) {
+  ProgressReading reading = {progress};
+  progress->next = progress->unfinished.count = 0;
+  /* A replaced row gets a new rowid, so the highest was saved last. */
+  const bool read =
+      query(database, read_progress, &reading, error,
+            "SELECT random_seed, next, unfinished FROM progress WHERE shard = ? AND shard_count = ?"
+            " AND (? OR random_seed = ?) ORDER BY rowid DESC LIMIT 1",
+            "wwwu", progress->shard, progress->shard_count, any_seed, progress->random_seed);
+  *found = reading.found;
+  return read;
+}
+
+static bool write_entry(const Database *database, uint32_t id, const Entry *entry, Error *error) {
+  return query(database, NULL, NULL, error,
+               "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               "wssssudsssssswww", id, category_name(entry->category), entry->target, entry->type,
+               entry->signature, entry->count, entry->seconds, entry->seed, entry->recipe,
+               entry->actual, entry->folder, entry->kinds, entry->diff, entry->steps,
+               entry->instructions, entry->minimized);
+}
+
+static bool write_counter(const Database *database, uint32_t id, const Counter *counter,
+                          Error *error) {
+  return query(database, NULL, NULL, error, "REPLACE INTO counters VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+               "wsssuuud", id, topic_names[counter->topic], counter->name, counter->note,
+               counter->tries, counter->count, counter->failures, counter->seconds);
+}
+
+static bool write_progress(const Database *database, const Progress *progress, Error *error) {
+  Text rounds = {0};
+  FOR_EACH (const uint64_t, round, progress->unfinished) {
+    text_format(&rounds, "%s%" PRIu64, rounds.count ? " " : "", *round);
+  }
+  const bool written =
+      query(database, NULL, NULL, error, "REPLACE INTO progress VALUES (?, ?, ?, ?, ?)", "uwwus",
+            progress->random_seed, progress->shard, progress->shard_count, progress->next,
+            text_string(&rounds));
+  ARRAY_FREE(rounds);
+  return written;
+}
+
+bool database_write(Database *database, Ledger *ledger, const Progress *progress, Error *error) {
+  bool written = execute(database, "BEGIN IMMEDIATE", error) &&
+                 query(database, NULL, NULL, error, "REPLACE INTO totals VALUES (0, ?, ?)", "ud",
+                       ledger->variants, ledger->seconds) &&
+                 write_progress(database, progress, error);
+  for (uint32_t i = 0; written && i < ledger->entries.count; i++) {
+    const Entry *entry = &ledger->entries.items[i];
+    written = !entry->unsaved || write_entry(database, i, entry, error);
+  }
+  for (uint32_t i = 0; written && i < ledger->counters.count; i++) {
+    const Counter *counter = &ledger->counters.items[i];
+    written = !counter->unsaved || write_counter(database, i, counter, error);
+  }
+  if (!end_transaction(database, written, error)) return false;
+  FOR_EACH (Entry, entry, ledger->entries) entry->unsaved = false;
+  FOR_EACH (Counter, counter, ledger->counters) counter->unsaved = false;
+  return true;
+}

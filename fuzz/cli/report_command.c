@@ -1,0 +1,77 @@
+#include <stdio.h>
+
+#include "base/file.h"
+#include "fuzz/campaign/store.h"
+#include "fuzz/cli/cli.h"
+#include "fuzz/report/report.h"
+
+static bool is_repeated(const Options *options, size_t index) {
+  for (size_t i = 0; i < index; i++) {
+    if (is_same_file(options->inputs[i], options->inputs[index])) return true;
+  }
+  return false;
+}
+
+static bool check_page_spares(const char *page, const char *folder, Error *error) {
+  Text database = {0};
+  text_format(&database, "%s/" DATABASE_NAME, folder);
+  const bool spares = !page || !is_same_file(page, database.items) ||
+                      FAIL(error, "%s: the page would replace a campaign's database", page);
+  ARRAY_FREE(database);
+  return spares;
+}
+
+static bool merge_campaigns(const Options *options, Ledger *merged, Error *error) {
+  for (size_t i = 0; i < options->input_count; i++) {
+    const char *folder = options->inputs[i];
+    Ledger ledger = {0};
+    if (is_repeated(options, i)) continue;
+    if (!check_page_spares(options->output, folder, error)) return false;
+    if (!read_ledger(folder, &ledger, error)) return false;
+    ledger_merge(merged, &ledger);
+    ledger_free(&ledger);
+  }
+  return true;
+}
+
+static ExitStatus report(const Options *options, const Ledger *ledger, const char *page) {
+  Error error;
+  const bool written = write_report_page(ledger, page, &error);
+  if (!written && options->output) return complain(&error);
+  if (!written) say("warning: %s; -o puts the page elsewhere", error.message);
+  if (options->json) {
+    print_json(report_json(ledger));
+  } else if (!options->quiet) {
+    Text table = {0};
+    report_table(ledger, &table);
+    fputs(text_string(&table), stdout);
+    if (written) printf("\nReport: %s\n", page);
+    ARRAY_FREE(table);
+  }
+  return EXIT_DONE;
+}
+
+static ExitStatus run_report(const Options *options) {
+  const char *first = options->inputs[0];
+  Text default_page = {0};
+  text_format(&default_page, "%s%s" REPORT_NAME, first, ends_with(first, "/") ? "" : "/");
+  const char *page = options->output ? options->output : default_page.items;
+  Ledger ledger = {0};
+  Error error;
+  const ExitStatus status =
+      merge_campaigns(options, &ledger, &error) ? report(options, &ledger, page) : complain(&error);
+  ledger_free(&ledger);
+  ARRAY_FREE(default_page);
+  return status;
+}
+
+const Command report_command = {
+    .name = "report",
+    .usage = "report DIR.. [options]",
+    .summary = "List the findings of one or more campaigns, and write them as a web page",
+    .example = "spvmorph report out/shard-* -o out/report.html",
+    .groups = TAKES_PAGE,
+    .input_count = 1,
+    .takes_more_inputs = true,
+    .run = run_report,
+};

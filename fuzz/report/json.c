@@ -1,0 +1,89 @@
+#include "proto/json.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "fuzz/report/report.h"
+#include "fuzz/report/summary.h"
+
+static json_t *json_count(uint64_t count) {
+  return json_integer((json_int_t)MIN(count, (uint64_t)INT64_MAX));
+}
+
+static json_t *json_seconds(double seconds) { return json_real(round(seconds * 1000) / 1000); }
+
+static json_t *kinds_json(const char *list) {
+  json_t *names = json_array();
+  char *copy = copy_string(list);
+  char *rest = NULL;
+  for (char *name = strtok_r(copy, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest)) {
+    json_array_append_new(names, json_text(name));
+  }
+  free(copy);
+  return names;
+}
+
+static json_t *entry_json(const Entry *entry) {
+  Text path = {0};
+  append_entry_path(&path, entry);
+  json_t *json =
+      json_pack("{so so so so so so so so so so so sb so}", "target", json_text(entry->target),
+                "type", json_text(entry->type), "signature", json_text(entry->signature), "count",
+                json_count(entry->count), "path", path.count ? json_text(path.items) : json_null(),
+                "seconds", json_seconds(entry->seconds), "seed", json_text(entry->seed), "recipe",
+                json_text(entry->recipe), "kinds", kinds_json(entry->kinds), "steps",
+                json_count(entry->steps), "instructions", json_count(entry->instructions),
+                "minimized", entry->minimized, "actual", json_text(entry->actual));
+  ARRAY_FREE(path);
+  return json;
+}
+
+/* A topic's keys for the members of a yield; null where it has no such member. */
+typedef struct {
+  const char *list, *tries, *count, *failures, *findings, *seconds, *note;
+} TopicKeys;
+
+static void set_member(json_t *object, const char *key, json_t *value) {
+  if (key) json_object_set(object, key, value);
+  json_decref(value);
+}
+
+static json_t *yield_json(const Yield *yield, const TopicKeys *keys) {
+  const Counter *counter = yield->counter;
+  json_t *json = json_pack("{so}", "name", json_text(counter->name));
+  set_member(json, keys->tries, json_count(counter->tries));
+  set_member(json, keys->count, json_count(counter->count));
+  set_member(json, keys->failures, json_count(counter->failures));
+  set_member(json, keys->findings, json_count(yield->findings));
+  set_member(json, keys->seconds, json_seconds(counter->seconds));
+  set_member(json, keys->note, json_text(counter->note));
+  return json;
+}
+
+json_t *report_json(const Ledger *ledger) {
+  static const TopicKeys topics[TOPIC_COUNT] = {
+      [TOPIC_PHASE] = {"phases", .seconds = "seconds"},
+      [TOPIC_KIND] = {"kinds", "attempts", "steps", .findings = "findings"},
+      [TOPIC_SEED] = {"seeds", "sequences", "variants", "cases", "findings", "seconds", "note"},
+      [TOPIC_TARGET] = {"targets", NULL, "variants", "cases", "findings", "seconds", "version"},
+  };
+  json_t *report = json_pack("{so so}", "variants", json_count(ledger->variants), "seconds",
+                             json_seconds(ledger->seconds));
+  for (Category category = 0; category < CATEGORY_COUNT; category++) {
+    json_t *list = json_array();
+    Entries entries = sorted_entries(ledger, category);
+    FOR_EACH (const Entry *, entry, entries) json_array_append_new(list, entry_json(*entry));
+    json_object_set_new(report, category_heading(category)->key, list);
+    ARRAY_FREE(entries);
+  }
+  for (Topic topic = 0; topic < TOPIC_COUNT; topic++) {
+    json_t *list = json_array();
+    Yields yields = sorted_yields(ledger, topic);
+    FOR_EACH (const Yield, yield, yields) {
+      json_array_append_new(list, yield_json(yield, &topics[topic]));
+    }
+    json_object_set_new(report, topics[topic].list, list);
+    ARRAY_FREE(yields);
+  }
+  return report;
+}

@@ -1,0 +1,88 @@
+#include "fuzz/report/summary.h"
+
+#include <string.h>
+
+#define ORDER(first, second) (((first) > (second)) - ((first) < (second)))
+
+const Heading *category_heading(Category category) {
+  static const Heading headings[CATEGORY_COUNT] = {
+      [CATEGORY_FINDING] = {"findings", "Findings",
+                            "The target handles the seed, but fails on a valid variant of it."},
+      [CATEGORY_SEED_FAILURE] = {"seedFailures", "Seed failures",
+                                 "The target fails on the seed itself, before any step."},
+      [CATEGORY_UNSUPPORTED] = {"unsupported", "Unsupported features",
+                                "The target says that it lacks a feature."},
+      [CATEGORY_FLOAT_ONLY] = {"floatOnly", "Float-only differences",
+                               "The results differ, but rounding can explain that."},
+      [CATEGORY_UNCONFIRMED] =
+          {"unconfirmed", "Unconfirmed failures",
+           "The failure did not happen again, or there was no time to shrink it."},
+      [CATEGORY_OUR_FAULT] = {"ourFaults", "Faults of spvmorph",
+                              "The bug is in spvmorph, not in a target. Please report it."},
+      [CATEGORY_UNREADABLE_SEED] = {"unreadableSeeds", "Unreadable seeds", "The file was skipped."},
+  };
+  return &headings[category];
+}
+
+static int compare_entries(const void *first_item, const void *second_item) {
+  const Entry *first = *(const Entry *const *)first_item;
+  const Entry *second = *(const Entry *const *)second_item;
+  const int order = ORDER(first->seconds, second->seconds);
+  return order ? order : ORDER(first, second);
+}
+
+Entries sorted_entries(const Ledger *ledger, Category category) {
+  Entries entries = {0};
+  FOR_EACH (const Entry, entry, ledger->entries) {
+    if (entry->category == category) ARRAY_PUSH(entries, entry);
+  }
+  if (entries.count) qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
+  return entries;
+}
+
+void append_entry_path(Text *path, const Entry *entry) {
+  if (!*entry->folder) return;
+  const bool needs_slash = *entry->campaign && !ends_with(entry->campaign, "/");
+  text_format(path, "%s%s%s", entry->campaign, needs_slash ? "/" : "", entry->folder);
+}
+
+static bool is_listed(const char *list, const char *name) {
+  for (; *list; list += strspn(list, ", ")) {
+    const size_t length = strcspn(list, ", ");
+    if (length == strlen(name) && starts_with(list, name)) return true;
+    list += length;
+  }
+  return false;
+}
+
+static bool is_credited(const Counter *counter, const Entry *finding) {
+  switch (counter->topic) {
+    case TOPIC_KIND: return finding->minimized && is_listed(finding->kinds, counter->name);
+    case TOPIC_SEED: return strcmp(finding->seed, counter->name) == 0;
+    case TOPIC_TARGET: return strcmp(finding->target, counter->name) == 0;
+    default: return false;
+  }
+}
+
+static int compare_yields(const void *first_item, const void *second_item) {
+  const Yield *first = first_item;
+  const Yield *second = second_item;
+  int order = ORDER(second->findings, first->findings);
+  if (!order) order = ORDER(second->counter->failures, first->counter->failures);
+  if (!order) order = ORDER(second->counter->count, first->counter->count);
+  return order ? order : strcmp(first->counter->name, second->counter->name);
+}
+
+Yields sorted_yields(const Ledger *ledger, Topic topic) {
+  Yields yields = {0};
+  Entries findings = sorted_entries(ledger, CATEGORY_FINDING);
+  FOR_EACH (const Counter, counter, ledger->counters) {
+    if (counter->topic != topic) continue;
+    Yield yield = {counter};
+    FOR_EACH (const Entry *, finding, findings) yield.findings += is_credited(counter, *finding);
+    ARRAY_PUSH(yields, yield);
+  }
+  if (yields.count) qsort(yields.items, yields.count, sizeof *yields.items, compare_yields);
+  ARRAY_FREE(findings);
+  return yields;
+}

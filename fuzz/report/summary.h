@@ -1,0 +1,32 @@
+/* What every form of a report shows, in the order in which it is shown. */
+#ifndef SPVMORPH_FUZZ_REPORT_SUMMARY_H
+#define SPVMORPH_FUZZ_REPORT_SUMMARY_H
+
+#include "fuzz/campaign/ledger.h"
+
+typedef struct {
+  const char *key; /* In JSON. */
+  const char *title, *meaning;
+} Heading;
+
+const Heading *category_heading(Category category);
+
+typedef ARRAY(const Entry *) Entries;
+
+/* The earliest first. */
+Entries sorted_entries(const Ledger *ledger, Category category);
+/* Appends the entry's folder as reached from the working folder; nothing if it has none. */
+void append_entry_path(Text *path, const Entry *entry);
+
+typedef struct {
+  const Counter *counter;
+  /* The distinct ones: in a target, first seen on a seed, or with a kind left after shrinking. */
+  uint32_t findings;
+} Yield;
+
+typedef ARRAY(Yield) Yields;
+
+/* The most fruitful first. */
+Yields sorted_yields(const Ledger *ledger, Topic topic);
+
+#endif
