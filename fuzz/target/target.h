@@ -6,10 +6,8 @@
 #ifndef SPVMORPH_FUZZ_TARGET_TARGET_H
 #define SPVMORPH_FUZZ_TARGET_TARGET_H
 
-#include "base/error.h"
 #include "base/random.h"
-
-typedef ARRAY(char *) Strings;
+#include "fuzz/target/words.h"
 
 typedef struct {
   const struct Adapter *adapter;
@@ -20,6 +18,9 @@ typedef struct {
   Strings command;    /* The program, or all the words of a command line. */
   Strings recipes;    /* The fixed ones: those that the user named, or else the usual ones. */
   bool draws_recipes; /* It also takes random ones. */
+  /* What the adapter found out about the tool. */
+  const char *help;
+  const char *companion; /* A path: of a program that checks its output, or of a manifest. */
 } Target;
 
 typedef ARRAY(Target) Targets;

@@ -1,0 +1,115 @@
+/* Judges the module that a target wrote. */
+#include <string.h>
+
+#include "base/file.h"
+#include "fuzz/target/adapter.h"
+#include "ir/encoding.h"
+
+/* Extensions take their opcodes and enumerants from this range. */
+enum { FIRST_EXTENSION_NUMBER = 4096, LAST_EXTENSION_NUMBER = 8191 };
+
+static void add_environment_flags(Sitting *sitting, Strings *words) {
+  add_word(words, &sitting->arena, "--target-env");
+  add_word(words, &sitting->arena, "%s", sitting->environment.target->name);
+  for (uint32_t i = 0; relaxations[i].flag; i++) {
+    if (sitting->environment.relaxed >> i & 1) {
+      add_word(words, &sitting->arena, "--%s", relaxations[i].flag);
+    }
+  }
+}
+
+void show_run_flags(Sitting *sitting) {
+  Strings flags = {0};
+  add_environment_flags(sitting, &flags);
+  FOR_EACH (char *const, flag, flags) text_format(&sitting->result->command, " %s", *flag);
+  ARRAY_FREE(flags);
+}
+
+void judge_meaning(Sitting *sitting, const Words *output) {
+  if (!compares_results(sitting->exam)) return;
+  Module module = {0};
+  Text explanation = {0};
+  Error ignored;
+  const Agreement agreement = module_read(&module, output, sitting->environment, &ignored)
+                                  ? check_module(sitting->exam->expectation, &module, &explanation)
+                                  : AGREEMENT_UNKNOWN;
+  if (agreement >= AGREES_BUT_FOR_ROUNDING) {
+    set_difference(sitting, agreement == DISAGREES, text_string(&explanation));
+    text_format(&sitting->result->command, " && spvmorph compare " REPRODUCER_NAME " " OUTPUT_NAME);
+    show_run_flags(sitting);
+  }
+  ARRAY_FREE(explanation);
+  module_free(&module);
+}
+
+/* The parser says "Invalid opcode: 4460" or "Invalid capability operand: 6022". */
+static bool is_about_a_newer_extension(const char *message) {
+  const char *colon = strchr(message, ':');
+  const long number = colon && starts_with(message, "Invalid ") ? strtol(colon + 1, NULL, 10) : 0;
+  return number >= FIRST_EXTENSION_NUMBER && number <= LAST_EXTENSION_NUMBER;
+}
+
+/* Runs the spirv-val that came with the tool, or shows the command for any spirv-val. */
+static bool validate_outside(Sitting *sitting, const char *name, bool runs) {
+  const char *validator = sitting->target->companion;
+  Strings words = {0};
+  const bool is_named = validator && strchr(sitting->target->command.items[0], '/');
+  add_word(&words, &sitting->arena, "%s", runs || is_named ? validator : "spirv-val");
+  add_environment_flags(sitting, &words);
+  ARRAY_PUSH(words, path_of(sitting, name));
+  if (!runs) show_command(sitting, &words);
+  const bool ran = !runs || run_words(sitting, &words);
+  ARRAY_FREE(words);
+  return ran;
+}
+
+/* The tool may be newer than our validator, and know of a rule that was relaxed since. */
+static bool judge_invalid(Sitting *sitting, const char *message) {
+  if (sitting->target->companion) {
+    if (!validate_outside(sitting, OUTPUT_NAME, true)) return false;
+    if (has_succeeded(&sitting->process)) return true;
+    const char *theirs = arena_string(&sitting->arena, text_string(&sitting->process.output));
+    const bool spoke = sitting->process.end == PROCESS_EXITED && *theirs;
+    if (!validate_outside(sitting, REPRODUCER_NAME, true)) return false;
+    if (spoke && has_succeeded(&sitting->process)) message = theirs;
+  }
+  if (is_about_a_newer_extension(message)) {
+    set_result(sitting, RESULT_UNSUPPORTED,
+               signature_of("the output is newer than spvmorph's validator"), message);
+    return true;
+  }
+  set_result(sitting, RESULT_INVALID_OUTPUT, message_signature(message), message);
+  return validate_outside(sitting, OUTPUT_NAME, false);
+}
+
+bool judge_output(Sitting *sitting) {
+  const char *path = path_of(sitting, OUTPUT_NAME);
+  Text bytes = {0};
+  Words output = {0};
+  Error problem;
+  bool judged = true;
+  if (!file_read(path, &bytes, &problem) || !bytes.count) {
+    set_result(sitting, RESULT_INVALID_OUTPUT, signature_of("no output"),
+               "It exited with status 0, but wrote no module that can be read.\n");
+    validate_outside(sitting, OUTPUT_NAME, false);
+  } else if (decode_module(bytes.items, bytes.count, &sitting->environment, &output, &problem)) {
+    judge_meaning(sitting, &output);
+  } else {
+    /* The name of the environment would split one cause into several signatures. */
+    const bool has_context = starts_with(problem.message, "not a valid module");
+    judged =
+        judge_invalid(sitting, has_context ? strchr(problem.message, ':') + 2 : problem.message);
+  }
+  ARRAY_FREE(bytes);
+  ARRAY_FREE(output);
+  return judged;
+}
+
+void find_validator(Target *target) {
+  char *program = find_program(target->command.items[0], &target->arena);
+  if (!program) return;
+  Text path = {0};
+  text_format(&path, "%.*s/spirv-val", (int)(strrchr(program, '/') - program), program);
+  target->companion = find_program(path.items, &target->arena);
+  ARRAY_FREE(path);
+}

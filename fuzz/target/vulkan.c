@@ -1,0 +1,232 @@
+/* A Vulkan driver. A recipe names a device; the empty one is the default device. */
+#include <string.h>
+
+#include "base/file.h"
+#include "fuzz/target/adapter.h"
+#include "ir/encoding.h"
+
+static VulkanOptions options_for(const Target *target, const char *recipe, Limits limits) {
+  (void)target;
+  return (VulkanOptions){.device = *recipe ? recipe : NULL, .timeout = limits.seconds};
+}
+
+/* Runs a shader that does nothing, to learn whether the device works and what it is called. */
+static bool probe(Target *target, const char *recipe, Text *names, Error *error) {
+  static const char assembly[] =
+      "OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\"\n"
+      "OpExecutionMode %main LocalSize 1 1 1 %void = OpTypeVoid %type = OpTypeFunction %void\n"
+      "%main = OpFunction %void None %type %entry = OpLabel OpReturn OpFunctionEnd\n";
+  const Limits limits = {DEFAULT_VULKAN_TIMEOUT, DEFAULT_TARGET_MEGABYTES};
+  Environment environment = {0};
+  Words words = {0};
+  Module module = {0};
+  Outcome outcome = {0};
+  DeviceName device;
+  const bool works =
+      decode_module(assembly, strlen(assembly), &environment, &words, error) &&
+      module_read(&module, &words, environment, error) &&
+      run_vulkan(&module, section_start(&module, SECTION_ENTRY_POINTS), &(Inputs){0},
+                 options_for(target, recipe, limits), &outcome, &device, error) &&
+      (!outcome.verdict || FAIL(error, "cannot run an empty shader: %s", outcome.reason.message));
+  if (works) text_format(names, "%s%s", names->count ? "; " : "", device.text);
+  outcome_free(&outcome);
+  module_free(&module);
+  ARRAY_FREE(words);
+  return works;
+}
+
+static bool prepare(Target *target, const char *manifest, Error *error) {
+  if (manifest && (!file_exists(manifest) || is_folder(manifest))) {
+    return FAIL(error, "%s: there is no such driver manifest", manifest);
+  }
+  if (manifest) target->companion = absolute_path(manifest, &target->arena);
+  Text names = {0};
+  bool works = true;
+  FOR_EACH (char *const, recipe, target->recipes) {
+    works = works && probe(target, *recipe, &names, error);
+  }
+  target->version = arena_string(&target->arena, text_string(&names));
+  ARRAY_FREE(names);
+  return works;
+}
+
+static void show_run(Sitting *sitting, bool on_device) {
+  Text *command = &sitting->result->command;
+  const char *manifest = sitting->target->companion;
+  if (on_device && manifest) {
+    text_format(command, "VK_ICD_FILENAMES=");
+    quote_word(manifest, command);
+    text_format(command, " ");
+  }
+  text_format(command, "spvmorph run " REPRODUCER_NAME "%s", on_device ? " --on vulkan" : "");
+  if (on_device && *sitting->recipe) {
+    text_format(command, " --device ");
+    quote_word(sitting->recipe, command);
+  }
+  show_run_flags(sitting);
+}
+
+/* The runner's reason is "CAUSE while ACTIVITY", and then lines that the driver printed. */
+static bool happened_while(const Outcome *outcome, const char *activity) {
+  const char *found = strstr(outcome->reason.message, activity);
+  return found && found < outcome->reason.message + strcspn(outcome->reason.message, "\n");
+}
+
+static void judge_verdict(Sitting *sitting, const Trial *expected, const Trial *trial) {
+  const Outcome *outcome = &trial->outcome;
+  const char *reason = outcome->reason.message;
+  const bool is_defined = !expected->outcome.verdict && !trial->explanation.verdict &&
+                          sitting->exam->expectation->standing == SEED_DEFINED;
+  if (outcome->verdict == VERDICT_REJECTED) {
+    set_result(sitting, RESULT_REJECTED, message_signature(reason), reason);
+  } else if (!happened_while(outcome, "creating the pipeline") && !is_defined) {
+    return;
+  } else if (outcome->verdict == VERDICT_HANG) {
+    set_result(sitting, RESULT_HANG, signature_of("out of time"), reason);
+  } else {
+    set_result(sitting, RESULT_CRASH, crash_signature(0, reason, ""), reason);
+  }
+  text_truncate(&sitting->result->command, 0);
+  show_run(sitting, true);
+}
+
+/* How far a device's outputs are from the interpreter's on the same module. */
+static Severity stray(const Venue *venue, Trial *trial, Differences *differences) {
+  Outcome *reference = &trial->explanation;
+  ignore_regions(reference, &venue->ignored);
+  if (find_differences(reference, &trial->outcome, NULL) == DIFFERENCE_REAL) {
+    measure_sensitivity(&trial->job, reference);
+    borrow_annotations(&trial->outcome, reference);
+    ignore_regions(reference, &venue->ignored);
+    ignore_regions(&trial->outcome, &venue->ignored);
+  }
+  return find_differences(reference, &trial->outcome, differences);
+}
+
+static bool uses_subgroups(const Module *module) {
+  return has_capability(module, SpvCapabilityGroupNonUniform) ||
+         has_capability(module, SpvCapabilitySubgroupBallotKHR) ||
+         has_capability(module, SpvCapabilitySubgroupVoteKHR);
+}
+
+static bool is_the_seed(const Sitting *sitting) {
+  Words seed = {0};
+  module_write(&sitting->exam->expectation->seed->module, &seed);
+  const bool same = seed.count == sitting->module->count &&
+                    memcmp(seed.items, sitting->module->items, seed.count * sizeof(uint32_t)) == 0;
+  ARRAY_FREE(seed);
+  return same;
+}
+
+static void forget_device_trials(Expectation *expectation) {
+  for (uint32_t i = 0; expectation->device_trials && i < expectation->trial_count; i++) {
+    trial_free(&expectation->device_trials[i]);
+  }
+  free(expectation->device_trials);
+  expectation->device_trials = NULL;
+}
+
+static bool run_seed(Sitting *sitting, Venue *venue) {
+  Expectation *expectation = sitting->exam->expectation;
+  Strings key = {0};
+  add_word(&key, &sitting->arena, "%s:%s", sitting->target->name, sitting->recipe);
+  const char *device = key.items[0];
+  ARRAY_FREE(key);
+  if (expectation->device_trials && strcmp(text_string(&expectation->device), device) == 0) {
+    return true;
+  }
+  forget_device_trials(expectation);
+  text_truncate(&expectation->device, 0);
+  expectation->device_trials = allocate(expectation->trial_count, sizeof(Trial));
+  for (uint32_t i = 0; i < expectation->trial_count; i++) {
+    Trial *trial = &expectation->device_trials[i];
+    if (!run_trial(venue, expectation->trials[i].job, trial, sitting->error)) return false;
+  }
+  text_format(&expectation->device, "%s", device);
+  return true;
+}
+
+/* A variant is blamed only as far as it also strays from its seed on the device. The interpreter's
+ * subgroups may have another size, and only a seed that agrees shows that this does not matter. */
+static Severity stray_from_seed(const Venue *venue, Trial *seed, const Trial *trial) {
+  if (seed->outcome.verdict || seed->explanation.verdict) return DIFFERENCE_NONE;
+  if (stray(venue, seed, NULL) == DIFFERENCE_REAL && uses_subgroups(seed->job.module)) {
+    return DIFFERENCE_NONE;
+  }
+  return find_differences(&seed->outcome, &trial->outcome, NULL);
+}
+
+static bool judge_outputs(Sitting *sitting, Venue *venue, uint32_t index, Trial *trial) {
+  Differences differences = {0};
+  Severity severity = stray(venue, trial, &differences);
+  bool judged = true;
+  if (severity >= DIFFERENCE_FLOAT_ONLY && is_the_seed(sitting)) {
+    if (uses_subgroups(trial->job.module)) severity = DIFFERENCE_NONE;
+  } else if (severity >= DIFFERENCE_FLOAT_ONLY) {
+    judged = run_seed(sitting, venue);
+    Trial *seeds = sitting->exam->expectation->device_trials;
+    const Severity other = judged ? stray_from_seed(venue, &seeds[index], trial) : DIFFERENCE_NONE;
+    severity = MIN(severity, other);
+  }
+  if (severity >= DIFFERENCE_FLOAT_ONLY) {
+    Text details = {0};
+    text_format(&details, "On %s, against the reference interpreter:\n", venue->device.text);
+    describe_differences(&differences, &details);
+    set_difference(sitting, severity == DIFFERENCE_REAL, details.items);
+    ARRAY_FREE(details);
+    text_truncate(&sitting->result->command, 0);
+    show_run(sitting, false);
+    text_format(&sitting->result->command, " > expected.txt && ");
+    show_run(sitting, true);
+    text_format(&sitting->result->command, " | sed /^device:/d | diff expected.txt -");
+  }
+  ARRAY_FREE(differences);
+  return judged;
+}
+
+static bool examine_entry_points(Sitting *sitting, const Module *module) {
+  Expectation *expectation = sitting->exam->expectation;
+  Venue venue = expectation->venue;
+  venue.on_vulkan = true;
+  venue.vulkan = options_for(sitting->target, sitting->recipe, sitting->exam->limits);
+  Error obstacle = {"it has no entry point"};
+  bool ran = false;
+  bool examined = true;
+  for (uint32_t i = 0; examined && i < expectation->trial_count; i++) {
+    const Trial *expected = &expectation->trials[i];
+    const Handle entry_point =
+        paired_entry_point(module, &expectation->seed->module, expected->job.entry_point);
+    if (!entry_point || is_failure(sitting->result->type)) continue;
+    /* The interpreter's run explains nothing if the seed's did not. */
+    const uint64_t budget = expectation->standing == SEED_DEFINED ? 0 : 1;
+    const Job job = {module, entry_point, &expectation->inputs, .budget = budget};
+    Trial trial;
+    examined = run_trial(&venue, job, &trial, sitting->error);
+    const Verdict verdict = examined ? trial.outcome.verdict : VERDICT_UNSUPPORTED;
+    ran = ran || verdict != VERDICT_UNSUPPORTED;
+    if (verdict == VERDICT_UNSUPPORTED) {
+      obstacle = trial.outcome.reason;
+    } else if (verdict) {
+      judge_verdict(sitting, expected, &trial);
+    } else if (compares_results(sitting->exam) && !trial.explanation.verdict) {
+      examined = judge_outputs(sitting, &venue, i, &trial);
+    }
+    trial_free(&trial);
+  }
+  if (!ran) {
+    set_result(sitting, RESULT_UNSUPPORTED, message_signature(obstacle.message), obstacle.message);
+    show_run(sitting, true);
+  }
+  return examined;
+}
+
+static bool examine_driver(Sitting *sitting) {
+  Module module = {0};
+  const bool examined =
+      module_read(&module, sitting->module, sitting->environment, sitting->error) &&
+      examine_entry_points(sitting, &module);
+  module_free(&module);
+  return examined;
+}
+
+const Adapter vulkan_adapter = {"vulkan", "", prepare, examine_driver};
