@@ -8,10 +8,22 @@
 
 enum { DEFAULT_VULKAN_TIMEOUT = 30 };
 
+/* How the driver's process died. All zero if it did not, as after a lost device. */
+typedef struct {
+  char activity[64];   /* Completes "while ...". */
+  int signal;          /* 0 if it called exit, or went over a limit. */
+  bool out_of_memory;  /* The verdict is then a hang. */
+  char output[4096];   /* The end of what it printed. */
+  char stack[1 << 15]; /* After a signal, in the form that crash_signature takes. May be empty. */
+} Postmortem;
+
 typedef struct {
   /* An index, or part of a name in any case. Null means the first GPU, or else lavapipe. */
   const char *device;
-  double timeout; /* Seconds; 0 for the default. */
+  double timeout;         /* Seconds, without waiting for a busy processor; 0 for the default. */
+  uint64_t megabytes;     /* Resident; 0 for no limit. */
+  const char *icd;        /* The manifest of the only driver to load; null for those installed. */
+  Postmortem *postmortem; /* Is filled, unless null. */
 } VulkanOptions;
 
 typedef struct {
