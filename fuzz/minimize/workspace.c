@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,7 +10,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 16 };
+enum { OPEN_FOLDERS = 16, ROUND_MILLISECONDS = 200 };
+
+typedef struct {
+  pid_t owner; /* 0 once the group has ended. */
+  pid_t group;
+} Notice;
+
+typedef ARRAY(Notice) Notices;
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
   (void)status;
@@ -23,21 +31,37 @@ void remove_tree(const char *path) {
   nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
-/* Reads group ids, negated when the group has ended, until the other end closes. */
+/* Waits a while for a notice. False once the other end has closed. */
+static bool take_notice(int channel, Notices *groups) {
+  struct pollfd watched = {.fd = channel, .events = POLLIN};
+  if (poll(&watched, 1, groups->count ? ROUND_MILLISECONDS : -1) <= 0) return true;
+  Notice notice;
+  if (recv(channel, &notice, sizeof notice, MSG_WAITALL) != sizeof notice) return false;
+  for (uint32_t i = groups->count; i-- > 0;) {
+    if (groups->items[i].group == notice.group) groups->items[i] = groups->items[--groups->count];
+  }
+  if (notice.owner) ARRAY_PUSH(*groups, notice);
+  return true;
+}
+
+/* Left until the end, such a group would run on, or its id would pass to a stranger. */
+static void end_abandoned_groups(Notices *groups) {
+  for (uint32_t i = groups->count; i-- > 0;) {
+    if (kill(groups->items[i].owner, 0) == 0) continue;
+    kill(-groups->items[i].group, SIGKILL);
+    groups->items[i] = groups->items[--groups->count];
+  }
+}
+
 static void keep_watch(int channel, const char *folder) {
   /* Its own session keeps it out of reach of a signal to the parent's process group. */
   setsid();
   for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
     if (descriptor != channel) close(descriptor);
   }
-  ARRAY(pid_t) groups = {0};
-  for (pid_t group = 0; recv(channel, &group, sizeof group, MSG_WAITALL) == sizeof group;) {
-    if (group > 0) ARRAY_PUSH(groups, group);
-    for (uint32_t i = 0; i < groups.count; i++) {
-      if (groups.items[i] == -group) groups.items[i] = groups.items[--groups.count];
-    }
-  }
-  FOR_EACH (const pid_t, group, groups) kill(-*group, SIGKILL);
+  Notices groups = {0};
+  while (take_notice(channel, &groups)) end_abandoned_groups(&groups);
+  FOR_EACH (const Notice, notice, groups) kill(-notice->group, SIGKILL);
   ARRAY_FREE(groups);
   remove_tree(folder);
 }
@@ -82,11 +106,23 @@ void workspace_close(Workspace *workspace) {
   ARRAY_FREE(workspace->folder);
 }
 
+static void notify(const Workspace *workspace, Notice notice) {
+  while (send(workspace->channel, &notice, sizeof notice, MSG_NOSIGNAL) < 0 && errno == EINTR)
+    continue;
+}
+
 void workspace_add_group(const Workspace *workspace, pid_t group) {
-  send(workspace->channel, &group, sizeof group, MSG_NOSIGNAL);
+  notify(workspace, (Notice){getpid(), group});
 }
 
 void workspace_end_group(const Workspace *workspace, pid_t group) {
   kill(-group, SIGKILL);
-  workspace_add_group(workspace, -group);
+  notify(workspace, (Notice){.group = group});
+}
+
+Ending workspace_finish_child(const Workspace *workspace, Child *child, Limits limits) {
+  workspace_add_group(workspace, child->id);
+  const Ending ending = finish_child(child, limits);
+  notify(workspace, (Notice){.group = child->id});
+  return ending;
 }

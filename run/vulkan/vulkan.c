@@ -1,30 +1,41 @@
 #include "run/vulkan/vulkan.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
-#include "run/vulkan/child.h"
+#include "base/child.h"
 #include "run/vulkan/descriptors.h"
 #include "run/vulkan/device.h"
 #include "run/vulkan/dispatch.h"
+#include "run/vulkan/last_words.h"
 #include "run/vulkan/suitability.h"
+
+enum { OUTPUT_SHOWN = 1200 };
 
 typedef struct {
   Report report;
+  Frames frames;
   uint8_t finals[];
 } Shared;
 
 typedef struct {
   Launch *launch;
-  const char *device;
+  VulkanOptions options;
   Shared *shared;
 } Errand;
 
 static void run_errand(void *context) {
   const Errand *errand = context;
   Report *report = &errand->shared->report;
+  record_crash_in(&errand->shared->frames);
+  if (errand->options.icd) {
+    /* Loaders before 1.3.207 know only the second name. */
+    setenv("VK_DRIVER_FILES", errand->options.icd, true);
+    setenv("VK_ICD_FILENAMES", errand->options.icd, true);
+  }
   Driver driver;
-  if (driver_open(&driver, report, errand->device) && fits_limits(&driver, errand->launch) &&
-      create_device(&driver, errand->launch)) {
+  if (driver_open(&driver, report, errand->options.device) &&
+      fits_limits(&driver, errand->launch) && create_device(&driver, errand->launch)) {
     dispatch(&driver, errand->launch, errand->shared->finals);
   }
   report->finished = true;
@@ -33,17 +44,42 @@ static void run_errand(void *context) {
 /* A wild write in the child may have taken the end off any text. */
 #define BOUNDED(text) (int)sizeof(text) - 1, (text)
 
-static void conclude_unfinished(const Report *report, const Ending *ending, double timeout,
+static const char *tail_of(const Text *text, size_t size) {
+  return text_string(text) + text->count - MIN(text->count, size);
+}
+
+static void conclude_unfinished(const Report *report, const Ending *ending, Limits limits,
                                 Outcome *outcome) {
-  if (ending->timed_out) {
-    conclude(outcome, VERDICT_HANG, 0, "still %.*s after %g s", BOUNDED(report->activity), timeout);
+  if (ending->out_of_time) {
+    conclude(outcome, VERDICT_HANG, 0, "still %.*s after %g s", BOUNDED(report->activity),
+             limits.seconds);
+    return;
+  }
+  if (ending->out_of_memory) {
+    conclude(outcome, VERDICT_HANG, 0, "over %" PRIu64 " MB of memory while %.*s", limits.megabytes,
+             BOUNDED(report->activity));
     return;
   }
   Text cause = {0};
-  describe_ending(ending, &cause);
+  if (ending->signal) {
+    describe_signal(ending->signal, &cause);
+  } else {
+    text_format(&cause, "exit status %d", ending->status);
+  }
   conclude(outcome, VERDICT_CRASH, 0, "%s while %.*s%s%s", text_string(&cause),
-           BOUNDED(report->activity), ending->tail[0] ? ":\n" : "", ending->tail);
+           BOUNDED(report->activity), ending->output.count ? ":\n" : "",
+           tail_of(&ending->output, OUTPUT_SHOWN));
   ARRAY_FREE(cause);
+}
+
+static void fill_postmortem(const Shared *shared, const Ending *ending, Postmortem *postmortem) {
+  postmortem->signal = ending->signal;
+  postmortem->out_of_memory = ending->out_of_memory;
+  snprintf(postmortem->activity, sizeof postmortem->activity, "%.*s",
+           BOUNDED(shared->report.activity));
+  snprintf(postmortem->output, sizeof postmortem->output, "%s",
+           tail_of(&ending->output, sizeof postmortem->output - 1));
+  snprintf(postmortem->stack, sizeof postmortem->stack, "%.*s", BOUNDED(shared->frames.text));
 }
 
 static void conclude_finished(const Launch *launch, const Shared *shared, Outcome *outcome) {
@@ -67,15 +103,24 @@ static bool run_launch(Launch *launch, VulkanOptions options, Outcome *outcome, 
   size_t size = sizeof(Shared);
   FOR_EACH (const Resource, resource, launch->resources)
     size += is_writable(resource) ? resource->bytes.count : 0;
-  Errand errand = {launch, options.device, map_shared(size)};
+  Errand errand = {launch, options, map_shared(size)};
   if (!errand.shared) return FAIL(error, "cannot map %zu bytes for the driver's results", size);
   const Report *report = &errand.shared->report;
-  const double timeout = options.timeout > 0 ? options.timeout : DEFAULT_VULKAN_TIMEOUT;
-  Ending ending;
-  const bool ran = run_in_child(run_errand, &errand, timeout, &ending, error) &&
-                   (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
+  const Limits limits = {options.timeout > 0 ? options.timeout : DEFAULT_VULKAN_TIMEOUT,
+                         options.megabytes};
+  Child child;
+  const bool started = start_function(&child, run_errand, &errand, error);
+  Ending ending = started ? finish_child(&child, limits) : (Ending){0};
+  while (ends_with(tail_of(&ending.output, 1), "\n"))
+    text_truncate(&ending.output, ending.output.count - 1);
+  const bool ran =
+      started && (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
   if (ran && report->finished) conclude_finished(launch, errand.shared, outcome);
-  if (ran && !report->finished) conclude_unfinished(report, &ending, timeout, outcome);
+  if (ran && !report->finished) {
+    conclude_unfinished(report, &ending, limits, outcome);
+    if (options.postmortem) fill_postmortem(errand.shared, &ending, options.postmortem);
+  }
+  ARRAY_FREE(ending.output);
   if (used) snprintf(used->text, sizeof used->text, "%.*s", BOUNDED(report->device.text));
   unmap_shared(errand.shared, size);
   return ran;
@@ -84,6 +129,7 @@ static bool run_launch(Launch *launch, VulkanOptions options, Outcome *outcome, 
 bool run_vulkan(const Module *module, Handle entry_point, const Inputs *inputs,
                 VulkanOptions options, Outcome *outcome, DeviceName *used, Error *error) {
   if (used) *used = (DeviceName){0};
+  if (options.postmortem) *options.postmortem = (Postmortem){0};
   if (!is_module_runnable(module, entry_point, outcome)) return true;
   Launch launch;
   const bool runnable = launch_init(&launch, module, entry_point, inputs, outcome) &&

@@ -3,6 +3,7 @@
 #ifndef SPVMORPH_RUN_VULKAN_VULKAN_H
 #define SPVMORPH_RUN_VULKAN_VULKAN_H
 
+#include "base/frames.h"
 #include "run/inputs.h"
 #include "run/outcome.h"
 
@@ -10,11 +11,11 @@ enum { DEFAULT_VULKAN_TIMEOUT = 30 };
 
 /* How the driver's process died. All zero if it did not, as after a lost device. */
 typedef struct {
-  char activity[64];   /* Completes "while ...". */
-  int signal;          /* 0 if it called exit, or went over a limit. */
-  bool out_of_memory;  /* The verdict is then a hang. */
-  char output[4096];   /* The end of what it printed. */
-  char stack[1 << 15]; /* After a signal, in the form that crash_signature takes. May be empty. */
+  char activity[64];                         /* Completes "while ...". */
+  int signal;                                /* 0 if it called exit, or went over a limit. */
+  bool out_of_memory;                        /* The verdict is then a hang. */
+  char output[4096];                         /* The end of what it printed. */
+  char stack[MAX_FRAMES * MAX_FRAME_LENGTH]; /* As in base/frames.h. May be empty. */
 } Postmortem;
 
 typedef struct {

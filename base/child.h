@@ -1,0 +1,52 @@
+/* Runs a function or a program in a child process, which may crash, hang, print or eat memory
+ * without harm to this one. One at a time: what this process starts meanwhile passes for its kin.
+ */
+#ifndef SPVMORPH_BASE_CHILD_H
+#define SPVMORPH_BASE_CHILD_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/family.h"
+
+/* Both count the child together with the processes that it starts. Waiting for a busy processor
+ * does not count as time, nor does being suspended, so that a loaded machine gives no false hangs.
+ */
+typedef struct {
+  double seconds;
+  uint64_t megabytes; /* Resident; 0 for no limit. */
+} Limits;
+
+typedef struct {
+  pid_t id; /* Also that of its process group. */
+  int output;
+  Family family;
+  uint64_t inherited_bytes;
+} Child;
+
+typedef struct {
+  bool out_of_time, out_of_memory;
+  int signal, status; /* The signal that killed it, or else its exit status. */
+  /* Standard output and error together, without NULs. Of a flood, the start and the end. */
+  Text output;
+} Ending;
+
+bool start_function(Child *child, void (*work)(void *context), void *context, Error *error);
+/* `arguments` ends with null. The program cannot write a file of more than MAX_FILE_SIZE. */
+bool start_program(Child *child, char *const *arguments, Error *error);
+/* Returns once the child and all that it started are gone. The caller frees the output. */
+Ending finish_child(Child *child, Limits limits);
+
+/* For a child: becomes the program as start_program does. Returns only if that fails. */
+void become_program(char *const *arguments);
+
+/* Zeroed memory that later children share with this process; null if there is none to be had. */
+void *map_shared(size_t size);
+void unmap_shared(void *memory, size_t size);
+
+/* Whether a program gets this signal for a fault of its own, rather than from outside. */
+bool is_crash_signal(int number);
+/* Appends words such as "SIGSEGV" or "signal 40". */
+void describe_signal(int number, Text *text);
+
+#endif

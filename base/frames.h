@@ -1,0 +1,26 @@
+/* A crashed process's stack as text, without anything that changes from run to run. Each frame is a
+ * line, innermost first: "FILE+0xOFFSET", then " FUNCTION+0xOFFSET" if that is known. Code that
+ * comes from no file is "?". */
+#ifndef SPVMORPH_BASE_FRAMES_H
+#define SPVMORPH_BASE_FRAMES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_FRAMES = 200, MAX_FRAME_LENGTH = 320 };
+
+typedef struct {
+  const char *file, *function; /* Null if unknown. */
+  uint64_t file_offset, function_offset;
+} Frame;
+
+/* Holds no pointers, so that processes can share it. Zeroed is empty. */
+typedef struct {
+  uint32_t count;
+  char text[MAX_FRAMES * MAX_FRAME_LENGTH];
+} Frames;
+
+/* Allocates nothing. False if they were full. */
+bool frames_add(Frames *frames, Frame frame);
+
+#endif

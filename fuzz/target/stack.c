@@ -1,0 +1,130 @@
+#include "fuzz/target/stack.h"
+
+#include <elfutils/libdwfl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/frames.h"
+
+/* From the C++ library, which SPIRV-Tools brings along. */
+char *demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
+
+enum { TRACING_SECONDS = 5, TRACING_MEGABYTES = 512 };
+
+/* The tracer is a child too, so that the usual limits hold for it. It shares this with its parent.
+ */
+typedef struct {
+  char *const *arguments;
+  int signal;
+  bool died;
+  Frames frames;
+} Trace;
+
+/* The usual finder may ask a debuginfod server. */
+static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                              const char *file, const char *link, GElf_Word checksum, char **path) {
+  (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)checksum;
+  (void)path;
+  return -1;
+}
+
+static int visit_frame(Dwfl_Frame *frame, void *frames) {
+  Dwarf_Addr address = 0;
+  bool is_exact = false;
+  if (!dwfl_frame_pc(frame, &address, &is_exact)) return DWARF_CB_ABORT;
+  /* After a call that never returns, the next instruction may be another function's. */
+  if (!is_exact) address--;
+  Dwfl_Module *module = dwfl_addrmodule(dwfl_thread_dwfl(dwfl_frame_thread(frame)), address);
+  Frame found = {0};
+  char *readable = NULL;
+  if (module) {
+    Dwarf_Addr start = 0;
+    GElf_Sym symbol;
+    found.file = dwfl_module_info(module, NULL, &start, NULL, NULL, NULL, NULL, NULL);
+    found.file_offset = address - start;
+    const char *name =
+        dwfl_module_addrinfo(module, address, &found.function_offset, &symbol, NULL, NULL, NULL);
+    if (name && starts_with(name, "_Z")) readable = demangle(name, NULL, NULL, NULL);
+    if (name && found.function_offset < symbol.st_size) found.function = readable ? readable : name;
+  }
+  const bool has_room = frames_add(frames, found);
+  free(readable);
+  return has_room ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+static void unwind(pid_t thread, Frames *frames) {
+  static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
+                                           .find_debuginfo = find_no_debug_file};
+  *frames = (Frames){0};
+  Dwfl *session = dwfl_begin(&callbacks);
+  if (session && dwfl_linux_proc_report(session, thread) == 0 &&
+      dwfl_report_end(session, NULL, NULL) == 0 &&
+      dwfl_linux_proc_attach(session, thread, true) == 0) {
+    dwfl_getthread_frames(session, thread, visit_frame, frames);
+  }
+  dwfl_end(session);
+}
+
+static bool was_raised(pid_t thread) {
+  siginfo_t information;
+  return ptrace(PTRACE_GETSIGINFO, thread, NULL, &information) == 0 && information.si_code <= 0;
+}
+
+static void follow(Trace *trace) {
+  pid_t unwound = 0;
+  int status = 0;
+  for (pid_t thread = 0; !trace->died && (thread = waitpid(-1, &status, __WALL)) > 0;) {
+    trace->died = WIFSIGNALED(status) && WTERMSIG(status) == trace->signal;
+    if (!WIFSTOPPED(status)) continue;
+    const bool is_event = status >> 16 != 0;
+    /* Each new thread and process starts with a SIGSTOP. */
+    const long signal = is_event || WSTOPSIG(status) == SIGSTOP ? 0 : WSTOPSIG(status);
+    /* A program's own crash handler ends by raising a signal, far from the fault. */
+    if (is_crash_signal((int)signal) && !(thread == unwound && was_raised(thread))) {
+      unwind(thread, &trace->frames);
+      unwound = thread;
+    }
+    ptrace(PTRACE_CONT, thread, NULL, signal);
+  }
+}
+
+static void run_tracer(void *context) {
+  Trace *trace = context;
+  const pid_t program = fork();
+  if (program == 0) {
+    if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0 && raise(SIGSTOP) == 0) {
+      become_program(trace->arguments);
+    }
+    _exit(EXIT_FAILURE);
+  }
+  const long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+                       PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
+  if (program > 0 && waitpid(program, NULL, 0) == program &&
+      ptrace(PTRACE_SETOPTIONS, program, NULL, options) == 0 &&
+      ptrace(PTRACE_CONT, program, NULL, NULL) == 0) {
+    follow(trace);
+  }
+}
+
+void trace_crash(const Workspace *workspace, char *const *arguments, Limits limits, int signal,
+                 Text *stack) {
+  Trace *trace = map_shared(sizeof *trace);
+  if (!trace) return;
+  trace->arguments = arguments;
+  trace->signal = signal;
+  limits.seconds += TRACING_SECONDS;
+  if (limits.megabytes) limits.megabytes += TRACING_MEGABYTES;
+  Child tracer;
+  Error unused;
+  if (start_function(&tracer, run_tracer, trace, &unused)) {
+    Ending ending = workspace_finish_child(workspace, &tracer, limits);
+    ARRAY_FREE(ending.output);
+  }
+  if (trace->died) text_format(stack, "%s", trace->frames.text);
+  unmap_shared(trace, sizeof *trace);
+}
