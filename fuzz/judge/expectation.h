@@ -35,6 +35,11 @@ void expectation_init_on(Expectation *expectation, const Variant *seed, const In
                          uint64_t budget);
 void expectation_free(Expectation *expectation);
 
+/* Lets a seed count as defined if only some outputs that depend on order stand against it. */
+static inline void pass_over_order(Expectation *expectation) {
+  if (expectation->standing == SEED_ORDER_DEPENDENT) expectation->standing = SEED_DEFINED;
+}
+
 /* From the least to the most. */
 typedef enum { AGREES, AGREEMENT_UNKNOWN, AGREES_BUT_FOR_ROUNDING, DISAGREES } Agreement;
 

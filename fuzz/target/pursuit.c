@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "fuzz/target/adapter.h"
 
 /* An edit may well lengthen a loop, but one that makes it endless should be found out quickly. */
 enum { BUDGET_FACTOR = 16, BUDGET_SLACK = 200 * 1000 };
@@ -15,10 +16,18 @@ static uint64_t budget_for_candidates(const Expectation *original) {
   return MIN(most * BUDGET_FACTOR + BUDGET_SLACK, most + DEFAULT_BUDGET);
 }
 
-static bool depends_on_running(const Pursuit *pursuit) {
-  return pursuit->type == RESULT_WRONG_RESULT ||
-         (pursuit->target->is_built_in && starts_with(pursuit->target->name, "vulkan") &&
-          pursuit->type != RESULT_REJECTED);
+static bool is_out_of_budget(const Expectation *expectation) {
+  for (uint32_t i = 0; i < expectation->trial_count; i++) {
+    if (expectation->trials[i].outcome.verdict == VERDICT_OUT_OF_BUDGET) return true;
+  }
+  return false;
+}
+
+/* A driver is blamed for what happens in a run only if the shader is defined; examine sees to that.
+ * But a candidate that has come to loop for ever would take the whole time limit to say so. */
+static bool is_worth_examining(const Pursuit *pursuit, const Expectation *own) {
+  if (pursuit->type == RESULT_WRONG_RESULT) return own->standing == SEED_DEFINED;
+  return !is_out_of_budget(own) || is_out_of_budget(pursuit->exam.expectation);
 }
 
 /* Leaves the result as passed if the candidate is unfit to be judged. */
@@ -30,22 +39,19 @@ static bool examine_alone(const Pursuit *pursuit, const Words *candidate, Result
   Exam exam = pursuit->exam;
   exam.expectation = &own;
   exam.ignores_results = pursuit->type != RESULT_WRONG_RESULT;
-  Text warnings = {0};
-  bool done = variant_init(&variant, candidate, original->seed->module.environment, NULL, 0,
-                           &warnings, error);
-  const bool runs = done && depends_on_running(pursuit);
-  if (runs) {
+  bool done =
+      variant_init(&variant, candidate, original->seed->module.environment, NULL, 0, NULL, error);
+  if (done && (!exam.ignores_results || pursuit->target->adapter == &vulkan_adapter)) {
     /* The candidate has lost its facts, but still needs their uniforms and spares their outputs. */
     expectation_init_on(&own, &variant, &original->inputs, budget_for_candidates(original));
     ARRAY_COPY(own.venue.ignored, original->venue.ignored);
-    if (own.standing == SEED_ORDER_DEPENDENT) own.standing = SEED_DEFINED;
+    pass_over_order(&own);
   }
-  if (done && (!runs || own.standing == SEED_DEFINED)) {
+  if (done && is_worth_examining(pursuit, &own)) {
     done = examine(&exam, pursuit->target, text_string(&pursuit->recipe), candidate, result, error);
   }
   expectation_free(&own);
   variant_free(&variant);
-  ARRAY_FREE(warnings);
   return done;
 }
 
@@ -61,13 +67,8 @@ static bool equals_seed(Expectation *expectation, const Words *candidate) {
   return equal;
 }
 
-static void clear_result(Result *result) {
-  result_free(result);
-  *result = (Result){0};
-}
-
 bool pursue(const Pursuit *pursuit, const Words *candidate, Result *result, Error *error) {
-  clear_result(result);
+  result_free(result);
   if (pursuit->alone) return examine_alone(pursuit, candidate, result, error);
   if (!examine(&pursuit->exam, pursuit->target, text_string(&pursuit->recipe), candidate, result,
                error)) {
@@ -75,7 +76,7 @@ bool pursue(const Pursuit *pursuit, const Words *candidate, Result *result, Erro
   }
   /* A fault of ours in a candidate would look just like the target's. */
   if (result->type == RESULT_WRONG_RESULT && !equals_seed(pursuit->exam.expectation, candidate)) {
-    clear_result(result);
+    result_free(result);
   }
   return true;
 }
