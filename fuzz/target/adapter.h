@@ -59,7 +59,8 @@ char *path_of(Sitting *sitting, const char *name);
 
 /* Adds a command to the result's, to run if those before it succeed. */
 void show_command(Sitting *sitting, const Strings *words);
-/* Adds the flags that make a spvmorph command run a module as the exam does. */
+/* Adds the flags that make a spvmorph command run a module as the exam does. If they name a file of
+ * inputs, a command that writes it goes before all others. */
 void show_run_flags(Sitting *sitting);
 /* Runs a program into `sitting->process`, and passes no judgement. */
 bool run_words(Sitting *sitting, Strings *words);

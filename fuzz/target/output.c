@@ -5,6 +5,8 @@
 #include "fuzz/target/adapter.h"
 #include "ir/encoding.h"
 
+#define INPUTS_NAME "inputs.json"
+
 /* Extensions take their opcodes and enumerants from this range. */
 enum { FIRST_EXTENSION_NUMBER = 4096, LAST_EXTENSION_NUMBER = 8191 };
 
@@ -18,9 +20,42 @@ static void add_environment_flags(Sitting *sitting, Strings *words) {
   }
 }
 
+/* The uniforms that facts have pinned, for a module that comes without its facts. */
+static void describe_uniforms(const Inputs *inputs, const Module *module, Text *json) {
+  FOR_EACH (const Patch, patch, inputs->patches) {
+    if (patch->push_constants || !variable_at_binding(module, patch->binding, 0)) continue;
+    text_format(json, "%s{\"set\":%u,\"binding\":%u,\"element\":%u,\"offset\":%u,\"u8\":[",
+                json->count ? "," : "", patch->binding.set, patch->binding.binding, patch->element,
+                patch->offset);
+    for (uint32_t i = 0; i < patch->size; i++)
+      text_format(json, "%s%u", i ? "," : "", patch->bytes[i]);
+    text_format(json, "]}");
+  }
+}
+
+static bool show_inputs(Sitting *sitting) {
+  Text *command = &sitting->result->command;
+  Module module = {0};
+  Text json = {0};
+  Error ignored;
+  if (module_read(&module, sitting->module, sitting->environment, &ignored)) {
+    describe_uniforms(&sitting->exam->expectation->inputs, &module, &json);
+  }
+  const bool has_inputs = json.count;
+  if (has_inputs && !strstr(text_string(command), "> " INPUTS_NAME)) {
+    const char *rest = arena_string(&sitting->arena, text_string(command));
+    text_truncate(command, 0);
+    text_format(command, "echo '{\"buffers\":[%s]}' > " INPUTS_NAME " && %s", json.items, rest);
+  }
+  ARRAY_FREE(json);
+  module_free(&module);
+  return has_inputs;
+}
+
 void show_run_flags(Sitting *sitting) {
   Strings flags = {0};
   add_environment_flags(sitting, &flags);
+  if (show_inputs(sitting)) add_word(&flags, &sitting->arena, "--inputs " INPUTS_NAME);
   FOR_EACH (char *const, flag, flags) text_format(&sitting->result->command, " %s", *flag);
   ARRAY_FREE(flags);
 }
@@ -63,15 +98,21 @@ static bool validate_outside(Sitting *sitting, const char *name, bool runs) {
   return ran;
 }
 
+/* Drops a start such as "error: line 7: ", which would split one cause into several signatures. */
+static const char *after(const char *message, const char *start) {
+  const char *colon = starts_with(message, start) ? strstr(message + strlen(start), ": ") : NULL;
+  return colon ? colon + strlen(": ") : message;
+}
+
 /* The tool may be newer than our validator, and know of a rule that was relaxed since. */
-static bool judge_invalid(Sitting *sitting, const char *message) {
-  if (sitting->target->companion) {
+static bool judge_invalid(Sitting *sitting, bool is_binary, const char *message) {
+  if (is_binary && sitting->target->companion) {
     if (!validate_outside(sitting, OUTPUT_NAME, true)) return false;
     if (has_succeeded(&sitting->process)) return true;
     const char *theirs = arena_string(&sitting->arena, text_string(&sitting->process.output));
     const bool spoke = sitting->process.end == PROCESS_EXITED && *theirs;
     if (!validate_outside(sitting, REPRODUCER_NAME, true)) return false;
-    if (spoke && has_succeeded(&sitting->process)) message = theirs;
+    if (spoke && has_succeeded(&sitting->process)) message = after(theirs, "error: line ");
   }
   if (is_about_a_newer_extension(message)) {
     set_result(sitting, RESULT_UNSUPPORTED,
@@ -95,10 +136,8 @@ bool judge_output(Sitting *sitting) {
   } else if (decode_module(bytes.items, bytes.count, &sitting->environment, &output, &problem)) {
     judge_meaning(sitting, &output);
   } else {
-    /* The name of the environment would split one cause into several signatures. */
-    const bool has_context = starts_with(problem.message, "not a valid module");
-    judged =
-        judge_invalid(sitting, has_context ? strchr(problem.message, ':') + 2 : problem.message);
+    judged = judge_invalid(sitting, is_spirv_binary(bytes.items, bytes.count),
+                           after(problem.message, "not a valid module"));
   }
   ARRAY_FREE(bytes);
   ARRAY_FREE(output);

@@ -27,7 +27,34 @@ static const struct {
 };
 
 /* Its other ways of saying that a language, or its own support for it, has a limit. */
-static const char *const refusals[] = {"requires", "require ", "can only", "must be", "Need "};
+static const char *const refusals[] = {
+    "require",
+    "Need ",
+    "Only ",
+    "an only",
+    "only available",
+    "is supported",
+    "are supported",
+    "must be",
+    "must point",
+    "must come",
+    "does not exist in",
+    "MSL cannot",
+    "annot express",
+    "annot be expressed",
+    "annot represent",
+    "be flattened",
+    "Cannot flatten",
+    "Cannot declare",
+    "Cannot emit",
+    "Cannot implement",
+    "Cannot load",
+    "Cannot pack",
+    "Cannot perform",
+    "Cannot query",
+    "Cannot trivially",
+    "Cannot use",
+};
 
 static const char *flags_of(const char *language) {
   for (size_t i = 0; i < LENGTH(languages); i++) {

@@ -6,8 +6,10 @@
 #include "ir/encoding.h"
 
 static VulkanOptions options_for(const Target *target, const char *recipe, Limits limits) {
-  (void)target;
-  return (VulkanOptions){.device = *recipe ? recipe : NULL, .timeout = limits.seconds};
+  return (VulkanOptions){.device = *recipe ? recipe : NULL,
+                         .timeout = limits.seconds,
+                         .megabytes = limits.megabytes,
+                         .icd = target->companion};
 }
 
 /* Runs a shader that does nothing, to learn whether the device works and what it is called. */
@@ -54,7 +56,7 @@ static void show_run(Sitting *sitting, bool on_device) {
   Text *command = &sitting->result->command;
   const char *manifest = sitting->target->companion;
   if (on_device && manifest) {
-    text_format(command, "VK_ICD_FILENAMES=");
+    text_format(command, "VK_DRIVER_FILES=");
     quote_word(manifest, command);
     text_format(command, " ");
   }
@@ -66,26 +68,30 @@ static void show_run(Sitting *sitting, bool on_device) {
   show_run_flags(sitting);
 }
 
-/* The runner's reason is "CAUSE while ACTIVITY", and then lines that the driver printed. */
-static bool happened_while(const Outcome *outcome, const char *activity) {
-  const char *found = strstr(outcome->reason.message, activity);
-  return found && found < outcome->reason.message + strcspn(outcome->reason.message, "\n");
-}
-
-static void judge_verdict(Sitting *sitting, const Trial *expected, const Trial *trial) {
+/* Once it runs, a shader that is not known to be defined may do anything. */
+static void judge_verdict(Sitting *sitting, const Trial *trial, const Postmortem *death) {
   const Outcome *outcome = &trial->outcome;
-  const char *reason = outcome->reason.message;
-  const bool is_defined = !expected->outcome.verdict && !trial->explanation.verdict &&
-                          sitting->exam->expectation->standing == SEED_DEFINED;
-  if (outcome->verdict == VERDICT_REJECTED) {
-    set_result(sitting, RESULT_REJECTED, message_signature(reason), reason);
-  } else if (!happened_while(outcome, "creating the pipeline") && !is_defined) {
-    return;
-  } else if (outcome->verdict == VERDICT_HANG) {
-    set_result(sitting, RESULT_HANG, signature_of("out of time"), reason);
+  const bool is_defined =
+      sitting->exam->expectation->standing == SEED_DEFINED && !trial->explanation.verdict;
+  const bool was_compiling =
+      outcome->verdict == VERDICT_REJECTED || strcmp(death->activity, "creating the pipeline") == 0;
+  if (!was_compiling && !is_defined) return;
+  Text details = {0};
+  text_format(&details, "%s\n", outcome->reason.message);
+  if (*death->stack) text_format(&details, "\nStack:\n%s", death->stack);
+  if (outcome->verdict == VERDICT_HANG) {
+    set_result(sitting, RESULT_HANG,
+               signature_of("out of %s while %s", death->out_of_memory ? "memory" : "time",
+                            death->activity),
+               details.items);
+  } else if (*death->activity) {
+    set_result(sitting, RESULT_CRASH, crash_signature(death->signal, death->output, death->stack),
+               details.items);
   } else {
-    set_result(sitting, RESULT_CRASH, crash_signature(0, reason, ""), reason);
+    set_result(sitting, outcome->verdict == VERDICT_CRASH ? RESULT_CRASH : RESULT_REJECTED,
+               message_signature(outcome->reason.message), details.items);
   }
+  ARRAY_FREE(details);
   text_truncate(&sitting->result->command, 0);
   show_run(sitting, true);
 }
@@ -128,11 +134,8 @@ static void forget_device_trials(Expectation *expectation) {
 
 static bool run_seed(Sitting *sitting, Venue *venue) {
   Expectation *expectation = sitting->exam->expectation;
-  Strings key = {0};
-  add_word(&key, &sitting->arena, "%s:%s", sitting->target->name, sitting->recipe);
-  const char *device = key.items[0];
-  ARRAY_FREE(key);
-  if (expectation->device_trials && strcmp(text_string(&expectation->device), device) == 0) {
+  const DeviceName device = venue->device;
+  if (expectation->device_trials && strcmp(text_string(&expectation->device), device.text) == 0) {
     return true;
   }
   forget_device_trials(expectation);
@@ -142,7 +145,7 @@ static bool run_seed(Sitting *sitting, Venue *venue) {
     Trial *trial = &expectation->device_trials[i];
     if (!run_trial(venue, expectation->trials[i].job, trial, sitting->error)) return false;
   }
-  text_format(&expectation->device, "%s", device);
+  text_format(&expectation->device, "%s", device.text);
   return true;
 }
 
@@ -189,6 +192,8 @@ static bool examine_entry_points(Sitting *sitting, const Module *module) {
   Venue venue = expectation->venue;
   venue.on_vulkan = true;
   venue.vulkan = options_for(sitting->target, sitting->recipe, sitting->exam->limits);
+  Postmortem death;
+  venue.vulkan.postmortem = &death;
   Error obstacle = {"it has no entry point"};
   bool ran = false;
   bool examined = true;
@@ -207,7 +212,7 @@ static bool examine_entry_points(Sitting *sitting, const Module *module) {
     if (verdict == VERDICT_UNSUPPORTED) {
       obstacle = trial.outcome.reason;
     } else if (verdict) {
-      judge_verdict(sitting, expected, &trial);
+      judge_verdict(sitting, &trial, &death);
     } else if (compares_results(sitting->exam) && !trial.explanation.verdict) {
       examined = judge_outputs(sitting, &venue, i, &trial);
     }

@@ -1,0 +1,360 @@
+#include "fuzz/target/target.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "fuzz/sequence/files.h"
+#include "fuzz/target/examine.h"
+#include "tests/support/fixture.h"
+#include "tests/support/lavapipe.h"
+
+/* Writes a constant to a buffer. */
+#define SHADER(entry_points, body)                                                            \
+  "OpCapability Shader OpMemoryModel Logical GLSL450\n"                                       \
+  "OpEntryPoint GLCompute %main \"main\"\n" entry_points                                      \
+  "OpExecutionMode %main LocalSize 1 1 1\n"                                                   \
+  "OpDecorate %Block BufferBlock OpMemberDecorate %Block 0 Offset 0\n"                        \
+  "OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0\n"                         \
+  "%void = OpTypeVoid %function = OpTypeFunction %void %uint = OpTypeInt 32 0\n"              \
+  "%Block = OpTypeStruct %uint %to_block = OpTypePointer Uniform %Block\n"                    \
+  "%to_uint = OpTypePointer Uniform %uint %buffer = OpVariable %to_block Uniform\n"           \
+  "%zero = OpConstant %uint 0 %seven = OpConstant %uint 7007 %nine = OpConstant %uint 9009\n" \
+  "%main = OpFunction %void None %function %entry = OpLabel\n"                                \
+  "%slot = OpAccessChain %to_uint %buffer %zero\n" body "\nOpReturn OpFunctionEnd\n"
+#define SEVEN SHADER("", "OpStore %slot %seven")
+#define NINE SHADER("", "OpStore %slot %nine")
+
+typedef struct {
+  Workspace workspace;
+  Workspace tools; /* For the files that a test makes. */
+  Arena arena;
+  Sequence sequence;
+  Variant seed;
+  Expectation expectation;
+  Words module;
+  Target target;
+  Result result;
+  Error error;
+} Bench;
+
+static char *formatted(Bench *bench, const char *format, ...) PRINTF_LIKE(2, 3);
+static char *formatted(Bench *bench, const char *format, ...) {
+  Text text = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  text_format_list(&text, format, arguments);
+  va_end(arguments);
+  char *copy = arena_string(&bench->arena, text_string(&text));
+  ARRAY_FREE(text);
+  return copy;
+}
+
+static char *make_file(Bench *bench, const char *name, const char *contents) {
+  OutputFile file = {formatted(bench, "%s/%s", bench->tools.folder.items, name)};
+  text_format(&file.contents, "%s", contents);
+  assert_true(files_write(&file, 1, &bench->error));
+  assert_int_equal(chmod(file.path, 0700), 0);
+  ARRAY_FREE(file.contents);
+  return arena_string(&bench->arena, file.path);
+}
+
+static void forget_seed(Bench *bench) {
+  expectation_free(&bench->expectation);
+  variant_free(&bench->seed);
+  sequence_free(&bench->sequence);
+  bench->sequence = (Sequence){0};
+  bench->seed = (Variant){0};
+}
+
+static void use_seed_at(Bench *bench, const char *path) {
+  forget_seed(bench);
+  Text warnings = {0};
+  if (!load_seed(&bench->sequence, path, NULL, &bench->error) ||
+      !sequence_start(&bench->sequence, &bench->seed, &warnings, &bench->error)) {
+    fail_msg("%s", bench->error.message);
+  }
+  ARRAY_FREE(warnings);
+  expectation_init(&bench->expectation, &bench->seed);
+  module_write(&bench->seed.module, &bench->module);
+}
+
+static void use_seed(Bench *bench, const char *assembly) {
+  use_seed_at(bench, make_file(bench, "seed.spvasm", assembly));
+}
+
+static int set_up(void **state) {
+  Bench *bench = *state = allocate(1, sizeof *bench);
+  assert_true(workspace_open(&bench->workspace, &bench->error));
+  assert_true(workspace_open(&bench->tools, &bench->error));
+  use_seed(bench, SEVEN);
+  return 0;
+}
+
+static int tear_down(void **state) {
+  Bench *bench = *state;
+  forget_seed(bench);
+  ARRAY_FREE(bench->module);
+  target_free(&bench->target);
+  result_free(&bench->result);
+  arena_free(&bench->arena);
+  workspace_close(&bench->tools);
+  workspace_close(&bench->workspace);
+  free(bench);
+  return 0;
+}
+
+static void assert_has(const char *text, const char *part) {
+  if (!strstr(text, part)) fail_msg("'%s' is not in: %s", part, text);
+}
+
+static void use_target(Bench *bench, const char *text) {
+  target_free(&bench->target);
+  if (!target_init(&bench->target, text, &bench->error)) fail_msg("%s", bench->error.message);
+}
+
+static void need_program(Bench *bench, const char *name) {
+  if (!find_program(name, &bench->arena)) skip();
+}
+
+static bool try_exam(Bench *bench, double seconds) {
+  const Exam exam = {&bench->workspace, {seconds, DEFAULT_TARGET_MEGABYTES}, &bench->expectation};
+  return examine(&exam, &bench->target, bench->target.recipes.items[0], &bench->module,
+                 &bench->result, &bench->error);
+}
+
+static void assert_nothing_left(const Bench *bench) {
+  DIR *folder = opendir(bench->workspace.folder.items);
+  assert_non_null(folder);
+  int count = 0;
+  while (folder && readdir(folder)) count++;
+  if (folder) closedir(folder);
+  assert_int_equal(count, 2);
+}
+
+static void assert_result(Bench *bench, const char *target, ResultType type,
+                          const char *signature) {
+  use_target(bench, target);
+  if (!try_exam(bench, DEFAULT_TARGET_SECONDS)) fail_msg("%s", bench->error.message);
+  const Result *result = &bench->result;
+  if (result->type != type) {
+    fail_msg("%s: %s: %s", target, result_name(result->type), text_string(&result->actual));
+  }
+  assert_has(result->signature.text, signature);
+  assert_null(strstr(text_string(&result->actual), bench->workspace.folder.items));
+  assert_null(strstr(text_string(&result->command), bench->workspace.folder.items));
+  assert_nothing_left(bench);
+}
+
+static void assert_malformed(Bench *bench, const char *text, const char *cause) {
+  target_free(&bench->target);
+  assert_false(target_init(&bench->target, text, &bench->error));
+  assert_has(bench->error.message, cause);
+}
+
+/* A command line that ignores its input, and writes this. */
+static char *writer_of(Bench *bench, const char *assembly) {
+  return formatted(bench, "sh -c 'cp $0 $2' %s {in} {out}", make_file(bench, "answer", assembly));
+}
+
+/* A built-in target whose program is a script that knows the flags of `help`. */
+static char *imitation(Bench *bench, const char *name, const char *help, const char *script) {
+  const char *text = formatted(bench,
+                               "#!/bin/sh\ncase $1 in --version|--revision) echo v1; exit;;\n"
+                               "--help) printf 'Usage\\n%s'; exit;; esac\n%s\n",
+                               help, script);
+  return formatted(bench, "%s@%s", name, make_file(bench, "tool", text));
+}
+
+static void malformed_targets_are_refused(void **state) {
+  assert_malformed(*state, "", "needs {in}");
+  assert_malformed(*state, "spirv-opt -O", "needs {in}");
+  assert_malformed(*state, "cat '{in}", "a quote (') is not closed");
+  assert_malformed(*state, "cat {in} \\", "ends in a backslash");
+  assert_malformed(*state, "{in}", "a program must come before");
+  assert_malformed(*state, "no-such-tool {in}", "no-such-tool is not installed");
+  assert_malformed(*state, "spirv-opt@/no/such/tool", "/no/such/tool is not a program");
+  assert_malformed(*state, "spirv-opt@", "a path must follow");
+  assert_malformed(*state, "spirv-opt:,", "a recipe must follow");
+  assert_malformed(*state, "spirv-cross:glsl,wgsl", "unknown recipe 'wgsl'");
+  assert_malformed(*state, "vulkan@/no/such.json", "no such driver manifest");
+  assert_malformed(*state, imitation(*state, "spirv-opt:--cc", "  --ccp\\n", ""),
+                   "'--cc' is no pass");
+}
+
+static void commands_are_split_and_quoted_as_by_a_shell(void **state) {
+  Bench *bench = *state;
+  assert_result(bench, "false  a\\ b \"it's \\\"$HOME\\n\" '' '*\\' --in={in},{out}",
+                RESULT_REJECTED, "exit status 1");
+  assert_string_equal(bench->result.command.items,
+                      "false 'a b' 'it'\\''s \"$HOME\\n' '' '*\\' --in=bug.spv,out.spv");
+}
+
+static void a_command_is_judged_by_how_it_ends(void **state) {
+  Bench *bench = *state;
+  assert_result(bench, "test -s {in}", RESULT_PASSED, "");
+  assert_result(bench, "sh -c 'kill -SEGV $$' {in}", RESULT_CRASH, "");
+  assert_result(bench, "sh -c 'echo error: $0 is bad; exit 3' {in}", RESULT_REJECTED, "is bad");
+  assert_string_equal(bench->result.actual.items,
+                      "It exited with status 3.\nerror: bug.spv is bad\n");
+  assert_result(bench, "sh -c 'echo error: Unsupported type; exit 1' {in}", RESULT_UNSUPPORTED, "");
+  assert_result(bench, "sh -c 'seq 100000; exit 1' {in}", RESULT_REJECTED, "");
+  assert_in_range(bench->result.actual.count, 1000, 5000);
+  use_target(bench, "sh -c 'while :; do :; done' {in}");
+  assert_true(try_exam(bench, 0.1));
+  assert_int_equal(bench->result.type, RESULT_HANG);
+}
+
+static void a_full_disk_is_no_result(void **state) {
+  Bench *bench = *state;
+  use_target(bench, "env LC_ALL=C cp {in} /dev/full");
+  assert_false(try_exam(bench, DEFAULT_TARGET_SECONDS));
+  assert_has(bench->error.message, "no room to write");
+  assert_nothing_left(bench);
+}
+
+static void a_written_module_is_validated_and_run(void **state) {
+  Bench *bench = *state;
+  assert_result(bench, "cp {in} {out}", RESULT_PASSED, "");
+  assert_result(bench, "true {in} {out}", RESULT_INVALID_OUTPUT, "no output");
+  assert_result(bench, writer_of(bench, SHADER("", "OpStore %slot %slot")), RESULT_INVALID_OUTPUT,
+                "OpStore");
+  assert_has(bench->result.command.items, "out.spv && spirv-val --target-env vulkan1.0 out.spv");
+  assert_result(bench, writer_of(bench, NINE), RESULT_WRONG_RESULT, "wrong result");
+  assert_has(bench->result.actual.items, "7007 expected, 9009 found");
+  assert_has(bench->result.command.items, " && spvmorph compare bug.spv out.spv");
+  use_seed(bench, SHADER("", "%unknown = OpUndef %uint OpStore %slot %unknown"));
+  assert_result(bench, writer_of(bench, NINE), RESULT_PASSED, "");
+}
+
+static void known_uniforms_go_into_the_command(void **state) {
+  Bench *bench = *state;
+  use_seed_at(bench, "builtin:particle_update");
+  assert_result(bench, writer_of(bench, NINE), RESULT_WRONG_RESULT, "");
+  assert_has(bench->result.command.items, "\"offset\":4,\"u8\":[2,0,0,0]");
+  assert_has(bench->result.command.items, "--inputs inputs.json");
+}
+
+static void a_newer_validator_has_the_last_word(void **state) {
+  Bench *bench = *state;
+  const char *script = formatted(bench, "#!/bin/sh\ncp %s $2\n",
+                                 make_file(bench, "answer", SHADER("", "OpStore %slot %slot")));
+  const char *target = formatted(bench, "%s {in} {out}", make_file(bench, "tool", script));
+  assert_result(bench, target, RESULT_INVALID_OUTPUT, "OpStore");
+  make_file(bench, "spirv-val", "#!/bin/sh\n");
+  assert_result(bench, target, RESULT_PASSED, "");
+}
+
+static void an_opcode_from_a_newer_extension_is_no_finding(void **state) {
+  /* One more instruction, with the opcode 8000. */
+  assert_result(*state, "sh -c '(cat $0; printf \"\\100\\037\\001\\000\") > $1' {in} {out}",
+                RESULT_UNSUPPORTED, "newer than");
+}
+
+static void recipes_follow_the_help_of_the_optimizer(void **state) {
+  Bench *bench = *state;
+  const char *help =
+      "  --ccp\\n  -O\\n  Text\\n\\t\\tccp\\n\\t\\tvector-dce\\n  -Os\\n  --vector-dce\\n";
+  use_target(bench, imitation(bench, "spirv-opt", help, ""));
+  assert_string_equal(bench->target.version, "v1");
+  Random random = {1};
+  Text recipe = {0};
+  Strings words = {0};
+  for (int i = 0; i < 50; i++) {
+    if (draw_recipe(&bench->target, &random, &recipe)) continue;
+    split_recipe(&bench->target, recipe.items, &bench->arena, &words);
+  }
+  assert_true(words.count > 2);
+  FOR_EACH (char *const, word, words) assert_has("--ccp --vector-dce", *word);
+  words.count = 0;
+  split_recipe(&bench->target, "-O --ccp", &bench->arena, &words);
+  assert_int_equal(words.count, 3);
+  assert_string_equal(words.items[1], "--vector-dce");
+  use_target(bench, imitation(bench, "spirv-opt:-Os", help, ""));
+  assert_true(starts_with(bench->target.name, "spirv-opt@/"));
+  for (int i = 0; i < 10; i++) assert_true(draw_recipe(&bench->target, &random, &recipe));
+  ARRAY_FREE(recipe);
+  ARRAY_FREE(words);
+}
+
+static void only_the_passes_of_the_optimizer_can_reject(void **state) {
+  Bench *bench = *state;
+  assert_result(bench, imitation(bench, "spirv-opt:-O", "  -O\\n", "echo error: no; exit 1"),
+                RESULT_UNSUPPORTED, "its validator is stricter");
+  const char *script = "if [ $2 = -O ]; then echo error: no; exit 1; fi";
+  assert_result(bench, imitation(bench, "spirv-opt:-O", "  -O\\n", script), RESULT_REJECTED, "no");
+}
+
+static void the_installed_optimizer_works(void **state) {
+  Bench *bench = *state;
+  need_program(bench, "spirv-opt");
+  use_seed_at(bench, "builtin:edit_distance");
+  assert_result(bench, "spirv-opt", RESULT_PASSED, "");
+  Strings words = {0};
+  split_recipe(&bench->target, "-O", &bench->arena, &words);
+  assert_true(has_word(&words, "--ccp"));
+  ARRAY_FREE(words);
+  use_seed(bench, SHADER("", "OpStore %slot %seven OpReturn %lost = OpLabel"));
+  assert_result(bench, "spirv-opt:--merge-return", RESULT_UNSUPPORTED, "unreachable");
+}
+
+static void glsl_is_compiled_back_and_run(void **state) {
+  Bench *bench = *state;
+  need_program(bench, "spirv-cross");
+  need_program(bench, "glslangValidator");
+  assert_result(bench, "spirv-cross:glsl", RESULT_PASSED, "");
+  const char *script = "spirv-cross \"$@\"; for last; do :; done; sed -i s/7007u/%s/ $last";
+  const char *wrong = replace_all(script, "%s", "9009u", &bench->arena);
+  assert_result(bench, imitation(bench, "spirv-cross:glsl", "", wrong), RESULT_WRONG_RESULT, "");
+  const char *broken = replace_all(script, "%s", "_12", &bench->arena);
+  assert_result(bench, imitation(bench, "spirv-cross:glsl", "", broken), RESULT_INVALID_OUTPUT,
+                "undeclared identifier");
+}
+
+static void each_entry_point_is_translated(void **state) {
+  Bench *bench = *state;
+  use_seed(bench, SHADER("OpEntryPoint GLCompute %main \"a b\"\n", "OpStore %slot %seven"));
+  const char *script = "case $* in *'--entry a b'*) echo Bad cast; exit 1; esac";
+  assert_result(bench, imitation(bench, "spirv-cross:msl", "", script), RESULT_REJECTED,
+                "Bad cast");
+  assert_has(bench->result.command.items, "--entry 'a b' --stage comp");
+}
+
+static void limits_of_a_language_are_no_findings(void **state) {
+  const char *script = "echo Cannot trivially implement InverseBallot in HLSL.; exit 1";
+  assert_result(*state, imitation(*state, "spirv-cross:hlsl", "", script), RESULT_UNSUPPORTED, "");
+}
+
+static void a_driver_is_compared_with_the_interpreter(void **state) {
+  Bench *bench = *state;
+  if (!use_current_lavapipe() && !use_system_lavapipe()) skip();
+  assert_result(bench, "vulkan", RESULT_PASSED, "");
+  assert_has(bench->target.version, "llvmpipe");
+  use_seed_at(bench, "builtin:tone_map");
+  assert_result(bench, "vulkan:llvmpipe", RESULT_UNSUPPORTED, "the stage Fragment");
+  assert_malformed(bench, "vulkan:no such device", "no such device");
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      TEST(malformed_targets_are_refused),
+      TEST(commands_are_split_and_quoted_as_by_a_shell),
+      TEST(a_command_is_judged_by_how_it_ends),
+      TEST(a_full_disk_is_no_result),
+      TEST(a_written_module_is_validated_and_run),
+      TEST(known_uniforms_go_into_the_command),
+      TEST(a_newer_validator_has_the_last_word),
+      TEST(an_opcode_from_a_newer_extension_is_no_finding),
+      TEST(recipes_follow_the_help_of_the_optimizer),
+      TEST(only_the_passes_of_the_optimizer_can_reject),
+      TEST(the_installed_optimizer_works),
+      TEST(glsl_is_compiled_back_and_run),
+      TEST(each_entry_point_is_translated),
+      TEST(limits_of_a_language_are_no_findings),
+      TEST(a_driver_is_compared_with_the_interpreter),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
