@@ -56,6 +56,7 @@ foreach(source ${benchmarks})
   target_link_libraries(${name}_benchmark PRIVATE test_support)
 endforeach()
 
+include(${CMAKE_CURRENT_SOURCE_DIR}/targets.cmake)
 include(${CMAKE_CURRENT_SOURCE_DIR}/vulkan.cmake)
 
 # The program with one kind that makes invalid modules, to test how that is reported.

@@ -1,0 +1,23 @@
+# Tools with planted faults. Most are built as a distribution would: stripped, without sanitizers.
+
+function(add_faulty_tool name source)
+  add_executable(${name} targets/${source})
+  target_compile_options(${name} PRIVATE -fno-sanitize=all -O1 ${ARGN})
+  target_link_options(${name} PRIVATE -fno-sanitize=all ${ARGN})
+  target_include_directories(${name} SYSTEM PRIVATE
+    $<TARGET_PROPERTY:spvmorph_ir,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(${name} PRIVATE spvmorph_warnings Threads::Threads)
+endfunction()
+
+add_faulty_tool(planted_target planted.c)
+add_faulty_tool(unruly_tool unruly.c)
+target_link_options(planted_target PRIVATE -s)
+target_link_options(unruly_tool PRIVATE -s)
+
+include(CheckCSourceCompiles)
+set(CMAKE_REQUIRED_LINK_OPTIONS -fsanitize=address)
+check_c_source_compiles("int main(void) { return 0; }" SPVMORPH_HAS_ASAN)
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+if(SPVMORPH_HAS_ASAN)
+  add_faulty_tool(planted_target_asan planted.c -fsanitize=address -g)
+endif()
