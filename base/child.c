@@ -37,7 +37,7 @@ void *map_shared(size_t size) {
 void unmap_shared(void *memory, size_t size) { munmap(memory, size); }
 
 /* Makes only system calls, since after vfork the memory is still the parent's. */
-static void isolate(pid_t parent, int output) {
+static void detach(pid_t parent) {
   setpgid(0, 0);
   /* A group of its own is out of the reach of Ctrl-C. */
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -49,6 +49,17 @@ static void isolate(pid_t parent, int output) {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+pid_t fork_child(void) {
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child == 0) detach(parent);
+  return child;
+}
+
+static void isolate(pid_t parent, int output) {
+  detach(parent);
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
   close(STDIN_FILENO);

@@ -37,6 +37,10 @@ bool start_program(Child *child, char *const *arguments, Error *error);
 /* Returns once the child and all that it started are gone. The caller frees the output. */
 Ending finish_child(Child *child, Limits limits);
 
+/* As fork, for a child that its parent looks after by itself. It has a process group of its own and
+ * default signals, and dies with its parent. */
+pid_t fork_child(void);
+
 /* For a child: becomes the program as start_program does. Returns only if that fails. */
 void become_program(char *const *arguments);
 

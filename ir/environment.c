@@ -82,4 +82,11 @@ bool environment_relax(Environment *environment, const char *flag, Error *error)
   return FAIL(error, "unknown validator flag '%s'", flag);
 }
 
+void describe_environment(Environment environment, Text *text) {
+  text_format(text, "--target-env %s", environment.target->name);
+  for (uint32_t i = 0; relaxations[i].flag; i++) {
+    if (environment.relaxed >> i & 1) text_format(text, " --%s", relaxations[i].flag);
+  }
+}
+
 spv_context create_universal_context(void) { return spvContextCreate(SPV_ENV_UNIVERSAL_1_6); }

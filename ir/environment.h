@@ -34,6 +34,9 @@ typedef struct {
 bool environment_set_target(Environment *environment, const char *name, Error *error);
 bool environment_relax(Environment *environment, const char *flag, Error *error);
 
+/* Appends spirv-val's options for it, such as "--target-env vulkan1.1 --scalar-block-layout". */
+void describe_environment(Environment environment, Text *text);
+
 /* A context that parses and prints every version. Release it with spvContextDestroy. */
 spv_context create_universal_context(void);
 

@@ -4,12 +4,19 @@
 
 #include <jansson.h>
 
+#include "fuzz/campaign/ledger.h"
 #include "fuzz/generate/generate.h"
 #include "fuzz/sequence/files.h"
 #include "fuzz/target/process.h"
 #include "proto/json.h"
 
-typedef enum { EXIT_DONE = 0, EXIT_NO = 1, EXIT_BAD_INPUT = 2, EXIT_OUR_FAULT = 3 } ExitStatus;
+typedef enum {
+  EXIT_DONE = 0,
+  EXIT_NO = 1,
+  EXIT_BAD_INPUT = 2,
+  EXIT_OUR_FAULT = 3,
+  EXIT_ON_SIGNAL = 128 /* Plus its number. */
+} ExitStatus;
 
 /* Each option belongs to one group, and a command takes the groups that apply to it. */
 typedef enum {
@@ -87,11 +94,17 @@ void print_command_help(const Command *command);
 
 /* Writes a line to stderr, after the program's name. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Says each line of the text, after the prefix. */
+void say_lines(const char *prefix, const char *text);
 /* Says the error, and returns EXIT_BAD_INPUT. */
 ExitStatus complain(const Error *error);
 /* Prints the JSON to stdout, and frees it. */
 void print_json(json_t *json);
 
+/* From --only, --except and --donors. */
+bool choose_generation(const Options *options, GenerateOptions *generation, Error *error);
+/* For want of --seed. */
+uint64_t draw_seed(void);
 /* --timeout and --memory-limit, or their defaults. */
 Limits target_limits(const Options *options);
 /* --jobs, or one for each processor that this process may use. */
@@ -108,6 +121,8 @@ void say_rejection(const Growth *growth);
  * saves the sequence that leads to it. */
 ExitStatus finish_variant(const Growth *growth, const Sequence *sequence,
                           const VariantPaths *paths);
+/* What `campaign` and `report` both print. `page` is null if none was written. */
+void print_report(const Options *options, const Ledger *ledger, const char *page);
 /* What `fuzz` and `replay` both report. */
 json_t *variant_json(const Growth *growth, const VariantPaths *paths);
 void print_variant(const Growth *growth, const VariantPaths *paths);

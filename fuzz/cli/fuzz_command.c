@@ -1,35 +1,11 @@
 #include <stdio.h>
-#include <sys/random.h>
 
-#include "base/clock.h"
-#include "base/file.h"
 #include "fuzz/cli/cli.h"
 
 enum { DEFAULT_STEPS = 100 };
 
-static uint64_t draw_seed(void) {
-  uint32_t seed = 0;
-  if (getrandom(&seed, sizeof seed, 0) != sizeof seed) {
-    seed = (uint32_t)(uint64_t)(clock_seconds() * 1e9);
-  }
-  say("using --seed %u", seed);
-  return seed;
-}
-
-static bool choose_kinds(const Options *options, GenerateOptions *generation, Error *error) {
-  bool any = false;
-  for (size_t i = 0; i < KIND_COUNT; i++) {
-    generation->excluded[i] = options->except[i] || (options->has_only && !options->only[i]);
-    any |= !generation->excluded[i];
-  }
-  return any || FAIL(error, "--only and --except leave no kind to use");
-}
-
 static bool load(const Options *options, const VariantPaths *paths, Sequence *sequence,
                  Error *error) {
-  if (options->donors && !file_exists(options->donors)) {
-    return FAIL(error, "%s: there is no such folder, module or list of donors", options->donors);
-  }
   if (!load_seed(sequence, options->inputs[0], options->facts, error)) return false;
   sequence->has_scratch_buffer = options->has_scratch_buffer;
   sequence->scratch_buffer = options->scratch_buffer;
@@ -61,6 +37,7 @@ static void print_json_result(const Growth *growth, const VariantPaths *paths, u
 static ExitStatus grow(const Options *options, GenerateOptions *generation, Sequence *sequence,
                        const Variant *seed, const VariantPaths *paths) {
   sequence->random_seed = generation->random_seed = options->has_seed ? options->seed : draw_seed();
+  if (!options->has_seed) say("using --seed %llu", (unsigned long long)sequence->random_seed);
   Growth growth;
   KindCounts counts = {0};
   growth_init(&growth, seed, options->validation);
@@ -87,7 +64,7 @@ static ExitStatus run_fuzz(const Options *options) {
   Sequence sequence = {.environment = options->environment};
   Variant seed = {0};
   Error error;
-  const bool ready = choose_kinds(options, &generation, &error) &&
+  const bool ready = choose_generation(options, &generation, &error) &&
                      load(options, &paths, &sequence, &error) &&
                      start_variant(&sequence, &seed, &error);
   const ExitStatus status =

@@ -5,9 +5,9 @@
 
 #include "fuzz/cli/cli.h"
 
-static const Command *const commands[] = {&fuzz_command,   &replay_command, &shrink_command,
-                                          &reduce_command, &run_command,    &compare_command,
-                                          &kinds_command,  &corpus_command};
+static const Command *const commands[] = {
+    &campaign_command, &report_command, &fuzz_command,    &replay_command, &shrink_command,
+    &reduce_command,   &run_command,    &compare_command, &kinds_command,  &corpus_command};
 
 static void print_overview(FILE *stream) {
   fprintf(stream,
@@ -20,7 +20,7 @@ static void print_overview(FILE *stream) {
   fprintf(stream,
           "\n`spvmorph COMMAND --help` says more, and `spvmorph --version` gives the "
           "versions.\n\nExample:\n  %s\n",
-          fuzz_command.example);
+          campaign_command.example);
 }
 
 static ExitStatus perform(const Command *command, char *const *arguments) {

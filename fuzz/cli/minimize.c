@@ -1,25 +1,52 @@
 #include "fuzz/cli/minimize.h"
 
-#include <unistd.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "fuzz/minimize/empty_module.h"
 
-enum { EXIT_ON_SIGNAL = 128 };
-
-bool start_minimization(Minimization *minimization, const Options *options, const Words *input) {
-  const long processors = sysconf(_SC_NPROCESSORS_ONLN);
-  const TestOptions test = {options->test, options->timeout,
-                            options->jobs ? options->jobs : (uint32_t)MAX(processors, 1),
-                            options->repeats};
+static bool start_tester(Minimization *minimization) {
+  const Options *options = minimization->options;
+  const TestOptions test = {options->test,
+                            options->timeout,
+                            job_count(options),
+                            options->repeats,
+                            options->targets.count ? judge_pursuit : NULL,
+                            &minimization->failure.pursuit};
   Error error;
-  *minimization = (Minimization){options, tester_create(test, &error), clock_seconds()};
-  if (!minimization->tester) {
-    complain(&error);
-    return false;
+  minimization->tester = tester_create(test, &error);
+  if (!minimization->tester) minimization->refusal = complain(&error);
+  return minimization->tester != NULL;
+}
+
+bool start_minimization(Minimization *minimization, const Options *options,
+                        const Original *original) {
+  *minimization = (Minimization){options, .started = clock_seconds()};
+  if (options->targets.count) {
+    minimization->refusal = find_failure(&minimization->failure, options, original);
+  } else if (options->megabytes) {
+    minimization->refusal = complain(&(Error){"--memory-limit needs --target"});
   }
-  minimization->input_is_interesting = is_interesting(minimization->tester, input);
+  minimization->input_is_interesting = !minimization->refusal && start_tester(minimization) &&
+                                       is_interesting(minimization->tester, original->module);
   return minimization->input_is_interesting;
+}
+
+bool start_another_round(Minimization *minimization, const Words *best) {
+  Failure *failure = &minimization->failure;
+  Text *recipe = &failure->pursuit.recipe;
+  if (!recipe->count || tester_has_stopped(minimization->tester)) return false;
+  /* Its answers are about the old recipe, and it would hold back a Ctrl-C. */
+  minimization->earlier_calls = test_calls(minimization);
+  tester_free(minimization->tester);
+  char *before = copy_string(recipe->items);
+  Error error;
+  const bool done = shrink_recipe(&failure->pursuit, best, failure->passing_seed, 0, &error);
+  const bool changed = strcmp(before, text_string(recipe)) != 0;
+  free(before);
+  if (!start_tester(minimization)) return false;
+  if (!done) tester_stop(minimization->tester, &error);
+  return done && changed;
 }
 
 bool warn_if_empty_module_is_interesting(Minimization *minimization, const Module *like) {
@@ -27,8 +54,11 @@ bool warn_if_empty_module_is_interesting(Minimization *minimization, const Modul
   const bool interesting =
       make_empty_module(like, &empty) && is_interesting(minimization->tester, &empty);
   if (interesting) {
-    say("warning: the test finds an empty module interesting too, so it may not be testing what "
-        "you mean");
+    say(minimization->options->targets.count
+            ? "warning: the target fails in the same way on an empty module"
+            : "warning: the test finds an empty module interesting too, so it may not be testing "
+              "what "
+              "you mean");
   }
   ARRAY_FREE(empty);
   return interesting;
@@ -38,19 +68,24 @@ void show_progress(Minimization *minimization, const char *state) {
   const double now = clock_seconds();
   if (minimization->options->quiet || now - minimization->last_shown < 0.5) return;
   minimization->last_shown = now;
-  say("%.0f s, test %u: %s", now - minimization->started,
-      tester_record(minimization->tester)->calls, state);
+  say("%.0f s, test %u: %s", now - minimization->started, test_calls(minimization), state);
 }
 
 bool has_result(const Minimization *minimization) {
-  return minimization->input_is_interesting && !tester_record(minimization->tester)->failed;
+  return minimization->input_is_interesting && minimization->tester &&
+         !tester_record(minimization->tester)->failed;
+}
+
+uint32_t test_calls(const Minimization *minimization) {
+  return minimization->earlier_calls + tester_record(minimization->tester)->calls;
 }
 
 void add_test_record(const Minimization *minimization, json_t *result) {
   const TestRecord *record = tester_record(minimization->tester);
-  json_object_set_new(result, "testCalls", json_integer(record->calls));
+  json_object_set_new(result, "testCalls", json_integer(test_calls(minimization)));
   json_object_set_new(result, "timeouts", json_integer(record->timeouts));
   json_object_set_new(result, "interrupted", json_boolean(record->signal));
+  if (minimization->options->targets.count) add_failure(&minimization->failure, result);
 }
 
 static ExitStatus explain_end(const Minimization *minimization, const TestRecord *record) {
@@ -60,6 +95,10 @@ static ExitStatus explain_end(const Minimization *minimization, const TestRecord
     say("interrupted%s%s", minimization->input_is_interesting ? "; the best so far is in " : "",
         minimization->input_is_interesting ? options->output : "");
     return (ExitStatus)(EXIT_ON_SIGNAL + record->signal);
+  }
+  if (!minimization->input_is_interesting && options->targets.count) {
+    say("error: %s did not fail in the same way again; --repeat may help", options->inputs[0]);
+    return EXIT_NO;
   }
   if (!minimization->input_is_interesting) {
     say("error: %s is not interesting: %s", options->inputs[0], record->first_refusal.message);
@@ -73,8 +112,10 @@ static ExitStatus explain_end(const Minimization *minimization, const TestRecord
 }
 
 ExitStatus finish_minimization(Minimization *minimization) {
-  if (!minimization->tester) return EXIT_BAD_INPUT;
-  const ExitStatus status = explain_end(minimization, tester_record(minimization->tester));
-  tester_free(minimization->tester);
+  Tester *tester = minimization->tester;
+  const ExitStatus status =
+      tester ? explain_end(minimization, tester_record(tester)) : minimization->refusal;
+  tester_free(tester);
+  failure_free(&minimization->failure);
   return status;
 }

@@ -1,7 +1,4 @@
-#define _GNU_SOURCE /* NOLINT: the C library's name, which gives sched_getaffinity. */
-
 #include <math.h>
-#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -382,19 +379,6 @@ void free_options(Options *options) {
   ARRAY_FREE(options->capabilities);
   ARRAY_FREE(options->targets);
   ARRAY_FREE(options->corpora);
-}
-
-Limits target_limits(const Options *options) {
-  return (Limits){options->timeout > 0 ? options->timeout : DEFAULT_TARGET_SECONDS,
-                  options->megabytes ? options->megabytes : DEFAULT_TARGET_MEGABYTES};
-}
-
-uint32_t job_count(const Options *options) {
-  if (options->jobs) return options->jobs;
-  cpu_set_t allowed;
-  /* It fails only where there are more processors than the set holds. */
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed)
-                                                             : MAX_COUNT;
 }
 
 void print_command_help(const Command *command) {

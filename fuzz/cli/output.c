@@ -16,6 +16,12 @@ void say(const char *format, ...) {
   ARRAY_FREE(line);
 }
 
+void say_lines(const char *prefix, const char *text) {
+  for (const char *line = text; *line; line += strcspn(line, "\n") + 1) {
+    say("%s%.*s", prefix, (int)strcspn(line, "\n"), line);
+  }
+}
+
 ExitStatus complain(const Error *error) {
   say("error: %s", error->message);
   return EXIT_BAD_INPUT;
@@ -30,9 +36,7 @@ void print_json(json_t *json) {
 bool start_variant(const Sequence *sequence, Variant *variant, Error *error) {
   Text warnings = {0};
   const bool started = sequence_start(sequence, variant, &warnings, error);
-  for (const char *line = text_string(&warnings); *line; line += strcspn(line, "\n") + 1) {
-    say("warning: %.*s", (int)strcspn(line, "\n"), line);
-  }
+  say_lines("warning: ", text_string(&warnings));
   ARRAY_FREE(warnings);
   return started;
 }

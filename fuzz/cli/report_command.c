@@ -34,20 +34,24 @@ static bool merge_campaigns(const Options *options, Ledger *merged, Error *error
   return true;
 }
 
-static ExitStatus report(const Options *options, const Ledger *ledger, const char *page) {
-  Error error;
-  const bool written = write_report_page(ledger, page, &error);
-  if (!written && options->output) return complain(&error);
-  if (!written) say("warning: %s; -o puts the page elsewhere", error.message);
+void print_report(const Options *options, const Ledger *ledger, const char *page) {
   if (options->json) {
     print_json(report_json(ledger));
   } else if (!options->quiet) {
     Text table = {0};
     report_table(ledger, &table);
     fputs(text_string(&table), stdout);
-    if (written) printf("\nReport: %s\n", page);
+    if (page) printf("\nReport: %s\n", page);
     ARRAY_FREE(table);
   }
+}
+
+static ExitStatus report(const Options *options, const Ledger *ledger, const char *page) {
+  Error error;
+  const bool written = write_report_page(ledger, page, &error);
+  if (!written && options->output) return complain(&error);
+  if (!written) say("warning: %s; -o puts the page elsewhere", error.message);
+  print_report(options, ledger, written ? page : NULL);
   return EXIT_DONE;
 }
 

@@ -9,12 +9,6 @@ enum {
   MAX_FAILURES = 2000,
 };
 
-/* A variant uses a random subset of the kinds, in its own proportions: features that are left out
- * cannot mask a bug in the others. A kind that fails is tried less until others make progress. */
-typedef struct {
-  uint32_t full[KIND_COUNT], current[KIND_COUNT];
-} Weights;
-
 static Weights draw_weights(const GenerateOptions *options, Random *random,
                             uint32_t percent_enabled) {
   Weights weights = {0};
@@ -47,21 +41,39 @@ static void learn(Weights *weights, size_t kind, bool applied) {
   }
 }
 
-Stop generate(Growth *growth, const GenerateOptions *options, Arena *arena, KindCounts *counts) {
-  const double deadline = clock_seconds() + options->seconds;
-  Random random = {options->random_seed};
-  Weights weights = draw_weights(options, &random, 80);
+Generator generator_start(const GenerateOptions *options) {
+  Generator generator = {
+      options, {options->random_seed}, .deadline = clock_seconds() + options->seconds};
+  generator.weights = draw_weights(options, &generator.random, 80);
+  return generator;
+}
+
+static Stop obstacle(const Generator *generator, const Variant *variant, uint32_t failures) {
+  const GenerateOptions *options = generator->options;
+  const Module *module = &variant->module;
+  if (!has_room_for_step(variant)) return STOP_OUT_OF_IDS;
+  if (options->max_growth &&
+      module->instructions.count - module->seed_count > options->max_growth) {
+    return STOP_TOO_LARGE;
+  }
+  if (options->seconds > 0 && clock_seconds() > generator->deadline) return STOP_OUT_OF_TIME;
+  return failures == MAX_FAILURES ? STOP_NOTHING_APPLIES : STOP_DONE;
+}
+
+Stop generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *arena,
+                   KindCounts *counts) {
+  Random *random = &generator->random;
+  Weights *weights = &generator->weights;
   uint32_t failures = 0;
-  for (uint32_t applied = 0; applied < options->steps;) {
-    if (!has_room_for_step(&growth->variant)) return STOP_OUT_OF_IDS;
-    if (options->seconds > 0 && clock_seconds() > deadline) return STOP_OUT_OF_TIME;
-    if (failures == MAX_FAILURES) return STOP_NOTHING_APPLIES;
-    if (failures == PATIENCE) weights = draw_weights(options, &random, 100);
-    const size_t kind = draw_kind(&weights, &random);
+  for (uint32_t applied = 0; applied < steps;) {
+    const Stop stop = obstacle(generator, &growth->variant, failures);
+    if (stop != STOP_DONE) return stop;
+    if (failures == PATIENCE) *weights = draw_weights(generator->options, random, 100);
+    const size_t kind = draw_kind(weights, random);
     failures++;
     if (kind == KIND_COUNT) continue;
-    StepMessage *step = generate_step(&growth->variant, &kinds[kind], &random, arena);
-    learn(&weights, kind, step != NULL);
+    StepMessage *step = generate_step(&growth->variant, &kinds[kind], random, arena);
+    learn(weights, kind, step != NULL);
     if (counts) {
       counts->attempts[kind]++;
       counts->successes[kind] += step != NULL;
@@ -74,12 +86,18 @@ Stop generate(Growth *growth, const GenerateOptions *options, Arena *arena, Kind
   return STOP_DONE;
 }
 
+Stop generate(Growth *growth, const GenerateOptions *options, Arena *arena, KindCounts *counts) {
+  Generator generator = generator_start(options);
+  return generate_more(&generator, growth, options->steps, arena, counts);
+}
+
 const char *describe_stop(Stop stop) {
   switch (stop) {
     case STOP_DONE: break;
     case STOP_NOTHING_APPLIES:
       return "none of the enabled kinds finds a place where its precondition holds";
     case STOP_OUT_OF_IDS: return "the module's id bound is close to the limit of SPIR-V";
+    case STOP_TOO_LARGE: return "the variant has used up its size budget";
     case STOP_OUT_OF_TIME: return "the time given with --timeout ran out";
     case STOP_REJECTED: return "the validator rejected a step";
   }

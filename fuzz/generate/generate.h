@@ -8,13 +8,15 @@ typedef struct {
   uint64_t random_seed;
   uint32_t steps;
   bool excluded[KIND_COUNT];
-  double seconds; /* 0 for no limit. */
+  double seconds;      /* 0 for no limit. */
+  uint32_t max_growth; /* No step starts once this many instructions were added; 0 for no limit. */
 } GenerateOptions;
 
 typedef enum {
   STOP_DONE,
   STOP_NOTHING_APPLIES,
   STOP_OUT_OF_IDS,
+  STOP_TOO_LARGE,
   STOP_OUT_OF_TIME,
   STOP_REJECTED
 } Stop;
@@ -25,6 +27,25 @@ typedef struct {
 
 /* Adds steps, whose messages go into `arena`, and adds to `counts`, which may be null. */
 Stop generate(Growth *growth, const GenerateOptions *options, Arena *arena, KindCounts *counts);
+
+/* A variant uses a random subset of the kinds, in its own proportions: features that are left out
+ * cannot mask a bug in the others. A kind that fails is tried less until others make progress. */
+typedef struct {
+  uint32_t full[KIND_COUNT], current[KIND_COUNT];
+} Weights;
+
+/* For growing in stages, which gives the same steps as growing at once. */
+typedef struct {
+  const GenerateOptions *options;
+  Random random;
+  Weights weights;
+  double deadline;
+} Generator;
+
+Generator generator_start(const GenerateOptions *options);
+/* As generate, with `steps` in place of the options'. */
+Stop generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *arena,
+                   KindCounts *counts);
 
 const char *describe_stop(Stop stop);
 

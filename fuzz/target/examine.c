@@ -189,7 +189,7 @@ bool compares_results(const Exam *exam) {
 
 void set_difference(Sitting *sitting, bool is_real, const char *details) {
   set_result(sitting, is_real ? RESULT_WRONG_RESULT : RESULT_FLOAT_ONLY,
-             signature_of(is_real ? "wrong result" : "floats differ"), details);
+             signature_of(is_real ? WRONG_RESULT_SIGNATURE : "floats differ"), details);
 }
 
 bool examine(const Exam *exam, const Target *target, const char *recipe, const Words *module,

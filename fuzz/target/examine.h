@@ -22,6 +22,8 @@ static inline bool is_failure(ResultType type) { return type >= RESULT_CRASH; }
 /* Such as "invalid-output". */
 const char *result_name(ResultType type);
 
+#define WRONG_RESULT_SIGNATURE "wrong result"
+
 /* The name by which `Result.command` knows the module. */
 #define REPRODUCER_NAME "bug.spv"
 

@@ -1,0 +1,47 @@
+#include "fuzz/campaign/plan.h"
+
+#include <string.h>
+
+/* A user's command may run the module with a fixed set of bindings, so it gets no new one unasked.
+ */
+static bool may_add_binding(const Plan *plan) {
+  FOR_EACH (const Target, target, plan->targets) {
+    if (!target->is_built_in) return false;
+  }
+  return true;
+}
+
+static void choose_scratch_buffer(const Plan *plan, Sequence *sequence, bool wanted) {
+  if (!plan->scratch_buffer && !(wanted && may_add_binding(plan))) return;
+  Module module;
+  Error error;
+  if (module_read(&module, &sequence->seed, sequence->environment, &error)) {
+    Binding binding = plan->scratch_buffer ? *plan->scratch_buffer : (Binding){0};
+    while (!plan->scratch_buffer && variable_at_binding(&module, binding, 0)) binding.binding++;
+    sequence->has_scratch_buffer = !variable_at_binding(&module, binding, 0);
+    sequence->scratch_buffer = binding;
+  }
+  module_free(&module);
+}
+
+Round plan_round(const Plan *plan, const Progress *progress, uint64_t number) {
+  /* Shards interleave their rounds' numbers, and start at different seeds. Each visits them all. */
+  const uint64_t seed_count = plan->seeds.sequences.count;
+  const uint64_t first = progress->shard * seed_count / progress->shard_count;
+  const uint64_t overall = number * progress->shard_count + progress->shard;
+  Round round = {(uint32_t)((first + number) % seed_count), .generation = plan->generation,
+                 .random = {mix_bits(mix_bits(progress->random_seed) + overall)}};
+  round.sequence = plan->seeds.sequences.items[round.seed_index];
+  round.sequence.allowed_capabilities.items = plan->allowed_capabilities.items;
+  round.sequence.allowed_capabilities.count = plan->allowed_capabilities.count;
+  round.sequence.random_seed = round.generation.random_seed = random_bits(&round.random);
+  choose_scratch_buffer(plan, &round.sequence, random_chance(&round.random, 50));
+  return round;
+}
+
+const Target *target_named(const Plan *plan, const char *name) {
+  FOR_EACH (const Target, target, plan->targets) {
+    if (strcmp(target->name, name) == 0) return target;
+  }
+  return NULL;
+}

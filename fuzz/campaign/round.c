@@ -1,0 +1,237 @@
+#include <string.h>
+#include <xxhash.h>
+
+#include "fuzz/campaign/dossier.h"
+#include "fuzz/campaign/work.h"
+
+enum { SORTING_ALLOWANCE_SECONDS = 60 };
+
+/* One target's part in a round. It closes at the first failure, which later stages would repeat. */
+typedef struct {
+  Pursuit pursuit;
+  bool open, differed;
+} Lane;
+
+typedef struct {
+  Task *task;
+  Round *round;
+  Expectation expectation;
+  Lane lanes[MAX_TARGETS];
+  Growth growth;
+} Play;
+
+static TargetTally *tally_of(const Play *play, const Lane *lane) {
+  return &play->task->outbox->targets[lane - play->lanes];
+}
+
+static bool give(Play *play, Lane *lane, const Words *module, Result *result) {
+  Error error;
+  task_turn_to(play->task, ACTIVITY_JUDGING, NULL);
+  const Pursuit *pursuit = &lane->pursuit;
+  const bool given = examine(&pursuit->exam, pursuit->target, text_string(&pursuit->recipe), module,
+                             result, &error) ||
+                     task_fail(play->task, &error);
+  task_turn_to(play->task, ACTIVITY_JUDGING, pursuit->target);
+  return given;
+}
+
+static Entry case_of(const Play *play, const Lane *lane, Category category, const Result *result) {
+  return (Entry){category,
+                 lane->pursuit.target->name,
+                 result_name(result->type),
+                 result->signature.text,
+                 .seed = play->round->sequence.seed_source,
+                 .recipe = text_string(&lane->pursuit.recipe),
+                 .actual = text_string(&result->actual)};
+}
+
+static ResultType try_seed(Play *play, Lane *lane, bool is_fixed) {
+  const Text *recipe = &lane->pursuit.recipe;
+  const uint64_t pair = pair_key(play->round->seed_index, (uint32_t)(lane - play->lanes));
+  const uint64_t key = XXH64(text_string(recipe), recipe->count, pair) | 1;
+  uint32_t known = 0;
+  if (map_find(play->task->seed_results, key, &known)) return (ResultType)known;
+  Result result = {0};
+  ResultType type = RESULT_UNSUPPORTED;
+  if (give(play, lane, &play->round->sequence.seed, &result)) {
+    type = result.type;
+    tally_of(play, lane)->seed_key = is_fixed ? key : 0;
+    tally_of(play, lane)->seed_result = type;
+    if (type == RESULT_UNSUPPORTED || is_failure(type)) {
+      const Category category = is_failure(type) ? CATEGORY_SEED_FAILURE : CATEGORY_UNSUPPORTED;
+      task_report(play->task, case_of(play, lane, category, &result));
+    }
+  }
+  result_free(&result);
+  return type;
+}
+
+static void open_lane(Play *play, Lane *lane, const Target *target) {
+  const Task *task = play->task;
+  lane->pursuit = (Pursuit){{task->workspace, task->plan->limits, &play->expectation}, target};
+  const bool is_fixed = draw_recipe(target, &play->round->random, &lane->pursuit.recipe);
+  const ResultType type = try_seed(play, lane, is_fixed);
+  /* A target that gets the seed's results wrong may still be tested for everything else. */
+  lane->pursuit.exam.ignores_results = type == RESULT_WRONG_RESULT;
+  lane->open = type == RESULT_PASSED || type == RESULT_FLOAT_ONLY || type == RESULT_WRONG_RESULT;
+}
+
+/* A wrong result must be shrunk before anyone can tell whether it is new. A bug that shows in most
+ * variants would leave no time for anything else. */
+static bool has_time_to_sort(const Ledger *ledger) {
+  double sorting = 0;
+  double others = 0;
+  FOR_EACH (const Counter, counter, ledger->counters) {
+    if (counter->topic != TOPIC_PHASE && counter->topic != TOPIC_TARGET) continue;
+    const bool sorts = strcmp(counter->name, activity_name(ACTIVITY_SORTING)) == 0;
+    *(sorts ? &sorting : &others) += counter->seconds;
+  }
+  return sorting < SORTING_ALLOWANCE_SECONDS + others;
+}
+
+static bool count_if_known(Task *task, Entry entry) {
+  const bool known = ledger_find(task->ledger, &entry) != NULL;
+  if (known) task_report(task, entry);
+  return known;
+}
+
+static void look_into(Play *play, Lane *lane, const Result *result) {
+  Task *task = play->task;
+  Entry unconfirmed = case_of(play, lane, CATEGORY_UNCONFIRMED, result);
+  if (result->type == RESULT_WRONG_RESULT && !has_time_to_sort(task->ledger)) {
+    unconfirmed.signature = "wrong results that there was no time to shrink";
+    task_report(task, unconfirmed);
+    return;
+  }
+  Sighting sighting;
+  lane->pursuit.type = result->type;
+  lane->pursuit.signature = result->signature;
+  sighting_init(&sighting, task, &play->round->sequence, &lane->pursuit, &play->growth.steps);
+  if (result->type == RESULT_WRONG_RESULT) {
+    task_turn_to(task, ACTIVITY_SORTING, NULL);
+    sort_wrong_result(&sighting);
+  }
+  task_turn_to(task, ACTIVITY_CONFIRMING, NULL);
+  const bool confirmed = confirm(&sighting);
+  if (sighting.fault_type) {
+    report_unsound(&sighting);
+  } else if (!confirmed) {
+    task_report(task, unconfirmed);
+  } else if (!count_if_known(task, entry_of(&sighting))) {
+    report_finding(&sighting, false);
+  }
+  sighting_free(&sighting);
+}
+
+static void test_variant(Play *play, Lane *lane) {
+  Result result = {0};
+  lane->open = give(play, lane, &play->growth.words, &result) && result.type < RESULT_UNSUPPORTED;
+  tally_of(play, lane)->variants++;
+  if (result.type == RESULT_FLOAT_ONLY && !lane->differed) {
+    task_report(play->task, case_of(play, lane, CATEGORY_FLOAT_ONLY, &result));
+    lane->differed = true;
+  }
+  if (result.type == RESULT_UNSUPPORTED) {
+    task_report(play->task, case_of(play, lane, CATEGORY_UNSUPPORTED, &result));
+  }
+  const bool counts = play->expectation.standing < SEED_ORDER_DEPENDENT
+                          ? is_failure(result.type)
+                          : result.type == RESULT_CRASH;
+  if (counts && !count_if_known(play->task, case_of(play, lane, CATEGORY_FINDING, &result))) {
+    look_into(play, lane, &result);
+  }
+  result_free(&result);
+}
+
+static bool has_open_lane(const Play *play) {
+  for (size_t i = 0; i < MAX_TARGETS && !play->task->outbox->failed; i++) {
+    if (play->lanes[i].open) return true;
+  }
+  return false;
+}
+
+static void grow_and_test(Play *play) {
+  Task *task = play->task;
+  Outbox *outbox = task->outbox;
+  Growth *growth = &play->growth;
+  const GenerateOptions *options = &play->round->generation;
+  Generator generator = generator_start(options);
+  Arena arena = {0};
+  for (Stop stop = STOP_DONE;
+       stop == STOP_DONE && growth->steps.count < options->steps && has_open_lane(play);) {
+    const uint32_t before = growth->steps.count;
+    task_turn_to(task, ACTIVITY_GROWING, NULL);
+    outbox->steps = MIN(before + task->plan->stage, options->steps);
+    stop = generate_more(&generator, growth, outbox->steps - before, &arena, &outbox->kinds);
+    if (!growth_finish(growth) || growth->steps.count == before) break;
+    outbox->variants++;
+    for (Lane *lane = play->lanes; lane < play->lanes + MAX_TARGETS; lane++) {
+      if (lane->open) test_variant(play, lane);
+    }
+  }
+  if (growth->rejected) {
+    const Sequence *sequence = &play->round->sequence;
+    report_fault(task, (Fault){"invalid-step", growth->rejection.message, sequence,
+                               sequence->seed_source, &growth->steps, REPLAY_COMMAND});
+  }
+  arena_free(&arena);
+}
+
+static void note_standing(Task *task, const Expectation *expectation) {
+  if (expectation->standing == SEED_DEFINED) return;
+  Text note = {0};
+  text_format(&note, "%s: %s",
+              expectation->standing == SEED_UNKNOWN ? "results not compared" : "crashes only",
+              expectation->reason.message);
+  task->outbox->seed_note = task_keep(task, note.items, SIZE_MAX);
+  ARRAY_FREE(note);
+}
+
+void play_round(Task *task, Round *round) {
+  const Targets *targets = &task->plan->targets;
+  Variant seed = {0};
+  Text warnings = {0};
+  Error error;
+  if (!sequence_start(&round->sequence, &seed, &warnings, &error)) {
+    /* The seed was checked when it was read, so it is the scratch buffer that it cannot have. */
+    variant_free(&seed);
+    round->sequence.has_scratch_buffer = false;
+    sequence_start(&round->sequence, &seed, &warnings, &error);
+  }
+  Play play = {task, round};
+  expectation_init(&play.expectation, &seed);
+  note_standing(task, &play.expectation);
+  growth_init(&play.growth, &seed, task->plan->validation);
+  for (uint32_t i = 0; i < targets->count; i++)
+    open_lane(&play, &play.lanes[i], &targets->items[i]);
+  grow_and_test(&play);
+  for (uint32_t i = 0; i < targets->count; i++) ARRAY_FREE(play.lanes[i].pursuit.recipe);
+  growth_free(&play.growth);
+  expectation_free(&play.expectation);
+  variant_free(&seed);
+  ARRAY_FREE(warnings);
+}
+
+void report_death(Task *task, const Round *round, const char *cause) {
+  const Sequence *sequence = &round->sequence;
+  Text message = {0};
+  Text command = {0};
+  text_format(&message, "%s while %s", cause, activity_name(task->outbox->activity));
+  text_format(&command, "spvmorph fuzz seed.spv -o out.spv --seed %llu --steps %u ",
+              (unsigned long long)sequence->random_seed, task->outbox->steps);
+  describe_environment(sequence->environment, &command);
+  for (size_t i = 0; i < KIND_COUNT; i++) {
+    if (round->generation.excluded[i]) text_format(&command, " --except %s", kinds[i].name);
+  }
+  FOR_EACH (char *const, name, sequence->allowed_capabilities) {
+    text_format(&command, " --allow-capability %s", *name);
+  }
+  if (sequence->has_scratch_buffer) {
+    text_format(&command, " --scratch-buffer %u:%u", sequence->scratch_buffer.set,
+                sequence->scratch_buffer.binding);
+  }
+  report_fault(task, (Fault){"crash", message.items, sequence, sequence->seed_source, &(Steps){0},
+                             command.items});
+  ARRAY_FREE(message);
+  ARRAY_FREE(command);
+}

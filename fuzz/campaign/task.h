@@ -1,0 +1,75 @@
+/* A piece of a campaign's work: a round, or minimizing a finding. Each runs in a process of its
+ * own, so that a fault of ours ends only that, and memory cannot pile up. It sees the campaign as
+ * it was when it started, and answers through shared memory. */
+#ifndef SPVMORPH_FUZZ_CAMPAIGN_TASK_H
+#define SPVMORPH_FUZZ_CAMPAIGN_TASK_H
+
+#include "fuzz/campaign/plan.h"
+#include "fuzz/target/examine.h"
+
+typedef enum {
+  ACTIVITY_PREPARING,
+  ACTIVITY_GROWING,
+  ACTIVITY_JUDGING,
+  ACTIVITY_CONFIRMING,
+  ACTIVITY_SORTING,
+  ACTIVITY_MINIMIZING,
+  ACTIVITY_COUNT
+} Activity;
+
+/* The name of its counter, such as "confirming failures". */
+const char *activity_name(Activity activity);
+
+enum { MAX_TASK_ENTRIES = 3 * MAX_TARGETS + 1, TASK_TEXT_SIZE = 8 << 20 };
+
+typedef struct {
+  uint64_t variants;
+  double seconds;
+  /* How the bare seed did under a fixed recipe. The key is 0 if that is no news. */
+  uint64_t seed_key;
+  ResultType seed_result;
+} TargetTally;
+
+typedef struct {
+  Activity activity;
+  uint32_t steps; /* Those that the current stage ends with. */
+  bool finished;
+  bool failed; /* Because of `error`, which ends the campaign. */
+  Error error;
+
+  uint64_t variants;
+  KindCounts kinds;
+  double seconds[ACTIVITY_COUNT];
+  TargetTally targets[MAX_TARGETS];
+  const char *seed_note;
+  /* The files of one that has a folder are in entry_files. */
+  Entry entries[MAX_TASK_ENTRIES];
+  uint32_t entry_count;
+  size_t text_size;
+  char text[TASK_TEXT_SIZE]; /* What the strings above point to. */
+} Outbox;
+
+typedef struct {
+  const Plan *plan;
+  const Ledger *ledger;
+  const Map *seed_results; /* From a seed_key to a ResultType. */
+  const Workspace *workspace;
+  Text folder; /* Its own, in the workspace. */
+  Outbox *outbox;
+  double own_seconds, child_seconds; /* CPU time that is accounted for. */
+} Task;
+
+/* Charges the CPU time so far to the current activity, and starts another. With a target, the time
+ * of child processes is that target's. */
+void task_turn_to(Task *task, Activity activity, const Target *target);
+/* Always false. */
+bool task_fail(Task *task, const Error *error);
+
+/* Copies text to the outbox, cut at a line break if it is longer than `limit`. */
+const char *task_keep(Task *task, const char *text, size_t limit);
+/* Copies an entry to the outbox as one case. Its strings may be null. */
+void task_report(Task *task, Entry entry);
+/* Replaces `path` with the temporary folder for the files of the entry of that index. */
+void entry_files(const Task *task, uint32_t index, Text *path);
+
+#endif

@@ -1,0 +1,168 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "fuzz/cli/status.h"
+#include "fuzz/corpus/corpus.h"
+#include "fuzz/report/report.h"
+
+/* docs/testing.md has the measurements behind the first two. */
+enum {
+  DEFAULT_STEPS = 200,
+  DEFAULT_STAGE = 50,
+  DEFAULT_MAX_GROWTH = 5000,
+  DEFAULT_MINIMIZE_SECONDS = 30,
+  SECONDS_BETWEEN_PAGES = 60,
+};
+
+static bool add_target(Plan *plan, const char *text, Error *error) {
+  Target target = {0};
+  const bool added =
+      (target_init(&target, text, error) || FAIL_IN(error, "--target")) &&
+      (plan->targets.count < MAX_TARGETS ||
+       FAIL(error, "there may be at most %d targets", MAX_TARGETS)) &&
+      (!target_named(plan, target.name) ||
+       FAIL(error, "--target: %s is given twice; list its recipes in one, as in spirv-opt:-O,-Os",
+            target.name));
+  if (added) {
+    ARRAY_PUSH(plan->targets, target);
+  } else {
+    target_free(&target);
+  }
+  return added;
+}
+
+static bool choose_targets(const Options *options, Plan *plan, Error *error) {
+  FOR_EACH (const char *const, text, options->targets) {
+    if (!add_target(plan, *text, error)) return false;
+  }
+  if (plan->targets.count) return true;
+  Text missing = {0};
+  add_installed_targets(&plan->targets, &missing);
+  if (!options->quiet || !plan->targets.count) say_lines("not testing ", text_string(&missing));
+  ARRAY_FREE(missing);
+  return plan->targets.count ||
+         FAIL(error, "no built-in target is installed; name one with --target");
+}
+
+static bool choose_seeds(const Options *options, Plan *plan, Error *error) {
+  SeedSet *seeds = &plan->seeds;
+  if (!options->corpora.count) seeds_add(seeds, BUILTIN_PREFIX, NULL, error);
+  FOR_EACH (const char *const, path, options->corpora) {
+    if (!seeds_add(seeds, *path, plan->folder, error)) return FAIL_IN(error, "--corpus");
+  }
+  FOR_EACH (const SkippedFile, file, seeds->skipped) {
+    say("warning: skipping %s%s%s", starts_with(file->reason, file->path) ? "" : file->path,
+        starts_with(file->reason, file->path) ? "" : ": ", file->reason);
+  }
+  return seeds->sequences.count || FAIL(error, "the corpus holds no module that can be used");
+}
+
+static bool make_plan(const Options *options, Plan *plan, Error *error) {
+  *plan = (Plan){
+      .folder = options->inputs[0],
+      .version = SPVMORPH_VERSION,
+      .seeds.environment = options->environment,
+      .limits = target_limits(options),
+      .generation = {options->has_seed ? options->seed : draw_seed(),
+                     options->has_steps ? options->steps : DEFAULT_STEPS,
+                     .max_growth =
+                         options->size_budget ? options->size_budget : DEFAULT_MAX_GROWTH},
+      .prefers_stored_seed = !options->has_seed,
+      .shard = options->shard,
+      .shard_count = MAX(options->shard_count, 1U),
+      .stage = options->stage ? options->stage : DEFAULT_STAGE,
+      .validation = options->validation,
+      .scratch_buffer = options->has_scratch_buffer ? &options->scratch_buffer : NULL,
+      .jobs = job_count(options),
+      .minimize_seconds =
+          options->minimize_seconds > 0 ? options->minimize_seconds : DEFAULT_MINIMIZE_SECONDS,
+      .minimizes = !options->no_minimize,
+      .seconds = options->seconds,
+      .total_seconds = options->total_seconds,
+      .variants = options->variants,
+  };
+  FOR_EACH (const char *const, name, options->capabilities) {
+    ARRAY_PUSH(plan->allowed_capabilities, arena_string(&plan->seeds.arena, *name));
+  }
+  return (plan->generation.steps || FAIL(error, "--steps: a campaign needs at least one")) &&
+         choose_generation(options, &plan->generation, error) &&
+         choose_targets(options, plan, error) && choose_seeds(options, plan, error);
+}
+
+static void free_plan(Plan *plan) {
+  FOR_EACH (Target, target, plan->targets) target_free(target);
+  ARRAY_FREE(plan->targets);
+  ARRAY_FREE(plan->allowed_capabilities);
+  seeds_free(&plan->seeds);
+}
+
+/* The page is only a view of the database, so failing to write it stops nothing. */
+static bool write_page(const Ledger *ledger, const char *page) {
+  Error error;
+  const bool written = write_report_page(ledger, page, &error);
+  if (!written) say("warning: %s", error.message);
+  return written;
+}
+
+static ExitStatus conclude_campaign(const Options *options, const CampaignState *state,
+                                    const Ledger *ledger, const char *page) {
+  const char *folder = options->inputs[0];
+  if (state->failed) {
+    say("error: %s\nWhat was recorded in %s is safe, and the same command resumes.",
+        state->error.message, folder);
+    return EXIT_BAD_INPUT;
+  }
+  print_report(options, ledger, write_page(ledger, page) ? page : NULL);
+  if (state->fruitless) {
+    say("warning: stopped early, since no seed gives a variant that any target can be tested on; "
+        "see the seeds' own failures in the report");
+  }
+  if (state->signal) {
+    say("interrupted; the same command resumes");
+    return (ExitStatus)(EXIT_ON_SIGNAL + state->signal);
+  }
+  return options->fail_on_finding && count_entries(ledger, CATEGORY_FINDING) ? EXIT_NO : EXIT_DONE;
+}
+
+static ExitStatus conduct(const Options *options, const Plan *plan, Campaign *campaign,
+                          const Ledger *ledger) {
+  const CampaignState *state = campaign_state(campaign);
+  Text page = {0};
+  text_format(&page, "%s%s" REPORT_NAME, plan->folder, ends_with(plan->folder, "/") ? "" : "/");
+  Status status = status_start(options, plan, campaign, ledger);
+  for (double next_page = 0; campaign_advance(campaign); status_show(&status)) {
+    if (state->seconds < next_page) continue;
+    next_page = state->seconds + SECONDS_BETWEEN_PAGES;
+    status_clear(&status);
+    write_page(ledger, page.items);
+  }
+  status_end(&status);
+  const ExitStatus exit_status = conclude_campaign(options, state, ledger, page.items);
+  ARRAY_FREE(page);
+  return exit_status;
+}
+
+static ExitStatus run_campaign(const Options *options) {
+  Plan plan;
+  Ledger ledger = {0};
+  Error error;
+  Campaign *campaign =
+      make_plan(options, &plan, &error) ? campaign_open(&plan, &ledger, &error) : NULL;
+  const ExitStatus status =
+      campaign ? conduct(options, &plan, campaign, &ledger) : complain(&error);
+  if (campaign) campaign_close(campaign);
+  ledger_free(&ledger);
+  free_plan(&plan);
+  return status;
+}
+
+const Command campaign_command = {
+    .name = "campaign",
+    .usage = "campaign DIR [--corpus PATH].. [--target TARGET].. [options]",
+    .summary = "Test targets on variants of many seeds, and keep each distinct bug, minimized",
+    .example = "spvmorph campaign out --time 10m --target spirv-opt --target './my-compiler {in}'",
+    .groups =
+        TAKES_CAMPAIGN | TAKES_TARGETS | TAKES_GENERATION | TAKES_VALIDATE | TAKES_ENVIRONMENT,
+    .input_count = 1,
+    .run = run_campaign,
+};

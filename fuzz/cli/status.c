@@ -1,0 +1,142 @@
+#include "fuzz/cli/status.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { JOBS_SHOWN = 8, FIRST_LOG_SECONDS = 10, LONGEST_LOG_SECONDS = 600 };
+
+static const double redraw_seconds = 0.2;
+
+static bool is_live_terminal(void) {
+  const char *terminal = getenv("TERM");
+  return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+Status status_start(const Options *options, const Plan *plan, const Campaign *campaign,
+                    const Ledger *ledger) {
+  const CampaignState *state = campaign_state(campaign);
+  Status status = {plan,
+                   campaign,
+                   ledger,
+                   options->quiet,
+                   !options->quiet && is_live_terminal(),
+                   .told = ledger->entries.count};
+  status.next_seconds = status.is_live ? 0 : FIRST_LOG_SECONDS;
+  if (!options->has_seed) say("using --seed %llu", (unsigned long long)state->random_seed);
+  if (status.quiet) return status;
+  FOR_EACH (const Target, target, plan->targets) {
+    say("testing %s%s%s", target->name, *target->version ? ": " : "", target->version);
+  }
+  say("%s %s with %u seeds and %u jobs%s", state->resumed ? "resuming" : "starting", plan->folder,
+      plan->seeds.sequences.count, plan->jobs,
+      plan->seconds > 0 || plan->total_seconds > 0 || plan->variants ? "" : ", until interrupted");
+  return status;
+}
+
+void status_clear(Status *status) {
+  if (status->panel_size) fprintf(stderr, "\r\033[%uA\033[J", status->panel_size);
+  status->panel_size = 0;
+}
+
+static void tell_news(Status *status) {
+  while (status->told < status->ledger->entries.count) {
+    const Entry *entry = &status->ledger->entries.items[status->told++];
+    const bool is_ours = entry->category == CATEGORY_OUR_FAULT;
+    if (!is_ours && (status->quiet || entry->category != CATEGORY_FINDING)) continue;
+    status_clear(status);
+    say("%s: %s: %s%s%s", is_ours ? "warning: a fault of spvmorph's own" : "new finding",
+        entry->type, entry->signature, *entry->folder ? "\n  in " : "", entry->folder);
+  }
+  const CampaignState *state = campaign_state(status->campaign);
+  if (status->quiet || status->told_of_end || !state->winding_down || !state->minimizing) return;
+  status->told_of_end = true;
+  status_clear(status);
+  say("minimizing the last findings; Ctrl-C leaves that to the next run");
+}
+
+static void add_clock(Text *text, double seconds) {
+  const unsigned long whole = (unsigned long)seconds;
+  text_format(text, "%lu:%02lu:%02lu", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+static void summarize(const Status *status, Text *text) {
+  const CampaignState *state = campaign_state(status->campaign);
+  add_clock(text, state->seconds);
+  if (status->plan->seconds > 0) {
+    text_format(text, " of ");
+    add_clock(text, status->plan->seconds);
+  }
+  text_format(text, ", variants: %llu (%.1f/s), findings: %u",
+              (unsigned long long)status->ledger->variants,
+              (double)state->variants / MAX(state->seconds, 1.0),
+              count_entries(status->ledger, CATEGORY_FINDING));
+  const uint32_t pending = state->minimizing + state->waiting;
+  if (pending) text_format(text, " (%u to minimize)", pending);
+}
+
+/* A line that wrapped would put the count of lines out, so each is cut and kept to ASCII. */
+static void draw_line(Status *status, Text *line, struct winsize screen) {
+  for (uint32_t i = 0; i < line->count; i++) {
+    if (line->items[i] < ' ' || line->items[i] > '~') line->items[i] = '?';
+  }
+  if (!screen.ws_row || status->panel_size + 1 < screen.ws_row) {
+    fprintf(stderr, "%.*s\n", screen.ws_col ? screen.ws_col - 1 : 79, text_string(line));
+    status->panel_size++;
+  }
+  text_truncate(line, 0);
+}
+
+static void draw_target(const Ledger *ledger, const Counter *counter, Text *line) {
+  uint32_t findings = 0;
+  FOR_EACH (const Entry, entry, ledger->entries) {
+    findings += entry->category == CATEGORY_FINDING && strcmp(entry->target, counter->name) == 0;
+  }
+  text_format(line, "  %-28.28s %10llu %9u %9llu", counter->name,
+              (unsigned long long)counter->count, findings, (unsigned long long)counter->failures);
+}
+
+static void draw_panel(Status *status) {
+  struct winsize screen = {0};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &screen);
+  Text line = {0};
+  status_clear(status);
+  summarize(status, &line);
+  draw_line(status, &line, screen);
+  text_format(&line, "  %-28s %10s %9s %9s", "target", "variants", "findings", "cases");
+  draw_line(status, &line, screen);
+  FOR_EACH (const Counter, counter, status->ledger->counters) {
+    if (counter->topic != TOPIC_TARGET || !target_named(status->plan, counter->name)) continue;
+    draw_target(status->ledger, counter, &line);
+    draw_line(status, &line, screen);
+  }
+  for (uint32_t job = 0; job < MIN(status->plan->jobs, (uint32_t)JOBS_SHOWN); job++) {
+    text_format(&line, "  job %u: ", job + 1);
+    describe_job(status->campaign, job, &line);
+    draw_line(status, &line, screen);
+  }
+  ARRAY_FREE(line);
+}
+
+void status_show(Status *status) {
+  const double seconds = campaign_state(status->campaign)->seconds;
+  tell_news(status);
+  if (status->quiet) return;
+  if (status->is_live && (seconds >= status->next_seconds || !status->panel_size)) {
+    status->next_seconds = seconds + redraw_seconds;
+    draw_panel(status);
+  } else if (!status->is_live && seconds >= status->next_seconds) {
+    /* Ever rarer, so that days of running leave a short log. */
+    status->next_seconds = seconds + MIN(MAX(seconds / 4, FIRST_LOG_SECONDS), LONGEST_LOG_SECONDS);
+    Text line = {0};
+    summarize(status, &line);
+    say("%s", line.items);
+    ARRAY_FREE(line);
+  }
+}
+
+void status_end(Status *status) {
+  tell_news(status);
+  status_clear(status);
+}

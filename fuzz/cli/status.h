@@ -1,0 +1,27 @@
+/* Shows a campaign's progress on stderr: a panel that is redrawn on a terminal, else plain lines.
+ */
+#ifndef SPVMORPH_FUZZ_CLI_STATUS_H
+#define SPVMORPH_FUZZ_CLI_STATUS_H
+
+#include "fuzz/campaign/campaign.h"
+#include "fuzz/cli/cli.h"
+
+typedef struct {
+  const Plan *plan;
+  const Campaign *campaign;
+  const Ledger *ledger;
+  bool quiet, is_live, told_of_end;
+  uint32_t told;       /* Entries. */
+  uint32_t panel_size; /* The lines that are on the screen. */
+  double next_seconds;
+} Status;
+
+Status status_start(const Options *options, const Plan *plan, const Campaign *campaign,
+                    const Ledger *ledger);
+/* Says what is new, and the progress if that is due. */
+void status_show(Status *status);
+/* Takes the panel away, so that something else can be printed. */
+void status_clear(Status *status);
+void status_end(Status *status);
+
+#endif
