@@ -30,6 +30,7 @@ TOOLS = ("spirv-reduce", "spirv-val", "spirv-opt", "spirv-cross", "glslangValida
 # The default of 2500 could end spirv-reduce early.
 STEP_LIMIT = 1_000_000
 MINIMUM_CASES = 20
+EXIT_BAD_INPUT = 2
 
 
 class LeftOut(Exception):
@@ -87,25 +88,27 @@ class Cache:
 
 
 class Trial:
-    """A case, with its input made afresh in a folder."""
+    """A case, with its input replayed in a folder."""
 
     def __init__(self, case, options, folder):
         self.case, self.options, self.folder = case, options, folder
         self.input = folder / "input.spv"
-        made = self.fuzz(self.input, case.steps)
-        if made["steps"] != case.steps:
-            raise LeftOut(f"fuzz stopped after {made['steps']} of {case.steps} steps")
+        (folder / "frozen.json").write_bytes(case.sequence())
+        made = self.replay(self.input, case.steps)
         self.test_arguments = (made["targetEnv"], case.tool, case.condition)
         if not self.is_interesting(self.input):
             raise LeftOut(f"no longer reproduces with the installed tools: {case.condition}")
 
-    def fuzz(self, output, steps):
+    def replay(self, output, steps):
         result = subprocess.run(
-            [self.options.program, "fuzz", f"builtin:{self.case.shader}", "-o", output, "--json",
-             "--steps", str(steps), "--seed", str(self.case.seed), "--validate", "final",
-             *self.case.options], capture_output=True, text=True)
+            [self.options.program, "replay", self.folder / "frozen.json", "-o", output, "--json",
+             "--module", f"builtin:{self.case.shader}", "--range", str(steps), "--strict",
+             "--validate", "final"], capture_output=True, text=True)
+        # Another version of glslang compiles the built-in seeds to other modules.
+        if result.returncode == EXIT_BAD_INPUT:
+            raise LeftOut(result.stderr.strip())
         if result.returncode:
-            raise Wrong(f"fuzz failed: {result.stderr.strip()}")
+            raise Wrong(f"replay failed: {result.stderr.strip()}")
         return json.loads(result.stdout)
 
     def is_interesting(self, module):
@@ -195,7 +198,7 @@ def count_independent(steps):
 
 def measure_shrink(trial, _cache):
     seed = trial.folder / "seed.spv"
-    trial.fuzz(seed, 0)
+    trial.replay(seed, 0)
     if trial.is_interesting(seed):
         raise LeftOut("the bare seed is interesting too")
     outcome = trial.spvmorph("shrink", trial.input.with_suffix(".transformations"))

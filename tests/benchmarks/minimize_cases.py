@@ -1,14 +1,18 @@
-"""The cases of minimize.py. Each input is made afresh by `spvmorph fuzz` from a built-in seed.
+"""The cases of minimize.py. Each input is a frozen sequence, replayed on a built-in seed.
 
 A case is never chosen or dropped for its result. A real failure is the first variant that was seen
 with its signature, and a structural case has the lowest --seed whose variant meets its condition.
-When the fuzzer's choices change, give a case that is left out a new --seed by the same rule.
+
+The sequences are frozen because what a --seed gives changes with every new kind. Each is the JSON
+that `spvmorph fuzz` wrote, less its "seedModule", in minimize_sequences/SHADER-SEED-STEPS.json.xz.
 """
 
+import lzma
+from pathlib import Path
 from typing import NamedTuple
 
 SHRINK_STEPS = 500
-SCRATCH = ("--scratch-buffer", "7:0")
+SEQUENCES = Path(__file__).resolve().with_name("minimize_sequences")
 
 
 class Case(NamedTuple):
@@ -18,8 +22,11 @@ class Case(NamedTuple):
     # A predicate of minimize_structures.py, or the signature of the tool's failure.
     condition: str
     tool: str = "structure"
-    options: tuple[str, ...] = ()
     steps: int = SHRINK_STEPS
+
+    def sequence(self) -> bytes:
+        path = SEQUENCES / f"{self.shader}-{self.seed}-{self.steps}.json.xz"
+        return lzma.decompress(path.read_bytes())
 
 
 INVALID = "spirv-val: error: line N: "
@@ -32,10 +39,10 @@ REAL_FAILURES = [
          INVALID + "AtomicExchange: expected Value to be of type Result Type", "opt"),
     Case("opt_store_type", "match_finder", 215,
          INVALID + "OpStore Pointer <id> N type does not match Object <id> N type.",
-         "opt", SCRATCH),
+         "opt"),
     Case("opt_atomic_store_type", "subgroup_summary", 334,
          INVALID + "AtomicStore: expected Value type and the type pointed to by Pointer to be the "
-         "same", "opt", SCRATCH),
+         "same", "opt"),
     Case("opt_umod_operand_type", "subgroup_summary", 634,
          INVALID + "Expected arithmetic operands to be of Result Type: UMod operand index N",
          "opt"),
@@ -48,21 +55,21 @@ REAL_FAILURES = [
     Case("msl_no_backing_variable", "ping_pong_crc", 123,
          THROWN + "No backing variable for atomic operation.", "cross-msl"),
     Case("hlsl_subdivide_scalar", "subgroup_summary", 134,
-         THROWN + "Cannot subdivide a scalar value!", "cross-hlsl", SCRATCH),
+         THROWN + "Cannot subdivide a scalar value!", "cross-hlsl"),
     Case("glsl_no_progress", "shadow_filter", 1029,
          THROWN + "Maximum compilation loops detected and no forward progress was made. Must be a "
-         "SPIRV-Cross bug!", "cross-glsl", SCRATCH),
+         "SPIRV-Cross bug!", "cross-glsl"),
     Case("glsl_expression_type", "meshlet_cull", 1117,
          THROWN + "Cannot resolve expression type.", "cross-glsl"),
     Case("glsl_undeclared", "audio_mix", 100,
-         UNCOMPILABLE + "N : undeclared identifier", "cross-glsl", SCRATCH),
+         UNCOMPILABLE + "N : undeclared identifier", "cross-glsl"),
     Case("glsl_syntax_error", "point_splat", 124,
          UNCOMPILABLE + "'' : syntax error, unexpected IDENTIFIER, expecting LEFT_PAREN",
-         "cross-glsl", SCRATCH),
+         "cross-glsl"),
     Case("glsl_assigns_constant", "tiled_lights", 137,
          UNCOMPILABLE + "'assign' : l-value required (can't modify a const)", "cross-glsl"),
     Case("glsl_redefinition", "particle_update", 821,
-         UNCOMPILABLE + "N : redefinition", "cross-glsl", SCRATCH),
+         UNCOMPILABLE + "N : redefinition", "cross-glsl"),
 ]
 
 SHRINK_CASES = REAL_FAILURES + [
