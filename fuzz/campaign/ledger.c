@@ -31,9 +31,7 @@ static uint64_t hash_with(uint64_t hash, const char *text) {
 static uint64_t entry_key(const Entry *entry) {
   uint64_t hash = hash_with(entry->category, entry->target);
   hash = hash_with(hash_with(hash, entry->type), entry->signature);
-  const bool is_about_seed =
-      entry->category == CATEGORY_SEED_FAILURE || entry->category == CATEGORY_UNREADABLE_SEED;
-  return (is_about_seed ? hash_with(hash, entry->seed) : hash) | 1;
+  return (is_about_seed(entry->category) ? hash_with(hash, entry->seed) : hash) | 1;
 }
 
 static uint64_t counter_key(Topic topic, const char *name) {

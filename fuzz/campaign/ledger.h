@@ -20,6 +20,10 @@ typedef enum {
 /* Stored, and so never changed: "finding", "seed-failure" and so on. */
 const char *category_name(Category category);
 
+static inline bool is_about_seed(Category category) {
+  return category == CATEGORY_SEED_FAILURE || category == CATEGORY_UNREADABLE_SEED;
+}
+
 /* No string is null. Those of an entry in a ledger belong to the ledger. */
 typedef struct {
   /* These four tell entries apart, with `seed` for a seed's failure or an unreadable seed. */

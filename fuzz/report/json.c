@@ -38,17 +38,12 @@ static json_t *entry_json(const Entry *entry) {
   return json;
 }
 
-/* A topic's keys for the members of a yield; null where it has no such member. */
-typedef struct {
-  const char *list, *tries, *count, *failures, *findings, *seconds, *note;
-} TopicKeys;
-
 static void set_member(json_t *object, const char *key, json_t *value) {
   if (key) json_object_set(object, key, value);
   json_decref(value);
 }
 
-static json_t *yield_json(const Yield *yield, const TopicKeys *keys) {
+static json_t *yield_json(const Yield *yield, const Columns *keys) {
   const Counter *counter = yield->counter;
   json_t *json = json_pack("{so}", "name", json_text(counter->name));
   set_member(json, keys->tries, json_count(counter->tries));
@@ -61,12 +56,6 @@ static json_t *yield_json(const Yield *yield, const TopicKeys *keys) {
 }
 
 json_t *report_json(const Ledger *ledger) {
-  static const TopicKeys topics[TOPIC_COUNT] = {
-      [TOPIC_PHASE] = {"phases", .seconds = "seconds"},
-      [TOPIC_KIND] = {"kinds", "attempts", "steps", .findings = "findings"},
-      [TOPIC_SEED] = {"seeds", "sequences", "variants", "cases", "findings", "seconds", "note"},
-      [TOPIC_TARGET] = {"targets", NULL, "variants", "cases", "findings", "seconds", "version"},
-  };
   json_t *report = json_pack("{so so}", "variants", json_count(ledger->variants), "seconds",
                              json_seconds(ledger->seconds));
   for (Category category = 0; category < CATEGORY_COUNT; category++) {
@@ -80,9 +69,9 @@ json_t *report_json(const Ledger *ledger) {
     json_t *list = json_array();
     Yields yields = sorted_yields(ledger, topic);
     FOR_EACH (const Yield, yield, yields) {
-      json_array_append_new(list, yield_json(yield, &topics[topic]));
+      json_array_append_new(list, yield_json(yield, topic_columns(topic)));
     }
-    json_object_set_new(report, topics[topic].list, list);
+    json_object_set_new(report, topic_columns(topic)->list, list);
     ARRAY_FREE(yields);
   }
   return report;

@@ -1,14 +1,63 @@
+#include <libgen.h>
+
 #include "base/file.h"
+#include "fuzz/report/format.h"
 #include "fuzz/report/html.h"
 #include "fuzz/report/report.h"
+#include "fuzz/report/sections.h"
+
+static void append_head(Text *page, uint32_t findings) {
+  html(page,
+       "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+       "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+       "style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'\">\n"
+       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+       "<title>spvmorph: %u finding%s</title>\n",
+       findings, plural(findings));
+  append_style(page);
+  html(page, "</head>\n");
+}
+
+static void append_tile(Text *page, const char *label, Figure figure) {
+  html(page, "<div class=\"card\"><dt>%s</dt><dd>%s</dd></div>\n", label, figure.text);
+}
+
+static void append_overview(Text *page, const Ledger *ledger, uint32_t findings) {
+  uint64_t cases = 0;
+  FOR_EACH (const Entry, entry, ledger->entries) {
+    if (entry->category == CATEGORY_FINDING) cases += entry->count;
+  }
+  html(page, "<dl class=\"tiles\">\n");
+  append_tile(page, "Distinct findings", count_figure(findings));
+  append_tile(page, "Failing cases", count_figure(cases));
+  append_tile(page, "Variants", count_figure(ledger->variants));
+  append_tile(page, "Running time", time_figure(ledger->seconds));
+  append_tile(page, "CPU time", time_figure(processor_seconds(ledger)));
+  html(page, "</dl>\n<div class=\"pair\">\n");
+  append_plot(page, ledger);
+  append_time_spent(page, ledger);
+  html(page, "</div>\n");
+}
 
 bool write_report_page(const Ledger *ledger, const char *path, Error *error) {
+  const uint32_t findings = count_entries(ledger, CATEGORY_FINDING);
+  char *copy = copy_string(path);
+  const char *base = dirname(copy);
   OutputFile file = {path};
-  Text table = {0};
-  report_table(ledger, &table);
-  html(&file.contents, "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<pre>%s</pre>\n", table.items);
+  Text *page = &file.contents;
+  append_head(page, findings);
+  html(page,
+       "<body>\n<header><h1>spvmorph <span>campaign report</span></h1>\n<nav>"
+       "<a href=\"#findings\">Findings</a> <a href=\"#apart\">Listed apart</a> "
+       "<a href=\"#targets\">Targets</a> <a href=\"#kinds\">Kinds</a> <a href=\"#seeds\">Seeds</a>"
+       "</nav></header>\n<main>\n");
+  append_overview(page, ledger, findings);
+  append_findings(page, ledger, base);
+  append_lists_apart(page, ledger, base);
+  append_yields(page, ledger);
+  html(page, "</main>\n</body>\n</html>\n");
   const bool written = files_write(&file, 1, error);
-  ARRAY_FREE(table);
   ARRAY_FREE(file.contents);
+  free(copy);
   return written;
 }

@@ -46,6 +46,16 @@ void append_entry_path(Text *path, const Entry *entry) {
   text_format(path, "%s%s%s", entry->campaign, needs_slash ? "/" : "", entry->folder);
 }
 
+const Columns *topic_columns(Topic topic) {
+  static const Columns columns[TOPIC_COUNT] = {
+      [TOPIC_PHASE] = {"phases", .seconds = "seconds"},
+      [TOPIC_KIND] = {"kinds", "attempts", "steps", .findings = "findings"},
+      [TOPIC_SEED] = {"seeds", "sequences", "variants", "cases", "findings", "seconds", "note"},
+      [TOPIC_TARGET] = {"targets", NULL, "variants", "cases", "findings", "seconds", "version"},
+  };
+  return &columns[topic];
+}
+
 static bool is_listed(const char *list, const char *name) {
   for (; *list; list += strspn(list, ", ")) {
     const size_t length = strcspn(list, ", ");

@@ -26,6 +26,13 @@ typedef struct {
 
 typedef ARRAY(Yield) Yields;
 
+/* What a topic's list and the members of its yields are called; null for those that it lacks. */
+typedef struct {
+  const char *list, *tries, *count, *failures, *findings, *seconds, *note;
+} Columns;
+
+const Columns *topic_columns(Topic topic);
+
 /* The most fruitful first. */
 Yields sorted_yields(const Ledger *ledger, Topic topic);
 

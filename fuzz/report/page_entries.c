@@ -1,0 +1,128 @@
+#include <string.h>
+
+#include "fuzz/report/format.h"
+#include "fuzz/report/html.h"
+#include "fuzz/report/sections.h"
+
+/* These keep the page small enough for a browser. */
+enum { MAX_BLOCK_BYTES = 16384, MAX_LISTED_APART = 200 };
+
+static void append_block(Text *page, const char *title, const char *text, bool is_diff) {
+  if (!*text) return;
+  html(page, "<h4>%s</h4>\n<pre class=\"%s\"><code>", title, is_diff ? "diff" : "output");
+  Text line = {0};
+  size_t room = MAX_BLOCK_BYTES;
+  while (*text && room) {
+    const size_t length = strcspn(text, "\n");
+    line.count = 0;
+    text_append(&line, text, MIN(length, room));
+    text += line.count + (text[line.count] == '\n');
+    room -= MIN(length + 1, room);
+    if (is_diff && *line.items == '+') {
+      html(page, "<ins>%s\n</ins>", line.items);
+    } else if (is_diff && *line.items == '-') {
+      html(page, "<del>%s\n</del>", line.items);
+    } else {
+      html(page, "%s\n", line.items);
+    }
+  }
+  if (*text) html(page, "<i>%s more bytes are left out.</i>", count_figure(strlen(text)).text);
+  html(page, "</code></pre>\n");
+  ARRAY_FREE(line);
+}
+
+static void append_detail(Text *page, const char *label, const char *value) {
+  if (*value) html(page, "<dt>%s</dt><dd><code>%s</code></dd>\n", label, value);
+}
+
+static void append_folder(Text *page, const Entry *entry, const char *base) {
+  Text path = {0};
+  Text url = {0};
+  /* A running campaign, whose page is in its folder, need not say where that is. */
+  if (!*entry->campaign) text_format(&path, "%s/", base);
+  append_entry_path(&path, entry);
+  if (*entry->folder && append_folder_url(&url, base, path.items)) {
+    html(page, "<dt>Folder</dt><dd><a href=\"./%s\"><code>%s</code></a></dd>\n", text_string(&url),
+         entry->folder);
+  } else {
+    append_detail(page, "Folder", entry->folder);
+  }
+  ARRAY_FREE(path);
+  ARRAY_FREE(url);
+}
+
+static void append_details(Text *page, const Entry *entry, const char *base) {
+  html(page, "<dl>\n");
+  append_folder(page, entry, base);
+  append_detail(page, "Seed", entry->seed);
+  append_detail(page, "Recipe", entry->recipe);
+  append_detail(page, "Kinds", entry->kinds);
+  if (entry->steps || entry->instructions) {
+    html(page, "<dt>Size</dt><dd>%u step%s", entry->steps, plural(entry->steps));
+    if (entry->instructions) {
+      html(page, "; %s instructions", count_figure(entry->instructions).text);
+    }
+    html(page, " (%s)</dd>\n", entry->minimized ? "minimized" : "not minimized");
+  }
+  html(page, "<dt>First seen</dt><dd>after %s</dd>\n</dl>\n", time_figure(entry->seconds).text);
+}
+
+static void append_entry(Text *page, const Entry *entry, uint32_t number, const char *base) {
+  const bool is_finding = entry->category == CATEGORY_FINDING;
+  const bool names_seed = is_about_seed(entry->category);
+  html(page, "<details class=\"entry\" id=\"%s-%u\"%s><summary>", category_name(entry->category),
+       number, is_finding && number == 1 ? " open" : "");
+  if (*entry->type) {
+    html(page, "<span class=\"type\" data-type=\"%s\">%s</span> ", entry->type, entry->type);
+  }
+  if (*entry->target) html(page, "<b title=\"%s\">%s</b> ", entry->target, entry->target);
+  html(page, "<code>%s%s%s</code> <small>%s case%s</small></summary>\n<div>",
+       names_seed ? entry->seed : "", names_seed && *entry->signature ? ": " : "", entry->signature,
+       count_figure(entry->count).text, plural(entry->count));
+  append_details(page, entry, base);
+  append_block(page, "What happened", entry->actual, false);
+  append_block(page, "From the seed to the variant", entry->diff, true);
+  html(page, "</div></details>\n");
+}
+
+static void append_list(Text *page, const Ledger *ledger, Category category, const char *base) {
+  Entries entries = sorted_entries(ledger, category);
+  const uint32_t shown =
+      category == CATEGORY_FINDING ? entries.count : MIN(entries.count, (uint32_t)MAX_LISTED_APART);
+  for (uint32_t i = 0; i < shown; i++) append_entry(page, entries.items[i], i + 1, base);
+  if (shown < entries.count) {
+    html(page, "<p class=\"none\"><code>spvmorph report --json</code> lists %s more.</p>\n",
+         count_figure(entries.count - shown).text);
+  }
+  ARRAY_FREE(entries);
+}
+
+void append_findings(Text *page, const Ledger *ledger, const char *base) {
+  const Heading *heading = category_heading(CATEGORY_FINDING);
+  html(page, "<h2 id=\"findings\">%s <small>%s</small></h2>\n<div class=\"card list\">\n",
+       heading->title, heading->meaning);
+  append_list(page, ledger, CATEGORY_FINDING, base);
+  if (!count_entries(ledger, CATEGORY_FINDING)) html(page, "<p class=\"none\">None so far.</p>\n");
+  html(page, "</div>\n");
+}
+
+void append_lists_apart(Text *page, const Ledger *ledger, const char *base) {
+  html(page,
+       "<h2 id=\"apart\">Listed apart <small>These do not count as findings.</small></h2>\n"
+       "<div class=\"card list\">\n");
+  for (Category category = CATEGORY_FINDING + 1; category < CATEGORY_COUNT; category++) {
+    const uint32_t count = count_entries(ledger, category);
+    const Heading *heading = category_heading(category);
+    if (!count) continue;
+    html(
+        page,
+        "<details class=\"group\"><summary><b>%s</b> <span>%s</span> <small>%s</small></summary>\n",
+        heading->title, heading->meaning, count_figure(count).text);
+    append_list(page, ledger, category, base);
+    html(page, "</details>\n");
+  }
+  if (count_entries(ledger, CATEGORY_FINDING) == ledger->entries.count) {
+    html(page, "<p class=\"none\">Nothing so far.</p>\n");
+  }
+  html(page, "</div>\n");
+}

@@ -1,0 +1,78 @@
+#include "fuzz/report/sections.h"
+
+/* Line by line, since C promises only 4,095 characters in a string. */
+static const char *const style[] = {
+    ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--ink:#1b2230;--faint:#5d6778;",
+    "--rule:#e0e4ea;--well:#f6f8fa;--accent:#2f5fd0;--teal:#0d8a80;--red:#c0282d;--amber:#96590a;",
+    "--violet:#7740c4;--green:#17702f;--tint:#8080801c;--added:#e2f7e6;--removed:#fdeaea}",
+    "@media(prefers-color-scheme:dark){:root{--page:#0f1319;--card:#181d26;--ink:#e2e7ef;",
+    "--faint:#97a1b2;--rule:#2a313d;--well:#11151c;--accent:#7ba4ff;--teal:#43c6b8;--red:#ff8a8a;",
+    "--amber:#e8b45a;--violet:#c0a0ff;--green:#7fdc96;--added:#14301d;--removed:#3a1a1d}}",
+    "*{box-sizing:border-box}",
+    "body{max-width:1160px;margin:0 auto;padding:20px 24px 48px;background:var(--page);",
+    "color:var(--ink);font:14px/1.5 system-ui,'Segoe UI',Roboto,'Liberation Sans',sans-serif}",
+    "code{font:12.5px/1.55 ui-monospace,Menlo,Consolas,monospace;overflow-wrap:anywhere}",
+    "a{color:var(--accent);text-decoration:none}a:hover{text-decoration:underline}",
+    "small,dt,h1 span,h4,.none,.zero,.group>summary span{color:var(--faint);font-weight:400}",
+    "small{font-size:13px}dd,dl{margin:0}",
+    "header{display:flex;flex-wrap:wrap;justify-content:space-between;align-items:baseline;",
+    "gap:4px 24px;margin-bottom:16px}nav a+a{margin-left:14px}",
+    "h1{margin:0;font-size:22px}h2{margin:26px 0 10px;font-size:17px}h2 small{margin-left:8px}",
+    "h3{margin:0 0 10px;font-size:14px}h3 small{float:right}h4{margin:12px 0 4px;font-size:14px}",
+    ".card{background:var(--card);border:1px solid var(--rule);border-radius:8px;padding:12px "
+    "16px}",
+    ".list{padding:0;overflow:hidden}.scroll{max-height:560px;overflow:auto}",
+    ".none{margin:0;padding:14px 16px}",
+    ".tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(150px,1fr));gap:12px}",
+    ".tiles dd{font-size:24px;font-weight:600;line-height:1.3}",
+    ".pair{display:grid;grid-template-columns:minmax(0,5fr) "
+    "minmax(0,4fr);gap:12px;margin-top:12px}",
+    "svg{display:block;width:100%}svg text{fill:var(--faint);font-size:12px}",
+    ".rule{stroke:var(--rule)}.area{fill:var(--accent);opacity:.1}",
+    ".line{fill:none;stroke:var(--accent);stroke-width:2}circle{fill:var(--accent)}",
+    "table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}",
+    "th{text-align:left;font-weight:400}td{text-align:right;white-space:nowrap}",
+    ".shares th{max-width:0;width:42%}.shares td{padding:3px 0 3px 10px}",
+    ".shares td:nth-child(2){width:36%}.shares td:last-child{color:var(--faint)}",
+    ".shares th,summary b{overflow:hidden;text-overflow:ellipsis;white-space:nowrap}",
+    ".phase,.target{display:block;height:10px;min-width:2px;border-radius:2px;",
+    "background:var(--accent)}.target{background:var(--teal)}",
+    "h3 i.phase,h3 i.target{display:inline-block;width:10px;margin:0 5px 0 10px}",
+    "details+details,.group>details,.group>p{border-top:1px solid var(--rule)}",
+    "summary{display:flex;align-items:baseline;gap:12px;padding:8px 16px;cursor:pointer}",
+    "summary:hover,details:target>summary{background:var(--tint)}",
+    "summary::-webkit-details-marker{display:none}",
+    "summary::before{content:'';flex:none;border:4px solid transparent;border-right:0;",
+    "border-left:6px solid var(--faint)}[open]>summary::before{transform:rotate(90deg)}",
+    "summary small{margin-left:auto;white-space:nowrap}summary b{flex:none;font-weight:600}",
+    ".entry>summary b{min-width:92px;max-width:200px}.group>.entry{padding-left:18px}",
+    ".type{flex:none;min-width:104px;padding:1px 8px;border-radius:10px;background:var(--tint);",
+    "text-align:center;font-size:12px;font-weight:600;color:var(--faint)}",
+    "[data-type=crash]{color:var(--red)}[data-type=hang]{color:var(--amber)}",
+    "[data-type=rejected]{color:var(--teal)}[data-type=invalid-output]{color:var(--accent)}",
+    "[data-type=wrong-result]{color:var(--violet)}",
+    ".entry>div{padding:4px 16px 16px 34px}",
+    ".entry dl{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:0 20px;",
+    "align-items:baseline}",
+    "pre{margin:0;max-height:420px;overflow:auto;background:var(--well);",
+    "border:1px solid var(--rule);border-radius:6px}pre code{display:block;padding:8px 12px}",
+    ".output{white-space:pre-wrap}.diff code{width:max-content;min-width:100%}",
+    "ins,del{display:block;margin:0 -12px;padding:0 12px;text-decoration:none}",
+    "ins{background:var(--added);color:var(--green)}del{background:var(--removed);color:var(--red)"
+    "}",
+    ".yield th,.yield td{padding:5px 16px}.yield tbody tr{border-top:1px solid var(--rule)}",
+    ".yield thead th{position:sticky;top:0;background:var(--well);color:var(--faint);",
+    "white-space:nowrap}.yield thead th::first-letter{text-transform:uppercase}",
+    ".yield thead th+th{width:112px;text-align:right}",
+    ".yield tbody th{min-width:220px}.yield small{display:block;overflow-wrap:anywhere}",
+    ".some{font-weight:700}",
+    "@media(max-width:760px){body{padding:12px}.pair{grid-template-columns:minmax(0,1fr)}",
+    "summary{flex-wrap:wrap;gap:2px 12px}summary code,.group>summary span{order:1;width:100%}",
+    "h2 small{display:block;margin:0}}",
+};
+
+void append_style(Text *page) {
+  text_format(page, "<style>\n");
+  for (size_t i = 0; i < LENGTH(style); i++) text_format(page, "%s\n", style[i]);
+  text_format(page, "</style>\n");
+}
