@@ -8,7 +8,7 @@
 typedef struct {
   Minimization minimization;
   Words words;
-  Module module;
+  Variant variant; /* With no facts and no steps. */
   Inputs inputs;
   Definedness definedness;
 } Reduction;
@@ -16,20 +16,23 @@ typedef struct {
 static bool load_input(const Options *options, Reduction *reduction, Error *error) {
   Environment environment = options->environment;
   return load_module(options->inputs[0], &environment, &reduction->words, error) &&
-         (module_read(&reduction->module, &reduction->words, environment, error) ||
+         (variant_init(&reduction->variant, &reduction->words, environment, NULL, 0, NULL, error) ||
           FAIL_IN(error, "%s", options->inputs[0]));
 }
 
 static bool load_inputs_file(const Options *options, Reduction *reduction, Error *error) {
   if (!options->inputs_file) return true;
-  if (!options->keep_defined) return FAIL(error, "--inputs needs --keep-defined");
-  const Module *const module = &reduction->module;
+  if (!options->keep_defined && !options->targets.count) {
+    return FAIL(error, "--inputs needs --keep-defined or --target");
+  }
+  const Module *const module = &reduction->variant.module;
   return load_inputs(options->inputs_file, &reduction->inputs, &module, 1, error);
 }
 
 static bool check_defined(const Options *options, Reduction *reduction, Error *error) {
   return !options->keep_defined ||
-         definedness_init(&reduction->definedness, &reduction->module, &reduction->inputs, error) ||
+         definedness_init(&reduction->definedness, &reduction->variant.module, &reduction->inputs,
+                          error) ||
          FAIL_IN(error, "%s: --keep-defined needs an input that is defined on the interpreter",
                  options->inputs[0]);
 }
@@ -51,32 +54,48 @@ static void save_best(Reducer *reducer) {
 
 static void print_result(const Reduction *reduction, const Reducer *reducer) {
   const Options *options = reduction->minimization.options;
-  const uint32_t original = instruction_count(&reduction->module);
+  const uint32_t original = instruction_count(&reduction->variant.module);
   if (options->json) {
     json_t *result = json_object();
     json_object_set_new(result, "output", json_text(options->output));
     json_object_set_new(result, "targetEnv",
-                        json_string(reduction->module.environment.target->name));
+                        json_string(reduction->variant.module.environment.target->name));
     json_object_set_new(result, "instructions", json_integer(reducer->instructions));
     json_object_set_new(result, "originalInstructions", json_integer(original));
     add_test_record(&reduction->minimization, result);
     print_json(result);
   } else if (!options->quiet) {
     printf("%s: %u of %u instructions remain, after %u tests\n", options->output,
-           reducer->instructions, original, tester_record(reducer->tester)->calls);
+           reducer->instructions, original, test_calls(&reduction->minimization));
+    if (options->targets.count) print_failure(&reduction->minimization.failure);
   }
+}
+
+static void reduce_best(Reducer *reducer, Environment environment) {
+  Module module = {0};
+  Error error;
+  if (module_read(&module, &reducer->best, environment, &error)) {
+    reduce(reducer, &module);
+  } else {
+    tester_stop(reducer->tester, &error);
+  }
+  module_free(&module);
 }
 
 static ExitStatus search(const Options *options, Reduction *reduction) {
   Minimization *minimization = &reduction->minimization;
-  if (start_minimization(minimization, options, &reduction->words)) {
+  const Original original = {&reduction->words, &reduction->variant, &reduction->inputs};
+  if (start_minimization(minimization, options, &original)) {
     Reducer reducer = {minimization->tester, options->keep_defined ? &reduction->definedness : NULL,
                        save_best, minimization,
-                       .instructions = instruction_count(&reduction->module)};
+                       .instructions = instruction_count(&reduction->variant.module)};
     ARRAY_COPY(reducer.best, reduction->words);
     save_best(&reducer);
-    warn_if_empty_module_is_interesting(minimization, &reduction->module);
-    reduce(&reducer, &reduction->module);
+    warn_if_empty_module_is_interesting(minimization, &reduction->variant.module);
+    do {
+      reducer.tester = minimization->tester;
+      reduce_best(&reducer, reduction->variant.module.environment);
+    } while (start_another_round(minimization, &reducer.best));
     if (has_result(minimization)) print_result(reduction, &reducer);
     ARRAY_FREE(reducer.best);
   }
@@ -84,7 +103,8 @@ static ExitStatus search(const Options *options, Reduction *reduction) {
 }
 
 static ExitStatus run_reduce(const Options *options) {
-  const char *const inputs[] = {options->inputs[0], options->inputs_file, options->test[0]};
+  const char *const inputs[] = {options->inputs[0], options->inputs_file,
+                                options->test ? options->test[0] : NULL};
   Reduction reduction = {0};
   Error error;
   const bool ready = check_output(options->output, inputs, LENGTH(inputs), &error) &&
@@ -93,17 +113,18 @@ static ExitStatus run_reduce(const Options *options) {
                      check_defined(options, &reduction, &error);
   const ExitStatus status = ready ? search(options, &reduction) : complain(&error);
   inputs_free(&reduction.inputs);
-  module_free(&reduction.module);
+  variant_free(&reduction.variant);
   ARRAY_FREE(reduction.words);
   return status;
 }
 
 const Command reduce_command = {
     .name = "reduce",
-    .usage = "reduce IN -o OUT.spv [options] -- TEST ARGS..",
-    .summary = "Make a module as small as it can be while a test finds it interesting",
+    .usage = "reduce IN -o OUT.spv [options] (--target TARGET | -- TEST ARGS..)",
+    .summary =
+        "Make a module as small as it can be while a target fails or a test finds it interesting",
     .example = "spvmorph reduce crash.spv -o small.spv -- ./still_crashes.sh",
-    .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_TEST | TAKES_REDUCTION,
+    .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_TEST | TAKES_REDUCTION | TAKES_TARGETS,
     .input_count = 1,
     .needs_output = true,
     .run = run_reduce,

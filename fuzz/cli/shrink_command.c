@@ -72,8 +72,8 @@ static void print_result(const Shrinking *shrinking, const Growth *best) {
     print_json(result);
   } else if (!options->quiet) {
     printf("%s: %u of %u steps remain, after %u tests\n%s", options->output, best->steps.count,
-           shrinking->original_steps, tester_record(shrinking->minimization.tester)->calls,
-           text_string(&steps));
+           shrinking->original_steps, test_calls(&shrinking->minimization), text_string(&steps));
+    if (options->targets.count) print_failure(&shrinking->minimization.failure);
     if (diff.count) printf("\nThe variant differs from its seed thus:\n%s", diff.items);
     if (shrinking->has_passing) {
       printf("\n%s is the nearest variant that is not interesting.\n",
@@ -86,23 +86,26 @@ static void print_result(const Shrinking *shrinking, const Growth *best) {
 }
 
 static void search(Shrinking *shrinking, Growth *best) {
-  Tester *tester = shrinking->minimization.tester;
-  Shrinker shrinker = {tester, &shrinking->sequence.arena, save_best, shrinking, best};
+  Minimization *minimization = &shrinking->minimization;
+  Shrinker shrinker = {NULL, &shrinking->sequence.arena, save_best, shrinking, best};
   /* One from an earlier run would not belong with the new result. */
   unlink(shrinking->passing_paths.module);
   unlink(shrinking->passing_paths.binary);
   unlink(shrinking->passing_paths.json);
   save_best(&shrinker);
   warn_if_test_is_too_easy(shrinking, &best->seed->module);
-  shrink(&shrinker);
-  if (best->rejected) return;
+  do {
+    shrinker.tester = minimization->tester;
+    shrink(&shrinker);
+  } while (!best->rejected && start_another_round(minimization, &best->words));
+  if (best->rejected || !has_result(minimization)) return;
   Growth passing;
   growth_init(&passing, best->seed, VALIDATE_NONE);
-  shrinking->has_passing = !tester_has_stopped(tester) &&
+  shrinking->has_passing = !tester_has_stopped(minimization->tester) &&
                            find_nearest_passing(&shrinker, &passing) &&
                            save(shrinking, &shrinking->passing_paths, &passing);
   growth_free(&passing);
-  if (has_result(&shrinking->minimization)) print_result(shrinking, best);
+  if (has_result(minimization)) print_result(shrinking, best);
 }
 
 static ExitStatus shrink_from(const Options *options, Shrinking *shrinking, const Variant *seed) {
@@ -114,7 +117,8 @@ static ExitStatus shrink_from(const Options *options, Shrinking *shrinking, cons
   say_skips(&best, &shrinking->sequence, "warning");
   shrinking->original_steps = steps->count;
   if (growth_finish(&best)) {
-    if (start_minimization(&shrinking->minimization, options, &best.words)) {
+    const Original original = {&best.words, seed, NULL, &best.variant, &shrinking->sequence.seed};
+    if (start_minimization(&shrinking->minimization, options, &original)) {
       search(shrinking, &best);
     }
     status = finish_minimization(&shrinking->minimization);
@@ -140,7 +144,7 @@ static ExitStatus run_shrink(const Options *options) {
   Error error;
   bool ready = load_sequence(sequence, options->inputs[0], options->module, options->facts, &error);
   const char *const inputs[] = {options->inputs[0], options->module, sequence->facts_source,
-                                options->test[0]};
+                                options->test ? options->test[0] : NULL};
   ready = ready && check_variant_paths(&shrinking.paths, inputs, LENGTH(inputs), &error) &&
           check_variant_paths(&shrinking.passing_paths, inputs, LENGTH(inputs), &error) &&
           start_variant(sequence, &seed, &error);
@@ -154,11 +158,11 @@ static ExitStatus run_shrink(const Options *options) {
 
 const Command shrink_command = {
     .name = "shrink",
-    .usage = "shrink SEQUENCE -o OUT.spv [options] -- TEST ARGS..",
-    .summary = "Cut a sequence down to the steps that a test needs to find its variant interesting",
+    .usage = "shrink SEQUENCE -o OUT.spv [options] (--target TARGET | -- TEST ARGS..)",
+    .summary = "Cut a sequence down to the steps that a target's failure or a test needs",
     .example = "spvmorph shrink variant.transformations -o small.spv -- ./still_crashes.sh",
-    .groups =
-        TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_VALIDATE | TAKES_MODULE | TAKES_TEST,
+    .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_VALIDATE | TAKES_MODULE |
+              TAKES_TEST | TAKES_TARGETS,
     .input_count = 1,
     .needs_output = true,
     .run = run_shrink,

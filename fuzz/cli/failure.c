@@ -1,0 +1,146 @@
+#include "fuzz/cli/failure.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+
+/* A campaign leaves the recipe of a finding beside its files, and it may be a random one. */
+static void add_recorded_recipe(Target *target, const char *input, Strings *recipes) {
+  const char *slash = strrchr(input, '/');
+  Text path = {0};
+  text_format(&path, "%.*sfinding.json", slash ? (int)(slash - input + 1) : 0, input);
+  if (file_exists(path.items)) {
+    json_error_t problem;
+    json_t *finding = json_load_file(path.items, 0, &problem);
+    const char *name = json_string_value(json_object_get(finding, "target"));
+    const char *recipe = json_string_value(json_object_get(finding, "recipe"));
+    if (!finding) say("warning: %s is ignored: %s", path.items, problem.text);
+    if (name && recipe && strcmp(name, target->name) == 0) {
+      ARRAY_PUSH(*recipes, arena_string(&target->arena, recipe));
+    }
+    json_decref(finding);
+  }
+  ARRAY_FREE(path);
+}
+
+static void set_recipe(Pursuit *pursuit, const char *recipe) {
+  pursuit->recipe.count = 0;
+  text_format(&pursuit->recipe, "%s", recipe);
+}
+
+/* From the least to the most worth holding on to. */
+typedef enum { NO_FAILURE, SEEDS_FAILURE, OWN_FAILURE } Yield;
+
+/* Takes the recipe's failure if it is worth more than the `best` so far. */
+static bool try_recipe(Failure *failure, const Options *options, const Original *original,
+                       const char *recipe, Yield *best, Error *error) {
+  Pursuit trial = failure->pursuit;
+  Result result = {0};
+  bool done = true;
+  for (uint32_t run = 0; done && !is_failure(result.type) && run < MAX(options->repeats, 1U);
+       run++) {
+    done = examine(&trial.exam, trial.target, recipe, original->module, &result, error);
+  }
+  trial.type = result.type;
+  trial.signature = result.signature;
+  Yield yield = done && is_failure(result.type) ? OWN_FAILURE : NO_FAILURE;
+  if (yield && original->seed_words) {
+    done = examine(&trial.exam, trial.target, recipe, original->seed_words, &result, error);
+    if (is_pursued(&trial, &result)) yield = SEEDS_FAILURE;
+  }
+  if (yield > *best) {
+    *best = yield;
+    failure->pursuit = trial;
+    failure->passing_seed = yield == OWN_FAILURE ? original->seed_words : NULL;
+    set_recipe(&failure->pursuit, recipe);
+  }
+  result_free(&result);
+  return done;
+}
+
+static ExitStatus try_recipes(Failure *failure, const Options *options, const Original *original) {
+  Target *target = &failure->target;
+  Strings recipes = {0};
+  add_recorded_recipe(target, options->inputs[0], &recipes);
+  FOR_EACH (char *, recipe, target->recipes) ARRAY_PUSH(recipes, *recipe);
+  Yield best = NO_FAILURE;
+  Error error;
+  bool done = true;
+  for (uint32_t i = 0; done && best != OWN_FAILURE && i < recipes.count; i++) {
+    done = try_recipe(failure, options, original, recipes.items[i], &best, &error);
+  }
+  ARRAY_FREE(recipes);
+  if (!done) return complain(&error);
+  if (best) return EXIT_DONE;
+  say("error: %s does not fail on %s", target->name, options->inputs[0]);
+  if (failure->expectation.standing != SEED_DEFINED) {
+    say("its results were not compared, since the interpreter says of the %s: %s",
+        original->variant ? "seed" : "module", failure->expectation.reason.message);
+  }
+  return EXIT_NO;
+}
+
+static ExitStatus check_innocence(Failure *failure, const Options *options,
+                                  const Variant *variant) {
+  Text explanation = {0};
+  const Agreement agreement = check_variant(&failure->expectation, variant, &explanation);
+  if (agreement != AGREES) {
+    text_truncate(&explanation, explanation.count - 1);
+    say("error: %s: the interpreter cannot confirm that the variant equals its seed, so a wrong "
+        "result is not held against %s:\n%s",
+        options->inputs[0], failure->target.name, explanation.items);
+  }
+  ARRAY_FREE(explanation);
+  return agreement == AGREES ? EXIT_DONE : agreement == DISAGREES ? EXIT_OUR_FAULT : EXIT_NO;
+}
+
+ExitStatus find_failure(Failure *failure, const Options *options, const Original *original) {
+  Target *target = &failure->target;
+  Expectation *expectation = &failure->expectation;
+  Pursuit *pursuit = &failure->pursuit;
+  Error error;
+  if (!target_init(target, options->targets.items[0], &error) ||
+      !check_output(options->output, (const char *const *)target->command.items,
+                    target->command.count, &error) ||
+      !workspace_open(&failure->workspace, &error)) {
+    return complain(&error);
+  }
+  *pursuit = (Pursuit){{&failure->workspace, target_limits(options), expectation},
+                       target,
+                       .alone = !original->variant};
+  expectation_init_on(expectation, original->seed,
+                      original->inputs ? original->inputs : &(Inputs){0}, DEFAULT_BUDGET);
+  if (pursuit->alone) pass_over_order(expectation);
+  ExitStatus status = try_recipes(failure, options, original);
+  if (status == EXIT_DONE && pursuit->type == RESULT_WRONG_RESULT && original->variant) {
+    status = check_innocence(failure, options, original->variant);
+  }
+  if (status != EXIT_DONE) return status;
+  pursuit->exam.ignores_results = pursuit->type != RESULT_WRONG_RESULT;
+  if (!options->quiet)
+    say("holding on to %s: %s", result_name(pursuit->type), pursuit->signature.text);
+  return EXIT_DONE;
+}
+
+void failure_free(Failure *failure) {
+  ARRAY_FREE(failure->pursuit.recipe);
+  expectation_free(&failure->expectation);
+  if (failure->workspace.folder.count) workspace_close(&failure->workspace);
+  target_free(&failure->target);
+}
+
+void print_failure(const Failure *failure) {
+  const Pursuit *pursuit = &failure->pursuit;
+  printf("target: %s\ntype: %s\nsignature: %s\n", failure->target.name, result_name(pursuit->type),
+         pursuit->signature.text);
+  if (pursuit->recipe.count) printf("recipe: %s\n", pursuit->recipe.items);
+}
+
+void add_failure(const Failure *failure, json_t *result) {
+  const Pursuit *pursuit = &failure->pursuit;
+  json_object_set_new(result, "target", json_text(failure->target.name));
+  json_object_set_new(result, "type", json_string(result_name(pursuit->type)));
+  json_object_set_new(result, "signature", json_text(pursuit->signature.text));
+  json_object_set_new(result, "recipe", json_text(text_string(&pursuit->recipe)));
+}
