@@ -1,7 +1,5 @@
 #include "fuzz/cli/minimize.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "fuzz/minimize/empty_module.h"
 
@@ -32,23 +30,6 @@ bool start_minimization(Minimization *minimization, const Options *options,
   return minimization->input_is_interesting;
 }
 
-bool start_another_round(Minimization *minimization, const Words *best) {
-  Failure *failure = &minimization->failure;
-  Text *recipe = &failure->pursuit.recipe;
-  if (!recipe->count || tester_has_stopped(minimization->tester)) return false;
-  /* Its answers are about the old recipe, and it would hold back a Ctrl-C. */
-  minimization->earlier_calls = test_calls(minimization);
-  tester_free(minimization->tester);
-  char *before = copy_string(recipe->items);
-  Error error;
-  const bool done = shrink_recipe(&failure->pursuit, best, failure->passing_seed, 0, &error);
-  const bool changed = strcmp(before, text_string(recipe)) != 0;
-  free(before);
-  if (!start_tester(minimization)) return false;
-  if (!done) tester_stop(minimization->tester, &error);
-  return done && changed;
-}
-
 bool warn_if_empty_module_is_interesting(Minimization *minimization, const Module *like) {
   Words empty = {0};
   const bool interesting =
@@ -68,21 +49,30 @@ void show_progress(Minimization *minimization, const char *state) {
   const double now = clock_seconds();
   if (minimization->options->quiet || now - minimization->last_shown < 0.5) return;
   minimization->last_shown = now;
-  say("%.0f s, test %u: %s", now - minimization->started, test_calls(minimization), state);
+  say("%.0f s, test %u: %s", now - minimization->started,
+      tester_record(minimization->tester)->calls, state);
 }
 
-bool has_result(const Minimization *minimization) {
-  return minimization->input_is_interesting && minimization->tester &&
-         !tester_record(minimization->tester)->failed;
+static void end_tester(Minimization *minimization) {
+  if (minimization->tester) minimization->record = *tester_record(minimization->tester);
+  tester_free(minimization->tester);
+  minimization->tester = NULL;
 }
 
-uint32_t test_calls(const Minimization *minimization) {
-  return minimization->earlier_calls + tester_record(minimization->tester)->calls;
+bool end_search(Minimization *minimization, const Words *best) {
+  TestRecord *record = &minimization->record;
+  Failure *failure = &minimization->failure;
+  end_tester(minimization);
+  if (minimization->options->targets.count && !record->failed && !record->signal) {
+    record->failed =
+        !shrink_recipe(&failure->pursuit, best, failure->passing_seed, 0, &record->error);
+  }
+  return !record->failed;
 }
 
 void add_test_record(const Minimization *minimization, json_t *result) {
-  const TestRecord *record = tester_record(minimization->tester);
-  json_object_set_new(result, "testCalls", json_integer(test_calls(minimization)));
+  const TestRecord *record = &minimization->record;
+  json_object_set_new(result, "testCalls", json_integer(record->calls));
   json_object_set_new(result, "timeouts", json_integer(record->timeouts));
   json_object_set_new(result, "interrupted", json_boolean(record->signal));
   if (minimization->options->targets.count) add_failure(&minimization->failure, result);
@@ -112,10 +102,10 @@ static ExitStatus explain_end(const Minimization *minimization, const TestRecord
 }
 
 ExitStatus finish_minimization(Minimization *minimization) {
-  Tester *tester = minimization->tester;
-  const ExitStatus status =
-      tester ? explain_end(minimization, tester_record(tester)) : minimization->refusal;
-  tester_free(tester);
+  end_tester(minimization);
+  const ExitStatus status = minimization->refusal
+                                ? minimization->refusal
+                                : explain_end(minimization, &minimization->record);
   failure_free(&minimization->failure);
   return status;
 }

@@ -66,20 +66,9 @@ static void print_result(const Reduction *reduction, const Reducer *reducer) {
     print_json(result);
   } else if (!options->quiet) {
     printf("%s: %u of %u instructions remain, after %u tests\n", options->output,
-           reducer->instructions, original, test_calls(&reduction->minimization));
+           reducer->instructions, original, reduction->minimization.record.calls);
     if (options->targets.count) print_failure(&reduction->minimization.failure);
   }
-}
-
-static void reduce_best(Reducer *reducer, Environment environment) {
-  Module module = {0};
-  Error error;
-  if (module_read(&module, &reducer->best, environment, &error)) {
-    reduce(reducer, &module);
-  } else {
-    tester_stop(reducer->tester, &error);
-  }
-  module_free(&module);
 }
 
 static ExitStatus search(const Options *options, Reduction *reduction) {
@@ -92,11 +81,8 @@ static ExitStatus search(const Options *options, Reduction *reduction) {
     ARRAY_COPY(reducer.best, reduction->words);
     save_best(&reducer);
     warn_if_empty_module_is_interesting(minimization, &reduction->variant.module);
-    do {
-      reducer.tester = minimization->tester;
-      reduce_best(&reducer, reduction->variant.module.environment);
-    } while (start_another_round(minimization, &reducer.best));
-    if (has_result(minimization)) print_result(reduction, &reducer);
+    reduce(&reducer, &reduction->variant.module);
+    if (end_search(minimization, &reducer.best)) print_result(reduction, &reducer);
     ARRAY_FREE(reducer.best);
   }
   return finish_minimization(minimization);

@@ -72,7 +72,7 @@ static void print_result(const Shrinking *shrinking, const Growth *best) {
     print_json(result);
   } else if (!options->quiet) {
     printf("%s: %u of %u steps remain, after %u tests\n%s", options->output, best->steps.count,
-           shrinking->original_steps, test_calls(&shrinking->minimization), text_string(&steps));
+           shrinking->original_steps, shrinking->minimization.record.calls, text_string(&steps));
     if (options->targets.count) print_failure(&shrinking->minimization.failure);
     if (diff.count) printf("\nThe variant differs from its seed thus:\n%s", diff.items);
     if (shrinking->has_passing) {
@@ -86,26 +86,23 @@ static void print_result(const Shrinking *shrinking, const Growth *best) {
 }
 
 static void search(Shrinking *shrinking, Growth *best) {
-  Minimization *minimization = &shrinking->minimization;
-  Shrinker shrinker = {NULL, &shrinking->sequence.arena, save_best, shrinking, best};
+  Tester *tester = shrinking->minimization.tester;
+  Shrinker shrinker = {tester, &shrinking->sequence.arena, save_best, shrinking, best};
   /* One from an earlier run would not belong with the new result. */
   unlink(shrinking->passing_paths.module);
   unlink(shrinking->passing_paths.binary);
   unlink(shrinking->passing_paths.json);
   save_best(&shrinker);
   warn_if_test_is_too_easy(shrinking, &best->seed->module);
-  do {
-    shrinker.tester = minimization->tester;
-    shrink(&shrinker);
-  } while (!best->rejected && start_another_round(minimization, &best->words));
-  if (best->rejected || !has_result(minimization)) return;
+  shrink(&shrinker);
+  if (best->rejected) return;
   Growth passing;
   growth_init(&passing, best->seed, VALIDATE_NONE);
-  shrinking->has_passing = !tester_has_stopped(minimization->tester) &&
+  shrinking->has_passing = !tester_has_stopped(tester) &&
                            find_nearest_passing(&shrinker, &passing) &&
                            save(shrinking, &shrinking->passing_paths, &passing);
   growth_free(&passing);
-  if (has_result(minimization)) print_result(shrinking, best);
+  if (end_search(&shrinking->minimization, &best->words)) print_result(shrinking, best);
 }
 
 static ExitStatus shrink_from(const Options *options, Shrinking *shrinking, const Variant *seed) {

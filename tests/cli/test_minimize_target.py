@@ -8,9 +8,9 @@ import signal
 import subprocess
 import time
 import unittest
-from pathlib import Path
 
 from harness import BUILD, PROGRAM, ProgramTest
+from test_shrink import is_running
 
 PLANTED = shlex.quote(str(BUILD / "tests" / "planted_target"))
 SOURCES = {"shrink": "v.transformations", "reduce": "v.spv"}
@@ -91,7 +91,7 @@ class Failures(TargetTest):
     def test_invalid_output_is_reported_as_text(self):
         result = self.minimize("shrink", planted("invalid"))
         self.assertIn("holding on to invalid-output: ", result.stderr)
-        self.assertRegex(result.stdout, "target: .*planted_target.*\ntype: invalid-output\nsignature")
+        self.assertRegex(result.stdout, "target: .*planted.*\ntype: invalid-output\nsignature")
         self.assertEqual(self.assembly().count("OpAtomicAnd"), 1)
 
     def test_a_hang_is_held_under_the_timeout(self):
@@ -137,13 +137,6 @@ class Refusals(TargetTest):
                             "echo $$ >> pids\nexec sleep 100\n")
         (self.folder / "stall").chmod(0o755)
         pids = self.folder / "pids"
-
-        def is_running(pid):
-            try:
-                return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1][0] != "Z"
-            except OSError:
-                return False
-
         for stop, status in ((signal.SIGINT, 130), (signal.SIGKILL, -9)):
             pids.write_text("")
             with subprocess.Popen(self.command("reduce", "./stall {in}", "--quiet", "--timeout=90"),
