@@ -6,12 +6,12 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/child.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
@@ -22,7 +22,7 @@ extern char **environ;
 
 enum { SLOWDOWN_ALLOWED = 10, SECONDS_ALLOWED = 5, OUTPUT_SHOWN = 800 };
 /* Not 1, with which a sanitizer ends a process. */
-enum { JUDGE_SAID_NO = 2 };
+enum { JUDGE_SAID_NO = 2, JUDGE_FAILED = 3 };
 
 typedef enum { UNTESTED, TESTING, INTERESTING, BORING } Knowledge;
 
@@ -30,7 +30,7 @@ typedef enum { UNTESTED, TESTING, INTERESTING, BORING } Knowledge;
  */
 typedef struct {
   pid_t process; /* 0 if the job is free. */
-  int channel;   /* For the error of a judge that fails. */
+  Error *error;  /* Shared with the child that calls a judge. */
   uint64_t key;
   Words candidate;
   Text folder;
@@ -79,7 +79,6 @@ static int end_process(Tester *tester, TestJob *job) {
   int status = 0;
   workspace_end_group(&tester->workspace, job->process);
   waitpid(job->process, &status, 0);
-  if (tester->options.judge) close(job->channel);
   job->process = 0;
   return status;
 }
@@ -87,6 +86,7 @@ static int end_process(Tester *tester, TestJob *job) {
 static void end_jobs(Tester *tester) {
   for (TestJob *job = tester->jobs; job < tester->jobs + tester->options.jobs; job++) {
     if (job->process) end_process(tester, job);
+    if (job->error) unmap_shared(job->error, sizeof *job->error);
     ARRAY_FREE(job->candidate);
     ARRAY_FREE(job->folder);
   }
@@ -192,38 +192,19 @@ static bool start_command(Tester *tester, TestJob *job, Error *error) {
   return started;
 }
 
-/* The child's side. Returns its exit status. */
-static int judge_in_child(Tester *tester, const TestJob *job, int channel) {
-  setpgid(0, 0);
-  workspace_add_group(&tester->workspace, getpid());
-  /* While this is open, the workspace would not notice that the parent was killed. */
-  close(tester->workspace.channel);
-  sigprocmask(SIG_SETMASK, &tester->old_mask, NULL);
-  setenv("TMPDIR", job->folder.items, 1);
-  Error error = {0};
-  const Answer answer = tester->options.judge(tester->options.context, &job->candidate, &error);
-  if (answer != ANSWER_FAILED) return answer == ANSWER_YES ? 0 : JUDGE_SAID_NO;
-  send(channel, &error, sizeof error, MSG_NOSIGNAL);
-  return EXIT_FAILURE;
-}
-
 static bool start_judge(Tester *tester, TestJob *job, Error *error) {
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0) {
-    return FAIL(error, "cannot start a test: %s", strerror(errno));
+  if (!job->error) job->error = map_shared(sizeof *job->error);
+  job->process = job->error ? fork_child() : -1;
+  if (job->process < 0) return FAIL(error, "cannot start a test: %s", strerror(errno));
+  if (job->process == 0) {
+    setenv("TMPDIR", job->folder.items, 1);
+    const Answer answer =
+        tester->options.judge(tester->options.context, &job->candidate, job->error);
+    _exit(answer == ANSWER_YES ? 0 : answer == ANSWER_NO ? JUDGE_SAID_NO : JUDGE_FAILED);
   }
-  job->process = fork();
-  if (job->process == 0) _exit(judge_in_child(tester, job, ends[1]));
-  if (job->process < 0) {
-    error_set(error, "cannot start a test: %s", strerror(errno));
-    close(ends[0]);
-  } else {
-    /* Here too, so that the group can be killed before the child has run. */
-    setpgid(job->process, job->process);
-    job->channel = ends[0];
-  }
-  close(ends[1]);
-  return job->process > 0;
+  /* Here too, so that the group can be killed before the child has run. */
+  setpgid(job->process, job->process);
+  return true;
 }
 
 static void start_run(Tester *tester, TestJob *job) {
@@ -266,15 +247,12 @@ static void explain_end(const Tester *tester, const TestJob *job, int status, Er
 }
 
 static void finish_run(Tester *tester, TestJob *job) {
-  Error error;
-  const bool has_error =
-      tester->options.judge && recv(job->channel, &error, sizeof error, 0) == sizeof error;
   const int status = end_process(tester, job);
   const bool interesting = status == 0 && !job->timed_out;
   tester->record.timeouts += job->timed_out;
   if (tester->options.judge && status && WEXITSTATUS(status) != JUDGE_SAID_NO) {
-    if (!has_error) explain_end(tester, job, status, &error);
-    tester_stop(tester, &error);
+    if (WEXITSTATUS(status) != JUDGE_FAILED) explain_end(tester, job, status, job->error);
+    tester_stop(tester, job->error);
     job->runs_left = 0;
   } else if (!interesting && !job->runs_left && !tester->record.first_refusal.message[0]) {
     explain_end(tester, job, status, &tester->record.first_refusal);
