@@ -43,7 +43,7 @@ static void detach(pid_t parent) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(EXIT_FAILURE);
   /* Linux takes 1 to mean no core at all, whereas 0 still pipes one to a program. */
-  if (setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1}) != 0) prctl(PR_SET_DUMPABLE, 0);
+  setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1});
   /* A sanitizer's or a test framework's handlers would hide the signal. */
   for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
   sigset_t none;
@@ -106,6 +106,8 @@ bool start_function(Child *child, void (*work)(void *context), void *context, Er
   child->id = fork();
   if (child->id == 0) {
     isolate(parent, output);
+    /* The limit on cores cannot be raised from 0. */
+    prctl(PR_SET_DUMPABLE, 0);
     /* A library that calls exit must not run the parent's handlers. */
     atexit(skip_exit_handlers);
     work(context);

@@ -21,3 +21,6 @@ unset(CMAKE_REQUIRED_LINK_OPTIONS)
 if(SPVMORPH_HAS_ASAN)
   add_faulty_tool(planted_target_asan planted.c -fsanitize=address -g)
 endif()
+
+add_dependencies(process_test unruly_tool)
+target_compile_definitions(process_test PRIVATE UNRULY_TOOL="$<TARGET_FILE:unruly_tool>")

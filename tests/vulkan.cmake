@@ -18,3 +18,5 @@ file(GENERATE OUTPUT ${vulkan_folder}/faulty_layer.json
      INPUT ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/faulty_layer.json)
 add_dependencies(vulkan_test faulty_layer)
 target_compile_definitions(vulkan_test PRIVATE VULKAN_FOLDER="${vulkan_folder}")
+add_dependencies(postmortem_test faulty_layer)
+target_compile_definitions(postmortem_test PRIVATE VULKAN_FOLDER="${vulkan_folder}")

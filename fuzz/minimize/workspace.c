@@ -107,8 +107,9 @@ void workspace_close(Workspace *workspace) {
 }
 
 static void notify(const Workspace *workspace, Notice notice) {
-  while (send(workspace->channel, &notice, sizeof notice, MSG_NOSIGNAL) < 0 && errno == EINTR)
+  while (send(workspace->channel, &notice, sizeof notice, MSG_NOSIGNAL) < 0 && errno == EINTR) {
     continue;
+  }
 }
 
 void workspace_add_group(const Workspace *workspace, pid_t group) {

@@ -116,8 +116,12 @@ static size_t generalize_token(const char *rest, Text *text) {
     add_placeholder(patterns[i].placeholder, text);
     return length;
   }
-  const bool is_quoted_sign = *rest == '\'' && !is_word_character(*last) && strchr(rest + 1, '\'');
-  const size_t length = is_quoted_sign ? 2 + strcspn(rest + 1, "'") : MAX(word_length(rest), 1U);
+  size_t length = MAX(word_length(rest), 1U);
+  if (starts_with(rest, "VUID-")) length = strcspn(rest, "] ");
+  /* A quotation that stays is taken whole, or its end would pass for the start of another. */
+  if (*rest == '\'' && !is_word_character(*last) && strchr(rest + 1, '\'')) {
+    length = 2 + strcspn(rest + 1, "'");
+  }
   text_append(text, rest, length);
   return length;
 }
@@ -125,7 +129,7 @@ static size_t generalize_token(const char *rest, Text *text) {
 /* In "ERROR: FILE:LINE: 'TOKEN' : REASON DETAILS", the token and the details name variables,
  * operators and types. Returns the reason, or null for another tool's line. */
 static const char *cut_glslang_reason(char *line) {
-  static const char *const details[] = {" from '", ": no operation", " \"", " (", " '"};
+  static const char *const details[] = {" from '", ": no operation", " no operation", " \"", " ("};
   char *reason = starts_with(line, "ERROR: ") ? strstr(line, "' : ") : NULL;
   if (!reason) return NULL;
   reason += strlen("' : ");

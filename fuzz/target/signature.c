@@ -70,8 +70,9 @@ static bool describe_fatal_error(const char *output, Text *text) {
   generalize_line(message, text);
   /* The operands of a node that cannot be selected follow. */
   const char *operands = strstr(text->items, " = ");
-  if (operands)
+  if (operands) {
     text_truncate(text, (size_t)(operands - text->items + 3 + span(operands + 3, " <")));
+  }
   return true;
 }
 

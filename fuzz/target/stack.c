@@ -1,11 +1,9 @@
 #include "fuzz/target/stack.h"
 
 #include <elfutils/libdwfl.h>
-#include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/ptrace.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -70,9 +68,36 @@ static void unwind(pid_t thread, Frames *frames) {
   dwfl_end(session);
 }
 
-static bool was_raised(pid_t thread) {
+/* After a call through a wild pointer there is no code to unwind from, so the call is undone
+ * meanwhile. False if that is not what happened. */
+static bool unwind_wild_call(pid_t thread, void *fault, Frames *frames) {
+#ifdef __x86_64__
+  struct user_regs_struct actual;
+  if (ptrace(PTRACE_GETREGS, thread, NULL, &actual) != 0 || actual.rip != (uintptr_t)fault) {
+    return false;
+  }
+  struct user_regs_struct caller = actual;
+  caller.rip = (uint64_t)ptrace(PTRACE_PEEKDATA, thread, actual.rsp, NULL) - 1;
+  caller.rsp += sizeof caller.rip;
+  ptrace(PTRACE_SETREGS, thread, NULL, &caller);
+  unwind(thread, frames);
+  ptrace(PTRACE_SETREGS, thread, NULL, &actual);
+  return true;
+#else
+  (void)thread, (void)fault, (void)frames;
+  return false;
+#endif
+}
+
+static void record_signal(pid_t thread, bool is_its_second, Frames *frames) {
   siginfo_t information;
-  return ptrace(PTRACE_GETSIGINFO, thread, NULL, &information) == 0 && information.si_code <= 0;
+  if (ptrace(PTRACE_GETSIGINFO, thread, NULL, &information) != 0) return;
+  const bool was_raised = information.si_code <= 0;
+  /* A program's own crash handler ends by raising a signal, far from the fault. */
+  if (was_raised && is_its_second) return;
+  if (information.si_signo != SIGSEGV || !unwind_wild_call(thread, information.si_addr, frames)) {
+    unwind(thread, frames);
+  }
 }
 
 static void follow(Trace *trace) {
@@ -84,9 +109,8 @@ static void follow(Trace *trace) {
     const bool is_event = status >> 16 != 0;
     /* Each new thread and process starts with a SIGSTOP. */
     const long signal = is_event || WSTOPSIG(status) == SIGSTOP ? 0 : WSTOPSIG(status);
-    /* A program's own crash handler ends by raising a signal, far from the fault. */
-    if (is_crash_signal((int)signal) && !(thread == unwound && was_raised(thread))) {
-      unwind(thread, &trace->frames);
+    if (is_crash_signal((int)signal)) {
+      record_signal(thread, thread == unwound, &trace->frames);
       unwound = thread;
     }
     ptrace(PTRACE_CONT, thread, NULL, signal);

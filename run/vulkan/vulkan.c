@@ -111,8 +111,9 @@ static bool run_launch(Launch *launch, VulkanOptions options, Outcome *outcome, 
   Child child;
   const bool started = start_function(&child, run_errand, &errand, error);
   Ending ending = started ? finish_child(&child, limits) : (Ending){0};
-  while (ends_with(tail_of(&ending.output, 1), "\n"))
+  while (ends_with(tail_of(&ending.output, 1), "\n")) {
     text_truncate(&ending.output, ending.output.count - 1);
+  }
   const bool ran =
       started && (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
   if (ran && report->finished) conclude_finished(launch, errand.shared, outcome);

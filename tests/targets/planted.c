@@ -79,7 +79,8 @@ static void drop_memory_model(Module *module, uint32_t id) {
   }
 }
 
-/* Buffers are never stored to, and outputs get zero, since they must not stay undefined. */
+/* Only atomics still reach buffers and images. Outputs get zero, as they must not stay undefined.
+ */
 static void lose_stores(Module *module, uint32_t id) {
   (void)id;
   struct {
@@ -88,7 +89,8 @@ static void lose_stores(Module *module, uint32_t id) {
   } *pointers = calloc(module->words[BOUND_WORD], sizeof *pointers);
   assert(pointers);
   FOR_EACH_INSTRUCTION(at, module) {
-    while (opcode_of(at) == SpvOpStore && pointers[at[1]].is_buffer) {
+    while (opcode_of(at) == SpvOpImageWrite ||
+           (opcode_of(at) == SpvOpStore && pointers[at[1]].is_buffer)) {
       move_rest(module, at, at + length_of(at));
     }
     const SpvOp opcode = opcode_of(at);

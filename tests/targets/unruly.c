@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ptrace.h>
 #include <time.h>
 
 #define APART __attribute__((noinline))
@@ -20,6 +21,13 @@ static void eat(long megabytes) {
   nanosleep(&(struct timespec){.tv_sec = 100}, NULL);
 }
 /* NOLINTEND(clang-analyzer-core.NullDereference, clang-analyzer-unix.Malloc) */
+
+static APART void call_nothing(long site) {
+  void (*volatile nothing)(long site) = NULL;
+  if (site == 1) nothing(site); /* NOLINT(clang-analyzer-core.CallAndMessage): the fault. */
+  puts("one more try");
+  if (site == 2) nothing(0); /* NOLINT(clang-analyzer-core.CallAndMessage): the fault. */
+}
 
 static APART void give_up(long site) {
   if (site == 1) abort();
@@ -65,13 +73,18 @@ static void work(long milliseconds) {
   while (clock() < milliseconds * (CLOCKS_PER_SEC / 1000)) continue;
 }
 
+static void ask_to_be_traced(long unused) {
+  (void)unused;
+  if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) != 0) exit(EXIT_FAILURE);
+}
+
 int main(int count, char **arguments) {
   static const struct {
     const char *name;
     void (*act)(long number);
-  } ways[] = {{"fault", fault},     {"abort", give_up}, {"thread", start_thread},
-              {"recurse", recurse}, {"eat", eat},       {"handler", fault_with_handler},
-              {"work", work}};
+  } ways[] = {{"fault", fault},     {"abort", give_up},     {"thread", start_thread},
+              {"recurse", recurse}, {"eat", eat},           {"handler", fault_with_handler},
+              {"work", work},       {"call", call_nothing}, {"trace", ask_to_be_traced}};
   for (size_t i = 0; count > 1 && i < sizeof ways / sizeof *ways; i++) {
     if (strcmp(arguments[1], ways[i].name) != 0) continue;
     ways[i].act(count > 2 ? strtol(arguments[2], NULL, 10) : 0);
