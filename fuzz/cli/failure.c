@@ -118,8 +118,9 @@ ExitStatus find_failure(Failure *failure, const Options *options, const Original
   }
   if (status != EXIT_DONE) return status;
   pursuit->exam.ignores_results = pursuit->type != RESULT_WRONG_RESULT;
-  if (!options->quiet)
+  if (!options->quiet) {
     say("holding on to %s: %s", result_name(pursuit->type), pursuit->signature.text);
+  }
   return EXIT_DONE;
 }
 

@@ -165,8 +165,9 @@ static Agreement judge_outputs(const Venue *venue, Trial pair[2], Text *explanat
   if (!pair[1].job.claims) excuse_compiler(&differences);
   const Difference *worst = NULL;
   FOR_EACH (const Difference, difference, differences) {
-    if (difference->severity > (worst ? worst->severity : DIFFERENCE_ORDER_ONLY))
+    if (difference->severity > (worst ? worst->severity : DIFFERENCE_ORDER_ONLY)) {
       worst = difference;
+    }
   }
   Agreement agreement = AGREES;
   if (worst) {
