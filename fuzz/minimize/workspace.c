@@ -107,9 +107,8 @@ void workspace_close(Workspace *workspace) {
 }
 
 static void notify(const Workspace *workspace, Notice notice) {
-  while (send(workspace->channel, &notice, sizeof notice, MSG_NOSIGNAL) < 0 && errno == EINTR) {
-    continue;
-  }
+  const int channel = workspace->channel;
+  while (send(channel, &notice, sizeof notice, MSG_NOSIGNAL) < 0 && errno == EINTR) continue;
 }
 
 void workspace_add_group(const Workspace *workspace, pid_t group) {
