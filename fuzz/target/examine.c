@@ -106,8 +106,7 @@ bool admits_a_limit(const char *message) {
   };
   char *lower = copy_string(message);
   for (char *at = lower; *at; at++) *at = (char)tolower((unsigned char)*at);
-  bool found = false;
-  for (size_t i = 0; i < LENGTH(phrases); i++) found = found || strstr(lower, phrases[i]);
+  const bool found = contains_any(lower, phrases, LENGTH(phrases));
   free(lower);
   return found;
 }

@@ -119,7 +119,10 @@ static bool judge_invalid(Sitting *sitting, bool is_binary, const char *message)
                signature_of("the output is newer than spvmorph's validator"), message);
     return true;
   }
-  set_result(sitting, RESULT_INVALID_OUTPUT, message_signature(message), message);
+  /* The lines after the first only quote instructions. */
+  char *rule = arena_string(&sitting->arena, message);
+  rule[strcspn(rule, "\n")] = 0;
+  set_result(sitting, RESULT_INVALID_OUTPUT, message_signature(rule), message);
   return validate_outside(sitting, OUTPUT_NAME, false);
 }
 

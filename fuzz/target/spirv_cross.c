@@ -8,7 +8,7 @@
 static const struct {
   const char *name, *flags;
 } languages[] = {
-    {"glsl", "--vulkan-semantics --version 460"},
+    {"glsl", "--vulkan-semantics --version 460 --no-es"},
     {"hlsl", "--hlsl --shader-model 62 --hlsl-enable-16bit-types"},
     {"msl", "--msl --msl-version 30000"},
 };
@@ -56,6 +56,11 @@ static const char *const refusals[] = {
     "Cannot use",
 };
 
+/* What glslang says of its own limits, of extensions, whose rules differ between its versions, and
+ * of what SPIR-V allows in code that never runs. */
+static const char *const excuses[] = {"too large",        "too long",  "gl_Max",
+                                      "memory exhausted", "extension", "out of range"};
+
 static const char *flags_of(const char *language) {
   for (size_t i = 0; i < LENGTH(languages); i++) {
     if (strcmp(languages[i].name, language) == 0) return languages[i].flags;
@@ -89,14 +94,14 @@ static char *source_path(Sitting *sitting) {
   return path_of(sitting, replace_all("out.*", "*", sitting->recipe, &sitting->arena));
 }
 
-static void excuse_refusal(Sitting *sitting) {
-  Result *result = sitting->result;
-  if (result->type != RESULT_REJECTED) return;
-  for (size_t i = 0; i < LENGTH(refusals); i++) {
-    if (strstr(text_string(&sitting->process.output), refusals[i])) {
-      result->type = RESULT_UNSUPPORTED;
-    }
-  }
+/* Empty if there is none. */
+static const char *read_source(Sitting *sitting) {
+  Text text = {0};
+  Error ignored;
+  const bool read = file_read(source_path(sitting), &text, &ignored);
+  const char *source = arena_string(&sitting->arena, read ? text_string(&text) : "");
+  ARRAY_FREE(text);
+  return source;
 }
 
 /* `entry_point` is 0 where the module has just one. */
@@ -119,7 +124,11 @@ static bool translate(Sitting *sitting, const Module *module, Handle entry_point
   ARRAY_PUSH(words, source_path(sitting));
   const bool ran = run_tool(sitting, &words);
   ARRAY_FREE(words);
-  excuse_refusal(sitting);
+  const char *output = text_string(&sitting->process.output);
+  if (sitting->result->type == RESULT_REJECTED &&
+      contains_any(output, refusals, LENGTH(refusals))) {
+    sitting->result->type = RESULT_UNSUPPORTED;
+  }
   return ran;
 }
 
@@ -130,9 +139,19 @@ static void judge_compilation(Sitting *sitting) {
     set_result(sitting, RESULT_UNSUPPORTED, signature_of("glslang itself fails"), output);
     return;
   }
-  const Signature message = message_signature(first);
-  set_result(sitting, admits_a_limit(message.text) ? RESULT_UNSUPPORTED : RESULT_INVALID_OUTPUT,
-             signature_of("glslang: %s", message.text), output);
+  char *line = arena_string(&sitting->arena, first);
+  line[strcspn(line, "\n")] = 0;
+  const bool is_excused = admits_a_limit(line) || contains_any(line, excuses, LENGTH(excuses)) ||
+                          strstr(output, "extension not supported");
+  set_result(sitting, is_excused ? RESULT_UNSUPPORTED : RESULT_INVALID_OUTPUT,
+             signature_of("glslang: %s", message_signature(line).text), output);
+}
+
+/* For a workgroup size that can be specialized it writes the id alone, and leaves the value to the
+ * application. */
+static bool has_lost_workgroup_size(const char *glsl) {
+  return strstr(glsl, "local_size_x_id") || strstr(glsl, "local_size_y_id") ||
+         strstr(glsl, "local_size_z_id");
 }
 
 static void judge_round_trip(Sitting *sitting) {
@@ -181,8 +200,15 @@ static bool examine_entry_point(Sitting *sitting, const Module *module, Handle e
       !sitting->target->companion || sitting->environment.target->client != CLIENT_VULKAN) {
     return true;
   }
+  const char *glsl = read_source(sitting);
+  const char *gap = strstr(glsl, "// unimplemented");
+  if (gap) {
+    set_result(sitting, RESULT_UNSUPPORTED, signature_of("an unimplemented instruction"), gap);
+    return true;
+  }
   if (!compile_back(sitting, stage)) return false;
-  if (!sitting->result->type && is_alone) judge_round_trip(sitting);
+  if (!sitting->result->type && is_alone && !has_lost_workgroup_size(glsl))
+    judge_round_trip(sitting);
   return true;
 }
 

@@ -137,10 +137,10 @@ static void build_command(Sitting *sitting, const char *recipe, Strings *words) 
 /* A module that it refuses with no passes at all breaks a rule that our validator does not know. */
 static bool excuse_rejection(Sitting *sitting, Strings *words) {
   Result *result = sitting->result;
-  for (size_t i = 0; i < LENGTH(refusals); i++) {
-    if (strstr(text_string(&result->actual), refusals[i])) result->type = RESULT_UNSUPPORTED;
+  if (contains_any(text_string(&result->actual), refusals, LENGTH(refusals))) {
+    result->type = RESULT_UNSUPPORTED;
+    return true;
   }
-  if (result->type == RESULT_UNSUPPORTED) return true;
   build_command(sitting, "", words);
   if (!run_words(sitting, words)) return false;
   if (sitting->process.end == PROCESS_EXITED && sitting->process.status) {

@@ -179,9 +179,10 @@ static bool judge_outputs(Sitting *sitting, Venue *venue, uint32_t index, Trial 
     ARRAY_FREE(details);
     text_truncate(&sitting->result->command, 0);
     show_run(sitting, false);
-    text_format(&sitting->result->command, " > expected.txt && ");
+    text_format(&sitting->result->command, " | sed /order-dependent/d > expected.txt && ");
     show_run(sitting, true);
-    text_format(&sitting->result->command, " | sed /^device:/d | diff expected.txt -");
+    text_format(&sitting->result->command,
+                " | sed '/^device:/d;/order-dependent/d' | diff expected.txt -");
   }
   ARRAY_FREE(differences);
   return judged;

@@ -28,6 +28,13 @@ bool has_word(const Strings *words, const char *word) {
   return false;
 }
 
+bool contains_any(const char *text, const char *const *phrases, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (strstr(text, phrases[i])) return true;
+  }
+  return false;
+}
+
 void split_at(const char *text, const char *separators, Arena *arena, Strings *words) {
   while (*(text += strspn(text, separators))) {
     const size_t length = strcspn(text, separators);

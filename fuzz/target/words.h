@@ -8,6 +8,7 @@ typedef ARRAY(char *) Strings;
 
 void add_word(Strings *words, Arena *arena, const char *format, ...) PRINTF_LIKE(3, 4);
 bool has_word(const Strings *words, const char *word);
+bool contains_any(const char *text, const char *const *phrases, size_t count);
 /* Appends the parts of `text` that lie between any of the separators, and are not empty. */
 void split_at(const char *text, const char *separators, Arena *arena, Strings *words);
 /* Appends words as a shell would, by its quotes and backslashes, but expands nothing. */

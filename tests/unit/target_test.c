@@ -11,20 +11,21 @@
 #include "tests/support/lavapipe.h"
 
 /* Writes a constant to a buffer. */
-#define SHADER(entry_points, body)                                                            \
+#define SHADER(head, body)                                                                    \
   "OpCapability Shader OpMemoryModel Logical GLSL450\n"                                       \
-  "OpEntryPoint GLCompute %main \"main\"\n" entry_points                                      \
-  "OpExecutionMode %main LocalSize 1 1 1\n"                                                   \
+  "OpEntryPoint GLCompute %main \"main\"\n" head                                              \
   "OpDecorate %Block BufferBlock OpMemberDecorate %Block 0 Offset 0\n"                        \
   "OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0\n"                         \
   "%void = OpTypeVoid %function = OpTypeFunction %void %uint = OpTypeInt 32 0\n"              \
   "%Block = OpTypeStruct %uint %to_block = OpTypePointer Uniform %Block\n"                    \
   "%to_uint = OpTypePointer Uniform %uint %buffer = OpVariable %to_block Uniform\n"           \
   "%zero = OpConstant %uint 0 %seven = OpConstant %uint 7007 %nine = OpConstant %uint 9009\n" \
+  "%device = OpConstant %uint 1 %subgroup = OpConstant %uint 3\n"                             \
   "%main = OpFunction %void None %function %entry = OpLabel\n"                                \
   "%slot = OpAccessChain %to_uint %buffer %zero\n" body "\nOpReturn OpFunctionEnd\n"
-#define SEVEN SHADER("", "OpStore %slot %seven")
-#define NINE SHADER("", "OpStore %slot %nine")
+#define ONE_THREAD "OpExecutionMode %main LocalSize 1 1 1\n"
+#define SEVEN SHADER(ONE_THREAD, "OpStore %slot %seven")
+#define NINE SHADER(ONE_THREAD, "OpStore %slot %nine")
 
 typedef struct {
   Workspace workspace;
@@ -167,6 +168,13 @@ static char *imitation(Bench *bench, const char *name, const char *help, const c
   return formatted(bench, "%s@%s", name, make_file(bench, "tool", text));
 }
 
+/* spirv-cross, with a fault that sed plants in its output. */
+static char *editor_of_glsl(Bench *bench, const char *edit) {
+  const char *script =
+      formatted(bench, "spirv-cross \"$@\"; for last; do :; done; sed -i '%s' $last", edit);
+  return imitation(bench, "spirv-cross:glsl", "", script);
+}
+
 static void malformed_targets_are_refused(void **state) {
   assert_malformed(*state, "", "needs {in}");
   assert_malformed(*state, "spirv-opt -O", "needs {in}");
@@ -218,30 +226,35 @@ static void a_written_module_is_validated_and_run(void **state) {
   Bench *bench = *state;
   assert_result(bench, "cp {in} {out}", RESULT_PASSED, "");
   assert_result(bench, "true {in} {out}", RESULT_INVALID_OUTPUT, "no output");
-  assert_result(bench, writer_of(bench, SHADER("", "OpStore %slot %slot")), RESULT_INVALID_OUTPUT,
-                "OpStore");
+  assert_result(bench, writer_of(bench, SHADER(ONE_THREAD, "OpStore %slot %slot")),
+                RESULT_INVALID_OUTPUT, "type does not match");
   assert_has(bench->result.command.items, "out.spv && spirv-val --target-env vulkan1.0 out.spv");
   assert_result(bench, writer_of(bench, NINE), RESULT_WRONG_RESULT, "wrong result");
   assert_has(bench->result.actual.items, "7007 expected, 9009 found");
   assert_has(bench->result.command.items, " && spvmorph compare bug.spv out.spv");
-  use_seed(bench, SHADER("", "%unknown = OpUndef %uint OpStore %slot %unknown"));
+  use_seed(bench, SHADER(ONE_THREAD, "%unknown = OpUndef %uint OpStore %slot %unknown"));
   assert_result(bench, writer_of(bench, NINE), RESULT_PASSED, "");
 }
 
 static void known_uniforms_go_into_the_command(void **state) {
   Bench *bench = *state;
   use_seed_at(bench, "builtin:particle_update");
-  assert_result(bench, writer_of(bench, NINE), RESULT_WRONG_RESULT, "");
+  const char *idle =
+      "OpCapability Shader OpMemoryModel Logical GLSL450\n"
+      "OpEntryPoint GLCompute %main \"main\" OpExecutionMode %main LocalSize 1 1 1\n"
+      "%void = OpTypeVoid %function = OpTypeFunction %void\n"
+      "%main = OpFunction %void None %function %entry = OpLabel OpReturn OpFunctionEnd\n";
+  assert_result(bench, writer_of(bench, idle), RESULT_WRONG_RESULT, "");
   assert_has(bench->result.command.items, "\"offset\":4,\"u8\":[2,0,0,0]");
   assert_has(bench->result.command.items, "--inputs inputs.json");
 }
 
 static void a_newer_validator_has_the_last_word(void **state) {
   Bench *bench = *state;
-  const char *script = formatted(bench, "#!/bin/sh\ncp %s $2\n",
-                                 make_file(bench, "answer", SHADER("", "OpStore %slot %slot")));
+  /* An OpNop after the last function. */
+  const char *script = "#!/bin/sh\n(cat $1; printf '\\0\\0\\1\\0') > $2\n";
   const char *target = formatted(bench, "%s {in} {out}", make_file(bench, "tool", script));
-  assert_result(bench, target, RESULT_INVALID_OUTPUT, "OpStore");
+  assert_result(bench, target, RESULT_INVALID_OUTPUT, "Nop");
   make_file(bench, "spirv-val", "#!/bin/sh\n");
   assert_result(bench, target, RESULT_PASSED, "");
 }
@@ -295,7 +308,7 @@ static void the_installed_optimizer_works(void **state) {
   split_recipe(&bench->target, "-O", &bench->arena, &words);
   assert_true(has_word(&words, "--ccp"));
   ARRAY_FREE(words);
-  use_seed(bench, SHADER("", "OpStore %slot %seven OpReturn %lost = OpLabel"));
+  use_seed(bench, SHADER(ONE_THREAD, "OpStore %slot %seven OpReturn %lost = OpLabel"));
   assert_result(bench, "spirv-opt:--merge-return", RESULT_UNSUPPORTED, "unreachable");
 }
 
@@ -303,18 +316,35 @@ static void glsl_is_compiled_back_and_run(void **state) {
   Bench *bench = *state;
   need_program(bench, "spirv-cross");
   need_program(bench, "glslangValidator");
+  /* Left to itself, spirv-cross would take the profile from this. */
+  use_seed(bench, SHADER(ONE_THREAD "OpSource ESSL 310\n", "OpStore %slot %seven"));
   assert_result(bench, "spirv-cross:glsl", RESULT_PASSED, "");
-  const char *script = "spirv-cross \"$@\"; for last; do :; done; sed -i s/7007u/%s/ $last";
-  const char *wrong = replace_all(script, "%s", "9009u", &bench->arena);
-  assert_result(bench, imitation(bench, "spirv-cross:glsl", "", wrong), RESULT_WRONG_RESULT, "");
-  const char *broken = replace_all(script, "%s", "_12", &bench->arena);
-  assert_result(bench, imitation(bench, "spirv-cross:glsl", "", broken), RESULT_INVALID_OUTPUT,
+  assert_result(bench, editor_of_glsl(bench, "s/7007u/9009u/"), RESULT_WRONG_RESULT, "");
+  assert_result(bench, editor_of_glsl(bench, "s/7007u/_12/"), RESULT_INVALID_OUTPUT,
                 "undeclared identifier");
+}
+
+static void the_round_trip_has_limits_of_its_own(void **state) {
+  Bench *bench = *state;
+  need_program(bench, "spirv-cross");
+  need_program(bench, "glslangValidator");
+  assert_result(bench, editor_of_glsl(bench, "s/set = 0/set = 66/"), RESULT_UNSUPPORTED,
+                "too large");
+  assert_result(bench, editor_of_glsl(bench, "s/7007u/uvec2(7007u)[2]/"), RESULT_UNSUPPORTED,
+                "out of range");
+  assert_result(bench, editor_of_glsl(bench, "s/7007u/subgroupMax(7007u)/"), RESULT_UNSUPPORTED,
+                "extension");
+  assert_result(bench, editor_of_glsl(bench, "s|7007u|// unimplemented op 9|"), RESULT_UNSUPPORTED,
+                "unimplemented");
+  /* Its workgroup size is a specialization constant. */
+  use_seed_at(bench, "builtin:game_of_life");
+  assert_result(bench, "spirv-cross:glsl", RESULT_PASSED, "");
 }
 
 static void each_entry_point_is_translated(void **state) {
   Bench *bench = *state;
-  use_seed(bench, SHADER("OpEntryPoint GLCompute %main \"a b\"\n", "OpStore %slot %seven"));
+  use_seed(bench,
+           SHADER("OpEntryPoint GLCompute %main \"a b\"\n" ONE_THREAD, "OpStore %slot %seven"));
   const char *script = "case $* in *'--entry a b'*) echo Bad cast; exit 1; esac";
   assert_result(bench, imitation(bench, "spirv-cross:msl", "", script), RESULT_REJECTED,
                 "Bad cast");
@@ -331,6 +361,15 @@ static void a_driver_is_compared_with_the_interpreter(void **state) {
   if (!use_current_lavapipe() && !use_system_lavapipe()) skip();
   assert_result(bench, "vulkan", RESULT_PASSED, "");
   assert_has(bench->target.version, "llvmpipe");
+  /* This gives the device smaller subgroups than the interpreter's. */
+  use_seed(bench, "OpCapability GroupNonUniformArithmetic\n" SHADER(
+                      "OpExecutionMode %main LocalSize 8 1 1\n",
+                      "%sum = OpGroupNonUniformIAdd %uint %subgroup Reduce %seven\n"
+                      "%old = OpAtomicUMax %uint %slot %device %zero %sum"));
+  assert_int_equal(bench->expectation.standing, SEED_DEFINED);
+  setenv("LP_NATIVE_VECTOR_WIDTH", "128", true);
+  assert_result(bench, "vulkan", RESULT_PASSED, "");
+  unsetenv("LP_NATIVE_VECTOR_WIDTH");
   use_seed_at(bench, "builtin:tone_map");
   assert_result(bench, "vulkan:llvmpipe", RESULT_UNSUPPORTED, "the stage Fragment");
   assert_malformed(bench, "vulkan:no such device", "no such device");
@@ -352,6 +391,7 @@ int main(void) {
       TEST(only_the_passes_of_the_optimizer_can_reject),
       TEST(the_installed_optimizer_works),
       TEST(glsl_is_compiled_back_and_run),
+      TEST(the_round_trip_has_limits_of_its_own),
       TEST(each_entry_point_is_translated),
       TEST(limits_of_a_language_are_no_findings),
       TEST(a_driver_is_compared_with_the_interpreter),
