@@ -9,7 +9,7 @@ enum { MAX_BLOCK_BYTES = 16384, MAX_LISTED_APART = 200 };
 
 static void append_block(Text *page, const char *title, const char *text, bool is_diff) {
   if (!*text) return;
-  html(page, "<h4>%s</h4>\n<pre class=\"%s\"><code>", title, is_diff ? "diff" : "output");
+  html(page, "<section><h4>%s</h4>\n<pre class=\"%s\"><code>", title, is_diff ? "diff" : "output");
   Text line = {0};
   size_t room = MAX_BLOCK_BYTES;
   while (*text && room) {
@@ -27,7 +27,7 @@ static void append_block(Text *page, const char *title, const char *text, bool i
     }
   }
   if (*text) html(page, "<i>%s more bytes are left out.</i>", count_figure(strlen(text)).text);
-  html(page, "</code></pre>\n");
+  html(page, "</code></pre></section>\n");
   ARRAY_FREE(line);
 }
 

@@ -4,7 +4,7 @@
 #include "fuzz/report/html.h"
 #include "fuzz/report/sections.h"
 
-enum { WIDTH = 600, HEIGHT = 210, LEFT = 40, RIGHT = 572, TOP = 10, BOTTOM = 184, MAX_TICKS = 6 };
+enum { WIDTH = 600, HEIGHT = 250, LEFT = 40, RIGHT = 572, TOP = 10, BOTTOM = 224, MAX_TICKS = 6 };
 
 /* The values at the far ends of the axes. */
 typedef struct {
