@@ -44,6 +44,7 @@ target_link_libraries(spvmorph_cli PUBLIC spvmorph_fuzz PRIVATE spvmorph_warning
 add_executable(spvmorph)
 target_link_libraries(spvmorph PRIVATE spvmorph_cli)
 install(TARGETS spvmorph)
+install(PROGRAMS scripts/slurm-campaign DESTINATION ${CMAKE_INSTALL_DATADIR}/spvmorph)
 
 if(SPVMORPH_TESTS)
   enable_testing()
