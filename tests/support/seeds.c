@@ -1,33 +1,28 @@
 #include "tests/support/seeds.h"
 
-#include <dirent.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "fuzz/corpus/corpus.h"
 
 extern char **environ;
 
 static void list_folder(const char *folder, Paths *paths) {
-  struct dirent **entries = NULL;
-  const int count = scandir(folder, &entries, NULL, alphasort);
-  for (int i = 0; i < count; i++) {
-    const char *name = entries[i]->d_name;
-    Text path = {0};
-    text_format(&path, "%s/%s", folder, name);
-    if (ends_with(name, ".spv") || ends_with(name, ".spvasm")) {
-      ARRAY_PUSH(*paths, copy_string(path.items));
-    } else if (name[0] != '.' && strcmp(name, "newer") != 0 && is_folder(path.items)) {
-      list_folder(path.items, paths);
+  Arena arena = {0};
+  Paths files = {0};
+  Error error;
+  list_files(folder, NULL, &arena, &files, &error);
+  FOR_EACH (char *const, file, files) {
+    if ((ends_with(*file, ".spv") || ends_with(*file, ".spvasm")) &&
+        !strstr(*file + strlen(folder) - 1, "/newer/")) {
+      ARRAY_PUSH(*paths, copy_string(*file));
     }
-    ARRAY_FREE(path);
-    free(entries[i]);
   }
-  free(entries);
+  ARRAY_FREE(files);
+  arena_free(&arena);
 }
 
 Paths list_seeds(void) {

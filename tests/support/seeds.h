@@ -2,9 +2,8 @@
 #ifndef SPVMORPH_TESTS_SUPPORT_SEEDS_H
 #define SPVMORPH_TESTS_SUPPORT_SEEDS_H
 
+#include "base/file.h"
 #include "fuzz/sequence/sequence.h"
-
-typedef ARRAY(char *) Paths;
 
 /* The built-in seeds, those of tests/awkward/, and the modules under $SPVMORPH_EXTRA_CORPUS
  * outside folders named newer/, in a fixed order. */

@@ -1,0 +1,195 @@
+"""Measures campaigns, and checks at full size what the tests only sample.
+
+Usage: campaign.py BUILD_FOLDER [tuning|validation|scaling|memory|copy|kills|readmes]..
+"""
+
+import argparse
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "cli"))
+from campaigns import follow_readme, identities, kill_repeatedly, report  # noqa: E402
+
+REAL_TARGETS = ["--target", "spirv-opt", "--target", "spirv-cross"]
+COPY = ["--target", "cp {in} {out}"]
+# Steps in all, and steps between tests.
+SHAPES = [(25, 25), (100, 100), (200, 200), (400, 400), (100, 25), (200, 25), (200, 50), (400, 50),
+          (400, 100)]
+
+
+class Bench:
+    def __init__(self, options, scratch):
+        self.options = options
+        self.program = options.build.resolve() / "spvmorph"
+        self.scratch = scratch
+
+    def folder(self):
+        return tempfile.mkdtemp(dir=self.scratch)
+
+    def command(self, folder, *arguments):
+        return [self.program, "campaign", folder, "--quiet", *map(str, arguments)]
+
+    def run(self, *arguments):
+        folder = self.folder()
+        subprocess.run(self.command(folder, *arguments), check=True)
+        return report(self.program, folder)
+
+    def run_for_cpu(self, seconds, *arguments):
+        """Resumes until that much CPU time is spent, so that other load does not matter."""
+        folder, spent = self.folder(), 0.0
+        while spent < seconds - 0.5:
+            subprocess.run(self.command(folder, *arguments, "--time", seconds - spent, "--jobs", 1,
+                                        "--no-minimize"), check=True)
+            result = report(self.program, folder)
+            spent = cpu_seconds(result)
+        return result
+
+
+def cpu_seconds(result):
+    return sum(row["seconds"] for row in result["phases"] + result["targets"])
+
+
+def print_yield(label, results):
+    minutes = sum(map(cpu_seconds, results)) / 60
+    counts = [len(result["findings"]) for result in results]
+    cases = sum(finding["count"] for result in results for finding in result["findings"])
+    union = set().union(*(identities(result["findings"]) for result in results))
+    print(f"| {label} | {sum(result['variants'] for result in results) / minutes:.0f} "
+          f"| {cases / minutes:.1f} | {sum(counts) / minutes:.1f} | {len(union)} | {counts} |",
+          flush=True)
+
+
+def compare_yields(bench, choices):
+    print("| | Variants a CPU-minute | Failures | Distinct ones | Distinct in all | Runs |")
+    for label, arguments in choices:
+        print_yield(label, [bench.run_for_cpu(60, *REAL_TARGETS, "--seed", seed, *arguments)
+                            for seed in range(bench.options.runs)])
+    return True
+
+
+def tuning(bench):
+    return compare_yields(bench, [(shape, ["--steps", shape.split("/")[0], "--stage",
+                                           shape.split("/")[1]]) for shape in bench.options.shapes])
+
+
+def validation(bench):
+    return compare_yields(bench, [(when, ["--validate", when]) for when in ("step", "final")])
+
+
+def scaling(bench):
+    """The same rounds are played with one job and with two, in turns. Needs an idle machine."""
+    def seconds(jobs):
+        return bench.run(*REAL_TARGETS, "--seed", 1, "--variants", 360, "--no-minimize", "--jobs",
+                         jobs)["seconds"]
+
+    ratios = [seconds(1) / seconds(2) for _ in range(bench.options.runs)]
+    print("variants a second, two jobs against one:", *(f"{ratio:.2f}" for ratio in ratios))
+    return statistics.median(ratios) >= 1.8
+
+
+def resident_kilobytes(process):
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(re.search(r"VmRSS:\s*(\d+)|$", status)[1] or 0)
+
+
+def children_of(process):
+    return Path(f"/proc/{process}/task/{process}/children").read_text().split()
+
+
+def memory(bench):
+    """Compares the medians of the second and the last tenth of the time."""
+    folder, seconds = bench.folder(), bench.options.minutes * 60
+    campaign = subprocess.Popen(bench.command(folder, "--time", seconds, "--jobs", 1, "--seed", 1))
+    samples = []
+    while len(samples) < seconds and campaign.poll() is None:
+        time.sleep(1)
+        try:
+            own = resident_kilobytes(campaign.pid)
+            samples.append((own, own + sum(map(resident_kilobytes, children_of(campaign.pid)))))
+        except OSError:
+            samples.append(samples[-1])
+    flat = campaign.wait() == 0
+    tenth = len(samples) // 10
+    for column, name in enumerate(["the campaign's process", "with its job"]):
+        early, late = (statistics.median(sample[column] for sample in part)
+                       for part in (samples[tenth:2 * tenth], samples[-tenth:]))
+        print(f"resident, {name}: {early:.0f} kB, then {late:.0f} kB: {late / early - 1:+.1%}")
+        flat &= late <= 1.1 * early
+    result = report(bench.program, folder)
+    print(f"{result['variants']} variants, {len(result['findings'])} findings, "
+          f"{len(result['ourFaults'])} faults of ours, "
+          f"database of {os.path.getsize(f'{folder}/campaign.sqlite')} bytes")
+    return flat
+
+
+def copy(bench):
+    result = bench.run(*COPY, "--seed", 1, "--variants", 10000, "--stage", 20)
+    lists = ["findings", "seedFailures", "floatOnly", "unconfirmed", "ourFaults"]
+    print(f"{result['variants']} variants:", {name: len(result[name]) for name in lists})
+    return not any(result[name] for name in lists)
+
+
+def kills(bench):
+    planted = bench.program.parent / "tests" / "planted_target"
+    result = kill_repeatedly(bench.program, bench.folder(), [
+        "--target", f"{planted} crash-a,crash-b,invalid,wrong,reject,assert {{in}} {{out}}",
+        *REAL_TARGETS, "--seed", "1"], 20, 3)
+    print(f"20 kills lost none of {len(result['findings'])} findings")
+    return True
+
+
+def shows(finding, shown):
+    def lines(text):
+        return set(re.sub(r"\d+", "N", text).splitlines()) - {""}
+
+    if finding["type"] == "crash":
+        return shown.returncode < 0 or shown.returncode > 128
+    if finding["type"] == "wrong-result":
+        return shown.returncode == 1 and bool(re.search("different|^[<>] ", shown.stdout, re.M))
+    messages = {line.split(": ")[-1] for line in lines(finding["actual"]) if len(line) > 20}
+    return shown.returncode != 0 and any(line.endswith(message) for line in lines(shown.stdout)
+                                         for message in messages)
+
+
+def readmes(bench):
+    """Follows the README.md of each finding of a campaign on the real tools."""
+    result = (report(bench.program, bench.options.folder) if bench.options.folder
+              else bench.run(*REAL_TARGETS, "--seed", 1, "--time", "3m"))
+    failures = 0
+    for finding in result["findings"]:
+        try:
+            shown = follow_readme(Path(finding["path"], "README.md").read_text(), bench.program)
+            reproduced = shows(finding, shown)
+        except subprocess.TimeoutExpired:
+            reproduced = finding["type"] == "hang"
+        failures += reproduced
+        print("yes" if reproduced else "NO ", f"{finding['target']}: {finding['signature']}")
+    print(f"{failures} of {len(result['findings'])} READMEs show their failure")
+    return 0 < failures == len(result["findings"])
+
+
+def main():
+    parts = {part.__name__: part
+             for part in (tuning, validation, scaling, memory, copy, kills, readmes)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--runs", type=int, default=3, help="for each row or ratio")
+    parser.add_argument("--minutes", type=int, default=30, help="of `memory`")
+    parser.add_argument("--shapes", nargs="+", metavar="STEPS/STAGE", help="for `tuning`",
+                        default=[f"{steps}/{stage}" for steps, stage in SHAPES])
+    parser.add_argument("--folder", help="a finished campaign, for `readmes`")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        met = [parts[name](Bench(options, scratch)) for name in options.parts]
+    sys.exit(not all(met))
+
+
+if __name__ == "__main__":
+    main()

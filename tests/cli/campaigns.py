@@ -1,0 +1,68 @@
+"""What the campaign's tests and its benchmarks share."""
+
+import json
+import os
+import random
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+
+def report(program, *folders):
+    with tempfile.TemporaryDirectory() as scratch:
+        return json.loads(subprocess.run(
+            [program, "report", *folders, "--json", "-o", f"{scratch}/page.html"],
+            stdout=subprocess.PIPE, check=True).stdout)
+
+
+def identities(entries):
+    return {(entry["target"], entry["type"], entry["signature"]) for entry in entries}
+
+
+def wait_until(condition, seconds=50):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+def follow_readme(readme, program):
+    """Does what a finding's README.md says, in an empty folder that gets nothing else."""
+    blocks = {language: text for _, language, text in
+              re.findall(r"^(`{3,})(\w+)\n(.*?)^\1$", readme, re.M | re.S)}
+    path = f"{Path(program).parent}:{os.environ['PATH']}"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "bug.spvasm").write_text(blocks["spirv"])
+        return subprocess.run(["sh", "-c", blocks["sh"]], cwd=folder, stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT, text=True, errors="replace", timeout=20,
+                              env={**os.environ, "PATH": path}, check=False)
+
+
+def kill_repeatedly(program, folder, arguments, kills, longest_seconds):
+    """Kills a campaign at random moments, and checks each time that its folder has lost nothing:
+    neither what an earlier report listed, nor what the campaign had announced."""
+    chance = random.Random(1)
+    earlier = {"variants": 0, "findings": []}
+    for _ in range(kills):
+        campaign = subprocess.Popen([program, "campaign", folder, *arguments], text=True,
+                                    stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        wait_until(Path(folder, "campaign.sqlite").exists)
+        time.sleep(chance.uniform(0, longest_seconds))
+        campaign.kill()
+        log = campaign.communicate()[1]
+        assert campaign.returncode == -signal.SIGKILL, log
+        now = report(program, folder)
+        assert now["variants"] >= earlier["variants"]
+        assert identities(now["findings"]) >= identities(earlier["findings"])
+        paths = {Path(finding["path"]) for finding in now["findings"]}
+        assert paths >= {Path(folder, name) for name in re.findall(r"in (findings/\S+)\n", log)}
+        for path in paths:
+            assert json.loads((path / "finding.json").read_text())["signature"]
+            assert (path / "README.md").stat().st_size and (path / "variant.spv").stat().st_size
+            subprocess.run([program, "run", path / "variant.transformations", "--quiet"],
+                           check=True)
+        earlier = now
+    return earlier
