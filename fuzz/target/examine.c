@@ -90,11 +90,14 @@ void set_result(Sitting *sitting, ResultType type, Signature signature, const ch
 }
 
 Signature signature_of(const char *format, ...) {
-  Signature signature;
+  Text text = {0};
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(signature.text, sizeof signature.text, format, arguments);
+  text_format_list(&text, format, arguments);
   va_end(arguments);
+  Signature signature;
+  snprintf(signature.text, sizeof signature.text, "%s", text_string(&text));
+  ARRAY_FREE(text);
   return signature;
 }
 

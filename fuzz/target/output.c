@@ -27,8 +27,9 @@ static void describe_uniforms(const Inputs *inputs, const Module *module, Text *
     text_format(json, "%s{\"set\":%u,\"binding\":%u,\"element\":%u,\"offset\":%u,\"u8\":[",
                 json->count ? "," : "", patch->binding.set, patch->binding.binding, patch->element,
                 patch->offset);
-    for (uint32_t i = 0; i < patch->size; i++)
+    for (uint32_t i = 0; i < patch->size; i++) {
       text_format(json, "%s%u", i ? "," : "", patch->bytes[i]);
+    }
     text_format(json, "]}");
   }
 }

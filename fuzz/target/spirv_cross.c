@@ -77,8 +77,9 @@ static const char *stage_of(const Module *module, Handle entry_point) {
 
 static bool prepare(Target *target, const char *location, Error *error) {
   FOR_EACH (char *const, recipe, target->recipes) {
-    if (!flags_of(*recipe))
+    if (!flags_of(*recipe)) {
       return FAIL(error, "unknown recipe '%s'; use glsl, hlsl or msl", *recipe);
+    }
   }
   if (!locate_tool(target, location, error)) return false;
   char *version = ask_tool(target, "--revision", error);
@@ -190,7 +191,8 @@ static bool compile_back(Sitting *sitting, const char *stage) {
 }
 
 static bool examine_entry_point(Sitting *sitting, const Module *module, Handle entry_point) {
-  const bool is_alone = sitting->exam->expectation->trial_count == 1;
+  const bool is_alone =
+      section_start(module, SECTION_ENTRY_POINTS) == module->section_end[SECTION_ENTRY_POINTS];
   const char *stage = stage_of(module, entry_point);
   /* Only these stages can be chosen by name. */
   if (!stage && !is_alone) return true;
@@ -207,8 +209,9 @@ static bool examine_entry_point(Sitting *sitting, const Module *module, Handle e
     return true;
   }
   if (!compile_back(sitting, stage)) return false;
-  if (!sitting->result->type && is_alone && !has_lost_workgroup_size(glsl))
+  if (!sitting->result->type && is_alone && !has_lost_workgroup_size(glsl)) {
     judge_round_trip(sitting);
+  }
   return true;
 }
 

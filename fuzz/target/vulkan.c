@@ -151,15 +151,22 @@ static bool run_seed(Sitting *sitting, Venue *venue) {
 
 /* A variant is blamed only as far as it also strays from its seed on the device. The interpreter's
  * subgroups may have another size, and only a seed that agrees shows that this does not matter. */
-static Severity stray_from_seed(const Venue *venue, Trial *seed, const Trial *trial) {
-  if (seed->outcome.verdict || seed->explanation.verdict) return DIFFERENCE_NONE;
+static Severity stray_from_seed(const Sitting *sitting, const Venue *venue, const Trial *trial) {
+  const Expectation *expectation = sitting->exam->expectation;
+  const Handle twin =
+      paired_entry_point(&expectation->seed->module, trial->job.module, trial->job.entry_point);
+  Trial *seed = NULL;
+  for (uint32_t i = 0; i < expectation->trial_count; i++) {
+    if (expectation->trials[i].job.entry_point == twin) seed = &expectation->device_trials[i];
+  }
+  if (!seed || seed->outcome.verdict || seed->explanation.verdict) return DIFFERENCE_NONE;
   if (stray(venue, seed, NULL) == DIFFERENCE_REAL && uses_subgroups(seed->job.module)) {
     return DIFFERENCE_NONE;
   }
   return find_differences(&seed->outcome, &trial->outcome, NULL);
 }
 
-static bool judge_outputs(Sitting *sitting, Venue *venue, uint32_t index, Trial *trial) {
+static bool judge_outputs(Sitting *sitting, Venue *venue, Trial *trial) {
   Differences differences = {0};
   Severity severity = stray(venue, trial, &differences);
   bool judged = true;
@@ -167,8 +174,7 @@ static bool judge_outputs(Sitting *sitting, Venue *venue, uint32_t index, Trial 
     if (uses_subgroups(trial->job.module)) severity = DIFFERENCE_NONE;
   } else if (severity >= DIFFERENCE_FLOAT_ONLY) {
     judged = run_seed(sitting, venue);
-    Trial *seeds = sitting->exam->expectation->device_trials;
-    const Severity other = judged ? stray_from_seed(venue, &seeds[index], trial) : DIFFERENCE_NONE;
+    const Severity other = judged ? stray_from_seed(sitting, venue, trial) : DIFFERENCE_NONE;
     severity = MIN(severity, other);
   }
   if (severity >= DIFFERENCE_FLOAT_ONLY) {
@@ -198,11 +204,8 @@ static bool examine_entry_points(Sitting *sitting, const Module *module) {
   Error obstacle = {"it has no entry point"};
   bool ran = false;
   bool examined = true;
-  for (uint32_t i = 0; examined && i < expectation->trial_count; i++) {
-    const Trial *expected = &expectation->trials[i];
-    const Handle entry_point =
-        paired_entry_point(module, &expectation->seed->module, expected->job.entry_point);
-    if (!entry_point || is_failure(sitting->result->type)) continue;
+  FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
+    if (!examined || is_failure(sitting->result->type)) break;
     /* The interpreter's run explains nothing if the seed's did not. */
     const uint64_t budget = expectation->standing == SEED_DEFINED ? 0 : 1;
     const Job job = {module, entry_point, &expectation->inputs, .budget = budget};
@@ -215,7 +218,7 @@ static bool examine_entry_points(Sitting *sitting, const Module *module) {
     } else if (verdict) {
       judge_verdict(sitting, &trial, &death);
     } else if (compares_results(sitting->exam) && !trial.explanation.verdict) {
-      examined = judge_outputs(sitting, &venue, i, &trial);
+      examined = judge_outputs(sitting, &venue, &trial);
     }
     trial_free(&trial);
   }

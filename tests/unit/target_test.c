@@ -20,7 +20,7 @@
   "%Block = OpTypeStruct %uint %to_block = OpTypePointer Uniform %Block\n"                    \
   "%to_uint = OpTypePointer Uniform %uint %buffer = OpVariable %to_block Uniform\n"           \
   "%zero = OpConstant %uint 0 %seven = OpConstant %uint 7007 %nine = OpConstant %uint 9009\n" \
-  "%device = OpConstant %uint 1 %subgroup = OpConstant %uint 3\n"                             \
+  "%device = OpConstant %uint 1 %subgroup = OpConstant %uint 3 %eight = OpConstant %uint 8\n" \
   "%main = OpFunction %void None %function %entry = OpLabel\n"                                \
   "%slot = OpAccessChain %to_uint %buffer %zero\n" body "\nOpReturn OpFunctionEnd\n"
 #define ONE_THREAD "OpExecutionMode %main LocalSize 1 1 1\n"
@@ -95,6 +95,8 @@ static int set_up(void **state) {
 
 static int tear_down(void **state) {
   Bench *bench = *state;
+  unsetenv("LP_NATIVE_VECTOR_WIDTH");
+  unsetenv("VK_INSTANCE_LAYERS");
   forget_seed(bench);
   ARRAY_FREE(bench->module);
   target_free(&bench->target);
@@ -361,18 +363,52 @@ static void a_driver_is_compared_with_the_interpreter(void **state) {
   if (!use_current_lavapipe() && !use_system_lavapipe()) skip();
   assert_result(bench, "vulkan", RESULT_PASSED, "");
   assert_has(bench->target.version, "llvmpipe");
-  /* This gives the device smaller subgroups than the interpreter's. */
+  use_seed_at(bench, "builtin:tone_map");
+  assert_result(bench, "vulkan:llvmpipe", RESULT_UNSUPPORTED, "the stage Fragment");
+  assert_malformed(bench, "vulkan:no such device", "no such device");
+}
+
+/* With smaller subgroups than the interpreter's, the device computes another sum. */
+static void only_a_variant_is_blamed_for_the_size_of_subgroups(void **state) {
+  Bench *bench = *state;
+  if (!use_current_lavapipe() && !use_system_lavapipe()) skip();
+  setenv("LP_NATIVE_VECTOR_WIDTH", "128", true);
   use_seed(bench, "OpCapability GroupNonUniformArithmetic\n" SHADER(
                       "OpExecutionMode %main LocalSize 8 1 1\n",
                       "%sum = OpGroupNonUniformIAdd %uint %subgroup Reduce %seven\n"
                       "%old = OpAtomicUMax %uint %slot %device %zero %sum"));
-  assert_int_equal(bench->expectation.standing, SEED_DEFINED);
-  setenv("LP_NATIVE_VECTOR_WIDTH", "128", true);
   assert_result(bench, "vulkan", RESULT_PASSED, "");
-  unsetenv("LP_NATIVE_VECTOR_WIDTH");
-  use_seed_at(bench, "builtin:tone_map");
-  assert_result(bench, "vulkan:llvmpipe", RESULT_UNSUPPORTED, "the stage Fragment");
-  assert_malformed(bench, "vulkan:no such device", "no such device");
+  Words variant = bench->module;
+  bench->module = (Words){0};
+  use_seed(
+      bench,
+      "; Version: 1.3\n" SHADER(
+          "OpExecutionMode %main LocalSize 8 1 1\n",
+          "%sum = OpIMul %uint %seven %eight %old = OpAtomicUMax %uint %slot %device %zero %sum"));
+  ARRAY_FREE(bench->module);
+  bench->module = variant;
+  assert_result(bench, "vulkan", RESULT_WRONG_RESULT, "");
+  assert_has(bench->result.actual.items, "56056 expected, 28028 found");
+}
+
+static void assert_fault(Bench *bench, const char *fault, ResultType type) {
+  setenv("SPVMORPH_FAULT", fault, true);
+  assert_true(try_exam(bench, DEFAULT_TARGET_SECONDS));
+  assert_string_equal(result_name(bench->result.type), result_name(type));
+}
+
+static void an_undefined_seed_excuses_a_driver_only_while_it_runs(void **state) {
+  Bench *bench = *state;
+  if (!use_current_lavapipe() && !use_system_lavapipe()) skip();
+  use_target(bench, "vulkan");
+  setenv("VK_LAYER_PATH", VULKAN_FOLDER, true);
+  setenv("VK_INSTANCE_LAYERS", "VK_LAYER_SPVMORPH_faulty", true);
+  assert_fault(bench, "lose", RESULT_CRASH);
+  use_seed(bench, SHADER(ONE_THREAD, "%unknown = OpUndef %uint OpStore %slot %unknown"));
+  assert_fault(bench, "lose", RESULT_PASSED);
+  assert_fault(bench, "reject", RESULT_REJECTED);
+  assert_fault(bench, "abort", RESULT_CRASH);
+  assert_has(bench->result.command.items, "spvmorph run bug.spv --on vulkan");
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -395,6 +431,8 @@ int main(void) {
       TEST(each_entry_point_is_translated),
       TEST(limits_of_a_language_are_no_findings),
       TEST(a_driver_is_compared_with_the_interpreter),
+      TEST(only_a_variant_is_blamed_for_the_size_of_subgroups),
+      TEST(an_undefined_seed_excuses_a_driver_only_while_it_runs),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
