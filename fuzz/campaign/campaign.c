@@ -260,8 +260,9 @@ static void collect(Campaign *campaign) {
     int status = 0;
     if (!worker->process) continue;
     if (has_stopped(campaign)) kill(worker->process, SIGKILL);
-    if (waitpid(worker->process, &status, has_stopped(campaign) ? 0 : WNOHANG) > 0)
+    if (waitpid(worker->process, &status, has_stopped(campaign) ? 0 : WNOHANG) > 0) {
       finish(campaign, worker, status);
+    }
   }
 }
 
@@ -298,8 +299,9 @@ bool campaign_advance(Campaign *campaign) {
     if (choose_finding(campaign, worker) || choose_round(campaign, worker)) start(campaign, worker);
   }
   const bool goes_on = campaign->playing || state->minimizing;
-  if (!goes_on || has_news || clock_seconds() - campaign->last_saved >= save_seconds)
+  if (!goes_on || has_news || clock_seconds() - campaign->last_saved >= save_seconds) {
     save(campaign);
+  }
   return goes_on;
 }
 

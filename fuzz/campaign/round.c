@@ -202,8 +202,9 @@ void play_round(Task *task, Round *round) {
   expectation_init(&play.expectation, &seed);
   note_standing(task, &play.expectation);
   growth_init(&play.growth, &seed, task->plan->validation);
-  for (uint32_t i = 0; i < targets->count; i++)
+  for (uint32_t i = 0; i < targets->count; i++) {
     open_lane(&play, &play.lanes[i], &targets->items[i]);
+  }
   grow_and_test(&play);
   for (uint32_t i = 0; i < targets->count; i++) ARRAY_FREE(play.lanes[i].pursuit.recipe);
   growth_free(&play.growth);

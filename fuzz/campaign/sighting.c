@@ -201,13 +201,10 @@ static bool shrink_all(Sighting *sighting, Limits limits, double deadline) {
                 &sighting->growth.steps);
   trial.pursuit.exam.limits = limits;
   shrink_steps(&trial, &trial.pursuit, deadline);
-  if (!trial.growth.rejected) {
-    if (shrink_recipe(&trial.pursuit, &trial.growth.words, &trial.sequence->seed, deadline,
-                      &error)) {
-      shrink_steps(&trial, &trial.pursuit, deadline);
-    } else {
-      task_fail(sighting->task, &error);
-    }
+  /* The recipe comes second, so that the variant fails under the original one too. */
+  if (!trial.growth.rejected && !shrink_recipe(&trial.pursuit, &trial.growth.words,
+                                               &trial.sequence->seed, deadline, &error)) {
+    task_fail(sighting->task, &error);
   }
   trial.pursuit.exam.limits = sighting->pursuit.exam.limits;
   const bool adopted = confirm(&trial) || trial.fault_type;

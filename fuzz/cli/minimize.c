@@ -9,7 +9,7 @@ static bool start_tester(Minimization *minimization) {
                             options->timeout,
                             job_count(options),
                             options->repeats,
-                            options->targets.count ? judge_pursuit : NULL,
+                            options->targets.count ? judge_pursuit_apart : NULL,
                             &minimization->failure.pursuit};
   Error error;
   minimization->tester = tester_create(test, &error);

@@ -15,6 +15,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
+#include "base/signals.h"
 #include "fuzz/minimize/workspace.h"
 #include "ir/encoding.h"
 
@@ -45,8 +46,7 @@ struct Tester {
   TestJob *jobs; /* Null if the judge is called in this process. */
   Map answers;
   TestRecord record;
-  sigset_t signals, old_mask;
-  struct sigaction old_child_action;
+  SignalWatch signals;
 };
 
 Tester *tester_create(TestOptions options, Error *error) {
@@ -57,19 +57,7 @@ Tester *tester_create(TestOptions options, Error *error) {
   if (options.judge && !options.jobs) return tester;
   tester->options.jobs = MAX(options.jobs, 1U);
   tester->jobs = allocate(tester->options.jobs, sizeof(TestJob));
-  static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
-  sigemptyset(&tester->signals);
-  sigaddset(&tester->signals, SIGCHLD);
-  for (size_t i = 0; i < LENGTH(stops); i++) {
-    struct sigaction action;
-    /* Under nohup, a hangup stays ignored. */
-    if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) {
-      sigaddset(&tester->signals, stops[i]);
-    }
-  }
-  /* If SIGCHLD was inherited as ignored, the tests' statuses would be thrown away. */
-  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &tester->old_child_action);
-  sigprocmask(SIG_BLOCK, &tester->signals, &tester->old_mask);
+  watch_signals(&tester->signals);
   if (workspace_open(&tester->workspace, error)) return tester;
   tester_free(tester);
   return NULL;
@@ -91,8 +79,7 @@ static void end_jobs(Tester *tester) {
     ARRAY_FREE(job->folder);
   }
   if (tester->workspace.folder.count) workspace_close(&tester->workspace);
-  sigaction(SIGCHLD, &tester->old_child_action, NULL);
-  sigprocmask(SIG_SETMASK, &tester->old_mask, NULL);
+  unwatch_signals(&tester->signals);
 }
 
 void tester_free(Tester *tester) {
@@ -116,9 +103,8 @@ static double seconds_left(const Tester *tester) {
 }
 
 static void wait_for_signal(Tester *tester, double seconds) {
-  const struct timespec limit = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
-  const int signal = sigtimedwait(&tester->signals, NULL, &limit);
-  if (signal > 0 && signal != SIGCHLD) tester->record.signal = signal;
+  const int signal = wait_for_stop(&tester->signals, seconds);
+  if (signal) tester->record.signal = signal;
 }
 
 bool tester_has_stopped(Tester *tester) {
@@ -147,7 +133,7 @@ static int spawn(const Tester *tester, char *candidate, const char *log, pid_t *
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  posix_spawnattr_setsigmask(&attributes, &tester->old_mask);
+  posix_spawnattr_setsigmask(&attributes, &tester->signals.old_mask);
   posix_spawnattr_setsigdefault(&attributes, &defaults);
   const int cause =
       posix_spawnp(process, arguments.items[0], &files, &attributes, arguments.items, environ);

@@ -86,7 +86,7 @@ bool is_pursued(const Pursuit *pursuit, const Result *result) {
          strcmp(result->signature.text, pursuit->signature.text) == 0;
 }
 
-static Answer ask(const Pursuit *pursuit, const Words *candidate, Error *error) {
+Answer judge_pursuit(void *pursuit, const Words *candidate, Error *error) {
   Result result = {0};
   const bool done = pursue(pursuit, candidate, &result, error);
   const bool same = is_pursued(pursuit, &result);
@@ -94,14 +94,12 @@ static Answer ask(const Pursuit *pursuit, const Words *candidate, Error *error) 
   return !done ? ANSWER_FAILED : same ? ANSWER_YES : ANSWER_NO;
 }
 
-Answer judge_pursuit(void *pursuit, const Words *candidate, Error *error) {
-  /* A tester may kill the process that asks. The tool then goes with this workspace, rather than
-   * running on until the pursuit's is closed. */
+Answer judge_pursuit_apart(void *pursuit, const Words *candidate, Error *error) {
   Workspace workspace;
   if (!workspace_open(&workspace, error)) return ANSWER_FAILED;
   Pursuit own = *(const Pursuit *)pursuit;
   own.exam.workspace = &workspace;
-  const Answer answer = ask(&own, candidate, error);
+  const Answer answer = judge_pursuit(&own, candidate, error);
   workspace_close(&workspace);
   return answer;
 }
@@ -121,7 +119,7 @@ static Answer try_without(const Shortening *shortening, uint32_t start, uint32_t
     if (i >= start && i < end) continue;
     text_format(&trial.recipe, "%s%s", trial.recipe.count ? " " : "", shortening->words.items[i]);
   }
-  Answer answer = ask(&trial, shortening->module, error);
+  Answer answer = judge_pursuit(&trial, shortening->module, error);
   if (answer == ANSWER_YES && shortening->seed) {
     Result result = {0};
     if (!pursue(&trial, shortening->seed, &result, error)) answer = ANSWER_FAILED;

@@ -24,6 +24,9 @@ bool pursue(const Pursuit *pursuit, const Words *candidate, Result *result, Erro
 bool is_pursued(const Pursuit *pursuit, const Result *result);
 /* A tester's Judge, whose context is a pursuit. */
 Answer judge_pursuit(void *pursuit, const Words *candidate, Error *error);
+/* The same for a tester that forks, and may kill the process that asks. The tool then goes with a
+ * workspace of its own, rather than running on until the pursuit's is closed. */
+Answer judge_pursuit_apart(void *pursuit, const Words *candidate, Error *error);
 
 /* Leaves out of the recipe the words that the module's failure does not need, until `deadline` on
  * clock_seconds (0 for never). Unless `seed` is null, it must go on passing. Fails as examine does.
