@@ -1,0 +1,42 @@
+/* Mutation and crossover of sequences, for a coverage-guided fuzzer.
+ *
+ * An input is a sequence in its binary encoding, or a binary module, which stands for a sequence
+ * with no steps. What comes out is always a sequence whose every step applies, and whose variant
+ * the validator has accepted. It depends on the arguments alone, never on what the mutator has
+ * cached. Nothing here prints, starts a process or touches a file. */
+#ifndef SPVMORPH_FUZZ_MUTATE_MUTATOR_H
+#define SPVMORPH_FUZZ_MUTATE_MUTATOR_H
+
+#include "fuzz/mutate/stock.h"
+#include "fuzz/replay/growth.h"
+
+typedef struct Mutator Mutator;
+
+typedef struct {
+  const uint8_t *bytes;
+  size_t size;
+} Input;
+
+Mutator *mutator_create(void);
+void mutator_free(Mutator *mutator);
+
+/* What an input stands for. It holds until the next call. If the growth is `rejected`, that is a
+ * fault of ours, and its steps reproduce it. */
+typedef struct {
+  Stock *stock;
+  const Growth *growth;
+} Sample;
+
+/* False for any other bytes. It costs next to nothing for what the mutator has just made. */
+bool mutator_read(Mutator *mutator, Input input, Sample *sample);
+
+/* Both replace `output`, and leave it empty if nothing fits into `max_size` or the sample that they
+ * return is rejected. Bytes that are no input give a variant of a built-in seed. */
+Sample mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t max_size, Text *output);
+/* Splices steps of `donor`, with those that they depend on, into `input`. */
+Sample cross_over(Mutator *mutator, Input input, Input donor, uint32_t random_seed, size_t max_size,
+                  Text *output);
+
+static inline bool is_rejected(Sample sample) { return sample.growth && sample.growth->rejected; }
+
+#endif

@@ -1,0 +1,21 @@
+/* A seed that is ready for many variants to grow from: read, validated and analysed once. */
+#ifndef SPVMORPH_FUZZ_MUTATE_STOCK_H
+#define SPVMORPH_FUZZ_MUTATE_STOCK_H
+
+#include "fuzz/judge/expectation.h"
+#include "fuzz/sequence/sequence.h"
+
+/* It points into itself, so it must not be moved. */
+typedef struct {
+  Sequence sequence;
+  Variant seed;
+  Expectation expectation;
+} Stock;
+
+/* The stock is zeroed but for its sequence. It needs freeing even on failure. */
+bool stock_start(Stock *stock, Error *error);
+/* Runs the seed on the interpreter, the first time that it is asked for. */
+Expectation *stock_expectation(Stock *stock);
+void stock_free(Stock *stock);
+
+#endif
