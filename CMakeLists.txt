@@ -46,6 +46,8 @@ target_link_libraries(spvmorph PRIVATE spvmorph_cli)
 install(TARGETS spvmorph)
 install(PROGRAMS scripts/slurm-campaign DESTINATION ${CMAKE_INSTALL_DATADIR}/spvmorph)
 
+include(cmake/Fuzzers.cmake)
+
 if(SPVMORPH_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,30 @@
+# libFuzzer programs, built as OSS-Fuzz expects. See docs/libfuzzer.md.
+
+option(SPVMORPH_FUZZERS "Build the libFuzzer programs (needs clang)" OFF)
+if(NOT SPVMORPH_FUZZERS)
+  return()
+endif()
+
+set(fuzzing_engine -fsanitize=fuzzer)
+if(NOT "$ENV{LIB_FUZZING_ENGINE}" STREQUAL "")
+  set(fuzzing_engine "$ENV{LIB_FUZZING_ENGINE}")
+endif()
+set(LIB_FUZZING_ENGINE "${fuzzing_engine}" CACHE STRING "What to link a fuzzer with")
+enable_testing()
+add_custom_target(fuzzers)
+
+# add_fuzzer(NAME SOURCES file... LIBRARIES target...) makes the program fuzzers/NAME in the build
+# folder. Its sources give no coverage unless the compiler flags ask for it.
+function(add_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 fuzzer "" "" "SOURCES;LIBRARIES")
+  separate_arguments(engine UNIX_COMMAND "${LIB_FUZZING_ENGINE}")
+  add_executable(${name} ${fuzzer_SOURCES})
+  target_link_libraries(${name} PRIVATE ${fuzzer_LIBRARIES} ${engine})
+  set_target_properties(${name} PROPERTIES
+    LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzzers)
+  add_dependencies(fuzzers ${name})
+endfunction()
+
+if(SPVMORPH_COVER_ENGINE AND EXISTS ${PROJECT_SOURCE_DIR}/fuzzers/self/CMakeLists.txt)
+  add_subdirectory(fuzzers/self)
+endif()
