@@ -5,6 +5,7 @@ project(spvmorph VERSION 0.1.0 LANGUAGES C CXX)
 option(SPVMORPH_TESTS "Build the tests (needs cmocka)" OFF)
 option(SPVMORPH_WERROR "Treat warnings as errors" OFF)
 option(SPVMORPH_SANITIZE "Build with ASan and UBSan" OFF)
+option(SPVMORPH_COVER_ENGINE "Instrument spvmorph's own code for libFuzzer (needs clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
