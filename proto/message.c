@@ -1,5 +1,9 @@
 #include "proto/message.h"
 
+#include <string.h>
+
+#include "proto/json_field.h"
+
 void *message_new(const ProtobufCMessageDescriptor *descriptor, Arena *arena) {
   void *message = arena_allocate(arena, descriptor->sizeof_message);
   protobuf_c_message_init(descriptor, message);
@@ -32,6 +36,18 @@ void *message_copy(const ProtobufCMessage *message, Arena *arena) {
   void *copy = message_unpack(message->descriptor, bytes.items, bytes.count, arena);
   ARRAY_FREE(bytes);
   return copy;
+}
+
+void message_share_field(ProtobufCMessage *message, const ProtobufCMessage *source,
+                         const ProtobufCFieldDescriptor *field) {
+  char *to = (char *)message;
+  const char *from = (const char *)source;
+  const bool is_list = field_is_repeated(field);
+  memcpy(to + field->offset, from + field->offset,
+         is_list ? sizeof(void *) : field_value_size(field));
+  if (is_list) {
+    memcpy(to + field->quantifier_offset, from + field->quantifier_offset, sizeof(size_t));
+  }
 }
 
 bool message_visit_children(const ProtobufCMessage *message, MessageVisitor *visit, void *context) {

@@ -29,6 +29,11 @@ void *message_unpack(const ProtobufCMessageDescriptor *descriptor, const void *b
                      Arena *arena);
 void *message_copy(const ProtobufCMessage *message, Arena *arena);
 
+/* Gives a field, which is in no oneof, the value that it has in `source`. They then share its
+ * parts. */
+void message_share_field(ProtobufCMessage *message, const ProtobufCMessage *source,
+                         const ProtobufCFieldDescriptor *field);
+
 /* The first message, at any depth, that was unpacked with a field that the schema lacks. */
 const ProtobufCMessage *message_find_unknown_field(const ProtobufCMessage *message);
 

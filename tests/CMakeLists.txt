@@ -17,6 +17,8 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+target_link_options(mutator_test PRIVATE -Wl,--wrap=validator_accepts,--wrap=split_block)
+
 # Samples of the soaks that scripts/soak runs in full.
 add_executable(validity_property property/validity.c)
 target_link_libraries(validity_property PRIVATE test_support)

@@ -127,7 +127,8 @@ static bool check_is_known(const SequenceMessage *message, Error *error) {
               unknown->descriptor->short_name, unknown->unknown_fields[0].tag);
 }
 
-static bool check_steps(const Steps *steps, Error *error) {
+static bool check_steps(const SequenceMessage *message, Error *error) {
+  const Steps *steps = &(Steps){message->transformation, (uint32_t)message->n_transformation};
   Map tags = {0};
   bool sound = true;
   for (uint32_t i = 0; sound && i < steps->count; i++) {
@@ -144,6 +145,10 @@ static bool check_steps(const Steps *steps, Error *error) {
   }
   map_free(&tags);
   return sound;
+}
+
+bool sequence_check(const SequenceMessage *message, Error *error) {
+  return check_is_known(message, error) && check_steps(message, error);
 }
 
 static bool decode_options(Sequence *sequence, const OptionsMessage *options, Error *error) {
@@ -167,7 +172,7 @@ bool sequence_decode(Sequence *sequence, const Text *contents, uint64_t *seed_ha
     return FAIL(error, "this is a module, not a sequence");
   }
   const SequenceMessage *message = parse_message(contents, &sequence->arena, error);
-  if (!message || !check_is_known(message, error)) return false;
+  if (!message || !sequence_check(message, error)) return false;
   if (message->options && !decode_options(sequence, message->options, error)) return false;
   if (!sequence->environment.target && *message->target_env &&
       !environment_set_target(&sequence->environment, message->target_env, error)) {
@@ -175,7 +180,7 @@ bool sequence_decode(Sequence *sequence, const Text *contents, uint64_t *seed_ha
   }
   ARRAY_APPEND(sequence->facts, message->fact, message->n_fact);
   ARRAY_APPEND(sequence->steps, message->transformation, message->n_transformation);
-  if (!check_steps(&sequence->steps, error)) return false;
+
   *seed_hash = message->seed_hash;
   const ProtobufCBinaryData seed = message->seed_module;
   if (!seed.len) return true;

@@ -40,6 +40,9 @@ void sequence_encode(const Sequence *sequence, const Steps *steps, Text *binary,
  * is already set, overrides the file's. */
 bool sequence_decode(Sequence *sequence, const Text *contents, uint64_t *seed_hash, Error *error);
 
+/* The cheap part of that: whether the format is known, and each step has a kind and its own tag. */
+bool sequence_check(const SequenceMessage *message, Error *error);
+
 uint64_t hash_module(const Words *module);
 
 #endif

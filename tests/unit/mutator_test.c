@@ -1,0 +1,269 @@
+#include "fuzz/mutate/mutator.h"
+
+#include <string.h>
+
+#include "fuzz/corpus/corpus.h"
+#include "fuzz/shrink/simplify.h"
+#include "ir/intern.h"
+#include "tests/support/fixture.h"
+#include "transforms/core/pick.h"
+
+enum { ROOMY = 1 << 18 };
+
+/* Both are linked in with --wrap. */
+static uint32_t validations;
+static bool splits_wrongly;
+
+bool real_validator_accepts(const Validator *validator, const Words *module,
+                            Error *error) __asm__("__real_validator_accepts");
+bool count_validation(const Validator *validator, const Words *module,
+                      Error *error) __asm__("__wrap_validator_accepts");
+bool real_split_block(Step *step, SplitBlock *message) __asm__("__real_split_block");
+bool split_perhaps_wrongly(Step *step, SplitBlock *message) __asm__("__wrap_split_block");
+
+bool count_validation(const Validator *validator, const Words *module, Error *error) {
+  validations++;
+  return real_validator_accepts(validator, module, error);
+}
+
+bool split_perhaps_wrongly(Step *step, SplitBlock *message) {
+  if (!real_split_block(step, message)) return false;
+  if (splits_wrongly) intern_type(step->module, SpvOpTypeInt, OPERANDS(LITERAL(7), LITERAL(0)));
+  return true;
+}
+
+static Input input_of(const Text *text) {
+  return (Input){(const uint8_t *)text->items, text->count};
+}
+
+static Input builtin(const char *name) {
+  const BuiltinSeed *seed = builtin_seed_named(name);
+  return (Input){seed->module, seed->module_size};
+}
+
+static bool same_text(const Text *a, const Text *b) {
+  return a->count == b->count && memcmp(text_string(a), text_string(b), a->count) == 0;
+}
+
+/* Reads an output as `replay --strict` would, and checks that it gives the sample's variant. */
+static void check_output(const Text *output, Sample sample, Sequence *sequence) {
+  Variant seed = {0};
+  Text warnings = {0};
+  Growth growth;
+  Error error;
+  uint64_t hash = 0;
+  assert_true(sequence_decode(sequence, output, &hash, &error));
+  assert_true(sequence_start(sequence, &seed, &warnings, &error));
+  growth_init(&growth, &seed, VALIDATE_FINAL);
+  growth_replay(&growth, sequence->steps.items, sequence->steps.count);
+  assert_true(growth_finish(&growth));
+  assert_int_equal(growth.skipped.count, 0);
+  assert_int_equal(hash_module(&growth.words), hash_module(&sample.growth->words));
+  growth_free(&growth);
+  variant_free(&seed);
+  ARRAY_FREE(warnings);
+}
+
+static Text grown(Mutator *mutator, const char *name, uint32_t first_seed, uint32_t steps) {
+  Text texts[2] = {0};
+  Sample sample = mutate(mutator, builtin(name), first_seed, ROOMY, &texts[0]);
+  const uint64_t hash = hash_module(&sample.stock->sequence.seed);
+  while (sample.growth->steps.count < steps || hash_module(&sample.stock->sequence.seed) != hash) {
+    sample = mutate(mutator, input_of(&texts[0]), ++first_seed, ROOMY, &texts[1]);
+    if (hash_module(&sample.stock->sequence.seed) == hash) ARRAY_COPY(texts[0], texts[1]);
+  }
+  ARRAY_FREE(texts[1]);
+  return texts[0];
+}
+
+static void outputs_are_valid_and_do_not_depend_on_the_cache(void **state) {
+  (void)state;
+  Mutator *warm = mutator_create();
+  Text pool[4] = {0};
+  Text outputs[2] = {0};
+  for (uint32_t i = 0; i < 60; i++) {
+    const Input input = input_of(&pool[i % 4]);
+    const Input donor = input_of(&pool[i % 3]);
+    Mutator *mutators[] = {mutator_create(), warm};
+    Sample sample = {0};
+    for (size_t j = 0; j < 2; j++) {
+      sample = i % 5 ? mutate(mutators[j], input, i, 6000, &outputs[j])
+                     : cross_over(mutators[j], input, donor, i, 6000, &outputs[j]);
+    }
+    assert_true(same_text(&outputs[0], &outputs[1]));
+    assert_in_range(outputs[0].count, 1, 6000);
+    Sequence sequence = {0};
+    check_output(&outputs[0], sample, &sequence);
+    sequence_free(&sequence);
+    ARRAY_COPY(pool[i % 4], outputs[0]);
+    mutator_free(mutators[0]);
+  }
+  for (size_t i = 0; i < 4; i++) ARRAY_FREE(pool[i]);
+  for (size_t i = 0; i < 2; i++) ARRAY_FREE(outputs[i]);
+  mutator_free(warm);
+}
+
+static const StepMessage *step_tagged(const Steps *steps, uint32_t tag) {
+  FOR_EACH (StepMessage *const, step, *steps) {
+    if (tag_of(*step) == tag) return *step;
+  }
+  return NULL;
+}
+
+typedef enum { APPENDED, INSERTED, DELETED, REGROWN, REPICKED, CHANGE_COUNT } Change;
+
+static Change classify(const Steps *before, const Steps *after) {
+  uint32_t kept = 0;
+  FOR_EACH (StepMessage *const, step, *after) kept += step_tagged(before, tag_of(*step)) != NULL;
+  if (kept == after->count) return kept == before->count ? REPICKED : DELETED;
+  if (step_tagged(before, tag_of(after->items[after->count - 1]))) return INSERTED;
+  return kept == before->count ? APPENDED : REGROWN;
+}
+
+static void every_mutation_occurs_and_validates_only_what_is_new(void **state) {
+  (void)state;
+  Mutator *mutator = mutator_create();
+  Text input = grown(mutator, "lowest_terms", 1, 40);
+  Text output = {0};
+  Sequence before = {0};
+  Sample sample;
+  assert_true(mutator_read(mutator, input_of(&input), &sample));
+  check_output(&input, sample, &before);
+  uint32_t seen[CHANGE_COUNT] = {0};
+  for (uint32_t seed = 0; seed < 50; seed++) {
+    validations = 0;
+    sample = mutate(mutator, input_of(&input), seed, ROOMY, &output);
+    assert_false(same_text(&input, &output));
+    if (hash_module(&sample.stock->sequence.seed) != hash_module(&before.seed)) continue;
+    const Steps *after = &sample.growth->steps;
+    uint32_t fresh = 0;
+    FOR_EACH (StepMessage *const, step, *after) fresh += !step_tagged(&before.steps, tag_of(*step));
+    seen[classify(&before.steps, after)]++;
+    /* Besides the new steps: one that was changed, and the whole if old steps follow. */
+    assert_in_range(validations, fresh, fresh ? fresh + 1 : 2);
+    validations = 0;
+    assert_true(mutator_read(mutator, input_of(&output), &sample));
+    assert_int_equal(validations, 0);
+  }
+  for (size_t i = 0; i < CHANGE_COUNT; i++) assert_int_not_equal(seen[i], 0);
+  sequence_free(&before);
+  ARRAY_FREE(input);
+  ARRAY_FREE(output);
+  mutator_free(mutator);
+}
+
+static void crossover_brings_steps_with_their_dependencies(void **state) {
+  (void)state;
+  Mutator *mutator = mutator_create();
+  Text donor = grown(mutator, "lowest_terms", 100, 60);
+  Text output = {0};
+  Sequence donated = {0};
+  Sample sample;
+  assert_true(mutator_read(mutator, input_of(&donor), &sample));
+  check_output(&donor, sample, &donated);
+  uint32_t pairs = 0;
+  uint32_t across_seeds = 0;
+  for (uint32_t seed = 0; seed < 12; seed++) {
+    sample = cross_over(mutator, builtin("lowest_terms"), input_of(&donor), seed, ROOMY, &output);
+    FOR_EACH (StepMessage *const, step, sample.growth->steps) {
+      assert_non_null(step_tagged(&donated.steps, tag_of(*step)));
+      FOR_EACH (StepMessage *const, other, sample.growth->steps)
+        pairs += depends_on(*step, tag_of(*other));
+    }
+    sample = cross_over(mutator, builtin("grid_walk"), input_of(&donor), seed, ROOMY, &output);
+    across_seeds += step_tagged(&donated.steps, tag_of(sample.growth->steps.items[0])) != NULL;
+  }
+  assert_true(pairs >= 12);
+  assert_true(across_seeds >= 6);
+  sequence_free(&donated);
+  ARRAY_FREE(donor);
+  ARRAY_FREE(output);
+  mutator_free(mutator);
+}
+
+static void a_size_limit_drops_whole_steps(void **state) {
+  (void)state;
+  Mutator *mutator = mutator_create();
+  Text input = grown(mutator, "lowest_terms", 1, 30);
+  Text output = {0};
+  Sample sample;
+  assert_true(mutator_read(mutator, input_of(&input), &sample));
+  const uint64_t hash = hash_module(&sample.stock->sequence.seed);
+  for (uint32_t seed = 0, steps = sample.growth->steps.count; steps; seed++) {
+    sample = mutate(mutator, input_of(&input), seed, input.count - 1, &output);
+    assert_in_range(output.count, 1, input.count - 1);
+    assert_in_range(sample.growth->steps.count, 0, steps - 1);
+    Sequence sequence = {0};
+    check_output(&output, sample, &sequence);
+    assert_int_equal(hash_module(&sequence.seed), hash);
+    steps = sequence.steps.count;
+    sequence_free(&sequence);
+    ARRAY_COPY(input, output);
+  }
+  mutate(mutator, input_of(&input), 0, input.count - 1, &output);
+  assert_int_equal(output.count, 0);
+  mutate(mutator, (Input){0}, 0, 100, &output);
+  assert_int_equal(output.count, 0);
+  ARRAY_FREE(input);
+  ARRAY_FREE(output);
+  mutator_free(mutator);
+}
+
+static void a_module_has_no_steps_and_other_bytes_are_no_input(void **state) {
+  (void)state;
+  Mutator *mutator = mutator_create();
+  const Input module = builtin("lowest_terms");
+  Text sequence = grown(mutator, "lowest_terms", 1, 5);
+  Text output = {0};
+  Sample sample;
+  assert_true(mutator_read(mutator, module, &sample));
+  assert_int_equal(sample.growth->steps.count, 0);
+  assert_memory_equal(sample.growth->words.items, module.bytes, module.size);
+  const Input others[] = {{0},
+                          {(const uint8_t *)"\n", 1},
+                          {(const uint8_t *)"\x10\x01", 2},
+                          {module.bytes, module.size - 8},
+                          {input_of(&sequence).bytes, sequence.count - 9}};
+  for (uint32_t i = 0; i < LENGTH(others); i++) {
+    assert_false(mutator_read(mutator, others[i], &sample));
+    sample = cross_over(mutator, others[i], others[i], i, ROOMY, &output);
+    assert_int_not_equal(sample.growth->steps.count, 0);
+    assert_true(mutator_read(mutator, input_of(&output), &sample));
+  }
+  ARRAY_FREE(sequence);
+  ARRAY_FREE(output);
+  mutator_free(mutator);
+}
+
+static void an_invalid_step_gives_its_reproducer_and_no_output(void **state) {
+  (void)state;
+  Mutator *mutator = mutator_create();
+  Text output = {0};
+  Sample sample = {0};
+  splits_wrongly = true;
+  for (uint32_t seed = 0; seed < 100 && !is_rejected(sample); seed++) {
+    sample = mutate(mutator, builtin("lowest_terms"), seed, ROOMY, &output);
+  }
+  assert_true(is_rejected(sample));
+  assert_int_equal(output.count, 0);
+  const Steps *steps = &sample.growth->steps;
+  assert_string_equal(kind_of(steps->items[steps->count - 1])->name, "split_block");
+  sequence_encode(&sample.stock->sequence, steps, &output, NULL);
+  assert_true(mutator_read(mutator, input_of(&output), &sample));
+  assert_true(is_rejected(sample));
+  splits_wrongly = false;
+  ARRAY_FREE(output);
+  mutator_free(mutator);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(outputs_are_valid_and_do_not_depend_on_the_cache),
+      cmocka_unit_test(every_mutation_occurs_and_validates_only_what_is_new),
+      cmocka_unit_test(crossover_brings_steps_with_their_dependencies),
+      cmocka_unit_test(a_size_limit_drops_whole_steps),
+      cmocka_unit_test(a_module_has_no_steps_and_other_bytes_are_no_input),
+      cmocka_unit_test(an_invalid_step_gives_its_reproducer_and_no_output),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
