@@ -37,6 +37,7 @@ add_layer(run USES spvmorph_ir PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
 add_layer(fuzz GENERATED ${EMBEDDED_CORPUS}
   USES spvmorph_transforms spvmorph_run PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::LIBDW)
 add_dependencies(spvmorph_fuzz corpus)
+compile_as_engine(spvmorph_schema)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS fuzz/cli/*.c)
 add_library(spvmorph_cli OBJECT ${cli_sources})
@@ -47,6 +48,7 @@ target_link_libraries(spvmorph PRIVATE spvmorph_cli)
 install(TARGETS spvmorph)
 install(PROGRAMS scripts/slurm-campaign DESTINATION ${CMAKE_INSTALL_DATADIR}/spvmorph)
 
+include(cmake/Library.cmake)
 include(cmake/Fuzzers.cmake)
 
 if(SPVMORPH_TESTS)

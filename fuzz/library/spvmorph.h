@@ -20,7 +20,47 @@ typedef struct {
   char message[2048];
 } SpvmorphError;
 
-/* What these return lives as long as the variant. */
+/* Start from SPVMORPH_DEFAULT_OPTIONS, and set what you need: later releases add fields at the end.
+ * Each is as the option of `spvmorph fuzz`. Any pointer may be null, and lists end with null. */
+typedef struct {
+  size_t size; /* Tells which fields your program knows. */
+  uint64_t seed;
+  uint32_t steps;
+  int has_scratch_buffer;
+  uint32_t scratch_set, scratch_binding;
+  const char *target_env;
+  const char *const *validator_flags; /* Without dashes, such as "scalar-block-layout". */
+  const char *facts;                  /* The JSON text of a .facts file. */
+  const char *const *only;
+  const char *const *except;
+  const char *const *allowed_capabilities;
+} SpvmorphOptions;
+
+#define SPVMORPH_DEFAULT_OPTIONS \
+  { sizeof(SpvmorphOptions), 0, 100, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL }
+
+/* Non-zero if the module, which is valid, is interesting. */
+typedef int SpvmorphPredicate(const uint32_t *words, size_t word_count, void *context);
+
+/* These three return a variant for spvmorph_free, or else null with the reason in `error`. They
+ * keep no pointer to their arguments. Sizes are in bytes. */
+
+/* The module is a binary or assembly. Null options are the default ones. */
+SpvmorphVariant *spvmorph_fuzz(const void *module, size_t size, const SpvmorphOptions *options,
+                               SpvmorphError *error);
+/* The sequence is in either encoding. Steps whose precondition fails are left out. */
+SpvmorphVariant *spvmorph_replay(const void *sequence, size_t size, SpvmorphError *error);
+/* Cuts the steps down to those that keep the variant interesting, which it must be to begin with.
+ * The predicate may pass `variant` to spvmorph_compare, since all candidates have its seed. */
+SpvmorphVariant *spvmorph_shrink(const SpvmorphVariant *variant, SpvmorphPredicate *predicate,
+                                 void *context, SpvmorphError *error);
+void spvmorph_free(SpvmorphVariant *variant);
+
+/* Such as "1.2.3". */
+const char *spvmorph_version(void);
+
+/* What these return lives as long as the variant. For a null variant they give null and 0. */
+size_t spvmorph_step_count(const SpvmorphVariant *variant);
 const uint32_t *spvmorph_words(const SpvmorphVariant *variant, size_t *word_count);
 /* As spirv-val spells it, such as "vulkan1.1". */
 const char *spvmorph_target_env(const SpvmorphVariant *variant);

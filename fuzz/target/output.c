@@ -2,13 +2,11 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "fuzz/judge/output.h"
 #include "fuzz/target/adapter.h"
 #include "ir/encoding.h"
 
 #define INPUTS_NAME "inputs.json"
-
-/* Extensions take their opcodes and enumerants from this range. */
-enum { FIRST_EXTENSION_NUMBER = 4096, LAST_EXTENSION_NUMBER = 8191 };
 
 static void add_environment_flags(Sitting *sitting, Strings *words) {
   add_word(words, &sitting->arena, "--target-env");
@@ -63,26 +61,15 @@ void show_run_flags(Sitting *sitting) {
 
 void judge_meaning(Sitting *sitting, const Words *output) {
   if (!compares_results(sitting->exam)) return;
-  Module module = {0};
   Text explanation = {0};
-  Error ignored;
-  const Agreement agreement = module_read(&module, output, sitting->environment, &ignored)
-                                  ? check_module(sitting->exam->expectation, &module, &explanation)
-                                  : AGREEMENT_UNKNOWN;
+  const Agreement agreement =
+      check_output_words(sitting->exam->expectation, output, sitting->environment, &explanation);
   if (agreement >= AGREES_BUT_FOR_ROUNDING) {
     set_difference(sitting, agreement == DISAGREES, text_string(&explanation));
     text_format(&sitting->result->command, " && spvmorph compare " REPRODUCER_NAME " " OUTPUT_NAME);
     show_run_flags(sitting);
   }
   ARRAY_FREE(explanation);
-  module_free(&module);
-}
-
-/* The parser says "Invalid opcode: 4460" or "Invalid capability operand: 6022". */
-static bool is_about_a_newer_extension(const char *message) {
-  const char *colon = strchr(message, ':');
-  const long number = colon && starts_with(message, "Invalid ") ? strtol(colon + 1, NULL, 10) : 0;
-  return number >= FIRST_EXTENSION_NUMBER && number <= LAST_EXTENSION_NUMBER;
 }
 
 /* Runs the spirv-val that came with the tool, or shows the command for any spirv-val. */
@@ -99,12 +86,6 @@ static bool validate_outside(Sitting *sitting, const char *name, bool runs) {
   return ran;
 }
 
-/* Drops a start such as "error: line 7: ", which would split one cause into several signatures. */
-static const char *after(const char *message, const char *start) {
-  const char *colon = starts_with(message, start) ? strstr(message + strlen(start), ": ") : NULL;
-  return colon ? colon + strlen(": ") : message;
-}
-
 /* The tool may be newer than our validator, and know of a rule that was relaxed since. */
 static bool judge_invalid(Sitting *sitting, bool is_binary, const char *message) {
   if (is_binary && sitting->target->companion) {
@@ -113,7 +94,7 @@ static bool judge_invalid(Sitting *sitting, bool is_binary, const char *message)
     const char *theirs = arena_string(&sitting->arena, text_string(&sitting->process.output));
     const bool spoke = sitting->process.end == PROCESS_EXITED && *theirs;
     if (!validate_outside(sitting, REPRODUCER_NAME, true)) return false;
-    if (spoke && has_succeeded(&sitting->process)) message = after(theirs, "error: line ");
+    if (spoke && has_succeeded(&sitting->process)) message = validator_words(theirs);
   }
   if (is_about_a_newer_extension(message)) {
     set_result(sitting, RESULT_UNSUPPORTED,
@@ -141,7 +122,7 @@ bool judge_output(Sitting *sitting) {
     judge_meaning(sitting, &output);
   } else {
     judged = judge_invalid(sitting, is_spirv_binary(bytes.items, bytes.count),
-                           after(problem.message, "not a valid module"));
+                           validator_words(problem.message));
   }
   ARRAY_FREE(bytes);
   ARRAY_FREE(output);
