@@ -20,11 +20,15 @@ function(add_fuzzer name)
   separate_arguments(engine UNIX_COMMAND "${LIB_FUZZING_ENGINE}")
   add_executable(${name} ${fuzzer_SOURCES})
   target_link_libraries(${name} PRIVATE ${fuzzer_LIBRARIES} ${engine})
+  # An engine that is an archive asks for the entry point too late to find it in a library.
+  target_link_options(${name} PRIVATE LINKER:--undefined=LLVMFuzzerTestOneInput)
   set_target_properties(${name} PROPERTIES
     LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzzers)
   add_dependencies(fuzzers ${name})
 endfunction()
 
-if(SPVMORPH_COVER_ENGINE AND EXISTS ${PROJECT_SOURCE_DIR}/fuzzers/self/CMakeLists.txt)
+if(SPVMORPH_COVER_ENGINE)
   add_subdirectory(fuzzers/self)
+else()
+  add_subdirectory(fuzzers)
 endif()

@@ -25,7 +25,7 @@ endif()
 if(SPVMORPH_SANITIZE)
   list(APPEND system_libraries -fsanitize=address,undefined)
 endif()
-set(required_packages "libprotobuf-c jansson libxxhash")
+set(required_packages "libprotobuf-c jansson libxxhash libdw")
 
 set(engine ${PROJECT_BINARY_DIR}/spvmorph_engine.o)
 add_custom_command(
@@ -49,7 +49,7 @@ endif()
 target_include_directories(spvmorph_library INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/fuzz/library>)
 target_link_libraries(spvmorph_library INTERFACE
-  "$<BUILD_INTERFACE:PkgConfig::PROTOBUF_C;PkgConfig::JANSSON;PkgConfig::XXHASH>"
+  "$<BUILD_INTERFACE:PkgConfig::PROTOBUF_C;PkgConfig::JANSSON;PkgConfig::XXHASH;PkgConfig::LIBDW>"
   $<INSTALL_INTERFACE:PkgConfig::spvmorph_dependencies> ${system_libraries})
 
 include(CMakePackageConfigHelpers)

@@ -7,11 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/frames.h"
-
-/* From the C++ library, which SPIRV-Tools brings along. */
-char *demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
-
 enum { TRACING_SECONDS = 5, TRACING_MEGABYTES = 512 };
 
 /* The tracer is a child too, so that the usual limits hold for it. It shares this with its parent.
@@ -31,13 +26,23 @@ static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name
   return -1;
 }
 
-static int visit_frame(Dwfl_Frame *frame, void *frames) {
-  Dwarf_Addr address = 0;
-  bool is_exact = false;
-  if (!dwfl_frame_pc(frame, &address, &is_exact)) return DWARF_CB_ABORT;
+/* Null if the process's files cannot be listed. */
+static Dwfl *open_process(pid_t process) {
+  static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
+                                           .find_debuginfo = find_no_debug_file};
+  Dwfl *session = dwfl_begin(&callbacks);
+  if (session && dwfl_linux_proc_report(session, process) == 0 &&
+      dwfl_report_end(session, NULL, NULL) == 0) {
+    return session;
+  }
+  dwfl_end(session);
+  return NULL;
+}
+
+static bool add_frame(Dwfl *session, Dwarf_Addr address, bool is_exact, Frames *frames) {
   /* After a call that never returns, the next instruction may be another function's. */
   if (!is_exact) address--;
-  Dwfl_Module *module = dwfl_addrmodule(dwfl_thread_dwfl(dwfl_frame_thread(frame)), address);
+  Dwfl_Module *module = dwfl_addrmodule(session, address);
   Frame found = {0};
   char *readable = NULL;
   if (module) {
@@ -52,17 +57,30 @@ static int visit_frame(Dwfl_Frame *frame, void *frames) {
   }
   const bool has_room = frames_add(frames, found);
   free(readable);
-  return has_room ? DWARF_CB_OK : DWARF_CB_ABORT;
+  return has_room;
+}
+
+void name_own_frames(void *const *addresses, size_t count, Frames *frames) {
+  Dwfl *session = open_process(getpid());
+  for (size_t i = 0; session && i < count; i++) {
+    add_frame(session, (uintptr_t)addresses[i], i == 0, frames);
+  }
+  dwfl_end(session);
+}
+
+static int visit_frame(Dwfl_Frame *frame, void *frames) {
+  Dwarf_Addr address = 0;
+  bool is_exact = false;
+  const bool added =
+      dwfl_frame_pc(frame, &address, &is_exact) &&
+      add_frame(dwfl_thread_dwfl(dwfl_frame_thread(frame)), address, is_exact, frames);
+  return added ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
 static void unwind(pid_t thread, Frames *frames) {
-  static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
-                                           .find_debuginfo = find_no_debug_file};
   *frames = (Frames){0};
-  Dwfl *session = dwfl_begin(&callbacks);
-  if (session && dwfl_linux_proc_report(session, thread) == 0 &&
-      dwfl_report_end(session, NULL, NULL) == 0 &&
-      dwfl_linux_proc_attach(session, thread, true) == 0) {
+  Dwfl *session = open_process(thread);
+  if (session && dwfl_linux_proc_attach(session, thread, true) == 0) {
     dwfl_getthread_frames(session, thread, visit_frame, frames);
   }
   dwfl_end(session);

@@ -1,0 +1,54 @@
+# The ready harnesses. Only the code under test gives coverage, so their own sources give none.
+
+set(SPVMORPH_FUZZ_SPIRV_TOOLS "" CACHE PATH
+    "A build or install tree of an instrumented SPIRV-Tools to fuzz")
+set(SPVMORPH_FUZZ_SPIRV_CROSS "" CACHE PATH
+    "A build or install tree of an instrumented SPIRV-Cross to fuzz")
+set(CMAKE_CXX_STANDARD 17)
+
+function(add_harness name source consumer)
+  add_fuzzer(${name} SOURCES ${source} LIBRARIES spvmorph_library ${consumer})
+  target_compile_options(${name} PRIVATE -Wall -Wextra -fno-sanitize=fuzzer-no-link
+                                         $<$<BOOL:${SPVMORPH_WERROR}>:-Werror>)
+endfunction()
+
+# find_consumer(TARGET OPTION HEADER LIBRARY..) makes TARGET from the tree that OPTION names, and
+# fails if it cannot. If OPTION is empty, it makes it from the system's files, if they are there.
+function(find_consumer target option header)
+  set(tree "${${option}}")
+  set(where "")
+  if(tree)
+    if(EXISTS ${tree}/CMakeCache.txt)
+      load_cache(${tree} READ_WITH_PREFIX tree_ CMAKE_HOME_DIRECTORY)
+    endif()
+    set(where PATHS ${tree} ${tree_CMAKE_HOME_DIRECTORY} NO_DEFAULT_PATH)
+  endif()
+  find_path(found ${header} ${where} PATH_SUFFIXES include include/spirv_cross spirv_cross)
+  set(folder ${found})
+  set(missing ${header})
+  foreach(library ${ARGN})
+    if(found)
+      unset(found CACHE)
+      find_library(found ${library} ${where} PATH_SUFFIXES lib lib64 source source/opt)
+      list(APPEND libraries ${found})
+      set(missing lib${library})
+    endif()
+  endforeach()
+  if(found)
+    add_library(${target} INTERFACE IMPORTED GLOBAL)
+    target_include_directories(${target} INTERFACE ${folder})
+    target_link_libraries(${target} INTERFACE ${libraries})
+  elseif(tree)
+    message(SEND_ERROR "${option}: there is no ${missing} in ${tree}.")
+  else()
+    message(STATUS "Leaving out the fuzzers that need ${missing}, which was not found")
+  endif()
+  unset(found CACHE)
+endfunction()
+
+find_consumer(fuzzed_spirv_tools SPVMORPH_FUZZ_SPIRV_TOOLS spirv-tools/optimizer.hpp
+              SPIRV-Tools-opt SPIRV-Tools)
+if(TARGET fuzzed_spirv_tools)
+  add_harness(spirv_opt_fuzzer spirv_opt.cpp fuzzed_spirv_tools)
+  add_harness(spirv_val_fuzzer spirv_val.c fuzzed_spirv_tools)
+endif()
