@@ -27,25 +27,27 @@ if(SPVMORPH_SANITIZE)
 endif()
 set(required_packages "libprotobuf-c jansson libxxhash libdw")
 
+# Under clang, CMake prefers LLVM's tools, of which only recent ones can seal the engine.
+find_program(SPVMORPH_LD NAMES ld.bfd ld)
+find_program(SPVMORPH_OBJCOPY objcopy)
+require(SPVMORPH_LD binutils)
+require(SPVMORPH_OBJCOPY binutils)
 set(engine ${PROJECT_BINARY_DIR}/spvmorph_engine.o)
 add_custom_command(
   OUTPUT ${engine}
   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/cmake/seal_engine.py
-          ${CMAKE_LINKER} ${CMAKE_NM} ${CMAKE_OBJCOPY} ${engine} ${sealed_archives}
+          ${SPVMORPH_LD} ${CMAKE_NM} ${SPVMORPH_OBJCOPY} ${engine} ${sealed_archives}
   DEPENDS cmake/seal_engine.py ${sealed_archives}
   VERBATIM)
 
-add_library(spvmorph_library STATIC ${engine})
+add_library(spvmorph_entry OBJECT fuzz/libfuzzer/entry.c)
+target_link_libraries(spvmorph_entry PRIVATE spvmorph_fuzz spvmorph_warnings)
+compile_as_engine(spvmorph_entry)
+
+add_library(spvmorph_library STATIC ${engine} $<TARGET_OBJECTS:spvmorph_entry>)
 add_library(spvmorph::spvmorph ALIAS spvmorph_library)
 set_target_properties(spvmorph_library PROPERTIES
   OUTPUT_NAME spvmorph EXPORT_NAME spvmorph LINKER_LANGUAGE C)
-file(GLOB entry CONFIGURE_DEPENDS fuzz/libfuzzer/entry.c)
-if(entry)
-  add_library(spvmorph_entry OBJECT ${entry})
-  target_link_libraries(spvmorph_entry PRIVATE spvmorph_fuzz spvmorph_warnings)
-  compile_as_engine(spvmorph_entry)
-  target_sources(spvmorph_library PRIVATE $<TARGET_OBJECTS:spvmorph_entry>)
-endif()
 target_include_directories(spvmorph_library INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/fuzz/library>)
 target_link_libraries(spvmorph_library INTERFACE
