@@ -28,6 +28,16 @@ bool paths_may_overlap(const Path *a, const Path *b) {
   return true;
 }
 
+static int compare_words(uint32_t a, uint32_t b) { return (a > b) - (a < b); }
+
+int compare_parts(const Part *a, const Part *b) {
+  int order = compare_words(a->object, b->object);
+  for (uint32_t i = 0; !order && i < MIN(a->path.length, b->path.length); i++) {
+    order = compare_words(a->path.index[i], b->path.index[i]);
+  }
+  return order ? order : compare_words(a->path.length, b->path.length);
+}
+
 Id pointer_source(const Module *module, Id pointer) {
   const SpvOp opcode = opcode_of(module, pointer);
   if (!is_access_chain(opcode) && opcode != SpvOpCopyObject) return 0;

@@ -23,6 +23,8 @@ bool is_exact_path(const Path *path);
 /* Whether `path` surely lies within `prefix`. */
 bool path_starts_with(const Path *path, const Path *prefix);
 bool paths_may_overlap(const Path *a, const Path *b);
+/* Orders by object and then by path, as strcmp does. */
+int compare_parts(const Part *a, const Part *b);
 
 static inline bool is_access_chain(SpvOp opcode) {
   return opcode == SpvOpAccessChain || opcode == SpvOpInBoundsAccessChain;
