@@ -64,9 +64,40 @@ static Entry copy_entry(const Entry *entry) {
   return copy;
 }
 
+static const char *kinds_in_signature(const Entry *entry) {
+  const char *signature = or_empty(entry->signature);
+  const bool has_kinds =
+      entry->category == CATEGORY_FINDING && starts_with(signature, KINDS_PREFIX);
+  return has_kinds ? signature + strlen(KINDS_PREFIX) : "";
+}
+
+static const char *next_kind(const char *list) {
+  list += strcspn(list, ",");
+  return list + strspn(list, ", ");
+}
+
+static bool share_a_kind(const char *first, const char *second) {
+  for (; *first; first = next_kind(first)) {
+    const size_t length = strcspn(first, ",");
+    for (const char *other = second; *other; other = next_kind(other)) {
+      if (strcspn(other, ",") == length && strncmp(first, other, length) == 0) return true;
+    }
+  }
+  return false;
+}
+
 static Entry *find_entry(const Ledger *ledger, const Entry *like) {
   uint32_t index = 0;
-  return map_find(&ledger->index, entry_key(like), &index) ? &ledger->entries.items[index] : NULL;
+  if (map_find(&ledger->index, entry_key(like), &index)) return &ledger->entries.items[index];
+  /* Beside the kind that sets a bug off, shrinking leaves whichever supplies what the seed lacks.
+   */
+  const char *kinds = kinds_in_signature(like);
+  if (!*kinds) return NULL;
+  FOR_EACH (Entry, entry, ledger->entries) {
+    const bool has_same_target = strcmp(entry->target, or_empty(like->target)) == 0;
+    if (has_same_target && share_a_kind(kinds, kinds_in_signature(entry))) return entry;
+  }
+  return NULL;
 }
 
 const Entry *ledger_find(const Ledger *ledger, const Entry *like) {

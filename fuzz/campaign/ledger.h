@@ -11,7 +11,7 @@ typedef enum {
   CATEGORY_SEED_FAILURE, /* The target fails on a bare seed. */
   CATEGORY_UNSUPPORTED,
   CATEGORY_FLOAT_ONLY,
-  CATEGORY_UNCONFIRMED, /* It did not happen again, or there was no time to shrink it. */
+  CATEGORY_UNCONFIRMED, /* It did not happen again, or there was no time to look into it. */
   CATEGORY_OUR_FAULT,
   CATEGORY_UNREADABLE_SEED,
   CATEGORY_COUNT
@@ -23,6 +23,9 @@ const char *category_name(Category category);
 static inline bool is_about_seed(Category category) {
   return category == CATEGORY_SEED_FAILURE || category == CATEGORY_UNREADABLE_SEED;
 }
+
+/* Starts the signature of a wrong result that was shrunk. Kinds follow, as in an Entry. */
+#define KINDS_PREFIX "wrong result after "
 
 /* No string is null. Those of an entry in a ledger belong to the ledger. */
 typedef struct {
@@ -76,7 +79,8 @@ typedef struct {
 
 /* Pointers into a ledger hold until something is added to it. */
 
-/* The entry that `like` is a case of; null if there is none. */
+/* The entry that `like` is a case of; null if there is none. A wrong result that has no entry of
+ * its own is a case of the target's first whose signature shares a kind with it. */
 const Entry *ledger_find(const Ledger *ledger, const Entry *like);
 /* Adds the entry's count to the one that it is a case of, or else adds a copy. */
 Entry *ledger_add(Ledger *ledger, const Entry *entry);

@@ -1,14 +1,16 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/clock.h"
 #include "fuzz/campaign/dossier.h"
 #include "fuzz/campaign/work.h"
 
-enum { SORTING_ALLOWANCE_SECONDS = 60 };
+enum { SORTING_ALLOWANCE_SECONDS = 60, HASTY_SECONDS = 1, HASTY_SLOWDOWN = 10 };
 
 /* One target's part in a round. It closes at the first failure, which later stages would repeat. */
 typedef struct {
   Pursuit pursuit;
+  Limits limits; /* For a first look. The time may be shorter than the pursuit's. */
   bool open, differed;
 } Lane;
 
@@ -28,9 +30,11 @@ static bool give(Play *play, Lane *lane, const Words *module, Result *result) {
   Error error;
   task_turn_to(play->task, ACTIVITY_JUDGING, NULL);
   const Pursuit *pursuit = &lane->pursuit;
-  const bool given = examine(&pursuit->exam, pursuit->target, text_string(&pursuit->recipe), module,
-                             result, &error) ||
-                     task_fail(play->task, &error);
+  Exam exam = pursuit->exam;
+  exam.limits = lane->limits;
+  const bool given =
+      examine(&exam, pursuit->target, text_string(&pursuit->recipe), module, result, &error) ||
+      task_fail(play->task, &error);
   task_turn_to(play->task, ACTIVITY_JUDGING, pursuit->target);
   return given;
 }
@@ -66,14 +70,41 @@ static ResultType try_seed(Play *play, Lane *lane, bool is_fixed) {
   return type;
 }
 
+static bool is_out_of_time(const char *type, const char *signature) {
+  return strcmp(type, result_name(RESULT_HANG)) == 0 && starts_with(signature, "out of time");
+}
+
+/* Whether waiting for a hang that is already known has taken a quarter of the jobs' time. */
+static bool hangs_too_often(const Task *task, const Target *target) {
+  uint64_t cases = 0;
+  FOR_EACH (const Entry, entry, task->ledger->entries) {
+    if (entry->category == CATEGORY_FINDING && strcmp(entry->target, target->name) == 0 &&
+        is_out_of_time(entry->type, entry->signature)) {
+      cases += entry->count;
+    }
+  }
+  return (double)cases * task->plan->limits.seconds > task->ledger->seconds * task->plan->jobs / 4;
+}
+
+static void shorten_limit(Play *play, Lane *lane) {
+  Result result = {0};
+  const double started = clock_seconds();
+  give(play, lane, &play->round->sequence.seed, &result);
+  const double seconds = HASTY_SECONDS + HASTY_SLOWDOWN * (clock_seconds() - started);
+  lane->limits.seconds = MIN(lane->limits.seconds, seconds);
+  result_free(&result);
+}
+
 static void open_lane(Play *play, Lane *lane, const Target *target) {
   const Task *task = play->task;
   lane->pursuit = (Pursuit){{task->workspace, task->plan->limits, &play->expectation}, target};
+  lane->limits = task->plan->limits;
   const bool is_fixed = draw_recipe(target, &play->round->random, &lane->pursuit.recipe);
   const ResultType type = try_seed(play, lane, is_fixed);
   /* A target that gets the seed's results wrong may still be tested for everything else. */
   lane->pursuit.exam.ignores_results = type == RESULT_WRONG_RESULT;
   lane->open = type == RESULT_PASSED || type == RESULT_FLOAT_ONLY || type == RESULT_WRONG_RESULT;
+  if (lane->open && hangs_too_often(task, target)) shorten_limit(play, lane);
 }
 
 /* A wrong result must be shrunk before anyone can tell whether it is new. A bug that shows in most
@@ -137,7 +168,13 @@ static void test_variant(Play *play, Lane *lane) {
   const bool counts = play->expectation.standing < SEED_ORDER_DEPENDENT
                           ? is_failure(result.type)
                           : result.type == RESULT_CRASH;
-  if (counts && !count_if_known(play->task, case_of(play, lane, CATEGORY_FINDING, &result))) {
+  if (counts && lane->limits.seconds < play->task->plan->limits.seconds &&
+      is_out_of_time(result_name(result.type), result.signature.text)) {
+    Entry unconfirmed = case_of(play, lane, CATEGORY_UNCONFIRMED, &result);
+    unconfirmed.signature = "slow runs that there was no time to wait for";
+    task_report(play->task, unconfirmed);
+  } else if (counts &&
+             !count_if_known(play->task, case_of(play, lane, CATEGORY_FINDING, &result))) {
     look_into(play, lane, &result);
   }
   result_free(&result);

@@ -171,7 +171,7 @@ void sort_wrong_result(Sighting *sighting) {
   if (!equals_seed(sighting)) return;
   sighting->signature.count = 0;
   if (shrink_steps(sighting, &sighting->pursuit, deadline)) {
-    text_format(&sighting->signature, "wrong result after ");
+    text_format(&sighting->signature, KINDS_PREFIX);
     list_essential_kinds(&sighting->growth, &sighting->signature);
   } else {
     text_format(&sighting->signature, "wrong result, not shrunk in time");

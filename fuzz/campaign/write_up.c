@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "fuzz/report/format.h"
+
 enum { LONGEST_DIFF = 6000 };
 
 static void add_fence(Text *page, const char *contents, size_t shortest) {
@@ -11,20 +13,12 @@ static void add_fence(Text *page, const char *contents, size_t shortest) {
   while (shortest--) text_append(page, "`", 1);
 }
 
-/* Control characters would act on a terminal that shows the file. */
-static void add_printable(Text *page, const char *text, const char *allowed) {
-  for (const char *at = text; *at; at++) {
-    const bool is_control = (unsigned char)*at < ' ' || *at == 0x7F;
-    text_append(page, is_control && !strchr(allowed, *at) ? " " : at, 1);
-  }
-}
-
 static void add_span(Text *page, const char *before, const char *text, const char *after) {
   const char *padding = !*text || strchr(text, '`') ? " " : "";
   text_format(page, "%s", before);
   add_fence(page, text, 1);
   text_format(page, "%s", padding);
-  add_printable(page, text, "");
+  append_printable(page, text, false);
   text_format(page, "%s", padding);
   add_fence(page, text, 1);
   text_format(page, "%s", after);
@@ -33,7 +27,7 @@ static void add_span(Text *page, const char *before, const char *text, const cha
 static void add_block(Text *page, const char *language, const char *text) {
   add_fence(page, text, 3);
   text_format(page, "%s\n", language);
-  add_printable(page, text, "\n\t");
+  append_printable(page, text, true);
   if (!ends_with(text, "\n")) text_format(page, "\n");
   add_fence(page, text, 3);
   text_format(page, "\n\n");

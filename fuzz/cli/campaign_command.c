@@ -3,6 +3,7 @@
 
 #include "fuzz/cli/status.h"
 #include "fuzz/corpus/corpus.h"
+#include "fuzz/report/format.h"
 #include "fuzz/report/report.h"
 
 /* docs/testing.md has the measurements behind the first two. */
@@ -44,16 +45,24 @@ static bool choose_targets(const Options *options, Plan *plan, Error *error) {
          FAIL(error, "no built-in target is installed; name one with --target");
 }
 
+static void say_skipped(const SkippedFile *file) {
+  Text line = {0};
+  if (!starts_with(file->reason, file->path)) {
+    append_printable(&line, file->path, false);
+    text_format(&line, ": ");
+  }
+  append_printable(&line, file->reason, true);
+  say("warning: skipping %s", text_string(&line));
+  ARRAY_FREE(line);
+}
+
 static bool choose_seeds(const Options *options, Plan *plan, Error *error) {
   SeedSet *seeds = &plan->seeds;
   if (!options->corpora.count) seeds_add(seeds, BUILTIN_PREFIX, NULL, error);
   FOR_EACH (const char *const, path, options->corpora) {
     if (!seeds_add(seeds, *path, plan->folder, error)) return FAIL_IN(error, "--corpus");
   }
-  FOR_EACH (const SkippedFile, file, seeds->skipped) {
-    say("warning: skipping %s%s%s", starts_with(file->reason, file->path) ? "" : file->path,
-        starts_with(file->reason, file->path) ? "" : ": ", file->reason);
-  }
+  FOR_EACH (const SkippedFile, file, seeds->skipped) say_skipped(file);
   return seeds->sequences.count || FAIL(error, "the corpus holds no module that can be used");
 }
 

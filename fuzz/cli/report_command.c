@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "fuzz/campaign/store.h"
 #include "fuzz/cli/cli.h"
+#include "fuzz/report/format.h"
 #include "fuzz/report/report.h"
 
 static bool is_repeated(const Options *options, size_t index) {
@@ -40,8 +41,12 @@ void print_report(const Options *options, const Ledger *ledger, const char *page
   } else if (!options->quiet) {
     Text table = {0};
     report_table(ledger, &table);
+    if (page) {
+      text_format(&table, "\nReport: ");
+      append_printable(&table, page, false);
+      text_format(&table, "\n");
+    }
     fputs(text_string(&table), stdout);
-    if (page) printf("\nReport: %s\n", page);
     ARRAY_FREE(table);
   }
 }

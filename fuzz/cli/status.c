@@ -5,6 +5,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "fuzz/report/format.h"
+
 enum { JOBS_SHOWN = 8, FIRST_LOG_SECONDS = 10, LONGEST_LOG_SECONDS = 600 };
 
 static const double redraw_seconds = 0.2;
@@ -12,6 +14,26 @@ static const double redraw_seconds = 0.2;
 static bool is_live_terminal(void) {
   const char *terminal = getenv("TERM");
   return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static void announce(const Plan *plan, bool resumed) {
+  Text lines = {0};
+  FOR_EACH (const Target, target, plan->targets) {
+    text_format(&lines, "testing ");
+    append_printable(&lines, target->name, false);
+    text_format(&lines, "%s", *target->version ? ": " : "");
+    append_printable(&lines, target->version, false);
+    text_format(&lines, "\n");
+  }
+  const uint32_t seeds = plan->seeds.sequences.count;
+  text_format(&lines, resumed ? "resuming " : "starting ");
+  append_printable(&lines, plan->folder, false);
+  text_format(
+      &lines, " with %u seed%s and %u job%s%s\n", seeds, plural(seeds), plan->jobs,
+      plural(plan->jobs),
+      plan->seconds > 0 || plan->total_seconds > 0 || plan->variants ? "" : ", until interrupted");
+  say_lines("", lines.items);
+  ARRAY_FREE(lines);
 }
 
 Status status_start(const Options *options, const Plan *plan, const Campaign *campaign,
@@ -25,13 +47,7 @@ Status status_start(const Options *options, const Plan *plan, const Campaign *ca
                    .told = ledger->entries.count};
   status.next_seconds = status.is_live ? 0 : FIRST_LOG_SECONDS;
   if (!options->has_seed) say("using --seed %llu", (unsigned long long)state->random_seed);
-  if (status.quiet) return status;
-  FOR_EACH (const Target, target, plan->targets) {
-    say("testing %s%s%s", target->name, *target->version ? ": " : "", target->version);
-  }
-  say("%s %s with %u seeds and %u jobs%s", state->resumed ? "resuming" : "starting", plan->folder,
-      plan->seeds.sequences.count, plan->jobs,
-      plan->seconds > 0 || plan->total_seconds > 0 || plan->variants ? "" : ", until interrupted");
+  if (!status.quiet) announce(plan, state->resumed);
   return status;
 }
 
@@ -46,8 +62,11 @@ static void tell_news(Status *status) {
     const bool is_ours = entry->category == CATEGORY_OUR_FAULT;
     if (!is_ours && (status->quiet || entry->category != CATEGORY_FINDING)) continue;
     status_clear(status);
+    Text signature = {0};
+    append_printable(&signature, entry->signature, false);
     say("%s: %s: %s%s%s", is_ours ? "warning: a fault of spvmorph's own" : "new finding",
-        entry->type, entry->signature, *entry->folder ? "\n  in " : "", entry->folder);
+        entry->type, text_string(&signature), *entry->folder ? "\n  in " : "", entry->folder);
+    ARRAY_FREE(signature);
   }
   const CampaignState *state = campaign_state(status->campaign);
   if (status->quiet || status->told_of_end || !state->winding_down || !state->minimizing) return;

@@ -16,7 +16,7 @@ const Heading *category_heading(Category category) {
                                "The results differ, but rounding can explain that."},
       [CATEGORY_UNCONFIRMED] =
           {"unconfirmed", "Unconfirmed failures",
-           "The failure did not happen again, or there was no time to shrink it."},
+           "The failure did not happen again, or there was no time to look into it."},
       [CATEGORY_OUR_FAULT] = {"ourFaults", "Faults of spvmorph",
                               "The bug is in spvmorph, not in a target. Please report it."},
       [CATEGORY_UNREADABLE_SEED] = {"unreadableSeeds", "Unreadable seeds", "The file was skipped."},

@@ -120,6 +120,17 @@ class Findings(CampaignTest):
                                "--variants", 90, "--no-minimize")
         self.assertEqual([finding["type"] for finding in result["findings"]], ["crash", "crash"])
 
+    def test_a_known_hang_is_not_waited_for_again_and_again(self):
+        target = self.script("slow", "[ -e seed ] || cp $1 seed\ncmp -s $1 seed || sleep 600")
+        campaign = self.start(*TINY, "--target", target, "--timeout", 2.5, "--jobs", 1,
+                              "--no-minimize")
+        wait_until((self.folder / "out/report.html").exists)
+        wait_until(lambda: report(PROGRAM, self.folder / "out")["unconfirmed"])
+        campaign.terminate()
+        result = report(PROGRAM, self.folder / "out")
+        self.assertEqual([finding["type"] for finding in result["findings"]], ["hang"])
+        self.assertIn("no time to wait", result["unconfirmed"][0]["signature"])
+
     def test_a_later_run_minimizes_what_an_earlier_one_left(self):
         arguments = [*QUICK, "--target", planted("crash-a"), "--variants", 90]
         (before,) = self.campaign(*arguments, "--no-minimize")["findings"]
@@ -130,12 +141,12 @@ class Findings(CampaignTest):
 
     def test_output_cannot_break_out_of_the_readme(self):
         target = self.script("tool", f"{PLANTED} reject $1 2>/dev/null && exit\n"
-                             r"printf 'error: bad\n```\n\033[2J# Heading\n'; exit 1")
+                             r"printf 'error: bad\n```\n\033[2J\302\233\377# Heading\n'; exit 1")
         (finding,) = self.campaign(*QUICK, "--target", target, "--variants", 40,
                                    "--no-minimize")["findings"]
         readme = self.read(f"{finding['path']}/README.md").decode()
         self.assertRegex(readme, r"(?s)\n````text\n.*\n```\n.*# Heading\n````\n")
-        self.assertNotIn("\033", readme)
+        self.assertNotRegex(readme, "[\033\x9b]")
 
 
 class NoFalseAlarms(CampaignTest):
@@ -294,6 +305,15 @@ class Usage(CampaignTest):
                              ["seeds/bad.spv", "seeds/pipe"])
             self.assertEqual([seed["name"] for seed in result["seeds"]],
                              ["seeds/deep/gööd one.spvasm"])
+
+    def test_names_and_contents_cannot_steer_the_terminal(self):
+        self.write("\033[1m.spvasm", "Op\033[2J")
+        process = self.start(*TINY, "--corpus", "\033[1m.spvasm", "--target", "true {in} \033[3m",
+                             "--variants", 1, folder="\033[4m", stderr=subprocess.STDOUT)
+        shown = process.communicate()[0]
+        self.assertIn("skipping \\x1b[1m.spvasm", shown)
+        self.assertIn("Report: \\x1b[4m/", shown)
+        self.assertNotIn("\033", shown)
 
     def test_bad_usage_makes_no_folder(self):
         (self.folder / "empty").mkdir()
