@@ -14,7 +14,7 @@ endforeach()
 # Named outright, since a project that enables only C does not link the C++ library by itself.
 set(system_libraries ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(FILTER system_libraries INCLUDE REGEX "^(std)?c\\+\\+")
-list(APPEND system_libraries m ${CMAKE_DL_LIBS})
+list(APPEND system_libraries m pthread ${CMAKE_DL_LIBS})
 list(TRANSFORM system_libraries PREPEND -l)
 if(SPIRV_TOOLS_LIBRARY MATCHES "\\.a$")
   list(APPEND sealed_archives ${SPIRV_TOOLS_LIBRARY})

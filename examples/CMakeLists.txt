@@ -1,0 +1,16 @@
+# A project of its own, which uses an installed libspvmorph. See docs/library.md.
+cmake_minimum_required(VERSION 3.16)
+project(spvmorph_examples LANGUAGES C)
+
+find_package(spvmorph 0.1 REQUIRED)
+
+add_executable(find_and_shrink find_and_shrink.c)
+target_link_libraries(find_and_shrink PRIVATE spvmorph::spvmorph)
+
+option(BUILD_FUZZER "Build the fuzzer too (needs clang)" OFF)
+if(BUILD_FUZZER)
+  add_executable(strip_fuzzer strip_fuzzer.c)
+  target_compile_options(strip_fuzzer PRIVATE -fsanitize=fuzzer,address)
+  target_link_options(strip_fuzzer PRIVATE -fsanitize=fuzzer,address)
+  target_link_libraries(strip_fuzzer PRIVATE spvmorph::spvmorph)
+endif()
