@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-ENUMS = ["Capability", "ExecutionModel", "ExecutionMode", "StorageClass", "BuiltIn"]
+ENUMS = ["Capability", "ExecutionModel", "ExecutionMode", "StorageClass", "BuiltIn", "Decoration"]
 
 
 def names_of(entry: dict[str, Any], key: str) -> list[str]:

@@ -4,14 +4,6 @@
 #include "ir/flow.h"
 #include "ir/intern.h"
 
-static bool lists(const Module *module, Handle entry_point, Id variable) {
-  for (uint32_t i = interface_start(module, entry_point);
-       i < operands_at(module, entry_point).count; i++) {
-    if (operand_at(module, entry_point, i) == variable) return true;
-  }
-  return false;
-}
-
 /* Before SPIR-V 1.4 an interface lists inputs and outputs only; from then on, every global. */
 static void add_to_interfaces(Module *module, Id function, Id id) {
   if (!is_global_variable(module, id)) return;
@@ -24,7 +16,7 @@ static void add_to_interfaces(Module *module, Id function, Id id) {
   const Callers *callers = callers_of(module, function);
   ARRAY_COPY(entry_points, callers->entry_points);
   FOR_EACH (const Handle, entry_point, entry_points) {
-    if (!lists(module, *entry_point, id)) {
+    if (!times_listed(module, *entry_point, id)) {
       module_add_operands(module, *entry_point, OPERANDS(ID(id)));
     }
   }

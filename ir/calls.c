@@ -18,6 +18,15 @@ uint32_t interface_start(const Module *module, Handle entry_point) {
   return string_at(module, entry_point, 2, NULL);
 }
 
+uint32_t times_listed(const Module *module, Handle entry_point, Id variable) {
+  uint32_t count = 0;
+  for (uint32_t i = interface_start(module, entry_point);
+       i < operands_at(module, entry_point).count; i++) {
+    count += operand_at(module, entry_point, i) == variable;
+  }
+  return count;
+}
+
 static void record_uses(const Module *module, Handle entry_point, Handle user) {
   const Operands operands = operands_at(module, user);
   for (uint32_t i = 0; i < operands.count; i++) {

@@ -23,6 +23,8 @@ typedef enum {
 uint32_t stages_of_entry_point(const Module *module, Handle entry_point);
 /* The index of the first operand of an OpEntryPoint's interface. */
 uint32_t interface_start(const Module *module, Handle entry_point);
+/* How often an entry point's interface names a variable. */
+uint32_t times_listed(const Module *module, Handle entry_point, Id variable);
 
 typedef struct {
   Words entry_points; /* Handles. */

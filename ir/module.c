@@ -174,6 +174,17 @@ void module_set_operand(Module *module, Handle handle, uint32_t index, uint32_t 
   analyses_note_edit(module, handle);
 }
 
+void module_replace_id(Module *module, Handle handle, Id from, Id to) {
+  if (instruction_at(module, handle)->type == from) {
+    edit(module, handle)->type = to;
+    analyses_note_edit(module, handle);
+  }
+  for (uint32_t i = 0; i < operands_at(module, handle).count; i++) {
+    const Operand operand = operands_at(module, handle).items[i];
+    if (operand.is_id && operand.word == from) module_set_operand(module, handle, i, to);
+  }
+}
+
 void module_add_operands(Module *module, Handle handle, Operands operands) {
   Instruction *instruction = edit(module, handle);
   const uint32_t first = module->operands.count;

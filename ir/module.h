@@ -167,6 +167,8 @@ void module_move(Module *module, Handle handle, Handle before);
 /* The removed instruction keeps its links, so a loop over the module may go on from it. */
 void module_remove(Module *module, Handle handle);
 void module_set_operand(Module *module, Handle handle, uint32_t index, uint32_t word);
+/* As the instruction's type and among its operands. */
+void module_replace_id(Module *module, Handle handle, Id from, Id to);
 void module_add_operands(Module *module, Handle handle, Operands operands);
 void module_rewrite(Module *module, Handle handle, SpvOp opcode, Id type, Operands operands);
 void module_unshare(Module *module, Id constant);
