@@ -22,7 +22,9 @@ function(add_fuzzer name)
   target_link_libraries(${name} PRIVATE ${fuzzer_LIBRARIES} ${engine})
   # An engine that is an archive asks for the entry point too late to find it in a library.
   target_link_options(${name} PRIVATE LINKER:--undefined=LLVMFuzzerTestOneInput)
-  set_target_properties(${name} PROPERTIES
+  # Where ClusterFuzz runs a fuzzer, its shared libraries and theirs are only in lib/ beside it.
+  target_link_options(${name} PRIVATE LINKER:--disable-new-dtags)
+  set_target_properties(${name} PROPERTIES BUILD_RPATH $ORIGIN/lib
     LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzzers)
   add_dependencies(fuzzers ${name})
 endfunction()
@@ -31,4 +33,5 @@ if(SPVMORPH_COVER_ENGINE)
   add_subdirectory(fuzzers/self)
 else()
   add_subdirectory(fuzzers)
+  add_subdirectory(tests/fuzzers)
 endif()

@@ -1,5 +1,5 @@
-/* The validator, the disassembler and the assembler: a crash, or a round trip that changes a module.
- * A rejection is no failure, since the rules differ between versions of the validator. */
+/* The validator, the disassembler and the assembler: a crash, or a round trip that changes a
+ * module. A rejection is no failure, since the rules differ between versions of the validator. */
 #include <spirv-tools/libspirv.h>
 #include <spvmorph.h>
 #include <stdio.h>

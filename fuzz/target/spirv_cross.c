@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "fuzz/target/adapter.h"
+#include "fuzz/target/spirv_cross_refusals.h"
 #include "ir/encoding.h"
 
 static const struct {
@@ -24,36 +25,6 @@ static const struct {
     {SpvExecutionModelGeometry, "geom"},
     {SpvExecutionModelFragment, "frag"},
     {SpvExecutionModelGLCompute, "comp"},
-};
-
-/* Its other ways of saying that a language, or its own support for it, has a limit. */
-static const char *const refusals[] = {
-    "require",
-    "Need ",
-    "Only ",
-    "an only",
-    "only available",
-    "is supported",
-    "are supported",
-    "must be",
-    "must point",
-    "must come",
-    "does not exist in",
-    "MSL cannot",
-    "annot express",
-    "annot be expressed",
-    "annot represent",
-    "be flattened",
-    "Cannot flatten",
-    "Cannot declare",
-    "Cannot emit",
-    "Cannot implement",
-    "Cannot load",
-    "Cannot pack",
-    "Cannot perform",
-    "Cannot query",
-    "Cannot trivially",
-    "Cannot use",
 };
 
 /* What glslang says of its own limits, of extensions, whose rules differ between its versions, and
@@ -127,7 +98,7 @@ static bool translate(Sitting *sitting, const Module *module, Handle entry_point
   ARRAY_FREE(words);
   const char *output = text_string(&sitting->process.output);
   if (sitting->result->type == RESULT_REJECTED &&
-      contains_any(output, refusals, LENGTH(refusals))) {
+      contains_any(output, spirv_cross_refusals, LENGTH(spirv_cross_refusals))) {
     sitting->result->type = RESULT_UNSUPPORTED;
   }
   return ran;

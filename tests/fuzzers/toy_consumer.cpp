@@ -1,0 +1,41 @@
+/* A consumer that has the fault named by $TOY_FAULT, on modules of more than $TOY_WORDS words. */
+#include <spvmorph.h>
+
+#include <cassert>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+enum { HEADER_WORDS = 5, OP_I_ADD = 128, OP_I_SUB = 130 };
+
+static int descend(int depth) { return depth < 0 ? 0 : 1 + descend(depth + 1); }
+
+static void write_to(volatile int *place) { *place = 1; }
+
+void commit_fault(const std::string &fault, size_t size) {
+  assert(fault != "assertion");
+  if (fault == "abort") abort();
+  if (fault == "exception") throw std::out_of_range("no such id");
+  if (fault == "segfault") write_to(nullptr);
+  if (fault == "wild-call") reinterpret_cast<void (*)()>(size & 1)();
+  if (fault == "recursion") descend(0);
+  if (fault == "trap") __builtin_trap();
+  if (fault == "overflow") memset(malloc(size), 0, size + 1);
+  if (fault == "leak" && malloc(size)) abort();
+  if (fault == "message") spvmorph_fail(("cannot lower %" + std::to_string(size)).c_str());
+}
+
+void spvmorph_test(const SpvmorphVariant *variant) {
+  static const char *const mixture[] = {"exception", "assertion", "abort", "segfault"};
+  size_t count = 0;
+  const uint32_t *words = spvmorph_words(variant, &count);
+  std::string fault = count > std::stoul(getenv("TOY_WORDS")) ? getenv("TOY_FAULT") : "";
+  if (fault == "mixture") fault = mixture[count % 4];
+  commit_fault(fault, count);
+  std::vector<uint32_t> output(words, words + count - (fault == "invalid"));
+  for (size_t at = HEADER_WORDS; at < output.size(); at += output[at] >> 16) {
+    if (fault == "wrong" && (output[at] & 0xFFFF) == OP_I_ADD) output[at] += OP_I_SUB - OP_I_ADD;
+  }
+  if (fault == "invalid" || fault == "wrong") spvmorph_check(variant, output.data(), output.size());
+}
