@@ -225,7 +225,7 @@ __attribute__((noinline)) static void call_consumer(void (*test)(const SpvmorphV
   enter(IN_CONSUMER);
   if (sigsetjmp(session.way_out, true)) {
     session.has_jumped = true;
-  } else if (test) {
+  } else if (variant) {
     test(variant);
   } else {
     test_bytes(input.bytes, input.size);

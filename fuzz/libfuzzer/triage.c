@@ -34,8 +34,9 @@ bool keep_failures_in(Triage *triage, const char *folder, Error *error) {
     return FAIL(error, "%s: cannot make the folder: %s", folder, strerror(errno));
   }
   if (!is_folder(folder)) return FAIL(error, "%s: not a folder", folder);
-  if (access(folder, W_OK) != 0)
+  if (access(folder, W_OK) != 0) {
     return FAIL(error, "%s: cannot write: %s", folder, strerror(errno));
+  }
   triage->folder = arena_string(&triage->arena, folder);
   return true;
 }
