@@ -56,7 +56,8 @@ function(find_consumer target option header)
   foreach(library ${ARGN})
     if(found)
       unset(found CACHE)
-      find_library(found ${library} ${where} PATH_SUFFIXES lib lib64 source source/opt)
+      find_library(found ${library} ${where}
+                   PATH_SUFFIXES lib lib64 lib/${CMAKE_LIBRARY_ARCHITECTURE} source source/opt)
       list(APPEND libraries ${found})
       set(missing lib${library})
     endif()
@@ -78,6 +79,7 @@ find_consumer(fuzzed_spirv_tools SPVMORPH_FUZZ_SPIRV_TOOLS spirv-tools/optimizer
 if(TARGET fuzzed_spirv_tools)
   add_harness(spirv_opt_fuzzer spirv_opt.cpp fuzzed_spirv_tools)
   add_harness(spirv_val_fuzzer spirv_val.c fuzzed_spirv_tools)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/benchmarks/libfuzzer benchmark)
 endif()
 
 find_consumer(fuzzed_spirv_cross SPVMORPH_FUZZ_SPIRV_CROSS spirv_cross_c.h spirv-cross-c-shared)

@@ -165,7 +165,8 @@ static Mutation *draw_mutation(Mutator *mutator) {
 /* Results. */
 
 static size_t encoded_size(const StepMessage *step) {
-  SequenceMessage holder = SPVMORPH__SEQUENCE__INIT;
+  SequenceMessage holder;
+  spvmorph__sequence__init(&holder);
   StepMessage copy = *step;
   holder.transformation = &(StepMessage *){&copy};
   holder.n_transformation = 1;

@@ -1,0 +1,102 @@
+"""Compares three ways of feeding an instrumented spirv-opt, from the same seeds and for the same
+CPU time: spvmorph's mutator, libFuzzer's byte mutations, and generation that ignores coverage."""
+
+import argparse
+import os
+import re
+import signal
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+WAYS = {"mutator": "sequences_benchmark", "bytes": "bytes_benchmark",
+        "unguided": "sequences_benchmark"}
+FLAGS = ["-max_len=262144", "-timeout=60", "-rss_limit_mb=4096", "-reload=0"]
+
+
+def cpu_seconds(process):
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def optimizer_edges(program, folders, failures):
+    """Edges that the inputs cover in functions of source/opt/."""
+    log = subprocess.run([program, *FLAGS, "-runs=0", "-print_coverage=1", *folders], check=True,
+                         env={**os.environ, "SPVMORPH_KEEP_GOING": failures}, text=True,
+                         errors="replace", capture_output=True).stderr
+    return sum(map(int, re.findall(r"^COVERED_FUNC: .* edges: (\d+)/.*source/opt/\S+$", log, re.M)))
+
+
+def fuzz(command, environment, seconds, log):
+    """Starts again from the corpus whenever a failure ends the process."""
+    spent = 0.0
+    for attempt in range(1, 1000):
+        process = subprocess.Popen([*command, f"-seed={attempt}"], env=environment, stderr=log)
+        used = 0.0
+        while process.poll() is None:
+            used = cpu_seconds(process.pid)
+            if spent + used >= seconds:
+                process.send_signal(signal.SIGUSR1)
+            time.sleep(0.5)
+        spent += used
+        if spent >= seconds:
+            return
+    sys.exit(f"{command[0]} keeps dying; see {log.name}")
+
+
+def measure(way, options, scratch):
+    program = options.build / "fuzzers" / WAYS[way]
+    folder, seeds = scratch / way, scratch / "seeds"
+    corpus, failures, tally = folder / "corpus", folder / "failures", folder / "tally"
+    corpus.mkdir(parents=True)
+    tally.write_bytes(bytes(16))
+    environment = {**os.environ, "BENCHMARK_TALLY": tally, "SPVMORPH_KEEP_GOING": failures}
+    if way == "unguided":
+        environment["BENCHMARK_UNGUIDED"] = seeds
+    start = optimizer_edges(program, [seeds], folder / "seed-failures")
+    with open(folder / "log", "w") as log:
+        fuzz([program, *FLAGS, f"-artifact_prefix={folder}/", corpus, seeds], environment,
+             options.minutes * 60, log)
+    inputs, optimized = struct.unpack("2Q", tally.read_bytes())
+    signatures = ({path.read_text().strip() for path in failures.glob("*.txt")} -
+                  {path.read_text().strip() for path in folder.glob("seed-failures/*.txt")})
+    signatures |= {f"a {kind} that ended the process" for kind in ("crash", "timeout", "oom")
+                   if any(folder.glob(f"{kind}-*"))}
+    end = optimizer_edges(program, [corpus, seeds], folder / "later-failures")
+    return inputs, optimized, start, end - start, sorted(signatures)
+
+
+def compare(options, scratch):
+    scratch.mkdir(exist_ok=True)
+    subprocess.run([options.build / "spvmorph", "corpus", "-o", scratch / "seeds", "--quiet"],
+                   check=True)
+    for facts in scratch.glob("seeds/*.facts"):
+        facts.unlink()
+    with ThreadPoolExecutor(len(options.ways)) as pool:
+        results = dict(zip(options.ways, pool.map(lambda way: measure(way, options, scratch),
+                                                  options.ways)))
+    print("| | Inputs | Reach the optimizer | Seeds' edges | Edges beyond | Distinct failures |")
+    for way, (inputs, optimized, start, gained, signatures) in results.items():
+        print(f"| {way} | {inputs} | {optimized} ({optimized / inputs:.2%}) | {start} | {gained} "
+              f"| {len(signatures)} |")
+    for way, result in results.items():
+        print(f"\n{way}:", *result[-1], sep="\n  ")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("--minutes", type=float, default=10, help="of CPU time, for each way")
+    parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
+    parser.add_argument("--keep", type=Path, help="a new folder for corpora, failures and logs")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        compare(options, options.keep or Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
