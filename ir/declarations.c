@@ -5,13 +5,13 @@
 #include "ir/analyses.h"
 #include "ir/grammar.h"
 
-static void declare_capability(Map *capabilities, uint32_t capability) {
+static void index_capability(Map *capabilities, uint32_t capability) {
   if (map_find(capabilities, pair_key(1, capability), NULL)) return;
   map_put(capabilities, pair_key(1, capability), 1);
   for (uint32_t i = 0; i < capability_implication_count; i++) {
     const Implication *implication = &capability_implications[i];
     if (implication->capability == capability) {
-      declare_capability(capabilities, implication->implied);
+      index_capability(capabilities, implication->implied);
     }
   }
 }
@@ -52,7 +52,7 @@ static const Analyses *declarations_of(const Module *module) {
   analyses->declarations_are_fresh = true;
   map_clear(&analyses->capabilities);
   FOR_EACH_IN_SECTION (handle, module, SECTION_CAPABILITIES) {
-    declare_capability(&analyses->capabilities, operand_at(module, handle, 0));
+    index_capability(&analyses->capabilities, operand_at(module, handle, 0));
   }
   Map *index = &analyses->decorations;
   map_clear(index);

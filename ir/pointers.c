@@ -70,3 +70,28 @@ bool is_descriptor_array(const Module *module, Id variable) {
          (storage == SpvStorageClassUniformConstant || storage == SpvStorageClassUniform ||
           storage == SpvStorageClassStorageBuffer);
 }
+
+#define INDEXING(name) \
+  { SpvCapability##name##ArrayDynamicIndexing, SpvCapability##name##ArrayNonUniformIndexing }
+
+const Indexing *descriptor_indexing(const Module *module, Id pointer) {
+  /* The second of each pair is for storage. */
+  static const Indexing buffers[] = {INDEXING(UniformBuffer), INDEXING(StorageBuffer)};
+  static const Indexing images[] = {INDEXING(SampledImage), INDEXING(StorageImage)};
+  static const Indexing texels[] = {INDEXING(UniformTexelBuffer), INDEXING(StorageTexelBuffer)};
+  static const Indexing attachments = INDEXING(InputAttachment);
+  const Id array = pointee_of(module, pointer);
+  if (!is_array_type(module, array)) return NULL;
+  if (storage_of(module, pointer) != SpvStorageClassUniformConstant) {
+    return is_descriptor_array(module, pointer) ? &buffers[is_storage_buffer(module, pointer)]
+                                                : NULL;
+  }
+  Id type = member_type(module, array, 0);
+  if (opcode_of(module, type) == SpvOpTypeSampledImage) type = operand_of(module, type, 0);
+  if (opcode_of(module, type) == SpvOpTypeSampler) return &images[0];
+  if (opcode_of(module, type) != SpvOpTypeImage) return NULL;
+  const uint32_t dimension = operand_of(module, type, 1);
+  const bool storage = operand_of(module, type, 5) == 2;
+  if (dimension == SpvDimSubpassData) return &attachments;
+  return dimension == SpvDimBuffer ? &texels[storage] : &images[storage];
+}

@@ -44,4 +44,12 @@ bool is_storage_buffer(const Module *module, Id variable);
 /* A variable that stands for an array of descriptors, not for an array in memory. */
 bool is_descriptor_array(const Module *module, Id variable);
 
+/* The capabilities for indexing an array of descriptors with something other than a constant. */
+typedef struct {
+  SpvCapability dynamic, non_uniform;
+} Indexing;
+
+/* Null unless the pointer is to an array of descriptors of a type that has such capabilities. */
+const Indexing *descriptor_indexing(const Module *module, Id pointer);
+
 #endif

@@ -140,28 +140,8 @@ static char image_operand_letter(uint32_t mask, uint32_t position) {
 }
 
 static bool allows_dynamic_descriptor_index(const Module *module, Id variable) {
-  if (storage_of(module, variable) != SpvStorageClassUniformConstant) {
-    return has_capability(module, is_storage_buffer(module, variable)
-                                      ? SpvCapabilityStorageBufferArrayDynamicIndexing
-                                      : SpvCapabilityUniformBufferArrayDynamicIndexing);
-  }
-  Id type = member_type(module, pointee_of(module, variable), 0);
-  if (opcode_of(module, type) == SpvOpTypeSampledImage) type = operand_of(module, type, 0);
-  if (opcode_of(module, type) == SpvOpTypeSampler) {
-    return has_capability(module, SpvCapabilitySampledImageArrayDynamicIndexing);
-  }
-  if (opcode_of(module, type) != SpvOpTypeImage) return false;
-  const bool storage = operand_of(module, type, 5) == 2;
-  switch (operand_of(module, type, 1)) {
-    case SpvDimSubpassData:
-      return has_capability(module, SpvCapabilityInputAttachmentArrayDynamicIndexing);
-    case SpvDimBuffer:
-      return has_capability(module, storage ? SpvCapabilityStorageTexelBufferArrayDynamicIndexing
-                                            : SpvCapabilityUniformTexelBufferArrayDynamicIndexing);
-    default:
-      return has_capability(module, storage ? SpvCapabilityStorageImageArrayDynamicIndexing
-                                            : SpvCapabilitySampledImageArrayDynamicIndexing);
-  }
+  const Indexing *indexing = descriptor_indexing(module, variable);
+  return indexing && has_capability(module, indexing->dynamic);
 }
 
 static char chain_index_letter(const Module *module, Handle chain, uint32_t first, uint32_t index) {

@@ -1,0 +1,31 @@
+/* The needs that SPIR-V and Vulkan state in prose. Only the sources of ir/needs.h include this. */
+#ifndef SPVMORPH_IR_NEED_RULES_H
+#define SPVMORPH_IR_NEED_RULES_H
+
+#include "ir/needs.h"
+
+void add_need(Needs *needs, Need need);
+void add_needs_beyond_grammar(const Module *module, Needs *needs);
+
+/* A pass over the module, at one instruction. */
+typedef struct {
+  const Module *module;
+  Needs *needs;
+  Handle handle;
+  /* By type: a bit for each 8- or 16-bit scalar type that it holds, not looking through pointers.
+   */
+  Words narrow;
+} Scan;
+
+static inline void need(Scan *scan, Certainty certainty, SpvCapability capability,
+                        const char *cause) {
+  add_need(scan->needs, (Need){scan->handle, certainty, cause, {1, {capability}}});
+}
+
+static inline uint32_t operand(const Scan *scan, uint32_t index) {
+  return operand_at(scan->module, scan->handle, index);
+}
+
+void check_widths(Scan *scan);
+
+#endif
