@@ -19,8 +19,9 @@ typedef enum {
   FACT_INITIALIZED = 1 << 7, /* Every read finds something that was put there. */
   FACT_WRITTEN = 1 << 8,     /* The seed may write there. */
   FACT_ALIASED = 1 << 9,     /* The seed may reach the memory under another name. */
-  /* A value that steps must not use or replace: the clamp of an irrelevant index, or a constant
-   * made from WorkgroupSize, which only some stages may read. */
+  /* A value that steps must not use or replace, such as the clamp of an irrelevant index, or a
+   * constant made from WorkgroupSize, which only some stages may read. Or a block that steps must
+   * neither add to nor change. */
   FACT_SEALED = 1 << 10,
 } Fact;
 

@@ -53,6 +53,19 @@ bool scope_covers(uint32_t scope, SpvStorageClass storage) {
          (scope == SpvScopeWorkgroup && storage == SpvStorageClassWorkgroup);
 }
 
+bool scope_includes(uint64_t outer, uint64_t inner) {
+  static const uint32_t widening[] = {SpvScopeInvocation,  SpvScopeSubgroup, SpvScopeWorkgroup,
+                                      SpvScopeQueueFamily, SpvScopeDevice,   SpvScopeCrossDevice};
+  if (outer == inner || inner == SpvScopeInvocation) return true;
+  if (inner == SpvScopeShaderCallKHR) inner = SpvScopeQueueFamily;
+  bool passed_inner = false;
+  for (size_t i = 0; i < LENGTH(widening); i++) {
+    passed_inner |= widening[i] == inner;
+    if (widening[i] == outer) return passed_inner;
+  }
+  return false;
+}
+
 static uint32_t allowed_bits(const Module *module) {
   /* OpenCL 1.2 has only relaxed atomics. */
   if (client_of(module) == CLIENT_OPENCL) return 0;
@@ -96,6 +109,26 @@ bool is_legal_unequal_semantics(const Module *module, uint32_t scope, uint32_t e
   if ((extra & (SEQUENTIAL | MAKE_VISIBLE)) || ((equal ^ unequal) & VOLATILE)) return false;
   if ((unequal & ACQUIRE) && !(equal & ORDERINGS)) return false;
   return !has_vulkan_rules(module) || !(extra & CLASSES);
+}
+
+bool semantics_acquire(uint32_t semantics) {
+  return (semantics & ORDERINGS & ~(uint32_t)RELEASE) != 0;
+}
+
+bool semantics_release(uint32_t semantics) {
+  return (semantics & ORDERINGS & ~(uint32_t)ACQUIRE) != 0;
+}
+
+uint32_t joined_semantics(uint32_t a, uint32_t b) {
+  const uint32_t both = a | b;
+  if (!semantics_acquire(both) || !semantics_release(both)) return both;
+  return (both & ~(uint32_t)ORDERINGS) | (both & SEQUENTIAL ? SEQUENTIAL : ACQUIRE_RELEASE);
+}
+
+uint32_t reading_semantics(uint32_t semantics) {
+  if (!semantics_acquire(semantics)) return semantics & VOLATILE;
+  return (semantics & ~(uint32_t)(ORDERINGS | MAKE_AVAILABLE)) |
+         (semantics & SEQUENTIAL ? SEQUENTIAL : ACQUIRE);
 }
 
 uint32_t random_scope(Random *random) { return random_below(random, SpvScopeShaderCallKHR + 1); }

@@ -8,11 +8,20 @@
 bool is_legal_scope(const Module *module, Id function, uint32_t scope);
 /* Whether the scope holds every invocation that can reach memory of this storage class. */
 bool scope_covers(uint32_t scope, SpvStorageClass storage);
+/* Whether `outer` surely holds every invocation that `inner` does. */
+bool scope_includes(uint64_t outer, uint64_t inner);
 
 /* For compare-exchange this judges the Equal semantics. */
 bool is_legal_semantics(const Module *module, SpvOp opcode, uint32_t scope, uint32_t semantics);
 bool is_legal_unequal_semantics(const Module *module, uint32_t scope, uint32_t equal,
                                 uint32_t unequal);
+
+bool semantics_acquire(uint32_t semantics);
+bool semantics_release(uint32_t semantics);
+/* The weakest semantics that promise all that either does. */
+uint32_t joined_semantics(uint32_t a, uint32_t b);
+/* What the semantics of a read-modify-write ask of its read. */
+uint32_t reading_semantics(uint32_t semantics);
 
 /* These can give every legal value, among others. */
 uint32_t random_scope(Random *random);

@@ -1,55 +1,15 @@
-/* Splitting blocks, and adding blocks and jumps that never run. */
+/* Blocks and jumps that never run. */
 #include "ir/flow.h"
 #include "transforms/control_flow/guard.h"
+#include "transforms/control_flow/split.h"
 #include "transforms/kinds.h"
-
-/* Far below SPIR-V's limit of 1023, which validators count in their own way. */
-enum { MAX_NESTING = 200 };
-
-/* Splits the block at the cursor, as build_split does, and carries its facts along. */
-static Id split(Step *step, Builder *builder, Place place) {
-  const Id tail = module_fresh_id(step->module);
-  build_split(builder, tail);
-  if (place.dead) facts_mark_dead(step->facts, tail);
-  return tail;
-}
-
-static void split_and_rejoin(Step *step, Place place) {
-  Builder builder = builder_at(step, place);
-  const Id tail = split(step, &builder, place);
-  build(&builder, SpvOpBranch, 0, OPERANDS(ID(tail)));
-}
-
-static bool is_in_loop_header(const Module *module, Place place) {
-  return opcode_at(module, block_of(module, place.block)->merge) == SpvOpLoopMerge;
-}
-
-/* Splitting a loop header leaves its OpLoopMerge behind, so a place there moves to the branch. */
-static Place in_second_half(const Module *module, Place place) {
-  if (opcode_at(module, place.before) == SpvOpLoopMerge) {
-    place.before = next_of(module, place.before);
-  }
-  return place;
-}
-
-static bool can_split(const Step *step, Place place, const void *context) {
-  (void)context;
-  return can_split_before(step->module, place.before);
-}
-
-bool split_block(Step *step, SplitBlock *message) {
-  Place place;
-  if (!pick_place(step, &message->before, can_split, NULL, &place)) return false;
-  split_and_rejoin(step, in_second_half(step->module, place));
-  return true;
-}
 
 /* Builds `if (never) { goto target; }` at the place, with `block` as the dead block's label.
  * A target of 0 means the code after it. */
 static void build_dead_block(Step *step, Place place, const Guard *guard, Id block, Id target) {
   Builder builder = builder_at(step, place);
   const Id condition = build_guard(step, &builder, guard);
-  const Id tail = split(step, &builder, place);
+  const Id tail = split_with_facts(step, &builder, place);
   build(&builder, SpvOpSelectionMerge, 0, OPERANDS(ID(tail), LITERAL(SpvSelectionControlMaskNone)));
   build_guarded_branch(&builder, guard, condition, tail, block);
   build_label(&builder, block);
@@ -57,23 +17,14 @@ static void build_dead_block(Step *step, Place place, const Guard *guard, Id blo
   facts_mark_dead(step->facts, block);
 }
 
-static bool can_nest(const Step *step, Place place, const void *context) {
-  return can_split(step, place, context) &&
-         constructs_around(step->module, place.block).depth < MAX_NESTING;
-}
-
 bool add_dead_block(Step *step, AddDeadBlock *message) {
-  Module *module = step->module;
   Place place;
   Guard guard;
   if (!pick_place(step, &message->before, can_nest, NULL, &place)) return false;
   if (!pick_guard(step, &message->guard, place, &guard)) return false;
 
-  if (is_in_loop_header(module, place)) {
-    place = in_second_half(module, place);
-    split_and_rejoin(step, place);
-  }
-  build_dead_block(step, place, &guard, module_fresh_id(module), 0);
+  place = leave_loop_header(step, place);
+  build_dead_block(step, place, &guard, module_fresh_id(step->module), 0);
   return true;
 }
 
@@ -110,8 +61,8 @@ static bool can_jump(const Step *step, Place place, const void *kind) {
   }
   const Id target = jump_target(module, place, *(const JumpKind *)kind);
   /* The validator checks dominance only in reachable blocks, so the rest may not stand up to it. */
-  return target && is_reachable(block_of(module, target)) && can_split(step, place, NULL) &&
-         can_extend_phis(module, target, place.before) &&
+  return target && is_reachable(block_of(module, target)) &&
+         can_split_before(module, place.before) && can_extend_phis(module, target, place.before) &&
          edge_keeps_dominance(module, place.before, target);
 }
 
@@ -131,7 +82,8 @@ static bool add_dead_jump(Step *step, JumpKind kind, Reference **before, bool ow
   } else {
     Builder builder = builder_at(step, place);
     const Id condition = build_guard(step, &builder, &guard);
-    build_guarded_branch(&builder, &guard, condition, split(step, &builder, place), target);
+    build_guarded_branch(&builder, &guard, condition, split_with_facts(step, &builder, place),
+                         target);
   }
   extend_phis(module, target, values, source);
   return true;

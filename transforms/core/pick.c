@@ -48,18 +48,19 @@ typedef struct {
   Place *place;
 } PlaceSearch;
 
-static bool locate(const Step *step, Handle before, Place *place) {
+bool locate_place(const Step *step, Handle before, Place *place) {
   const Instruction *instruction = instruction_at(step->module, before);
   if (!instruction->block || instruction->removed) return false;
   *place = (Place){before, instruction->block, instruction->function,
                    facts_say(step->facts, instruction->block, FACT_DEAD)};
-  return is_reachable(block_of(step->module, place->block));
+  return is_reachable(block_of(step->module, place->block)) &&
+         !facts_say(step->facts, place->block, FACT_SEALED);
 }
 
 static bool try_place(Step *step, Handle before, void *context) {
   const PlaceSearch *search = context;
   return can_refer_to(step, before) && can_insert_before(step->module, before) &&
-         locate(step, before, search->place) &&
+         locate_place(step, before, search->place) &&
          (!search->accepts || search->accepts(step, *search->place, search->context));
 }
 
@@ -131,6 +132,37 @@ bool pick_place(Step *step, Reference **field, PlaceTest *accepts, const void *c
   }
   for (size_t i = 0; i < choice_count(*field); i++) {
     if (try_place(step, resolve_instruction(step, *field, i), &search)) return true;
+  }
+  return refuse(step, field);
+}
+
+/* Instructions. */
+
+typedef struct {
+  OpcodeTest *has_opcode;
+  PlaceSearch rest;
+} InstructionSearch;
+
+static bool try_instruction(Step *step, Handle handle, void *context) {
+  InstructionSearch *search = context;
+  return search->has_opcode(opcode_at(step->module, handle)) &&
+         try_place(step, handle, &search->rest);
+}
+
+bool pick_instruction(Step *step, Reference **field, OpcodeTest *has_opcode, PlaceTest *accepts,
+                      const void *context, Place *place) {
+  InstructionSearch search = {has_opcode, {accepts, context, place}};
+  if (is_generating(step)) {
+    const Pool seed = {NULL, 1, step->module->seed_count};
+    if (!(by_chance(step, 40) && search_all(step, seed, try_instruction, &search)) &&
+        !search_all(step, every_instruction(step->module), try_instruction, &search)) {
+      return refuse(step, field);
+    }
+    refer_to_instruction(step, field, place->before);
+    return true;
+  }
+  for (size_t i = 0; i < choice_count(*field); i++) {
+    if (try_instruction(step, resolve_instruction(step, *field, i), &search)) return true;
   }
   return refuse(step, field);
 }
@@ -299,13 +331,14 @@ static bool try_use(const Step *step, Handle user, uint32_t index, const UseSear
   Use *use = search->use;
   if (index >= operands.count || !operands.items[index].is_id) return false;
   *use = (Use){user, index, operands.items[index].word};
-  if (!type_of(module, use->id) || !can_refer_to(step, user) || !locate(step, user, &use->place)) {
+  if (!type_of(module, use->id) || !can_refer_to(step, user) ||
+      !locate_place(step, user, &use->place)) {
     return false;
   }
   if (opcode_at(module, user) == SpvOpPhi) {
     const bool dead = use->place.dead;
     const Block *predecessor = block_of(module, operands.items[index + 1].word);
-    if (!locate(step, end_of(predecessor), &use->place)) return false;
+    if (!locate_place(step, end_of(predecessor), &use->place)) return false;
     use->place.dead |= dead;
   } else if (user == block_of(module, use->place.block)->terminator) {
     use->place.before = end_of(block_of(module, use->place.block));

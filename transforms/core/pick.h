@@ -16,11 +16,20 @@ static inline Builder builder_at(const Step *step, Place place) {
   return (Builder){step->module, place.before};
 }
 
+/* False unless the instruction is in a reachable block that steps may change. */
+bool locate_place(const Step *step, Handle before, Place *place);
+
 typedef bool PlaceTest(const Step *step, Place place, const void *context);
 
 /* Picks a place where instructions may be inserted. `accepts` may be null. */
 bool pick_place(Step *step, Reference **field, PlaceTest *accepts, const void *context,
                 Place *place);
+
+typedef bool OpcodeTest(SpvOp opcode);
+
+/* Picks an instruction to rewrite, often one of the seed's, and gives the place before it. */
+bool pick_instruction(Step *step, Reference **field, OpcodeTest *has_opcode, PlaceTest *accepts,
+                      const void *context, Place *place);
 
 typedef bool ValueTest(const Step *step, Place place, Value value, const void *context);
 

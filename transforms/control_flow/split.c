@@ -1,0 +1,54 @@
+#include "transforms/control_flow/split.h"
+
+#include "ir/flow.h"
+#include "transforms/kinds.h"
+
+Id split_with_facts(Step *step, Builder *builder, Place place) {
+  const Id tail = module_fresh_id(step->module);
+  build_split(builder, tail);
+  if (place.dead) facts_mark_dead(step->facts, tail);
+  return tail;
+}
+
+static void split_and_rejoin(Step *step, Place place) {
+  Builder builder = builder_at(step, place);
+  const Id tail = split_with_facts(step, &builder, place);
+  build(&builder, SpvOpBranch, 0, OPERANDS(ID(tail)));
+}
+
+bool is_in_loop_header(const Module *module, Place place) {
+  return opcode_at(module, block_of(module, place.block)->merge) == SpvOpLoopMerge;
+}
+
+/* Splitting a loop header leaves its OpLoopMerge behind, so a place there moves to the branch. */
+static Place in_second_half(const Module *module, Place place) {
+  if (opcode_at(module, place.before) == SpvOpLoopMerge) {
+    place.before = next_of(module, place.before);
+  }
+  return place;
+}
+
+static bool can_split(const Step *step, Place place, const void *context) {
+  (void)context;
+  return can_split_before(step->module, place.before);
+}
+
+bool split_block(Step *step, SplitBlock *message) {
+  Place place;
+  if (!pick_place(step, &message->before, can_split, NULL, &place)) return false;
+  split_and_rejoin(step, in_second_half(step->module, place));
+  return true;
+}
+
+bool can_nest(const Step *step, Place place, const void *context) {
+  return can_split(step, place, context) &&
+         constructs_around(step->module, place.block).depth < MAX_NESTING;
+}
+
+Place leave_loop_header(Step *step, Place place) {
+  if (!is_in_loop_header(step->module, place)) return place;
+  place = in_second_half(step->module, place);
+  split_and_rejoin(step, place);
+  place.block = instruction_at(step->module, place.before)->block;
+  return place;
+}

@@ -1,0 +1,20 @@
+/* Splitting a block, to make room for new control flow. */
+#ifndef SPVMORPH_TRANSFORMS_CONTROL_FLOW_SPLIT_H
+#define SPVMORPH_TRANSFORMS_CONTROL_FLOW_SPLIT_H
+
+#include "transforms/core/pick.h"
+
+/* Far below SPIR-V's limit of 1023, which validators count in their own way. */
+enum { MAX_NESTING = 200 };
+
+/* Splits the block at the cursor, as build_split does, and carries its facts along. Returns the
+ * label of the second half. */
+Id split_with_facts(Step *step, Builder *builder, Place place);
+
+bool is_in_loop_header(const Module *module, Place place);
+/* Whether a new construct may start at the place, once it has left any loop header. */
+bool can_nest(const Step *step, Place place, const void *context);
+/* Splits a loop header, which has no room for a second merge instruction. */
+Place leave_loop_header(Step *step, Place place);
+
+#endif
