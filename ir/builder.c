@@ -5,7 +5,7 @@
 #include "ir/intern.h"
 
 /* Before SPIR-V 1.4 an interface lists inputs and outputs only; from then on, every global. */
-static void add_to_interfaces(Module *module, Id function, Id id) {
+void add_to_interfaces(Module *module, Id function, Id id) {
   if (!is_global_variable(module, id)) return;
   const SpvStorageClass storage = storage_of(module, id);
   if (module->version < SPIRV_VERSION(1, 4) && storage != SpvStorageClassInput &&

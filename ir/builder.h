@@ -13,6 +13,9 @@ typedef struct {
 Id build(Builder *builder, SpvOp opcode, Id type, Operands operands);
 void build_label(Builder *builder, Id label);
 void replace_operand(Module *module, Handle user, uint32_t index, Id id);
+/* Lists a global variable, where it must be listed, for the entry points that reach a function.
+ * The two above do so by themselves. */
+void add_to_interfaces(Module *module, Id function, Id id);
 
 /* Declares a variable: at the start of `function` for Function storage, else globally.
  * `initializer` may be 0. */

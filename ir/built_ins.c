@@ -110,15 +110,13 @@ bool can_merge_built_ins(const Module *module, Id a, Id b, Error *why_not) {
 
 static bool is_accessed_by(const Module *module, Handle entry_point, Id variable) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
-    const Operands operands = operands_at(module, handle);
-    for (uint32_t i = 0; i < operands.count; i++) {
-      if (!operands.items[i].is_id || operands.items[i].word != variable) continue;
-      const Id function = instruction_at(module, handle)->function;
-      if (!function || is_non_semantic(module, handle)) continue;
-      const Callers *callers = callers_of(module, function);
-      FOR_EACH (const Handle, caller, callers->entry_points) {
-        if (*caller == entry_point) return true;
-      }
+    const Id function = instruction_at(module, handle)->function;
+    if (!function || !has_id_operand(module, handle, variable) || is_non_semantic(module, handle)) {
+      continue;
+    }
+    const Callers *callers = callers_of(module, function);
+    FOR_EACH (const Handle, caller, callers->entry_points) {
+      if (*caller == entry_point) return true;
     }
   }
   return false;

@@ -27,6 +27,12 @@ static inline bool has_member_decoration(const Module *module, Id id, uint32_t m
   return find_decoration(module, id, member, decoration, NULL);
 }
 
+/* The decoration that an OpDecorate gives; ANY_DECORATION for any other instruction. */
+static inline uint32_t own_decoration_at(const Module *module, Handle handle) {
+  return opcode_at(module, handle) == SpvOpDecorate ? operand_at(module, handle, 1)
+                                                    : ANY_DECORATION;
+}
+
 typedef struct {
   uint32_t set, binding;
 } Binding;

@@ -40,6 +40,14 @@ bool has_operands(const Module *module, Handle handle, Operands wanted) {
   return true;
 }
 
+bool has_id_operand(const Module *module, Handle handle, Id id) {
+  const Operands operands = operands_at(module, handle);
+  for (uint32_t i = 0; i < operands.count; i++) {
+    if (operands.items[i].is_id && operands.items[i].word == id) return true;
+  }
+  return false;
+}
+
 static char character_at(const Module *module, Handle handle, uint32_t index, uint32_t offset) {
   return (char)(operand_at(module, handle, index + offset / 4) >> offset % 4 * 8);
 }

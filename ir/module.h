@@ -131,6 +131,7 @@ static inline Handle next_of(const Module *module, Handle handle) {
 }
 
 bool has_operands(const Module *module, Handle handle, Operands wanted);
+bool has_id_operand(const Module *module, Handle handle, Id id);
 
 /* Appends the string that starts at operand `index`, and returns the index after it. */
 uint32_t string_at(const Module *module, Handle handle, uint32_t index, Text *text);

@@ -212,3 +212,45 @@ OperandRule operand_rule(const Module *module, Handle user, uint32_t index) {
       .total = strchr("SN", letter) && !may_overflow && !is_pointer(module, result),
   };
 }
+
+static const Row core_results[] = {
+    {ONE(ConvertFToS), "n"},
+    {ONE(SConvert), "n"},
+    {ONE(SNegate), "n"},
+    {ONE(IAdd), "n"},
+    {ONE(ISub), "n"},
+    {ONE(IMul), "n"},
+    {ONE(SDiv), "n"},
+    {RANGE(SRem, SMod), "n"},
+    {RANGE(ShiftRightLogical, Not), "n"},
+    {ONE(BitCount), "n"},
+    {RANGE(ImageQuerySizeLod, ImageQuerySize), "n"},
+    {RANGE(ImageQueryLevels, ImageQuerySamples), "n"},
+};
+
+static const Row glsl_results[] = {
+    {GLSL(SAbs, SAbs), "n"},
+    {GLSL(SSign, SSign), "n"},
+    {GLSL(UMin, SMin), "n"},
+    {GLSL(UMax, SMax), "n"},
+    {GLSL(UClamp, SClamp), "n"},
+    {GLSL(PackSnorm4x8, PackHalf2x16), "n"},
+    {GLSL(UnpackDouble2x32, UnpackDouble2x32), "n"},
+    {GLSL(FindILsb, FindUMsb), "n"},
+};
+
+bool result_takes_other_sign(const Module *module, Handle handle) {
+  const SpvOp opcode = opcode_at(module, handle);
+  const Numeric flipped = with_other_sign(numeric_of(module, result_at(module, handle)));
+  if (!is_usable(module, flipped)) return false;
+  if (opcode == SpvOpBitcast) {
+    /* It must change the type, and one from a pointer is left as it is. */
+    const Numeric source = numeric_of(module, operand_at(module, handle, 0));
+    return source.kind && !is_same_numeric(source, flipped);
+  }
+  const char *letters =
+      is_extended(module, handle, "GLSL.std.450")
+          ? find_letters(glsl_results, LENGTH(glsl_results), operand_at(module, handle, 1))
+          : find_letters(core_results, LENGTH(core_results), opcode);
+  return letters[0] == 'n';
+}

@@ -14,4 +14,8 @@ typedef struct {
 
 OperandRule operand_rule(const Module *module, Handle user, uint32_t index);
 
+/* Whether an instruction gives the same bits if only its result type gets the other signedness, and
+ * the module allows that type. Decorations are not considered. */
+bool result_takes_other_sign(const Module *module, Handle handle);
+
 #endif
