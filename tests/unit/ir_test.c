@@ -197,7 +197,7 @@ static void decorations_are_seen_through_groups(void **state) {
   fixture_free(fixture);
 }
 
-static uint32_t times_listed(const Module *module, Id function, Id variable) {
+static uint32_t count_listings(const Module *module, Id function, Id variable) {
   uint32_t count = 0;
   FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS) {
     for (uint32_t i = interface_start(module, handle); i < operands_at(module, handle).count; i++) {
@@ -223,8 +223,8 @@ static void interfaces_follow_the_version_and_the_calls(void **state) {
     }
     for (Id entry_point = 1; entry_point <= 3; entry_point++) {
       const bool calls = entry_point != 3;
-      assert_int_equal(times_listed(module, entry_point, input), calls);
-      assert_int_equal(times_listed(module, entry_point, private), calls && minor == 4);
+      assert_int_equal(count_listings(module, entry_point, input), calls);
+      assert_int_equal(count_listings(module, entry_point, private), calls && minor == 4);
     }
     assert_int_equal(callers_of(module, 4)->stages, STAGE_COMPUTE | STAGE_VERTEX);
     assert_analyses_are_fresh(module);
