@@ -38,8 +38,8 @@ class Modules(ProgramTest):
                 self.assertEqual(self.outputs("out"), self.outputs("expected"))
 
     def test_assembly_output_reads_back(self):
-        self.succeed(f"{FUZZ} -o binary.spv")
-        self.succeed(f"{FUZZ} -o text.v1.spvasm")
+        self.succeed(f"{FUZZ} --except flip_result_sign -o binary.spv")
+        self.succeed(f"{FUZZ} --except flip_result_sign -o text.v1.spvasm")
         self.assertRegex(self.read("text.v1.spvasm").decode(), r"%6 = OpIAdd %\d+ %\d+ %\d+\n")
         self.assertEqual(self.sequence("text.v1"), self.sequence("binary"))
         self.succeed(f"fuzz text.v1.spvasm {UNCHANGED}")

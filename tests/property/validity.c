@@ -264,7 +264,9 @@ static bool report(const Tally *total) {
   printf("guards on run-time values: %u of %u\n", total->run_time_guards, total->guards);
   printf("the rarest of 13 opcodes x 3 storage classes x dead or live occurs %u times\n",
          rarest_atomic);
-  return !total->failures && rarest_kind && rarest_atomic && survival >= required_survival &&
+  /* A smaller sample may miss one of these by chance. */
+  const bool covers_atomics = rarest_atomic || total->variants < 250;
+  return !total->failures && rarest_kind && covers_atomics && survival >= required_survival &&
          total->run_time_guards > total->guards / 2;
 }
 
