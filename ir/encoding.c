@@ -94,6 +94,8 @@ static bool assemble(const Text *text, Words *module, Error *error) {
     fail_with_diagnostic(diagnostic, error);
     return FAIL_IN(error, "line %zu, column %zu", position.line + 1, position.column + 1);
   }
+  /* It may complain and still succeed, as for an id with two definitions. */
+  spvDiagnosticDestroy(diagnostic);
   module->count = 0;
   ARRAY_APPEND(*module, binary->code, binary->wordCount);
   module->items[HEADER_VERSION] = stated_version(text->items);
@@ -187,6 +189,7 @@ bool encode_assembly(const Words *module, Text *text, Error *error) {
                       &assembly, &diagnostic);
   spvContextDestroy(context);
   if (result != SPV_SUCCESS) return fail_with_diagnostic(diagnostic, error);
+  spvDiagnosticDestroy(diagnostic);
   text_append(text, assembly->str, assembly->length);
   spvTextDestroy(assembly);
   return true;

@@ -87,9 +87,12 @@ bool module_read(Module *module, const Words *words, Environment environment, Er
   spvContextDestroy(context);
   ARRAY_FREE(reader.operands);
   module->seed_count = module->instructions.count - 1;
-  if (result == SPV_SUCCESS) return true;
-  if (!diagnostic) return FAIL(error, "an id is not below the id bound");
-  return fail_with_diagnostic(diagnostic, error);
+  if (result != SPV_SUCCESS) {
+    return diagnostic ? fail_with_diagnostic(diagnostic, error)
+                      : FAIL(error, "an id is not below the id bound");
+  }
+  spvDiagnosticDestroy(diagnostic);
+  return true;
 }
 
 void module_write(const Module *module, Words *words) {

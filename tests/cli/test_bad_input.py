@@ -91,6 +91,7 @@ class Modules(BadInputTest):
             (binary_of(words[:3] + [2] + words[4:]), "bound"),
             (SMALLEST.replace("OpReturn", "OpRetrun"), "line 9, column 1", "OpRetrun"),
             (TALLY.replace("%6 = OpIAdd", "%6 = OpFAdd"), "not a valid module", "%6 = OpFAdd"),
+            (TALLY.replace("%limit = OpLoad", "%5 = OpLoad"), "Id 5 is defined more than once"),
         ])
         self.refuse(f"{FUZZ} --target-env vulkan1.0", "in.spvasm: not a valid module for vulkan1.0")
 
