@@ -98,7 +98,7 @@ static void edit_instruction(const Module *module, Random *random, Handle handle
   const Id type = instruction_at(module, handle)->type;
   switch (random_below(random, 8)) {
     case 0: words->count = 0; return;
-    case 1: words->items[0] ^= random_below(random, 8); return;
+    case 1: words->items[0] ^= random_below(random, random_chance(random, 50) ? 8 : 512); return;
     case 2:
       if (type) words->items[1] = other_id(module, random, type);
       return;

@@ -65,8 +65,9 @@ static void add_modules(Writer *writer, const Words *module) {
   add_input(writer, MODULE, &text);
   if (!tiny) return;
   FOR_EACH (const uint32_t, word, *module) {
-    for (int shift = 24; shift >= 0; shift -= 8)
+    for (int shift = 24; shift >= 0; shift -= 8) {
       text_append(&text, &(char){(char)(*word >> shift)}, 1);
+    }
   }
   add_input(writer, MODULE, &text);
   check(encode_assembly(module, &text, &error), &error);
