@@ -248,7 +248,7 @@ static const Option all_options[] = {
     {"scratch-buffer", "SET:BINDING", TAKES_GENERATION,
      "steps may write a 128-byte storage buffer there", read_scratch_buffer},
     {"allow-capability", "NAME", TAKES_GENERATION,
-     "steps may add this capability (no kind adds one)", read_capability},
+     "steps may add and use this capability; repeatable", read_capability},
     {"donors", "PATH", TAKES_GENERATION,
      "a folder, module or list of donors (no kind takes code from them)", SETS(donors)},
     {"on", "WHAT", TAKES_RUNNING, "reference (the interpreter; default) or vulkan (a driver)",

@@ -48,6 +48,12 @@ Generator generator_start(const GenerateOptions *options) {
   return generator;
 }
 
+/* Allowed capabilities are added first, so that all the other steps can use them. */
+static bool is_time_for_capability(const Generator *generator, const Growth *growth) {
+  return !generator->options->excluded[KIND_AddCapability] &&
+         growth->steps.count < growth->variant.allowed_capabilities.count;
+}
+
 static Stop obstacle(const Generator *generator, const Variant *variant, uint32_t failures) {
   const GenerateOptions *options = generator->options;
   const Module *module = &variant->module;
@@ -69,7 +75,9 @@ Stop generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *
     const Stop stop = obstacle(generator, &growth->variant, failures);
     if (stop != STOP_DONE) return stop;
     if (failures == PATIENCE) *weights = draw_weights(generator->options, random, 100);
-    const size_t kind = draw_kind(weights, random);
+    const size_t kind = !failures && is_time_for_capability(generator, growth)
+                            ? KIND_AddCapability
+                            : draw_kind(weights, random);
     failures++;
     if (kind == KIND_COUNT) continue;
     StepMessage *step = generate_step(&growth->variant, &kinds[kind], random, arena);

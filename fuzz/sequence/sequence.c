@@ -5,6 +5,7 @@
 
 #include "ir/encoding.h"
 #include "proto/json.h"
+#include "transforms/capabilities/allowance.h"
 #include "transforms/memory/scratch.h"
 
 void sequence_free(Sequence *sequence) {
@@ -34,6 +35,10 @@ bool sequence_start(const Sequence *sequence, Variant *variant, Text *warnings, 
     source = sequence->seed_source;
     started = scratch_allow(variant, sequence->scratch_buffer, &lines, error);
     attribute(&lines, source, warnings);
+  }
+  for (uint32_t i = 0; started && i < sequence->allowed_capabilities.count; i++) {
+    allow_capability(variant, sequence->allowed_capabilities.items[i], &lines);
+    attribute(&lines, sequence->seed_source, warnings);
   }
   return started || FAIL_IN(error, "%s", source);
 }

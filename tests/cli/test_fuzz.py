@@ -132,6 +132,16 @@ class Generation(ProgramTest):
         self.succeed(f"{FUZZ} -o out.spv --except " + ",".join(names))
         self.assertEqual(kinds_of(self.sequence("out")), ["addVariable"] * 20)
 
+    def test_only_allowed_capabilities_are_added(self):
+        self.succeed(f"{FUZZ} -o out.spvasm --allow-capability Int16 --allow-capability Linkage",
+                     "Linkage is allowed, but will not be added")
+        self.assertIn(b"OpCapability Int16", self.read("out.spvasm"))
+        self.assertNotIn(b"Linkage", self.read("out.spvasm"))
+        sequence = self.sequence("out")
+        del sequence["options"]["allowedCapability"]
+        self.write("edit.json", json.dumps(sequence))
+        self.expect(1, "replay edit.json -o again.spv --strict", "add_capability")
+
     def test_stopping_early_gives_the_reason(self):
         words = words_of(self.assemble(SMALLEST, "m.spv"))
         self.write("full.spv", binary_of(words[:3] + [0x3FFFFF] + words[4:]))

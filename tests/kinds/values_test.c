@@ -1,4 +1,6 @@
 /* add_synonym, replace_id_with_synonym apart from signedness, and replace_irrelevant_id. */
+#include <string.h>
+
 #include "ir/intern.h"
 #include "tests/support/fixture.h"
 #include "transforms/core/type_literal.h"
@@ -60,6 +62,9 @@ static Id newest_result(const Module *module, Id before) {
 static uint64_t apply(SpvOp opcode, uint64_t a, uint64_t b, uint64_t c) {
   switch (opcode) {
     case SpvOpCopyObject:
+    case SpvOpUConvert:
+    case SpvOpSConvert:
+    case SpvOpConvertFToS:
     case SpvOpBitcast: return a;
     case SpvOpSelect: return a ? b : c;
     case SpvOpIEqual:
@@ -68,7 +73,8 @@ static uint64_t apply(SpvOp opcode, uint64_t a, uint64_t b, uint64_t c) {
     case SpvOpISub: return a - b;
     case SpvOpIMul: return a * b;
     case SpvOpSNegate: return -a;
-    case SpvOpShiftLeftLogical: assert_in_range(b, 0, 7); return a << (b & 7);
+    case SpvOpShiftLeftLogical: return a << (b & 63);
+    case SpvOpShiftRightLogical: return a >> (b & 63);
     case SpvOpNot:
     case SpvOpLogicalNot: return ~a;
     case SpvOpBitwiseAnd:
@@ -81,7 +87,8 @@ static uint64_t apply(SpvOp opcode, uint64_t a, uint64_t b, uint64_t c) {
   }
 }
 
-/* One lane of a value, with other bits in place of two constants. */
+/* One lane of a value, with other bits in place of two constants. A float stands as the integer
+ * that it equals. */
 static uint64_t evaluate(const Module *module, Id id, const Id inputs[2], const uint64_t bits[2]) {
   uint64_t operands[3] = {0};
   if (id == inputs[0] || id == inputs[1]) return bits[id == inputs[1]];
@@ -89,8 +96,20 @@ static uint64_t evaluate(const Module *module, Id id, const Id inputs[2], const 
   for (uint32_t i = 0; i < LENGTH(operands) && operand_of(module, id, i); i++) {
     operands[i] = evaluate(module, operand_of(module, id, i), inputs, bits);
   }
-  return apply(opcode_of(module, id), operands[0], operands[1], operands[2]) &
-         width_mask(numeric_of(module, id).width);
+  const SpvOp opcode = opcode_of(module, id);
+  const Numeric numeric = numeric_of(module, id);
+  if (opcode == SpvOpShiftLeftLogical || opcode == SpvOpShiftRightLogical) {
+    assert_in_range(operands[1], 0, numeric.width - 1);
+  }
+  if (opcode == SpvOpSConvert || opcode == SpvOpConvertSToF) {
+    const uint32_t width = numeric_of(module, operand_of(module, id, 0)).width;
+    operands[0] = (uint64_t)sign_extend(operands[0], width);
+  }
+  if (opcode == SpvOpConvertSToF) {
+    assert_true(llabs((int64_t)operands[0]) <= 2 << fraction_width(MIN(numeric.width, 32)));
+    return operands[0];
+  }
+  return apply(opcode, operands[0], operands[1], operands[2]) & width_mask(numeric.width);
 }
 
 static void check_identity(Fixture *fixture, const Identity *identity, const char *type,
@@ -109,7 +128,10 @@ static void check_identity(Fixture *fixture, const Identity *identity, const cha
         "{'literal': {'type': '%s', 'bits': %u}}, 'y': {'literal': {'type': '%s', 'bits': %u}}}}",
         next_tag(fixture), identity->name, other_sign ? "true" : "false", type, x, type, y);
     if (!other_sign && !(identity->flags & ONLY_TO_OTHER_SIGN)) {
-      assert_int_equal(applied, identity->flags >> numeric.kind & 1);
+      const char *to_own_width = numeric.width == 8 ? "u8(" : numeric.width == 16 ? "u16(" : "64(";
+      const bool idle = numeric.width != 32 && !(identity->flags & ONLY_IF_RELEVANT) &&
+                        strstr(identity->text, to_own_width);
+      assert_int_equal(applied, (identity->flags >> numeric.kind & 1) && !idle);
     }
     if (!applied) continue;
     const Id result = newest_result(module, 42);

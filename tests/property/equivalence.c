@@ -73,10 +73,11 @@ static bool try_variant(Tally *tally, uint32_t number) {
   const uint32_t round = number / plan->seeds.count;
   Sequence sequence = plan->seeds.items[number % plan->seeds.count];
   sequence.has_scratch_buffer = (number % plan->seeds.count + round) % 2 == 0;
+  Arena arena = {0};
+  choose_capabilities(&sequence, number, &arena);
   Baseline baseline;
   baseline_init(&baseline, &sequence, round / 2 % INPUT_SETS);
   Growth growth;
-  Arena arena = {0};
   Text explanation = {0};
   growth_init(&growth, &baseline.variant, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
   generate(&growth, &(GenerateOptions){.random_seed = number, .steps = (uint32_t)plan->steps},
@@ -87,14 +88,16 @@ static bool try_variant(Tally *tally, uint32_t number) {
       valid && check_variant(&baseline.expectation, &growth.variant, &explanation) == AGREES;
   const Inputs *inputs = &baseline.expectation.inputs;
   if (!passed) {
-    printf(
-        "FAILED: fuzz %s --seed %u --steps %llu%s, with inputs {\"seed\": %llu, \"dispatch\": [%u, "
-        "1, 1]}\n  %s",
-        sequence.seed_source, number, (unsigned long long)plan->steps,
-        sequence.has_scratch_buffer ? " --scratch-buffer 7:63" : "",
-        (unsigned long long)inputs->seed, inputs->dispatch[0], text_string(&explanation));
+    flockfile(stdout);
+    printf("FAILED: fuzz %s --seed %u --steps %llu", sequence.seed_source, number,
+           (unsigned long long)plan->steps);
+    print_sequence_options(&sequence);
+    printf(", with inputs {\"seed\": %llu, \"dispatch\": [%u, 1, 1]}\n  %s",
+           (unsigned long long)inputs->seed, inputs->dispatch[0], text_string(&explanation));
     fflush(stdout);
+    funlockfile(stdout);
   }
+  ARRAY_FREE(sequence.allowed_capabilities);
   ARRAY_FREE(explanation);
   growth_free(&growth);
   arena_free(&arena);

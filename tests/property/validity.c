@@ -2,18 +2,21 @@
  *
  * For each seed it makes --variants variants, and checks that each step is valid, that both
  * encodings replay to the same bytes, that subsequences are valid, and that a skipped step changes
- * nothing. Over all of them it checks that steps survive the deletion of another, and that every
- * kind and every read-modify-write occurs. With --current, a second spirv-val judges the variants
- * too. */
+ * nothing, and that no capability or extension is added unasked or needed without being declared.
+ * Over all of them it checks that steps survive the deletion of another, and that every kind and
+ * every read-modify-write occurs. With --current, a second spirv-val judges the variants too. */
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "fuzz/generate/generate.h"
 #include "fuzz/sequence/files.h"
+#include "ir/capabilities.h"
+#include "ir/capability_table.h"
 #include "ir/flow.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"
+#include "transforms/capabilities/allowance.h"
 
 enum { SUBSEQUENCES = 3, DELETIONS = 5, ATOMIC_OPCODES = SpvOpAtomicXor - SpvOpAtomicExchange + 1 };
 typedef enum { IN_STORAGE_BUFFER, IN_BUFFER_BLOCK, IN_WORKGROUP, STORAGE_COUNT } Storage;
@@ -47,9 +50,12 @@ typedef struct {
 static bool check(Trial *trial, bool holds, const char *property, const char *detail) {
   if (holds) return true;
   trial->tally->failures++;
-  printf("FAILED %s: fuzz %s --seed %llu --steps %llu%s\n  %s\n", property, trial->path,
-         (unsigned long long)trial->number, (unsigned long long)trial->tally->plan->steps,
-         trial->sequence->has_scratch_buffer ? " --scratch-buffer 7:63" : "", detail);
+  flockfile(stdout);
+  printf("FAILED %s: fuzz %s --seed %llu --steps %llu", property, trial->path,
+         (unsigned long long)trial->number, (unsigned long long)trial->tally->plan->steps);
+  print_sequence_options(trial->sequence);
+  printf("\n  %s\n", detail);
+  funlockfile(stdout);
   return false;
 }
 
@@ -99,6 +105,50 @@ static void check_with_current(Trial *trial, const Words *module, const char *pr
         error.message);
 }
 
+static bool comes_with_allowed_capability(const Variant *seed, const char *extension) {
+  FOR_EACH (const uint32_t, capability, seed->allowed_capabilities) {
+    if (belongs_to_extension(*capability, extension)) return true;
+  }
+  return false;
+}
+
+/* Removed instructions count too, so this sees what any step has added. */
+static void check_declarations(Trial *trial, const Growth *growth) {
+  const Variant *seed = growth->seed;
+  const Module *module = &growth->variant.module;
+  for (Handle handle = module->seed_count + 1; handle < module->instructions.count; handle++) {
+    if (opcode_at(module, handle) == SpvOpCapability) {
+      const uint32_t capability = operand_at(module, handle, 0);
+      check(trial,
+            has_capability(&seed->module, capability) || may_gain_capability(seed, capability),
+            "only allowed capabilities are added", enumerant_name(capability_names, capability));
+    } else if (opcode_at(module, handle) == SpvOpExtension) {
+      Text name = {0};
+      string_at(module, handle, 0, &name);
+      check(trial, comes_with_allowed_capability(seed, text_string(&name)),
+            "only the extensions of allowed capabilities are added", text_string(&name));
+      ARRAY_FREE(name);
+    }
+  }
+}
+
+static void check_capabilities(Trial *trial, const Growth *growth) {
+  check_declarations(trial, growth);
+  CapabilityReport before = report_capabilities(&growth->seed->module);
+  CapabilityReport after = report_capabilities(&growth->variant.module);
+  FOR_EACH (const Need, need, after.missing) {
+    bool inherited = false;
+    FOR_EACH (const Need, old, before.missing) inherited |= is_same_need(need, old);
+    Text text = {0};
+    describe_need(need, &text);
+    text_format(&text, ", for %s", need->cause);
+    check(trial, inherited, "what is needed is declared", text_string(&text));
+    ARRAY_FREE(text);
+  }
+  capability_report_free(&before);
+  capability_report_free(&after);
+}
+
 /* Replaying only the steps that applied, each with fresh analyses, must give the same bytes. So
  * neither a skipped step nor a cache has left a trace. */
 static void check_nothing_lingers(Trial *trial) {
@@ -130,6 +180,7 @@ static void check_subsequences(Trial *trial) {
                trial->other.rejection.message)) {
       continue;
     }
+    check_capabilities(trial, &trial->other);
     if (i != trial->number % SUBSEQUENCES) continue;
     check_nothing_lingers(trial);
     check_with_current(trial, &trial->other.words, "a subsequence passes the current spirv-val");
@@ -180,6 +231,7 @@ static void run_trial(Trial *trial, const Variant *seed) {
             trial->growth.rejection.message) &&
       check(trial, stop == STOP_DONE, "all steps are applied", describe_stop(stop))) {
     check_with_current(trial, &trial->growth.words, "the variant passes the current spirv-val");
+    check_capabilities(trial, &trial->growth);
     check_encodings(trial);
     check_subsequences(trial);
     measure_survival(trial);
@@ -203,6 +255,7 @@ static void test_seed(Tally *tally, uint32_t index) {
     /* Each module gets its own random seeds, and so its own subsets of the kinds. */
     trial.number = plan->first + index * plan->variants + i;
     sequence.has_scratch_buffer = (index + i) % 2 == 0;
+    choose_capabilities(&sequence, trial.number, &sequence.arena);
     Variant seed;
     Text warnings = {0};
     if (check(&trial, sequence_start(&sequence, &seed, &warnings, &error), "the seed starts",

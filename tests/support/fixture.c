@@ -21,6 +21,9 @@ static bool start(Fixture *fixture, Setup setup, Error *error) {
                          .scratch_buffer = {7, 63},
                          .seed_source = "seed",
                          .facts_source = "facts"};
+  for (size_t i = 0; i < LENGTH(setup.allowed) && setup.allowed[i]; i++) {
+    ARRAY_PUSH(sequence->allowed_capabilities, arena_string(&sequence->arena, setup.allowed[i]));
+  }
   fixture->module = &fixture->variant.module;
   fixture->facts = &fixture->variant.facts;
   if (setup.target_env &&

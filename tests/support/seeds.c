@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "fuzz/corpus/corpus.h"
+#include "ir/capability_table.h"
+#include "ir/grammar.h"
 
 extern char **environ;
 
@@ -41,6 +43,28 @@ Paths list_seeds(void) {
 void free_paths(Paths *paths) {
   FOR_EACH (char *, path, *paths) free(*path);
   ARRAY_FREE(*paths);
+}
+
+void choose_capabilities(Sequence *sequence, uint64_t number, Arena *arena) {
+  Random random = {number};
+  ARRAY_FREE(sequence->allowed_capabilities);
+  if (random_below(&random, 3)) return;
+  for (const Enumerant *each = capability_names; each->name; each++) {
+    const bool of_types = starts_with(each->name, "Int") || starts_with(each->name, "Float") ||
+                          starts_with(each->name, "AtomicFloat");
+    if (random_chance(&random, !is_transparent(each->value) ? 1 : of_types ? 40 : 5)) {
+      ARRAY_PUSH(sequence->allowed_capabilities, arena_string(arena, each->name));
+    }
+  }
+}
+
+void print_sequence_options(const Sequence *sequence) {
+  if (sequence->has_scratch_buffer) {
+    printf(" --scratch-buffer %u:%u", sequence->scratch_buffer.set,
+           sequence->scratch_buffer.binding);
+  }
+  FOR_EACH (char *const, name, sequence->allowed_capabilities)
+    printf(" --allow-capability %s", *name);
 }
 
 const char *current_validator(void) {

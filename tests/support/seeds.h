@@ -10,6 +10,12 @@
 Paths list_seeds(void);
 void free_paths(Paths *paths);
 
+/* Replaces the capabilities that the sequence allows. One number in three gives some, chiefly such
+ * as kinds make use of. Their names go into `arena`. */
+void choose_capabilities(Sequence *sequence, uint64_t number, Arena *arena);
+/* The options of `fuzz` that give the sequence's scratch buffer and capabilities. */
+void print_sequence_options(const Sequence *sequence);
+
 /* The spirv-val that $SPVMORPH_CURRENT_SPIRV_VAL names, or null. */
 const char *current_validator(void);
 /* Runs it. The error is what it printed. */

@@ -10,12 +10,14 @@ typedef enum {
   GIVES_TYPE_OF_X,
   GIVES_BOOLEAN,
   GIVES_RECAST,
+  GIVES_CONVERSION,
 } Gives;
 
 typedef struct {
   const char *name;
   Gives gives;
   SpvOp opcode, logical, opposite;
+  Numeric to; /* Of a conversion. It gets the lanes of x. */
 } Operator;
 
 static const Operator operators[] = {
@@ -31,6 +33,14 @@ static const Operator operators[] = {
     {"not(", GIVES_EITHER_SIGN, SpvOpNot, SpvOpLogicalNot},
     {"cast(", GIVES_EITHER_SIGN, SpvOpBitcast},
     {"recast(", GIVES_RECAST, SpvOpBitcast},
+    {"u8(", GIVES_CONVERSION, SpvOpUConvert, .to = {UNSIGNED, 8}},
+    {"u16(", GIVES_CONVERSION, SpvOpUConvert, .to = {UNSIGNED, 16}},
+    {"u64(", GIVES_CONVERSION, SpvOpUConvert, .to = {UNSIGNED, 64}},
+    {"s64(", GIVES_CONVERSION, SpvOpSConvert, .to = {UNSIGNED, 64}},
+    {"f16(", GIVES_CONVERSION, SpvOpConvertSToF, .to = {FLOATING, 16}},
+    {"f64(", GIVES_CONVERSION, SpvOpConvertSToF, .to = {FLOATING, 64}},
+    {"resize(", GIVES_EITHER_SIGN, SpvOpSConvert},
+    {"truncate(", GIVES_EITHER_SIGN, SpvOpConvertFToS},
     {"copy(", GIVES_TYPE_OF_X, SpvOpCopyObject, SpvOpCopyObject},
     {"select(", GIVES_TYPE_OF_X, SpvOpSelect, SpvOpSelect},
     {"eq(", GIVES_BOOLEAN, SpvOpIEqual, SpvOpLogicalEqual, SpvOpINotEqual},
@@ -51,6 +61,10 @@ static Numeric recast(Numeric numeric) {
   return numeric.kind == FLOATING ? with_kind(numeric, UNSIGNED) : with_other_sign(numeric);
 }
 
+static Numeric converted(const Operator *conversion, Numeric x) {
+  return (Numeric){conversion->to.kind, conversion->to.width, x.lanes};
+}
+
 bool expression_uses_y(const char *text) { return strstr(text, "(y") || strstr(text, " y"); }
 
 bool expression_can_change_sign(const char *text) {
@@ -59,6 +73,11 @@ bool expression_can_change_sign(const char *text) {
 }
 
 bool expression_is_allowed(const Module *module, const char *text, Numeric x) {
+  for (size_t i = 0; i < LENGTH(operators); i++) {
+    if (operators[i].gives != GIVES_CONVERSION || !strstr(text, operators[i].name)) continue;
+    const Numeric to = converted(&operators[i], x);
+    if (!is_usable(module, to) || (is_integer(to) && to.width == x.width)) return false;
+  }
   return !strstr(text, "recast(") || is_usable(module, recast(x));
 }
 
@@ -72,11 +91,16 @@ static Id build_leaf(Module *module, Expression *expression, bool negated) {
   return intern_constant(module, x, (uint64_t)strtoll(text, NULL, 0));
 }
 
-static Id result_type(Module *module, Gives gives, Id x, bool other_sign) {
+static Id result_type(Module *module, const Operator *operation, Id x, Id first, bool other_sign) {
+  const Gives gives = operation->gives;
   const Numeric numeric = numeric_of(module, x);
+  if (gives == GIVES_CONVERSION) return intern_numeric(module, converted(operation, numeric));
   if (gives == GIVES_BOOLEAN) return intern_numeric(module, with_kind(numeric, BOOLEAN));
   if (gives == GIVES_RECAST || other_sign) return intern_numeric(module, recast(numeric));
-  return type_of(module, x);
+  const bool in_other_width = is_integer(numeric_of(module, first)) &&
+                              numeric_of(module, first).width != numeric.width &&
+                              operation->opcode != SpvOpSConvert;
+  return type_of(module, in_other_width ? first : x);
 }
 
 /* Consumes the expression's text. */
@@ -98,8 +122,8 @@ static Id build_term(Builder *builder, Expression *expression, bool outermost) {
                        : numeric_of(module, expression->x).kind == BOOLEAN ? operation->logical
                                                                            : operation->opcode;
   assert(opcode != SpvOpNop);
-  const Id type =
-      result_type(module, operation->gives, expression->x, outermost && expression->other_sign);
+  const Id type = result_type(module, operation, expression->x, arguments[0].word,
+                              outermost && expression->other_sign);
   return build(builder, opcode, type, (Operands){arguments, count});
 }
 

@@ -2,7 +2,11 @@
  *
  * Numbers have the type of x, and `true` has its lanes. On booleans, and, or, xor, not, eq and ne
  * are the logical instructions. `recast` reads a value's bits as the other signedness, or a float's
- * as unsigned; `cast` reads them as the type of the result. */
+ * as unsigned; `cast` reads them as the type of the result.
+ *
+ * An integer goes to another width by `u8`, `u16`, `u64` or, keeping its sign, `s64`, and to a
+ * float by `f16` or `f64`. An operation on such an integer keeps its first operand's width.
+ * `resize` and `truncate` bring an integer and a float back to the type of the result. */
 #ifndef SPVMORPH_TRANSFORMS_CORE_EXPRESSION_H
 #define SPVMORPH_TRANSFORMS_CORE_EXPRESSION_H
 

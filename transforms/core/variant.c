@@ -23,6 +23,7 @@ void variant_copy(Variant *copy, const Variant *variant) {
   map_copy(&copy->made, &variant->made);
   ARRAY_COPY(copy->globals, variant->globals);
   copy->scratch = variant->scratch;
+  ARRAY_COPY(copy->allowed_capabilities, variant->allowed_capabilities);
 }
 
 void variant_free(Variant *variant) {
@@ -31,6 +32,7 @@ void variant_free(Variant *variant) {
   ARRAY_FREE(variant->origins);
   map_free(&variant->made);
   ARRAY_FREE(variant->globals);
+  ARRAY_FREE(variant->allowed_capabilities);
 }
 
 void variant_record_step(Variant *variant, uint32_t tag, Handle first) {

@@ -30,6 +30,7 @@ typedef struct {
   Map made;              /* From an origin to its handle. Part 0 marks a tag as taken. */
   Words globals;         /* The global values and variables that a step can refer to. */
   ScratchBuffer scratch;
+  Words allowed_capabilities; /* Those that a step may add. */
 } Variant;
 
 /* The seed must be valid. The variant needs freeing even on failure. */

@@ -24,6 +24,21 @@ const Identity identities[] = {
     {"xor_twice", "xor(xor(x, y), y)", FOR_BITS},
     {"absorb", "or(x, and(x, y))", FOR_BITS},
     {"split_by_mask", "or(and(x, y), and(x, not(y)))", FOR_BITS},
+    {"through_int64", "resize(s64(x))", FOR_INTEGERS | IN_OTHER_WIDTH},
+    {"through_high_half", "resize(shr(shl(u64(x), 32), 32))", FOR_INTEGERS | IN_OTHER_WIDTH},
+    {"add_and_subtract_in_int64", "resize(sub(add(u64(x), s64(y)), u64(y)))",
+     FOR_INTEGERS | IN_OTHER_WIDTH},
+    {"low_bits_through_int16", "or(and(resize(u16(x)), 65535), and(x, -65536))",
+     FOR_INTEGERS | IN_OTHER_WIDTH},
+    {"cancel_in_int16", "add(x, resize(add(u16(y), neg(u16(y)))))", FOR_INTEGERS | IN_OTHER_WIDTH},
+    {"low_bits_through_int8", "or(and(resize(u8(x)), 255), and(x, -256))",
+     FOR_INTEGERS | IN_OTHER_WIDTH},
+    {"cancel_in_int8", "add(x, resize(add(u8(y), neg(u8(y)))))", FOR_INTEGERS | IN_OTHER_WIDTH},
+    /* Vulkan promises doubles no more than the precision of floats. */
+    {"low_bits_through_float64", "or(truncate(f64(and(x, 65535))), and(x, -65536))",
+     FOR_INTEGERS | IN_OTHER_WIDTH | ONLY_IF_RELEVANT},
+    {"low_bits_through_float16", "or(truncate(f16(and(x, 255))), and(x, -256))",
+     FOR_INTEGERS | IN_OTHER_WIDTH | ONLY_IF_RELEVANT},
 };
 const size_t identity_count = LENGTH(identities);
 
@@ -69,9 +84,23 @@ static bool holds_for(const Step *step, const void *row, const void *context) {
   const Value x = *(const Value *)context;
   return (identity->flags & 1U << x.numeric.kind) &&
          ((identity->flags & EVEN_IF_UNDEFINED) || is_defined(step, x)) &&
+         !((identity->flags & ONLY_IF_RELEVANT) && is_irrelevant(step, x)) &&
          (!(identity->flags & ONLY_TO_OTHER_SIGN) ||
           can_change_sign(step->module, identity, x.numeric)) &&
          expression_is_allowed(step->module, identity->text, x.numeric);
+}
+
+static bool holds_in_other_width(const Step *step, const void *row, const void *context) {
+  return (((const Identity *)row)->flags & IN_OTHER_WIDTH) && holds_for(step, row, context);
+}
+
+/* Whoever allows a width wants to see it used. */
+static const Identity *pick_identity(Step *step, char **field, Value x) {
+  const Identity *identity =
+      step->variant->allowed_capabilities.count && by_chance(step, 40)
+          ? pick_row(step, field, TABLE(identities), holds_in_other_width, &x)
+          : NULL;
+  return identity ? identity : pick_row(step, field, TABLE(identities), holds_for, &x);
 }
 
 /* An identity may use y twice. */
@@ -88,7 +117,7 @@ bool add_synonym(Step *step, AddSynonym *message) {
   if (!pick_place(step, &message->before, NULL, NULL, &place)) return false;
   const ValueRule source = {.literal = U32, .accepts = can_have_synonym, .prefers = is_wanted_next};
   if (!pick_value(step, &message->x, place, source, &x)) return false;
-  const Identity *identity = pick_row(step, &message->identity, TABLE(identities), holds_for, &x);
+  const Identity *identity = pick_identity(step, &message->identity, x);
   if (!identity) return false;
   const bool uses_y = expression_uses_y(identity->text);
   if (uses_y && !pick_value(step, &message->y, place,

@@ -18,6 +18,10 @@ typedef enum {
   EVEN_IF_UNDEFINED = 1 << 8,
   /* The expression is only valid if it changes the signedness. */
   ONLY_TO_OTHER_SIGN = 1 << 9,
+  /* Any use of an irrelevant value may be replaced, and a float out of range must not be truncated.
+   */
+  ONLY_IF_RELEVANT = 1 << 10,
+  IN_OTHER_WIDTH = 1 << 11,
 } IdentityFlag;
 
 /* The text equals x for every x and y. */

@@ -1,0 +1,50 @@
+#include "ir/capability_table.h"
+#include "ir/grammar.h"
+#include "transforms/capabilities/allowance.h"
+#include "transforms/kinds.h"
+
+void allow_capability(Variant *variant, const char *name, Text *warnings) {
+  uint32_t capability = 0;
+  const bool known = enumerant_value(capability_names, name, &capability);
+  const char *obstacle =
+      known ? obstacle_to_declaring(&variant->module, capability) : "there is no such capability";
+  if (!obstacle) {
+    ARRAY_PUSH(variant->allowed_capabilities, capability);
+  } else if (!known || !has_capability(&variant->module, capability)) {
+    text_format(warnings, "%s is allowed, but will not be added: %s\n", name, obstacle);
+  }
+}
+
+bool may_gain_capability(const Variant *variant, uint32_t capability) {
+  FOR_EACH (const uint32_t, allowed, variant->allowed_capabilities) {
+    if (capability_implies(*allowed, capability)) return true;
+  }
+  return false;
+}
+
+static bool pick_capability(Step *step, char **field, uint32_t *capability) {
+  const Words *allowed = &step->variant->allowed_capabilities;
+  if (is_generating(step)) {
+    Shuffle shuffle = shuffle_start(step->random, allowed->count);
+    for (uint32_t i = 0; shuffle_next(&shuffle, &i);) {
+      *capability = allowed->items[i];
+      if (has_capability(step->module, *capability)) continue;
+      *field = arena_string(step->arena, enumerant_name(capability_names, *capability));
+      return true;
+    }
+  } else if (enumerant_value(capability_names, *field, capability) &&
+             !has_capability(step->module, *capability)) {
+    FOR_EACH (const uint32_t, each, *allowed) {
+      if (*each == *capability) return true;
+    }
+  }
+  return refuse(step, field);
+}
+
+/* No step changes what could be an obstacle, so allow_capability has checked for all of them. */
+bool add_capability(Step *step, AddCapability *message) {
+  uint32_t capability = 0;
+  if (!pick_capability(step, &message->capability, &capability)) return false;
+  declare_capability(step->module, capability);
+  return true;
+}
