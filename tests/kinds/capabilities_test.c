@@ -286,6 +286,24 @@ static void test_an_irrelevant_value_does_not_go_through_a_float(void **state) {
   fixture_free(fixture);
 }
 
+static void test_the_coordinate_of_a_subpass_input_stays_constant(void **state) {
+  (void)state;
+  Fixture *fixture = start(
+      (Source){CAPABILITY(InputAttachment) LOGICAL FRAGMENT BOUND
+               "OpDecorate %v InputAttachmentIndex 0\n",
+               IMAGE("SubpassData 0 0 0 2 Unknown") VARIABLE(
+                   UniformConstant,
+                   "%image") "%pair = OpTypeVector %uint 2\n %101 = OpConstantNull %pair\n",
+               "%102 = OpCopyObject %pair %101\n %i = OpLoad %image %v\n"
+               "%103 = OpImageRead %vec4 %i %101\n"},
+      (Setup){.facts =
+                  "{'dataSynonymFact': {'data1': {'object': 101}, 'data2': {'object': 102}}}"});
+  const char *use = "'use': {'instruction': {'id': 103}, 'operand': 1}";
+  assert_false(try_step(fixture, "{'replaceIdWithSynonym': {%s, 'synonym': {'id': 102}}}", use));
+  assert_applies(fixture, "{'replaceIdWithSynonym': {%s}}", use);
+  fixture_free(fixture);
+}
+
 static bool computes_in_live_code(const Variant *variant, uint32_t width, bool floating) {
   const Module *module = &variant->module;
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
@@ -330,6 +348,7 @@ int main(void) {
       cmocka_unit_test(test_an_extension_comes_and_goes_with_its_capability),
       cmocka_unit_test(test_trimming_keeps_what_was_implied_and_an_extension_in_use),
       cmocka_unit_test(test_an_irrelevant_value_does_not_go_through_a_float),
+      cmocka_unit_test(test_the_coordinate_of_a_subpass_input_stays_constant),
       cmocka_unit_test(test_a_default_run_adds_a_width_first_and_then_uses_it),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

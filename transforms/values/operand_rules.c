@@ -170,6 +170,12 @@ static char letter_of(const Module *module, Handle user, uint32_t index) {
   const char letter = letters[MIN(index, last)];
   if (letter == 'i') return chain_index_letter(module, user, last, index);
   if (letter == 'm') return image_operand_letter(operand_at(module, user, last), index - last - 1);
+  /* Vulkan wants the coordinate of a subpass input to be a constant. */
+  if (opcode == SpvOpImageRead && index == 1 &&
+      module->environment.target->client == CLIENT_VULKAN &&
+      operand_of(module, type_of(module, operand_at(module, user, 0)), 1) == SpvDimSubpassData) {
+    return 'O';
+  }
   if (opcode == SpvOpImageTexelPointer && index == 2) {
     const bool multisampled =
         operand_of(module, pointee_of(module, operand_at(module, user, 0)), 4) != 0;
