@@ -46,6 +46,13 @@ target_link_libraries(spvmorph_cli PUBLIC spvmorph_fuzz PRIVATE spvmorph_warning
 add_executable(spvmorph)
 target_link_libraries(spvmorph PRIVATE spvmorph_cli)
 install(TARGETS spvmorph)
+
+if(WGPU_INCLUDE AND WGPU_LIBRARY)
+  add_executable(spvmorph-naga tools/naga.c)
+  target_include_directories(spvmorph-naga SYSTEM PRIVATE ${WGPU_INCLUDE})
+  target_link_libraries(spvmorph-naga PRIVATE spvmorph_base spvmorph_warnings ${WGPU_LIBRARY})
+  install(TARGETS spvmorph-naga)
+endif()
 install(PROGRAMS scripts/slurm-campaign DESTINATION ${CMAKE_INSTALL_DATADIR}/spvmorph)
 
 include(cmake/Library.cmake)

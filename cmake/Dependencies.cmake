@@ -34,6 +34,16 @@ if(NOT vulkan_1_3)
 endif()
 include_directories(SYSTEM ${VULKAN_HEADERS_INCLUDE})
 
+# Optional: with wgpu-native, the naga target works where there is no naga command.
+set(SPVMORPH_WGPU "$ENV{SPVMORPH_WGPU}" CACHE PATH "The prefix of wgpu-native and its headers")
+find_path(WGPU_INCLUDE wgpu.h HINTS ${SPVMORPH_WGPU}/include PATH_SUFFIXES webgpu)
+find_library(WGPU_LIBRARY wgpu_native HINTS ${SPVMORPH_WGPU}/lib)
+if(SPVMORPH_WGPU)
+  if(NOT WGPU_INCLUDE OR NOT WGPU_LIBRARY)
+    message(FATAL_ERROR "SPVMORPH_WGPU: ${SPVMORPH_WGPU} lacks wgpu.h or libwgpu_native.")
+  endif()
+endif()
+
 add_library(spirv_tools INTERFACE)
 target_include_directories(spirv_tools SYSTEM INTERFACE
   ${SPIRV_TOOLS_INCLUDE} ${SPIRV_HEADERS_INCLUDE})

@@ -100,6 +100,10 @@ add_seed(glsl/sha256.comp 1.3)
 add_seed(glsl/stream_compaction.comp 1.6)
 add_seed(glsl/subgroup_summary.comp 1.3)
 add_seed(glsl/terrain_generate.comp 1.4 OPTIMIZE)
+# naga accepts these, and must find the atomics in their arrays and structs.
+add_seed(glsl/cluster_totals.comp 1.3)
+add_seed(glsl/occupancy_bits.comp 1.0 OPTIMIZE)
+add_seed(glsl/tile_extremes.comp 1.4 OPTIMIZE)
 
 add_seed(glsl/distance_field_text.frag 1.0)
 add_seed(glsl/foliage_gbuffer.frag 1.6 OPTIMIZE)

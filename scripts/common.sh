@@ -82,8 +82,8 @@ install_build_packages() {
   fi
 }
 
-# conda_file PACKAGE FILE prints the path of a file from conda-forge, which it installs into the
-# user's cache the first time. If it cannot, it says why and returns 1.
+# conda_file PACKAGE FILE [OTHER_PACKAGE..] prints the path of a file from conda-forge, which it
+# installs into the user's cache the first time. If it cannot, it says why and returns 1.
 conda_file() {
   local package=$1 file=$2
   local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/spvmorph/$package
@@ -96,7 +96,7 @@ conda_file() {
     say "Installing conda-forge's $package into $prefix"
     rm -rf "$prefix"
     if ! quietly micromamba create --yes --prefix "$prefix" --override-channels \
-      --channel conda-forge "$package" || [[ ! -e $prefix/$file ]]; then
+      --channel conda-forge "$package" "${@:3}" || [[ ! -e $prefix/$file ]]; then
       say "Could not install $file from conda-forge's $package."
       return 1
     fi
@@ -124,11 +124,19 @@ find_current_lavapipe() {
   export SPVMORPH_CURRENT_LAVAPIPE
 }
 
+# Exports SPVMORPH_WGPU, the prefix of wgpu-native, unless it is set already.
+find_wgpu() {
+  [[ -z ${SPVMORPH_WGPU-} ]] || return 0
+  local header
+  header=$(conda_file wgpu-native include/webgpu.h webgpu-headers) || return
+  export SPVMORPH_WGPU=${header%/include/webgpu.h}
+}
+
 # build FOLDER [CMAKE_OPTION..]
 build() {
   local folder=$1
   shift
   say "Building in $folder"
-  quietly cmake -S . -B "$folder" "$@" || fail "configuring $folder failed"
+  quietly cmake -S . -B "$folder" -DSPVMORPH_WGPU="${SPVMORPH_WGPU-}" "$@" || fail "configuring $folder failed"
   quietly cmake --build "$folder" --parallel "$jobs" || fail "building $folder failed"
 }

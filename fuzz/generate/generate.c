@@ -54,7 +54,7 @@ static bool is_time_for_capability(const Generator *generator, const Growth *gro
          growth->steps.count < growth->variant.allowed_capabilities.count;
 }
 
-static Stop obstacle(const Generator *generator, const Variant *variant, uint32_t failures) {
+static Stop reason_to_stop(const Generator *generator, const Variant *variant, uint32_t failures) {
   const GenerateOptions *options = generator->options;
   const Module *module = &variant->module;
   if (!has_room_for_step(variant)) return STOP_OUT_OF_IDS;
@@ -66,13 +66,27 @@ static Stop obstacle(const Generator *generator, const Variant *variant, uint32_
   return failures == MAX_FAILURES ? STOP_NOTHING_APPLIES : STOP_DONE;
 }
 
+static StepMessage *try_step(Generator *generator, Variant *variant, const Kind *kind, Arena *arena) {
+  const GenerateOptions *options = generator->options;
+  if (!options->find_obstacles) return generate_step(variant, kind, &generator->random, arena);
+  Variant before = {0};
+  variant_copy(&before, variant);
+  StepMessage *step = generate_step(variant, kind, &generator->random, arena);
+  if (step && (options->find_obstacles(&variant->module) & ~options->tolerated)) {
+    variant_copy(variant, &before);
+    step = NULL;
+  }
+  variant_free(&before);
+  return step;
+}
+
 Stop generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *arena,
                    KindCounts *counts) {
   Random *random = &generator->random;
   Weights *weights = &generator->weights;
   uint32_t failures = 0;
   for (uint32_t applied = 0; applied < steps;) {
-    const Stop stop = obstacle(generator, &growth->variant, failures);
+    const Stop stop = reason_to_stop(generator, &growth->variant, failures);
     if (stop != STOP_DONE) return stop;
     if (failures == PATIENCE) *weights = draw_weights(generator->options, random, 100);
     const size_t kind = !failures && is_time_for_capability(generator, growth)
@@ -80,7 +94,7 @@ Stop generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *
                             : draw_kind(weights, random);
     failures++;
     if (kind == KIND_COUNT) continue;
-    StepMessage *step = generate_step(&growth->variant, &kinds[kind], random, arena);
+    StepMessage *step = try_step(generator, &growth->variant, &kinds[kind], arena);
     learn(weights, kind, step != NULL);
     if (counts) {
       counts->attempts[kind]++;

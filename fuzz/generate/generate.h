@@ -4,12 +4,18 @@
 
 #include "fuzz/replay/growth.h"
 
+/* A bit for each sort of thing in the module that some consumer stops at. */
+typedef uint32_t ObstacleFinder(const Module *module);
+
 typedef struct {
   uint64_t random_seed;
   uint32_t steps;
   bool excluded[KIND_COUNT];
   double seconds;      /* 0 for no limit. */
   uint32_t max_growth; /* No step starts once this many instructions were added; 0 for no limit. */
+/* If this is not null, a step is taken back if it brings an obstacle that is not tolerated. */
+  ObstacleFinder *find_obstacles;
+  uint32_t tolerated;
 } GenerateOptions;
 
 typedef enum {

@@ -28,9 +28,11 @@ typedef struct Adapter {
   /* These may be null. The first appends a random recipe. */
   void (*draw)(const Target *target, Random *random, Text *recipe);
   void (*split)(const Target *target, const char *recipe, Arena *arena, Strings *words);
+  /* For a tool that turns away much valid SPIR-V; else null. */
+  ObstacleFinder *find_obstacles;
 } Adapter;
 
-extern const Adapter command_adapter, spirv_cross_adapter, spirv_opt_adapter, vulkan_adapter;
+extern const Adapter command_adapter, naga_adapter, spirv_cross_adapter, spirv_opt_adapter, vulkan_adapter;
 
 #define OUTPUT_NAME "out.spv"
 

@@ -9,6 +9,7 @@ enum { RANDOM_RECIPE_PERCENT = 50 };
 static const Adapter *const built_ins[] = {
     &spirv_opt_adapter,
     &spirv_cross_adapter,
+    &naga_adapter,
     &vulkan_adapter,
 };
 
@@ -97,6 +98,8 @@ bool draw_recipe(const Target *target, Random *random, Text *recipe) {
 void split_recipe(const Target *target, const char *recipe, Arena *arena, Strings *words) {
   if (target->adapter->split) target->adapter->split(target, recipe, arena, words);
 }
+
+ObstacleFinder *obstacle_finder(const Target *target) { return target->adapter->find_obstacles; }
 
 bool locate_tool(Target *target, const char *location, Error *error) {
   const char *name = location ? location : target->adapter->name;

@@ -7,6 +7,7 @@
 #define SPVMORPH_FUZZ_TARGET_TARGET_H
 
 #include "base/random.h"
+#include "fuzz/generate/generate.h"
 #include "fuzz/target/words.h"
 
 typedef struct {
@@ -36,5 +37,8 @@ bool draw_recipe(const Target *target, Random *random, Text *recipe);
 /* Appends the words of a recipe of which any may be left out, with shorthands such as -O spelt out.
  * Appends nothing if the recipe cannot be shortened. The words live in `arena`. */
 void split_recipe(const Target *target, const char *recipe, Arena *arena, Strings *words);
+
+/* Null, unless the target is known to turn away many variants before it has had a good look. */
+ObstacleFinder *obstacle_finder(const Target *target);
 
 #endif
