@@ -5,7 +5,12 @@
 #include "fuzz/campaign/dossier.h"
 #include "fuzz/campaign/work.h"
 
-enum { SORTING_ALLOWANCE_SECONDS = 60, HASTY_SECONDS = 1, HASTY_SLOWDOWN = 10 };
+enum {
+  SORTING_ALLOWANCE_SECONDS = 60,
+  HASTY_SECONDS = 1,
+  HASTY_SLOWDOWN = 10,
+  TOLERANT_PERCENT = 25
+};
 
 /* One target's part in a round. It closes at the first failure, which later stages would repeat. */
 typedef struct {
@@ -187,6 +192,24 @@ static bool has_open_lane(const Play *play) {
   return false;
 }
 
+/* A target that stops at the first obstacle gets its share of rounds that have none, and so are
+ * looked at in depth. Some of those let one sort through, to show whether it still is an obstacle.
+ */
+static void steer(const Play *play) {
+  Random *random = &play->round->random;
+  GenerateOptions *options = &play->round->generation;
+  uint32_t open = 0;
+  for (const Lane *lane = play->lanes; lane < play->lanes + MAX_TARGETS; lane++) {
+    if (lane->open && random_below(random, ++open) == 0) {
+      options->find_obstacles = obstacle_finder(lane->pursuit.target);
+    }
+  }
+  if (!options->find_obstacles) return;
+  options->tolerated = options->find_obstacles(&play->growth.seed->module);
+  if (random_chance(random, TOLERANT_PERCENT))
+    options->tolerated |= 1U << random_below(random, MAX_OBSTACLES);
+}
+
 static void grow_and_test(Play *play) {
   Task *task = play->task;
   Outbox *outbox = task->outbox;
@@ -242,6 +265,7 @@ void play_round(Task *task, Round *round) {
   for (uint32_t i = 0; i < targets->count; i++) {
     open_lane(&play, &play.lanes[i], &targets->items[i]);
   }
+  steer(&play);
   grow_and_test(&play);
   for (uint32_t i = 0; i < targets->count; i++) ARRAY_FREE(play.lanes[i].pursuit.recipe);
   growth_free(&play.growth);

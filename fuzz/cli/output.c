@@ -3,17 +3,21 @@
 #include <string.h>
 
 #include "fuzz/cli/cli.h"
+#include "fuzz/report/format.h"
 
 enum { SKIPS_SHOWN = 10 };
 
 void say(const char *format, ...) {
   Text line = {0};
+  Text shown = {0};
   va_list arguments;
   va_start(arguments, format);
   text_format_list(&line, format, arguments);
   va_end(arguments);
-  fprintf(stderr, "spvmorph: %s\n", text_string(&line));
+  append_printable(&shown, text_string(&line), true);
+  fprintf(stderr, "spvmorph: %s\n", text_string(&shown));
   ARRAY_FREE(line);
+  ARRAY_FREE(shown);
 }
 
 void say_lines(const char *prefix, const char *text) {

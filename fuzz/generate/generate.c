@@ -66,7 +66,8 @@ static Stop reason_to_stop(const Generator *generator, const Variant *variant, u
   return failures == MAX_FAILURES ? STOP_NOTHING_APPLIES : STOP_DONE;
 }
 
-static StepMessage *try_step(Generator *generator, Variant *variant, const Kind *kind, Arena *arena) {
+static StepMessage *try_step(Generator *generator, Variant *variant, const Kind *kind,
+                             Arena *arena) {
   const GenerateOptions *options = generator->options;
   if (!options->find_obstacles) return generate_step(variant, kind, &generator->random, arena);
   Variant before = {0};

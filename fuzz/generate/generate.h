@@ -4,6 +4,8 @@
 
 #include "fuzz/replay/growth.h"
 
+enum { MAX_OBSTACLES = 16 };
+
 /* A bit for each sort of thing in the module that some consumer stops at. */
 typedef uint32_t ObstacleFinder(const Module *module);
 
@@ -13,7 +15,7 @@ typedef struct {
   bool excluded[KIND_COUNT];
   double seconds;      /* 0 for no limit. */
   uint32_t max_growth; /* No step starts once this many instructions were added; 0 for no limit. */
-/* If this is not null, a step is taken back if it brings an obstacle that is not tolerated. */
+  /* If this is not null, a step is taken back if it brings an obstacle that is not tolerated. */
   ObstacleFinder *find_obstacles;
   uint32_t tolerated;
 } GenerateOptions;

@@ -32,7 +32,8 @@ typedef struct Adapter {
   ObstacleFinder *find_obstacles;
 } Adapter;
 
-extern const Adapter command_adapter, naga_adapter, spirv_cross_adapter, spirv_opt_adapter, vulkan_adapter;
+extern const Adapter command_adapter, naga_adapter, spirv_cross_adapter, spirv_opt_adapter,
+    vulkan_adapter;
 
 #define OUTPUT_NAME "out.spv"
 

@@ -1,4 +1,5 @@
-/* naga's SPIR-V front end and validator: through the naga command, or else through spvmorph-naga. */
+/* naga's SPIR-V front end and validator: through the naga command, or else through spvmorph-naga.
+ */
 #include <string.h>
 #include <unistd.h>
 
@@ -31,7 +32,8 @@ static bool prepare(Target *target, const char *location, Error *error) {
       return FAIL(error, "naga is not on $PATH, and spvmorph was built without wgpu-native");
     }
   }
-  char *version = locate_tool(target, location, error) ? ask_tool(target, "--version", error) : NULL;
+  char *version =
+      locate_tool(target, location, error) ? ask_tool(target, "--version", error) : NULL;
   if (!version) return false;
   version[strcspn(version, "\n")] = 0;
   target->version = version;
@@ -55,13 +57,18 @@ static bool examine_naga(Sitting *sitting) {
   ARRAY_FREE(words);
   Result *result = sitting->result;
   if (!ran || (result->type != RESULT_REJECTED && result->type != RESULT_UNSUPPORTED)) return ran;
-  char *cause = arena_string(&sitting->arena, last_line(arena_string(&sitting->arena, text_string(&sitting->process.output))));
+  char *cause =
+      arena_string(&sitting->arena,
+                   last_line(arena_string(&sitting->arena, text_string(&sitting->process.output))));
   /* It may go on to print an expression, whose operands say nothing about the cause. */
   cause[strcspn(cause, "{")] = 0;
   const Signature signature = message_signature(cause);
   if (*signature.text) result->signature = signature;
-  result->type = admits_a_limit(cause) || contains_any(cause, refusals, LENGTH(refusals)) ? RESULT_UNSUPPORTED : RESULT_REJECTED;
+  result->type = admits_a_limit(cause) || contains_any(cause, refusals, LENGTH(refusals))
+                     ? RESULT_UNSUPPORTED
+                     : RESULT_REJECTED;
   return true;
 }
 
-const Adapter naga_adapter = {"naga", "", prepare, examine_naga, .find_obstacles = find_naga_obstacles};
+const Adapter naga_adapter = {"naga", "", prepare, examine_naga,
+                              .find_obstacles = find_naga_obstacles};

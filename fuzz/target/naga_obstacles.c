@@ -7,7 +7,8 @@ static ScalarKind kind_of_operand(const Module *module, Handle handle, uint32_t 
 }
 
 static bool negates_unsigned(const Module *module, Handle handle) {
-  return opcode_at(module, handle) == SpvOpSNegate && kind_of_operand(module, handle, 0) == UNSIGNED;
+  return opcode_at(module, handle) == SpvOpSNegate &&
+         kind_of_operand(module, handle, 0) == UNSIGNED;
 }
 
 static Obstacle *const obstacles[] = {negates_unsigned};
@@ -15,7 +16,8 @@ static Obstacle *const obstacles[] = {negates_unsigned};
 uint32_t find_naga_obstacles(const Module *module) {
   uint32_t found = 0;
   FOR_EACH_IN_MODULE (handle, module) {
-    for (uint32_t i = 0; i < LENGTH(obstacles); i++) found |= (uint32_t)obstacles[i](module, handle) << i;
+    for (uint32_t i = 0; i < LENGTH(obstacles); i++)
+      found |= (uint32_t)obstacles[i](module, handle) << i;
   }
   return found;
 }

@@ -176,16 +176,35 @@ Signature crash_signature(int signal, const char *output, const char *stack) {
   const bool is_exception = describe_exception(output, &text);
   if (!is_exception && signal) describe_signal(signal, &text);
   if (!is_exception && !signal) text_format(&text, "crash");
-  if (!describe_traced_site(stack, signal == SIGSEGV, &text) && !is_exception &&
-      (signal == SIGABRT || !signal) && output[strspn(output, " \n")]) {
+  /* A shell that signals itself has the same stack wherever its script was. */
+  const bool is_script =
+      strstr(stack, " kill+0x") && (strstr(stack, "\nbash+0x") || strstr(stack, "\ndash+0x"));
+  if ((is_script || !describe_traced_site(stack, signal == SIGSEGV, &text)) && !is_exception &&
+      (signal == SIGABRT || !signal || is_script) && output[strspn(output, " \n")]) {
     text_format(&text, ": ");
     generalize_error(output, &text);
   }
   return finish(&text);
 }
 
+/* Python's. After other words, it is only a wrapper's report that its tool has failed. */
+static bool describe_traceback(const char *output, Text *text) {
+  static const char frame[] = "\n  File \"";
+  const char *last = starts_with(output, "Traceback (") ? after(output, frame) : NULL;
+  while (last && after(last, frame)) last = after(last, frame);
+  const char *number = last ? after(last, "\", line ") : NULL;
+  const char *message = number ? after(number, "\n") : NULL;
+  while (message && *message == ' ') message = after(message, "\n");
+  if (!message) return false;
+  generalize_line(message, text);
+  const char *file = last + span(last, "\"");
+  while (file > last && file[-1] != '/') file--;
+  text_format(text, " at %.*s:%.*s", span(file, "\""), file, span(number, ",\n"), number);
+  return true;
+}
+
 Signature message_signature(const char *output) {
   Text text = {0};
-  generalize_error(output, &text);
+  if (!describe_traceback(output, &text)) generalize_error(output, &text);
   return finish(&text);
 }

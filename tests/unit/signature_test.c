@@ -39,6 +39,11 @@ static void messages_lose_what_differs_between_modules(void **state) {
        "error: PATH:N: can't use ID or ID, expected ';'"},
       {"reading 7.spv\nno luck with %12 \xc3\xa9\n\n", "no luck with ID ??"},
       {"Compilation failed:\n  too many registers\n", "Compilation failed: too many registers"},
+      {"Traceback (most recent call last):\n  File \"/a/tool.py\", line 9, in <module>\n    "
+       "main()\n"
+       "  File \"/a/passes.py\", line 41, in fold\n    words[7]\nIndexError: list index out of "
+       "range\n",
+       "IndexError: list index out of range at passes.py:41"},
       {"\n", ""},
   };
   for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -129,11 +134,18 @@ static void every_prefix_gives_one_printable_line(void **state) {
   }
 }
 
+static void a_shell_that_signals_itself_goes_by_its_last_words(void **state) {
+  (void)state;
+  static const char stack[] = "libc.so.6+0x3c267 kill+0x7\ndash+0xc1f2\ndash+0x6e43\n";
+  assert_string_equal(crash_signature(SIGSEGV, "in pass 12\n", stack).text, "SIGSEGV: in pass N");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(messages_lose_what_differs_between_modules),
       cmocka_unit_test(reports_name_their_site),
       cmocka_unit_test(other_crashes_go_by_their_own_frames),
+      cmocka_unit_test(a_shell_that_signals_itself_goes_by_its_last_words),
       cmocka_unit_test(recursion_goes_by_its_cycle),
       cmocka_unit_test(every_prefix_gives_one_printable_line),
   };
