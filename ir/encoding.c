@@ -112,18 +112,20 @@ static bool decode_assembly(const void *bytes, size_t size, Words *module, Error
   return decoded;
 }
 
-static bool validate_in(Environment environment, const Words *module, Error *error) {
-  return is_valid_in(environment, module, error) ||
+static bool validate_in(Environment environment, const Words *module, ModuleCheck *check,
+                        Error *error) {
+  return check(environment, module, error) ||
          FAIL_IN(error, "not a valid module for %s", environment.target->name);
 }
 
 /* Looks for the lowest target of one client in which the module is valid. */
-static bool try_client(Client client, Environment *environment, Words *module, Error *error) {
+static bool try_client(Client client, Environment *environment, Words *module, ModuleCheck *check,
+                       Error *error) {
   const uint32_t version = module->items[HEADER_VERSION];
   for (const TargetEnv *target = target_envs; target->name; target++) {
     if (target->client != client || target->spirv_version < version) continue;
     if (client == CLIENT_UNIVERSAL && version && target->spirv_version != version) continue;
-    if (!validate_in((Environment){target, environment->relaxed}, module, error)) continue;
+    if (!validate_in((Environment){target, environment->relaxed}, module, check, error)) continue;
     environment->target = target;
     return true;
   }
@@ -132,17 +134,18 @@ static bool try_client(Client client, Environment *environment, Words *module, E
 
 /* An error under the newest version may be only that the text is for an older one. 1.3 is the last
  * with BufferBlock, and with interfaces that list only inputs and outputs. */
-static void add_error_of_older_version(Environment environment, Words *module, Error *error) {
+static void add_error_of_older_version(Environment environment, Words *module, ModuleCheck *check,
+                                       Error *error) {
   Error older;
   module->items[HEADER_VERSION] = SPIRV_VERSION(1, 3);
-  try_client(CLIENT_UNIVERSAL, &environment, module, &older);
+  try_client(CLIENT_UNIVERSAL, &environment, module, check, &older);
   if (strcmp(strchr(older.message, ':'), strchr(error->message, ':')) == 0) return;
   error_add_context(error, "%.900s\nWith no \"; Version:\" line, newer versions were tried too",
                     older.message);
 }
 
 static bool choose_environment(Environment *environment, Words *module, bool choose_version,
-                               Error *error) {
+                               ModuleCheck *check, Error *error) {
   const uint32_t version = module->items[HEADER_VERSION];
   const uint32_t lowest = choose_version ? SPIRV_VERSION(1, 0) : version;
   const uint32_t highest = choose_version ? SPIRV_VERSION(1, 6) : version;
@@ -151,15 +154,20 @@ static bool choose_environment(Environment *environment, Words *module, bool cho
   for (size_t i = 0; i < LENGTH(clients); i++) {
     for (uint64_t tried = lowest; tried <= highest; tried += SPIRV_VERSION(0, 1)) {
       module->items[HEADER_VERSION] = (uint32_t)tried;
-      if (try_client(clients[i], environment, module, error)) return true;
+      if (try_client(clients[i], environment, module, check, error)) return true;
     }
   }
-  if (choose_version) add_error_of_older_version(*environment, module, error);
+  if (choose_version) add_error_of_older_version(*environment, module, check, error);
   return false;
 }
 
 bool decode_module(const void *bytes, size_t size, Environment *environment, Words *module,
                    Error *error) {
+  return decode_module_if(bytes, size, environment, module, is_valid_in, error);
+}
+
+bool decode_module_if(const void *bytes, size_t size, Environment *environment, Words *module,
+                      ModuleCheck *check, Error *error) {
   if (!size) return FAIL(error, "the file is empty");
   const bool binary = is_spirv_binary(bytes, size);
   if (!(binary ? decode_binary(bytes, size, module, error)
@@ -167,9 +175,10 @@ bool decode_module(const void *bytes, size_t size, Environment *environment, Wor
     return false;
   }
   const bool choose_version = !binary && !module->items[HEADER_VERSION];
-  if (!environment->target) return choose_environment(environment, module, choose_version, error);
+  if (!environment->target)
+    return choose_environment(environment, module, choose_version, check, error);
   if (choose_version) module->items[HEADER_VERSION] = environment->target->spirv_version;
-  return validate_in(*environment, module, error);
+  return validate_in(*environment, module, check, error);
 }
 
 void encode_binary(const Words *module, Text *bytes) {

@@ -16,6 +16,11 @@ bool is_spirv_binary(const void *bytes, size_t size);
 bool decode_module(const void *bytes, size_t size, Environment *environment, Words *module,
                    Error *error);
 
+/* The same, with another idea of what is valid. */
+typedef bool ModuleCheck(Environment environment, const Words *module, Error *error);
+bool decode_module_if(const void *bytes, size_t size, Environment *environment, Words *module,
+                      ModuleCheck *check, Error *error);
+
 /* Appends the words, little-endian. */
 void encode_binary(const Words *module, Text *bytes);
 /* Appends assembly with numeric ids, which decode_module reads back. */

@@ -118,7 +118,13 @@ static void fill_image(Resource *resource) {
   }
 }
 
-static ResourceKind kind_of_resource(const Module *module, Id variable, Id type) {
+static Id descriptor_type(const Module *module, Id variable) {
+  const Id whole = pointee_of(module, variable);
+  return is_descriptor_array(module, variable) ? member_type(module, whole, 0) : whole;
+}
+
+ResourceKind resource_kind(const Module *module, Id variable) {
+  const Id type = descriptor_type(module, variable);
   if (storage_of(module, variable) == SpvStorageClassPushConstant) return RESOURCE_PUSH_CONSTANTS;
   if (storage_of(module, variable) != SpvStorageClassUniformConstant) {
     return is_storage_buffer(module, variable) ? RESOURCE_STORAGE_BUFFER : RESOURCE_UNIFORM_BUFFER;
@@ -189,8 +195,8 @@ static bool bind_variable(Launch *launch, Handle at, Outcome *outcome) {
   const Id variable = result_at(module, at);
   const Id whole = pointee_of(module, variable);
   const bool arrayed = is_descriptor_array(module, variable);
-  const Id type = arrayed ? member_type(module, whole, 0) : whole;
-  Resource wanted = {.kind = kind_of_resource(module, variable, type), .element_count = 1};
+  const Id type = descriptor_type(module, variable);
+  Resource wanted = {.kind = resource_kind(module, variable), .element_count = 1};
   if (arrayed && !map_find(&layouts->lengths, whole, &wanted.element_count)) {
     wanted.element_count = RUNTIME_DESCRIPTORS;
   }

@@ -21,6 +21,9 @@ typedef enum {
   RESOURCE_OTHER, /* Not modelled, such as an acceleration structure. */
 } ResourceKind;
 
+/* Of a variable, or of the elements of an array of descriptors. */
+ResourceKind resource_kind(const Module *module, Id variable);
+
 typedef ARRAY(uint8_t) Bytes;
 
 /* One descriptor. The elements of an array of them are consecutive. */

@@ -85,7 +85,8 @@ typedef struct {
 } Command;
 
 extern const Command fuzz_command, replay_command, shrink_command, reduce_command, run_command,
-    compare_command, campaign_command, report_command, kinds_command, corpus_command;
+    compare_command, campaign_command, report_command, inspect_command, normalize_command,
+    kinds_command, corpus_command;
 
 /* The options need freeing even on failure. */
 bool parse_options(const Command *command, char *const *arguments, Options *options, Error *error);

@@ -5,9 +5,10 @@
 
 #include "fuzz/cli/cli.h"
 
-static const Command *const commands[] = {
-    &campaign_command, &report_command, &fuzz_command,    &replay_command, &shrink_command,
-    &reduce_command,   &run_command,    &compare_command, &kinds_command,  &corpus_command};
+static const Command *const commands[] = {&campaign_command,  &report_command,  &fuzz_command,
+                                          &replay_command,    &shrink_command,  &reduce_command,
+                                          &run_command,       &compare_command, &inspect_command,
+                                          &normalize_command, &kinds_command,   &corpus_command};
 
 static void print_overview(FILE *stream) {
   fprintf(stream,
@@ -15,7 +16,7 @@ static void print_overview(FILE *stream) {
           "consumers.\n\n"
           "Usage: spvmorph COMMAND [options]\n\n");
   for (size_t i = 0; i < LENGTH(commands); i++) {
-    fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
   }
   fprintf(stream,
           "\n`spvmorph COMMAND --help` says more, and `spvmorph --version` gives the "

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "facts/load.h"
 #include "fuzz/corpus/corpus.h"
-#include "ir/encoding.h"
+#include "ir/validator.h"
 
 static bool is_builtin_path(const char *path) {
   return starts_with(path, BUILTIN_PREFIX) && !file_exists(path);
@@ -26,10 +26,16 @@ static bool read_input(const char *path, Text *contents, Error *error) {
 }
 
 bool load_module(const char *path, Environment *environment, Words *module, Error *error) {
+  return load_module_if(path, environment, module, is_valid_in, error);
+}
+
+bool load_module_if(const char *path, Environment *environment, Words *module, ModuleCheck *check,
+                    Error *error) {
   Text contents = {0};
-  const bool loaded = read_input(path, &contents, error) &&
-                      (decode_module(contents.items, contents.count, environment, module, error) ||
-                       FAIL_IN(error, "%s", path));
+  const bool loaded =
+      read_input(path, &contents, error) &&
+      (decode_module_if(contents.items, contents.count, environment, module, check, error) ||
+       FAIL_IN(error, "%s", path));
   ARRAY_FREE(contents);
   return loaded;
 }

@@ -3,9 +3,12 @@
 #define SPVMORPH_FUZZ_SEQUENCE_FILES_H
 
 #include "fuzz/sequence/sequence.h"
+#include "ir/encoding.h"
 
-/* As decode_module, from a file or a built-in seed. */
+/* As decode_module and decode_module_if, from a file or a built-in seed. */
 bool load_module(const char *path, Environment *environment, Words *module, Error *error);
+bool load_module_if(const char *path, Environment *environment, Words *module, ModuleCheck *check,
+                    Error *error);
 
 /* These loaders fill an empty sequence, whose environment may be set, and keep the paths.
  * A null `facts_path` means the module's path with the extension .facts, if that exists. */
