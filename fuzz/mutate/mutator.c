@@ -8,11 +8,8 @@
 #include "ir/encoding.h"
 
 enum {
-  /* A consumer takes far longer than a step, so one mutation may make many: up to 2 to this power.
-   */
-  MOST_NEW_STEPS_LOG = 6,
-  MOST_DELETED_STEPS_LOG = 4,
-  MOST_SPLICED_STEPS_LOG = 4,
+  /* A consumer takes as long as about a hundred steps, so one mutation may as well make many. */
+  FEWEST_NEW_STEPS = 8,
   /* Beyond this a sequence only makes runs slow, so it is regrown rather than lengthened. */
   LONG_SEQUENCE = 300,
   OTHER_BUILTIN_PERCENT = 3,
@@ -62,9 +59,9 @@ bool mutator_read(Mutator *mutator, Input input, Sample *sample) {
 
 /* What mutations are made of. */
 
-/* From 1 to 2 to the power, each magnitude as likely as another. */
-static uint32_t draw_count(Mutator *mutator, uint32_t power) {
-  const uint32_t limit = 1U << random_below(&mutator->random, power + 1);
+/* From 1 to 16, each magnitude as likely as another. */
+static uint32_t draw_count(Mutator *mutator) {
+  const uint32_t limit = 1U << random_below(&mutator->random, 5);
   return limit - random_below(&mutator->random, (limit + 1) / 2);
 }
 
@@ -85,7 +82,7 @@ static void resume_from(Mutator *mutator, uint32_t position) {
 }
 
 static void add_new_steps(Mutator *mutator) {
-  const uint32_t count = draw_count(mutator, MOST_NEW_STEPS_LOG);
+  const uint32_t count = FEWEST_NEW_STEPS * draw_count(mutator);
   nursery_generate(&mutator->nursery, count, random_bits(&mutator->random), &mutator->arena);
 }
 
@@ -144,7 +141,7 @@ static void regrow_tail(Mutator *mutator) {
 
 static void delete_steps(Mutator *mutator) {
   const uint32_t position = rewind_anywhere(mutator, true);
-  resume_from(mutator, position + draw_count(mutator, MOST_DELETED_STEPS_LOG));
+  resume_from(mutator, position + draw_count(mutator));
 }
 
 static void repick_field(Mutator *mutator) {
@@ -249,7 +246,7 @@ Sample mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t max_si
 
 static void choose_with_dependencies(Mutator *mutator, const Steps *steps, Steps *chosen) {
   bool *wanted = allocate(steps->count, sizeof *wanted);
-  for (uint32_t left = draw_count(mutator, MOST_SPLICED_STEPS_LOG); left; left--) {
+  for (uint32_t left = draw_count(mutator); left; left--) {
     wanted[random_below(&mutator->random, steps->count)] = true;
   }
   for (uint32_t late = steps->count; late--;) {
