@@ -177,14 +177,20 @@ static void drop_steps_beyond(Nursery *nursery, size_t max_size) {
     size += encoded_size(*step);
     if (size <= max_size) ARRAY_PUSH(kept, *step);
   }
-  if (size > max_size) nursery_rewind(nursery, &kept, kept.count);
+  if (size > max_size && !nursery->growth.rejected) nursery_rewind(nursery, &kept, kept.count);
   ARRAY_FREE(kept);
 }
 
-static Sample deliver(Mutator *mutator, size_t max_size, Text *output) {
-  Nursery *nursery = &mutator->nursery;
-  if (!nursery->growth.rejected) drop_steps_beyond(nursery, max_size);
-  const Sample sample = nursery_finish(nursery);
+static bool is_unchanged(const Mutator *mutator) {
+  const Growth *growth = &mutator->nursery.growth;
+  bool same = !growth->rejected && growth->steps.count == mutator->steps.count;
+  for (uint32_t i = 0; same && i < growth->steps.count; i++)
+    same = growth->steps.items[i] == mutator->steps.items[i];
+  return same;
+}
+
+static Sample deliver(Mutator *mutator, Text *output) {
+  const Sample sample = nursery_finish(&mutator->nursery);
   output->count = 0;
   if (!is_rejected(sample)) {
     sequence_encode(&sample.stock->sequence, &sample.growth->steps, output, NULL);
@@ -233,13 +239,11 @@ Sample mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t max_si
     return (Sample){0};
   }
   if (mutator->nursery.current->size > max_size) return (Sample){0};
-  Sample sample = {0};
-  for (int tries = 0; tries < TRIES && !is_rejected(sample) && (!tries || equals(output, input));
-       tries++) {
+  for (int tries = 0; tries < TRIES && (!tries || is_unchanged(mutator)); tries++) {
     (must_shrink ? delete_steps : draw_mutation(mutator))(mutator);
-    sample = deliver(mutator, max_size, output);
+    drop_steps_beyond(&mutator->nursery, max_size);
   }
-  return sample;
+  return deliver(mutator, output);
 }
 
 /* Crossover. */
@@ -262,35 +266,32 @@ static void choose_with_dependencies(Mutator *mutator, const Steps *steps, Steps
 
 /* A step from another seed names ids that mean something else here, so the field at fault gets
  * another value. One that the two inputs have in common is passed over. */
-static bool splice(Mutator *mutator, const Steps *donated) {
+static void splice(Mutator *mutator, const Steps *donated) {
   Steps chosen = {0};
-  bool any = false;
   choose_with_dependencies(mutator, donated, &chosen);
   const uint32_t position = rewind_anywhere(mutator, false);
   FOR_EACH (StepMessage *const, step, chosen) {
     const char *refusal = NULL;
-    any |= nursery_offer(&mutator->nursery, *step, true, &refusal) ||
-           (refusal && offer_changed(mutator, *step, refusal));
+    if (!nursery_offer(&mutator->nursery, *step, true, &refusal) && refusal)
+      offer_changed(mutator, *step, refusal);
   }
   resume_from(mutator, position);
   ARRAY_FREE(chosen);
-  return any;
 }
 
 Sample cross_over(Mutator *mutator, Input input, Input donor, uint32_t random_seed, size_t max_size,
                   Text *output) {
   Steps donated = {0};
-  Sample sample = {0};
   mutator->random = (Random){random_seed};
-  output->count = 0;
-  if (open_input(mutator, input) && input.size <= max_size &&
-      mutator->nursery.current->size <= max_size && mutator->steps.count < LONG_SEQUENCE &&
-      unpack_steps(donor, &mutator->arena, &donated) && donated.count &&
-      splice(mutator, &donated)) {
-    sample = deliver(mutator, max_size, output);
+  const bool splices = open_input(mutator, input) && input.size <= max_size &&
+                       mutator->nursery.current->size <= max_size &&
+                       mutator->steps.count < LONG_SEQUENCE &&
+                       unpack_steps(donor, &mutator->arena, &donated) && donated.count;
+  if (splices) {
+    splice(mutator, &donated);
+    drop_steps_beyond(&mutator->nursery, max_size);
   }
   ARRAY_FREE(donated);
-  return is_rejected(sample) || (output->count && !equals(output, input))
-             ? sample
-             : mutate(mutator, input, random_seed, max_size, output);
+  return splices && !is_unchanged(mutator) ? deliver(mutator, output)
+                                           : mutate(mutator, input, random_seed, max_size, output);
 }
