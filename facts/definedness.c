@@ -337,6 +337,8 @@ void facts_analyze_made(Facts *facts, Handle first) {
     const Instruction *instruction = instruction_at(module, handle);
     const Id id = instruction->result;
     if (!is_plain_value(module, id) || facts_say(facts, id, FACT_SEALED)) continue;
+    /* Only the step knows what it passes. */
+    if (instruction->opcode == SpvOpFunctionParameter) continue;
     /* Dead code keeps none of the promises that make memory defined. */
     const bool unsure =
         reads_memory(instruction->opcode) && facts_say(facts, instruction->block, FACT_DEAD);

@@ -56,6 +56,62 @@ Id build_variable(Module *module, Id function, SpvStorageClass storage, Id point
   return build(&builder, SpvOpVariable, type, operands);
 }
 
+typedef ARRAY(Operand) OperandList;
+
+/* The caller frees. */
+static OperandList list_ids(Id first, const Words *rest) {
+  OperandList list = {0};
+  ARRAY_PUSH(list, ID(first));
+  FOR_EACH (const Id, id, *rest) ARRAY_PUSH(list, ID(*id));
+  return list;
+}
+
+Id build_function(Module *module, Id result_type, const Words *parameter_types, Builder *body) {
+  if (!result_type) result_type = intern_type(module, SpvOpTypeVoid, NO_OPERANDS);
+  OperandList types = list_ids(result_type, parameter_types);
+  const Id type = intern_type(module, SpvOpTypeFunction, (Operands){types.items, types.count});
+  ARRAY_FREE(types);
+  const Id function = module_fresh_id(module);
+  module_append(module, SECTION_FUNCTIONS, SpvOpFunction, result_type, function,
+                OPERANDS(LITERAL(SpvFunctionControlMaskNone), ID(type)));
+  *body = (Builder){module,
+                    module_append(module, SECTION_FUNCTIONS, SpvOpFunctionEnd, 0, 0, NO_OPERANDS)};
+  FOR_EACH (const Id, parameter_type, *parameter_types) {
+    build(body, SpvOpFunctionParameter, *parameter_type, NO_OPERANDS);
+  }
+  build_label(body, module_fresh_id(module));
+  return function;
+}
+
+Id parameter_of(const Module *module, Id function, uint32_t index) {
+  FOR_EACH_IN_FUNCTION (handle, module, function) {
+    if (opcode_at(module, handle) == SpvOpFunctionParameter && !index--) {
+      return result_at(module, handle);
+    }
+  }
+  return 0;
+}
+
+void build_return(Builder *builder, Id value) {
+  build(builder, value ? SpvOpReturnValue : SpvOpReturn, 0,
+        value ? OPERANDS(ID(value)) : NO_OPERANDS);
+}
+
+Id build_call(Builder *builder, Id function, const Words *arguments) {
+  OperandList list = list_ids(function, arguments);
+  const Id result = build(builder, SpvOpFunctionCall, type_of(builder->module, function),
+                          (Operands){list.items, list.count});
+  ARRAY_FREE(list);
+  return result;
+}
+
+void rewrite_as_call(Module *module, Handle handle, Id function, const Words *arguments) {
+  OperandList list = list_ids(function, arguments);
+  module_rewrite(module, handle, SpvOpFunctionCall, type_of(module, function),
+                 (Operands){list.items, list.count});
+  ARRAY_FREE(list);
+}
+
 void decorate(Module *module, Id target, SpvDecoration decoration, Operands arguments) {
   const Handle handle = module_append(module, SECTION_ANNOTATIONS, SpvOpDecorate, 0, 0,
                                       OPERANDS(ID(target), LITERAL(decoration)));

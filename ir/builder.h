@@ -21,6 +21,17 @@ void add_to_interfaces(Module *module, Id function, Id id);
  * `initializer` may be 0. */
 Id build_variable(Module *module, Id function, SpvStorageClass storage, Id pointee, Id initializer);
 
+/* Adds a function at the end of the module, with one block that `body` is left in and that still
+ * needs its terminator. A `result_type` of 0 is void. Interfaces gain only what is built into a
+ * function that an entry point reaches by then. */
+Id build_function(Module *module, Id result_type, const Words *parameter_types, Builder *body);
+Id parameter_of(const Module *module, Id function, uint32_t index);
+/* `value` is 0 in a void function. */
+void build_return(Builder *builder, Id value);
+Id build_call(Builder *builder, Id function, const Words *arguments);
+/* Turns an instruction into a call with the same result id, of the type that the function gives. */
+void rewrite_as_call(Module *module, Handle handle, Id function, const Words *arguments);
+
 void decorate(Module *module, Id target, SpvDecoration decoration, Operands arguments);
 void decorate_member(Module *module, Id target, uint32_t member, SpvDecoration decoration,
                      uint32_t argument);

@@ -39,6 +39,12 @@ Id pointer_root(const Module *module, Id pointer);
 /* Atomic instructions that have a pointer, a scope and semantics as their first operands. */
 bool is_atomic(SpvOp opcode);
 
+static inline bool is_plain_access(SpvOp opcode) {
+  return opcode == SpvOpLoad || opcode == SpvOpStore;
+}
+
+static inline bool is_access(SpvOp opcode) { return is_plain_access(opcode) || is_atomic(opcode); }
+
 /* A StorageBuffer variable, or a Uniform one whose type is a BufferBlock or an array of them. */
 bool is_storage_buffer(const Module *module, Id variable);
 /* A variable that stands for an array of descriptors, not for an array in memory. */

@@ -131,6 +131,25 @@ uint32_t reading_semantics(uint32_t semantics) {
          (semantics & SEQUENTIAL ? SEQUENTIAL : ACQUIRE);
 }
 
+enum { STAGES_WITH_BARRIERS = STAGES_WITH_WORKGROUPS | STAGE_TESSELLATION_CONTROL };
+
+bool allows_control_barriers(const Module *module, Id function) {
+  return module->version >= SPIRV_VERSION(1, 3) ||
+         runs_only_in(module, function, STAGES_WITH_BARRIERS);
+}
+
+bool is_legal_execution_scope(const Module *module, Id function, uint32_t scope) {
+  if (client_of(module) == CLIENT_UNIVERSAL) return is_legal_scope(module, function, scope);
+  return scope == SpvScopeWorkgroup ? runs_only_in(module, function, STAGES_WITH_BARRIERS)
+                                    : scope == SpvScopeSubgroup && has_subgroups(module);
+}
+
+bool is_legal_barrier_semantics(const Module *module, SpvOp opcode, uint32_t scope,
+                                uint32_t semantics) {
+  return is_legal_semantics(module, opcode, scope, semantics) && !(semantics & VOLATILE) &&
+         (opcode == SpvOpControlBarrier || (semantics & ORDERINGS) || !has_vulkan_rules(module));
+}
+
 uint32_t random_scope(Random *random) { return random_below(random, SpvScopeShaderCallKHR + 1); }
 
 uint32_t random_semantics(Random *random) {

@@ -1,4 +1,4 @@
-/* The scopes and memory semantics that old and new validators both accept on an atomic. */
+/* The scopes and memory semantics that old and new validators both accept. */
 #ifndef SPVMORPH_TRANSFORMS_ATOMICS_MEMORY_MODEL_H
 #define SPVMORPH_TRANSFORMS_ATOMICS_MEMORY_MODEL_H
 
@@ -22,6 +22,11 @@ bool semantics_release(uint32_t semantics);
 uint32_t joined_semantics(uint32_t a, uint32_t b);
 /* What the semantics of a read-modify-write ask of its read. */
 uint32_t reading_semantics(uint32_t semantics);
+
+bool allows_control_barriers(const Module *module, Id function);
+bool is_legal_execution_scope(const Module *module, Id function, uint32_t scope);
+bool is_legal_barrier_semantics(const Module *module, SpvOp opcode, uint32_t scope,
+                                uint32_t semantics);
 
 /* These can give every legal value, among others. */
 uint32_t random_scope(Random *random);

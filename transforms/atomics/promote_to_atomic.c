@@ -21,8 +21,6 @@ typedef struct {
   uint32_t semantics;
 } Promotion;
 
-static bool is_plain_access(SpvOp opcode) { return opcode == SpvOpLoad || opcode == SpvOpStore; }
-
 static bool plan_promotion(const Module *module, Handle access, Promotion *promotion) {
   const bool load = opcode_at(module, access) == SpvOpLoad;
   const uint32_t mask = operand_at(module, access, load ? 1 : 2);

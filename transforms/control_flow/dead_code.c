@@ -1,6 +1,7 @@
 /* Blocks and jumps that never run. */
+#include "transforms/control_flow/dead_code.h"
+
 #include "ir/flow.h"
-#include "transforms/control_flow/guard.h"
 #include "transforms/control_flow/split.h"
 #include "transforms/kinds.h"
 
@@ -17,14 +18,19 @@ static void build_dead_block(Step *step, Place place, const Guard *guard, Id blo
   facts_mark_dead(step->facts, block);
 }
 
+Id insert_dead_block(Step *step, Place place, const Guard *guard) {
+  place = leave_loop_header(step, place);
+  const Id block = module_fresh_id(step->module);
+  build_dead_block(step, place, guard, block, 0);
+  return block;
+}
+
 bool add_dead_block(Step *step, AddDeadBlock *message) {
   Place place;
   Guard guard;
   if (!pick_place(step, &message->before, can_nest, NULL, &place)) return false;
   if (!pick_guard(step, &message->guard, place, &guard)) return false;
-
-  place = leave_loop_header(step, place);
-  build_dead_block(step, place, &guard, module_fresh_id(step->module), 0);
+  insert_dead_block(step, place, &guard);
   return true;
 }
 

@@ -1,15 +1,12 @@
 #include "ir/calls.h"
 #include "ir/intern.h"
+#include "transforms/atomics/atomic_types.h"
 #include "transforms/core/pick.h"
 #include "transforms/core/type_literal.h"
 #include "transforms/kinds.h"
+#include "transforms/memory/workgroup.h"
 
-enum {
-  MAX_VARIABLE_SIZE = 4096,
-  GUARANTEED_WORKGROUP_MEMORY = 16384,
-  MAX_PADDING = 32,
-  MAX_GLOBALS = 60000, /* Below SPIR-V's limits on globals and on an instruction's length. */
-};
+enum { MAX_VARIABLE_SIZE = 4096 };
 
 typedef struct {
   const char *name;
@@ -36,24 +33,9 @@ static bool allows_storage(const Step *step, const void *row, const void *contex
   const Module *module = step->module;
   const SpvStorageClass storage = ((const StorageRow *)row)->storage;
   if (storage == SpvStorageClassFunction) return true;
-  if (step->variant->globals.count >= MAX_GLOBALS) return false;
+  if (!has_room_for_global(step->variant)) return false;
   if (storage == SpvStorageClassPrivate) return has_capability(module, SpvCapabilityShader);
-  /* With explicit layouts, Workgroup variables are all blocks, and overlap. */
-  return has_workgroups(module) &&
-         !has_capability(module, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
-}
-
-static uint64_t workgroup_memory_in_use(const Module *module) {
-  uint64_t size = 0;
-  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
-    if (!is_variable(module, result_at(module, handle))) continue;
-    const uint32_t storage = operand_at(module, handle, 0);
-    if (storage == SpvStorageClassWorkgroup || storage == SpvStorageClassTaskPayloadWorkgroupEXT) {
-      size += (uint64_t)type_info(module, pointee_of(module, result_at(module, handle))).size +
-              MAX_PADDING;
-    }
-  }
-  return size;
+  return has_workgroups(module) && can_add_workgroup_variable(step->variant);
 }
 
 static void write_random_leaf(Step *step, bool for_atomics, Text *text) {
@@ -71,7 +53,14 @@ static void write_random_leaf(Step *step, bool for_atomics, Text *text) {
     return;
   }
   Numeric numeric = random_chance(random, 50) ? I32 : U32;
-  if (!for_atomics) {
+  if (for_atomics && declares_wide_or_float_atomics(module)) {
+    static const Numeric others[] = {{UNSIGNED, 64, 1}, {SIGNED, 64, 1},   {FLOATING, 32, 1},
+                                     {FLOATING, 32, 1}, {FLOATING, 16, 1}, {FLOATING, 64, 1}};
+    for (unsigned i = 0; i < 3; i++) {
+      const Numeric other = RANDOM_ITEM(random, others);
+      if (has_any_atomic(step->variant, other, SpvStorageClassWorkgroup)) numeric = other;
+    }
+  } else if (!for_atomics) {
     numeric.width = RANDOM_ITEM(random, widths);
     numeric.lanes = random_chance(random, 70) ? 1 : 2 + random_below(random, 3);
     numeric = with_kind(numeric, RANDOM_ITEM(random, kinds_of_scalar));
@@ -105,9 +94,7 @@ static bool pick_type(Step *step, char **field, SpvStorageClass storage, Literal
   if (!check_type_literal(step->module, *field, type) || type->size > MAX_VARIABLE_SIZE) {
     return refuse(step, field);
   }
-  return !shared ||
-         workgroup_memory_in_use(step->module) + type->size <= GUARANTEED_WORKGROUP_MEMORY ||
-         refuse(step, field);
+  return !shared || has_room_in_workgroup(step->variant, type->size) || refuse(step, field);
 }
 
 bool add_variable(Step *step, AddVariable *message) {

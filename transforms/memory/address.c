@@ -17,16 +17,18 @@ static bool is_made(const Module *module, Id id) {
   return !is_from_seed(module, definition_of(module, id));
 }
 
+/* A function must not also name what a step passes to it, since neither is marked Aliased. */
+static bool may_be_parameter(const Step *step, Id function, Id variable) {
+  return is_made(step->module, function) && facts_say(step->facts, variable, FACT_ALIASED);
+}
+
 /* Mentioning a resource, even in dead code, obliges the pipeline to supply it. */
 static bool may_mention(const Step *step, Id function, Id variable) {
   const Module *module = step->module;
   const SpvStorageClass storage = storage_of(module, variable);
-  if (!is_global(module, variable) || storage == SpvStorageClassPrivate) return true;
-  if (callers_of(module, function)->entry_points.count &&
-      !has_decoration(module, function, SpvDecorationLinkageAttributes) &&
-      is_used_by_every_caller(module, function, variable)) {
-    return true;
-  }
+  if (!is_global(module, variable)) return true;
+  if (may_be_parameter(step, function, variable)) return false;
+  if (storage == SpvStorageClassPrivate || is_used_there(module, function, variable)) return true;
   if (!facts_say(step->facts, variable, FACT_IRRELEVANT_PART)) return false;
   if (storage == SpvStorageClassWorkgroup) {
     /* Outside Vulkan no rule ties this storage to a stage, so a seed's own variable is free. */
@@ -121,7 +123,10 @@ bool address_of_pointer(const Step *step, Place place, Id pointer, Address *addr
 }
 
 bool address_of_scratch(const Step *step, Place place, Address *address) {
-  if (!scratch_is_usable_in(step->variant, place.function)) return false;
+  if (!scratch_is_usable_in(step->variant, place.function) ||
+      may_be_parameter(step, place.function, step->variant->scratch.variable)) {
+    return false;
+  }
   *address = (Address){.storage = scratch_storage(step->module),
                        .is_buffer = true,
                        .readable = true,

@@ -1,0 +1,260 @@
+/* Moves a load, a store or an atomic, with its access chains, into a new function. */
+#include "facts/definedness.h"
+#include "ir/calls.h"
+#include "ir/intern.h"
+#include "transforms/core/pick.h"
+#include "transforms/kinds.h"
+
+enum { MAX_ACCESS_OPERANDS = 8, MAX_DEPTH = 3 };
+
+typedef struct {
+  Place place;
+  Id root;
+  /* The indices of all the chains from the root, and then the access's operands but its pointer. */
+  Operand operands[MAX_PATH + MAX_ACCESS_OPERANDS];
+  uint32_t index_count, count;
+} Access;
+
+static bool gather_indices(const Step *step, Id pointer, Access *access) {
+  const Module *module = step->module;
+  const Id source = pointer_source(module, pointer);
+  access->root = pointer;
+  if (!source) return true;
+  const Operands chain = operands_at(module, definition_of(module, pointer));
+  if (has_decoration(module, pointer, ANY_DECORATION) || !gather_indices(step, source, access)) {
+    return false;
+  }
+  for (uint32_t i = 1; i < chain.count; i++) {
+    /* An irrelevant argument may be replaced by any value. */
+    if (facts_say(step->facts, chain.items[i].word, FACT_IRRELEVANT)) return false;
+    access->operands[access->count++] = chain.items[i];
+  }
+  return true;
+}
+
+static bool is_passed(const Module *module, Operand operand) {
+  return operand.is_id && !is_global(module, operand.word);
+}
+
+/* What is computed from an irrelevant value counts as irrelevant, which the result must bear. */
+static bool can_pass_operands(const Step *step, const Access *access, Id result) {
+  const bool matters = result && !facts_say(step->facts, result, FACT_IRRELEVANT);
+  for (uint32_t i = 0; i < access->count; i++) {
+    const Operand operand = access->operands[i];
+    if (operand.is_id && (!is_plain_value(step->module, operand.word) ||
+                          (matters && facts_say(step->facts, operand.word, FACT_IRRELEVANT)))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool is_passable_storage(SpvStorageClass storage) {
+  return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
+         storage == SpvStorageClassWorkgroup;
+}
+
+/* A parameter would not say these things of the memory. */
+static bool can_pass_root(const Module *module, Id root) {
+  static const SpvDecoration lost[] = {SpvDecorationRelaxedPrecision, SpvDecorationAliased,
+                                       SpvDecorationVolatile,         SpvDecorationCoherent,
+                                       SpvDecorationNonWritable,      SpvDecorationNonReadable,
+                                       SpvDecorationNonUniform};
+  for (size_t i = 0; i < LENGTH(lost); i++) {
+    if (has_decoration(module, root, lost[i])) return false;
+  }
+  return is_passable_storage(storage_of(module, root)) ||
+         (storage_of(module, root) == SpvStorageClassStorageBuffer &&
+          has_capability(module, SpvCapabilityVariablePointersStorageBuffer));
+}
+
+static bool describe_access(const Step *step, Place place, Access *access) {
+  const Module *module = step->module;
+  const Operands operands = operands_at(module, place.before);
+  const Id pointer = operands.items[0].word;
+  const Id result = result_at(module, place.before);
+  Part part;
+  *access = (Access){place};
+  if (!is_pointer(module, pointer) || !facts_trace(step->facts, pointer, &part) ||
+      !gather_indices(step, pointer, access) || operands.count > MAX_ACCESS_OPERANDS) {
+    return false;
+  }
+  access->index_count = access->count;
+  for (uint32_t i = 1; i < operands.count; i++) {
+    access->operands[access->count++] = operands.items[i];
+  }
+  const Id root = access->root;
+  const SpvOp declaration = opcode_of(module, root);
+  return (declaration == SpvOpVariable || declaration == SpvOpFunctionParameter) &&
+         (is_passable_storage(storage_of(module, root)) || is_storage_buffer(module, root)) &&
+         (is_global(module, root) || can_pass_root(module, root)) &&
+         !is_descriptor_array(module, root) && can_pass_operands(step, access, result) &&
+         (!result ||
+          (is_plain_value(module, result) && !has_decoration(module, result, ANY_DECORATION))) &&
+         !callers_of(module, place.function)->pure;
+}
+
+static bool is_movable(const Step *step, Place place, const void *context) {
+  (void)context;
+  Access access;
+  return describe_access(step, place, &access);
+}
+
+static bool is_movable_and_shared(const Step *step, Place place, const void *context) {
+  const SpvStorageClass storage =
+      storage_of(step->module, operand_at(step->module, place.before, 0));
+  return storage != SpvStorageClassFunction && storage != SpvStorageClassPrivate &&
+         is_movable(step, place, context);
+}
+
+/* Favours what makes a consumer trace pointers: atomics, and the memory that they can reach. */
+static bool pick_access(Step *step, Reference **field, Access *access) {
+  Place place;
+  return ((by_chance(step, 50) &&
+           pick_instruction(step, field, is_atomic, is_movable, NULL, &place)) ||
+          (by_chance(step, 70) &&
+           pick_instruction(step, field, is_access, is_movable_and_shared, NULL, &place)) ||
+          pick_instruction(step, field, is_access, is_movable, NULL, &place)) &&
+         describe_access(step, place, access);
+}
+
+/* The function has one call, so a parameter is all that its argument is. */
+static void carry_facts(Step *step, Id argument, Id parameter, Handle call) {
+  Facts *facts = step->facts;
+  uint32_t carried = facts_about(facts, argument).facts & ~(uint32_t)FACT_INITIALIZED;
+  if (is_pointer(step->module, argument)) {
+    if (facts_memory_is_defined(facts, argument, call)) carried |= FACT_INITIALIZED;
+    if (facts_pointee_is_irrelevant(facts, argument, (Path){0})) {
+      facts_mark_pointee_irrelevant(facts, parameter);
+    }
+  }
+  facts_edit(facts, parameter)->facts |= carried;
+}
+
+/* Starts a function that takes these arguments, which become its parameters. */
+static Id start_helper(Step *step, const Access *access, Words *arguments, Builder *body) {
+  Module *module = step->module;
+  const Handle original = access->place.before;
+  Words types = {0};
+  FOR_EACH (const Id, argument, *arguments) ARRAY_PUSH(types, type_of(module, *argument));
+  const Id function = build_function(module, instruction_at(module, original)->type, &types, body);
+  ARRAY_FREE(types);
+  for (uint32_t i = 0; i < arguments->count; i++) {
+    const Id parameter = parameter_of(module, function, i);
+    carry_facts(step, arguments->items[i], parameter, original);
+    arguments->items[i] = parameter;
+  }
+  if (facts_say(step->facts, result_at(module, original), FACT_DEFINED)) {
+    facts_edit(step->facts, function)->facts |= FACT_DEFINED;
+  }
+  if (access->place.dead) {
+    facts_mark_dead(step->facts,
+                    instruction_at(module, instruction_at(module, body->before)->previous)->block);
+  }
+  return function;
+}
+
+static void return_result(Step *step, Builder *body, Id original, Id result) {
+  const uint32_t carried =
+      facts_about(step->facts, original).facts & (FACT_IRRELEVANT | FACT_SEALED);
+  if (carried) facts_edit(step->facts, result)->facts |= carried;
+  build_return(body, original ? result : 0);
+}
+
+static Id rebuild_access(Step *step, Builder *body, const Access *access, bool passes_root) {
+  const Module *module = step->module;
+  const Id function = instruction_at(module, body->before)->function;
+  uint32_t used = 0;
+  const Instruction original = *instruction_at(module, access->place.before);
+  const Id old_pointer = operand_at(module, access->place.before, 0);
+  Operand operands[1 + LENGTH(access->operands)] = {
+      ID(passes_root ? parameter_of(module, function, used++) : access->root)};
+  for (uint32_t i = 0; i < access->count; i++) {
+    const Operand operand = access->operands[i];
+    operands[i + 1] =
+        is_passed(module, operand) ? ID(parameter_of(module, function, used++)) : operand;
+  }
+  Operand *rest = operands + access->index_count;
+  if (access->index_count) {
+    rest[0] = ID(build(body, SpvOpAccessChain, type_of(module, old_pointer),
+                       (Operands){operands, access->index_count + 1}));
+  }
+  if (facts_pointee_is_irrelevant(step->facts, old_pointer, (Path){0}) &&
+      !facts_pointee_is_irrelevant(step->facts, rest[0].word, (Path){0})) {
+    facts_mark_pointee_irrelevant(step->facts, rest[0].word);
+  }
+  return build(body, original.opcode, original.type, (Operands){rest, original.operand_count});
+}
+
+/* Returns the outermost function. */
+static Id build_helpers(Step *step, const Access *access, bool passes_root, uint32_t depth,
+                        const Words *arguments) {
+  const Id original = result_at(step->module, access->place.before);
+  Words parameters = {0};
+  ARRAY_COPY(parameters, *arguments);
+  Builder body;
+  const Id function = start_helper(step, access, &parameters, &body);
+  const Id result =
+      depth > 1
+          ? build_call(&body, build_helpers(step, access, passes_root, depth - 1, &parameters),
+                       &parameters)
+          : rebuild_access(step, &body, access, passes_root);
+  return_result(step, &body, original, result);
+  ARRAY_FREE(parameters);
+  return function;
+}
+
+/* A result keeps its id, and with it its facts and the steps that name it. */
+static void replace_with_call(Step *step, const Access *access, Id function,
+                              const Words *arguments) {
+  Module *module = step->module;
+  const Handle original = access->place.before;
+  if (result_at(module, original)) {
+    rewrite_as_call(module, original, function, arguments);
+    return;
+  }
+  Builder builder = builder_at(step, access->place);
+  const Handle call = definition_of(module, build_call(&builder, function, arguments));
+  Knowledge *root = facts_edit(step->facts, access->root);
+  if (root->first_store == original) root->first_store = call;
+  module_remove(module, original);
+}
+
+static uint32_t random_extra_calls(Random *random) { return random_chance(random, 30); }
+
+static bool is_shallow(const Step *step, uint32_t extra_calls, const void *context) {
+  (void)step;
+  (void)context;
+  return extra_calls < MAX_DEPTH;
+}
+
+bool move_access_to_function(Step *step, MoveAccessToFunction *message) {
+  const Module *module = step->module;
+  Access access;
+  uint32_t extra_calls = 0;
+  if (!pick_access(step, &message->access, &access)) return false;
+  const bool may_pass = can_pass_root(module, access.root);
+  const bool must_pass = !is_global(module, access.root);
+  const bool passes_root = pick_flag(step, &message->as_parameter,
+                                     must_pass  ? 100
+                                     : may_pass ? 75
+                                                : 0);
+  if (passes_root ? !may_pass : must_pass) return refuse(step, &message->as_parameter);
+  if (!pick_number(step, &message->extra_calls, random_extra_calls, is_shallow, NULL,
+                   &extra_calls)) {
+    return false;
+  }
+
+  Words arguments = {0};
+  if (passes_root) {
+    ARRAY_PUSH(arguments, access.root);
+    facts_edit(step->facts, access.root)->facts |= FACT_WRITTEN | FACT_ALIASED;
+  }
+  for (uint32_t i = 0; i < access.count; i++) {
+    if (is_passed(module, access.operands[i])) ARRAY_PUSH(arguments, access.operands[i].word);
+  }
+  const Id function = build_helpers(step, &access, passes_root, extra_calls + 1, &arguments);
+  replace_with_call(step, &access, function, &arguments);
+  ARRAY_FREE(arguments);
+  return true;
+}
