@@ -31,8 +31,9 @@ static void take_adapter(WGPURequestAdapterStatus status, WGPUAdapter adapter,
 static void take_device(WGPURequestDeviceStatus status, WGPUDevice device, WGPUStringView message,
                         void *slot, void *unused) {
   (void)unused;
-  if (status != WGPURequestDeviceStatus_Success)
+  if (status != WGPURequestDeviceStatus_Success) {
     end_with(CANNOT_ASK, "wgpu has no device: ", message);
+  }
   *(WGPUDevice *)slot = device;
 }
 

@@ -9,7 +9,7 @@ enum {
   SORTING_ALLOWANCE_SECONDS = 60,
   HASTY_SECONDS = 1,
   HASTY_SLOWDOWN = 10,
-  TOLERANT_PERCENT = 25
+  TOLERANT_PERCENT = 40
 };
 
 /* One target's part in a round. It closes at the first failure, which later stages would repeat. */
@@ -206,8 +206,9 @@ static void steer(const Play *play) {
   }
   if (!options->find_obstacles) return;
   options->tolerated = options->find_obstacles(&play->growth.seed->module);
-  if (random_chance(random, TOLERANT_PERCENT))
+  if (random_chance(random, TOLERANT_PERCENT)) {
     options->tolerated |= 1U << random_below(random, MAX_OBSTACLES);
+  }
 }
 
 static void grow_and_test(Play *play) {

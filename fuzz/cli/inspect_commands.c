@@ -8,8 +8,9 @@
 
 static ExitStatus print_sheet(const Options *options, Sheet *sheet, ExitStatus status) {
   if (status == EXIT_DONE && options->json) print_json(json_incref(sheet->json));
-  if (status == EXIT_DONE && !options->json && !options->quiet)
+  if (status == EXIT_DONE && !options->json && !options->quiet) {
     fputs(text_string(&sheet->text), stdout);
+  }
   json_decref(sheet->json);
   ARRAY_FREE(sheet->text);
   return status;

@@ -18,8 +18,9 @@ static void drop_repeated_interface_ids(Module *module, Handle entry_point) {
   ARRAY(Operand) kept = {0};
   for (uint32_t i = 0; i < operands.count; i++) {
     bool repeated = false;
-    for (uint32_t j = start; j < i; j++)
+    for (uint32_t j = start; j < i; j++) {
       repeated |= operands.items[j].word == operands.items[i].word;
+    }
     if (!repeated) ARRAY_PUSH(kept, operands.items[i]);
   }
   module_rewrite(module, entry_point, SpvOpEntryPoint, 0, (Operands){kept.items, kept.count});

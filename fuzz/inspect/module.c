@@ -140,8 +140,9 @@ static json_t *describe_path(const Module *module, const Part *part, Text *line)
     const uint32_t index = part->path.index[i];
     json_array_append_new(indices, index == UNKNOWN_INDEX ? json_null() : json_integer(index));
     text_format(line, index == UNKNOWN_INDEX ? "[]" : ".");
-    if (index != UNKNOWN_INDEX && !append_name(module, type, index, line))
+    if (index != UNKNOWN_INDEX && !append_name(module, type, index, line)) {
       text_format(line, "%u", index);
+    }
     type = member_type(module, type, index);
   }
   return indices;

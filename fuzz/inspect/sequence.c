@@ -104,8 +104,9 @@ static void list_steps(const Sequence *sequence, const Growth *growth, Glossary 
     text_format(&line, "%u. %s: ", i + 1, kind_of(step)->name);
     describe_fields(glossary, fields, &line);
     if (ends_with(line.items, ": ")) text_truncate(&line, line.count - 2);
-    if (skipped)
+    if (skipped) {
       text_format(&line, "; skipped, because of %s", growth->skipped.items[skips++].field);
+    }
     map_put(&glossary->step_of_tag, pair_key(tag_of(step), 1), i + 1);
     sheet_row(
         sheet,

@@ -1,5 +1,6 @@
 /* naga's SPIR-V front end and validator: through the naga command, or else through spvmorph-naga.
  */
+#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,12 +9,18 @@
 #include "fuzz/target/naga_obstacles.h"
 
 #define STAND_IN "spvmorph-naga"
+#define INVALID_ACCESS "invalid access "
 
 enum { LONGEST_PATH = 4096 };
 
 /* Its other ways of saying that it, or the device under it, lacks something. */
-static const char *const refusals[] = {"supports", "supported only", "unknown instruction",
-                                       "apability", "invalid type width"};
+static const char *const refusals[] = {"supports",
+                                       "supported only",
+                                       "unknown instruction",
+                                       "apability",
+                                       "invalid type width",
+                                       "can't be passed into functions",
+                                       "forbidden at this stage"};
 
 static const char *find_stand_in(Arena *arena) {
   char path[LONGEST_PATH + sizeof STAND_IN] = {0};
@@ -45,7 +52,8 @@ static const char *last_line(char *text) {
   size_t end = strlen(text);
   while (end && strchr(" \t\r\n", text[end - 1])) text[--end] = 0;
   const char *newline = strrchr(text, '\n');
-  return newline ? newline + 1 : text;
+  const char *line = newline ? newline + 1 : text;
+  return line + strspn(line, " \t");
 }
 
 static bool examine_naga(Sitting *sitting) {
@@ -60,8 +68,10 @@ static bool examine_naga(Sitting *sitting) {
   char *cause =
       arena_string(&sitting->arena,
                    last_line(arena_string(&sitting->arena, text_string(&sitting->process.output))));
-  /* It may go on to print an expression, whose operands say nothing about the cause. */
-  cause[strcspn(cause, "{")] = 0;
+  /* It may go on to print an expression or a type, which says nothing about the cause. */
+  cause[starts_with(cause, INVALID_ACCESS) && isupper((unsigned char)cause[strlen(INVALID_ACCESS)])
+            ? strlen(INVALID_ACCESS)
+            : strcspn(cause, "({")] = 0;
   const Signature signature = message_signature(cause);
   if (*signature.text) result->signature = signature;
   result->type = admits_a_limit(cause) || contains_any(cause, refusals, LENGTH(refusals))

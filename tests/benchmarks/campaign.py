@@ -19,8 +19,7 @@ from campaigns import follow_readme, identities, kill_repeatedly, report  # noqa
 REAL_TARGETS = ["--target", "spirv-opt", "--target", "spirv-cross"]
 COPY = ["--target", "cp {in} {out}"]
 # Steps in all, and steps between tests.
-SHAPES = [(25, 25), (100, 100), (200, 200), (400, 400), (100, 25), (200, 25), (200, 50), (400, 50),
-          (400, 100)]
+SHAPES = [(50, 50), (200, 200), (400, 400), (200, 50), (200, 100), (400, 100)]
 
 
 class Bench:
@@ -104,7 +103,7 @@ def children_of(process):
 
 def memory(bench):
     """Compares the medians of the second and the last tenth of the time."""
-    folder, seconds = bench.folder(), bench.options.minutes * 60
+    folder, seconds = bench.options.folder or bench.folder(), bench.options.minutes * 60
     campaign = subprocess.Popen(bench.command(folder, "--time", seconds, "--jobs", 1, "--seed", 1))
     samples = []
     while len(samples) < seconds and campaign.poll() is None:
@@ -180,11 +179,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("parts", nargs="+", choices=parts)
-    parser.add_argument("--runs", type=int, default=3, help="for each row or ratio")
+    parser.add_argument("--runs", type=int, default=2, help="for each row or ratio")
     parser.add_argument("--minutes", type=int, default=30, help="of `memory`")
     parser.add_argument("--shapes", nargs="+", metavar="STEPS/STAGE", help="for `tuning`",
                         default=[f"{steps}/{stage}" for steps, stage in SHAPES])
-    parser.add_argument("--folder", help="a finished campaign, for `readmes`")
+    parser.add_argument("--folder", help="where `memory` runs, and what `readmes` reads")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         met = [parts[name](Bench(options, scratch)) for name in options.parts]

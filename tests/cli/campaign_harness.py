@@ -1,0 +1,34 @@
+"""Runs campaigns in a test's folder."""
+
+import subprocess
+
+from campaigns import report
+from harness import PROGRAM, ProgramTest
+
+
+class CampaignTest(ProgramTest):
+    def start(self, *arguments, folder="out", program=PROGRAM, **options):
+        for stream in ("stdout", "stderr"):
+            options.setdefault(stream, subprocess.PIPE)
+        process = subprocess.Popen([program, "campaign", folder, *map(str, arguments)],
+                                   cwd=self.folder, text=True, errors="replace", **options)
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def campaign(self, *arguments, status=0, folder="out", **options):
+        """Returns the report, with the log under "log"."""
+        process = self.start(*arguments, folder=folder, **options)
+        log = process.communicate(timeout=280)[1]
+        self.assertEqual(process.returncode, status, log)
+        self.assertNotRegex(log, r"==\d+==|runtime error")
+        return {**report(PROGRAM, self.folder / folder), "log": log}
+
+    def script(self, name, text):
+        self.write(name, f"#!/bin/sh\n{text}\n")
+        (self.folder / name).chmod(0o755)
+        return f"./{name} {{in}}"
+
+    def assert_nothing_in(self, result, *lists):
+        for name in lists:
+            self.assertEqual(result[name], [], name)
