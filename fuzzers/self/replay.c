@@ -12,7 +12,7 @@ enum {
   MAX_STOCKS = 256,
   MAX_STEPS = 40,
   RUN_BUDGET = 30000,
-  RUN_ONE_IN = 4,
+  RUN_ONE_IN = 2,
   STRAY_REFERENCES = 48
 };
 
@@ -166,12 +166,12 @@ static void scramble_step(Scrambler *scrambler, Input *input, uint32_t at) {
   variant_free(&variant);
   if (!step) return;
   /* One execution can try many versions of a step, since those that are skipped cost little. */
-  for (uint32_t versions = 1U << random_below(random, 4); versions; versions--) {
-    StepMessage *version = copy_with_new_tag(scrambler, step);
+  for (uint32_t versions = 1U << random_below(random, 7); versions; versions--) {
+    StepMessage *version = message_copy(&step->base, &scrambler->arena);
     for (uint32_t count = 1 + random_below(random, 2); count; count--) {
       scramble(scrambler, message_of(version));
     }
-    insert_step(steps, at, version);
+    insert_step(steps, at, copy_with_new_tag(scrambler, version));
   }
   if (random_chance(random, 50)) scramble(scrambler, message_of(step));
   insert_step(steps, random_chance(random, 50) ? at : steps->count, step);

@@ -155,8 +155,8 @@ void scramble(Scrambler *scrambler, ProtobufCMessage *root) {
   Messages messages = {0};
   collect_messages(root, &messages);
   /* Outer messages come first, and their fields decide more. */
-  ProtobufCMessage *message =
-      messages.items[random_below(random, 1 + random_below(random, messages.count))];
+  const uint32_t limit = 1 + random_below(random, messages.count);
+  ProtobufCMessage *message = messages.items[random_below(random, limit)];
   ARRAY_FREE(messages);
   const ProtobufCMessageDescriptor *descriptor = message->descriptor;
   if (!descriptor->n_fields) return;
