@@ -130,6 +130,7 @@ add_seed(glsl/mirror_bounces.rgen 1.5)
 
 add_seed(assembly/delta_encode.spvasm 1.1)
 add_seed(assembly/grid_walk.spvasm 1.0)
+add_seed(assembly/height_survey.spvasm 1.3)
 add_seed(assembly/horner_kernel.spvasm 1.2)
 add_seed(assembly/linked_screens.spvasm 1.3)
 add_seed(assembly/lowest_terms.spvasm 1.3)
