@@ -12,7 +12,7 @@ typedef struct {
   const char *live, *dead, *callee;
   Shader shader;
   bool vulkan_model;
-  const char *capabilities, *decorations, *facts;
+  const char *capabilities, *decorations, *facts, *target_env;
 } Seed;
 
 /* %20 and %21 are the members of buffer %10, %22 is a Workgroup variable, %23 is in buffer %11, %24
@@ -87,7 +87,8 @@ static Fixture *start(Seed seed) {
         seed.callee);
   }
   text_format(&facts, "{'blockIsDeadFact': {'blockId': 5}}%s", or_nothing(seed.facts));
-  Fixture *fixture = fixture_start((Setup){text.items, "vulkan1.2", facts.items});
+  Fixture *fixture = fixture_start(
+      (Setup){text.items, seed.target_env ? seed.target_env : "vulkan1.2", facts.items});
   ARRAY_FREE(text);
   ARRAY_FREE(facts);
   return fixture;
@@ -322,6 +323,17 @@ static void every_neutral_operation_is_neutral(void **state) {
   ARRAY_FREE(step);
 }
 
+/* Outside Vulkan, only current validators object to a load that releases. */
+static void a_failed_exchange_never_releases(void **state) {
+  (void)state;
+  Fixture *fixture = start((Seed){"%30 = OpAtomicLoad %u %20 %c1 %both\n", .target_env = "spv1.5"});
+  assert_applies(fixture,
+                 "{'rewriteAtomic': {'atomic': {'id': 30}, 'form': 'neutral', 'operation': "
+                 "'exchange_zero_for_zero'}}");
+  assert_constant(fixture, THE_ATOMIC(fixture), 3, 0x42);
+  fixture_free(fixture);
+}
+
 static void load_writes_only_where_nothing_races(void **state) {
   (void)state;
   static const Seed refused[] = {
@@ -422,6 +434,7 @@ static void loop_must_branch_on_defined_values_and_reconverge(void **state) {
   static const Seed only_when_dead[] = {
       {ADD, .shader = FRAGMENT},
       {ADD, .capabilities = "OpCapability GroupNonUniformVote\n"},
+      {ADD, .capabilities = "OpExtension \"SPV_AMD_shader_ballot\"\n"},
       {ADD, .facts = IRRELEVANT_POINTEE},
       {"%30 = OpAtomicIAdd %u %20 %c1 %c0 %undefined\n"},
       {"%30 = OpAtomicIAdd %u %22 %c2 %c0 %9\n"},
@@ -556,6 +569,7 @@ int main(void) {
       cmocka_unit_test(neutral_atomic_stays_on_the_ordered_side),
       cmocka_unit_test(ordering_only_grows),
       cmocka_unit_test(barriers_keep_their_execution_scope),
+      cmocka_unit_test(a_failed_exchange_never_releases),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -30,16 +30,32 @@ static void test_control_barriers_are_for_dead_blocks(void **state) {
   (void)state;
   for (TestStage stage = COMPUTE; stage <= MESH; stage++) {
     Fixture *fixture = start_stage((StageSeed){stage});
-    assert_refused(fixture, "before", CONTROL, LIVE, SpvScopeSubgroup, SpvScopeDevice, 0);
-    assert_applies(fixture, CONTROL, DEAD, SpvScopeSubgroup, SpvScopeDevice, 0);
-    assert_contains(fixture, "OpControlBarrier * * *\n%40 = OpNot");
+    assert_refused(fixture, "before", CONTROL, LIVE, SpvScopeWorkgroup, SpvScopeDevice, 0);
     assert_refused(fixture, "execution_scope", CONTROL, DEAD, SpvScopeDevice, SpvScopeDevice, 0);
     if (stage == COMPUTE || stage == MESH) {
       assert_applies(fixture, CONTROL, DEAD, SpvScopeWorkgroup, SpvScopeDevice, FENCE);
+      assert_contains(fixture, "OpControlBarrier * * *\n%40 = OpNot");
     } else {
       assert_refused(fixture, "execution_scope", CONTROL, DEAD, SpvScopeWorkgroup, SpvScopeDevice,
                      FENCE);
     }
+    fixture_free(fixture);
+  }
+}
+
+static void test_vulkan_promises_subgroups_only_to_compute_shaders(void **state) {
+  (void)state;
+  static const char widen[] = "{'strengthenOrdering': {'instruction': {'id': 50}, 'scope': 3}}";
+  for (unsigned i = 0; i < 8; i++) {
+    const bool universal = i % 2;
+    Fixture *fixture = start_stage((StageSeed){i / 2, .target_env = universal ? "spv1.4" : NULL,
+                                               .code = "%50 = OpAtomicLoad %u %20 %four %zero"});
+    const bool promised = universal || i / 2 == COMPUTE;
+    assert_int_equal(try_step(fixture, MEMORY, LIVE, SpvScopeSubgroup, FENCE), promised);
+    assert_int_equal(try_step(fixture, CONTROL, DEAD, SpvScopeSubgroup, SpvScopeDevice, 0),
+                     promised);
+    assert_int_equal(try_step(fixture, widen), promised);
+    assert_valid(fixture);
     fixture_free(fixture);
   }
 }
@@ -73,7 +89,7 @@ static void test_all_that_applies_is_valid(void **state) {
         applied += try_step(fixture, CONTROL, DEAD, execution, scope, semantics[j / SCOPE_COUNT]);
       }
     }
-    assert_true(applied >= 15);
+    assert_true(applied >= (i % 2 || i / 2 == COMPUTE ? 15 : 3));
     assert_valid(fixture);
     fixture_free(fixture);
   }
@@ -85,6 +101,7 @@ int main(void) {
       cmocka_unit_test(test_control_barriers_are_for_dead_blocks),
       cmocka_unit_test(test_old_fragment_shaders_have_no_control_barrier),
       cmocka_unit_test(test_all_that_applies_is_valid),
+      cmocka_unit_test(test_vulkan_promises_subgroups_only_to_compute_shaders),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,6 +57,22 @@ static void test_an_atomic_before_a_store_is_overwritten(void **state) {
   fixture_free(fixture);
 }
 
+static void test_a_stage_that_may_run_twice_writes_no_other_value(void **state) {
+  (void)state;
+  for (TestStage stage = COMPUTE; stage <= MESH; stage++) {
+    Fixture *fixture = start_stage((StageSeed){stage});
+    const uint32_t store = store_to(fixture, FIRST_POINTER);
+    assert_applies(fixture, BEFORE_STORE, 1, store, "Load");
+    if (stage == COMPUTE || stage == MESH) {
+      assert_applies(fixture, BEFORE_STORE, 2, store, "Store");
+    } else {
+      assert_refused(fixture, "operation", BEFORE_STORE, 2, store, "Store");
+      assert_refused(fixture, "operation", BEFORE_STORE, 2, store, "IAdd");
+    }
+    fixture_free(fixture);
+  }
+}
+
 static void test_only_a_load_goes_beside_a_load(void **state) {
   (void)state;
   Fixture *fixture = start_stage((StageSeed){COMPUTE});
@@ -73,6 +89,20 @@ static void test_only_a_load_goes_beside_a_load(void **state) {
   for (size_t i = 0; i < LENGTH(others); i++) {
     fixture = start_stage(others[i]);
     assert_refused(fixture, "access", BESIDE_LOAD, 1, BUFFER_LOAD, "Load");
+    fixture_free(fixture);
+  }
+}
+
+static void test_a_member_keeps_its_restrictions(void **state) {
+  (void)state;
+  static const char *const annotations[] = {"OpMemberDecorate %block 0 NonWritable",
+                                            "OpMemberDecorate %block 0 NonReadable",
+                                            "OpMemberDecorate %block 0 Volatile"};
+  for (size_t i = 0; i < LENGTH(annotations); i++) {
+    Fixture *fixture = start_stage(
+        (StageSeed){COMPUTE, .annotations = annotations[i], .code = "%50 = OpLoad %block %10"});
+    assert_refused(fixture, "index", BESIDE("id", "'index': [0],"), 1, 50, "Load");
+    assert_applies(fixture, BESIDE("id", "'index': [2],"), 1, 50, "Load");
     fixture_free(fixture);
   }
 }
@@ -98,6 +128,13 @@ static void test_each_invocation_owns_an_element(void **state) {
     assert_false(facts_pointee_is_irrelevant(fixture->facts, variable, (Path){3, {1, 0, 0}}));
     fixture_free(fixture);
   }
+}
+
+static void test_an_irrelevant_index_owns_nothing(void **state) {
+  (void)state;
+  Fixture *fixture = start_stage((StageSeed){COMPUTE, .facts = IRRELEVANT_POINTEE(17)});
+  assert_refused(fixture, "before", OWNED, "u32", "IAdd");
+  fixture_free(fixture);
 }
 
 static void test_an_atomic_moves_with_its_chain(void **state) {
@@ -174,6 +211,16 @@ static void test_variable_pointers(void **state) {
   }
 }
 
+static void test_trimming_keeps_what_new_pointers_need(void **state) {
+  (void)state;
+  static const char trim[] = "{'trimCapabilities': {'capability': ['%s']}}";
+  Fixture *fixture = start_stage((StageSeed){COMPUTE, false, "OpCapability VariablePointers"});
+  assert_applies(fixture, MOVE("id"), 1, BUFFER_LOAD, "true", 0);
+  assert_applies(fixture, trim, "VariablePointers");
+  assert_false(try_step(fixture, trim, "VariablePointersStorageBuffer"));
+  fixture_free(fixture);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_an_atomic_after_a_store_reads_it_back),
@@ -184,6 +231,10 @@ int main(void) {
       cmocka_unit_test(test_a_variable_becomes_a_parameter),
       cmocka_unit_test(test_a_function_is_no_better_than_its_call),
       cmocka_unit_test(test_variable_pointers),
+      cmocka_unit_test(test_a_member_keeps_its_restrictions),
+      cmocka_unit_test(test_a_stage_that_may_run_twice_writes_no_other_value),
+      cmocka_unit_test(test_an_irrelevant_index_owns_nothing),
+      cmocka_unit_test(test_trimming_keeps_what_new_pointers_need),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

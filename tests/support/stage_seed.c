@@ -18,8 +18,8 @@ static void append_header(Text *text, StageSeed seed) {
   text_format(text,
               "OpMemoryModel Logical GLSL450\n OpEntryPoint %s %%main \"main\" %%10 %%13 %%14 %s\n"
               "%s %s\n %s\n",
-              models[seed.stage], has_workgroups(seed) ? "%11 %lane" : "", modes[seed.stage],
-              has_workgroups(seed) ? "OpDecorate %lane BuiltIn LocalInvocationIndex" : "",
+              models[seed.stage], has_workgroups(seed) ? "%11 %17" : "", modes[seed.stage],
+              has_workgroups(seed) ? "OpDecorate %17 BuiltIn LocalInvocationIndex" : "",
               or_nothing(seed.annotations));
   static const uint32_t resources[] = {BUFFER, IMAGE, READ_ONLY_IMAGE, UNUSED_IMAGE};
   static const uint32_t offsets[] = {0, 4, 24, 32};
@@ -58,7 +58,7 @@ static void append_globals(Text *text, StageSeed seed) {
   text_format(text, "%s",
               "%pair = OpTypeStruct %u %u\n %shared = OpTypePointer Workgroup %pair\n"
               "%shared_u = OpTypePointer Workgroup %u\n %11 = OpVariable %shared Workgroup\n"
-              "%input = OpTypePointer Input %u\n %lane = OpVariable %input Input\n");
+              "%input = OpTypePointer Input %u\n %17 = OpVariable %input Input\n");
 }
 
 Fixture *start_stage(StageSeed seed) {

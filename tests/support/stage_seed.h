@@ -17,6 +17,7 @@ enum {
   READ_ONLY_IMAGE,
   UNUSED_IMAGE,
   INDEX, /* A defined u32 below 4. */
+  LANE,  /* LocalInvocationIndex. */
   FIRST_POINTER = 20,
   ELEMENT_POINTER, /* To element INDEX of BUFFER's array. */
   SHARED_POINTER,

@@ -19,19 +19,23 @@ static bool has_ordinary_operands(const Module *module, Handle access) {
              : !(mask & ~hints);
 }
 
+static bool is_unrestricted(const Address *address) {
+  return address->readable && address->writable && !address->volatile_or_aliased;
+}
+
 /* Where a user calls memory irrelevant, plain accesses may race with what other steps add. */
 static bool address_of_access(const Step *step, Place place, Address *address) {
   const Module *module = step->module;
   return address_of_pointer(step, place, operand_at(module, place.before, 0), address) &&
          (address->is_buffer || address->storage == SpvStorageClassWorkgroup) &&
-         address->readable && address->writable && !address->volatile_or_aliased &&
-         !is_descriptor_array(module, address->part.object) &&
+         is_unrestricted(address) && !is_descriptor_array(module, address->part.object) &&
          !facts_say(step->facts, address->part.object, FACT_IRRELEVANT_PART) &&
          has_ordinary_operands(module, place.before);
 }
 
-static bool holds_atomic_type(const Step *step, const Address *address) {
-  return is_integer(address->numeric) &&
+/* A member may have restrictions that its struct lacks. */
+static bool takes_atomics(const Step *step, const Address *address) {
+  return is_unrestricted(address) && is_integer(address->numeric) &&
          has_atomic(step->variant, SpvOpAtomicLoad, address->numeric, address->storage);
 }
 
@@ -41,14 +45,14 @@ static bool is_shared_access(const Step *step, Place place, const void *context)
   if (!address_of_access(step, place, &address)) return false;
   if (!address.numeric.kind) return true;
   address.numeric.lanes = 1;
-  return holds_atomic_type(step, &address);
+  return takes_atomics(step, &address);
 }
 
 static bool walk_to_scalar(Step *step, Place place, Address *address) {
   for (uint32_t count; (count = address_part_count(step, place, address));) {
     address_descend(step, place, address, literal_value(U32, random_below(step->random, count)));
   }
-  return holds_atomic_type(step, address);
+  return takes_atomics(step, address);
 }
 
 static bool pick_part(Step *step, AddAtomicBesideAccess *message, Place place, Address *address) {
@@ -65,7 +69,7 @@ static bool pick_part(Step *step, AddAtomicBesideAccess *message, Place place, A
       return refuse(step, &message->index);
     }
   }
-  return holds_atomic_type(step, address) || refuse(step, &message->index);
+  return takes_atomics(step, address) || refuse(step, &message->index);
 }
 
 static bool only_reads(const Step *step, SpvOp opcode, const Atomic *atomic) {
@@ -74,10 +78,14 @@ static bool only_reads(const Step *step, SpvOp opcode, const Atomic *atomic) {
   return opcode == SpvOpAtomicLoad;
 }
 
-/* The store may be the one that gives the memory its first value. */
-static bool reads_nothing_undefined(const Step *step, SpvOp opcode, const Atomic *atomic) {
-  return opcode == SpvOpAtomicStore ||
-         facts_memory_is_defined(step->facts, atomic->address.part.object, atomic->place.before);
+/* The store may be the one that gives the memory its first value. And a stage without workgroups
+ * may run twice for one vertex or fragment, which goes unseen only while both store the same. */
+static bool may_precede_store(const Step *step, SpvOp opcode, const Atomic *atomic) {
+  const Place place = atomic->place;
+  return (opcode == SpvOpAtomicStore ||
+          facts_memory_is_defined(step->facts, atomic->address.part.object, place.before)) &&
+         (opcode == SpvOpAtomicLoad || place.dead ||
+          runs_only_in(step->module, place.function, STAGES_WITH_WORKGROUPS));
 }
 
 static bool has_full_precision(const Module *module, Id pointer) {
@@ -116,7 +124,7 @@ bool add_atomic_beside_access(Step *step, AddAtomicBesideAccess *message) {
   const bool after = pick_flag(step, &message->after, 60);
   if (after) atomic.place.before = next_of(module, access);
   atomic.neutral = after;
-  AtomicTest *accepts = !stores ? only_reads : after ? NULL : reads_nothing_undefined;
+  AtomicTest *accepts = !stores ? only_reads : after ? NULL : may_precede_store;
   if (!pick_operation(step, &message->operation, accepts, &atomic)) return false;
 
   Builder builder = builder_at(step, atomic.place);

@@ -1,5 +1,4 @@
 /* A relaxed read-modify-write that changes nothing, next to an atomic on the same memory. */
-#include "ir/intern.h"
 #include "transforms/atomics/integer_atomic.h"
 #include "transforms/atomics/memory_model.h"
 #include "transforms/atomics/reached_memory.h"
@@ -31,8 +30,7 @@ bool add_neutral_atomic(Step *step, AddNeutralAtomic *message) {
 
   Builder builder = {module, after ? next_of(module, atomic.place.before) : atomic.place.before};
   Operand storage[MAX_ATOMIC_OPERANDS];
-  const Operands operands =
-      neutral_operands(module, operation, &atomic, intern_u32(module, 0), storage);
+  const Operands operands = neutral_operands(module, operation, &atomic, 0, storage);
   facts_mark_irrelevant(step->facts, build(&builder, operation->opcode, atomic.type, operands));
   if (!atomic.place.dead) mark_written(step, atomic.pointer);
   return true;

@@ -89,7 +89,7 @@ static bool find_owners(const Step *step, Place place, const BuiltIns *built_ins
         address_of_pointer(step, place, built_in->variable, index) &&
         (!by_id || address_descend(step, place, index, literal_value(U32, 0))) &&
         is_integer(index->numeric) && index->numeric.lanes == 1 && may_load(step, place, index) &&
-        facts_say(step->facts, built_in->variable, FACT_CLEAN)) {
+        !index->irrelevant && facts_say(step->facts, built_in->variable, FACT_CLEAN)) {
       return true;
     }
   }

@@ -3,6 +3,7 @@
 #include "ir/flow.h"
 #include "ir/intern.h"
 #include "transforms/atomics/atomic_types.h"
+#include "transforms/atomics/integer_atomic.h"
 #include "transforms/atomics/memory_model.h"
 
 typedef struct {
@@ -78,17 +79,6 @@ bool pick_operand(Step *step, Reference **field, Atomic *atomic) {
 bool takes_value(SpvOp opcode) {
   return opcode != SpvOpAtomicLoad && opcode != SpvOpAtomicIIncrement &&
          opcode != SpvOpAtomicIDecrement;
-}
-
-/* Of the integer opcodes from IAdd to Xor. */
-static uint64_t neutral_bits(SpvOp opcode, uint32_t width) {
-  switch (opcode) {
-    case SpvOpAtomicAnd:
-    case SpvOpAtomicUMin: return width_mask(width);
-    case SpvOpAtomicSMin: return width_mask(width) / 2;
-    case SpvOpAtomicSMax: return width_mask(width) / 2 + 1;
-    default: return 0;
-  }
 }
 
 static bool is_possible(const Step *step, const void *row, const void *context) {

@@ -20,11 +20,12 @@ static bool suits_barrier(const Step *step, Place place, const void *context) {
 }
 
 static bool is_execution_scope(const Step *step, uint32_t scope, const void *context) {
-  return is_legal_execution_scope(step->module, ((const Barrier *)context)->place.function, scope);
+  return is_portable_execution_scope(step->module, ((const Barrier *)context)->place.function,
+                                     scope);
 }
 
 static bool is_memory_scope(const Step *step, uint32_t scope, const void *context) {
-  return is_legal_scope(step->module, ((const Barrier *)context)->place.function, scope);
+  return is_portable_scope(step->module, ((const Barrier *)context)->place.function, scope);
 }
 
 static bool suits_scope(const Step *step, uint32_t semantics, const void *context) {

@@ -32,7 +32,8 @@ static bool depends_on_who_runs_together(const Module *module) {
   for (size_t i = 0; i < LENGTH(capabilities); i++) {
     if (has_capability(module, (SpvCapability)capabilities[i])) return true;
   }
-  return false;
+  /* Its extended instructions need no capability. */
+  return has_extension(module, "SPV_AMD_shader_ballot");
 }
 
 /* The loop branches on what it reads, and a helper invocation reads undefined values. */

@@ -61,17 +61,22 @@ bool suits_compare_exchange(const Module *module, const IntegerAtomic *atomic, u
                                     reading_semantics(semantics));
 }
 
+uint64_t neutral_bits(SpvOp opcode, uint32_t width) {
+  switch (opcode) {
+    case SpvOpAtomicAnd:
+    case SpvOpAtomicUMin: return width_mask(width);
+    case SpvOpAtomicSMin: return width_mask(width) / 2;
+    case SpvOpAtomicSMax: return width_mask(width) / 2 + 1;
+    default: return 0;
+  }
+}
+
 static const NeutralOperation neutral_operations[] = {
-    {"or_zero", SpvOpAtomicOr, ZERO},
-    {"xor_zero", SpvOpAtomicXor, ZERO},
-    {"and_ones", SpvOpAtomicAnd, ALL_ONES},
-    {"add_zero", SpvOpAtomicIAdd, ZERO},
-    {"subtract_zero", SpvOpAtomicISub, ZERO},
-    {"umin_highest", SpvOpAtomicUMin, ALL_ONES},
-    {"umax_zero", SpvOpAtomicUMax, ZERO},
-    {"smin_highest", SpvOpAtomicSMin, HIGHEST_SIGNED},
-    {"smax_lowest", SpvOpAtomicSMax, LOWEST_SIGNED},
-    {"exchange_zero_for_zero", SpvOpAtomicCompareExchange, ZERO},
+    {"or_zero", SpvOpAtomicOr},         {"xor_zero", SpvOpAtomicXor},
+    {"and_ones", SpvOpAtomicAnd},       {"add_zero", SpvOpAtomicIAdd},
+    {"subtract_zero", SpvOpAtomicISub}, {"umin_highest", SpvOpAtomicUMin},
+    {"umax_zero", SpvOpAtomicUMax},     {"smin_highest", SpvOpAtomicSMin},
+    {"smax_lowest", SpvOpAtomicSMax},   {"exchange_zero_for_zero", SpvOpAtomicCompareExchange},
 };
 
 static bool suits_semantics(const Step *step, const void *row, const void *may_compare) {
@@ -87,18 +92,17 @@ const NeutralOperation *pick_neutral_operation(Step *step, char **field,
 }
 
 Operands neutral_operands(Module *module, const NeutralOperation *operation,
-                          const IntegerAtomic *atomic, Id semantics,
+                          const IntegerAtomic *atomic, uint32_t semantics,
                           Operand storage[MAX_ATOMIC_OPERANDS]) {
-  const uint64_t ones = width_mask(atomic->numeric.width);
-  const uint64_t bits[] = {
-      [ZERO] = 0, [ALL_ONES] = ones, [LOWEST_SIGNED] = ones / 2 + 1, [HIGHEST_SIGNED] = ones / 2};
-  const Id value = intern_constant(module, atomic->numeric, bits[operation->operand]);
-  const uint32_t copies = operation->opcode == SpvOpAtomicCompareExchange ? 2 : 1;
-  storage[0] = ID(atomic->pointer);
-  storage[1] = ID(atomic->scope);
-  for (uint32_t i = 0; i < copies; i++) {
-    storage[2 + i] = ID(semantics);
-    storage[2 + copies + i] = ID(value);
-  }
-  return (Operands){storage, 2 + 2 * copies};
+  const bool compares = operation->opcode == SpvOpAtomicCompareExchange;
+  const Id value = intern_constant(module, atomic->numeric,
+                                   neutral_bits(operation->opcode, atomic->numeric.width));
+  uint32_t count = 0;
+  storage[count++] = ID(atomic->pointer);
+  storage[count++] = ID(atomic->scope);
+  storage[count++] = ID(intern_u32(module, semantics));
+  if (compares) storage[count++] = ID(intern_u32(module, reading_semantics(semantics)));
+  storage[count++] = ID(value);
+  if (compares) storage[count++] = ID(value);
+  return (Operands){storage, count};
 }

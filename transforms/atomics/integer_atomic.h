@@ -20,12 +20,13 @@ bool pick_integer_atomic(Step *step, Reference **field, IntegerAtomic *atomic);
 /* Whether it may be made to read and write its memory more often. */
 bool may_access_more(const Step *step, const IntegerAtomic *atomic);
 
-typedef enum { ZERO, ALL_ONES, LOWEST_SIGNED, HIGHEST_SIGNED } NeutralOperand;
+/* The operand that leaves memory as it is, for compare-exchange and the opcodes from IAdd to Xor.
+ */
+uint64_t neutral_bits(SpvOp opcode, uint32_t width);
 
 typedef struct {
   const char *name;
   SpvOp opcode;
-  NeutralOperand operand;
 } NeutralOperation;
 
 /* `semantics` are those that the operation will have. */
@@ -36,7 +37,7 @@ enum { MAX_ATOMIC_OPERANDS = 6 };
 
 /* The operands of the operation, on the atomic's pointer and with its scope. */
 Operands neutral_operands(Module *module, const NeutralOperation *operation,
-                          const IntegerAtomic *atomic, Id semantics,
+                          const IntegerAtomic *atomic, uint32_t semantics,
                           Operand storage[MAX_ATOMIC_OPERANDS]);
 
 /* Whether an atomic with these semantics may be a compare-exchange that reads as strongly when it

@@ -48,6 +48,12 @@ bool is_legal_scope(const Module *module, Id function, uint32_t scope) {
   }
 }
 
+bool is_portable_scope(const Module *module, Id function, uint32_t scope) {
+  return is_legal_scope(module, function, scope) &&
+         (scope != SpvScopeSubgroup || client_of(module) != CLIENT_VULKAN ||
+          runs_only_in(module, function, STAGE_COMPUTE));
+}
+
 bool scope_covers(uint32_t scope, SpvStorageClass storage) {
   return scope == SpvScopeCrossDevice || scope == SpvScopeDevice || scope == SpvScopeQueueFamily ||
          (scope == SpvScopeWorkgroup && storage == SpvStorageClassWorkgroup);
@@ -138,10 +144,11 @@ bool allows_control_barriers(const Module *module, Id function) {
          runs_only_in(module, function, STAGES_WITH_BARRIERS);
 }
 
-bool is_legal_execution_scope(const Module *module, Id function, uint32_t scope) {
+bool is_portable_execution_scope(const Module *module, Id function, uint32_t scope) {
   if (client_of(module) == CLIENT_UNIVERSAL) return is_legal_scope(module, function, scope);
-  return scope == SpvScopeWorkgroup ? runs_only_in(module, function, STAGES_WITH_BARRIERS)
-                                    : scope == SpvScopeSubgroup && has_subgroups(module);
+  return scope == SpvScopeWorkgroup
+             ? runs_only_in(module, function, STAGES_WITH_BARRIERS)
+             : scope == SpvScopeSubgroup && is_portable_scope(module, function, scope);
 }
 
 bool is_legal_barrier_semantics(const Module *module, SpvOp opcode, uint32_t scope,

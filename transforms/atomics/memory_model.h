@@ -6,6 +6,9 @@
 #include "ir/module.h"
 
 bool is_legal_scope(const Module *module, Id function, uint32_t scope);
+/* Legal, and on every device: Vulkan promises subgroup operations, which a barrier of Subgroup
+ * scope is, only to compute shaders. */
+bool is_portable_scope(const Module *module, Id function, uint32_t scope);
 /* Whether the scope holds every invocation that can reach memory of this storage class. */
 bool scope_covers(uint32_t scope, SpvStorageClass storage);
 /* Whether `outer` surely holds every invocation that `inner` does. */
@@ -24,7 +27,7 @@ uint32_t joined_semantics(uint32_t a, uint32_t b);
 uint32_t reading_semantics(uint32_t semantics);
 
 bool allows_control_barriers(const Module *module, Id function);
-bool is_legal_execution_scope(const Module *module, Id function, uint32_t scope);
+bool is_portable_execution_scope(const Module *module, Id function, uint32_t scope);
 bool is_legal_barrier_semantics(const Module *module, SpvOp opcode, uint32_t scope,
                                 uint32_t semantics);
 

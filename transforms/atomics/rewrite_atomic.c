@@ -53,8 +53,9 @@ static bool rewrite_load(Step *step, const IntegerAtomic *atomic, char **field) 
       pick_neutral_operation(step, field, atomic, atomic->semantics_bits);
   if (!operation) return false;
   Operand storage[MAX_ATOMIC_OPERANDS];
-  module_rewrite(step->module, atomic->place.before, operation->opcode, atomic->type,
-                 neutral_operands(step->module, operation, atomic, atomic->semantics, storage));
+  module_rewrite(
+      step->module, atomic->place.before, operation->opcode, atomic->type,
+      neutral_operands(step->module, operation, atomic, atomic->semantics_bits, storage));
   if (!atomic->place.dead) mark_written(step, atomic->pointer);
   return true;
 }

@@ -52,9 +52,10 @@ static bool can_strengthen(const Step *step, Place place, const void *context) {
 /* In a kernel, two atomics race unless their scopes are the same. */
 static bool is_no_narrower(const Step *step, uint32_t scope, const void *context) {
   const Ordered *ordered = context;
-  return scope == ordered->scope || (has_capability(step->module, SpvCapabilityShader) &&
-                                     scope_includes(scope, ordered->scope) &&
-                                     is_legal_scope(step->module, ordered->place.function, scope));
+  return scope == ordered->scope ||
+         (has_capability(step->module, SpvCapabilityShader) &&
+          scope_includes(scope, ordered->scope) &&
+          is_portable_scope(step->module, ordered->place.function, scope));
 }
 
 static bool gives_stronger_ordering(const Step *step, uint32_t added, const void *context) {
