@@ -140,6 +140,9 @@ static void null_arguments_are_safe(void **state) {
   assert_null(spvmorph_fuzz(NULL, 8, NULL, &error));
   assert_says(&error, "the module is empty");
   assert_null(spvmorph_fuzz("void main", 9, NULL, NULL));
+  SpvmorphVariant *by_default = spvmorph_fuzz(quotient, strlen(quotient), NULL, NULL);
+  assert_int_equal(spvmorph_step_count(by_default), 100);
+  spvmorph_free(by_default);
   assert_null(spvmorph_replay(NULL, 8, &error));
   assert_says(&error, "the sequence is empty");
   assert_null(spvmorph_shrink(NULL, NULL, NULL, &error));
@@ -206,7 +209,10 @@ static int has_opcode(const uint32_t *words, size_t count, void *opcode) {
 
 static void shrinking_gives_a_variant_of_its_own(void **state) {
   (void)state;
-  SpvmorphVariant *variant = spvmorph_fuzz(quotient, strlen(quotient), NULL, NULL);
+  /* Any one step of this kind makes a branch. */
+  SpvmorphOptions options = SPVMORPH_DEFAULT_OPTIONS;
+  options.only = (const char *const[]){"split_block", NULL};
+  SpvmorphVariant *variant = spvmorph_fuzz(quotient, strlen(quotient), &options, NULL);
   SpvmorphError error;
   uint32_t opcode = SpvOpImageRead;
   assert_null(spvmorph_shrink(variant, NULL, NULL, &error));
