@@ -143,6 +143,21 @@ bool are_equal_types(const Module *module, Id a, Id b, Error *difference) {
   return are_equal_within(module, a, b, MAX_TYPE_DEPTH, difference);
 }
 
+bool are_equal_constants(const Module *module, Id a, Id b) {
+  if (a == b) return true;
+  const SpvOp opcode = opcode_of(module, a);
+  if (opcode != opcode_of(module, b)) return false;
+  const Operands of_a = operands_at(module, definition_of(module, a));
+  if (opcode == SpvOpConstantComposite) {
+    for (uint32_t i = 0; i < of_a.count; i++) {
+      if (!are_equal_constants(module, of_a.items[i].word, operand_of(module, b, i))) return false;
+    }
+    return true;
+  }
+  return opcode >= SpvOpConstantTrue && opcode <= SpvOpConstantNull &&
+         has_operands(module, definition_of(module, b), of_a);
+}
+
 static bool has_such_a_name(const Module *module, Id id, Handle name) {
   const SpvOp opcode = opcode_at(module, name);
   FOR_EACH_IN_SECTION (handle, module, SECTION_DEBUG) {
@@ -218,6 +233,17 @@ static void unify_function_types(Module *module) {
   }
 }
 
+/* OpCopyLogical must change the type. */
+static void simplify_logical_copies(Module *module) {
+  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
+    if (opcode_at(module, handle) != SpvOpCopyLogical) continue;
+    const Id source = operand_at(module, handle, 0);
+    const Id type = instruction_at(module, handle)->type;
+    if (type != type_of(module, source)) continue;
+    module_rewrite(module, handle, SpvOpCopyObject, type, OPERANDS(ID(source)));
+  }
+}
+
 Id unify(Module *module, Id a, Id b) {
   if (a == b) return a;
   if (type_of(module, a)) {
@@ -230,5 +256,6 @@ Id unify(Module *module, Id a, Id b) {
   }
   const Id kept = keep_first(module, a, b);
   unify_function_types(module);
+  simplify_logical_copies(module);
   return kept;
 }

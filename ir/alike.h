@@ -10,6 +10,8 @@
 bool are_decorated_alike(const Module *module, Id a, Id b, uint32_t except, Error *difference);
 /* The same type, or arrays, structs or pointers with equal parts, lengths and decorations. */
 bool are_equal_types(const Module *module, Id a, Id b, Error *difference);
+/* Of two ids of equal types. A specialization constant equals only itself. */
+bool are_equal_constants(const Module *module, Id a, Id b);
 
 /* Makes one of two equal types, or of two global variables of equal types, and returns it: the one
  * that is declared first. The other's uses go to it, and so do its names where it has none. The

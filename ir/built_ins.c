@@ -100,11 +100,7 @@ bool can_merge_built_ins(const Module *module, Id a, Id b, Error *why_not) {
       !can_agree_on_flat(module, a, b, why_not)) {
     return false;
   }
-  const Id initializer = operand_of(module, a, 1);
-  const Id other = operand_of(module, b, 1);
-  return initializer == other ||
-         (opcode_of(module, initializer) == SpvOpConstantNull &&
-          opcode_of(module, other) == SpvOpConstantNull) ||
+  return are_equal_constants(module, operand_of(module, a, 1), operand_of(module, b, 1)) ||
          FAIL(why_not, "their initializers differ");
 }
 
@@ -171,8 +167,12 @@ static BuiltInMerge try_merge(Module *module, BuiltIn first, BuiltIn second, Are
   return merge;
 }
 
-/* Tries each pair of variables once, and adds the merges or else the refusals. */
-static void try_pairs(Module *module, bool refusals, Arena *arena, BuiltInMerges *merges) {
+/* Pairs in one interface go first, since another merge might make one of them Flat. Refusals are
+ * told only of the variables that remain. */
+typedef enum { MERGE_LISTED_TOGETHER, MERGE_OTHERS, TELL_REFUSALS, PASS_COUNT } Pass;
+
+/* Tries each pair of variables once. */
+static void try_pairs(Module *module, Pass pass, Arena *arena, BuiltInMerges *merges) {
   BuiltIns all = list_built_ins(module);
   Map tried = {0};
   FOR_EACH (const BuiltIn, second, all) {
@@ -183,8 +183,12 @@ static void try_pairs(Module *module, bool refusals, Arena *arena, BuiltInMerges
         continue;
       }
       map_put(&tried, pair, 1);
+      if (pass == MERGE_LISTED_TOGETHER &&
+          !entry_point_with_both(module, first->variable, second->variable)) {
+        continue;
+      }
       const BuiltInMerge merge = try_merge(module, *first, *second, arena);
-      if (refusals || !merge.refusal) ARRAY_PUSH(*merges, merge);
+      if (pass == TELL_REFUSALS || !merge.refusal) ARRAY_PUSH(*merges, merge);
     }
   }
   map_free(&tried);
@@ -200,8 +204,6 @@ BuiltInMerges merge_all_built_ins(Module *module, Arena *arena) {
     drop_repeats(module, built_in->variable);
   }
   ARRAY_FREE(all);
-  /* Refusals are told only of the variables that remain. */
-  try_pairs(module, false, arena, &merges);
-  try_pairs(module, true, arena, &merges);
+  for (Pass pass = 0; pass < PASS_COUNT; pass++) try_pairs(module, pass, arena, &merges);
   return merges;
 }

@@ -84,6 +84,16 @@ static Handle blind_spot(const Module *module, const Needs *needs) {
   return needs->unknown;
 }
 
+/* Geometry would have to be declared in its place, and some devices have only the viewports. */
+static void keep_viewports_for_geometry(CapabilityReport *report) {
+  const CapabilityUse *geometry = use_of(report, SpvCapabilityGeometry);
+  if (geometry && geometry->cause && !geometry->declared &&
+      implier_of(report, SpvCapabilityGeometry) == NO_CAPABILITY) {
+    keep(use_of(report, SpvCapabilityMultiViewport), geometry->instruction, NEED_POSSIBLE,
+         "it implies Geometry");
+  }
+}
+
 CapabilityReport report_capabilities(const Module *module) {
   CapabilityReport report = {0};
   Needs needs = list_needs(module);
@@ -103,6 +113,7 @@ CapabilityReport report_capabilities(const Module *module) {
     }
   }
   FOR_EACH (const Need, need, needs.list) keep_one_alternative(&report, need);
+  keep_viewports_for_geometry(&report);
   FOR_EACH (CapabilityUse, use, report.uses) {
     use->implied_by = implier_of(&report, use->capability);
     if (!use->cause && use->implied_by != NO_CAPABILITY) use->status = CAPABILITY_IMPLIED;

@@ -92,10 +92,11 @@ static void need_variable_pointers(Scan *scan, Certainty certainty, Id type) {
     return;
   }
   const bool buffer = storage == SpvStorageClassStorageBuffer;
-  /* Older validators take either capability to allow any storage class. */
   need(scan, buffer || storage == SpvStorageClassWorkgroup ? certainty : NEED_POSSIBLE,
        buffer ? SpvCapabilityVariablePointersStorageBuffer : SpvCapabilityVariablePointers,
        "a variable pointer");
+  /* Older validators take either capability to allow any storage class. */
+  need(scan, NEED_POSSIBLE, SpvCapabilityVariablePointersStorageBuffer, "a variable pointer");
 }
 
 static void check_arguments(Scan *scan) {
@@ -201,6 +202,11 @@ void add_needs_beyond_grammar(const Module *module, Needs *needs) {
         operand(&scan, 1) <= SpvGroupOperationExclusiveScan) {
       need(&scan, NEED_UNCHECKED, SpvCapabilityGroupNonUniformArithmetic, "a reduction or a scan");
     }
+  }
+  FOR_EACH_IN_MODULE (handle, module) {
+    const Section section = instruction_at(module, handle)->section;
+    scan.handle = handle;
+    if (section == SECTION_DEBUG || section == SECTION_ANNOTATIONS) check_widths_of_targets(&scan);
   }
   ARRAY_FREE(scan.narrow);
 }

@@ -12,8 +12,7 @@ typedef struct {
   const Module *module;
   Needs *needs;
   Handle handle;
-  /* By type: a bit for each 8- or 16-bit scalar type that it holds, not looking through pointers.
-   */
+  /* By type: bits for the 8- and 16-bit scalar types that it holds or points to. */
   Words narrow;
 } Scan;
 
@@ -27,5 +26,7 @@ static inline uint32_t operand(const Scan *scan, uint32_t index) {
 }
 
 void check_widths(Scan *scan);
+/* For a name or an annotation, once check_widths has seen the whole module. */
+void check_widths_of_targets(Scan *scan);
 
 #endif

@@ -26,8 +26,19 @@ static const NarrowType narrow_types[] = {
     {SpvOpTypeFloat, 16, SpvCapabilityFloat16, STORAGE_OF_16_BITS, "SPV_AMD_gpu_shader_half_float"},
 };
 
-static uint32_t narrow_in(const Scan *scan, Id type) {
+/* A type's bits for what it reaches through pointers follow those for what it holds. */
+enum { POINTEE_SHIFT = LENGTH(narrow_types) };
+
+static uint32_t narrow_bits(const Scan *scan, Id type) {
   return type < scan->narrow.count ? scan->narrow.items[type] : 0;
+}
+
+static uint32_t narrow_in(const Scan *scan, Id type) {
+  return narrow_bits(scan, type) & ((1U << POINTEE_SHIFT) - 1);
+}
+
+static uint32_t narrow_behind_pointers(const Scan *scan, Id type) {
+  return narrow_bits(scan, type) >> POINTEE_SHIFT;
 }
 
 static Certainty unless_extended(const Scan *scan, const NarrowType *type) {
@@ -65,12 +76,26 @@ static void check_scalar_type(Scan *scan, SpvOp opcode) {
   }
 }
 
+/* Validators take what holds a pointer to hold its pointee too. */
+static void check_held_pointers(Scan *scan, Id holder) {
+  for (uint32_t i = 0; i < LENGTH(narrow_types); i++) {
+    if (!(narrow_behind_pointers(scan, holder) >> i & 1)) continue;
+    const NarrowType *type = &narrow_types[i];
+    const SpvCapability all[] = {type->arithmetic, type->storage_buffer, type->uniform,
+                                 type->push_constant, type->interface};
+    for (size_t j = 0; j < LENGTH(all); j++) {
+      if (all[j]) need(scan, NEED_POSSIBLE, all[j], "a stored pointer to 8- or 16-bit data");
+    }
+  }
+}
+
 static void inherit_narrow_parts(Scan *scan) {
   const Operands parts = operands_at(scan->module, scan->handle);
-  uint32_t *whole = &scan->narrow.items[result_at(scan->module, scan->handle)];
+  const Id whole = result_at(scan->module, scan->handle);
   for (uint32_t i = 0; i < parts.count; i++) {
-    if (parts.items[i].is_id) *whole |= narrow_in(scan, parts.items[i].word);
+    if (parts.items[i].is_id) scan->narrow.items[whole] |= narrow_bits(scan, parts.items[i].word);
   }
+  check_held_pointers(scan, whole);
 }
 
 static void need_arithmetic(Scan *scan, Id type) {
@@ -121,7 +146,10 @@ static void check_narrow_values(Scan *scan) {
     case SpvOpFConvert:
     case SpvOpSConvert:
     case SpvOpUConvert: return;
-    case SpvOpCopyMemory: need_arithmetic(scan, pointee_of(module, operand(scan, 0))); return;
+    case SpvOpCopyMemory:
+      need_arithmetic(scan, pointee_of(module, operand(scan, 0)));
+      check_held_pointers(scan, pointee_of(module, operand(scan, 0)));
+      return;
     case SpvOpLoad:
     case SpvOpCopyObject:
     case SpvOpStore: {
@@ -163,6 +191,12 @@ static void check_variable(Scan *scan, Id variable) {
       pointee_of(module, variable));
 }
 
+static void check_pointer_type(Scan *scan, SpvStorageClass storage, Id pointee) {
+  scan->narrow.items[result_at(scan->module, scan->handle)] =
+      (narrow_in(scan, pointee) | narrow_behind_pointers(scan, pointee)) << POINTEE_SHIFT;
+  if (storage == SpvStorageClassPhysicalStorageBuffer) check_narrow_memory(scan, storage, pointee);
+}
+
 static void check_rounding_mode(Scan *scan) {
   const Alternatives storage = {5, {STORAGE_OF_16_BITS}};
   if (operand(scan, 1) != SpvDecorationFPRoundingMode) return;
@@ -187,12 +221,23 @@ void check_widths(Scan *scan) {
     case SpvOpTypeArray:
     case SpvOpTypeRuntimeArray:
     case SpvOpTypeStruct: inherit_narrow_parts(scan); break;
-    case SpvOpTypePointer:
-      if (operand(scan, 0) == SpvStorageClassPhysicalStorageBuffer) {
-        check_narrow_memory(scan, operand(scan, 0), operand(scan, 1));
-      }
-      break;
+    case SpvOpTypePointer: check_pointer_type(scan, operand(scan, 0), operand(scan, 1)); break;
     case SpvOpVariable: check_variable(scan, result_at(scan->module, scan->handle)); break;
     default: break;
+  }
+}
+
+void check_widths_of_targets(Scan *scan) {
+  const SpvOp opcode = opcode_at(scan->module, scan->handle);
+  if (opcode == SpvOpDecorate || opcode == SpvOpDecorateId) return;
+  const Operands targets = operands_at(scan->module, scan->handle);
+  for (uint32_t i = 0; i < targets.count; i++) {
+    if (!targets.items[i].is_id) continue;
+    const uint32_t narrow = narrow_in(scan, type_of(scan->module, targets.items[i].word));
+    for (uint32_t j = 0; j < LENGTH(narrow_types); j++) {
+      if (!(narrow >> j & 1)) continue;
+      need(scan, NEED_POSSIBLE, narrow_types[j].arithmetic,
+           "validators count it as a use of an 8- or 16-bit value");
+    }
   }
 }

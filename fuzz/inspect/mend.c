@@ -2,6 +2,7 @@
 
 #include "ir/built_ins.h"
 #include "ir/calls.h"
+#include "ir/declarations.h"
 #include "ir/validator.h"
 
 static bool is_module_valid(const Module *module, Environment environment, Error *error) {
@@ -27,14 +28,25 @@ static void drop_repeated_interface_ids(Module *module, Handle entry_point) {
   ARRAY_FREE(kept);
 }
 
+static void drop_built_ins_of_members(Module *module) {
+  FOR_EACH_IN_SECTION (handle, module, SECTION_ANNOTATIONS) {
+    const bool of_member = opcode_at(module, handle) == SpvOpMemberDecorate &&
+                           operand_at(module, handle, 2) == SpvDecorationBuiltIn;
+    const bool of_group = own_decoration_at(module, handle) == SpvDecorationBuiltIn &&
+                          opcode_of(module, operand_at(module, handle, 0)) == SpvOpDecorationGroup;
+    if (of_member || of_group) module_remove(module, handle);
+  }
+}
+
 /* Merging relies on the rules of SPIR-V itself. Those about duplicates are Vulkan's, but for the
- * one against listing a variable twice. */
+ * ones against listing a variable twice, or two blocks of built-ins. */
 static bool is_well_formed(const Module *module, Error *error) {
   Environment lenient = module->environment;
   Module copy = {0};
   module_copy(&copy, module);
   FOR_EACH_IN_SECTION (handle, &copy, SECTION_ENTRY_POINTS)
     drop_repeated_interface_ids(&copy, handle);
+  drop_built_ins_of_members(&copy);
   const bool valid = environment_set_target(&lenient, "spv1.6", error) &&
                      environment_relax(&lenient, "skip-block-layout", error) &&
                      environment_relax(&lenient, "allow-localsizeid", error) &&

@@ -17,6 +17,10 @@ static void list_merges(const Module *original, const BuiltInMerges *merges, boo
     text_format(&line, refused ? " and " : repeated ? " is now listed once" : " into ");
     if (refused || !repeated) describe_id(original, merge->first.variable, &line);
     if (refused) text_format(&line, ", since %s", merge->refusal);
+    if (refused && merge->listed_by && are_duplicates(&merge->first, &merge->second)) {
+      text_format(&line, "; %s lists both, which Vulkan forbids",
+                  entry_point_phrase(original, merge->listed_by).text);
+    }
     if (merge->made_flat) text_format(&line, ", which is now Flat");
     if (!refused && merge->mixed_by) {
       text_format(&line, "; %s used both, and its last store to either now wins",

@@ -51,6 +51,32 @@ OpReturn
 OpFunctionEnd
 """
 
+TWO_BLOCKS = """OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Vertex %1 "main" %2 %3
+OpDecorate %first Block
+OpDecorate %second Block
+OpMemberDecorate %first 0 BuiltIn Position
+OpDecorate %position BuiltIn Position
+%position = OpDecorationGroup
+OpGroupMemberDecorate %position %second 0
+{invariant}
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%float = OpTypeFloat 32
+%vec4 = OpTypeVector %float 4
+%first = OpTypeStruct %vec4
+%second = OpTypeStruct %vec4
+%to_first = OpTypePointer Output %first
+%to_second = OpTypePointer Output %second
+%2 = OpVariable %to_first Output
+%3 = OpVariable %to_second Output
+%1 = OpFunction %void None %function
+%entry = OpLabel
+OpReturn
+OpFunctionEnd
+"""
+
 
 def linked(repeated="", flat="OpDecorate %3 Flat", length="one"):
     return LINKED.format(repeated=repeated, flat=flat, length=length)
@@ -137,8 +163,19 @@ class Normalize(ProgramTest):
     def test_it_says_why_it_does_not_merge(self):
         self.write("linked.spvasm", linked(length="two"))
         shown = self.succeed("normalize linked.spvasm -o out.spvasm --target-env spv1.4").stdout
-        self.assertRegex(shown, r"Not merged:\n  SampleMask: %5 and %4, since .*length")
+        self.assertRegex(shown, r"Not merged:\n  SampleMask: %5 and %4, since .*length.*lists both")
         self.assertEqual(self.read("out.spvasm").count(b"BuiltIn"), 3)
+
+    def test_two_blocks_in_one_interface(self):
+        self.write("blocks.spvasm", TWO_BLOCKS.format(invariant=""))
+        self.succeed("inspect blocks.spvasm", "normalize")
+        for option in ("", "--target-env vulkan1.3"):
+            result = self.report(f"normalize blocks.spvasm -o out.spv {option}")
+            self.assertEqual(column(result["merged"], "builtIn", "first", "second"),
+                             [("Position", 2, 3)])
+        self.write("blocks.spvasm",
+                   TWO_BLOCKS.format(invariant="OpMemberDecorate %first 0 Invariant"))
+        self.refuse("normalize blocks.spvasm -o out.spv --target-env vulkan1.3", "Invariant")
 
     def test_it_spares_its_input(self):
         self.refuse("normalize in.spvasm -o in.spvasm", "would replace the input")

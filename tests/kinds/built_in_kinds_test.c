@@ -1,6 +1,9 @@
 /* add_builtin_input, duplicate_builtin_input and merge_builtin_variables. */
+#include <string.h>
+
 #include "ir/built_ins.h"
 #include "ir/calls.h"
+#include "ir/declarations.h"
 #include "tests/support/fixture.h"
 
 /* Functions %1 and %2 both call %3. Each has an instruction to insert before: %21, %22 and %23. */
@@ -14,12 +17,23 @@ typedef struct {
 #define FRAGMENT(id, interface) "OpEntryPoint Fragment %" #id " \"f" #id "\" " interface "\n"
 #define SIZE(id) "OpExecutionMode %" #id " LocalSize 1 1 1\n"
 #define ORIGIN(id) "OpExecutionMode %" #id " OriginUpperLeft\n"
+#define MESH(id, interface) "OpEntryPoint MeshEXT %" #id " \"m" #id "\" " interface "\n"
+#define MESH_MODES(id)                                          \
+  SIZE(id)                                                      \
+  "OpExecutionMode %" #id " OutputPoints OpExecutionMode %" #id \
+  " OutputVertices 2\n"                                         \
+  "OpExecutionMode %" #id " OutputPrimitivesEXT 2\n"
+#define MESH_SHADING "OpCapability MeshShadingEXT OpExtension \"SPV_EXT_mesh_shader\"\n"
+#define NOTES "OpExtension \"SPV_KHR_non_semantic_info\" %9 = OpExtInstImport \"NonSemantic.Notes\""
 #define IS(id, name) "OpDecorate %" #id " BuiltIn " #name "\n"
 #define VARIABLE(id, storage, type) \
   "%p" #id " = OpTypePointer " #storage " %" #type " %" #id " = OpVariable %p" #id " " #storage "\n"
 
 #define READ(place, name, more) \
   "{'addBuiltinInput': {'tag': %u, 'before': {'id': " #place "}, 'builtIn': '" #name "'" more "}}"
+#define READ_NAMED "{'addBuiltinInput': {'tag': 1, 'before': {'id': %u}, 'builtIn': '%s'}}"
+#define DUPLICATE "{'duplicateBuiltinInput': {'variable': {'id': %u}, 'takesOver': %s}}"
+#define TRIM_DRAW_PARAMETERS "{'trimCapabilities': {'capability': ['DrawParameters']}}"
 #define MERGE "{'mergeBuiltinVariables': {'first': {'id': 11}, 'second': {'id': 10}}}"
 
 static const char *or_else(const char *text, const char *otherwise) {
@@ -83,12 +97,9 @@ static void test_declares_once_and_feeds_guards(void **state) {
 
 static void test_lists_without_reading(void **state) {
   (void)state;
-  Fixture *fixture = start((Shader){
-      "OpEntryPoint MeshEXT %1 \"m\" OpExecutionMode %1 OutputPoints\n"
-      "OpExecutionMode %1 OutputVertices 1 OpExecutionMode %1 OutputPrimitivesEXT 1\n" SIZE(1),
-      .capabilities = "OpCapability MeshShadingEXT OpExtension \"SPV_EXT_mesh_shader\""});
+  Fixture *fixture = start((Shader){MESH(1, "") MESH_MODES(1), .capabilities = MESH_SHADING});
   assert_applies(fixture, READ(23, LocalInvocationIndex, ", 'unused': true"), 1U);
-  assert_contains(fixture, "\"m\" *\n");
+  assert_contains(fixture, "\"m1\" *\n");
   assert_false(made_by(fixture, 1, SpvOpLoad));
   assert_refused(fixture, "unused", READ(23, LocalInvocationIndex, ", 'unused': true"), 2U);
   /* No entry point reaches this place. */
@@ -117,6 +128,76 @@ static void test_keeps_the_rules_of_each_stage(void **state) {
   assert_applies(fixture, READ(22, SampleMask, ""), 3U);
   assert_false(load_is(fixture, 3, FACT_DEFINED));
   assert_true(load_is(fixture, 3, FACT_IRRELEVANT));
+  fixture_free(fixture);
+}
+
+static void test_an_input_keeps_its_capability(void **state) {
+  (void)state;
+  static const char *const names[] = {"BaseVertex", "BaseInstance", "DrawIndex"};
+  for (size_t i = 0; i < LENGTH(names); i++) {
+    const Shader shader = {VERTEX(1, "") FRAGMENT(2, "") ORIGIN(2),
+                           .capabilities = "OpCapability DrawParameters"};
+    Fixture *fixture = start(shader);
+    assert_refused(fixture, "built_in", READ_NAMED, 22U, names[i]);
+    assert_applies(fixture, READ_NAMED, 21U, names[i]);
+    assert_true(load_is(fixture, 1, FACT_DEFINED));
+    assert_refused(fixture, "capability", TRIM_DRAW_PARAMETERS);
+    fixture_free(fixture);
+    fixture = start(shader);
+    assert_applies(fixture, TRIM_DRAW_PARAMETERS);
+    assert_refused(fixture, "built_in", READ_NAMED, 21U, names[i]);
+    fixture_free(fixture);
+  }
+}
+
+static void test_reads_duplicates_and_merges_in_every_stage(void **state) {
+  (void)state;
+  static const char *const stages[] = {COMPUTE(1, "") SIZE(1), VERTEX(1, ""),
+                                       FRAGMENT(1, "") ORIGIN(1), MESH(1, "") MESH_MODES(1)};
+  for (size_t i = 0; i < LENGTH(stages); i++) {
+    Fixture *fixture = start((Shader){stages[i], .capabilities = MESH_SHADING});
+    assert_refused(fixture, "built_in", READ(23, DeviceIndex, ""), 1U);
+    fixture_free(fixture);
+    fixture = start((Shader){stages[i], .capabilities = "OpCapability DeviceGroup " MESH_SHADING});
+    assert_applies(fixture, READ(23, DeviceIndex, ""), 1U);
+    const Id variable = result_at(fixture->module, made_by(fixture, 1, SpvOpVariable));
+    assert_applies(fixture,
+                   "{'duplicateBuiltinInput': {'tag': 2, 'variable': {'tag': 1, 'part': %u},"
+                   "'takesOver': true}}",
+                   SpvOpVariable);
+    assert_int_equal(count_built_ins(fixture), 2);
+    assert_applies(fixture,
+                   "{'mergeBuiltinVariables': {'first': {'tag': 2, 'part': %u}, 'second': "
+                   "{'tag': 1, 'part': %u}}}",
+                   SpvOpVariable, SpvOpVariable);
+    assert_int_equal(operand_at(fixture->module, made_by(fixture, 1, SpvOpLoad), 0), variable);
+    assert_int_equal(has_decoration(fixture->module, variable, SpvDecorationFlat),
+                     strstr(stages[i], "Fragment") != NULL);
+    fixture_free(fixture);
+  }
+}
+
+static void test_leaves_the_shading_rate_alone(void **state) {
+  (void)state;
+  Fixture *fixture = start((Shader){
+      FRAGMENT(1, "") ORIGIN(1), .capabilities = "OpCapability FragmentShadingRateKHR\n"
+                                                 "OpExtension \"SPV_KHR_fragment_shading_rate\""});
+  assert_refused(fixture, "built_in", READ(23, SampleMask, ""), 1U);
+  fixture_free(fixture);
+}
+
+static void test_debug_information_follows_a_merge_and_can_prevent_a_takeover(void **state) {
+  (void)state;
+  Fixture *fixture =
+      start((Shader){VERTEX(1, "%10") VERTEX(2, "%11"), IS(10, VertexIndex) IS(11, VertexIndex),
+                     VARIABLE(10, Input, uint) "%12 = OpExtInst %void %9 1 %10\n" VARIABLE(
+                         11, Input, uint) "%13 = OpExtInst %void %9 1 %11\n",
+                     .second_body = "%30 = OpExtInst %void %9 2 %13", .capabilities = NOTES});
+  assert_refused(fixture, "takes_over", DUPLICATE, 11U, "true");
+  assert_applies(fixture, DUPLICATE, 11U, "false");
+  assert_applies(fixture, DUPLICATE, 10U, "true");
+  assert_applies(fixture, MERGE);
+  assert_contains(fixture, "%13 = OpExtInst * %9 1 %10");
   fixture_free(fixture);
 }
 
@@ -233,6 +314,10 @@ int main(void) {
       cmocka_unit_test(test_declares_once_and_feeds_guards),
       cmocka_unit_test(test_lists_without_reading),
       cmocka_unit_test(test_keeps_the_rules_of_each_stage),
+      cmocka_unit_test(test_an_input_keeps_its_capability),
+      cmocka_unit_test(test_reads_duplicates_and_merges_in_every_stage),
+      cmocka_unit_test(test_leaves_the_shading_rate_alone),
+      cmocka_unit_test(test_debug_information_follows_a_merge_and_can_prevent_a_takeover),
       cmocka_unit_test(test_reuses_a_block_member_only_where_it_is_listed),
       cmocka_unit_test(test_does_not_spread_sample_shading),
       cmocka_unit_test(test_leaves_const_functions_alone),

@@ -95,6 +95,18 @@ static const Case cases[] = {
     {"Int16 needed by OpVariable",
      {CAPABILITY(Int16) CAPABILITY(StorageBuffer16BitAccess) LOGICAL COMPUTE,
       "%t = OpTypeInt 16 0\n" VARIABLE(Private, "%t")}},
+    {"Int16 kept for OpName",
+     {CAPABILITY(Int16) CAPABILITY(StorageBuffer16BitAccess) LOGICAL COMPUTE
+      "OpName %x \"x\"\n" BLOCK,
+      BUFFER("OpTypeInt 16 0"), MEMBER "%x = OpLoad %t %p\n"}},
+    {"Int16 kept for OpTypeStruct",
+     {CAPABILITY(Int16) CAPABILITY(StorageBuffer16BitAccess)
+          CAPABILITY(PhysicalStorageBufferAddresses) EXTENSION(
+              SPV_KHR_physical_storage_buffer) "OpMemoryModel PhysicalStorageBuffer64 "
+                                               "GLSL450\n" COMPUTE "OpDecorate %block Block\n "
+                                               "OpMemberDecorate %block 0 Offset 0\n",
+      "%t = OpTypeInt 16 0\n %address = OpTypePointer PhysicalStorageBuffer %t\n"
+      "%block = OpTypeStruct %address\n" VARIABLE(PushConstant, "%block")}},
     {"lacks StorageBuffer16BitAccess",
      {CAPABILITY(Int16) LOGICAL COMPUTE BLOCK, BUFFER("OpTypeInt 16 0")}},
     {"VulkanMemoryModelDeviceScope needed by OpAtomicLoad",
@@ -136,6 +148,15 @@ static const Case cases[] = {
     {"VariablePointers needed by OpSelect",
      {CAPABILITY(VariablePointers) LOGICAL COMPUTE, VARIABLE(Workgroup, "%uint"),
       "%q = OpSelect %pointer %true %v %v\n"}},
+    {"VariablePointersStorageBuffer kept for OpTypePointer",
+     {CAPABILITY(VariablePointersStorageBuffer) LOGICAL COMPUTE,
+      "%t = OpTypePointer Workgroup %uint\n %holder = OpTypePointer Function %t\n"}},
+    {"MultiViewport kept for OpDecorate (it implies Geometry)",
+     {CAPABILITY(MultiViewport) LOGICAL
+      "OpEntryPoint Fragment %main \"main\" %v\n"
+      "OpExecutionMode %main OriginUpperLeft\n OpDecorate %v BuiltIn Layer\n OpDecorate %v Flat\n",
+      VARIABLE(Input, "%uint")}},
+    {"MultiViewport not needed", {CAPABILITY(MultiViewport) LOGICAL FRAGMENT}},
     {"ClipDistance kept for OpMemberDecorate", {CAPABILITY(ClipDistance) LOGICAL PER_VERTEX}},
     {"lacks ClipDistance", {LOGICAL PER_VERTEX, MEMBER}},
     {"CullDistance not needed", {CAPABILITY(CullDistance) LOGICAL PER_VERTEX, MEMBER}},

@@ -14,6 +14,13 @@ typedef struct {
 
 #define VERTEX "OpEntryPoint Vertex %1 \"main\" %10 %11\n"
 #define FRAGMENT "OpEntryPoint Fragment %1 \"main\" %10 %11 OpExecutionMode %1 OriginUpperLeft\n"
+#define MESH                                                                      \
+  "OpEntryPoint MeshEXT %1 \"main\" %10 %11 OpExecutionMode %1 LocalSize 1 1 1\n" \
+  "OpExecutionMode %1 OutputPoints OpExecutionMode %1 OutputVertices 2\n"         \
+  "OpExecutionMode %1 OutputPrimitivesEXT 2\n"
+#define TWO_ARRAYS(storage, element)                                \
+  "%a = OpTypeArray %" #element " %two %b = OpTypeArray %" #element \
+  " %two\n" VARIABLE(10, storage, a) VARIABLE(11, storage, b)
 #define BOTH_ARE(name) "OpDecorate %10 BuiltIn " name " OpDecorate %11 BuiltIn " name "\n"
 #define VARIABLE(id, storage, type)                                                            \
   "%pointer" #id " = OpTypePointer " #storage " %" #type " %" #id " = OpVariable %pointer" #id \
@@ -120,6 +127,43 @@ static void merges_arrayed_blocks_that_were_declared_twice(void **state) {
   fixture_free(fixture);
 }
 
+static void merges_what_was_declared_twice_in_every_stage(void **state) {
+  (void)state;
+  static const Shader shaders[] = {
+      {"OpEntryPoint GLCompute %1 \"main\" %10 %11 OpExecutionMode %1 LocalSize 1 1 1",
+       BOTH_ARE("LocalInvocationIndex"), VARIABLE(10, Input, uint) VARIABLE(11, Input, uint),
+       "%20 = OpLoad %uint %11"},
+      {VERTEX, BOTH_ARE("Position"),
+       "%f = OpConstant %float 1 %u = OpConstantComposite %vec4 %f %f %f %f\n"
+       "%g = OpConstant %float 1 %v = OpConstantComposite %vec4 %f %g %f %f\n" VARIABLE(
+           10, Output, vec4) "%u\n" VARIABLE(11, Output, vec4) "%v"},
+      {FRAGMENT, BOTH_ARE("ClipDistance"), TWO_ARRAYS(Input, float),
+       "%20 = OpLoad %a %10 %21 = OpCopyLogical %b %20"},
+      {MESH,
+       BOTH_ARE("PrimitiveId") "OpDecorate %10 PerPrimitiveEXT OpDecorate %11 PerPrimitiveEXT",
+       TWO_ARRAYS(Output, uint)},
+  };
+  for (size_t i = 0; i < LENGTH(shaders); i++) {
+    Fixture *fixture = start(shaders[i]);
+    assert_true(assert_merges(fixture).listed_by);
+    fixture_free(fixture);
+  }
+}
+
+/* Had %11 gone into the fragment shader's %10, the vertex shader's %12 could not have followed. */
+static void merges_within_an_interface_first(void **state) {
+  (void)state;
+  Fixture *fixture = start((Shader){
+      "OpEntryPoint Fragment %1 \"f\" %10 OpEntryPoint Vertex %2 \"v\" %12\n"
+      "OpEntryPoint TaskEXT %2 \"c\" %11 %12 OpExecutionMode %1 OriginUpperLeft",
+      BOTH_ARE("ViewIndex") "OpDecorate %12 BuiltIn ViewIndex",
+      .globals = VARIABLE(10, Input, uint) VARIABLE(11, Input, uint) VARIABLE(12, Input, uint)});
+  BuiltInMerges merges = merge_all_built_ins(fixture->module, &fixture->sequence.arena);
+  assert_contains(fixture, "\"c\" %11\n");
+  ARRAY_FREE(merges);
+  fixture_free(fixture);
+}
+
 static void tells_where_outputs_are_mixed(void **state) {
   (void)state;
   Shader shader = {VERTEX, BOTH_ARE("Position"),
@@ -175,10 +219,7 @@ static void says_how_variables_differ(void **state) {
                              .globals = "%a = OpTypeArray %uint %two\n" VARIABLE(10, Input, a)
                                  VARIABLE(11, Output, a)},
                     "storage classes differ (Input and Output)");
-  assert_stay_apart((Shader){"OpEntryPoint MeshEXT %1 \"main\" %10 %11\n"
-                             "OpExecutionMode %1 OutputPoints OpExecutionMode %1 OutputVertices 2\n"
-                             "OpExecutionMode %1 OutputPrimitivesEXT 2",
-                             BOTH_ARE("PrimitiveId") "OpDecorate %11 PerPrimitiveEXT",
+  assert_stay_apart((Shader){MESH, BOTH_ARE("PrimitiveId") "OpDecorate %11 PerPrimitiveEXT",
                              .globals = "%a = OpTypeArray %uint %two\n" VARIABLE(10, Output, a)
                                  VARIABLE(11, Output, a)},
                     "PerPrimitive");
@@ -188,6 +229,11 @@ static void says_how_variables_differ(void **state) {
   assert_stay_apart(
       (Shader){VERTEX, BOTH_ARE("Position"),
                .globals = VARIABLE(10, Output, vec4) VARIABLE(11, Output, vec4) "%origin"},
+      "initializers");
+  assert_stay_apart(
+      (Shader){VERTEX, BOTH_ARE("PointSize"),
+               .globals = "%f = OpSpecConstant %float 1 %g = OpSpecConstant %float 1\n" VARIABLE(
+                   10, Output, float) "%f\n" VARIABLE(11, Output, float) "%g"},
       "initializers");
   assert_stay_apart((Shader){FRAGMENT, BOTH_ARE("FragCoord") "OpDecorate %10 Flat",
                              .globals = VARIABLE(10, Input, vec4) VARIABLE(11, Input, vec4)},
@@ -203,6 +249,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(merges_inputs_with_their_names_and_groups),
       cmocka_unit_test(merges_arrayed_blocks_that_were_declared_twice),
+      cmocka_unit_test(merges_what_was_declared_twice_in_every_stage),
+      cmocka_unit_test(merges_within_an_interface_first),
       cmocka_unit_test(tells_where_outputs_are_mixed),
       cmocka_unit_test(drops_a_repeat_from_an_interface),
       cmocka_unit_test(says_how_types_differ),

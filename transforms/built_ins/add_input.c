@@ -74,6 +74,8 @@ static bool is_legal_in(const Module *module, const Input *input, Id function) {
     case SpvBuiltInNumWorkgroups: return !has_capability(module, SpvCapabilityMeshShadingNV);
     /* From then on a load of it should be volatile. */
     case SpvBuiltInHelperInvocation: return module->version < SPIRV_VERSION(1, 6);
+    /* A device may answer it by shading every pixel. */
+    case SpvBuiltInSampleMask: return !has_capability(module, SpvCapabilityFragmentShadingRateKHR);
     default: return true;
   }
 }

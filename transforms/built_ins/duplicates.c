@@ -72,12 +72,27 @@ static void build_duplicate(Step *step, const BuiltIn *original, bool takes_over
   }
 }
 
+/* Debug information keeps naming the original, so whatever uses that would still use it. */
+static bool can_take_over(const Module *module, Id variable) {
+  FOR_EACH_IN_SECTION (global, module, SECTION_GLOBALS) {
+    if (!has_id_operand(module, global, variable)) continue;
+    FOR_EACH_IN_MODULE (handle, module) {
+      if (has_id_operand(module, handle, result_at(module, global))) return false;
+    }
+  }
+  return true;
+}
+
 bool duplicate_builtin_input(Step *step, DuplicateBuiltinInput *message) {
   Search search = {list_built_ins(step->module)};
   const BuiltIn *original = pick_built_in(step, &message->variable, can_duplicate, &search);
-  if (original) build_duplicate(step, original, pick_flag(step, &message->takes_over, 50));
+  const bool may_take_over = original && can_take_over(step->module, original->variable);
+  const bool takes_over = pick_flag(step, &message->takes_over, may_take_over ? 50 : 0);
+  const bool applies =
+      original && (may_take_over || !takes_over || refuse(step, &message->takes_over));
+  if (applies) build_duplicate(step, original, takes_over);
   ARRAY_FREE(search.all);
-  return original != NULL;
+  return applies;
 }
 
 /* Two outputs hold two values, and one would hold only one. */
