@@ -118,7 +118,9 @@ static void check_pointer_result(Scan *scan, SpvOp opcode, Id result) {
        storage_of(module, result) != SpvStorageClassStorageBuffer)) {
     return;
   }
-  need_variable_pointers(scan, NEED_UNCHECKED, type_of(module, result));
+  /* An extension may have its own ways to make a pointer. */
+  const bool core = opcode <= SpvOpPtrDiff;
+  need_variable_pointers(scan, core ? NEED_UNCHECKED : NEED_POSSIBLE, type_of(module, result));
 }
 
 static void check_built_in(Scan *scan, Id id, uint32_t member) {
