@@ -24,14 +24,11 @@ const char *verdict_words(Verdict verdict) { return verdicts[verdict].words; }
 const char *verdict_key(Verdict verdict) { return verdicts[verdict].key; }
 
 static PRINTF_LIKE(1, 2) Phrase phrase_of(const char *format, ...) {
-  Text text = {0};
+  Phrase phrase;
   va_list arguments;
   va_start(arguments, format);
-  text_format_list(&text, format, arguments);
+  vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
   va_end(arguments);
-  Phrase phrase;
-  snprintf(phrase.text, sizeof phrase.text, "%s", text_string(&text));
-  ARRAY_FREE(text);
   return phrase;
 }
 

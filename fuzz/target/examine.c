@@ -90,14 +90,11 @@ void set_result(Sitting *sitting, ResultType type, Signature signature, const ch
 }
 
 Signature signature_of(const char *format, ...) {
-  Text text = {0};
+  Signature signature;
   va_list arguments;
   va_start(arguments, format);
-  text_format_list(&text, format, arguments);
+  vsnprintf(signature.text, sizeof signature.text, format, arguments);
   va_end(arguments);
-  Signature signature;
-  snprintf(signature.text, sizeof signature.text, "%s", text_string(&text));
-  ARRAY_FREE(text);
   return signature;
 }
 
