@@ -91,7 +91,8 @@ static int by_name(const struct dirent **a, const struct dirent **b) {
   return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-bool list_files(const char *folder, const char *except, Arena *arena, Paths *paths, Error *error) {
+bool list_files(const char *folder, const char *except, Arena *arena, Strings *paths,
+                Error *error) {
   if (except && is_same_file(folder, except)) return true;
   struct dirent **entries = NULL;
   const int count = scandir(folder, &entries, is_visible, by_name);

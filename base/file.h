@@ -19,12 +19,10 @@ bool files_write(const OutputFile *files, size_t count, Error *error);
 /* Finds early what would stop files_write: a missing folder, or something that is no plain file. */
 bool file_check_writable(const char *path, Error *error);
 
-typedef ARRAY(char *) Paths;
-
 /* Adds the files in and below a folder, sorted, with paths that live in `arena`. It passes over
  * hidden entries, links to folders, and the folder `except`, which may be null. A subfolder that
  * cannot be read is listed like a file, so that reading it gives the reason. */
-bool list_files(const char *folder, const char *except, Arena *arena, Paths *paths, Error *error);
+bool list_files(const char *folder, const char *except, Arena *arena, Strings *paths, Error *error);
 
 bool file_exists(const char *path);
 bool is_folder(const char *path);

@@ -11,6 +11,7 @@
   __attribute__((format(printf, format_index, first_index)))
 
 typedef ARRAY(char) Text;
+typedef ARRAY(char *) Strings;
 
 void text_append(Text *text, const void *bytes, size_t size);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -32,8 +32,7 @@ Round plan_round(const Plan *plan, const Progress *progress, uint64_t number) {
   Round round = {(uint32_t)((first + number) % seed_count), .generation = plan->generation,
                  .random = {mix_bits(mix_bits(progress->random_seed) + overall)}};
   round.sequence = plan->seeds.sequences.items[round.seed_index];
-  round.sequence.allowed_capabilities.items = plan->allowed_capabilities.items;
-  round.sequence.allowed_capabilities.count = plan->allowed_capabilities.count;
+  round.sequence.allowed_capabilities = plan->allowed_capabilities;
   round.sequence.random_seed = round.generation.random_seed = random_bits(&round.random);
   choose_scratch_buffer(plan, &round.sequence, random_chance(&round.random, 50));
   return round;

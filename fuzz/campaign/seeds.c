@@ -61,7 +61,7 @@ bool seeds_add(SeedSet *seeds, const char *path, const char *except, Error *erro
     if (exists) add_file(seeds, path);
     return exists || FAIL(error, "%s: there is no such file, folder or built-in seed", path);
   }
-  Paths paths = {0};
+  Strings paths = {0};
   const bool listed = list_files(path, except, &seeds->arena, &paths, error);
   FOR_EACH (char *const, file, paths) {
     if (!accompanies_module(*file)) add_file(seeds, *file);

@@ -19,7 +19,7 @@ typedef struct {
   ARRAY(FactMessage *) facts;
   bool has_scratch_buffer;
   Binding scratch_buffer;
-  ARRAY(char *) allowed_capabilities;
+  Strings allowed_capabilities;
   uint64_t random_seed;
   Steps steps;
   /* Not stored: what to name in messages about the seed and about the facts. */

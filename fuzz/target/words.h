@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 
-typedef ARRAY(char *) Strings;
-
 void add_word(Strings *words, Arena *arena, const char *format, ...) PRINTF_LIKE(3, 4);
 bool has_word(const Strings *words, const char *word);
 bool contains_any(const char *text, const char *const *phrases, size_t count);

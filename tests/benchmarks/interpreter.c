@@ -111,7 +111,7 @@ int main(int count, char **arguments) {
                                         {"--coverage-only", .present = &tally.coverage_only},
                                         {0}});
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
-  Paths paths = list_seeds();
+  Strings paths = list_seeds();
   FOR_EACH (char *const, path, paths) {
     Sequence sequence = {0};
     Variant variant;

@@ -126,7 +126,7 @@ static void *work(void *context) {
 }
 
 static void load_seeds(Plan *plan) {
-  Paths paths = list_seeds();
+  Strings paths = list_seeds();
   FOR_EACH (char *const, path, paths) {
     Sequence sequence = {.scratch_buffer = {7, 63}};
     Baseline baseline;

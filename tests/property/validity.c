@@ -25,7 +25,7 @@ static const double required_survival = 0.97;
 typedef struct {
   uint64_t variants, steps, first, jobs;
   bool validate_final, current;
-  Paths seeds;
+  Strings seeds;
   atomic_uint next_seed;
 } Plan;
 

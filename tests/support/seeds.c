@@ -6,15 +6,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "fuzz/corpus/corpus.h"
 #include "ir/capability_table.h"
 #include "ir/grammar.h"
 
 extern char **environ;
 
-static void list_folder(const char *folder, Paths *paths) {
+static void list_folder(const char *folder, Strings *paths) {
   Arena arena = {0};
-  Paths files = {0};
+  Strings files = {0};
   Error error;
   list_files(folder, NULL, &arena, &files, &error);
   FOR_EACH (char *const, file, files) {
@@ -27,8 +28,8 @@ static void list_folder(const char *folder, Paths *paths) {
   arena_free(&arena);
 }
 
-Paths list_seeds(void) {
-  Paths paths = {0};
+Strings list_seeds(void) {
+  Strings paths = {0};
   for (size_t i = 0; i < builtin_seed_count; i++) {
     Text path = {0};
     text_format(&path, BUILTIN_PREFIX "%s", builtin_seeds[i].name);
@@ -40,7 +41,7 @@ Paths list_seeds(void) {
   return paths;
 }
 
-void free_paths(Paths *paths) {
+void free_paths(Strings *paths) {
   FOR_EACH (char *, path, *paths) free(*path);
   ARRAY_FREE(*paths);
 }

@@ -2,13 +2,12 @@
 #ifndef SPVMORPH_TESTS_SUPPORT_SEEDS_H
 #define SPVMORPH_TESTS_SUPPORT_SEEDS_H
 
-#include "base/file.h"
 #include "fuzz/sequence/sequence.h"
 
 /* The built-in seeds, those of tests/awkward/, and the modules under $SPVMORPH_EXTRA_CORPUS
  * outside folders named newer/, in a fixed order. */
-Paths list_seeds(void);
-void free_paths(Paths *paths);
+Strings list_seeds(void);
+void free_paths(Strings *paths);
 
 /* Replaces the capabilities that the sequence allows. One number in three gives some, chiefly such
  * as kinds make use of. Their names go into `arena`. */

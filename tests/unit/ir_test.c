@@ -125,7 +125,7 @@ static void grow(Variant *variant, uint64_t seed, uint32_t attempts, uint32_t in
 
 static void every_seed_is_written_as_read_and_analyzed_rightly(void **state) {
   (void)state;
-  Paths paths = list_seeds();
+  Strings paths = list_seeds();
   assert_true(paths.count >= 30);
   for (uint32_t i = 0; i < paths.count; i++) {
     Sequence sequence = {0};

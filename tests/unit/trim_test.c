@@ -24,7 +24,7 @@ static bool is_valid(const Seed *seed, const Module *module, Error *error) {
 }
 
 static void for_each_seed(void (*check)(const Seed *seed)) {
-  Paths paths = list_seeds();
+  Strings paths = list_seeds();
   FOR_EACH (char *const, path, paths) {
     Sequence sequence = {0};
     Seed seed = {*path};
