@@ -37,7 +37,11 @@ static bool merge_campaigns(const Options *options, Ledger *merged, Error *error
 
 void print_report(const Options *options, const Ledger *ledger, const char *page) {
   if (options->json) {
-    print_json(report_json(ledger));
+    json_t *json = report_json(ledger);
+    /* Its numbers are times, which would otherwise end in 0000000001. */
+    json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    printf("\n");
+    json_decref(json);
   } else if (!options->quiet) {
     Text table = {0};
     report_table(ledger, &table);

@@ -1,21 +1,18 @@
-"""Stored sequences, and one --seed, give the same bytes in every release and on every machine.
+"""Stored sequences and campaigns open in every release, and one --seed gives the same bytes on
+every machine.
 
-A failure of a replay means that users' sequences have changed their meaning: fix the program, and
-add sequences rather than replace them. Only if the old bytes were wrong, or for a deliberate change
-to the generator, make the files again, in tests/compatibility/:
+A failure of a replay means that users' sequences have changed their meaning: fix the program. For a
+new kind or table row, put a sequence that uses it in tests/compatibility/, and its variant's hash
+in SHA256SUMS. Replace one only if its bytes were invalid or meant something else.
 
-    spvmorph fuzz tally.spvasm -o tally.spv --seed 15 --steps 60 --scratch-buffer 1:0
-    spvmorph fuzz stripes.spvasm -o stripes.spv --seed 1 --steps 30
+After a deliberate change to the generator, replace only the line for generated.spv:
+
     spvmorph fuzz tally.spvasm -o generated.spv --seed 7 --steps 200
-    sha256sum tally.spv stripes.spv generated.spv > SHA256SUMS
-    rm *.spv generated.transformations*
-
-After a change to the generator alone, run the third command, and replace only its line in
-SHA256SUMS. If a kind is then unused, try other numbers for --seed, or add a sequence.
 """
 
 import hashlib
 import json
+import shutil
 import unittest
 
 from harness import FROZEN, ProgramTest, camel_case, kinds_of
@@ -31,20 +28,34 @@ class Compatibility(ProgramTest):
 
     def test_stored_sequences_replay_to_the_same_bytes(self):
         for stem in STEMS:
-            for name in [f"{stem}.transformations", f"{stem}.transformations_json"]:
-                with self.subTest(name):
-                    self.write("stored", (FROZEN / name).read_bytes())
-                    self.succeed(f"replay stored -o {stem}.spv --strict")
+            paths = list(FROZEN.glob(f"{stem}.transformations*"))
+            self.assertTrue(paths)
+            for path in paths:
+                with self.subTest(path.name):
+                    self.write("stored", path.read_bytes())
+                    self.succeed(f"replay stored -o {stem}.spv --strict --validate final")
                     self.assert_frozen(f"{stem}.spv")
 
     def test_stored_sequences_use_every_kind_and_fact(self):
-        stored = [json.loads((FROZEN / f"{stem}.transformations_json").read_text())
-                  for stem in STEMS]
+        stored = [json.loads(path.read_text()) for path in FROZEN.glob("*.transformations_json")]
         self.assertEqual({kind for sequence in stored for kind in kinds_of(sequence)},
                          {camel_case(kind["name"]) for kind in self.report("kinds")["kinds"]})
         self.assertEqual({sort for sequence in stored for (sort,) in sequence.get("fact", [])},
                          {"blockIsDeadFact", "pointeeValueIsIrrelevantFact", "idIsIrrelevant",
                           "functionIsLivesafeFact", "dataSynonymFact", "constantUniformFact"})
+
+    def test_a_stored_campaign_opens_and_resumes(self):
+        shutil.copytree(FROZEN / "campaign", self.folder / "out")
+        before = self.report("report out")
+        (finding,) = before["findings"]
+        self.assertEqual((before["variants"], finding["type"], finding["count"], finding["recipe"]),
+                         (40, "crash", 4, "-Os"))
+        self.succeed(f"replay {finding['path']}/variant.transformations -o again.spv --strict")
+        self.assertEqual(self.read("again.spv"), self.read(f"{finding['path']}/variant.spv"))
+        self.succeed("campaign out --target spirv-opt:--strip-debug --corpus in.spvasm --steps 2 "
+                     "--variants 41 --no-minimize", "using --seed 1\n", "resuming")
+        after = self.report("report out")
+        self.assertEqual((after["variants"], after["findings"]), (41, before["findings"]))
 
     def test_a_seed_gives_the_same_bytes(self):
         self.succeed("fuzz in.spvasm -o generated.spv --seed 7 --steps 200 --validate final")
