@@ -175,8 +175,9 @@ bool decode_module_if(const void *bytes, size_t size, Environment *environment, 
     return false;
   }
   const bool choose_version = !binary && !module->items[HEADER_VERSION];
-  if (!environment->target)
+  if (!environment->target) {
     return choose_environment(environment, module, choose_version, check, error);
+  }
   if (choose_version) module->items[HEADER_VERSION] = environment->target->spirv_version;
   return validate_in(*environment, module, check, error);
 }
