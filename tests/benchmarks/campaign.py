@@ -6,6 +6,7 @@ Usage: campaign.py BUILD_FOLDER [tuning|validation|scaling|memory|copy|kills|rea
 import argparse
 import os
 import re
+import signal
 import statistics
 import subprocess
 import sys
@@ -19,7 +20,7 @@ from campaigns import follow_readme, identities, kill_repeatedly, report  # noqa
 REAL_TARGETS = ["--target", "spirv-opt", "--target", "spirv-cross"]
 COPY = ["--target", "cp {in} {out}"]
 # Steps in all, and steps between tests.
-SHAPES = [(50, 50), (200, 200), (400, 400), (200, 50), (200, 100), (400, 100)]
+SHAPES = [(50, 50), (100, 100), (200, 200), (400, 400), (200, 50), (200, 100), (400, 100)]
 
 
 class Bench:
@@ -65,10 +66,11 @@ def print_yield(label, results):
 
 
 def compare_yields(bench, choices):
+    first = bench.options.first
     print("| | Variants a CPU-minute | Failures | Distinct ones | Distinct in all | Runs |")
     for label, arguments in choices:
         print_yield(label, [bench.run_for_cpu(60, *REAL_TARGETS, "--seed", seed, *arguments)
-                            for seed in range(bench.options.runs)])
+                            for seed in range(first, first + bench.options.runs)])
     return True
 
 
@@ -147,8 +149,10 @@ def shows(finding, shown):
     def lines(text):
         return set(re.sub(r"\d+", "N", text).splitlines()) - {""}
 
-    if finding["type"] == "crash":
-        return shown.returncode < 0 or shown.returncode > 128
+    if finding["type"] in ("crash", "hang"):
+        number = -shown.returncode if shown.returncode < 0 else shown.returncode - 128
+        was_stopped = number in (signal.SIGKILL, signal.SIGXCPU)
+        return number > 0 and was_stopped == (finding["type"] == "hang")
     if finding["type"] == "wrong-result":
         return shown.returncode == 1 and bool(re.search("different|^[<>] ", shown.stdout, re.M))
     messages = {line.split(": ")[-1] for line in lines(finding["actual"]) if len(line) > 20}
@@ -162,11 +166,8 @@ def readmes(bench):
               else bench.run(*REAL_TARGETS, "--seed", 1, "--time", "3m"))
     failures = 0
     for finding in result["findings"]:
-        try:
-            shown = follow_readme(Path(finding["path"], "README.md").read_text(), bench.program)
-            reproduced = shows(finding, shown)
-        except subprocess.TimeoutExpired:
-            reproduced = finding["type"] == "hang"
+        shown = follow_readme(Path(finding["path"], "README.md").read_text(), bench.program)
+        reproduced = shows(finding, shown)
         failures += reproduced
         print("yes" if reproduced else "NO ", f"{finding['target']}: {finding['signature']}")
     print(f"{failures} of {len(result['findings'])} READMEs show their failure")
@@ -180,6 +181,7 @@ def main():
     parser.add_argument("build", type=Path)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--runs", type=int, default=2, help="for each row or ratio")
+    parser.add_argument("--first", type=int, default=0, help="the --seed of a row's first run")
     parser.add_argument("--minutes", type=int, default=30, help="of `memory`")
     parser.add_argument("--shapes", nargs="+", metavar="STEPS/STAGE", help="for `tuning`",
                         default=[f"{steps}/{stage}" for steps, stage in SHAPES])

@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+HANG_SECONDS = 10
+
 
 def report(program, *folders):
     with tempfile.TemporaryDirectory() as scratch:
@@ -36,9 +38,9 @@ def follow_readme(readme, program):
     path = f"{Path(program).parent}:{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "bug.spvasm").write_text(blocks["spirv"])
-        return subprocess.run(["sh", "-c", blocks["sh"]], cwd=folder, stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT, text=True, errors="replace", timeout=20,
-                              env={**os.environ, "PATH": path}, check=False)
+        return subprocess.run(["sh", "-c", f"ulimit -t {HANG_SECONDS}; {blocks['sh']}"], cwd=folder,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                              errors="replace", env={**os.environ, "PATH": path}, check=False)
 
 
 def kill_repeatedly(program, folder, arguments, kills, longest_seconds):

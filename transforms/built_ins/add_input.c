@@ -150,8 +150,8 @@ static bool can_read(const Step *step, const void *row, const void *context) {
 static BuiltIn declare_input(Step *step, const Input *input, Id function, bool is_signed) {
   Module *module = step->module;
   const bool flat = needs_flat(module, input, function);
-  const bool flips = is_signed && is_integer(input->numeric);
-  Id type = intern_numeric(module, flips ? with_other_sign(input->numeric) : input->numeric);
+  const Numeric other = with_other_sign(input->numeric);
+  Id type = intern_numeric(module, is_signed && is_usable(module, other) ? other : input->numeric);
   if (input->flags & IN_ARRAY) type = intern_array(module, type, 1);
   const Id variable = build_variable(module, 0, SpvStorageClassInput, type, 0);
   decorate(module, variable, SpvDecorationBuiltIn, OPERANDS(LITERAL(input->which)));
