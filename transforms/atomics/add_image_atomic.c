@@ -48,7 +48,7 @@ static bool has_atomic_texels(const Step *step, Id variable) {
   return opcode_of(module, variable) == SpvOpVariable &&
          storage_of(module, variable) == SpvStorageClassUniformConstant &&
          texel_of(module, variable).kind && coordinate_lanes(module, variable) &&
-         !has_decoration(module, variable, SpvDecorationNonWritable) &&
+         is_usable(module, I32) && !has_decoration(module, variable, SpvDecorationNonWritable) &&
          !has_decoration(module, variable, SpvDecorationNonReadable) &&
          has_any_atomic(step->variant, texel_of(module, variable), SpvStorageClassImage);
 }
