@@ -5,7 +5,7 @@ import json
 import re
 import unittest
 
-from harness import (FAULTY_PROGRAM, SMALLEST, TALLY, TALLY_FACTS, ProgramTest, binary_of,
+from harness import (FAULTY_PROGRAM, FROZEN, SMALLEST, TALLY, TALLY_FACTS, ProgramTest, binary_of,
                      camel_case, kinds_of, words_of)
 
 FUZZ = "fuzz in.spvasm --seed 1 --steps 20"
@@ -13,6 +13,14 @@ UNCHANGED = "-o out.spv --seed 1 --steps 0"
 
 
 class Modules(ProgramTest):
+    def test_no_kind_declares_a_signed_type_beside_the_kernel_capability(self):
+        self.write("kernel.spvasm",
+                   (FROZEN.parent / "awkward" / "shader_with_kernel.spvasm").read_bytes())
+        for kind in ("add_builtin_input", "add_image_atomic"):
+            self.succeed(f"fuzz kernel.spvasm -o out.spvasm --seed 1 --only add_dead_block,{kind} "
+                         "--validate final")
+            self.assertNotIn(b"OpTypeInt 32 1", self.read("out.spvasm"))
+
     def test_no_steps_give_the_input(self):
         words = words_of(self.assemble(TALLY, "in.spv"))
         words[2] = 0x12345678  # The generator.
