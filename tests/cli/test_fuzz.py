@@ -16,9 +16,11 @@ class Modules(ProgramTest):
     def test_no_kind_declares_a_signed_type_beside_the_kernel_capability(self):
         self.write("kernel.spvasm",
                    (FROZEN.parent / "awkward" / "shader_with_kernel.spvasm").read_bytes())
+        self.write("kernel.facts", {"fact": [{"pointeeValueIsIrrelevantFact": {"pointerId": 5}}]})
         for kind in ("add_builtin_input", "add_image_atomic"):
-            self.succeed(f"fuzz kernel.spvasm -o out.spvasm --seed 1 --only add_dead_block,{kind} "
-                         "--validate final")
+            result = self.report(f"fuzz kernel.spvasm -o out.spvasm --seed 2 --only {kind} "
+                                 "--validate final")
+            self.assertGreater(result["kinds"][kind]["attempts"], 0)
             self.assertNotIn(b"OpTypeInt 32 1", self.read("out.spvasm"))
 
     def test_no_steps_give_the_input(self):
