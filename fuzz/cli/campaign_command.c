@@ -6,10 +6,9 @@
 #include "fuzz/report/format.h"
 #include "fuzz/report/report.h"
 
-/* docs/testing.md has the measurements behind the first two. */
+/* docs/testing.md has the measurements behind this length, and behind having no stages. */
 enum {
-  DEFAULT_STEPS = 200,
-  DEFAULT_STAGE = 50,
+  DEFAULT_STEPS = 50,
   DEFAULT_MAX_GROWTH = 5000,
   DEFAULT_MINIMIZE_SECONDS = 30,
   SECONDS_BETWEEN_PAGES = 60,
@@ -67,19 +66,19 @@ static bool choose_seeds(const Options *options, Plan *plan, Error *error) {
 }
 
 static bool make_plan(const Options *options, Plan *plan, Error *error) {
+  const uint32_t steps = options->has_steps ? options->steps : DEFAULT_STEPS;
   *plan = (Plan){
       .folder = options->inputs[0],
       .version = SPVMORPH_VERSION,
       .seeds.environment = options->environment,
       .limits = target_limits(options),
-      .generation = {options->has_seed ? options->seed : draw_seed(),
-                     options->has_steps ? options->steps : DEFAULT_STEPS,
+      .generation = {options->has_seed ? options->seed : draw_seed(), steps,
                      .max_growth =
                          options->size_budget ? options->size_budget : DEFAULT_MAX_GROWTH},
       .prefers_stored_seed = !options->has_seed,
       .shard = options->shard,
       .shard_count = MAX(options->shard_count, 1U),
-      .stage = options->stage ? options->stage : DEFAULT_STAGE,
+      .stage = options->stage ? options->stage : steps,
       .validation = options->validation,
       .scratch_buffer = options->has_scratch_buffer ? &options->scratch_buffer : NULL,
       .jobs = job_count(options),
@@ -93,7 +92,7 @@ static bool make_plan(const Options *options, Plan *plan, Error *error) {
   FOR_EACH (const char *const, name, options->capabilities) {
     ARRAY_PUSH(plan->allowed_capabilities, arena_string(&plan->seeds.arena, *name));
   }
-  return (plan->generation.steps || FAIL(error, "--steps: a campaign needs at least one")) &&
+  return (steps || FAIL(error, "--steps: a campaign needs at least one")) &&
          choose_generation(options, &plan->generation, error) &&
          choose_targets(options, plan, error) && choose_seeds(options, plan, error);
 }

@@ -130,7 +130,8 @@ def memory(bench):
 
 
 def copy(bench):
-    result = bench.run(*COPY, "--seed", 1, "--variants", 10000, "--stage", 20)
+    result = bench.run(*COPY, "--seed", 1, "--variants", 10000, "--steps", 200, "--stage", 20,
+                       "--validate", "final")
     lists = ["findings", "seedFailures", "floatOnly", "unconfirmed", "ourFaults"]
     print(f"{result['variants']} variants:", {name: len(result[name]) for name in lists})
     return not any(result[name] for name in lists)
