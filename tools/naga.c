@@ -16,7 +16,7 @@ static _Noreturn void end_with(Status status, const char *what, WGPUStringView m
                         : message.length == WGPU_STRLEN ? strlen(message.data)
                                                         : message.length;
   fprintf(stderr, "%s%.*s\n", what, (int)length, length ? message.data : "");
-  _Exit(status);
+  _Exit((int)status);
 }
 
 static void take_adapter(WGPURequestAdapterStatus status, WGPUAdapter adapter,

@@ -141,9 +141,10 @@ def kills(bench):
     planted = bench.program.parent / "tests" / "planted_target"
     result = kill_repeatedly(bench.program, bench.folder(), [
         "--target", f"{planted} crash-a,crash-b,invalid,wrong,reject,assert {{in}} {{out}}",
-        *REAL_TARGETS, "--seed", "1"], 20, 3)
+        "--only", "add_atomic_rmw,add_dead_block,add_variable", "--steps", "12", "--seed", "1"],
+        20, 3)
     print(f"20 kills lost none of {len(result['findings'])} findings")
-    return True
+    return bool(result["findings"])
 
 
 def shows(finding, shown):

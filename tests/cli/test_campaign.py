@@ -124,10 +124,10 @@ class Findings(CampaignTest):
 
 class NoFalseAlarms(CampaignTest):
     def test_a_target_that_copies_gives_nothing(self):
-        result = self.campaign("--target", COPY, "--seed", 1, "--steps", 20, "--stage", 10,
-                               "--validate", "final", "--variants", 90, "--fail-on-finding")
-        self.assertGreaterEqual(result["variants"], 90)
-        self.assertEqual(len(result["seeds"]), len(self.succeed("corpus").stdout.splitlines()))
+        seeds = len(self.succeed("corpus").stdout.splitlines())
+        result = self.campaign("--target", COPY, "--seed", 1, "--validate", "final", "--variants",
+                               seeds, "--fail-on-finding")
+        self.assertEqual([seed["variants"] for seed in result["seeds"]], [1] * seeds)
         self.assert_nothing_in(result, "findings", "seedFailures", "ourFaults", "unconfirmed",
                                "floatOnly")
 

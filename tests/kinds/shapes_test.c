@@ -10,14 +10,24 @@ enum { STEPS = 200, MAX_ROUNDS = 30 };
 
 /* Each has an atomic that a step made. Those up to PLAIN_THROUGH_PARAMETER also have a plain access
  * to its variable. */
-#define SHAPES(SHAPE)                                                                              \
-  SHAPE(SCALAR)                                                                                    \
-  SHAPE(ARRAY_ELEMENT)                                                                             \
-  SHAPE(RUNTIME_ARRAY_ELEMENT) SHAPE(NESTED_MEMBER) SHAPE(ENCLOSING_COMPOSITE) SHAPE(OTHER_MEMBER) \
-      SHAPE(STORE_THAT_ONLY_ATOMICS_READ) SHAPE(ATOMIC_LOAD_BESIDE_LOAD)                           \
-          SHAPE(PLAIN_THROUGH_PARAMETER) SHAPE(ATOMIC_THROUGH_PARAMETER)                           \
-              SHAPE(ATOMIC_TWO_CALLS_DEEP) SHAPE(ATOMIC_IN_CALLEE) SHAPE(ATOMIC_THROUGH_SELECT)    \
-                  SHAPE(ATOMIC_THROUGH_PHI) SHAPE(SIGN_DIFFERS_FROM_POINTEE)
+/* clang-format off */
+#define SHAPES(SHAPE) \
+  SHAPE(SCALAR) \
+  SHAPE(ARRAY_ELEMENT) \
+  SHAPE(RUNTIME_ARRAY_ELEMENT) \
+  SHAPE(NESTED_MEMBER) \
+  SHAPE(ENCLOSING_COMPOSITE) \
+  SHAPE(OTHER_MEMBER) \
+  SHAPE(STORE_THAT_ONLY_ATOMICS_READ) \
+  SHAPE(ATOMIC_LOAD_BESIDE_LOAD) \
+  SHAPE(PLAIN_THROUGH_PARAMETER) \
+  SHAPE(ATOMIC_THROUGH_PARAMETER) \
+  SHAPE(ATOMIC_TWO_CALLS_DEEP) \
+  SHAPE(ATOMIC_IN_CALLEE) \
+  SHAPE(ATOMIC_THROUGH_SELECT) \
+  SHAPE(ATOMIC_THROUGH_PHI) \
+  SHAPE(SIGN_DIFFERS_FROM_POINTEE)
+/* clang-format on */
 
 #define AS_ENUMERATOR(name) name,
 #define AS_TEXT(name) #name,
