@@ -184,8 +184,9 @@ static void drop_steps_beyond(Nursery *nursery, size_t max_size) {
 static bool is_unchanged(const Mutator *mutator) {
   const Growth *growth = &mutator->nursery.growth;
   bool same = !growth->rejected && growth->steps.count == mutator->steps.count;
-  for (uint32_t i = 0; same && i < growth->steps.count; i++)
+  for (uint32_t i = 0; same && i < growth->steps.count; i++) {
     same = growth->steps.items[i] == mutator->steps.items[i];
+  }
   return same;
 }
 
@@ -272,8 +273,9 @@ static void splice(Mutator *mutator, const Steps *donated) {
   const uint32_t position = rewind_anywhere(mutator, false);
   FOR_EACH (StepMessage *const, step, chosen) {
     const char *refusal = NULL;
-    if (!nursery_offer(&mutator->nursery, *step, true, &refusal) && refusal)
+    if (!nursery_offer(&mutator->nursery, *step, true, &refusal) && refusal) {
       offer_changed(mutator, *step, refusal);
+    }
   }
   resume_from(mutator, position);
   ARRAY_FREE(chosen);

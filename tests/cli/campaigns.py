@@ -64,7 +64,7 @@ def kill_repeatedly(program, folder, arguments, kills, longest_seconds):
         for path in paths:
             assert json.loads((path / "finding.json").read_text())["signature"]
             assert (path / "README.md").stat().st_size and (path / "variant.spv").stat().st_size
-            subprocess.run([program, "run", path / "variant.transformations", "--quiet"],
+            subprocess.run([program, "inspect", path / "variant.transformations", "--quiet"],
                            check=True)
         earlier = now
     return earlier
