@@ -18,6 +18,7 @@ void commit_fault(const std::string &fault, size_t size) {
   if (fault == "abort") abort();
   if (fault == "exception") throw std::out_of_range("no such id");
   if (fault == "segfault") write_to(nullptr);
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is the fault. */
   if (fault == "wild-call") reinterpret_cast<void (*)()>(size & 1)();
   if (fault == "recursion") descend(0);
   if (fault == "trap") __builtin_trap();
