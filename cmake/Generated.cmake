@@ -3,13 +3,16 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
+file(GLOB_RECURSE schema RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS proto/*.proto)
+list(TRANSFORM schema REPLACE "(.*)\\.proto" "${generated}/\\1.pb-c.c" OUTPUT_VARIABLE schema_sources)
+list(TRANSFORM schema_sources REPLACE "c$" "h" OUTPUT_VARIABLE schema_headers)
 add_custom_command(
-  OUTPUT ${generated}/proto/spvmorph.pb-c.c ${generated}/proto/spvmorph.pb-c.h
-  COMMAND ${PROTOC} --c_out=${generated} proto/spvmorph.proto
+  OUTPUT ${schema_sources} ${schema_headers}
+  COMMAND ${PROTOC} --c_out=${generated} ${schema}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  DEPENDS proto/spvmorph.proto
+  DEPENDS ${schema}
   VERBATIM)
-add_library(spvmorph_schema STATIC ${generated}/proto/spvmorph.pb-c.c)
+add_library(spvmorph_schema STATIC ${schema_sources})
 target_include_directories(spvmorph_schema SYSTEM PUBLIC ${generated})
 target_link_libraries(spvmorph_schema PUBLIC PkgConfig::PROTOBUF_C)
 

@@ -33,6 +33,7 @@ Round plan_round(const Plan *plan, const Progress *progress, uint64_t number) {
                  .random = {mix_bits(mix_bits(progress->random_seed) + overall)}};
   round.sequence = plan->seeds.sequences.items[round.seed_index];
   round.sequence.allowed_capabilities = plan->allowed_capabilities;
+  round.sequence.inexact = plan->inexact;
   round.sequence.random_seed = round.generation.random_seed = random_bits(&round.random);
   choose_scratch_buffer(plan, &round.sequence, random_chance(&round.random, 50));
   return round;

@@ -26,6 +26,7 @@ typedef struct {
   Validation validation;
   const Binding *scratch_buffer; /* May be null. */
   Strings allowed_capabilities;
+  bool inexact;
 
   uint32_t jobs;
   double minimize_seconds;

@@ -289,6 +289,7 @@ void report_death(Task *task, const Round *round, const char *cause) {
   FOR_EACH (char *const, name, sequence->allowed_capabilities) {
     text_format(&command, " --allow-capability %s", *name);
   }
+  if (sequence->inexact) text_format(&command, " --inexact");
   if (sequence->has_scratch_buffer) {
     text_format(&command, " --scratch-buffer %u:%u", sequence->scratch_buffer.set,
                 sequence->scratch_buffer.binding);

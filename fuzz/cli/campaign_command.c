@@ -81,6 +81,7 @@ static bool make_plan(const Options *options, Plan *plan, Error *error) {
       .stage = options->stage ? options->stage : steps,
       .validation = options->validation,
       .scratch_buffer = options->has_scratch_buffer ? &options->scratch_buffer : NULL,
+      .inexact = options->inexact,
       .jobs = job_count(options),
       .minimize_seconds =
           options->minimize_seconds > 0 ? options->minimize_seconds : DEFAULT_MINIMIZE_SECONDS,

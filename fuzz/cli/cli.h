@@ -50,7 +50,7 @@ typedef struct {
   bool help, json, quiet, strict;
   double timeout; /* 0 if not given. */
 
-  bool has_seed, has_steps, has_only, has_scratch_buffer;
+  bool has_seed, has_steps, has_only, has_scratch_buffer, inexact;
   uint64_t seed;
   uint32_t steps;
   bool only[KIND_COUNT], except[KIND_COUNT];

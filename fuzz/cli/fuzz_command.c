@@ -9,6 +9,7 @@ static bool load(const Options *options, const VariantPaths *paths, Sequence *se
   if (!load_seed(sequence, options->inputs[0], options->facts, error)) return false;
   sequence->has_scratch_buffer = options->has_scratch_buffer;
   sequence->scratch_buffer = options->scratch_buffer;
+  sequence->inexact = options->inexact;
   FOR_EACH (const char *const, name, options->capabilities) {
     ARRAY_PUSH(sequence->allowed_capabilities, arena_string(&sequence->arena, *name));
   }

@@ -249,6 +249,8 @@ static const Option all_options[] = {
      "steps may write a 128-byte storage buffer there", read_scratch_buffer},
     {"allow-capability", "NAME", TAKES_GENERATION,
      "steps may add and use this capability; repeatable", read_capability},
+    {"inexact", NULL, TAKES_GENERATION, "steps may change the low bits of float results",
+     SETS(inexact)},
     {"donors", "PATH", TAKES_GENERATION,
      "a folder, module or list of donors (no kind takes code from them)", SETS(donors)},
     {"on", "WHAT", TAKES_RUNNING, "reference (the interpreter; default) or vulkan (a driver)",

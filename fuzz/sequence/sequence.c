@@ -31,6 +31,7 @@ bool sequence_start(const Sequence *sequence, Variant *variant, Text *warnings, 
   bool started = variant_init(variant, &sequence->seed, sequence->environment,
                               sequence->facts.items, sequence->facts.count, &lines, error);
   attribute(&lines, source, warnings);
+  variant->inexact = sequence->inexact;
   if (started && sequence->has_scratch_buffer) {
     source = sequence->seed_source;
     started = scratch_allow(variant, sequence->scratch_buffer, &lines, error);
@@ -68,6 +69,7 @@ static OptionsMessage *encode_options(const Sequence *sequence, Arena *arena) {
   options->allowed_capability = sequence->allowed_capabilities.items;
   options->n_allowed_capability = sequence->allowed_capabilities.count;
   options->random_seed = sequence->random_seed;
+  options->inexact = sequence->inexact;
   return options;
 }
 
@@ -168,6 +170,7 @@ static bool decode_options(Sequence *sequence, const OptionsMessage *options, Er
   ARRAY_APPEND(sequence->allowed_capabilities, options->allowed_capability,
                options->n_allowed_capability);
   sequence->random_seed = options->random_seed;
+  sequence->inexact = options->inexact;
   return true;
 }
 

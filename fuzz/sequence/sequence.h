@@ -20,6 +20,7 @@ typedef struct {
   bool has_scratch_buffer;
   Binding scratch_buffer;
   Strings allowed_capabilities;
+  bool inexact;
   uint64_t random_seed;
   Steps steps;
   /* Not stored: what to name in messages about the seed and about the facts. */

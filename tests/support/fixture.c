@@ -19,6 +19,7 @@ static bool start(Fixture *fixture, Setup setup, Error *error) {
   Sequence *sequence = &fixture->sequence;
   *sequence = (Sequence){.has_scratch_buffer = setup.scratch_buffer,
                          .scratch_buffer = {7, 63},
+                         .inexact = setup.inexact,
                          .seed_source = "seed",
                          .facts_source = "facts"};
   for (size_t i = 0; i < LENGTH(setup.allowed) && setup.allowed[i]; i++) {

@@ -18,6 +18,7 @@ typedef struct {
   const char *target_env; /* Null for the default. */
   const char *facts;      /* The items of the "fact" array, or null. */
   bool scratch_buffer;    /* At set 7, binding 63. */
+  bool inexact;
   const char *allowed[3]; /* Capabilities, as far as they are not null. */
 } Setup;
 

@@ -1,6 +1,7 @@
 #include "transforms/atomics/compare_exchange_loop.h"
 
 #include "ir/calls.h"
+#include "ir/effects.h"
 #include "ir/intern.h"
 #include "transforms/atomics/memory_model.h"
 #include "transforms/atomics/reached_memory.h"
@@ -17,26 +18,8 @@ static const SpvOp combinations[] = {
     [SpvOpAtomicXor] = SpvOpBitwiseXor,
 };
 
-/* Invocations leave the loop at different times. They are sure to meet again only if the whole
- * workgroup entered it, which is enough for barriers but not for what these capabilities bring. */
-static bool depends_on_who_runs_together(const Module *module) {
-  enum { COOPERATIVE_MATRIX_KHR = 6022 };
-  static const uint32_t capabilities[] = {SpvCapabilityGroups,
-                                          SpvCapabilityGroupNonUniform,
-                                          SpvCapabilitySubgroupBallotKHR,
-                                          SpvCapabilitySubgroupVoteKHR,
-                                          SpvCapabilityComputeDerivativeGroupQuadsNV,
-                                          SpvCapabilityComputeDerivativeGroupLinearNV,
-                                          SpvCapabilityCooperativeMatrixNV,
-                                          COOPERATIVE_MATRIX_KHR};
-  for (size_t i = 0; i < LENGTH(capabilities); i++) {
-    if (has_capability(module, (SpvCapability)capabilities[i])) return true;
-  }
-  /* Its extended instructions need no capability. */
-  return has_extension(module, "SPV_AMD_shader_ballot");
-}
-
-/* The loop branches on what it reads, and a helper invocation reads undefined values. */
+/* The loop branches on what it reads, and a helper invocation reads undefined values. Invocations
+ * leave it at different times. */
 static bool is_safe_to_run(const Step *step, const IntegerAtomic *atomic) {
   const Module *module = step->module;
   return !(callers_of(module, atomic->place.function)->stages & STAGE_FRAGMENT) &&

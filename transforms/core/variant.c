@@ -1,9 +1,10 @@
 #include "transforms/core/variant.h"
 
+#include "base/random.h"
 #include "facts/definedness.h"
 #include "facts/load.h"
 
-enum { NEXT_OF_OPCODE = 1 << 16 };
+enum { NEXT_OF_OPCODE = 1 << 16, NAMED_PART = 1 << 15 };
 
 bool variant_init(Variant *variant, const Words *seed, Environment environment,
                   FactMessage *const *facts, size_t fact_count, Text *warnings, Error *error) {
@@ -23,6 +24,7 @@ void variant_copy(Variant *copy, const Variant *variant) {
   map_copy(&copy->made, &variant->made);
   ARRAY_COPY(copy->globals, variant->globals);
   copy->scratch = variant->scratch;
+  copy->inexact = variant->inexact;
   ARRAY_COPY(copy->allowed_capabilities, variant->allowed_capabilities);
 }
 
@@ -33,6 +35,16 @@ void variant_free(Variant *variant) {
   map_free(&variant->made);
   ARRAY_FREE(variant->globals);
   ARRAY_FREE(variant->allowed_capabilities);
+}
+
+void variant_name_part(Variant *variant, Handle made, uint64_t name) {
+  ARRAY_RESIZE(variant->origins, variant->module.instructions.count);
+  variant->origins.items[made].part = ((uint32_t)mix_bits(name) | NAMED_PART) * NEXT_OF_OPCODE;
+}
+
+uint64_t name_of_copy(const Variant *variant, Handle source) {
+  const Origin origin = origin_of(variant, source);
+  return origin.tag ? pair_key(origin.tag, origin.part) : source;
 }
 
 void variant_record_step(Variant *variant, uint32_t tag, Handle first) {
@@ -50,7 +62,7 @@ void variant_record_step(Variant *variant, uint32_t tag, Handle first) {
       }
       ARRAY_PUSH(variant->globals, handle);
     }
-    uint32_t part = instruction->opcode;
+    uint32_t part = variant->origins.items[handle].part + instruction->opcode;
     while (map_find(&variant->made, pair_key(tag, part), NULL)) part += NEXT_OF_OPCODE;
     map_put(&variant->made, pair_key(tag, part), handle);
     variant->origins.items[handle] = (Origin){tag, part};

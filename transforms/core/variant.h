@@ -31,6 +31,7 @@ typedef struct {
   Words globals;         /* The global values and variables that a step can refer to. */
   ScratchBuffer scratch;
   Words allowed_capabilities; /* Those that a step may add. */
+  bool inexact;               /* Steps may change the low bits of floats that outputs depend on. */
 } Variant;
 
 /* The seed must be valid. The variant needs freeing even on failure. */
@@ -39,6 +40,12 @@ bool variant_init(Variant *variant, const Words *seed, Environment environment,
 /* `copy` is zeroed or a variant, whose storage is reused. */
 void variant_copy(Variant *copy, const Variant *variant);
 void variant_free(Variant *variant);
+
+/* Numbers a part that the running step has made by `name`, not by its position. A step that copies
+ * code needs this, because how much it copies depends on other steps. */
+void variant_name_part(Variant *variant, Handle made, uint64_t name);
+/* The name for a copy of an instruction: a hash of the reference to it. */
+uint64_t name_of_copy(const Variant *variant, Handle source);
 
 /* Takes in the instructions that a step made, which are those from handle `first` on. */
 void variant_record_step(Variant *variant, uint32_t tag, Handle first);
