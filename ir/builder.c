@@ -1,6 +1,7 @@
 #include "ir/builder.h"
 
 #include "ir/calls.h"
+#include "ir/edges.h"
 #include "ir/flow.h"
 #include "ir/intern.h"
 
@@ -161,15 +162,6 @@ static bool branch_needs_its_header(const Module *module, const Block *block) {
 bool can_split_before(const Module *module, Handle before) {
   const Block *block = block_of(module, instruction_at(module, before)->block);
   return !branch_needs_its_header(module, block) && !separates_image_from_use(module, before);
-}
-
-static void rename_predecessor(Module *module, Id block, Id from, Id to) {
-  FOR_EACH_IN_BLOCK (phi, module, block) {
-    if (opcode_at(module, phi) != SpvOpPhi) continue;
-    for (uint32_t i = 1; i < operands_at(module, phi).count; i += 2) {
-      if (operand_at(module, phi, i) == from) module_set_operand(module, phi, i, to);
-    }
-  }
 }
 
 void build_split(Builder *builder, Id tail) {

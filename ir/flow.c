@@ -51,6 +51,34 @@ static void add_edges(const Module *module, Handle handle, Flow *flow) {
   }
 }
 
+static Block *target_of(Flow *flow, const Block *block, uint32_t index) {
+  return &flow->blocks.items[flow->edges.items[block->first_successor + index]];
+}
+
+static void find_predecessors(Flow *flow) {
+  FOR_EACH (const Block, block, flow->blocks) {
+    for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
+      target_of(flow, block, i)->predecessor_count++;
+    }
+  }
+  uint32_t end = flow->edges.count;
+  FOR_EACH (Block, block, flow->blocks) {
+    block->first_predecessor = end;
+    end += block->predecessor_count;
+    block->predecessor_count = 0;
+  }
+  ARRAY_RESIZE(flow->edges, end);
+  FOR_EACH (const Block, block, flow->blocks) {
+    for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
+      Block *target = target_of(flow, block, i);
+      const uint32_t count = target->predecessor_count;
+      if (count && predecessor_of(flow, target, count - 1) == block) continue;
+      flow->edges.items[target->first_predecessor + target->predecessor_count++] =
+          (uint32_t)(block - flow->blocks.items);
+    }
+  }
+}
+
 const Flow *flow_of(const Module *module, Id function) {
   FunctionAnalyses *analyses = analyses_of_function(module, function);
   Flow *flow = &analyses->flow;
@@ -65,6 +93,7 @@ const Flow *flow_of(const Module *module, Id function) {
     add_edges(module, block->merge, flow);
     block->successor_count[STRUCTURAL] = flow->edges.count - block->first_successor;
   }
+  find_predecessors(flow);
   compute_dominators(flow, ORDINARY);
   compute_dominators(flow, STRUCTURAL);
   return flow;
@@ -105,8 +134,7 @@ bool can_insert_before(const Module *module, Handle before) {
 }
 
 Constructs constructs_around(const Module *module, Id label) {
-  const Flow *flow =
-      flow_of(module, instruction_at(module, definition_of(module, label))->function);
+  const Flow *flow = flow_around(module, label);
   const Block *block = block_of(module, label);
   Constructs constructs = {0};
   for (const Block *header = dominator_of(flow, block, STRUCTURAL); header;

@@ -20,6 +20,7 @@ typedef struct {
   Handle body;              /* The first instruction that another may be inserted before. */
   /* Ranges of Flow.edges. The structural successors start with the ordinary ones. */
   uint32_t first_successor, successor_count[GRAPH_COUNT];
+  uint32_t first_predecessor, predecessor_count; /* Ordinary ones, each once, in layout order. */
   Dominance dominance[GRAPH_COUNT];
 } Block;
 
@@ -32,6 +33,15 @@ typedef struct {
 /* What these return holds until the function is edited. */
 const Flow *flow_of(const Module *module, Id function);
 const Block *block_of(const Module *module, Id label);
+
+/* That of the function which an id belongs to. */
+static inline const Flow *flow_around(const Module *module, Id id) {
+  return flow_of(module, instruction_at(module, definition_of(module, id))->function);
+}
+
+static inline const Block *predecessor_of(const Flow *flow, const Block *block, uint32_t index) {
+  return &flow->blocks.items[flow->edges.items[block->first_predecessor + index]];
+}
 
 static inline const Block *successor_of(const Flow *flow, const Block *block, uint32_t index) {
   return &flow->blocks.items[flow->edges.items[block->first_successor + index]];

@@ -1,5 +1,6 @@
 #include "transforms/control_flow/split.h"
 
+#include "ir/edges.h"
 #include "ir/flow.h"
 #include "transforms/kinds.h"
 
@@ -51,4 +52,26 @@ Place leave_loop_header(Step *step, Place place) {
   split_and_rejoin(step, place);
   place.block = instruction_at(step->module, place.before)->block;
   return place;
+}
+
+/* A phi that gathers an irrelevant value would count as irrelevant, though its others are not. */
+static Id give_facts_to_gatherer(Step *step, Id block, Id target) {
+  const Module *module = step->module;
+  if (facts_say(step->facts, target, FACT_DEAD)) facts_mark_dead(step->facts, block);
+  FOR_EACH_PHI (phi, module, block) {
+    for (uint32_t i = 0; i < operands_at(module, phi).count; i += 2) {
+      if (facts_say(step->facts, operand_at(module, phi, i), FACT_IRRELEVANT | FACT_SEALED)) {
+        facts_edit(step->facts, result_at(module, phi))->facts |= FACT_SEALED;
+      }
+    }
+  }
+  return block;
+}
+
+Id gather_with_facts(Step *step, const Words *sources, Id target, Handle before) {
+  return give_facts_to_gatherer(step, gather_edges(step->module, sources, target, before), target);
+}
+
+Id preheader_with_facts(Step *step, Id header) {
+  return give_facts_to_gatherer(step, build_preheader(step->module, header), header);
 }

@@ -17,4 +17,8 @@ bool can_nest(const Step *step, Place place, const void *context);
 /* Splits a loop header, which has no room for a second merge instruction. */
 Place leave_loop_header(Step *step, Place place);
 
+/* As gather_edges and build_preheader, with facts. */
+Id gather_with_facts(Step *step, const Words *sources, Id target, Handle before);
+Id preheader_with_facts(Step *step, Id header);
+
 #endif
