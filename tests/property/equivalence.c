@@ -20,7 +20,7 @@ enum { INPUT_SETS = 4 };
 typedef struct {
   uint64_t variants, steps, first, jobs;
   bool validate_final;
-  const char *journal_path;
+  const char *only, *journal_path;
   FILE *journal;
   Map passed;
   ARRAY(Sequence) seeds;
@@ -80,8 +80,9 @@ static bool try_variant(Tally *tally, uint32_t number) {
   Growth growth;
   Text explanation = {0};
   growth_init(&growth, &baseline.variant, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
-  generate(&growth, &(GenerateOptions){.random_seed = number, .steps = (uint32_t)plan->steps},
-           &arena, &tally->kinds);
+  GenerateOptions options = {.random_seed = number, .steps = (uint32_t)plan->steps};
+  exclude_all_but(plan->only, options.excluded);
+  generate(&growth, &options, &arena, &tally->kinds);
   const bool valid = growth_finish(&growth);
   if (!valid) text_format(&explanation, "invalid: %s\n", growth.rejection.message);
   const bool passed =
@@ -91,6 +92,7 @@ static bool try_variant(Tally *tally, uint32_t number) {
     flockfile(stdout);
     printf("FAILED: fuzz %s --seed %u --steps %llu", sequence.seed_source, number,
            (unsigned long long)plan->steps);
+    if (plan->only) printf(" --only %s", plan->only);
     print_sequence_options(&sequence);
     printf(", with inputs {\"seed\": %llu, \"dispatch\": [%u, 1, 1]}\n  %s",
            (unsigned long long)inputs->seed, inputs->dispatch[0], text_string(&explanation));
@@ -175,7 +177,7 @@ static bool report(const Plan *plan, const Tally *tallies) {
       total.kinds.successes[i] += tallies[job].kinds.successes[i];
     }
   }
-  for (size_t i = 0; !total.resumed && i < KIND_COUNT; i++) {
+  for (size_t i = 0; !total.resumed && !plan->only && i < KIND_COUNT; i++) {
     if (!total.kinds.successes[i]) printf("FAILED: no variant has a step of %s\n", kinds[i].name);
     every_kind &= total.kinds.successes[i] != 0;
   }
@@ -191,6 +193,7 @@ int main(int count, char **arguments) {
                                         {"--steps", &plan.steps},
                                         {"--first", &plan.first},
                                         {"--jobs", &plan.jobs},
+                                        {"--only", .text = &plan.only},
                                         {"--validate-final", .present = &plan.validate_final},
                                         {"--journal", .text = &plan.journal_path},
                                         {0}});

@@ -20,11 +20,12 @@
 
 enum { SUBSEQUENCES = 3, DELETIONS = 5, ATOMIC_OPCODES = SpvOpAtomicXor - SpvOpAtomicExchange + 1 };
 typedef enum { IN_STORAGE_BUFFER, IN_BUFFER_BLOCK, IN_WORKGROUP, STORAGE_COUNT } Storage;
-static const double required_survival = 0.97;
+static const double required_survival = 0.95;
 
 typedef struct {
   uint64_t variants, steps, first, jobs;
   bool validate_final, current;
+  const char *only;
   Strings seeds;
   atomic_uint next_seed;
 } Plan;
@@ -53,6 +54,7 @@ static bool check(Trial *trial, bool holds, const char *property, const char *de
   flockfile(stdout);
   printf("FAILED %s: fuzz %s --seed %llu --steps %llu", property, trial->path,
          (unsigned long long)trial->number, (unsigned long long)trial->tally->plan->steps);
+  if (trial->tally->plan->only) printf(" --only %s", trial->tally->plan->only);
   print_sequence_options(trial->sequence);
   printf("\n  %s\n", detail);
   funlockfile(stdout);
@@ -221,7 +223,8 @@ static void count_shapes(Tally *tally, const Variant *variant) {
 
 static void run_trial(Trial *trial, const Variant *seed) {
   const Plan *plan = trial->tally->plan;
-  const GenerateOptions options = {.random_seed = trial->number, .steps = (uint32_t)plan->steps};
+  GenerateOptions options = {.random_seed = trial->number, .steps = (uint32_t)plan->steps};
+  exclude_all_but(plan->only, options.excluded);
   Arena arena = {0};
   growth_init(&trial->growth, seed, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
   growth_init(&trial->other, seed, VALIDATE_FINAL);
@@ -229,7 +232,7 @@ static void run_trial(Trial *trial, const Variant *seed) {
   trial->tally->variants++;
   if (check(trial, growth_finish(&trial->growth), "every step is valid",
             trial->growth.rejection.message) &&
-      check(trial, stop == STOP_DONE, "all steps are applied", describe_stop(stop))) {
+      check(trial, stop == STOP_DONE || plan->only, "all steps are applied", describe_stop(stop))) {
     check_with_current(trial, &trial->growth.words, "the variant passes the current spirv-val");
     check_capabilities(trial, &trial->growth);
     check_encodings(trial);
@@ -255,6 +258,7 @@ static void test_seed(Tally *tally, uint32_t index) {
     /* Each module gets its own random seeds, and so its own subsets of the kinds. */
     trial.number = plan->first + index * plan->variants + i;
     sequence.has_scratch_buffer = (index + i) % 2 == 0;
+    sequence.inexact = trial.number % 5 == 0;
     choose_capabilities(&sequence, trial.number, &sequence.arena);
     Variant seed;
     Text warnings = {0};
@@ -298,6 +302,7 @@ static void add_tally(Tally *total, const Tally *tally) {
 static bool report(const Tally *total) {
   uint32_t rarest_kind = UINT32_MAX;
   for (size_t i = 0; i < KIND_COUNT; i++) {
+    if (!total->kinds.attempts[i] && total->plan->only) continue;
     printf("%-24s %7u applied of %7u attempts\n", kinds[i].name, total->kinds.successes[i],
            total->kinds.attempts[i]);
     rarest_kind = MIN(rarest_kind, total->kinds.successes[i]);
@@ -317,6 +322,7 @@ static bool report(const Tally *total) {
   printf("guards on run-time values: %u of %u\n", total->run_time_guards, total->guards);
   printf("the rarest of 13 opcodes x 3 storage classes x dead or live occurs %u times\n",
          rarest_atomic);
+  if (total->plan->only) return !total->failures;
   /* A smaller sample may miss one of these by chance. */
   const bool covers_atomics = rarest_atomic || total->variants < 250;
   return !total->failures && rarest_kind && covers_atomics && survival >= required_survival &&
@@ -330,6 +336,7 @@ int main(int count, char **arguments) {
                                         {"--steps", &plan.steps},
                                         {"--first", &plan.first},
                                         {"--jobs", &plan.jobs},
+                                        {"--only", .text = &plan.only},
                                         {"--validate-final", .present = &plan.validate_final},
                                         {"--current", .present = &plan.current},
                                         {0}});

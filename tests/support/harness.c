@@ -26,6 +26,22 @@ void parse_flags(char **arguments, const Flag *flags) {
   }
 }
 
+void exclude_all_but(const char *list, bool excluded[KIND_COUNT]) {
+  for (size_t i = 0; i < KIND_COUNT; i++) excluded[i] = list != NULL;
+  while (list && *list) {
+    Text name = {0};
+    text_append(&name, list, strcspn(list, ","));
+    const Kind *kind = kind_named(text_string(&name));
+    if (!kind) {
+      fprintf(stderr, "unknown kind '%s'\n", text_string(&name));
+      exit(2);
+    }
+    excluded[kind - kinds] = false;
+    list += name.count + (list[name.count] == ',');
+    ARRAY_FREE(name);
+  }
+}
+
 void run_threads(void *(*work)(void *), void *contexts, size_t context_size, size_t jobs) {
   pthread_t *threads = allocate(jobs, sizeof *threads);
   for (size_t i = 0; i < jobs; i++) {

@@ -3,6 +3,7 @@
 #define SPVMORPH_TESTS_SUPPORT_HARNESS_H
 
 #include "base/text.h"
+#include "transforms/kinds.h"
 
 enum { EXIT_SKIPPED = 77 };
 
@@ -16,6 +17,9 @@ typedef struct {
 
 /* Exits with the list of flags if an argument is none of them. */
 void parse_flags(char **arguments, const Flag *flags);
+
+/* Excludes the kinds that a list such as "add_load,add_store" lacks. A null list excludes none. */
+void exclude_all_but(const char *list, bool excluded[KIND_COUNT]);
 
 /* Calls `work` on `jobs` threads, each with its own item of an array of contexts. */
 void run_threads(void *(*work)(void *), void *contexts, size_t context_size, size_t jobs);

@@ -60,6 +60,7 @@ void choose_capabilities(Sequence *sequence, uint64_t number, Arena *arena) {
 }
 
 void print_sequence_options(const Sequence *sequence) {
+  if (sequence->inexact) printf(" --inexact");
   if (sequence->has_scratch_buffer) {
     printf(" --scratch-buffer %u:%u", sequence->scratch_buffer.set,
            sequence->scratch_buffer.binding);

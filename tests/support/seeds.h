@@ -12,7 +12,7 @@ void free_paths(Strings *paths);
 /* Replaces the capabilities that the sequence allows. One number in three gives some, chiefly such
  * as kinds make use of. Their names go into `arena`. */
 void choose_capabilities(Sequence *sequence, uint64_t number, Arena *arena);
-/* The options of `fuzz` that give the sequence's scratch buffer and capabilities. */
+/* The options of `fuzz` that give the sequence's own. */
 void print_sequence_options(const Sequence *sequence);
 
 /* The spirv-val that $SPVMORPH_CURRENT_SPIRV_VAL names, or null. */
