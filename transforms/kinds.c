@@ -48,11 +48,12 @@ bool has_room_for_step(const Variant *variant) {
   return variant->module.bound <= MAX_ID_BOUND - IDS_PER_STEP;
 }
 
-StepMessage *generate_step(Variant *variant, const Kind *kind, Random *random, Arena *arena) {
+StepMessage *generate_step_from(const Donors *donors, Variant *variant, const Kind *kind,
+                                Random *random, Arena *arena) {
   const Arena mark = *arena;
   const Handle first = variant->module.instructions.count;
   ProtobufCMessage *message = message_new(kind->descriptor, arena);
-  Step step = {variant, &variant->module, &variant->facts, random, arena};
+  Step step = {variant, &variant->module, &variant->facts, random, arena, donors};
   if (!has_room_for_step(variant) || !kind->run(&step, message)) {
     arena_rewind(arena, mark);
     return NULL;

@@ -16,6 +16,7 @@ enum { MAX_TARGETS = 32 };
 typedef struct {
   const char *folder, *version;
   SeedSet seeds;
+  DonorSet donors; /* Those of `generation`. */
   Targets targets;
   Limits limits;
 

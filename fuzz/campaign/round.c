@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "fuzz/campaign/dossier.h"
 #include "fuzz/campaign/work.h"
+#include "fuzz/target/words.h"
 
 enum {
   SORTING_ALLOWANCE_SECONDS = 60,
@@ -288,6 +289,10 @@ void report_death(Task *task, const Round *round, const char *cause) {
   }
   FOR_EACH (char *const, name, sequence->allowed_capabilities) {
     text_format(&command, " --allow-capability %s", *name);
+  }
+  FOR_EACH (char *const, path, task->plan->donors.sources) {
+    text_format(&command, " --donors ");
+    quote_word(*path, &command);
   }
   if (sequence->inexact) text_format(&command, " --inexact");
   if (sequence->has_scratch_buffer) {

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "fuzz/corpus/corpus.h"
+#include "fuzz/generate/donors.h"
 #include "fuzz/sequence/files.h"
 
 static bool load(Sequence *sequence, const char *path, Error *error) {
@@ -43,11 +44,6 @@ static void add_builtins(SeedSet *seeds) {
     add_file(seeds, path.items);
   }
   ARRAY_FREE(path);
-}
-
-static bool accompanies_module(const char *path) {
-  return ends_with(path, ".facts") || ends_with(path, BINARY_SEQUENCE_EXTENSION) ||
-         ends_with(path, JSON_SEQUENCE_EXTENSION);
 }
 
 bool seeds_add(SeedSet *seeds, const char *path, const char *except, Error *error) {

@@ -65,6 +65,17 @@ static bool choose_seeds(const Options *options, Plan *plan, Error *error) {
   return seeds->sequences.count || FAIL(error, "the corpus holds no module that can be used");
 }
 
+/* Without --donors the corpus serves, whose unreadable files are named as seeds. */
+static bool choose_donors(const Options *options, Plan *plan, Error *error) {
+  donor_set_check(&plan->donors, SIZE_MAX);
+  say_skipped_donors(&plan->donors);
+  for (uint32_t i = 0; !options->donors.count && i < options->corpora.count; i++) {
+    if (!donor_set_add(&plan->donors, options->corpora.items[i], plan->folder, error)) return false;
+  }
+  plan->generation.donors = donors_of(&plan->donors);
+  return true;
+}
+
 static bool make_plan(const Options *options, Plan *plan, Error *error) {
   const uint32_t steps = options->has_steps ? options->steps : DEFAULT_STEPS;
   *plan = (Plan){
@@ -94,8 +105,9 @@ static bool make_plan(const Options *options, Plan *plan, Error *error) {
     ARRAY_PUSH(plan->allowed_capabilities, arena_string(&plan->seeds.arena, *name));
   }
   return (steps || FAIL(error, "--steps: a campaign needs at least one")) &&
-         choose_generation(options, &plan->generation, error) &&
-         choose_targets(options, plan, error) && choose_seeds(options, plan, error);
+         choose_generation(options, &plan->generation, &plan->donors, error) &&
+         choose_targets(options, plan, error) && choose_seeds(options, plan, error) &&
+         choose_donors(options, plan, error);
 }
 
 static void free_plan(Plan *plan) {
@@ -103,6 +115,7 @@ static void free_plan(Plan *plan) {
   ARRAY_FREE(plan->targets);
   ARRAY_FREE(plan->allowed_capabilities);
   seeds_free(&plan->seeds);
+  donor_set_free(&plan->donors);
 }
 
 /* The page is only a view of the database, so failing to write it stops nothing. */

@@ -44,7 +44,7 @@ typedef ARRAY(const char *) Arguments;
 typedef struct {
   const char **inputs; /* Ends with null. */
   size_t input_count;
-  const char *output, *facts, *module, *donors;
+  const char *output, *facts, *module;
   Environment environment;
   Validation validation;
   bool help, json, quiet, strict;
@@ -55,7 +55,7 @@ typedef struct {
   uint32_t steps;
   bool only[KIND_COUNT], except[KIND_COUNT];
   Binding scratch_buffer;
-  Arguments capabilities;
+  Arguments capabilities, donors;
 
   bool has_range;
   int64_t range;
@@ -102,8 +102,11 @@ ExitStatus complain(const Error *error);
 /* Prints the JSON to stdout, and frees it. */
 void print_json(json_t *json);
 
-/* From --only, --except and --donors. */
-bool choose_generation(const Options *options, GenerateOptions *generation, Error *error);
+/* From --only, --except and --donors, whose files go into the empty set. */
+bool choose_generation(const Options *options, GenerateOptions *generation, DonorSet *donors,
+                       Error *error);
+/* Names the donors that have proved unreadable. */
+void say_skipped_donors(const DonorSet *donors);
 /* For want of --seed. */
 uint64_t draw_seed(void);
 /* --timeout and --memory-limit, or their defaults. */

@@ -1,8 +1,23 @@
 #include <stdio.h>
 
+#include "base/file.h"
 #include "fuzz/cli/cli.h"
 
-enum { DEFAULT_STEPS = 100 };
+/* So many bytes of donors take a few milliseconds to validate. The rest wait until they are drawn.
+ */
+enum { DEFAULT_STEPS = 100, DONOR_BYTES_CHECKED = 16384 };
+
+static bool check_spares_donors(const VariantPaths *paths, const DonorSet *donors, Error *error) {
+  const char *const outputs[] = {paths->module, paths->binary, paths->json};
+  for (size_t i = 0; i < LENGTH(outputs); i++) {
+    if (!file_exists(outputs[i])) continue;
+    FOR_EACH (const DonorFile, file, donors->files) {
+      if (is_same_file(outputs[i], file->path))
+        return check_output(outputs[i], &file->path, 1, error);
+    }
+  }
+  return true;
+}
 
 static bool load(const Options *options, const VariantPaths *paths, Sequence *sequence,
                  Error *error) {
@@ -13,8 +28,9 @@ static bool load(const Options *options, const VariantPaths *paths, Sequence *se
   FOR_EACH (const char *const, name, options->capabilities) {
     ARRAY_PUSH(sequence->allowed_capabilities, arena_string(&sequence->arena, *name));
   }
-  const char *const inputs[] = {options->inputs[0], sequence->facts_source, options->donors};
-  return check_variant_paths(paths, inputs, LENGTH(inputs), error);
+  const char *const inputs[] = {options->inputs[0], sequence->facts_source};
+  return check_variant_paths(paths, inputs, LENGTH(inputs), error) &&
+         check_variant_paths(paths, options->donors.items, options->donors.count, error);
 }
 
 static void print_json_result(const Growth *growth, const VariantPaths *paths, uint64_t seed,
@@ -64,12 +80,17 @@ static ExitStatus run_fuzz(const Options *options) {
   VariantPaths paths = variant_paths(options->output);
   Sequence sequence = {.environment = options->environment};
   Variant seed = {0};
+  DonorSet donors = {0};
   Error error;
-  const bool ready = choose_generation(options, &generation, &error) &&
+  const bool ready = choose_generation(options, &generation, &donors, &error) &&
                      load(options, &paths, &sequence, &error) &&
+                     check_spares_donors(&paths, &donors, &error) &&
                      start_variant(&sequence, &seed, &error);
+  if (ready) donor_set_check(&donors, DONOR_BYTES_CHECKED);
   const ExitStatus status =
       ready ? grow(options, &generation, &sequence, &seed, &paths) : complain(&error);
+  if (ready) say_skipped_donors(&donors);
+  donor_set_free(&donors);
   variant_free(&seed);
   sequence_free(&sequence);
   variant_paths_free(&paths);

@@ -212,6 +212,12 @@ static bool read_corpus(Options *options, const char *value, Error *error) {
   return true;
 }
 
+static bool read_donors(Options *options, const char *value, Error *error) {
+  (void)error;
+  ARRAY_PUSH(options->donors, value);
+  return true;
+}
+
 #define SETS(member) NULL, offsetof(Options, member)
 
 static const Option all_options[] = {
@@ -252,7 +258,7 @@ static const Option all_options[] = {
     {"inexact", NULL, TAKES_GENERATION, "steps may change the low bits of float results",
      SETS(inexact)},
     {"donors", "PATH", TAKES_GENERATION,
-     "a folder, module or list of donors (no kind takes code from them)", SETS(donors)},
+     "a folder, module or list of modules to take code from (default: the corpus)", read_donors},
     {"on", "WHAT", TAKES_RUNNING, "reference (the interpreter; default) or vulkan (a driver)",
      read_on},
     {"inputs", "FILE", TAKES_RUNNING, "JSON with buffers, constants and the dispatch size",
@@ -381,6 +387,7 @@ void free_options(Options *options) {
   ARRAY_FREE(options->capabilities);
   ARRAY_FREE(options->targets);
   ARRAY_FREE(options->corpora);
+  ARRAY_FREE(options->donors);
 }
 
 void print_command_help(const Command *command) {

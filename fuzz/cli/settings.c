@@ -5,18 +5,32 @@
 #include <sys/random.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "fuzz/cli/cli.h"
+#include "fuzz/report/format.h"
 
-bool choose_generation(const Options *options, GenerateOptions *generation, Error *error) {
+bool choose_generation(const Options *options, GenerateOptions *generation, DonorSet *donors,
+                       Error *error) {
   bool any = false;
   for (size_t i = 0; i < KIND_COUNT; i++) {
     generation->excluded[i] = options->except[i] || (options->has_only && !options->only[i]);
     any |= !generation->excluded[i];
   }
   if (!any) return FAIL(error, "--only and --except leave no kind to use");
-  return !options->donors || file_exists(options->donors) ||
-         FAIL(error, "%s: there is no such folder, module or list of donors", options->donors);
+  FOR_EACH (const char *const, path, options->donors) {
+    if (!donor_set_add(donors, *path, options->inputs[0], error)) return false;
+  }
+  generation->donors = donors_of(donors);
+  return true;
+}
+
+void say_skipped_donors(const DonorSet *donors) {
+  FOR_EACH (const DonorFile, file, donors->files) {
+    if (!file->fault) continue;
+    Text line = {0};
+    append_printable(&line, file->fault, true);
+    say("warning: skipping the donor %s", text_string(&line));
+    ARRAY_FREE(line);
+  }
 }
 
 uint64_t draw_seed(void) {

@@ -69,10 +69,11 @@ static Stop reason_to_stop(const Generator *generator, const Variant *variant, u
 static StepMessage *try_step(Generator *generator, Variant *variant, const Kind *kind,
                              Arena *arena) {
   const GenerateOptions *options = generator->options;
-  if (!options->find_obstacles) return generate_step(variant, kind, &generator->random, arena);
+  const Donors *donors = options->donors ? options->donors : &builtin_donors;
   Variant before = {0};
-  variant_copy(&before, variant);
-  StepMessage *step = generate_step(variant, kind, &generator->random, arena);
+  if (options->find_obstacles) variant_copy(&before, variant);
+  StepMessage *step = generate_step_from(donors, variant, kind, &generator->random, arena);
+  if (!options->find_obstacles) return step;
   if (step && (options->find_obstacles(&variant->module) & ~options->tolerated)) {
     variant_copy(variant, &before);
     step = NULL;

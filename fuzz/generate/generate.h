@@ -2,6 +2,7 @@
 #ifndef SPVMORPH_FUZZ_GENERATE_GENERATE_H
 #define SPVMORPH_FUZZ_GENERATE_GENERATE_H
 
+#include "fuzz/generate/donors.h"
 #include "fuzz/replay/growth.h"
 
 enum { MAX_OBSTACLES = 16 };
@@ -18,6 +19,7 @@ typedef struct {
   /* If this is not null, a step is taken back if it brings an obstacle that is not tolerated. */
   ObstacleFinder *find_obstacles;
   uint32_t tolerated;
+  const Donors *donors; /* Null for the built-in seeds. */
 } GenerateOptions;
 
 typedef enum {

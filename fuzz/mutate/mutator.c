@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fuzz/corpus/corpus.h"
+#include "fuzz/generate/donors.h"
 #include "fuzz/mutate/nursery.h"
 #include "fuzz/shrink/simplify.h"
 #include "ir/encoding.h"
@@ -102,8 +103,8 @@ static bool offer_changed(Mutator *mutator, const StepMessage *step, const char 
   const ProtobufCMessageDescriptor *descriptor = kind_of(step)->descriptor;
   for (int tries = 0; tries < (field_name ? 2 : TRIES); tries++) {
     variant_copy(&mutator->scratch, &mutator->nursery.growth.variant);
-    const StepMessage *other =
-        generate_step(&mutator->scratch, kind_of(step), &mutator->random, &mutator->arena);
+    const StepMessage *other = generate_step_from(&builtin_donors, &mutator->scratch, kind_of(step),
+                                                  &mutator->random, &mutator->arena);
     Shuffle fields = shuffle_start(&mutator->random, descriptor->n_fields - 1);
     for (uint32_t index = 0; other && shuffle_next(&fields, &index);) {
       const ProtobufCFieldDescriptor *field = &descriptor->fields[index + 1];

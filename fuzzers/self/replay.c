@@ -2,6 +2,7 @@
  * The mutator changes only its steps, since the facts must stay true. */
 #include <xxhash.h>
 
+#include "fuzz/generate/donors.h"
 #include "fuzz/mutate/stock.h"
 #include "fuzz/replay/growth.h"
 #include "fuzzers/self/harness.h"
@@ -162,7 +163,8 @@ static void scramble_step(Scrambler *scrambler, Input *input, uint32_t at) {
   const bool is_new = at == steps->count || random_chance(random, 60);
   const Kind *kind = &RANDOM_ITEM(random, kinds);
   StepMessage *step =
-      is_new ? generate_step(&variant, kind, random, &scrambler->arena) : take_step(steps, at);
+      is_new ? generate_step_from(&builtin_donors, &variant, kind, random, &scrambler->arena)
+             : take_step(steps, at);
   variant_free(&variant);
   if (!step) return;
   /* One execution can try many versions of a step, since those that are skipped cost little. */

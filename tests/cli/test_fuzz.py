@@ -94,6 +94,23 @@ class Modules(ProgramTest):
         self.assertEqual(self.outputs("again"), self.outputs("out"))
 
 
+class Donors(ProgramTest):
+    def test_unreadable_donors_are_named_and_change_nothing(self):
+        self.write("donor.spvasm", TALLY)
+        self.write("notes.md", "Not a module.")
+        self.write("cut.spv", self.assemble(TALLY, "whole.spv")[:-4])
+        self.write("donors.txt", "notes.md\ngone.spv\ndonor.spvasm\ncut.spv\n")
+        self.succeed(f"{FUZZ} -o one.spv --donors donor.spvasm")
+        self.succeed(f"{FUZZ} -o all.spv --donors donors.txt", "skipping the donor notes.md: not",
+                     "skipping the donor gone.spv: cannot read", "the donor cut.spv: truncated")
+        self.assertEqual(self.outputs("all"), self.outputs("one"))
+
+    def test_no_output_replaces_a_listed_donor(self):
+        self.assemble(TALLY, "donor.spv")
+        self.write("donors.txt", "donor.spv")
+        self.refuse(f"{FUZZ} -o donor.spv --donors donors.txt", "would replace the input donor.spv")
+
+
 class Generation(ProgramTest):
     def test_sequence_is_complete(self):
         binary = self.assemble(TALLY, "in.spv")

@@ -10,13 +10,21 @@
 #include "base/random.h"
 #include "transforms/core/variant.h"
 
+/* Other modules, which a step may take code from while it is generated. */
+typedef struct {
+  /* Replaces `module` by the valid one that a random choice stands for. False if there are none. */
+  bool (*draw)(void *context, uint64_t choice, Words *module);
+  void *context;
+} Donors;
+
 typedef struct {
   Variant *variant;
   Module *module;
   Facts *facts;
-  Random *random;      /* Null when replaying. */
-  Arena *arena;        /* For the message, when generating. */
-  const void *refused; /* The field whose pick failed last. */
+  Random *random;       /* Null when replaying. */
+  Arena *arena;         /* For the message, when generating. */
+  const Donors *donors; /* May be null. */
+  const void *refused;  /* The field whose pick failed last. */
 } Step;
 
 static inline bool is_generating(const Step *step) { return step->random != NULL; }
