@@ -147,7 +147,7 @@ Handle module_insert(Module *module, Handle before, SpvOp opcode, Id type, Id re
 }
 
 void module_move(Module *module, Handle handle, Handle before) {
-  assert(handle != before && opcode_at(module, handle) != SpvOpLabel);
+  assert(handle != before);
   unlink_instruction(module, handle);
   link_after(module, handle, instruction_at(module, before)->previous);
 }
