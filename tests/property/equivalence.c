@@ -24,6 +24,7 @@ typedef struct {
   FILE *journal;
   Map passed;
   ARRAY(Sequence) seeds;
+  DonorSet donors;
   atomic_uint next;
 } Plan;
 
@@ -80,7 +81,8 @@ static bool try_variant(Tally *tally, uint32_t number) {
   Growth growth;
   Text explanation = {0};
   growth_init(&growth, &baseline.variant, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
-  GenerateOptions options = {.random_seed = number, .steps = (uint32_t)plan->steps};
+  GenerateOptions options = {
+      .random_seed = number, .steps = (uint32_t)plan->steps, .donors = donors_of(&plan->donors)};
   exclude_all_but(plan->only, options.excluded);
   generate(&growth, &options, &arena, &tally->kinds);
   const bool valid = growth_finish(&growth);
@@ -93,7 +95,7 @@ static bool try_variant(Tally *tally, uint32_t number) {
     printf("FAILED: fuzz %s --seed %u --steps %llu", sequence.seed_source, number,
            (unsigned long long)plan->steps);
     if (plan->only) printf(" --only %s", plan->only);
-    print_sequence_options(&sequence);
+    print_sequence_options(&sequence, &plan->donors);
     printf(", with inputs {\"seed\": %llu, \"dispatch\": [%u, 1, 1]}\n  %s",
            (unsigned long long)inputs->seed, inputs->dispatch[0], text_string(&explanation));
     fflush(stdout);
@@ -202,6 +204,7 @@ int main(int count, char **arguments) {
     return 2;
   }
   load_seeds(&plan);
+  load_donors(&plan.donors);
   Tally *tallies = allocate(plan.jobs, sizeof *tallies);
   for (size_t i = 0; i < plan.jobs; i++) tallies[i].plan = &plan;
   run_threads(work, tallies, sizeof *tallies, plan.jobs);
@@ -209,6 +212,7 @@ int main(int count, char **arguments) {
   free(tallies);
   FOR_EACH (Sequence, sequence, plan.seeds) sequence_free(sequence);
   ARRAY_FREE(plan.seeds);
+  donor_set_free(&plan.donors);
   map_free(&plan.passed);
   if (plan.journal) fclose(plan.journal);
   return !passed;

@@ -27,6 +27,7 @@ typedef struct {
   bool validate_final, current;
   const char *only;
   Strings seeds;
+  DonorSet donors;
   atomic_uint next_seed;
 } Plan;
 
@@ -55,7 +56,7 @@ static bool check(Trial *trial, bool holds, const char *property, const char *de
   printf("FAILED %s: fuzz %s --seed %llu --steps %llu", property, trial->path,
          (unsigned long long)trial->number, (unsigned long long)trial->tally->plan->steps);
   if (trial->tally->plan->only) printf(" --only %s", trial->tally->plan->only);
-  print_sequence_options(trial->sequence);
+  print_sequence_options(trial->sequence, &trial->tally->plan->donors);
   printf("\n  %s\n", detail);
   funlockfile(stdout);
   return false;
@@ -223,7 +224,9 @@ static void count_shapes(Tally *tally, const Variant *variant) {
 
 static void run_trial(Trial *trial, const Variant *seed) {
   const Plan *plan = trial->tally->plan;
-  GenerateOptions options = {.random_seed = trial->number, .steps = (uint32_t)plan->steps};
+  GenerateOptions options = {.random_seed = trial->number,
+                             .steps = (uint32_t)plan->steps,
+                             .donors = donors_of(&plan->donors)};
   exclude_all_but(plan->only, options.excluded);
   Arena arena = {0};
   growth_init(&trial->growth, seed, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
@@ -345,6 +348,7 @@ int main(int count, char **arguments) {
     return EXIT_SKIPPED;
   }
   plan.seeds = list_seeds();
+  load_donors(&plan.donors);
   Tally *tallies = allocate(plan.jobs, sizeof *tallies);
   Tally total = {&plan};
   for (size_t i = 0; i < plan.jobs; i++) tallies[i].plan = &plan;
@@ -353,5 +357,6 @@ int main(int count, char **arguments) {
   const bool passed = report(&total);
   free(tallies);
   free_paths(&plan.seeds);
+  donor_set_free(&plan.donors);
   return !passed;
 }

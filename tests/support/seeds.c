@@ -46,6 +46,16 @@ void free_paths(Strings *paths) {
   ARRAY_FREE(*paths);
 }
 
+void load_donors(DonorSet *donors) {
+  const char *const paths[] = {BUILTIN_PREFIX, TESTS_FOLDER "/awkward",
+                               getenv("SPVMORPH_EXTRA_CORPUS")};
+  Error error;
+  for (size_t i = 0; i < LENGTH(paths); i++) {
+    if (paths[i] && *paths[i]) donor_set_add(donors, paths[i], NULL, &error);
+  }
+  donor_set_check(donors, SIZE_MAX);
+}
+
 void choose_capabilities(Sequence *sequence, uint64_t number, Arena *arena) {
   Random random = {number};
   ARRAY_FREE(sequence->allowed_capabilities);
@@ -59,7 +69,8 @@ void choose_capabilities(Sequence *sequence, uint64_t number, Arena *arena) {
   }
 }
 
-void print_sequence_options(const Sequence *sequence) {
+void print_sequence_options(const Sequence *sequence, const DonorSet *donors) {
+  FOR_EACH (char *const, path, donors->sources) printf(" --donors %s", *path);
   if (sequence->inexact) printf(" --inexact");
   if (sequence->has_scratch_buffer) {
     printf(" --scratch-buffer %u:%u", sequence->scratch_buffer.set,
