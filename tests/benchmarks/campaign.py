@@ -1,6 +1,6 @@
 """Measures campaigns, and checks at full size what the tests only sample.
 
-Usage: campaign.py BUILD_FOLDER [tuning|validation|scaling|memory|copy|kills|readmes]..
+Usage: campaign.py BUILD_FOLDER [peer|driver|tuning|validation|scaling|memory|copy|kills|readmes]..
 """
 
 import argparse
@@ -18,6 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "cli"))
 from campaigns import follow_readme, identities, kill_repeatedly, report  # noqa: E402
 
 REAL_TARGETS = ["--target", "spirv-opt", "--target", "spirv-cross"]
+PEER_TARGETS = ["--target", "spirv-opt:-O", "--target", "spirv-cross:glsl", "--target", "vulkan"]
 COPY = ["--target", "cp {in} {out}"]
 # Steps in all, and steps between tests.
 SHAPES = [(50, 50), (100, 100), (200, 200), (400, 400), (200, 50), (200, 100), (400, 100)]
@@ -35,14 +36,14 @@ class Bench:
     def command(self, folder, *arguments):
         return [self.program, "campaign", folder, "--quiet", *map(str, arguments)]
 
-    def run(self, *arguments):
-        folder = self.folder()
+    def run(self, *arguments, folder=None):
+        folder = folder or self.folder()
         subprocess.run(self.command(folder, *arguments), check=True)
         return report(self.program, folder)
 
-    def run_for_cpu(self, seconds, *arguments):
+    def run_for_cpu(self, seconds, *arguments, folder=None):
         """Resumes until that much CPU time is spent, so that other load does not matter."""
-        folder, spent = self.folder(), 0.0
+        folder, spent = folder or self.folder(), 0.0
         while spent < seconds - 0.5:
             subprocess.run(self.command(folder, *arguments, "--time", seconds - spent, "--jobs", 1,
                                         "--no-minimize"), check=True)
@@ -72,6 +73,32 @@ def compare_yields(bench, choices):
         print_yield(label, [bench.run_for_cpu(60, *REAL_TARGETS, "--seed", seed, *arguments)
                             for seed in range(first, first + bench.options.runs)])
     return True
+
+
+def peer(bench):
+    """Counts as spirv-fuzz's 16 signatures were counted: a target's wrong results are one."""
+    result = bench.run_for_cpu(12 * 60, *PEER_TARGETS, "--seed", bench.options.first,
+                               "--minimize-time", 0.01, folder=bench.options.folder)
+    signatures = sorted({(target, sort, "" if sort == "wrong-result" else signature)
+                         for target, sort, signature in identities(result["findings"])})
+    for signature in signatures:
+        print(*signature)
+    print(f"{len(signatures)} signatures in {cpu_seconds(result):.0f} CPU-seconds and "
+          f"{result['variants']} variants; {len(result['ourFaults'])} faults of ours")
+    return len(signatures) >= 32 and not result["ourFaults"]
+
+
+def driver(bench):
+    """Compares variants with their seeds on the current lavapipe."""
+    corpora = ["builtin:", *filter(None, [os.environ.get("SPVMORPH_EXTRA_CORPUS")])]
+    result = bench.run("--target", f"vulkan@{os.environ['SPVMORPH_CURRENT_LAVAPIPE']}",
+                       *(f"--corpus={corpus}" for corpus in corpora), "--seed", 1, "--steps", 200,
+                       "--variants", 1000, "--validate", "final", folder=bench.options.folder)
+    print(f"{result['variants']} variants")
+    for name in ("findings", "floatOnly", "unconfirmed", "ourFaults"):
+        for entry in result[name]:
+            print(name, entry["count"], entry["type"], entry["signature"])
+    return not result["ourFaults"]
 
 
 def tuning(bench):
@@ -178,7 +205,7 @@ def readmes(bench):
 
 def main():
     parts = {part.__name__: part
-             for part in (tuning, validation, scaling, memory, copy, kills, readmes)}
+             for part in (peer, driver, tuning, validation, scaling, memory, copy, kills, readmes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("parts", nargs="+", choices=parts)
@@ -187,7 +214,7 @@ def main():
     parser.add_argument("--minutes", type=int, default=30, help="of `memory`")
     parser.add_argument("--shapes", nargs="+", metavar="STEPS/STAGE", help="for `tuning`",
                         default=[f"{steps}/{stage}" for steps, stage in SHAPES])
-    parser.add_argument("--folder", help="where `memory` runs, and what `readmes` reads")
+    parser.add_argument("--folder", help="for `peer`, `driver` and `memory` to run in, or `readmes`")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         met = [parts[name](Bench(options, scratch)) for name in options.parts]
