@@ -136,6 +136,7 @@ add_seed(assembly/linked_screens.spvasm 1.3)
 add_seed(assembly/lowest_terms.spvasm 1.3)
 add_seed(assembly/ping_pong_crc.spvasm 1.5)
 add_seed(assembly/shared_palette.spvasm 1.4)
+add_seed(assembly/wide_checksum.spvasm 1.3)
 
 add_custom_target(corpus ALL DEPENDS ${corpus_files})
 set(SPVMORPH_CORPUS_FILES "${corpus_files}" PARENT_SCOPE)

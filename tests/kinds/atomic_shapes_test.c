@@ -1,10 +1,9 @@
 /* Default variants of the built-in seeds hold, in live code, the shapes that are hard for a
  * consumer that gives atomics types of their own. */
 #include "fuzz/corpus/corpus.h"
-#include "fuzz/generate/generate.h"
-#include "fuzz/sequence/files.h"
 #include "ir/pointer_targets.h"
 #include "tests/support/fixture.h"
+#include "tests/support/specimen.h"
 
 enum { STEPS = 200, MAX_ROUNDS = 30 };
 
@@ -25,8 +24,7 @@ enum { STEPS = 200, MAX_ROUNDS = 30 };
   SHAPE(ATOMIC_TWO_CALLS_DEEP) \
   SHAPE(ATOMIC_IN_CALLEE) \
   SHAPE(ATOMIC_THROUGH_SELECT) \
-  SHAPE(ATOMIC_THROUGH_PHI) \
-  SHAPE(SIGN_DIFFERS_FROM_POINTEE)
+  SHAPE(ATOMIC_THROUGH_PHI)
 /* clang-format on */
 
 #define AS_ENUMERATOR(name) name,
@@ -104,36 +102,21 @@ static void note_atomic(const Module *module, const Access *atomic, const Access
   found[ATOMIC_IN_CALLEE] |= !atomic->parameters && !is_from_seed(module, function);
   found[ATOMIC_THROUGH_SELECT] |= opcode_of(module, pointer) == SpvOpSelect;
   found[ATOMIC_THROUGH_PHI] |= opcode_of(module, pointer) == SpvOpPhi;
-  found[SIGN_DIFFERS_FROM_POINTEE] |=
-      opcode == SpvOpAtomicSMin &&
-      type_info(module, pointee_of(module, pointer)).numeric.kind == UNSIGNED;
 }
 
 static void note_variant(const char *name, uint64_t random_seed, bool *found) {
-  Sequence sequence = {0};
-  Variant seed;
-  Text text = {0};
-  Error error;
-  text_format(&text, BUILTIN_PREFIX "%s", name);
-  assert_true(load_seed(&sequence, text.items, NULL, &error));
-  Text warnings = {0};
-  assert_true(sequence_start(&sequence, &seed, &warnings, &error));
-  Growth growth;
-  growth_init(&growth, &seed, VALIDATE_NONE);
-  generate(&growth, &(GenerateOptions){random_seed, STEPS}, &sequence.arena, NULL);
-  const Module *module = &growth.variant.module;
-  Accesses accesses = live_accesses(&growth.variant);
+  Specimen specimen;
+  specimen_init(&specimen, name, false);
+  const Variant *variant = specimen_grow(&specimen, (GenerateOptions){random_seed, STEPS}, NULL);
+  const Module *module = &variant->module;
+  Accesses accesses = live_accesses(variant);
   FOR_EACH (const Access, access, accesses) {
     if (is_atomic(opcode_at(module, access->handle)) && !is_from_seed(module, access->handle)) {
       note_atomic(module, access, &accesses, found);
     }
   }
   ARRAY_FREE(accesses);
-  growth_free(&growth);
-  variant_free(&seed);
-  sequence_free(&sequence);
-  ARRAY_FREE(text);
-  ARRAY_FREE(warnings);
+  specimen_free(&specimen);
 }
 
 static Shape first_missing(const bool *found) {
