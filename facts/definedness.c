@@ -336,7 +336,7 @@ void facts_analyze_made(Facts *facts, Handle first) {
   for (Handle handle = first; handle < module->instructions.count; handle++) {
     const Instruction *instruction = instruction_at(module, handle);
     const Id id = instruction->result;
-    if (!is_plain_value(module, id) || facts_say(facts, id, FACT_SEALED)) continue;
+    if (!is_plain_value(module, id) || facts_say(facts, id, FACT_SEALED | FACT_SETTLED)) continue;
     /* Only the step knows what it passes. */
     if (instruction->opcode == SpvOpFunctionParameter) continue;
     /* Dead code keeps none of the promises that make memory defined. */

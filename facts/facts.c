@@ -155,6 +155,24 @@ void facts_mark_bits(Facts *facts, Id value, uint64_t bits) {
   facts->numbers.items[number] = (Bits){true, bits};
 }
 
+void facts_forget_synonyms(Facts *facts, Id value) {
+  uint32_t kept = 0;
+  FOR_EACH (const Synonym, synonym, facts->synonyms) {
+    if (synonym->part.object != value) facts->synonyms.items[kept++] = *synonym;
+  }
+  facts->synonyms.count = kept;
+  facts_edit(facts, value)->number = 0;
+}
+
+void facts_forget_dead(Facts *facts, Id label) {
+  uint32_t kept = 0;
+  FOR_EACH (const Id, block, facts->dead_blocks) {
+    if (*block != label) facts->dead_blocks.items[kept++] = *block;
+  }
+  facts->dead_blocks.count = kept;
+  facts_edit(facts, label)->facts &= ~(uint32_t)FACT_DEAD;
+}
+
 Id type_of_part(const Module *module, Id type, const Path *path) {
   for (uint32_t i = 0; i < path->length; i++) {
     if (path->index[i] >= member_count(module, type)) return 0;

@@ -23,6 +23,9 @@ typedef enum {
    * constant made from WorkgroupSize, which only some stages may read. Or a block that steps must
    * neither add to nor change. */
   FACT_SEALED = 1 << 10,
+  /* A made value whose step has stated all its facts, so that none is inferred from its operands.
+   */
+  FACT_SETTLED = 1 << 15,
 } Fact;
 
 /* By handle. */
@@ -94,6 +97,10 @@ Bits facts_uniform_bits(const Facts *facts, const Part *part);
 /* The parts hold the same bits wherever both are available. */
 void facts_mark_synonyms(Facts *facts, const Part *a, const Part *b);
 void facts_mark_bits(Facts *facts, Id value, uint64_t bits);
+/* For a value that is removed, or that may now hold other bits. */
+void facts_forget_synonyms(Facts *facts, Id value);
+/* For a block that is removed, or that may now run. */
+void facts_forget_dead(Facts *facts, Id label);
 
 typedef enum { NOT_SYNONYMS, SYNONYMS_OF_ONE_TYPE, SYNONYMS_OF_OTHER_SIGN } Synonymy;
 
