@@ -2,6 +2,8 @@
 
 #include "ir/analyses.h"
 #include "ir/declarations.h"
+#include "ir/effects.h"
+#include "ir/pointers.h"
 
 uint32_t stages_of_entry_point(const Module *module, Handle entry_point) {
   const uint32_t model = operand_at(module, entry_point, 0);
@@ -36,28 +38,69 @@ static void record_uses(const Module *module, Handle entry_point, Handle user) {
   }
 }
 
-/* Passes what is true of a function on to all that it calls. `entry_point` may be 0. */
-static void spread(const Module *module, Id root, Handle entry_point, uint32_t stages, bool pure) {
+Words call_tree(const Module *module, Id function) {
   Map seen = {0};
-  Words pending = {0};
-  ARRAY_PUSH(pending, root);
-  while (pending.count) {
-    const Id function = pending.items[--pending.count];
-    if (opcode_of(module, function) != SpvOpFunction || map_find(&seen, function, NULL)) continue;
-    map_put(&seen, function, 1);
-    Callers *callers = &analyses_of_function(module, function)->callers;
-    callers->stages |= stages;
-    callers->pure |= pure;
-    if (entry_point) ARRAY_PUSH(callers->entry_points, entry_point);
-    FOR_EACH_IN_FUNCTION (handle, module, function) {
-      if (entry_point && !is_non_semantic(module, handle)) record_uses(module, entry_point, handle);
-      if (opcode_at(module, handle) == SpvOpFunctionCall) {
-        ARRAY_PUSH(pending, operand_at(module, handle, 0));
-      }
+  Words tree = {0};
+  if (opcode_of(module, function) != SpvOpFunction) return tree;
+  ARRAY_PUSH(tree, function);
+  map_put(&seen, function, 1);
+  for (uint32_t i = 0; i < tree.count; i++) {
+    FOR_EACH_IN_FUNCTION (handle, module, tree.items[i]) {
+      if (opcode_at(module, handle) != SpvOpFunctionCall) continue;
+      const Id callee = operand_at(module, handle, 0);
+      if (opcode_of(module, callee) != SpvOpFunction || map_find(&seen, callee, NULL)) continue;
+      map_put(&seen, callee, 1);
+      ARRAY_PUSH(tree, callee);
     }
   }
-  ARRAY_FREE(pending);
   map_free(&seen);
+  return tree;
+}
+
+bool reaches_function(const Module *module, Id from, Id to) {
+  Words tree = call_tree(module, from);
+  bool found = false;
+  FOR_EACH (const Id, function, tree) found |= *function == to;
+  ARRAY_FREE(tree);
+  return found;
+}
+
+/* Passes what is true of a function on to all that it calls. `entry_point` may be 0. */
+static void spread(const Module *module, Id root, Handle entry_point, uint32_t stages, bool pure) {
+  Words tree = call_tree(module, root);
+  FOR_EACH (const Id, function, tree) {
+    Callers *callers = &analyses_of_function(module, *function)->callers;
+    callers->stages |= stages;
+    callers->pure |= pure;
+    if (!entry_point) continue;
+    ARRAY_PUSH(callers->entry_points, entry_point);
+    FOR_EACH_IN_FUNCTION (handle, module, *function) {
+      if (!is_non_semantic(module, handle)) record_uses(module, entry_point, handle);
+    }
+  }
+  ARRAY_FREE(tree);
+}
+
+/* Returns the functions, each of which then knows its calls and nothing else. The caller frees. */
+static Words find_calls(const Module *module) {
+  Words functions = {0};
+  Words calls = {0};
+  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
+    if (opcode_at(module, handle) == SpvOpFunctionCall) ARRAY_PUSH(calls, handle);
+    if (opcode_at(module, handle) != SpvOpFunction) continue;
+    ARRAY_PUSH(functions, result_at(module, handle));
+    Callers *callers = &analyses_of_function(module, result_at(module, handle))->callers;
+    callers->entry_points.count = callers->calls.count = callers->stages = 0;
+    callers->pure = false;
+  }
+  FOR_EACH (const Handle, call, calls) {
+    const Id callee = operand_at(module, *call, 0);
+    if (opcode_of(module, callee) != SpvOpFunction) continue;
+    Callers *callers = &analyses_of_function(module, callee)->callers;
+    ARRAY_PUSH(callers->calls, *call);
+  }
+  ARRAY_FREE(calls);
+  return functions;
 }
 
 static void analyze_calls(const Module *module) {
@@ -65,14 +108,7 @@ static void analyze_calls(const Module *module) {
   if (analyses->calls_are_fresh) return;
   analyses->calls_are_fresh = true;
   map_clear(&analyses->static_uses);
-  Words functions = {0};
-  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
-    if (opcode_at(module, handle) != SpvOpFunction) continue;
-    ARRAY_PUSH(functions, result_at(module, handle));
-    Callers *callers = &analyses_of_function(module, result_at(module, handle))->callers;
-    callers->entry_points.count = callers->stages = 0;
-    callers->pure = false;
-  }
+  Words functions = find_calls(module);
   FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS) {
     record_uses(module, handle, handle);
     spread(module, operand_at(module, handle, 1), handle, stages_of_entry_point(module, handle),
@@ -116,4 +152,72 @@ bool is_used_there(const Module *module, Id function, Id variable) {
   return callers_of(module, function)->entry_points.count &&
          !has_decoration(module, function, SpvDecorationLinkageAttributes) &&
          is_used_by_every_caller(module, function, variable);
+}
+
+bool is_entry_point(const Module *module, Id function) {
+  FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS) {
+    if (operand_at(module, handle, 1) == function) return true;
+  }
+  return false;
+}
+
+Handle next_parameter(const Module *module, Handle handle) {
+  do {
+    handle = next_of(module, handle);
+  } while (is_non_semantic(module, handle));
+  return opcode_at(module, handle) == SpvOpFunctionParameter ? handle : 0;
+}
+
+uint32_t inlined_size(const Module *module, Id function, uint32_t limit) {
+  uint32_t size = 0;
+  FOR_EACH_IN_FUNCTION (handle, module, function) {
+    if (++size > limit) break;
+    if (opcode_at(module, handle) == SpvOpFunctionCall) {
+      size += inlined_size(module, operand_at(module, handle, 0), limit - size);
+    }
+  }
+  return size;
+}
+
+/* The depth is bounded because some environments allow recursion. */
+static uint32_t count_copies(const Module *module, Id function, uint32_t limit, uint32_t depth) {
+  enum { MAX_DEPTH = 32 };
+  if (depth > MAX_DEPTH) return limit + 1;
+  uint32_t copies = 0;
+  const Words calls = callers_of(module, function)->calls;
+  FOR_EACH (const Handle, call, calls) {
+    if (copies > limit) break;
+    copies +=
+        count_copies(module, instruction_at(module, *call)->function, limit - copies, depth + 1);
+  }
+  return MAX(copies, 1U);
+}
+
+uint32_t inlined_copies(const Module *module, Id function, uint32_t limit) {
+  return count_copies(module, function, limit, 0);
+}
+
+static uint32_t stages_allowing_scope(const Module *module, Id scope) {
+  uint64_t bits = 0;
+  if (!constant_bits(module, scope, &bits) || bits > SpvScopeQueueFamily) return 0;
+  return bits == SpvScopeWorkgroup || bits == SpvScopeSubgroup ? STAGE_COMPUTE : STAGES_ALL;
+}
+
+uint32_t stages_allowing(const Module *module, Handle handle) {
+  const SpvOp opcode = opcode_at(module, handle);
+  if (is_atomic(opcode)) return stages_allowing_scope(module, operand_at(module, handle, 1));
+  if (opcode >= SpvOpEmitVertex && opcode <= SpvOpEndStreamPrimitive) return 0;
+  switch (opcode) {
+    case SpvOpFunctionCall: return STAGES_ALL;
+    case SpvOpMemoryBarrier: return stages_allowing_scope(module, operand_at(module, handle, 0));
+    case SpvOpControlBarrier:
+      return STAGE_COMPUTE & stages_allowing_scope(module, operand_at(module, handle, 1));
+    case SpvOpKill:
+    case SpvOpTerminateInvocation:
+    case SpvOpDemoteToHelperInvocation: return STAGE_FRAGMENT;
+    default: break;
+  }
+  if (!is_convergent(module, handle)) return STAGES_ALL;
+  /* Derivatives and what uses them. The others are group operations, or unknown. */
+  return effect_of(module, handle) == EFFECT_READS ? STAGE_FRAGMENT : 0;
 }

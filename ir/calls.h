@@ -1,4 +1,4 @@
-/* Which entry points reach a function, and which global variables they use. */
+/* The call graph: which entry points reach a function, and which global variables they use. */
 #ifndef SPVMORPH_IR_CALLS_H
 #define SPVMORPH_IR_CALLS_H
 
@@ -28,6 +28,7 @@ uint32_t times_listed(const Module *module, Handle entry_point, Id variable);
 
 typedef struct {
   Words entry_points; /* Handles. */
+  Words calls;        /* The handles of its calls, in the module's order. */
   /* Those of the entry points. All of them if there is none, or another module may call. */
   uint32_t stages;
   bool pure; /* It or a caller promises to have no side effects. */
@@ -39,6 +40,27 @@ const Callers *callers_of(const Module *module, Id function);
 static inline bool runs_only_in(const Module *module, Id function, uint32_t stages) {
   return (callers_of(module, function)->stages & ~stages) == 0;
 }
+
+bool is_entry_point(const Module *module, Id function);
+/* The function and all that it calls, directly or not, each once. The caller frees. */
+Words call_tree(const Module *module, Id function);
+/* Whether the second is in the call tree of the first. */
+bool reaches_function(const Module *module, Id from, Id to);
+
+/* If every call were inlined: how many instructions the function would have, and how many copies
+ * of it there would be. Each stops counting once it is above `limit`. */
+uint32_t inlined_size(const Module *module, Id function, uint32_t limit);
+uint32_t inlined_copies(const Module *module, Id function, uint32_t limit);
+
+/* Stages that surely allow the instruction, leaving aside its variables and what it calls. */
+uint32_t stages_allowing(const Module *module, Handle handle);
+
+/* The parameter after an OpFunction or another parameter; 0 if there is none. */
+Handle next_parameter(const Module *module, Handle handle);
+
+#define FOR_EACH_PARAMETER(handle, module, function)                                    \
+  for (Handle handle = next_parameter(module, definition_of(module, function)); handle; \
+       handle = next_parameter(module, handle))
 
 /* Whether an entry point lists a global variable, or mentions it in its call tree. */
 bool is_used_by(const Module *module, Handle entry_point, Id variable);

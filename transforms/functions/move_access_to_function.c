@@ -2,7 +2,7 @@
 #include "facts/definedness.h"
 #include "ir/calls.h"
 #include "ir/intern.h"
-#include "transforms/core/pick.h"
+#include "transforms/functions/call.h"
 #include "transforms/kinds.h"
 
 enum { MAX_ACCESS_OPERANDS = 8, MAX_DEPTH = 3 };
@@ -54,18 +54,11 @@ static bool is_passable_storage(SpvStorageClass storage) {
          storage == SpvStorageClassWorkgroup;
 }
 
-/* A parameter would not say these things of the memory. */
 static bool can_pass_root(const Module *module, Id root) {
-  static const SpvDecoration lost[] = {SpvDecorationRelaxedPrecision, SpvDecorationAliased,
-                                       SpvDecorationVolatile,         SpvDecorationCoherent,
-                                       SpvDecorationNonWritable,      SpvDecorationNonReadable,
-                                       SpvDecorationNonUniform};
-  for (size_t i = 0; i < LENGTH(lost); i++) {
-    if (has_decoration(module, root, lost[i])) return false;
-  }
-  return is_passable_storage(storage_of(module, root)) ||
-         (storage_of(module, root) == SpvStorageClassStorageBuffer &&
-          has_capability(module, SpvCapabilityVariablePointersStorageBuffer));
+  return !has_memory_qualifier(module, root) &&
+         (is_passable_storage(storage_of(module, root)) ||
+          (storage_of(module, root) == SpvStorageClassStorageBuffer &&
+           has_capability(module, SpvCapabilityVariablePointersStorageBuffer)));
 }
 
 static bool describe_access(const Step *step, Place place, Access *access) {

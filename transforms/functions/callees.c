@@ -1,0 +1,147 @@
+/* Which functions may be called where. */
+#include "facts/definedness.h"
+#include "ir/calls.h"
+#include "ir/effects.h"
+#include "ir/flow.h"
+#include "transforms/functions/call.h"
+
+/* After full inlining: the copies of a function, and the instructions that one more call adds. */
+enum { MAX_COPIES = 8, MAX_GROWTH = 400 };
+
+static bool has_body(const Module *module, Id function) {
+  return flow_of(module, function)->blocks.count != 0;
+}
+
+bool pick_function(Step *step, Reference **field, FunctionTest *accepts, const void *context,
+                   Id *function) {
+  const Module *module = step->module;
+  Words candidates = {0};
+  for (size_t i = 0; i < choice_count(*field); i++) {
+    ARRAY_PUSH(candidates, resolve_instruction(step, *field, i));
+  }
+  if (is_generating(step)) {
+    FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
+      if (opcode_at(module, handle) == SpvOpFunction) ARRAY_PUSH(candidates, handle);
+    }
+  }
+  Shuffle order = is_generating(step) ? shuffle_start(step->random, candidates.count)
+                                      : (Shuffle){candidates.count, candidates.count, 0, 1};
+  /* A test may look at a whole call tree. */
+  order.left = MIN(order.left, 32U);
+  bool found = false;
+  for (uint32_t i = 0; !found && shuffle_next(&order, &i);) {
+    *function = result_at(module, candidates.items[i]);
+    found = opcode_at(module, candidates.items[i]) == SpvOpFunction &&
+            has_body(module, *function) && accepts(step, *function, context);
+  }
+  ARRAY_FREE(candidates);
+  if (!found) return refuse(step, field);
+  if (is_generating(step)) refer_to_instruction(step, field, definition_of(module, *function));
+  return true;
+}
+
+bool may_call_from(const Step *step, Place place, const void *context) {
+  (void)context;
+  /* The callee's branches may depend on its arguments, and so diverge. */
+  return !callers_of(step->module, place.function)->pure &&
+         (place.dead || !depends_on_who_runs_together(step->module));
+}
+
+bool may_call_loops_from(const Step *step, Place place) {
+  const Module *module = step->module;
+  return place.dead || (is_entry_point(module, place.function) &&
+                        opcode_at(module, block_of(module, place.block)->merge) != SpvOpLoopMerge &&
+                        !constructs_around(module, place.block).loop);
+}
+
+static bool is_reached_already(const Module *module, Id caller, Id callee) {
+  const Callers *ours = callers_of(module, caller);
+  const Callers *theirs = callers_of(module, callee);
+  uint32_t shared = 0;
+  FOR_EACH (const Handle, entry_point, ours->entry_points) {
+    FOR_EACH (const Handle, other, theirs->entry_points) shared += *entry_point == *other;
+  }
+  return shared && shared == ours->entry_points.count && !(ours->stages & ~theirs->stages);
+}
+
+/* Whether the entry points that reach `caller` can bear a new use of a global. */
+static bool may_reach_global(const Step *step, Id caller, Id id) {
+  const Module *module = step->module;
+  if (!is_variable(module, id)) {
+    return !facts_say(step->facts, id, FACT_SEALED) || runs_only_in(module, caller, STAGE_COMPUTE);
+  }
+  const bool used = is_used_there(module, caller, id);
+  switch (storage_of(module, id)) {
+    case SpvStorageClassPrivate: return true;
+    case SpvStorageClassWorkgroup:
+      return runs_only_in(module, caller, STAGES_WITH_WORKGROUPS) &&
+             (used || !is_from_seed(module, definition_of(module, id)));
+    case SpvStorageClassInput:
+    case SpvStorageClassOutput:
+      return used && !type_info(module, pointee_of(module, id)).guarded &&
+             runs_only_in(module, caller, stages_that_may_read(module, id));
+    case SpvStorageClassUniformConstant:
+    case SpvStorageClassUniform:
+    case SpvStorageClassStorageBuffer:
+    case SpvStorageClassPushConstant: return used;
+    default: return false;
+  }
+}
+
+static bool may_reach(const Step *step, Id caller, Handle handle) {
+  const Module *module = step->module;
+  const Operands operands = operands_at(module, handle);
+  for (uint32_t i = 0; i < operands.count; i++) {
+    const Id id = operands.items[i].word;
+    if (operands.items[i].is_id && is_global(module, id) && !may_reach_global(step, caller, id)) {
+      return false;
+    }
+  }
+  return runs_only_in(module, caller, stages_allowing(module, handle));
+}
+
+/* A caller may hold an aliased variable as a parameter, and then its callees must not name it. */
+static bool may_run(const Step *step, Handle handle, bool loops) {
+  const Module *module = step->module;
+  const Id first = operand_at(module, handle, 0);
+  if (!loops && opcode_at(module, handle) == SpvOpLoopMerge) return false;
+  return !(operands_at(module, handle).count && operands_at(module, handle).items[0].is_id &&
+           is_global_variable(module, first) && facts_say(step->facts, first, FACT_ALIASED));
+}
+
+static bool may_join(const Step *step, Place place, Id callee) {
+  const Module *module = step->module;
+  const bool reached = is_reached_already(module, place.function, callee);
+  const bool loops = may_call_loops_from(step, place);
+  Words tree = call_tree(module, callee);
+  bool allowed = true;
+  FOR_EACH (const Id, function, tree) {
+    allowed = allowed && *function != place.function && has_body(module, *function);
+    if (reached && place.dead) continue;
+    FOR_EACH_IN_FUNCTION (handle, module, *function) {
+      allowed = allowed && (reached || may_reach(step, place.function, handle)) &&
+                (place.dead || may_run(step, handle, loops));
+    }
+  }
+  ARRAY_FREE(tree);
+  return allowed;
+}
+
+static bool multiplies_code(const Module *module, Id caller, Id callee) {
+  const uint32_t added = inlined_copies(module, caller, MAX_COPIES);
+  if (added == 1 && !callers_of(module, callee)->calls.count) return false;
+  return added + inlined_copies(module, callee, MAX_COPIES) > MAX_COPIES ||
+         added * inlined_size(module, callee, MAX_GROWTH) > MAX_GROWTH;
+}
+
+bool may_call(const Step *step, Place place, Id callee) {
+  const Module *module = step->module;
+  /* What steps have put into the callee is harmless only in the stages that it had then. */
+  if (!place.dead && (!facts_say(step->facts, callee, FACT_LIVE_SAFE) ||
+                      !runs_only_in(module, place.function, callers_of(module, callee)->stages) ||
+                      reaches_convergent(module, callee))) {
+    return false;
+  }
+  return may_call_from(step, place, NULL) && !is_entry_point(module, callee) &&
+         !multiplies_code(module, place.function, callee) && may_join(step, place, callee);
+}
