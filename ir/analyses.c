@@ -52,6 +52,7 @@ void analyses_free(Analyses *analyses) {
     ARRAY_FREE(function->flow.edges);
     ARRAY_FREE(function->flow.instructions);
     ARRAY_FREE(function->callers.entry_points);
+    ARRAY_FREE(function->callers.calls);
     free(function);
   }
   map_free(&analyses->capabilities);
