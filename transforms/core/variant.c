@@ -33,6 +33,7 @@ void variant_free(Variant *variant) {
   facts_free(&variant->facts);
   ARRAY_FREE(variant->origins);
   map_free(&variant->made);
+  map_free(&variant->valid_donors);
   ARRAY_FREE(variant->globals);
   ARRAY_FREE(variant->allowed_capabilities);
 }

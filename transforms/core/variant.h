@@ -32,6 +32,8 @@ typedef struct {
   ScratchBuffer scratch;
   Words allowed_capabilities; /* Those that a step may add. */
   bool inexact;               /* Steps may change the low bits of floats that outputs depend on. */
+  /* Hashes of stored donors that proved valid. A cache, which variant_copy leaves as it is. */
+  Map valid_donors;
 } Variant;
 
 /* The seed must be valid. The variant needs freeing even on failure. */
