@@ -68,7 +68,7 @@ static bool try_place(Step *step, Handle before, void *context) {
 static bool try_place_after(Step *step, Handle handle, void *search) {
   const Module *module = step->module;
   const Id label = instruction_at(module, handle)->block;
-  if (!label) return false;
+  if (!label || instruction_at(module, handle)->removed) return false;
   const Handle end = end_of(block_of(module, label));
   if (handle != end && handle != next_of(module, end)) handle = next_of(module, handle);
   while (handle != end && instruction_at(module, handle)->block == label &&
