@@ -211,8 +211,13 @@ static bool is_safe_to_run(const Step *step, const Address *address) {
 }
 
 static bool is_private(const Address *address) {
-  return address->storage == SpvStorageClassFunction ||
-         address->storage == SpvStorageClassPrivate || address->storage == SpvStorageClassOutput;
+  return is_own_memory(address) || address->storage == SpvStorageClassOutput;
+}
+
+bool suits_copy_memory(const Module *module, const Address *address) {
+  Id element = address->pointee;
+  while (is_array_type(module, element)) element = member_type(module, element, 0);
+  return element && (is_private(address) || opcode_of(module, element) != SpvOpTypeMatrix);
 }
 
 static bool nobody_writes(const Step *step, Place place, const Address *address) {

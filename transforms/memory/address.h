@@ -29,6 +29,15 @@ bool address_descend(const Step *step, Place place, Address *address, Value inde
 /* How many parts the address has that an index is sure to find. */
 uint32_t address_part_count(const Step *step, Place place, const Address *address);
 
+/* Function or Private memory. */
+static inline bool is_own_memory(const Address *address) {
+  return address->storage == SpvStorageClassFunction || address->storage == SpvStorageClassPrivate;
+}
+
+/* Whether OpCopyMemory surely means a load and a store there. The layout of a matrix is not in its
+ * type, so two of one type may be laid out differently. */
+bool suits_copy_memory(const Module *module, const Address *address);
+
 /* Whether an access is harmless at the place. */
 bool may_load(const Step *step, Place place, const Address *address);
 bool may_store(const Step *step, Place place, const Address *address);
@@ -38,6 +47,9 @@ bool may_modify_atomically(const Step *step, Place place, const Address *address
 typedef bool AddressTest(const Step *step, Place place, const Address *address);
 bool pick_address(Step *step, AddressMessage **field, Place place, AddressTest *accepts,
                   Address *address);
+/* The same, of memory with this type; 0 is any. */
+bool pick_address_of_type(Step *step, AddressMessage **field, Place place, AddressTest *accepts,
+                          Id type, Address *address);
 
 /* Returns the pointer, after making the chain if there are indices. */
 Id build_address(Step *step, Builder *builder, const Address *address, SpvOp chain);

@@ -8,8 +8,14 @@ enum { WALKS_PER_BASE = 3 };
 typedef struct {
   Step *step;
   AddressTest *accepts;
+  Id type;
   Address *address;
 } Search;
+
+static bool is_wanted(const Search *search, Place place, const Address *address) {
+  return (!search->type || address->pointee == search->type) &&
+         search->accepts(search->step, place, address);
+}
 
 /* Goes down through random constant indices, and stops somewhere acceptable. */
 static bool walk(const Search *search, Place place, const Address *start) {
@@ -17,7 +23,7 @@ static bool walk(const Search *search, Place place, const Address *start) {
   Address at = *start;
   bool found = false;
   for (;;) {
-    if (search->accepts(step, place, &at)) {
+    if (is_wanted(search, place, &at)) {
       *search->address = at;
       found = true;
       if (by_chance(step, 40)) return true;
@@ -67,8 +73,9 @@ static bool restart(const Step *step, Place place, Id base, Address *address) {
 
 /* Stores the address, with run-time values for some of its indices, each falling back on the
  * constant that it replaces. That is only safe where the constants decide nothing. */
-static void store_address(Step *step, AddressMessage *message, Place place, AddressTest *accepts,
-                          Address *address) {
+static void store_address(const Search *search, AddressMessage *message, Place place) {
+  Step *step = search->step;
+  Address *address = search->address;
   const Address constant = *address;
   Address at;
   restart(step, place, constant.base, &at);
@@ -81,7 +88,7 @@ static void store_address(Step *step, AddressMessage *message, Place place, Addr
     }
     address_descend(step, place, &at, index);
   }
-  if (at.index_count == constant.index_count && accepts(step, place, &at)) *address = at;
+  if (at.index_count == constant.index_count && is_wanted(search, place, &at)) *address = at;
 
   message->scratch_buffer = !address->base;
   if (address->base) {
@@ -106,8 +113,9 @@ static bool resolve_indices(Step *step, const AddressMessage *message, Place pla
   return true;
 }
 
-static bool resolve_address(Step *step, const AddressMessage *message, Place place,
-                            AddressTest *accepts, Address *address) {
+static bool resolve_address(const Search *search, const AddressMessage *message, Place place) {
+  Step *step = search->step;
+  Address *address = search->address;
   const size_t choices = message->scratch_buffer ? 1 : choice_count(message->from);
   for (size_t i = 0; i < choices; i++) {
     Value base = {0};
@@ -116,7 +124,7 @@ static bool resolve_address(Step *step, const AddressMessage *message, Place pla
       continue;
     }
     if (restart(step, place, base.id, address) && resolve_indices(step, message, place, address) &&
-        accepts(step, place, address)) {
+        is_wanted(search, place, address)) {
       return true;
     }
   }
@@ -125,11 +133,15 @@ static bool resolve_address(Step *step, const AddressMessage *message, Place pla
 
 bool pick_address(Step *step, AddressMessage **field, Place place, AddressTest *accepts,
                   Address *address) {
+  return pick_address_of_type(step, field, place, accepts, 0, address);
+}
+
+bool pick_address_of_type(Step *step, AddressMessage **field, Place place, AddressTest *accepts,
+                          Id type, Address *address) {
+  const Search search = {step, accepts, type, address};
   if (!is_generating(step)) {
-    return (*field && resolve_address(step, *field, place, accepts, address)) ||
-           refuse(step, field);
+    return (*field && resolve_address(&search, *field, place)) || refuse(step, field);
   }
-  const Search search = {step, accepts, address};
   const ValueRule rule = {.accepts = leads_somewhere, .context = &search};
   Value base;
   if (!(by_chance(step, 25) && try_scratch(&search, place)) &&
@@ -137,7 +149,7 @@ bool pick_address(Step *step, AddressMessage **field, Place place, AddressTest *
     return refuse(step, field);
   }
   *field = NEW_MESSAGE(address, step->arena);
-  store_address(step, *field, place, accepts, address);
+  store_address(&search, *field, place);
   return true;
 }
 

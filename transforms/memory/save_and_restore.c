@@ -1,0 +1,66 @@
+/* Overwrites memory that matters, for a while in which nothing reads it. */
+#include "ir/effects.h"
+#include "ir/flow.h"
+#include "ir/intern.h"
+#include "transforms/kinds.h"
+#include "transforms/memory/address.h"
+
+enum { MAX_SPAN = 8 };
+
+/* What is restored to irrelevant memory could be replaced, and may be undefined. */
+static bool may_borrow(const Step *step, Place place, const Address *address) {
+  return is_own_memory(address) && address->writable && may_load(step, place, address) &&
+         !facts_say(step->facts, address->part.object, FACT_IRRELEVANT_PART | FACT_SEALED);
+}
+
+static bool may_borrow_from_seed(const Step *step, Place place, const Address *address) {
+  return is_from_seed(step->module, definition_of(step->module, address->part.object)) &&
+         may_borrow(step, place, address);
+}
+
+/* Later steps may add a load in between, and take it to be defined and relevant. */
+static bool can_overwrite(const Step *step, Place place, Value value, const void *context) {
+  (void)place;
+  (void)context;
+  return is_steady(step, value);
+}
+
+static Handle end_of_span(const Module *module, Place place, uint32_t span) {
+  const Handle end = end_of(block_of(module, place.block));
+  Handle handle = place.before;
+  while (span-- && handle != end && effect_of(module, handle) <= EFFECT_PARTIAL) {
+    handle = next_of(module, handle);
+  }
+  return handle;
+}
+
+bool save_and_restore(Step *step, SaveAndRestore *message) {
+  Module *module = step->module;
+  Place place;
+  Address address;
+  Value value;
+  if (!pick_place(step, &message->before, NULL, NULL, &place)) return false;
+  if (!(by_chance(step, 80) &&
+        pick_address(step, &message->pointer, place, may_borrow_from_seed, &address)) &&
+      !pick_address(step, &message->pointer, place, may_borrow, &address)) {
+    return false;
+  }
+  const ValueRule rule = {.type = address.pointee, .accepts = can_overwrite};
+  const bool has_value = pick_value(step, &message->value, place, rule, &value);
+  if (is_generating(step)) message->span = random_below(step->random, MAX_SPAN);
+  /* A variable may have no layout. */
+  const bool by_copy =
+      pick_flag(step, &message->by_copy, 25) && !type_info(module, address.pointee).decorated;
+
+  Builder later = {module, end_of_span(module, place, message->span)};
+  Builder builder = builder_at(step, place);
+  const Id pointer = build_address(step, &builder, &address, SpvOpAccessChain);
+  const Id saved =
+      by_copy ? build_variable(module, place.function, SpvStorageClassFunction, address.pointee, 0)
+              : build(&builder, SpvOpLoad, address.pointee, OPERANDS(ID(pointer)));
+  if (by_copy) build(&builder, SpvOpCopyMemory, 0, OPERANDS(ID(saved), ID(pointer)));
+  const Id data = has_value ? value_id(step, value) : intern_null(module, address.pointee);
+  build(&builder, SpvOpStore, 0, OPERANDS(ID(pointer), ID(data)));
+  build(&later, by_copy ? SpvOpCopyMemory : SpvOpStore, 0, OPERANDS(ID(pointer), ID(saved)));
+  return true;
+}
