@@ -146,8 +146,18 @@ Handle module_insert(Module *module, Handle before, SpvOp opcode, Id type, Id re
   return handle;
 }
 
+/* Dropping an operand affects the analyses as removing its instruction does. */
+static void note_dropped_operands(Module *module, Handle handle) {
+  edit(module, handle)->removed = true;
+  analyses_note_edit(module, handle);
+  edit(module, handle)->removed = false;
+}
+
 void module_move(Module *module, Handle handle, Handle before) {
   assert(handle != before);
+  if (instruction_at(module, handle)->function != instruction_at(module, before)->function) {
+    note_dropped_operands(module, handle);
+  }
   unlink_instruction(module, handle);
   link_after(module, handle, instruction_at(module, before)->previous);
 }
@@ -163,13 +173,6 @@ void module_remove(Module *module, Handle handle) {
                     instruction_at(module, instruction->previous)->block);
   }
   if (instruction->result) module->definitions.items[instruction->result] = 0;
-}
-
-/* Dropping an operand affects the analyses as removing its instruction does. */
-static void note_dropped_operands(Module *module, Handle handle) {
-  edit(module, handle)->removed = true;
-  analyses_note_edit(module, handle);
-  edit(module, handle)->removed = false;
 }
 
 void module_set_operand(Module *module, Handle handle, uint32_t index, uint32_t word) {

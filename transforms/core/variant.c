@@ -45,7 +45,7 @@ void variant_name_part(Variant *variant, Handle made, uint64_t name) {
 
 uint64_t name_of_copy(const Variant *variant, Handle source) {
   const Origin origin = origin_of(variant, source);
-  return origin.tag ? pair_key(origin.tag, origin.part) : source;
+  return is_from_seed(&variant->module, source) ? source : pair_key(origin.tag, origin.part);
 }
 
 void variant_record_step(Variant *variant, uint32_t tag, Handle first) {

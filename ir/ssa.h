@@ -1,0 +1,29 @@
+/* Restores SSA form after new edges, or copies of code, have cut definitions off from uses. */
+#ifndef SPVMORPH_IR_SSA_H
+#define SPVMORPH_IR_SSA_H
+
+#include "base/map.h"
+#include "ir/module.h"
+
+/* Whether an edit may let control reach a use without running the definition. A phi uses a value
+ * in the block that it comes from, so `use` is then that block's label. */
+typedef bool CutTest(const Module *module, Handle definition, Handle use, const void *context);
+
+/* Whether repair_ssa will succeed after such an edit. Only plain values can go through a phi:
+ * no pointers, no images, and no types that are only for storage. */
+bool can_repair_ssa(const Module *module, Id function, CutTest *is_cut, const void *context);
+
+typedef struct {
+  Id phi, value; /* A new phi, and the value that it carries. */
+} Carrier;
+typedef ARRAY(Carrier) Carriers;
+
+/* Leads each value through new phis to the reachable uses that it no longer dominates. A path that
+ * skips the definition gives a null constant, so no such use may ever run after one.
+ *
+ * `twins`, which may be null, maps a value to a copy that serves as well and that it does not
+ * dominate. No phi is put at or above the block `top`, which dominates all those values and uses.
+ * The caller frees the result. */
+Carriers repair_ssa(Module *module, Id top, const Map *twins);
+
+#endif

@@ -1,0 +1,125 @@
+#include "transforms/core/clone.h"
+
+#include "ir/builder.h"
+#include "ir/ssa.h"
+
+typedef ARRAY(Operand) OperandList;
+
+static Operands renamed_operands(const Module *source, Handle handle, const Map *ids,
+                                 OperandList *list) {
+  const Operands operands = operands_at(source, handle);
+  ARRAY_COPY(*list, operands);
+  FOR_EACH (Operand, operand, *list) {
+    if (operand->is_id) operand->word = mapped_id(ids, operand->word);
+  }
+  return (Operands){list->items, list->count};
+}
+
+/* Gives `target` what an annotation says of `from`, which may be a group. */
+static void copy_decoration(Module *module, const Module *source, Handle annotation, Id from,
+                            Id target, const Map *ids) {
+  const SpvOp opcode = opcode_at(source, annotation);
+  if ((opcode != SpvOpDecorate && opcode != SpvOpDecorateId && opcode != SpvOpDecorateString) ||
+      operand_at(source, annotation, 0) != from) {
+    return;
+  }
+  OperandList list = {0};
+  const Handle copy = module_append(module, SECTION_ANNOTATIONS, opcode, 0, 0,
+                                    renamed_operands(source, annotation, ids, &list));
+  module_set_operand(module, copy, 0, target);
+  ARRAY_FREE(list);
+}
+
+static void copy_decorations(Module *module, const Module *source, const Map *results,
+                             const Map *ids) {
+  FOR_EACH_IN_SECTION (annotation, source, SECTION_ANNOTATIONS) {
+    const Id from = operand_at(source, annotation, 0);
+    if (from && map_get(results, from)) {
+      copy_decoration(module, source, annotation, from, map_get(results, from), ids);
+    }
+    if (opcode_at(source, annotation) != SpvOpGroupDecorate) continue;
+    for (uint32_t i = 1; i < operands_at(source, annotation).count; i++) {
+      const Id target = map_get(results, operand_at(source, annotation, i));
+      if (!target) continue;
+      FOR_EACH_IN_SECTION (member, source, SECTION_ANNOTATIONS) {
+        copy_decoration(module, source, member, from, target, ids);
+      }
+    }
+  }
+}
+
+Handle copy_instructions(Module *module, const Module *source, const Words *originals,
+                         Handle before, Map *ids) {
+  const Handle first = module->instructions.count;
+  Map results = {0};
+  OperandList list = {0};
+  FOR_EACH (const Handle, original, *originals) {
+    const Id result = result_at(source, *original);
+    if (!result) continue;
+    if (!map_get(ids, result)) map_put(ids, result, module_fresh_id(module));
+    map_put(&results, result, map_get(ids, result));
+  }
+  FOR_EACH (const Handle, handle, *originals) {
+    const Instruction original = *instruction_at(source, *handle);
+    const Operands operands = renamed_operands(source, *handle, ids, &list);
+    const Id type = mapped_id(ids, original.type);
+    const Id result = mapped_id(ids, original.result);
+    if (before) {
+      module_insert(module, before, original.opcode, type, result, operands);
+    } else {
+      module_append(module, original.section, original.opcode, type, result, operands);
+    }
+  }
+  copy_decorations(module, source, &results, ids);
+  ARRAY_FREE(list);
+  map_free(&results);
+  return first;
+}
+
+/* A value with an irrelevant operand need not be irrelevant itself, so nothing may be inferred. */
+static void copy_facts(Facts *facts, Id copy, Id original) {
+  const uint32_t known = facts_about(facts, original).facts;
+  if (known & FACT_DEAD) facts_mark_dead(facts, copy);
+  facts_edit(facts, copy)->facts |= known | FACT_SETTLED;
+  if (!is_pointer(facts->module, original)) return;
+  for (uint32_t i = facts->irrelevant_pointees.count; i-- > 0;) {
+    const Part part = facts->irrelevant_pointees.items[i];
+    if (part.object == original) ARRAY_PUSH(facts->irrelevant_pointees, (Part){copy, part.path});
+  }
+}
+
+Handle clone_instructions(Step *step, const Words *originals, Handle before, Map *ids) {
+  Module *module = step->module;
+  const Handle first = copy_instructions(module, module, originals, before, ids);
+  Map copies = {0};
+  for (uint32_t i = 0; i < originals->count; i++) map_put(&copies, originals->items[i], first + i);
+  for (uint32_t i = 0; i < originals->count; i++) {
+    const Id original = result_at(module, originals->items[i]);
+    const Id copy = result_at(module, first + i);
+    variant_name_part(step->variant, first + i, name_of_copy(step->variant, originals->items[i]));
+    if (!original) continue;
+    copy_facts(step->facts, copy, original);
+    const Handle store = facts_about(step->facts, original).first_store;
+    if (store) facts_edit(step->facts, copy)->first_store = map_get(&copies, store);
+  }
+  map_free(&copies);
+  return first;
+}
+
+void stand_in_for(Step *step, Id stand_in, Id value) {
+  static const SpvDecoration kept[] = {SpvDecorationRelaxedPrecision, SpvDecorationNonUniform};
+  for (size_t i = 0; i < LENGTH(kept); i++) {
+    if (has_decoration(step->module, value, kept[i])) {
+      decorate(step->module, stand_in, kept[i], NO_OPERANDS);
+    }
+  }
+  copy_facts(step->facts, stand_in, value);
+  variant_name_part(step->variant, definition_of(step->module, stand_in),
+                    name_of_copy(step->variant, definition_of(step->module, value)));
+}
+
+void repair_with_facts(Step *step, Id top, const Map *twins) {
+  Carriers carriers = repair_ssa(step->module, top, twins);
+  FOR_EACH (const Carrier, carrier, carriers) stand_in_for(step, carrier->phi, carrier->value);
+  ARRAY_FREE(carriers);
+}
