@@ -1,0 +1,222 @@
+/* Gives a call its own copy of the function, or the function's body in its place. */
+#include "ir/edges.h"
+#include "ir/effects.h"
+#include "ir/flow.h"
+#include "transforms/core/clone.h"
+#include "transforms/kinds.h"
+#include "transforms/regions/region.h"
+#include "transforms/regions/returns.h"
+
+static bool is_call(SpvOp opcode) { return opcode == SpvOpFunctionCall; }
+
+static Id callee_at(const Module *module, Place place) {
+  return operand_at(module, place.before, 0);
+}
+
+static bool can_clone_callee(const Step *step, Place place, const void *context) {
+  (void)context;
+  const Module *module = step->module;
+  const Id callee = callee_at(module, place);
+  uint32_t size = 0;
+  FOR_EACH_IN_FUNCTION (handle, module, callee) {
+    if (++size > MAX_REGION || is_debug_info(module, handle)) return false;
+  }
+  return callee != place.function && flow_of(module, callee)->blocks.count &&
+         !has_decoration(module, callee, SpvDecorationLinkageAttributes);
+}
+
+/* What is known of the original holds for all its calls, and so for those that the clone gets. */
+static Id clone_callee(Step *step, Id callee) {
+  Words handles = {0};
+  Map ids = {0};
+  FOR_EACH_IN_FUNCTION (handle, step->module, callee) ARRAY_PUSH(handles, handle);
+  const Handle first = clone_instructions(step, &handles, 0, &ids);
+  ARRAY_FREE(handles);
+  map_free(&ids);
+  return result_at(step->module, first);
+}
+
+static bool is_name_or_decoration(const Module *module, Handle handle) {
+  const Section section = instruction_at(module, handle)->section;
+  return section == SECTION_DEBUG || section == SECTION_ANNOTATIONS;
+}
+
+/* Decoration groups count as a use, so that no id needs to be taken out of one. */
+static bool has_other_uses(const Module *module, Id function, Handle call) {
+  FOR_EACH_IN_MODULE (handle, module) {
+    if (opcode_at(module, handle) == SpvOpGroupDecorate ||
+        (handle != call && !is_name_or_decoration(module, handle) &&
+         has_id_operand(module, handle, function))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool clone_function(Step *step, CloneFunction *message) {
+  Module *module = step->module;
+  Place place;
+  if (!pick_instruction(step, &message->call, is_call, can_clone_callee, NULL, &place)) {
+    return false;
+  }
+  const Id callee = callee_at(module, place);
+  /* It would be sound to leave the original without callers, but nothing would be gained. */
+  if (is_generating(step) && !has_other_uses(module, callee, place.before)) return false;
+  const bool whole_caller = pick_flag(step, &message->whole_caller, 15);
+
+  const Id clone = clone_callee(step, callee);
+  FOR_EACH_IN_FUNCTION (call, module, place.function) {
+    if (is_call(opcode_at(module, call)) && (whole_caller || call == place.before)) {
+      module_replace_id(module, call, callee, clone);
+    }
+  }
+  return true;
+}
+
+/* Inlining. */
+
+static bool is_in_continue_construct(const Module *module, Id block) {
+  const Handle own = block_of(module, block)->merge;
+  if (opcode_at(module, own) == SpvOpLoopMerge && operand_at(module, own, 1) == block) return true;
+  const Constructs around = constructs_around(module, block);
+  return around.loop &&
+         (around.in_continue ||
+          is_in_continue_construct(module, instruction_at(module, around.loop)->block));
+}
+
+static bool ends_only_by_returning(const Module *module, Id function) {
+  FOR_EACH (const Block, block, flow_of(module, function)->blocks) {
+    if (!block->successor_count[ORDINARY] &&
+        !(is_reachable(block) && is_return(opcode_at(module, block->terminator)))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* A plain parameter becomes a copy of its argument, and a pointer is replaced by it. */
+static bool can_bind(const Module *module, Id parameter, Id argument) {
+  if (!is_pointer(module, parameter)) {
+    return is_plain_value(module, parameter) &&
+           !has_decoration(module, parameter, SpvDecorationFuncParamAttr);
+  }
+  const bool relaxed = has_decoration(module, parameter, SpvDecorationRelaxedPrecision);
+  return relaxed == has_decoration(module, argument, SpvDecorationRelaxedPrecision) &&
+         (relaxed || !has_decoration(module, parameter, ANY_DECORATION));
+}
+
+static bool can_inline(const Step *step, Place place, const void *context) {
+  const Module *module = step->module;
+  const Id callee = callee_at(module, place);
+  const Id result = result_at(module, place.before);
+  if (!can_clone_callee(step, place, context) || !can_nest(step, place, NULL)) return false;
+  for (uint32_t i = 1; i < operands_at(module, place.before).count; i++) {
+    if (!can_bind(module, parameter_of(module, callee, i - 1),
+                  operand_at(module, place.before, i))) {
+      return false;
+    }
+  }
+  const bool gives_nothing = opcode_of(module, type_of(module, result)) == SpvOpTypeVoid;
+  return (gives_nothing ? !has_decoration(module, result, ANY_DECORATION)
+                        : is_plain_value(module, result)) &&
+         (place.dead || !depends_on_who_runs_together(module)) &&
+         (!is_in_continue_construct(module, place.block) ||
+          ends_only_by_returning(module, callee)) &&
+         (sole_return(module, callee) || can_funnel_returns(step, callee, false));
+}
+
+static void remove_with_names(Step *step, Handle handle) {
+  Module *module = step->module;
+  const Id id = result_at(module, handle);
+  for (Handle other = section_start(module, SECTION_DEBUG);
+       id && is_name_or_decoration(module, other); other = next_of(module, other)) {
+    if (has_id_operand(module, other, id)) module_remove(module, other);
+  }
+  uint32_t kept = 0;
+  FOR_EACH (const Part, part, step->facts->irrelevant_pointees) {
+    if (part->object != id) step->facts->irrelevant_pointees.items[kept++] = *part;
+  }
+  step->facts->irrelevant_pointees.count = kept;
+  FOR_EACH (Knowledge, knowledge, step->facts->knowledge) {
+    if (knowledge->first_store == handle) knowledge->first_store = 0;
+  }
+  module_remove(module, handle);
+}
+
+/* Makes the callee's body fit to run where the call is. A variable is initialized anew each time.
+ */
+static void bind_body(Step *step, Place place, Id callee) {
+  Module *module = step->module;
+  const Id entry = flow_of(module, place.function)->blocks.items[0].label;
+  Builder start = {module, flow_of(module, callee)->blocks.items[0].body};
+  Words handles = {0};
+  ARRAY_COPY(handles, flow_of(module, callee)->instructions);
+  uint32_t position = 0;
+  FOR_EACH (const Handle, handle, handles) {
+    const Instruction instruction = *instruction_at(module, *handle);
+    const Id id = instruction.result;
+    if (instruction.type) facts_forget_synonyms(step->facts, id);
+    if (instruction.opcode == SpvOpLabel && place.dead) facts_mark_dead(step->facts, id);
+    if (instruction.opcode == SpvOpVariable) {
+      const Id initializer = operand_at(module, *handle, 1);
+      if (initializer) build(&start, SpvOpStore, 0, OPERANDS(ID(id), ID(initializer)));
+      module_move(module, *handle, next_of(module, definition_of(module, entry)));
+    }
+    if (instruction.opcode != SpvOpFunctionParameter) continue;
+    const Id argument = operand_at(module, place.before, ++position);
+    if (is_pointer(module, id)) {
+      FOR_EACH_IN_FUNCTION (user, module, callee) module_replace_id(module, user, id, argument);
+    } else {
+      module_rewrite(module, *handle, SpvOpCopyObject, instruction.type, OPERANDS(ID(argument)));
+      module_move(module, *handle, start.before);
+    }
+  }
+  ARRAY_FREE(handles);
+}
+
+/* Moves the callee's blocks to before `tail`, where they go on to, and removes the rest of it. */
+static void move_body(Step *step, Id callee, Handle exit, Id tail) {
+  Module *module = step->module;
+  Words handles = {0};
+  FOR_EACH_IN_FUNCTION (handle, module, callee) ARRAY_PUSH(handles, handle);
+  module_rewrite(module, exit, SpvOpBranch, 0, OPERANDS(ID(tail)));
+  FOR_EACH (const Handle, handle, handles) {
+    if (is_return(opcode_at(module, *handle))) {
+      module_rewrite(module, *handle, SpvOpUnreachable, 0, NO_OPERANDS);
+    }
+    if (instruction_at(module, *handle)->block) {
+      module_move(module, *handle, definition_of(module, tail));
+    }
+  }
+  for (uint32_t i = handles.count; i-- > 0;) {
+    if (!instruction_at(module, handles.items[i])->block) remove_with_names(step, handles.items[i]);
+  }
+  ARRAY_FREE(handles);
+}
+
+/* A function with no other use is itself taken apart, so steps that name its code still find it. */
+bool inline_function(Step *step, InlineFunction *message) {
+  Module *module = step->module;
+  Place place;
+  if (!pick_instruction(step, &message->call, is_call, can_inline, NULL, &place)) return false;
+
+  Id callee = callee_at(module, place);
+  if (has_other_uses(module, callee, place.before)) callee = clone_callee(step, callee);
+  if (!sole_return(module, callee)) funnel_returns(step, callee, false);
+  const Handle exit = sole_return(module, callee);
+  const Id entry = flow_of(module, callee)->blocks.items[0].label;
+  place = leave_loop_header(step, place);
+  bind_body(step, place, callee);
+  const Id result = operand_at(module, exit, 0);
+  Builder builder = builder_at(step, place);
+  const Id tail = split_with_facts(step, &builder, place);
+  build_jump(&builder, entry);
+  if (result) {
+    module_rewrite(module, place.before, SpvOpCopyObject, type_of(module, result),
+                   OPERANDS(ID(result)));
+  } else {
+    remove_with_names(step, place.before);
+  }
+  move_body(step, callee, exit, tail);
+  return true;
+}

@@ -1,0 +1,283 @@
+#include "transforms/regions/region.h"
+
+#include "ir/edges.h"
+#include "ir/effects.h"
+#include "ir/flow.h"
+#include "ir/intern.h"
+
+enum { END_DRAWS = 6 };
+
+void code_free(Code *code) {
+  ARRAY_FREE(code->handles);
+  map_free(&code->members);
+}
+
+bool code_has(const Module *module, const Code *code, InstructionTest *test) {
+  FOR_EACH (const Handle, handle, code->handles) {
+    if (test(module, *handle)) return true;
+  }
+  return false;
+}
+
+bool is_debug_info(const Module *module, Handle handle) {
+  return opcode_at(module, handle) == SpvOpExtInst && is_non_semantic(module, handle);
+}
+
+static bool fits_when_inlined(const Module *module, Handle handle, uint32_t *budget) {
+  if (!*budget) return false;
+  --*budget;
+  if (opcode_at(module, handle) != SpvOpFunctionCall) return true;
+  FOR_EACH_IN_FUNCTION (inner, module, operand_at(module, handle, 0)) {
+    if (!fits_when_inlined(module, inner, budget)) return false;
+  }
+  return true;
+}
+
+bool is_cheap_to_copy(const Module *module, const Code *code) {
+  uint32_t budget = MAX_REGION;
+  FOR_EACH (const Handle, handle, code->handles) {
+    if (!fits_when_inlined(module, *handle, &budget)) return false;
+  }
+  return true;
+}
+
+bool may_diverge(const Module *module, const Code *code) {
+  return !depends_on_who_runs_together(module) && !code_has(module, code, is_convergent);
+}
+
+/* Finding regions. */
+
+/* Gathers what branches and merge instructions lead to from `from`, short of `until`. False if
+ * that is more than `limit`, or goes round to the first block. */
+static bool gather(const Module *module, Handle from, Handle until, uint32_t limit, Code *code) {
+  const Id first = instruction_at(module, from)->block;
+  Words pending = {0};
+  ARRAY_PUSH(pending, from);
+  bool gathered = true;
+  while (gathered && pending.count) {
+    const Handle start = pending.items[--pending.count];
+    const Id block = instruction_at(module, start)->block;
+    FOR_EACH_WHILE (handle, module, start, block, block) {
+      if (!gathered || handle == until || code_holds(code, handle)) break;
+      /* A region that starts in a loop header lies within that loop. */
+      if (block == first && opcode_at(module, handle) == SpvOpLoopMerge) continue;
+      map_put(&code->members, handle, 1);
+      ARRAY_PUSH(code->handles, handle);
+      gathered = code->handles.count <= limit;
+      const Operands operands = operands_at(module, handle);
+      for (uint32_t i = 0; opcode_at(module, handle) != SpvOpPhi && i < operands.count; i++) {
+        const Id target = operands.items[i].word;
+        if (!operands.items[i].is_id || opcode_of(module, target) != SpvOpLabel) continue;
+        gathered &= target != first;
+        ARRAY_PUSH(pending, definition_of(module, target));
+      }
+    }
+  }
+  ARRAY_FREE(pending);
+  return gathered;
+}
+
+static bool is_loop_header(const Module *module, Id block) {
+  return opcode_at(module, block_of(module, block)->merge) == SpvOpLoopMerge;
+}
+
+/* The block that follows at the same depth of nesting, if control stays in the construct; or 0. */
+static Id next_in_line(const Module *module, Id label, Id first) {
+  const Block *block = block_of(module, label);
+  if (block->merge && (label != first || !is_loop_header(module, label))) {
+    return operand_at(module, block->merge, 0);
+  }
+  return opcode_at(module, block->terminator) == SpvOpBranch
+             ? operand_at(module, block->terminator, 0)
+             : 0;
+}
+
+static bool is_in_line(const Module *module, Region region) {
+  Id block = region.start.block;
+  if (block == region.end.block) {
+    return !runs_before(module, region.end.before, region.start.before);
+  }
+  for (uint32_t i = 0; block && block != region.end.block && i < MAX_REGION; i++) {
+    block = next_in_line(module, block, region.start.block);
+  }
+  return block == region.end.block;
+}
+
+static bool may_cross(const Module *module, Region region, const Code *code, Handle user, Id id) {
+  const bool label = opcode_of(module, id) == SpvOpLabel;
+  /* Unreachable code may use a value from anywhere. */
+  if (code_holds(code, user)) return label || is_available(module, id, region.start.before);
+  return label ? opcode_at(module, user) == SpvOpPhi && id == region.end.block
+               : type_info(module, type_of(module, id)).plain;
+}
+
+/* A jump out of the region makes it take in the target, which a header outside then names. */
+static bool has_clean_border(const Module *module, Region region, const Code *code) {
+  FOR_EACH_IN_FUNCTION (user, module, region.start.function) {
+    const Operands operands = operands_at(module, user);
+    const bool inside = code_holds(code, user);
+    for (uint32_t i = 0; i < operands.count; i++) {
+      const Id id = operands.items[i].is_id ? operands.items[i].word : 0;
+      const Handle definition = definition_of(module, id);
+      if (instruction_at(module, definition)->block && code_holds(code, definition) != inside &&
+          !may_cross(module, region, code, user, id)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+bool find_region(const Step *step, Handle from, Handle until, RegionTest *accepts, void *context,
+                 Region *region) {
+  const Module *module = step->module;
+  Code code = {0};
+  const bool found = can_insert_before(module, from) && can_insert_before(module, until) &&
+                     locate_place(step, from, &region->start) &&
+                     locate_place(step, until, &region->end) && is_in_line(module, *region) &&
+                     gather(module, from, until, MAX_REGION, &code) &&
+                     can_nest(step, region->start, NULL) && can_split_before(module, until) &&
+                     has_clean_border(module, *region, &code) &&
+                     (!accepts || accepts(step, *region, &code, context));
+  code_free(&code);
+  return found;
+}
+
+/* Picking regions. */
+
+/* The next place in line, with a whole construct taken in one stride; or 0. */
+static Handle stride(const Module *module, Handle at, Id first) {
+  const Block *block = block_of(module, instruction_at(module, at)->block);
+  if (at != end_of(block)) return next_of(module, at);
+  Id next = next_in_line(module, block->label, first);
+  if (!next || !dominates(block, block_of(module, next), ORDINARY)) return 0;
+  if (is_loop_header(module, next)) next = next_in_line(module, next, 0);
+  return is_reachable(block_of(module, next)) ? block_of(module, next)->body : 0;
+}
+
+/* An empty region is sound, but only worth having when its code is gone. */
+static bool can_start_region(const Step *step, Place place, const void *context) {
+  return (!is_generating(step) || stride(step->module, place.before, place.block)) &&
+         can_nest(step, place, context);
+}
+
+static Handle draw_end(Step *step, Place start) {
+  const uint32_t scale = 4U << random_below(step->random, 5);
+  Handle at = start.before;
+  for (uint32_t strides = 1 + random_below(step->random, scale); strides; strides--) {
+    const Handle next = stride(step->module, at, start.block);
+    if (!next) break;
+    at = next;
+  }
+  return at;
+}
+
+/* Falls back on the seed's next instruction, and then on an empty region. */
+static void store_end(Step *step, RegionMessage *message, Handle until) {
+  const Module *module = step->module;
+  refer_to_instruction(step, &message->until, until);
+  FOR_EACH_WHILE (handle, module, until, function, instruction_at(module, until)->function) {
+    if (!is_from_seed(module, handle) || !can_insert_before(module, handle)) continue;
+    if (handle != until) refer_to_instruction(step, &message->until, handle);
+    break;
+  }
+  for (size_t i = 0; i < choice_count(message->from); i++) {
+    refer_to_instruction(step, &message->until, resolve_instruction(step, message->from, i));
+  }
+}
+
+bool pick_region(Step *step, RegionMessage **field, RegionTest *accepts, void *context,
+                 Region *region) {
+  if (is_generating(step)) *field = NEW_MESSAGE(region, step->arena);
+  RegionMessage *message = *field;
+  Place start;
+  if (!message || !pick_place(step, &message->from, can_start_region, NULL, &start)) {
+    return refuse(step, field);
+  }
+  for (size_t i = 0; i < (is_generating(step) ? END_DRAWS : choice_count(message->until)); i++) {
+    const Handle until =
+        is_generating(step) ? draw_end(step, start) : resolve_instruction(step, message->until, i);
+    if (is_generating(step) && !can_refer_to(step, until)) continue;
+    if (!find_region(step, start.before, until, accepts, context, region)) continue;
+    if (is_generating(step)) store_end(step, message, until);
+    return true;
+  }
+  return refuse(step, field);
+}
+
+/* Editing. */
+
+static Id split_before(Step *step, Handle before) {
+  const Id block = instruction_at(step->module, before)->block;
+  const Place place = {before, block, .dead = facts_say(step->facts, block, FACT_DEAD)};
+  Builder builder = builder_at(step, place);
+  const Id tail = split_with_facts(step, &builder, place);
+  build_jump(&builder, tail);
+  return tail;
+}
+
+Enclosure enclose(Step *step, Region region) {
+  const Module *module = step->module;
+  Handle until = region.end.before;
+  if (opcode_at(module, until) == SpvOpLoopMerge) until = next_of(module, until);
+  const Place start = leave_loop_header(step, region.start);
+  Enclosure enclosure = {start.block, split_before(step, start.before), .dead = start.dead};
+  enclosure.last = instruction_at(module, until)->block;
+  enclosure.after = split_before(step, until);
+  return enclosure;
+}
+
+Code code_of(const Module *module, Enclosure enclosure) {
+  const Handle entry = definition_of(module, enclosure.entry);
+  Code code = {0};
+  gather(module, entry, definition_of(module, enclosure.after), UINT32_MAX, &code);
+  code.handles.count = 0;
+  FOR_EACH_IN_FUNCTION (handle, module, instruction_at(module, entry)->function) {
+    if (code_holds(&code, handle)) ARRAY_PUSH(code.handles, handle);
+  }
+  return code;
+}
+
+Builder builder_at_end(Module *module, Id block) {
+  return (Builder){module, end_of(block_of(module, block))};
+}
+
+Builder reopen(Module *module, Id block) {
+  const Handle terminator = block_of(module, block)->terminator;
+  module_remove(module, terminator);
+  return (Builder){module, next_of(module, terminator)};
+}
+
+void build_jump(Builder *builder, Id target) {
+  build(builder, SpvOpBranch, 0, OPERANDS(ID(target)));
+}
+
+void build_selection_merge(Builder *builder, Id merge) {
+  build(builder, SpvOpSelectionMerge, 0, OPERANDS(ID(merge), LITERAL(SpvSelectionControlMaskNone)));
+}
+
+void build_loop_merge(Builder *builder, Id merge, Id continue_target) {
+  build(builder, SpvOpLoopMerge, 0,
+        OPERANDS(ID(merge), ID(continue_target), LITERAL(SpvLoopControlMaskNone)));
+}
+
+void start_block(Step *step, Builder *builder, Id label, bool dead) {
+  build_label(builder, label);
+  if (dead) facts_mark_dead(step->facts, label);
+}
+
+bool has_only_plain_phis(const Module *module, Id block) {
+  FOR_EACH_PHI (phi, module, block) {
+    if (!is_plain_value(module, result_at(module, phi))) return false;
+  }
+  return true;
+}
+
+void extend_phis_with_nulls(Step *step, Id block, Id predecessor) {
+  Module *module = step->module;
+  FOR_EACH_PHI (phi, module, block) {
+    const Id null = intern_null(module, instruction_at(module, phi)->type);
+    module_add_operands(module, phi, OPERANDS(ID(null), ID(predecessor)));
+    facts_forget_synonyms(step->facts, result_at(module, phi));
+  }
+}

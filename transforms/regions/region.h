@@ -1,0 +1,75 @@
+/* Regions: code that control enters at one place and, unless it returns or is killed, leaves at
+ * one. A region may be part of a block, and may hold whole constructs. Only plain values lead out
+ * of it, so phis can carry them. */
+#ifndef SPVMORPH_TRANSFORMS_REGIONS_REGION_H
+#define SPVMORPH_TRANSFORMS_REGIONS_REGION_H
+
+#include "transforms/control_flow/split.h"
+
+typedef Spvmorph__Region RegionMessage;
+
+/* The most instructions in a region, or in a function that is copied. */
+enum { MAX_REGION = 300 };
+
+/* It ends just before `end`. */
+typedef struct {
+  Place start, end;
+} Region;
+
+/* A set of instructions. */
+typedef struct {
+  Words handles;
+  Map members;
+} Code;
+
+void code_free(Code *code);
+static inline bool code_holds(const Code *code, Handle handle) {
+  return handle && map_find(&code->members, handle, NULL);
+}
+
+typedef bool InstructionTest(const Module *module, Handle handle);
+bool code_has(const Module *module, const Code *code, InstructionTest *test);
+
+static inline bool is_return(SpvOp opcode) {
+  return opcode == SpvOpReturn || opcode == SpvOpReturnValue;
+}
+/* A non-semantic instruction other than a line, which may speak of its function or its place. */
+bool is_debug_info(const Module *module, Handle handle);
+
+/* Whether the code stays small even if an optimizer inlines its calls. */
+bool is_cheap_to_copy(const Module *module, const Code *code);
+/* Whether it is harmless if invocations that ran the code together take different copies of it. */
+bool may_diverge(const Module *module, const Code *code);
+
+typedef bool RegionTest(const Step *step, Region region, const Code *code, void *context);
+
+/* `accepts` may be null. It is asked last, so what it notes in `context` is about this region. */
+bool find_region(const Step *step, Handle from, Handle until, RegionTest *accepts, void *context,
+                 Region *region);
+bool pick_region(Step *step, RegionMessage **field, RegionTest *accepts, void *context,
+                 Region *region);
+
+/* A region as whole blocks. `before` branches to `entry`, and `last` to `after`. */
+typedef struct {
+  Id before, entry, last, after;
+  bool dead;
+} Enclosure;
+
+Enclosure enclose(Step *step, Region region);
+/* In layout order. */
+Code code_of(const Module *module, Enclosure enclosure);
+
+/* A cursor before a block's merge instruction or terminator. */
+Builder builder_at_end(Module *module, Id block);
+/* Removes a block's terminator. The cursor is where a new one, and then new blocks, can go. */
+Builder reopen(Module *module, Id block);
+void build_jump(Builder *builder, Id target);
+void build_selection_merge(Builder *builder, Id merge);
+void build_loop_merge(Builder *builder, Id merge, Id continue_target);
+void start_block(Step *step, Builder *builder, Id label, bool dead);
+
+bool has_only_plain_phis(const Module *module, Id block);
+/* Gives the block's phis, which lose their synonyms, null constants for a new predecessor. */
+void extend_phis_with_nulls(Step *step, Id block, Id predecessor);
+
+#endif

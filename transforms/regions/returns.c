@@ -1,0 +1,201 @@
+#include "transforms/regions/returns.h"
+
+#include "ir/effects.h"
+#include "ir/flow.h"
+#include "ir/intern.h"
+#include "ir/ssa.h"
+#include "transforms/core/clone.h"
+#include "transforms/kinds.h"
+#include "transforms/regions/region.h"
+
+enum { MAX_RETURNS = 32, MAX_FUNCTION = 2000 };
+
+static bool returns(const Module *module, const Block *block) {
+  return is_reachable(block) && is_return(opcode_at(module, block->terminator));
+}
+
+Handle sole_return(const Module *module, Id function) {
+  const Block *found = NULL;
+  FOR_EACH (const Block, block, flow_of(module, function)->blocks) {
+    if (!returns(module, block)) continue;
+    if (found) return 0;
+    found = block;
+  }
+  return found && !constructs_around(module, found->label).depth ? found->terminator : 0;
+}
+
+/* The merge block that a return must pass next, on its way out from a block; 0 outside loops. A
+ * kernel may jump anywhere. */
+static Id next_stop(const Module *module, Id block) {
+  if (!has_capability(module, SpvCapabilityShader)) return 0;
+  return operand_at(module, constructs_around(module, block).loop, 0);
+}
+
+static bool can_break_out(const Step *step, Id block, bool in_switch) {
+  const Module *module = step->module;
+  const bool dead = facts_say(step->facts, block, FACT_DEAD);
+  for (Id stop = next_stop(module, block); stop; block = stop, stop = next_stop(module, stop)) {
+    Place place;
+    if (!locate_place(step, block_of(module, stop)->body, &place) || (place.dead && !dead) ||
+        is_in_loop_header(module, place) || !has_only_plain_phis(module, stop) ||
+        constructs_around(module, stop).in_continue) {
+      return false;
+    }
+  }
+  return !in_switch || !constructs_around(module, block).inner_switch;
+}
+
+static bool leaves_its_loop(const Module *module, Handle definition, Handle use,
+                            const void *context) {
+  (void)context;
+  const Id stop = next_stop(module, instruction_at(module, definition)->block);
+  return stop && dominates(block_of(module, stop),
+                           block_of(module, instruction_at(module, use)->block), STRUCTURAL);
+}
+
+bool can_funnel_returns(const Step *step, Id function, bool in_switch) {
+  const Module *module = step->module;
+  const Flow *flow = flow_of(module, function);
+  const Id type = type_of(module, function);
+  /* The result waits in a variable, which may have no layout. */
+  if (flow->instructions.count > MAX_FUNCTION || depends_on_who_runs_together(module) ||
+      facts_say(step->facts, flow->blocks.items[0].label, FACT_SEALED) ||
+      (opcode_of(module, type) != SpvOpTypeVoid &&
+       (!type_info(module, type).plain || type_info(module, type).decorated))) {
+    return false;
+  }
+  uint32_t count = 0;
+  FOR_EACH (const Block, block, flow->blocks) {
+    if (!returns(module, block)) continue;
+    if (++count > MAX_RETURNS || facts_say(step->facts, block->label, FACT_SEALED) ||
+        !can_break_out(step, block->label, in_switch)) {
+      return false;
+    }
+  }
+  return count && can_repair_ssa(module, function, leaves_its_loop, NULL);
+}
+
+typedef struct {
+  Id function, exit;
+  Id result, returning; /* Variables, where they are needed. */
+  Words returns;        /* Handles. */
+  Words stops;
+  Map next; /* From a return, or the label of a stop, to the stop after it. Both are handles. */
+} Funnel;
+
+static void plan_funnel(const Module *module, Funnel *funnel) {
+  FOR_EACH (const Block, block, flow_of(module, funnel->function)->blocks) {
+    if (!returns(module, block)) continue;
+    ARRAY_PUSH(funnel->returns, block->terminator);
+    Id stop = next_stop(module, block->label);
+    map_put(&funnel->next, block->terminator, stop);
+    while (stop && !map_find(&funnel->next, definition_of(module, stop), NULL)) {
+      ARRAY_PUSH(funnel->stops, stop);
+      map_put(&funnel->next, definition_of(module, stop), next_stop(module, stop));
+      stop = next_stop(module, stop);
+    }
+  }
+}
+
+/* Returns the target of a new edge from the block of `from`, with its phis made ready. */
+static Id lead_on(Step *step, const Funnel *funnel, Handle from) {
+  const Id stop = map_get(&funnel->next, from);
+  if (stop) extend_phis_with_nulls(step, stop, instruction_at(step->module, from)->block);
+  return stop ? stop : funnel->exit;
+}
+
+static void add_stop(Step *step, const Funnel *funnel, Id stop) {
+  Module *module = step->module;
+  const Place place = {block_of(module, stop)->body, stop, funnel->function,
+                       facts_say(step->facts, stop, FACT_DEAD)};
+  Builder builder = builder_at(step, place);
+  const Id tail = split_with_facts(step, &builder, place);
+  const Id returning = build(&builder, SpvOpLoad, pointee_of(module, funnel->returning),
+                             OPERANDS(ID(funnel->returning)));
+  const Id target = lead_on(step, funnel, definition_of(module, stop));
+  build(&builder, SpvOpBranchConditional, 0, OPERANDS(ID(returning), ID(target), ID(tail)));
+}
+
+static void rewrite_as_break(Step *step, const Funnel *funnel, Handle exit) {
+  Module *module = step->module;
+  Builder builder = {module, exit};
+  if (funnel->result) {
+    build(&builder, SpvOpStore, 0, OPERANDS(ID(funnel->result), ID(operand_at(module, exit, 0))));
+  }
+  if (map_get(&funnel->next, exit)) {
+    const Id yes = intern_constant(module, BOOL, 1);
+    build(&builder, SpvOpStore, 0, OPERANDS(ID(funnel->returning), ID(yes)));
+  }
+  const Id target = lead_on(step, funnel, exit);
+  module_rewrite(module, exit, SpvOpBranch, 0, OPERANDS(ID(target)));
+}
+
+static void wrap_body(Step *step, const Funnel *funnel, bool in_switch) {
+  Module *module = step->module;
+  const Flow *flow = flow_of(module, funnel->function);
+  const Block *entry = &flow->blocks.items[0];
+  const Place place = {entry->body, entry->label, funnel->function,
+                       facts_say(step->facts, entry->label, FACT_DEAD)};
+  Builder foot = {module, flow->instructions.items[flow->instructions.count - 1]};
+  Builder head = builder_at(step, place);
+  const Id body = split_with_facts(step, &head, place);
+  if (in_switch) {
+    const Id selector = intern_u32(module, 0);
+    build_selection_merge(&head, funnel->exit);
+    build(&head, SpvOpSwitch, 0, OPERANDS(ID(selector), ID(body)));
+  } else {
+    const Id header = module_fresh_id(module);
+    const Id latch = module_fresh_id(module);
+    build_jump(&head, header);
+    start_block(step, &head, header, place.dead);
+    build_loop_merge(&head, funnel->exit, latch);
+    build_jump(&head, body);
+    build_label(&foot, latch);
+    build_jump(&foot, header);
+  }
+  start_block(step, &foot, funnel->exit, place.dead);
+  const Id type = type_of(module, funnel->function);
+  build_return(&foot,
+               funnel->result ? build(&foot, SpvOpLoad, type, OPERANDS(ID(funnel->result))) : 0);
+}
+
+void funnel_returns(Step *step, Id function, bool in_switch) {
+  Module *module = step->module;
+  Funnel funnel = {function, module_fresh_id(module)};
+  plan_funnel(module, &funnel);
+  const Id type = type_of(module, function);
+  if (opcode_of(module, type) != SpvOpTypeVoid) {
+    funnel.result = build_variable(module, function, SpvStorageClassFunction, type, 0);
+  }
+  if (funnel.stops.count) {
+    const Id no = intern_constant(module, BOOL, 0);
+    funnel.returning =
+        build_variable(module, function, SpvStorageClassFunction, type_of(module, no), no);
+  }
+  wrap_body(step, &funnel, in_switch);
+  FOR_EACH (const Id, stop, funnel.stops) add_stop(step, &funnel, *stop);
+  FOR_EACH (const Handle, exit, funnel.returns) rewrite_as_break(step, &funnel, *exit);
+  repair_with_facts(step, flow_of(module, function)->blocks.items[0].label, NULL);
+  ARRAY_FREE(funnel.returns);
+  ARRAY_FREE(funnel.stops);
+  map_free(&funnel.next);
+}
+
+static bool is_early_return(const Step *step, Place place, const void *context) {
+  (void)context;
+  return constructs_around(step->module, place.block).depth != 0;
+}
+
+bool merge_returns(Step *step, MergeReturns *message) {
+  Place place;
+  if (!pick_instruction(step, &message->exit, is_return, is_early_return, NULL, &place)) {
+    return false;
+  }
+  const bool in_switch =
+      pick_flag(step, &message->in_switch, 50) && can_funnel_returns(step, place.function, true);
+  if (!in_switch && !can_funnel_returns(step, place.function, false)) {
+    return refuse(step, &message->exit);
+  }
+  funnel_returns(step, place.function, in_switch);
+  return true;
+}
