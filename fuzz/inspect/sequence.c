@@ -62,6 +62,11 @@ static void describe_fields(const Glossary *glossary, json_t *object, Text *line
     separator = ", ";
     describe_key(key, line);
     if (json_is_true(value)) continue;
+    if (strcmp(key, "donor") == 0) {
+      /* In base64, three words take sixteen characters. */
+      text_format(line, " of %zu words", json_string_length(value) * 3 / 16);
+      continue;
+    }
     text_format(line, " ");
     describe_value(glossary, value, line);
   }
