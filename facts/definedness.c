@@ -249,6 +249,10 @@ static void start_optimistically(Solver *solver) {
           solver, id, FACT_SEALED,
           is_global(module, id) && (has_decoration(module, id, SpvDecorationBuiltIn) ||
                                     count_operands(solver->facts, handle, 0, FACT_SEALED, true)));
+      /* In a shader, only a store may use a result that has a rounding mode. */
+      if (has_decoration(module, id, SpvDecorationFPRoundingMode)) {
+        set_fact(solver, id, FACT_SEALED, has_capability(module, SpvCapabilityShader));
+      }
     } else if (instruction->opcode == SpvOpVariable ||
                instruction->opcode == SpvOpFunctionParameter) {
       set_fact(solver, id, first_facts_of_root(solver->facts, id), true);
