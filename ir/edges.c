@@ -89,6 +89,19 @@ void place_block(Module *module, Id block, Handle before) {
   }
 }
 
+void restore_block_order(Module *module, Id function) {
+  for (uint32_t i = 0; i < flow_of(module, function)->blocks.count;) {
+    const Flow *flow = flow_of(module, function);
+    const Block *block = &flow->blocks.items[i];
+    const Block *dominator = dominator_of(flow, block, ORDINARY);
+    if (dominator && dominator > block) {
+      place_block(module, dominator->label, definition_of(module, block->label));
+    } else {
+      i++;
+    }
+  }
+}
+
 /* What the sources give a phi: their one value, or else a new phi before `before`. */
 static Id gather_values(Module *module, const Words *sources, Handle phi, Handle before) {
   Id value = incoming_value(module, phi, sources->items[0]);

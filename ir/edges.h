@@ -31,6 +31,8 @@ void retarget_edge(Module *module, Id block, Id from, Id to);
 Handle after_block(const Module *module, Id block);
 /* `before` is a label or the function's end. Handles and ids are kept. */
 void place_block(Module *module, Id block, Handle before);
+/* Moves each block's dominators up before it, where the loss of an edge has left them behind. */
+void restore_block_order(Module *module, Id function);
 
 /* Leads the edges from `sources` to `target` through a new block, which is laid out before
  * `before`, and returns it. It has phis where the sources' values differ. */

@@ -144,11 +144,14 @@ Constructs constructs_around(const Module *module, Id label) {
       continue;
     }
     if (!constructs.depth++) constructs.innermost = merge;
+    const bool is_loop = opcode_at(module, merge) == SpvOpLoopMerge;
+    const bool in_continue =
+        is_loop && dominates(block_of(module, operand_at(module, merge, 1)), block, STRUCTURAL);
+    constructs.in_any_continue |= in_continue;
     if (constructs.loop) continue;
-    if (opcode_at(module, merge) == SpvOpLoopMerge) {
+    if (is_loop) {
       constructs.loop = merge;
-      constructs.in_continue =
-          dominates(block_of(module, operand_at(module, merge, 1)), block, STRUCTURAL);
+      constructs.in_continue = in_continue;
     } else if (opcode_at(module, header->terminator) == SpvOpSwitch && !constructs.inner_switch) {
       constructs.inner_switch = merge;
     }

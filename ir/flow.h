@@ -77,8 +77,9 @@ static inline Handle end_of(const Block *block) {
  * counted as inside its own construct. */
 typedef struct {
   Handle innermost, loop;
-  Handle inner_switch; /* 0 if there is a loop between it and the block. */
-  bool in_continue;    /* The block is in the continue construct of `loop`. */
+  Handle inner_switch;  /* 0 if there is a loop between it and the block. */
+  bool in_continue;     /* The block is in the continue construct of `loop`. */
+  bool in_any_continue; /* It is in that of any loop, so control cannot end there. */
   uint32_t depth;
 } Constructs;
 

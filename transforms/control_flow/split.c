@@ -1,6 +1,7 @@
 #include "transforms/control_flow/split.h"
 
 #include "ir/edges.h"
+#include "ir/effects.h"
 #include "ir/flow.h"
 #include "transforms/kinds.h"
 
@@ -52,6 +53,16 @@ Place leave_loop_header(Step *step, Place place) {
   split_and_rejoin(step, place);
   place.block = instruction_at(step->module, place.before)->block;
   return place;
+}
+
+bool is_in_continue_once_split(const Module *module, Place place) {
+  return constructs_around(module, place.block).in_any_continue ||
+         (is_in_loop_header(module, place) &&
+          operand_at(module, block_of(module, place.block)->merge, 1) == place.block);
+}
+
+bool may_diverge(const Step *step, Place place) {
+  return place.dead || !depends_on_who_runs_together(step->module);
 }
 
 /* A phi that gathers an irrelevant value would count as irrelevant, though its others are not. */

@@ -2,6 +2,7 @@
 #ifndef SPVMORPH_TRANSFORMS_CONTROL_FLOW_SPLIT_H
 #define SPVMORPH_TRANSFORMS_CONTROL_FLOW_SPLIT_H
 
+#include "ir/flow.h"
 #include "transforms/core/pick.h"
 
 /* Far below SPIR-V's limit of 1023, which validators count in their own way. */
@@ -16,6 +17,19 @@ bool is_in_loop_header(const Module *module, Place place);
 bool can_nest(const Step *step, Place place, const void *context);
 /* Splits a loop header, which has no room for a second merge instruction. */
 Place leave_loop_header(Step *step, Place place);
+/* Whether what follows the place is in a continue construct, once it has left any loop header. */
+bool is_in_continue_once_split(const Module *module, Place place);
+
+/* Whether invocations may take different ways at the place, and meet again right after. */
+bool may_diverge(const Step *step, Place place);
+
+static inline bool allows_equal_targets(const Module *module) {
+  return module->version < SPIRV_VERSION(1, 6);
+}
+
+static inline Handle branch_at(const Module *module, Place place) {
+  return block_of(module, place.block)->terminator;
+}
 
 /* As gather_edges and build_preheader, with facts. */
 Id gather_with_facts(Step *step, const Words *sources, Id target, Handle before);

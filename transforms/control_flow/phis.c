@@ -1,0 +1,111 @@
+/* Kinds that make a phi of a selection, or change a phi's entries. */
+#include "ir/edges.h"
+#include "ir/intern.h"
+#include "transforms/control_flow/split.h"
+#include "transforms/kinds.h"
+
+typedef struct {
+  const char *name;
+  bool has_block[2];
+} Arms;
+
+static const Arms arm_rows[] = {
+    {"both", {true, true}}, {"true", {true, false}}, {"false", {false, true}}};
+
+static bool is_select(SpvOp opcode) { return opcode == SpvOpSelect; }
+
+/* Selecting by an undefined condition is harmless, but branching on one is not. */
+static bool can_become_branch(const Step *step, Place place, const void *context) {
+  const Module *module = step->module;
+  const Id result = result_at(module, place.before);
+  const Id condition = operand_at(module, place.before, 0);
+  return numeric_of(module, condition).lanes == 1 &&
+         (is_plain_value(module, result) || is_pointer(module, result)) &&
+         (place.dead || facts_say(step->facts, condition, FACT_DEFINED)) &&
+         !facts_say(step->facts, condition, FACT_IRRELEVANT | FACT_SEALED) &&
+         !facts_say(step->facts, result, FACT_SEALED) && may_diverge(step, place) &&
+         can_nest(step, place, context);
+}
+
+bool select_to_branch(Step *step, SelectToBranch *message) {
+  Module *module = step->module;
+  Place place;
+  const Arms *arms = pick_row(step, &message->arms, TABLE(arm_rows), NULL, NULL);
+  if (!arms ||
+      !pick_instruction(step, &message->select, is_select, can_become_branch, NULL, &place)) {
+    return false;
+  }
+
+  const Handle select = place.before;
+  place = leave_loop_header(step, place);
+  Builder builder = builder_at(step, place);
+  const Id tail = split_with_facts(step, &builder, place);
+  Id targets[2];
+  Operand entries[4];
+  for (size_t i = 0; i < 2; i++) {
+    targets[i] = arms->has_block[i] ? module_fresh_id(module) : tail;
+    entries[2 * i] = ID(operand_at(module, select, (uint32_t)i + 1));
+    entries[2 * i + 1] = ID(arms->has_block[i] ? targets[i] : place.block);
+  }
+  build(&builder, SpvOpSelectionMerge, 0, OPERANDS(ID(tail), LITERAL(SpvSelectionControlMaskNone)));
+  build(&builder, SpvOpBranchConditional, 0,
+        OPERANDS(ID(operand_at(module, select, 0)), ID(targets[0]), ID(targets[1])));
+  for (size_t i = 0; i < 2; i++) {
+    if (!arms->has_block[i]) continue;
+    build_label(&builder, targets[i]);
+    build(&builder, SpvOpBranch, 0, OPERANDS(ID(tail)));
+    if (place.dead) facts_mark_dead(step->facts, targets[i]);
+  }
+  module_rewrite(module, select, SpvOpPhi, instruction_at(module, select)->type,
+                 (Operands){entries, 4});
+  return true;
+}
+
+static bool is_later_entry(const Step *step, Use use) {
+  return opcode_at(step->module, use.user) == SpvOpPhi && use.index;
+}
+
+static bool is_dead_entry_of_live_phi(const Step *step, Use use) {
+  const Instruction *phi = instruction_at(step->module, use.user);
+  return phi->opcode == SpvOpPhi && use.place.dead &&
+         !facts_say(step->facts, phi->block, FACT_DEAD) &&
+         is_plain_value(step->module, phi->result) &&
+         !facts_say(step->facts, phi->result, FACT_SEALED);
+}
+
+/* A copy of the phi would count as irrelevant if one of its values did. */
+static bool is_other_relevant_value(const Step *step, Place place, Value value, const void *old) {
+  (void)place;
+  return value.id != *(const Id *)old && !is_irrelevant(step, value);
+}
+
+static bool is_made_in_block(const Step *step, Place place, Value value, const void *context) {
+  (void)context;
+  return instruction_at(step->module, definition_of(step->module, value.id))->block == place.block;
+}
+
+bool rewrite_phi(Step *step, RewritePhi *message) {
+  Module *module = step->module;
+  Use use;
+  const bool new_value = pick_flag(step, &message->new_value, 70);
+  if (!pick_use(step, &message->entry, new_value ? is_dead_entry_of_live_phi : is_later_entry, NULL,
+                &use)) {
+    return false;
+  }
+  if (new_value) {
+    const ValueRule rule = {.type = type_of(module, use.id),
+                            .accepts = is_other_relevant_value,
+                            .prefers = is_made_in_block,
+                            .context = &use.id};
+    Value value;
+    if (!pick_value(step, &message->value, use.place, rule, &value)) return false;
+    replace_operand(module, use.user, use.index, value_id(step, value));
+    return true;
+  }
+  for (uint32_t i = 0; i < 2; i++) {
+    const Id first = operand_at(module, use.user, i);
+    module_set_operand(module, use.user, i, operand_at(module, use.user, use.index + i));
+    module_set_operand(module, use.user, use.index + i, first);
+  }
+  return true;
+}
