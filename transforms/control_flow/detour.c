@@ -118,7 +118,7 @@ static bool suits_module(const Step *step, const void *shape, const void *contex
 static bool suits_shape(const Step *step, Place place, const void *context) {
   const Detour *detour = context;
   const DetourShape *shape = detour->shape;
-  return (!mentions(shape, "vary(") || may_diverge(step, place)) &&
+  return (!mentions(shape, "vary(") || can_diverge_at(step, place)) &&
          (!detour->must_carry || next_use(step, place).user) && can_nest(step, place, NULL) &&
          !(mentions(shape, "unreachable") && is_in_continue_once_split(step->module, place));
 }

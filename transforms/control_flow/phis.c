@@ -23,7 +23,7 @@ static bool can_become_branch(const Step *step, Place place, const void *context
          (is_plain_value(module, result) || is_pointer(module, result)) &&
          (place.dead || facts_say(step->facts, condition, FACT_DEFINED)) &&
          !facts_say(step->facts, condition, FACT_IRRELEVANT | FACT_SEALED) &&
-         !facts_say(step->facts, result, FACT_SEALED) && may_diverge(step, place) &&
+         !facts_say(step->facts, result, FACT_SEALED) && can_diverge_at(step, place) &&
          can_nest(step, place, context);
 }
 

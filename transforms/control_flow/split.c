@@ -61,7 +61,7 @@ bool is_in_continue_once_split(const Module *module, Place place) {
           operand_at(module, block_of(module, place.block)->merge, 1) == place.block);
 }
 
-bool may_diverge(const Step *step, Place place) {
+bool can_diverge_at(const Step *step, Place place) {
   return place.dead || !depends_on_who_runs_together(step->module);
 }
 

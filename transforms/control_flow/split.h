@@ -21,7 +21,7 @@ Place leave_loop_header(Step *step, Place place);
 bool is_in_continue_once_split(const Module *module, Place place);
 
 /* Whether invocations may take different ways at the place, and meet again right after. */
-bool may_diverge(const Step *step, Place place);
+bool can_diverge_at(const Step *step, Place place);
 
 static inline bool allows_equal_targets(const Module *module) {
   return module->version < SPIRV_VERSION(1, 6);

@@ -125,7 +125,7 @@ void conditional_to_switch(Step *step, const BranchRewrite *rewrite) {
 
 bool can_become_conditionals(const Step *step, Place place) {
   return is_editable_switch(step, place) && case_count(step->module, place) &&
-         may_diverge(step, place) && has_separate_arms(step->module, place) &&
+         can_diverge_at(step, place) && has_separate_arms(step->module, place) &&
          constructs_around(step->module, place.block).depth < MAX_NESTING;
 }
 
@@ -170,7 +170,7 @@ void switch_to_conditionals(Step *step, const BranchRewrite *rewrite) {
 }
 
 bool can_split_default(const Step *step, Place place) {
-  return is_editable_switch(step, place) && may_diverge(step, place) &&
+  return is_editable_switch(step, place) && can_diverge_at(step, place) &&
          has_separate_arms(step->module, place);
 }
 
