@@ -1,5 +1,6 @@
 #include "ir/flow.h"
 #include "tests/support/awkward.h"
+#include "tests/support/flow_seed.h"
 #include "transforms/control_flow/guard.h"
 
 #define CONSTANT "'guard': {'predicate': 'constant'}"
@@ -13,14 +14,6 @@
   "{'addDeadContinue': {'tag': 1, 'before': {'id': %u}, 'ownBlock': %s, " CONSTANT "}}"
 
 static Fixture *start(const char *seed) { return start_awkward(seed, (Setup){0}); }
-
-static Id block_with(const Fixture *fixture, Id id) {
-  return instruction_at(fixture->module, definition_of(fixture->module, id))->block;
-}
-
-static uint32_t ordinal_of_end(const Fixture *fixture, Id label) {
-  return end_of(block_of(fixture->module, label)) - 1;
-}
 
 static void split_keeps_the_effect_of_each_shape(void **state) {
   (void)state;
