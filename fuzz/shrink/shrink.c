@@ -3,7 +3,9 @@
  * whatever it needs in order to apply, which replays alone can tell, and goes on before it. */
 #include "fuzz/shrink/shrink.h"
 
+#include "fuzz/reduce/reduce.h"
 #include "fuzz/shrink/simplify.h"
+#include "transforms/donation/donor.h"
 
 typedef struct {
   Shrinker *shrinker;
@@ -255,6 +257,63 @@ static bool run_pass(State *state, Change *change) {
   return improved;
 }
 
+/* Donated code. The reducer's test is in this process, and asks ours about the whole variant. */
+
+typedef struct {
+  State *state;
+  Steps steps;
+  uint32_t position; /* Of the donation. */
+} DonorSearch;
+
+static Answer judge_donor(void *context, const Words *donor, Error *error) {
+  const DonorSearch *search = context;
+  State *state = search->state;
+  Arena *arena = state->shrinker->arena;
+  const Arena mark = *arena;
+  StepMessage *step = message_copy(&search->steps.items[search->position]->base, arena);
+  store_donor(step->donate_function, donor, arena);
+  ARRAY_COPY(state->candidate, search->steps);
+  state->candidate.items[search->position] = step;
+  replay(state, VALIDATE_NONE);
+  /* Deleting steps is for the other passes. */
+  const bool interesting = !state->trial.skipped.count && test(state);
+  if (has_stopped(state)) {
+    error_set(error, "shrinking has stopped");
+    return ANSWER_FAILED;
+  }
+  if (!interesting) arena_rewind(arena, mark);
+  return interesting ? ANSWER_YES : ANSWER_NO;
+}
+
+static void ignore_progress(Reducer *reducer) { (void)reducer; }
+
+static void reduce_donor(State *state, uint32_t position) {
+  Growth *best = state->shrinker->best;
+  DonorSearch search = {state, .position = position};
+  Module donor;
+  Error error;
+  if (!read_donor(&best->variant, best->steps.items[position]->donate_function, &donor)) return;
+  ARRAY_COPY(search.steps, best->steps);
+  Reducer reducer = {tester_create((TestOptions){.judge = judge_donor, .context = &search}, &error),
+                     .improved = ignore_progress};
+  if (reducer.tester) {
+    reduce(&reducer, &donor);
+    tester_free(reducer.tester);
+  }
+  ARRAY_FREE(reducer.best);
+  ARRAY_FREE(search.steps);
+  module_free(&donor);
+}
+
+static bool reduce_donors(State *state) {
+  const Steps *steps = &state->shrinker->best->steps;
+  const size_t size = message_size(steps);
+  for (uint32_t i = 0; i < steps->count && !has_stopped(state); i++) {
+    if (kind_of(steps->items[i]) == &kinds[KIND_DonateFunction]) reduce_donor(state, i);
+  }
+  return message_size(steps) != size;
+}
+
 static State start_state(Shrinker *shrinker) {
   State state = {shrinker};
   growth_init(&state.trial, shrinker->best->seed, VALIDATE_NONE);
@@ -274,6 +333,7 @@ void shrink(Shrinker *shrinker) {
   for (bool improved = true; improved;) {
     improved = false;
     for (size_t i = 0; i < LENGTH(passes); i++) improved |= run_pass(&state, passes[i]);
+    improved = improved || reduce_donors(&state);
   }
   free_state(&state);
 }

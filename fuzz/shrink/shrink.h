@@ -18,8 +18,9 @@ struct Shrinker {
   Growth *best;
 };
 
-/* Goes on until no step can be deleted or simplified, or the tester stops. Of two sequences the
- * smaller has fewer steps; or else gives fewer instructions; or else has the shorter message. */
+/* Goes on until no step can be deleted or simplified and no donated code reduced, or the tester
+ * stops. Of two sequences the smaller has fewer steps; or else gives fewer instructions; or else
+ * has the shorter message. */
 void shrink(Shrinker *shrinker);
 
 /* Once shrink has ended, deleting any one step gives a variant that is not interesting. This leaves

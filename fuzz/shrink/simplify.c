@@ -109,7 +109,10 @@ static void simplify_reference(Reference *reference, Countdown *countdown) {
 static void simplify_field(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field,
                            Countdown *countdown) {
   void *member = (char *)message + field->offset;
-  if (field->label == PROTOBUF_C_LABEL_REPEATED || strcmp(field->name, "tag") == 0) return;
+  if (field->label == PROTOBUF_C_LABEL_REPEATED || field->type == PROTOBUF_C_TYPE_BYTES ||
+      strcmp(field->name, "tag") == 0) {
+    return;
+  }
   if (field->type == PROTOBUF_C_TYPE_STRING) {
     for (size_t i = 0; i < LENGTH(plainest_names); i++) {
       if (strcmp(field->name, plainest_names[i].field) != 0 ||

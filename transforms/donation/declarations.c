@@ -1,0 +1,217 @@
+/* A donor's types, constants and global variables, and the values that stand in for what is lost.
+ */
+#include "transforms/donation/import.h"
+#include "transforms/memory/workgroup.h"
+
+enum {
+  MAX_LENGTH = 16,
+  UNKNOWN_LENGTH = 8,
+  MAX_TYPE_SIZE = 4096,
+  /* Once a step has made this many instructions, made-up composites are zeros. */
+  LAVISH_INSTRUCTIONS = 700
+};
+
+static Id remember(Import *import, Id id, Id imported) {
+  map_put(&import->ids, id, imported);
+  return imported;
+}
+
+void name_parts(Import *import, Handle first, uint64_t name) {
+  Variant *variant = import->step->variant;
+  for (Handle handle = first; handle < import->module->instructions.count; handle++) {
+    if (!origin_of(variant, handle).part) variant_name_part(variant, handle, name);
+  }
+}
+
+/* Types. They lose their layouts, and arrays are cut short. */
+
+/* A word holds the place of a member that is left out. */
+static Id import_struct(Import *import, Id type) {
+  ImportedOperands members = {0};
+  for (uint32_t i = 0; i < member_count(import->donor, type); i++) {
+    const Id member = import_type(import, member_type(import->donor, type, i));
+    const Id kept = member ? member : intern_numeric(import->module, U32);
+    ARRAY_PUSH(members, ID(kept));
+  }
+  const Operands operands = {members.items, members.count};
+  const Id imported = members.count ? intern_type(import->module, SpvOpTypeStruct, operands) : 0;
+  ARRAY_FREE(members);
+  return imported;
+}
+
+static Id translate_type(Import *import, Id type) {
+  Module *module = import->module;
+  const SpvOp opcode = opcode_of(import->donor, type);
+  const Numeric numeric = type_info(import->donor, type).numeric;
+  if (numeric.kind) {
+    const bool is_narrow = numeric.kind != BOOLEAN && numeric.width < 32;
+    return is_usable(module, numeric) && !(import->live && is_narrow)
+               ? intern_numeric(module, numeric)
+               : 0;
+  }
+  if (opcode == SpvOpTypeStruct) return import_struct(import, type);
+  const uint32_t count = member_count(import->donor, type);
+  const Id member = import_type(import, member_type(import->donor, type, 0));
+  if (!member || opcode == SpvOpTypeVector) return 0;
+  if (opcode == SpvOpTypeMatrix)
+    return intern_type(module, opcode, OPERANDS(ID(member), LITERAL(count)));
+  return intern_array(module, member, count ? MIN(count, (uint32_t)MAX_LENGTH) : UNKNOWN_LENGTH);
+}
+
+Id import_type(Import *import, Id type) {
+  Id imported = 0;
+  if (!type || map_find(&import->ids, type, &imported)) return imported;
+  imported = translate_type(import, type);
+  return remember(import, type,
+                  type_info(import->module, imported).size <= MAX_TYPE_SIZE ? imported : 0);
+}
+
+Id import_parameter_type(Import *import, Id type) {
+  const Module *donor = import->donor;
+  if (opcode_of(donor, type) != SpvOpTypePointer) return import_type(import, type);
+  if (operand_of(donor, type, 0) != SpvStorageClassFunction) return 0;
+  const Id pointee = import_type(import, operand_of(donor, type, 1));
+  return pointee ? intern_pointer(import->module, SpvStorageClassFunction, pointee) : 0;
+}
+
+/* Constants. Specialization constants take their defaults, and undefined values are zeros. */
+
+static uint64_t power_bits(uint32_t width, int exponent) {
+  const uint32_t fraction = fraction_width(width);
+  return (uint64_t)((int64_t)width_mask(width - fraction - 2) + exponent) << fraction;
+}
+
+Id power_of_two(Import *import, Numeric numeric, int exponent, bool negative) {
+  const uint64_t sign = (uint64_t)negative << (numeric.width - 1);
+  return intern_constant(import->module, numeric, sign | power_bits(numeric.width, exponent));
+}
+
+static Id import_scalar(Import *import, Id constant, Numeric numeric) {
+  const Module *donor = import->donor;
+  const uint64_t bits = pair_key(operand_of(donor, constant, 1), operand_of(donor, constant, 0));
+  const uint64_t magnitude = bits & width_mask(numeric.width - 1);
+  if (import->live && numeric.kind == FLOATING &&
+      magnitude > power_bits(numeric.width, LARGEST_EXPONENT)) {
+    return power_of_two(import, numeric, LARGEST_EXPONENT, magnitude != bits);
+  }
+  return intern_constant(import->module, numeric, bits);
+}
+
+ImportedOperands import_constituents(Import *import, Handle handle, Id type) {
+  Module *module = import->module;
+  const bool is_vector = opcode_of(module, type) == SpvOpTypeVector;
+  const uint32_t count =
+      is_vector ? operands_at(import->donor, handle).count : member_count(module, type);
+  ImportedOperands list = {0};
+  for (uint32_t i = 0; i < count; i++) {
+    Id member = import_id(import, operand_at(import->donor, handle, i));
+    if (!is_vector && type_of(module, member) != member_type(module, type, i)) {
+      member = intern_null(module, member_type(module, type, i));
+    }
+    ARRAY_PUSH(list, ID(member));
+  }
+  return list;
+}
+
+static Id import_constant(Import *import, Id constant) {
+  Module *module = import->module;
+  const Id type = import_type(import, type_of(import->donor, constant));
+  const Numeric numeric = type_info(module, type).numeric;
+  if (!type) return 0;
+  switch (opcode_of(import->donor, constant)) {
+    case SpvOpConstantTrue:
+    case SpvOpSpecConstantTrue: return intern_constant(module, numeric, true);
+    case SpvOpConstantFalse:
+    case SpvOpSpecConstantFalse: return intern_constant(module, numeric, false);
+    case SpvOpConstant:
+    case SpvOpSpecConstant: return import_scalar(import, constant, numeric);
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite: break;
+    default: return intern_null(module, type);
+  }
+  ImportedOperands members =
+      import_constituents(import, definition_of(import->donor, constant), type);
+  const Id imported = declare_global(module, SpvOpConstantComposite, type,
+                                     (Operands){members.items, members.count});
+  ARRAY_FREE(members);
+  return imported;
+}
+
+/* Variables. */
+
+/* Plain accesses to shared memory would race, so only dead code keeps any. */
+static Id import_global_variable(Import *import, Id variable) {
+  Module *module = import->module;
+  const Module *donor = import->donor;
+  const Id pointee = import_type(import, pointee_of(donor, variable));
+  if (!pointee) return 0;
+  ARRAY_PUSH(import->variables, variable);
+  const bool was_shared = storage_of(donor, variable) == SpvStorageClassWorkgroup ||
+                          (map_get(&import->uses, variable) & USE_ATOMIC);
+  if (was_shared && !import->live && import->has_workgroup &&
+      has_room_in_workgroup(import->step->variant, type_info(module, pointee).size)) {
+    return build_variable(module, 0, SpvStorageClassWorkgroup, pointee, 0);
+  }
+  const Id initializer = import_id(import, operand_of(donor, variable, 1));
+  return build_variable(module, 0, SpvStorageClassPrivate, pointee,
+                        initializer ? initializer : intern_null(module, pointee));
+}
+
+Id import_id(Import *import, Id id) {
+  const Module *donor = import->donor;
+  const SpvOp opcode = opcode_of(donor, id);
+  const Handle first = import->module->instructions.count;
+  Id imported = 0;
+  if (!id || map_find(&import->ids, id, &imported)) return imported;
+  if (opcode == SpvOpLabel) return remember(import, id, module_fresh_id(import->module));
+  if (opcode != SpvOpUndef && !is_global(donor, id)) return 0;
+  imported =
+      opcode == SpvOpVariable ? import_global_variable(import, id) : import_constant(import, id);
+  name_parts(import, first, id);
+  return remember(import, id, imported);
+}
+
+Id own_word(Import *import, Id *variable, SpvStorageClass storage, Numeric numeric) {
+  Module *module = import->module;
+  if (*variable) return *variable;
+  const Id zero = storage == SpvStorageClassPrivate ? intern_constant(module, numeric, 0) : 0;
+  *variable = build_variable(module, 0, storage, intern_numeric(module, numeric), zero);
+  name_parts(import, definition_of(module, *variable), pair_key(storage, numeric.kind));
+  return *variable;
+}
+
+/* Made-up values. Each takes other bits of the word, few enough for a small float. */
+
+static Id make_up_scalar(Import *import, Id type, Id word) {
+  Module *module = import->module;
+  const Numeric numeric = type_info(module, type).numeric;
+  const Id mask =
+      intern_u32(module, (uint32_t)(mix_bits(++import->salt) & width_mask(LARGEST_EXPONENT)) | 1);
+  const Operands both = OPERANDS(ID(word), ID(mask));
+  if (numeric.kind == BOOLEAN) return emit(import, SpvOpULessThan, type, both);
+  if (is_integer(numeric) && numeric.width == 32) return emit(import, SpvOpBitwiseAnd, type, both);
+  const Id bits = emit(import, SpvOpBitwiseAnd, type_of(module, word), both);
+  const SpvOp resize = numeric.kind == SIGNED ? SpvOpSConvert : SpvOpUConvert;
+  return emit(import, numeric.kind == FLOATING ? SpvOpConvertUToF : resize, type,
+              OPERANDS(ID(bits)));
+}
+
+Id make_up(Import *import, Id type, Id word) {
+  Module *module = import->module;
+  const uint32_t count = member_count(module, type);
+  if (!count) return make_up_scalar(import, type, word);
+  if (module->instructions.count - import->first > LAVISH_INSTRUCTIONS)
+    return intern_null(module, type);
+  /* Two values take turns, unless the members differ in type. */
+  const uint32_t distinct = opcode_of(module, type) == SpvOpTypeStruct ? count : 2;
+  ImportedOperands members = {0};
+  for (uint32_t i = 0; i < count; i++) {
+    const Id member = i < distinct ? make_up(import, member_type(module, type, i), word)
+                                   : members.items[i - distinct].word;
+    ARRAY_PUSH(members, ID(member));
+  }
+  const Id value =
+      emit(import, SpvOpCompositeConstruct, type, (Operands){members.items, members.count});
+  ARRAY_FREE(members);
+  return value;
+}
