@@ -16,6 +16,12 @@ const Predicate predicates[] = {
     {"lowest_bit_is_no_larger", "uge(x, and(x, neg(x)))"},
     {"half_is_not_negative", "sge(shr(xor(x, y), 1), 0)"},
     {"differs_from_complement", "ne(mul(x, 3), not(x))"},
+    {"difference_by_borrows", "eq(sub(x, y), sub(xor(x, y), shl(and(not(x), y), 1)))"},
+    {"squares_differ_by_a_product", "eq(sub(mul(x, x), mul(y, y)), mul(add(x, y), sub(x, y)))"},
+    {"cube_keeps_parity", "eq(and(xor(mul(mul(x, x), x), x), 1), 0)"},
+    {"fourth_power_mod_16", "a = mul(x, x); ult(and(mul(a, a), 15), 2)"},
+    {"odd_or_its_negation_is_negative", "a = or(x, 1); slt(or(a, neg(a)), 0)"},
+    {"minimum_is_no_square", "ne(mul(x, x), min)"},
 };
 const size_t predicate_count = LENGTH(predicates);
 
@@ -44,17 +50,26 @@ static bool holds_steady_run_time_value(const Step *step, Place place, const Add
          facts_memory_is_defined(step->facts, root, place.before);
 }
 
-static bool pick_operands(Step *step, GuardMessage *message, Place place, Guard *guard) {
-  const ValueRule rule = {.literal = U32, .accepts = suits_predicate, .prefers = is_run_time};
-  const bool has_x = pick_value(step, &message->x, place, rule, &guard->x);
+static ValueRule operand_of_predicate(void) {
+  return (ValueRule){.literal = U32, .accepts = suits_predicate, .prefers = is_run_time};
+}
+
+bool pick_unknown(Step *step, Reference **value, AddressMessage **address, Place place,
+                  Unknown *unknown) {
+  const bool has_value = pick_value(step, value, place, operand_of_predicate(), &unknown->value);
   const bool wants_load =
       is_generating(step)
-          ? !has_x || !is_run_time(step, place, guard->x, NULL) || by_chance(step, 25)
-          : message->x_address != NULL;
-  guard->loads_x = wants_load && pick_address(step, &message->x_address, place,
-                                              holds_steady_run_time_value, &guard->address);
-  return (has_x || guard->loads_x) && (!expression_uses_y(guard->predicate->text) ||
-                                       pick_value(step, &message->y, place, rule, &guard->y));
+          ? !has_value || !is_run_time(step, place, unknown->value, NULL) || by_chance(step, 25)
+          : *address != NULL;
+  unknown->loads = wants_load && pick_address(step, address, place, holds_steady_run_time_value,
+                                              &unknown->address);
+  return has_value || unknown->loads;
+}
+
+static bool pick_operands(Step *step, GuardMessage *message, Place place, Guard *guard) {
+  return pick_unknown(step, &message->x, &message->x_address, place, &guard->x) &&
+         (!expression_uses(guard->predicate->text, 'y') ||
+          pick_value(step, &message->y, place, operand_of_predicate(), &guard->y));
 }
 
 bool pick_guard(Step *step, GuardMessage **field, Place place, Guard *guard) {
@@ -73,13 +88,15 @@ static Id as_integer(Builder *builder, Id value) {
   return build(builder, SpvOpBitcast, intern_numeric(builder->module, U32), OPERANDS(ID(value)));
 }
 
+Id build_unknown(Step *step, Builder *builder, const Unknown *unknown) {
+  return as_integer(builder, unknown->loads ? build_load(step, builder, &unknown->address)
+                                            : value_id(step, unknown->value));
+}
+
 Id build_guard(Step *step, Builder *builder, const Guard *guard) {
   Expression expression = {.text = guard->predicate->text, .negated = guard->negated};
-  if (!is_constant(guard->predicate)) {
-    expression.x = as_integer(builder, guard->loads_x ? build_load(step, builder, &guard->address)
-                                                      : value_id(step, guard->x));
-  }
-  if (expression_uses_y(expression.text)) {
+  if (!is_constant(guard->predicate)) expression.x = build_unknown(step, builder, &guard->x);
+  if (expression_uses(expression.text, 'y')) {
     expression.y = as_integer(builder, value_id(step, guard->y));
   }
   return build_expression(builder, expression);

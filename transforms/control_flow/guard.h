@@ -13,12 +13,24 @@ typedef struct {
 extern const Predicate predicates[];
 extern const size_t predicate_count;
 
+/* A steady 32-bit scalar, by preference one that is known only at run time. It is loaded from an
+ * input or a uniform if none is at hand. */
+typedef struct {
+  bool loads;
+  Address address;
+  Value value;
+} Unknown;
+
+bool pick_unknown(Step *step, Reference **value, AddressMessage **address, Place place,
+                  Unknown *unknown);
+/* Gives it as an integer of either signedness. */
+Id build_unknown(Step *step, Builder *builder, const Unknown *unknown);
+
 typedef struct {
   const Predicate *predicate;
   bool negated;
-  bool loads_x;
-  Address address;
-  Value x, y;
+  Unknown x;
+  Value y;
 } Guard;
 
 bool pick_guard(Step *step, GuardMessage **field, Place place, Guard *guard);

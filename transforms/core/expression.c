@@ -3,58 +3,285 @@
 #include <assert.h>
 #include <string.h>
 
+#include "ir/declarations.h"
 #include "ir/intern.h"
 
+/* Operations. */
+
+static const char glsl_set[16] = "GLSL.std.450";
+
+static bool is_between(Operation operation, Operation first, Operation last) {
+  return operation >= first && operation <= last;
+}
+
+Operation operation_at(const Module *module, Handle handle) {
+  return is_extended(module, handle, glsl_set) ? FIRST_EXTENDED + operand_at(module, handle, 1)
+                                               : (Operation)opcode_at(module, handle);
+}
+
+bool has_operation(const Module *module, Operation operation, Numeric numeric) {
+  /* Other widths need device features, or do not exist. */
+  const bool only_32_bits =
+      is_between(operation, SpvOpBitFieldInsert, SpvOpBitCount) ||
+      is_between(operation, SpvOpGroupNonUniformBroadcast, SpvOpGroupNonUniformBitwiseXor) ||
+      is_between(operation, EXTENDED(Radians), EXTENDED(Log2)) ||
+      is_between(operation, EXTENDED(PackSnorm4x8), EXTENDED(UnpackDouble2x32)) ||
+      is_between(operation, EXTENDED(FindILsb), EXTENDED(FindUMsb)) ||
+      operation == SpvOpQuantizeToF16;
+  if (only_32_bits && numeric.width != 32) return false;
+  return (!only_32_bits && operation < FIRST_EXTENDED) ||
+         (has_capability(module, SpvCapabilityShader) &&
+          !has_capability(module, SpvCapabilityKernel));
+}
+
+static Id import_glsl(Module *module) {
+  FOR_EACH_IN_SECTION (handle, module, SECTION_IMPORTS) {
+    if (string_starts_with(module, handle, 0, glsl_set)) return result_at(module, handle);
+  }
+  Operand name[sizeof glsl_set / 4] = {{0}};
+  for (size_t i = 0; i < sizeof glsl_set; i++)
+    name[i / 4].word |= (uint32_t)glsl_set[i] << i % 4 * 8;
+  const Id set = module_fresh_id(module);
+  module_append(module, SECTION_IMPORTS, SpvOpExtInstImport, 0, set,
+                (Operands){name, LENGTH(name)});
+  return set;
+}
+
+/* An instruction that is yet to be made. */
+typedef struct {
+  Operation operation;
+  Id type;
+  Operand operands[6];
+  uint32_t count;
+} Term;
+
+static void prepend(Term *term, Operand operand) {
+  assert(term->count < LENGTH(term->operands));
+  memmove(term->operands + 1, term->operands, term->count++ * sizeof operand);
+  term->operands[0] = operand;
+}
+
+static Id emit(Builder *builder, Term term, bool specialized, Handle replaces) {
+  Module *module = builder->module;
+  const bool extended = term.operation >= FIRST_EXTENDED;
+  if (extended || specialized) prepend(&term, LITERAL(term.operation % FIRST_EXTENDED));
+  if (extended) prepend(&term, ID(import_glsl(module)));
+  const SpvOp opcode = extended ? SpvOpExtInst : (SpvOp)term.operation;
+  const Operands operands = {term.operands, term.count};
+  if (specialized) return declare_global(module, SpvOpSpecConstantOp, term.type, operands);
+  if (!replaces) return build(builder, opcode, term.type, operands);
+  module_rewrite(module, replaces, opcode, term.type, operands);
+  return result_at(module, replaces);
+}
+
+Id build_operation(Builder *builder, Operation operation, Id type, Operands operands) {
+  Term term = {operation, type, .count = operands.count};
+  for (uint32_t i = 0; i < operands.count; i++) term.operands[i] = operands.items[i];
+  return emit(builder, term, false, 0);
+}
+
+/* Operators. */
+
 typedef enum {
-  GIVES_EITHER_SIGN, /* The type of x, though the instruction would allow the other signedness. */
-  GIVES_TYPE_OF_X,
+  GIVES_EITHER_SIGN, /* The type of its first operand, but for integers that of x or its twin. */
+  GIVES_TYPE_OF_X,   /* Or its twin, as the outermost operation. */
+  GIVES_SAME,        /* The type that its data operands must share. */
+  GIVES_UNSIGNED,    /* The same, and that is unsigned. */
   GIVES_BOOLEAN,
   GIVES_RECAST,
   GIVES_CONVERSION,
+  GIVES_LOW, /* A member of the pair that extended arithmetic gives. */
+  GIVES_HIGH,
 } Gives;
 
 typedef struct {
   const char *name;
   Gives gives;
-  SpvOp opcode, logical, opposite;
+  Operation operation, logical;
   Numeric to; /* Of a conversion. It gets the lanes of x. */
+  bool partial, scalar;
+  SpvCapability needs;
 } Operator;
 
 static const Operator operators[] = {
-    {"add(", GIVES_EITHER_SIGN, SpvOpIAdd},
-    {"sub(", GIVES_EITHER_SIGN, SpvOpISub},
-    {"mul(", GIVES_EITHER_SIGN, SpvOpIMul},
-    {"neg(", GIVES_EITHER_SIGN, SpvOpSNegate},
-    {"shl(", GIVES_EITHER_SIGN, SpvOpShiftLeftLogical},
-    {"shr(", GIVES_EITHER_SIGN, SpvOpShiftRightLogical},
-    {"and(", GIVES_EITHER_SIGN, SpvOpBitwiseAnd, SpvOpLogicalAnd},
-    {"or(", GIVES_EITHER_SIGN, SpvOpBitwiseOr, SpvOpLogicalOr},
-    {"xor(", GIVES_EITHER_SIGN, SpvOpBitwiseXor, SpvOpLogicalNotEqual},
-    {"not(", GIVES_EITHER_SIGN, SpvOpNot, SpvOpLogicalNot},
-    {"cast(", GIVES_EITHER_SIGN, SpvOpBitcast},
-    {"recast(", GIVES_RECAST, SpvOpBitcast},
-    {"u8(", GIVES_CONVERSION, SpvOpUConvert, .to = {UNSIGNED, 8}},
-    {"u16(", GIVES_CONVERSION, SpvOpUConvert, .to = {UNSIGNED, 16}},
-    {"u64(", GIVES_CONVERSION, SpvOpUConvert, .to = {UNSIGNED, 64}},
-    {"s64(", GIVES_CONVERSION, SpvOpSConvert, .to = {UNSIGNED, 64}},
-    {"f16(", GIVES_CONVERSION, SpvOpConvertSToF, .to = {FLOATING, 16}},
-    {"f64(", GIVES_CONVERSION, SpvOpConvertSToF, .to = {FLOATING, 64}},
-    {"resize(", GIVES_EITHER_SIGN, SpvOpSConvert},
-    {"truncate(", GIVES_EITHER_SIGN, SpvOpConvertFToS},
-    {"copy(", GIVES_TYPE_OF_X, SpvOpCopyObject, SpvOpCopyObject},
-    {"select(", GIVES_TYPE_OF_X, SpvOpSelect, SpvOpSelect},
-    {"eq(", GIVES_BOOLEAN, SpvOpIEqual, SpvOpLogicalEqual, SpvOpINotEqual},
-    {"ne(", GIVES_BOOLEAN, SpvOpINotEqual, SpvOpLogicalNotEqual, SpvOpIEqual},
-    {"ult(", GIVES_BOOLEAN, SpvOpULessThan, SpvOpNop, SpvOpUGreaterThanEqual},
-    {"uge(", GIVES_BOOLEAN, SpvOpUGreaterThanEqual, SpvOpNop, SpvOpULessThan},
-    {"sge(", GIVES_BOOLEAN, SpvOpSGreaterThanEqual, SpvOpNop, SpvOpSLessThan},
+    {"add", GIVES_EITHER_SIGN, SpvOpIAdd},
+    {"sub", GIVES_EITHER_SIGN, SpvOpISub},
+    {"mul", GIVES_EITHER_SIGN, SpvOpIMul},
+    {"neg", GIVES_EITHER_SIGN, SpvOpSNegate},
+    {"and", GIVES_EITHER_SIGN, SpvOpBitwiseAnd, SpvOpLogicalAnd},
+    {"or", GIVES_EITHER_SIGN, SpvOpBitwiseOr, SpvOpLogicalOr},
+    {"xor", GIVES_EITHER_SIGN, SpvOpBitwiseXor, SpvOpLogicalNotEqual},
+    {"not", GIVES_EITHER_SIGN, SpvOpNot, SpvOpLogicalNot},
+    {"shl", GIVES_EITHER_SIGN, SpvOpShiftLeftLogical},
+    {"shr", GIVES_EITHER_SIGN, SpvOpShiftRightLogical},
+    {"sar", GIVES_EITHER_SIGN, SpvOpShiftRightArithmetic},
+    {"sdiv", GIVES_EITHER_SIGN, SpvOpSDiv, .partial = true},
+    {"srem", GIVES_EITHER_SIGN, SpvOpSRem, .partial = true},
+    {"smod", GIVES_EITHER_SIGN, SpvOpSMod, .partial = true},
+    {"udiv", GIVES_UNSIGNED, SpvOpUDiv, .partial = true},
+    {"umod", GIVES_UNSIGNED, SpvOpUMod, .partial = true},
+    {"add_carry", GIVES_UNSIGNED, SpvOpIAddCarry},
+    {"sub_borrow", GIVES_UNSIGNED, SpvOpISubBorrow},
+    {"umul_extended", GIVES_UNSIGNED, SpvOpUMulExtended},
+    {"smul_extended", GIVES_SAME, SpvOpSMulExtended},
+    {"low", GIVES_LOW, SpvOpCompositeExtract},
+    {"high", GIVES_HIGH, SpvOpCompositeExtract},
+    {"count", GIVES_EITHER_SIGN, SpvOpBitCount},
+    {"reverse", GIVES_SAME, SpvOpBitReverse},
+    {"insert", GIVES_SAME, SpvOpBitFieldInsert, .scalar = true},
+    {"sextract", GIVES_SAME, SpvOpBitFieldSExtract, .scalar = true},
+    {"uextract", GIVES_SAME, SpvOpBitFieldUExtract, .scalar = true},
+    {"abs", GIVES_EITHER_SIGN, EXTENDED(SAbs)},
+    {"sign", GIVES_EITHER_SIGN, EXTENDED(SSign)},
+    {"smin", GIVES_EITHER_SIGN, EXTENDED(SMin)},
+    {"smax", GIVES_EITHER_SIGN, EXTENDED(SMax)},
+    {"umin", GIVES_EITHER_SIGN, EXTENDED(UMin)},
+    {"umax", GIVES_EITHER_SIGN, EXTENDED(UMax)},
+    {"sclamp", GIVES_EITHER_SIGN, EXTENDED(SClamp), .partial = true},
+    {"uclamp", GIVES_EITHER_SIGN, EXTENDED(UClamp), .partial = true},
+    {"lsb", GIVES_EITHER_SIGN, EXTENDED(FindILsb)},
+    {"smsb", GIVES_EITHER_SIGN, EXTENDED(FindSMsb)},
+    {"umsb", GIVES_EITHER_SIGN, EXTENDED(FindUMsb)},
+    {"fadd", GIVES_SAME, SpvOpFAdd},
+    {"fsub", GIVES_SAME, SpvOpFSub},
+    {"fmul", GIVES_SAME, SpvOpFMul},
+    {"fdiv", GIVES_SAME, SpvOpFDiv},
+    {"fneg", GIVES_SAME, SpvOpFNegate},
+    {"fmin", GIVES_SAME, EXTENDED(FMin)},
+    {"fmax", GIVES_SAME, EXTENDED(FMax)},
+    {"fma", GIVES_SAME, EXTENDED(Fma)},
+    {"mix", GIVES_SAME, EXTENDED(FMix)},
+    {"cast", GIVES_TYPE_OF_X, SpvOpBitcast},
+    {"recast", GIVES_RECAST, SpvOpBitcast},
+    {"u8", GIVES_CONVERSION, SpvOpUConvert, .to = {UNSIGNED, 8}},
+    {"u16", GIVES_CONVERSION, SpvOpUConvert, .to = {UNSIGNED, 16}},
+    {"u64", GIVES_CONVERSION, SpvOpUConvert, .to = {UNSIGNED, 64}},
+    {"s64", GIVES_CONVERSION, SpvOpSConvert, .to = {UNSIGNED, 64}},
+    {"f16", GIVES_CONVERSION, SpvOpConvertSToF, .to = {FLOATING, 16}},
+    {"f64", GIVES_CONVERSION, SpvOpConvertSToF, .to = {FLOATING, 64}},
+    {"resize", GIVES_TYPE_OF_X, SpvOpSConvert},
+    {"truncate", GIVES_TYPE_OF_X, SpvOpConvertFToS, .partial = true},
+    {"copy", GIVES_SAME, SpvOpCopyObject},
+    {"select", GIVES_SAME, SpvOpSelect},
+    {"eq", GIVES_BOOLEAN, SpvOpIEqual, SpvOpLogicalEqual},
+    {"ne", GIVES_BOOLEAN, SpvOpINotEqual, SpvOpLogicalNotEqual},
+    {"ult", GIVES_BOOLEAN, SpvOpULessThan},
+    {"uge", GIVES_BOOLEAN, SpvOpUGreaterThanEqual},
+    {"slt", GIVES_BOOLEAN, SpvOpSLessThan},
+    {"sge", GIVES_BOOLEAN, SpvOpSGreaterThanEqual},
+    {"flt", GIVES_BOOLEAN, SpvOpFOrdLessThan},
+    {"group_all", GIVES_SAME, SpvOpGroupNonUniformAll, .scalar = true,
+     .needs = SpvCapabilityGroupNonUniformVote},
+    {"group_first", GIVES_SAME, SpvOpGroupNonUniformBroadcastFirst,
+     .needs = SpvCapabilityGroupNonUniformBallot},
+    {"group_or", GIVES_SAME, SpvOpGroupNonUniformBitwiseOr,
+     .needs = SpvCapabilityGroupNonUniformArithmetic},
+    {"same", GIVES_EITHER_SIGN},
+    {"opposite", GIVES_BOOLEAN},
+    {"mirrored", GIVES_BOOLEAN},
 };
 
-static const Operator *operator_at(const char *text) {
-  for (size_t i = 0; i < LENGTH(operators); i++) {
-    if (starts_with(text, operators[i].name)) return &operators[i];
+/* Two comparisons of which exactly one holds, and two that agree if the operands are swapped. Each
+ * list ends with OpNop. */
+static const SpvOp opposites[][2] = {
+    {SpvOpLogicalEqual, SpvOpLogicalNotEqual},
+    {SpvOpIEqual, SpvOpINotEqual},
+    {SpvOpULessThan, SpvOpUGreaterThanEqual},
+    {SpvOpSLessThan, SpvOpSGreaterThanEqual},
+    {SpvOpUGreaterThan, SpvOpULessThanEqual},
+    {SpvOpSGreaterThan, SpvOpSLessThanEqual},
+    {SpvOpFOrdEqual, SpvOpFUnordNotEqual},
+    {SpvOpFUnordEqual, SpvOpFOrdNotEqual},
+    {SpvOpFOrdLessThan, SpvOpFUnordGreaterThanEqual},
+    {SpvOpFUnordLessThan, SpvOpFOrdGreaterThanEqual},
+    {SpvOpFOrdGreaterThan, SpvOpFUnordLessThanEqual},
+    {SpvOpFUnordGreaterThan, SpvOpFOrdLessThanEqual},
+    {SpvOpNop},
+};
+static const SpvOp mirrors[][2] = {
+    {SpvOpULessThan, SpvOpUGreaterThan},
+    {SpvOpSLessThan, SpvOpSGreaterThan},
+    {SpvOpULessThanEqual, SpvOpUGreaterThanEqual},
+    {SpvOpSLessThanEqual, SpvOpSGreaterThanEqual},
+    {SpvOpFOrdLessThan, SpvOpFOrdGreaterThan},
+    {SpvOpFUnordLessThan, SpvOpFUnordGreaterThan},
+    {SpvOpFOrdLessThanEqual, SpvOpFOrdGreaterThanEqual},
+    {SpvOpFUnordLessThanEqual, SpvOpFUnordGreaterThanEqual},
+    {SpvOpNop},
+};
+
+/* The operation itself if it has none. */
+static Operation partner(const SpvOp (*pair)[2], Operation operation) {
+  for (; (*pair)[0] != SpvOpNop; pair++) {
+    if ((*pair)[0] == operation || (*pair)[1] == operation) return (*pair)[(*pair)[0] == operation];
+  }
+  return operation;
+}
+
+/* Reading the text. */
+
+static size_t word_length(const char *word) { return strcspn(word, "(), ;="); }
+
+static const char *next_word(const char *word) {
+  word += word_length(word);
+  return word + strspn(word, "(), ;=");
+}
+
+#define FOR_EACH_WORD(word, text) for (const char *word = (text); *word; word = next_word(word))
+
+static const Operator *operator_at(const char *word) {
+  const size_t length = word_length(word);
+  for (size_t i = 0; word[length] == '(' && i < LENGTH(operators); i++) {
+    const char *name = operators[i].name;
+    if (*name == *word && strncmp(name, word, length) == 0 && !name[length]) return &operators[i];
   }
   return NULL;
+}
+
+/* The next mention of a letter; null if there is none. */
+static const char *find_letter(const char *text, char letter) {
+  FOR_EACH_WORD(word, text) {
+    if (word[*word == '-'] == letter && word_length(word + (*word == '-')) == 1) return word;
+  }
+  return NULL;
+}
+
+static const char *clause_around(const char *text, const char *word) {
+  while (word > text && *word != ';') word--;
+  return *word == ';' ? word + strlen("; ") : text;
+}
+
+bool expression_uses(const char *text, char letter) { return find_letter(text, letter) != NULL; }
+
+bool expression_reads_once(const char *text, char letter) {
+  const char *first = find_letter(text, letter);
+  return !first || (!strchr(first, ';') && !find_letter(next_word(first), letter));
+}
+
+bool expression_is_total_in(const char *text, char letter) {
+  const char *first = find_letter(text, letter);
+  FOR_EACH_WORD(word, first ? clause_around(text, first) : "") {
+    const Operator *found = operator_at(word);
+    if (found && found->partial) return false;
+  }
+  return true;
+}
+
+bool expression_can_change_sign(const char *text) {
+  const Operator *outermost = operator_at(clause_around(text, text + strlen(text)));
+  return outermost && outermost->gives <= GIVES_TYPE_OF_X;
+}
+
+bool expression_can_be_specialized(const char *text) {
+  FOR_EACH_WORD(word, text) {
+    const Operator *found = operator_at(word);
+    if (found && !is_between(found->operation, SpvOpSNegate, SpvOpSMod) &&
+        !is_between(found->operation, SpvOpLogicalEqual, SpvOpSLessThanEqual) &&
+        !is_between(found->operation, SpvOpShiftRightLogical, SpvOpNot)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 static Numeric recast(Numeric numeric) {
@@ -65,68 +292,175 @@ static Numeric converted(const Operator *conversion, Numeric x) {
   return (Numeric){conversion->to.kind, conversion->to.width, x.lanes};
 }
 
-bool expression_uses_y(const char *text) { return strstr(text, "(y") || strstr(text, " y"); }
-
-bool expression_can_change_sign(const char *text) {
-  const Operator *outermost = operator_at(text);
-  return outermost && outermost->gives == GIVES_EITHER_SIGN;
+static bool is_allowed(const Module *module, const Operator *found, Numeric x) {
+  if (found->gives == GIVES_RECAST) return is_usable(module, recast(x));
+  if (found->gives == GIVES_CONVERSION) {
+    const Numeric to = converted(found, x);
+    return is_usable(module, to) && !(is_integer(to) && to.width == x.width);
+  }
+  return has_operation(module, found->operation, x) && (!found->scalar || x.lanes == 1) &&
+         (!found->needs || has_capability(module, found->needs));
 }
 
 bool expression_is_allowed(const Module *module, const char *text, Numeric x) {
-  for (size_t i = 0; i < LENGTH(operators); i++) {
-    if (operators[i].gives != GIVES_CONVERSION || !strstr(text, operators[i].name)) continue;
-    const Numeric to = converted(&operators[i], x);
-    if (!is_usable(module, to) || (is_integer(to) && to.width == x.width)) return false;
+  FOR_EACH_WORD(word, text) {
+    const Operator *found = operator_at(word);
+    if (found && !is_allowed(module, found, x)) return false;
   }
-  return !strstr(text, "recast(") || is_usable(module, recast(x));
+  return true;
 }
 
-static Id build_leaf(Module *module, Expression *expression, bool negated) {
-  const char *text = expression->text;
-  expression->text += strcspn(text, ",)");
-  if (*text == 'x') return expression->x;
-  if (*text == 'y') return expression->y;
-  const Numeric x = expression->x ? numeric_of(module, expression->x) : BOOL;
-  if (starts_with(text, "true")) return intern_constant(module, with_kind(x, BOOLEAN), !negated);
-  return intern_constant(module, x, (uint64_t)strtoll(text, NULL, 0));
+/* Building. */
+
+typedef struct {
+  Builder *builder;
+  Module *module;
+  Expression expression; /* Its text and signs are consumed. */
+  Numeric x;
+  Id letters['z' + 1];
+} Writer;
+
+static Numeric with_next_sign(Writer *writer, Numeric numeric) {
+  const uint32_t signs = writer->expression.signs;
+  writer->expression.signs = signs >> 1 | signs << 31;
+  const Numeric other = with_other_sign(numeric);
+  return (signs & 1) && is_usable(writer->module, other) ? other : numeric;
 }
 
-static Id result_type(Module *module, const Operator *operation, Id x, Id first, bool other_sign) {
-  const Gives gives = operation->gives;
-  const Numeric numeric = numeric_of(module, x);
-  if (gives == GIVES_CONVERSION) return intern_numeric(module, converted(operation, numeric));
-  if (gives == GIVES_BOOLEAN) return intern_numeric(module, with_kind(numeric, BOOLEAN));
-  if (gives == GIVES_RECAST || other_sign) return intern_numeric(module, recast(numeric));
-  const bool in_other_width = is_integer(numeric_of(module, first)) &&
-                              numeric_of(module, first).width != numeric.width &&
-                              operation->opcode != SpvOpSConvert;
-  return type_of(module, in_other_width ? first : x);
+static uint64_t bits_of_number(const Writer *writer, const char *word) {
+  const uint32_t width = writer->x.width;
+  if (*word == 'c') return writer->expression.c;
+  if (starts_with(word, "-c")) return -writer->expression.c;
+  if (starts_with(word, "top")) return width - 1;
+  if (*word == 'm') return width_mask(width - 1) + starts_with(word, "min");
+  const long long number = strtoll(word, NULL, 0);
+  if (writer->x.kind != FLOATING || !number) return (uint64_t)number;
+  const uint32_t fraction = fraction_width(width);
+  const uint64_t exponent = width_mask(width - fraction - 2) + (uint64_t)llabs(number) - 1;
+  return (uint64_t)(number < 0) << (width - 1) | exponent << fraction;
 }
 
-/* Consumes the expression's text. */
-static Id build_term(Builder *builder, Expression *expression, bool outermost) {
-  Module *module = builder->module;
+static Id build_leaf(Writer *writer, const char *word, bool negated) {
+  if (word_length(word) == 1 && writer->letters[(size_t)*word])
+    return writer->letters[(size_t)*word];
+  if (starts_with(word, "true")) {
+    return intern_constant(writer->module, with_kind(writer->x, BOOLEAN), !negated);
+  }
+  return intern_constant(writer->module, with_next_sign(writer, writer->x),
+                         bits_of_number(writer, word));
+}
+
+/* A shader cannot specialize a bitcast. */
+static Term cast_term(Writer *writer, Id value, Id type) {
+  if (!writer->expression.specialized) return (Term){SpvOpBitcast, type, {ID(value)}, 1};
+  const Id zero = intern_constant(writer->module, type_info(writer->module, type).numeric, 0);
+  return (Term){SpvOpIAdd, type, {ID(value), ID(zero)}, 2};
+}
+
+static void cast_operand(Writer *writer, Operand *operand, Id type) {
+  Module *module = writer->module;
+  if (type_of(module, operand->word) == type) return;
+  operand->word = has_other_sign_twin(module, operand->word)
+                      ? intern_other_sign_twin(module, operand->word)
+                      : emit(writer->builder, cast_term(writer, operand->word, type),
+                             writer->expression.specialized, 0);
+}
+
+/* For an operation whose data operands must have the type of its result, or of its members. */
+static void unify(Writer *writer, Term *term, bool is_unsigned) {
+  Module *module = writer->module;
+  const Operation operation = term->operation;
+  const uint32_t first = operation == SpvOpSelect;
+  const bool extracts = is_between(operation, SpvOpBitFieldSExtract, SpvOpBitFieldUExtract);
+  const Id data = term->operands[first].word;
+  term->type = is_unsigned ? intern_numeric(module, with_kind(numeric_of(module, data), UNSIGNED))
+                           : type_of(module, data);
+  for (uint32_t i = first; !extracts && i < MIN(term->count, first + 2); i++) {
+    cast_operand(writer, &term->operands[i], term->type);
+  }
+  if (is_between(operation, SpvOpIAddCarry, SpvOpSMulExtended)) {
+    term->type = intern_type(module, SpvOpTypeStruct, OPERANDS(ID(term->type), ID(term->type)));
+  }
+  if (operation == SpvOpGroupNonUniformBitwiseOr) prepend(term, LITERAL(SpvGroupOperationReduce));
+  if (is_between(operation, SpvOpGroupNonUniformElect, SpvOpGroupNonUniformQuadSwap)) {
+    prepend(term, ID(intern_u32(module, SpvScopeSubgroup)));
+  }
+}
+
+static Id type_of_result(Writer *writer) {
+  return intern_numeric(writer->module,
+                        writer->expression.other_sign ? recast(writer->x) : writer->x);
+}
+
+static Id type_of_term(Writer *writer, const Operator *found, const Term *term, bool outermost) {
+  Module *module = writer->module;
+  const Numeric first = numeric_of(module, term->operands[0].word);
+  if (found->gives == GIVES_CONVERSION) return intern_numeric(module, converted(found, writer->x));
+  if (found->gives == GIVES_RECAST) return intern_numeric(module, recast(writer->x));
+  if (partner(opposites, term->operation) != term->operation) {
+    return intern_numeric(module, with_kind(first, BOOLEAN));
+  }
+  if (outermost && (is_integer(first) || found->gives == GIVES_TYPE_OF_X)) {
+    return type_of_result(writer);
+  }
+  if (found->gives == GIVES_TYPE_OF_X) return intern_numeric(module, writer->x);
+  const bool like_x = is_integer(first) && is_integer(writer->x) && first.width == writer->x.width;
+  return intern_numeric(module, with_next_sign(writer, like_x ? writer->x : first));
+}
+
+static Operation operation_of(const Writer *writer, const Operator *found, Id first) {
+  const Operation same = writer->expression.same;
+  if (strcmp(found->name, "opposite") == 0) return partner(opposites, same);
+  if (strcmp(found->name, "mirrored") == 0) return partner(mirrors, same);
+  if (found->logical && numeric_of(writer->module, first).kind == BOOLEAN) return found->logical;
+  return found->operation ? found->operation : same;
+}
+
+static Id build_term(Writer *writer, bool outermost) {
+  Module *module = writer->module;
+  Expression *expression = &writer->expression;
+  const char *word = expression->text;
   const bool negated = outermost && expression->negated;
-  const Operator *operation = operator_at(expression->text);
-  if (!operation) return build_leaf(module, expression, negated);
-  expression->text += strlen(operation->name);
-  Operand arguments[3];
-  uint32_t count = 0;
+  const Operator *found = operator_at(word);
+  expression->text += word_length(word) + (found ? strlen("(") : 0);
+  if (!found) return build_leaf(writer, word, negated);
+  Term term = {0};
   for (bool more = true; more;) {
-    assert(count < LENGTH(arguments));
-    arguments[count++] = ID(build_term(builder, expression, false));
+    assert(term.count < LENGTH(term.operands));
+    term.operands[term.count++] = ID(build_term(writer, false));
     more = *expression->text == ',';
     expression->text += more ? strlen(", ") : strlen(")");
   }
-  const SpvOp opcode = negated                                             ? operation->opposite
-                       : numeric_of(module, expression->x).kind == BOOLEAN ? operation->logical
-                                                                           : operation->opcode;
-  assert(opcode != SpvOpNop);
-  const Id type = result_type(module, operation, expression->x, arguments[0].word,
-                              outermost && expression->other_sign);
-  return build(builder, opcode, type, (Operands){arguments, count});
+  term.operation = operation_of(writer, found, term.operands[0].word);
+  if (negated) term.operation = partner(opposites, term.operation);
+  if (found->gives >= GIVES_LOW) {
+    term.type = member_type(module, type_of(module, term.operands[0].word), 0);
+    term.operands[term.count++] = LITERAL(found->gives == GIVES_HIGH);
+  } else if (found->gives == GIVES_SAME || found->gives == GIVES_UNSIGNED) {
+    unify(writer, &term, found->gives == GIVES_UNSIGNED);
+  } else {
+    term.type = type_of_term(writer, found, &term, outermost);
+  }
+  if (outermost && is_integer(type_info(module, term.type).numeric) &&
+      term.type != type_of_result(writer)) {
+    const Id value = emit(writer->builder, term, expression->specialized, 0);
+    term = cast_term(writer, value, type_of_result(writer));
+  }
+  return emit(writer->builder, term, expression->specialized, outermost ? expression->replaces : 0);
 }
 
 Id build_expression(Builder *builder, Expression expression) {
-  return build_term(builder, &expression, true);
+  Writer writer = {
+      builder,
+      builder->module,
+      expression,
+      expression.x ? numeric_of(builder->module, expression.x) : BOOL,
+      {['x'] = expression.x, ['y'] = expression.y, ['z'] = expression.z, ['p'] = expression.p}};
+  while (strchr(writer.expression.text, ';')) {
+    const size_t letter = (size_t)*writer.expression.text;
+    writer.expression.text += strlen("a = ");
+    writer.letters[letter] = build_term(&writer, false);
+    writer.expression.text += strlen("; ");
+  }
+  return build_term(&writer, true);
 }

@@ -3,45 +3,6 @@
 #include "transforms/memory/address.h"
 #include "transforms/values/identities.h"
 
-const Identity identities[] = {
-    {"copy", "copy(x)", FOR_NUMERICS | FOR_AGGREGATES | EVEN_IF_UNDEFINED},
-    {"bitcast", "cast(x)", FOR_INTEGERS | ONLY_TO_OTHER_SIGN},
-    {"bitcast_and_back", "cast(recast(x))", FOR_INTEGERS | FOR_FLOATS},
-    {"select_first", "select(true, x, y)", FOR_NUMERICS},
-    {"select_if_equal", "select(eq(x, y), y, x)", FOR_BITS},
-    {"add_zero", "add(x, 0)", FOR_INTEGERS},
-    {"subtract_zero", "sub(x, 0)", FOR_INTEGERS},
-    {"multiply_by_one", "mul(1, x)", FOR_INTEGERS},
-    {"shift_by_zero", "shl(x, 0)", FOR_INTEGERS},
-    {"negate_twice", "neg(neg(x))", FOR_INTEGERS},
-    {"negate_complement", "sub(neg(not(x)), 1)", FOR_INTEGERS},
-    {"add_and_subtract", "sub(add(x, y), y)", FOR_INTEGERS},
-    {"or_zero", "or(x, 0)", FOR_BITS},
-    {"xor_zero", "xor(0, x)", FOR_BITS},
-    {"and_ones", "and(x, -1)", FOR_BITS},
-    {"and_self", "and(x, x)", FOR_BITS},
-    {"not_twice", "not(not(x))", FOR_BITS},
-    {"xor_twice", "xor(xor(x, y), y)", FOR_BITS},
-    {"absorb", "or(x, and(x, y))", FOR_BITS},
-    {"split_by_mask", "or(and(x, y), and(x, not(y)))", FOR_BITS},
-    {"through_int64", "resize(s64(x))", FOR_INTEGERS | IN_OTHER_WIDTH},
-    {"through_high_half", "resize(shr(shl(u64(x), 32), 32))", FOR_INTEGERS | IN_OTHER_WIDTH},
-    {"add_and_subtract_in_int64", "resize(sub(add(u64(x), s64(y)), u64(y)))",
-     FOR_INTEGERS | IN_OTHER_WIDTH},
-    {"low_bits_through_int16", "or(and(resize(u16(x)), 65535), and(x, -65536))",
-     FOR_INTEGERS | IN_OTHER_WIDTH},
-    {"cancel_in_int16", "add(x, resize(add(u16(y), neg(u16(y)))))", FOR_INTEGERS | IN_OTHER_WIDTH},
-    {"low_bits_through_int8", "or(and(resize(u8(x)), 255), and(x, -256))",
-     FOR_INTEGERS | IN_OTHER_WIDTH},
-    {"cancel_in_int8", "add(x, resize(add(u8(y), neg(u8(y)))))", FOR_INTEGERS | IN_OTHER_WIDTH},
-    /* Vulkan promises doubles no more than the precision of floats. */
-    {"low_bits_through_float64", "or(truncate(f64(and(x, 65535))), and(x, -65536))",
-     FOR_INTEGERS | IN_OTHER_WIDTH | ONLY_IF_RELEVANT},
-    {"low_bits_through_float16", "or(truncate(f16(and(x, 255))), and(x, -256))",
-     FOR_INTEGERS | IN_OTHER_WIDTH | ONLY_IF_RELEVANT},
-};
-const size_t identity_count = LENGTH(identities);
-
 static bool may_copy_pointer(const Step *step, Place place, Id pointer) {
   Address address;
   return address_of_pointer(step, place, pointer, &address) &&
@@ -82,9 +43,10 @@ static bool can_change_sign(const Module *module, const Identity *identity, Nume
 static bool holds_for(const Step *step, const void *row, const void *context) {
   const Identity *identity = row;
   const Value x = *(const Value *)context;
-  return (identity->flags & 1U << x.numeric.kind) &&
+  return (identity->flags & 1U << x.numeric.kind) && !(identity->flags & (INEXACT | IN_SUBGROUP)) &&
+         !expression_uses(identity->text, 'p') &&
          ((identity->flags & EVEN_IF_UNDEFINED) || is_defined(step, x)) &&
-         !((identity->flags & ONLY_IF_RELEVANT) && is_irrelevant(step, x)) &&
+         (!is_irrelevant(step, x) || expression_is_total_in(identity->text, 'x')) &&
          (!(identity->flags & ONLY_TO_OTHER_SIGN) ||
           can_change_sign(step->module, identity, x.numeric)) &&
          expression_is_allowed(step->module, identity->text, x.numeric);
@@ -96,11 +58,10 @@ static bool holds_in_other_width(const Step *step, const void *row, const void *
 
 /* Whoever allows a width wants to see it used. */
 static const Identity *pick_identity(Step *step, char **field, Value x) {
-  const Identity *identity =
-      step->variant->allowed_capabilities.count && by_chance(step, 40)
-          ? pick_row(step, field, TABLE(identities), holds_in_other_width, &x)
-          : NULL;
-  return identity ? identity : pick_row(step, field, TABLE(identities), holds_for, &x);
+  const Identity *identity = step->variant->allowed_capabilities.count && by_chance(step, 40)
+                                 ? pick_row(step, field, identity_table(), holds_in_other_width, &x)
+                                 : NULL;
+  return identity ? identity : pick_row(step, field, identity_table(), holds_for, &x);
 }
 
 /* An identity may use y twice. */
@@ -118,8 +79,10 @@ bool add_synonym(Step *step, AddSynonym *message) {
   const ValueRule source = {.literal = U32, .accepts = can_have_synonym, .prefers = is_wanted_next};
   if (!pick_value(step, &message->x, place, source, &x)) return false;
   const Identity *identity = pick_identity(step, &message->identity, x);
-  if (!identity) return false;
-  const bool uses_y = expression_uses_y(identity->text);
+  uint64_t c = 0;
+  if (!identity || !pick_identity_constant(step, &message->c, identity, x.numeric, &c))
+    return false;
+  const bool uses_y = expression_uses(identity->text, 'y');
   if (uses_y && !pick_value(step, &message->y, place,
                             (ValueRule){.numeric = x.numeric, .accepts = suits_identity}, &y)) {
     return false;
@@ -134,7 +97,7 @@ bool add_synonym(Step *step, AddSynonym *message) {
 
   Builder builder = builder_at(step, place);
   Expression expression = {
-      .text = identity->text, .x = value_id(step, x), .other_sign = other_sign};
+      .text = identity->text, .x = value_id(step, x), .c = c, .other_sign = other_sign};
   if (uses_y) expression.y = value_id(step, y);
   const Id result = build_expression(&builder, expression);
   /* What is computed from an irrelevant value is irrelevant too, and has no synonyms. */

@@ -1,11 +1,8 @@
-/* Exact ways to compute a value again, as expressions of transforms/core/expression.h. */
+/* Ways to compute a value again, as expressions of transforms/core/expression.h. */
 #ifndef SPVMORPH_TRANSFORMS_VALUES_IDENTITIES_H
 #define SPVMORPH_TRANSFORMS_VALUES_IDENTITIES_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-#include "ir/types.h"
+#include "transforms/core/pick.h"
 
 typedef enum {
   FOR_AGGREGATES = 1 << NOT_NUMERIC, /* And pointers. */
@@ -18,13 +15,14 @@ typedef enum {
   EVEN_IF_UNDEFINED = 1 << 8,
   /* The expression is only valid if it changes the signedness. */
   ONLY_TO_OTHER_SIGN = 1 << 9,
-  /* Any use of an irrelevant value may be replaced, and a float out of range must not be truncated.
-   */
-  ONLY_IF_RELEVANT = 1 << 10,
-  IN_OTHER_WIDTH = 1 << 11,
+  IN_OTHER_WIDTH = 1 << 10,
+  /* It has a subgroup operation, and holds whichever invocations take part in that. */
+  IN_SUBGROUP = 1 << 11,
+  /* It may change the low bits of a float, or the sign of a zero. */
+  INEXACT = 1 << 12,
 } IdentityFlag;
 
-/* The text equals x for every x and y. */
+/* The text equals x for every x and y, for a true p, and for every c but -1, 0 and 1. */
 typedef struct {
   const char *name, *text;
   uint32_t flags;
@@ -32,5 +30,10 @@ typedef struct {
 
 extern const Identity identities[];
 extern const size_t identity_count;
+Table identity_table(void);
+
+/* Leaves `c` alone if the identity has none. */
+bool pick_identity_constant(Step *step, uint32_t *field, const Identity *identity, Numeric x,
+                            uint64_t *c);
 
 #endif

@@ -3,6 +3,7 @@
 #include "transforms/kinds.h"
 #include "transforms/memory/address.h"
 #include "transforms/values/operand_rules.h"
+#include "transforms/values/substitute.h"
 
 typedef struct {
   Use use;
@@ -155,20 +156,6 @@ bool replace_id_with_synonym(Step *step, ReplaceIdWithSynonym *message) {
                          : intern_other_sign_twin(step->module, use.id);
   replace_operand(step->module, use.user, use.index, synonym);
   return true;
-}
-
-/* Whatever is written to irrelevant memory is irrelevant there, though it may matter elsewhere. */
-static bool is_written_in_vain(const Step *step, Use use) {
-  const Module *module = step->module;
-  const SpvOp opcode = opcode_at(module, use.user);
-  if (opcode != SpvOpStore && !is_atomic(opcode)) return false;
-  return use.place.dead ||
-         facts_pointee_is_irrelevant(step->facts, operand_at(module, use.user, 0), (Path){0});
-}
-
-static bool is_irrelevant_use(const Step *step, Use use) {
-  return (facts_say(step->facts, use.id, FACT_IRRELEVANT) || is_written_in_vain(step, use)) &&
-         operand_rule(step->module, use.user, use.index).total;
 }
 
 static bool is_other_data(const Step *step, Place place, Value value, const void *context) {
