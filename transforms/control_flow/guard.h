@@ -29,7 +29,14 @@ Id build_unknown(Step *step, Builder *builder, const Unknown *unknown);
 typedef struct {
   const Predicate *predicate;
   bool negated;
-  Unknown x;
+  union {
+    Unknown unknown;
+    struct {
+      bool loads_x;
+      Address address;
+      Value x;
+    };
+  };
   Value y;
 } Guard;
 
