@@ -67,7 +67,7 @@ bool pick_unknown(Step *step, Reference **value, AddressMessage **address, Place
 }
 
 static bool pick_operands(Step *step, GuardMessage *message, Place place, Guard *guard) {
-  return pick_unknown(step, &message->x, &message->x_address, place, &guard->unknown) &&
+  return pick_unknown(step, &message->x, &message->x_address, place, &guard->x) &&
          (!expression_uses(guard->predicate->text, 'y') ||
           pick_value(step, &message->y, place, operand_of_predicate(), &guard->y));
 }
@@ -95,7 +95,7 @@ Id build_unknown(Step *step, Builder *builder, const Unknown *unknown) {
 
 Id build_guard(Step *step, Builder *builder, const Guard *guard) {
   Expression expression = {.text = guard->predicate->text, .negated = guard->negated};
-  if (!is_constant(guard->predicate)) expression.x = build_unknown(step, builder, &guard->unknown);
+  if (!is_constant(guard->predicate)) expression.x = build_unknown(step, builder, &guard->x);
   if (expression_uses(expression.text, 'y')) {
     expression.y = as_integer(builder, value_id(step, guard->y));
   }

@@ -29,14 +29,7 @@ Id build_unknown(Step *step, Builder *builder, const Unknown *unknown);
 typedef struct {
   const Predicate *predicate;
   bool negated;
-  union {
-    Unknown unknown;
-    struct {
-      bool loads_x;
-      Address address;
-      Value x;
-    };
-  };
+  Unknown x;
   Value y;
 } Guard;
 

@@ -140,10 +140,10 @@ static Id import_donor(Step *step, const DonateFunction *message, const Module *
 
 /* The guard's x as a u32, or 0 for a guard that has none. */
 static Value build_word(Step *step, Place place, const Guard *guard) {
-  if (!guard->loads_x && !guard->x.numeric.kind) return literal_value(U32, 0);
+  if (!guard->x.loads && !guard->x.value.numeric.kind) return literal_value(U32, 0);
   Builder builder = builder_at(step, place);
   const Id u32 = intern_numeric(step->module, U32);
-  Id word = guard->loads_x ? build_load(step, &builder, &guard->address) : value_id(step, guard->x);
+  Id word = build_unknown(step, &builder, &guard->x);
   if (type_of(step->module, word) != u32)
     word = build(&builder, SpvOpBitcast, u32, OPERANDS(ID(word)));
   return (Value){word, u32, U32};
