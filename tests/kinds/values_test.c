@@ -1,8 +1,8 @@
 /* add_synonym, replace_id_with_synonym apart from signedness, and replace_irrelevant_id. */
-#include <string.h>
-
 #include "ir/intern.h"
+#include "tests/support/evaluation.h"
 #include "tests/support/fixture.h"
+#include "transforms/core/expression.h"
 #include "transforms/core/type_literal.h"
 #include "transforms/values/identities.h"
 
@@ -59,90 +59,42 @@ static Id newest_result(const Module *module, Id before) {
 
 /* Identities. */
 
-static uint64_t apply(SpvOp opcode, uint64_t a, uint64_t b, uint64_t c) {
-  switch (opcode) {
-    case SpvOpCopyObject:
-    case SpvOpUConvert:
-    case SpvOpSConvert:
-    case SpvOpConvertFToS:
-    case SpvOpBitcast: return a;
-    case SpvOpSelect: return a ? b : c;
-    case SpvOpIEqual:
-    case SpvOpLogicalEqual: return a == b;
-    case SpvOpIAdd: return a + b;
-    case SpvOpISub: return a - b;
-    case SpvOpIMul: return a * b;
-    case SpvOpSNegate: return -a;
-    case SpvOpShiftLeftLogical: return a << (b & 63);
-    case SpvOpShiftRightLogical: return a >> (b & 63);
-    case SpvOpNot:
-    case SpvOpLogicalNot: return ~a;
-    case SpvOpBitwiseAnd:
-    case SpvOpLogicalAnd: return a & b;
-    case SpvOpBitwiseOr:
-    case SpvOpLogicalOr: return a | b;
-    case SpvOpBitwiseXor:
-    case SpvOpLogicalNotEqual: return a ^ b;
-    default: fail_msg("cannot evaluate opcode %u", opcode); return 0;
-  }
-}
-
-/* One lane of a value, with other bits in place of two constants. A float stands as the integer
- * that it equals. */
-static uint64_t evaluate(const Module *module, Id id, const Id inputs[2], const uint64_t bits[2]) {
-  uint64_t operands[3] = {0};
-  if (id == inputs[0] || id == inputs[1]) return bits[id == inputs[1]];
-  if (constant_bits(module, id, &operands[0])) return operands[0];
-  for (uint32_t i = 0; i < LENGTH(operands) && operand_of(module, id, i); i++) {
-    operands[i] = evaluate(module, operand_of(module, id, i), inputs, bits);
-  }
-  const SpvOp opcode = opcode_of(module, id);
-  const Numeric numeric = numeric_of(module, id);
-  if (opcode == SpvOpShiftLeftLogical || opcode == SpvOpShiftRightLogical) {
-    assert_in_range(operands[1], 0, numeric.width - 1);
-  }
-  if (opcode == SpvOpSConvert || opcode == SpvOpConvertSToF) {
-    const uint32_t width = numeric_of(module, operand_of(module, id, 0)).width;
-    operands[0] = (uint64_t)sign_extend(operands[0], width);
-  }
-  if (opcode == SpvOpConvertSToF) {
-    assert_true(llabs((int64_t)operands[0]) <= 2 << fraction_width(MIN(numeric.width, 32)));
-    return operands[0];
-  }
-  return apply(opcode, operands[0], operands[1], operands[2]) & width_mask(numeric.width);
-}
-
 static void check_identity(Fixture *fixture, const Identity *identity, const char *type,
                            bool other_sign) {
   Module *module = fixture->module;
   Numeric numeric;
   assert_true(parse_numeric(type, &numeric));
-  const uint64_t mask = width_mask(numeric.width);
+  const bool boolean = numeric.kind == BOOLEAN;
   /* Booleans have no bits to spare, so they are tried as they are. */
-  for (uint64_t pair = 0; pair < (numeric.kind == BOOLEAN ? 4 : 1); pair++) {
-    const uint32_t x = numeric.kind == BOOLEAN ? pair & 1 : 77;
-    const uint32_t y = numeric.kind == BOOLEAN ? (uint32_t)pair >> 1 : 78;
+  for (uint32_t pair = 0; pair < (boolean ? 4 : 1); pair++) {
+    const uint32_t x = boolean ? pair & 1 : 77;
+    const uint32_t y = boolean ? pair >> 1 : 78;
     const bool applied = try_step(
         fixture,
-        "{'addSynonym': {'tag': %u, 'before': {'id': 42}, 'identity': '%s', 'otherSign': %s, 'x': "
-        "{'literal': {'type': '%s', 'bits': %u}}, 'y': {'literal': {'type': '%s', 'bits': %u}}}}",
+        "{'addSynonym': {'tag': %u, 'before': {'id': 42}, 'identity': '%s', 'otherSign': %s, 'c': "
+        "5, 'x': {'literal': {'type': '%s', 'bits': %u}}, 'y': {'literal': {'type': '%s', 'bits': "
+        "%u}}}}",
         next_tag(fixture), identity->name, other_sign ? "true" : "false", type, x, type, y);
     if (!other_sign && !(identity->flags & ONLY_TO_OTHER_SIGN)) {
-      const char *to_own_width = numeric.width == 8 ? "u8(" : numeric.width == 16 ? "u16(" : "64(";
-      const bool idle = numeric.width != 32 && !(identity->flags & ONLY_IF_RELEVANT) &&
-                        strstr(identity->text, to_own_width);
-      assert_int_equal(applied, (identity->flags >> numeric.kind & 1) && !idle);
+      assert_int_equal(applied, (identity->flags >> numeric.kind & 1) &&
+                                    !(identity->flags & (INEXACT | IN_SUBGROUP)) &&
+                                    !expression_uses(identity->text, 'p') &&
+                                    expression_is_allowed(module, identity->text, numeric));
     }
     if (!applied) continue;
     const Id result = newest_result(module, 42);
-    const Id inputs[] = {intern_constant(module, numeric, x), intern_constant(module, numeric, y)};
-    assert_int_equal(facts_synonymy(fixture->facts, inputs[0], &(Part){result}),
+    Given given = {{intern_constant(module, numeric, x), intern_constant(module, numeric, y)}};
+    assert_int_equal(facts_synonymy(fixture->facts, given.ids[0], &(Part){result}),
                      other_sign ? SYNONYMS_OF_OTHER_SIGN : SYNONYMS_OF_ONE_TYPE);
-    const uint64_t edges[] = {0, 1, 2, mask / 3, mask / 2, mask / 2 + 1, mask - 1, mask};
-    for (size_t i = 0; i < LENGTH(edges) * LENGTH(edges); i++) {
-      const uint64_t bits[] = {mask == 1 ? x : edges[i / LENGTH(edges)],
-                               mask == 1 ? y : edges[i % LENGTH(edges)]};
-      if (evaluate(module, result, inputs, bits) != bits[0]) {
+    /* A cast of a constant is its twin, which must stand for the same bits. */
+    for (size_t i = 0; i < 2 && is_integer(numeric); i++) {
+      given.ids[2 + i] = intern_other_sign_twin(module, given.ids[i]);
+    }
+    for (size_t i = 0; i < (size_t)EDGE_COUNT * EDGE_COUNT; i++) {
+      given.bits[0] = given.bits[2] = boolean ? x : edge_value(numeric, i / EDGE_COUNT);
+      given.bits[1] = given.bits[3] = boolean ? y : edge_value(numeric, i % EDGE_COUNT);
+      const Cell found = evaluate_value(module, result, &given);
+      if (found.undefined || found.bits != given.bits[0]) {
         fail_msg("%s on %s differs from x", identity->name, type);
       }
     }
@@ -180,6 +132,9 @@ static void test_add_synonym_refusals(void **state) {
       {"identity", "'x': {'id': 14}, 'identity': 'add_zero'"},
       {"identity", "'x': {'id': 29}, 'identity': 'select_first'"},
       {"identity", "'x': {'id': 9}, 'identity': 'select_first'"},
+      {"identity", "'x': {'id': 21}, 'identity': 'divide_by_minus_one'"}, /* Irrelevant. */
+      {"identity", "'x': {'id': 20}, 'identity': 'select_on_guard'"},
+      {"c", "'x': {'id': 20}, 'identity': 'negate_sums'"},
       {"y", "'x': {'id': 20}, 'identity': 'xor_twice'"},
       {"y", "'x': {'id': 20}, 'identity': 'xor_twice', 'y': {'id': 21}"}, /* Irrelevant. */
       {"y", "'x': {'id': 20}, 'identity': 'xor_twice', 'y': {'id': 22}"},
