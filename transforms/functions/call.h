@@ -4,15 +4,14 @@
 #define SPVMORPH_TRANSFORMS_FUNCTIONS_CALL_H
 
 #include "transforms/control_flow/guard.h"
+#include "transforms/core/pick_any.h"
 
 typedef Spvmorph__Call CallMessage;
 
 enum { MAX_ARGUMENTS = 16 };
 
-typedef bool FunctionTest(const Step *step, Id function, const void *context);
-/* Picks a function that has a body. */
-bool pick_function(Step *step, Reference **field, FunctionTest *accepts, const void *context,
-                   Id *function);
+/* Whether this is the OpFunction of a function that has a body. An InstructionTest. */
+bool is_function_definition(const Step *step, Handle handle, const void *context);
 
 /* Whether the place can take a call at all. A PlaceTest. */
 bool may_call_from(const Step *step, Place place, const void *context);

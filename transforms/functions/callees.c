@@ -12,32 +12,10 @@ static bool has_body(const Module *module, Id function) {
   return flow_of(module, function)->blocks.count != 0;
 }
 
-bool pick_function(Step *step, Reference **field, FunctionTest *accepts, const void *context,
-                   Id *function) {
-  const Module *module = step->module;
-  Words candidates = {0};
-  for (size_t i = 0; i < choice_count(*field); i++) {
-    ARRAY_PUSH(candidates, resolve_instruction(step, *field, i));
-  }
-  if (is_generating(step)) {
-    FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
-      if (opcode_at(module, handle) == SpvOpFunction) ARRAY_PUSH(candidates, handle);
-    }
-  }
-  Shuffle order = is_generating(step) ? shuffle_start(step->random, candidates.count)
-                                      : (Shuffle){candidates.count, candidates.count, 0, 1};
-  /* A test may look at a whole call tree. */
-  order.left = MIN(order.left, 32U);
-  bool found = false;
-  for (uint32_t i = 0; !found && shuffle_next(&order, &i);) {
-    *function = result_at(module, candidates.items[i]);
-    found = opcode_at(module, candidates.items[i]) == SpvOpFunction &&
-            has_body(module, *function) && accepts(step, *function, context);
-  }
-  ARRAY_FREE(candidates);
-  if (!found) return refuse(step, field);
-  if (is_generating(step)) refer_to_instruction(step, field, definition_of(module, *function));
-  return true;
+bool is_function_definition(const Step *step, Handle handle, const void *context) {
+  (void)context;
+  return opcode_at(step->module, handle) == SpvOpFunction &&
+         has_body(step->module, result_at(step->module, handle));
 }
 
 bool may_call_from(const Step *step, Place place, const void *context) {

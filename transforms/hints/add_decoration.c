@@ -1,0 +1,67 @@
+/* Decorations that change how precisely a value is computed, where that cannot matter. */
+#include "ir/effects.h"
+#include "transforms/core/pick_any.h"
+#include "transforms/kinds.h"
+
+static bool is_contractible(const Step *step, Handle handle, const void *context) {
+  (void)context;
+  const SpvOp opcode = opcode_at(step->module, handle);
+  const Id id = result_at(step->module, handle);
+  return opcode >= SpvOpFNegate && opcode <= SpvOpDot &&
+         !is_integer(numeric_of(step->module, id)) &&
+         !has_decoration(step->module, id, SpvDecorationNoContraction);
+}
+
+/* A relaxed instruction may also cut its operands, such as a divisor. */
+static bool is_relaxable(const Step *step, Handle handle, const void *context) {
+  (void)context;
+  const Module *module = step->module;
+  const Instruction *instruction = instruction_at(module, handle);
+  const Id id = instruction->result;
+  const SpvOp opcode = instruction->opcode;
+  return facts_say(step->facts, id, FACT_IRRELEVANT) && instruction->block &&
+         numeric_of(module, id).width == 32 && !facts_say(step->facts, id, FACT_SEALED) &&
+         !facts_about(step->facts, id).number && !has_decoration(module, id, ANY_DECORATION) &&
+         (opcode == SpvOpLoad || opcode == SpvOpPhi || opcode == SpvOpFunctionCall ||
+          effect_of(module, handle) == EFFECT_NONE);
+}
+
+/* Live code may count on a defined value to stay so. */
+static bool may_lose_precision(const Step *step, Handle handle, const void *context) {
+  (void)context;
+  const Module *module = step->module;
+  const Id id = result_at(module, handle);
+  if (!facts_say(step->facts, id, FACT_DEFINED)) return true;
+  FOR_EACH_IN_FUNCTION (user, module, instruction_at(module, handle)->function) {
+    if (has_id_operand(module, user, id) &&
+        !facts_say(step->facts, instruction_at(module, user)->block, FACT_DEAD)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+typedef struct {
+  const char *name;
+  SpvDecoration decoration;
+  InstructionRule rule;
+} Row;
+
+static const Row rows[] = {
+    {"NoContraction", SpvDecorationNoContraction, {is_contractible}},
+    {"RelaxedPrecision", SpvDecorationRelaxedPrecision, {is_relaxable, may_lose_precision}},
+};
+
+bool add_decoration(Step *step, AddDecoration *message) {
+  if (!has_capability(step->module, SpvCapabilityShader)) return refuse(step, &message->decoration);
+  const Row *row = pick_row(step, &message->decoration, TABLE(rows), NULL, NULL);
+  Handle handle = 0;
+  if (!row || !pick_any(step, &message->value, row->rule, &handle)) return false;
+
+  const Id id = result_at(step->module, handle);
+  decorate(step->module, id, row->decoration, NO_OPERANDS);
+  if (row->decoration == SpvDecorationRelaxedPrecision) {
+    facts_edit(step->facts, id)->facts &= ~(uint32_t)FACT_DEFINED;
+  }
+  return true;
+}
