@@ -104,12 +104,13 @@ void restore_block_order(Module *module, Id function) {
 
 /* What the sources give a phi: their one value, or else a new phi before `before`. */
 static Id gather_values(Module *module, const Words *sources, Handle phi, Handle before) {
-  Id value = incoming_value(module, phi, sources->items[0]);
+  Id value = 0;
   OperandList entries = {0};
   bool differ = false;
   FOR_EACH (const Id, source, *sources) {
-    differ |= incoming_value(module, phi, *source) != value;
-    ARRAY_PUSH(entries, ID(incoming_value(module, phi, *source)));
+    differ |= value && incoming_value(module, phi, *source) != value;
+    value = incoming_value(module, phi, *source);
+    ARRAY_PUSH(entries, ID(value));
     ARRAY_PUSH(entries, ID(*source));
   }
   if (differ) {

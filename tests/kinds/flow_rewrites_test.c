@@ -346,8 +346,9 @@ static void an_instruction_goes_into_predecessors(void **state) {
   Fixture *fixture = start(NULL);
   /* In the entry block; behind a guard; an operand from the block; a call. */
   static const Id refused[] = {12, 23, 29, 62};
-  for (size_t i = 0; i < LENGTH(refused); i++)
+  for (size_t i = 0; i < LENGTH(refused); i++) {
     assert_refused(fixture, "instruction", UP, 1, refused[i]);
+  }
   assert_applies(fixture, UP, 1, 28);
   assert_contains(fixture, "* = OpIAdd %3 %21 %5\nOpBranch %25");
   assert_contains(fixture, "%28 = OpPhi %3 * %20 * %22");

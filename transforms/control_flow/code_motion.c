@@ -36,8 +36,9 @@ static Handle place_to_hoist_to(const Step *step, Handle handle) {
   const Operands operands = operands_at(module, handle);
   for (uint32_t i = 0; i < operands.count; i++) {
     const Id id = operands.items[i].word;
-    if (operands.items[i].is_id && type_of(module, id) && !is_available(module, id, place.before))
+    if (operands.items[i].is_id && type_of(module, id) && !is_available(module, id, place.before)) {
       return 0;
+    }
   }
   return place.before;
 }
@@ -64,8 +65,9 @@ static bool can_move(const Step *step, Place place, const void *up) {
 bool move_instruction(Step *step, MoveInstruction *message) {
   Place place;
   const bool up = pick_flag(step, &message->up, 50);
-  if (!pick_instruction(step, &message->instruction, is_no_control_flow, can_move, &up, &place))
+  if (!pick_instruction(step, &message->instruction, is_no_control_flow, can_move, &up, &place)) {
     return false;
+  }
   if (is_generating(step)) message->distance = random_below(step->random, MAX_MOVES / 2);
 
   for (uint32_t i = 0; i <= MIN(message->distance, (uint32_t)MAX_MOVES); i++) {
@@ -94,8 +96,9 @@ static Id operand_from(const Module *module, Id id, Id block, Id predecessor) {
 static bool can_copy(const Step *step, Handle handle, Id predecessor) {
   const Module *module = step->module;
   const Instruction *instruction = instruction_at(module, handle);
-  if (!is_plain_value(module, instruction->result) || !is_free_to_copy(step, instruction->result))
+  if (!is_plain_value(module, instruction->result) || !is_free_to_copy(step, instruction->result)) {
     return false;
+  }
   const Operands operands = operands_at(module, handle);
   for (uint32_t i = 0; i < operands.count; i++) {
     if (!operands.items[i].is_id) continue;
@@ -115,8 +118,9 @@ static Id build_copy(Step *step, Handle handle, Id predecessor, Handle before) {
   OperandList operands = {0};
   ARRAY_COPY(operands, operands_at(module, handle));
   FOR_EACH (Operand, operand, operands) {
-    if (operand->is_id)
+    if (operand->is_id) {
       operand->word = operand_from(module, operand->word, original.block, predecessor);
+    }
   }
   const Id copy = build(&(Builder){module, before}, original.opcode, original.type,
                         (Operands){operands.items, operands.count});

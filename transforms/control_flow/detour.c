@@ -213,8 +213,10 @@ static Id build_two_bits(Detour *detour) {
 
 static Id build_known_selector(Detour *detour, Names targets) {
   Step *step = detour->step;
-  const uint32_t bits =
-      detour->literal + (uint32_t)strspn(targets.letters, "abcdefghijz") % targets.count;
+  uint32_t bits = detour->literal;
+  for (uint32_t i = 0; i < targets.count; i++) {
+    if (isupper(targets.letters[i])) bits += i;
+  }
   if (!detour->has_decoy) return intern_u32(step->module, bits);
   const Id decoy = value_id(step, detour->decoy);
   const Id known = intern_constant(step->module, detour->decoy.numeric, bits);
@@ -351,8 +353,9 @@ bool add_detour(Step *step, Spvmorph__Detour **field, Table shapes) {
   detour.carried = use.id;
   detour.place = leave_loop_header(step, detour.place);
   detour.builder = builder_at(step, detour.place);
-  if (needs_guard(detour.shape))
+  if (needs_guard(detour.shape)) {
     detour.condition = build_guard(step, &detour.builder, &detour.guard);
+  }
   if (mentions(detour.shape, "vary(")) detour.two_bits = build_two_bits(&detour);
   detour.labels[TAIL] = split_with_facts(step, &detour.builder, detour.place);
   FOR_EACH_BLOCK (i, detour.shape) {

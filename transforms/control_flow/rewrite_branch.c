@@ -84,8 +84,9 @@ static const Block *unreachable_back_edge(const Module *module, Place place) {
   const Block *header = block_of(module, place.block);
   for (uint32_t i = 0; i < header->predecessor_count; i++) {
     const Block *block = predecessor_of(flow, header, i);
-    if (block > header && !is_reachable(block) && exit_beside_back_edge(module, block))
+    if (block > header && !is_reachable(block) && exit_beside_back_edge(module, block)) {
       return block;
+    }
   }
   return NULL;
 }
@@ -103,11 +104,11 @@ static void make_unreachable_continue_conditional(Step *step, const BranchRewrit
 /* The loop whose body the block is directly in, or heads; 0 if there is none. */
 static Handle loop_directly_around(const Module *module, Place place) {
   const Handle merge = block_of(module, place.block)->merge;
+  if (opcode_at(module, merge) == SpvOpSelectionMerge) return 0;
   const Constructs around = constructs_around(module, place.block);
   if (around.depth >= MAX_NESTING) return 0;
-  if (is_in_loop_header(module, place))
-    return operand_at(module, merge, 1) == place.block ? 0 : merge;
-  return !merge && around.innermost == around.loop && !around.in_continue ? around.loop : 0;
+  if (merge) return operand_at(module, merge, 1) == place.block ? 0 : merge;
+  return around.innermost == around.loop && !around.in_continue ? around.loop : 0;
 }
 
 static bool is_exit_test(const Step *step, Place place) {
@@ -172,8 +173,9 @@ bool rewrite_branch(Step *step, RewriteBranch *message) {
       !pick_instruction(step, &message->branch, starts_ending, fits_form, form, &rewrite.place)) {
     return false;
   }
-  if (form->needs_guard && !pick_guard(step, &message->guard, rewrite.place, &rewrite.guard))
+  if (form->needs_guard && !pick_guard(step, &message->guard, rewrite.place, &rewrite.guard)) {
     return false;
+  }
   if (is_generating(step)) message->number = (uint32_t)random_literal(step->random, U32).bits;
   rewrite.number = message->number;
   form->apply(step, &rewrite);

@@ -71,8 +71,8 @@ static Id give_facts_to_gatherer(Step *step, Id block, Id target) {
   if (facts_say(step->facts, target, FACT_DEAD)) facts_mark_dead(step->facts, block);
   FOR_EACH_PHI (phi, module, block) {
     for (uint32_t i = 0; i < operands_at(module, phi).count; i += 2) {
-      if (facts_say(step->facts, operand_at(module, phi, i), FACT_IRRELEVANT | FACT_SEALED)) {
-        facts_edit(step->facts, result_at(module, phi))->facts |= FACT_SEALED;
+      if (facts_say(step->facts, operand_at(module, phi, i), FACT_IRRELEVANT)) {
+        facts_edit(step->facts, result_at(module, phi))->facts |= FACT_SETTLED;
       }
     }
   }
