@@ -42,11 +42,11 @@ static bool is_name_or_decoration(const Module *module, Handle handle) {
 }
 
 /* Decoration groups count as a use, so that no id needs to be taken out of one. */
-static bool has_other_uses(const Module *module, Id function, Handle call) {
+static bool has_other_uses(const Module *module, Id id, Handle user) {
   FOR_EACH_IN_MODULE (handle, module) {
     if (opcode_at(module, handle) == SpvOpGroupDecorate ||
-        (handle != call && !is_name_or_decoration(module, handle) &&
-         has_id_operand(module, handle, function))) {
+        (handle != user && !is_name_or_decoration(module, handle) &&
+         has_id_operand(module, handle, id))) {
       return true;
     }
   }
@@ -105,22 +105,22 @@ static bool can_bind(const Module *module, Id parameter, Id argument) {
          (relaxed || !has_decoration(module, parameter, ANY_DECORATION));
 }
 
+static bool is_void(const Module *module, Id value) { return opcode_of(module, type_of(module, value)) == SpvOpTypeVoid; }
+
 static bool can_inline(const Step *step, Place place, const void *context) {
   const Module *module = step->module;
   const Id callee = callee_at(module, place);
   const Id result = result_at(module, place.before);
-  if (!can_clone_callee(step, place, context) || !can_nest(step, place, NULL)) return false;
+  if ((!place.dead && depends_on_who_runs_together(module)) ||
+      !can_clone_callee(step, place, context) || !can_nest(step, place, NULL)) { return false; }
   for (uint32_t i = 1; i < operands_at(module, place.before).count; i++) {
     if (!can_bind(module, parameter_of(module, callee, i - 1),
                   operand_at(module, place.before, i))) {
       return false;
     }
   }
-  const bool gives_nothing = opcode_of(module, type_of(module, result)) == SpvOpTypeVoid;
-  return (gives_nothing ? !has_decoration(module, result, ANY_DECORATION)
-                        : is_plain_value(module, result)) &&
-         (place.dead || !depends_on_who_runs_together(module)) &&
-         (!is_in_continue_construct(module, place.block) ||
+  return (is_void(module, result) || is_plain_value(module, result)) &&
+(!is_in_continue_construct(module, place.block) ||
           ends_only_by_returning(module, callee)) &&
          (sole_return(module, callee) || can_funnel_returns(step, callee, false));
 }
@@ -199,6 +199,9 @@ bool inline_function(Step *step, InlineFunction *message) {
   Module *module = step->module;
   Place place;
   if (!pick_instruction(step, &message->call, is_call, can_inline, NULL, &place)) return false;
+  /* A call without a value goes altogether, and debug information may name it. */
+  const Id call = result_at(module, place.before);
+  if (is_void(module, call) && has_other_uses(module, call, 0)) return refuse(step, &message->call);
 
   Id callee = callee_at(module, place);
   if (has_other_uses(module, callee, place.before)) callee = clone_callee(step, callee);
