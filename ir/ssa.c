@@ -1,5 +1,6 @@
 #include "ir/ssa.h"
 
+#include "ir/declarations.h"
 #include "ir/flow.h"
 #include "ir/intern.h"
 
@@ -20,12 +21,17 @@ static Handle distant_use(const Module *module, Handle user, uint32_t index) {
   return block && block != block_with(module, operand.word) ? use : 0;
 }
 
+bool can_carry(const Module *module, Id value) {
+  return type_info(module, type_of(module, value)).plain &&
+         !has_decoration(module, value, SpvDecorationFPRoundingMode);
+}
+
 bool can_repair_ssa(const Module *module, Id function, CutTest *is_cut, const void *context) {
   FOR_EACH_IN_FUNCTION (user, module, function) {
     for (uint32_t i = 0; i < operands_at(module, user).count; i++) {
       const Handle use = distant_use(module, user, i);
       const Id value = operand_at(module, user, i);
-      if (use && !type_info(module, type_of(module, value)).plain &&
+      if (use && !can_carry(module, value) &&
           is_cut(module, definition_of(module, value), use, context)) {
         return false;
       }

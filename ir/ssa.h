@@ -5,12 +5,15 @@
 #include "base/map.h"
 #include "ir/module.h"
 
+/* Whether a value may go through a phi. That takes a plain one: no pointer, no image, and no type
+ * that is only for storage. Nor a result with a rounding mode, which only a store may use. */
+bool can_carry(const Module *module, Id value);
+
 /* Whether an edit may let control reach a use without running the definition. A phi uses a value
  * in the block that it comes from, so `use` is then that block's label. */
 typedef bool CutTest(const Module *module, Handle definition, Handle use, const void *context);
 
-/* Whether repair_ssa will succeed after such an edit. Only plain values can go through a phi:
- * no pointers, no images, and no types that are only for storage. */
+/* Whether repair_ssa will succeed after such an edit. */
 bool can_repair_ssa(const Module *module, Id function, CutTest *is_cut, const void *context);
 
 typedef struct {

@@ -1,6 +1,5 @@
 /* Gives a call its own copy of the function, or the function's body in its place. */
 #include "ir/edges.h"
-#include "ir/effects.h"
 #include "ir/flow.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
@@ -75,15 +74,6 @@ bool clone_function(Step *step, CloneFunction *message) {
 
 /* Inlining. */
 
-static bool is_in_continue_construct(const Module *module, Id block) {
-  const Handle own = block_of(module, block)->merge;
-  if (opcode_at(module, own) == SpvOpLoopMerge && operand_at(module, own, 1) == block) return true;
-  const Constructs around = constructs_around(module, block);
-  return around.loop &&
-         (around.in_continue ||
-          is_in_continue_construct(module, instruction_at(module, around.loop)->block));
-}
-
 static bool ends_only_by_returning(const Module *module, Id function) {
   FOR_EACH (const Block, block, flow_of(module, function)->blocks) {
     if (!block->successor_count[ORDINARY] &&
@@ -105,14 +95,18 @@ static bool can_bind(const Module *module, Id parameter, Id argument) {
          (relaxed || !has_decoration(module, parameter, ANY_DECORATION));
 }
 
-static bool is_void(const Module *module, Id value) { return opcode_of(module, type_of(module, value)) == SpvOpTypeVoid; }
+static bool is_void(const Module *module, Id value) {
+  return opcode_of(module, type_of(module, value)) == SpvOpTypeVoid;
+}
 
 static bool can_inline(const Step *step, Place place, const void *context) {
   const Module *module = step->module;
   const Id callee = callee_at(module, place);
   const Id result = result_at(module, place.before);
-  if ((!place.dead && depends_on_who_runs_together(module)) ||
-      !can_clone_callee(step, place, context) || !can_nest(step, place, NULL)) { return false; }
+  if (!can_diverge_at(step, place) || !can_clone_callee(step, place, context) ||
+      !can_nest(step, place, NULL)) {
+    return false;
+  }
   for (uint32_t i = 1; i < operands_at(module, place.before).count; i++) {
     if (!can_bind(module, parameter_of(module, callee, i - 1),
                   operand_at(module, place.before, i))) {
@@ -120,8 +114,7 @@ static bool can_inline(const Step *step, Place place, const void *context) {
     }
   }
   return (is_void(module, result) || is_plain_value(module, result)) &&
-(!is_in_continue_construct(module, place.block) ||
-          ends_only_by_returning(module, callee)) &&
+         (!is_in_continue_once_split(module, place) || ends_only_by_returning(module, callee)) &&
          (sole_return(module, callee) || can_funnel_returns(step, callee, false));
 }
 

@@ -7,7 +7,7 @@
 
 static bool can_duplicate(const Step *step, Region region, const Code *code, void *may_part) {
   if (!is_cheap_to_copy(step->module, code)) return false;
-  *(bool *)may_part = region.start.dead || may_diverge(step->module, code);
+  *(bool *)may_part = may_diverge(step, region.start, code);
   return true;
 }
 

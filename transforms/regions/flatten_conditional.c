@@ -89,7 +89,7 @@ static bool is_defined_in_arm(const Module *module, Handle definition, Handle us
 
 static bool may_run_in_vain(const Module *module, Handle handle) {
   if (is_non_semantic(module, handle)) return true;
-  if (!is_plain_value(module, result_at(module, handle))) return false;
+  if (!can_carry(module, result_at(module, handle))) return false;
   const Effect effect = effect_of(module, handle);
   if (opcode_at(module, handle) != SpvOpLoad) return effect == EFFECT_NONE;
   const Id pointer = operand_at(module, handle, 0);
@@ -107,7 +107,7 @@ static void find_guarded(const Module *module, Id label, Map *guarded) {
     for (uint32_t i = 0; i < operands.count; i++) {
       const Id id = operands.items[i].is_id ? operands.items[i].word : 0;
       Handle handle = definition_of(module, id);
-      if (instruction_at(module, handle)->block != label || is_plain_value(module, id)) continue;
+      if (instruction_at(module, handle)->block != label || can_carry(module, id)) continue;
       for (; handle != next_of(module, user); handle = next_of(module, handle)) {
         if (can_insert_before(module, handle)) map_put(guarded, handle, 1);
       }

@@ -3,7 +3,6 @@
  *
  *   copy; if (more) { original } */
 #include "ir/edges.h"
-#include "ir/effects.h"
 #include "ir/flow.h"
 #include "ir/intern.h"
 #include "transforms/core/clone.h"
@@ -39,12 +38,10 @@ static bool describe_loop(const Step *step, Place place, Loop *loop) {
 }
 
 static bool can_copy_loop(const Step *step, Region region, const Code *code, void *context) {
-  const Module *module = step->module;
   Loop *loop = context;
-  if (!is_cheap_to_copy(module, code)) return false;
-  loop->may_part = region.start.dead || may_diverge(module, code);
-  return region.start.dead || !depends_on_who_runs_together(module) ||
-         !code_has(module, code, is_convergent);
+  if (!is_cheap_to_copy(step->module, code)) return false;
+  loop->may_part = may_diverge(step, region.start, code);
+  return may_regroup(step, region.start, code);
 }
 
 static bool pick_loop(Step *step, Reference **field, PlaceTest *accepts, Loop *loop) {

@@ -1,9 +1,9 @@
 /* Moves a region into a function of its own. What it uses from outside becomes parameters, and
  * what is used after it is returned, in a struct if that is several values. */
 #include "facts/definedness.h"
-#include "ir/effects.h"
 #include "ir/flow.h"
 #include "ir/intern.h"
+#include "ir/ssa.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
 #include "transforms/regions/region.h"
@@ -31,7 +31,7 @@ static bool note_crossing(Crossing *crossing, Id id) {
 /* A pointer argument must be a variable or a parameter itself, and the new parameter would lose
  * any decoration but RelaxedPrecision. */
 static bool can_pass(const Module *module, Id id) {
-  if (!is_pointer(module, id)) return is_plain_value(module, id);
+  if (!is_pointer(module, id)) return can_carry(module, id);
   const SpvStorageClass storage = storage_of(module, id);
   const bool only_relaxed = has_decoration(module, id, SpvDecorationRelaxedPrecision) &&
                             !has_decoration(module, id, SpvDecorationAliased);
@@ -51,9 +51,7 @@ static bool can_outline(const Step *step, Region region, const Code *code, void 
   const Module *module = step->module;
   Border *border = context;
   *border = (Border){0};
-  if (code_has(module, code, is_tied_to_function) ||
-      (depends_on_who_runs_together(module) && !region.start.dead &&
-       code_has(module, code, is_convergent))) {
+  if (code_has(module, code, is_tied_to_function) || !may_regroup(step, region.start, code)) {
     return false;
   }
   FOR_EACH_IN_FUNCTION (user, module, region.start.function) {

@@ -4,6 +4,7 @@
 #include "ir/effects.h"
 #include "ir/flow.h"
 #include "ir/intern.h"
+#include "ir/ssa.h"
 
 enum { END_DRAWS = 6 };
 
@@ -41,8 +42,13 @@ bool is_cheap_to_copy(const Module *module, const Code *code) {
   return true;
 }
 
-bool may_diverge(const Module *module, const Code *code) {
-  return !depends_on_who_runs_together(module) && !code_has(module, code, is_convergent);
+bool may_diverge(const Step *step, Place place, const Code *code) {
+  return place.dead ||
+         (can_diverge_at(step, place) && !code_has(step->module, code, is_convergent));
+}
+
+bool may_regroup(const Step *step, Place place, const Code *code) {
+  return can_diverge_at(step, place) || !code_has(step->module, code, is_convergent);
 }
 
 /* Finding regions. */
@@ -108,7 +114,7 @@ static bool may_cross(const Module *module, Region region, const Code *code, Han
   /* Unreachable code may use a value from anywhere. */
   if (code_holds(code, user)) return label || is_available(module, id, region.start.before);
   return label ? opcode_at(module, user) == SpvOpPhi && id == region.end.block
-               : type_info(module, type_of(module, id)).plain;
+               : can_carry(module, id);
 }
 
 /* A jump out of the region makes it take in the target, which a header outside then names. */

@@ -39,7 +39,10 @@ bool is_debug_info(const Module *module, Handle handle);
 /* Whether the code stays small even if an optimizer inlines its calls. */
 bool is_cheap_to_copy(const Module *module, const Code *code);
 /* Whether it is harmless if invocations that ran the code together take different copies of it. */
-bool may_diverge(const Module *module, const Code *code);
+bool may_diverge(const Step *step, Place place, const Code *code);
+/* Whether the code may move to another construct or function, with all invocations alike. Those
+ * that have diverged before may then meet again elsewhere. */
+bool may_regroup(const Step *step, Place place, const Code *code);
 
 typedef bool RegionTest(const Step *step, Region region, const Code *code, void *context);
 

@@ -1,0 +1,288 @@
+/* Peeling and splitting loops, inlining and cloning functions, and merging their returns. */
+#include "tests/support/regions.h"
+
+#define PEEL "{'peelLoop': {'tag': 1, 'loop': {'ordinal': %u}}}"
+#define SPLIT "{'splitLoop': {'tag': 1, 'loop': {'ordinal': %u}, 'iterations': %s}}"
+#define INLINE "{'inlineFunction': {'call': {'id': %u}}}"
+#define CLONE "{'cloneFunction': {'tag': 1, 'call': {'id': %u}, 'wholeCaller': %s}}"
+#define MERGE "{'mergeReturns': {'tag': 1, 'exit': {'ordinal': %u}, 'inSwitch': %s}}"
+#define TIMES(count) "{'literal': {'type': 'u32', 'bits': " #count "}}"
+
+/* In each loop %30 is the header, %31 counts, and %32 sums up. */
+#define HEADER(latch)                                                       \
+  CONDITION "OpBranch %30 %30 = OpLabel %31 = OpPhi %u %zero %4 %51 " latch \
+            "\n"                                                            \
+            "%32 = OpPhi %u %52 " latch " %19 %4\n"
+#define ADVANCE "%51 = OpIAdd %u %31 %one %52 = OpIAdd %u %32 %51\n"
+#define WHILE(control, body)                                                                    \
+  HEADER("%50")                                                                                 \
+  "%33 = OpULessThanEqual %bool %31 %two OpLoopMerge %60 %50 " control                          \
+  "\n"                                                                                          \
+  "OpBranchConditional %33 %40 %60 %40 = OpLabel " body " OpBranch %50 %50 = OpLabel\n" ADVANCE \
+  "OpBranch %30 %60 = OpLabel %90 = OpCopyObject %u %32\n" SHOW_90
+
+static const char *const loops[] = {
+    WHILE("None", ""),
+    HEADER("%30") ADVANCE "%53 = OpULessThan %bool %31 %two OpLoopMerge %60 %30 None\n"
+                          "OpBranchConditional %53 %30 %60 %60 = OpLabel %90 = OpCopyObject %u %52\n" SHOW_90,
+    HEADER("%50") "OpLoopMerge %60 %50 None OpBranch %40\n"
+                  "%40 = OpLabel OpBranchConditional %20 %60 %50 %50 = OpLabel\n" ADVANCE
+                  "%53 = OpUGreaterThan %bool %51 %two OpBranchConditional %53 %60 %30\n"
+                  "%60 = OpLabel %90 = OpPhi %u %32 %40 %52 %50\n" SHOW_90,
+};
+
+static void peeling_leaves_a_copy_that_never_repeats(void **state) {
+  (void)state;
+  for (size_t i = 0; i < LENGTH(loops); i++) {
+    Fixture *fixture = start_bench((Bench){loops[i]});
+    assert_applies(fixture, PEEL, ordinal_of_end(fixture, 30));
+    assert_int_equal(count_of(fixture, SpvOpLoopMerge), 2);
+    assert_int_equal(count_of(fixture, SpvOpConstantFalse), 1);
+    assert_false(is_global(fixture->module, operand_of(fixture->module, 31, 0)));
+    finish_bench(fixture);
+  }
+}
+
+static void splitting_hands_over_after_any_number_of_iterations(void **state) {
+  (void)state;
+  static const char *const counts[] = {TIMES(0), TIMES(1), TIMES(2), TIMES(9), "{'id': 19}"};
+  for (size_t i = 0; i < LENGTH(loops) * LENGTH(counts); i++) {
+    Fixture *fixture = start_bench((Bench){loops[i % LENGTH(loops)]});
+    assert_applies(fixture, SPLIT, ordinal_of_end(fixture, 30), counts[i / LENGTH(loops)]);
+    assert_int_equal(count_of(fixture, SpvOpLoopMerge), 2);
+    assert_int_equal(opcode_of(fixture->module, operand_of(fixture->module, 31, 0)), SpvOpPhi);
+    finish_bench(fixture);
+  }
+}
+
+static void claims_about_iterations_are_dropped(void **state) {
+  (void)state;
+  Fixture *fixture =
+      start_bench((Bench){WHILE("DontUnroll|MinIterations 3", ""), .version = "1.4"});
+  assert_applies(fixture, PEEL, ordinal_of_end(fixture, 30));
+  assert_contains(fixture, "OpLoopMerge %60 %50 DontUnroll\n");
+  finish_bench(fixture);
+}
+
+static void loops_are_refused(void **state) {
+  (void)state;
+  static const Bench rows[] = {
+      {WHILE("None", "%41 = OpDPdx %f %12"), .capabilities = SUBGROUPS},
+      {WHILE("None", ""), .facts = "{'blockIsDeadFact': {'blockId': 60}}"},
+      /* No back edge is reachable. */
+      {"OpBranch %30 %30 = OpLabel OpLoopMerge %60 %50 None OpBranch %60\n"
+       "%50 = OpLabel OpBranch %30 %60 = OpLabel %99 = OpCopyObject %v4 %10"},
+      /* A pointer leads out. */
+      {CONDITION "OpBranch %30 %30 = OpLabel %31 = OpAccessChain %to_u %16 %zero\n"
+                 "OpLoopMerge %60 %30 None OpBranchConditional %20 %30 %60\n"
+                 "%60 = OpLabel OpStore %31 %one %99 = OpCopyObject %v4 %10"},
+  };
+  for (size_t i = 0; i < LENGTH(rows); i++) {
+    Fixture *fixture = start_bench(rows[i]);
+    assert_refused(fixture, "loop", PEEL, ordinal_of_end(fixture, 30));
+    assert_refused(fixture, "loop", SPLIT, ordinal_of_end(fixture, 30), TIMES(1));
+    fixture_free(fixture);
+  }
+  Fixture *fixture =
+      start_bench((Bench){loops[1], .facts = "{'idIsIrrelevant': {'resultId': 53}}"});
+  assert_refused(fixture, "loop", PEEL, ordinal_of_end(fixture, 30));
+  fixture_free(fixture);
+}
+
+static void a_convergent_loop_is_split_only_at_a_constant(void **state) {
+  (void)state;
+  Fixture *fixture = start_bench((Bench){WHILE("None", "%41 = OpDPdx %f %12")});
+  assert_refused(fixture, "iterations", SPLIT, ordinal_of_end(fixture, 30), "{'id': 19}");
+  assert_applies(fixture, SPLIT, ordinal_of_end(fixture, 30), TIMES(1));
+  finish_bench(fixture);
+}
+
+/* The function %100 takes the value %101 and the pointer %102. */
+#define FUNCTION(body)                                                                  \
+  "%callee = OpTypeFunction %u %u %to_u %100 = OpFunction %u None %callee\n"            \
+  "%101 = OpFunctionParameter %u %102 = OpFunctionParameter %to_u %103 = OpLabel " body \
+  " OpFunctionEnd\n"
+
+static const char counter[] = FUNCTION(
+    "%104 = OpVariable %to_u Function %one %105 = OpLoad %u %104 %106 = OpIAdd %u %105 %101\n"
+    "OpStore %104 %106 OpStore %102 %106 OpReturnValue %106");
+
+/* It returns from two loops deep at %130, and from a switch at %160. */
+static const char searcher[] = FUNCTION(
+    "OpBranch %110 %110 = OpLabel %111 = OpPhi %u %zero %103 %146 %145\n"
+    "OpLoopMerge %150 %145 None OpBranch %120\n"
+    "%120 = OpLabel %121 = OpIEqual %bool %111 %101 OpLoopMerge %140 %135 None OpBranch %122\n"
+    "%122 = OpLabel OpSelectionMerge %132 None OpBranchConditional %121 %130 %132\n"
+    "%130 = OpLabel OpReturnValue %111 %132 = OpLabel %133 = OpIMul %u %111 %two OpBranch %140\n"
+    "%135 = OpLabel OpBranch %120 %140 = OpLabel %141 = OpPhi %u %111 %132\n"
+    "OpStore %102 %133 OpBranch %145 %145 = OpLabel %146 = OpIAdd %u %141 %one\n"
+    "%147 = OpULessThan %bool %146 %two OpBranchConditional %147 %110 %150\n"
+    "%150 = OpLabel OpSelectionMerge %170 None OpSwitch %101 %170 2 %160\n"
+    "%160 = OpLabel OpReturnValue %133 %170 = OpLabel OpReturnValue %101");
+
+static const char chooser[] = FUNCTION(
+    "%104 = OpIEqual %bool %101 %one OpSelectionMerge %140 None\n"
+    "OpBranchConditional %104 %130 %132 %130 = OpLabel OpReturnValue %two\n"
+    "%132 = OpLabel OpReturnValue %101 %140 = OpLabel OpReturnValue %zero");
+
+static const char killer[] = FUNCTION(
+    "%104 = OpUGreaterThan %bool %101 %two OpSelectionMerge %140 None\n"
+    "OpBranchConditional %104 %130 %140 %130 = OpLabel OpKill %140 = OpLabel OpReturnValue %101");
+
+/* Calls with 0, 1, 2 and 3, the first as %41 in a loop and the second as %55 in its latch. */
+static const char caller[] =
+    "OpStore %17 %zero OpBranch %30 %30 = OpLabel %31 = OpPhi %u %zero %4 %51 %50\n"
+    "%32 = OpPhi %u %zero %4 %57 %50 OpLoopMerge %60 %50 None OpBranch %40\n"
+    "%40 = OpLabel %41 = OpFunctionCall %u %100 %31 %17 %42 = OpLoad %u %17 OpBranch %50\n"
+    "%50 = OpLabel %51 = OpIAdd %u %31 %one %55 = OpFunctionCall %u %100 %51 %17\n"
+    "%52 = OpIAdd %u %41 %42 %56 = OpIAdd %u %55 %32 %54 = OpIMul %u %56 %two\n"
+    "%57 = OpIAdd %u %54 %52 %53 = OpULessThanEqual %bool %51 %two\n"
+    "OpBranchConditional %53 %30 %60 %60 = OpLabel %90 = OpCopyObject %u %57\n" SHOW_90;
+
+static void inlining_copies_a_function_until_its_last_call_takes_it(void **state) {
+  (void)state;
+  const char *const callees[] = {counter, searcher};
+  for (size_t i = 0; i < LENGTH(callees); i++) {
+    Fixture *fixture = start_bench((Bench){caller, .globals = callees[i],
+                                           .decorations = "OpDecorate %100 RelaxedPrecision"});
+    assert_applies(fixture, INLINE, 41);
+    assert_int_equal(defining(fixture, 103)->function, 100);
+    assert_applies(fixture, INLINE, 55);
+    assert_int_equal(defining(fixture, 103)->function, defining(fixture, 55)->function);
+    assert_int_equal(count_of(fixture, SpvOpFunction), 1);
+    assert_contains(fixture, "%101 = OpCopyObject * %51");
+    finish_bench(fixture);
+  }
+}
+
+static void an_unreachable_return_does_not_end_the_caller(void **state) {
+  (void)state;
+  Fixture *fixture = start_bench((Bench){caller, .globals = chooser});
+  assert_applies(fixture, INLINE, 41);
+  assert_int_equal(count_of(fixture, SpvOpUnreachable), 1);
+  finish_bench(fixture);
+}
+
+static void inlining_undoes_outlining_and_keeps_dead_code_dead(void **state) {
+  (void)state;
+  Fixture *fixture = start_bench((Bench){
+      "%20 = OpINotEqual %bool %14 %14 OpSelectionMerge %48 None OpBranchConditional %20 %40 %48\n"
+      "%40 = OpLabel %41 = OpFunctionCall %u %100 %14 %17 %42 = OpCopyObject %u %14 OpBranch %48\n"
+      "%48 = OpLabel %99 = OpCopyObject %v4 %10",
+      .globals = counter, .facts = "{'blockIsDeadFact': {'blockId': 40}}"});
+  assert_applies(fixture, "{'outlineRegion': {'tag': 1, " REGION "}}", 41, 42);
+  assert_applies(fixture, INLINE, 41);
+  assert_applies(fixture, "{'inlineFunction': {'call': {'tag': 1, 'part': %u}}}",
+                 SpvOpFunctionCall);
+  assert_int_equal(count_of(fixture, SpvOpFunction), 1);
+  assert_true(is_in_dead_block(fixture, 106));
+  finish_bench(fixture);
+}
+
+static void inlining_refuses(void **state) {
+  (void)state;
+  static const struct {
+    Bench bench;
+    Id call;
+  } rows[] = {
+      {{caller, .globals = counter}, 42},
+      {{caller, .globals = killer}, 55}, /* In a continue construct. */
+      {{caller, .globals = counter, .capabilities = SUBGROUPS}, 41},
+      {{caller, .globals = counter, .decorations = "OpDecorate %102 RelaxedPrecision"}, 41},
+      {{caller, .globals = FUNCTION("OpKill")}, 41},
+  };
+  for (size_t i = 0; i < LENGTH(rows); i++) {
+    Fixture *fixture = start_bench(rows[i].bench);
+    assert_refused(fixture, "call", INLINE, rows[i].call);
+    fixture_free(fixture);
+  }
+  Fixture *fixture = start_bench((Bench){caller, .globals = killer});
+  assert_applies(fixture, INLINE, 41);
+  fixture_free(fixture);
+}
+
+static void merging_leaves_one_return(void **state) {
+  (void)state;
+  static const struct {
+    const char *callee, *in_switch;
+    uint32_t loops, returns; /* The chooser's unreachable return stays. */
+  } rows[] = {{chooser, "false", 2, 2},
+              {chooser, "true", 1, 2},
+              {searcher, "false", 4, 1},
+              {searcher, "true", 4, 1}}; /* A break would only leave its own switch. */
+  for (size_t i = 0; i < LENGTH(rows); i++) {
+    Fixture *fixture = start_bench((Bench){caller, .globals = rows[i].callee});
+    assert_applies(fixture, MERGE, ordinal_of_end(fixture, 130), rows[i].in_switch);
+    assert_int_equal(count_of(fixture, SpvOpLoopMerge), rows[i].loops);
+    assert_int_equal(count_of(fixture, SpvOpReturnValue), rows[i].returns);
+    finish_bench(fixture);
+  }
+}
+
+static void merging_refuses(void **state) {
+  (void)state;
+  static const Bench rows[] = {
+      {caller, .globals = searcher, .capabilities = SUBGROUPS},
+      {caller, .globals = searcher, .facts = "{'blockIsDeadFact': {'blockId': 140}}"},
+      {caller, .globals = FUNCTION("OpBranch %130 %130 = OpLabel OpReturnValue %101")},
+      /* The loop's merge block is unreachable. */
+      {caller, .globals = FUNCTION("OpBranch %110 %110 = OpLabel OpLoopMerge %150 %145 None\n"
+                                   "OpBranch %130 %130 = OpLabel OpReturnValue %101\n"
+                                   "%145 = OpLabel OpBranch %110 %150 = OpLabel OpUnreachable")},
+      /* A break would skip a pointer. */
+      {caller,
+       .globals = FUNCTION("%104 = OpIEqual %bool %101 %one OpBranch %110 %110 = OpLabel\n"
+                           "OpLoopMerge %150 %145 None OpBranchConditional %104 %130 %145\n"
+                           "%130 = OpLabel OpReturnValue %101 %145 = OpLabel\n"
+                           "%146 = OpCopyObject %to_u %102 OpBranchConditional %104 %110 %150\n"
+                           "%150 = OpLabel OpStore %146 %one OpReturnValue %one")},
+  };
+  for (size_t i = 0; i < LENGTH(rows); i++) {
+    Fixture *fixture = start_bench(rows[i]);
+    assert_refused(fixture, "exit", MERGE, ordinal_of_end(fixture, 130), "false");
+    fixture_free(fixture);
+  }
+}
+
+static void a_clone_takes_one_call_or_all_of_a_caller(void **state) {
+  (void)state;
+  for (int whole = 0; whole < 2; whole++) {
+    Fixture *fixture = start_bench((Bench){
+        caller, .globals = killer, .facts = "{'functionIsLivesafeFact': {'functionId': 100}}"});
+    assert_applies(fixture, CLONE, 41, whole ? "true" : "false");
+    const Id clone = newest(fixture, SpvOpFunction);
+    assert_int_equal(operand_of(fixture->module, 41, 0), clone);
+    assert_int_equal(operand_of(fixture->module, 55, 0), whole ? clone : 100);
+    assert_true(facts_say(fixture->facts, clone, FACT_LIVE_SAFE));
+    fixture_free(fixture);
+  }
+}
+
+static void a_function_with_linkage_is_not_copied(void **state) {
+  (void)state;
+  Fixture *fixture =
+      start_bench((Bench){caller, .globals = counter, .capabilities = "OpCapability Linkage",
+                          .decorations = "OpDecorate %100 LinkageAttributes \"f\" Export"});
+  assert_refused(fixture, "call", CLONE, 41, "false");
+  assert_refused(fixture, "call", INLINE, 41);
+  fixture_free(fixture);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(peeling_leaves_a_copy_that_never_repeats),
+      cmocka_unit_test(splitting_hands_over_after_any_number_of_iterations),
+      cmocka_unit_test(claims_about_iterations_are_dropped),
+      cmocka_unit_test(loops_are_refused),
+      cmocka_unit_test(a_convergent_loop_is_split_only_at_a_constant),
+      cmocka_unit_test(inlining_copies_a_function_until_its_last_call_takes_it),
+      cmocka_unit_test(an_unreachable_return_does_not_end_the_caller),
+      cmocka_unit_test(inlining_undoes_outlining_and_keeps_dead_code_dead),
+      cmocka_unit_test(inlining_refuses),
+      cmocka_unit_test(merging_leaves_one_return),
+      cmocka_unit_test(merging_refuses),
+      cmocka_unit_test(a_clone_takes_one_call_or_all_of_a_caller),
+      cmocka_unit_test(a_function_with_linkage_is_not_copied),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
