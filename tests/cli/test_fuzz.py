@@ -9,6 +9,7 @@ from harness import (FAULTY_PROGRAM, FROZEN, SMALLEST, TALLY, TALLY_FACTS, Progr
                      camel_case, kinds_of, words_of)
 
 FUZZ = "fuzz in.spvasm --seed 1 --steps 20"
+DONATE = "fuzz in.spvasm --seed 1 --steps 3 --only donate_function"
 UNCHANGED = "-o out.spv --seed 1 --steps 0"
 
 
@@ -95,13 +96,39 @@ class Modules(ProgramTest):
 
 
 class Donors(ProgramTest):
+    def test_the_default_is_the_built_in_seeds_and_the_sequence_holds_their_code(self):
+        self.succeed(f"{DONATE} -o out.spv")
+        self.assertEqual(kinds_of(self.sequence("out")), ["donateFunction"] * 3)
+        self.succeed("replay out.transformations_json -o again.spv --strict")
+        self.assertEqual(self.outputs("again"), self.outputs("out"))
+
+    def test_a_module_a_folder_and_a_list_give_the_same(self):
+        (self.folder / "donors").mkdir()
+        self.write("donors/my tally.spv", self.assemble(TALLY, "tally.spv"))
+        self.write("donors/tally.facts", TALLY_FACTS)
+        self.write("donors.txt", "\ufeff\r\n  donors/my tally.spv \r\n\r\n")
+        self.write("wide.txt", "donors\r\n".encode("utf-16"))
+        self.succeed(f"{DONATE} -o module.spv --donors tally.spv")
+        self.assertEqual(len(kinds_of(self.sequence("module"))), 3)
+        for donors in ("in.spvasm", "donors", "donors.txt", "wide.txt", "donors/list"):
+            if donors == "donors/list":
+                self.write(donors, "my tally.spv")
+            self.assertEqual(self.succeed(f"{DONATE} -o out.spv --donors {donors}").stderr, "")
+            self.assertEqual(self.outputs("out"), self.outputs("module"))
+        self.succeed(f"{DONATE} -o out.spv --donors builtin:ray_march")
+        self.assertNotEqual(self.outputs("out"), self.outputs("module"))
+
+    def test_an_empty_list_means_no_donation(self):
+        self.write("donors.txt", "\n")
+        self.succeed(f"{DONATE} -o out.spv --donors donors.txt", "stopped after 0 of 3 steps")
+
     def test_unreadable_donors_are_named_and_change_nothing(self):
         self.write("donor.spvasm", TALLY)
         self.write("notes.md", "Not a module.")
         self.write("cut.spv", self.assemble(TALLY, "whole.spv")[:-4])
         self.write("donors.txt", "notes.md\ngone.spv\ndonor.spvasm\ncut.spv\n")
-        self.succeed(f"{FUZZ} -o one.spv --donors donor.spvasm")
-        self.succeed(f"{FUZZ} -o all.spv --donors donors.txt", "skipping the donor notes.md: not",
+        self.succeed(f"{DONATE} -o one.spv --donors donor.spvasm")
+        self.succeed(f"{DONATE} -o all.spv --donors donors.txt", "the donor notes.md: not",
                      "skipping the donor gone.spv: cannot read", "the donor cut.spv: truncated")
         self.assertEqual(self.outputs("all"), self.outputs("one"))
 

@@ -1,5 +1,6 @@
 """`shrink`, and the running of a user's test, which `reduce` shares."""
 
+import base64
 import json
 import os
 import signal
@@ -105,6 +106,16 @@ class Results(ShrinkTest):
             {"addAtomicRmw": {"tag": 4, "before": {"tag": 1, "part": 249}, "opcode": "OpAtomicXor",
                               "pointer": {"scratchBuffer": True, "index": [zero, zero]},
                               "scope": "WORKGROUP", "value": zero}}])
+
+    def test_donated_code_is_reduced(self):
+        self.succeed("fuzz in.spvasm -o v.spv --seed 1 --steps 6 --donors builtin:ray_march "
+                     "--only donate_function")
+        self.script('spirv-dis "$1" | grep -q " Length "')
+        self.assertEqual(self.shrink()["kinds"], ["donate_function"])
+        self.succeed("replay s.transformations -o again.spv --strict")
+        self.assertTrue(self.is_interesting("again.spv"))
+        donor = base64.b64decode(self.sequence("s")["transformation"][0]["donateFunction"]["donor"])
+        self.assertLess(len(donor), 400)
 
     def test_jobs_change_nothing_and_no_bytes_are_tested_twice(self):
         results = []

@@ -100,6 +100,8 @@ static bool describes_target(const Module *donor, Handle handle) {
   switch (own_decoration_at(donor, handle)) {
     case SpvDecorationRelaxedPrecision:
     case SpvDecorationNoContraction:
+    case SpvDecorationBuiltIn:
+    case SpvDecorationArrayStride:
     case SpvDecorationAliased:
     case SpvDecorationRestrict:
     case SpvDecorationAliasedPointer:
