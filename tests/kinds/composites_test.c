@@ -83,7 +83,7 @@ static void layers_join_and_leave_synonyms(void **state) {
   finish_bench(fixture);
 }
 
-static void an_irrelevant_filler_gives_way_to_null(void **state) {
+static void an_irrelevant_filler_gives_way_to_undef(void **state) {
   (void)state;
   Fixture *fixture = start_bench(
       (Bench){"%21 = OpFNegate %f %13 %20 = OpFNegate %f %12 %99 = OpVectorTimesScalar %v4 %11 %20",
@@ -91,7 +91,7 @@ static void an_irrelevant_filler_gives_way_to_null(void **state) {
   assert_applies(fixture, ADD_COMPOSITE, 1, 20, LAYER("array", 2, 0, "construct", "extract"),
                  "value", 21, "");
   const Id filler = operand_at(fixture->module, made_by(fixture, 1, SpvOpCompositeConstruct), 1);
-  assert_int_equal(opcode_of(fixture->module, filler), SpvOpConstantNull);
+  assert_int_equal(opcode_of(fixture->module, filler), SpvOpUndef);
   finish_bench(fixture);
 }
 
@@ -264,7 +264,9 @@ static void twins_reach_a_phi_from_a_loop_header(void **state) {
       "%22 = OpULessThan %bool %20 %two OpLoopMerge %6 %5 None OpBranchConditional %22 %5 %6\n"
       "%6 = OpLabel %23 = OpConvertUToF %f %21 %99 = OpVectorTimesScalar %v4 %10 %23"});
   assert_refused(fixture, "guard", "{'addTwinStruct': {" USE(20, 2) ", 'guard': {}}}");
-  assert_applies(fixture, TWINS(USE(20, 2)), 0);
+  assert_applies(fixture, TWINS(USE(20, 2) ", 'nullInPhis': true"), 0);
+  const Id unchosen = operand_at(fixture->module, made_by(fixture, 1, SpvOpPhi), 2);
+  assert_int_equal(opcode_of(fixture->module, unchosen), SpvOpConstantNull);
   assert_int_equal(opcode_of(fixture->module, operand_of(fixture->module, 20, 2)),
                    SpvOpCompositeExtract);
   finish_bench(fixture);
@@ -355,7 +357,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_way_through_a_layer_keeps_the_value),
       cmocka_unit_test(layers_join_and_leave_synonyms),
-      cmocka_unit_test(an_irrelevant_filler_gives_way_to_null),
+      cmocka_unit_test(an_irrelevant_filler_gives_way_to_undef),
       cmocka_unit_test(composites_are_refused),
       cmocka_unit_test(every_form_keeps_the_result),
       cmocka_unit_test(rewrites_respect_decorations_and_irrelevance),

@@ -177,6 +177,7 @@ enum {
   NEEDS_GUARD = 1 << 9,
   NEEDS_NEIGHBOUR = 1 << 10,
   NEEDS_SPARE_LANE = 1 << 11, /* And the lanes must not go around. */
+  INSERTS_FILLER = 1 << 12,
 };
 
 typedef struct {
@@ -188,7 +189,7 @@ typedef struct {
 static const Way ways_in[] = {
     {"construct", put_by_construct, MEMBERS},
     {"insert", put_by_insert, MEMBERS | JOINS},
-    {"overwrite", put_over_another, MEMBERS | JOINS},
+    {"overwrite", put_over_another, MEMBERS | JOINS | INSERTS_FILLER},
     {"insert_before_neighbour", put_before_neighbour, MEMBERS | JOINS | NEEDS_NEIGHBOUR},
     {"dynamic", put_dynamically, VECTORS | NEEDS_GUARD},
     {"shuffle", put_by_shuffle, LANES},
@@ -211,17 +212,17 @@ static bool crosses(const Step *step, const void *row, const void *context) {
            layer->count < layer->inner_lanes + MAX(layer->position, 1U));
 }
 
-static Id go_in(Route *route, const Way *const *ways, bool joined, Id operand) {
+static Id go_in(Route *route, const Way *ways, uint32_t depth, bool joined, Id operand) {
   Id value = operand;
   Path pending = {0};
   Path to_operand = {0};
-  for (uint32_t level = 0; level < route->nest.depth; level++) {
+  for (uint32_t level = 0; level < depth; level++) {
     const Layer *layer = &route->nest.layers[level];
     path_prepend(&pending, layer->position);
     if (layer->shape != SHAPE_LANES) path_prepend(&to_operand, layer->position);
-    const bool has_next = level + 1 < route->nest.depth;
-    if (joined && has_next && (ways[level]->flags & ways[level + 1]->flags & JOINS)) continue;
-    value = ways[level]->cross(route, level, value, pending);
+    const bool has_next = level + 1 < depth;
+    if (joined && has_next && (ways[level].flags & ways[level + 1].flags & JOINS)) continue;
+    value = ways[level].cross(route, level, value, pending);
     pending.length = 0;
     /* After a layer of lanes, the path no longer leads to the operand. */
     if (to_operand.length == level + 1) {
@@ -232,12 +233,12 @@ static Id go_in(Route *route, const Way *const *ways, bool joined, Id operand) {
   return value;
 }
 
-static Id go_out(Route *route, const Way *const *ways, bool joined, Id value) {
+static Id go_out(Route *route, const Way *ways, uint32_t depth, bool joined, Id value) {
   Path pending = {0};
-  for (uint32_t level = route->nest.depth; level--;) {
+  for (uint32_t level = depth; level--;) {
     pending.index[pending.length++] = route->nest.layers[level].position;
-    if (joined && level && (ways[level]->flags & ways[level - 1]->flags & JOINS)) continue;
-    value = ways[level]->cross(route, level, value, pending);
+    if (joined && level && (ways[level].flags & ways[level - 1].flags & JOINS)) continue;
+    value = ways[level].cross(route, level, value, pending);
     pending.length = 0;
   }
   return value;
@@ -249,29 +250,42 @@ static bool can_fill(const Step *step, Place place, Value value, const void *use
   return value.id != ((const Use *)use)->id && !is_irrelevant(step, value);
 }
 
+static bool is_not_null(const Step *step, const void *row, const void *context) {
+  (void)step;
+  (void)context;
+  return ((const FillingRow *)row)->filling != FILL_NULL;
+}
+
 bool add_composite(Step *step, AddComposite *message) {
   Use use;
   Route route = {step};
   if (!pick_detour(step, &message->use, can_detour, &use)) return false;
   const Id type = type_of(step->module, use.id);
   if (!pick_nest(step, &message->layer, &message->n_layer, type, false, &route.nest)) return false;
-  const Way *in[MAX_LAYERS] = {0};
-  const Way *out[MAX_LAYERS] = {0};
+  Way in[MAX_LAYERS];
+  Way out[MAX_LAYERS];
   uint32_t flags = 0;
-  for (uint32_t i = 0; i < route.nest.depth; i++) {
+  const uint32_t depth = route.nest.depth;
+  for (uint32_t i = 0; i < depth; i++) {
     const Layer *layer = &route.nest.layers[i];
-    in[i] = pick_row(step, &message->layer[i]->put, TABLE(ways_in), crosses, layer);
-    out[i] = pick_row(step, &message->layer[i]->take, TABLE(ways_out), crosses, layer);
-    if (!in[i] || !out[i]) return refuse(step, &message->layer);
-    flags |= in[i]->flags | out[i]->flags;
+    const Way *put = pick_row(step, &message->layer[i]->put, TABLE(ways_in), crosses, layer);
+    const Way *take = pick_row(step, &message->layer[i]->take, TABLE(ways_out), crosses, layer);
+    if (!put || !take) return refuse(step, &message->layer);
+    in[i] = *put;
+    out[i] = *take;
+    flags |= put->flags | take->flags;
   }
-  const FillingRow *row = pick_row(step, &message->filler, TABLE(fillings), NULL, NULL);
+  /* Some optimizers crash on any insert of a constant into null, which would hide all else. */
+  const bool inserts_constant = (flags & INSERTS_FILLER) || is_global(step->module, use.id);
+  const bool shuns_null = by_chance(step, inserts_constant ? 95 : 40);
+  const FillingRow *row =
+      pick_row(step, &message->filler, TABLE(fillings), shuns_null ? is_not_null : NULL, NULL);
   if (!row) return false;
   Value other = {0};
   const ValueRule rule = {.type = type, .accepts = can_fill, .context = &use};
   route.filling = row->filling;
   if (row->filling == FILL_VALUE && !pick_value(step, &message->other, use.place, rule, &other)) {
-    route.filling = FILL_NULL;
+    route.filling = FILL_UNDEF;
   }
   if ((flags & NEEDS_GUARD) && !pick_guard(step, &message->guard, use.place, &route.guard)) {
     return false;
@@ -283,7 +297,8 @@ bool add_composite(Step *step, AddComposite *message) {
   route.builder = builder_at(step, use.place);
   intern_nest(step->module, &route.nest);
   if (route.filling == FILL_VALUE) route.fillers[0] = value_id(step, other);
-  const Id copy = go_out(&route, out, join_extracts, go_in(&route, in, join_inserts, use.id));
+  const Id whole = go_in(&route, in, depth, join_inserts, use.id);
+  const Id copy = go_out(&route, out, depth, join_extracts, whole);
   mark_as_copy(step, use, copy);
   if (!aside) replace_operand(step->module, use.user, use.index, copy);
   return true;

@@ -1,4 +1,5 @@
 /* Routes an operand through two struct types of one shape, which a consumer may take for one. */
+#include "ir/flow.h"
 #include "ir/intern.h"
 #include "transforms/composites/detour.h"
 #include "transforms/control_flow/dead_code.h"
@@ -35,12 +36,15 @@ static Id convert(Builder *builder, Id value, Id type, bool by_members) {
   return build(builder, SpvOpCompositeConstruct, type, (Operands){members, count});
 }
 
-static Id through_phi(Step *step, Place *place, const Guard *guard, Id value) {
+static Id through_phi(Step *step, Place *place, const Guard *guard, Id value, bool or_null) {
   Module *module = step->module;
   const Id type = type_of(module, value);
   const Id header = place->block;
   const Id dead = insert_dead_block(step, *place, guard);
-  const Id other = intern_null(module, type);
+  const Path last = or_null ? (Path){0} : path_to(member_count(module, type) - 1);
+  Builder in_dead_block = {module, block_of(module, dead)->terminator};
+  const Id other = build_insert(
+      &in_dead_block, intern_null(module, type_of_part(module, type, &last)), value, last);
   locate_place(step, place->before, place);
   Builder builder = builder_at(step, *place);
   return build(&builder, SpvOpPhi, type, OPERANDS(ID(value), ID(header), ID(other), ID(dead)));
@@ -107,6 +111,7 @@ bool add_twin_struct(Step *step, AddTwinStruct *message) {
   const bool named = pick_flag(step, &message->named, 50);
   const bool has_variables = pick_flag(step, &message->through_variables, 80);
   const bool has_calls = pick_flag(step, &message->through_calls, 70);
+  const bool or_null = pick_flag(step, &message->null_in_phis, 5);
   const bool by_members =
       pick_flag(step, &message->by_members, 20) || module->version < SPIRV_VERSION(1, 4);
 
@@ -121,7 +126,7 @@ bool add_twin_struct(Step *step, AddTwinStruct *message) {
   Id value = build(&builder, SpvOpCompositeConstruct, twins[0], (Operands){members, padding + 1});
   for (size_t i = 0; i < LENGTH(twins); i++) {
     value = convert(&builder, value, twins[i], by_members);
-    if (has_phis) value = through_phi(step, &place, &guard, value);
+    if (has_phis) value = through_phi(step, &place, &guard, value, or_null);
     if (has_variables) value = through_variable(&builder, place.function, value);
     if (has_calls) value = through_call(&builder, value);
   }

@@ -104,8 +104,8 @@ bool push_through_variable(Step *step, PushThroughVariable *message) {
   for (uint32_t i = 0; i < nest.depth; i++) path_prepend(&path, nest.layers[i].position);
 
   const bool stores_whole = form->way == STORE_WHOLE;
-  const Id data =
-      stores_whole ? build_insert(&builder, use.id, intern_null(module, type), path) : use.id;
+  const Id old = stores_whole ? build(&builder, SpvOpLoad, type, OPERANDS(ID(variable))) : 0;
+  const Id data = build_insert(&builder, use.id, old, stores_whole ? path : whole);
   Id pointer = build_chain(step, &builder, variable, stores_whole ? whole : path,
                            dynamic_store ? &guard : NULL);
   build(&builder, SpvOpStore, 0, OPERANDS(ID(pointer), ID(data)));

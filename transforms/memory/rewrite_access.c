@@ -193,8 +193,9 @@ static Id point_to_member(Access *access, uint32_t member) {
 static void load_members(Access *access) {
   Operand members[MAX_PARTS];
   const uint32_t count = member_count(access->module, access->address.pointee);
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; i < count; i++) {
     members[i] = ID(load_from(access, point_to_member(access, i)));
+  }
   become(access, SpvOpCompositeConstruct, (Operands){members, count});
 }
 
@@ -234,8 +235,9 @@ static void split_chain(Access *access) {
   const uint32_t moved = access->count - 1 - kept;
   const Path *path = &access->address.part.path;
   Id type = pointee_of(module, access->address.part.object);
-  for (uint32_t i = 0; i < path->length - kept; i++)
+  for (uint32_t i = 0; i < path->length - kept; i++) {
     type = member_type(module, type, path->index[i]);
+  }
   operands[moved] = ID(build(&access->builder, access->opcode,
                              intern_pointer(module, access->address.storage, type),
                              (Operands){operands, 1 + moved}));
