@@ -127,9 +127,16 @@ bool is_convergent(const Module *module, Handle handle) {
 }
 
 bool depends_on_who_runs_together(const Module *module) {
-  enum { COOPERATIVE_MATRIX_KHR = 6022 };
+  enum { QUAD_CONTROL_KHR = 5087, COOPERATIVE_MATRIX_KHR = 6022 };
   static const uint32_t capabilities[] = {SpvCapabilityGroups,
                                           SpvCapabilityGroupNonUniform,
+                                          SpvCapabilityGroupNonUniformPartitionedNV,
+                                          SpvCapabilityGroupUniformArithmeticKHR,
+                                          SpvCapabilitySubgroupShuffleINTEL,
+                                          SpvCapabilitySubgroupBufferBlockIOINTEL,
+                                          SpvCapabilitySubgroupImageBlockIOINTEL,
+                                          SpvCapabilitySubgroupImageMediaBlockIOINTEL,
+                                          QUAD_CONTROL_KHR,
                                           SpvCapabilitySubgroupBallotKHR,
                                           SpvCapabilitySubgroupVoteKHR,
                                           SpvCapabilityComputeDerivativeGroupQuadsNV,

@@ -377,6 +377,18 @@ static void an_instruction_goes_into_successors(void **state) {
   finish_equivalent(fixture);
 }
 
+static void maximal_reconvergence_allows_no_equal_targets(void **state) {
+  (void)state;
+  Fixture *fixture = start_flow("OpExtension \"SPV_KHR_maximal_reconvergence\"", (Setup){0});
+  assert_refused(fixture, "branch", REWRITE, ordinal_of_end(fixture, 20), "equal_targets",
+                 CONSTANT);
+  assert_refused(
+      fixture, "detour",
+      "{'addDeadLoop': {'detour': {'shape': 'equal_targets', 'before': {'id': 29}, " CONSTANT
+      "}}}");
+  fixture_free(fixture);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_form_of_branch_leads_the_same_way),
@@ -395,6 +407,7 @@ int main(void) {
       cmocka_unit_test(an_instruction_moves_until_something_stops_it),
       cmocka_unit_test(an_instruction_goes_into_predecessors),
       cmocka_unit_test(an_instruction_goes_into_successors),
+      cmocka_unit_test(maximal_reconvergence_allows_no_equal_targets),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

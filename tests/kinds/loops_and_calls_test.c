@@ -1,4 +1,5 @@
 /* Peeling and splitting loops, inlining and cloning functions, and merging their returns. */
+#include "ir/builder.h"
 #include "tests/support/regions.h"
 
 #define PEEL "{'peelLoop': {'tag': 1, 'loop': {'ordinal': %u}}}"
@@ -143,8 +144,8 @@ static void inlining_copies_a_function_until_its_last_call_takes_it(void **state
   (void)state;
   const char *const callees[] = {counter, searcher};
   for (size_t i = 0; i < LENGTH(callees); i++) {
-    Fixture *fixture = start_bench((Bench){caller, .globals = callees[i],
-                                           .decorations = "OpDecorate %100 RelaxedPrecision"});
+    Fixture *fixture = start_bench(
+        (Bench){caller, .globals = callees[i], .decorations = "OpDecorate %100 RelaxedPrecision"});
     assert_applies(fixture, INLINE, 41);
     assert_int_equal(defining(fixture, 103)->function, 100);
     assert_applies(fixture, INLINE, 55);
@@ -268,6 +269,45 @@ static void a_function_with_linkage_is_not_copied(void **state) {
   fixture_free(fixture);
 }
 
+static void a_loop_that_may_index_descriptors_is_split_only_at_a_constant(void **state) {
+  (void)state;
+  Fixture *fixture = start_bench((Bench){
+      WHILE("None", ""), .decorations = "OpDecorate %21 DescriptorSet 0 OpDecorate %21 Binding 0",
+      .globals = "%sampler = OpTypeSampler %samplers = OpTypeArray %sampler %two\n"
+                 "%to_samplers = OpTypePointer UniformConstant %samplers\n"
+                 "%21 = OpVariable %to_samplers UniformConstant"});
+  assert_refused(fixture, "iterations", SPLIT, ordinal_of_end(fixture, 30), "{'id': 19}");
+  assert_applies(fixture, SPLIT, ordinal_of_end(fixture, 30), TIMES(1));
+  fixture_free(fixture);
+}
+
+static void copies_that_return_to_a_caller_do_not_diverge(void **state) {
+  (void)state;
+  Fixture *fixture = start_bench((Bench){caller, .globals = searcher});
+  assert_refused(fixture, "iterations", SPLIT, ordinal_of_end(fixture, 110), "{'id': 101}");
+  assert_applies(fixture, SPLIT, ordinal_of_end(fixture, 110), TIMES(1));
+  finish_bench(fixture);
+}
+
+static void a_function_that_calls_itself_is_cloned_but_not_inlined(void **state) {
+  (void)state;
+  Fixture *fixture = start_bench((Bench){
+      caller, .globals = FUNCTION("%104 = OpFunctionCall %u %100 %101 %102 OpReturnValue %104")});
+  assert_refused(fixture, "call", INLINE, 41);
+  assert_applies(fixture, CLONE, 41, "false");
+  fixture_free(fixture);
+}
+
+static void a_clone_knows_which_parameters_are_constants(void **state) {
+  (void)state;
+  Fixture *fixture = start_bench((Bench){caller, .globals = counter});
+  facts_mark_bits(fixture->facts, 101, 7);
+  assert_applies(fixture, CLONE, 41, "false");
+  const Id parameter = parameter_of(fixture->module, newest(fixture, SpvOpFunction), 0);
+  assert_int_equal(facts_bits_of(fixture->facts, parameter).bits, 7);
+  fixture_free(fixture);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(peeling_leaves_a_copy_that_never_repeats),
@@ -283,6 +323,10 @@ int main(void) {
       cmocka_unit_test(merging_refuses),
       cmocka_unit_test(a_clone_takes_one_call_or_all_of_a_caller),
       cmocka_unit_test(a_function_with_linkage_is_not_copied),
+      cmocka_unit_test(a_loop_that_may_index_descriptors_is_split_only_at_a_constant),
+      cmocka_unit_test(copies_that_return_to_a_caller_do_not_diverge),
+      cmocka_unit_test(a_function_that_calls_itself_is_cloned_but_not_inlined),
+      cmocka_unit_test(a_clone_knows_which_parameters_are_constants),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,8 @@
 #define DUPLICATE "{'duplicateRegion': {'tag': 1, " REGION ", %s}}"
 #define FLATTEN "{'flattenConditional': {'tag': 1, 'selection': {'ordinal': %u}}}"
 #define OUTLINE "{'outlineRegion': {'tag': 1, " REGION "}}"
+#define PARTITIONS \
+  "OpCapability GroupNonUniformPartitionedNV OpExtension \"SPV_NV_shader_subgroup_partitioned\""
 #define IRRELEVANT(id) "{'idIsIrrelevant': {'resultId': " #id "}}"
 
 /* A selection from %30 to %50, within which %41 and %45 are in the two arms. */
@@ -155,6 +157,7 @@ static void copies_diverge_only_where_nothing_can_tell(void **state) {
   } rows[] = {
       {{derivative}, "'condition': {'id': 20}"},
       {{diamond, .capabilities = SUBGROUPS}, "'condition': {'id': 20}"},
+      {{diamond, .capabilities = PARTITIONS}, "'condition': {'id': 20}"},
       {{diamond, .facts = IRRELEVANT(20)}, "'condition': {'id': 20}"},
       {{diamond}, "'condition': {'id': 12}"},
   };
@@ -327,6 +330,26 @@ static void outlining_refuses(void **state) {
   }
 }
 
+static void what_is_known_only_behind_a_condition_stays_there(void **state) {
+  (void)state;
+#define HOIST "{'moveInstruction': {'instruction': {'id': %u}, 'up': true, 'distance': 9}}"
+  /* Flattening loads %41 in vain, and leaves %43 and %44 with the access chain. */
+  Fixture *fixture = start_bench(
+      (Bench){CONDITION "OpSelectionMerge %48 None OpBranchConditional %20 %40 %48\n"
+                        "%40 = OpLabel OpStore %17 %14 %41 = OpLoad %u %17\n"
+                        "%42 = OpAccessChain %to_u %16 %zero %43 = OpNot %u %41\n"
+                        "%44 = OpCompositeConstruct %v2 %12 %12 %45 = OpNot %u %14\n"
+                        "OpStore %42 %43 OpBranch %48 %48 = OpLabel %99 = OpCopyObject %v4 %10",
+              .facts = "{'dataSynonymFact': {'data1': {'object': 44, 'index': [0]}, "
+                       "'data2': {'object': 12}}}"});
+  assert_applies(fixture, FLATTEN, ordinal_of_end(fixture, 4));
+  for (Id id = 43; id <= 45; id++) {
+    assert_applies(fixture, HOIST, id);
+    assert_int_equal(defining(fixture, id)->block == defining(fixture, 42)->block, id != 45);
+  }
+  finish_bench(fixture);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_form_runs_the_region_once),
@@ -347,6 +370,7 @@ int main(void) {
       cmocka_unit_test(outlining_passes_values_in_and_out),
       cmocka_unit_test(outlining_carries_facts),
       cmocka_unit_test(outlining_refuses),
+      cmocka_unit_test(what_is_known_only_behind_a_condition_stays_there),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

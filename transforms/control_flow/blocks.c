@@ -181,7 +181,7 @@ static bool is_loop_merge(SpvOp opcode) { return opcode == SpvOpLoopMerge; }
 static bool can_have_preheader(const Step *step, Place place, const void *context) {
   (void)context;
   return block_of(step->module, place.block)->predecessor_count <= 2 ||
-         !has_extension(step->module, "SPV_KHR_maximal_reconvergence");
+         !may_reconverge_maximally(step->module);
 }
 
 bool add_loop_preheader(Step *step, AddLoopPreheader *message) {

@@ -19,8 +19,15 @@ static bool can_swap(const Module *module, Handle first, Handle second) {
   return MIN(a, b) == EFFECT_NONE || MAX(a, b) <= EFFECT_READS;
 }
 
-/* The end of the dominator, for a value that can be computed there; else 0. What is known about its
- * synonyms may hold only where it is. */
+static bool has_synonyms(const Facts *facts, Id value) {
+  FOR_EACH (const Synonym, synonym, facts->synonyms) {
+    if (synonym->part.object == value) return true;
+  }
+  return false;
+}
+
+/* The end of the dominator, for a value that can be computed there; else 0. It may have synonyms
+ * only where it is, and be defined only there unless its operands are defined too. */
 static Handle place_to_hoist_to(const Step *step, Handle handle) {
   const Module *module = step->module;
   const Instruction *instruction = instruction_at(module, handle);
@@ -30,13 +37,16 @@ static Handle place_to_hoist_to(const Step *step, Handle handle) {
   if (!dominator || !locate_place(step, end_of(dominator), &place) ||
       place.dead != facts_say(step->facts, instruction->block, FACT_DEAD) ||
       effect_of(module, handle) != EFFECT_NONE || !is_plain_value(module, instruction->result) ||
-      facts_about(step->facts, instruction->result).number) {
+      has_synonyms(step->facts, instruction->result)) {
     return 0;
   }
+  const bool defined = facts_say(step->facts, instruction->result, FACT_DEFINED);
   const Operands operands = operands_at(module, handle);
   for (uint32_t i = 0; i < operands.count; i++) {
     const Id id = operands.items[i].word;
-    if (operands.items[i].is_id && type_of(module, id) && !is_available(module, id, place.before)) {
+    if (!operands.items[i].is_id || !type_of(module, id)) continue;
+    if (!is_available(module, id, place.before) ||
+        (defined && !facts_say(step->facts, id, FACT_DEFINED))) {
       return 0;
     }
   }

@@ -2,6 +2,7 @@
 #ifndef SPVMORPH_TRANSFORMS_CONTROL_FLOW_SPLIT_H
 #define SPVMORPH_TRANSFORMS_CONTROL_FLOW_SPLIT_H
 
+#include "ir/declarations.h"
 #include "ir/flow.h"
 #include "transforms/core/pick.h"
 
@@ -23,8 +24,12 @@ bool is_in_continue_once_split(const Module *module, Place place);
 /* Whether invocations may take different ways at the place, and meet again right after. */
 bool can_diverge_at(const Step *step, Place place);
 
+static inline bool may_reconverge_maximally(const Module *module) {
+  return has_extension(module, "SPV_KHR_maximal_reconvergence");
+}
+
 static inline bool allows_equal_targets(const Module *module) {
-  return module->version < SPIRV_VERSION(1, 6);
+  return module->version < SPIRV_VERSION(1, 6) && !may_reconverge_maximally(module);
 }
 
 static inline Handle branch_at(const Module *module, Place place) {

@@ -1,4 +1,5 @@
 /* Gives a call its own copy of the function, or the function's body in its place. */
+#include "ir/calls.h"
 #include "ir/edges.h"
 #include "ir/flow.h"
 #include "transforms/core/clone.h"
@@ -24,12 +25,18 @@ static bool can_clone_callee(const Step *step, Place place, const void *context)
          !has_decoration(module, callee, SpvDecorationLinkageAttributes);
 }
 
-/* What is known of the original holds for all its calls, and so for those that the clone gets. */
+/* What is known of the original holds for all its calls, and so for those that the clone gets.
+ * A new call must learn which parameters stand for constants. */
 static Id clone_callee(Step *step, Id callee) {
   Words handles = {0};
   Map ids = {0};
   FOR_EACH_IN_FUNCTION (handle, step->module, callee) ARRAY_PUSH(handles, handle);
   const Handle first = clone_instructions(step, &handles, 0, &ids);
+  FOR_EACH_PARAMETER (handle, step->module, callee) {
+    const Id parameter = result_at(step->module, handle);
+    const Bits bits = facts_bits_of(step->facts, parameter);
+    if (bits.known) facts_mark_bits(step->facts, mapped_id(&ids, parameter), bits.bits);
+  }
   ARRAY_FREE(handles);
   map_free(&ids);
   return result_at(step->module, first);
@@ -99,12 +106,19 @@ static bool is_void(const Module *module, Id value) {
   return opcode_of(module, type_of(module, value)) == SpvOpTypeVoid;
 }
 
+static bool calls_itself(const Module *module, Id function) {
+  FOR_EACH (const Handle, call, callers_of(module, function)->calls) {
+    if (instruction_at(module, *call)->function == function) return true;
+  }
+  return false;
+}
+
 static bool can_inline(const Step *step, Place place, const void *context) {
   const Module *module = step->module;
   const Id callee = callee_at(module, place);
   const Id result = result_at(module, place.before);
   if (!can_diverge_at(step, place) || !can_clone_callee(step, place, context) ||
-      !can_nest(step, place, NULL)) {
+      calls_itself(module, callee) || !can_nest(step, place, NULL)) {
     return false;
   }
   for (uint32_t i = 1; i < operands_at(module, place.before).count; i++) {

@@ -142,6 +142,15 @@ static bool can_split_loop(const Step *step, Place place, const void *context) {
          can_split_before(step->module, block_of(step->module, place.block)->body);
 }
 
+/* Invocations that change over at different times are then at different iterations side by side,
+ * so an index that was dynamically uniform no longer is. */
+static bool has_descriptor_array(const Step *step) {
+  FOR_EACH (const Handle, global, step->variant->globals) {
+    if (is_descriptor_array(step->module, result_at(step->module, *global))) return true;
+  }
+  return false;
+}
+
 static bool can_count_iterations(const Step *step, Place place, Value value, const void *loop) {
   (void)place;
   return is_integer(value.numeric) && value.numeric.width == 32 && value.numeric.lanes == 1 &&
@@ -155,6 +164,7 @@ bool split_loop(Step *step, SplitLoop *message) {
   Value limit;
   const ValueRule rule = {.literal = U32, .accepts = can_count_iterations, .context = &loop};
   if (!pick_loop(step, &message->loop, can_split_loop, &loop)) return false;
+  loop.may_part = loop.may_part && !has_descriptor_array(step);
   if (by_chance(step, 50)) {
     limit = literal_value(U32, 1 + random_below(step->random, 4));
     refer_to_value(step, &message->iterations, limit);

@@ -1,5 +1,6 @@
 #include "transforms/regions/region.h"
 
+#include "ir/calls.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "ir/flow.h"
@@ -42,9 +43,16 @@ bool is_cheap_to_copy(const Module *module, const Code *code) {
   return true;
 }
 
+static bool is_return_at(const Module *module, Handle handle) {
+  return is_return(opcode_at(module, handle));
+}
+
+/* Invocations that return from different copies are not promised to meet again in the caller. */
 bool may_diverge(const Step *step, Place place, const Code *code) {
+  const Module *module = step->module;
   return place.dead ||
-         (can_diverge_at(step, place) && !code_has(step->module, code, is_convergent));
+         (can_diverge_at(step, place) && !code_has(module, code, is_convergent) &&
+          (is_entry_point(module, place.function) || !code_has(module, code, is_return_at)));
 }
 
 bool may_regroup(const Step *step, Place place, const Code *code) {
