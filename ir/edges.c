@@ -64,12 +64,6 @@ void drop_predecessor(Module *module, Id block, Id predecessor) {
   }
 }
 
-void copy_predecessor(Module *module, Id block, Id model, Id added) {
-  FOR_EACH_PHI (phi, module, block) {
-    module_add_operands(module, phi, OPERANDS(ID(incoming_value(module, phi, model)), ID(added)));
-  }
-}
-
 void retarget_edge(Module *module, Id block, Id from, Id to) {
   module_replace_id(module, block_of(module, block)->terminator, from, to);
 }

@@ -18,11 +18,9 @@ Words predecessors_of(const Module *module, Id block);
 /* Each block once, in the order of the terminator's operands. The caller frees. */
 Words successors_of(const Module *module, Id block);
 
-/* These three change the phis of `block`, and no branch. */
+/* These two change the phis of `block`, and no branch. */
 void rename_predecessor(Module *module, Id block, Id from, Id to);
 void drop_predecessor(Module *module, Id block, Id predecessor);
-/* Gives `added` the values that `model` has. */
-void copy_predecessor(Module *module, Id block, Id model, Id added);
 
 /* Changes the terminator of `block`, and no phi. */
 void retarget_edge(Module *module, Id block, Id from, Id to);

@@ -1,8 +1,6 @@
 /* Kinds that end, join and reorder blocks. */
 #include "ir/calls.h"
-#include "ir/edges.h"
-#include "ir/intern.h"
-#include "transforms/control_flow/split.h"
+#include "transforms/control_flow/branches.h"
 #include "transforms/kinds.h"
 
 typedef struct {
@@ -20,17 +18,12 @@ static bool is_declared(const Module *module, const Ending *ending) {
          has_extension(module, "SPV_KHR_terminate_invocation");
 }
 
-static bool returns_nothing(const Module *module, Id function) {
-  return opcode_of(module, type_of(module, function)) == SpvOpTypeVoid;
-}
-
 static bool may_end_in(const Step *step, const void *row, const void *function) {
   const Module *module = step->module;
   const Id id = *(const Id *)function;
   switch (((const Ending *)row)->opcode) {
     case SpvOpUnreachable: return true;
-    case SpvOpReturn:
-      return returns_nothing(module, id) || type_info(module, type_of(module, id)).plain;
+    case SpvOpReturn: return is_void(module, id) || type_info(module, type_of(module, id)).plain;
     default:
       return is_declared(module, row) && has_capability(module, SpvCapabilityShader) &&
              runs_only_in(module, id, STAGE_FRAGMENT) && !callers_of(module, id)->pure;
@@ -69,7 +62,7 @@ bool end_dead_block(Step *step, EndDeadBlock *message) {
 
   const Handle branch = branch_at(module, place);
   drop_predecessor(module, operand_at(module, branch, 0), place.block);
-  if (ending->opcode == SpvOpReturn && !returns_nothing(module, place.function)) {
+  if (ending->opcode == SpvOpReturn && !is_void(module, place.function)) {
     const Id value = intern_null(module, type_of(module, place.function));
     module_rewrite(module, branch, SpvOpReturnValue, 0, OPERANDS(ID(value)));
   } else {
@@ -112,15 +105,6 @@ static bool can_take_in_successor(const Step *step, Place place, const void *con
          !is_named_by_other_header(module, next->label, place.block);
 }
 
-static void remove_label(Step *step, Id label) {
-  Module *module = step->module;
-  FOR_EACH_IN_SECTION (name, module, SECTION_DEBUG) {
-    if (has_id_operand(module, name, label)) module_remove(module, name);
-  }
-  facts_forget_dead(step->facts, label);
-  module_remove(module, definition_of(module, label));
-}
-
 bool merge_blocks(Step *step, MergeBlocks *message) {
   Module *module = step->module;
   Place place;
@@ -146,7 +130,7 @@ bool merge_blocks(Step *step, MergeBlocks *message) {
     module_replace_id(module, first.merge, second.label, first.label);
     module_move(module, first.merge, second.terminator);
   }
-  remove_label(step, second.label);
+  remove_with_names(step, definition_of(module, second.label));
   return true;
 }
 
@@ -174,8 +158,6 @@ bool move_block(Step *step, MoveBlock *message) {
   place_block(module, place.block, definition_of(module, passed->label));
   return true;
 }
-
-static bool is_loop_merge(SpvOp opcode) { return opcode == SpvOpLoopMerge; }
 
 /* Under maximal reconvergence an ordinary block may not have several predecessors. */
 static bool can_have_preheader(const Step *step, Place place, const void *context) {

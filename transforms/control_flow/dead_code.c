@@ -1,8 +1,7 @@
 /* Blocks and jumps that never run. */
 #include "transforms/control_flow/dead_code.h"
 
-#include "ir/flow.h"
-#include "transforms/control_flow/split.h"
+#include "transforms/control_flow/branches.h"
 #include "transforms/kinds.h"
 
 /* Builds `if (never) { goto target; }` at the place, with `block` as the dead block's label.
@@ -11,11 +10,10 @@ static void build_dead_block(Step *step, Place place, const Guard *guard, Id blo
   Builder builder = builder_at(step, place);
   const Id condition = build_guard(step, &builder, guard);
   const Id tail = split_with_facts(step, &builder, place);
-  build(&builder, SpvOpSelectionMerge, 0, OPERANDS(ID(tail), LITERAL(SpvSelectionControlMaskNone)));
+  build_selection_merge(&builder, tail);
   build_guarded_branch(&builder, guard, condition, tail, block);
-  build_label(&builder, block);
-  build(&builder, SpvOpBranch, 0, OPERANDS(ID(target ? target : tail)));
-  facts_mark_dead(step->facts, block);
+  start_block(step, &builder, block, true);
+  build_jump(&builder, target ? target : tail);
 }
 
 Id insert_dead_block(Step *step, Place place, const Guard *guard) {

@@ -4,10 +4,8 @@
 #include <string.h>
 
 #include "facts/definedness.h"
-#include "ir/flow.h"
-#include "ir/intern.h"
+#include "transforms/control_flow/branches.h"
 #include "transforms/control_flow/guard.h"
-#include "transforms/control_flow/split.h"
 #include "transforms/values/operand_rules.h"
 
 enum { LETTERS = 26, TAIL = 'z' - 'a', SEARCH_LENGTH = 12 };
@@ -86,8 +84,7 @@ static bool can_be_carried(const Step *step, Place place, Handle user, uint32_t 
   const Id id = operand_at(module, user, index);
   const OperandRule rule = operand_rule(module, user, index);
   return rule.replaceable && !rule.constant_only && is_plain_value(module, id) &&
-         is_available(module, id, place.before) &&
-         !facts_say(step->facts, id, FACT_IRRELEVANT | FACT_SEALED) &&
+         is_available(module, id, place.before) && may_reuse(step, id) &&
          !facts_say(step->facts, result_at(module, user), FACT_SEALED) &&
          !has_decoration(module, id, SpvDecorationRelaxedPrecision);
 }
@@ -236,12 +233,9 @@ static void build_merge(Detour *detour, const char *block) {
   const Names selection = names_after(block, "merge(");
   const Names loop = names_after(block, "loop(");
   if (selection.count) {
-    build(&detour->builder, SpvOpSelectionMerge, 0,
-          OPERANDS(ID(label_at(detour, selection, 0)), LITERAL(SpvSelectionControlMaskNone)));
+    build_selection_merge(&detour->builder, label_at(detour, selection, 0));
   } else if (loop.count) {
-    build(&detour->builder, SpvOpLoopMerge, 0,
-          OPERANDS(ID(label_at(detour, loop, 0)), ID(label_at(detour, loop, 1)),
-                   LITERAL(SpvLoopControlMaskNone)));
+    build_loop_merge(&detour->builder, label_at(detour, loop, 0), label_at(detour, loop, 1));
   }
 }
 
@@ -311,8 +305,7 @@ static void fill_phis(const Detour *detour) {
       const char *block = detour->shape->blocks[i];
       if (!has_edge(block, target)) continue;
       const Id value = takes_edge(block, target) ? detour->values[i] : detour->spoilt[i];
-      module_add_operands(module, definition_of(module, detour->values[target]),
-                          OPERANDS(ID(value), ID(detour->labels[i])));
+      add_phi_entry(module, detour->values[target], value, detour->labels[i]);
     }
   }
 }

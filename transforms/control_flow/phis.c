@@ -1,7 +1,5 @@
 /* Kinds that make a phi of a selection, or change a phi's entries. */
-#include "ir/edges.h"
-#include "ir/intern.h"
-#include "transforms/control_flow/split.h"
+#include "transforms/control_flow/branches.h"
 #include "transforms/kinds.h"
 
 typedef struct {
@@ -22,9 +20,8 @@ static bool can_become_branch(const Step *step, Place place, const void *context
   return numeric_of(module, condition).lanes == 1 &&
          (is_plain_value(module, result) || is_pointer(module, result)) &&
          (place.dead || facts_say(step->facts, condition, FACT_DEFINED)) &&
-         !facts_say(step->facts, condition, FACT_IRRELEVANT | FACT_SEALED) &&
-         !facts_say(step->facts, result, FACT_SEALED) && can_diverge_at(step, place) &&
-         can_nest(step, place, context);
+         may_reuse(step, condition) && !facts_say(step->facts, result, FACT_SEALED) &&
+         can_diverge_at(step, place) && can_nest(step, place, context);
 }
 
 bool select_to_branch(Step *step, SelectToBranch *message) {
@@ -47,14 +44,12 @@ bool select_to_branch(Step *step, SelectToBranch *message) {
     entries[2 * i] = ID(operand_at(module, select, (uint32_t)i + 1));
     entries[2 * i + 1] = ID(arms->has_block[i] ? targets[i] : place.block);
   }
-  build(&builder, SpvOpSelectionMerge, 0, OPERANDS(ID(tail), LITERAL(SpvSelectionControlMaskNone)));
-  build(&builder, SpvOpBranchConditional, 0,
-        OPERANDS(ID(operand_at(module, select, 0)), ID(targets[0]), ID(targets[1])));
+  build_selection_merge(&builder, tail);
+  build_fork(&builder, operand_at(module, select, 0), targets[0], targets[1]);
   for (size_t i = 0; i < 2; i++) {
     if (!arms->has_block[i]) continue;
-    build_label(&builder, targets[i]);
-    build(&builder, SpvOpBranch, 0, OPERANDS(ID(tail)));
-    if (place.dead) facts_mark_dead(step->facts, targets[i]);
+    start_block(step, &builder, targets[i], place.dead);
+    build_jump(&builder, tail);
   }
   module_rewrite(module, select, SpvOpPhi, instruction_at(module, select)->type,
                  (Operands){entries, 4});

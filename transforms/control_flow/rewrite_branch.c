@@ -1,7 +1,5 @@
 /* Other forms of a branch, which lead control the same way. */
-#include "ir/edges.h"
-#include "ir/intern.h"
-#include "transforms/control_flow/split.h"
+#include "transforms/control_flow/branches.h"
 #include "transforms/control_flow/switches.h"
 #include "transforms/kinds.h"
 
@@ -11,8 +9,7 @@ static bool ends_in(const Module *module, Place place, SpvOp opcode) {
 
 static bool can_swap_arms(const Step *step, Place place) {
   const Id condition = operand_at(step->module, branch_at(step->module, place), 0);
-  return ends_in(step->module, place, SpvOpBranchConditional) &&
-         !facts_say(step->facts, condition, FACT_IRRELEVANT | FACT_SEALED);
+  return ends_in(step->module, place, SpvOpBranchConditional) && may_reuse(step, condition);
 }
 
 static void swap_arms(Step *step, const BranchRewrite *rewrite) {
@@ -133,8 +130,7 @@ static void continue_then_break(Step *step, const BranchRewrite *rewrite) {
   const Id breaker = gather_with_facts(step, &(Words){&place.block, 1}, exit, behind);
   if (place.dead) facts_mark_dead(step->facts, breaker);
   Builder builder = builder_at(step, place);
-  build(&builder, SpvOpSelectionMerge, 0,
-        OPERANDS(ID(breaker), LITERAL(SpvSelectionControlMaskNone)));
+  build_selection_merge(&builder, breaker);
 }
 
 typedef struct {

@@ -12,22 +12,22 @@ Id split_with_facts(Step *step, Builder *builder, Place place) {
   return tail;
 }
 
-static void split_and_rejoin(Step *step, Place place) {
-  Builder builder = builder_at(step, place);
-  const Id tail = split_with_facts(step, &builder, place);
+Place place_before(const Step *step, Handle before) {
+  const Instruction *at = instruction_at(step->module, before);
+  return (Place){before, at->block, at->function, facts_say(step->facts, at->block, FACT_DEAD)};
+}
+
+/* A loop header's OpLoopMerge stays behind, so a place there moves to the branch. */
+Place split_before(Step *step, Handle before) {
+  if (opcode_at(step->module, before) == SpvOpLoopMerge) before = next_of(step->module, before);
+  Builder builder = {step->module, before};
+  const Id tail = split_with_facts(step, &builder, place_before(step, before));
   build(&builder, SpvOpBranch, 0, OPERANDS(ID(tail)));
+  return place_before(step, before);
 }
 
 bool is_in_loop_header(const Module *module, Place place) {
   return opcode_at(module, block_of(module, place.block)->merge) == SpvOpLoopMerge;
-}
-
-/* Splitting a loop header leaves its OpLoopMerge behind, so a place there moves to the branch. */
-static Place in_second_half(const Module *module, Place place) {
-  if (opcode_at(module, place.before) == SpvOpLoopMerge) {
-    place.before = next_of(module, place.before);
-  }
-  return place;
 }
 
 static bool can_split(const Step *step, Place place, const void *context) {
@@ -38,7 +38,7 @@ static bool can_split(const Step *step, Place place, const void *context) {
 bool split_block(Step *step, SplitBlock *message) {
   Place place;
   if (!pick_place(step, &message->before, can_split, NULL, &place)) return false;
-  split_and_rejoin(step, in_second_half(step->module, place));
+  split_before(step, place.before);
   return true;
 }
 
@@ -48,11 +48,7 @@ bool can_nest(const Step *step, Place place, const void *context) {
 }
 
 Place leave_loop_header(Step *step, Place place) {
-  if (!is_in_loop_header(step->module, place)) return place;
-  place = in_second_half(step->module, place);
-  split_and_rejoin(step, place);
-  place.block = instruction_at(step->module, place.before)->block;
-  return place;
+  return is_in_loop_header(step->module, place) ? split_before(step, place.before) : place;
 }
 
 bool is_in_continue_once_split(const Module *module, Place place) {

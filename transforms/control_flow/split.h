@@ -12,6 +12,10 @@ enum { MAX_NESTING = 200 };
 /* Splits the block at the cursor, as build_split does, and carries its facts along. Returns the
  * label of the second half. */
 Id split_with_facts(Step *step, Builder *builder, Place place);
+/* The same, with a jump between the halves. Returns the start of the second. */
+Place split_before(Step *step, Handle before);
+/* As locate_place, in a block that is known to be one that steps may change. */
+Place place_before(const Step *step, Handle before);
 
 bool is_in_loop_header(const Module *module, Place place);
 /* Whether a new construct may start at the place, once it has left any loop header. */

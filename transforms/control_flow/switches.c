@@ -1,9 +1,7 @@
 #include "transforms/control_flow/switches.h"
 
-#include "ir/edges.h"
-#include "ir/intern.h"
+#include "transforms/control_flow/branches.h"
 #include "transforms/control_flow/detour.h"
-#include "transforms/control_flow/split.h"
 #include "transforms/kinds.h"
 
 enum { MAX_CASES = 64, MAX_SPOILT_PHIS = 16 };
@@ -24,7 +22,6 @@ static uint32_t case_count(const Module *module, Place place) {
   return operands_at(module, branch_at(module, place)).count / 2 - 1;
 }
 
-/* Steps that use the selector again need one that no step can change in one use alone. */
 static bool is_editable_switch(const Step *step, Place place) {
   const Module *module = step->module;
   const Handle branch = branch_at(module, place);
@@ -32,7 +29,7 @@ static bool is_editable_switch(const Step *step, Place place) {
   return opcode_at(module, place.before) == SpvOpSelectionMerge &&
          opcode_at(module, branch) == SpvOpSwitch && numeric_of(module, selector).width == 32 &&
          case_count(module, place) <= MAX_CASES && is_plain_value(module, selector) &&
-         !facts_say(step->facts, selector, FACT_IRRELEVANT | FACT_SEALED);
+         may_reuse(step, selector);
 }
 
 static Switch read_switch(const Module *module, Place place) {
@@ -96,8 +93,7 @@ bool can_become_switch(const Step *step, Place place) {
   const Block *header = block_of(module, place.block);
   if (opcode_at(module, header->merge) != SpvOpSelectionMerge ||
       opcode_at(module, header->terminator) != SpvOpBranchConditional ||
-      facts_say(step->facts, operand_at(module, header->terminator, 0),
-                FACT_IRRELEVANT | FACT_SEALED) ||
+      !may_reuse(step, operand_at(module, header->terminator, 0)) ||
       !has_separate_arms(module, place) || constructs_around(module, place.block).inner_switch) {
     return false;
   }
@@ -155,17 +151,15 @@ void switch_to_conditionals(Step *step, const BranchRewrite *rewrite) {
   /* The default is the first successor, and is taken last. */
   for (uint32_t i = 1; i <= targets.count; i++) {
     const Id target = targets.items[i % targets.count];
-    build_label(&builder, test);
-    if (place.dead) facts_mark_dead(step->facts, test);
+    start_block(step, &builder, test, place.dead);
     rename_predecessor(module, target, place.block, test);
     if (i == targets.count) break;
     const Id condition = build_case_test(&builder, &old, target);
     test = module_fresh_id(module);
-    build(&builder, SpvOpSelectionMerge, 0,
-          OPERANDS(ID(test), LITERAL(SpvSelectionControlMaskNone)));
-    build(&builder, SpvOpBranchConditional, 0, OPERANDS(ID(condition), ID(target), ID(test)));
+    build_selection_merge(&builder, test);
+    build_fork(&builder, condition, target, test);
   }
-  build(&builder, SpvOpBranch, 0, OPERANDS(ID(old.default_target)));
+  build_jump(&builder, old.default_target);
   ARRAY_FREE(targets);
 }
 
@@ -196,8 +190,6 @@ void rotate_cases(Step *step, const BranchRewrite *rewrite) {
 }
 
 /* add_switch_case. */
-
-static bool is_selection_merge(SpvOp opcode) { return opcode == SpvOpSelectionMerge; }
 
 static Id target_of_case(const Module *module, Place place, const AddSwitchCase *message) {
   const uint32_t index = message->target % (case_count(module, place) + 1);
@@ -234,16 +226,14 @@ static Id build_dead_case(Step *step, Place place, Id target, Words *values) {
   Module *module = step->module;
   Builder builder = {module, after_block(module, place.block)};
   const Id block = module_fresh_id(module);
-  build_label(&builder, block);
+  start_block(step, &builder, block, true);
   for (uint32_t i = 0; i < MIN(values->count, (uint32_t)MAX_SPOILT_PHIS); i++) {
     const Id value = values->items[i];
-    if (is_plain_value(module, value) &&
-        !facts_say(step->facts, value, FACT_IRRELEVANT | FACT_SEALED)) {
+    if (is_plain_value(module, value) && may_reuse(step, value)) {
       values->items[i] = build_spoilt(&builder, value, i + 1);
     }
   }
-  build(&builder, SpvOpBranch, 0, OPERANDS(ID(target)));
-  facts_mark_dead(step->facts, block);
+  build_jump(&builder, target);
   return block;
 }
 

@@ -1,7 +1,5 @@
 /* Gives a call its own copy of the function, or the function's body in its place. */
 #include "ir/calls.h"
-#include "ir/edges.h"
-#include "ir/flow.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
 #include "transforms/regions/region.h"
@@ -42,11 +40,6 @@ static Id clone_callee(Step *step, Id callee) {
   return result_at(step->module, first);
 }
 
-static bool is_name_or_decoration(const Module *module, Handle handle) {
-  const Section section = instruction_at(module, handle)->section;
-  return section == SECTION_DEBUG || section == SECTION_ANNOTATIONS;
-}
-
 /* Decoration groups count as a use, so that no id needs to be taken out of one. */
 static bool has_other_uses(const Module *module, Id id, Handle user) {
   FOR_EACH_IN_MODULE (handle, module) {
@@ -84,7 +77,7 @@ bool clone_function(Step *step, CloneFunction *message) {
 static bool ends_only_by_returning(const Module *module, Id function) {
   FOR_EACH (const Block, block, flow_of(module, function)->blocks) {
     if (!block->successor_count[ORDINARY] &&
-        !(is_reachable(block) && is_return(opcode_at(module, block->terminator)))) {
+        !(is_reachable(block) && is_return_at(module, block->terminator))) {
       return false;
     }
   }
@@ -100,10 +93,6 @@ static bool can_bind(const Module *module, Id parameter, Id argument) {
   const bool relaxed = has_decoration(module, parameter, SpvDecorationRelaxedPrecision);
   return relaxed == has_decoration(module, argument, SpvDecorationRelaxedPrecision) &&
          (relaxed || !has_decoration(module, parameter, ANY_DECORATION));
-}
-
-static bool is_void(const Module *module, Id value) {
-  return opcode_of(module, type_of(module, value)) == SpvOpTypeVoid;
 }
 
 static bool calls_itself(const Module *module, Id function) {
@@ -132,26 +121,7 @@ static bool can_inline(const Step *step, Place place, const void *context) {
          (sole_return(module, callee) || can_funnel_returns(step, callee, false));
 }
 
-static void remove_with_names(Step *step, Handle handle) {
-  Module *module = step->module;
-  const Id id = result_at(module, handle);
-  for (Handle other = section_start(module, SECTION_DEBUG);
-       id && is_name_or_decoration(module, other); other = next_of(module, other)) {
-    if (has_id_operand(module, other, id)) module_remove(module, other);
-  }
-  uint32_t kept = 0;
-  FOR_EACH (const Part, part, step->facts->irrelevant_pointees) {
-    if (part->object != id) step->facts->irrelevant_pointees.items[kept++] = *part;
-  }
-  step->facts->irrelevant_pointees.count = kept;
-  FOR_EACH (Knowledge, knowledge, step->facts->knowledge) {
-    if (knowledge->first_store == handle) knowledge->first_store = 0;
-  }
-  module_remove(module, handle);
-}
-
-/* Makes the callee's body fit to run where the call is. A variable is initialized anew each time.
- */
+/* Makes the callee's body fit to run where the call is, where variables start anew each time. */
 static void bind_body(Step *step, Place place, Id callee) {
   Module *module = step->module;
   const Id entry = flow_of(module, place.function)->blocks.items[0].label;
@@ -188,7 +158,7 @@ static void move_body(Step *step, Id callee, Handle exit, Id tail) {
   FOR_EACH_IN_FUNCTION (handle, module, callee) ARRAY_PUSH(handles, handle);
   module_rewrite(module, exit, SpvOpBranch, 0, OPERANDS(ID(tail)));
   FOR_EACH (const Handle, handle, handles) {
-    if (is_return(opcode_at(module, *handle))) {
+    if (is_return_at(module, *handle)) {
       module_rewrite(module, *handle, SpvOpUnreachable, 0, NO_OPERANDS);
     }
     if (instruction_at(module, *handle)->block) {

@@ -1,5 +1,4 @@
 /* A region and its copy, as the two arms of a selection. */
-#include "ir/intern.h"
 #include "transforms/control_flow/guard.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
@@ -47,7 +46,7 @@ bool duplicate_region(Step *step, DuplicateRegion *message) {
     return false;
   }
 
-  const Enclosure blocks = enclose(step, region);
+  const Enclosure blocks = enclose(step, region.start.before, region.end.before);
   Builder builder = builder_at_end(module, blocks.before);
   const Id condition =
       both_live ? build_choice(&builder, choice) : build_guard(step, &builder, &guard);
@@ -62,7 +61,7 @@ bool duplicate_region(Step *step, DuplicateRegion *message) {
   builder = reopen(module, blocks.before);
   build_selection_merge(&builder, blocks.after);
   if (both_live) {
-    build(&builder, SpvOpBranchConditional, 0, OPERANDS(ID(condition), ID(blocks.entry), ID(copy)));
+    build_fork(&builder, condition, blocks.entry, copy);
   } else {
     build_guarded_branch(&builder, &guard, condition, blocks.entry, copy);
   }

@@ -1,9 +1,6 @@
 /* Runs both arms of a selection, one after the other. What is unsafe to run in vain stays behind
  * the condition, in small selections of its own. */
-#include "ir/edges.h"
 #include "ir/effects.h"
-#include "ir/flow.h"
-#include "ir/intern.h"
 #include "ir/ssa.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
@@ -18,8 +15,6 @@ typedef struct {
   uint32_t true_count, count, size;
   Id ends[2]; /* Where each arm enters the merge block from. */
 } Selection;
-
-static bool is_selection_merge(SpvOp opcode) { return opcode == SpvOpSelectionMerge; }
 
 /* An arm is a row of blocks without constructs. */
 static bool follow_arm(const Step *step, Id label, Selection *selection, Id *end) {
@@ -58,9 +53,8 @@ static bool describe_selection(const Step *step, Place place, Selection *selecti
   const Handle branch = block_of(module, place.block)->terminator;
   *selection =
       (Selection){place, operand_at(module, branch, 0), operand_at(module, place.before, 0)};
-  /* The condition gets several uses, which must agree. */
   if (opcode_at(module, branch) != SpvOpBranchConditional ||
-      facts_say(step->facts, selection->condition, FACT_IRRELEVANT | FACT_SEALED) ||
+      !may_reuse(step, selection->condition) ||
       facts_say(step->facts, selection->merge, FACT_SEALED) ||
       block_of(module, selection->merge)->predecessor_count != 2 ||
       !follow_arm(step, operand_at(module, branch, 1), selection, &selection->ends[0])) {
@@ -117,14 +111,11 @@ static void find_guarded(const Module *module, Id label, Map *guarded) {
 
 static void guard_run(Step *step, const Selection *selection, Handle from, Handle until,
                       bool when_true, bool dead) {
-  const Place start = {from, instruction_at(step->module, from)->block, selection->place.function,
-                       selection->place.dead};
-  const Enclosure blocks = enclose(step, (Region){start, {until}});
+  const Enclosure blocks = enclose(step, from, until);
   Builder builder = reopen(step->module, blocks.before);
   build_selection_merge(&builder, blocks.after);
-  build(&builder, SpvOpBranchConditional, 0,
-        OPERANDS(ID(selection->condition), ID(when_true ? blocks.entry : blocks.after),
-                 ID(when_true ? blocks.after : blocks.entry)));
+  build_fork(&builder, selection->condition, when_true ? blocks.entry : blocks.after,
+             when_true ? blocks.after : blocks.entry);
   if (dead) facts_mark_dead(step->facts, blocks.entry);
 }
 

@@ -2,9 +2,6 @@
  * the state of its header over to the original:
  *
  *   copy; if (more) { original } */
-#include "ir/edges.h"
-#include "ir/flow.h"
-#include "ir/intern.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
 #include "transforms/regions/region.h"
@@ -16,8 +13,6 @@ typedef struct {
   Enclosure blocks;
   Map ids; /* Of the copy. */
 } Loop;
-
-static bool is_loop_merge(SpvOp opcode) { return opcode == SpvOpLoopMerge; }
 
 static bool describe_loop(const Step *step, Place place, Loop *loop) {
   const Module *module = step->module;
@@ -63,7 +58,8 @@ static void copy_loop(Step *step, Loop *loop) {
       operand_at(module, merge, 2) & (SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask);
   module_rewrite(module, merge, SpvOpLoopMerge, 0,
                  OPERANDS(ID(loop->merge), ID(operand_at(module, merge, 1)), LITERAL(control)));
-  const Enclosure blocks = loop->blocks = enclose(step, loop->region);
+  const Enclosure blocks = loop->blocks =
+      enclose(step, loop->region.start.before, loop->region.end.before);
   Code code = code_of(module, blocks);
   clone_instructions(step, &code.handles, definition_of(module, blocks.entry), &loop->ids);
   code_free(&code);
@@ -80,14 +76,12 @@ static void hand_over(Step *step, Loop *loop, Id source, Id more, bool from_latc
   Builder builder = {module, next_of(module, definition_of(module, merge))};
   const Id goes_on = build(&builder, SpvOpPhi, type_of(module, done), NO_OPERANDS);
   FOR_EACH (const Id, block, predecessors) {
-    module_add_operands(module, definition_of(module, goes_on),
-                        OPERANDS(ID(*block == source ? more : done), ID(*block)));
+    add_phi_entry(module, goes_on, *block == source ? more : done, *block);
   }
   ARRAY_FREE(predecessors);
   builder = reopen(module, merge);
   build_selection_merge(&builder, loop->blocks.after);
-  build(&builder, SpvOpBranchConditional, 0,
-        OPERANDS(ID(goes_on), ID(loop->blocks.entry), ID(loop->blocks.after)));
+  build_fork(&builder, goes_on, loop->blocks.entry, loop->blocks.after);
   FOR_EACH_PHI (phi, module, loop->header) {
     const Id state = from_latch ? incoming_value(module, phi, loop->latch) : result_at(module, phi);
     module_set_operand(module, phi, operand_at(module, phi, 1) == loop->latch ? 2 : 0,
@@ -97,7 +91,6 @@ static void hand_over(Step *step, Loop *loop, Id source, Id more, bool from_latc
   map_free(&loop->ids);
 }
 
-/* The latch's condition goes through a phi, where it must not be replaceable. */
 static bool can_peel(const Step *step, Place place, const void *context) {
   (void)context;
   const Module *module = step->module;
@@ -107,7 +100,7 @@ static bool can_peel(const Step *step, Place place, const void *context) {
   return opcode_at(module, branch) == SpvOpBranch ||
          (opcode_at(module, branch) == SpvOpBranchConditional &&
           has_id_operand(module, branch, loop.merge) &&
-          !facts_say(step->facts, operand_at(module, branch, 0), FACT_IRRELEVANT | FACT_SEALED));
+          may_reuse(step, operand_at(module, branch, 0)));
 }
 
 bool peel_loop(Step *step, PeelLoop *message) {
@@ -175,9 +168,7 @@ bool split_loop(Step *step, SplitLoop *message) {
   copy_loop(step, &loop);
   const Id header = copy_of(&loop, loop.header);
   const Id merge = copy_of(&loop, loop.merge);
-  const Place start = {block_of(module, header)->body, header, loop.region.start.function,
-                       facts_say(step->facts, header, FACT_DEAD)};
-  const Id body = leave_loop_header(step, start).block;
+  const Id body = split_before(step, block_of(module, header)->body).block;
   const Id latch = loop.latch == loop.header ? body : copy_of(&loop, loop.latch);
   const Id zero = intern_u32(module, 0);
   const Id one = intern_u32(module, 1);
@@ -188,7 +179,7 @@ bool split_loop(Step *step, SplitLoop *message) {
   const Id count =
       build(&builder, SpvOpPhi, type, OPERANDS(ID(zero), ID(copy_of(&loop, loop.blocks.entry))));
   const Id next = build(&builder, SpvOpIAdd, type, OPERANDS(ID(count), ID(one)));
-  module_add_operands(module, definition_of(module, count), OPERANDS(ID(next), ID(latch)));
+  add_phi_entry(module, count, next, latch);
   const Id stays =
       build(&builder, SpvOpULessThan, intern_numeric(module, BOOL), OPERANDS(ID(count), ID(bound)));
   module_rewrite(module, branch, SpvOpBranchConditional, 0,

@@ -1,8 +1,6 @@
 /* Moves a region into a function of its own. What it uses from outside becomes parameters, and
  * what is used after it is returned, in a struct if that is several values. */
 #include "facts/definedness.h"
-#include "ir/flow.h"
-#include "ir/intern.h"
 #include "ir/ssa.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
@@ -43,15 +41,12 @@ static bool can_pass(const Module *module, Id id) {
          (only_relaxed || !has_decoration(module, id, ANY_DECORATION));
 }
 
-static bool is_tied_to_function(const Module *module, Handle handle) {
-  return is_return(opcode_at(module, handle)) || is_debug_info(module, handle);
-}
-
 static bool can_outline(const Step *step, Region region, const Code *code, void *context) {
   const Module *module = step->module;
   Border *border = context;
   *border = (Border){0};
-  if (code_has(module, code, is_tied_to_function) || !may_regroup(step, region.start, code)) {
+  if (code_has(module, code, is_return_at) || code_has(module, code, is_debug_info) ||
+      !may_regroup(step, region.start, code)) {
     return false;
   }
   FOR_EACH_IN_FUNCTION (user, module, region.start.function) {
@@ -135,7 +130,7 @@ bool outline_region(Step *step, OutlineRegion *message) {
   Border border;
   if (!pick_region(step, &message->region, can_outline, &border, &region)) return false;
 
-  const Enclosure blocks = enclose(step, region);
+  const Enclosure blocks = enclose(step, region.start.before, region.end.before);
   Words arguments = {0};
   Words types = {0};
   ARRAY_APPEND(arguments, border.inputs.ids, border.inputs.count);

@@ -1,10 +1,7 @@
 #include "transforms/regions/region.h"
 
 #include "ir/calls.h"
-#include "ir/edges.h"
 #include "ir/effects.h"
-#include "ir/flow.h"
-#include "ir/intern.h"
 #include "ir/ssa.h"
 
 enum { END_DRAWS = 6 };
@@ -14,7 +11,7 @@ void code_free(Code *code) {
   map_free(&code->members);
 }
 
-bool code_has(const Module *module, const Code *code, InstructionTest *test) {
+bool code_has(const Module *module, const Code *code, CodeTest *test) {
   FOR_EACH (const Handle, handle, code->handles) {
     if (test(module, *handle)) return true;
   }
@@ -41,10 +38,6 @@ bool is_cheap_to_copy(const Module *module, const Code *code) {
     if (!fits_when_inlined(module, *handle, &budget)) return false;
   }
   return true;
-}
-
-static bool is_return_at(const Module *module, Handle handle) {
-  return is_return(opcode_at(module, handle));
 }
 
 /* Invocations that return from different copies are not promised to meet again in the caller. */
@@ -221,23 +214,13 @@ bool pick_region(Step *step, RegionMessage **field, RegionTest *accepts, void *c
 
 /* Editing. */
 
-static Id split_before(Step *step, Handle before) {
-  const Id block = instruction_at(step->module, before)->block;
-  const Place place = {before, block, .dead = facts_say(step->facts, block, FACT_DEAD)};
-  Builder builder = builder_at(step, place);
-  const Id tail = split_with_facts(step, &builder, place);
-  build_jump(&builder, tail);
-  return tail;
-}
-
-Enclosure enclose(Step *step, Region region) {
+Enclosure enclose(Step *step, Handle from, Handle until) {
   const Module *module = step->module;
-  Handle until = region.end.before;
   if (opcode_at(module, until) == SpvOpLoopMerge) until = next_of(module, until);
-  const Place start = leave_loop_header(step, region.start);
-  Enclosure enclosure = {start.block, split_before(step, start.before), .dead = start.dead};
+  const Place start = leave_loop_header(step, place_before(step, from));
+  Enclosure enclosure = {start.block, split_before(step, start.before).block, .dead = start.dead};
   enclosure.last = instruction_at(module, until)->block;
-  enclosure.after = split_before(step, until);
+  enclosure.after = split_before(step, until).block;
   return enclosure;
 }
 
@@ -250,48 +233,4 @@ Code code_of(const Module *module, Enclosure enclosure) {
     if (code_holds(&code, handle)) ARRAY_PUSH(code.handles, handle);
   }
   return code;
-}
-
-Builder builder_at_end(Module *module, Id block) {
-  return (Builder){module, end_of(block_of(module, block))};
-}
-
-Builder reopen(Module *module, Id block) {
-  const Handle terminator = block_of(module, block)->terminator;
-  module_remove(module, terminator);
-  return (Builder){module, next_of(module, terminator)};
-}
-
-void build_jump(Builder *builder, Id target) {
-  build(builder, SpvOpBranch, 0, OPERANDS(ID(target)));
-}
-
-void build_selection_merge(Builder *builder, Id merge) {
-  build(builder, SpvOpSelectionMerge, 0, OPERANDS(ID(merge), LITERAL(SpvSelectionControlMaskNone)));
-}
-
-void build_loop_merge(Builder *builder, Id merge, Id continue_target) {
-  build(builder, SpvOpLoopMerge, 0,
-        OPERANDS(ID(merge), ID(continue_target), LITERAL(SpvLoopControlMaskNone)));
-}
-
-void start_block(Step *step, Builder *builder, Id label, bool dead) {
-  build_label(builder, label);
-  if (dead) facts_mark_dead(step->facts, label);
-}
-
-bool has_only_plain_phis(const Module *module, Id block) {
-  FOR_EACH_PHI (phi, module, block) {
-    if (!is_plain_value(module, result_at(module, phi))) return false;
-  }
-  return true;
-}
-
-void extend_phis_with_nulls(Step *step, Id block, Id predecessor) {
-  Module *module = step->module;
-  FOR_EACH_PHI (phi, module, block) {
-    const Id null = intern_null(module, instruction_at(module, phi)->type);
-    module_add_operands(module, phi, OPERANDS(ID(null), ID(predecessor)));
-    facts_forget_synonyms(step->facts, result_at(module, phi));
-  }
 }

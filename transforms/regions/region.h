@@ -4,7 +4,7 @@
 #ifndef SPVMORPH_TRANSFORMS_REGIONS_REGION_H
 #define SPVMORPH_TRANSFORMS_REGIONS_REGION_H
 
-#include "transforms/control_flow/split.h"
+#include "transforms/control_flow/branches.h"
 
 typedef Spvmorph__Region RegionMessage;
 
@@ -27,11 +27,14 @@ static inline bool code_holds(const Code *code, Handle handle) {
   return handle && map_find(&code->members, handle, NULL);
 }
 
-typedef bool InstructionTest(const Module *module, Handle handle);
-bool code_has(const Module *module, const Code *code, InstructionTest *test);
+typedef bool CodeTest(const Module *module, Handle handle);
+bool code_has(const Module *module, const Code *code, CodeTest *test);
 
 static inline bool is_return(SpvOp opcode) {
   return opcode == SpvOpReturn || opcode == SpvOpReturnValue;
+}
+static inline bool is_return_at(const Module *module, Handle handle) {
+  return is_return(opcode_at(module, handle));
 }
 /* A non-semantic instruction other than a line, which may speak of its function or its place. */
 bool is_debug_info(const Module *module, Handle handle);
@@ -58,21 +61,8 @@ typedef struct {
   bool dead;
 } Enclosure;
 
-Enclosure enclose(Step *step, Region region);
+Enclosure enclose(Step *step, Handle from, Handle until);
 /* In layout order. */
 Code code_of(const Module *module, Enclosure enclosure);
-
-/* A cursor before a block's merge instruction or terminator. */
-Builder builder_at_end(Module *module, Id block);
-/* Removes a block's terminator. The cursor is where a new one, and then new blocks, can go. */
-Builder reopen(Module *module, Id block);
-void build_jump(Builder *builder, Id target);
-void build_selection_merge(Builder *builder, Id merge);
-void build_loop_merge(Builder *builder, Id merge, Id continue_target);
-void start_block(Step *step, Builder *builder, Id label, bool dead);
-
-bool has_only_plain_phis(const Module *module, Id block);
-/* Gives the block's phis, which lose their synonyms, null constants for a new predecessor. */
-void extend_phis_with_nulls(Step *step, Id block, Id predecessor);
 
 #endif

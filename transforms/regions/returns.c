@@ -1,8 +1,6 @@
 #include "transforms/regions/returns.h"
 
 #include "ir/effects.h"
-#include "ir/flow.h"
-#include "ir/intern.h"
 #include "ir/ssa.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
@@ -11,7 +9,7 @@
 enum { MAX_RETURNS = 32, MAX_FUNCTION = 2000 };
 
 static bool returns(const Module *module, const Block *block) {
-  return is_reachable(block) && is_return(opcode_at(module, block->terminator));
+  return is_reachable(block) && is_return_at(module, block->terminator);
 }
 
 Handle sole_return(const Module *module, Id function) {
@@ -60,7 +58,7 @@ bool can_funnel_returns(const Step *step, Id function, bool in_switch) {
   /* The result waits in a variable, which may have no layout. */
   if (flow->instructions.count > MAX_FUNCTION || depends_on_who_runs_together(module) ||
       facts_say(step->facts, flow->blocks.items[0].label, FACT_SEALED) ||
-      (opcode_of(module, type) != SpvOpTypeVoid &&
+      (!is_void(module, function) &&
        (!type_info(module, type).plain || type_info(module, type).decorated))) {
     return false;
   }
@@ -106,14 +104,13 @@ static Id lead_on(Step *step, const Funnel *funnel, Handle from) {
 
 static void add_stop(Step *step, const Funnel *funnel, Id stop) {
   Module *module = step->module;
-  const Place place = {block_of(module, stop)->body, stop, funnel->function,
-                       facts_say(step->facts, stop, FACT_DEAD)};
+  const Place place = place_before(step, block_of(module, stop)->body);
   Builder builder = builder_at(step, place);
   const Id tail = split_with_facts(step, &builder, place);
   const Id returning = build(&builder, SpvOpLoad, pointee_of(module, funnel->returning),
                              OPERANDS(ID(funnel->returning)));
   const Id target = lead_on(step, funnel, definition_of(module, stop));
-  build(&builder, SpvOpBranchConditional, 0, OPERANDS(ID(returning), ID(target), ID(tail)));
+  build_fork(&builder, returning, target, tail);
 }
 
 static void rewrite_as_break(Step *step, const Funnel *funnel, Handle exit) {
@@ -133,9 +130,7 @@ static void rewrite_as_break(Step *step, const Funnel *funnel, Handle exit) {
 static void wrap_body(Step *step, const Funnel *funnel, bool in_switch) {
   Module *module = step->module;
   const Flow *flow = flow_of(module, funnel->function);
-  const Block *entry = &flow->blocks.items[0];
-  const Place place = {entry->body, entry->label, funnel->function,
-                       facts_say(step->facts, entry->label, FACT_DEAD)};
+  const Place place = place_before(step, flow->blocks.items[0].body);
   Builder foot = {module, flow->instructions.items[flow->instructions.count - 1]};
   Builder head = builder_at(step, place);
   const Id body = split_with_facts(step, &head, place);
@@ -164,7 +159,7 @@ void funnel_returns(Step *step, Id function, bool in_switch) {
   Funnel funnel = {function, module_fresh_id(module)};
   plan_funnel(module, &funnel);
   const Id type = type_of(module, function);
-  if (opcode_of(module, type) != SpvOpTypeVoid) {
+  if (!is_void(module, function)) {
     funnel.result = build_variable(module, function, SpvStorageClassFunction, type, 0);
   }
   if (funnel.stops.count) {

@@ -1,5 +1,4 @@
 /* Constructs that run a region exactly once. */
-#include "ir/intern.h"
 #include "transforms/control_flow/guard.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
@@ -108,12 +107,11 @@ static void wrap_in_counted_loop(Wrap *wrap) {
   const Id more = build(&wrap->head, SpvOpULessThan, intern_numeric(module, BOOL),
                         OPERANDS(ID(count), ID(one)));
   build_loop_merge(&wrap->head, wrap->blocks.after, wrap->latch);
-  build(&wrap->head, SpvOpBranchConditional, 0,
-        OPERANDS(ID(more), ID(wrap->blocks.entry), ID(wrap->blocks.after)));
+  build_fork(&wrap->head, more, wrap->blocks.entry, wrap->blocks.after);
   build_jump(&wrap->foot, wrap->latch);
   start_block(wrap->step, &wrap->foot, wrap->latch, wrap->blocks.dead);
   const Id next = build(&wrap->foot, SpvOpIAdd, type, OPERANDS(ID(count), ID(one)));
-  module_add_operands(module, definition_of(module, count), OPERANDS(ID(next), ID(wrap->latch)));
+  add_phi_entry(module, count, next, wrap->latch);
   build_jump(&wrap->foot, wrap->header);
 }
 
@@ -141,7 +139,7 @@ bool wrap_region(Step *step, WrapRegion *message) {
   if (!form || !pick_region(step, &message->region, NULL, NULL, &region)) return false;
   if (form->guarded && !pick_guard(step, &message->guard, region.start, &wrap.guard)) return false;
 
-  wrap.blocks = enclose(step, region);
+  wrap.blocks = enclose(step, region.start.before, region.end.before);
   Builder builder = builder_at_end(step->module, wrap.blocks.before);
   if (form->guarded) wrap.condition = build_guard(step, &builder, &wrap.guard);
   wrap.foot = reopen(step->module, wrap.blocks.last);

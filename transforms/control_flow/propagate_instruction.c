@@ -1,96 +1,14 @@
-/* Kinds that compute a value earlier or later. */
-#include "ir/edges.h"
+/* Computes a value in a block's predecessors, or in its successors. */
 #include "ir/effects.h"
-#include "transforms/control_flow/split.h"
+#include "transforms/control_flow/branches.h"
+#include "transforms/core/clone.h"
 #include "transforms/kinds.h"
 
-enum { MAX_MOVES = 32, MAX_COPIES = 16 };
+enum { MAX_COPIES = 16 };
 
-typedef ARRAY(Operand) OperandList;
-
-static bool is_no_control_flow(SpvOp opcode) {
-  return opcode < SpvOpPhi || opcode > SpvOpUnreachable;
-}
-
-static bool can_swap(const Module *module, Handle first, Handle second) {
-  if (has_id_operand(module, second, result_at(module, first))) return false;
-  const Effect a = effect_of(module, first);
-  const Effect b = effect_of(module, second);
-  return MIN(a, b) == EFFECT_NONE || MAX(a, b) <= EFFECT_READS;
-}
-
-static bool has_synonyms(const Facts *facts, Id value) {
-  FOR_EACH (const Synonym, synonym, facts->synonyms) {
-    if (synonym->part.object == value) return true;
-  }
-  return false;
-}
-
-/* The end of the dominator, for a value that can be computed there; else 0. It may have synonyms
- * only where it is, and be defined only there unless its operands are defined too. */
-static Handle place_to_hoist_to(const Step *step, Handle handle) {
-  const Module *module = step->module;
-  const Instruction *instruction = instruction_at(module, handle);
-  const Block *dominator = dominator_of(flow_of(module, instruction->function),
-                                        block_of(module, instruction->block), ORDINARY);
-  Place place;
-  if (!dominator || !locate_place(step, end_of(dominator), &place) ||
-      place.dead != facts_say(step->facts, instruction->block, FACT_DEAD) ||
-      effect_of(module, handle) != EFFECT_NONE || !is_plain_value(module, instruction->result) ||
-      has_synonyms(step->facts, instruction->result)) {
-    return 0;
-  }
-  const bool defined = facts_say(step->facts, instruction->result, FACT_DEFINED);
-  const Operands operands = operands_at(module, handle);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    const Id id = operands.items[i].word;
-    if (!operands.items[i].is_id || !type_of(module, id)) continue;
-    if (!is_available(module, id, place.before) ||
-        (defined && !facts_say(step->facts, id, FACT_DEFINED))) {
-      return 0;
-    }
-  }
-  return place.before;
-}
-
-/* What the instruction would stand before after one move; 0 if it cannot move. */
-static Handle next_position(const Step *step, Handle handle, bool up) {
-  const Module *module = step->module;
-  const Block *block = block_of(module, instruction_at(module, handle)->block);
-  if (up && handle == block->body) return place_to_hoist_to(step, handle);
-  const Handle previous = instruction_at(module, handle)->previous;
-  const Handle next = next_of(module, handle);
-  if (up) return can_swap(module, previous, handle) ? previous : 0;
-  return next != end_of(block) && can_swap(module, handle, next) ? next_of(module, next) : 0;
-}
-
-static bool can_move(const Step *step, Place place, const void *up) {
-  const Module *module = step->module;
-  return place.before != end_of(block_of(module, place.block)) &&
-         !is_non_semantic(module, place.before) &&
-         !facts_say(step->facts, result_at(module, place.before), FACT_SEALED) &&
-         next_position(step, place.before, *(const bool *)up);
-}
-
-bool move_instruction(Step *step, MoveInstruction *message) {
-  Place place;
-  const bool up = pick_flag(step, &message->up, 50);
-  if (!pick_instruction(step, &message->instruction, is_no_control_flow, can_move, &up, &place)) {
-    return false;
-  }
-  if (is_generating(step)) message->distance = random_below(step->random, MAX_MOVES / 2);
-
-  for (uint32_t i = 0; i <= MIN(message->distance, (uint32_t)MAX_MOVES); i++) {
-    const Handle before = next_position(step, place.before, up);
-    if (!before) break;
-    module_move(step->module, place.before, before);
-  }
-  return true;
-}
-
-/* A copy would count as irrelevant if an operand did, and would lack any decoration. */
+/* A decoration would have to go on the phi, or on the values that take the place of one. */
 static bool is_free_to_copy(const Step *step, Id id) {
-  return !facts_say(step->facts, id, FACT_IRRELEVANT | FACT_SEALED) &&
+  return may_reuse(step, id) &&
          (is_global(step->module, id) || !has_decoration(step->module, id, ANY_DECORATION));
 }
 
@@ -122,20 +40,17 @@ static bool can_copy(const Step *step, Handle handle, Id predecessor) {
   return true;
 }
 
-static Id build_copy(Step *step, Handle handle, Id predecessor, Handle before) {
-  Module *module = step->module;
-  const Instruction original = *instruction_at(module, handle);
-  OperandList operands = {0};
-  ARRAY_COPY(operands, operands_at(module, handle));
-  FOR_EACH (Operand, operand, operands) {
-    if (operand->is_id) {
-      operand->word = operand_from(module, operand->word, original.block, predecessor);
-    }
+static Id build_copy(Module *module, Handle handle, Id predecessor, Handle before) {
+  const Id block = instruction_at(module, handle)->block;
+  const Operands operands = operands_at(module, handle);
+  Map ids = {0};
+  FOR_EACH (const Operand, operand, operands) {
+    const Id id = operand->word;
+    if (operand->is_id) map_put(&ids, id, operand_from(module, id, block, predecessor));
   }
-  const Id copy = build(&(Builder){module, before}, original.opcode, original.type,
-                        (Operands){operands.items, operands.count});
-  ARRAY_FREE(operands);
-  return copy;
+  const Handle copy = copy_instructions(module, module, &(Words){&handle, 1}, before, &ids);
+  map_free(&ids);
+  return result_at(module, copy);
 }
 
 /* What is not free of effects must come first, and its copies must run only on the way to it. */
@@ -166,9 +81,9 @@ static bool can_go_to_predecessors(const Step *step, Place place, const void *co
 static void propagate_up(Step *step, Place place) {
   Module *module = step->module;
   Words predecessors = predecessors_of(module, place.block);
-  OperandList entries = {0};
+  ARRAY(Operand) entries = {0};
   FOR_EACH (const Id, source, predecessors) {
-    const Id copy = build_copy(step, place.before, *source, end_of(block_of(module, *source)));
+    const Id copy = build_copy(module, place.before, *source, end_of(block_of(module, *source)));
     ARRAY_PUSH(entries, ID(copy));
     ARRAY_PUSH(entries, ID(*source));
   }
@@ -229,8 +144,8 @@ static void propagate_down(Step *step, Id value, Id function) {
   Map copies = {0};
   FOR_EACH (const LaterUse, use, uses) {
     if (!map_get(&copies, use->successor)) {
-      const Id copy =
-          build_copy(step, definition_of(module, value), 0, block_of(module, use->successor)->body);
+      const Id copy = build_copy(module, definition_of(module, value), 0,
+                                 block_of(module, use->successor)->body);
       map_put(&copies, use->successor, copy);
       if (facts_say(step->facts, value, FACT_DEFINED)) {
         facts_mark_synonyms(step->facts, &(Part){.object = value}, &(Part){.object = copy});
