@@ -48,10 +48,14 @@ Generator generator_start(const GenerateOptions *options) {
   return generator;
 }
 
-/* Allowed capabilities are added first, so that all the other steps can use them. */
-static bool is_time_for_capability(const Generator *generator, const Growth *growth) {
-  return !generator->options->excluded[KIND_AddCapability] &&
-         growth->steps.count < growth->variant.allowed_capabilities.count;
+/* The first steps prepare for all others: they add the allowed capabilities, and then an input, so
+ * that guards have a value that no optimizer knows. KIND_COUNT once that is done. */
+static size_t opening_kind(const Generator *generator, const Growth *growth) {
+  const uint32_t capabilities = growth->variant.allowed_capabilities.count;
+  const size_t kind = growth->steps.count < capabilities    ? KIND_AddCapability
+                      : growth->steps.count == capabilities ? KIND_AddBuiltinInput
+                                                            : KIND_COUNT;
+  return kind == KIND_COUNT || generator->options->excluded[kind] ? KIND_COUNT : kind;
 }
 
 static Stop reason_to_stop(const Generator *generator, const Variant *variant, uint32_t failures) {
@@ -91,9 +95,8 @@ Stop generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *
     const Stop stop = reason_to_stop(generator, &growth->variant, failures);
     if (stop != STOP_DONE) return stop;
     if (failures == PATIENCE) *weights = draw_weights(generator->options, random, 100);
-    const size_t kind = !failures && is_time_for_capability(generator, growth)
-                            ? KIND_AddCapability
-                            : draw_kind(weights, random);
+    size_t kind = failures ? KIND_COUNT : opening_kind(generator, growth);
+    if (kind == KIND_COUNT) kind = draw_kind(weights, random);
     failures++;
     if (kind == KIND_COUNT) continue;
     StepMessage *step = try_step(generator, &growth->variant, &kinds[kind], arena);
