@@ -15,6 +15,7 @@
 #define DOWN                                                     \
   "{'propagateInstruction': {'tag': 9, 'intoSuccessors': true, " \
   "'use': {'instruction': {'id': %u}, 'operand': %u}}}"
+#define MAXIMAL "OpExtension \"SPV_KHR_maximal_reconvergence\"\n"
 #define SUBGROUPS "OpCapability GroupNonUniform"
 
 static Fixture *start(const char *facts) { return start_flow("", (Setup){.facts = facts}); }
@@ -377,15 +378,26 @@ static void an_instruction_goes_into_successors(void **state) {
   finish_equivalent(fixture);
 }
 
-static void maximal_reconvergence_allows_no_equal_targets(void **state) {
+static void maximal_reconvergence_allows_no_equal_targets_and_no_plain_joins(void **state) {
   (void)state;
-  Fixture *fixture = start_flow("OpExtension \"SPV_KHR_maximal_reconvergence\"", (Setup){0});
+  Fixture *fixture = start_flow(MAXIMAL, (Setup){0});
   assert_refused(fixture, "branch", REWRITE, ordinal_of_end(fixture, 20), "equal_targets",
                  CONSTANT);
   assert_refused(
       fixture, "detour",
       "{'addDeadLoop': {'detour': {'shape': 'equal_targets', 'before': {'id': 29}, " CONSTANT
       "}}}");
+  fixture_free(fixture);
+  fixture = fixture_start(
+      (Setup){"OpCapability Shader " MAXIMAL "OpMemoryModel Logical GLSL450\n"
+              "OpEntryPoint GLCompute %1 \"main\" OpExecutionMode %1 LocalSize 1 1 1\n"
+              "%void = OpTypeVoid %action = OpTypeFunction %void %bool = OpTypeBool\n"
+              "%2 = OpConstantFalse %bool %1 = OpFunction %void None %action\n"
+              "%3 = OpLabel OpSelectionMerge %5 None OpBranchConditional %2 %4 %5 %4 = OpLabel "
+              "OpBranch %5\n"
+              "%5 = OpLabel OpLoopMerge %6 %5 None OpBranchConditional %2 %5 %6\n"
+              "%6 = OpLabel OpReturn OpFunctionEnd"});
+  assert_refused(fixture, "loop", PREHEADER, 1, ordinal_of_end(fixture, 5));
   fixture_free(fixture);
 }
 
@@ -407,7 +419,7 @@ int main(void) {
       cmocka_unit_test(an_instruction_moves_until_something_stops_it),
       cmocka_unit_test(an_instruction_goes_into_predecessors),
       cmocka_unit_test(an_instruction_goes_into_successors),
-      cmocka_unit_test(maximal_reconvergence_allows_no_equal_targets),
+      cmocka_unit_test(maximal_reconvergence_allows_no_equal_targets_and_no_plain_joins),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -191,6 +191,8 @@ static void inlining_refuses(void **state) {
       {{caller, .globals = counter, .capabilities = SUBGROUPS}, 41},
       {{caller, .globals = counter, .decorations = "OpDecorate %102 RelaxedPrecision"}, 41},
       {{caller, .globals = FUNCTION("OpKill")}, 41},
+      {{WHILE("DependencyInfinite", "%41 = OpFunctionCall %u %100 %31 %17"), .globals = counter},
+       41},
   };
   for (size_t i = 0; i < LENGTH(rows); i++) {
     Fixture *fixture = start_bench(rows[i].bench);

@@ -102,12 +102,22 @@ static bool calls_itself(const Module *module, Id function) {
   return false;
 }
 
+/* Inlined variables are shared by all iterations of a loop around the call. */
+static bool claims_independent_iterations(const Module *module, Id function) {
+  const uint32_t claims = SpvLoopControlDependencyInfiniteMask | SpvLoopControlDependencyLengthMask;
+  FOR_EACH (const Block, block, flow_of(module, function)->blocks) {
+    if (operand_at(module, block->merge, 2) & claims) return true;
+  }
+  return false;
+}
+
 static bool can_inline(const Step *step, Place place, const void *context) {
   const Module *module = step->module;
   const Id callee = callee_at(module, place);
   const Id result = result_at(module, place.before);
   if (!can_diverge_at(step, place) || !can_clone_callee(step, place, context) ||
-      calls_itself(module, callee) || !can_nest(step, place, NULL)) {
+      calls_itself(module, callee) || claims_independent_iterations(module, place.function) ||
+      !can_nest(step, place, NULL)) {
     return false;
   }
   for (uint32_t i = 1; i < operands_at(module, place.before).count; i++) {
