@@ -5,6 +5,7 @@ project(spvmorph VERSION 0.1.0 LANGUAGES C CXX)
 option(SPVMORPH_TESTS "Build the tests (needs cmocka)" OFF)
 option(SPVMORPH_WERROR "Treat warnings as errors" OFF)
 option(SPVMORPH_SANITIZE "Build with ASan and UBSan" OFF)
+option(SPVMORPH_MIMALLOC "Let the program allocate with mimalloc, if that is installed" ON)
 option(SPVMORPH_COVER_ENGINE "Instrument spvmorph's own code for libFuzzer (needs clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -35,7 +36,8 @@ add_layer(facts USES spvmorph_ir spvmorph_proto)
 add_layer(transforms USES spvmorph_facts)
 add_layer(run USES spvmorph_ir PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
 add_layer(fuzz GENERATED ${EMBEDDED_CORPUS}
-  USES spvmorph_transforms spvmorph_run PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::LIBDW)
+  USES spvmorph_transforms spvmorph_run PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::LIBDW
+       Threads::Threads)
 add_dependencies(spvmorph_fuzz corpus)
 compile_as_engine(spvmorph_schema)
 
@@ -44,7 +46,7 @@ add_library(spvmorph_cli OBJECT ${cli_sources})
 target_compile_definitions(spvmorph_cli PRIVATE SPVMORPH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spvmorph_cli PUBLIC spvmorph_fuzz PRIVATE spvmorph_warnings)
 add_executable(spvmorph)
-target_link_libraries(spvmorph PRIVATE spvmorph_cli)
+target_link_libraries(spvmorph PRIVATE allocator spvmorph_cli)
 install(TARGETS spvmorph)
 
 if(WGPU_INCLUDE AND WGPU_LIBRARY)

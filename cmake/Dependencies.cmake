@@ -2,6 +2,7 @@
 # To use another SPIRV-Tools, put its prefix in CMAKE_PREFIX_PATH.
 
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
@@ -42,6 +43,14 @@ if(SPVMORPH_WGPU)
   if(NOT WGPU_INCLUDE OR NOT WGPU_LIBRARY)
     message(FATAL_ERROR "SPVMORPH_WGPU: ${SPVMORPH_WGPU} lacks wgpu.h or libwgpu_native.")
   endif()
+endif()
+
+# Optional: the validator allocates all the time. Sanitizers bring an allocator of their own.
+add_library(allocator INTERFACE)
+find_library(MIMALLOC_LIBRARY mimalloc)
+if(SPVMORPH_MIMALLOC AND MIMALLOC_LIBRARY AND NOT SPVMORPH_SANITIZE
+   AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize=")
+  target_link_libraries(allocator INTERFACE ${MIMALLOC_LIBRARY})
 endif()
 
 add_library(spirv_tools INTERFACE)

@@ -1,5 +1,7 @@
 #include "ir/analyses.h"
 
+#include "ir/declarations.h"
+
 FunctionAnalyses *analyses_of_function(const Module *module, Id function) {
   Analyses *analyses = module->analyses;
   if (analyses->positions.count < module->instructions.count) {
@@ -10,36 +12,53 @@ FunctionAnalyses *analyses_of_function(const Module *module, Id function) {
   return position->function;
 }
 
-static bool changes_static_uses(const Module *module, Handle handle) {
+/* New uses of globals are recorded at once, since steps add many and then ask who calls. */
+static void note_uses(Module *module, Handle handle) {
   const Instruction *instruction = instruction_at(module, handle);
-  if (instruction->opcode == SpvOpFunction || instruction->opcode == SpvOpFunctionCall) return true;
+  bool stale = instruction->opcode == SpvOpFunction || instruction->opcode == SpvOpFunctionCall;
   const Operands operands = operands_at(module, handle);
-  for (uint32_t i = 0; i < operands.count; i++) {
+  for (uint32_t i = 0; !stale && i < operands.count; i++) {
     const Id id = operands.items[i].word;
-    if (operands.items[i].is_id && is_global_variable(module, id) &&
-        (instruction->removed || !is_used_by_every_caller(module, instruction->function, id))) {
-      return true;
+    if (!operands.items[i].is_id || !is_global_variable(module, id)) continue;
+    stale = instruction->removed || is_non_semantic(module, handle);
+    FOR_EACH (const Handle, entry_point, callers_of(module, instruction->function)->entry_points) {
+      map_put(&module->analyses->static_uses, pair_key(*entry_point, id), 1);
     }
   }
-  return false;
+  if (stale) module->analyses->calls_are_fresh = false;
+}
+
+static bool is_plain_decoration(const Module *module, Handle handle) {
+  const SpvOp opcode = opcode_at(module, handle);
+  return opcode == SpvOpMemberDecorate ||
+         (opcode == SpvOpDecorate &&
+          operand_at(module, handle, 1) != SpvDecorationLinkageAttributes);
 }
 
 void analyses_note_edit(Module *module, Handle handle) {
   Analyses *analyses = module->analyses;
   const Instruction *instruction = instruction_at(module, handle);
   if (instruction->function) {
-    analyses_of_function(module, instruction->function)->flow_is_fresh = false;
-    if (analyses->calls_are_fresh && changes_static_uses(module, handle)) {
-      analyses->calls_are_fresh = false;
-    }
-  } else if (instruction->section != SECTION_GLOBALS) {
-    analyses->calls_are_fresh = false;
+    FunctionAnalyses *function = analyses_of_function(module, instruction->function);
+    function->order_is_fresh = false;
+    if (!instruction->type && instruction->opcode != SpvOpStore) function->graph_is_fresh = false;
+    if (analyses->calls_are_fresh) note_uses(module, handle);
+  } else if (instruction->section == SECTION_GLOBALS) {
+    if (handle < analyses->types.count) analyses->types.count = 0;
+  } else if (instruction->section != SECTION_DEBUG) {
+    if (!is_plain_decoration(module, handle)) analyses->calls_are_fresh = false;
     if (instruction->section != SECTION_ENTRY_POINTS) {
       analyses->declarations_are_fresh = false;
       analyses->types.count = 0;
     }
-  } else if (handle < analyses->types.count) {
-    analyses->types.count = 0;
+  }
+}
+
+void analyses_note_operands(Module *module, Handle handle, Operands added) {
+  if (opcode_at(module, handle) != SpvOpEntryPoint || added.count != 1) {
+    analyses_note_edit(module, handle);
+  } else {
+    map_put(&module->analyses->static_uses, pair_key(handle, added.items[0].word), 1);
   }
 }
 

@@ -9,7 +9,7 @@
 
 typedef struct {
   Flow flow;
-  bool flow_is_fresh;
+  bool order_is_fresh, graph_is_fresh; /* Most edits leave the blocks and their edges alone. */
   Callers callers;
 } FunctionAnalyses;
 
@@ -37,6 +37,8 @@ typedef struct Analyses {
 FunctionAnalyses *analyses_of_function(const Module *module, Id function);
 /* Called for every instruction that is added, changed or removed. */
 void analyses_note_edit(Module *module, Handle handle);
+/* In place of that, for one that only gained operands. */
+void analyses_note_operands(Module *module, Handle handle, Operands added);
 void analyses_free(Analyses *analyses);
 
 #endif

@@ -124,7 +124,7 @@ bool is_extended(const Module *module, Handle handle, const char *prefix) {
 
 bool is_non_semantic(const Module *module, Handle handle) {
   const SpvOp opcode = opcode_at(module, handle);
-  return opcode == SpvOpLine || opcode == SpvOpNoLine ||
-         is_extended(module, handle, "NonSemantic.") || is_extended(module, handle, "DebugInfo") ||
+  if (opcode != SpvOpExtInst) return opcode == SpvOpLine || opcode == SpvOpNoLine;
+  return is_extended(module, handle, "NonSemantic.") || is_extended(module, handle, "DebugInfo") ||
          is_extended(module, handle, "OpenCL.DebugInfo");
 }

@@ -12,30 +12,46 @@ static Position *position_of(const Module *module, Handle handle) {
 
 /* Whether nothing new may come before this instruction in its block. */
 static bool is_pinned_to_start(const Module *module, Handle handle) {
-  const SpvOp opcode = opcode_at(module, handle);
-  return opcode == SpvOpLabel || opcode == SpvOpPhi ||
-         is_variable(module, result_at(module, handle)) ||
-         (is_extended(module, handle, "NonSemantic.Shader.DebugInfo.") &&
-          operand_at(module, handle, 1) == NonSemanticShaderDebugInfo100DebugFunctionDefinition);
+  const uint32_t opcode = opcode_at(module, handle);
+  if (opcode != SpvOpExtInst) {
+    return opcode == SpvOpLabel || opcode == SpvOpPhi || opcode == SpvOpVariable ||
+           opcode == OP_UNTYPED_VARIABLE;
+  }
+  return operand_at(module, handle, 1) == NonSemanticShaderDebugInfo100DebugFunctionDefinition &&
+         is_extended(module, handle, "NonSemantic.Shader.DebugInfo.");
 }
 
+static void find_end(const Module *module, Handle last, Block *block) {
+  /* Lines and debug instructions may stand between a terminator and the next label. */
+  while (is_non_semantic(module, last)) last = instruction_at(module, last)->previous;
+  block->terminator = last;
+}
+
+/* Numbers the instructions, and finds each block's own. It keeps the edges of known blocks. */
 static void find_blocks(const Module *module, Id function, Flow *flow) {
+  Position *positions = module->analyses->positions.items;
+  Block *block = NULL;
+  uint32_t block_count = 0;
+  flow->instructions.count = 0;
   FOR_EACH_IN_FUNCTION (handle, module, function) {
     const Instruction *instruction = instruction_at(module, handle);
     if (instruction->opcode == SpvOpLabel) {
-      ARRAY_PUSH(flow->blocks, (Block){.label = instruction->result});
+      if (block_count == flow->blocks.count) {
+        ARRAY_PUSH(flow->blocks, (Block){.label = instruction->result});
+      }
+      block = &flow->blocks.items[block_count++];
     }
-    position_of(module, handle)->order = flow->instructions.count;
-    position_of(module, handle)->block = flow->blocks.count - 1;
+    positions[handle].order = flow->instructions.count;
+    positions[handle].block = block_count - 1;
     ARRAY_PUSH(flow->instructions, handle);
-    if (!instruction->block || !flow->blocks.count) continue;
-    Block *block = &flow->blocks.items[flow->blocks.count - 1];
+    if (!instruction->block || !block) continue;
     if (is_pinned_to_start(module, handle)) block->body = instruction->next;
     if (instruction->opcode == SpvOpSelectionMerge || instruction->opcode == SpvOpLoopMerge) {
       block->merge = handle;
     }
-    /* Lines and debug instructions may stand between a terminator and the next label. */
-    if (!is_non_semantic(module, handle)) block->terminator = handle;
+    if (instruction_at(module, instruction->next)->block != instruction->block) {
+      find_end(module, handle, block);
+    }
   }
 }
 
@@ -79,13 +95,8 @@ static void find_predecessors(Flow *flow) {
   }
 }
 
-const Flow *flow_of(const Module *module, Id function) {
-  FunctionAnalyses *analyses = analyses_of_function(module, function);
-  Flow *flow = &analyses->flow;
-  if (analyses->flow_is_fresh) return flow;
-  analyses->flow_is_fresh = true;
-  flow->blocks.count = flow->edges.count = flow->instructions.count = 0;
-  find_blocks(module, function, flow);
+static void find_graph(const Module *module, Flow *flow) {
+  flow->edges.count = 0;
   FOR_EACH (Block, block, flow->blocks) {
     block->first_successor = flow->edges.count;
     add_edges(module, block->terminator, flow);
@@ -96,6 +107,16 @@ const Flow *flow_of(const Module *module, Id function) {
   find_predecessors(flow);
   compute_dominators(flow, ORDINARY);
   compute_dominators(flow, STRUCTURAL);
+}
+
+const Flow *flow_of(const Module *module, Id function) {
+  FunctionAnalyses *analyses = analyses_of_function(module, function);
+  Flow *flow = &analyses->flow;
+  if (analyses->order_is_fresh) return flow;
+  if (!analyses->graph_is_fresh) flow->blocks.count = 0;
+  find_blocks(module, function, flow);
+  if (!analyses->graph_is_fresh) find_graph(module, flow);
+  analyses->order_is_fresh = analyses->graph_is_fresh = true;
   return flow;
 }
 

@@ -204,7 +204,7 @@ void module_add_operands(Module *module, Handle handle, Operands operands) {
   ARRAY_APPEND(module->operands, operands.items, operands.count);
   instruction->first_operand = first;
   instruction->operand_count += operands.count;
-  analyses_note_edit(module, handle);
+  analyses_note_operands(module, handle, operands);
 }
 
 void module_rewrite(Module *module, Handle handle, SpvOp opcode, Id type, Operands operands) {

@@ -1,5 +1,4 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-find_package(Threads REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
@@ -21,7 +20,7 @@ target_link_options(mutator_test PRIVATE -Wl,--wrap=validator_accepts,--wrap=spl
 
 # Samples of the soaks that scripts/soak runs in full.
 add_executable(validity_property property/validity.c)
-target_link_libraries(validity_property PRIVATE test_support)
+target_link_libraries(validity_property PRIVATE allocator test_support)
 add_test(NAME validity_property COMMAND validity_property --variants 1 --steps 120)
 add_test(NAME validity_of_many_variants COMMAND validity_property --variants 6 --validate-final)
 add_test(NAME validity_under_current_spirv_val
@@ -32,7 +31,7 @@ set_tests_properties(validity_property validity_of_many_variants validity_under_
   PROPERTIES ENVIRONMENT "ASAN_OPTIONS=malloc_context_size=2:quarantine_size_mb=16" COST 100)
 
 add_executable(equivalence_property property/equivalence.c)
-target_link_libraries(equivalence_property PRIVATE test_support)
+target_link_libraries(equivalence_property PRIVATE allocator test_support)
 add_test(NAME equivalence_property COMMAND equivalence_property --variants 400 --validate-final)
 
 # The same test must fail, and for the right reason, on each planted mistake.
@@ -56,7 +55,7 @@ file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.c)
 foreach(source ${benchmarks})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name}_benchmark ${source})
-  target_link_libraries(${name}_benchmark PRIVATE test_support)
+  target_link_libraries(${name}_benchmark PRIVATE allocator test_support)
 endforeach()
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/targets.cmake)

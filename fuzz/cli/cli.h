@@ -37,6 +37,7 @@ typedef enum {
   TAKES_CAMPAIGN = 1 << 14,
   TAKES_PAGE = 1 << 15,
   TAKES_STEPS = 1 << 16,
+  TAKES_THREADS = 1 << 17,
 } OptionGroup;
 
 typedef ARRAY(const char *) Arguments;

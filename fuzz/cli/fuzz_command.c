@@ -58,6 +58,7 @@ static ExitStatus grow(const Options *options, GenerateOptions *generation, Sequ
   Growth growth;
   KindCounts counts = {0};
   growth_init(&growth, seed, options->validation);
+  growth_use_threads(&growth, job_count(options));
   const Stop stop = generate(&growth, generation, &sequence->arena, &counts);
   growth_finish(&growth);
   const ExitStatus status = finish_variant(&growth, sequence, paths);
@@ -103,7 +104,7 @@ const Command fuzz_command = {
     .summary = "Apply random steps that keep a module's meaning, and record them beside the result",
     .example = "spvmorph fuzz shader.spv -o variant.spv --seed 1 --steps 200",
     .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_VALIDATE | TAKES_GENERATION |
-              TAKES_STEPS | TAKES_TIMEOUT,
+              TAKES_STEPS | TAKES_TIMEOUT | TAKES_THREADS,
     .input_count = 1,
     .needs_output = true,
     .run = run_fuzz,

@@ -278,6 +278,8 @@ static const Option all_options[] = {
     {"strict", NULL, TAKES_REPLAY, "exit 1, writing nothing, if a step is skipped", SETS(strict)},
     {"validate", "WHEN", TAKES_VALIDATE, "run spirv-val after each step (default), final or none",
      read_validation},
+    {"jobs", "N", TAKES_THREADS, "threads that validate steps (default: one for each processor)",
+     read_jobs},
     {"target-env", "ENV", TAKES_ENVIRONMENT,
      "as for spirv-val (default: the lowest Vulkan one that fits)", read_target_env},
     {"timeout", "SECONDS", TAKES_TIMEOUT, "time limit", read_timeout},

@@ -20,6 +20,7 @@ static ExitStatus replay(const Options *options, const Sequence *sequence, const
                          const VariantPaths *paths) {
   Growth growth;
   growth_init(&growth, seed, options->validation);
+  growth_use_threads(&growth, job_count(options));
   growth_replay(&growth, sequence->steps.items, steps_in_range(options, &sequence->steps));
   const bool refused = growth_finish(&growth) && options->strict && growth.skipped.count;
   say_skips(&growth, sequence, refused ? "error" : "warning");
@@ -58,7 +59,7 @@ const Command replay_command = {
     .summary = "Make a variant again from its sequence, skipping steps whose precondition fails",
     .example = "spvmorph replay variant.transformations_json -o first_ten.spv --range 10",
     .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_VALIDATE | TAKES_MODULE |
-              TAKES_REPLAY,
+              TAKES_REPLAY | TAKES_THREADS,
     .input_count = 1,
     .needs_output = true,
     .run = run_replay,

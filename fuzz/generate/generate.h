@@ -5,7 +5,7 @@
 #include "fuzz/generate/donors.h"
 #include "fuzz/replay/growth.h"
 
-enum { MAX_OBSTACLES = 16 };
+enum { MAX_OBSTACLES = 24 };
 
 /* A bit for each sort of thing in the module that some consumer stops at. */
 typedef uint32_t ObstacleFinder(const Module *module);

@@ -6,6 +6,11 @@ void growth_init(Growth *growth, const Variant *seed, Validation validation) {
   growth_restart(growth);
 }
 
+void growth_use_threads(Growth *growth, uint32_t count) {
+  if (growth->validation != VALIDATE_STEP || count < 2) return;
+  growth->checkers = checkers_start(growth->seed->module.environment, count);
+}
+
 void growth_restart(Growth *growth) {
   variant_copy(&growth->variant, growth->seed);
   growth->steps.count = growth->skipped.count = 0;
@@ -13,6 +18,7 @@ void growth_restart(Growth *growth) {
 }
 
 void growth_free(Growth *growth) {
+  checkers_finish(growth->checkers);
   variant_free(&growth->variant);
   ARRAY_FREE(growth->steps);
   ARRAY_FREE(growth->skipped);
@@ -28,6 +34,7 @@ static bool validate(Growth *growth) {
 
 bool growth_record(Growth *growth, StepMessage *step) {
   ARRAY_PUSH(growth->steps, step);
+  if (growth->checkers) return checkers_submit(growth->checkers, &growth->variant.module);
   return growth->validation != VALIDATE_STEP || validate(growth);
 }
 
@@ -49,6 +56,16 @@ static bool is_valid_after(Growth *growth, uint32_t count) {
   return validate(growth);
 }
 
+/* Leaves the growth as if it had stopped at the guilty step, which is counted from 1. */
+static void end_at(Growth *growth, uint32_t guilty) {
+  growth->steps.count = guilty;
+  is_valid_after(growth, guilty);
+  growth->rejected = true;
+  uint32_t kept = 0;
+  FOR_EACH (const Skip, skip, growth->skipped) kept += skip->index < guilty + kept;
+  growth->skipped.count = kept;
+}
+
 /* Cuts the steps back to a prefix that is invalid, and valid without its last step. */
 static void bisect(Growth *growth) {
   uint32_t valid = 0;
@@ -60,15 +77,13 @@ static void bisect(Growth *growth) {
       growth->steps.count = middle;
     }
   }
-  is_valid_after(growth, growth->steps.count);
-  growth->rejected = true;
-  /* Forgets the skips that came after the guilty step, as if replay had stopped there. */
-  uint32_t kept = 0;
-  FOR_EACH (const Skip, skip, growth->skipped) kept += skip->index < growth->steps.count + kept;
-  growth->skipped.count = kept;
+  end_at(growth, growth->steps.count);
 }
 
 bool growth_finish(Growth *growth) {
+  const uint32_t guilty = checkers_finish(growth->checkers);
+  growth->checkers = NULL;
+  if (guilty) end_at(growth, guilty);
   if (growth->rejected) return false;
   if (growth->validation != VALIDATE_FINAL || !growth->steps.count) {
     module_write(&growth->variant.module, &growth->words);

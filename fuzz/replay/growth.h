@@ -2,6 +2,7 @@
 #ifndef SPVMORPH_FUZZ_REPLAY_GROWTH_H
 #define SPVMORPH_FUZZ_REPLAY_GROWTH_H
 
+#include "fuzz/replay/checkers.h"
 #include "fuzz/sequence/sequence.h"
 #include "ir/validator.h"
 
@@ -20,6 +21,7 @@ typedef struct {
   Words words; /* The variant, after growth_finish. */
   Validation validation;
   Validator validator;
+  Checkers *checkers; /* Null unless other threads validate. */
   /* A rejection is a bug, ours or the validator's. The last of `steps` is then the guilty one. */
   bool rejected;
   Error rejection;
@@ -27,6 +29,9 @@ typedef struct {
 
 /* The seed must outlive the growth. */
 void growth_init(Growth *growth, const Variant *seed, Validation validation);
+/* Before the first step: lets that many other threads validate the steps, until growth_finish. Only
+ * that tells for certain whether a step was rejected, and which. */
+void growth_use_threads(Growth *growth, uint32_t count);
 /* Goes back to the seed. */
 void growth_restart(Growth *growth);
 void growth_free(Growth *growth);

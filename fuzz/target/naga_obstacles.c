@@ -19,6 +19,36 @@ static ScalarKind kind_of_result(const Module *module, Handle handle) {
   return numeric_of(module, result_at(module, handle)).kind;
 }
 
+/* Instructions. */
+
+static bool is_unknown_instruction(const Survey *survey, Handle handle) {
+  const Instruction *instruction = instruction_at(survey->module, handle);
+  switch (instruction->opcode) {
+    case SpvOpLine: return !instruction->block;
+    case SpvOpNoLine:
+    case SpvOpSpecConstantOp:
+    case SpvOpIAddCarry:
+    case SpvOpISubBorrow:
+    case SpvOpUMulExtended:
+    case SpvOpSMulExtended:
+    case SpvOpQuantizeToF16:
+    case SpvOpCopyLogical: return true;
+    default: return false;
+  }
+}
+
+static bool has_long_memory_operands(const Survey *survey, Handle handle) {
+  const Instruction *instruction = instruction_at(survey->module, handle);
+  const SpvOp opcode = instruction->opcode;
+  return (opcode == SpvOpLoad && instruction->operand_count > 2) ||
+         ((opcode == SpvOpStore || opcode == SpvOpCopyMemory) && instruction->operand_count > 3);
+}
+
+static bool is_undef_in_a_function(const Survey *survey, Handle handle) {
+  const Instruction *instruction = instruction_at(survey->module, handle);
+  return instruction->opcode == SpvOpUndef && instruction->function;
+}
+
 /* Signedness. */
 
 static bool negates_unsigned(const Survey *survey, Handle handle) {
@@ -176,17 +206,13 @@ static bool takes_pointer_out_of_construct(const Survey *survey, Handle handle) 
 }
 
 static Obstacle *const obstacles[] = {
-    negates_unsigned,
-    changes_sign_on_bits,
-    mixes_signs_in_a_call,
-    declares_odd_built_in,
-    points_to_uniform_runtime_array,
-    indexes_row_major_matrix,
-    is_atomic_on_a_lane,
-    copies_around_an_atomic,
-    takes_shared_pointer,
-    is_barrier_outside_compute,
-    uses_exchanged_value_in_statement,
+    is_unknown_instruction,         has_long_memory_operands,
+    is_undef_in_a_function,         negates_unsigned,
+    changes_sign_on_bits,           mixes_signs_in_a_call,
+    declares_odd_built_in,          points_to_uniform_runtime_array,
+    indexes_row_major_matrix,       is_atomic_on_a_lane,
+    copies_around_an_atomic,        takes_shared_pointer,
+    is_barrier_outside_compute,     uses_exchanged_value_in_statement,
     takes_pointer_out_of_construct,
 };
 _Static_assert(LENGTH(obstacles) <= MAX_OBSTACLES, "each must have its turn to be let through");

@@ -15,24 +15,12 @@
 
 enum { REPEATS = 3, RUNNABLE = STAGE_COMPUTE | STAGE_VERTEX | STAGE_FRAGMENT };
 
-typedef ARRAY(double) Samples;
-
 typedef struct {
   bool verbose, coverage_only;
   uint32_t modules, with_verdict, defined;
   Samples reference, driver, ratios, builtin_ratios;
   DeviceName device;
 } Tally;
-
-static int compare_doubles(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values, size_t count) {
-  if (!count) return 0;
-  qsort(values, count, sizeof *values, compare_doubles);
-  return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
 
 static void time_entry_point(Tally *tally, const char *path, const Job *job) {
   double seconds[2][REPEATS];

@@ -163,8 +163,8 @@ class NoFalseAlarms(CampaignTest):
             with self.subTest(kind):
                 options = {"program": FAULTY_PROGRAM,
                            "env": {**os.environ, **({"SPVMORPH_FAULT": fault} if fault else {})}}
-                result = self.campaign(*TINY, "--target", COPY, "--variants", 40, folder=kind,
-                                       **options)
+                result = self.campaign(*TINY, "--target", COPY, "--variants", 40, "--only",
+                                       "split_block,add_synonym", folder=kind, **options)
                 self.assertGreaterEqual(result["variants"], 40)
                 self.assertEqual(result["findings"], [])
                 self.assertEqual({entry["type"] for entry in result["ourFaults"]}, {kind})

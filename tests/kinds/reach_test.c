@@ -12,16 +12,25 @@ enum { STEPS = 100, VARIANTS_OF_A_SEED = 8, REGULAR_PERCENT = 5 };
 static const bool is_rare[KIND_COUNT] = {
     [KIND_AddCapability] = true,        [KIND_AddImageAtomic] = true,
     [KIND_AddWideOrFloatAtomic] = true, [KIND_TrimCapabilities] = true,
-    [KIND_SelectPointer] = true,
+    [KIND_SelectPointer] = true,        [KIND_WrapKill] = true,
 };
 
-/* These work on dead code, on irrelevant values or memory, or only on request. */
+/* These work on dead code, on irrelevant values or memory, on live-safe functions, or only on
+ * request. */
 static const bool needs_preparation[KIND_COUNT] = {
-    [KIND_AddCapability] = true,        [KIND_AddAtomicLoad] = true,
-    [KIND_AddAtomicStore] = true,       [KIND_AddAtomicRmw] = true,
-    [KIND_AddControlBarrier] = true,    [KIND_AddImageAtomic] = true,
-    [KIND_AddWideOrFloatAtomic] = true, [KIND_AddStore] = true,
+    [KIND_AddCapability] = true,
+    [KIND_AddAtomicLoad] = true,
+    [KIND_AddAtomicStore] = true,
+    [KIND_AddAtomicRmw] = true,
+    [KIND_AddControlBarrier] = true,
+    [KIND_AddImageAtomic] = true,
+    [KIND_AddWideOrFloatAtomic] = true,
+    [KIND_AddStore] = true,
     [KIND_ReplaceIrrelevantId] = true,
+    [KIND_EndDeadBlock] = true,
+    [KIND_AddCall] = true,
+    [KIND_AddCopyMemory] = true,
+    [KIND_AddOperation] = true,
 };
 
 static void test_every_kind_fires_regularly(void **state) {

@@ -50,3 +50,13 @@ void run_threads(void *(*work)(void *), void *contexts, size_t context_size, siz
   for (size_t i = 0; i < jobs; i++) pthread_join(threads[i], NULL);
   free(threads);
 }
+
+static int compare_doubles(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, size_t count) {
+  if (!count) return 0;
+  qsort(values, count, sizeof *values, compare_doubles);
+  return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}

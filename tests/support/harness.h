@@ -24,4 +24,9 @@ void exclude_all_but(const char *list, bool excluded[KIND_COUNT]);
 /* Calls `work` on `jobs` threads, each with its own item of an array of contexts. */
 void run_threads(void *(*work)(void *), void *contexts, size_t context_size, size_t jobs);
 
+typedef ARRAY(double) Samples;
+
+/* Sorts the values. 0 if there are none. */
+double median(double *values, size_t count);
+
 #endif

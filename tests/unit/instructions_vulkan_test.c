@@ -574,6 +574,8 @@ static void the_interpreter_agrees_with_lavapipe(void **state) {
   }
   setenv("VK_ICD_FILENAMES", manifest, true);
   setenv("VK_DRIVER_FILES", manifest, true);
+  /* With wider vectors and no AVX-512, lavapipe's RoundEven takes the double 1.5 to 1. */
+  setenv("LP_NATIVE_VECTOR_WIDTH", "128", true);
   Tally tally = {0};
   for (size_t i = 0; i < LENGTH(families); i++) run_family(&families[i], &tally);
   print_message("%u cases, %u results, %u of which differ within their error bounds\n", tally.cases,

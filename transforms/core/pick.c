@@ -206,6 +206,8 @@ bool is_offered(const Step *step, Place place, ValueRule rule, Value value) {
 static bool try_value(Step *step, Handle handle, void *context) {
   const ValueSearch *search = context;
   const ValueRule rule = search->rule;
+  const Id type = instruction_at(step->module, handle)->type;
+  if (rule.is_pointer && opcode_of(step->module, type) != SpvOpTypePointer) return false;
   return value_at(step, handle, search->value) &&
          (!search->preferring || rule.prefers(step, search->place, *search->value, rule.context)) &&
          is_offered(step, search->place, rule, *search->value);

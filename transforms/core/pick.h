@@ -38,6 +38,7 @@ typedef struct {
   Id type;         /* The type that the value must have; or, for one that is not declared: */
   Numeric numeric; /* this. */
   Numeric literal; /* The type of literal to try where any type will do. */
+  bool is_pointer; /* Only speeds up the search for what `accepts` wants. */
   ValueTest *accepts;
   ValueTest *prefers; /* Steers generation only. */
   const void *context;

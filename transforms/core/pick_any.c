@@ -4,10 +4,8 @@ enum { MAX_CANDIDATES = 32 };
 
 static bool pick_other(Step *step, Reference **field, InstructionRule rule, Handle *handles,
                        uint32_t earlier) {
-  const uint32_t choices = (uint32_t)choice_count(*field);
-  Shuffle order = is_generating(step)
-                      ? shuffle_start(step->random, step->module->instructions.count)
-                      : (Shuffle){.count = choices, .left = choices, .stride = 1};
+  Shuffle order = search_order(step, is_generating(step) ? step->module->instructions.count
+                                                         : (uint32_t)choice_count(*field));
   for (uint32_t i = 0, candidates = 0; candidates < MAX_CANDIDATES && shuffle_next(&order, &i);) {
     const Handle handle = is_generating(step) ? i : resolve_instruction(step, *field, i);
     bool fresh = can_refer_to(step, handle) && rule.is_candidate(step, handle, rule.context);

@@ -25,21 +25,17 @@ bool pick_number(Step *step, void *field, NumberSource *draw, NumberTest *accept
 }
 
 const void *pick_row(Step *step, char **field, Table table, RowTest *accepts, const void *context) {
-  const void *chosen = NULL;
-  uint32_t candidates = 0;
-  for (size_t i = 0; i < table.count; i++) {
+  Shuffle order = search_order(step, (uint32_t)table.count);
+  for (uint32_t i = 0; shuffle_next(&order, &i);) {
     const void *row = (const char *)table.rows + i * table.row_size;
-    if (!is_generating(step) && strcmp(*(const char *const *)row, *field) != 0) continue;
+    const char *name = *(const char *const *)row;
+    if (!is_generating(step) && strcmp(name, *field) != 0) continue;
     if (accepts && !accepts(step, row, context)) continue;
-    if (!candidates++ || (is_generating(step) && !random_below(step->random, candidates))) {
-      chosen = row;
-    }
+    if (is_generating(step)) *field = arena_string(step->arena, name);
+    return row;
   }
-  if (!chosen) refuse(step, field);
-  if (chosen && is_generating(step)) {
-    *field = arena_string(step->arena, *(const char *const *)chosen);
-  }
-  return chosen;
+  refuse(step, field);
+  return NULL;
 }
 
 static uint32_t greatest_common_divisor(uint32_t a, uint32_t b) {
@@ -52,6 +48,11 @@ Shuffle shuffle_start(Random *random, uint32_t count) {
   shuffle.stride = 1 + random_below(random, count);
   while (greatest_common_divisor(count, shuffle.stride) != 1) shuffle.stride--;
   return shuffle;
+}
+
+Shuffle search_order(Step *step, uint32_t count) {
+  return is_generating(step) ? shuffle_start(step->random, count)
+                             : (Shuffle){.count = count, .left = count, .stride = 1};
 }
 
 bool shuffle_next(Shuffle *shuffle, uint32_t *number) {

@@ -66,6 +66,8 @@ typedef struct {
 } Shuffle;
 
 Shuffle shuffle_start(Random *random, uint32_t count);
+/* Shuffled when generating, and ascending when replaying. */
+Shuffle search_order(Step *step, uint32_t count);
 bool shuffle_next(Shuffle *shuffle, uint32_t *number);
 
 #endif

@@ -105,7 +105,9 @@ ImportedOperands import_constituents(Import *import, Handle handle, Id type) {
   ImportedOperands list = {0};
   for (uint32_t i = 0; i < count; i++) {
     Id member = import_id(import, operand_at(import->donor, handle, i));
-    if (!is_vector && type_of(module, member) != member_type(module, type, i)) {
+    /* Older validators let a constant vector have lanes of the other signedness. */
+    const bool is_part_of_vector = is_vector && numeric_of(module, member).lanes > 1;
+    if (!is_part_of_vector && type_of(module, member) != member_type(module, type, i)) {
       member = intern_null(module, member_type(module, type, i));
     }
     ARRAY_PUSH(list, ID(member));

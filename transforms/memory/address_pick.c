@@ -142,7 +142,7 @@ bool pick_address_of_type(Step *step, AddressMessage **field, Place place, Addre
   if (!is_generating(step)) {
     return (*field && resolve_address(&search, *field, place)) || refuse(step, field);
   }
-  const ValueRule rule = {.accepts = leads_somewhere, .context = &search};
+  const ValueRule rule = {.is_pointer = true, .accepts = leads_somewhere, .context = &search};
   Value base;
   if (!(by_chance(step, 25) && try_scratch(&search, place)) &&
       !sample_value(step, place, rule, &base) && !try_scratch(&search, place)) {
