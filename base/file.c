@@ -12,17 +12,19 @@
 bool file_read(const char *path, Text *contents, Error *error) {
   FILE *file = fopen(path, "rbe");
   if (!file) return FAIL(error, "%s: cannot read: %s", path, strerror(errno));
+  struct stat status;
+  bool too_large = fstat(fileno(file), &status) == 0 && status.st_size > MAX_FILE_SIZE;
   char chunk[16384];
-  size_t size = 0;
   contents->count = 0;
-  do {
+  for (size_t size = sizeof chunk; size == sizeof chunk && !too_large;) {
     size = fread(chunk, 1, sizeof chunk, file);
     text_append(contents, chunk, size);
-  } while (size == sizeof chunk && contents->count <= MAX_FILE_SIZE);
+    too_large = contents->count > MAX_FILE_SIZE;
+  }
   const int cause = ferror(file) ? errno : 0;
   fclose(file);
   if (cause) return FAIL(error, "%s: cannot read: %s", path, strerror(cause));
-  if (contents->count > MAX_FILE_SIZE) {
+  if (too_large) {
     return FAIL(error, "%s: the file is larger than the limit of %d MiB", path,
                 MAX_FILE_SIZE >> 20);
   }
@@ -67,6 +69,27 @@ static bool write_draft(const OutputFile *file, Text *draft, Error *error) {
   return close(descriptor) == 0 ? written : cannot_write(file->path, error);
 }
 
+/* Puts the drafts in place, or else none. A second link keeps each old file until the later ones
+ * are in place too, where the file system has links. */
+static bool publish(const OutputFile *files, const Text *drafts, size_t count, Error *error) {
+  if (!count) return true;
+  Text spare = {0};
+  text_format(&spare, "%s.old", drafts->items);
+  const bool is_last = count == 1;
+  const bool has_spare = !is_last && link(files->path, spare.items) == 0;
+  const bool is_new = !is_last && !has_spare && errno == ENOENT;
+  const bool placed = rename(drafts->items, files->path) == 0 || cannot_write(files->path, error);
+  const bool published = placed && publish(files + 1, drafts + 1, count - 1, error);
+  if (placed && !published && is_new) unlink(files->path);
+  if (has_spare && placed && !published) {
+    rename(spare.items, files->path);
+  } else if (has_spare) {
+    unlink(spare.items);
+  }
+  ARRAY_FREE(spare);
+  return published;
+}
+
 bool files_write(const OutputFile *files, size_t count, Error *error) {
   Text *drafts = allocate(count, sizeof *drafts);
   bool written = true;
@@ -74,9 +97,8 @@ bool files_write(const OutputFile *files, size_t count, Error *error) {
     written =
         file_check_writable(files[i].path, error) && write_draft(&files[i], &drafts[i], error);
   }
+  written = written && publish(files, drafts, count, error);
   for (size_t i = 0; i < count; i++) {
-    written = written &&
-              (rename(drafts[i].items, files[i].path) == 0 || cannot_write(files[i].path, error));
     if (!written && drafts[i].count) unlink(drafts[i].items);
     ARRAY_FREE(drafts[i]);
   }

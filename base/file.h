@@ -14,7 +14,7 @@ typedef struct {
   Text contents;
 } OutputFile;
 
-/* Writes each file whole or not at all, and replaces none until all are written. */
+/* Writes all the files whole, or leaves each as it was. */
 bool files_write(const OutputFile *files, size_t count, Error *error);
 /* Finds early what would stop files_write: a missing folder, or something that is no plain file. */
 bool file_check_writable(const char *path, Error *error);

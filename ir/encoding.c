@@ -4,6 +4,8 @@
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
+#include "ir/foreign.h"
+#include "ir/limits.h"
 #include "ir/validator.h"
 
 static uint32_t read_word(const unsigned char *bytes, bool big_endian) {
@@ -65,19 +67,12 @@ static uint32_t stated_version(const char *text) {
 
 static bool check_is_assembly(const Text *text, Error *error) {
   const char *start = text_string(text);
-  if (strlen(start) != text->count) {
-    return FAIL(error, "not SPIR-V: it is neither text nor starts with the magic number 0x%08x",
-                SpvMagicNumber);
-  }
+  if (strlen(start) != text->count) return fail_as_foreign(text, error);
   for (start += strspn(start, " \t\r\n"); *start == ';'; start += strspn(start, " \t\r\n")) {
     start += strcspn(start, "\n");
   }
   if (!*start) return FAIL(error, "the file is empty of instructions");
-  if (starts_with(start, "Op") || *start == '%' || *start == '!') return true;
-  return FAIL(error, "not SPIR-V: %s",
-              starts_with(start, "#version")
-                  ? "it looks like GLSL; compile it first, with glslangValidator -V for instance"
-                  : "it is neither a binary module nor assembly, which starts with an instruction");
+  return starts_with(start, "Op") || *start == '%' || *start == '!' || fail_as_foreign(text, error);
 }
 
 /* Leaves the version word 0 if the text states none. */
@@ -92,6 +87,7 @@ static bool assemble(const Text *text, Words *module, Error *error) {
   if (result != SPV_SUCCESS) {
     const spv_position_t position = diagnostic ? diagnostic->position : (spv_position_t){0};
     fail_with_diagnostic(diagnostic, error);
+    hint_at_newer_module(error);
     return FAIL_IN(error, "line %zu, column %zu", position.line + 1, position.column + 1);
   }
   /* It may complain and still succeed, as for an id with two definitions. */
@@ -114,8 +110,9 @@ static bool decode_assembly(const void *bytes, size_t size, Words *module, Error
 
 static bool validate_in(Environment environment, const Words *module, ModuleCheck *check,
                         Error *error) {
-  return check(environment, module, error) ||
-         FAIL_IN(error, "not a valid module for %s", environment.target->name);
+  if (check(environment, module, error)) return true;
+  hint_at_newer_module(error);
+  return FAIL_IN(error, "not a valid module for %s", environment.target->name);
 }
 
 /* Looks for the lowest target of one client in which the module is valid. */
@@ -149,7 +146,8 @@ static bool choose_environment(Environment *environment, Words *module, bool cho
   const uint32_t version = module->items[HEADER_VERSION];
   const uint32_t lowest = choose_version ? SPIRV_VERSION(1, 0) : version;
   const uint32_t highest = choose_version ? SPIRV_VERSION(1, 6) : version;
-  error_set(error, "SPIR-V version word 0x%08x is not one of 1.0 to 1.6", version);
+  error_set(error, "SPIR-V version word 0x%08x is not one of 1.0 to 1.6%s", version,
+            version > SPIRV_VERSION(1, 6) ? "; the module is too new, or damaged" : "");
   static const Client clients[] = {CLIENT_VULKAN, CLIENT_UNIVERSAL};
   for (size_t i = 0; i < LENGTH(clients); i++) {
     for (uint64_t tried = lowest; tried <= highest; tried += SPIRV_VERSION(0, 1)) {
@@ -171,7 +169,8 @@ bool decode_module_if(const void *bytes, size_t size, Environment *environment, 
   if (!size) return FAIL(error, "the file is empty");
   const bool binary = is_spirv_binary(bytes, size);
   if (!(binary ? decode_binary(bytes, size, module, error)
-               : decode_assembly(bytes, size, module, error))) {
+               : decode_assembly(bytes, size, module, error)) ||
+      !check_limits(module, error)) {
     return false;
   }
   const bool choose_version = !binary && !module->items[HEADER_VERSION];

@@ -16,6 +16,7 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+target_link_options(file_test PRIVATE -Wl,--wrap=write,--wrap=close,--wrap=rename)
 target_link_options(mutator_test PRIVATE -Wl,--wrap=validator_accepts,--wrap=split_block)
 
 # Samples of the soaks that scripts/soak runs in full.

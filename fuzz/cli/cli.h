@@ -75,6 +75,11 @@ typedef struct {
   uint64_t variants;
   uint32_t shard, shard_count, stage, size_budget;
   bool fail_on_finding, no_minimize;
+
+  /* Only `compat` sets these. */
+  bool all_kinds, for_wgsl;
+  uint64_t max_tests;
+  const char *candidate_prefix;
 } Options;
 
 typedef struct {
@@ -89,6 +94,10 @@ extern const Command fuzz_command, replay_command, shrink_command, reduce_comman
     compare_command, campaign_command, report_command, inspect_command, normalize_command,
     kinds_command, corpus_command;
 
+#define COMPAT_SUMMARY "Take the command line of spirv-fuzz"
+/* It is no Command, since its options are not ours. */
+ExitStatus run_compat(char *const *arguments);
+
 /* The options need freeing even on failure. */
 bool parse_options(const Command *command, char *const *arguments, Options *options, Error *error);
 void free_options(Options *options);
@@ -100,6 +109,7 @@ void say(const char *format, ...) PRINTF_LIKE(1, 2);
 void say_lines(const char *prefix, const char *text);
 /* Says the error, and returns EXIT_BAD_INPUT. */
 ExitStatus complain(const Error *error);
+void print_version(void);
 /* Prints the JSON to stdout, and frees it. */
 void print_json(json_t *json);
 

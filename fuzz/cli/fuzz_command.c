@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "fuzz/cli/cli.h"
+#include "fuzz/target/naga_obstacles.h"
 
 /* So many bytes of donors take a few milliseconds to validate. The rest wait until they are drawn.
  */
@@ -55,6 +56,11 @@ static ExitStatus grow(const Options *options, GenerateOptions *generation, Sequ
                        const Variant *seed, const VariantPaths *paths) {
   sequence->random_seed = generation->random_seed = options->has_seed ? options->seed : draw_seed();
   if (!options->has_seed) say("using --seed %llu", (unsigned long long)sequence->random_seed);
+  generation->all_kinds = options->all_kinds;
+  if (options->for_wgsl) {
+    generation->find_obstacles = find_naga_obstacles;
+    generation->tolerated = find_naga_obstacles(&seed->module);
+  }
   Growth growth;
   KindCounts counts = {0};
   growth_init(&growth, seed, options->validation);

@@ -18,6 +18,7 @@ static void print_overview(FILE *stream) {
   for (size_t i = 0; i < LENGTH(commands); i++) {
     fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
   }
+  fprintf(stream, "  %-9s %s\n", "compat", COMPAT_SUMMARY);
   fprintf(stream,
           "\n`spvmorph COMMAND --help` says more, and `spvmorph --version` gives the "
           "versions.\n\nExample:\n  %s\n",
@@ -50,10 +51,11 @@ static ExitStatus dispatch(char *const *arguments) {
   for (size_t i = 0; i < LENGTH(commands); i++) {
     if (strcmp(name, commands[i]->name) == 0) return perform(commands[i], arguments + 1);
   }
+  if (strcmp(name, "compat") == 0) return run_compat(arguments + 1);
   if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
     print_overview(stdout);
   } else if (strcmp(name, "--version") == 0) {
-    printf("spvmorph %s (SPIRV-Tools %s)\n", SPVMORPH_VERSION, spvSoftwareVersionString());
+    print_version();
   } else {
     say("error: unknown command '%s'; `spvmorph --help` lists them", name);
     return EXIT_BAD_INPUT;
@@ -61,10 +63,16 @@ static ExitStatus dispatch(char *const *arguments) {
   return EXIT_DONE;
 }
 
+static bool is_named_as_the_peer(const char *path) {
+  return strcmp(path, "spirv-fuzz") == 0 || ends_with(path, "/spirv-fuzz");
+}
+
 int main(int count, char **arguments) {
   /* A limit on file size should fail the write, so that the draft is removed. */
   signal(SIGXFSZ, SIG_IGN);
-  const ExitStatus status = dispatch(arguments + (count > 0));
+  const ExitStatus status = count > 0 && is_named_as_the_peer(arguments[0])
+                                ? run_compat(arguments + 1)
+                                : dispatch(arguments + (count > 0));
   if (fflush(stdout) == 0 && !ferror(stdout)) return (int)status;
   say("error: cannot write to standard output: %s", strerror(errno));
   return EXIT_BAD_INPUT;

@@ -10,7 +10,9 @@ static bool start_tester(Minimization *minimization) {
                             job_count(options),
                             options->repeats,
                             options->targets.count ? judge_pursuit_apart : NULL,
-                            &minimization->failure.pursuit};
+                            &minimization->failure.pursuit,
+                            .max_calls = options->max_tests,
+                            .candidate_prefix = options->candidate_prefix};
   Error error;
   minimization->tester = tester_create(test, &error);
   if (!minimization->tester) minimization->refusal = complain(&error);
@@ -93,6 +95,9 @@ static ExitStatus explain_end(const Minimization *minimization, const TestRecord
   if (!minimization->input_is_interesting) {
     say("error: %s is not interesting: %s", options->inputs[0], record->first_refusal.message);
     return EXIT_NO;
+  }
+  if (options->max_tests && record->calls >= options->max_tests) {
+    say("warning: the limit on tests is reached, so the result may shrink further");
   }
   if (record->timeouts) {
     say("warning: %u tests timed out, and counted as not interesting; see --timeout",

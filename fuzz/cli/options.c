@@ -5,7 +5,7 @@
 #include "fuzz/cli/cli.h"
 #include "ir/grammar.h"
 
-enum { MAX_STEPS = 10000000, MAX_COUNT = 1024, MAX_SHARDS = 1000000 };
+enum { MAX_COUNT = 1024, MAX_SHARDS = 1000000 };
 
 typedef bool OptionReader(Options *options, const char *value, Error *error);
 
@@ -30,7 +30,7 @@ static bool read_seed(Options *options, const char *value, Error *error) {
 
 static bool read_steps(Options *options, const char *value, Error *error) {
   uint64_t steps = 0;
-  const bool valid = read_number(value, MAX_STEPS, &steps, error);
+  const bool valid = read_number(value, MAX_SEQUENCE_STEPS, &steps, error);
   options->has_steps = true;
   options->steps = (uint32_t)steps;
   return valid;
@@ -151,7 +151,7 @@ static bool read_repeats(Options *options, const char *value, Error *error) {
 }
 
 static bool read_stage(Options *options, const char *value, Error *error) {
-  return read_size(value, MAX_STEPS, &options->stage, error);
+  return read_size(value, MAX_SEQUENCE_STEPS, &options->stage, error);
 }
 
 static bool read_size_budget(Options *options, const char *value, Error *error) {

@@ -31,6 +31,10 @@ ExitStatus complain(const Error *error) {
   return EXIT_BAD_INPUT;
 }
 
+void print_version(void) {
+  printf("spvmorph %s (SPIRV-Tools %s)\n", SPVMORPH_VERSION, spvSoftwareVersionString());
+}
+
 void print_json(json_t *json) {
   json_dumpf(json, stdout, JSON_INDENT(2));
   printf("\n");

@@ -4,6 +4,7 @@
 
 enum {
   WEIGHT_UNIT = 16,
+  PERCENT_ENABLED = 80,
   /* Failures in a row after which every allowed kind is enabled, and after which we give up. */
   PATIENCE = 40,
   MAX_FAILURES = 2000,
@@ -44,7 +45,8 @@ static void learn(Weights *weights, size_t kind, bool applied) {
 Generator generator_start(const GenerateOptions *options) {
   Generator generator = {
       options, {options->random_seed}, .deadline = clock_seconds() + options->seconds};
-  generator.weights = draw_weights(options, &generator.random, 80);
+  generator.weights =
+      draw_weights(options, &generator.random, options->all_kinds ? 100 : PERCENT_ENABLED);
   return generator;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
   uint64_t random_seed;
   uint32_t steps;
   bool excluded[KIND_COUNT];
+  bool all_kinds;      /* Enables all the others, not a random subset. */
   double seconds;      /* 0 for no limit. */
   uint32_t max_growth; /* No step starts once this many instructions were added; 0 for no limit. */
   /* If this is not null, a step is taken back if it brings an obstacle that is not tolerated. */

@@ -45,6 +45,7 @@ struct Tester {
   Workspace workspace;
   TestJob *jobs; /* Null if the judge is called in this process. */
   Map answers;
+  uint32_t next_kept; /* The number for a candidate that is kept. */
   TestRecord record;
   SignalWatch signals;
 };
@@ -107,10 +108,22 @@ static void wait_for_signal(Tester *tester, double seconds) {
   if (signal) tester->record.signal = signal;
 }
 
+static uint32_t free_jobs(const Tester *tester) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < tester->options.jobs; i++) count += !tester->jobs[i].process;
+  return count;
+}
+
+static bool is_out_of_calls(const Tester *tester) {
+  return tester->options.max_calls && tester->record.calls >= tester->options.max_calls &&
+         free_jobs(tester) == tester->options.jobs;
+}
+
 bool tester_has_stopped(Tester *tester) {
   if (tester->jobs) wait_for_signal(tester, 0);
   tester->record.out_of_time = seconds_left(tester) == 0;
-  return tester->record.failed || tester->record.signal || tester->record.out_of_time;
+  return tester->record.failed || tester->record.signal || tester->record.out_of_time ||
+         is_out_of_calls(tester);
 }
 
 /* Returns 0 or an errno. */
@@ -151,12 +164,23 @@ static const char *advice_on(int cause, const char *program) {
                               : "; write ./ before a program in this folder";
 }
 
+static void name_candidate(Tester *tester, const TestJob *job, Text *path) {
+  if (!tester->options.candidate_prefix) {
+    text_format(path, "%s/candidate-%ld-%u.spv", job->folder.items, (long)getpid(),
+                tester->record.calls);
+    return;
+  }
+  do {
+    path->count = 0;
+    text_format(path, "%s%04u.spv", tester->options.candidate_prefix, tester->next_kept++);
+  } while (file_exists(path->items));
+}
+
 static bool start_command(Tester *tester, TestJob *job, Error *error) {
   const char *program = tester->options.command[0];
   Text candidate = {0};
   Text log = {0};
-  text_format(&candidate, "%s/candidate-%ld-%u.spv", job->folder.items, (long)getpid(),
-              tester->record.calls);
+  name_candidate(tester, job, &candidate);
   /* Only the first refusal is ever shown, so later output is not kept. */
   if (tester->record.first_refusal.message[0]) {
     text_format(&log, "/dev/null");
@@ -272,12 +296,6 @@ static double collect(Tester *tester) {
     if (ended.si_pid || job->timed_out) finish_run(tester, job);
   }
   return wait;
-}
-
-static uint32_t free_jobs(const Tester *tester) {
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < tester->options.jobs; i++) count += !tester->jobs[i].process;
-  return count;
 }
 
 static uint64_t key_of(const Words *candidate) {

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "fuzz/sequence/parse.h"
 #include "ir/encoding.h"
 #include "proto/json.h"
 #include "transforms/capabilities/allowance.h"
@@ -93,41 +94,8 @@ void sequence_encode(const Sequence *sequence, const Steps *steps, Text *binary,
   arena_free(&arena);
 }
 
-static SequenceMessage *unpack_binary(const Text *contents, Arena *arena, Error *error) {
-  SequenceMessage *message =
-      message_unpack(&spvmorph__sequence__descriptor, contents->items, contents->count, arena);
-  if (message && message->format_version) return message;
-  if (message && message->base.n_unknown_fields && message->base.unknown_fields[0].tag == 1) {
-    error_set(error,
-              "this looks like a sequence of spirv-fuzz's, whose steps spvmorph cannot replay");
-  } else {
-    error_set(
-        error,
-        "not a sequence, or a truncated one: it is neither JSON nor a whole protobuf message");
-  }
-  return NULL;
-}
-
-static SequenceMessage *parse_message(const Text *contents, Arena *arena, Error *error) {
-  Text text = {0};
-  text_append(&text, contents->items, contents->count);
-  text_normalize_encoding(&text);
-  const char first = text.items[strspn(text.items, " \t\r\n")];
-  /* The JSON parser also gets what opens with a comment or a code fence, to say where that is. */
-  SequenceMessage *message =
-      first && strchr("{[/#`", first)
-          ? message_from_json(&spvmorph__sequence__descriptor, text.items, text.count, arena, error)
-          : unpack_binary(contents, arena, error);
-  ARRAY_FREE(text);
-  return message;
-}
-
 static bool check_is_known(const SequenceMessage *message, Error *error) {
-  if (message->format_version > FORMAT_VERSION) {
-    return FAIL(
-        error, "written by a newer spvmorph: it has format version %u, and this one reads up to %d",
-        message->format_version, FORMAT_VERSION);
-  }
+  if (!check_format_version(message->format_version, error)) return false;
   const ProtobufCMessage *unknown = message_find_unknown_field(&message->base);
   return !unknown ||
          FAIL(error, "damaged, or written by a newer spvmorph: a %s has the unknown field %u",
@@ -179,7 +147,7 @@ bool sequence_decode(Sequence *sequence, const Text *contents, uint64_t *seed_ha
   if (is_spirv_binary(contents->items, contents->count)) {
     return FAIL(error, "this is a module, not a sequence");
   }
-  const SequenceMessage *message = parse_message(contents, &sequence->arena, error);
+  const SequenceMessage *message = parse_sequence(contents, &sequence->arena, error);
   if (!message || !sequence_check(message, error)) return false;
   if (message->options && !decode_options(sequence, message->options, error)) return false;
   if (!sequence->environment.target && *message->target_env &&

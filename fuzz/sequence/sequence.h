@@ -4,7 +4,7 @@
 
 #include "transforms/kinds.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 1, MAX_SEQUENCE_STEPS = 10000000 };
 
 #define BINARY_SEQUENCE_EXTENSION ".transformations"
 #define JSON_SEQUENCE_EXTENSION ".transformations_json"

@@ -1,5 +1,5 @@
-/* Measures whole `spvmorph fuzz` processes in units of one in-process validation, on the seeds of 200
- * to 2,000 instructions. docs/testing.md has the method. */
+/* Measures whole `spvmorph fuzz` processes in units of one in-process validation, on the seeds of
+ * 200 to 2,000 instructions. docs/testing.md has the method. */
 #define _DEFAULT_SOURCE /* NOLINT: the C library's name, which gives wait4. */
 
 #include <stdio.h>

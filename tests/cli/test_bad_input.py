@@ -5,7 +5,7 @@ import random
 import resource
 import unittest
 
-from harness import SMALLEST, TALLY, ProgramTest, binary_of, words_of
+from harness import FROZEN, SMALLEST, TALLY, ProgramTest, binary_of, words_of
 
 FUZZ = "fuzz in.spvasm -o out.spv --seed 1 --steps 3"
 
@@ -78,7 +78,12 @@ class Modules(BadInputTest):
             ("; only a comment\n", "empty"),
             (b"\x89PNG\r\n\x1a\n\0\0\0\r", "not SPIR-V"),
             ("#version 450\nvoid main() {}", "GLSL"),
-            ({"transformation": []}, "not SPIR-V"),
+            ("// Blur.\r\n#version 450\r\n".encode("utf-16"), "GLSL"),
+            ("float4 main() : SV_Target { return 0; }", "HLSL"),
+            (b"DXBC\x8a\0\0\x01", "DXIL"),
+            (b"BC\xc0\xde\x21\x0c\0\0", "DXIL"),
+            ({"transformation": []}, "not SPIR-V", "a sequence"),
+            ((FROZEN / "tally.transformations").read_bytes(), "a sequence"),
         ])
         self.refuse("fuzz missing.spv -o out.spv", "missing.spv: cannot read: No such file")
         self.refuse("fuzz . -o out.spv", "Is a directory")
@@ -94,6 +99,18 @@ class Modules(BadInputTest):
             (TALLY.replace("%limit = OpLoad", "%5 = OpLoad"), "Id 5 is defined more than once"),
         ])
         self.refuse(f"{FUZZ} --target-env vulkan1.0", "in.spvasm: not a valid module for vulkan1.0")
+
+    def test_too_new(self):
+        words = words_of(self.assemble(SMALLEST, "whole.spv"))
+        self.refuse_each(self.LINE, [
+            (binary_of(words[:1] + [0x10700] + words[2:]), "too new"),
+            (binary_of(words[:6] + [60000] + words[7:]), "60000", "too new for SPIRV-Tools v20"),
+            (binary_of(words[:5] + [0x1F000] + words[5:]), "61440", "too new"),
+            (SMALLEST.replace("Shader", "TeleportationKHR"), "TeleportationKHR", "too new"),
+            (SMALLEST.replace("OpReturn", "OpTeleportKHR"), "OpTeleportKHR", "too new"),
+        ])
+        self.write("bad", SMALLEST.replace("%1 LocalSize", "%2 LocalSize"))
+        self.assertNotIn("too new", self.refuse(self.LINE, "not a valid module").stderr)
 
     def test_fault_is_not_hidden_by_a_guessed_version(self):
         # From SPIR-V 1.4 on, the validator would first miss the buffers in the interface.
@@ -134,7 +151,11 @@ class Sequences(BadInputTest):
             (self.read("v.spv"), "a module, not a sequence"),
             (TALLY, "not a sequence"),
             (b"\x0a\x02\x0a\x00", "spirv-fuzz"),
-            (self.binary + b"\x78\x01", "unknown field 15"),
+            ({"transformation": [{"addTypeBoolean": {"freshId": 9}}]}, "of spirv-fuzz's"),
+            ({"transformation": [{"splitBlock": {"freshId": 9}}]}, "of spirv-fuzz's"),
+            (self.binary + b"\x78\x01", "newer spvmorph", "unknown field 15"),
+            ({"formatVersion": 2, "future": 1}, "newer spvmorph", "format version 2"),
+            ({"formatVersion": 1, "transformation": [{"addMagic": {}}]}, "newer spvmorph"),
         ])
 
     def test_bad_json(self):

@@ -171,6 +171,20 @@ class Generation(ProgramTest):
         self.succeed("fuzz in.spvasm --seed 2 --steps 20 -o out.spv")
         self.assertNotEqual(self.read("out.spv"), self.read("expected.spv"))
 
+    def test_threads_leave_the_bytes_alone(self):
+        for jobs in (1, 3):
+            self.succeed(f"fuzz in.spvasm -o {jobs}.spv --seed 1 --steps 40 --jobs {jobs}")
+        self.assertEqual(self.outputs("1"), self.outputs("3"))
+
+    def test_inexact_steps_replay_only_with_their_option(self):
+        self.succeed("fuzz builtin:pbr_lighting -o v.spv --seed 1 --steps 60 --inexact "
+                     "--only rewrite_instruction,rewrite_composite")
+        self.succeed("replay v.transformations -o again.spv --strict")
+        sequence = self.sequence("v")
+        self.assertTrue(sequence["options"].pop("inexact"))
+        self.write("exact.json", sequence)
+        self.expect(1, "replay exact.json -o again.spv --strict", "is skipped")
+
     def test_drawn_seed_is_printed(self):
         result = self.succeed("fuzz in.spvasm --steps 5 -o drawn.spv --quiet")
         seed = re.search(r"--seed (\d+)", result.stderr)[1]
@@ -260,15 +274,16 @@ class Facts(ProgramTest):
 class RejectedStep(ProgramTest):
     def test_is_named_and_saved(self):
         line = "fuzz in.spvasm --seed 1 --steps 100 --only add_variable,add_load,split_block"
-        said = self.expect(3, f"{line} -o step.spv --quiet", "is not a logical pointer",
+        said = self.expect(3, f"{line} -o step.spv --quiet --jobs 1", "is not a logical pointer",
                            "step.transformations_json", program=FAULTY_PROGRAM).stderr
         kinds = kinds_of(self.sequence("step"))
         self.assertEqual(kinds.index("splitBlock"), len(kinds) - 1)
         self.assertIn(f"rejected step {len(kinds)} (split_block)", said)
 
-        final = self.expect(3, f"{line} -o final.spv --validate final", program=FAULTY_PROGRAM)
-        self.assertEqual(final.stderr.replace("final.", "step."), said)
-        self.assertEqual(self.read("final.transformations"), self.read("step.transformations"))
+        for how in ["--validate final", "--jobs 2", "--jobs 7", f"--jobs 2 --steps {len(kinds)}"]:
+            other = self.expect(3, f"{line} -o other.spv {how}", program=FAULTY_PROGRAM)
+            self.assertEqual(other.stderr.replace("other.", "step."), said)
+            self.assertEqual(self.read("other.transformations"), self.read("step.transformations"))
         for saved in ["step.transformations", "step.transformations_json"]:
             again = self.expect(3, f"replay {saved} -o again.spv", program=FAULTY_PROGRAM)
             self.assertEqual(again.stderr.replace("again.", "step."), said)

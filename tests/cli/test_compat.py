@@ -1,0 +1,114 @@
+"""spirv-fuzz's command line, as gfauto writes it."""
+
+import os
+import unittest
+
+from harness import PROGRAM, SMALLEST, TALLY, ProgramTest, kinds_of
+
+FUZZ = "compat shader.spv -o v.spv --donors=donors.txt --fuzzer-pass-validation --seed=4294967295"
+REPLAY = "compat v.spv_orig -o out.spv --replay=v.transformations --replay-validation"
+SHRINK = "compat v.spv_orig -o out.spv --shrink=v.transformations"
+# Interesting while the candidate, which comes after the test's own argument, has that instruction.
+TEST = '#!/bin/sh\necho "$2" >> calls\nspirv-dis "$2" | grep -q "$1"\n'
+
+
+class Compat(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.write("v.spv_orig", self.assemble(TALLY, "shader.spv"))
+        self.write("shader.facts", self.read("in.facts"))
+        self.write("donors.txt", "shader.spv\n")
+        self.write("test.sh", TEST)
+        (self.folder / "test.sh").chmod(0o755)
+        self.succeed(FUZZ)
+
+    def calls(self):
+        return self.read("calls").decode().split()
+
+    def test_fuzzing_gives_the_bytes_of_fuzz_under_either_name(self):
+        self.succeed("fuzz shader.spv -o ours.spv --donors donors.txt --seed 4294967295")
+        self.assertEqual(self.outputs("v"), self.outputs("ours"))
+        os.symlink(PROGRAM, self.folder / "spirv-fuzz")
+        self.expect(0, FUZZ.replace("compat", "").replace("v.spv", "linked.spv"),
+                    program=self.folder / "spirv-fuzz")
+        self.assertEqual(self.outputs("linked"), self.outputs("ours"))
+
+    def test_an_original_brings_its_facts(self):
+        self.write("v.facts", self.read("in.facts"))
+        self.succeed(FUZZ.replace("shader.spv", "v.spv_orig").replace("-o v.spv", "-o again.spv"))
+        self.assertEqual(self.outputs("again"), self.outputs("v"))
+
+    def test_validator_flags_are_stored(self):
+        self.succeed(f"{FUZZ} --scalar-block-layout --relax-struct-store")
+        self.assertEqual(self.sequence("v")["options"]["validatorFlag"],
+                         ["scalar-block-layout", "relax-struct-store"])
+
+    def test_all_passes_tries_more_kinds(self):
+        def kinds_used(flag):
+            self.succeed(f"{FUZZ} --steps=600 --seed=1 {flag}")
+            return set(kinds_of(self.sequence("v")))
+
+        self.assertGreater(len(kinds_used("--enable-all-passes")), len(kinds_used("")) + 5)
+
+    def test_the_wgsl_target_avoids_what_naga_lacks(self):
+        for target, expected in (("spir-v", True), ("wgsl", False)):
+            self.succeed(f"{FUZZ} -o v.spvasm --steps=200 --fuzzing-target={target}")
+            text = self.read("v.spvasm").decode()
+            self.assertEqual(any(opcode in text for opcode in (
+                "OpSpecConstantOp", "OpIAddCarry", "OpISubBorrow", "MulExtended")), expected)
+
+    def test_replay_ranges(self):
+        steps = self.sequence("v")["transformation"]
+        for count, expected in ((0, steps), (3, steps[:3]), (-1, steps[:-1]), (-1000, [])):
+            self.succeed(f"{REPLAY} --replay-range={count}")
+            self.assertEqual(self.sequence("out")["transformation"], expected)
+        self.succeed(REPLAY)
+        self.assertEqual(self.read("out.spv"), self.read("v.spv"))
+
+    def test_shrinking_keeps_its_candidates_and_replaces_no_file(self):
+        self.write("temp_0001.spv", "the user's")
+        self.succeed(f"{SHRINK} --shrinker-temp-file-prefix=temp_ -- ./test.sh OpBitwiseXor")
+        self.assertIn(len(self.sequence("out")["transformation"]), (1, 2))
+        self.assertEqual(self.calls()[:2], ["temp_0000.spv", "temp_0002.spv"])
+        self.assertEqual(self.read("temp_0000.spv"), self.read("v.spv"))
+        self.assertEqual(self.read("temp_0001.spv"), b"the user's")
+
+    def test_the_step_limit_counts_tests_after_the_first(self):
+        for limit in (0, 4):
+            self.write("calls", "")
+            self.succeed(f"{SHRINK} --shrinker-step-limit={limit} ./test.sh OpBitwiseXor",
+                         "limit on tests is reached")
+            self.assertEqual(len(self.calls()), limit + 1)
+            self.assertEqual(self.read("out.spv") == self.read("v.spv"), limit == 0)
+
+    def test_refusals(self):
+        self.assemble(SMALLEST, "other.spv")
+        for line, message in [
+            (f"{FUZZ} --force-render-red", "--force-render-red is not supported"),
+            (f"{FUZZ} --repeated-pass-strategy=simple", "--repeated-pass-strategy is not supp"),
+            (f"{FUZZ} --fuzzing-target=msl", "'msl' is not spir-v or wgsl"),
+            (f"{FUZZ} --frobnicate=1", "--frobnicate is no flag"),
+            (f"{FUZZ} --seed=x", "--seed: 'x'"),
+            (f"{FUZZ} --donors=", "--donors needs a value"),
+            (f"{FUZZ} --replay-validation=1", "takes no value"),
+            (f"{FUZZ} extra", "only --shrink takes a test"),
+            (f"{REPLAY} --donors=donors.txt", "--donors is for fuzzing"),
+            (f"{REPLAY} --shrink=v.transformations", "exclude each other"),
+            (REPLAY.replace("v.spv_orig", "other.spv"), "for another module"),
+            (REPLAY.replace("out.spv", "v.spv"), "would replace the input"),
+            (SHRINK, "needs a test"),
+            (f"{SHRINK} --shrinker-step-limit=many -- true", "'many' is not a number"),
+            (f"{SHRINK} --shrinker-temp-file-prefix=missing/t -- true", "missing/t0000.spv"),
+            ("compat shader.spv", "the output is missing"),
+            ("compat", "the input module is missing"),
+        ]:
+            with self.subTest(line):
+                self.refuse(line, message)
+
+    def test_help_and_version(self):
+        self.assertIn("--shrinker-step-limit", self.succeed("compat --help").stdout)
+        self.assertEqual(self.succeed("compat --version").stdout, self.succeed("--version").stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,93 @@
+/* Writing several files, with a full disk injected at each operation in turn. */
+#include "base/file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "fuzz/minimize/workspace.h"
+#include "tests/support/fixture.h"
+
+enum { FILES = 3, NEW_FILE = 1 };
+
+/* How many more operations succeed before one fails; negative for all. */
+static int countdown = -1;
+
+static bool fails(void) {
+  if (countdown < 0 || countdown--) return false;
+  errno = ENOSPC;
+  return true;
+}
+
+ssize_t real_write(int descriptor, const void *bytes, size_t size) __asm__("__real_write");
+ssize_t failing_write(int descriptor, const void *bytes, size_t size) __asm__("__wrap_write");
+int real_close(int descriptor) __asm__("__real_close");
+int failing_close(int descriptor) __asm__("__wrap_close");
+int real_rename(const char *from, const char *to) __asm__("__real_rename");
+int failing_rename(const char *from, const char *to) __asm__("__wrap_rename");
+
+/* It writes two bytes at a time, so that failures also come in the middle of a file. */
+ssize_t failing_write(int descriptor, const void *bytes, size_t size) {
+  return fails() ? -1 : real_write(descriptor, bytes, MIN(size, (size_t)2));
+}
+
+int failing_close(int descriptor) { return real_close(descriptor) || fails() ? -1 : 0; }
+
+int failing_rename(const char *from, const char *to) {
+  return fails() ? -1 : real_rename(from, to);
+}
+
+static bool write_each(const Text *paths, size_t count, const char *contents, Error *error) {
+  OutputFile files[FILES] = {{0}};
+  for (size_t i = 0; i < count; i++) {
+    files[i].path = paths[i].items;
+    text_format(&files[i].contents, "%s", contents);
+  }
+  const bool written = files_write(files, count, error);
+  for (size_t i = 0; i < count; i++) ARRAY_FREE(files[i].contents);
+  return written;
+}
+
+static void assert_folder_holds(const char *folder, uint32_t count, const char *contents) {
+  Arena arena = {0};
+  Strings paths = {0};
+  Text found = {0};
+  Error error;
+  assert_true(list_files(folder, NULL, &arena, &paths, &error));
+  assert_int_equal(paths.count, count);
+  FOR_EACH (char *const, path, paths) {
+    assert_true(file_read(*path, &found, &error));
+    assert_string_equal(text_string(&found), contents);
+  }
+  ARRAY_FREE(found);
+  ARRAY_FREE(paths);
+  arena_free(&arena);
+}
+
+static void all_are_replaced_or_none(void **state) {
+  (void)state;
+  char folder[] = "files-XXXXXX";
+  Text paths[FILES] = {{0}};
+  Error error;
+  assert_non_null(mkdtemp(folder));
+  for (unsigned i = 0; i < FILES; i++) text_format(&paths[i], "%s/%u", folder, i);
+  assert_true(write_each(paths, FILES, "old", &error));
+  assert_int_equal(unlink(paths[NEW_FILE].items), 0);
+  int failures = 0;
+  for (countdown = 0; !write_each(paths, FILES, "new", &error); countdown = ++failures) {
+    assert_non_null(strstr(error.message, "cannot write: No space left on device"));
+    assert_folder_holds(folder, FILES - 1, "old");
+  }
+  countdown = -1;
+  /* Two writes, a close and a rename for each. */
+  assert_int_equal(failures, 4 * FILES);
+  assert_folder_holds(folder, FILES, "new");
+  remove_tree(folder);
+  for (size_t i = 0; i < FILES; i++) ARRAY_FREE(paths[i]);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(all_are_replaced_or_none)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
