@@ -67,7 +67,10 @@ static uint32_t stated_version(const char *text) {
 
 static bool check_is_assembly(const Text *text, Error *error) {
   const char *start = text_string(text);
-  if (strlen(start) != text->count) return fail_as_foreign(text, error);
+  if (strlen(start) != text->count) {
+    return strstr(start, "OpCapability") ? FAIL(error, "the text has a NUL at byte %zu", strlen(start))
+                                         : fail_as_foreign(text, error);
+  }
   for (start += strspn(start, " \t\r\n"); *start == ';'; start += strspn(start, " \t\r\n")) {
     start += strcspn(start, "\n");
   }
@@ -103,6 +106,10 @@ static bool decode_assembly(const void *bytes, size_t size, Words *module, Error
   Text text = {0};
   text_append(&text, bytes, size);
   text_normalize_encoding(&text);
+  /* To the assembler, a carriage return alone ends no comment. */
+  if (!strchr(text.items, '\n')) {
+    for (char *end = text.items; (end = strchr(end, '\r'));) *end = '\n';
+  }
   const bool decoded = check_is_assembly(&text, error) && assemble(&text, module, error);
   ARRAY_FREE(text);
   return decoded;

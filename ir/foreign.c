@@ -18,6 +18,7 @@ static const Format formats[] = {
     {"BC\xC0\xDE", true, "LLVM bitcode, such as bare DXIL"},
     {"\"transformation\"", false, "a sequence, which `spvmorph replay` turns into a module"},
     {"\x10\x01\x1A", true, "a sequence, which `spvmorph replay` turns into a module"},
+    {"\x1B[", false, "text with a terminal's colour codes; use spirv-dis --no-color"},
     {"#version", false, "GLSL" COMPILE_WITH("glslangValidator -V")},
     {"SV_", false, "HLSL" COMPILE_WITH("dxc -spirv")},
     {"[numthreads", false, "HLSL" COMPILE_WITH("dxc -spirv")},

@@ -80,9 +80,10 @@ class ProgramTest(unittest.TestCase):
         return {path.name: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
 
     def launch(self, line, program=PROGRAM, **options):
-        """Runs a command line, which is split at blanks."""
+        """Runs a list of words, or a command line that is split at blanks."""
+        words = line.split() if isinstance(line, str) else line
         options.setdefault("stdout", subprocess.PIPE)
-        result = subprocess.run([program, *line.split()], cwd=self.folder, stderr=subprocess.PIPE,
+        result = subprocess.run([program, *words], cwd=self.folder, stderr=subprocess.PIPE,
                                 text=True, errors="replace", timeout=60, check=False, **options)
         # Sanitizers exit with 1, which is also a status of the program's.
         self.assertNotRegex(result.stderr, "Sanitizer|runtime error")

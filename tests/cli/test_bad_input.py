@@ -79,6 +79,8 @@ class Modules(BadInputTest):
             (b"\x89PNG\r\n\x1a\n\0\0\0\r", "not SPIR-V"),
             ("#version 450\nvoid main() {}", "GLSL"),
             ("// Blur.\r\n#version 450\r\n".encode("utf-16"), "GLSL"),
+            ("\x1b[1;30m; SPIR-V\x1b[0m\n" + SMALLEST, "colour codes"),
+            (SMALLEST.replace("GLSL450", "\0"), "NUL at byte 42"),
             ("float4 main() : SV_Target { return 0; }", "HLSL"),
             (b"DXBC\x8a\0\0\x01", "DXIL"),
             (b"BC\xc0\xde\x21\x0c\0\0", "DXIL"),

@@ -42,11 +42,21 @@ class Modules(ProgramTest):
             ("in.spvasm", binary_of(words_of(binary), ">")),
             ("in.spv", windows.encode("utf-8-sig")),
             ("in", windows.encode("utf-16")),
+            ("in.old", TALLY.replace("\n", "\r")),
+            ("in.blank", windows + "\r\n \r\n\r\n"),
         ]:
             with self.subTest(name):
                 self.write(name, contents)
                 self.succeed(f"fuzz {name} --seed 1 --steps 20 -o out.spv")
                 self.assertEqual(self.outputs("out"), self.outputs("expected"))
+
+    def test_paths_with_blanks_and_accents(self):
+        self.succeed(f"{FUZZ} -o expected.spv")
+        (self.folder / "mes essais").mkdir()
+        for extension in ("spvasm", "facts"):
+            self.write(f"mes essais/été 1.{extension}", self.read(f"in.{extension}"))
+        self.succeed(["fuzz", "mes essais/été 1.spvasm", "--seed=1", "--steps=20", "-o", "ü ü.spv"])
+        self.assertEqual(self.outputs("ü ü"), self.outputs("expected"))
 
     def test_assembly_output_reads_back(self):
         self.succeed(f"{FUZZ} --except flip_result_sign -o binary.spv")
