@@ -47,7 +47,8 @@ Handle entry_point_with_both(const Module *module, Id a, Id b) {
   return 0;
 }
 
-bool holds_integers(const Module *module, Id variable) {
+/* Whether a variable must be Flat if a fragment entry point has it as an input. */
+static bool holds_integers(const Module *module, Id variable) {
   return is_integer(type_info(module, element_of(module, variable)).numeric);
 }
 

@@ -27,8 +27,6 @@ static inline bool are_duplicates(const BuiltIn *a, const BuiltIn *b) {
  * For duplicates, that is what Vulkan forbids. */
 Handle entry_point_with_both(const Module *module, Id a, Id b);
 
-/* Whether a variable must be Flat if a fragment entry point has it as an input. */
-bool holds_integers(const Module *module, Id variable);
 
 /* Of two variables. Blocks merge as a whole. `why_not` gets words such as "their storage classes
  * differ (Input and Output)". */

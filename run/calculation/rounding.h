@@ -24,8 +24,6 @@ static inline bool reassociates(Precision precision) {
   return precision.rounding > ROUNDING_DOWN && precision.rounding % 2 == 0;
 }
 
-/* Whether an error in this value is upward. */
-bool errs_upward(Rounding rounding, double value);
 /* What a driver may read or write in place of a float: no denormal, and either zero. */
 double flush(Precision precision, double value);
 /* One of the two floats around `value + residual`, where the residual is what a double lost. */

@@ -6,6 +6,7 @@
 #include "ir/intern.h"
 #include "transforms/control_flow/dead_code.h"
 #include "transforms/control_flow/split.h"
+#include "transforms/core/digest.h"
 
 enum { MAX_VARIABLE_SIZE = 4096, MAX_DIGEST_PARTS = 12 };
 
@@ -168,44 +169,6 @@ static Id build_argument(Step *step, const Call *call, Id parameter, uint32_t *t
 
 /* The sink. */
 
-typedef struct {
-  Builder builder;
-  Id word; /* A u32 that depends on the scalars so far; 0 before the first. */
-  uint32_t parts;
-} Digest;
-
-static Id as_word(Builder *builder, Id scalar) {
-  Module *module = builder->module;
-  const Id u32 = intern_numeric(module, U32);
-  const Numeric numeric = numeric_of(module, scalar);
-  if (numeric.kind == BOOLEAN) {
-    const Id one = intern_u32(module, 1);
-    return build(builder, SpvOpSelect, u32,
-                 OPERANDS(ID(scalar), ID(one), ID(intern_u32(module, 0))));
-  }
-  if (is_same_numeric(numeric, U32)) return scalar;
-  const SpvOp widen = numeric.kind == FLOATING ? SpvOpConvertFToU : SpvOpUConvert;
-  return build(builder, numeric.width == 32 ? SpvOpBitcast : widen, u32, OPERANDS(ID(scalar)));
-}
-
-static void digest_value(Digest *digest, Id value) {
-  Builder *builder = &digest->builder;
-  const Module *module = builder->module;
-  const Id type = type_of(module, value);
-  if (!is_plain_value(module, value)) return;
-  if (numeric_of(module, value).lanes == 1) {
-    const Id word = as_word(builder, value);
-    digest->word = digest->word ? build(builder, SpvOpBitwiseXor, type_of(module, word),
-                                        OPERANDS(ID(digest->word), ID(word)))
-                                : word;
-    return;
-  }
-  for (uint32_t i = 0; i < member_count(module, type) && digest->parts++ < MAX_DIGEST_PARTS; i++) {
-    digest_value(digest, build(builder, SpvOpCompositeExtract, member_type(module, type, i),
-                               OPERANDS(ID(value), LITERAL(i))));
-  }
-}
-
 static bool is_output_argument(const Module *module, Id argument) {
   return is_pointer(module, argument) && has_default(module, argument);
 }
@@ -216,12 +179,13 @@ static void build_sink(Step *step, const Call *call, Id result, const Words *arg
   bool gives_any = is_plain_value(module, result);
   FOR_EACH (const Id, argument, *arguments) gives_any |= is_output_argument(module, *argument);
   if (!gives_any) return;
-  Digest digest = {builder_at(step, call->place)};
+  Builder cursor = builder_at(step, call->place);
+  Builder *builder = &cursor;
   if (!call->place.dead) {
     const Id block = insert_dead_block(step, call->place, &call->guard);
-    digest.builder.before = block_of(module, block)->terminator;
+    cursor.before = block_of(module, block)->terminator;
   }
-  Builder *builder = &digest.builder;
+  Digest digest = {builder, .parts_left = MAX_DIGEST_PARTS};
   digest_value(&digest, result);
   FOR_EACH (const Id, argument, *arguments) {
     if (!is_output_argument(module, *argument)) continue;

@@ -15,8 +15,6 @@ bool is_function_definition(const Step *step, Handle handle, const void *context
 
 /* Whether the place can take a call at all. A PlaceTest. */
 bool may_call_from(const Step *step, Place place, const void *context);
-/* Whether it can also take one that runs a loop. Loops within loops would multiply the time. */
-bool may_call_loops_from(const Step *step, Place place);
 /* Whether it can take a call of this function: there is no recursion, every entry point that
  * reaches the place allows the callee's instructions and has its resources, and inlining will not
  * multiply much code. For a function that a step has yet to make, see stages_allowing. */

@@ -25,7 +25,8 @@ bool may_call_from(const Step *step, Place place, const void *context) {
          (place.dead || !depends_on_who_runs_together(step->module));
 }
 
-bool may_call_loops_from(const Step *step, Place place) {
+/* Whether a place can take a call that runs a loop. Loops within loops would multiply the time. */
+static bool may_call_loops_from(const Step *step, Place place) {
   const Module *module = step->module;
   return place.dead || (is_entry_point(module, place.function) &&
                         opcode_at(module, block_of(module, place.block)->merge) != SpvOpLoopMerge &&
