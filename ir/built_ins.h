@@ -27,7 +27,6 @@ static inline bool are_duplicates(const BuiltIn *a, const BuiltIn *b) {
  * For duplicates, that is what Vulkan forbids. */
 Handle entry_point_with_both(const Module *module, Id a, Id b);
 
-
 /* Of two variables. Blocks merge as a whole. `why_not` gets words such as "their storage classes
  * differ (Input and Output)". */
 bool can_merge_built_ins(const Module *module, Id a, Id b, Error *why_not);

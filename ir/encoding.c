@@ -68,8 +68,9 @@ static uint32_t stated_version(const char *text) {
 static bool check_is_assembly(const Text *text, Error *error) {
   const char *start = text_string(text);
   if (strlen(start) != text->count) {
-    return strstr(start, "OpCapability") ? FAIL(error, "the text has a NUL at byte %zu", strlen(start))
-                                         : fail_as_foreign(text, error);
+    return strstr(start, "OpCapability")
+               ? FAIL(error, "the text has a NUL at byte %zu", strlen(start))
+               : fail_as_foreign(text, error);
   }
   for (start += strspn(start, " \t\r\n"); *start == ';'; start += strspn(start, " \t\r\n")) {
     start += strcspn(start, "\n");

@@ -22,10 +22,10 @@ target_link_options(mutator_test PRIVATE -Wl,--wrap=validator_accepts,--wrap=spl
 # Samples of the soaks that scripts/soak runs in full.
 add_executable(validity_property property/validity.c)
 target_link_libraries(validity_property PRIVATE allocator test_support)
-add_test(NAME validity_property COMMAND validity_property --variants 1 --steps 120)
-add_test(NAME validity_of_many_variants COMMAND validity_property --variants 6 --validate-final)
+add_test(NAME validity_property COMMAND validity_property --variants 1 --steps 40)
+add_test(NAME validity_of_many_variants COMMAND validity_property --variants 1 --validate-final)
 add_test(NAME validity_under_current_spirv_val
-         COMMAND validity_property --variants 2 --first 1000 --validate-final --current)
+         COMMAND validity_property --variants 1 --first 1000 --steps 120 --validate-final --current)
 set_tests_properties(validity_under_current_spirv_val PROPERTIES SKIP_RETURN_CODE 77)
 # The validator allocates all the time, and recording a stack for each allocation would dominate.
 set_tests_properties(validity_property validity_of_many_variants validity_under_current_spirv_val

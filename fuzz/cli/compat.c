@@ -4,12 +4,12 @@
 
 #include "fuzz/cli/cli.h"
 
-#define USAGE                                                                           \
-  "Usage: spvmorph compat IN -o OUT --donors=LIST [--seed=N] [--enable-all-passes]\n"   \
-  "                       [--fuzzing-target=spir-v|wgsl] [--fuzzer-pass-validation]\n"  \
-  "       spvmorph compat IN -o OUT --replay=SEQUENCE [--replay-range=N]\n"             \
-  "                       [--replay-validation]\n"                                      \
-  "       spvmorph compat IN -o OUT --shrink=SEQUENCE [--shrinker-step-limit=N]\n"      \
+#define USAGE                                                                          \
+  "Usage: spvmorph compat IN -o OUT --donors=LIST [--seed=N] [--enable-all-passes]\n"  \
+  "                       [--fuzzing-target=spir-v|wgsl] [--fuzzer-pass-validation]\n" \
+  "       spvmorph compat IN -o OUT --replay=SEQUENCE [--replay-range=N]\n"            \
+  "                       [--replay-validation]\n"                                     \
+  "       spvmorph compat IN -o OUT --shrink=SEQUENCE [--shrinker-step-limit=N]\n"     \
   "                       [--shrinker-temp-file-prefix=PREFIX] -- TEST ARGS..\n"
 
 typedef struct {
@@ -187,7 +187,8 @@ ExitStatus run_compat(char *const *arguments) {
   ExitStatus status = EXIT_DONE;
   const bool read = read_arguments(arguments, &peer, &error);
   if (read && peer.help) {
-    printf(USAGE "\n" COMPAT_SUMMARY ". The program does the same when it is\nnamed spirv-fuzz. It "
+    printf(USAGE "\n" COMPAT_SUMMARY
+                 ". The program does the same when it is\nnamed spirv-fuzz. It "
                  "also takes spirv-val's relaxation flags, --target-env and --steps.\n\nExample:\n"
                  "  spvmorph compat shader.spv -o variant.spv --donors=donors.txt --seed=1\n");
   } else if (read && peer.version) {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "fuzz/reduce/passes.h"
+#include "fuzz/reduce/unchecked.h"
 #include "fuzz/sequence/sequence.h"
 #include "ir/validator.h"
 
@@ -97,7 +98,9 @@ static void choose(Engine *engine, uint32_t first, uint32_t count) {
   }
   if (engine->chosen.count == chosen) return;
   build_probe(engine);
-  if (is_smaller(engine->probe.size, size) && is_admissible(engine, &engine->probe.words)) {
+  if (is_smaller(engine->probe.size, size) &&
+      keeps_unchecked_rules(&engine->probe.module, &engine->best.module) &&
+      is_admissible(engine, &engine->probe.words)) {
     swap_candidates(&engine->candidate, &engine->probe);
     return;
   }

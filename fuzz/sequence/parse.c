@@ -5,15 +5,17 @@
 
 #include "proto/json.h"
 
-#define FROM_THE_PEER "this looks like a sequence of spirv-fuzz's, whose steps spvmorph cannot replay"
+#define FROM_THE_PEER \
+  "this looks like a sequence of spirv-fuzz's, whose steps spvmorph cannot replay"
 
 enum { STEP_FIELD = 6, WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2 };
 
 bool check_format_version(uint64_t version, Error *error) {
   return version <= FORMAT_VERSION ||
-         FAIL(error,
-              "written by a newer spvmorph: it has format version %llu, and this one reads up to %d",
-              (unsigned long long)version, FORMAT_VERSION);
+         FAIL(
+             error,
+             "written by a newer spvmorph: it has format version %llu, and this one reads up to %d",
+             (unsigned long long)version, FORMAT_VERSION);
 }
 
 /* Steps are counted before they are parsed, since that takes many times their size in memory. */

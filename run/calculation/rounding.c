@@ -15,7 +15,9 @@ static double share_of_error(Rounding rounding, double value) {
 }
 
 /* Whether an error in this value is upward. */
-static bool errs_upward(Rounding rounding, double value) { return share_of_error(rounding, value) > 0; }
+static bool errs_upward(Rounding rounding, double value) {
+  return share_of_error(rounding, value) > 0;
+}
 
 static double largest_float(uint32_t width) {
   return width == 16 ? 65504 : width == 32 ? FLT_MAX : DBL_MAX;

@@ -172,6 +172,34 @@ OpReturn
 OpFunctionEnd
 """
 
+UNCHECKED = """; Version: 1.3
+OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %index
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %index BuiltIn LocalInvocationIndex
+%void = OpTypeVoid
+%action = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%pair = OpTypeVector %uint 2
+%bool = OpTypeBool
+%truths = OpTypeVector %bool 2
+%device = OpConstant %uint 1
+%relaxed = OpConstant %uint 0
+%ones = OpConstantComposite %pair %device %device
+%equal = OpSpecConstantOp %truths IEqual %ones %ones
+%input = OpTypePointer Input %uint
+%index = OpVariable %input Input
+%shared = OpTypePointer Workgroup %uint
+%counter = OpVariable %shared Workgroup
+%main = OpFunction %void None %action
+%entry = OpLabel
+%loaded = OpLoad %uint %index
+%old = OpAtomicIIncrement %uint %counter %device %relaxed
+OpReturn
+OpFunctionEnd
+"""
+
 FRAME = ["Capability", "MemoryModel", "EntryPoint", "ExecutionMode", "TypeVoid", "TypeFunction",
          "Function", "Label", "Return", "FunctionEnd"]
 
@@ -259,7 +287,13 @@ class ReduceTest(ShaderTest):
     def test_atomic_leaves_its_buffer(self):
         self.compile("tickets", TICKETS)
         self.assert_adds(self.reduce("OpAtomicIAdd", source="tickets.spv"),
-                         "TypeInt Constant TypePointer Variable AtomicIAdd")
+                         "TypeInt Constant Constant TypePointer Variable AtomicIAdd")
+
+    def test_rules_that_the_validator_lets_pass_are_kept(self):
+        self.write("in.spvasm", UNCHECKED)
+        self.assertRegex(self.reduce("OpSpecConstantOp %v2bool"), "OpTypeVector %u?int 2")
+        self.assertRegex(self.reduce("OpAtomicIIncrement"), r"OpAtomicIIncrement.* %uint_[02];")
+        self.assertIn("BuiltIn", self.reduce("OpVariable %_ptr_Input", "OpLoad"))
 
     def test_what_the_test_needs_may_be_unused(self):
         self.assert_adds(self.reduce("OpTypeImage"), "TypeFloat TypeImage")
