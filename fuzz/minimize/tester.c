@@ -115,7 +115,8 @@ static uint32_t free_jobs(const Tester *tester) {
 }
 
 static bool is_out_of_calls(const Tester *tester) {
-  return tester->options.max_calls && tester->record.calls >= tester->options.max_calls &&
+  return tester->jobs && tester->options.max_calls &&
+         tester->record.calls >= tester->options.max_calls &&
          free_jobs(tester) == tester->options.jobs;
 }
 

@@ -30,7 +30,7 @@ typedef struct {
   Judge *judge;
   void *context;
   double deadline;    /* On clock_seconds, when the tester stops; 0 for never. */
-  uint64_t max_calls; /* It stops once it has these answers; 0 for never. */
+  uint64_t max_calls; /* With one job, it stops after so many; 0 for never. */
   /* A command's candidates are kept, as this with a number and .spv. Null for temporary ones. */
   const char *candidate_prefix;
 } TestOptions;

@@ -17,10 +17,11 @@ static bool has_same_shape(const Module *edited, Id now, const Module *original,
 /* SPIRV-Tools 2023.1 takes any types for the operation inside an OpSpecConstantOp. */
 static bool keeps_its_types(const Module *edited, const Module *original, Handle handle) {
   const Operands operands = operands_at(edited, handle);
-  bool kept = has_same_shape(edited, result_at(edited, handle), original, result_at(original, handle));
+  bool kept =
+      has_same_shape(edited, result_at(edited, handle), original, result_at(original, handle));
   for (uint32_t i = 0; kept && i < operands.count; i++) {
-    kept = !operands.items[i].is_id ||
-           has_same_shape(edited, operands.items[i].word, original, operand_at(original, handle, i));
+    kept = !operands.items[i].is_id || has_same_shape(edited, operands.items[i].word, original,
+                                                      operand_at(original, handle, i));
   }
   return kept;
 }

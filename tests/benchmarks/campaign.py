@@ -214,7 +214,7 @@ def main():
     parser.add_argument("--minutes", type=int, default=30, help="of `memory`")
     parser.add_argument("--shapes", nargs="+", metavar="STEPS/STAGE", help="for `tuning`",
                         default=[f"{steps}/{stage}" for steps, stage in SHAPES])
-    parser.add_argument("--folder", help="for `peer`, `driver` and `memory` to run in, or `readmes`")
+    parser.add_argument("--folder", help="for `peer`, `driver`, `memory` or `readmes`")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         met = [parts[name](Bench(options, scratch)) for name in options.parts]

@@ -274,8 +274,9 @@ static void variables_are_initialized_and_indices_clamped(void **state) {
   assert_contains(fixture, "OpCompositeExtract %* %* 2");
   FOR_EACH_IN_SECTION (handle, fixture->module, SECTION_GLOBALS) {
     if (is_from_seed(fixture->module, handle) ||
-        opcode_at(fixture->module, handle) != SpvOpVariable)
+        opcode_at(fixture->module, handle) != SpvOpVariable) {
       continue;
+    }
     assert_int_equal(operand_at(fixture->module, handle, 0), SpvStorageClassPrivate);
   }
   fixture_free(fixture);

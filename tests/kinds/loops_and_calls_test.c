@@ -239,6 +239,16 @@ static void merging_refuses(void **state) {
                            "%130 = OpLabel OpReturnValue %101 %145 = OpLabel\n"
                            "%146 = OpCopyObject %to_u %102 OpBranchConditional %104 %110 %150\n"
                            "%150 = OpLabel OpStore %146 %one OpReturnValue %one")},
+      /* The same, where the pointer is made in an inner loop. */
+      {caller,
+       .globals = FUNCTION(
+           "%104 = OpIEqual %bool %101 %one OpBranch %110 %110 = OpLabel\n"
+           "OpLoopMerge %150 %145 None OpBranchConditional %104 %130 %140\n"
+           "%130 = OpLabel OpReturnValue %101 %140 = OpLabel\n"
+           "OpLoopMerge %142 %141 None OpBranch %141 %141 = OpLabel\n"
+           "%146 = OpCopyObject %to_u %102 OpBranchConditional %104 %140 %142\n"
+           "%142 = OpLabel OpBranch %145 %145 = OpLabel OpBranchConditional %104 %110 %150\n"
+           "%150 = OpLabel OpStore %146 %one OpReturnValue %one")},
   };
   for (size_t i = 0; i < LENGTH(rows); i++) {
     Fixture *fixture = start_bench(rows[i]);

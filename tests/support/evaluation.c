@@ -30,8 +30,9 @@ static Result evaluate(const Module *module, Id id, const Given *given) {
   const Numeric numeric = numeric_of(module, id);
   uint64_t bits = 0;
   for (size_t i = 0; i < LENGTH(given->ids); i++) {
-    if (given->ids[i] == id)
+    if (given->ids[i] == id) {
       return in_every_lane((Cell){given->bits[i] & width_mask(numeric.width)});
+    }
   }
   if (constant_bits(module, id, &bits)) return in_every_lane((Cell){bits});
   const Id first = operand_of(module, id, 0);

@@ -39,8 +39,9 @@ static Id import_glsl(Module *module) {
     if (string_starts_with(module, handle, 0, glsl_set)) return result_at(module, handle);
   }
   Operand name[sizeof glsl_set / 4] = {{0}};
-  for (size_t i = 0; i < sizeof glsl_set; i++)
+  for (size_t i = 0; i < sizeof glsl_set; i++) {
     name[i / 4].word |= (uint32_t)glsl_set[i] << i % 4 * 8;
+  }
   const Id set = module_fresh_id(module);
   module_append(module, SECTION_IMPORTS, SpvOpExtInstImport, 0, set,
                 (Operands){name, LENGTH(name)});
@@ -341,8 +342,9 @@ static uint64_t bits_of_number(const Writer *writer, const char *word) {
 }
 
 static Id build_leaf(Writer *writer, const char *word, bool negated) {
-  if (word_length(word) == 1 && writer->letters[(size_t)*word])
+  if (word_length(word) == 1 && writer->letters[(size_t)*word]) {
     return writer->letters[(size_t)*word];
+  }
   if (starts_with(word, "true")) {
     return intern_constant(writer->module, with_kind(writer->x, BOOLEAN), !negated);
   }

@@ -53,8 +53,9 @@ static Id translate_type(Import *import, Id type) {
   const uint32_t count = member_count(import->donor, type);
   const Id member = import_type(import, member_type(import->donor, type, 0));
   if (!member || opcode == SpvOpTypeVector) return 0;
-  if (opcode == SpvOpTypeMatrix)
+  if (opcode == SpvOpTypeMatrix) {
     return intern_type(module, opcode, OPERANDS(ID(member), LITERAL(count)));
+  }
   return intern_array(module, member, count ? MIN(count, (uint32_t)MAX_LENGTH) : UNKNOWN_LENGTH);
 }
 
@@ -202,8 +203,9 @@ Id make_up(Import *import, Id type, Id word) {
   Module *module = import->module;
   const uint32_t count = member_count(module, type);
   if (!count) return make_up_scalar(import, type, word);
-  if (module->instructions.count - import->first > LAVISH_INSTRUCTIONS)
+  if (module->instructions.count - import->first > LAVISH_INSTRUCTIONS) {
     return intern_null(module, type);
+  }
   /* Two values take turns, unless the members differ in type. */
   const uint32_t distinct = opcode_of(module, type) == SpvOpTypeStruct ? count : 2;
   ImportedOperands members = {0};

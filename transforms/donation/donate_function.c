@@ -128,8 +128,9 @@ static Id import_donor(Step *step, const DonateFunction *message, const Module *
   if (import.live) facts_edit(step->facts, adapter)->facts |= FACT_LIVE_SAFE;
   for (Handle handle = import.first; !import.live && handle < module->instructions.count;
        handle++) {
-    if (opcode_at(module, handle) == SpvOpLabel)
+    if (opcode_at(module, handle) == SpvOpLabel) {
       facts_mark_dead(step->facts, result_at(module, handle));
+    }
   }
   map_free(&import.ids);
   map_free(&import.uses);
@@ -144,8 +145,9 @@ static Value build_word(Step *step, Place place, const Guard *guard) {
   Builder builder = builder_at(step, place);
   const Id u32 = intern_numeric(step->module, U32);
   Id word = build_unknown(step, &builder, &guard->x);
-  if (type_of(step->module, word) != u32)
+  if (type_of(step->module, word) != u32) {
     word = build(&builder, SpvOpBitcast, u32, OPERANDS(ID(word)));
+  }
   return (Value){word, u32, U32};
 }
 
@@ -173,8 +175,9 @@ bool donate_function(Step *step, DonateFunction *message) {
   const bool may_run = !depends_on_who_runs_together(step->module);
   const bool live = pick_flag(step, &message->live_safe, may_run ? 50 : 0);
   if (live && !may_run) return refuse(step, &message->live_safe);
-  if (!takes_donations(step) || (is_generating(step) && !step->donors))
+  if (!takes_donations(step) || (is_generating(step) && !step->donors)) {
     return refuse(step, &message->donor);
+  }
   if (!pick_place(step, &message->before, suits_call, NULL, &place)) return false;
   if (!pick_guard(step, &message->guard, place, &guard)) return false;
   if (!pick_donor(step, message, &donor)) return false;

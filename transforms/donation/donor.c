@@ -83,8 +83,9 @@ static bool *find_needs(const Module *donor, Id function) {
     const Operands operands = operands_at(donor, handle);
     need(definition_of(donor, instruction_at(donor, handle)->type), needed, &pending);
     for (uint32_t i = 0; i < operands.count; i++) {
-      if (operands.items[i].is_id)
+      if (operands.items[i].is_id) {
         need(definition_of(donor, operands.items[i].word), needed, &pending);
+      }
     }
     if (opcode_at(donor, handle) != SpvOpFunction) continue;
     FOR_EACH_IN_FUNCTION (part, donor, result_at(donor, handle)) {

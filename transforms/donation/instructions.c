@@ -44,8 +44,9 @@ static Id stand_in(Import *import, Handle handle, Id type) {
   const Operands operands = operands_at(donor, handle);
   for (uint32_t i = 0; i < MIN(operands.count, 4U); i++) {
     const Id id = operands.items[i].word;
-    if (operands.items[i].is_id && !is_global(donor, id))
+    if (operands.items[i].is_id && !is_global(donor, id)) {
       digest_value(&digest, import_id(import, id));
+    }
   }
   if (type) return make_up(import, type, digest.word);
   return emit(import, SpvOpStore, 0, OPERANDS(ID(import->state), ID(digest.word)));

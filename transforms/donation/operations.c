@@ -176,8 +176,9 @@ static bool is_allowed(const Import *import, const Row *row, SpvOp opcode, Id ty
       ((row->traits & FRAGMENT_ONLY) && !import->is_fragment)) {
     return false;
   }
-  if (opcode == SpvOpSelect && module->version < SPIRV_VERSION(1, 4))
+  if (opcode == SpvOpSelect && module->version < SPIRV_VERSION(1, 4)) {
     return result.lanes == operand.lanes;
+  }
   if (!import->live) return true;
   /* No one instruction clamps a matrix, or makes a small float of any bits. */
   return !(row->traits & DEAD_ONLY) &&

@@ -65,8 +65,9 @@ static bool add_irrelevant(Step *step, AddParameter *message, bool by_pointer) {
   }
 
   filler.type = filler.value.id ? filler.value.type : intern_numeric(module, filler.value.numeric);
-  if (by_pointer)
+  if (by_pointer) {
     filler.pointer_type = intern_pointer(module, SpvStorageClassFunction, filler.type);
+  }
   const Id parameter = change_signature(
       step, &(SignatureChange){.function = result_at(module, function),
                                .hook = pass_filler,

@@ -80,8 +80,9 @@ bool add_synonym(Step *step, AddSynonym *message) {
   if (!pick_value(step, &message->x, place, source, &x)) return false;
   const Identity *identity = pick_identity(step, &message->identity, x);
   uint64_t c = 0;
-  if (!identity || !pick_identity_constant(step, &message->c, identity, x.numeric, &c))
+  if (!identity || !pick_identity_constant(step, &message->c, identity, x.numeric, &c)) {
     return false;
+  }
   const bool uses_y = expression_uses(identity->text, 'y');
   if (uses_y && !pick_value(step, &message->y, place,
                             (ValueRule){.numeric = x.numeric, .accepts = suits_identity}, &y)) {

@@ -88,8 +88,9 @@ static Id spell_out_null(Module *module, Id type) {
   if (numeric.lanes == 1) return intern_constant(module, numeric, 0);
   Operand members[MAX_MEMBERS];
   const uint32_t count = member_count(module, type);
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; i < count; i++) {
     members[i] = ID(intern_null(module, member_type(module, type, i)));
+  }
   return declare_global(module, SpvOpConstantComposite, type, (Operands){members, count});
 }
 
