@@ -148,8 +148,9 @@ static void look_into(Play *play, Lane *lane, const Result *result) {
     task_turn_to(task, ACTIVITY_SORTING, NULL);
     sort_wrong_result(&sighting);
   }
-  task_turn_to(task, ACTIVITY_CONFIRMING, NULL);
+  task_turn_to(task, ACTIVITY_CONFIRMING, lane->pursuit.target);
   const bool confirmed = confirm(&sighting);
+  task_turn_to(task, ACTIVITY_CONFIRMING, lane->pursuit.target);
   if (sighting.fault_type) {
     report_unsound(&sighting);
   } else if (!confirmed) {

@@ -1,6 +1,6 @@
 """Measures campaigns, and checks at full size what the tests only sample.
 
-Usage: campaign.py BUILD_FOLDER [peer|driver|tuning|validation|scaling|memory|copy|kills|readmes]..
+Usage: campaign.py BUILD_FOLDER PART..
 """
 
 import argparse
@@ -110,6 +110,15 @@ def validation(bench):
     return compare_yields(bench, [(when, ["--validate", when]) for when in ("step", "final")])
 
 
+def share(bench):
+    """How much of a campaign's CPU time is the target's."""
+    result = bench.run_for_cpu(120, "--target", "spirv-opt", "--validate", "final", "--seed", 1)
+    total = cpu_seconds(result)
+    for row in result["targets"] + result["phases"]:
+        print(f"{row['name']}: {row['seconds'] / total:.1%}")
+    return result["targets"][0]["seconds"] >= 0.7 * total
+
+
 def scaling(bench):
     """The same rounds are played with one job and with two, in turns. Needs an idle machine."""
     def seconds(jobs):
@@ -204,8 +213,8 @@ def readmes(bench):
 
 
 def main():
-    parts = {part.__name__: part
-             for part in (peer, driver, tuning, validation, scaling, memory, copy, kills, readmes)}
+    parts = {part.__name__: part for part in (peer, driver, tuning, validation, share, scaling,
+                                              memory, copy, kills, readmes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("parts", nargs="+", choices=parts)
