@@ -65,7 +65,7 @@ static void a_dead_call_stores_its_result_and_extends_the_interface(void **state
   assert_applies(fixture, CALL_WITH, 1, 45, 3, "'argument': [{'id': 44}], " SINK);
   assert_contains(fixture, "OpEntryPoint GLCompute %1 \"c\" %30 %31 %32\n");
   assert_contains(fixture,
-                  "* = OpFunctionCall * %3 %44 *\n* = OpLoad * *\n* = OpBitwiseXor * * *\n"
+                  "* = OpFunctionCall * %3 %44 *\n* = OpLoad * *\n* = OpIAdd * * *\n"
                   "* = OpAccessChain * %30 %21\nOpStore * *\n%45 = OpCopyObject");
   fixture_free(fixture);
 }

@@ -239,6 +239,16 @@ static void merging_refuses(void **state) {
                            "%130 = OpLabel OpReturnValue %101 %145 = OpLabel\n"
                            "%146 = OpCopyObject %to_u %102 OpBranchConditional %104 %110 %150\n"
                            "%150 = OpLabel OpStore %146 %one OpReturnValue %one")},
+      /* The same, where the pointer is used after a selection around the loop. */
+      {caller,
+       .globals = FUNCTION("%104 = OpIEqual %bool %101 %one OpSelectionMerge %160 None\n"
+                           "OpBranchConditional %104 %105 %110 %105 = OpLabel OpReturnValue %one\n"
+                           "%110 = OpLabel OpLoopMerge %150 %145 None\n"
+                           "OpBranchConditional %104 %130 %145\n"
+                           "%130 = OpLabel OpReturnValue %101 %145 = OpLabel\n"
+                           "%146 = OpCopyObject %to_u %102 OpBranchConditional %104 %110 %150\n"
+                           "%150 = OpLabel OpBranch %160\n"
+                           "%160 = OpLabel OpStore %146 %one OpReturnValue %one")},
       /* The same, where the pointer is made in an inner loop. */
       {caller,
        .globals = FUNCTION(

@@ -43,15 +43,13 @@ static bool can_break_out(const Step *step, Id block, bool in_switch) {
   return !in_switch || !constructs_around(module, block).inner_switch;
 }
 
-static bool leaves_a_loop(const Module *module, Handle definition, Handle use,
+static bool leaves_its_loop(const Module *module, Handle definition, Handle use,
                           const void *context) {
   (void)context;
-  const Block *user = block_of(module, instruction_at(module, use)->block);
-  for (Id stop = next_stop(module, instruction_at(module, definition)->block); stop;
-       stop = next_stop(module, stop)) {
-    if (dominates(block_of(module, stop), user, STRUCTURAL)) return true;
-  }
-  return false;
+  const Id stop = next_stop(module, instruction_at(module, definition)->block);
+  /* Structurally, a loop's merge block does not dominate those of the constructs around it. */
+  return stop && dominates(block_of(module, stop),
+                           block_of(module, instruction_at(module, use)->block), ORDINARY);
 }
 
 bool can_funnel_returns(const Step *step, Id function, bool in_switch) {
@@ -73,7 +71,7 @@ bool can_funnel_returns(const Step *step, Id function, bool in_switch) {
       return false;
     }
   }
-  return count && can_repair_ssa(module, function, leaves_a_loop, NULL);
+  return count && can_repair_ssa(module, function, leaves_its_loop, NULL);
 }
 
 typedef struct {
