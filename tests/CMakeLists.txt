@@ -41,14 +41,15 @@ target_link_libraries(equivalence_with_mistakes PRIVATE test_support)
 target_link_options(equivalence_with_mistakes PRIVATE
   -Wl,--wrap=may_modify_atomically,--wrap=may_store,--wrap=build_expression)
 function(add_planted_mistake mistake symptom)
-  add_test(NAME finds_${mistake} COMMAND equivalence_with_mistakes --variants 40 --validate-final)
+  add_test(NAME finds_${mistake}
+           COMMAND equivalence_with_mistakes --variants 40 --validate-final ${ARGN})
   set_tests_properties(finds_${mistake} PROPERTIES
     ENVIRONMENT "SPVMORPH_MISTAKE=${mistake};SPVMORPH_EXTRA_CORPUS="
     PASS_REGULAR_EXPRESSION "${symptom}.* [1-9][0-9]* failures")
 endfunction()
 add_planted_mistake(relevant_rmw "another result at")
 add_planted_mistake(open_guard "a fact says that it is dead")
-add_planted_mistake(false_synonym "a fact says that they are synonyms")
+add_planted_mistake(false_synonym "a fact says that they are synonyms" --only add_synonym)
 add_planted_mistake(racing_store "data race")
 
 # Each benchmarks/NAME.c is a program that scripts/benchmark runs.

@@ -292,8 +292,11 @@ void report_death(Task *task, const Round *round, const char *cause) {
     text_format(&command, " --allow-capability %s", *name);
   }
   FOR_EACH (char *const, path, task->plan->donors.sources) {
+    /* The command is for the fault's own folder. */
+    char *absolute = realpath(*path, NULL);
     text_format(&command, " --donors ");
-    quote_word(*path, &command);
+    quote_word(absolute ? absolute : *path, &command);
+    free(absolute);
   }
   if (sequence->inexact) text_format(&command, " --inexact");
   if (sequence->has_scratch_buffer) {
