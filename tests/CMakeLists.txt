@@ -23,7 +23,7 @@ target_link_options(mutator_test PRIVATE -Wl,--wrap=validator_accepts,--wrap=spl
 add_executable(validity_property property/validity.c)
 target_link_libraries(validity_property PRIVATE allocator test_support)
 add_test(NAME validity_property COMMAND validity_property --variants 1 --steps 40)
-add_test(NAME validity_of_many_variants COMMAND validity_property --variants 1 --validate-final)
+add_test(NAME validity_of_many_variants COMMAND validity_property --variants 2 --validate-final)
 add_test(NAME validity_under_current_spirv_val
          COMMAND validity_property --variants 1 --first 1000 --steps 120 --validate-final --current)
 set_tests_properties(validity_under_current_spirv_val PROPERTIES SKIP_RETURN_CODE 77)

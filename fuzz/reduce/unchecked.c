@@ -4,8 +4,6 @@
 #include "ir/pointers.h"
 #include "ir/types.h"
 
-enum { RESERVED_SEMANTICS = 0x21 };
-
 static bool has_same_shape(const Module *edited, Id now, const Module *original, Id before) {
   const TypeInfo a = type_info(edited, type_of(edited, now));
   const TypeInfo b = type_info(original, type_of(original, before));
@@ -26,14 +24,18 @@ static bool keeps_its_types(const Module *edited, const Module *original, Handle
   return kept;
 }
 
-static bool has_sound_semantics(const Module *module, Handle handle) {
-  const SpvOp opcode = opcode_at(module, handle);
+/* Older validators take nearly any bits. Relaxed is right wherever they take that. */
+static bool keeps_its_semantics(const Module *edited, const Module *original, Handle handle) {
+  const SpvOp opcode = opcode_at(original, handle);
   const uint32_t first = opcode == SpvOpMemoryBarrier ? 1 : 2;
   const uint32_t last = first + (opcode == SpvOpAtomicCompareExchange);
   for (uint32_t i = first; i <= last; i++) {
-    const Id semantics = operand_at(module, handle, i);
-    if (opcode_of(module, semantics) != SpvOpConstant ||
-        (operand_of(module, semantics, 0) & RESERVED_SEMANTICS)) {
+    const Id now = operand_at(edited, handle, i);
+    const Id before = operand_at(original, handle, i);
+    const uint32_t bits = operand_of(edited, now, 0);
+    if (opcode_of(original, before) == SpvOpConstant &&
+        (opcode_of(edited, now) != SpvOpConstant ||
+         (bits && bits != operand_of(original, before, 0)))) {
       return false;
     }
   }
@@ -59,7 +61,7 @@ bool keeps_unchecked_rules(const Module *edited, const Module *original) {
       return false;
     }
     if ((is_atomic(opcode) || opcode == SpvOpMemoryBarrier || opcode == SpvOpControlBarrier) &&
-        !has_sound_semantics(edited, handle) && has_sound_semantics(original, handle)) {
+        !keeps_its_semantics(edited, original, handle)) {
       return false;
     }
   }

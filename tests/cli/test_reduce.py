@@ -292,7 +292,7 @@ class ReduceTest(ShaderTest):
     def test_rules_that_the_validator_lets_pass_are_kept(self):
         self.write("in.spvasm", UNCHECKED)
         self.assertRegex(self.reduce("OpSpecConstantOp %v2bool"), "OpTypeVector %u?int 2")
-        self.assertRegex(self.reduce("OpAtomicIIncrement"), r"OpAtomicIIncrement.* %uint_[02];")
+        self.assertRegex(self.reduce("OpAtomicIIncrement"), r"OpAtomicIIncrement.* %uint_0;")
         self.assertIn("BuiltIn", self.reduce("OpVariable %_ptr_Input", "OpLoad"))
 
     def test_what_the_test_needs_may_be_unused(self):

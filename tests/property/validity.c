@@ -327,8 +327,8 @@ static bool report(const Tally *total) {
          rarest_atomic);
   if (total->plan->only) return !total->failures;
   /* A smaller sample may miss one of these by chance. */
-  const bool covers_atomics = rarest_atomic || total->variants < 250;
-  return !total->failures && rarest_kind && covers_atomics && survival >= required_survival &&
+  const bool covers_all = (rarest_kind && rarest_atomic) || total->variants < 250;
+  return !total->failures && covers_all && survival >= required_survival &&
          total->run_time_guards > total->guards / 2;
 }
 

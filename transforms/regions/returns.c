@@ -44,7 +44,7 @@ static bool can_break_out(const Step *step, Id block, bool in_switch) {
 }
 
 static bool leaves_its_loop(const Module *module, Handle definition, Handle use,
-                          const void *context) {
+                            const void *context) {
   (void)context;
   const Id stop = next_stop(module, instruction_at(module, definition)->block);
   /* Structurally, a loop's merge block does not dominate those of the constructs around it. */
