@@ -37,6 +37,17 @@ class Manual(ProgramTest):
         self.assertEqual((len(theirs), len(set(theirs))), (88, 88))
         self.assertLessEqual(set(ours), set(self.kinds()))
 
+    def test_the_kept_findings_are_valid_and_counted(self):
+        page = (DOCS / "findings.md").read_text()
+        listed = re.findall(r"^\| `(\S+)` \|", page, re.M)
+        kept = list((ROOT / "findings").glob("*/*.spvasm"))
+        names = [re.sub(r"-\d+$", "", path.stem) for path in kept]
+        self.assertEqual(set(listed), set(names))
+        self.assertIn(f"of {len(kept)} signatures", page)
+        for path in kept:
+            environment = re.search("^; Environment: (.*)", path.read_text(), re.M)[1]
+            self.succeed(["inspect", path, "--target-env", environment])
+
     def test_links_lead_somewhere(self):
         for page in [ROOT / "README.md", *DOCS.rglob("*.md")]:
             prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
