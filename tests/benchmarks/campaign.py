@@ -93,7 +93,7 @@ def driver(bench):
     corpora = ["builtin:", *filter(None, [os.environ.get("SPVMORPH_EXTRA_CORPUS")])]
     result = bench.run("--target", f"vulkan@{os.environ['SPVMORPH_CURRENT_LAVAPIPE']}",
                        *(f"--corpus={corpus}" for corpus in corpora), "--seed", 1, "--steps", 200,
-                       "--variants", 1000, "--validate", "final", folder=bench.options.folder)
+                       "--variants", 1200, "--validate", "final", folder=bench.options.folder)
     print(f"{result['variants']} variants")
     for name in ("findings", "floatOnly", "unconfirmed", "ourFaults"):
         for entry in result[name]:
