@@ -76,11 +76,13 @@ static bool check_control_flow(const Module *module, Error *error) {
                            MAX_CONTROL_DEPTH);
 }
 
+bool check_id_bound(uint32_t bound, Error *error) {
+  return bound <= MAX_ID_BOUND ||
+         FAIL(error, "the id bound %u is above the limit of %u", bound, MAX_ID_BOUND);
+}
+
 bool check_limits(const Words *words, Error *error) {
-  if (words->items[HEADER_BOUND] > MAX_ID_BOUND) {
-    return FAIL(error, "the id bound %u is above the limit of %u", words->items[HEADER_BOUND],
-                MAX_ID_BOUND);
-  }
+  if (!check_id_bound(words->items[HEADER_BOUND], error)) return false;
   Types types = {0};
   uint32_t constructs = 0;
   bool within = true;

@@ -11,7 +11,8 @@ enum {
   MAX_CONTROL_DEPTH = 1023  /* SPIR-V's own. */
 };
 
-/* The words have a header, but need not be valid. */
+bool check_id_bound(uint32_t bound, Error *error);
+/* That and all the others. The words have a header, but need not be valid. */
 bool check_limits(const Words *module, Error *error);
 
 #endif

@@ -1,6 +1,7 @@
 /* A Module from and to its words. */
 #include "ir/analyses.h"
 #include "ir/encoding.h"
+#include "ir/limits.h"
 #include "ir/module.h"
 #include "ir/validator.h"
 
@@ -73,9 +74,7 @@ bool module_read(Module *module, const Words *words, Environment environment, Er
   module->generator = words->items[HEADER_GENERATOR];
   module->bound = words->items[HEADER_BOUND];
   module->schema = words->items[HEADER_WORDS - 1];
-  if (module->bound > MAX_ID_BOUND) {
-    return FAIL(error, "the id bound %u is above the limit of %u", module->bound, MAX_ID_BOUND);
-  }
+  if (!check_id_bound(module->bound, error)) return false;
   ARRAY_RESIZE(module->instructions, 1);
   ARRAY_RESERVE(module->operands, words->count);
 

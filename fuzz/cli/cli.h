@@ -101,6 +101,8 @@ ExitStatus run_compat(char *const *arguments);
 /* The options need freeing even on failure. */
 bool parse_options(const Command *command, char *const *arguments, Options *options, Error *error);
 void free_options(Options *options);
+/* Whether so many characters name one of spirv-val's relaxation flags, without its dashes. */
+bool is_relaxation(const char *name, size_t length);
 void print_command_help(const Command *command);
 
 /* Writes a line to stderr, after the program's name. */

@@ -55,8 +55,7 @@ static const PeerFlag peer_flags[] = {
 static bool read_flag(char *const **arguments, PeerOptions *peer, Error *error) {
   const char *argument = *(*arguments)++;
   const size_t length = strcspn(argument, "=");
-  for (const Relaxation *relaxation = relaxations; relaxation->flag; relaxation++) {
-    if (!starts_with(argument, "--") || strcmp(argument + 2, relaxation->flag) != 0) continue;
+  if (starts_with(argument, "--") && is_relaxation(argument + 2, strlen(argument + 2))) {
     ARRAY_PUSH(peer->relaxations, argument);
     return true;
   }

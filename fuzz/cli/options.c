@@ -313,7 +313,7 @@ static const Option *find_option(const Command *command, const char *name, size_
   return NULL;
 }
 
-static bool is_relaxation(const char *name, size_t length) {
+bool is_relaxation(const char *name, size_t length) {
   for (const Relaxation *relaxation = relaxations; relaxation->flag; relaxation++) {
     if (is_named(relaxation->flag, name, length)) return true;
   }

@@ -1,5 +1,6 @@
 #include "fuzz/reduce/unchecked.h"
 
+#include "fuzz/reduce/draft.h"
 #include "ir/declarations.h"
 #include "ir/pointers.h"
 #include "ir/types.h"
@@ -54,7 +55,7 @@ static bool is_bare_input(const Module *module, Handle handle) {
 bool keeps_unchecked_rules(const Module *edited, const Module *original) {
   FOR_EACH_IN_MODULE (handle, original) {
     const SpvOp opcode = opcode_at(original, handle);
-    if (instruction_at(edited, handle)->removed || opcode_at(edited, handle) != opcode) continue;
+    if (is_removed(edited, handle) || opcode_at(edited, handle) != opcode) continue;
     if (opcode == SpvOpSpecConstantOp && !keeps_its_types(edited, original, handle)) return false;
     if (opcode == SpvOpVariable && is_bare_input(edited, handle) &&
         has_decoration(original, result_at(original, handle), SpvDecorationBuiltIn)) {
