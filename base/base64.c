@@ -7,9 +7,9 @@ static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuv
 void base64_encode(const void *bytes, size_t size, Text *text) {
   for (size_t start = 0; start < size; start += 3) {
     const size_t count = MIN(size - start, (size_t)3);
-    uint8_t group[3] = {0};
-    memcpy(group, (const uint8_t *)bytes + start, count);
-    const uint32_t bits = (uint32_t)(group[0] << 16 | group[1] << 8 | group[2]);
+    const uint8_t *group = (const uint8_t *)bytes + start;
+    uint32_t bits = 0;
+    for (size_t i = 0; i < 3; i++) bits = bits << 8 | (i < count ? group[i] : 0U);
     char digits[4] = {'=', '=', '=', '='};
     for (size_t i = 0; i <= count; i++) digits[i] = alphabet[bits >> (18 - 6 * i) & 63];
     text_append(text, digits, sizeof digits);

@@ -6,10 +6,14 @@
 #include <stdio.h>
 #include <string.h>
 
-void text_append(Text *text, const void *bytes, size_t size) {
-  ARRAY_RESERVE(*text, text->count + size + 1);
-  ARRAY_APPEND(*text, bytes, size);
-  text->items[text->count] = '\0';
+void text_append_number(Text *text, uint64_t number) {
+  char digits[sizeof "18446744073709551615"];
+  char *first = digits + sizeof digits;
+  do {
+    *--first = (char)('0' + number % 10);
+    number /= 10;
+  } while (number);
+  text_append(text, first, (size_t)(digits + sizeof digits - first));
 }
 
 void text_format_list(Text *text, const char *format, va_list arguments) {

@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stdbool.h>
+#include <string.h>
 
 #include "base/array.h"
 
@@ -13,7 +14,15 @@
 typedef ARRAY(char) Text;
 typedef ARRAY(char *) Strings;
 
-void text_append(Text *text, const void *bytes, size_t size);
+static inline void text_append(Text *text, const void *bytes, size_t size) {
+  ARRAY_RESERVE(*text, text->count + size + 1);
+  if (size) memcpy(text->items + text->count, bytes, size);
+  text->count += (uint32_t)size;
+  text->items[text->count] = '\0';
+}
+
+/* In decimal. Much cheaper than text_format. */
+void text_append_number(Text *text, uint64_t number);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_format_list(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 void text_truncate(Text *text, size_t size);

@@ -190,10 +190,15 @@ bool decode_module_if(const void *bytes, size_t size, Environment *environment, 
 }
 
 void encode_binary(const Words *module, Text *bytes) {
+  const size_t start = bytes->count;
+  ARRAY_RESIZE(*bytes, start + (size_t)module->count * 4 + 1);
+  bytes->count--;
+  uint8_t *next = (uint8_t *)bytes->items + start;
   FOR_EACH (const uint32_t, word, *module) {
     const uint8_t little_endian[] = {(uint8_t)*word, (uint8_t)(*word >> 8), (uint8_t)(*word >> 16),
                                      (uint8_t)(*word >> 24)};
-    text_append(bytes, little_endian, sizeof little_endian);
+    memcpy(next, little_endian, sizeof little_endian);
+    next += sizeof little_endian;
   }
 }
 

@@ -3,11 +3,9 @@
 #include <ctype.h>
 
 void field_append_key(const ProtobufCFieldDescriptor *field, Text *key) {
-  bool starts_word = false;
   for (const char *next = field->name; *next; next++) {
-    const char letter = (char)(starts_word ? toupper((unsigned char)*next) : *next);
-    starts_word = *next == '_';
-    if (!starts_word) text_append(key, &letter, 1);
+    const char letter = (char)(*next == '_' && next[1] ? toupper((unsigned char)*++next) : *next);
+    text_append(key, &letter, 1);
   }
 }
 

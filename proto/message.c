@@ -59,10 +59,10 @@ bool message_visit_children(const ProtobufCMessage *message, MessageVisitor *vis
     const void *slot = base + field->offset;
     ProtobufCMessage *const *children = slot;
     size_t count = 1;
-    if (field->label == PROTOBUF_C_LABEL_REPEATED) {
+    if (field_is_repeated(field)) {
       children = *(ProtobufCMessage * *const *)slot;
       count = *(const size_t *)quantifier;
-    } else if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) {
+    } else if (field_is_in_oneof(field)) {
       count = *(const uint32_t *)quantifier == field->id;
     }
     for (size_t j = 0; j < count; j++) {

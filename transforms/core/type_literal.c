@@ -12,9 +12,12 @@ static const char *const kind_names[] = {
 
 char *numeric_name(Numeric numeric, Arena *arena) {
   Text name = {0};
-  text_format(&name, "%s", kind_names[numeric.kind]);
-  if (numeric.kind != BOOLEAN) text_format(&name, "%u", numeric.width);
-  if (numeric.lanes > 1) text_format(&name, "x%u", numeric.lanes);
+  text_append(&name, kind_names[numeric.kind], strlen(kind_names[numeric.kind]));
+  if (numeric.kind != BOOLEAN) text_append_number(&name, numeric.width);
+  if (numeric.lanes > 1) {
+    text_append(&name, "x", 1);
+    text_append_number(&name, numeric.lanes);
+  }
   char *copy = arena_string(arena, name.items);
   ARRAY_FREE(name);
   return copy;
