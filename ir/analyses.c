@@ -2,30 +2,51 @@
 
 #include "ir/declarations.h"
 
-FunctionAnalyses *analyses_of_function(const Module *module, Id function) {
+enum { POSITIONS_AHEAD = 64 };
+
+FunctionAnalyses *analyses_add_function(const Module *module, Id function) {
   Analyses *analyses = module->analyses;
   if (analyses->positions.count < module->instructions.count) {
-    ARRAY_RESIZE(analyses->positions, module->instructions.count);
+    ARRAY_RESIZE(analyses->positions, module->instructions.count + POSITIONS_AHEAD);
   }
   Position *position = &analyses->positions.items[definition_of(module, function)];
   if (!position->function) position->function = allocate(1, sizeof *position->function);
   return position->function;
 }
 
-/* New uses of globals are recorded at once, since steps add many and then ask who calls. */
+static void forget_calls(Analyses *analyses) {
+  analyses->calls_are_fresh = analyses->uses_are_fresh = false;
+}
+
+/* New uses of globals are recorded at once, since steps add many and then ask who uses them. */
 static void note_uses(Module *module, Handle handle) {
   const Instruction *instruction = instruction_at(module, handle);
-  bool stale = instruction->opcode == SpvOpFunction || instruction->opcode == SpvOpFunctionCall;
   const Operands operands = operands_at(module, handle);
-  for (uint32_t i = 0; !stale && i < operands.count; i++) {
+  for (uint32_t i = 0; module->analyses->uses_are_fresh && i < operands.count; i++) {
     const Id id = operands.items[i].word;
     if (!operands.items[i].is_id || !is_global_variable(module, id)) continue;
-    stale = instruction->removed || is_non_semantic(module, handle);
+    module->analyses->uses_are_fresh = !instruction->removed && !is_non_semantic(module, handle);
     FOR_EACH (const Handle, entry_point, callers_of(module, instruction->function)->entry_points) {
       map_put(&module->analyses->static_uses, pair_key(*entry_point, id), 1);
     }
   }
-  if (stale) module->analyses->calls_are_fresh = false;
+}
+
+static void forget_block_of(Module *module, FunctionAnalyses *function, Handle handle) {
+  const Handle label = definition_of(module, instruction_at(module, handle)->block);
+  Outline *outline = &module->analyses->positions.items[label].outline;
+  if (outline->last && function->graph_is_fresh) ARRAY_PUSH(function->edited, label);
+  outline->last = 0;
+}
+
+void analyses_note_position(Module *module, Handle handle) {
+  if (!module->analyses->positions.count) return;
+  const Instruction *instruction = instruction_at(module, handle);
+  FunctionAnalyses *function = analyses_of_function(module, instruction->function);
+  function->instructions_are_fresh = false;
+  if (!instruction->type && instruction->opcode != SpvOpStore) function->graph_is_fresh = false;
+  forget_block_of(module, function, handle);
+  if (instruction->opcode == SpvOpLabel) forget_block_of(module, function, instruction->previous);
 }
 
 static bool is_plain_decoration(const Module *module, Handle handle) {
@@ -39,14 +60,15 @@ void analyses_note_edit(Module *module, Handle handle) {
   Analyses *analyses = module->analyses;
   const Instruction *instruction = instruction_at(module, handle);
   if (instruction->function) {
-    FunctionAnalyses *function = analyses_of_function(module, instruction->function);
-    function->order_is_fresh = false;
-    if (!instruction->type && instruction->opcode != SpvOpStore) function->graph_is_fresh = false;
-    if (analyses->calls_are_fresh) note_uses(module, handle);
+    analyses_note_position(module, handle);
+    if (instruction->opcode == SpvOpFunction || instruction->opcode == SpvOpFunctionCall) {
+      forget_calls(analyses);
+    }
+    note_uses(module, handle);
   } else if (instruction->section == SECTION_GLOBALS) {
     if (handle < analyses->types.count) analyses->types.count = 0;
   } else if (instruction->section != SECTION_DEBUG) {
-    if (!is_plain_decoration(module, handle)) analyses->calls_are_fresh = false;
+    if (!is_plain_decoration(module, handle)) forget_calls(analyses);
     if (instruction->section != SECTION_ENTRY_POINTS) {
       analyses->declarations_are_fresh = false;
       analyses->types.count = 0;
@@ -69,7 +91,9 @@ void analyses_free(Analyses *analyses) {
     if (!function) continue;
     ARRAY_FREE(function->flow.blocks);
     ARRAY_FREE(function->flow.edges);
-    ARRAY_FREE(function->flow.instructions);
+    ARRAY_FREE(function->instructions);
+    ARRAY_FREE(function->edited);
+    ARRAY_FREE(function->callees);
     ARRAY_FREE(function->callers.entry_points);
     ARRAY_FREE(function->callers.calls);
     free(function);
@@ -77,6 +101,7 @@ void analyses_free(Analyses *analyses) {
   map_free(&analyses->capabilities);
   map_free(&analyses->decorations);
   map_free(&analyses->static_uses);
+  ARRAY_FREE(analyses->functions);
   ARRAY_FREE(analyses->types);
   ARRAY_FREE(analyses->positions);
   free(analyses);

@@ -29,32 +29,94 @@ uint32_t times_listed(const Module *module, Handle entry_point, Id variable) {
   return count;
 }
 
-static void record_uses(const Module *module, Handle entry_point, Handle user) {
-  const Operands operands = operands_at(module, user);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    if (operands.items[i].is_id && is_global_variable(module, operands.items[i].word)) {
-      map_put(&module->analyses->static_uses, pair_key(entry_point, operands.items[i].word), 1);
-    }
-  }
-}
-
-Words call_tree(const Module *module, Id function) {
+static Words find_call_tree(const Module *module, Id function) {
   Map seen = {0};
   Words tree = {0};
   if (opcode_of(module, function) != SpvOpFunction) return tree;
   ARRAY_PUSH(tree, function);
   map_put(&seen, function, 1);
   for (uint32_t i = 0; i < tree.count; i++) {
-    FOR_EACH_IN_FUNCTION (handle, module, tree.items[i]) {
-      if (opcode_at(module, handle) != SpvOpFunctionCall) continue;
-      const Id callee = operand_at(module, handle, 0);
-      if (opcode_of(module, callee) != SpvOpFunction || map_find(&seen, callee, NULL)) continue;
-      map_put(&seen, callee, 1);
-      ARRAY_PUSH(tree, callee);
+    const Words callees = analyses_of_function(module, tree.items[i])->callees;
+    FOR_EACH (const Id, callee, callees) {
+      if (map_find(&seen, *callee, NULL)) continue;
+      map_put(&seen, *callee, 1);
+      ARRAY_PUSH(tree, *callee);
     }
   }
   map_free(&seen);
   return tree;
+}
+
+/* Passes what is true of a function on to all that it calls. `entry_point` may be 0. */
+static void spread(const Module *module, Id root, Handle entry_point, uint32_t stages, bool pure) {
+  Words tree = find_call_tree(module, root);
+  FOR_EACH (const Id, function, tree) {
+    Callers *callers = &analyses_of_function(module, *function)->callers;
+    callers->stages |= stages;
+    callers->pure |= pure;
+    if (entry_point) ARRAY_PUSH(callers->entry_points, entry_point);
+  }
+  ARRAY_FREE(tree);
+}
+
+/* Lists the functions, each of which then knows its calls and callees, and nothing else. */
+static void find_calls(const Module *module, Words *functions) {
+  Words calls = {0};
+  functions->count = 0;
+  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
+    if (opcode_at(module, handle) == SpvOpFunctionCall) ARRAY_PUSH(calls, handle);
+    if (opcode_at(module, handle) != SpvOpFunction) continue;
+    ARRAY_PUSH(*functions, result_at(module, handle));
+    FunctionAnalyses *function = analyses_of_function(module, result_at(module, handle));
+    Callers *callers = &function->callers;
+    function->callees.count = callers->entry_points.count = callers->calls.count = 0;
+    callers->stages = 0;
+    callers->pure = false;
+  }
+  FOR_EACH (const Handle, call, calls) {
+    const Id callee = operand_at(module, *call, 0);
+    if (opcode_of(module, callee) != SpvOpFunction) continue;
+    Words *calls_of_callee = &analyses_of_function(module, callee)->callers.calls;
+    Words *callees =
+        &analyses_of_function(module, instruction_at(module, *call)->function)->callees;
+    ARRAY_PUSH(*calls_of_callee, *call);
+    ARRAY_PUSH(*callees, callee);
+  }
+  ARRAY_FREE(calls);
+}
+
+static void analyze_calls(const Module *module) {
+  Analyses *analyses = module->analyses;
+  if (analyses->calls_are_fresh) return;
+  analyses->calls_are_fresh = true;
+  find_calls(module, &analyses->functions);
+  FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS) {
+    spread(module, operand_at(module, handle, 1), handle, stages_of_entry_point(module, handle),
+           false);
+  }
+  FOR_EACH (const Id, function, analyses->functions) {
+    if (has_decoration(module, *function, SpvDecorationLinkageAttributes)) {
+      spread(module, *function, 0, STAGES_ALL, false);
+    }
+    if (operand_of(module, *function, 0) &
+        (SpvFunctionControlPureMask | SpvFunctionControlConstMask)) {
+      spread(module, *function, 0, 0, true);
+    }
+  }
+  FOR_EACH (const Id, function, analyses->functions) {
+    Callers *callers = &analyses_of_function(module, *function)->callers;
+    if (!callers->stages) callers->stages = STAGES_ALL;
+  }
+}
+
+const Callers *callers_of(const Module *module, Id function) {
+  analyze_calls(module);
+  return &analyses_of_function(module, function)->callers;
+}
+
+Words call_tree(const Module *module, Id function) {
+  analyze_calls(module);
+  return find_call_tree(module, function);
 }
 
 bool reaches_function(const Module *module, Id from, Id to) {
@@ -65,78 +127,35 @@ bool reaches_function(const Module *module, Id from, Id to) {
   return found;
 }
 
-/* Passes what is true of a function on to all that it calls. `entry_point` may be 0. */
-static void spread(const Module *module, Id root, Handle entry_point, uint32_t stages, bool pure) {
-  Words tree = call_tree(module, root);
-  FOR_EACH (const Id, function, tree) {
-    Callers *callers = &analyses_of_function(module, *function)->callers;
-    callers->stages |= stages;
-    callers->pure |= pure;
-    if (!entry_point) continue;
-    ARRAY_PUSH(callers->entry_points, entry_point);
-    FOR_EACH_IN_FUNCTION (handle, module, *function) {
-      if (!is_non_semantic(module, handle)) record_uses(module, entry_point, handle);
+static void record_uses(const Module *module, Handle entry_point, Handle user) {
+  const Operands operands = operands_at(module, user);
+  for (uint32_t i = 0; i < operands.count; i++) {
+    if (operands.items[i].is_id && is_global_variable(module, operands.items[i].word) &&
+        !is_non_semantic(module, user)) {
+      map_put(&module->analyses->static_uses, pair_key(entry_point, operands.items[i].word), 1);
     }
   }
-  ARRAY_FREE(tree);
 }
 
-/* Returns the functions, each of which then knows its calls and nothing else. The caller frees. */
-static Words find_calls(const Module *module) {
-  Words functions = {0};
-  Words calls = {0};
-  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
-    if (opcode_at(module, handle) == SpvOpFunctionCall) ARRAY_PUSH(calls, handle);
-    if (opcode_at(module, handle) != SpvOpFunction) continue;
-    ARRAY_PUSH(functions, result_at(module, handle));
-    Callers *callers = &analyses_of_function(module, result_at(module, handle))->callers;
-    callers->entry_points.count = callers->calls.count = callers->stages = 0;
-    callers->pure = false;
-  }
-  FOR_EACH (const Handle, call, calls) {
-    const Id callee = operand_at(module, *call, 0);
-    if (opcode_of(module, callee) != SpvOpFunction) continue;
-    Callers *callers = &analyses_of_function(module, callee)->callers;
-    ARRAY_PUSH(callers->calls, *call);
-  }
-  ARRAY_FREE(calls);
-  return functions;
-}
-
-static void analyze_calls(const Module *module) {
+static void analyze_uses(const Module *module) {
   Analyses *analyses = module->analyses;
-  if (analyses->calls_are_fresh) return;
-  analyses->calls_are_fresh = true;
-  map_clear(&analyses->static_uses);
-  Words functions = find_calls(module);
-  FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS) {
-    record_uses(module, handle, handle);
-    spread(module, operand_at(module, handle, 1), handle, stages_of_entry_point(module, handle),
-           false);
-  }
-  FOR_EACH (const Id, function, functions) {
-    if (has_decoration(module, *function, SpvDecorationLinkageAttributes)) {
-      spread(module, *function, 0, STAGES_ALL, false);
-    }
-    if (operand_of(module, *function, 0) &
-        (SpvFunctionControlPureMask | SpvFunctionControlConstMask)) {
-      spread(module, *function, 0, 0, true);
-    }
-  }
-  FOR_EACH (const Id, function, functions) {
-    Callers *callers = &analyses_of_function(module, *function)->callers;
-    if (!callers->stages) callers->stages = STAGES_ALL;
-  }
-  ARRAY_FREE(functions);
-}
-
-const Callers *callers_of(const Module *module, Id function) {
   analyze_calls(module);
-  return &analyses_of_function(module, function)->callers;
+  analyses->uses_are_fresh = true;
+  map_clear(&analyses->static_uses);
+  FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS) record_uses(module, handle, handle);
+  FOR_EACH (const Id, function, analyses->functions) {
+    const Words entry_points = callers_of(module, *function)->entry_points;
+    FOR_EACH (const Handle, entry_point, entry_points) {
+      FOR_EACH_IN_FUNCTION (handle, module, *function) record_uses(module, *entry_point, handle);
+    }
+  }
 }
 
 bool is_used_by(const Module *module, Handle entry_point, Id variable) {
-  analyze_calls(module);
+  if (!module->analyses->uses_are_fresh) {
+    if (times_listed(module, entry_point, variable)) return true;
+    analyze_uses(module);
+  }
   return map_find(&module->analyses->static_uses, pair_key(entry_point, variable), NULL);
 }
 

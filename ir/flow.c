@@ -1,5 +1,6 @@
 #include "ir/flow.h"
 
+#include <assert.h>
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
 #include "ir/analyses.h"
@@ -21,37 +22,54 @@ static bool is_pinned_to_start(const Module *module, Handle handle) {
          is_extended(module, handle, "NonSemantic.Shader.DebugInfo.");
 }
 
-static void find_end(const Module *module, Handle last, Block *block) {
+/* Also numbers the block's instructions. */
+static Outline find_outline(const Module *module, Id label) {
+  Outline outline = {0};
+  uint32_t order = 0;
+  FOR_EACH_IN_BLOCK (handle, module, label) {
+    const SpvOp opcode = opcode_at(module, handle);
+    position_of(module, handle)->order = order++;
+    if (is_pinned_to_start(module, handle)) {
+      outline.body = next_of(module, handle);
+      outline.first_open = order;
+    }
+    if (opcode == SpvOpSelectionMerge || opcode == SpvOpLoopMerge) outline.merge = handle;
+    outline.last = handle;
+  }
   /* Lines and debug instructions may stand between a terminator and the next label. */
-  while (is_non_semantic(module, last)) last = instruction_at(module, last)->previous;
-  block->terminator = last;
+  outline.terminator = outline.last;
+  while (is_non_semantic(module, outline.terminator)) {
+    outline.terminator = instruction_at(module, outline.terminator)->previous;
+  }
+  outline.last_open =
+      position_of(module, outline.merge ? outline.merge : outline.terminator)->order;
+  return outline;
 }
 
-/* Numbers the instructions, and finds each block's own. It keeps the edges of known blocks. */
-static void find_blocks(const Module *module, Id function, Flow *flow) {
-  Position *positions = module->analyses->positions.items;
-  Block *block = NULL;
-  uint32_t block_count = 0;
-  flow->instructions.count = 0;
+static Handle first_label(const Module *module, Id function) {
   FOR_EACH_IN_FUNCTION (handle, module, function) {
-    const Instruction *instruction = instruction_at(module, handle);
-    if (instruction->opcode == SpvOpLabel) {
-      if (block_count == flow->blocks.count) {
-        ARRAY_PUSH(flow->blocks, (Block){.label = instruction->result});
-      }
-      block = &flow->blocks.items[block_count++];
-    }
-    positions[handle].order = flow->instructions.count;
-    positions[handle].block = block_count - 1;
-    ARRAY_PUSH(flow->instructions, handle);
-    if (!instruction->block || !block) continue;
-    if (is_pinned_to_start(module, handle)) block->body = instruction->next;
-    if (instruction->opcode == SpvOpSelectionMerge || instruction->opcode == SpvOpLoopMerge) {
-      block->merge = handle;
-    }
-    if (instruction_at(module, instruction->next)->block != instruction->block) {
-      find_end(module, handle, block);
-    }
+    if (opcode_at(module, handle) == SpvOpLabel) return handle;
+  }
+  return 0;
+}
+
+/* Walks the block only if it was edited. */
+static void refresh_block(const Module *module, Handle label, Flow *flow) {
+  Position *position = position_of(module, label);
+  if (!position->outline.last) position->outline = find_outline(module, result_at(module, label));
+  Block *block = &flow->blocks.items[position->block];
+  block->body = position->outline.body;
+  block->merge = position->outline.merge;
+  block->terminator = position->outline.terminator;
+}
+
+static void find_blocks(const Module *module, Id function, Flow *flow) {
+  flow->blocks.count = 0;
+  for (Handle label = first_label(module, function); opcode_at(module, label) == SpvOpLabel;
+       label = next_of(module, position_of(module, label)->outline.last)) {
+    position_of(module, label)->block = flow->blocks.count;
+    ARRAY_PUSH(flow->blocks, (Block){.label = result_at(module, label)});
+    refresh_block(module, label, flow);
   }
 }
 
@@ -109,28 +127,43 @@ static void find_graph(const Module *module, Flow *flow) {
   compute_dominators(flow, STRUCTURAL);
 }
 
+static void refresh_flow(const Module *module, Id function, FunctionAnalyses *analyses) {
+  if (analyses->graph_is_fresh) {
+    FOR_EACH (const Handle, label, analyses->edited) refresh_block(module, *label, &analyses->flow);
+  } else {
+    find_blocks(module, function, &analyses->flow);
+    find_graph(module, &analyses->flow);
+  }
+  analyses->edited.count = 0;
+  analyses->graph_is_fresh = true;
+}
+
 const Flow *flow_of(const Module *module, Id function) {
   FunctionAnalyses *analyses = analyses_of_function(module, function);
-  Flow *flow = &analyses->flow;
-  if (analyses->order_is_fresh) return flow;
-  if (!analyses->graph_is_fresh) flow->blocks.count = 0;
-  find_blocks(module, function, flow);
-  if (!analyses->graph_is_fresh) find_graph(module, flow);
-  analyses->order_is_fresh = analyses->graph_is_fresh = true;
-  return flow;
+  if (!analyses->graph_is_fresh || analyses->edited.count) refresh_flow(module, function, analyses);
+  return &analyses->flow;
+}
+
+const Words *instructions_of(const Module *module, Id function) {
+  FunctionAnalyses *analyses = analyses_of_function(module, function);
+  if (analyses->instructions_are_fresh) return &analyses->instructions;
+  Words handles = analyses->instructions;
+  handles.count = 0;
+  FOR_EACH_IN_FUNCTION (handle, module, function) ARRAY_PUSH(handles, handle);
+  analyses->instructions = handles;
+  analyses->instructions_are_fresh = true;
+  return &analyses->instructions;
 }
 
 static const Block *block_at(const Module *module, Handle handle) {
-  const Flow *flow = flow_of(module, instruction_at(module, handle)->function);
-  return &flow->blocks.items[position_of(module, handle)->block];
+  const Instruction *instruction = instruction_at(module, handle);
+  assert(!instruction->removed);
+  const Flow *flow = flow_of(module, instruction->function);
+  return &flow->blocks.items[position_of(module, definition_of(module, instruction->block))->block];
 }
 
 const Block *block_of(const Module *module, Id label) {
   return block_at(module, definition_of(module, label));
-}
-
-static bool comes_before(const Module *module, Handle earlier, Handle later) {
-  return position_of(module, earlier)->order < position_of(module, later)->order;
 }
 
 bool runs_before(const Module *module, Handle earlier, Handle later) {
@@ -139,7 +172,9 @@ bool runs_before(const Module *module, Handle earlier, Handle later) {
   if (first->function != second->function || !second->block) return false;
   if (!first->block) return first->opcode == SpvOpFunctionParameter;
   const Block *block = block_at(module, earlier);
-  if (first->block == second->block) return comes_before(module, earlier, later);
+  if (first->block == second->block) {
+    return position_of(module, earlier)->order < position_of(module, later)->order;
+  }
   return dominates(block, block_at(module, later), ORDINARY);
 }
 
@@ -150,8 +185,10 @@ bool is_available(const Module *module, Id id, Handle before) {
 bool can_insert_before(const Module *module, Handle before) {
   const Instruction *instruction = instruction_at(module, before);
   if (!instruction->block || instruction->removed) return false;
-  const Block *block = block_at(module, before);
-  return !comes_before(module, before, block->body) && !comes_before(module, end_of(block), before);
+  flow_of(module, instruction->function);
+  const Outline *outline = &position_of(module, definition_of(module, instruction->block))->outline;
+  const uint32_t order = position_of(module, before)->order;
+  return order >= outline->first_open && order <= outline->last_open;
 }
 
 Constructs constructs_around(const Module *module, Id label) {
@@ -216,15 +253,14 @@ bool edge_keeps_dominance(const Module *module, Handle before, Id target) {
   /* A path that goes on through the common dominator was possible already. */
   bool *reached = flood(flow, to, common);
   bool kept = true;
-  for (uint32_t i = 0; kept && i < flow->instructions.count; i++) {
-    const Handle user = flow->instructions.items[i];
+  FOR_EACH_IN_FUNCTION (user, module, instruction_at(module, before)->function) {
     if (!instruction_at(module, user)->block) continue;
     const bool phi = opcode_at(module, user) == SpvOpPhi;
     const Operands operands = operands_at(module, user);
     for (uint32_t j = 0; kept && j < operands.count; j += phi ? 2 : 1) {
       /* A phi uses a value at the end of the predecessor that it comes from. */
       const Handle use = phi ? definition_of(module, operands.items[j + 1].word) : user;
-      kept = !operands.items[j].is_id || !reached[position_of(module, use)->block] ||
+      kept = !operands.items[j].is_id || !reached[block_at(module, use) - flow->blocks.items] ||
              !is_bypassed(module, operands.items[j].word, before, to);
     }
   }

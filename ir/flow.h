@@ -27,12 +27,13 @@ typedef struct {
 typedef struct {
   ARRAY(Block) blocks; /* In layout order. */
   Words edges;         /* Block indices. */
-  Words instructions;  /* Handles, in order, from OpFunction to OpFunctionEnd. */
 } Flow;
 
 /* What these return holds until the function is edited. */
 const Flow *flow_of(const Module *module, Id function);
 const Block *block_of(const Module *module, Id label);
+/* Handles, in order, from OpFunction to OpFunctionEnd. */
+const Words *instructions_of(const Module *module, Id function);
 
 /* That of the function which an id belongs to. */
 static inline const Flow *flow_around(const Module *module, Id id) {

@@ -157,6 +157,8 @@ void module_move(Module *module, Handle handle, Handle before) {
   assert(handle != before);
   if (instruction_at(module, handle)->function != instruction_at(module, before)->function) {
     note_dropped_operands(module, handle);
+  } else {
+    analyses_note_position(module, handle);
   }
   unlink_instruction(module, handle);
   link_after(module, handle, instruction_at(module, before)->previous);

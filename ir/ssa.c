@@ -64,14 +64,15 @@ typedef struct {
 
 static void find_requests(Repair *repair) {
   const Module *module = repair->module;
-  FOR_EACH (const Handle, user, repair->flow->instructions) {
-    for (uint32_t i = 0; i < operands_at(module, *user).count; i++) {
-      const Handle use = distant_use(module, *user, i);
+  FOR_EACH_IN_FUNCTION (user, module,
+                        instruction_at(module, definition_of(module, repair->top))->function) {
+    for (uint32_t i = 0; i < operands_at(module, user).count; i++) {
+      const Handle use = distant_use(module, user, i);
       if (!use) continue;
       const Block *block = block_of(module, instruction_at(module, use)->block);
-      const Block *source = block_of(module, block_with(module, operand_at(module, *user, i)));
+      const Block *source = block_of(module, block_with(module, operand_at(module, user, i)));
       if (is_reachable(block) && !dominates(source, block, ORDINARY)) {
-        ARRAY_PUSH(repair->requests, (Request){*user, i, block});
+        ARRAY_PUSH(repair->requests, (Request){user, i, block});
       }
     }
   }

@@ -58,10 +58,29 @@ static void check_all_dominators(const Module *module) {
   }
 }
 
+static void assert_same_positions(const Module *module, const Module *fresh, Id function) {
+  const Words *a = instructions_of(module, function);
+  const Words *b = instructions_of(fresh, function);
+  assert_int_equal(a->count, b->count);
+  for (uint32_t i = 0; i < a->count; i++) {
+    const Id label = instruction_at(module, a->items[i])->block;
+    assert_int_equal(label, instruction_at(fresh, b->items[i])->block);
+    assert_int_equal(can_insert_before(module, a->items[i]), can_insert_before(fresh, b->items[i]));
+    if (!label) continue;
+    const Block *cached = block_of(module, label);
+    const Block *right = block_of(fresh, label);
+    assert_int_equal(cached->label, label);
+    assert_int_equal(cached->body == a->items[i], right->body == b->items[i]);
+    assert_int_equal(cached->merge == a->items[i], right->merge == b->items[i]);
+    assert_int_equal(cached->terminator == a->items[i], right->terminator == b->items[i]);
+    assert_int_equal(runs_before(module, a->items[i - 1], a->items[i]),
+                     runs_before(fresh, b->items[i - 1], b->items[i]));
+  }
+}
+
 static void assert_same_function(const Module *module, const Module *fresh, Id function) {
   const Flow *a = flow_of(module, function);
   const Flow *b = flow_of(fresh, function);
-  assert_int_equal(a->instructions.count, b->instructions.count);
   assert_int_equal(a->blocks.count, b->blocks.count);
   assert_int_equal(a->edges.count, b->edges.count);
   for (uint32_t i = 0; i < a->edges.count; i++) {
@@ -72,12 +91,7 @@ static void assert_same_function(const Module *module, const Module *fresh, Id f
     assert_memory_equal(a->blocks.items[i].dominance, b->blocks.items[i].dominance,
                         sizeof(Dominance) * GRAPH_COUNT);
   }
-  for (uint32_t i = 0; i < a->instructions.count; i++) {
-    assert_int_equal(instruction_at(module, a->instructions.items[i])->block,
-                     instruction_at(fresh, b->instructions.items[i])->block);
-    assert_int_equal(can_insert_before(module, a->instructions.items[i]),
-                     can_insert_before(fresh, b->instructions.items[i]));
-  }
+  assert_same_positions(module, fresh, function);
   assert_int_equal(callers_of(module, function)->stages, callers_of(fresh, function)->stages);
   assert_int_equal(callers_of(module, function)->pure, callers_of(fresh, function)->pure);
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {

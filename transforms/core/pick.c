@@ -253,7 +253,7 @@ static bool try_literal(Step *step, const ValueSearch *search) {
 
 bool sample_value(Step *step, Place place, ValueRule rule, Value *value) {
   const Module *module = step->module;
-  const Pool locals = pool_of(&flow_of(module, place.function)->instructions);
+  const Pool locals = pool_of(instructions_of(module, place.function));
   const Pool globals = pool_of(&step->variant->globals);
   ValueSearch search = {place, rule, rule.prefers && by_chance(step, 85), value};
   if (search.preferring && sample(step, locals, PREFERENCE_BUDGET, try_value, &search)) return true;

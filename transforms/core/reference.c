@@ -5,11 +5,6 @@
 
 enum { MAX_FALLBACKS = 4 };
 
-bool can_refer_to(const Step *step, Handle handle) {
-  return handle && !instruction_at(step->module, handle)->removed &&
-         (is_from_seed(step->module, handle) || origin_of(step->variant, handle).tag);
-}
-
 bool value_at(const Step *step, Handle handle, Value *value) {
   const Module *module = step->module;
   const Id id = result_at(module, handle);

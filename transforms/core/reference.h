@@ -37,7 +37,11 @@ static inline bool is_steady(const Step *step, Value value) {
 /* A literal, or a constant that can stand where SPIR-V asks for an OpConstant. */
 Bits constant_of(const Step *step, Value value);
 
-bool can_refer_to(const Step *step, Handle handle);
+static inline bool can_refer_to(const Step *step, Handle handle) {
+  return handle && !instruction_at(step->module, handle)->removed &&
+         (is_from_seed(step->module, handle) || origin_of(step->variant, handle).tag);
+}
+
 /* Each adds a choice to a reference: its target if it is null, else a fallback. */
 void refer_to_instruction(Step *step, Reference **reference, Handle handle);
 void refer_to_value(Step *step, Reference **reference, Value value);

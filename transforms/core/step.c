@@ -54,12 +54,3 @@ Shuffle search_order(Step *step, uint32_t count) {
   return is_generating(step) ? shuffle_start(step->random, count)
                              : (Shuffle){.count = count, .left = count, .stride = 1};
 }
-
-bool shuffle_next(Shuffle *shuffle, uint32_t *number) {
-  if (!shuffle->left) return false;
-  shuffle->left--;
-  *number = shuffle->position;
-  shuffle->position += shuffle->stride;
-  if (shuffle->position >= shuffle->count) shuffle->position -= shuffle->count;
-  return true;
-}

@@ -68,6 +68,14 @@ typedef struct {
 Shuffle shuffle_start(Random *random, uint32_t count);
 /* Shuffled when generating, and ascending when replaying. */
 Shuffle search_order(Step *step, uint32_t count);
-bool shuffle_next(Shuffle *shuffle, uint32_t *number);
+
+static inline bool shuffle_next(Shuffle *shuffle, uint32_t *number) {
+  if (!shuffle->left) return false;
+  shuffle->left--;
+  *number = shuffle->position;
+  shuffle->position += shuffle->stride;
+  if (shuffle->position >= shuffle->count) shuffle->position -= shuffle->count;
+  return true;
+}
 
 #endif

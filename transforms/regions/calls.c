@@ -137,7 +137,7 @@ static void bind_body(Step *step, Place place, Id callee) {
   const Id entry = flow_of(module, place.function)->blocks.items[0].label;
   Builder start = {module, flow_of(module, callee)->blocks.items[0].body};
   Words handles = {0};
-  ARRAY_COPY(handles, flow_of(module, callee)->instructions);
+  ARRAY_COPY(handles, *instructions_of(module, callee));
   uint32_t position = 0;
   FOR_EACH (const Handle, handle, handles) {
     const Instruction instruction = *instruction_at(module, *handle);

@@ -57,7 +57,8 @@ bool can_funnel_returns(const Step *step, Id function, bool in_switch) {
   const Flow *flow = flow_of(module, function);
   const Id type = type_of(module, function);
   /* The result waits in a variable, which may have no layout. */
-  if (flow->instructions.count > MAX_FUNCTION || depends_on_who_runs_together(module) ||
+  if (instructions_of(module, function)->count > MAX_FUNCTION ||
+      depends_on_who_runs_together(module) ||
       facts_say(step->facts, flow->blocks.items[0].label, FACT_SEALED) ||
       (!is_void(module, function) &&
        (!type_info(module, type).plain || type_info(module, type).decorated))) {
@@ -132,7 +133,7 @@ static void wrap_body(Step *step, const Funnel *funnel, bool in_switch) {
   Module *module = step->module;
   const Flow *flow = flow_of(module, funnel->function);
   const Place place = place_before(step, flow->blocks.items[0].body);
-  Builder foot = {module, flow->instructions.items[flow->instructions.count - 1]};
+  Builder foot = {module, after_block(module, flow->blocks.items[flow->blocks.count - 1].label)};
   Builder head = builder_at(step, place);
   const Id body = split_with_facts(step, &head, place);
   if (in_switch) {
