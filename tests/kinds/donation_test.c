@@ -306,6 +306,42 @@ static void a_call_is_left_out_if_its_arguments_alias(void **state) {
   assert_int_equal(count_after(compute, LIVE, CALL("%v %v"), SpvOpFunction), 3);
 }
 
+/* The callee is imported with no result, so its call is no pointer. */
+static void a_returned_pointer_is_left_out_with_its_accesses(void **state) {
+  (void)state;
+  static const char donor[] =
+      "; Version: 1.3\nOpCapability Shader OpCapability Linkage OpCapability VariablePointers\n"
+      "OpMemoryModel Logical GLSL450 %u = OpTypeInt 32 0 %2u = OpConstant %u 2\n"
+      "%0u = OpConstant %u 0 %to_u = OpTypePointer Workgroup %u %own = OpTypePointer Function %u\n"
+      "%shared = OpVariable %to_u Workgroup %finds = OpTypeFunction %to_u\n"
+      "%type = OpTypeFunction %u %find = OpFunction %to_u None %finds %1 = OpLabel\n"
+      "OpReturnValue %shared OpFunctionEnd %50 = OpFunction %u None %type %51 = OpLabel\n"
+      "%v = OpVariable %own Function %p = OpFunctionCall %to_u %find %70 = OpLoad %u %p\n"
+      "OpStore %p %70 OpCopyMemory %p %v OpCopyMemory %v %p %c = OpAccessChain %to_u %p\n"
+      "%a = OpAtomicIAdd %u %p %2u %0u %70 OpReturnValue %a OpFunctionEnd\n";
+  for (unsigned i = 0; i < 4; i++) {
+    Fixture *fixture = fixture_start((Setup){i / 2 ? fragment : compute});
+    assert_applies(fixture, DONATE, i % 2 ? "true" : "false", 50, donor_of(fixture, donor));
+    assert_int_equal(count_of(fixture, SpvOpCopyMemory), 0);
+    fixture_free(fixture);
+  }
+}
+
+/* The mode is planted, since older validators cannot parse it. */
+static void default_fast_math_forbids_no_contraction(void **state) {
+  (void)state;
+  enum { FP_FAST_MATH_DEFAULT = 6028 };
+  Fixture *fixture = fixture_start((Setup){compute});
+  Module *module = fixture->module;
+  const Id main = instruction_at(module, definition_of(module, 20))->function;
+  module_append(module, SECTION_EXECUTION_MODES, SpvOpExecutionModeId, 0, 0,
+                OPERANDS(ID(main), LITERAL(FP_FAST_MATH_DEFAULT)));
+  assert_true(try_step(fixture, DONATE, "false", 50, donor_with(fixture, "%70 = OpFDiv %f %y %y")));
+  assert_true(has_decoration(module, ANY_ID, SpvDecorationRelaxedPrecision));
+  assert_false(has_decoration(module, ANY_ID, SpvDecorationNoContraction));
+  fixture_free(fixture);
+}
+
 static void what_the_recipient_lacks_is_made_up(void **state) {
   (void)state;
   static const char wide[] =
@@ -482,6 +518,8 @@ int main(void) {
       cmocka_unit_test(variables_are_initialized_and_indices_clamped),
       cmocka_unit_test(atomics_go_to_workgroup_memory_where_there_is_any),
       cmocka_unit_test(a_call_is_left_out_if_its_arguments_alias),
+      cmocka_unit_test(a_returned_pointer_is_left_out_with_its_accesses),
+      cmocka_unit_test(default_fast_math_forbids_no_contraction),
       cmocka_unit_test(what_the_recipient_lacks_is_made_up),
       cmocka_unit_test(a_select_of_composites_needs_version_1_4),
       cmocka_unit_test(live_loops_are_bounded),

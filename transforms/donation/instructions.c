@@ -15,6 +15,12 @@ static Id operand_in(Import *import, Handle handle, uint32_t index) {
   return import_id(import, operand_at(import->donor, handle, index));
 }
 
+/* 0 if it is left out. A call that returned a pointer is imported, but gives nothing. */
+static Id pointer_in(Import *import, Handle handle) {
+  const Id pointer = operand_in(import, handle, 0);
+  return is_pointer(import->module, pointer) ? pointer : 0;
+}
+
 /* Emits it with the list, which it frees, if `wanted`. */
 static Id emit_list(Import *import, bool wanted, SpvOp opcode, Id type, ImportedOperands list) {
   const Id result = wanted ? emit(import, opcode, type, (Operands){list.items, list.count}) : 0;
@@ -98,10 +104,12 @@ static Id import_local_variable(Import *import, Handle handle) {
 }
 
 static bool import_write(Import *import, Handle handle) {
-  const Id target = operand_in(import, handle, 0);
+  const SpvOp opcode = opcode_at(import->donor, handle);
+  const Id target = pointer_in(import, handle);
   const Id source = target ? operand_in(import, handle, 1) : 0;
-  if (source) emit(import, opcode_at(import->donor, handle), 0, OPERANDS(ID(target), ID(source)));
-  return source != 0;
+  if (!source || (opcode == SpvOpCopyMemory && !is_pointer(import->module, source))) return false;
+  emit(import, opcode, 0, OPERANDS(ID(target), ID(source)));
+  return true;
 }
 
 /* Where an atomic on this type goes: to its own memory if that is shared, else to a cell. */
@@ -120,7 +128,7 @@ static bool import_atomic(Import *import, Handle handle, Id type, Id *result) {
   const SpvOp opcode = opcode_at(import->donor, handle);
   const bool compares = opcode == SpvOpAtomicCompareExchange;
   const uint32_t first_value = compares ? 4 : 3;
-  const Id pointer = operand_in(import, handle, 0);
+  const Id pointer = pointer_in(import, handle);
   const Id value = operand_in(import, handle, first_value);
   if (opcode == SpvOpAtomicCompareExchangeWeak || opcode > SpvOpAtomicXor) return false;
   const Id target = atomic_target(import, pointer, type ? type : type_of(module, value));
@@ -266,7 +274,7 @@ static Id import_instruction(Import *import, Handle handle) {
       return type ? emit_list(import, true, opcode, type, import_constituents(import, handle, type))
                   : 0;
     case SpvOpLoad:
-      result = operand_in(import, handle, 0);
+      result = pointer_in(import, handle);
       if (result) return emit(import, opcode, type, OPERANDS(ID(result)));
       break;
     case SpvOpCopyObject:

@@ -200,6 +200,15 @@ static bool import_values(Import *import, Handle handle, uint32_t start, Importe
   return list->count > start;
 }
 
+/* An entry point with FPFastMathDefault, which older headers lack, may reach no NoContraction. */
+static bool allows_no_contraction(const Module *module) {
+  enum { FP_FAST_MATH_DEFAULT = 6028 };
+  FOR_EACH_IN_SECTION (mode, module, SECTION_EXECUTION_MODES) {
+    if (operand_at(module, mode, 1) == FP_FAST_MATH_DEFAULT) return false;
+  }
+  return true;
+}
+
 static void note_decoration(Import *import, Handle handle, Id copy, SpvDecoration decoration) {
   if (!has_decoration(import->donor, result_at(import->donor, handle), decoration)) return;
   ARRAY_PUSH(import->decorations, copy);
@@ -223,7 +232,9 @@ Id import_operation(Import *import, Handle handle, Id type) {
       list.items[i].word = guard(import, letter, number, list.items[start].word, &list.items[i]);
     }
     result = emit(import, opcode, type, (Operands){list.items, list.count});
-    note_decoration(import, handle, result, SpvDecorationNoContraction);
+    if (allows_no_contraction(import->module)) {
+      note_decoration(import, handle, result, SpvDecorationNoContraction);
+    }
     if (!import->live) note_decoration(import, handle, result, SpvDecorationRelaxedPrecision);
     if (import->live && (row->traits & GROWS) &&
         numeric_of(import->module, result).kind == FLOATING) {
