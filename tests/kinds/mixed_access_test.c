@@ -137,6 +137,47 @@ static void test_an_irrelevant_index_owns_nothing(void **state) {
   fixture_free(fixture);
 }
 
+/* Entry point %1 has two invocations and calls the live-safe %3, which %2 may come to call. */
+static Fixture *start_with_second_entry_point(const char *built_in, const char *size) {
+  Text text = {0};
+  text_format(
+      &text,
+      "; Version: 1.3\n OpCapability Shader OpMemoryModel Logical GLSL450\n"
+      "OpEntryPoint GLCompute %%1 \"a\" %%lane OpEntryPoint GLCompute %%2 \"b\" %%lane\n"
+      "OpExecutionMode %%1 LocalSize 2 1 1 OpExecutionMode %%2 LocalSize %s\n"
+      "OpDecorate %%lane BuiltIn LocalInvocation%s %%void = OpTypeVoid %%u = OpTypeInt 32 0\n"
+      "%%action = OpTypeFunction %%void %%16 = OpConstant %%u 0 %%Id = OpTypeVector %%u 3\n"
+      "%%to_Id = OpTypePointer Input %%Id %%to_Index = OpTypePointer Input %%u\n"
+      "%%lane = OpVariable %%to_%s Input %%1 = OpFunction %%void None %%action %%4 = OpLabel\n"
+      "%%21 = OpFunctionCall %%void %%3 OpReturn OpFunctionEnd\n"
+      "%%2 = OpFunction %%void None %%action %%5 = OpLabel %%22 = OpNot %%u %%16 OpReturn\n"
+      "OpFunctionEnd %%3 = OpFunction %%void None %%action %%6 = OpLabel %%42 = OpNot %%u %%16\n"
+      "OpReturn OpFunctionEnd\n",
+      size, built_in, built_in);
+  Fixture *fixture =
+      fixture_start((Setup){text.items, .facts = "{'functionIsLivesafeFact': {'functionId': 3}}"});
+  ARRAY_FREE(text);
+  return fixture;
+}
+
+static void test_live_safe_code_has_an_element_for_every_later_caller(void **state) {
+  (void)state;
+  Fixture *fixture = start_with_second_entry_point("Index", "4 2 1");
+  const Module *module = fixture->module;
+  assert_applies(fixture, OWNED, "u32", "IAdd");
+  assert_applies(fixture, "{'addCall': {'before': {'id': 22}, 'function': {'id': 3}}}");
+  const Id own = operand_at(module, made_by(fixture, 1, SpvOpStore), 0);
+  assert_int_equal(member_count(module, pointee_of(module, pointer_source(module, own))), 8);
+  fixture_free(fixture);
+
+  fixture = start_with_second_entry_point("Id", "2 1 1");
+  assert_applies(fixture, OWNED, "u32", "IAdd");
+  fixture_free(fixture);
+  fixture = start_with_second_entry_point("Id", "1 2 1");
+  assert_refused(fixture, "before", OWNED, "u32", "IAdd");
+  fixture_free(fixture);
+}
+
 static void test_an_atomic_moves_with_its_chain(void **state) {
   (void)state;
   for (TestStage stage = COMPUTE; stage <= MESH; stage++) {
@@ -227,6 +268,7 @@ int main(void) {
       cmocka_unit_test(test_an_atomic_before_a_store_is_overwritten),
       cmocka_unit_test(test_only_a_load_goes_beside_a_load),
       cmocka_unit_test(test_each_invocation_owns_an_element),
+      cmocka_unit_test(test_live_safe_code_has_an_element_for_every_later_caller),
       cmocka_unit_test(test_an_atomic_moves_with_its_chain),
       cmocka_unit_test(test_a_variable_becomes_a_parameter),
       cmocka_unit_test(test_a_function_is_no_better_than_its_call),

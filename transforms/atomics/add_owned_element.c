@@ -55,17 +55,37 @@ static bool find_workgroup_size(const Module *module, Handle entry_point, uint64
   return false;
 }
 
+static bool is_in_live_safe_code(const Step *step, Place place) {
+  FOR_EACH_IN_SECTION (handle, step->module, SECTION_FUNCTIONS) {
+    const Id function = result_at(step->module, handle);
+    if (facts_say(step->facts, function, FACT_LIVE_SAFE) &&
+        reaches_function(step->module, function, place.function)) {
+      return !place.dead;
+    }
+  }
+  return false;
+}
+
+/* Later steps may call live-safe code from any entry point of a stage that it has. */
+static bool may_come_to_run(const Step *step, Handle entry_point, Place place) {
+  const Module *module = step->module;
+  return reaches_function(module, operand_at(module, entry_point, 1), place.function) ||
+         ((stages_of_entry_point(module, entry_point) &
+           callers_of(module, place.function)->stages) &&
+          is_in_live_safe_code(step, place));
+}
+
 typedef struct {
-  uint32_t invocations; /* In the largest workgroup that runs the function. */
+  uint32_t invocations; /* In the largest workgroup that may run the place. */
   Address index;        /* Of an input that numbers them from 0. */
 } Owners;
 
-static bool count_owners(const Module *module, Id function, Owners *owners, bool *in_one_row) {
+static bool count_owners(const Step *step, Place place, Owners *owners, bool *in_one_row) {
   *in_one_row = true;
-  const Words *entry_points = &callers_of(module, function)->entry_points;
-  FOR_EACH (const Handle, entry_point, *entry_points) {
+  FOR_EACH_IN_SECTION (entry_point, step->module, SECTION_ENTRY_POINTS) {
+    if (!may_come_to_run(step, entry_point, place)) continue;
     uint64_t size[3];
-    if (!find_workgroup_size(module, *entry_point, size) ||
+    if (!find_workgroup_size(step->module, entry_point, size) ||
         MAX(size[0], MAX(size[1], size[2])) > MAX_INVOCATIONS) {
       return false;
     }
@@ -79,7 +99,7 @@ static bool find_owners(const Step *step, Place place, const BuiltIns *built_ins
   bool in_one_row = false;
   *owners = (Owners){0};
   if (!runs_only_in(step->module, place.function, STAGE_COMPUTE | STAGE_TASK | STAGE_MESH) ||
-      !count_owners(step->module, place.function, owners, &in_one_row)) {
+      !count_owners(step, place, owners, &in_one_row)) {
     return false;
   }
   FOR_EACH (const BuiltIn, built_in, *built_ins) {
