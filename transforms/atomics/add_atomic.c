@@ -3,11 +3,13 @@
 #include "transforms/atomics/atomic_types.h"
 #include "transforms/kinds.h"
 
+static AddressTest *test_for(SpvOp opcode) {
+  return opcode == SpvOpAtomicLoad ? may_load_atomically : may_modify_atomically;
+}
+
 static bool pick_target(Step *step, Reference **before, AddressMessage **pointer, Atomic *atomic) {
-  AddressTest *accepts =
-      atomic->opcode == SpvOpAtomicLoad ? may_load_atomically : may_modify_atomically;
   return pick_place(step, before, NULL, NULL, &atomic->place) &&
-         pick_address(step, pointer, atomic->place, accepts, &atomic->address);
+         pick_address(step, pointer, atomic->place, test_for(atomic->opcode), &atomic->address);
 }
 
 bool add_atomic_load(Step *step, AddAtomicLoad *message) {
@@ -22,26 +24,18 @@ bool add_atomic_store(Step *step, AddAtomicStore *message) {
   Atomic atomic = {.opcode = SpvOpAtomicStore};
   if (!pick_target(step, &message->before, &message->pointer, &atomic)) return false;
   if (!pick_ordering(step, &message->scope, &message->semantics, &atomic)) return false;
-  if (!pick_operand(step, &message->value, &atomic)) return false;
+  if (!pick_operands(step, &message->value, NULL, NULL, &atomic)) return false;
   build_atomic(step, &atomic);
   return true;
 }
 
-static bool is_integer_rmw(const Step *step, SpvOp opcode, const Atomic *atomic) {
-  (void)step;
-  (void)atomic;
-  return opcode >= SpvOpAtomicExchange && opcode <= SpvOpAtomicXor;
-}
-
 bool add_atomic_rmw(Step *step, AddAtomicRmw *message) {
   Atomic atomic = {0};
-  if (!pick_opcode(step, &message->opcode, is_integer_rmw, &atomic)) return false;
+  if (!pick_rmw_opcode(step, &message->opcode, &atomic)) return false;
   if (!pick_target(step, &message->before, &message->pointer, &atomic)) return false;
   if (!pick_ordering(step, &message->scope, &message->semantics, &atomic)) return false;
-  if (takes_value(atomic.opcode) && !pick_operand(step, &message->value, &atomic)) return false;
-  if (atomic.opcode == SpvOpAtomicCompareExchange &&
-      !(pick_operand(step, &message->comparator, &atomic) &&
-        pick_unequal_semantics(step, &message->unequal_semantics, &atomic))) {
+  if (!pick_operands(step, &message->value, &message->comparator, &message->unequal_semantics,
+                     &atomic)) {
     return false;
   }
   build_atomic(step, &atomic);
@@ -53,8 +47,7 @@ static bool is_harmless(const Step *step, SpvOp opcode, const Atomic *atomic) {
   Atomic word = *atomic;
   word.opcode = opcode;
   word.address.numeric = U32;
-  AddressTest *allows = opcode == SpvOpAtomicLoad ? may_load_atomically : may_modify_atomically;
-  return allows(step, word.place, &word.address) &&
+  return test_for(opcode)(step, word.place, &word.address) &&
          (!needs_own_store(step, &word) ||
           has_atomic(step->variant, SpvOpAtomicStore, atomic->address.numeric,
                      word.address.storage));

@@ -163,11 +163,7 @@ static Id build_array(Step *step, Builder *builder, Id array, bool with_counter)
   facts_edit(step->facts, variable)->facts |= FACT_CLEAN | FACT_INITIALIZED;
   if (!with_counter) return variable;
   const Id counter = build_part(builder, variable, &(Path){1, {0}});
-  const Atomic reset = {.opcode = SpvOpAtomicStore,
-                        .scope = SpvScopeWorkgroup,
-                        .data = {literal_value(U32, 0)},
-                        .data_count = 1};
-  build_atomic_on(step, builder, counter, &reset);
+  build_atomic_reset(step, builder, counter, SpvScopeWorkgroup);
   facts_mark_pointee_irrelevant(step->facts, counter);
   return build_part(builder, variable, &(Path){1, {1}});
 }

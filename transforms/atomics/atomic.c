@@ -21,27 +21,22 @@ static const OpcodeRow opcode_rows[] = {
     ROW(FMinEXT),    ROW(FMaxEXT),
 };
 
-typedef struct {
-  AtomicTest *accepts;
-  const Atomic *atomic;
-} OpcodeSearch;
-
-static bool is_accepted(const Step *step, const void *row, const void *context) {
-  const OpcodeSearch *search = context;
-  return !search->accepts ||
-         search->accepts(step, ((const OpcodeRow *)row)->opcode, search->atomic);
-}
-
-static bool pick_opcode_by(Step *step, char **field, RowTest *test, AtomicTest *accepts,
-                           Atomic *atomic) {
-  const OpcodeRow *row =
-      pick_row(step, field, TABLE(opcode_rows), test, &(OpcodeSearch){accepts, atomic});
+static bool pick_opcode(Step *step, char **field, RowTest *accepts, const void *context,
+                        Atomic *atomic) {
+  const OpcodeRow *row = pick_row(step, field, TABLE(opcode_rows), accepts, context);
   if (row) atomic->opcode = row->opcode;
   return row != NULL;
 }
 
-bool pick_opcode(Step *step, char **field, AtomicTest *accepts, Atomic *atomic) {
-  return pick_opcode_by(step, field, is_accepted, accepts, atomic);
+static bool is_integer_rmw(const Step *step, const void *row, const void *context) {
+  (void)step;
+  (void)context;
+  const SpvOp opcode = ((const OpcodeRow *)row)->opcode;
+  return opcode >= SpvOpAtomicExchange && opcode <= SpvOpAtomicXor;
+}
+
+bool pick_rmw_opcode(Step *step, char **field, Atomic *atomic) {
+  return pick_opcode(step, field, is_integer_rmw, NULL, atomic);
 }
 
 /* Two atomics race unless each lies within the other's scope. */
@@ -66,51 +61,53 @@ bool pick_ordering(Step *step, Spvmorph__Scope *scope, uint32_t *semantics, Atom
          pick_number(step, semantics, random_semantics, suits_atomic, atomic, &atomic->semantics);
 }
 
-bool pick_unequal_semantics(Step *step, uint32_t *field, Atomic *atomic) {
-  return pick_number(step, field, random_semantics, suits_failure, atomic,
-                     &atomic->unequal_semantics);
+static bool pick_operand(Step *step, Reference **field, Atomic *atomic) {
+  const Numeric numeric = atomic->address.numeric;
+  Value *operand = &atomic->data[atomic->data_count++];
+  if (!atomic->neutral) return pick_data(step, field, atomic->place, 0, numeric, operand);
+  *operand = literal_value(numeric, neutral_bits(atomic->opcode, numeric.width));
+  return true;
 }
 
-bool pick_operand(Step *step, Reference **field, Atomic *atomic) {
-  return pick_data(step, field, atomic->place, 0, atomic->address.numeric,
-                   &atomic->data[atomic->data_count++]);
+bool pick_operands(Step *step, Reference **value, Reference **comparator,
+                   uint32_t *unequal_semantics, Atomic *atomic) {
+  switch (atomic->opcode) {
+    case SpvOpAtomicLoad:
+    case SpvOpAtomicIIncrement:
+    case SpvOpAtomicIDecrement: return true;
+    case SpvOpAtomicCompareExchange:
+      return pick_operand(step, value, atomic) && pick_operand(step, comparator, atomic) &&
+             pick_number(step, unequal_semantics, random_semantics, suits_failure, atomic,
+                         &atomic->unequal_semantics);
+    default: return pick_operand(step, value, atomic);
+  }
 }
 
-bool takes_value(SpvOp opcode) {
-  return opcode != SpvOpAtomicLoad && opcode != SpvOpAtomicIIncrement &&
-         opcode != SpvOpAtomicIDecrement;
-}
+typedef struct {
+  AtomicTest *accepts;
+  const Atomic *atomic;
+} OpcodeSearch;
 
 static bool is_possible(const Step *step, const void *row, const void *context) {
-  const Atomic *atomic = ((const OpcodeSearch *)context)->atomic;
+  const OpcodeSearch *search = context;
+  const Atomic *atomic = search->atomic;
   const SpvOp opcode = ((const OpcodeRow *)row)->opcode;
   const bool can_be_neutral =
       opcode == SpvOpAtomicLoad || (opcode >= SpvOpAtomicIAdd && opcode <= SpvOpAtomicXor);
-  return (can_be_neutral || !atomic->neutral) && is_accepted(step, row, context) &&
+  return (can_be_neutral || !atomic->neutral) &&
+         (!search->accepts || search->accepts(step, opcode, atomic)) &&
          has_atomic(step->variant, opcode, atomic->address.numeric, atomic->address.storage);
-}
-
-static bool pick_operands(Step *step, Spvmorph__AtomicOperation *message, Atomic *atomic) {
-  const Numeric numeric = atomic->address.numeric;
-  if (!takes_value(atomic->opcode)) return true;
-  if (atomic->neutral) {
-    atomic->data[atomic->data_count++] =
-        literal_value(numeric, neutral_bits(atomic->opcode, numeric.width));
-    return true;
-  }
-  return pick_operand(step, &message->value, atomic) &&
-         (atomic->opcode != SpvOpAtomicCompareExchange ||
-          (pick_operand(step, &message->comparator, atomic) &&
-           pick_unequal_semantics(step, &message->unequal_semantics, atomic)));
 }
 
 bool pick_operation(Step *step, Spvmorph__AtomicOperation **field, AtomicTest *accepts,
                     Atomic *atomic) {
   if (is_generating(step)) *field = NEW_MESSAGE(atomic_operation, step->arena);
   Spvmorph__AtomicOperation *message = *field;
-  return (message && pick_opcode_by(step, &message->opcode, is_possible, accepts, atomic) &&
+  const OpcodeSearch search = {accepts, atomic};
+  return (message && pick_opcode(step, &message->opcode, is_possible, &search, atomic) &&
           pick_ordering(step, &message->scope, &message->semantics, atomic) &&
-          pick_operands(step, message, atomic)) ||
+          pick_operands(step, &message->value, &message->comparator, &message->unequal_semantics,
+                        atomic)) ||
          refuse(step, field);
 }
 
@@ -150,17 +147,18 @@ Id build_atomic_on(Step *step, Builder *builder, Id pointer, const Atomic *atomi
   return build(builder, atomic->opcode, type, (Operands){operands, count});
 }
 
+void build_atomic_reset(Step *step, Builder *builder, Id pointer, uint32_t scope) {
+  const Numeric numeric = type_info(step->module, pointee_of(step->module, pointer)).numeric;
+  const Atomic store = {SpvOpAtomicStore, .scope = scope, .data = {literal_value(numeric, 0)},
+                        .data_count = 1};
+  build_atomic_on(step, builder, pointer, &store);
+}
+
 void build_atomic(Step *step, const Atomic *atomic) {
   const bool store_first = needs_own_store(step, atomic);
   Builder builder = builder_at(step, atomic->place);
   const Id pointer = build_address(step, &builder, &atomic->address, SpvOpAccessChain);
-  if (store_first) {
-    const Atomic store = {.opcode = SpvOpAtomicStore,
-                          .scope = atomic->scope,
-                          .data = {literal_value(atomic->address.numeric, 0)},
-                          .data_count = 1};
-    build_atomic_on(step, &builder, pointer, &store);
-  }
+  if (store_first) build_atomic_reset(step, &builder, pointer, atomic->scope);
   const Id result = build_atomic_on(step, &builder, pointer, atomic);
   if (result) facts_mark_irrelevant(step->facts, result);
 }

@@ -7,8 +7,7 @@
 #include "transforms/atomics/reached_memory.h"
 #include "transforms/control_flow/split.h"
 
-/* How the new value comes from the old one and the operand. A comparison says when the old stays.
- */
+/* How the old value and the operand give the new one. A comparison says when the old stays. */
 static const SpvOp combinations[] = {
     [SpvOpAtomicIIncrement] = SpvOpIAdd,   [SpvOpAtomicIDecrement] = SpvOpISub,
     [SpvOpAtomicIAdd] = SpvOpIAdd,         [SpvOpAtomicISub] = SpvOpISub,

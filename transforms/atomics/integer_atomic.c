@@ -50,7 +50,7 @@ bool pick_integer_atomic(Step *step, Reference **field, IntegerAtomic *atomic) {
 
 bool may_access_more(const Step *step, const IntegerAtomic *atomic) {
   return !(atomic->semantics_bits & SpvMemorySemanticsVolatileMask) &&
-         permits_more_atomics(step->module, atomic->pointer);
+         permits_atomics(step->module, atomic->pointer, false);
 }
 
 bool suits_compare_exchange(const Module *module, const IntegerAtomic *atomic, uint32_t semantics) {

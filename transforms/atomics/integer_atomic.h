@@ -1,5 +1,4 @@
-/* An integer atomic that the module already has, and the operations that leave its memory as it is.
- */
+/* An integer atomic that the module has, and the operations that leave its memory as it is. */
 #ifndef SPVMORPH_TRANSFORMS_ATOMICS_INTEGER_ATOMIC_H
 #define SPVMORPH_TRANSFORMS_ATOMICS_INTEGER_ATOMIC_H
 
@@ -20,8 +19,7 @@ bool pick_integer_atomic(Step *step, Reference **field, IntegerAtomic *atomic);
 /* Whether it may be made to read and write its memory more often. */
 bool may_access_more(const Step *step, const IntegerAtomic *atomic);
 
-/* The operand that leaves memory as it is, for compare-exchange and the opcodes from IAdd to Xor.
- */
+/* The operand that changes nothing, for compare-exchange and the opcodes from IAdd to Xor. */
 uint64_t neutral_bits(SpvOp opcode, uint32_t width);
 
 typedef struct {

@@ -52,7 +52,7 @@ static bool can_promote(const Step *step, Place place, const void *context) {
   Promotion promotion;
   return has_capability(module, SpvCapabilityShader) &&
          !has_decoration(module, result, SpvDecorationRelaxedPrecision) &&
-         plan_promotion(module, place.before, &promotion) && permits_atomics(module, pointer);
+         plan_promotion(module, place.before, &promotion) && permits_atomics(module, pointer, true);
 }
 
 static bool suits_access(const Step *step, uint32_t scope, const void *context) {

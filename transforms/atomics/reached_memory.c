@@ -26,7 +26,7 @@ static bool is_decorated(const Module *module, const PointerTargets *targets, ui
   return false;
 }
 
-static bool permits(const Module *module, Id pointer, bool may_be_volatile) {
+bool permits_atomics(const Module *module, Id pointer, bool may_be_volatile) {
   const SpvStorageClass storage = storage_of(module, pointer);
   PointerTargets targets = find_pointer_targets(module, pointer);
   bool permitted = targets.complete && targets.parts.count &&
@@ -40,12 +40,6 @@ static bool permits(const Module *module, Id pointer, bool may_be_volatile) {
   }
   pointer_targets_free(&targets);
   return permitted;
-}
-
-bool permits_atomics(const Module *module, Id pointer) { return permits(module, pointer, true); }
-
-bool permits_more_atomics(const Module *module, Id pointer) {
-  return permits(module, pointer, false);
 }
 
 bool holds_defined_value(const Step *step, Id pointer, SpvOp opcode) {

@@ -6,16 +6,14 @@
 
 #include "transforms/core/pick.h"
 
-/* It is shared memory that atomics may read and write, at full precision. */
-bool permits_atomics(const Module *module, Id pointer);
-/* The same, and it is not Volatile, so the number of accesses does not matter. */
-bool permits_more_atomics(const Module *module, Id pointer);
+/* It is shared memory that atomics may read and write, at full precision. Where it is Volatile, the
+ * number of accesses matters. */
+bool permits_atomics(const Module *module, Id pointer, bool may_be_volatile);
 
 /* Whether a read-modify-write with this opcode surely finds a defined value there. */
 bool holds_defined_value(const Step *step, Id pointer, SpvOp opcode);
 
-/* Whether the atomic at the place could write there, with no race, though it may only be reading.
- */
+/* Whether the atomic at the place, which may only be reading, could write with no race. */
 bool may_become_writer(const Step *step, Place place);
 /* Keeps later steps from taking the memory for read-only. */
 void mark_written(Step *step, Id pointer);
