@@ -1,5 +1,4 @@
-/* A donor's types, constants and global variables, and the values that stand in for what is lost.
- */
+/* A donor's types, constants and global variables, and the values that replace what is lost. */
 #include "transforms/donation/import.h"
 #include "transforms/memory/workgroup.h"
 
@@ -214,8 +213,5 @@ Id make_up(Import *import, Id type, Id word) {
                                    : members.items[i - distinct].word;
     ARRAY_PUSH(members, ID(member));
   }
-  const Id value =
-      emit(import, SpvOpCompositeConstruct, type, (Operands){members.items, members.count});
-  ARRAY_FREE(members);
-  return value;
+  return emit_list(import, SpvOpCompositeConstruct, type, members);
 }

@@ -40,6 +40,13 @@ static inline Id emit(Import *import, SpvOp opcode, Id type, Operands operands) 
   return build(&import->builder, opcode, type, operands);
 }
 
+/* Frees the list. */
+static inline Id emit_list(Import *import, SpvOp opcode, Id type, ImportedOperands list) {
+  const Id result = emit(import, opcode, type, (Operands){list.items, list.count});
+  ARRAY_FREE(list);
+  return result;
+}
+
 /* declarations.c. The first three give 0 for what is left out. */
 
 Id import_type(Import *import, Id type);
@@ -59,8 +66,7 @@ void name_parts(Import *import, Handle first, uint64_t name);
 
 /* operations.c */
 
-/* Copies an instruction that only computes, with the guards that live code needs. 0 if it cannot.
- */
+/* Copies an instruction that only computes, with the guards that live code needs; else 0. */
 Id import_operation(Import *import, Handle handle, Id type);
 /* The index, brought below `count`. */
 Id clamp_index(Import *import, Id index, uint32_t count);

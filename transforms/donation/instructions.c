@@ -21,18 +21,10 @@ static Id pointer_in(Import *import, Handle handle) {
   return is_pointer(import->module, pointer) ? pointer : 0;
 }
 
-/* Emits it with the list, which it frees, if `wanted`. */
-static Id emit_list(Import *import, bool wanted, SpvOp opcode, Id type, ImportedOperands list) {
-  const Id result = wanted ? emit(import, opcode, type, (Operands){list.items, list.count}) : 0;
-  ARRAY_FREE(list);
-  return result;
-}
-
-/* The instruction's operands from `first` on, with its ids imported. */
-static ImportedOperands operands_from(Import *import, Handle handle, uint32_t first) {
+static ImportedOperands import_operands(Import *import, Handle handle) {
   const Operands operands = operands_at(import->donor, handle);
   ImportedOperands list = {0};
-  ARRAY_APPEND(list, operands.items + first, operands.count - first);
+  ARRAY_COPY(list, operands);
   FOR_EACH (Operand, operand, list) {
     if (operand->is_id) operand->word = import_id(import, operand->word);
   }
@@ -63,14 +55,16 @@ static Id stand_in(Import *import, Handle handle, Id type) {
 /* For an extraction or an insertion, whose path starts at operand `start`. */
 static Id import_path(Import *import, Handle handle, uint32_t start, Id type) {
   const Module *module = import->module;
-  ImportedOperands list = operands_from(import, handle, 0);
+  ImportedOperands list = import_operands(import, handle);
   Id part = type_of(module, list.items[start - 1].word);
   for (uint32_t i = start; i < list.count; i++) {
     list.items[i].word %= MAX(member_count(module, part), 1U);
     part = member_type(module, part, list.items[i].word);
   }
   const bool fits = part && part == (start == 1 ? type : type_of(module, list.items[0].word));
-  return emit_list(import, fits, opcode_at(import->donor, handle), type, list);
+  if (fits) return emit_list(import, opcode_at(import->donor, handle), type, list);
+  ARRAY_FREE(list);
+  return 0;
 }
 
 static Id import_chain(Import *import, Handle handle) {
@@ -79,7 +73,7 @@ static Id import_chain(Import *import, Handle handle) {
   const Id pointee =
       import_type(import, pointee_of(import->donor, result_at(import->donor, handle)));
   if (!base || !pointee) return 0;
-  ImportedOperands list = operands_from(import, handle, 0);
+  ImportedOperands list = import_operands(import, handle);
   Id part = pointee_of(module, base);
   for (uint32_t i = 1; part && i < list.count; i++) {
     Id *index = &list.items[i].word;
@@ -90,7 +84,9 @@ static Id import_chain(Import *import, Handle handle) {
     part = member_type(module, part, (uint32_t)member);
   }
   const Id type = intern_pointer(module, storage_of(module, base), pointee);
-  return emit_list(import, part == pointee, opcode_at(import->donor, handle), type, list);
+  if (part == pointee) return emit_list(import, opcode_at(import->donor, handle), type, list);
+  ARRAY_FREE(list);
+  return 0;
 }
 
 static Id import_local_variable(Import *import, Handle handle) {
@@ -137,13 +133,13 @@ static bool import_atomic(Import *import, Handle handle, Id type, Id *result) {
     if (pointer && value) emit(import, SpvOpStore, 0, OPERANDS(ID(pointer), ID(value)));
     return pointer != 0;
   }
-  ImportedOperands list = operands_from(import, handle, 0);
+  ImportedOperands list = import_operands(import, handle);
   list.items[0].word = target;
   for (uint32_t i = 1; i < first_value; i++) {
     list.items[i].word =
         intern_u32(module, i == 1 ? SpvScopeWorkgroup : SpvMemorySemanticsMaskNone);
   }
-  *result = emit_list(import, true, opcode, type, list);
+  *result = emit_list(import, opcode, type, list);
   return true;
 }
 
@@ -228,10 +224,10 @@ static void bound_loop(Import *import, Id header) {
 /* Hints with parameters are promises, or need newer versions. */
 static void import_merge(Import *import, Handle handle) {
   const SpvOp opcode = opcode_at(import->donor, handle);
-  ImportedOperands list = operands_from(import, handle, 0);
+  ImportedOperands list = import_operands(import, handle);
   list.count = opcode == SpvOpLoopMerge ? 3 : 2;
   list.items[list.count - 1].word &= SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask;
-  emit_list(import, true, opcode, 0, list);
+  emit_list(import, opcode, 0, list);
 }
 
 static void import_terminator(Import *import, Handle handle, const Block *block) {
@@ -239,7 +235,7 @@ static void import_terminator(Import *import, Handle handle, const Block *block)
   const bool kills = opcode == SpvOpKill || opcode == SpvOpTerminateInvocation;
   if ((opcode >= SpvOpBranch && opcode <= SpvOpSwitch) ||
       (opcode == SpvOpUnreachable && !(import->live && is_reachable(block)))) {
-    emit_list(import, true, opcode, 0, operands_from(import, handle, 0));
+    emit_list(import, opcode, 0, import_operands(import, handle));
   } else if (kills && !import->live && import->is_fragment) {
     emit(import, SpvOpKill, 0, NO_OPERANDS);
   } else {
@@ -271,8 +267,7 @@ static Id import_instruction(Import *import, Handle handle) {
     case SpvOpCompositeExtract: result = import_path(import, handle, 1, type); break;
     case SpvOpCompositeInsert: result = import_path(import, handle, 2, type); break;
     case SpvOpCompositeConstruct:
-      return type ? emit_list(import, true, opcode, type, import_constituents(import, handle, type))
-                  : 0;
+      return type ? emit_list(import, opcode, type, import_constituents(import, handle, type)) : 0;
     case SpvOpLoad:
       result = pointer_in(import, handle);
       if (result) return emit(import, opcode, type, OPERANDS(ID(result)));
@@ -306,8 +301,9 @@ static Id declare_function(Import *import, Id function) {
   Words types = {0};
   FOR_EACH_PARAMETER (handle, donor, function) {
     const Id type = import_parameter_type(import, instruction_at(donor, handle)->type);
-    if (type) ARRAY_PUSH(types, type);
-    if (type) ARRAY_PUSH(parameters, result_at(donor, handle));
+    if (!type) continue;
+    ARRAY_PUSH(types, type);
+    ARRAY_PUSH(parameters, result_at(donor, handle));
   }
   const Id imported = build_function(module, import_type(import, type_of(donor, function)), &types,
                                      &import->builder);
@@ -349,7 +345,7 @@ static void finish_phis(Import *import, Id function) {
     const Handle phi =
         definition_of(import->module, import_id(import, result_at(import->donor, handle)));
     if (!phi) continue;
-    ImportedOperands list = operands_from(import, handle, 0);
+    ImportedOperands list = import_operands(import, handle);
     module_add_operands(import->module, phi, (Operands){list.items, list.count});
     ARRAY_FREE(list);
   }
@@ -367,9 +363,10 @@ Id import_function(Import *import, Id function) {
   FOR_EACH (const Block, block, flow->blocks) import_block(import, block);
   finish_phis(import, function);
   FOR_EACH (const Block, block, flow->blocks) {
-    if (!import->live || opcode_at(import->donor, block->merge) != SpvOpLoopMerge) continue;
+    const bool is_loop = opcode_at(import->donor, block->merge) == SpvOpLoopMerge;
+    if (!import->live || !is_loop || !is_reachable(block)) continue;
     first = import->module->instructions.count;
-    if (is_reachable(block)) bound_loop(import, import_id(import, block->label));
+    bound_loop(import, import_id(import, block->label));
     name_parts(import, first, pair_key(block->label, 0));
   }
   import->builder = caller;

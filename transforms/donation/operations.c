@@ -1,9 +1,8 @@
-/* The donated instructions that only compute, and the guards that keep them defined in live code.
- */
-#include <spirv/unified1/GLSL.std.450.h>
+/* Donated instructions that only compute, and the guards that keep them defined in live code. */
 #include <string.h>
 
 #include "ir/declarations.h"
+#include "transforms/core/expression.h"
 #include "transforms/donation/import.h"
 
 typedef enum {
@@ -19,16 +18,16 @@ typedef enum {
  *   i a lane's index s a shift count  b below 16          > at least the operand before
  *   e above the operand before */
 typedef struct {
-  uint32_t first, last;
+  Operation first, last;
   const char *guards;
   uint32_t traits;
 } Row;
 
 #define CORE(first, last) SpvOp##first, SpvOp##last
-#define GLSL(first, last) GLSLstd450##first, GLSLstd450##last
+#define GLSL(first, last) EXTENDED(first), EXTENDED(last)
 
-/* In both tables the first row that fits counts. */
-static const Row core_rows[] = {
+/* The first row that fits counts. */
+static const Row rows[] = {
     {CORE(VectorExtractDynamic, VectorExtractDynamic), "-i"},
     {CORE(VectorInsertDynamic, VectorInsertDynamic), "--i"},
     {CORE(VectorShuffle, VectorShuffle), "-"},
@@ -48,9 +47,7 @@ static const Row core_rows[] = {
     {CORE(BitFieldInsert, BitFieldInsert), "--b", WORDS_ONLY},
     {CORE(BitFieldSExtract, BitCount), "-b", WORDS_ONLY},
     {CORE(DPdx, Fwidth), "-", DEAD_ONLY | WORDS_ONLY | FRAGMENT_ONLY},
-};
 
-static const Row glsl_rows[] = {
     {GLSL(SAbs, SAbs), "p"},
     {GLSL(Round, Fract), "-"},
     {GLSL(Radians, Degrees), "-", GROWS},
@@ -74,9 +71,9 @@ static const Row glsl_rows[] = {
     {GLSL(Round, NClamp), "-", DEAD_ONLY},
 };
 
-static const Row *find_row(const Row *rows, size_t count, uint32_t number) {
-  for (size_t i = 0; i < count; i++) {
-    if (number >= rows[i].first && number <= rows[i].last) return &rows[i];
+static const Row *find_row(Operation operation) {
+  for (size_t i = 0; i < LENGTH(rows); i++) {
+    if (operation >= rows[i].first && operation <= rows[i].last) return &rows[i];
   }
   return NULL;
 }
@@ -96,23 +93,21 @@ static Id glsl_set(Module *module) {
 
 /* Guards. Each gives a value of the type that it is given. */
 
-/* `y` and `z` may be 0. */
-static Id glsl(Import *import, uint32_t number, Id x, Id y, Id z) {
-  const Operand operands[] = {ID(glsl_set(import->module)), LITERAL(number), ID(x), ID(y), ID(z)};
-  return emit(import, SpvOpExtInst, type_of(import->module, x),
-              (Operands){operands, z   ? 5
-                                   : y ? 4
-                                       : 3});
+static Id combine(Import *import, Operation operation, Id x, Id y) {
+  return build_operation(&import->builder, operation, type_of(import->module, x),
+                         OPERANDS(ID(x), ID(y)));
 }
 
-static Id combine(Import *import, SpvOp opcode, Id x, uint64_t bits) {
-  const Id constant = intern_constant(import->module, numeric_of(import->module, x), bits);
-  return emit(import, opcode, type_of(import->module, x), OPERANDS(ID(x), ID(constant)));
+static Id combine_with_bits(Import *import, Operation operation, Id x, uint64_t bits) {
+  return combine(import, operation, x,
+                 intern_constant(import->module, numeric_of(import->module, x), bits));
 }
 
 static Id mask(Import *import, Id x, uint64_t ones) {
   uint64_t bits = 0;
-  if (!constant_bits(import->module, x, &bits)) return combine(import, SpvOpBitwiseAnd, x, ones);
+  if (!constant_bits(import->module, x, &bits)) {
+    return combine_with_bits(import, SpvOpBitwiseAnd, x, ones);
+  }
   return intern_constant(import->module, numeric_of(import->module, x), bits & ones);
 }
 
@@ -122,31 +117,35 @@ Id clamp_index(Import *import, Id index, uint32_t count) {
   uint64_t bits = 0;
   if (constant_bits(module, index, &bits)) return intern_constant(module, numeric, bits % count);
   if (!(count & (count - 1))) return mask(import, index, count - 1);
-  return glsl(import, GLSLstd450UMin, index, intern_constant(module, numeric, count - 1), 0);
+  return combine_with_bits(import, EXTENDED(UMin), index, count - 1);
 }
 
 static Id clamp_float(Import *import, Id x, int exponent) {
   const Numeric numeric = numeric_of(import->module, x);
   const Id low = power_of_two(import, numeric, exponent, true);
-  return glsl(import, GLSLstd450FClamp, x, low, power_of_two(import, numeric, exponent, false));
+  const Id high = power_of_two(import, numeric, exponent, false);
+  return build_operation(&import->builder, EXTENDED(FClamp), type_of(import->module, x),
+                         OPERANDS(ID(x), ID(low), ID(high)));
 }
 
 static Id make_positive(Import *import, Id x) {
   enum { SMALLEST_EXPONENT = -8 };
   const Numeric numeric = numeric_of(import->module, x);
   if (numeric.kind == FLOATING) {
-    const Id size = glsl(import, GLSLstd450FAbs, x, 0, 0);
-    return glsl(import, GLSLstd450FMax, size,
-                power_of_two(import, numeric, SMALLEST_EXPONENT, false), 0);
+    const Id size = build_operation(&import->builder, EXTENDED(FAbs), type_of(import->module, x),
+                                    OPERANDS(ID(x)));
+    return combine(import, EXTENDED(FMax), size,
+                   power_of_two(import, numeric, SMALLEST_EXPONENT, false));
   }
   uint64_t bits = 0;
   x = mask(import, x, width_mask(numeric.width - 1));
-  return constant_bits(import->module, x, &bits) && bits ? x
-                                                         : combine(import, SpvOpBitwiseOr, x, 1);
+  if (constant_bits(import->module, x, &bits) && bits) return x;
+  return combine_with_bits(import, SpvOpBitwiseOr, x, 1);
 }
 
 /* `operand` points among the instruction's values, of which `first` is the first. */
-static Id guard(Import *import, char letter, uint32_t number, Id first, const Operand *operand) {
+static Id guard(Import *import, char letter, Operation operation, Id first,
+                const Operand *operand) {
   const Numeric numeric = numeric_of(import->module, first);
   const Id x = operand->word;
   if (letter == 'i') return clamp_index(import, x, numeric.lanes);
@@ -157,11 +156,8 @@ static Id guard(Import *import, char letter, uint32_t number, Id first, const Op
     case 's': return mask(import, x, numeric.width - 1);
     case 'b': return mask(import, x, 15);
     case '>':
-      return glsl(import, number - GLSLstd450FClamp + GLSLstd450FMax, x, operand[-1].word, 0);
-    case 'e': {
-      const Id gap = make_positive(import, x);
-      return emit(import, SpvOpFAdd, type_of(import->module, x), OPERANDS(operand[-1], ID(gap)));
-    }
+      return combine(import, operation - EXTENDED(FClamp) + EXTENDED(FMax), x, operand[-1].word);
+    case 'e': return combine(import, SpvOpFAdd, operand[-1].word, make_positive(import, x));
     default: return x;
   }
 }
@@ -218,29 +214,25 @@ static void note_decoration(Import *import, Handle handle, Id copy, SpvDecoratio
 Id import_operation(Import *import, Handle handle, Id type) {
   const Module *donor = import->donor;
   const SpvOp opcode = opcode_at(donor, handle);
-  const uint32_t start = is_extended(donor, handle, "GLSL.std.450") ? 2 : 0;
-  const uint32_t number = start ? operand_at(donor, handle, 1) : opcode;
-  const Row *row = start ? find_row(glsl_rows, LENGTH(glsl_rows), number)
-                         : find_row(core_rows, LENGTH(core_rows), number);
+  const Operation operation = operation_at(donor, handle);
+  const uint32_t start = operation >= FIRST_EXTENDED ? 2 : 0;
+  const Row *row = find_row(operation);
   ImportedOperands list = {0};
-  Id result = 0;
-  if (row && type && import_values(import, handle, start, &list) &&
-      is_allowed(import, row, opcode, type, list.items[start].word)) {
-    if (start) list.items[0].word = glsl_set(import->module);
-    for (uint32_t i = start; i < list.count; i++) {
-      const char letter = row->guards[MIN(i - start, strlen(row->guards) - 1)];
-      list.items[i].word = guard(import, letter, number, list.items[start].word, &list.items[i]);
-    }
-    result = emit(import, opcode, type, (Operands){list.items, list.count});
-    if (allows_no_contraction(import->module)) {
-      note_decoration(import, handle, result, SpvDecorationNoContraction);
-    }
-    if (!import->live) note_decoration(import, handle, result, SpvDecorationRelaxedPrecision);
-    if (import->live && (row->traits & GROWS) &&
-        numeric_of(import->module, result).kind == FLOATING) {
-      result = clamp_float(import, result, LARGEST_EXPONENT);
-    }
+  if (!row || !type || !import_values(import, handle, start, &list) ||
+      !is_allowed(import, row, opcode, type, list.items[start].word)) {
+    ARRAY_FREE(list);
+    return 0;
   }
-  ARRAY_FREE(list);
-  return result;
+  if (start) list.items[0].word = glsl_set(import->module);
+  for (uint32_t i = start; i < list.count; i++) {
+    const char letter = row->guards[MIN(i - start, strlen(row->guards) - 1)];
+    list.items[i].word = guard(import, letter, operation, list.items[start].word, &list.items[i]);
+  }
+  const Id result = emit_list(import, opcode, type, list);
+  if (allows_no_contraction(import->module)) {
+    note_decoration(import, handle, result, SpvDecorationNoContraction);
+  }
+  if (!import->live) note_decoration(import, handle, result, SpvDecorationRelaxedPrecision);
+  const bool grows = (row->traits & GROWS) && numeric_of(import->module, result).kind == FLOATING;
+  return import->live && grows ? clamp_float(import, result, LARGEST_EXPONENT) : result;
 }
