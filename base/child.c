@@ -1,6 +1,4 @@
-#define _GNU_SOURCE /* NOLINT: the C library's name, which gives MAP_ANONYMOUS, pipe2 and vfork. \
-                     */
-
+#define _GNU_SOURCE /* NOLINT: the C library's name, for MAP_ANONYMOUS, pipe2 and vfork. */
 #include "base/child.h"
 
 #include <errno.h>

@@ -298,9 +298,7 @@ static void pass_arguments(Solver *solver, Handle call) {
   const Module *module = solver->facts->module;
   const Id callee = operand_at(module, call, 0);
   uint32_t index = 1;
-  FOR_EACH_IN_FUNCTION (handle, module, callee) {
-    if (opcode_at(module, handle) == SpvOpLabel) break;
-    if (opcode_at(module, handle) != SpvOpFunctionParameter) continue;
+  FOR_EACH_PARAMETER (handle, module, callee) {
     pass_argument(solver, call, operand_at(module, call, index++), result_at(module, handle));
   }
 }

@@ -23,9 +23,7 @@ typedef enum {
    * constant made from WorkgroupSize, which only some stages may read. Or a block that steps must
    * neither add to nor change. */
   FACT_SEALED = 1 << 10,
-  /* A made value whose step has stated all its facts, so that none is inferred from its operands.
-   */
-  FACT_SETTLED = 1 << 15,
+  FACT_SETTLED = 1 << 11, /* A made value whose step has stated all its facts: none is inferred. */
 } Fact;
 
 /* By handle. */

@@ -64,22 +64,20 @@ static bool has_live_successor(const Facts *facts, const Flow *flow, const Block
 static bool check_can_be_dead(const Facts *facts, Id label, Error *error) {
   const Module *module = facts->module;
   const Id function = instruction_at(module, definition_of(module, label))->function;
-  FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
-    if (operand_at(module, entry_point, 1) != function) continue;
-    const Flow *flow = flow_of(module, function);
-    const Block *block = flow->blocks.items;
-    for (uint32_t i = 0; i < flow->blocks.count; i++, block = successor_of(flow, block, 0)) {
-      const uint32_t successors = block->successor_count[ORDINARY];
-      if (block->label == label) return FAIL(error, "block %%%u always runs", label);
-      FOR_EACH_IN_BLOCK (handle, module, block->label) {
-        if (opcode_at(module, handle) == SpvOpFunctionCall) return true;
-      }
-      if (successors > 1 && !has_live_successor(facts, flow, block)) {
-        return FAIL(error, "block %%%u always runs, so not all its successors are dead",
-                    block->label);
-      }
-      if (successors != 1) break;
+  if (!is_entry_point(module, function)) return true;
+  const Flow *flow = flow_of(module, function);
+  const Block *block = flow->blocks.items;
+  for (uint32_t i = 0; i < flow->blocks.count; i++, block = successor_of(flow, block, 0)) {
+    const uint32_t successors = block->successor_count[ORDINARY];
+    if (block->label == label) return FAIL(error, "block %%%u always runs", label);
+    FOR_EACH_IN_BLOCK (handle, module, block->label) {
+      if (opcode_at(module, handle) == SpvOpFunctionCall) return true;
     }
+    if (successors > 1 && !has_live_successor(facts, flow, block)) {
+      return FAIL(error, "block %%%u always runs, so not all its successors are dead",
+                  block->label);
+    }
+    if (successors != 1) break;
   }
   return true;
 }
@@ -213,21 +211,14 @@ static bool check_arguments_are_irrelevant(const Facts *facts, Id pointer, Error
   Part part;
   facts_trace(facts, pointer, &part);
   if (opcode_of(module, part.object) != SpvOpFunctionParameter) return true;
-  const Id function = instruction_at(module, definition_of(module, part.object))->function;
-  uint32_t position = 0;
-  FOR_EACH_IN_FUNCTION (handle, module, function) {
-    position += opcode_at(module, handle) == SpvOpFunctionParameter;
-    if (result_at(module, handle) == part.object) break;
-  }
-  FOR_EACH_IN_SECTION (call, module, SECTION_FUNCTIONS) {
-    if (opcode_at(module, call) != SpvOpFunctionCall || operand_at(module, call, 0) != function) {
-      continue;
-    }
-    const Id argument = operand_at(module, call, position);
-    if (!facts_say(facts, instruction_at(module, call)->block, FACT_DEAD) &&
+  const Handle parameter = definition_of(module, part.object);
+  const Words calls = callers_of(module, instruction_at(module, parameter)->function)->calls;
+  FOR_EACH (const Handle, call, calls) {
+    const Id argument = operand_at(module, *call, argument_index(module, parameter));
+    if (!facts_say(facts, instruction_at(module, *call)->block, FACT_DEAD) &&
         !facts_pointee_is_irrelevant(facts, argument, part.path)) {
       return FAIL(error, "call %%%u passes %%%u for %%%u, and no fact makes its pointee irrelevant",
-                  result_at(module, call), argument, part.object);
+                  result_at(module, *call), argument, part.object);
     }
   }
   return true;

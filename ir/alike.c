@@ -5,7 +5,7 @@
 #include "ir/types.h"
 
 /* Enough for a pointer to an array of blocks with arrays in them. It also ends cycles. */
-enum { MAX_TYPE_DEPTH = 4 };
+enum { MAX_COMPARED_DEPTH = 4 };
 
 typedef struct {
   uint32_t member;
@@ -140,7 +140,7 @@ static bool are_equal_within(const Module *module, Id a, Id b, uint32_t depth, E
 }
 
 bool are_equal_types(const Module *module, Id a, Id b, Error *difference) {
-  return are_equal_within(module, a, b, MAX_TYPE_DEPTH, difference);
+  return are_equal_within(module, a, b, MAX_COMPARED_DEPTH, difference);
 }
 
 bool are_equal_constants(const Module *module, Id a, Id b) {

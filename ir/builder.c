@@ -85,10 +85,8 @@ Id build_function(Module *module, Id result_type, const Words *parameter_types, 
 }
 
 Id parameter_of(const Module *module, Id function, uint32_t index) {
-  FOR_EACH_IN_FUNCTION (handle, module, function) {
-    if (opcode_at(module, handle) == SpvOpFunctionParameter && !index--) {
-      return result_at(module, handle);
-    }
+  FOR_EACH_PARAMETER (handle, module, function) {
+    if (!index--) return result_at(module, handle);
   }
   return 0;
 }
@@ -191,8 +189,8 @@ static Id available_incoming(const Module *module, Handle phi, Handle before) {
 }
 
 bool can_extend_phis(const Module *module, Id target, Handle before) {
-  FOR_EACH_IN_BLOCK (phi, module, target) {
-    if (opcode_at(module, phi) == SpvOpPhi && !is_plain_value(module, result_at(module, phi)) &&
+  FOR_EACH_PHI (phi, module, target) {
+    if (!is_plain_value(module, result_at(module, phi)) &&
         !available_incoming(module, phi, before)) {
       return false;
     }
@@ -202,8 +200,7 @@ bool can_extend_phis(const Module *module, Id target, Handle before) {
 
 Words values_for_phis(Module *module, Id target, Handle before) {
   Words values = {0};
-  FOR_EACH_IN_BLOCK (phi, module, target) {
-    if (opcode_at(module, phi) != SpvOpPhi) continue;
+  FOR_EACH_PHI (phi, module, target) {
     Id value = available_incoming(module, phi, before);
     if (!value) value = intern_null(module, instruction_at(module, phi)->type);
     ARRAY_PUSH(values, value);
@@ -213,8 +210,8 @@ Words values_for_phis(Module *module, Id target, Handle before) {
 
 void extend_phis(Module *module, Id target, Words values, Id predecessor) {
   uint32_t used = 0;
-  FOR_EACH_IN_BLOCK (phi, module, target) {
-    if (opcode_at(module, phi) != SpvOpPhi || used == values.count) continue;
+  FOR_EACH_PHI (phi, module, target) {
+    if (used == values.count) break;
     module_add_operands(module, phi, OPERANDS(ID(values.items[used]), ID(predecessor)));
     used++;
   }

@@ -187,6 +187,15 @@ Handle next_parameter(const Module *module, Handle handle) {
   return opcode_at(module, handle) == SpvOpFunctionParameter ? handle : 0;
 }
 
+uint32_t argument_index(const Module *module, Handle parameter) {
+  uint32_t index = 1;
+  FOR_EACH_PARAMETER (handle, module, instruction_at(module, parameter)->function) {
+    if (handle == parameter) break;
+    index++;
+  }
+  return index;
+}
+
 uint32_t inlined_size(const Module *module, Id function, uint32_t limit) {
   uint32_t size = 0;
   FOR_EACH_IN_FUNCTION (handle, module, function) {

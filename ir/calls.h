@@ -62,6 +62,9 @@ Handle next_parameter(const Module *module, Handle handle);
   for (Handle handle = next_parameter(module, definition_of(module, function)); handle; \
        handle = next_parameter(module, handle))
 
+/* The index of the operand of a call that gives the parameter its value. */
+uint32_t argument_index(const Module *module, Handle parameter);
+
 /* Whether an entry point lists a global variable, or mentions it in its call tree. */
 bool is_used_by(const Module *module, Handle entry_point, Id variable);
 /* The same of each entry point that reaches the function. True if none does. */

@@ -52,20 +52,20 @@ static DiffLines align(const Module *original, const Module *edited, const Listi
                        const Listing *after) {
   DiffLines lines = {0};
   Handle old = next_of(original, 0);
-  Handle new = next_of(edited, 0);
+  Handle now = next_of(edited, 0);
   bool *moved = allocate(edited->instructions.count, sizeof *moved);
-  while (old || new) {
+  while (old || now) {
     if (old && (moved[old] || instruction_at(edited, old)->removed)) {
       ARRAY_PUSH(lines, (DiffLine){'-', line_of(before, old)});
       old = next_of(original, old);
       continue;
     }
-    const bool same = old == new &&strcmp(line_of(before, old), line_of(after, new)) == 0;
-    if (old == new && !same) ARRAY_PUSH(lines, (DiffLine){'-', line_of(before, old)});
-    ARRAY_PUSH(lines, (DiffLine){same ? ' ' : '+', line_of(after, new)});
-    moved[new] = true;
-    if (old == new) old = next_of(original, old);
-    new = next_of(edited, new);
+    const bool same = old == now && strcmp(line_of(before, old), line_of(after, now)) == 0;
+    if (old == now && !same) ARRAY_PUSH(lines, (DiffLine){'-', line_of(before, old)});
+    ARRAY_PUSH(lines, (DiffLine){same ? ' ' : '+', line_of(after, now)});
+    moved[now] = true;
+    if (old == now) old = next_of(original, old);
+    now = next_of(edited, now);
   }
   free(moved);
   return lines;

@@ -19,8 +19,7 @@ static inline const char *line_of(const Listing *listing, Handle handle) {
 }
 
 /* Appends what `edited`, a copy of `original`, has lost and gained, as lines that start with "-"
- * and
- * "+". Each change has one unchanged line on either side, and "..." stands for the others. */
+ * and "+". Each change has one unchanged line on either side, and "..." stands for the others. */
 void describe_edits(const Module *original, const Module *edited, Text *diff);
 
 #endif

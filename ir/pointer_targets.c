@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ir/calls.h"
 #include "ir/declarations.h"
 #include "ir/types.h"
 
@@ -62,21 +63,11 @@ static bool is_linked(const Module *module, Id function) {
 static bool visit_arguments(Search *search, Handle parameter, const Path *path) {
   const Module *module = search->module;
   const Id function = instruction_at(module, parameter)->function;
-  uint32_t position = 0;
-  FOR_EACH_IN_FUNCTION (handle, module, function) {
-    position += opcode_at(module, handle) == SpvOpFunctionParameter;
-    if (handle == parameter) break;
-  }
-  FOR_EACH_IN_SECTION (call, module, SECTION_FUNCTIONS) {
-    if (opcode_at(module, call) == SpvOpFunctionCall && operand_at(module, call, 0) == function) {
-      visit(search, operand_at(module, call, position), path);
-    }
-  }
+  const Words calls = callers_of(module, function)->calls;
+  const uint32_t index = argument_index(module, parameter);
+  FOR_EACH (const Handle, call, calls) visit(search, operand_at(module, *call, index), path);
   /* A kernel's arguments come from the host. */
-  FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
-    if (operand_at(module, entry_point, 1) == function) return false;
-  }
-  return !is_linked(module, function);
+  return !is_entry_point(module, function) && !is_linked(module, function);
 }
 
 static bool visit_returned(Search *search, Id function, const Path *path) {

@@ -21,8 +21,10 @@ void say(const char *format, ...) {
 }
 
 void say_lines(const char *prefix, const char *text) {
-  for (const char *line = text; *line; line += strcspn(line, "\n") + 1) {
-    say("%s%.*s", prefix, (int)strcspn(line, "\n"), line);
+  for (const char *line = text; *line; line += *line == '\n') {
+    const size_t length = strcspn(line, "\n");
+    say("%s%.*s", prefix, (int)length, line);
+    line += length;
   }
 }
 

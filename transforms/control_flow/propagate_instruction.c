@@ -48,7 +48,7 @@ static Id build_copy(Module *module, Handle handle, Id predecessor, Handle befor
     const Id id = operand->word;
     if (operand->is_id) map_put(&ids, id, operand_from(module, id, block, predecessor));
   }
-  const Handle copy = copy_instructions(module, module, &(Words){&handle, 1}, before, &ids);
+  const Handle copy = copy_instructions(module, &(Words){&handle, 1}, before, &ids);
   map_free(&ids);
   return result_at(module, copy);
 }

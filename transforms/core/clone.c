@@ -5,9 +5,9 @@
 
 typedef ARRAY(Operand) OperandList;
 
-static Operands renamed_operands(const Module *source, Handle handle, const Map *ids,
+static Operands renamed_operands(const Module *module, Handle handle, const Map *ids,
                                  OperandList *list) {
-  const Operands operands = operands_at(source, handle);
+  const Operands operands = operands_at(module, handle);
   ARRAY_COPY(*list, operands);
   FOR_EACH (Operand, operand, *list) {
     if (operand->is_id) operand->word = mapped_id(ids, operand->word);
@@ -16,52 +16,49 @@ static Operands renamed_operands(const Module *source, Handle handle, const Map 
 }
 
 /* Gives `target` what an annotation says of `from`, which may be a group. */
-static void copy_decoration(Module *module, const Module *source, Handle annotation, Id from,
-                            Id target, const Map *ids) {
-  const SpvOp opcode = opcode_at(source, annotation);
+static void copy_decoration(Module *module, Handle annotation, Id from, Id target, const Map *ids) {
+  const SpvOp opcode = opcode_at(module, annotation);
   if ((opcode != SpvOpDecorate && opcode != SpvOpDecorateId && opcode != SpvOpDecorateString) ||
-      operand_at(source, annotation, 0) != from) {
+      operand_at(module, annotation, 0) != from) {
     return;
   }
   OperandList list = {0};
   const Handle copy = module_append(module, SECTION_ANNOTATIONS, opcode, 0, 0,
-                                    renamed_operands(source, annotation, ids, &list));
+                                    renamed_operands(module, annotation, ids, &list));
   module_set_operand(module, copy, 0, target);
   ARRAY_FREE(list);
 }
 
-static void copy_decorations(Module *module, const Module *source, const Map *results,
-                             const Map *ids) {
-  FOR_EACH_IN_SECTION (annotation, source, SECTION_ANNOTATIONS) {
-    const Id from = operand_at(source, annotation, 0);
+static void copy_decorations(Module *module, const Map *results, const Map *ids) {
+  FOR_EACH_IN_SECTION (annotation, module, SECTION_ANNOTATIONS) {
+    const Id from = operand_at(module, annotation, 0);
     if (from && map_get(results, from)) {
-      copy_decoration(module, source, annotation, from, map_get(results, from), ids);
+      copy_decoration(module, annotation, from, map_get(results, from), ids);
     }
-    if (opcode_at(source, annotation) != SpvOpGroupDecorate) continue;
-    for (uint32_t i = 1; i < operands_at(source, annotation).count; i++) {
-      const Id target = map_get(results, operand_at(source, annotation, i));
+    if (opcode_at(module, annotation) != SpvOpGroupDecorate) continue;
+    for (uint32_t i = 1; i < operands_at(module, annotation).count; i++) {
+      const Id target = map_get(results, operand_at(module, annotation, i));
       if (!target) continue;
-      FOR_EACH_IN_SECTION (member, source, SECTION_ANNOTATIONS) {
-        copy_decoration(module, source, member, from, target, ids);
+      FOR_EACH_IN_SECTION (member, module, SECTION_ANNOTATIONS) {
+        copy_decoration(module, member, from, target, ids);
       }
     }
   }
 }
 
-Handle copy_instructions(Module *module, const Module *source, const Words *originals,
-                         Handle before, Map *ids) {
+Handle copy_instructions(Module *module, const Words *originals, Handle before, Map *ids) {
   const Handle first = module->instructions.count;
   Map results = {0};
   OperandList list = {0};
   FOR_EACH (const Handle, original, *originals) {
-    const Id result = result_at(source, *original);
+    const Id result = result_at(module, *original);
     if (!result) continue;
     if (!map_get(ids, result)) map_put(ids, result, module_fresh_id(module));
     map_put(&results, result, map_get(ids, result));
   }
   FOR_EACH (const Handle, handle, *originals) {
-    const Instruction original = *instruction_at(source, *handle);
-    const Operands operands = renamed_operands(source, *handle, ids, &list);
+    const Instruction original = *instruction_at(module, *handle);
+    const Operands operands = renamed_operands(module, *handle, ids, &list);
     const Id type = mapped_id(ids, original.type);
     const Id result = mapped_id(ids, original.result);
     if (before) {
@@ -70,7 +67,7 @@ Handle copy_instructions(Module *module, const Module *source, const Words *orig
       module_append(module, original.section, original.opcode, type, result, operands);
     }
   }
-  copy_decorations(module, source, &results, ids);
+  copy_decorations(module, &results, ids);
   ARRAY_FREE(list);
   map_free(&results);
   return first;
@@ -90,7 +87,7 @@ static void copy_facts(Facts *facts, Id copy, Id original) {
 
 Handle clone_instructions(Step *step, const Words *originals, Handle before, Map *ids) {
   Module *module = step->module;
-  const Handle first = copy_instructions(module, module, originals, before, ids);
+  const Handle first = copy_instructions(module, originals, before, ids);
   Map copies = {0};
   for (uint32_t i = 0; i < originals->count; i++) map_put(&copies, originals->items[i], first + i);
   for (uint32_t i = 0; i < originals->count; i++) {

@@ -10,11 +10,10 @@ static inline Id mapped_id(const Map *ids, Id id) {
 }
 
 /* Copies instructions in the given order, to before `before`, or to the end of the module if that
- * is 0. `source` may be the module itself. Each result gets a fresh id, unless `ids` has one for
+ * is 0. Each result gets a fresh id, unless `ids` has one for
  * it, and `ids` gains those; types and operands are renamed by it. The results' decorations come
  * along. Returns the first copy, whose handle the others' follow. Interfaces are left alone. */
-Handle copy_instructions(Module *module, const Module *source, const Words *originals,
-                         Handle before, Map *ids);
+Handle copy_instructions(Module *module, const Words *originals, Handle before, Map *ids);
 
 /* The same within the variant, where a copy is named after its original and has its facts, except
  * synonyms. So each run of a copy must take the place of a run of the original. */

@@ -15,21 +15,7 @@
 #ifndef SPVMORPH_TRANSFORMS_CORE_EXPRESSION_H
 #define SPVMORPH_TRANSFORMS_CORE_EXPRESSION_H
 
-#include <spirv/unified1/GLSL.std.450.h>
-
-#include "ir/builder.h"
-#include "ir/types.h"
-
-/* An opcode, or an instruction of GLSL.std.450. */
-typedef uint32_t Operation;
-enum { FIRST_EXTENDED = 1 << 16 };
-#define EXTENDED(name) (FIRST_EXTENDED + GLSLstd450##name)
-
-Operation operation_at(const Module *module, Handle handle);
-/* Whether the module has the operation for data of this type. */
-bool has_operation(const Module *module, Operation operation, Numeric numeric);
-/* Imports GLSL.std.450 if need be. It takes up to four operands. */
-Id build_operation(Builder *builder, Operation operation, Id type, Operands operands);
+#include "transforms/core/operation.h"
 
 typedef struct {
   const char *text;

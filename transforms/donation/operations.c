@@ -3,6 +3,7 @@
 
 #include "ir/declarations.h"
 #include "transforms/core/expression.h"
+#include "transforms/core/operation.h"
 #include "transforms/donation/import.h"
 
 typedef enum {
@@ -76,19 +77,6 @@ static const Row *find_row(Operation operation) {
     if (operation >= rows[i].first && operation <= rows[i].last) return &rows[i];
   }
   return NULL;
-}
-
-static Id glsl_set(Module *module) {
-  static const char name[16] = "GLSL.std.450";
-  FOR_EACH_IN_SECTION (handle, module, SECTION_IMPORTS) {
-    if (string_starts_with(module, handle, 0, name)) return result_at(module, handle);
-  }
-  Operand words[sizeof name / 4] = {{0}};
-  for (size_t i = 0; i < sizeof name; i++) words[i / 4].word |= (uint32_t)name[i] << i % 4 * 8;
-  const Id set = module_fresh_id(module);
-  module_append(module, SECTION_IMPORTS, SpvOpExtInstImport, 0, set,
-                (Operands){words, LENGTH(words)});
-  return set;
 }
 
 /* Guards. Each gives a value of the type that it is given. */
@@ -223,7 +211,7 @@ Id import_operation(Import *import, Handle handle, Id type) {
     ARRAY_FREE(list);
     return 0;
   }
-  if (start) list.items[0].word = glsl_set(import->module);
+  if (start) list.items[0].word = import_glsl(import->module);
   for (uint32_t i = start; i < list.count; i++) {
     const char letter = row->guards[MIN(i - start, strlen(row->guards) - 1)];
     list.items[i].word = guard(import, letter, operation, list.items[start].word, &list.items[i]);

@@ -1,0 +1,50 @@
+#include "transforms/core/operation.h"
+
+#include <assert.h>
+
+#include "ir/declarations.h"
+
+static const char glsl_set[16] = "GLSL.std.450";
+
+Operation operation_at(const Module *module, Handle handle) {
+  return is_extended(module, handle, glsl_set) ? FIRST_EXTENDED + operand_at(module, handle, 1)
+                                               : (Operation)opcode_at(module, handle);
+}
+
+bool has_operation(const Module *module, Operation operation, Numeric numeric) {
+  /* Other widths need device features, or do not exist. */
+  const bool only_32_bits =
+      is_between(operation, SpvOpBitFieldInsert, SpvOpBitCount) ||
+      is_between(operation, SpvOpGroupNonUniformBroadcast, SpvOpGroupNonUniformBitwiseXor) ||
+      is_between(operation, EXTENDED(Radians), EXTENDED(Log2)) ||
+      is_between(operation, EXTENDED(PackSnorm4x8), EXTENDED(UnpackDouble2x32)) ||
+      is_between(operation, EXTENDED(FindILsb), EXTENDED(FindUMsb)) ||
+      operation == SpvOpQuantizeToF16;
+  if (only_32_bits && numeric.width != 32) return false;
+  return (!only_32_bits && operation < FIRST_EXTENDED) ||
+         (has_capability(module, SpvCapabilityShader) &&
+          !has_capability(module, SpvCapabilityKernel));
+}
+
+Id import_glsl(Module *module) {
+  FOR_EACH_IN_SECTION (handle, module, SECTION_IMPORTS) {
+    if (string_starts_with(module, handle, 0, glsl_set)) return result_at(module, handle);
+  }
+  Operand name[sizeof glsl_set / 4] = {{0}};
+  for (size_t i = 0; i < sizeof glsl_set; i++) {
+    name[i / 4].word |= (uint32_t)glsl_set[i] << i % 4 * 8;
+  }
+  const Id set = module_fresh_id(module);
+  module_append(module, SECTION_IMPORTS, SpvOpExtInstImport, 0, set,
+                (Operands){name, LENGTH(name)});
+  return set;
+}
+
+Id build_operation(Builder *builder, Operation operation, Id type, Operands operands) {
+  if (operation < FIRST_EXTENDED) return build(builder, (SpvOp)operation, type, operands);
+  Operand all[2 + MAX_OPERATION_OPERANDS] = {ID(import_glsl(builder->module)),
+                                             LITERAL(operation - FIRST_EXTENDED)};
+  assert(operands.count <= MAX_OPERATION_OPERANDS);
+  for (uint32_t i = 0; i < operands.count; i++) all[2 + i] = operands.items[i];
+  return build(builder, SpvOpExtInst, type, (Operands){all, 2 + operands.count});
+}
