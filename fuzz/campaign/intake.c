@@ -18,10 +18,12 @@ static bool publish(const Task *task, Store *store, const Ledger *ledger, Error 
   return published;
 }
 
-static void add_entries(const Outbox *outbox, Ledger *ledger) {
+static void add_entries(const Task *task, Ledger *ledger) {
+  const Outbox *outbox = task->outbox;
   for (uint32_t i = 0; i < outbox->entry_count; i++) {
     Entry entry = outbox->entries[i];
     entry.seconds = ledger->seconds;
+    entry.campaign = task->plan->folder;
     if (is_revision(&entry)) {
       ledger_revise(ledger, &entry);
       continue;
@@ -64,7 +66,7 @@ bool take_in(const Task *task, const char *seed, Store *store, Ledger *ledger, M
              Error *error) {
   const Outbox *outbox = task->outbox;
   if (!publish(task, store, ledger, error)) return false;
-  add_entries(outbox, ledger);
+  add_entries(task, ledger);
   const double seconds = add_work(task, ledger, seed_results);
   ledger->variants += outbox->variants;
   if (!seed) return true;

@@ -42,7 +42,7 @@ typedef struct {
   const char *diff;   /* From the seed to the variant. */
   uint32_t steps, instructions; /* The latter of the smallest module that fails. */
   bool minimized;
-  const char *campaign; /* The folder that it was read from. Not stored. */
+  const char *campaign; /* That campaign's folder, as the user named it. Not stored. */
   bool unsaved;
 } Entry;
 

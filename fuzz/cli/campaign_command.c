@@ -150,7 +150,7 @@ static ExitStatus conduct(const Options *options, const Plan *plan, Campaign *ca
                           const Ledger *ledger) {
   const CampaignState *state = campaign_state(campaign);
   Text page = {0};
-  text_format(&page, "%s%s" REPORT_NAME, plan->folder, ends_with(plan->folder, "/") ? "" : "/");
+  append_path(&page, plan->folder, REPORT_NAME);
   Status status = status_start(options, plan, campaign, ledger);
   for (double next_page = 0; campaign_advance(campaign); status_show(&status)) {
     if (state->seconds < next_page) continue;

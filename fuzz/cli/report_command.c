@@ -65,9 +65,8 @@ static ExitStatus report(const Options *options, const Ledger *ledger, const cha
 }
 
 static ExitStatus run_report(const Options *options) {
-  const char *first = options->inputs[0];
   Text default_page = {0};
-  text_format(&default_page, "%s%s" REPORT_NAME, first, ends_with(first, "/") ? "" : "/");
+  append_path(&default_page, options->inputs[0], REPORT_NAME);
   const char *page = options->output ? options->output : default_page.items;
   Ledger ledger = {0};
   Error error;

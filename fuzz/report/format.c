@@ -39,6 +39,10 @@ void append_printable(Text *text, const char *raw, bool keep_lines) {
   }
 }
 
+void append_path(Text *text, const char *folder, const char *name) {
+  text_format(text, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
+}
+
 Figure count_figure(uint64_t count) {
   char digits[24];
   const int length = snprintf(digits, sizeof digits, "%" PRIu64, count);

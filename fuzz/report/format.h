@@ -8,6 +8,9 @@
  * direction of text. Tabs and line breaks stay only with `keep_lines`. */
 void append_printable(Text *text, const char *raw, bool keep_lines);
 
+/* Appends "FOLDER/NAME", with one slash even if the folder ends in one. */
+void append_path(Text *text, const char *folder, const char *name);
+
 typedef struct {
   char text[32];
 } Figure;

@@ -38,8 +38,6 @@ static void append_detail(Text *page, const char *label, const char *value) {
 static void append_folder(Text *page, const Entry *entry, const char *base) {
   Text path = {0};
   Text url = {0};
-  /* A running campaign, whose page is in its folder, need not say where that is. */
-  if (!*entry->campaign) text_format(&path, "%s/", base);
   append_entry_path(&path, entry);
   if (*entry->folder && append_folder_url(&url, base, path.items)) {
     html(page, "<dt>Folder</dt><dd><a href=\"./%s\"><code>%s</code></a></dd>\n", text_string(&url),

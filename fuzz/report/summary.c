@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "fuzz/report/format.h"
+
 #define ORDER(first, second) (((first) > (second)) - ((first) < (second)))
 
 const Heading *category_heading(Category category) {
@@ -41,9 +43,7 @@ Entries sorted_entries(const Ledger *ledger, Category category) {
 }
 
 void append_entry_path(Text *path, const Entry *entry) {
-  if (!*entry->folder) return;
-  const bool needs_slash = *entry->campaign && !ends_with(entry->campaign, "/");
-  text_format(path, "%s%s%s", entry->campaign, needs_slash ? "/" : "", entry->folder);
+  if (*entry->folder) append_path(path, entry->campaign, entry->folder);
 }
 
 const Columns *topic_columns(Topic topic) {

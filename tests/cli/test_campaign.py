@@ -112,6 +112,15 @@ class Findings(CampaignTest):
         self.assertEqual((before["path"], before["count"]), (after["path"], after["count"]))
         self.assertLess(after["instructions"], before["instructions"])
 
+    def test_its_own_report_leads_to_a_finding_from_the_working_folder(self):
+        process = self.start(*QUICK, "--target", planted("crash-a"), "--variants", 90,
+                             "--no-minimize", "--json")
+        (finding,) = json.loads(process.communicate()[0])["findings"]
+        self.assertRegex(finding["path"], "^out/findings/")
+        self.assertTrue((self.folder / finding["path"] / "bug.spv").exists())
+        self.assertIn(f'href="./{finding["path"][len("out/"):]}/"',
+                      self.read("out/report.html").decode())
+
     def test_output_cannot_break_out_of_the_readme(self):
         target = self.script("tool", f"{PLANTED} reject $1 2>/dev/null && exit\n"
                              r"printf 'error: bad\n```\n\033[2J\302\233\377# Heading\n'; exit 1")
