@@ -52,8 +52,6 @@ void find_validator(Target *target);
 void set_result(Sitting *sitting, ResultType type, Signature signature, const char *details);
 /* A signature that the adapter words itself. */
 Signature signature_of(const char *format, ...) PRINTF_LIKE(1, 2);
-/* Whether a tool's message says that it lacks a feature. */
-bool admits_a_limit(const char *message);
 
 /* Makes the sitting's folder, and writes the module there as REPRODUCER_NAME. */
 bool write_module(Sitting *sitting);

@@ -1,6 +1,5 @@
 #include "fuzz/target/examine.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 
 #include "base/file.h"
 #include "fuzz/target/adapter.h"
+#include "fuzz/target/message.h"
 #include "ir/encoding.h"
 
 enum { MAX_DETAILS = 4096, MIN_FREE_BYTES = 64 * 1024 };
@@ -98,19 +98,6 @@ Signature signature_of(const char *format, ...) {
   return signature;
 }
 
-bool admits_a_limit(const char *message) {
-  static const char *const phrases[] = {
-      "unsupported",     "not support",           "n't support",
-      "not yet support", "not currently support", "only support",
-      "unimplemented",   "not implemented",       "not yet implemented",
-  };
-  char *lower = copy_string(message);
-  for (char *at = lower; *at; at++) *at = (char)tolower((unsigned char)*at);
-  const bool found = contains_any(lower, phrases, LENGTH(phrases));
-  free(lower);
-  return found;
-}
-
 void show_command(Sitting *sitting, const Strings *words) {
   Text *command = &sitting->result->command;
   if (command->count) text_format(command, " && ");
@@ -166,7 +153,8 @@ static void judge_process(Sitting *sitting) {
   } else {
     signature = message_signature(output);
     if (!*signature.text) signature = signature_of("exit status %d", process->status);
-    type = admits_a_limit(signature.text) ? RESULT_UNSUPPORTED : RESULT_REJECTED;
+    type = admits_a_limit(signature.text) || error_admits_a_limit(output) ? RESULT_UNSUPPORTED
+                                                                          : RESULT_REJECTED;
     text_format(&details, "It exited with status %d.\n", process->status);
   }
   text_format(&details, "%s", output);

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "fuzz/target/words.h"
+
 enum { LONGEST_LINE = 2000 };
 
 static bool is_word_character(char character) {
@@ -181,7 +183,7 @@ static const char *next_line(const char *line) {
   return line + (*line == '\n');
 }
 
-void generalize_error(const char *output, Text *text) {
+static const char *find_error(const char *output) {
   const char *best = "";
   int best_rank = 0;
   for (const char *line = output; *line; line = next_line(line)) {
@@ -190,10 +192,51 @@ void generalize_error(const char *output, Text *text) {
     if (rank > best_rank || (rank == best_rank && rank == 2)) best = line;
     best_rank = MAX(rank, best_rank);
   }
-  generalize_line(best, text);
+  return best;
+}
+
+/* Returns where the lines that it has used end. */
+static const char *generalize_error_at(const char *line, Text *text) {
+  generalize_line(line, text);
   /* That was only a heading. */
-  if (ends_with(text_string(text), ":") && rank_line(next_line(best))) {
+  if (ends_with(text_string(text), ":") && rank_line(next_line(line))) {
+    line = next_line(line);
     text_append(text, " ", 1);
-    generalize_line(next_line(best), text);
+    generalize_line(line, text);
   }
+  return next_line(line);
+}
+
+void generalize_error(const char *output, Text *text) {
+  generalize_error_at(find_error(output), text);
+}
+
+bool admits_a_limit(const char *message) {
+  static const char *const phrases[] = {
+      "unsupported",           "not support",    "n't support",   "not yet support",
+      "not currently support", "only support",   "unimplemented", "not implemented",
+      "not yet implemented",   "notimplemented",
+  };
+  char *lower = copy_string(message);
+  for (char *at = lower; *at; at++) *at = (char)tolower((unsigned char)*at);
+  const bool found = contains_any(lower, phrases, LENGTH(phrases));
+  free(lower);
+  return found;
+}
+
+/* A signature will not do, since it lacks what stood in quotes and the end of a long line. But the
+ * name of a file or a folder is no part of what the tool says. */
+bool error_admits_a_limit(const char *output) {
+  Text text = {0};
+  const char *start = find_error(output);
+  const char *end = generalize_error_at(start, &text);
+  text_truncate(&text, 0);
+  for (const char *at = start; at < end;) {
+    const size_t path = at == start || !is_word_character(at[-1]) ? match_path(at) : 0;
+    if (!path) text_append(&text, at, 1);
+    at += MAX(path, 1U);
+  }
+  const bool admits = admits_a_limit(text_string(&text));
+  ARRAY_FREE(text);
+  return admits;
 }

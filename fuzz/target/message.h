@@ -1,4 +1,5 @@
-/* Finds the error in a tool's output, and takes out of it what differs between modules. */
+/* Finds the error in a tool's output, tells whether it only names a limit, and takes out of it what
+ * differs between modules. */
 #ifndef SPVMORPH_FUZZ_TARGET_MESSAGE_H
 #define SPVMORPH_FUZZ_TARGET_MESSAGE_H
 
@@ -8,5 +9,10 @@
 void generalize_line(const char *message, Text *text);
 /* Appends the line that names the error, in the same way. */
 void generalize_error(const char *output, Text *text);
+
+/* Whether a message says that the tool lacks a feature. */
+bool admits_a_limit(const char *message);
+/* The same for the line of an output that names the error. */
+bool error_admits_a_limit(const char *output);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "fuzz/target/adapter.h"
+#include "fuzz/target/message.h"
 #include "fuzz/target/naga_obstacles.h"
 
 #define STAND_IN "spvmorph-naga"

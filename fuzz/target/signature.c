@@ -8,6 +8,7 @@
 #include "base/child.h"
 #include "fuzz/target/message.h"
 #include "fuzz/target/site.h"
+#include "fuzz/target/words.h"
 
 static Signature finish(Text *text) {
   Signature signature = {0};
@@ -162,12 +163,10 @@ bool reports_lack_of_memory(const char *output) {
                                       "Sanitizer: requested allocation size",
                                       "Sanitizer: hard rss limit exhausted",
                                       "libFuzzer: out-of-memory",
-                                      "LLVM ERROR: out of memory",
-                                      "memory allocation of "};
-  for (size_t i = 0; i < LENGTH(signs); i++) {
-    if (strstr(output, signs[i])) return true;
-  }
-  return false;
+                                      "LLVM ERROR: out of memory"};
+  /* Rust's words, which without the size could be any error's. */
+  const char *size = after(output, "memory allocation of ");
+  return contains_any(output, signs, LENGTH(signs)) || (size && isdigit((unsigned char)*size));
 }
 
 Signature crash_signature(int signal, const char *output, const char *stack) {

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "fuzz/target/adapter.h"
+#include "fuzz/target/message.h"
 #include "fuzz/target/spirv_cross_refusals.h"
 #include "ir/encoding.h"
 

@@ -216,6 +216,31 @@ static void a_command_is_judged_by_how_it_ends(void **state) {
   assert_int_equal(bench->result.type, RESULT_HANG);
 }
 
+/* A command line that prints this and fails. */
+static char *complainer(Bench *bench, const char *output) {
+  return formatted(bench, "sh -c 'cat $0; exit 1' %s {in}", make_file(bench, "output", output));
+}
+
+static void a_limit_is_no_finding_however_it_is_put(void **state) {
+  Bench *bench = *state;
+  const char *const limits[] = {
+      "{\"error\": \"this loop is not supported\"}\n",
+      "Failed:\n  'unsupported type'\n",
+      "NotImplementedError: OpSwitch\n",
+      "error: memory allocation of this class is not supported\n",
+      formatted(bench, "error: x%0300d is not supported\n", 0),
+  };
+  for (size_t i = 0; i < LENGTH(limits); i++) {
+    assert_result(bench, complainer(bench, limits[i]), RESULT_UNSUPPORTED, "");
+  }
+  assert_result(bench, complainer(bench, "/opt/unsupported/tool: error: bad cast\n"),
+                RESULT_REJECTED, "bad cast");
+  assert_result(bench, complainer(bench, "warning: -g is not supported\nerror: bad cast\n"),
+                RESULT_REJECTED, "bad cast");
+  assert_result(bench, complainer(bench, "memory allocation of 4096 bytes failed\n"), RESULT_HANG,
+                "out of memory");
+}
+
 static void a_full_disk_is_no_result(void **state) {
   Bench *bench = *state;
   use_target(bench, "env LC_ALL=C cp {in} /dev/full");
@@ -418,6 +443,7 @@ int main(void) {
       TEST(malformed_targets_are_refused),
       TEST(commands_are_split_and_quoted_as_by_a_shell),
       TEST(a_command_is_judged_by_how_it_ends),
+      TEST(a_limit_is_no_finding_however_it_is_put),
       TEST(a_full_disk_is_no_result),
       TEST(a_written_module_is_validated_and_run),
       TEST(known_uniforms_go_into_the_command),
