@@ -77,7 +77,8 @@ static ResultType try_seed(Play *play, Lane *lane, bool is_fixed) {
 }
 
 static bool is_out_of_time(const char *type, const char *signature) {
-  return strcmp(type, result_name(RESULT_HANG)) == 0 && starts_with(signature, "out of time");
+  return strcmp(type, result_name(RESULT_HANG)) == 0 &&
+         starts_with(signature, OUT_OF_TIME_SIGNATURE);
 }
 
 /* Whether waiting for a hang that is already known has taken a quarter of the jobs' time. */

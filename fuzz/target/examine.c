@@ -132,31 +132,42 @@ bool run_words(Sitting *sitting, Strings *words) {
          has_room(sitting);
 }
 
+static void describe_end(const Process *process, Limits limits, Text *text) {
+  if (process->end == PROCESS_CRASHED) {
+    text_format(text, "It crashed (%s).\n",
+                process->status ? strsignal(process->status) : "a sanitizer's report");
+  } else if (process->end == PROCESS_EXITED) {
+    text_format(text, "It exited with status %d.\n", process->status);
+  } else if (process->was_stopped && process->end == PROCESS_OUT_OF_TIME) {
+    text_format(text, "It was still running after %g s.\n", limits.seconds);
+  } else if (process->was_stopped) {
+    text_format(text, "It took more than %llu MB.\n", (unsigned long long)limits.megabytes);
+  } else {
+    text_format(text, "It ended with status %d, for want of %s.\n", process->status,
+                process->end == PROCESS_OUT_OF_TIME ? "CPU time" : "memory or file space");
+  }
+}
+
 static void judge_process(Sitting *sitting) {
   const Process *process = &sitting->process;
-  const Limits limits = sitting->exam->limits;
   const char *output = without_paths(sitting, text_string(&process->output));
   ResultType type = RESULT_HANG;
   Signature signature;
-  Text details = {0};
   if (process->end == PROCESS_OUT_OF_TIME) {
-    signature = signature_of("out of time");
-    text_format(&details, "It was still running after %g s.\n", limits.seconds);
+    signature = signature_of(OUT_OF_TIME_SIGNATURE);
   } else if (process->end == PROCESS_OUT_OF_MEMORY) {
-    signature = signature_of("out of memory");
-    text_format(&details, "It took more than %llu MB.\n", (unsigned long long)limits.megabytes);
+    signature = signature_of(OUT_OF_MEMORY_SIGNATURE);
   } else if (process->end == PROCESS_CRASHED) {
     type = RESULT_CRASH;
     signature = crash_signature(process->status, output, text_string(&process->stack));
-    text_format(&details, "It crashed (%s).\n",
-                process->status ? strsignal(process->status) : "a sanitizer's report");
   } else {
     signature = message_signature(output);
     if (!*signature.text) signature = signature_of("exit status %d", process->status);
-    type = admits_a_limit(signature.text) || error_admits_a_limit(output) ? RESULT_UNSUPPORTED
-                                                                          : RESULT_REJECTED;
-    text_format(&details, "It exited with status %d.\n", process->status);
+    const bool is_limit = admits_a_limit(signature.text) || error_admits_a_limit(output);
+    type = is_limit ? RESULT_UNSUPPORTED : RESULT_REJECTED;
   }
+  Text details = {0};
+  describe_end(process, sitting->exam->limits, &details);
   text_format(&details, "%s", output);
   if (process->stack.count) text_format(&details, "\nStack:\n%s", process->stack.items);
   set_result(sitting, type, signature, details.items);

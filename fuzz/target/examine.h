@@ -23,6 +23,9 @@ static inline bool is_failure(ResultType type) { return type >= RESULT_CRASH; }
 const char *result_name(ResultType type);
 
 #define WRONG_RESULT_SIGNATURE "wrong result"
+/* A hang's signature starts with one of these. */
+#define OUT_OF_TIME_SIGNATURE "out of time"
+#define OUT_OF_MEMORY_SIGNATURE "out of memory"
 
 /* The name by which `Result.command` knows the module. */
 #define REPRODUCER_NAME "bug.spv"

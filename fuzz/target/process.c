@@ -53,6 +53,7 @@ bool run_process(const Workspace *workspace, char *const *arguments, Limits limi
   }
   const int signal = signal_of(&ending);
   process->end = judge(&ending);
+  process->was_stopped = ending.out_of_time || ending.out_of_memory;
   process->output = ending.output;
   process->status = ending.signal ? SHELL_SIGNAL_BASE + ending.signal : ending.status;
   if (process->end != PROCESS_CRASHED) return true;

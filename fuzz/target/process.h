@@ -16,6 +16,7 @@ typedef enum {
 
 typedef struct {
   ProcessEnd end;
+  bool was_stopped; /* At one of the limits, rather than ending by itself. */
   /* Its exit status as a shell gives it; after a crash the signal, or 0 if there was none. */
   int status;
   /* Standard output and error together. Of a flood, the start and the end are kept. */

@@ -81,7 +81,8 @@ static void judge_verdict(Sitting *sitting, const Trial *trial, const Postmortem
   if (*death->stack) text_format(&details, "\nStack:\n%s", death->stack);
   if (outcome->verdict == VERDICT_HANG) {
     set_result(sitting, RESULT_HANG,
-               signature_of("out of %s while %s", death->out_of_memory ? "memory" : "time",
+               signature_of("%s while %s",
+                            death->out_of_memory ? OUT_OF_MEMORY_SIGNATURE : OUT_OF_TIME_SIGNATURE,
                             death->activity),
                details.items);
   } else if (*death->activity) {

@@ -214,6 +214,9 @@ static void a_command_is_judged_by_how_it_ends(void **state) {
   use_target(bench, "sh -c 'while :; do :; done' {in}");
   assert_true(try_exam(bench, 0.1));
   assert_int_equal(bench->result.type, RESULT_HANG);
+  assert_string_equal(bench->result.actual.items, "It was still running after 0.1 s.\n");
+  assert_result(bench, "sh -c 'echo std::bad_alloc; exit 1' {in}", RESULT_HANG, "out of memory");
+  assert_has(bench->result.actual.items, "It ended with status 1, for want of memory");
 }
 
 /* A command line that prints this and fails. */
