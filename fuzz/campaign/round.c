@@ -155,6 +155,9 @@ static void look_into(Play *play, Lane *lane, const Result *result) {
   if (sighting.fault_type) {
     report_unsound(&sighting);
   } else if (!confirmed) {
+    if (sighting.has_demanding_seed) {
+      unconfirmed.signature = "runs whose seed takes over half of --timeout or --memory-limit";
+    }
     task_report(task, unconfirmed);
   } else if (!count_if_known(task, entry_of(&sighting))) {
     report_finding(&sighting, false);

@@ -85,13 +85,22 @@ static bool fails_again(Sighting *sighting, const Pursuit *pursuit, const Words 
   return failed;
 }
 
-/* The tool or its surroundings may have changed since the seed was first tried. */
+/* The tool or its surroundings may have changed since the seed was first tried. And a variant is
+ * larger than its seed, so going over a limit is no bug if the seed comes close to it. */
 static bool seed_passes(Sighting *sighting) {
+  Pursuit pursuit = sighting->pursuit;
+  Limits *limits = &pursuit.exam.limits;
+  if (pursuit.type == RESULT_HANG && starts_with(pursuit.signature.text, OUT_OF_TIME_SIGNATURE)) {
+    limits->seconds /= 2;
+  } else if (pursuit.type == RESULT_HANG) {
+    limits->megabytes -= limits->megabytes / 2;
+  }
   Result result = {0};
   Error error;
-  const bool passes = (pursue(&sighting->pursuit, &sighting->sequence->seed, &result, &error) ||
+  const bool passes = (pursue(&pursuit, &sighting->sequence->seed, &result, &error) ||
                        task_fail(sighting->task, &error)) &&
                       !is_failure(result.type);
+  sighting->has_demanding_seed = pursuit.type == RESULT_HANG && result.type == RESULT_HANG;
   result_free(&result);
   return passes;
 }

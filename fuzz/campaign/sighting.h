@@ -17,6 +17,7 @@ typedef struct {
   Result result; /* On the smallest module so far. */
   /* The pursuit's, but for a wrong result, whose signature is made from its kinds. */
   Text signature;
+  bool has_demanding_seed; /* It takes over half of the limit that the variant went over. */
   /* Set if the variant turns out to be invalid, or not to equal its seed. */
   const char *fault_type;
   Text fault;
@@ -29,7 +30,8 @@ void sighting_free(Sighting *sighting);
 
 /* Replays with validation of every step, checks on the interpreter that the variant equals its
  * seed, and sees the seed pass and the variant fail once more. If it says no, there is a fault of
- * ours, or the task has failed, or else the failure could not be repeated. */
+ * ours, or the task has failed, or the seed is demanding, or else the failure could not be
+ * repeated. */
 bool confirm(Sighting *sighting);
 /* Shrinks a wrong result, and makes its signature from the kinds that are left. */
 void sort_wrong_result(Sighting *sighting);

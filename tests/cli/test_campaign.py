@@ -16,6 +16,7 @@ from campaigns import follow_readme, identities, kill_repeatedly, report, wait_u
 from harness import BUILD, FAULTY_PROGRAM, PROGRAM, TALLY
 
 PLANTED = BUILD / "tests" / "planted_target"
+UNRULY = BUILD / "tests" / "unruly_tool"
 COPY = "cp {in} {out}"
 # Small rounds that are rich in the atomics which set off the planted faults.
 QUICK = ["--corpus", "builtin:register_machine", "--seed", "1", "--steps", "24", "--stage", "4",
@@ -158,6 +159,18 @@ class NoFalseAlarms(CampaignTest):
         target = self.script("licensed", "[ -e seen ] || exec touch seen\necho expired; exit 1")
         result = self.campaign(*TINY, "--target", target, "--variants", 3, "--jobs", 1)
         self.assertEqual((result["findings"], len(result["unconfirmed"])), ([], 1))
+
+    def test_a_variant_may_take_a_little_more_than_a_seed_that_is_near_the_limit(self):
+        for name, limit, seed, variant in [
+                ("timeout", 2, "sleep 1.3", "sleep 2.5"),
+                ("memory-limit", 100, f"timeout 1 {UNRULY} eat 60", f"{UNRULY} eat 110")]:
+            with self.subTest(name):
+                target = self.script(name, "[ -e seed ] || cp $1 seed\nif cmp -s $1 seed\n"
+                                           f"then {seed}; else {variant}; fi; true")
+                result = self.campaign(*TINY[:4], "--target", target, f"--{name}", limit,
+                                       "--variants", 1, "--no-minimize", folder=f"out-{name}")
+                self.assert_nothing_in(result, "findings", "seedFailures")
+                self.assertIn("seed takes over half", result["unconfirmed"][0]["signature"])
 
     def test_an_undefined_seed_is_used_for_crashes_only(self):
         self.write("undefined.spvasm", UNDEFINED)
