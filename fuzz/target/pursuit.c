@@ -23,11 +23,20 @@ static bool is_out_of_budget(const Expectation *expectation) {
   return false;
 }
 
+/* A user's command may run the shader, and is then right to hang on one that loops for ever. */
+static bool may_hang_in_the_shader(const Pursuit *pursuit) {
+  return pursuit->type == RESULT_HANG && !pursuit->target->is_built_in;
+}
+
 /* A driver is blamed for what happens in a run only if the shader is defined; examine sees to that.
  * But a candidate that has come to loop for ever would take the whole time limit to say so. */
 static bool is_worth_examining(const Pursuit *pursuit, const Expectation *own) {
-  if (pursuit->type == RESULT_WRONG_RESULT) return own->standing == SEED_DEFINED;
-  return !is_out_of_budget(own) || is_out_of_budget(pursuit->exam.expectation);
+  const Expectation *original = pursuit->exam.expectation;
+  if (pursuit->type == RESULT_WRONG_RESULT ||
+      (may_hang_in_the_shader(pursuit) && original->standing == SEED_DEFINED)) {
+    return own->standing == SEED_DEFINED;
+  }
+  return !is_out_of_budget(own) || is_out_of_budget(original);
 }
 
 /* Leaves the result as passed if the candidate is unfit to be judged. */
@@ -41,7 +50,8 @@ static bool examine_alone(const Pursuit *pursuit, const Words *candidate, Result
   exam.ignores_results = pursuit->type != RESULT_WRONG_RESULT;
   bool done =
       variant_init(&variant, candidate, original->seed->module.environment, NULL, 0, NULL, error);
-  if (done && (!exam.ignores_results || pursuit->target->adapter == &vulkan_adapter)) {
+  if (done && (!exam.ignores_results || pursuit->target->adapter == &vulkan_adapter ||
+               may_hang_in_the_shader(pursuit))) {
     /* The candidate has lost its facts, but still needs their uniforms and spares their outputs. */
     expectation_init_on(&own, &variant, &original->inputs, budget_for_candidates(original));
     ARRAY_COPY(own.venue.ignored, original->venue.ignored);

@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "fuzz/sequence/files.h"
-#include "fuzz/target/examine.h"
+#include "fuzz/target/pursuit.h"
 #include "tests/support/fixture.h"
 #include "tests/support/lavapipe.h"
 
@@ -17,7 +17,7 @@
   "OpDecorate %Block BufferBlock OpMemberDecorate %Block 0 Offset 0\n"                        \
   "OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0\n"                         \
   "%void = OpTypeVoid %function = OpTypeFunction %void %uint = OpTypeInt 32 0\n"              \
-  "%Block = OpTypeStruct %uint %to_block = OpTypePointer Uniform %Block\n"                    \
+  "%bool = OpTypeBool %Block = OpTypeStruct %uint %to_block = OpTypePointer Uniform %Block\n" \
   "%to_uint = OpTypePointer Uniform %uint %buffer = OpVariable %to_block Uniform\n"           \
   "%zero = OpConstant %uint 0 %seven = OpConstant %uint 7007 %nine = OpConstant %uint 9009\n" \
   "%device = OpConstant %uint 1 %subgroup = OpConstant %uint 3 %eight = OpConstant %uint 8\n" \
@@ -252,6 +252,37 @@ static void a_full_disk_is_no_result(void **state) {
   assert_nothing_left(bench);
 }
 
+/* Whether a command that always hangs is blamed for it, on a candidate for reducing SEVEN. */
+static bool is_blamed_for_hanging(Bench *bench, const char *candidate) {
+  use_seed(bench, candidate);
+  Words words = bench->module;
+  bench->module = (Words){0};
+  use_seed(bench, SEVEN);
+  use_target(bench, "sh -c 'sleep 100' {in}");
+  Pursuit pursuit = {{&bench->workspace, {0.1, DEFAULT_TARGET_MEGABYTES}, &bench->expectation},
+                     &bench->target,
+                     .type = RESULT_HANG,
+                     {OUT_OF_TIME_SIGNATURE},
+                     .alone = true};
+  const Answer answer = judge_pursuit(&pursuit, &words, &bench->error);
+  assert_int_not_equal(answer, ANSWER_FAILED);
+  ARRAY_FREE(words);
+  return answer == ANSWER_YES;
+}
+
+#define LOOP_WHILE(condition)                                        \
+  SHADER(ONE_THREAD,                                                 \
+         "%unknown = OpUndef %uint OpBranch %loop %loop = OpLabel\n" \
+         "%again = OpIEqual %bool " condition                        \
+         " OpLoopMerge %end %loop None\n"                            \
+         "OpBranchConditional %again %loop %end %end = OpLabel")
+
+static void a_hang_is_not_reduced_to_a_shader_that_may_never_end(void **state) {
+  assert_true(is_blamed_for_hanging(*state, LOOP_WHILE("%seven %nine")));
+  assert_false(is_blamed_for_hanging(*state, LOOP_WHILE("%seven %seven")));
+  assert_false(is_blamed_for_hanging(*state, LOOP_WHILE("%seven %unknown")));
+}
+
 static void a_written_module_is_validated_and_run(void **state) {
   Bench *bench = *state;
   assert_result(bench, "cp {in} {out}", RESULT_PASSED, "");
@@ -448,6 +479,7 @@ int main(void) {
       TEST(a_command_is_judged_by_how_it_ends),
       TEST(a_limit_is_no_finding_however_it_is_put),
       TEST(a_full_disk_is_no_result),
+      TEST(a_hang_is_not_reduced_to_a_shader_that_may_never_end),
       TEST(a_written_module_is_validated_and_run),
       TEST(known_uniforms_go_into_the_command),
       TEST(a_newer_validator_has_the_last_word),
