@@ -8,25 +8,23 @@
 #include "fuzz/generate/donors.h"
 #include "fuzz/sequence/files.h"
 
-static bool load(Sequence *sequence, const char *path, Error *error) {
+static bool load(Sequence *sequence, const char *path, Text *warnings, Error *error) {
   struct stat status;
   /* Reading a pipe or a device might never end. */
   if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
     return FAIL(error, "%s: it is not a plain file", path);
   }
   Variant variant = {0};
-  Text warnings = {0};
-  const bool loaded = load_seed(sequence, path, NULL, error) &&
-                      sequence_start(sequence, &variant, &warnings, error);
+  const bool loaded =
+      load_seed(sequence, path, NULL, error) && sequence_start(sequence, &variant, warnings, error);
   variant_free(&variant);
-  ARRAY_FREE(warnings);
   return loaded;
 }
 
 static void add_file(SeedSet *seeds, const char *path) {
   Sequence sequence = {.environment = seeds->environment};
   Error error;
-  if (load(&sequence, path, &error)) {
+  if (load(&sequence, path, &seeds->warnings, &error)) {
     ARRAY_PUSH(seeds->sequences, sequence);
     return;
   }
@@ -70,5 +68,6 @@ void seeds_free(SeedSet *seeds) {
   FOR_EACH (Sequence, sequence, seeds->sequences) sequence_free(sequence);
   ARRAY_FREE(seeds->sequences);
   ARRAY_FREE(seeds->skipped);
+  ARRAY_FREE(seeds->warnings);
   arena_free(&seeds->arena);
 }

@@ -14,6 +14,7 @@ typedef struct {
   Arena arena;
   ARRAY(Sequence) sequences; /* Without steps. Each goes by its seed_source. */
   ARRAY(SkippedFile) skipped;
+  Text warnings; /* A line for each doubt about a seed's facts. */
 } SeedSet;
 
 /* `path` is a module, a folder of them, or "builtin:" for all the built-in seeds. It fails only if

@@ -5,6 +5,7 @@
 #include "fuzz/corpus/corpus.h"
 #include "fuzz/report/format.h"
 #include "fuzz/report/report.h"
+#include "fuzz/target/examine.h"
 
 /* docs/testing.md has the measurements behind this length, and behind having no stages. */
 enum {
@@ -50,7 +51,7 @@ static void say_skipped(const SkippedFile *file) {
     append_printable(&line, file->path, false);
     text_format(&line, ": ");
   }
-  append_printable(&line, file->reason, true);
+  text_format(&line, "%s", file->reason);
   say("warning: skipping %s", text_string(&line));
   ARRAY_FREE(line);
 }
@@ -62,6 +63,7 @@ static bool choose_seeds(const Options *options, Plan *plan, Error *error) {
     if (!seeds_add(seeds, *path, plan->folder, error)) return FAIL_IN(error, "--corpus");
   }
   FOR_EACH (const SkippedFile, file, seeds->skipped) say_skipped(file);
+  say_lines("warning: ", text_string(&seeds->warnings));
   return seeds->sequences.count || FAIL(error, "the corpus holds no module that can be used");
 }
 
@@ -126,18 +128,47 @@ static bool write_page(const Ledger *ledger, const char *page) {
   return written;
 }
 
-static ExitStatus conclude_campaign(const Options *options, const CampaignState *state,
-                                    const Ledger *ledger, const char *page) {
-  const char *folder = options->inputs[0];
+static bool was_given_a_variant(const Ledger *ledger, const Target *target) {
+  FOR_EACH (const Counter, counter, ledger->counters) {
+    if (counter->topic == TOPIC_TARGET && strcmp(counter->name, target->name) == 0) {
+      return counter->count;
+    }
+  }
+  return false;
+}
+
+/* The cause is most often a mistake in the target's command line, which any seed shows. */
+static void say_why_untested(const Ledger *ledger, const Target *target) {
+  const Entry *last = NULL;
+  FOR_EACH (const Entry, entry, ledger->entries) {
+    const bool explains =
+        entry->category == CATEGORY_SEED_FAILURE || entry->category == CATEGORY_UNSUPPORTED;
+    if (explains && strcmp(entry->target, target->name) == 0) last = entry;
+  }
+  if (!last) return;
+  const bool blames_output = strcmp(last->type, result_name(RESULT_INVALID_OUTPUT)) == 0;
+  say("warning: %s is not tested, since it takes none of the seeds that were tried\n"
+      "  %s: %s: %s%s",
+      target->name, last->seed, last->type, last->signature,
+      blames_output && strstr(target->name, "{out}")
+          ? "\n  {out} is only for a tool that writes SPIR-V there"
+          : "");
+}
+
+static ExitStatus conclude_campaign(const Options *options, const Plan *plan,
+                                    const CampaignState *state, const Ledger *ledger,
+                                    const char *page) {
   if (state->failed) {
     say("error: %s\nWhat was recorded in %s is safe, and the same command resumes.",
-        state->error.message, folder);
+        state->error.message, plan->folder);
     return EXIT_BAD_INPUT;
   }
   print_report(options, ledger, write_page(ledger, page) ? page : NULL);
+  FOR_EACH (const Target, target, plan->targets) {
+    if (state->fruitless || !was_given_a_variant(ledger, target)) say_why_untested(ledger, target);
+  }
   if (state->fruitless) {
-    say("warning: stopped early, since no seed gives a variant that any target can be tested on; "
-        "see the seeds' own failures in the report");
+    say("warning: stopped early, since no seed gives a variant that any target can be tested on");
   }
   if (state->signal) {
     say("interrupted; the same command resumes");
@@ -159,7 +190,7 @@ static ExitStatus conduct(const Options *options, const Plan *plan, Campaign *ca
     write_page(ledger, page.items);
   }
   status_end(&status);
-  const ExitStatus exit_status = conclude_campaign(options, state, ledger, page.items);
+  const ExitStatus exit_status = conclude_campaign(options, plan, state, ledger, page.items);
   ARRAY_FREE(page);
   return exit_status;
 }

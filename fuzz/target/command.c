@@ -9,12 +9,29 @@ static bool names_a_file(const char *word) {
   return strpbrk(word, "./") && file_exists(word) && !is_folder(word);
 }
 
+/* For a first word that is no program: names the habit of the shell that would explain it. */
+static bool fail_with_hint(Target *target, const Strings *words, Error *error) {
+  const char *hint = strpbrk(words->items[0], "~$=")
+                         ? "no shell is involved, so ~, $NAME and NAME=VALUE need sh -c or env"
+                         : NULL;
+  Text path = {0};
+  FOR_EACH (char *const, word, *words) {
+    text_format(&path, "%s%s", path.count ? " " : "", *word);
+    if (find_program(path.items, &target->arena)) {
+      hint = "a path with blanks needs quotes of its own, as in '\"my tools/cc\" {in}'";
+    }
+  }
+  ARRAY_FREE(path);
+  const Error cause = *error;
+  return hint && FAIL(error, "%s; %s", cause.message, hint);
+}
+
 static bool prepare(Target *target, const char *line, Error *error) {
   Strings words = {0};
   const bool prepared =
       split_command(line, &target->arena, &words, error) && words.count &&
       (!strstr(words.items[0], "{in}") || FAIL(error, "a program must come before {in}")) &&
-      locate_tool(target, words.items[0], error);
+      (locate_tool(target, words.items[0], error) || fail_with_hint(target, &words, error));
   for (uint32_t i = 1; prepared && i < words.count; i++) {
     char *word = words.items[i];
     ARRAY_PUSH(target->command, names_a_file(word) ? absolute_path(word, &target->arena) : word);

@@ -301,6 +301,20 @@ class Usage(CampaignTest):
             self.assertEqual([seed["name"] for seed in result["seeds"]],
                              ["seeds/deep/gööd one.spvasm"])
 
+    def test_it_says_why_a_target_was_given_no_variant(self):
+        text = self.script("text", "echo machine code > $2") + " {out}"
+        wrong = self.script("wrong", "echo error: unknown flag; exit 2")
+        log = self.campaign(*TINY, "--target", COPY, "--target", text, "--target", wrong,
+                            "--variants", 1)["log"]
+        self.assertRegex(log, r"wrong {in} is not tested.*\n  in.spvasm: rejected: .*unknown flag")
+        self.assertRegex(log, r"text {in} {out} is not tested.*\n.*\n  {out} is only for")
+        self.assertNotIn(f"{COPY} is not tested", log)
+
+    def test_doubts_about_facts_are_told_once(self):
+        self.write("in.facts", {"fact": [{"idEquationFact": {}}]})
+        log = self.campaign(*TINY, "--target", COPY, "--variants", 12)["log"]
+        self.assertEqual(log.count("warning: in.facts: fact[0]: idEquationFact is ignored"), 1)
+
     def test_names_and_contents_cannot_steer_the_terminal(self):
         self.write("\033[1m.spvasm", "Op\033[2J")
         process = self.start(*TINY, "--corpus", "\033[1m.spvasm", "--target", "true {in} \033[3m",

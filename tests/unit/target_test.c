@@ -184,6 +184,9 @@ static void malformed_targets_are_refused(void **state) {
   assert_malformed(*state, "cat {in} \\", "ends in a backslash");
   assert_malformed(*state, "{in}", "a program must come before");
   assert_malformed(*state, "no-such-tool {in}", "no-such-tool is not installed");
+  assert_malformed(*state, formatted(*state, "%s {in}", make_file(*state, "my own tool", "")),
+                   "needs quotes of its own");
+  assert_malformed(*state, "~/tool {in}", "no shell is involved");
   assert_malformed(*state, "spirv-opt@/no/such/tool", "/no/such/tool is not a program");
   assert_malformed(*state, "spirv-opt@", "a path must follow");
   assert_malformed(*state, "spirv-opt:,", "a recipe must follow");
