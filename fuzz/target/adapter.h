@@ -43,6 +43,8 @@ extern const Adapter command_adapter, naga_adapter, spirv_cross_adapter, spirv_o
 bool locate_tool(Target *target, const char *location, Error *error);
 /* What the target's program prints for one argument, in the target's arena. Null on failure. */
 char *ask_tool(Target *target, const char *argument, Error *error);
+/* Makes the first line of that the target's version. */
+bool ask_version(Target *target, const char *argument, Error *error);
 /* Makes the spirv-val beside the target's program, if there is one, its companion. */
 void find_validator(Target *target);
 

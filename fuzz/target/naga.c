@@ -40,20 +40,15 @@ static bool prepare(Target *target, const char *location, Error *error) {
       return FAIL(error, "naga is not on $PATH, and spvmorph was built without wgpu-native");
     }
   }
-  char *version =
-      locate_tool(target, location, error) ? ask_tool(target, "--version", error) : NULL;
-  if (!version) return false;
-  version[strcspn(version, "\n")] = 0;
-  target->version = version;
-  return true;
+  return locate_tool(target, location, error) && ask_version(target, "--version", error);
 }
 
 /* An error is a chain of causes, from the function that it is in down to the reason. */
-static const char *last_line(char *text) {
+static char *last_line(char *text) {
   size_t end = strlen(text);
   while (end && strchr(" \t\r\n", text[end - 1])) text[--end] = 0;
-  const char *newline = strrchr(text, '\n');
-  const char *line = newline ? newline + 1 : text;
+  char *newline = strrchr(text, '\n');
+  char *line = newline ? newline + 1 : text;
   return line + strspn(line, " \t");
 }
 
@@ -66,9 +61,7 @@ static bool examine_naga(Sitting *sitting) {
   ARRAY_FREE(words);
   Result *result = sitting->result;
   if (!ran || (result->type != RESULT_REJECTED && result->type != RESULT_UNSUPPORTED)) return ran;
-  char *cause =
-      arena_string(&sitting->arena,
-                   last_line(arena_string(&sitting->arena, text_string(&sitting->process.output))));
+  char *cause = last_line(arena_string(&sitting->arena, text_string(&sitting->process.output)));
   /* It may go on to print an expression or a type, which says nothing about the cause. */
   cause[starts_with(cause, INVALID_ACCESS) && isupper((unsigned char)cause[strlen(INVALID_ACCESS)])
             ? strlen(INVALID_ACCESS)

@@ -8,16 +8,6 @@
 
 #define INPUTS_NAME "inputs.json"
 
-static void add_environment_flags(Sitting *sitting, Strings *words) {
-  add_word(words, &sitting->arena, "--target-env");
-  add_word(words, &sitting->arena, "%s", sitting->environment.target->name);
-  for (uint32_t i = 0; relaxations[i].flag; i++) {
-    if (sitting->environment.relaxed >> i & 1) {
-      add_word(words, &sitting->arena, "--%s", relaxations[i].flag);
-    }
-  }
-}
-
 /* The uniforms that facts have pinned, for a module that comes without its facts. */
 static void describe_uniforms(const Inputs *inputs, const Module *module, Text *json) {
   FOR_EACH (const Patch, patch, inputs->patches) {
@@ -52,11 +42,10 @@ static bool show_inputs(Sitting *sitting) {
 }
 
 void show_run_flags(Sitting *sitting) {
-  Strings flags = {0};
-  add_environment_flags(sitting, &flags);
-  if (show_inputs(sitting)) add_word(&flags, &sitting->arena, "--inputs " INPUTS_NAME);
-  FOR_EACH (char *const, flag, flags) text_format(&sitting->result->command, " %s", *flag);
-  ARRAY_FREE(flags);
+  Text *command = &sitting->result->command;
+  text_format(command, " ");
+  describe_environment(sitting->environment, command);
+  if (show_inputs(sitting)) text_format(command, " --inputs " INPUTS_NAME);
 }
 
 void judge_meaning(Sitting *sitting, const Words *output) {
@@ -72,28 +61,43 @@ void judge_meaning(Sitting *sitting, const Words *output) {
   ARRAY_FREE(explanation);
 }
 
-/* Runs the spirv-val that came with the tool, or shows the command for any spirv-val. */
-static bool validate_outside(Sitting *sitting, const char *name, bool runs) {
-  const char *validator = sitting->target->companion;
+static Strings validation_of(Sitting *sitting, const char *validator, const char *name) {
   Strings words = {0};
-  const bool is_named = validator && strchr(sitting->target->command.items[0], '/');
-  add_word(&words, &sitting->arena, "%s", runs || is_named ? validator : "spirv-val");
-  add_environment_flags(sitting, &words);
+  Text flags = {0};
+  describe_environment(sitting->environment, &flags);
+  add_word(&words, &sitting->arena, "%s", validator);
+  split_at(flags.items, " ", &sitting->arena, &words);
   ARRAY_PUSH(words, path_of(sitting, name));
-  if (!runs) show_command(sitting, &words);
-  const bool ran = !runs || run_words(sitting, &words);
+  ARRAY_FREE(flags);
+  return words;
+}
+
+/* Runs the spirv-val that came with the tool. */
+static bool run_companion(Sitting *sitting, const char *name) {
+  Strings words = validation_of(sitting, sitting->target->companion, name);
+  const bool ran = run_words(sitting, &words);
   ARRAY_FREE(words);
   return ran;
+}
+
+/* Its command names the validator by its path only if it names the tool so. */
+static void set_invalid(Sitting *sitting, Signature signature, const char *details) {
+  const Target *target = sitting->target;
+  const bool has_path = target->companion && strchr(target->command.items[0], '/');
+  Strings words = validation_of(sitting, has_path ? target->companion : "spirv-val", OUTPUT_NAME);
+  set_result(sitting, RESULT_INVALID_OUTPUT, signature, details);
+  show_command(sitting, &words);
+  ARRAY_FREE(words);
 }
 
 /* The tool may be newer than our validator, and know of a rule that was relaxed since. */
 static bool judge_invalid(Sitting *sitting, bool is_binary, const char *message) {
   if (is_binary && sitting->target->companion) {
-    if (!validate_outside(sitting, OUTPUT_NAME, true)) return false;
+    if (!run_companion(sitting, OUTPUT_NAME)) return false;
     if (has_succeeded(&sitting->process)) return true;
     const char *theirs = arena_string(&sitting->arena, text_string(&sitting->process.output));
     const bool spoke = sitting->process.end == PROCESS_EXITED && *theirs;
-    if (!validate_outside(sitting, REPRODUCER_NAME, true)) return false;
+    if (!run_companion(sitting, REPRODUCER_NAME)) return false;
     if (spoke && has_succeeded(&sitting->process)) message = validator_words(theirs);
   }
   if (is_about_a_newer_extension(message)) {
@@ -104,8 +108,8 @@ static bool judge_invalid(Sitting *sitting, bool is_binary, const char *message)
   /* The lines after the first only quote instructions. */
   char *rule = arena_string(&sitting->arena, message);
   rule[strcspn(rule, "\n")] = 0;
-  set_result(sitting, RESULT_INVALID_OUTPUT, message_signature(rule), message);
-  return validate_outside(sitting, OUTPUT_NAME, false);
+  set_invalid(sitting, message_signature(rule), message);
+  return true;
 }
 
 bool judge_output(Sitting *sitting) {
@@ -115,9 +119,8 @@ bool judge_output(Sitting *sitting) {
   Error problem;
   bool judged = true;
   if (!file_read(path, &bytes, &problem) || !bytes.count) {
-    set_result(sitting, RESULT_INVALID_OUTPUT, signature_of("no output"),
-               "It exited with status 0, but wrote no module that can be read.\n");
-    validate_outside(sitting, OUTPUT_NAME, false);
+    set_invalid(sitting, signature_of("no output"),
+                "It exited with status 0, but wrote no module that can be read.\n");
   } else if (decode_module(bytes.items, bytes.count, &sitting->environment, &output, &problem)) {
     judge_meaning(sitting, &output);
   } else {

@@ -76,12 +76,10 @@ static bool check_recipe(Target *target, const char *recipe, Error *error) {
 }
 
 static bool prepare(Target *target, const char *location, Error *error) {
-  if (!locate_tool(target, location, error)) return false;
-  char *version = ask_tool(target, "--version", error);
-  target->help = version ? ask_tool(target, "--help", error) : NULL;
+  if (!locate_tool(target, location, error) || !ask_version(target, "--version", error))
+    return false;
+  target->help = ask_tool(target, "--help", error);
   if (!target->help) return false;
-  version[strcspn(version, "\n")] = 0;
-  target->version = version;
   find_validator(target);
   FOR_EACH (char *const, recipe, target->recipes) {
     if (!check_recipe(target, *recipe, error)) return false;

@@ -127,3 +127,11 @@ char *ask_tool(Target *target, const char *argument, Error *error) {
   workspace_close(&workspace);
   return answer;
 }
+
+bool ask_version(Target *target, const char *argument, Error *error) {
+  char *version = ask_tool(target, argument, error);
+  if (!version) return false;
+  version[strcspn(version, "\n")] = 0;
+  target->version = version;
+  return true;
+}
