@@ -71,19 +71,8 @@ static void note_plan(const Plan *plan, Ledger *ledger) {
     counter_set_note(ledger_counter(ledger, TOPIC_TARGET, target->name), target->version);
   }
   FOR_EACH (const SkippedFile, file, plan->seeds.skipped) {
-    const Entry entry = {CATEGORY_UNREADABLE_SEED,
-                         "",
-                         "",
-                         "",
-                         1,
-                         ledger->seconds,
-                         file->path,
-                         "",
-                         file->reason,
-                         "",
-                         "",
-                         "",
-                         .campaign = ""};
+    const Entry entry = {CATEGORY_UNREADABLE_SEED, .count = 1, .seconds = ledger->seconds,
+                         .seed = file->path, .actual = file->reason};
     if (!ledger_find(ledger, &entry)) ledger_add(ledger, &entry);
   }
 }
@@ -117,7 +106,7 @@ Campaign *campaign_open(const Plan *plan, Ledger *ledger, Error *error) {
 
 void campaign_close(Campaign *campaign) {
   if (campaign->workspace.folder.count) workspace_close(&campaign->workspace);
-  if (campaign->store) store_close(campaign->store);
+  store_close(campaign->store);
   unwatch_signals(&campaign->signals);
   map_free(&campaign->seed_results);
   ARRAY_FREE(campaign->progress.unfinished);

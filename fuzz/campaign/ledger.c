@@ -76,14 +76,17 @@ static const char *next_kind(const char *list) {
   return list + strspn(list, ", ");
 }
 
-static bool share_a_kind(const char *first, const char *second) {
-  for (; *first; first = next_kind(first)) {
-    const size_t length = strcspn(first, ",");
-    for (const char *other = second; *other; other = next_kind(other)) {
-      if (strcspn(other, ",") == length && strncmp(first, other, length) == 0) return true;
-    }
+bool lists_kind(const char *list, const char *name) {
+  const size_t length = strcspn(name, ",");
+  for (; *list; list = next_kind(list)) {
+    if (strcspn(list, ",") == length && strncmp(list, name, length) == 0) return true;
   }
   return false;
+}
+
+static bool share_a_kind(const char *first, const char *second) {
+  while (*first && !lists_kind(second, first)) first = next_kind(first);
+  return *first;
 }
 
 static Entry *find_entry(const Ledger *ledger, const Entry *like) {

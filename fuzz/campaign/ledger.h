@@ -27,7 +27,7 @@ static inline bool is_about_seed(Category category) {
 /* Starts the signature of a wrong result that was shrunk. Kinds follow, as in an Entry. */
 #define KINDS_PREFIX "wrong result after "
 
-/* No string is null. Those of an entry in a ledger belong to the ledger. */
+/* The strings of an entry in a ledger belong to the ledger, and are never null. */
 typedef struct {
   /* These four tell entries apart, with `seed` for a seed's failure or an unreadable seed. */
   Category category;
@@ -45,6 +45,10 @@ typedef struct {
   const char *campaign; /* That campaign's folder, as the user named it. Not stored. */
   bool unsaved;
 } Entry;
+
+/* Whether a list of kinds, as in an Entry, has this one. The name ends at a comma, if it has one.
+ */
+bool lists_kind(const char *list, const char *name);
 
 /* Whether it is "findings/NAME" or "faults/NAME". */
 bool is_entry_folder(const char *folder);

@@ -63,13 +63,3 @@ void minimize_finding(Task *task, const Entry *entry) {
   ARRAY_FREE(warnings);
   ARRAY_FREE(path);
 }
-
-void report_death_on(Task *task, const Entry *entry, const char *cause) {
-  Text message = {0};
-  text_format(&message, "%s while %s\n%s", cause, activity_name(ACTIVITY_MINIMIZING),
-              entry->folder);
-  const Signature signature = message_signature(message.items);
-  task_report(task, (Entry){CATEGORY_OUR_FAULT, "spvmorph", "crash", signature.text,
-                            .seed = entry->seed, .actual = message.items});
-  ARRAY_FREE(message);
-}

@@ -22,6 +22,7 @@ typedef struct Store Store;
  * the lock, or the folder holds something else. The lock ends with this process, whatever children
  * it leaves, and they must not use the store. */
 Store *store_open(const char *folder, Ledger *ledger, Error *error);
+/* The store may be null. */
 void store_close(Store *store);
 
 /* Fills in the rest of a progress whose seed and shard are set. With `any_seed`, it first takes the

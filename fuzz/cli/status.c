@@ -62,11 +62,8 @@ static void tell_news(Status *status) {
     const bool is_ours = entry->category == CATEGORY_OUR_FAULT;
     if (!is_ours && (status->quiet || entry->category != CATEGORY_FINDING)) continue;
     status_clear(status);
-    Text signature = {0};
-    append_printable(&signature, entry->signature, false);
     say("%s: %s: %s%s%s", is_ours ? "warning: a fault of spvmorph's own" : "new finding",
-        entry->type, text_string(&signature), *entry->folder ? "\n  in " : "", entry->folder);
-    ARRAY_FREE(signature);
+        entry->type, entry->signature, *entry->folder ? "\n  in " : "", entry->folder);
   }
   const CampaignState *state = campaign_state(status->campaign);
   if (status->quiet || status->told_of_end || !state->winding_down || !state->minimizing) return;

@@ -56,18 +56,9 @@ const Columns *topic_columns(Topic topic) {
   return &columns[topic];
 }
 
-static bool is_listed(const char *list, const char *name) {
-  for (; *list; list += strspn(list, ", ")) {
-    const size_t length = strcspn(list, ", ");
-    if (length == strlen(name) && starts_with(list, name)) return true;
-    list += length;
-  }
-  return false;
-}
-
 static bool is_credited(const Counter *counter, const Entry *finding) {
   switch (counter->topic) {
-    case TOPIC_KIND: return finding->minimized && is_listed(finding->kinds, counter->name);
+    case TOPIC_KIND: return finding->minimized && lists_kind(finding->kinds, counter->name);
     case TOPIC_SEED: return strcmp(finding->seed, counter->name) == 0;
     case TOPIC_TARGET: return strcmp(finding->target, counter->name) == 0;
     default: return false;

@@ -1,0 +1,47 @@
+/* Reports a task that died. This runs in the campaign's own process, which has only the outbox to
+ * tell it how far the task had come. */
+#include "fuzz/campaign/dossier.h"
+#include "fuzz/campaign/work.h"
+#include "fuzz/target/words.h"
+
+void report_death(Task *task, const Round *round, const char *cause) {
+  const Sequence *sequence = &round->sequence;
+  Text message = {0};
+  Text command = {0};
+  text_format(&message, "%s while %s", cause, activity_name(task->outbox->activity));
+  text_format(&command, "spvmorph fuzz seed.spv -o out.spv --seed %llu --steps %u ",
+              (unsigned long long)sequence->random_seed, task->outbox->steps);
+  describe_environment(sequence->environment, &command);
+  for (size_t i = 0; i < KIND_COUNT; i++) {
+    if (round->generation.excluded[i]) text_format(&command, " --except %s", kinds[i].name);
+  }
+  FOR_EACH (char *const, name, sequence->allowed_capabilities) {
+    text_format(&command, " --allow-capability %s", *name);
+  }
+  FOR_EACH (char *const, path, task->plan->donors.sources) {
+    /* The command is for the fault's own folder. */
+    char *absolute = realpath(*path, NULL);
+    text_format(&command, " --donors ");
+    quote_word(absolute ? absolute : *path, &command);
+    free(absolute);
+  }
+  if (sequence->inexact) text_format(&command, " --inexact");
+  if (sequence->has_scratch_buffer) {
+    text_format(&command, " --scratch-buffer %u:%u", sequence->scratch_buffer.set,
+                sequence->scratch_buffer.binding);
+  }
+  report_fault(task, (Fault){"crash", message.items, sequence, sequence->seed_source, &(Steps){0},
+                             command.items});
+  ARRAY_FREE(message);
+  ARRAY_FREE(command);
+}
+
+void report_death_on(Task *task, const Entry *entry, const char *cause) {
+  Text message = {0};
+  text_format(&message, "%s while %s\n%s", cause, activity_name(ACTIVITY_MINIMIZING),
+              entry->folder);
+  const Signature signature = message_signature(message.items);
+  task_report(task, (Entry){CATEGORY_OUR_FAULT, "spvmorph", "crash", signature.text,
+                            .seed = entry->seed, .actual = message.items});
+  ARRAY_FREE(message);
+}
