@@ -147,7 +147,7 @@ static void say_why_untested(const Ledger *ledger, const Target *target) {
   }
   if (!last) return;
   const bool blames_output = strcmp(last->type, result_name(RESULT_INVALID_OUTPUT)) == 0;
-  say("warning: %s is not tested, since it takes none of the seeds that were tried\n"
+  say("warning: %s is not being tested; it turns away seeds such as\n"
       "  %s: %s: %s%s",
       target->name, last->seed, last->type, last->signature,
       blames_output && strstr(target->name, "{out}")

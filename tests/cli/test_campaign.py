@@ -306,9 +306,9 @@ class Usage(CampaignTest):
         wrong = self.script("wrong", "echo error: unknown flag; exit 2")
         log = self.campaign(*TINY, "--target", COPY, "--target", text, "--target", wrong,
                             "--variants", 1)["log"]
-        self.assertRegex(log, r"wrong {in} is not tested.*\n  in.spvasm: rejected: .*unknown flag")
-        self.assertRegex(log, r"text {in} {out} is not tested.*\n.*\n  {out} is only for")
-        self.assertNotIn(f"{COPY} is not tested", log)
+        self.assertRegex(log, r"wrong {in} is not being.*\n  in.spvasm: rejected: .*unknown flag")
+        self.assertRegex(log, r"text {in} {out} is not being tested.*\n.*\n  {out} is only for")
+        self.assertNotIn(f"{COPY} is not being tested", log)
 
     def test_doubts_about_facts_are_told_once(self):
         self.write("in.facts", {"fact": [{"idEquationFact": {}}]})
