@@ -11,7 +11,7 @@ typedef enum {
   CATEGORY_SEED_FAILURE, /* The target fails on a bare seed. */
   CATEGORY_UNSUPPORTED,
   CATEGORY_FLOAT_ONLY,
-  CATEGORY_UNCONFIRMED, /* It did not happen again, or there was no time to look into it. */
+  CATEGORY_UNCONFIRMED, /* It did not happen again, or could not be looked into. */
   CATEGORY_OUR_FAULT,
   CATEGORY_UNREADABLE_SEED,
   CATEGORY_COUNT

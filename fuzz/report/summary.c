@@ -16,9 +16,8 @@ const Heading *category_heading(Category category) {
                                 "The target says that it lacks a feature."},
       [CATEGORY_FLOAT_ONLY] = {"floatOnly", "Float-only differences",
                                "The results differ, but rounding can explain that."},
-      [CATEGORY_UNCONFIRMED] =
-          {"unconfirmed", "Unconfirmed failures",
-           "The failure did not happen again, or there was no time to look into it."},
+      [CATEGORY_UNCONFIRMED] = {"unconfirmed", "Unconfirmed failures",
+                                "The failure did not happen again, or could not be looked into."},
       [CATEGORY_OUR_FAULT] = {"ourFaults", "Faults of spvmorph",
                               "The bug is in spvmorph, not in a target. Please report it."},
       [CATEGORY_UNREADABLE_SEED] = {"unreadableSeeds", "Unreadable seeds", "The file was skipped."},
