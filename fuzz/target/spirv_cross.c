@@ -53,8 +53,8 @@ static bool prepare(Target *target, const char *location, Error *error) {
       return FAIL(error, "unknown recipe '%s'; use glsl, hlsl or msl", *recipe);
     }
   }
-  if (!locate_tool(target, location, error) || !ask_version(target, "--revision", error))
-    return false;
+  if (!locate_tool(target, location, error)) return false;
+  if (!ask_version(target, "--revision", error)) return false;
   target->companion = find_program("glslangValidator", &target->arena);
   if (!target->companion) target->companion = find_program("glslang", &target->arena);
   return true;

@@ -76,8 +76,8 @@ static bool check_recipe(Target *target, const char *recipe, Error *error) {
 }
 
 static bool prepare(Target *target, const char *location, Error *error) {
-  if (!locate_tool(target, location, error) || !ask_version(target, "--version", error))
-    return false;
+  if (!locate_tool(target, location, error)) return false;
+  if (!ask_version(target, "--version", error)) return false;
   target->help = ask_tool(target, "--help", error);
   if (!target->help) return false;
   find_validator(target);
