@@ -237,6 +237,22 @@ static void declarations_move_up_as_far_as_they_may(void **state) {
   fixture_free(fixture);
 }
 
+static void packing_stops_at_the_limit_on_nesting(void **state) {
+  (void)state;
+  Fixture *fixture = start(NULL);
+  assert_applies(fixture, PACK, "struct", "{'id': 50}");
+  uint32_t depth = 1;
+  while (depth < 300 && try_step(fixture,
+                                 "{'packParameters': {'tag': %u, 'function': {'id': 2}, "
+                                 "'shape': 'struct', 'parameter': [{'tag': %u, 'part': %d}]}}",
+                                 depth + 1, depth, SpvOpFunctionParameter)) {
+    depth++;
+  }
+  assert_valid(fixture);
+  assert_int_equal(depth, 255);
+  fixture_free(fixture);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(an_irrelevant_value_is_passed_where_it_is_at_hand),
@@ -250,6 +266,7 @@ int main(void) {
       cmocka_unit_test(a_parameter_goes_through_a_global),
       cmocka_unit_test(a_kill_moves_into_a_function),
       cmocka_unit_test(declarations_move_up_as_far_as_they_may),
+      cmocka_unit_test(packing_stops_at_the_limit_on_nesting),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

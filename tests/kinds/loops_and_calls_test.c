@@ -182,6 +182,7 @@ static void inlining_undoes_outlining_and_keeps_dead_code_dead(void **state) {
 
 static void inlining_refuses(void **state) {
   (void)state;
+#define BOTH_RELAXED "OpDecorate %17 RelaxedPrecision OpDecorate %102 RelaxedPrecision "
   static const struct {
     Bench bench;
     Id call;
@@ -190,6 +191,8 @@ static void inlining_refuses(void **state) {
       {{caller, .globals = killer}, 55}, /* In a continue construct. */
       {{caller, .globals = counter, .capabilities = SUBGROUPS}, 41},
       {{caller, .globals = counter, .decorations = "OpDecorate %102 RelaxedPrecision"}, 41},
+      {{caller, .globals = counter, .decorations = BOTH_RELAXED "OpDecorate %102 Volatile"}, 41},
+      {{caller, .globals = counter, .decorations = BOTH_RELAXED "OpDecorate %102 Coherent"}, 41},
       {{caller, .globals = FUNCTION("OpKill")}, 41},
       {{WHILE("DependencyInfinite", "%41 = OpFunctionCall %u %100 %31 %17"), .globals = counter},
        41},
@@ -199,7 +202,12 @@ static void inlining_refuses(void **state) {
     assert_refused(fixture, "call", INLINE, rows[i].call);
     fixture_free(fixture);
   }
-  Fixture *fixture = start_bench((Bench){caller, .globals = killer});
+  Fixture *fixture = start_bench(
+      (Bench){caller, .globals = killer,
+              .decorations = BOTH_RELAXED "OpDecorate %17 Volatile OpDecorate %102 Volatile"});
+  assert_applies(fixture, INLINE, 41);
+  fixture_free(fixture);
+  fixture = start_bench((Bench){caller, .globals = killer});
   assert_applies(fixture, INLINE, 41);
   fixture_free(fixture);
 }
@@ -330,6 +338,47 @@ static void a_clone_knows_which_parameters_are_constants(void **state) {
   fixture_free(fixture);
 }
 
+static void an_inlined_table_that_may_not_be_written_keeps_only_its_initializer(void **state) {
+  (void)state;
+  Fixture *fixture = start_bench(
+      (Bench){caller, "1.4", .decorations = "OpDecorate %104 NonWritable",
+              .globals = FUNCTION("%104 = OpVariable %to_u Function %two %105 = OpLoad %u %104\n"
+                                  "OpReturnValue %105")});
+  assert_applies(fixture, INLINE, 41);
+  assert_applies(fixture, INLINE, 55);
+  assert_int_equal(count_of(fixture, SpvOpStore), 2); /* The seed's. */
+  finish_bench(fixture);
+}
+
+static void a_loop_whose_values_must_be_uniform_is_split_only_at_a_constant(void **state) {
+  (void)state;
+#define TABLE_LAYOUT \
+  "OpDecorate %block Block OpMemberDecorate %block 0 Offset 0 OpDecorate %table ArrayStride 16"
+#define PUSHED                                                                   \
+  "%length = OpConstant %u 4 %table = OpTypeArray %v4 %length\n"                 \
+  "%block = OpTypeStruct %table %to_block = OpTypePointer PushConstant %block\n" \
+  "%to_lane = OpTypePointer PushConstant %f %21 = OpVariable %to_block PushConstant\n"
+#define LOOK_UP(indices) "%141 = OpAccessChain %to_lane %21 %zero " indices " %142 = OpLoad %f %141"
+  static const struct {
+    Bench bench;
+    bool may_part;
+  } rows[] = {
+      {{WHILE("None", LOOK_UP("%31 %one")), .decorations = TABLE_LAYOUT, .globals = PUSHED}},
+      {{WHILE("None", "%41 = OpFunctionCall %u %100 %31 %17"), .decorations = TABLE_LAYOUT,
+        .globals = PUSHED FUNCTION(LOOK_UP("%101 %one") " OpReturnValue %101")}},
+      {{WHILE("None", ""), .decorations = "OpDecorate %31 Uniform"}},
+      /* The rule is about arrays, and not about vectors. */
+      {{WHILE("None", LOOK_UP("%one %31")), .decorations = TABLE_LAYOUT, .globals = PUSHED}, true},
+  };
+  for (size_t i = 0; i < LENGTH(rows); i++) {
+    Fixture *fixture = start_bench(rows[i].bench);
+    const uint32_t loop = ordinal_of_end(fixture, 30);
+    if (!rows[i].may_part) assert_refused(fixture, "iterations", SPLIT, loop, "{'id': 19}");
+    assert_applies(fixture, SPLIT, loop, rows[i].may_part ? "{'id': 19}" : TIMES(1));
+    finish_bench(fixture);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(peeling_leaves_a_copy_that_never_repeats),
@@ -349,6 +398,8 @@ int main(void) {
       cmocka_unit_test(copies_that_return_to_a_caller_do_not_diverge),
       cmocka_unit_test(a_function_that_calls_itself_is_cloned_but_not_inlined),
       cmocka_unit_test(a_clone_knows_which_parameters_are_constants),
+      cmocka_unit_test(an_inlined_table_that_may_not_be_written_keeps_only_its_initializer),
+      cmocka_unit_test(a_loop_whose_values_must_be_uniform_is_split_only_at_a_constant),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -122,6 +122,8 @@ static void a_rounded_result_stays_with_its_store(void **state) {
                          "%21 = OpVariable %to_block StorageBuffer"});
   assert_refused(fixture, "region", WRAP, 30, 31, "if");
   assert_refused(fixture, "region", OUTLINE, 31, 99);
+  assert_refused(fixture, "access", "{'moveAccessToFunction': {'access': {'ordinal': %u}}}",
+                 ordinal_after(fixture, 31, 1));
   assert_applies(fixture, WRAP, 30, 99, "if");
   fixture_free(fixture);
 }
@@ -319,6 +321,7 @@ static void outlining_refuses(void **state) {
   } rows[] = {
       {{diamond}, 32}, /* An access chain leads in. */
       {{diamond, .decorations = "OpDecorate %17 Aliased"}, 30},
+      {{diamond, .decorations = "OpDecorate %17 RelaxedPrecision OpDecorate %17 Volatile"}, 30},
       {{derivative, .capabilities = SUBGROUPS}, 30},
       {{ARM("OpReturn %48 = OpLabel" END)}, 20},
   };
@@ -350,6 +353,23 @@ static void what_is_known_only_behind_a_condition_stays_there(void **state) {
   finish_bench(fixture);
 }
 
+static void outlining_nests_no_struct_too_deep(void **state) {
+  (void)state;
+  Text types = {0};
+  text_format(&types, "%%s1 = OpTypeStruct %%u\n");
+  for (unsigned i = 2; i <= 255; i++) text_format(&types, "%%s%u = OpTypeStruct %%s%u\n", i, i - 1);
+  text_format(&types, "%%null = OpConstantNull %%s255");
+  Fixture *fixture =
+      start_bench((Bench){"%30 = OpCopyObject %s255 %null %31 = OpCompositeExtract %s254 %30 0\n"
+                          "%32 = OpCopyObject %v4 %10 %33 = OpCopyObject %s254 %31\n"
+                          "%34 = OpCopyObject %s255 %30 %99 = OpCopyObject %v4 %32",
+                          .globals = types.items});
+  assert_refused(fixture, "region", OUTLINE, 30, 33);
+  assert_applies(fixture, OUTLINE, 31, 33);
+  ARRAY_FREE(types);
+  fixture_free(fixture);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_form_runs_the_region_once),
@@ -371,6 +391,7 @@ int main(void) {
       cmocka_unit_test(outlining_carries_facts),
       cmocka_unit_test(outlining_refuses),
       cmocka_unit_test(what_is_known_only_behind_a_condition_stays_there),
+      cmocka_unit_test(outlining_nests_no_struct_too_deep),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,29 +7,9 @@
 #include "transforms/control_flow/dead_code.h"
 #include "transforms/control_flow/split.h"
 #include "transforms/core/digest.h"
+#include "transforms/functions/passing.h"
 
 enum { MAX_VARIABLE_SIZE = 4096, MAX_DIGEST_PARTS = 12 };
-
-bool has_memory_qualifier(const Module *module, Id variable) {
-  static const SpvDecoration qualifiers[] = {
-      SpvDecorationRelaxedPrecision, SpvDecorationAliased,     SpvDecorationVolatile,
-      SpvDecorationCoherent,         SpvDecorationNonWritable, SpvDecorationNonReadable,
-      SpvDecorationNonUniform};
-  for (size_t i = 0; i < LENGTH(qualifiers); i++) {
-    if (has_decoration(module, variable, qualifiers[i])) return true;
-  }
-  return false;
-}
-
-bool is_passable(const Module *module, Id pointer) {
-  const SpvOp opcode = opcode_of(module, pointer);
-  const SpvStorageClass storage = storage_of(module, pointer);
-  return (opcode == SpvOpVariable || opcode == SpvOpFunctionParameter) &&
-         is_pointer(module, pointer) && !has_memory_qualifier(module, pointer) &&
-         !is_descriptor_array(module, pointer) &&
-         (storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
-          storage == SpvStorageClassWorkgroup || storage == SpvStorageClassUniformConstant);
-}
 
 /* Picking. */
 

@@ -41,9 +41,5 @@ Id build_harmless_call(Step *step, const Call *call, Id callee);
 
 /* A new Function variable to pass for a pointer parameter. Its pointee is irrelevant. */
 Id build_argument_variable(Step *step, Id function, Id pointer_type, Id initializer, bool clean);
-/* Whether a decoration says something of a variable that a parameter would not say. */
-bool has_memory_qualifier(const Module *module, Id variable);
-/* Whether the variable or parameter can be an argument in any module, and loses nothing by it. */
-bool is_passable(const Module *module, Id pointer);
 
 #endif

@@ -2,7 +2,8 @@
 #include "facts/definedness.h"
 #include "ir/calls.h"
 #include "ir/intern.h"
-#include "transforms/functions/call.h"
+#include "transforms/core/pick.h"
+#include "transforms/functions/passing.h"
 #include "transforms/kinds.h"
 
 enum { MAX_ACCESS_OPERANDS = 8, MAX_DEPTH = 3 };
@@ -36,22 +37,21 @@ static bool is_passed(const Module *module, Operand operand) {
   return operand.is_id && !is_global(module, operand.word);
 }
 
-/* What is computed from an irrelevant value counts as irrelevant, which the result must bear. */
+/* What is computed from an irrelevant value counts as irrelevant, which the result must bear. In a
+ * shader, only a store may use a value that has a rounding mode. */
 static bool can_pass_operands(const Step *step, const Access *access, Id result) {
+  const Module *module = step->module;
   const bool matters = result && !facts_say(step->facts, result, FACT_IRRELEVANT);
   for (uint32_t i = 0; i < access->count; i++) {
-    const Operand operand = access->operands[i];
-    if (operand.is_id && (!is_plain_value(step->module, operand.word) ||
-                          (matters && facts_say(step->facts, operand.word, FACT_IRRELEVANT)))) {
+    if (!access->operands[i].is_id) continue;
+    const Id id = access->operands[i].word;
+    if (!is_plain_value(module, id) || (matters && facts_say(step->facts, id, FACT_IRRELEVANT)) ||
+        (has_decoration(module, id, SpvDecorationFPRoundingMode) &&
+         has_capability(module, SpvCapabilityShader))) {
       return false;
     }
   }
   return true;
-}
-
-static bool is_passable_storage(SpvStorageClass storage) {
-  return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
-         storage == SpvStorageClassWorkgroup;
 }
 
 static bool can_pass_root(const Module *module, Id root) {
@@ -77,8 +77,7 @@ static bool describe_access(const Step *step, Place place, Access *access) {
     access->operands[access->count++] = operands.items[i];
   }
   const Id root = access->root;
-  const SpvOp declaration = opcode_of(module, root);
-  return (declaration == SpvOpVariable || declaration == SpvOpFunctionParameter) &&
+  return is_memory_object(module, root) &&
          (is_passable_storage(storage_of(module, root)) || is_storage_buffer(module, root)) &&
          (is_global(module, root) || can_pass_root(module, root)) &&
          !is_descriptor_array(module, root) && can_pass_operands(step, access, result) &&

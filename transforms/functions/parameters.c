@@ -1,6 +1,7 @@
 /* Other ways for a function to get the arguments that it has. */
 #include "ir/calls.h"
 #include "ir/intern.h"
+#include "transforms/functions/passing.h"
 #include "transforms/functions/signature.h"
 #include "transforms/kinds.h"
 #include "transforms/memory/workgroup.h"
@@ -86,11 +87,13 @@ static bool fits_shape(const Step *step, const void *row, const void *context) {
   const SignatureChange *change = context;
   const SpvOp shape = ((const Shape *)row)->opcode;
   const Id first = instruction_at(step->module, change->taken[0])->type;
-  if (shape == SpvOpTypeStruct) return true;
-  for (uint32_t i = 1; i < change->taken_count; i++) {
-    if (instruction_at(step->module, change->taken[i])->type != first) return false;
+  for (uint32_t i = 0; i < change->taken_count; i++) {
+    const Id type = instruction_at(step->module, change->taken[i])->type;
+    if (!may_be_packed(step->module, type) || (shape != SpvOpTypeStruct && type != first)) {
+      return false;
+    }
   }
-  return shape == SpvOpTypeArray ||
+  return shape != SpvOpTypeVector ||
          (change->taken_count > 1 && type_info(step->module, first).numeric.lanes == 1);
 }
 

@@ -84,6 +84,11 @@ static bool ends_only_by_returning(const Module *module, Id function) {
   return true;
 }
 
+static bool would_lose(const Module *module, Id parameter, Id argument, SpvDecoration qualifier) {
+  return has_decoration(module, parameter, qualifier) &&
+         !has_decoration(module, pointer_root(module, argument), qualifier);
+}
+
 /* A plain parameter becomes a copy of its argument, and a pointer is replaced by it. */
 static bool can_bind(const Module *module, Id parameter, Id argument) {
   if (!is_pointer(module, parameter)) {
@@ -92,7 +97,9 @@ static bool can_bind(const Module *module, Id parameter, Id argument) {
   }
   const bool relaxed = has_decoration(module, parameter, SpvDecorationRelaxedPrecision);
   return relaxed == has_decoration(module, argument, SpvDecorationRelaxedPrecision) &&
-         (relaxed || !has_decoration(module, parameter, ANY_DECORATION));
+         (relaxed || !has_decoration(module, parameter, ANY_DECORATION)) &&
+         !would_lose(module, parameter, argument, SpvDecorationVolatile) &&
+         !would_lose(module, parameter, argument, SpvDecorationCoherent);
 }
 
 static bool calls_itself(const Module *module, Id function) {
@@ -131,7 +138,8 @@ static bool can_inline(const Step *step, Place place, const void *context) {
          (sole_return(module, callee) || can_funnel_returns(step, callee, false));
 }
 
-/* Makes the callee's body fit to run where the call is, where variables start anew each time. */
+/* Makes the callee's body fit to run where the call is. Its variables start anew each time, except
+ * those that may not be written, which still hold their initializers. */
 static void bind_body(Step *step, Place place, Id callee) {
   Module *module = step->module;
   const Id entry = flow_of(module, place.function)->blocks.items[0].label;
@@ -146,7 +154,9 @@ static void bind_body(Step *step, Place place, Id callee) {
     if (instruction.opcode == SpvOpLabel && place.dead) facts_mark_dead(step->facts, id);
     if (instruction.opcode == SpvOpVariable) {
       const Id initializer = operand_at(module, *handle, 1);
-      if (initializer) build(&start, SpvOpStore, 0, OPERANDS(ID(id), ID(initializer)));
+      if (initializer && !has_decoration(module, id, SpvDecorationNonWritable)) {
+        build(&start, SpvOpStore, 0, OPERANDS(ID(id), ID(initializer)));
+      }
       module_move(module, *handle, next_of(module, definition_of(module, entry)));
     }
     if (instruction.opcode != SpvOpFunctionParameter) continue;

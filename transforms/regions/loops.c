@@ -32,10 +32,53 @@ static bool describe_loop(const Step *step, Place place, Loop *loop) {
          has_only_plain_phis(module, loop->header) && has_only_plain_phis(module, loop->merge);
 }
 
+static bool has_descriptor_array(const Step *step) {
+  FOR_EACH (const Handle, global, step->variant->globals) {
+    if (is_descriptor_array(step->module, result_at(step->module, *global))) return true;
+  }
+  return false;
+}
+
+static bool indexes_push_constant_array(const Step *step, Handle chain) {
+  const Module *module = step->module;
+  if (!is_access_chain(opcode_at(module, chain)) ||
+      storage_of(module, result_at(module, chain)) != SpvStorageClassPushConstant) {
+    return false;
+  }
+  Id type = pointee_of(module, operand_at(module, chain, 0));
+  for (uint32_t i = 1; i < operands_at(module, chain).count; i++) {
+    const Bits index = facts_bits_of(step->facts, operand_at(module, chain, i));
+    if (!index.known && is_array_type(module, type)) return true;
+    type = member_type(module, type, (uint32_t)index.bits);
+  }
+  return false;
+}
+
+/* Whether the code, or what it calls, needs or promises a dynamically uniform value. It is cheap to
+ * copy, so its calls come to an end. */
+static bool counts_on_uniformity(const Step *step, const Words *code) {
+  const Module *module = step->module;
+  FOR_EACH (const Handle, handle, *code) {
+    const Id result = result_at(module, *handle);
+    if (indexes_push_constant_array(step, *handle) ||
+        has_decoration(module, result, SpvDecorationUniform) ||
+        has_decoration(module, result, SpvDecorationUniformId) ||
+        (opcode_at(module, *handle) == SpvOpFunctionCall &&
+         counts_on_uniformity(step,
+                              &flow_of(module, operand_at(module, *handle, 0))->instructions))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Invocations that change over at different times are then at different iterations side by side,
+ * so a value that was dynamically uniform no longer is. */
 static bool can_copy_loop(const Step *step, Region region, const Code *code, void *context) {
   Loop *loop = context;
   if (!is_cheap_to_copy(step->module, code)) return false;
-  loop->may_part = may_diverge(step, region.start, code);
+  loop->may_part = may_diverge(step, region.start, code) && !has_descriptor_array(step) &&
+                   (region.start.dead || !counts_on_uniformity(step, &code->handles));
   return may_regroup(step, region.start, code);
 }
 
@@ -135,15 +178,6 @@ static bool can_split_loop(const Step *step, Place place, const void *context) {
          can_split_before(step->module, block_of(step->module, place.block)->body);
 }
 
-/* Invocations that change over at different times are then at different iterations side by side,
- * so an index that was dynamically uniform no longer is. */
-static bool has_descriptor_array(const Step *step) {
-  FOR_EACH (const Handle, global, step->variant->globals) {
-    if (is_descriptor_array(step->module, result_at(step->module, *global))) return true;
-  }
-  return false;
-}
-
 static bool can_count_iterations(const Step *step, Place place, Value value, const void *loop) {
   (void)place;
   return is_integer(value.numeric) && value.numeric.width == 32 && value.numeric.lanes == 1 &&
@@ -157,7 +191,6 @@ bool split_loop(Step *step, SplitLoop *message) {
   Value limit;
   const ValueRule rule = {.literal = U32, .accepts = can_count_iterations, .context = &loop};
   if (!pick_loop(step, &message->loop, can_split_loop, &loop)) return false;
-  loop.may_part = loop.may_part && !has_descriptor_array(step);
   if (by_chance(step, 50)) {
     limit = literal_value(U32, 1 + random_below(step->random, 4));
     refer_to_value(step, &message->iterations, limit);

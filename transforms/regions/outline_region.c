@@ -3,6 +3,7 @@
 #include "facts/definedness.h"
 #include "ir/ssa.h"
 #include "transforms/core/clone.h"
+#include "transforms/functions/passing.h"
 #include "transforms/kinds.h"
 #include "transforms/regions/region.h"
 
@@ -26,19 +27,13 @@ static bool note_crossing(Crossing *crossing, Id id) {
   return true;
 }
 
-/* A pointer argument must be a variable or a parameter itself, and the new parameter would lose
- * any decoration but RelaxedPrecision. */
+/* The new parameter gets the RelaxedPrecision of a pointer, but no qualifier of its accesses. */
 static bool can_pass(const Module *module, Id id) {
   if (!is_pointer(module, id)) return can_carry(module, id);
-  const SpvStorageClass storage = storage_of(module, id);
-  const bool only_relaxed = has_decoration(module, id, SpvDecorationRelaxedPrecision) &&
-                            !has_decoration(module, id, SpvDecorationAliased);
-  return (opcode_of(module, id) == SpvOpVariable ||
-          opcode_of(module, id) == SpvOpFunctionParameter) &&
-         (storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
-          storage == SpvStorageClassWorkgroup) &&
-         type_info(module, pointee_of(module, id)).plain &&
-         (only_relaxed || !has_decoration(module, id, ANY_DECORATION));
+  return is_memory_object(module, id) && is_passable_storage(storage_of(module, id)) &&
+         type_info(module, pointee_of(module, id)).plain && !has_access_qualifier(module, id) &&
+         (has_decoration(module, id, SpvDecorationRelaxedPrecision) ||
+          !has_decoration(module, id, ANY_DECORATION));
 }
 
 static bool can_outline(const Step *step, Region region, const Code *code, void *context) {
@@ -64,6 +59,9 @@ static bool can_outline(const Step *step, Region region, const Code *code, void 
         return false;
       }
     }
+  }
+  for (uint32_t i = 0; border->outputs.count > 1 && i < border->outputs.count; i++) {
+    if (!may_be_packed(module, type_of(module, border->outputs.ids[i]))) return false;
   }
   return true;
 }
