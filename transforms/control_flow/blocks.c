@@ -13,21 +13,16 @@ static const Ending endings[] = {{"return", SpvOpReturn},
                                  {"terminate_invocation", SpvOpTerminateInvocation},
                                  {"unreachable", SpvOpUnreachable}};
 
-static bool is_declared(const Module *module, const Ending *ending) {
-  return ending->opcode == SpvOpKill || module->version >= SPIRV_VERSION(1, 6) ||
-         has_extension(module, "SPV_KHR_terminate_invocation");
-}
-
 static bool may_end_in(const Step *step, const void *row, const void *function) {
   const Module *module = step->module;
+  const SpvOp opcode = ((const Ending *)row)->opcode;
   const Id id = *(const Id *)function;
-  switch (((const Ending *)row)->opcode) {
-    case SpvOpUnreachable: return true;
-    case SpvOpReturn: return is_void(module, id) || type_info(module, type_of(module, id)).plain;
-    default:
-      return is_declared(module, row) && has_capability(module, SpvCapabilityShader) &&
-             runs_only_in(module, id, STAGE_FRAGMENT) && !callers_of(module, id)->pure;
-  }
+  if (opcode == SpvOpUnreachable) return true;
+  if (opcode == SpvOpReturn) return can_return_null(module, id);
+  return (opcode == SpvOpKill || module->version >= SPIRV_VERSION(1, 6) ||
+          has_extension(module, "SPV_KHR_terminate_invocation")) &&
+         has_capability(module, SpvCapabilityShader) && runs_only_in(module, id, STAGE_FRAGMENT) &&
+         !callers_of(module, id)->pure;
 }
 
 static bool stays_reachable_without(const Module *module, Id label, Id source) {
@@ -62,9 +57,8 @@ bool end_dead_block(Step *step, EndDeadBlock *message) {
 
   const Handle branch = branch_at(module, place);
   drop_predecessor(module, operand_at(module, branch, 0), place.block);
-  if (ending->opcode == SpvOpReturn && !is_void(module, place.function)) {
-    const Id value = intern_null(module, type_of(module, place.function));
-    module_rewrite(module, branch, SpvOpReturnValue, 0, OPERANDS(ID(value)));
+  if (ending->opcode == SpvOpReturn) {
+    rewrite_as_null_return(module, branch);
   } else {
     module_rewrite(module, branch, ending->opcode, 0, NO_OPERANDS);
   }

@@ -35,10 +35,22 @@ void build_fork(Builder *builder, Id condition, Id if_true, Id if_false);
 void build_selection_merge(Builder *builder, Id merge);
 void build_loop_merge(Builder *builder, Id merge, Id continue_target);
 
+/* Whether a function's result is void, or has a null constant. */
+bool can_return_null(const Module *module, Id function);
+void rewrite_as_null_return(Module *module, Handle terminator);
+
+/* Whether an edge that is never taken may lead from just before `before` to a block. */
+bool can_add_dead_edge(const Module *module, Handle before, Id target);
+void swap_operands(Module *module, Handle handle, uint32_t a, uint32_t b);
+
 void add_phi_entry(Module *module, Id phi, Id value, Id predecessor);
 bool has_only_plain_phis(const Module *module, Id block);
 /* Gives the block's phis, which lose their synonyms, null constants for a new predecessor. */
 void extend_phis_with_nulls(Step *step, Id block, Id predecessor);
+
+/* As gather_edges and build_preheader, with facts. */
+Id gather_with_facts(Step *step, const Words *sources, Id target, Handle before);
+Id preheader_with_facts(Step *step, Id header);
 
 bool is_name_or_decoration(const Module *module, Handle handle);
 /* Removes an instruction, with its names, its decorations and the facts that mention it. */

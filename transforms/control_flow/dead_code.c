@@ -34,13 +34,8 @@ bool add_dead_block(Step *step, AddDeadBlock *message) {
 
 typedef enum { BREAK_LOOP, BREAK_SWITCH, BREAK_SELECTION, CONTINUE_LOOP } JumpKind;
 
-typedef struct {
-  const char *name;
-  JumpKind kind;
-} JumpRow;
-
-static const JumpRow break_rows[] = {
-    {"loop", BREAK_LOOP}, {"switch", BREAK_SWITCH}, {"selection", BREAK_SELECTION}};
+/* By JumpKind. */
+static const char *const broken_constructs[] = {"loop", "switch", "selection"};
 
 /* The block that such a jump from the place would go to; 0 if structured control flow has none. */
 static Id jump_target(const Module *module, Place place, JumpKind kind) {
@@ -64,10 +59,8 @@ static bool can_jump(const Step *step, Place place, const void *kind) {
     return false;
   }
   const Id target = jump_target(module, place, *(const JumpKind *)kind);
-  /* The validator checks dominance only in reachable blocks, so the rest may not stand up to it. */
-  return target && is_reachable(block_of(module, target)) &&
-         can_split_before(module, place.before) && can_extend_phis(module, target, place.before) &&
-         edge_keeps_dominance(module, place.before, target);
+  return target && can_split_before(module, place.before) &&
+         can_add_dead_edge(module, place.before, target);
 }
 
 static bool add_dead_jump(Step *step, JumpKind kind, Reference **before, bool own_block,
@@ -94,13 +87,14 @@ static bool add_dead_jump(Step *step, JumpKind kind, Reference **before, bool ow
 }
 
 bool add_dead_break(Step *step, AddDeadBreak *message) {
-  const JumpRow *row = pick_row(step, &message->construct, TABLE(break_rows), NULL, NULL);
+  const char *const *row =
+      pick_row(step, &message->construct, TABLE(broken_constructs), NULL, NULL);
   if (!row) return false;
+  const JumpKind kind = (JumpKind)(row - broken_constructs);
   /* Only the innermost selection can be left, and a block of its own would be in another. */
-  const bool own_block =
-      pick_flag(step, &message->own_block, row->kind == BREAK_SELECTION ? 0 : 50);
-  if (own_block && row->kind == BREAK_SELECTION) return refuse(step, &message->own_block);
-  return add_dead_jump(step, row->kind, &message->before, own_block, &message->guard);
+  const bool own_block = pick_flag(step, &message->own_block, kind == BREAK_SELECTION ? 0 : 50);
+  if (own_block && kind == BREAK_SELECTION) return refuse(step, &message->own_block);
+  return add_dead_jump(step, kind, &message->before, own_block, &message->guard);
 }
 
 bool add_dead_continue(Step *step, AddDeadContinue *message) {

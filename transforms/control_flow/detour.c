@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "facts/definedness.h"
 #include "transforms/control_flow/branches.h"
 #include "transforms/control_flow/guard.h"
 #include "transforms/values/operand_rules.h"
@@ -68,9 +67,9 @@ typedef struct {
   Place place;
   bool must_carry; /* Steers generation only. */
   Guard guard;
-  Value decoy, varying;
-  bool has_decoy, loads_varying;
-  Address varying_address;
+  bool has_decoy;
+  Value decoy;
+  Unknown varying;
   uint32_t literal;
 
   Builder builder;
@@ -120,60 +119,33 @@ static bool suits_shape(const Step *step, Place place, const void *context) {
          !(mentions(shape, "unreachable") && is_in_continue_once_split(step->module, place));
 }
 
-static bool is_word(Numeric numeric) { return numeric.width == 32 && numeric.lanes == 1; }
-
-static bool is_steady_word(const Step *step, Place place, Value value, const void *context) {
-  (void)place;
-  (void)context;
-  return is_word(value.numeric) && is_steady(step, value);
-}
-
 static bool is_decoy(const Step *step, Place place, Value value, const void *context) {
-  return is_integer(value.numeric) && is_steady_word(step, place, value, context);
-}
-
-static bool is_unforeseeable(const Step *step, Place place, Value value, const void *context) {
   (void)place;
   (void)context;
-  return facts_say(step->facts, value.id, FACT_RUN_TIME);
+  return is_integer(value.numeric) && value.numeric.width == 32 && value.numeric.lanes == 1 &&
+         is_steady(step, value);
 }
 
-static bool holds_input_word(const Step *step, Place place, const Address *address) {
-  place.dead = false;
-  return address->storage == SpvStorageClassInput && is_word(address->numeric) &&
-         !facts_say(step->facts, address->part.object, FACT_IRRELEVANT_PART) &&
-         may_load(step, place, address) &&
-         facts_memory_is_defined(step->facts, address->part.object, place.before);
-}
-
-static bool pick_selectors(Step *step, Spvmorph__Detour *message, Detour *detour) {
-  ValueRule rule = {.literal = U32, .accepts = is_decoy, .prefers = is_unforeseeable};
-  if (mentions(detour->shape, "switch(")) {
-    if (is_generating(step)) message->literal = (uint32_t)random_literal(step->random, U32).bits;
-    detour->literal = message->literal;
-    detour->has_decoy = is_generating(step) ? by_chance(step, 85) : message->decoy != NULL;
-    if (detour->has_decoy &&
-        !pick_value(step, &message->decoy, detour->place, rule, &detour->decoy)) {
-      return false;
-    }
-  }
-  if (!mentions(detour->shape, "vary(")) return true;
-  rule.accepts = is_steady_word;
-  const bool has_value = pick_value(step, &message->varying, detour->place, rule, &detour->varying);
-  detour->loads_varying =
-      (is_generating(step) ? by_chance(step, 80) : message->varying_address != NULL) &&
-      pick_address(step, &message->varying_address, detour->place, holds_input_word,
-                   &detour->varying_address);
-  return has_value || detour->loads_varying;
+static bool pick_selector(Step *step, Spvmorph__Detour *message, Detour *detour) {
+  const ValueRule rule = {.literal = U32, .accepts = is_decoy, .prefers = is_unforeseeable};
+  if (is_generating(step)) message->literal = (uint32_t)random_literal(step->random, U32).bits;
+  detour->literal = message->literal;
+  detour->has_decoy = is_generating(step) ? by_chance(step, 85) : message->decoy != NULL;
+  return !detour->has_decoy ||
+         pick_value(step, &message->decoy, detour->place, rule, &detour->decoy);
 }
 
 static bool pick_detour(Step *step, Spvmorph__Detour *message, Table shapes, Detour *detour) {
-  detour->shape = pick_row(step, &message->shape, shapes, suits_module, NULL);
+  const DetourShape *shape = detour->shape =
+      pick_row(step, &message->shape, shapes, suits_module, NULL);
   detour->must_carry = by_chance(step, 90);
-  return detour->shape && pick_place(step, &message->before, suits_shape, detour, &detour->place) &&
-         (!needs_guard(detour->shape) ||
+  return shape && pick_place(step, &message->before, suits_shape, detour, &detour->place) &&
+         (!needs_guard(shape) ||
           pick_guard(step, &message->guard, detour->place, &detour->guard)) &&
-         pick_selectors(step, message, detour);
+         (!mentions(shape, "switch(") || pick_selector(step, message, detour)) &&
+         (!mentions(shape, "vary(") ||
+          pick_varying(step, &message->varying, &message->varying_address, detour->place,
+                       &detour->varying));
 }
 
 /* Building. */
@@ -197,11 +169,7 @@ static Id build_two_bits(Detour *detour) {
   Step *step = detour->step;
   Builder *builder = &detour->builder;
   const Id type = intern_numeric(step->module, U32);
-  Id value = detour->loads_varying ? build_load(step, builder, &detour->varying_address)
-                                   : value_id(step, detour->varying);
-  if (!is_integer(numeric_of(step->module, value))) {
-    value = build(builder, SpvOpBitcast, type, OPERANDS(ID(value)));
-  }
+  Id value = build_unknown(step, builder, &detour->varying);
   value = build(builder, SpvOpIMul, type,
                 OPERANDS(ID(value), ID(intern_u32(step->module, 0x9E3779B1))));
   return build(builder, SpvOpShiftRightLogical, type,
@@ -288,7 +256,8 @@ static void carry_through(Detour *detour, uint32_t index) {
                   NO_OPERANDS);
   }
   detour->values[index] = value;
-  const Names targets = targets_of(index == TAIL ? "unreachable" : shape->blocks[index]);
+  if (index == TAIL) return;
+  const Names targets = targets_of(shape->blocks[index]);
   for (uint32_t i = 0; i < targets.count && !detour->spoilt[index]; i++) {
     const uint32_t target = index_of(targets.letters[i]);
     if (!takes_edge(shape->blocks[index], target) && has_phi(shape, target)) {

@@ -1,7 +1,7 @@
 #include "transforms/control_flow/guard.h"
 
 #include "facts/definedness.h"
-#include "ir/intern.h"
+#include "transforms/control_flow/branches.h"
 #include "transforms/core/expression.h"
 
 const Predicate predicates[] = {
@@ -36,7 +36,7 @@ static bool suits_predicate(const Step *step, Place place, Value value, const vo
   return is_32_bit_scalar(value.numeric) && is_steady(step, value);
 }
 
-static bool is_run_time(const Step *step, Place place, Value value, const void *context) {
+bool is_unforeseeable(const Step *step, Place place, Value value, const void *context) {
   (void)place;
   (void)context;
   return facts_say(step->facts, value.id, FACT_RUN_TIME);
@@ -50,26 +50,38 @@ static bool holds_steady_run_time_value(const Step *step, Place place, const Add
          facts_memory_is_defined(step->facts, root, place.before);
 }
 
-static ValueRule operand_of_predicate(void) {
-  return (ValueRule){.literal = U32, .accepts = suits_predicate, .prefers = is_run_time};
+static bool holds_steady_input(const Step *step, Place place, const Address *address) {
+  return address->storage == SpvStorageClassInput &&
+         holds_steady_run_time_value(step, place, address);
 }
+
+static const ValueRule steady_word = {
+    .literal = {UNSIGNED, 32, 1}, .accepts = suits_predicate, .prefers = is_unforeseeable};
 
 bool pick_unknown(Step *step, Reference **value, AddressMessage **address, Place place,
                   Unknown *unknown) {
-  const bool has_value = pick_value(step, value, place, operand_of_predicate(), &unknown->value);
+  const bool has_value = pick_value(step, value, place, steady_word, &unknown->value);
   const bool wants_load =
-      is_generating(step)
-          ? !has_value || !is_run_time(step, place, unknown->value, NULL) || by_chance(step, 25)
-          : *address != NULL;
+      is_generating(step) ? !has_value || !is_unforeseeable(step, place, unknown->value, NULL) ||
+                                by_chance(step, 25)
+                          : *address != NULL;
   unknown->loads = wants_load && pick_address(step, address, place, holds_steady_run_time_value,
                                               &unknown->address);
+  return has_value || unknown->loads;
+}
+
+bool pick_varying(Step *step, Reference **value, AddressMessage **address, Place place,
+                  Unknown *unknown) {
+  const bool has_value = pick_value(step, value, place, steady_word, &unknown->value);
+  unknown->loads = (is_generating(step) ? by_chance(step, 80) : *address != NULL) &&
+                   pick_address(step, address, place, holds_steady_input, &unknown->address);
   return has_value || unknown->loads;
 }
 
 static bool pick_operands(Step *step, GuardMessage *message, Place place, Guard *guard) {
   return pick_unknown(step, &message->x, &message->x_address, place, &guard->x) &&
          (!expression_uses(guard->predicate->text, 'y') ||
-          pick_value(step, &message->y, place, operand_of_predicate(), &guard->y));
+          pick_value(step, &message->y, place, steady_word, &guard->y));
 }
 
 bool pick_guard(Step *step, GuardMessage **field, Place place, Guard *guard) {
@@ -104,7 +116,6 @@ Id build_guard(Step *step, Builder *builder, const Guard *guard) {
 
 void build_guarded_branch(Builder *builder, const Guard *guard, Id condition, Id taken,
                           Id never_taken) {
-  build(builder, SpvOpBranchConditional, 0,
-        OPERANDS(ID(condition), ID(guard->negated ? never_taken : taken),
-                 ID(guard->negated ? taken : never_taken)));
+  build_fork(builder, condition, guard->negated ? never_taken : taken,
+             guard->negated ? taken : never_taken);
 }

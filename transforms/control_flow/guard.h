@@ -13,6 +13,9 @@ typedef struct {
 extern const Predicate predicates[];
 extern const size_t predicate_count;
 
+/* Whether a value is probably beyond an optimizer's knowledge. A ValueTest. */
+bool is_unforeseeable(const Step *step, Place place, Value value, const void *context);
+
 /* A steady 32-bit scalar, by preference one that is known only at run time. It is loaded from an
  * input or a uniform if none is at hand. */
 typedef struct {
@@ -22,6 +25,9 @@ typedef struct {
 } Unknown;
 
 bool pick_unknown(Step *step, Reference **value, AddressMessage **address, Place place,
+                  Unknown *unknown);
+/* The same, by preference loaded from an input, on which invocations are likely to disagree. */
+bool pick_varying(Step *step, Reference **value, AddressMessage **address, Place place,
                   Unknown *unknown);
 /* Gives it as an integer of either signedness. */
 Id build_unknown(Step *step, Builder *builder, const Unknown *unknown);

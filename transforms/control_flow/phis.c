@@ -97,10 +97,7 @@ bool rewrite_phi(Step *step, RewritePhi *message) {
     replace_operand(module, use.user, use.index, value_id(step, value));
     return true;
   }
-  for (uint32_t i = 0; i < 2; i++) {
-    const Id first = operand_at(module, use.user, i);
-    module_set_operand(module, use.user, i, operand_at(module, use.user, use.index + i));
-    module_set_operand(module, use.user, use.index + i, first);
-  }
+  swap_operands(module, use.user, 0, use.index);
+  swap_operands(module, use.user, 1, use.index + 1);
   return true;
 }

@@ -22,9 +22,7 @@ static void swap_arms(Step *step, const BranchRewrite *rewrite) {
       build(&builder, SpvOpLogicalNot, type_of(module, condition), OPERANDS(ID(condition))));
   /* The targets, and then their weights. */
   for (uint32_t i = 1; i < operands_at(module, branch).count; i += 2) {
-    const uint32_t first = operand_at(module, branch, i);
-    module_set_operand(module, branch, i, operand_at(module, branch, i + 1));
-    module_set_operand(module, branch, i + 1, first);
+    swap_operands(module, branch, i, i + 1);
   }
 }
 
@@ -66,9 +64,7 @@ static void add_exit(Step *step, const BranchRewrite *rewrite, Block block) {
 static bool is_plain_back_edge(const Step *step, Place place) {
   const Module *module = step->module;
   const Id exit = exit_beside_back_edge(module, block_of(module, place.block));
-  return exit && is_reachable(block_of(module, exit)) &&
-         can_extend_phis(module, exit, place.before) &&
-         edge_keeps_dominance(module, place.before, exit);
+  return exit && can_add_dead_edge(module, place.before, exit);
 }
 
 static void make_back_edge_conditional(Step *step, const BranchRewrite *rewrite) {

@@ -1,8 +1,6 @@
 #include "transforms/control_flow/split.h"
 
-#include "ir/edges.h"
 #include "ir/effects.h"
-#include "ir/flow.h"
 #include "transforms/kinds.h"
 
 Id split_with_facts(Step *step, Builder *builder, Place place) {
@@ -59,26 +57,4 @@ bool is_in_continue_once_split(const Module *module, Place place) {
 
 bool can_diverge_at(const Step *step, Place place) {
   return place.dead || !depends_on_who_runs_together(step->module);
-}
-
-/* A phi that gathers an irrelevant value would count as irrelevant, though its others are not. */
-static Id give_facts_to_gatherer(Step *step, Id block, Id target) {
-  const Module *module = step->module;
-  if (facts_say(step->facts, target, FACT_DEAD)) facts_mark_dead(step->facts, block);
-  FOR_EACH_PHI (phi, module, block) {
-    for (uint32_t i = 0; i < operands_at(module, phi).count; i += 2) {
-      if (facts_say(step->facts, operand_at(module, phi, i), FACT_IRRELEVANT)) {
-        facts_edit(step->facts, result_at(module, phi))->facts |= FACT_SETTLED;
-      }
-    }
-  }
-  return block;
-}
-
-Id gather_with_facts(Step *step, const Words *sources, Id target, Handle before) {
-  return give_facts_to_gatherer(step, gather_edges(step->module, sources, target, before), target);
-}
-
-Id preheader_with_facts(Step *step, Id header) {
-  return give_facts_to_gatherer(step, build_preheader(step->module, header), header);
 }

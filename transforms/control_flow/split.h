@@ -40,8 +40,4 @@ static inline Handle branch_at(const Module *module, Place place) {
   return block_of(module, place.block)->terminator;
 }
 
-/* As gather_edges and build_preheader, with facts. */
-Id gather_with_facts(Step *step, const Words *sources, Id target, Handle before);
-Id preheader_with_facts(Step *step, Id header);
-
 #endif

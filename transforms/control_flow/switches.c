@@ -201,9 +201,9 @@ static bool can_take_case(const Step *step, Place place, const void *message) {
   const Module *module = step->module;
   if (!is_editable_switch(step, place)) return false;
   const Id target = target_of_case(module, place, message);
-  if (target != operand_at(module, place.before, 0)) return has_separate_arms(module, place);
-  return is_reachable(block_of(module, target)) && can_extend_phis(module, target, place.before) &&
-         edge_keeps_dominance(module, place.before, target);
+  return target == operand_at(module, place.before, 0)
+             ? can_add_dead_edge(module, place.before, target)
+             : has_separate_arms(module, place);
 }
 
 /* Makes the selector avoid a literal, for another that leads to the default as well. */

@@ -81,28 +81,12 @@ static bool add_irrelevant(Step *step, AddParameter *message, bool by_pointer) {
   return true;
 }
 
-static bool add_value(Step *step, AddParameter *message) {
-  return add_irrelevant(step, message, false);
-}
-
-static bool add_pointer(Step *step, AddParameter *message) {
-  return add_irrelevant(step, message, true);
-}
-
 /* Parameters that matter. */
-
-static Id pass_global(Step *step, Builder *builder, Operands taken, const void *global) {
-  (void)step;
-  (void)builder;
-  (void)taken;
-  return *(const Id *)global;
-}
 
 static Id add_parameter_for(Step *step, Use use, uint32_t position, uint32_t carried) {
   const Id parameter =
       change_signature(step, &(SignatureChange){.function = use.place.function,
-                                                .hook = pass_global,
-                                                .context = &use.id,
+                                                .argument = use.id,
                                                 .new_type = type_of(step->module, use.id),
                                                 .position = position});
   carried &= facts_about(step->facts, use.id).facts;
@@ -181,18 +165,15 @@ static bool add_global(Step *step, AddParameter *message) {
   return true;
 }
 
-typedef struct {
-  const char *name;
-  bool (*add)(Step *step, AddParameter *message);
-} Form;
-
-static const Form forms[] = {{"value", add_value},
-                             {"pointer", add_pointer},
-                             {"constant", add_constant},
-                             {"global", add_global}};
-
 bool add_parameter(Step *step, AddParameter *message) {
-  const Form *form = pick_row(step, &message->form, TABLE(forms), NULL, NULL);
+  enum { VALUE, POINTER, CONSTANT, GLOBAL };
+  static const char *const forms[] = {"value", "pointer", "constant", "global"};
+  const char *const *form = pick_row(step, &message->form, TABLE(forms), NULL, NULL);
+  if (!form) return false;
   if (is_generating(step)) message->position = random_below(step->random, 4);
-  return form && form->add(step, message);
+  switch (form - forms) {
+    case CONSTANT: return add_constant(step, message);
+    case GLOBAL: return add_global(step, message);
+    default: return add_irrelevant(step, message, form == &forms[POINTER]);
+  }
 }

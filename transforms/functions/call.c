@@ -22,12 +22,6 @@ static bool is_offer(const Step *step, Place place, Value value, const void *con
          (!is_global(module, value.id) || is_used_there(module, place.function, value.id));
 }
 
-static bool is_known_late(const Step *step, Place place, Value value, const void *context) {
-  (void)place;
-  (void)context;
-  return facts_say(step->facts, value.id, FACT_RUN_TIME);
-}
-
 static void sample_offers(Step *step, CallMessage *message, const Module *owner, Id callee,
                           Call *call) {
   message->argument = arena_allocate(step->arena, MAX_ARGUMENTS * sizeof(Reference *));
@@ -36,7 +30,7 @@ static void sample_offers(Step *step, CallMessage *message, const Module *owner,
     const ValueRule rule = {.type = owner == step->module ? type : 0,
                             .numeric = type_info(owner, type).numeric,
                             .accepts = is_offer,
-                            .prefers = is_known_late};
+                            .prefers = is_unforeseeable};
     if (call->offer_count < MAX_ARGUMENTS && (rule.type || rule.numeric.kind) &&
         pick_value(step, &message->argument[call->offer_count], call->place, rule,
                    &call->offers[call->offer_count])) {

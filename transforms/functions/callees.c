@@ -2,7 +2,7 @@
 #include "facts/definedness.h"
 #include "ir/calls.h"
 #include "ir/effects.h"
-#include "ir/flow.h"
+#include "transforms/control_flow/split.h"
 #include "transforms/functions/call.h"
 
 /* After full inlining: the copies of a function, and the instructions that one more call adds. */
@@ -21,16 +21,15 @@ bool is_function_definition(const Step *step, Handle handle, const void *context
 bool may_call_from(const Step *step, Place place, const void *context) {
   (void)context;
   /* The callee's branches may depend on its arguments, and so diverge. */
-  return !callers_of(step->module, place.function)->pure &&
-         (place.dead || !depends_on_who_runs_together(step->module));
+  return !callers_of(step->module, place.function)->pure && can_diverge_at(step, place);
 }
 
 /* Whether a place can take a call that runs a loop. Loops within loops would multiply the time. */
 static bool may_call_loops_from(const Step *step, Place place) {
   const Module *module = step->module;
-  return place.dead || (is_entry_point(module, place.function) &&
-                        opcode_at(module, block_of(module, place.block)->merge) != SpvOpLoopMerge &&
-                        !constructs_around(module, place.block).loop);
+  return place.dead ||
+         (is_entry_point(module, place.function) && !is_in_loop_header(module, place) &&
+          !constructs_around(module, place.block).loop);
 }
 
 static bool is_reached_already(const Module *module, Id caller, Id callee) {
@@ -70,9 +69,9 @@ static bool may_reach_global(const Step *step, Id caller, Id id) {
 static bool may_reach(const Step *step, Id caller, Handle handle) {
   const Module *module = step->module;
   const Operands operands = operands_at(module, handle);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    const Id id = operands.items[i].word;
-    if (operands.items[i].is_id && is_global(module, id) && !may_reach_global(step, caller, id)) {
+  FOR_EACH (const Operand, operand, operands) {
+    const Id id = operand->word;
+    if (operand->is_id && is_global(module, id) && !may_reach_global(step, caller, id)) {
       return false;
     }
   }

@@ -1,8 +1,7 @@
 /* Moves a load, a store or an atomic, with its access chains, into a new function. */
 #include "facts/definedness.h"
 #include "ir/calls.h"
-#include "ir/intern.h"
-#include "transforms/core/pick.h"
+#include "ir/declarations.h"
 #include "transforms/functions/passing.h"
 #include "transforms/kinds.h"
 
@@ -123,36 +122,6 @@ static void carry_facts(Step *step, Id argument, Id parameter, Handle call) {
   facts_edit(facts, parameter)->facts |= carried;
 }
 
-/* Starts a function that takes these arguments, which become its parameters. */
-static Id start_helper(Step *step, const Access *access, Words *arguments, Builder *body) {
-  Module *module = step->module;
-  const Handle original = access->place.before;
-  Words types = {0};
-  FOR_EACH (const Id, argument, *arguments) ARRAY_PUSH(types, type_of(module, *argument));
-  const Id function = build_function(module, instruction_at(module, original)->type, &types, body);
-  ARRAY_FREE(types);
-  for (uint32_t i = 0; i < arguments->count; i++) {
-    const Id parameter = parameter_of(module, function, i);
-    carry_facts(step, arguments->items[i], parameter, original);
-    arguments->items[i] = parameter;
-  }
-  if (facts_say(step->facts, result_at(module, original), FACT_DEFINED)) {
-    facts_edit(step->facts, function)->facts |= FACT_DEFINED;
-  }
-  if (access->place.dead) {
-    facts_mark_dead(step->facts,
-                    instruction_at(module, instruction_at(module, body->before)->previous)->block);
-  }
-  return function;
-}
-
-static void return_result(Step *step, Builder *body, Id original, Id result) {
-  const uint32_t carried =
-      facts_about(step->facts, original).facts & (FACT_IRRELEVANT | FACT_SEALED);
-  if (carried) facts_edit(step->facts, result)->facts |= carried;
-  build_return(body, original ? result : 0);
-}
-
 static Id rebuild_access(Step *step, Builder *body, const Access *access, bool passes_root) {
   const Module *module = step->module;
   const Id function = instruction_at(module, body->before)->function;
@@ -178,20 +147,29 @@ static Id rebuild_access(Step *step, Builder *body, const Access *access, bool p
   return build(body, original.opcode, original.type, (Operands){rest, original.operand_count});
 }
 
-/* Returns the outermost function. */
+/* Builds `depth` functions, each of which calls the next, and returns the outermost. */
 static Id build_helpers(Step *step, const Access *access, bool passes_root, uint32_t depth,
                         const Words *arguments) {
-  const Id original = result_at(step->module, access->place.before);
-  Words parameters = {0};
-  ARRAY_COPY(parameters, *arguments);
+  const Instruction original = *instruction_at(step->module, access->place.before);
+  const uint32_t known = facts_about(step->facts, original.result).facts;
   Builder body;
-  const Id function = start_helper(step, access, &parameters, &body);
+  const Id function = build_callee(step, original.type, arguments, access->place.dead, &body);
+  facts_edit(step->facts, function)->facts |= known & FACT_DEFINED;
+  Words parameters = {0};
+  FOR_EACH (const Id, argument, *arguments) {
+    const Id parameter = parameter_of(step->module, function, parameters.count);
+    carry_facts(step, *argument, parameter, access->place.before);
+    ARRAY_PUSH(parameters, parameter);
+  }
   const Id result =
       depth > 1
           ? build_call(&body, build_helpers(step, access, passes_root, depth - 1, &parameters),
                        &parameters)
           : rebuild_access(step, &body, access, passes_root);
-  return_result(step, &body, original, result);
+  if (original.result) {
+    facts_edit(step->facts, result)->facts |= known & (FACT_IRRELEVANT | FACT_SEALED);
+  }
+  build_return(&body, original.result ? result : 0);
   ARRAY_FREE(parameters);
   return function;
 }
@@ -212,30 +190,17 @@ static void replace_with_call(Step *step, const Access *access, Id function,
   module_remove(module, original);
 }
 
-static uint32_t random_extra_calls(Random *random) { return random_chance(random, 30); }
-
-static bool is_shallow(const Step *step, uint32_t extra_calls, const void *context) {
-  (void)step;
-  (void)context;
-  return extra_calls < MAX_DEPTH;
-}
-
 bool move_access_to_function(Step *step, MoveAccessToFunction *message) {
   const Module *module = step->module;
   Access access;
-  uint32_t extra_calls = 0;
   if (!pick_access(step, &message->access, &access)) return false;
   const bool may_pass = can_pass_root(module, access.root);
   const bool must_pass = !is_global(module, access.root);
-  const bool passes_root = pick_flag(step, &message->as_parameter,
-                                     must_pass  ? 100
-                                     : may_pass ? 75
-                                                : 0);
+  const uint32_t percent = may_pass ? 75 : 0;
+  const bool passes_root = pick_flag(step, &message->as_parameter, must_pass ? 100 : percent);
   if (passes_root ? !may_pass : must_pass) return refuse(step, &message->as_parameter);
-  if (!pick_number(step, &message->extra_calls, random_extra_calls, is_shallow, NULL,
-                   &extra_calls)) {
-    return false;
-  }
+  if (is_generating(step)) message->extra_calls = by_chance(step, 30);
+  if (message->extra_calls >= MAX_DEPTH) return refuse(step, &message->extra_calls);
 
   Words arguments = {0};
   if (passes_root) {
@@ -245,7 +210,8 @@ bool move_access_to_function(Step *step, MoveAccessToFunction *message) {
   for (uint32_t i = 0; i < access.count; i++) {
     if (is_passed(module, access.operands[i])) ARRAY_PUSH(arguments, access.operands[i].word);
   }
-  const Id function = build_helpers(step, &access, passes_root, extra_calls + 1, &arguments);
+  const Id function =
+      build_helpers(step, &access, passes_root, message->extra_calls + 1, &arguments);
   replace_with_call(step, &access, function, &arguments);
   ARRAY_FREE(arguments);
   return true;

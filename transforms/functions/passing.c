@@ -1,9 +1,5 @@
 #include "transforms/functions/passing.h"
 
-#include "ir/declarations.h"
-#include "ir/pointers.h"
-#include "ir/types.h"
-
 /* SPIR-V's limit for structs. It serves for arrays too, which keeps them within ir/limits.h. */
 enum { MAX_COMPOSITE_DEPTH = 255 };
 
@@ -43,4 +39,15 @@ static uint32_t nesting_of(const Module *module, Id type) {
 
 bool may_be_packed(const Module *module, Id type) {
   return nesting_of(module, type) < MAX_COMPOSITE_DEPTH;
+}
+
+Id build_callee(Step *step, Id result_type, const Words *arguments, bool dead, Builder *body) {
+  Module *module = step->module;
+  Words types = {0};
+  FOR_EACH (const Id, argument, *arguments) ARRAY_PUSH(types, type_of(module, *argument));
+  const Id function = build_function(module, result_type, &types, body);
+  ARRAY_FREE(types);
+  const Handle label = instruction_at(module, body->before)->previous;
+  if (dead) facts_mark_dead(step->facts, result_at(module, label));
+  return function;
 }

@@ -1,8 +1,8 @@
-/* What may be passed to a function, or given back by one. */
+/* What may be passed to a function or given back by one, and new functions to move code into. */
 #ifndef SPVMORPH_TRANSFORMS_FUNCTIONS_PASSING_H
 #define SPVMORPH_TRANSFORMS_FUNCTIONS_PASSING_H
 
-#include "ir/module.h"
+#include "transforms/core/pick.h"
 
 /* A pointer argument must be a variable or a parameter itself. */
 static inline bool is_memory_object(const Module *module, Id id) {
@@ -24,5 +24,8 @@ bool is_passable(const Module *module, Id pointer);
 
 /* Whether a new composite may have a member of this type, and stay within the limit on nesting. */
 bool may_be_packed(const Module *module, Id type);
+
+/* As build_function, with a parameter for each argument. `dead` says that no call of it runs. */
+Id build_callee(Step *step, Id result_type, const Words *arguments, bool dead, Builder *body);
 
 #endif

@@ -72,7 +72,8 @@ static void rewrite_call(Step *step, const SignatureChange *change, const Words 
   }
   Builder builder = {module, call};
   const Operands passed = {taken, change->taken_count};
-  const Id added = change->hook ? change->hook(step, &builder, passed, change->context) : 0;
+  const Id added =
+      change->hook ? change->hook(step, &builder, passed, change->context) : change->argument;
   Words arguments = {0};
   FOR_EACH (const Handle, parameter, *order) {
     ARRAY_PUSH(arguments, *parameter ? argument_for(module, call, *parameter) : added);

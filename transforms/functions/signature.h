@@ -23,6 +23,7 @@ typedef struct {
   CallHook *hook;
   const void *context;
   Id new_type; /* Of a new parameter at `position`, or 0. */
+  Id argument; /* What calls pass for it, if there is no hook. */
   uint32_t position;
 } SignatureChange;
 

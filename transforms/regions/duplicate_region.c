@@ -17,12 +17,6 @@ static bool can_choose_copy(const Step *step, Place place, Value value, const vo
          (value.numeric.kind == BOOLEAN || is_integer(value.numeric));
 }
 
-static bool is_known_late(const Step *step, Place place, Value value, const void *context) {
-  (void)place;
-  (void)context;
-  return facts_say(step->facts, value.id, FACT_RUN_TIME);
-}
-
 static Id build_choice(Builder *builder, Value value) {
   Module *module = builder->module;
   if (value.numeric.kind == BOOLEAN) return value.id;
@@ -33,7 +27,7 @@ static Id build_choice(Builder *builder, Value value) {
 
 bool duplicate_region(Step *step, DuplicateRegion *message) {
   Module *module = step->module;
-  const ValueRule rule = {.accepts = can_choose_copy, .prefers = is_known_late};
+  const ValueRule rule = {.accepts = can_choose_copy, .prefers = is_unforeseeable};
   Region region;
   Value choice;
   Guard guard = {0};

@@ -47,8 +47,8 @@ static bool can_outline(const Step *step, Region region, const Code *code, void 
   FOR_EACH_IN_FUNCTION (user, module, region.start.function) {
     const bool inside = code_holds(code, user);
     const Operands operands = operands_at(module, user);
-    for (uint32_t i = 0; i < operands.count; i++) {
-      const Id id = operands.items[i].is_id ? operands.items[i].word : 0;
+    FOR_EACH (const Operand, operand, operands) {
+      const Id id = operand->is_id ? operand->word : 0;
       if (!type_of(module, id) || is_global(module, id) || opcode_of(module, id) == SpvOpFunction ||
           code_holds(code, definition_of(module, id)) == inside) {
         continue;
@@ -129,16 +129,10 @@ bool outline_region(Step *step, OutlineRegion *message) {
   if (!pick_region(step, &message->region, can_outline, &border, &region)) return false;
 
   const Enclosure blocks = enclose(step, region.start.before, region.end.before);
-  Words arguments = {0};
-  Words types = {0};
-  ARRAY_APPEND(arguments, border.inputs.ids, border.inputs.count);
-  FOR_EACH (const Id, argument, arguments) ARRAY_PUSH(types, type_of(module, *argument));
+  const Words arguments = {border.inputs.ids, border.inputs.count};
   const Id type = result_type(module, &border.outputs);
   Builder body;
-  const Id function = build_function(module, type, &types, &body);
-  const Id first_block =
-      instruction_at(module, instruction_at(module, body.before)->previous)->block;
-  if (blocks.dead) facts_mark_dead(step->facts, first_block);
+  const Id function = build_callee(step, type, &arguments, blocks.dead, &body);
   build_jump(&body, blocks.entry);
 
   Builder builder = builder_at_end(module, blocks.before);
@@ -156,7 +150,5 @@ bool outline_region(Step *step, OutlineRegion *message) {
   take_results(step, &builder, build_call(&builder, function, &arguments), &border.outputs);
   code_free(&code);
   map_free(&parameters);
-  ARRAY_FREE(arguments);
-  ARRAY_FREE(types);
   return true;
 }

@@ -22,22 +22,13 @@ bool is_debug_info(const Module *module, Handle handle) {
   return opcode_at(module, handle) == SpvOpExtInst && is_non_semantic(module, handle);
 }
 
-static bool fits_when_inlined(const Module *module, Handle handle, uint32_t *budget) {
-  if (!*budget) return false;
-  --*budget;
-  if (opcode_at(module, handle) != SpvOpFunctionCall) return true;
-  FOR_EACH_IN_FUNCTION (inner, module, operand_at(module, handle, 0)) {
-    if (!fits_when_inlined(module, inner, budget)) return false;
-  }
-  return true;
-}
-
 bool is_cheap_to_copy(const Module *module, const Code *code) {
-  uint32_t budget = MAX_REGION;
+  uint32_t size = code->handles.count;
   FOR_EACH (const Handle, handle, code->handles) {
-    if (!fits_when_inlined(module, *handle, &budget)) return false;
+    if (size > MAX_REGION || opcode_at(module, *handle) != SpvOpFunctionCall) continue;
+    size += inlined_size(module, operand_at(module, *handle, 0), MAX_REGION - size);
   }
-  return true;
+  return size <= MAX_REGION;
 }
 
 /* Invocations that return from different copies are not promised to meet again in the caller. */
@@ -123,8 +114,8 @@ static bool has_clean_border(const Module *module, Region region, const Code *co
   FOR_EACH_IN_FUNCTION (user, module, region.start.function) {
     const Operands operands = operands_at(module, user);
     const bool inside = code_holds(code, user);
-    for (uint32_t i = 0; i < operands.count; i++) {
-      const Id id = operands.items[i].is_id ? operands.items[i].word : 0;
+    FOR_EACH (const Operand, operand, operands) {
+      const Id id = operand->is_id ? operand->word : 0;
       const Handle definition = definition_of(module, id);
       if (instruction_at(module, definition)->block && code_holds(code, definition) != inside &&
           !may_cross(module, region, code, user, id)) {
