@@ -10,22 +10,8 @@
 enum { MAX_CROSSING = 24 };
 
 typedef struct {
-  Id ids[MAX_CROSSING];
-  uint32_t count;
-} Crossing;
-
-typedef struct {
-  Crossing inputs, outputs;
+  Words inputs, outputs;
 } Border;
-
-static bool note_crossing(Crossing *crossing, Id id) {
-  for (uint32_t i = 0; i < crossing->count; i++) {
-    if (crossing->ids[i] == id) return true;
-  }
-  if (crossing->count == MAX_CROSSING) return false;
-  crossing->ids[crossing->count++] = id;
-  return true;
-}
 
 /* The new parameter gets the RelaxedPrecision of a pointer, but no qualifier of its accesses. */
 static bool can_pass(const Module *module, Id id) {
@@ -36,40 +22,33 @@ static bool can_pass(const Module *module, Id id) {
           !has_decoration(module, id, ANY_DECORATION));
 }
 
+/* Fills the border only if it accepts. */
 static bool can_outline(const Step *step, Region region, const Code *code, void *context) {
   const Module *module = step->module;
-  Border *border = context;
-  *border = (Border){0};
-  if (code_has(module, code, is_return_at) || code_has(module, code, is_debug_info) ||
+  if (MAX(code->inputs.count, code->outputs.count) > MAX_CROSSING ||
+      code_has(module, code, is_return_at) || code_has(module, code, is_debug_info) ||
       !may_regroup(step, region.start, code)) {
     return false;
   }
-  FOR_EACH_IN_FUNCTION (user, module, region.start.function) {
-    const bool inside = code_holds(code, user);
-    const Operands operands = operands_at(module, user);
-    FOR_EACH (const Operand, operand, operands) {
-      const Id id = operand->is_id ? operand->word : 0;
-      if (!type_of(module, id) || is_global(module, id) || opcode_of(module, id) == SpvOpFunction ||
-          code_holds(code, definition_of(module, id)) == inside) {
-        continue;
-      }
-      if (inside ? !can_pass(module, id) || !note_crossing(&border->inputs, id)
-                 : !is_available(module, id, region.end.before) ||
-                       !note_crossing(&border->outputs, id)) {
-        return false;
-      }
+  FOR_EACH (const Id, input, code->inputs) {
+    if (!can_pass(module, *input)) return false;
+  }
+  FOR_EACH (const Id, output, code->outputs) {
+    if (!is_available(module, *output, region.end.before) ||
+        (code->outputs.count > 1 && !may_be_packed(module, type_of(module, *output)))) {
+      return false;
     }
   }
-  for (uint32_t i = 0; border->outputs.count > 1 && i < border->outputs.count; i++) {
-    if (!may_be_packed(module, type_of(module, border->outputs.ids[i]))) return false;
-  }
+  Border *border = context;
+  ARRAY_COPY(border->inputs, code->inputs);
+  ARRAY_COPY(border->outputs, code->outputs);
   return true;
 }
 
-static Id result_type(Module *module, const Crossing *outputs) {
-  if (outputs->count < 2) return type_of(module, outputs->ids[0]);
+static Id result_type(Module *module, const Words *outputs) {
+  if (outputs->count < 2) return outputs->count ? type_of(module, outputs->items[0]) : 0;
   Operand members[MAX_CROSSING];
-  for (uint32_t i = 0; i < outputs->count; i++) members[i] = ID(type_of(module, outputs->ids[i]));
+  for (uint32_t i = 0; i < outputs->count; i++) members[i] = ID(type_of(module, outputs->items[i]));
   return intern_type(module, SpvOpTypeStruct, (Operands){members, outputs->count});
 }
 
@@ -84,11 +63,11 @@ static void bind_parameter(Step *step, Id parameter, Id argument, Handle call) {
 }
 
 /* A struct may mix irrelevant values with others, so no step may use it. */
-static void build_exit(Step *step, Builder *builder, Id type, const Crossing *outputs) {
-  Id result = outputs->ids[0];
+static void build_exit(Step *step, Builder *builder, Id type, const Words *outputs) {
+  Id result = outputs->count ? outputs->items[0] : 0;
   if (outputs->count > 1) {
     Operand members[MAX_CROSSING];
-    for (uint32_t i = 0; i < outputs->count; i++) members[i] = ID(outputs->ids[i]);
+    for (uint32_t i = 0; i < outputs->count; i++) members[i] = ID(outputs->items[i]);
     result = build(builder, SpvOpCompositeConstruct, type, (Operands){members, outputs->count});
     facts_edit(step->facts, result)->facts |= FACT_SEALED;
   }
@@ -106,11 +85,11 @@ static void rename_in_function(Module *module, Id function, const Map *ids) {
   }
 }
 
-static void take_results(Step *step, Builder *builder, Id call, const Crossing *outputs) {
+static void take_results(Step *step, Builder *builder, Id call, const Words *outputs) {
   Map ids = {0};
   if (outputs->count > 1) facts_edit(step->facts, call)->facts |= FACT_SEALED;
   for (uint32_t i = 0; i < outputs->count; i++) {
-    const Id output = outputs->ids[i];
+    const Id output = outputs->items[i];
     const Id result = outputs->count == 1
                           ? call
                           : build(builder, SpvOpCompositeExtract, type_of(step->module, output),
@@ -125,11 +104,11 @@ static void take_results(Step *step, Builder *builder, Id call, const Crossing *
 bool outline_region(Step *step, OutlineRegion *message) {
   Module *module = step->module;
   Region region;
-  Border border;
+  Border border = {0};
   if (!pick_region(step, &message->region, can_outline, &border, &region)) return false;
 
   const Enclosure blocks = enclose(step, region.start.before, region.end.before);
-  const Words arguments = {border.inputs.ids, border.inputs.count};
+  const Words arguments = border.inputs;
   const Id type = result_type(module, &border.outputs);
   Builder body;
   const Id function = build_callee(step, type, &arguments, blocks.dead, &body);
@@ -150,5 +129,7 @@ bool outline_region(Step *step, OutlineRegion *message) {
   take_results(step, &builder, build_call(&builder, function, &arguments), &border.outputs);
   code_free(&code);
   map_free(&parameters);
+  ARRAY_FREE(border.inputs);
+  ARRAY_FREE(border.outputs);
   return true;
 }

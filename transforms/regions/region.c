@@ -9,6 +9,8 @@ enum { END_DRAWS = 6 };
 void code_free(Code *code) {
   ARRAY_FREE(code->handles);
   map_free(&code->members);
+  ARRAY_FREE(code->inputs);
+  ARRAY_FREE(code->outputs);
 }
 
 bool code_has(const Module *module, const Code *code, CodeTest *test) {
@@ -101,24 +103,35 @@ static bool is_in_line(const Module *module, Region region) {
   return block == region.end.block;
 }
 
-static bool may_cross(const Module *module, Region region, const Code *code, Handle user, Id id) {
-  const bool label = opcode_of(module, id) == SpvOpLabel;
-  /* Unreachable code may use a value from anywhere. */
-  if (code_holds(code, user)) return label || is_available(module, id, region.start.before);
-  return label ? opcode_at(module, user) == SpvOpPhi && id == region.end.block
-               : can_carry(module, id);
+static void note_once(Words *ids, Id id) {
+  FOR_EACH (const Id, known, *ids) {
+    if (*known == id) return;
+  }
+  ARRAY_PUSH(*ids, id);
 }
 
 /* A jump out of the region makes it take in the target, which a header outside then names. */
-static bool has_clean_border(const Module *module, Region region, const Code *code) {
+static bool cross_border(const Module *module, Region region, Code *code, Handle user, Id id) {
+  const bool inside = code_holds(code, user);
+  if (opcode_of(module, id) == SpvOpLabel) {
+    return inside || (opcode_at(module, user) == SpvOpPhi && id == region.end.block);
+  }
+  note_once(inside ? &code->inputs : &code->outputs, id);
+  /* Unreachable code may use a value from anywhere. */
+  return inside ? is_available(module, id, region.start.before) : can_carry(module, id);
+}
+
+/* False if something crosses it that may not. */
+static bool find_border(const Module *module, Region region, Code *code) {
   FOR_EACH_IN_FUNCTION (user, module, region.start.function) {
     const Operands operands = operands_at(module, user);
     const bool inside = code_holds(code, user);
     FOR_EACH (const Operand, operand, operands) {
-      const Id id = operand->is_id ? operand->word : 0;
-      const Handle definition = definition_of(module, id);
-      if (instruction_at(module, definition)->block && code_holds(code, definition) != inside &&
-          !may_cross(module, region, code, user, id)) {
+      const Handle definition = operand->is_id ? definition_of(module, operand->word) : 0;
+      const bool local = instruction_at(module, definition)->block ||
+                         opcode_at(module, definition) == SpvOpFunctionParameter;
+      if (local && code_holds(code, definition) != inside &&
+          !cross_border(module, region, code, user, operand->word)) {
         return false;
       }
     }
@@ -130,13 +143,12 @@ bool find_region(const Step *step, Handle from, Handle until, RegionTest *accept
                  Region *region) {
   const Module *module = step->module;
   Code code = {0};
-  const bool found = can_insert_before(module, from) && can_insert_before(module, until) &&
-                     locate_place(step, from, &region->start) &&
-                     locate_place(step, until, &region->end) && is_in_line(module, *region) &&
-                     gather(module, from, until, MAX_REGION, &code) &&
-                     can_nest(step, region->start, NULL) && can_split_before(module, until) &&
-                     has_clean_border(module, *region, &code) &&
-                     (!accepts || accepts(step, *region, &code, context));
+  const bool found =
+      can_insert_before(module, from) && can_insert_before(module, until) &&
+      locate_place(step, from, &region->start) && locate_place(step, until, &region->end) &&
+      is_in_line(module, *region) && gather(module, from, until, MAX_REGION, &code) &&
+      can_nest(step, region->start, NULL) && can_split_before(module, until) &&
+      find_border(module, *region, &code) && (!accepts || accepts(step, *region, &code, context));
   code_free(&code);
   return found;
 }

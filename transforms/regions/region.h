@@ -20,6 +20,8 @@ typedef struct {
 typedef struct {
   Words handles;
   Map members;
+  /* The values that lead into and out of a region, each once. Only a RegionTest sees them. */
+  Words inputs, outputs;
 } Code;
 
 void code_free(Code *code);
