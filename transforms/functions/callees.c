@@ -69,9 +69,9 @@ static bool may_reach_global(const Step *step, Id caller, Id id) {
 static bool may_reach(const Step *step, Id caller, Handle handle) {
   const Module *module = step->module;
   const Operands operands = operands_at(module, handle);
-  FOR_EACH (const Operand, operand, operands) {
-    const Id id = operand->word;
-    if (operand->is_id && is_global(module, id) && !may_reach_global(step, caller, id)) {
+  for (uint32_t i = 0; i < operands.count; i++) {
+    const Id id = operands.items[i].word;
+    if (operands.items[i].is_id && is_global(module, id) && !may_reach_global(step, caller, id)) {
       return false;
     }
   }
