@@ -402,6 +402,37 @@ static void test_declarations_are_left_alone(void **state) {
   fixture_free(fixture);
 }
 
+/* The callee's %20 indexes its parameter, which points to an array of samplers. */
+static void check_index_through_parameter(const char *capability, char letter) {
+  Text seed = {0};
+  text_format(
+      &seed, "OpCapability Shader %s %s", capability,
+      "OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\"\n"
+      "OpExecutionMode %main LocalSize 1 1 1 " BIND(samplers, 0)
+      "%void = OpTypeVoid %u = OpTypeInt 32 0 %1 = OpConstant %u 1 %two = OpConstant %u 2\n"
+      "%sampler = OpTypeSampler %array = OpTypeArray %sampler %two\n"
+      "%to_one = OpTypePointer UniformConstant %sampler\n"
+      "%to_all = OpTypePointer UniformConstant %array\n"
+      "%samplers = OpVariable %to_all UniformConstant\n"
+      "%plain = OpTypeFunction %void %taking = OpTypeFunction %void %to_all\n"
+      "%main = OpFunction %void None %plain %entry = OpLabel\n"
+      "%call = OpFunctionCall %void %callee %samplers OpReturn OpFunctionEnd\n"
+      "%callee = OpFunction %void None %taking %all = OpFunctionParameter %to_all\n"
+      "%body = OpLabel %20 = OpAccessChain %to_one %all %1 OpReturn OpFunctionEnd\n");
+  Fixture *fixture = fixture_start((Setup){seed.items});
+  const Handle chain = definition_of(fixture->module, 20);
+  check_computed((Site){fixture, "a chain from a parameter", chain, chain, 1}, letter);
+  assert_valid(fixture);
+  fixture_free(fixture);
+  ARRAY_FREE(seed);
+}
+
+static void test_a_parameter_may_point_to_descriptors(void **state) {
+  (void)state;
+  check_index_through_parameter("", 'c');
+  check_index_through_parameter("OpCapability SampledImageArrayDynamicIndexing", 'n');
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_arithmetic),
@@ -412,6 +443,7 @@ int main(void) {
       cmocka_unit_test(test_streams),
       cmocka_unit_test(test_returned_values_keep_their_type),
       cmocka_unit_test(test_declarations_are_left_alone),
+      cmocka_unit_test(test_a_parameter_may_point_to_descriptors),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -139,14 +139,19 @@ static char image_operand_letter(uint32_t mask, uint32_t position) {
   return '-';
 }
 
-static bool allows_dynamic_descriptor_index(const Module *module, Id variable) {
-  const Indexing *indexing = descriptor_indexing(module, variable);
-  return indexing && has_capability(module, indexing->dynamic);
+/* Whether an index into `array`, which `root` leads to, chooses a descriptor and lacks the
+ * capability to be computed. An array of images may also be reached through a parameter. */
+static bool is_fixed_descriptor_index(const Module *module, Id root, Id array) {
+  const bool of_descriptors =
+      (is_descriptor_array(module, root) && array == pointee_of(module, root)) ||
+      (storage_of(module, root) == SpvStorageClassUniformConstant &&
+       type_info(module, array).has_image);
+  const Indexing *indexing = descriptor_indexing(module, root);
+  return of_descriptors && !(indexing && has_capability(module, indexing->dynamic));
 }
 
 static char chain_index_letter(const Module *module, Handle chain, uint32_t first, uint32_t index) {
   const Id base = operand_at(module, chain, 0);
-  const Id root = pointer_root(module, base);
   Id type = pointee_of(module, base);
   for (uint32_t i = first; i < index; i++) {
     uint64_t member = 0;
@@ -155,9 +160,7 @@ static char chain_index_letter(const Module *module, Handle chain, uint32_t firs
   }
   if (!type) return '-';
   if (opcode_of(module, type) == SpvOpTypeStruct) return 'O';
-  const bool picks_descriptor =
-      is_descriptor_array(module, root) && type == pointee_of(module, root);
-  return picks_descriptor && !allows_dynamic_descriptor_index(module, root) ? 'O' : 'o';
+  return is_fixed_descriptor_index(module, pointer_root(module, base), type) ? 'O' : 'o';
 }
 
 static char letter_of(const Module *module, Handle user, uint32_t index) {
