@@ -1,5 +1,6 @@
 /* Controls, weights, decorations, names and lines. */
-#include "tests/support/fixture.h"
+#include "ir/builder.h"
+#include "tests/support/bench.h"
 
 #define SEED(version, listed, loop_control)                                                    \
   "; Version: " version                                                                        \
@@ -26,11 +27,6 @@
 
 static const char old_seed[] = SEED("1.3", "", "None");
 static const char new_seed[] = SEED("1.4", "%31", "DontUnroll|MaxIterations 5");
-
-/* The ordinal of the instruction that comes so many after the definition of an id. */
-static uint32_t ordinal_after(const Fixture *fixture, Id id, uint32_t distance) {
-  return definition_of(fixture->module, id) - 1 + distance;
-}
 
 #define HINT \
   "{'setHint': {'instruction': {'ordinal': %u}, 'hint': '%s', 'first': %u, 'second': %u}}"
@@ -101,6 +97,22 @@ static void float_arithmetic_gets_no_contraction_once(void **state) {
   assert_refused(fixture, "value", DECORATE, "NoContraction", 52);
   assert_applies(fixture, DECORATE, "NoContraction", 51);
   assert_contains(fixture, "OpDecorate %51 NoContraction\n");
+  assert_refused(fixture, "value", DECORATE, "NoContraction", 51);
+  fixture_free(fixture);
+}
+
+/* The controls are put in by hand, since an older SPIRV-Tools cannot read them in a shader. */
+static void no_contraction_gives_way_to_fast_math_controls(void **state) {
+  (void)state;
+  enum { FAST_MATH_DEFAULT = 6028 };
+  Fixture *fixture = fixture_start((Setup){old_seed});
+  decorate(fixture->module, 51, SpvDecorationFPFastMathMode, OPERANDS(LITERAL(0)));
+  assert_refused(fixture, "value", DECORATE, "NoContraction", 51);
+  fixture_free(fixture);
+
+  fixture = fixture_start((Setup){old_seed});
+  module_append(fixture->module, SECTION_EXECUTION_MODES, SpvOpExecutionModeId, 0, 0,
+                OPERANDS(ID(1), LITERAL(FAST_MATH_DEFAULT), ID(12), ID(20)));
   assert_refused(fixture, "value", DECORATE, "NoContraction", 51);
   fixture_free(fixture);
 }
@@ -179,6 +191,7 @@ int main(void) {
       cmocka_unit_test(no_control_is_false_misplaced_or_too_new),
       cmocka_unit_test(weights_have_a_sum_that_is_neither_zero_nor_too_large),
       cmocka_unit_test(float_arithmetic_gets_no_contraction_once),
+      cmocka_unit_test(no_contraction_gives_way_to_fast_math_controls),
       cmocka_unit_test(only_a_value_that_nothing_counts_on_is_relaxed),
       cmocka_unit_test(names_replace_old_ones_and_clash),
       cmocka_unit_test(names_that_an_application_may_use_stay),

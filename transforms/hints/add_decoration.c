@@ -3,6 +3,9 @@
 #include "transforms/core/pick_any.h"
 #include "transforms/kinds.h"
 
+/* The execution mode FPFastMathDefault, which older headers lack. */
+enum { FAST_MATH_DEFAULT = 6028 };
+
 static bool is_contractible(const Step *step, Handle handle, const void *context) {
   (void)context;
   const SpvOp opcode = opcode_at(step->module, handle);
@@ -10,6 +13,16 @@ static bool is_contractible(const Step *step, Handle handle, const void *context
   return opcode >= SpvOpFNegate && opcode <= SpvOpDot &&
          !is_integer(numeric_of(step->module, id)) &&
          !has_decoration(step->module, id, SpvDecorationNoContraction);
+}
+
+/* SPV_KHR_float_controls2 forbids NoContraction beside its own controls. */
+static bool lacks_fast_math_mode(const Step *step, Handle handle, const void *context) {
+  (void)context;
+  const Module *module = step->module;
+  FOR_EACH_IN_SECTION (mode, module, SECTION_EXECUTION_MODES) {
+    if (operand_at(module, mode, 1) == FAST_MATH_DEFAULT) return false;
+  }
+  return !has_decoration(module, result_at(module, handle), SpvDecorationFPFastMathMode);
 }
 
 /* A relaxed instruction may also cut its operands, such as a divisor. */
@@ -48,7 +61,7 @@ typedef struct {
 } Row;
 
 static const Row rows[] = {
-    {"NoContraction", SpvDecorationNoContraction, {is_contractible}},
+    {"NoContraction", SpvDecorationNoContraction, {is_contractible, lacks_fast_math_mode}},
     {"RelaxedPrecision", SpvDecorationRelaxedPrecision, {is_relaxable, may_lose_precision}},
 };
 
