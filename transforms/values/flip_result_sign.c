@@ -10,9 +10,11 @@ static bool is_about_operation(uint32_t decoration) {
          decoration == SpvDecorationNoContraction;
 }
 
-/* Not RelaxedPrecision, which extends a result by its signedness. */
+/* Not RelaxedPrecision, which extends a result by its signedness. A whole shader may have that, so
+ * it is ruled out before the search through all annotations. */
 static bool decorations_allow_flip(const Module *module, Id result) {
   if (!has_decoration(module, result, ANY_DECORATION)) return true;
+  if (has_decoration(module, result, SpvDecorationRelaxedPrecision)) return false;
   FOR_EACH_IN_SECTION (handle, module, SECTION_ANNOTATIONS) {
     const uint32_t decoration = own_decoration_at(module, handle);
     if (has_id_operand(module, handle, result) && !is_about_operation(decoration) &&
