@@ -173,6 +173,50 @@ static void memory_is_restored_before_anything_reads_it(void **state) {
   finish_bench(fixture);
 }
 
+/* Private memory, where a later step may call a live-safe function. */
+
+/* The entry point has the Private variables %50 and %51. %60 calls %70, which reads %50. */
+static Fixture *start_with_callee(bool live_safe) {
+  return start_bench((Bench){
+      "%20 = OpFunctionCall %void %60 %21 = OpLoad %u %51 OpReturn OpFunctionEnd\n"
+      "%60 = OpFunction %void None %type %61 = OpLabel %62 = OpFunctionCall %void %70\n"
+      "OpReturn OpFunctionEnd\n"
+      "%70 = OpFunction %void None %type %71 = OpLabel %72 = OpLoad %u %50\n"
+      "%73 = OpUDiv %u %two %72 OpReturn OpFunctionEnd\n"
+      "%80 = OpFunction %void None %type %81 = OpLabel %99 = OpLoad %v4 %7",
+      .globals = "%private = OpTypePointer Private %u %50 = OpVariable %private Private %one\n"
+                 "%51 = OpVariable %private Private %one",
+      .facts = live_safe ? "{'functionIsLivesafeFact': {'functionId': 60}}" : NULL});
+}
+
+/* Counts the generated steps whose first store is to Private memory, by function or by variable. */
+static uint32_t count_private_stores(bool live_safe, const char *kind, Id function_or_variable) {
+  Fixture *fixture = start_with_callee(live_safe);
+  const Module *module = fixture->module;
+  Random random = {0};
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < 100; i++) {
+    const StepMessage *step =
+        generate_step(&fixture->variant, kind_named(kind), &random, &fixture->sequence.arena);
+    const Handle store = step ? made_by(fixture, tag_of(step), SpvOpStore) : 0;
+    const Id root = pointer_root(module, operand_at(module, store, 0));
+    count += storage_of(module, root) == SpvStorageClassPrivate &&
+             (root == function_or_variable ||
+              instruction_at(module, store)->function == function_or_variable);
+  }
+  fixture_free(fixture);
+  return count;
+}
+
+static void no_value_waits_in_private_memory_that_live_safe_code_uses(void **state) {
+  (void)state;
+  assert_int_not_equal(count_private_stores(false, "push_through_variable", 70), 0);
+  assert_int_equal(count_private_stores(true, "push_through_variable", 70), 0);
+  assert_int_not_equal(count_private_stores(false, "save_and_restore", 50), 0);
+  assert_int_equal(count_private_stores(true, "save_and_restore", 50), 0);
+  assert_int_not_equal(count_private_stores(true, "save_and_restore", 51), 0);
+}
+
 /* rewrite_access. */
 
 #define REWRITE "{'rewriteAccess': {'instruction': {'ordinal': %u}, 'form': '%s'}}"
@@ -281,6 +325,7 @@ int main(void) {
       cmocka_unit_test(pushes_are_refused),
       cmocka_unit_test(a_result_with_a_rounding_mode_goes_straight_to_its_store),
       cmocka_unit_test(memory_is_restored_before_anything_reads_it),
+      cmocka_unit_test(no_value_waits_in_private_memory_that_live_safe_code_uses),
       cmocka_unit_test(every_form_of_access_keeps_the_result),
       cmocka_unit_test(accesses_are_refused),
       cmocka_unit_test(accesses_by_members_keep_facts_true),

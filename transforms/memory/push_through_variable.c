@@ -3,6 +3,7 @@
 #include "ir/intern.h"
 #include "transforms/composites/detour.h"
 #include "transforms/kinds.h"
+#include "transforms/memory/live_safe.h"
 #include "transforms/memory/workgroup.h"
 
 typedef enum { DIRECT, STORE_WHOLE, LOAD_WHOLE, COPY_WHOLE, STORE_NEIGHBOUR } Way;
@@ -31,11 +32,13 @@ static bool can_be_stored(const Step *step, Use use) {
   return can_detour(step, use) && !type_info(step->module, type_of(step->module, use.id)).decorated;
 }
 
-/* A live-safe function may be called between the store and the load of an inlined copy of it. */
+/* A live-safe function may be called between the store and the load of an inlined copy of it, or of
+ * a function that it calls. */
 static bool may_use_private(const Step *step, Id function) {
   return has_capability(step->module, SpvCapabilityShader) && has_room_for_global(step->variant) &&
          !callers_of(step->module, function)->pure &&
-         !facts_say(step->facts, function, FACT_LIVE_SAFE);
+         !facts_say(step->facts, function, FACT_LIVE_SAFE) &&
+         !(is_generating(step) && is_used_by_live_safe_code(step, function));
 }
 
 static bool can_index_dynamically(const Nest *nest) {

@@ -4,6 +4,7 @@
 #include "ir/intern.h"
 #include "transforms/kinds.h"
 #include "transforms/memory/address.h"
+#include "transforms/memory/live_safe.h"
 
 enum { MAX_SPAN = 8 };
 
@@ -44,6 +45,12 @@ bool save_and_restore(Step *step, SaveAndRestore *message) {
         pick_address(step, &message->pointer, place, may_borrow_from_seed, &address)) &&
       !pick_address(step, &message->pointer, place, may_borrow, &address)) {
     return false;
+  }
+  /* A live-safe function may count on the values that the seed keeps there, as of a divisor. */
+  const Id root = address.part.object;
+  if (is_generating(step) && address.storage == SpvStorageClassPrivate &&
+      is_from_seed(module, definition_of(module, root)) && is_used_by_live_safe_code(step, root)) {
+    return refuse(step, &message->pointer);
   }
   const ValueRule rule = {.type = address.pointee, .accepts = can_overwrite};
   const bool has_value = pick_value(step, &message->value, place, rule, &value);
