@@ -1,5 +1,6 @@
 /* The effects, facts and refusals of the kinds that compute an operand or a result anew. */
-#include "tests/support/fixture.h"
+#include "tests/support/bench.h"
+#include "transforms/kinds.h"
 
 static const char seed[] =
     "; Version: 1.3\n OpCapability Shader\n OpCapability GroupNonUniformBallot\n"
@@ -276,6 +277,25 @@ static void only_dead_operations_may_be_undefined(void **state) {
   fixture_free(fixture);
 }
 
+/* A later step could replace the value inside what stood in for it, and so make it zero. */
+static void an_irrelevant_divisor_gets_no_substitute(void **state) {
+  (void)state;
+  static const char *const names[] = {"obscure_operand", "add_phi_synonym"};
+  for (size_t i = 0; i < LENGTH(names); i++) {
+    Fixture *fixture = start_bench(
+        (Bench){"%20 = OpBitwiseOr %u %14 %one OpBranch %5 %5 = OpLabel %21 = OpUDiv %u %20 %20\n"
+                "%99 = OpCopyObject %v4 %10",
+                .facts = "{'idIsIrrelevant': {'resultId': 20}}"});
+    Random random = {0};
+    for (uint32_t step = 0; step < 60; step++) {
+      generate_step(&fixture->variant, kind_named(names[i]), &random, &fixture->sequence.arena);
+    }
+    assert_int_not_equal(operand_of(fixture->module, 21, 0), 20);
+    assert_int_equal(operand_of(fixture->module, 21, 1), 20);
+    fixture_free(fixture);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(obscure_operand_refusals),
@@ -286,6 +306,7 @@ int main(void) {
       cmocka_unit_test(phis_go_to_the_nearest_join),
       cmocka_unit_test(loops_must_be_short_and_keep_dead_code_dead),
       cmocka_unit_test(only_dead_operations_may_be_undefined),
+      cmocka_unit_test(an_irrelevant_divisor_gets_no_substitute),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,10 +1,18 @@
 #include "transforms/values/substitute.h"
 
 #include "ir/declarations.h"
+#include "ir/effects.h"
 #include "ir/intern.h"
 #include "ir/pointers.h"
 #include "transforms/core/expression.h"
 #include "transforms/values/operand_rules.h"
+
+/* An irrelevant divisor or index is never replaced, but could be inside what stood in for it. That
+ * takes a second step, so a stored first one still applies. */
+static bool would_expose_irrelevant(const Step *step, Use use, OperandRule rule) {
+  return is_generating(step) && facts_say(step->facts, use.id, FACT_IRRELEVANT) && !rule.total &&
+         !use.place.dead && effect_of(step->module, use.user) == EFFECT_PARTIAL;
+}
 
 bool takes_computed_value(const Step *step, Use use) {
   const Module *module = step->module;
@@ -14,7 +22,8 @@ bool takes_computed_value(const Step *step, Use use) {
          !facts_say(step->facts, use.id, FACT_SEALED) &&
          !facts_say(step->facts, result_at(module, use.user), FACT_SEALED) &&
          !has_decoration(module, use.id, SpvDecorationRelaxedPrecision) &&
-         !has_decoration(module, use.id, SpvDecorationFPRoundingMode);
+         !has_decoration(module, use.id, SpvDecorationFPRoundingMode) &&
+         !would_expose_irrelevant(step, use, rule);
 }
 
 bool is_live_seed_use(const Step *step, Use use) {
