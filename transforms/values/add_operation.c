@@ -3,10 +3,10 @@
 
 #include "ir/grammar.h"
 #include "ir/intern.h"
-#include "transforms/core/expression.h"
 #include "transforms/kinds.h"
 #include "transforms/values/identities.h"
 #include "transforms/values/operand_rules.h"
+#include "transforms/values/operations.h"
 #include "transforms/values/substitute.h"
 
 enum { MAX_OPERANDS = 4, FOR_UNSIGNED = 1 << UNSIGNED };
@@ -24,10 +24,6 @@ typedef struct {
   const char *operands;
   uint32_t flags; /* Among them, what the result may be. */
 } Signature;
-
-#define ONE(name) SpvOp##name, SpvOp##name
-#define RANGE(first, last) SpvOp##first, SpvOp##last
-#define GLSL(first, last) EXTENDED(first), EXTENDED(last)
 
 static const Signature signatures[] = {
     {ONE(Undef), "", FOR_NUMERICS},
@@ -51,14 +47,14 @@ static const Signature signatures[] = {
     {ONE(ConvertFToS), "F", FOR_INTEGERS},
     {ONE(UConvert), "w", FOR_UNSIGNED | TOTAL},
     {ONE(SConvert), "w", FOR_INTEGERS | TOTAL},
-    {GLSL(SAbs, SAbs), "i", FOR_INTEGERS},
-    {GLSL(SSign, SSign), "i", FOR_INTEGERS | TOTAL},
-    {GLSL(UMin, SMin), "ii", FOR_INTEGERS | TOTAL},
-    {GLSL(UMax, SMax), "ii", FOR_INTEGERS | TOTAL},
-    {GLSL(UClamp, SClamp), "iii", FOR_INTEGERS},
-    {GLSL(FindILsb, FindUMsb), "i", FOR_INTEGERS | TOTAL},
-    {GLSL(PackSnorm4x8, PackUnorm4x8), "4", FOR_INTEGERS | SCALAR},
-    {GLSL(PackSnorm2x16, PackHalf2x16), "2", FOR_INTEGERS | SCALAR},
+    {GLSL(SAbs), "i", FOR_INTEGERS},
+    {GLSL(SSign), "i", FOR_INTEGERS | TOTAL},
+    {GLSL_RANGE(UMin, SMin), "ii", FOR_INTEGERS | TOTAL},
+    {GLSL_RANGE(UMax, SMax), "ii", FOR_INTEGERS | TOTAL},
+    {GLSL_RANGE(UClamp, SClamp), "iii", FOR_INTEGERS},
+    {GLSL_RANGE(FindILsb, FindUMsb), "i", FOR_INTEGERS | TOTAL},
+    {GLSL_RANGE(PackSnorm4x8, PackUnorm4x8), "4", FOR_INTEGERS | SCALAR},
+    {GLSL_RANGE(PackSnorm2x16, PackHalf2x16), "2", FOR_INTEGERS | SCALAR},
 
     {RANGE(IsNan, IsInf), "F", FOR_BOOLEANS},
     {RANGE(LogicalEqual, LogicalAnd), "tt", FOR_BOOLEANS | TOTAL},
@@ -78,26 +74,26 @@ static const Signature signatures[] = {
     {ONE(FConvert), "w", FOR_FLOATS},
     {ONE(QuantizeToF16), "t", FOR_FLOATS},
     {ONE(Bitcast), "i", FOR_FLOATS},
-    {GLSL(Round, FAbs), "t", FOR_FLOATS},
-    {GLSL(FSign, FSign), "t", FOR_FLOATS},
-    {GLSL(Floor, Atanh), "t", FOR_FLOATS},
-    {GLSL(Atan2, Pow), "tt", FOR_FLOATS},
-    {GLSL(Exp, InverseSqrt), "t", FOR_FLOATS},
-    {GLSL(FMin, FMin), "tt", FOR_FLOATS},
-    {GLSL(FMax, FMax), "tt", FOR_FLOATS},
-    {GLSL(FClamp, FClamp), "ttt", FOR_FLOATS},
-    {GLSL(FMix, FMix), "ttt", FOR_FLOATS},
-    {GLSL(Step, Step), "tt", FOR_FLOATS},
-    {GLSL(SmoothStep, Fma), "ttt", FOR_FLOATS},
-    {GLSL(Ldexp, Ldexp), "tI", FOR_FLOATS},
-    {GLSL(Length, Length), "v", FOR_FLOATS | SCALAR},
-    {GLSL(Distance, Distance), "vv", FOR_FLOATS | SCALAR},
-    {GLSL(Normalize, Normalize), "t", FOR_FLOATS},
-    {GLSL(FaceForward, FaceForward), "ttt", FOR_FLOATS},
-    {GLSL(Reflect, Reflect), "tt", FOR_FLOATS},
-    {GLSL(Refract, Refract), "tts", FOR_FLOATS},
-    {GLSL(NMin, NMax), "tt", FOR_FLOATS},
-    {GLSL(NClamp, NClamp), "ttt", FOR_FLOATS},
+    {GLSL_RANGE(Round, FAbs), "t", FOR_FLOATS},
+    {GLSL(FSign), "t", FOR_FLOATS},
+    {GLSL_RANGE(Floor, Atanh), "t", FOR_FLOATS},
+    {GLSL_RANGE(Atan2, Pow), "tt", FOR_FLOATS},
+    {GLSL_RANGE(Exp, InverseSqrt), "t", FOR_FLOATS},
+    {GLSL(FMin), "tt", FOR_FLOATS},
+    {GLSL(FMax), "tt", FOR_FLOATS},
+    {GLSL(FClamp), "ttt", FOR_FLOATS},
+    {GLSL(FMix), "ttt", FOR_FLOATS},
+    {GLSL(Step), "tt", FOR_FLOATS},
+    {GLSL_RANGE(SmoothStep, Fma), "ttt", FOR_FLOATS},
+    {GLSL(Ldexp), "tI", FOR_FLOATS},
+    {GLSL(Length), "v", FOR_FLOATS | SCALAR},
+    {GLSL(Distance), "vv", FOR_FLOATS | SCALAR},
+    {GLSL(Normalize), "t", FOR_FLOATS},
+    {GLSL(FaceForward), "ttt", FOR_FLOATS},
+    {GLSL(Reflect), "tt", FOR_FLOATS},
+    {GLSL(Refract), "tts", FOR_FLOATS},
+    {GLSL_RANGE(NMin, NMax), "tt", FOR_FLOATS},
+    {GLSL(NClamp), "ttt", FOR_FLOATS},
 };
 
 /* For an integer of either signedness, this is one of the two. */

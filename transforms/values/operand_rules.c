@@ -1,27 +1,23 @@
 #include "transforms/values/operand_rules.h"
 
-#include <spirv/unified1/GLSL.std.450.h>
 #include <string.h>
 
 #include "ir/declarations.h"
 #include "ir/pointers.h"
-#include "ir/types.h"
+#include "transforms/values/operations.h"
 
-/* A letter for each operand; the last one repeats.
+/* A letter for each operand; the last one repeats. The first row that fits counts.
  *
  *   -  left alone            s  the type must stay       n  neutral
  *   p  a pointer             S  the same, and total      N  neutral and total
  *   c  a neutral constant    o  a neutral coordinate     O  a neutral constant offset
  *   i  an access chain's index                           m  a mask of image operands, and those */
 typedef struct {
-  uint32_t first, last;
+  Operation first, last;
   const char *letters;
 } Row;
 
-#define ONE(name) SpvOp##name, SpvOp##name
-#define RANGE(first, last) SpvOp##first, SpvOp##last
-
-static const Row core_rows[] = {
+static const Row rows[] = {
     {ONE(Load), "p-"},
     {ONE(Store), "pS-"},
     {ONE(CopyMemory), "pp-"},
@@ -55,8 +51,7 @@ static const Row core_rows[] = {
     {ONE(UMod), "Ss"},
     {ONE(FDiv), "Ss"},
     {RANGE(FRem, FMod), "Ss"},
-    /* The float arithmetic among the above, products of vectors and matrices, extended arithmetic.
-     */
+    /* Other float arithmetic, products of vectors and matrices, and extended arithmetic. */
     {RANGE(FNegate, SMulExtended), "S"},
     {RANGE(Any, Select), "S"},
     {RANGE(IEqual, SLessThanEqual), "N"},
@@ -102,30 +97,26 @@ static const Row core_rows[] = {
     {ONE(ImageSparseGather), "-ocm"},
     {ONE(ImageSparseDrefGather), "-osm"},
     {ONE(ImageSparseRead), "-om"},
-};
 
-#define GLSL(first, last) GLSLstd450##first, GLSLstd450##last
-
-static const Row glsl_rows[] = {
-    {GLSL(SAbs, SAbs), "--n"},
-    {GLSL(SSign, SSign), "--n"},
-    {GLSL(UMin, SMin), "--n"},
-    {GLSL(UMax, SMax), "--n"},
-    {GLSL(UClamp, SClamp), "--n"},
-    {GLSL(Ldexp, Ldexp), "--sn"},
-    {GLSL(PackDouble2x32, UnpackUnorm4x8), "--n"},
-    {GLSL(FindILsb, FindUMsb), "--n"},
-    {GLSL(InterpolateAtSample, InterpolateAtSample), "---n"},
-    {GLSL(Round, NClamp), "--s"},
+    {GLSL(SAbs), "--n"},
+    {GLSL(SSign), "--n"},
+    {GLSL_RANGE(UMin, SMin), "--n"},
+    {GLSL_RANGE(UMax, SMax), "--n"},
+    {GLSL_RANGE(UClamp, SClamp), "--n"},
+    {GLSL(Ldexp), "--sn"},
+    {GLSL_RANGE(PackDouble2x32, UnpackUnorm4x8), "--n"},
+    {GLSL_RANGE(FindILsb, FindUMsb), "--n"},
+    {GLSL(InterpolateAtSample), "---n"},
+    {GLSL_RANGE(Round, NClamp), "--s"},
 };
 
 /* The operands that each bit of an image-operand mask brings, from the lowest bit up. */
 static const char *const image_operand_letters[] = {"s", "n", "ss", "O", "o",
                                                     "O", "n", "s",  "c", "c"};
 
-static const char *find_letters(const Row *rows, size_t count, uint32_t number) {
-  for (size_t i = 0; i < count; i++) {
-    if (number >= rows[i].first && number <= rows[i].last) return rows[i].letters;
+static const char *letters_of(Operation operation) {
+  for (const Row *row = rows; row < rows + LENGTH(rows); row++) {
+    if (operation >= row->first && operation <= row->last) return row->letters;
   }
   return "-";
 }
@@ -165,10 +156,7 @@ static char chain_index_letter(const Module *module, Handle chain, uint32_t firs
 
 static char letter_of(const Module *module, Handle user, uint32_t index) {
   const SpvOp opcode = opcode_at(module, user);
-  const char *letters =
-      is_extended(module, user, "GLSL.std.450")
-          ? find_letters(glsl_rows, LENGTH(glsl_rows), operand_at(module, user, 1))
-          : find_letters(core_rows, LENGTH(core_rows), opcode);
+  const char *letters = letters_of(operation_at(module, user));
   const uint32_t last = (uint32_t)strlen(letters) - 1;
   const char letter = letters[MIN(index, last)];
   if (letter == 'i') return chain_index_letter(module, user, last, index);
@@ -222,44 +210,30 @@ OperandRule operand_rule(const Module *module, Handle user, uint32_t index) {
   };
 }
 
-static const Row core_results[] = {
-    {ONE(ConvertFToS), "n"},
-    {ONE(SConvert), "n"},
-    {ONE(SNegate), "n"},
-    {ONE(IAdd), "n"},
-    {ONE(ISub), "n"},
-    {ONE(IMul), "n"},
-    {ONE(SDiv), "n"},
-    {RANGE(SRem, SMod), "n"},
-    {RANGE(ShiftRightLogical, Not), "n"},
-    {ONE(BitCount), "n"},
-    {RANGE(ImageQuerySizeLod, ImageQuerySize), "n"},
-    {RANGE(ImageQueryLevels, ImageQuerySamples), "n"},
+/* The operations whose result may have either signedness. */
+/* clang-format off */
+static const Operation neutral_results[][2] = {
+    {ONE(ConvertFToS)}, {ONE(SConvert)},
+    {ONE(SNegate)}, {ONE(IAdd)}, {ONE(ISub)}, {ONE(IMul)}, {ONE(SDiv)}, {RANGE(SRem, SMod)},
+    {RANGE(ShiftRightLogical, Not)}, {ONE(BitCount)},
+    {RANGE(ImageQuerySizeLod, ImageQuerySize)}, {RANGE(ImageQueryLevels, ImageQuerySamples)},
+    {GLSL(SAbs)}, {GLSL(SSign)}, {GLSL_RANGE(UMin, SMin)}, {GLSL_RANGE(UMax, SMax)},
+    {GLSL_RANGE(UClamp, SClamp)}, {GLSL_RANGE(FindILsb, FindUMsb)},
+    {GLSL_RANGE(PackSnorm4x8, PackHalf2x16)}, {GLSL(UnpackDouble2x32)},
 };
-
-static const Row glsl_results[] = {
-    {GLSL(SAbs, SAbs), "n"},
-    {GLSL(SSign, SSign), "n"},
-    {GLSL(UMin, SMin), "n"},
-    {GLSL(UMax, SMax), "n"},
-    {GLSL(UClamp, SClamp), "n"},
-    {GLSL(PackSnorm4x8, PackHalf2x16), "n"},
-    {GLSL(UnpackDouble2x32, UnpackDouble2x32), "n"},
-    {GLSL(FindILsb, FindUMsb), "n"},
-};
+/* clang-format on */
 
 bool result_takes_other_sign(const Module *module, Handle handle) {
-  const SpvOp opcode = opcode_at(module, handle);
+  const Operation operation = operation_at(module, handle);
   const Numeric flipped = with_other_sign(numeric_of(module, result_at(module, handle)));
   if (!is_usable(module, flipped)) return false;
-  if (opcode == SpvOpBitcast) {
+  if (operation == SpvOpBitcast) {
     /* It must change the type, and one from a pointer is left as it is. */
     const Numeric source = numeric_of(module, operand_at(module, handle, 0));
     return source.kind && !is_same_numeric(source, flipped);
   }
-  const char *letters =
-      is_extended(module, handle, "GLSL.std.450")
-          ? find_letters(glsl_results, LENGTH(glsl_results), operand_at(module, handle, 1))
-          : find_letters(core_results, LENGTH(core_results), opcode);
-  return letters[0] == 'n';
+  for (size_t i = 0; i < LENGTH(neutral_results); i++) {
+    if (operation >= neutral_results[i][0] && operation <= neutral_results[i][1]) return true;
+  }
+  return false;
 }

@@ -1,7 +1,6 @@
 /* Computing an instruction's result in another way. It keeps its id, and so its uses and facts. */
 #include "ir/declarations.h"
 #include "ir/intern.h"
-#include "transforms/core/expression.h"
 #include "transforms/kinds.h"
 #include "transforms/values/rules.h"
 #include "transforms/values/substitute.h"

@@ -1,8 +1,6 @@
 #include "transforms/values/rules.h"
 
-#define ONE(name) SpvOp##name, SpvOp##name
-#define RANGE(first, last) SpvOp##first, SpvOp##last
-#define GLSL(name) EXTENDED(name), EXTENDED(name)
+#include "transforms/values/operations.h"
 
 const Rule rules[] = {
     {"commute", RANGE(IAdd, FAdd), "same(y, x)"},
@@ -10,8 +8,8 @@ const Rule rules[] = {
     {"commute", RANGE(LogicalEqual, LogicalAnd), "same(y, x)"},
     {"commute", RANGE(IEqual, FUnordGreaterThanEqual), "mirrored(y, x)"},
     {"commute", RANGE(BitwiseOr, BitwiseAnd), "same(y, x)"},
-    {"commute", EXTENDED(UMin), EXTENDED(SMin), "same(y, x)"},
-    {"commute", EXTENDED(UMax), EXTENDED(SMax), "same(y, x)"},
+    {"commute", GLSL_RANGE(UMin, SMin), "same(y, x)"},
+    {"commute", GLSL_RANGE(UMax, SMax), "same(y, x)"},
 
     {"invert", RANGE(LogicalEqual, LogicalNotEqual), "not(opposite(x, y))"},
     {"invert", RANGE(IEqual, FUnordGreaterThanEqual), "not(opposite(x, y))"},

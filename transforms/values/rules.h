@@ -9,7 +9,7 @@ enum {
   IF_STEADY,       /* The instruction can hide an undefined operand, and the rule cannot. */
   IF_INEXACT,      /* The rule may change the low bits of a float, or the sign of a zero. */
   BY_CONSTANT,     /* y is the constant c, which is not -1, 0 or 1 if its top bit is left aside. */
-  BY_POWER_OF_TWO, /* y is such a constant. */
+  BY_POWER_OF_TWO, /* y is a constant that is a power of two. */
   BIT_BY_BIT,      /* The text is built for each bit number c, with its last result as z. */
 };
 
