@@ -13,7 +13,7 @@ enum { MAX_DISTANCE = 16 };
 typedef struct Form Form;
 
 typedef struct {
-  Step *step; /* Null until the picks are made. */
+  const Step *step;
   const Form *form;
   Module *module;
   Place place;
@@ -29,7 +29,7 @@ enum { LOAD = 1, STORE = 2, COPY_MEMORY = 4, COPY_OBJECT = 8, CHAIN = 16 };
 struct Form {
   const char *name;
   uint32_t sorts;
-  bool (*fits)(const Step *step, const Access *access); /* May be null. */
+  bool (*fits)(const Access *access); /* May be null. */
   void (*apply)(Access *access);
   uint32_t mask;
 };
@@ -63,14 +63,13 @@ static bool is_ordinary_pointer(const Step *step, Place place, Id pointer, Addre
          !type_info(module, pointee_of(module, root)).relaxed;
 }
 
-static bool has_no_mask(const Step *step, const Access *access) {
-  (void)step;
+static bool has_no_mask(const Access *access) {
   return access->count == (access->opcode == SpvOpLoad ? 1 : 2);
 }
 
 /* Whether the memory may be accessed in other pieces, or once more. An element of an arrayed input
  * may be absent, and a load of an irrelevant part must not pass for relevant. */
-static bool holds_plain_data(const Step *step, const Address *address) {
+static bool is_divisible(const Step *step, const Address *address) {
   const Module *module = step->module;
   const Id root = address->part.object;
   const TypeInfo info = type_info(module, address->pointee);
@@ -80,8 +79,8 @@ static bool holds_plain_data(const Step *step, const Address *address) {
          (address->irrelevant || !facts_say(step->facts, root, FACT_IRRELEVANT_PART));
 }
 
-static bool is_simple(const Step *step, const Access *access) {
-  return has_no_mask(step, access) && holds_plain_data(step, &access->address);
+static bool is_simple(const Access *access) {
+  return has_no_mask(access) && is_divisible(access->step, &access->address);
 }
 
 static Id load_from(Access *access, Id pointer) {
@@ -102,11 +101,11 @@ static bool can_hold(const Step *step, Id value) {
          !has_decoration(step->module, value, ANY_DECORATION);
 }
 
-static bool can_go_through_variable(const Step *step, const Access *access) {
-  if (!can_hold(step, access->result)) return false;
-  if (access->opcode == SpvOpCopyObject) return can_hold(step, access->first);
-  return is_simple(step, access) && !access->address.irrelevant &&
-         suits_copy_memory(step->module, &access->address);
+static bool can_go_through_variable(const Access *access) {
+  if (!can_hold(access->step, access->result)) return false;
+  if (access->opcode == SpvOpCopyObject) return can_hold(access->step, access->first);
+  return is_simple(access) && !access->address.irrelevant &&
+         suits_copy_memory(access->module, &access->address);
 }
 
 static void go_through_variable(Access *access) {
@@ -128,13 +127,12 @@ static Handle last_write(const Access *access, Handle stop) {
   return 0;
 }
 
-static bool loads_what_was_stored(const Step *step, const Access *access) {
-  const Module *module = step->module;
+static bool loads_what_was_stored(const Access *access) {
+  const Module *module = access->module;
   const Handle store = last_write(access, 0);
-  return is_own_memory(&access->address) && is_simple(step, access) &&
-         !access->address.irrelevant && opcode_at(module, store) == SpvOpStore &&
-         operand_at(module, store, 0) == access->first &&
-         can_hold(step, operand_at(module, store, 1));
+  return is_own_memory(&access->address) && is_simple(access) && !access->address.irrelevant &&
+         opcode_at(module, store) == SpvOpStore && operand_at(module, store, 0) == access->first &&
+         can_hold(access->step, operand_at(module, store, 1));
 }
 
 static void forward_store(Access *access) {
@@ -142,21 +140,21 @@ static void forward_store(Access *access) {
   become(access, SpvOpCopyObject, OPERANDS(ID(stored)));
 }
 
-static bool can_copy(const Step *step, const Access *access, Id from) {
+static bool can_copy(const Access *access, Id from) {
   Address source;
-  return is_simple(step, access) && suits_copy_memory(step->module, &access->address) &&
-         is_ordinary_pointer(step, access->place, from, &source) &&
-         holds_plain_data(step, &source) && suits_copy_memory(step->module, &source) &&
+  return is_simple(access) && suits_copy_memory(access->module, &access->address) &&
+         is_ordinary_pointer(access->step, access->place, from, &source) &&
+         is_divisible(access->step, &source) && suits_copy_memory(access->module, &source) &&
          (!source.irrelevant || access->address.irrelevant || access->place.dead);
 }
 
-static bool stores_what_was_loaded(const Step *step, const Access *access) {
-  const Module *module = step->module;
+static bool stores_what_was_loaded(const Access *access) {
+  const Module *module = access->module;
   const Handle load = definition_of(module, access->second);
   return opcode_at(module, load) == SpvOpLoad && operands_at(module, load).count == 1 &&
          !has_decoration(module, access->second, ANY_DECORATION) &&
-         !facts_say(step->facts, access->second, FACT_SEALED) && last_write(access, load) == load &&
-         can_copy(step, access, operand_at(module, load, 0));
+         !facts_say(access->step->facts, access->second, FACT_SEALED) &&
+         last_write(access, load) == load && can_copy(access, operand_at(module, load, 0));
 }
 
 static void store_as_copy(Access *access) {
@@ -164,9 +162,7 @@ static void store_as_copy(Access *access) {
   become(access, SpvOpCopyMemory, OPERANDS(ID(access->first), ID(source)));
 }
 
-static bool is_simple_copy(const Step *step, const Access *access) {
-  return can_copy(step, access, access->second);
-}
+static bool is_simple_copy(const Access *access) { return can_copy(access, access->second); }
 
 static void copy_as_store(Access *access) {
   const Id value = load_from(access, access->second);
@@ -175,11 +171,11 @@ static void copy_as_store(Access *access) {
 
 /* Members. */
 
-static bool has_few_members(const Step *step, const Access *access) {
-  const uint32_t count = member_count(step->module, access->address.pointee);
-  return count && count <= MAX_PARTS && is_simple(step, access) &&
+static bool has_few_members(const Access *access) {
+  const uint32_t count = member_count(access->module, access->address.pointee);
+  return count && count <= MAX_PARTS && is_simple(access) &&
          access->address.part.path.length < MAX_PATH &&
-         !facts_say(step->facts, access->second, FACT_SEALED);
+         !facts_say(access->step->facts, access->second, FACT_SEALED);
 }
 
 static Id point_to_member(Access *access, uint32_t member) {
@@ -221,10 +217,7 @@ static void add_empty_chain(Access *access) {
   replace_operand(access->module, access->place.before, 0, pointer);
 }
 
-static bool has_two_indices(const Step *step, const Access *access) {
-  (void)step;
-  return access->count > 2;
-}
+static bool has_two_indices(const Access *access) { return access->count > 2; }
 
 static void split_chain(Access *access) {
   Module *module = access->module;
@@ -245,14 +238,16 @@ static void split_chain(Access *access) {
 }
 
 /* The joined chain would not inherit a fact that is held on the inner one. */
-static bool continues_chain(const Step *step, const Access *access) {
-  if (!is_access_chain(opcode_of(step->module, access->first))) return false;
-  FOR_EACH (const Part, part, step->facts->irrelevant_pointees) {
+static bool continues_chain(const Access *access) {
+  const Facts *facts = access->step->facts;
+  const Handle chain = definition_of(access->module, access->first);
+  if (!is_access_chain(opcode_at(access->module, chain))) return false;
+  FOR_EACH (const Part, part, facts->irrelevant_pointees) {
     if (part->object == access->first) return false;
   }
-  const Operands inner = operands_at(step->module, definition_of(step->module, access->first));
+  const Operands inner = operands_at(access->module, chain);
   for (uint32_t i = 1; i < inner.count; i++) {
-    if (facts_say(step->facts, inner.items[i].word, FACT_IRRELEVANT | FACT_SEALED)) return false;
+    if (facts_say(facts, inner.items[i].word, FACT_IRRELEVANT | FACT_SEALED)) return false;
   }
   return true;
 }
@@ -268,12 +263,12 @@ static void join_chains(Access *access) {
 }
 
 /* With robust access, a seed may rely on going beyond the end of a buffer. */
-static bool can_toggle_in_bounds(const Step *step, const Access *access) {
+static bool can_toggle_in_bounds(const Access *access) {
   const Address *address = &access->address;
-  const Id whole = pointee_of(step->module, address->part.object);
+  const Id whole = pointee_of(access->module, address->part.object);
   return access->opcode == SpvOpInBoundsAccessChain || access->place.dead ||
          !(address->is_buffer || address->storage == SpvStorageClassUniform) ||
-         type_of_part(step->module, whole, &address->part.path);
+         type_of_part(access->module, whole, &address->part.path);
 }
 
 static void toggle_in_bounds(Access *access) {
@@ -286,14 +281,14 @@ static void toggle_in_bounds(Access *access) {
 
 /* Memory operands. */
 
-static bool may_be_volatile(const Step *step, const Access *access) {
-  return has_no_mask(step, access) && !callers_of(step->module, access->place.function)->pure;
+static bool may_be_volatile(const Access *access) {
+  return has_no_mask(access) && !callers_of(access->module, access->place.function)->pure;
 }
 
 /* Only a kernel can pack a scalar at less than its own size. */
-static bool is_word_aligned(const Step *step, const Access *access) {
-  return has_no_mask(step, access) && access->address.numeric.width >= 32 &&
-         !has_capability(step->module, SpvCapabilityKernel);
+static bool is_word_aligned(const Access *access) {
+  return has_no_mask(access) && access->address.numeric.width >= 32 &&
+         !has_capability(access->module, SpvCapabilityKernel);
 }
 
 static void add_mask(Access *access) {
@@ -303,8 +298,8 @@ static void add_mask(Access *access) {
                       (Operands){operands, mask & SpvMemoryAccessAlignedMask ? 2 : 1});
 }
 
-static bool may_have_two_masks(const Step *step, const Access *access) {
-  return has_no_mask(step, access) && step->module->version >= SPIRV_VERSION(1, 4);
+static bool may_have_two_masks(const Access *access) {
+  return has_no_mask(access) && access->module->version >= SPIRV_VERSION(1, 4);
 }
 
 static void add_two_masks(Access *access) {
@@ -334,11 +329,13 @@ static const Form forms[] = {
     {"two_masks", COPY_MEMORY, may_have_two_masks, add_two_masks, SpvMemoryAccessNontemporalMask},
 };
 
-static bool describe(const Step *step, Place place, Access *access) {
+static bool describe(const Step *step, Place place, const Form *form, Access *access) {
   Module *module = step->module;
   const Handle handle = place.before;
   const SpvOp opcode = opcode_at(module, handle);
-  *access = (Access){.module = module,
+  *access = (Access){.step = step,
+                     .form = form,
+                     .module = module,
                      .place = place,
                      .builder = builder_at(step, place),
                      .opcode = opcode,
@@ -359,7 +356,7 @@ static bool has_form(const Step *step, Place place, const void *context) {
   const Form *form = context;
   Access access;
   return (form->sorts & sort_of(opcode_at(step->module, place.before))) &&
-         describe(step, place, &access) && (!form->fits || form->fits(step, &access));
+         describe(step, place, form, &access) && (!form->fits || form->fits(&access));
 }
 
 static bool has_sort(SpvOp opcode) { return sort_of(opcode) != 0; }
@@ -372,13 +369,11 @@ bool rewrite_access(Step *step, RewriteAccess *message) {
   if (!form || !pick_instruction(step, &message->instruction, has_sort, has_form, form, &place)) {
     return false;
   }
-  describe(step, place, &access);
+  describe(step, place, form, &access);
   if (form->apply == split_chain && is_generating(step)) {
     message->split = random_below(step->random, access.count - 2);
   }
 
-  access.step = step;
-  access.form = form;
   access.split = message->split;
   form->apply(&access);
   return true;
