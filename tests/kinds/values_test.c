@@ -1,7 +1,7 @@
 /* add_synonym, replace_id_with_synonym apart from signedness, and replace_irrelevant_id. */
 #include "ir/intern.h"
+#include "tests/support/bench.h"
 #include "tests/support/evaluation.h"
-#include "tests/support/fixture.h"
 #include "transforms/core/expression.h"
 #include "transforms/core/type_literal.h"
 #include "transforms/values/identities.h"
@@ -38,11 +38,6 @@ static Fixture *start(const char *facts) {
 }
 
 static uint32_t next_tag(const Fixture *fixture) { return fixture->sequence.steps.count + 1; }
-
-/* Of the seed instruction that stands `distance` after the one with this id. */
-static uint32_t ordinal(const Fixture *fixture, Id id, uint32_t distance) {
-  return definition_of(fixture->module, id) - 1 + distance;
-}
 
 static Id newest_result(const Module *module, Id before) {
   return result_at(module, instruction_at(module, definition_of(module, before))->previous);
@@ -167,7 +162,7 @@ static void test_copies_of_any_value(void **state) {
     /* A specialization constant need not keep its default. */
     assert_int_equal(facts_synonymy(fixture->facts, 10, &copy), NOT_SYNONYMS);
   }
-  assert_applies(fixture, REPLACE, 9, ordinal(fixture, 35, 0), 0,
+  assert_applies(fixture, REPLACE, 9, ordinal_after(fixture, 35, 0), 0,
                  "'synonym': {'tag': 1, 'part': 83}");
   assert_int_equal(opcode_of(fixture->module, operand_of(fixture->module, 35, 0)), SpvOpCopyObject);
   fixture_free(fixture);
@@ -178,7 +173,7 @@ static void test_what_comes_from_an_irrelevant_value_is_no_synonym(void **state)
   Fixture *fixture = start(IRRELEVANT_ID(21));
   assert_applies(fixture, SYNONYM, 1, 30, "'x': {'id': 21}, 'identity': 'not_twice'");
   assert_true(facts_say(fixture->facts, newest_result(fixture->module, 30), FACT_IRRELEVANT));
-  assert_refused(fixture, "synonym", REPLACE, 2, ordinal(fixture, 31, 0), 1,
+  assert_refused(fixture, "synonym", REPLACE, 2, ordinal_after(fixture, 31, 0), 1,
                  "'synonym': {'tag': 1, 'part': 65736}");
   fixture_free(fixture);
 }
@@ -210,10 +205,10 @@ static void test_a_synonym_must_be_known_and_available(void **state) {
   Fixture *fixture = start(NULL);
   assert_applies(fixture, SYNONYM, 1, 40, "'x': {'id': 20}, 'identity': 'copy'");
   for (size_t i = 0; i < LENGTH(rows); i++) {
-    assert_refused(fixture, rows[i].field, REPLACE, 2, ordinal(fixture, rows[i].user, 0),
+    assert_refused(fixture, rows[i].field, REPLACE, 2, ordinal_after(fixture, rows[i].user, 0),
                    rows[i].operand, rows[i].synonym);
   }
-  assert_applies(fixture, REPLACE, 2, ordinal(fixture, 41, 0), 2,
+  assert_applies(fixture, REPLACE, 2, ordinal_after(fixture, 41, 0), 2,
                  "'synonym': {'tag': 1, 'part': 83}");
   assert_int_equal(operand_of(fixture->module, 41, 2), newest_result(fixture->module, 40));
   fixture_free(fixture);
@@ -231,16 +226,16 @@ static void test_components(void **state) {
                                       "'synonym': {'id': 29}, 'index': [3]",
                                       "'synonym': {'id': 28}, 'index': [0]"};
   for (size_t i = 0; i < LENGTH(wrong); i++) {
-    assert_refused(fixture, "synonym", REPLACE, 1, ordinal(fixture, 30, 0), 0, wrong[i]);
+    assert_refused(fixture, "synonym", REPLACE, 1, ordinal_after(fixture, 30, 0), 0, wrong[i]);
   }
   const char *same = "'synonym': {'id': 29}, 'index': [1, 1]";
   const char *other_sign = "'synonym': {'id': 29}, 'index': [2]";
-  assert_refused(fixture, "synonym", REPLACE, 1, ordinal(fixture, 21, 0), 0, same);
-  assert_refused(fixture, "synonym", REPLACE, 1, ordinal(fixture, 41, 0), 0, other_sign);
-  assert_applies(fixture, REPLACE, 1, ordinal(fixture, 30, 0), 0, other_sign);
+  assert_refused(fixture, "synonym", REPLACE, 1, ordinal_after(fixture, 21, 0), 0, same);
+  assert_refused(fixture, "synonym", REPLACE, 1, ordinal_after(fixture, 41, 0), 0, other_sign);
+  assert_applies(fixture, REPLACE, 1, ordinal_after(fixture, 30, 0), 0, other_sign);
   assert_contains(fixture, "OpCompositeExtract * %29 2\n%30 = OpISub");
   assert_int_equal(operand_of(fixture->module, 30, 0), newest_result(fixture->module, 30));
-  assert_applies(fixture, REPLACE, 2, ordinal(fixture, 41, 0), 0, same);
+  assert_applies(fixture, REPLACE, 2, ordinal_after(fixture, 41, 0), 0, same);
   assert_contains(fixture, "OpCompositeExtract * %29 1 1\nOpSelectionMerge %6");
   fixture_free(fixture);
 }
@@ -248,10 +243,10 @@ static void test_components(void **state) {
 static void test_a_component_for_a_branch_goes_before_the_merge(void **state) {
   (void)state;
   Fixture *fixture = start(COMPONENT_FACTS);
-  assert_applies(fixture, REPLACE, 1, ordinal(fixture, 35, 4), 0,
+  assert_applies(fixture, REPLACE, 1, ordinal_after(fixture, 35, 4), 0,
                  "'synonym': {'id': 29}, 'index': [0]");
   assert_contains(fixture, "OpCompositeExtract * %29 0\nOpSelectionMerge %6");
-  assert_applies(fixture, REPLACE, 2, ordinal(fixture, 42, 2), 0,
+  assert_applies(fixture, REPLACE, 2, ordinal_after(fixture, 42, 2), 0,
                  "'synonym': {'id': 29}, 'index': [2]");
   assert_contains(fixture, "OpCompositeExtract * %29 2\nOpSelectionMerge * None\nOpSwitch");
   fixture_free(fixture);
@@ -277,7 +272,7 @@ static void test_irrelevant_uses(void **state) {
       27) ", {'blockIsDeadFact': {'blockId': 5}}, "
           "{'pointeeValueIsIrrelevantFact': {'pointerId': 9}}");
   for (size_t i = 0; i < LENGTH(rows); i++) {
-    const uint32_t user = ordinal(fixture, rows[i].near, rows[i].distance);
+    const uint32_t user = ordinal_after(fixture, rows[i].near, rows[i].distance);
     if (rows[i].applies) {
       assert_applies(fixture, IRRELEVANT, next_tag(fixture), user, rows[i].operand, "{'id': 20}");
       assert_int_equal(operand_at(fixture->module, user + 1, rows[i].operand), 20);
@@ -295,12 +290,13 @@ static void test_irrelevant_replacements(void **state) {
                                       "{'id': 23}", "{'id': 9}",  "{'id': 31}"};
   Fixture *fixture = start(IRRELEVANT_ID(21) ", {'blockIsDeadFact': {'blockId': 5}}");
   for (size_t i = 0; i < LENGTH(wrong); i++) {
-    assert_refused(fixture, "replacement", IRRELEVANT, 1, ordinal(fixture, 31, 0), 0, wrong[i]);
+    assert_refused(fixture, "replacement", IRRELEVANT, 1, ordinal_after(fixture, 31, 0), 0,
+                   wrong[i]);
   }
-  assert_applies(fixture, IRRELEVANT, 1, ordinal(fixture, 31, 0), 0,
+  assert_applies(fixture, IRRELEVANT, 1, ordinal_after(fixture, 31, 0), 0,
                  "{'literal': {'type': 'u32', 'bits': 10}}");
   assert_contains(fixture, "%31 = OpUDiv * %10 %21");
-  assert_applies(fixture, IRRELEVANT, 2, ordinal(fixture, 40, 0), 0, "{'id': 22}");
+  assert_applies(fixture, IRRELEVANT, 2, ordinal_after(fixture, 40, 0), 0, "{'id': 22}");
   assert_contains(fixture, "%40 = OpNot * %22");
   fixture_free(fixture);
 }

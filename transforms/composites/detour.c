@@ -1,7 +1,7 @@
 #include "transforms/composites/detour.h"
 
 #include "ir/intern.h"
-#include "transforms/values/operand_rules.h"
+#include "transforms/values/substitute.h"
 
 enum { MAX_SIZE = 256, MAX_DEPTH = 6 };
 
@@ -18,24 +18,19 @@ bool can_detour(const Step *step, Use use) {
   const Module *module = step->module;
   const Id type = type_of(module, use.id);
   const TypeInfo info = type_info(module, type);
-  if (!info.plain || info.guarded || info.relaxed || info.size > MAX_SIZE ||
-      facts_say(step->facts, use.id, FACT_IRRELEVANT | FACT_SEALED) ||
-      facts_say(step->facts, result_at(module, use.user), FACT_SEALED) ||
-      has_decoration(module, use.id, SpvDecorationRelaxedPrecision)) {
-    return false;
-  }
-  const OperandRule rule = operand_rule(module, use.user, use.index);
-  return rule.replaceable && !rule.constant_only && nests_within(module, type, MAX_DEPTH);
+  return !info.guarded && !info.relaxed && info.size <= MAX_SIZE &&
+         !facts_say(step->facts, use.id, FACT_IRRELEVANT) && takes_computed_value(step, use) &&
+         nests_within(module, type, MAX_DEPTH);
 }
 
 static bool is_computed_for_seed(const Step *step, Use use) {
-  return !use.place.dead && is_from_seed(step->module, use.user) &&
-         !is_global(step->module, use.id);
+  return is_live_seed_use(step, use) && !is_global(step->module, use.id);
 }
 
 bool pick_detour(Step *step, UseMessage **field, UseTest *accepts, Use *use) {
-  return pick_use(step, field, accepts, is_computed_for_seed, use) &&
-         locate_place(step, use->place.before, &use->place);
+  if (!pick_use(step, field, accepts, is_computed_for_seed, use)) return false;
+  use->place = place_for_substitute(step, *use);
+  return true;
 }
 
 void mark_as_copy(Step *step, Use use, Id copy) {

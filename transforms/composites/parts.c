@@ -25,12 +25,17 @@ Id build_insert(Builder *builder, Id part, Id whole, Path path) {
                (Operands){operands, 2 + path.length});
 }
 
+Id build_guarded_select(Builder *builder, const Guard *guard, Id condition, Id taken,
+                        Id never_taken) {
+  return build(builder, SpvOpSelect, type_of(builder->module, taken),
+               OPERANDS(ID(condition), ID(guard->negated ? never_taken : taken),
+                        ID(guard->negated ? taken : never_taken)));
+}
+
 Id build_run_time_index(Step *step, Builder *builder, const Guard *guard, uint32_t index,
                         uint32_t count) {
   const Id condition = build_guard(step, builder, guard);
   const Id taken = intern_u32(step->module, index);
   const Id other = intern_u32(step->module, (index + 1) % count);
-  return build(builder, SpvOpSelect, type_of(step->module, taken),
-               OPERANDS(ID(condition), ID(guard->negated ? other : taken),
-                        ID(guard->negated ? taken : other)));
+  return build_guarded_select(builder, guard, condition, taken, other);
 }

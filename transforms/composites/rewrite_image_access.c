@@ -4,6 +4,7 @@
 #include "ir/intern.h"
 #include "transforms/composites/detour.h"
 #include "transforms/kinds.h"
+#include "transforms/values/substitute.h"
 
 enum { MAX_OPERANDS = 16, MAX_LANES = 4, COORDINATE = 1 };
 
@@ -149,12 +150,6 @@ static void add_operand(Module *module, const Access *access, uint32_t bit) {
   }
   module_rewrite(module, access->handle, access->opcode,
                  instruction_at(module, access->handle)->type, (Operands){operands, count});
-}
-
-static bool is_steady_value(const Step *step, Place place, Value value, const void *context) {
-  (void)place;
-  (void)context;
-  return is_steady(step, value);
 }
 
 static bool lengthen_coordinate(Step *step, RewriteImageAccess *message, Use use) {

@@ -5,15 +5,11 @@
 #include "transforms/kinds.h"
 #include "transforms/memory/address.h"
 
-static bool may_load_or_modify(const Step *step, Place place, const Address *address) {
-  return may_load(step, place, address) || may_store(step, place, address) ||
-         may_modify_atomically(step, place, address);
-}
-
 /* A chain is only worth making if a later step could go on from it. */
 static bool is_useful_chain(const Step *step, Place place, const Address *address) {
   return address->index_count &&
-         (may_load_or_modify(step, place, address) ||
+         (may_load(step, place, address) || may_store(step, place, address) ||
+          may_modify_atomically(step, place, address) ||
           ((place.dead || address->irrelevant) && address_part_count(step, place, address)));
 }
 

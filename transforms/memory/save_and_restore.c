@@ -5,6 +5,7 @@
 #include "transforms/kinds.h"
 #include "transforms/memory/address.h"
 #include "transforms/memory/live_safe.h"
+#include "transforms/values/substitute.h"
 
 enum { MAX_SPAN = 8 };
 
@@ -17,13 +18,6 @@ static bool may_borrow(const Step *step, Place place, const Address *address) {
 static bool may_borrow_from_seed(const Step *step, Place place, const Address *address) {
   return is_from_seed(step->module, definition_of(step->module, address->part.object)) &&
          may_borrow(step, place, address);
-}
-
-/* Later steps may add a load in between, and take it to be defined and relevant. */
-static bool can_overwrite(const Step *step, Place place, Value value, const void *context) {
-  (void)place;
-  (void)context;
-  return is_steady(step, value);
 }
 
 static Handle end_of_span(const Module *module, Place place, uint32_t span) {
@@ -52,7 +46,8 @@ bool save_and_restore(Step *step, SaveAndRestore *message) {
       is_from_seed(module, definition_of(module, root)) && is_used_by_live_safe_code(step, root)) {
     return refuse(step, &message->pointer);
   }
-  const ValueRule rule = {.type = address.pointee, .accepts = can_overwrite};
+  /* Later steps may add a load in between, and take it to be defined and relevant. */
+  const ValueRule rule = {.type = address.pointee, .accepts = is_steady_value};
   const bool has_value = pick_value(step, &message->value, place, rule, &value);
   if (is_generating(step)) message->span = random_below(step->random, MAX_SPAN);
   /* A variable may have no layout. */

@@ -1,4 +1,5 @@
 /* Sends an access through a variable pointer: a select or phi that always gives its old pointer. */
+#include "transforms/composites/parts.h"
 #include "transforms/control_flow/dead_code.h"
 #include "transforms/control_flow/split.h"
 #include "transforms/kinds.h"
@@ -41,10 +42,7 @@ static bool is_another(const Step *step, Place place, Value pointer, const void 
 
 static Id build_select(Step *step, Place place, const Guard *guard, Id taken, Id other) {
   Builder builder = builder_at(step, place);
-  const Id condition = build_guard(step, &builder, guard);
-  return build(&builder, SpvOpSelect, type_of(step->module, taken),
-               OPERANDS(ID(condition), ID(guard->negated ? other : taken),
-                        ID(guard->negated ? taken : other)));
+  return build_guarded_select(&builder, guard, build_guard(step, &builder, guard), taken, other);
 }
 
 static Id build_phi(Step *step, Place place, const Guard *guard, Id taken, Id other) {

@@ -1,4 +1,4 @@
-/* The room that a module has for more Workgroup memory. */
+/* The room that a module has for more global variables, and for more Workgroup memory. */
 #ifndef SPVMORPH_TRANSFORMS_MEMORY_WORKGROUP_H
 #define SPVMORPH_TRANSFORMS_MEMORY_WORKGROUP_H
 

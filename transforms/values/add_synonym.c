@@ -2,6 +2,7 @@
 #include "transforms/kinds.h"
 #include "transforms/memory/address.h"
 #include "transforms/values/identities.h"
+#include "transforms/values/substitute.h"
 
 static bool may_copy_pointer(const Step *step, Place place, Id pointer) {
   Address address;
@@ -24,13 +25,8 @@ static bool can_have_synonym(const Step *step, Place place, Value value, const v
 
 static bool is_wanted_next(const Step *step, Place place, Value value, const void *context) {
   (void)context;
-  const Operands operands = operands_at(step->module, place.before);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    if (operands.items[i].is_id && operands.items[i].word == value.id) {
-      return !is_pointer(step->module, value.id);
-    }
-  }
-  return false;
+  return has_id_operand(step->module, place.before, value.id) &&
+         !is_pointer(step->module, value.id);
 }
 
 static bool can_change_sign(const Module *module, const Identity *identity, Numeric numeric) {
@@ -64,13 +60,6 @@ static const Identity *pick_identity(Step *step, char **field, Value x) {
   return identity ? identity : pick_row(step, field, identity_table(), holds_for, &x);
 }
 
-/* An identity may use y twice. */
-static bool suits_identity(const Step *step, Place place, Value value, const void *context) {
-  (void)place;
-  (void)context;
-  return is_steady(step, value);
-}
-
 bool add_synonym(Step *step, AddSynonym *message) {
   Place place;
   Value x;
@@ -84,10 +73,9 @@ bool add_synonym(Step *step, AddSynonym *message) {
     return false;
   }
   const bool uses_y = expression_uses(identity->text, 'y');
-  if (uses_y && !pick_value(step, &message->y, place,
-                            (ValueRule){.numeric = x.numeric, .accepts = suits_identity}, &y)) {
-    return false;
-  }
+  /* An identity may use y twice. */
+  const ValueRule second = {.numeric = x.numeric, .accepts = is_steady_value};
+  if (uses_y && !pick_value(step, &message->y, place, second, &y)) return false;
   const bool may_flip = can_change_sign(step->module, identity, x.numeric);
   const bool must_flip = (identity->flags & ONLY_TO_OTHER_SIGN) != 0;
   const bool other_sign = pick_flag(step, &message->other_sign,

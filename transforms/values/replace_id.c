@@ -1,5 +1,6 @@
 /* Replacing one operand: with a synonym, or with anything if it is irrelevant. */
 #include "ir/intern.h"
+#include "transforms/composites/parts.h"
 #include "transforms/kinds.h"
 #include "transforms/memory/address.h"
 #include "transforms/values/operand_rules.h"
@@ -133,13 +134,8 @@ static bool pick_synonym(Step *step, ReplaceIdWithSynonym *message, Replacement 
 
 static Id build_part(Step *step, Place place, Id whole, const Path *path) {
   if (!path->length) return whole;
-  Operand operands[MAX_PATH + 1] = {ID(whole)};
-  for (uint32_t i = 0; i < path->length; i++) operands[i + 1] = LITERAL(path->index[i]);
-
   Builder builder = builder_at(step, place);
-  const Id type = type_of_part(step->module, type_of(step->module, whole), path);
-  const Id part =
-      build(&builder, SpvOpCompositeExtract, type, (Operands){operands, path->length + 1});
+  const Id part = build_extract(&builder, whole, *path);
   facts_mark_synonyms(step->facts, &(Part){whole, *path}, &(Part){.object = part});
   return part;
 }

@@ -17,12 +17,10 @@ static bool would_expose_irrelevant(const Step *step, Use use, OperandRule rule)
 bool takes_computed_value(const Step *step, Use use) {
   const Module *module = step->module;
   const OperandRule rule = operand_rule(module, use.user, use.index);
-  /* A conversion with a rounding mode may feed nothing but a store. */
   return rule.replaceable && !rule.constant_only && is_plain_value(module, use.id) &&
          !facts_say(step->facts, use.id, FACT_SEALED) &&
          !facts_say(step->facts, result_at(module, use.user), FACT_SEALED) &&
          !has_decoration(module, use.id, SpvDecorationRelaxedPrecision) &&
-         !has_decoration(module, use.id, SpvDecorationFPRoundingMode) &&
          !would_expose_irrelevant(step, use, rule);
 }
 
@@ -75,9 +73,14 @@ Id build_constant_from(Step *step, Builder *builder, Id value, uint64_t bits, Id
   return build_cast(builder, value, type_of(module, constant));
 }
 
+bool is_steady_value(const Step *step, Place place, Value value, const void *context) {
+  (void)place;
+  (void)context;
+  return is_steady(step, value);
+}
+
 bool suits_expression(const Step *step, const char *text, char letter, Id value) {
-  const Value operand = {.id = value};
-  return is_steady(step, operand) ||
+  return is_steady(step, (Value){.id = value}) ||
          (expression_is_total_in(text, letter) && expression_reads_once(text, letter));
 }
 
