@@ -17,6 +17,7 @@
 #include "run/reference/reference.h"
 #include "run/vulkan/vulkan.h"
 #include "tests/support/fixture.h"
+#include "tests/support/lavapipe.h"
 
 enum { BOUNDARIES = 32, MODEST = 14, SAMPLES = 256, LOCAL_SIZE = 32, ROUNDINGS = 8 };
 enum { SLOT_SIZE = 8, MAX_CELLS = 16, FIRST_CASE_ID = 100, MAX_OPCODE = SpvOpBitCount };
@@ -567,14 +568,8 @@ static void assert_covered(const Enumerant *names, const bool *covered, uint32_t
 
 static void the_interpreter_agrees_with_lavapipe(void **state) {
   (void)state;
-  const char *manifest = getenv("SPVMORPH_CURRENT_LAVAPIPE");
-  if (!manifest || !*manifest) {
-    skip();
-    return;
-  }
-  setenv("VK_ICD_FILENAMES", manifest, true);
-  setenv("VK_DRIVER_FILES", manifest, true);
-  /* With wider vectors and no AVX-512, lavapipe's RoundEven takes the double 1.5 to 1. */
+  if (!use_current_lavapipe()) skip();
+  /* Wider vectors meet the bug of findings/lavapipe/round-even.spvasm. */
   setenv("LP_NATIVE_VECTOR_WIDTH", "128", true);
   Tally tally = {0};
   for (size_t i = 0; i < LENGTH(families); i++) run_family(&families[i], &tally);
