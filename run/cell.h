@@ -11,6 +11,18 @@ typedef struct {
   uint32_t object;  /* For a pointer or an image: what it refers to. */
 } Cell;
 
+static inline void make_undefined(Cell *cells, uint32_t count, Handle cause) {
+  for (uint32_t i = 0; i < count; i++) cells[i] = (Cell){.undefined = cause};
+}
+
+/* The cause of the first undefined cell, or 0. */
+static inline Handle first_undefined(const Cell *cells, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++) {
+    if (cells[i].undefined) return cells[i].undefined;
+  }
+  return 0;
+}
+
 /* IEEE 754 floats of 16, 32 or 64 bits. Narrowing rounds to the nearest, ties to even. */
 double float_from_bits(uint64_t bits, uint32_t width);
 uint64_t float_to_bits(double value, uint32_t width);

@@ -118,13 +118,8 @@ static void fill_image(Resource *resource) {
   }
 }
 
-static Id descriptor_type(const Module *module, Id variable) {
-  const Id whole = pointee_of(module, variable);
-  return is_descriptor_array(module, variable) ? member_type(module, whole, 0) : whole;
-}
-
 ResourceKind resource_kind(const Module *module, Id variable) {
-  const Id type = descriptor_type(module, variable);
+  const Id type = type_of_descriptor(module, variable);
   if (storage_of(module, variable) == SpvStorageClassPushConstant) return RESOURCE_PUSH_CONSTANTS;
   if (storage_of(module, variable) != SpvStorageClassUniformConstant) {
     return is_storage_buffer(module, variable) ? RESOURCE_STORAGE_BUFFER : RESOURCE_UNIFORM_BUFFER;
@@ -189,17 +184,22 @@ static bool provide(Launch *launch, Resource *resource, Id type, uint32_t layout
   return true;
 }
 
+uint32_t descriptor_count(const Values *values, Id variable) {
+  if (!is_descriptor_array(values->module, variable)) return 1;
+  uint32_t count = RUNTIME_DESCRIPTORS;
+  map_find(&values->layouts.lengths, pointee_of(values->module, variable), &count);
+  return count;
+}
+
 static bool bind_variable(Launch *launch, Handle at, Outcome *outcome) {
   const Module *module = launch->module;
   Layouts *layouts = &launch->values.layouts;
   const Id variable = result_at(module, at);
   const Id whole = pointee_of(module, variable);
   const bool arrayed = is_descriptor_array(module, variable);
-  const Id type = descriptor_type(module, variable);
-  Resource wanted = {.kind = resource_kind(module, variable), .element_count = 1};
-  if (arrayed && !map_find(&layouts->lengths, whole, &wanted.element_count)) {
-    wanted.element_count = RUNTIME_DESCRIPTORS;
-  }
+  const Id type = type_of_descriptor(module, variable);
+  Resource wanted = {.kind = resource_kind(module, variable),
+                     .element_count = descriptor_count(&launch->values, variable)};
   if (is_array_type(module, type) || wanted.element_count > MAX_DESCRIPTORS) {
     return conclude(outcome, VERDICT_UNSUPPORTED, at,
                     "an array of descriptors this large, or of arrays");
@@ -304,6 +304,13 @@ void launch_free(Launch *launch) {
   values_free(&launch->values);
 }
 
+bool is_reached(const Launch *launch, Id function) {
+  FOR_EACH (const Handle, entry_point, callers_of(launch->module, function)->entry_points) {
+    if (*entry_point == launch->entry_point) return true;
+  }
+  return false;
+}
+
 void collect_outputs(const Resource *resource, const uint8_t *final, const uint8_t *flags,
                      Outcome *outcome) {
   Site site = {resource->kind == RESOURCE_STORAGE_IMAGE ? SPACE_IMAGE : SPACE_BUFFER,
@@ -356,28 +363,21 @@ void share_buffers(Inputs *inputs, const Launch *model, const Launch *launch) {
   }
 }
 
-static Patch locate_uniform(Layouts *layouts, const Part *part) {
-  const Module *module = layouts->module;
-  const bool arrayed = is_descriptor_array(module, part->object);
-  const Id type = pointee_of(module, part->object);
-  Patch patch = {.element = arrayed ? part->path.index[0] : 0};
+static Patch locate_uniform(const Module *module, const Part *part) {
+  /* Offsets do not depend on the lengths of arrays, so no constant needs working out. */
+  Layouts layouts = {module};
+  const Member at = locate_in_buffer(&layouts, part);
+  Patch patch = {.element = is_descriptor_array(module, part->object) ? part->path.index[0] : 0,
+                 .offset = at.offset,
+                 .size = MIN(layout_at(&layouts, at.layout)->size, 8U)};
   binding_of(module, part->object, &patch.binding);
-  uint32_t layout = layout_in_bytes(layouts, arrayed ? member_type(module, type, 0) : type);
-  for (uint32_t i = arrayed; i < part->path.length && !layouts->too_large; i++) {
-    const Member member = part_of(layouts, layout_at(layouts, layout), part->path.index[i]);
-    patch.offset += member.offset;
-    layout = member.layout;
-  }
-  patch.size = MIN(layout_at(layouts, layout)->size, 8U);
+  layouts_free(&layouts);
   return patch;
 }
 
 bool pin_uniform(Inputs *inputs, const Module *module, const Part *part, uint64_t bits,
                  Error *error) {
-  /* Offsets do not depend on the lengths of arrays, so no constant needs working out. */
-  Layouts layouts = {module};
-  Patch pin = locate_uniform(&layouts, part);
-  layouts_free(&layouts);
+  Patch pin = locate_uniform(module, part);
   uint8_t *bytes = arena_allocate(&inputs->arena, pin.size);
   write_scalar(bytes, pin.size, bits);
   pin.bytes = bytes;

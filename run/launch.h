@@ -23,6 +23,8 @@ typedef enum {
 
 /* Of a variable, or of the elements of an array of descriptors. */
 ResourceKind resource_kind(const Module *module, Id variable);
+/* How many descriptors a launch gives a variable, also where its array states no length. */
+uint32_t descriptor_count(const Values *values, Id variable);
 
 typedef ARRAY(uint8_t) Bytes;
 
@@ -39,6 +41,11 @@ typedef struct {
   Image image;
 } Resource;
 
+static inline bool is_writable(const Resource *resource) {
+  return resource->kind == RESOURCE_STORAGE_BUFFER || resource->kind == RESOURCE_STORAGE_IMAGE ||
+         resource->kind == RESOURCE_ADDRESSED;
+}
+
 typedef struct {
   const Module *module;
   const Inputs *inputs;
@@ -54,6 +61,8 @@ typedef struct {
 bool launch_init(Launch *launch, const Module *module, Handle entry_point, const Inputs *inputs,
                  Outcome *outcome);
 void launch_free(Launch *launch);
+/* Whether the function is in the entry point's call tree. */
+bool is_reached(const Launch *launch, Id function);
 
 static inline uint8_t scalar_tag(Numeric numeric) {
   return (uint8_t)(numeric.kind << 4 | numeric.width / 8);

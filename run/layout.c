@@ -130,6 +130,22 @@ void layouts_free(Layouts *layouts) {
   map_free(&layouts->lengths);
 }
 
+Id type_of_descriptor(const Module *module, Id variable) {
+  const Id whole = pointee_of(module, variable);
+  return is_descriptor_array(module, variable) ? member_type(module, whole, 0) : whole;
+}
+
+Member locate_in_buffer(Layouts *layouts, const Part *part) {
+  const Module *module = layouts->module;
+  Member at = {0, layout_in_bytes(layouts, type_of_descriptor(module, part->object))};
+  for (uint32_t i = is_descriptor_array(module, part->object); i < part->path.length; i++) {
+    if (layouts->too_large || part->path.index[i] == UNKNOWN_INDEX) break;
+    const Member member = part_of(layouts, layout_at(layouts, at.layout), part->path.index[i]);
+    at = (Member){at.offset + member.offset, member.layout};
+  }
+  return at;
+}
+
 bool visit_leaves(const Layouts *layouts, Member at, uint32_t size, LeafVisitor *visit,
                   void *context) {
   const Layout layout = *layout_at(layouts, at.layout);

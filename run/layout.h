@@ -3,6 +3,7 @@
 #define SPVMORPH_RUN_LAYOUT_H
 
 #include "base/map.h"
+#include "ir/pointers.h"
 #include "run/cell.h"
 
 /* More cells or bytes than this in one type, or deeper nesting, is not supported. */
@@ -49,6 +50,12 @@ uint32_t layout_in_cells(Layouts *layouts, Id type);
 uint32_t layout_in_bytes(Layouts *layouts, Id type);
 uint32_t layout_of_descriptors(Layouts *layouts, Id type, uint32_t element, uint32_t count);
 void layouts_free(Layouts *layouts);
+
+/* What a variable points to, or for an array of descriptors, what each of them is. */
+Id type_of_descriptor(const Module *module, Id variable);
+/* Where a part of a buffer variable lies, in bytes from the start of its descriptor. The path ends
+ * at an unknown index. */
+Member locate_in_buffer(Layouts *layouts, const Part *part);
 
 /* Holds until another layout is asked for. */
 static inline const Layout *layout_at(const Layouts *layouts, uint32_t index) {

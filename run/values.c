@@ -149,7 +149,7 @@ static bool calculate_constant(Values *values, Handle handle, Cell *cell, Outcom
   if (!prepare_calculation(values->module, handle, &calculation)) {
     ARRAY_PUSH(values->unsupported, handle);
     const uint32_t slot = values->slots.items[handle];
-    run_move(values->globals.items, (Move){slot, 0, values->globals.count - slot}, handle);
+    make_undefined(cell, values->globals.count - slot, handle);
     return true;
   }
   const Cell *operands[MAX_CALCULATION_OPERANDS];

@@ -55,25 +55,6 @@ static bool is_target_of(const Module *module, Id variable, const Patch *patch) 
          binding.binding == patch->binding.binding;
 }
 
-/* An array of descriptors that states no length has the one that a launch gives it. */
-static uint32_t descriptor_count(const Values *values, const Inputs *inputs, Id variable) {
-  const Module *module = values->module;
-  uint32_t count = UINT32_MAX;
-  if (!is_descriptor_array(module, variable)) return 1;
-  if (map_find(&values->layouts.lengths, pointee_of(module, variable), &count)) return count;
-  FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
-    Launch launch;
-    Outcome outcome = {0};
-    uint32_t first = 0;
-    if (launch_init(&launch, module, entry_point, inputs, &outcome) &&
-        map_find(&launch.resource_of_variable, variable, &first)) {
-      count = launch.resources.items[first].element_count;
-    }
-    launch_free(&launch);
-  }
-  return count;
-}
-
 /* The most that any variable offers a patch. */
 typedef struct {
   uint32_t descriptors;
@@ -88,7 +69,7 @@ static void add_room(const Module *module, const Inputs *inputs, const Patch *pa
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     const Id variable = result_at(module, handle);
     if (!is_target_of(module, variable, patch)) continue;
-    const uint32_t descriptors = known ? descriptor_count(&values, inputs, variable) : UINT32_MAX;
+    const uint32_t descriptors = known ? descriptor_count(&values, variable) : UINT32_MAX;
     const uint64_t size = known ? region_of(&values, &(Part){variable}).end : NO_END;
     *room = (Room){MAX(room->descriptors, descriptors), MAX(room->size, size)};
   }

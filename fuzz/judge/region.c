@@ -3,20 +3,16 @@
 Region region_of(Values *values, const Part *part) {
   const Module *module = values->module;
   Layouts *layouts = &values->layouts;
-  const bool arrayed = is_descriptor_array(module, part->object);
-  const Id whole = pointee_of(module, part->object);
   Region region = whole_binding((Binding){0});
   binding_of(module, part->object, &region.binding);
-  if (arrayed && part->path.length) region.element = part->path.index[0];
-  if (storage_of(module, part->object) == SpvStorageClassUniformConstant) return region;
-  uint32_t index = layout_in_bytes(layouts, arrayed ? member_type(module, whole, 0) : whole);
-  if (layouts->too_large) return region;
-  for (uint32_t i = arrayed; i < part->path.length && part->path.index[i] != UNKNOWN_INDEX; i++) {
-    const Member member = part_of(layouts, layout_at(layouts, index), part->path.index[i]);
-    region.start += member.offset;
-    index = member.layout;
+  if (is_descriptor_array(module, part->object) && part->path.length) {
+    region.element = part->path.index[0];
   }
-  const Layout *layout = layout_at(layouts, index);
+  if (storage_of(module, part->object) == SpvStorageClassUniformConstant) return region;
+  const Member at = locate_in_buffer(layouts, part);
+  if (layouts->too_large) return region;
+  const Layout *layout = layout_at(layouts, at.layout);
+  region.start = at.offset;
   if (!layout->unsized) region.end = region.start + layout->size;
   return region;
 }

@@ -1,6 +1,5 @@
 #include "fuzz/judge/subject.h"
 
-#include "ir/calls.h"
 #include "run/launch.h"
 
 static bool reads_irrelevant_memory(const Facts *facts, Handle handle) {
@@ -48,17 +47,4 @@ void subject_free(Subject *subject) {
   ARRAY_FREE(claims->defined_values);
   ARRAY_FREE(claims->irrelevant_pointees);
   ARRAY_FREE(claims->synonyms);
-}
-
-Handle matching_entry_point(const Module *module, const Module *other, Handle entry_point) {
-  const uint32_t name_end = interface_start(other, entry_point);
-  FOR_EACH_IN_SECTION (candidate, module, SECTION_ENTRY_POINTS) {
-    bool same = true;
-    /* Operand 1 is the function. The others up to the interface are the stage and the name. */
-    for (uint32_t i = 0; same && i < name_end; i++) {
-      same = i == 1 || operand_at(module, candidate, i) == operand_at(other, entry_point, i);
-    }
-    if (same) return candidate;
-  }
-  return 0;
 }

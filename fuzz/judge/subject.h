@@ -20,7 +20,4 @@ static inline Job job_for(const Subject *subject, Handle entry_point, const Inpu
   return (Job){subject->module, entry_point, inputs, &subject->claims, budget};
 }
 
-/* The entry point of `module` with the name and stage of one of `other`; 0 if there is none. */
-Handle matching_entry_point(const Module *module, const Module *other, Handle entry_point);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ir/calls.h"
 #include "run/launch.h"
 
 static void follow_model(const Module *model, const Job *job, Inputs *inputs) {
@@ -66,6 +67,19 @@ Severity judge_trials(const Venue *venue, Trial trials[2], Differences *differen
     ignore_regions(&trial->outcome, &venue->ignored);
   }
   return find_differences(&trials[0].outcome, &trials[1].outcome, differences);
+}
+
+static Handle matching_entry_point(const Module *module, const Module *other, Handle entry_point) {
+  const uint32_t name_end = interface_start(other, entry_point);
+  FOR_EACH_IN_SECTION (candidate, module, SECTION_ENTRY_POINTS) {
+    bool same = true;
+    /* Operand 1 is the function. The others up to the interface are the stage and the name. */
+    for (uint32_t i = 0; same && i < name_end; i++) {
+      same = i == 1 || operand_at(module, candidate, i) == operand_at(other, entry_point, i);
+    }
+    if (same) return candidate;
+  }
+  return 0;
 }
 
 static Handle sole_entry_point(const Module *module, uint32_t model) {

@@ -42,7 +42,8 @@ static inline bool is_fault(Verdict verdict) {
          verdict != VERDICT_UNSUPPORTED;
 }
 
-/* As matching_entry_point, but if each module has just one of that stage, names need not agree. */
+/* The entry point of `module` with the name and stage of one of `other`; 0 if there is none. If
+ * each module has just one of that stage, names need not agree. */
 Handle paired_entry_point(const Module *module, const Module *other, Handle entry_point);
 
 #endif

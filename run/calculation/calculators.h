@@ -22,19 +22,9 @@ enum { MAX_LANES = 4 };
 
 static inline uint32_t cell_count(Shape shape) { return shape.numeric.lanes * shape.columns; }
 
-/* What made the first undefined cell so, or 0. */
-static inline Handle undefined_among(const Cell *cells, uint32_t count) {
-  for (uint32_t i = 0; i < count; i++) {
-    if (cells[i].undefined) return cells[i].undefined;
-  }
-  return 0;
-}
-
 /* Gives the whole result this cause of being undefined, unless that is 0. */
 static inline bool leave_undefined(const Calculation *calculation, Handle cause, Cell *result) {
-  for (uint32_t i = 0; cause && i < cell_count(calculation->result); i++) {
-    result[i] = (Cell){.undefined = cause};
-  }
+  if (cause) make_undefined(result, cell_count(calculation->result), cause);
   return cause != 0;
 }
 

@@ -158,12 +158,6 @@ static uint64_t reverse_bits(uint64_t bits, uint32_t width) {
   return reversed;
 }
 
-static uint64_t count_bits(uint64_t bits) {
-  uint64_t count = 0;
-  for (; bits; bits &= bits - 1) count++;
-  return count;
-}
-
 static uint64_t bits_lane(Lane *lane) {
   switch (lane->calculation->number) {
     case SpvOpLogicalOr:
@@ -177,7 +171,7 @@ static uint64_t bits_lane(Lane *lane) {
     case SpvOpBitFieldSExtract:
     case SpvOpBitFieldUExtract: return bit_field(lane);
     case SpvOpBitReverse: return reverse_bits(lane->bits[0], width_in(lane));
-    case SpvOpBitCount: return count_bits(lane->bits[0]);
+    case SpvOpBitCount: return (uint64_t)__builtin_popcountll(lane->bits[0]);
     default: return shift(lane);
   }
 }

@@ -10,7 +10,7 @@ static Handle read_floats(const Calculation *calculation, Rounding rounding,
   for (uint32_t i = 0; i < count; i++) {
     values[i] = read_float(calculation, rounding, operand, operands[operand][i].bits);
   }
-  return undefined_among(operands[operand], count);
+  return first_undefined(operands[operand], count);
 }
 
 static Precision result_precision(const Calculation *calculation, Rounding rounding) {
@@ -44,7 +44,7 @@ const char *calculate_product(const Calculation *calculation, Rounding rounding,
   for (uint32_t i = 0; i < cell_count(calculation->result); i++) {
     const uint32_t row = i % rows;
     const uint32_t column = i / rows * terms;
-    Handle undefined = suspect ? undefined_among(operands[1] + column, terms) : 0;
+    Handle undefined = suspect ? first_undefined(operands[1] + column, terms) : 0;
     for (uint32_t j = 0; suspect && !undefined && j < terms; j++) {
       undefined = operands[0][j * rows + row].undefined;
     }
@@ -66,7 +66,7 @@ const char *calculate_cross(const Calculation *calculation, Rounding rounding,
     const uint32_t j = (i + 1) % 3;
     const uint32_t k = (i + 2) % 3;
     const Cell used[] = {operands[0][j], operands[0][k], operands[1][j], operands[1][k]};
-    const Handle undefined = undefined_among(used, LENGTH(used));
+    const Handle undefined = first_undefined(used, LENGTH(used));
     const double value =
         subtract(precision, multiply(precision, a[j], b[k]), multiply(precision, b[j], a[k]));
     result[i] =

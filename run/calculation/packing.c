@@ -57,7 +57,7 @@ static uint64_t pack_lane(const Calculation *calculation, Rounding rounding, uin
 const char *calculate_pack(const Calculation *calculation, Rounding rounding,
                            const Cell *const *operands, Cell *result) {
   const uint32_t lanes = calculation->shapes[0].numeric.lanes;
-  if (leave_undefined(calculation, undefined_among(operands[0], lanes), result)) return NULL;
+  if (leave_undefined(calculation, first_undefined(operands[0], lanes), result)) return NULL;
   uint64_t bits = 0;
   for (uint32_t i = 0; i < lanes; i++) {
     const uint32_t width = calculation->result.numeric.width / lanes;

@@ -22,7 +22,7 @@ const char *calculate_any_or_all(const Calculation *calculation, Rounding roundi
   uint64_t count = 0;
   for (uint32_t i = 0; i < lanes; i++) count += operands[0][i].bits;
   const bool holds = calculation->number == SpvOpAny ? count > 0 : count == lanes;
-  *result = copy_cell(calculation, rounding, (Cell){holds, undefined_among(operands[0], lanes)});
+  *result = copy_cell(calculation, rounding, (Cell){holds, first_undefined(operands[0], lanes)});
   return NULL;
 }
 

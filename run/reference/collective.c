@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ir/calls.h"
+#include "run/reference/combination.h"
 #include "run/reference/machine.h"
 
 #define FOR_EACH_LANE(lane, lanes)                      \

@@ -1,4 +1,5 @@
 /* Branches, calls, and the ways in which an invocation ends. */
+#include "ir/calls.h"
 #include "run/reference/machine.h"
 
 static bool go_to(const Machine *machine, Invocation *invocation, Id target) {
@@ -88,9 +89,7 @@ static void translate_call(Program *program, Handle at) {
   const Module *module = program->module;
   const Id callee = operand_at(module, at, 0);
   uint32_t index = 1;
-  FOR_EACH_IN_FUNCTION (parameter, module, callee) {
-    if (instruction_at(module, parameter)->block) break;
-    if (opcode_at(module, parameter) != SpvOpFunctionParameter) continue;
+  FOR_EACH_PARAMETER (parameter, module, callee) {
     const uint32_t to = slot_of(program->values, result_at(module, parameter));
     const uint32_t from = slot_of(program->values, operand_at(module, at, index++));
     add_move(program,

@@ -108,21 +108,9 @@ static inline uint32_t constant_operand(const Machine *machine, const Action *ac
                                   operand_at(machine->module, action->at, index));
 }
 
-static inline void make_undefined(Cell *cells, uint32_t count, Handle cause) {
-  for (uint32_t i = 0; i < count; i++) cells[i] = (Cell){.undefined = cause};
-}
-
 /* What only another rounding makes undefined is sensitive to rounding, and no fault. As an output
  * it holds these bits, which are a NaN or an unlikely integer at every width. */
 #define UNDEFINED_BITS (~(uint64_t)0x15)
-
-/* The cause of the first undefined cell, or 0. */
-static inline Handle first_undefined(const Cell *cells, uint32_t count) {
-  for (uint32_t i = 0; i < count; i++) {
-    if (cells[i].undefined) return cells[i].undefined;
-  }
-  return 0;
-}
 
 /* These end the run, and are always false. */
 #define UNDEFINED_BEHAVIOUR(machine, action, ...) \
@@ -177,20 +165,7 @@ void synchronize_barrier(Machine *machine, Ordering *ordering, uint32_t semantic
 void set_inputs(const Machine *machine, Invocation *invocation);
 void collect_stage_outputs(Machine *machine, Invocation *invocation);
 
-/* What atomics and subgroup reductions do: atomics.c. */
-
-typedef enum {
-  COMBINE_ADD,
-  COMBINE_MULTIPLY,
-  COMBINE_MIN,
-  COMBINE_MAX,
-  COMBINE_AND,
-  COMBINE_OR,
-  COMBINE_XOR
-} Combination;
-/* The kind of `numeric` says how the bits are read. */
-Cell combine(Combination combination, Numeric numeric, Cell a, Cell b, Rounding rounding);
-Cell identity_of(Combination combination, Numeric numeric);
+/* Derivatives: collective.c. */
 
 /* Of one component, for the quad that holds `lane`. `axis` is 0 for x and 1 for y. Returns the
  * cause if it is undefined, else 0. */

@@ -4,11 +4,6 @@
 
 #include "run/reference/machine.h"
 
-static bool is_writable(const Resource *resource) {
-  return resource->kind == RESOURCE_STORAGE_BUFFER || resource->kind == RESOURCE_STORAGE_IMAGE ||
-         resource->kind == RESOURCE_ADDRESSED;
-}
-
 static void give_own_bytes(Object *object) {
   object->bytes = allocate(object->size, 2);
   object->flags = object->bytes + object->size;

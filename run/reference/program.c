@@ -66,7 +66,7 @@ void add_trap(Program *program, Verdict verdict, Handle at) {
   add_action(program, perform_trap, at)->detail = verdict;
 }
 
-/* Reverse postorder, with a header's merge block and continue target visited first. */
+/* Postorder, with a header's merge block and continue target visited first. */
 static Words structured_postorder(const Flow *flow) {
   Words order = {0};
   Words path = {0};
@@ -181,10 +181,7 @@ static void translate_function(Translator *translator, Id function) {
     add_trap(program, VERDICT_UNSUPPORTED, definition_of(module, function));
     return;
   }
-  FOR_EACH_IN_FUNCTION (at, module, function) {
-    if (instruction_at(module, at)->block) break;
-    if (opcode_at(module, at) == SpvOpFunctionParameter) add_audit(program, result_at(module, at));
-  }
+  FOR_EACH_PARAMETER (at, module, function) add_audit(program, result_at(module, at));
   Words order = structured_postorder(flow);
   program->current_loop = 0;
   while (order.count) {
@@ -195,17 +192,14 @@ static void translate_function(Translator *translator, Id function) {
 
 static void translate_functions(Program *program) {
   const Module *module = program->module;
-  const Handle entry_point = program->launch.entry_point;
-  const Id main_function = operand_at(module, entry_point, 1);
+  const Id main_function = operand_at(module, program->launch.entry_point, 1);
   Translator translator = {program};
   FOR_EACH_IN_SECTION (at, module, SECTION_GLOBALS) add_audit(program, result_at(module, at));
   translate_function(&translator, main_function);
   FOR_EACH_IN_SECTION (at, module, SECTION_FUNCTIONS) {
     const Id function = result_at(module, at);
     if (opcode_at(module, at) != SpvOpFunction || function == main_function) continue;
-    FOR_EACH (const Handle, caller, callers_of(module, function)->entry_points) {
-      if (*caller == entry_point) translate_function(&translator, function);
-    }
+    if (is_reached(&program->launch, function)) translate_function(&translator, function);
   }
   map_free(&translator.incoming);
 }

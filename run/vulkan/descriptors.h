@@ -25,10 +25,6 @@ bool create_descriptor(const Driver *driver, const Resource *resource, Descripto
 void record_upload(const Driver *driver, VkCommandBuffer commands, const Descriptor *descriptor);
 void record_download(const Driver *driver, VkCommandBuffer commands, const Descriptor *descriptor);
 
-static inline bool is_writable(const Resource *resource) {
-  return resource->kind == RESOURCE_STORAGE_BUFFER || resource->kind == RESOURCE_STORAGE_IMAGE;
-}
-
 /* What a writable resource holds now, in the form of Resource.bytes. */
 void read_back(const Descriptor *descriptor, uint8_t *bytes);
 

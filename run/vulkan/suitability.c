@@ -118,13 +118,6 @@ static const char *obstacle_in_instruction(const Launch *launch, Handle handle) 
   }
 }
 
-static bool is_reached(const Launch *launch, Id function) {
-  FOR_EACH (const Handle, entry_point, callers_of(launch->module, function)->entry_points) {
-    if (*entry_point == launch->entry_point) return true;
-  }
-  return false;
-}
-
 bool is_launch_runnable(const Launch *launch, Outcome *outcome) {
   const Module *module = launch->module;
   FOR_EACH_IN_MODULE (handle, module) {

@@ -32,8 +32,9 @@ typedef struct {
 } DeviceName;
 
 /* Fills a zeroed outcome: a crash, a hang or a refused pipeline is a verdict, and so is a stage or
- * a feature that the runner or the device lacks. Fails only if there is no loader or no such
- * device, with an error that says what to install or lists the devices. `used` may be null. */
+ * a feature that the runner or the device lacks. Fails if there is no loader or no such device,
+ * with an error that says what to install or lists the devices; if no child can be started; and if
+ * a validation layer objects. `used` may be null, and is left empty if no device was opened. */
 bool run_vulkan(const Module *module, Handle entry_point, const Inputs *inputs,
                 VulkanOptions options, Outcome *outcome, DeviceName *used, Error *error);
 
