@@ -1,6 +1,7 @@
 #include "run/image.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/random.h"
 
@@ -62,6 +63,12 @@ bool describe_image(const Module *module, Id type, bool storage, uint64_t seed, 
     image->format = formats[image->declared_format];
   }
   return dim <= SpvDimSubpassData && channel.kind && image->format.bits[0];
+}
+
+bool is_same_image(const Image *a, const Image *b) {
+  return a->dim == b->dim && a->arrayed == b->arrayed && a->multisampled == b->multisampled &&
+         is_same_numeric(a->channel, b->channel) && a->format.kind == b->format.kind &&
+         memcmp(a->format.bits, b->format.bits, sizeof a->format.bits) == 0;
 }
 
 uint32_t texel_count(const Image *image, uint32_t level) {

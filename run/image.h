@@ -26,6 +26,9 @@ typedef struct {
  */
 bool describe_image(const Module *module, Id type, bool storage, uint64_t seed, Image *image);
 
+/* Whether the two have the same texels in the same format. */
+bool is_same_image(const Image *a, const Image *b);
+
 static inline uint32_t extent_at(const Image *image, uint32_t axis, uint32_t level) {
   return MAX(image->extent[axis] >> level, 1U);
 }

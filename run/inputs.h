@@ -22,6 +22,8 @@ typedef struct {
   double real;
 } SpecValue;
 
+typedef struct Launch Launch;
+
 /* Zeroed, it says nothing. */
 typedef struct {
   Arena arena;
@@ -29,6 +31,9 @@ typedef struct {
   uint64_t seed;        /* Selects another set of derived values. */
   ARRAY(Patch) patches;
   ARRAY(SpecValue) spec_values;
+  /* Another module's launch, or null. A buffer that it has too starts with its length and contents,
+   * and is read back as its scalars, whatever types this module declares. */
+  const Launch *model;
 } Inputs;
 
 /* Adds what the JSON says, in the form of docs/running.md. The error gives the place. */

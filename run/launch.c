@@ -12,7 +12,8 @@ enum {
   MAX_DESCRIPTORS = 4096,
   MAX_LOCAL_SIZE = 1024,
   MAX_INVOCATIONS = 1 << 20,
-  MAX_TOTAL_BYTES = 1 << 26,
+  MAX_VARIABLE_BYTES = 1 << 26,
+  MAX_TOTAL_BYTES = 1 << 28,
 };
 
 uint64_t derived_scalar(const Launch *launch, const Layout *leaf, uint64_t place,
@@ -50,32 +51,62 @@ static uint64_t invocation_count(const Launch *launch) {
   return count;
 }
 
-static uint64_t buffer_size(const Launch *launch, const Resource *resource, uint32_t block) {
+static bool is_at_binding_of(const Resource *a, const Resource *b) {
+  return a->kind == b->kind && a->binding.set == b->binding.set &&
+         a->binding.binding == b->binding.binding;
+}
+
+/* Null if there is none. */
+static const Resource *model_of(const Launch *launch, const Resource *buffer) {
+  if (!launch->inputs->model) return NULL;
+  FOR_EACH (const Resource, other, launch->inputs->model->resources) {
+    if (is_at_binding_of(other, buffer) && other->element == buffer->element) return other;
+  }
+  return NULL;
+}
+
+static uint64_t buffer_size(const Launch *launch, const Resource *resource, const Resource *model,
+                            const Layout *block) {
   const Layouts *layouts = &launch->values.layouts;
-  const Layout *layout = layout_at(layouts, block);
-  if (layout->kind != LAYOUT_STRUCT || !layout->count) return layout->size;
-  const Member last = part_of(layouts, layout, layout->count - 1);
+  if (block->kind != LAYOUT_STRUCT || !block->count) return block->size;
+  const Member last = part_of(layouts, block, block->count - 1);
   const Layout *array = layout_at(layouts, last.layout);
-  if (array->kind != LAYOUT_ARRAY || array->count) return layout->size;
-  uint64_t patched = 0;
+  if (array->kind != LAYOUT_ARRAY || array->count) return block->size;
+  uint64_t given = model ? model->bytes.count : 0;
+  if (model && model->unsized && given > last.offset) return MAX(given, (uint64_t)block->size);
   FOR_EACH (const Patch, patch, launch->inputs->patches) {
-    if (is_patched_by(resource, patch)) {
-      patched = MAX(patched, (uint64_t)patch->offset + patch->size);
-    }
+    if (is_patched_by(resource, patch)) given = MAX(given, (uint64_t)patch->offset + patch->size);
   }
   const uint64_t stride = MAX(array->stride, 1U);
   const uint64_t length =
-      patched > last.offset
-          ? (patched - last.offset + stride - 1) / stride
+      given > last.offset
+          ? (given - last.offset + stride - 1) / stride
           : MAX(invocation_count(launch) * ELEMENTS_PER_INVOCATION, (uint64_t)MIN_RUNTIME_LENGTH);
-  return MAX(last.offset + length * stride, layout->size);
+  return MAX(last.offset + length * stride, block->size);
 }
 
-bool overlaps_scalar(const Resource *resource, uint32_t offset, uint32_t size) {
+static uint8_t scalar_tag(ScalarKind kind, uint32_t size) { return (uint8_t)(kind << 4 | size); }
+
+static uint32_t size_in_tag(uint8_t tag) { return tag & 0xFU; }
+
+static bool overlaps_scalar(const Resource *resource, uint32_t offset, uint32_t size) {
   for (uint32_t i = offset < 7 ? 0 : offset - 7; i < offset + size; i++) {
-    if (resource->tags.items[i] && i + (resource->tags.items[i] & 0xFU) > offset) return true;
+    if (resource->tags.items[i] && i + size_in_tag(resource->tags.items[i]) > offset) return true;
   }
   return false;
+}
+
+void declare_scalar(Resource *resource, const Layout *leaf, uint32_t offset, uint64_t bits) {
+  resource->starts |= offset;
+  if (size_in_tag(resource->tags.items[offset]) >= leaf->size) return;
+  if (!overlaps_scalar(resource, offset, leaf->size)) {
+    write_scalar(resource->bytes.items + offset, leaf->size, bits);
+    resource->tags.items[offset] = scalar_tag(leaf->numeric.kind, leaf->size);
+    return;
+  }
+  for (uint32_t i = offset; i < offset + leaf->size; i++) {
+    if (!overlaps_scalar(resource, i, 1)) resource->tags.items[i] = scalar_tag(UNSIGNED, 1);
+  }
 }
 
 typedef struct {
@@ -91,16 +122,17 @@ static bool fill_leaf(void *context, const Layout *leaf, uint32_t offset) {
       leaf->size > resource->bytes.count - offset) {
     return true;
   }
-  /* Where variables alias, the first one's scalars stand. */
-  if (resource->tags.items[offset]) return true;
   const uint32_t largest =
       resource->kind == RESOURCE_STORAGE_BUFFER ? LARGEST_DATUM : LARGEST_PARAMETER;
-  if (!overlaps_scalar(resource, offset, leaf->size)) {
-    write_scalar(resource->bytes.items + offset, leaf->size,
+  declare_scalar(resource, leaf, offset,
                  derived_scalar(filler->launch, leaf, filler->place + offset, largest));
-  }
-  resource->tags.items[offset] = scalar_tag((Numeric){leaf->numeric.kind, leaf->size * 8});
   return true;
+}
+
+static void fill_buffer(const Launch *launch, Resource *resource, uint32_t layout) {
+  Filler filler = {launch, resource, place_of(resource)};
+  visit_leaves(&launch->values.layouts, (Member){0, layout}, resource->bytes.count, fill_leaf,
+               &filler);
 }
 
 static void fill_image(Resource *resource) {
@@ -112,7 +144,7 @@ static void fill_image(Resource *resource) {
       const uint32_t offset = (texel * 4 + i) * size;
       write_scalar(resource->bytes.items + offset, size, channels[i]);
       if (resource->image.format.bits[i]) {
-        resource->tags.items[offset] = scalar_tag(resource->image.channel);
+        resource->tags.items[offset] = scalar_tag(resource->image.channel.kind, size);
       }
     }
   }
@@ -135,52 +167,75 @@ ResourceKind resource_kind(const Module *module, Id variable) {
   }
 }
 
-/* Returns the first of the resources like `wanted`, adding them unless an alias has. */
-static uint32_t find_resources(Launch *launch, Resource wanted) {
-  for (uint32_t i = 0; wanted.kind <= RESOURCE_STORAGE_IMAGE && i < launch->resources.count; i++) {
-    const Resource *resource = &launch->resources.items[i];
-    if (resource->kind == wanted.kind && resource->element_count == wanted.element_count &&
-        resource->binding.set == wanted.binding.set &&
-        resource->binding.binding == wanted.binding.binding) {
-      return i;
+/* Finds the first of the resources like `wanted`, adding them unless an alias has. */
+static bool find_resources(Launch *launch, Resource wanted, Handle at, uint32_t *first,
+                           Outcome *outcome) {
+  const bool may_alias = wanted.kind <= RESOURCE_STORAGE_IMAGE;
+  for (*first = 0; *first < launch->resources.count; ++*first) {
+    const Resource *resource = &launch->resources.items[*first];
+    if (!may_alias || !is_at_binding_of(resource, &wanted)) continue;
+    launch->has_aliases = true;
+    if (resource->element_count == wanted.element_count) return true;
+    if (is_writable(resource)) {
+      return conclude(outcome, VERDICT_UNSUPPORTED, at,
+                      "different numbers of descriptors at one binding");
     }
   }
   for (; wanted.element < wanted.element_count; wanted.element++) {
     ARRAY_PUSH(launch->resources, wanted);
   }
-  return launch->resources.count - wanted.element_count;
+  return true;
 }
 
-static bool provide(Launch *launch, Resource *resource, Id type, uint32_t layout, Handle at,
-                    Outcome *outcome) {
-  const Module *module = launch->module;
-  uint64_t size = 0;
-  if (resource->kind <= RESOURCE_PUSH_CONSTANTS) {
-    size = buffer_size(launch, resource, layout);
-  } else if (resource->kind <= RESOURCE_COMBINED_IMAGE) {
-    if (resource->bytes.count) return true;
-    if (resource->kind == RESOURCE_COMBINED_IMAGE) type = operand_of(module, type, 0);
-    const bool storage = resource->kind == RESOURCE_STORAGE_IMAGE;
-    if (!describe_image(module, type, storage, place_of(resource) + launch->inputs->seed,
-                        &resource->image)) {
-      return conclude(outcome, VERDICT_UNSUPPORTED, at, "an image of this format or dimension");
-    }
-    if (storage) {
-      size = (uint64_t)texel_count(&resource->image, 0) * resource->image.channel.width / 2;
-    }
-  }
-  if (size * resource->element_count > MAX_TOTAL_BYTES || launch->values.layouts.too_large) {
+static bool grow_resource(Launch *launch, Resource *resource, uint64_t size, Handle at,
+                          Outcome *outcome) {
+  if (size * resource->element_count > MAX_VARIABLE_BYTES || launch->values.layouts.too_large) {
     return conclude(outcome, VERDICT_UNSUPPORTED, at, "a resource this large");
   }
-  if (size > resource->bytes.count) {
-    ARRAY_RESIZE(resource->bytes, size);
-    ARRAY_RESIZE(resource->tags, size);
+  if (size <= resource->bytes.count) return true;
+  launch->total_bytes += size - resource->bytes.count;
+  if (launch->total_bytes > MAX_TOTAL_BYTES) {
+    return conclude(outcome, VERDICT_UNSUPPORTED, at, "resources this large in all");
   }
-  if (resource->kind == RESOURCE_STORAGE_IMAGE) fill_image(resource);
-  if (resource->kind > RESOURCE_PUSH_CONSTANTS) return true;
-  Filler filler = {launch, resource, place_of(resource)};
-  visit_leaves(&launch->values.layouts, (Member){0, layout}, resource->bytes.count, fill_leaf,
-               &filler);
+  ARRAY_RESIZE(resource->bytes, size);
+  ARRAY_RESIZE(resource->tags, size);
+  return true;
+}
+
+static bool provide_buffer(Launch *launch, Resource *resource, uint32_t layout, Handle at,
+                           Outcome *outcome) {
+  const Layout *block = layout_at(&launch->values.layouts, layout);
+  const Resource *model = model_of(launch, resource);
+  const uint32_t copied = model && !resource->bytes.count ? model->bytes.count : 0;
+  const uint64_t size = MAX(buffer_size(launch, resource, model, block), (uint64_t)copied);
+  if (!grow_resource(launch, resource, size, at, outcome)) return false;
+  if (copied) {
+    memcpy(resource->bytes.items, model->bytes.items, copied);
+    memcpy(resource->tags.items, model->tags.items, copied);
+  }
+  resource->unsized |= block->unsized;
+  fill_buffer(launch, resource, layout);
+  return true;
+}
+
+static bool provide_image(Launch *launch, Resource *resource, Id type, Handle at,
+                          Outcome *outcome) {
+  const Module *module = launch->module;
+  const bool storage = resource->kind == RESOURCE_STORAGE_IMAGE;
+  Image image;
+  if (resource->kind == RESOURCE_COMBINED_IMAGE) type = operand_of(module, type, 0);
+  if (!describe_image(module, type, storage, place_of(resource) + launch->inputs->seed, &image)) {
+    return conclude(outcome, VERDICT_UNSUPPORTED, at, "an image of this format or dimension");
+  }
+  if (resource->image.axes) {
+    return is_same_image(&resource->image, &image) ||
+           conclude(outcome, VERDICT_UNSUPPORTED, at, "different images at one binding");
+  }
+  resource->image = image;
+  if (!storage) return true;
+  const uint64_t size = (uint64_t)texel_count(&image, 0) * 4 * (image.channel.width / 8);
+  if (!grow_resource(launch, resource, size, at, outcome)) return false;
+  fill_image(resource);
   return true;
 }
 
@@ -205,18 +260,56 @@ static bool bind_variable(Launch *launch, Handle at, Outcome *outcome) {
                     "an array of descriptors this large, or of arrays");
   }
   binding_of(module, variable, &wanted.binding);
-  const uint32_t layout = wanted.kind <= RESOURCE_PUSH_CONSTANTS ? layout_in_bytes(layouts, type)
-                                                                 : layout_in_cells(layouts, type);
-  const uint32_t first = find_resources(launch, wanted);
+  const bool is_buffer = wanted.kind <= RESOURCE_PUSH_CONSTANTS;
+  const uint32_t layout =
+      is_buffer ? layout_in_bytes(layouts, type) : layout_in_cells(layouts, type);
+  uint32_t first = 0;
+  if (!find_resources(launch, wanted, at, &first, outcome)) return false;
   map_put(&launch->resource_of_variable, variable, first);
   map_put(&launch->layout_of_variable, variable,
           arrayed ? layout_of_descriptors(layouts, whole, layout, wanted.element_count) : layout);
-  for (uint32_t i = 0; i < wanted.element_count; i++) {
-    if (!provide(launch, &launch->resources.items[first + i], type, layout, at, outcome)) {
+  for (uint32_t i = 0; wanted.kind <= RESOURCE_COMBINED_IMAGE && i < wanted.element_count; i++) {
+    Resource *resource = &launch->resources.items[first + i];
+    if (!(is_buffer ? provide_buffer(launch, resource, layout, at, outcome)
+                    : provide_image(launch, resource, type, at, outcome))) {
       return false;
     }
   }
   return true;
+}
+
+static bool bind_variables(Launch *launch, Outcome *outcome) {
+  const Module *module = launch->module;
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    const Id id = result_at(module, handle);
+    if (opcode_at(module, handle) != SpvOpVariable ||
+        !is_used_by(module, launch->entry_point, id)) {
+      continue;
+    }
+    const SpvStorageClass storage = storage_of(module, id);
+    if ((storage == SpvStorageClassUniformConstant || storage == SpvStorageClassUniform ||
+         storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassPushConstant) &&
+        !bind_variable(launch, handle, outcome)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Where an alias has lengthened a buffer, the earlier ones fill the gaps that it leaves. */
+static void fill_buffers_again(Launch *launch) {
+  const Module *module = launch->module;
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    const Id variable = result_at(module, handle);
+    uint32_t first = 0;
+    if (!variable || !map_find(&launch->resource_of_variable, variable, &first)) continue;
+    Resource *resources = &launch->resources.items[first];
+    if (resources->kind > RESOURCE_PUSH_CONSTANTS) continue;
+    const uint32_t layout =
+        layout_in_bytes(&launch->values.layouts, type_of_descriptor(module, variable));
+    for (uint32_t i = 0; i < resources->element_count; i++)
+      fill_buffer(launch, &resources[i], layout);
+  }
 }
 
 static bool find_local_size(Launch *launch, Outcome *outcome) {
@@ -277,18 +370,8 @@ bool launch_init(Launch *launch, const Module *module, Handle entry_point, const
       !find_local_size(launch, outcome)) {
     return false;
   }
-  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
-    const Id id = result_at(module, handle);
-    if (opcode_at(module, handle) != SpvOpVariable || !is_used_by(module, entry_point, id)) {
-      continue;
-    }
-    const SpvStorageClass storage = storage_of(module, id);
-    if ((storage == SpvStorageClassUniformConstant || storage == SpvStorageClassUniform ||
-         storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassPushConstant) &&
-        !bind_variable(launch, handle, outcome)) {
-      return false;
-    }
-  }
+  if (!bind_variables(launch, outcome)) return false;
+  if (launch->has_aliases) fill_buffers_again(launch);
   apply_patches(launch);
   return true;
 }
@@ -320,11 +403,12 @@ void collect_outputs(const Resource *resource, const uint8_t *final, const uint8
   }
   for (uint32_t offset = 0; offset < resource->bytes.count; offset++) {
     const uint8_t tag = resource->tags.items[offset];
-    const uint32_t size = tag & 0xF;
+    const uint32_t size = size_in_tag(tag);
     if (!tag) continue;
     const uint64_t initial = read_scalar(resource->bytes.items + offset, size);
     const uint64_t bits = read_scalar(final + offset, size);
-    const uint8_t flag = flags ? flags[offset] : 0;
+    uint32_t flag = 0;
+    for (uint32_t i = 0; flags && i < size; i++) flag |= flags[offset + i];
     site.offset = site.space == SPACE_IMAGE ? offset / size : offset;
     if (bits != initial || flag) {
       ARRAY_PUSH(outcome->outputs, (Output){site,
@@ -335,31 +419,6 @@ void collect_outputs(const Resource *resource, const uint8_t *final, const uint8
                                             (flag & BYTE_IRRELEVANT) != 0});
     }
     offset += size - 1;
-  }
-}
-
-static void share_buffer(Inputs *inputs, const Resource *model, const Resource *own) {
-  const uint32_t size = model->bytes.count;
-  if (!size || (size == own->bytes.count && !memcmp(model->bytes.items, own->bytes.items, size))) {
-    return;
-  }
-  uint8_t *bytes = arena_allocate(&inputs->arena, size);
-  for (uint32_t i = 0; i < size; i++) {
-    bytes[i] =
-        (i >= own->bytes.count || overlaps_scalar(model, i, 1) ? model : own)->bytes.items[i];
-  }
-  ARRAY_PUSH(inputs->patches, (Patch){own->kind == RESOURCE_PUSH_CONSTANTS, own->binding,
-                                      own->element, 0, size, bytes});
-}
-
-void share_buffers(Inputs *inputs, const Launch *model, const Launch *launch) {
-  FOR_EACH (const Resource, own, launch->resources) {
-    const Patch place = {own->kind == RESOURCE_PUSH_CONSTANTS, own->binding, own->element};
-    FOR_EACH (const Resource, other, model->resources) {
-      if (other->kind == own->kind && is_patched_by(other, &place)) {
-        share_buffer(inputs, other, own);
-      }
-    }
   }
 }
 

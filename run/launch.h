@@ -37,7 +37,10 @@ typedef struct {
   /* A storage image has four channels of its sampled type for each texel, whatever its format.
    * The other images have no bytes: their texels are those of derived_texel. */
   Bytes bytes;
-  Bytes tags; /* For each byte: the tag of the scalar that starts there, or 0. */
+  /* For each byte: the tag of the scalar that starts there, or 0. These scalars do not overlap. */
+  Bytes tags;
+  uint32_t starts; /* The offsets of the scalars of every alias, or-ed. */
+  bool unsized;    /* It ends in a runtime array. */
   Image image;
 } Resource;
 
@@ -46,7 +49,7 @@ static inline bool is_writable(const Resource *resource) {
          resource->kind == RESOURCE_ADDRESSED;
 }
 
-typedef struct {
+struct Launch {
   const Module *module;
   const Inputs *inputs;
   Handle entry_point;
@@ -55,7 +58,9 @@ typedef struct {
   ARRAY(Resource) resources;           /* Those that the entry point uses. */
   Map resource_of_variable;            /* The first, for an array. Aliases share theirs. */
   Map layout_of_variable;
-} Launch;
+  uint64_t total_bytes; /* Of the resources. */
+  bool has_aliases;
+};
 
 /* On failure the outcome says why, and the launch needs freeing all the same. */
 bool launch_init(Launch *launch, const Module *module, Handle entry_point, const Inputs *inputs,
@@ -64,11 +69,9 @@ void launch_free(Launch *launch);
 /* Whether the function is in the entry point's call tree. */
 bool is_reached(const Launch *launch, Id function);
 
-static inline uint8_t scalar_tag(Numeric numeric) {
-  return (uint8_t)(numeric.kind << 4 | numeric.width / 8);
-}
-
-bool overlaps_scalar(const Resource *resource, uint32_t offset, uint32_t size);
+/* Gives a scalar of a buffer or a region its tag and these bits. Where aliases overlap, the first
+ * one's scalars stand, and what they leave of this one is read back byte by byte. */
+void declare_scalar(Resource *resource, const Layout *leaf, uint32_t offset, uint64_t bits);
 
 /* The derived value of a scalar or a physical pointer. `place` tells it from all others. */
 uint64_t derived_scalar(const Launch *launch, const Layout *leaf, uint64_t place,
@@ -85,10 +88,6 @@ enum { BYTE_WRITTEN = 1, BYTE_IRRELEVANT = 2 };
  */
 void collect_outputs(const Resource *resource, const uint8_t *final, const uint8_t *flags,
                      Outcome *outcome);
-
-/* Adds patches that give a launch's buffers the contents and lengths that they have in `model`,
- * which may declare them with other types. */
-void share_buffers(Inputs *inputs, const Launch *model, const Launch *launch);
 
 /* Adds a patch that gives a scalar of a uniform buffer these bits. Fails if the inputs already
  * give it others. */

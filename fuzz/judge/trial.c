@@ -3,19 +3,14 @@
 #include <string.h>
 
 #include "ir/calls.h"
-#include "run/launch.h"
 
-static void follow_model(const Module *model, const Job *job, Inputs *inputs) {
+static void follow_model(const Module *model, const Job *job, Trial *trial) {
   const Handle twin = paired_entry_point(model, job->module, job->entry_point);
-  Launch launches[2] = {0};
   Outcome outcome = {0};
-  /* If one of these fails, so does its run, and that gives the reason. */
-  if (twin && launch_init(&launches[0], model, twin, job->inputs, &outcome) &&
-      launch_init(&launches[1], job->module, job->entry_point, job->inputs, &outcome)) {
-    share_buffers(inputs, &launches[0], &launches[1]);
+  /* If this fails, so does the model's own run, and that gives the reason. */
+  if (twin && launch_init(&trial->model, model, twin, job->inputs, &outcome)) {
+    trial->inputs.model = &trial->model;
   }
-  launch_free(&launches[0]);
-  launch_free(&launches[1]);
 }
 
 Inputs borrow_inputs(const Inputs *inputs) {
@@ -29,7 +24,7 @@ Inputs borrow_inputs(const Inputs *inputs) {
 bool run_trial(Venue *venue, Job job, Trial *trial, Error *error) {
   *trial = (Trial){.inputs = borrow_inputs(job.inputs)};
   if (!venue->model) venue->model = job.module;
-  if (venue->model != job.module) follow_model(venue->model, &job, &trial->inputs);
+  if (venue->model != job.module) follow_model(venue->model, &job, trial);
   job.inputs = &trial->inputs;
   trial->job = job;
   if (!venue->on_vulkan) {
@@ -50,6 +45,8 @@ bool run_trial(Venue *venue, Job job, Trial *trial, Error *error) {
 
 void trial_free(Trial *trial) {
   inputs_free(&trial->inputs);
+  launch_free(&trial->model);
+  trial->model = (Launch){0};
   outcome_free(&trial->outcome);
   outcome_free(&trial->explanation);
 }

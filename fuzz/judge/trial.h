@@ -5,6 +5,7 @@
 #include "fuzz/judge/region.h"
 #include "fuzz/judge/subject.h"
 #include "run/difference.h"
+#include "run/launch.h"
 #include "run/vulkan/vulkan.h"
 
 /* Where trials run, and which of their outputs do not count. */
@@ -19,13 +20,15 @@ typedef struct {
 typedef struct {
   Job job;
   Inputs inputs; /* The job points to these, so a trial must not be moved. */
+  Launch model;  /* Of the venue's model, if that is another module. The inputs point to it. */
   Outcome outcome;
   /* The interpreter's, if the outcome is a driver's. Unless this is defined,
    * nobody knows what depends on order or rounding. */
   Outcome explanation;
 } Trial;
 
-/* A copy that may be added to and needs freeing, but whose patches' bytes stay the original's. */
+/* A copy that may be added to and needs freeing, but whose patches' bytes stay the original's. It
+ * has no model. */
 Inputs borrow_inputs(const Inputs *inputs);
 
 /* Fails only as run_vulkan does. The trial needs freeing even then. */

@@ -135,7 +135,7 @@ static bool mark_byte(void *context, const Layout *leaf, uint32_t offset) {
   if (visit->machine->mode.scrambling && leaf->kind == LAYOUT_SCALAR && !object->flags[offset]) {
     write_scalar(object->bytes + offset, leaf->size, scrambled(visit->machine, leaf->numeric));
   }
-  object->flags[offset] |= BYTE_IRRELEVANT;
+  for (uint32_t i = 0; i < leaf->size; i++) object->flags[offset + i] |= BYTE_IRRELEVANT;
   return true;
 }
 

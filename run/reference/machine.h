@@ -26,12 +26,18 @@ struct Invocation {
 
 typedef struct Record Record;
 
+/* What made a byte of memory undefined, and the store that put it there. Zeroed if it is defined.
+ */
+typedef struct {
+  Handle cause, store;
+} Taint;
+
 typedef struct {
   const Resource *resource; /* What it started as. Null for a Workgroup variable. */
   Resource *region;         /* The same, if this run made it. */
   uint32_t size;            /* In bytes, or in cells for a Workgroup variable. */
   uint8_t *bytes, *flags;   /* The flags are null if it cannot be written. */
-  Handle *undefined; /* For each byte, the cause and the store; null while all are defined. */
+  Taint *taints;            /* For each byte; null while all are defined. */
   Cell *cells;
   Record *records; /* The accesses that later ones could race with. */
   uint32_t granule;

@@ -40,10 +40,10 @@ void reset_shared_variables(Machine *machine) {
 void collect_objects(Machine *machine) {
   FOR_EACH (const Object, object, machine->objects) {
     if (!object->flags) continue;
-    for (uint32_t i = 0; object->undefined && !machine->mode.rounding && i < object->size; i++) {
-      if (!object->undefined[2 * (size_t)i] || (object->flags[i] & BYTE_IRRELEVANT)) continue;
-      undefined_value_reaches(machine, object->undefined[2 * (size_t)i + 1],
-                              object->undefined[2 * (size_t)i], "an output");
+    for (uint32_t i = 0; object->taints && !machine->mode.rounding && i < object->size; i++) {
+      const Taint taint = object->taints[i];
+      if (!taint.cause || (object->flags[i] & BYTE_IRRELEVANT)) continue;
+      undefined_value_reaches(machine, taint.store, taint.cause, "an output");
       return;
     }
     collect_outputs(object->resource, object->bytes, object->flags, machine->outcome);
@@ -58,7 +58,7 @@ void free_objects(Machine *machine) {
       ARRAY_FREE(object->region->tags);
     }
     free(object->region);
-    free(object->undefined);
+    free(object->taints);
     free(object->cells);
     free(object->records);
   }
@@ -83,24 +83,31 @@ static void fill_region(const Machine *machine, Object *object, const Layout *le
     ARRAY_RESIZE(region->tags, REGION_SIZE);
     give_own_bytes(object);
   }
-  if (overlaps_scalar(region, offset, leaf->size)) return;
-  const uint64_t bits =
-      derived_scalar(&machine->program->launch, leaf, region->address + offset, LARGEST_PARAMETER);
-  write_scalar(region->bytes.items + offset, leaf->size, bits);
-  write_scalar(object->bytes + offset, leaf->size, bits);
-  region->tags.items[offset] = scalar_tag((Numeric){leaf->numeric.kind, leaf->size * 8});
+  declare_scalar(
+      region, leaf, offset,
+      derived_scalar(&machine->program->launch, leaf, region->address + offset, LARGEST_PARAMETER));
+  for (uint32_t i = offset; i < offset + leaf->size; i++) {
+    if (!object->flags[i]) object->bytes[i] = region->bytes.items[i];
+  }
 }
+
+/* These go byte by byte, since an alias may have scalars of another width. */
 
 static void write_leaf(Object *object, uint32_t offset, uint32_t size, Cell cell, Handle store) {
   write_scalar(object->bytes + offset, size, cell.undefined ? UNDEFINED_BITS : cell.bits);
-  object->flags[offset] |= BYTE_WRITTEN;
-  if (cell.undefined && !object->undefined) {
-    object->undefined = allocate(object->size, 2 * sizeof(Handle));
+  if (cell.undefined && !object->taints) object->taints = allocate(object->size, sizeof(Taint));
+  for (uint32_t i = offset; i < offset + size; i++) {
+    object->flags[i] |= BYTE_WRITTEN;
+    if (object->taints) object->taints[i] = (Taint){cell.undefined, store};
   }
-  if (!object->undefined) return;
-  memset(object->undefined + 2 * (size_t)offset, 0, 2 * sizeof(Handle) * size);
-  object->undefined[2 * (size_t)offset] = cell.undefined;
-  object->undefined[2 * (size_t)offset + 1] = store;
+}
+
+static Cell read_leaf(const Object *object, uint32_t offset, uint32_t size) {
+  Cell cell = {read_scalar(object->bytes + offset, size)};
+  for (uint32_t i = offset; object->taints && !cell.undefined && i < offset + size; i++) {
+    cell.undefined = object->taints[i].cause;
+  }
+  return cell;
 }
 
 static bool transfer_leaf(void *context, const Layout *leaf, uint32_t offset) {
@@ -128,8 +135,7 @@ static bool transfer_leaf(void *context, const Layout *leaf, uint32_t offset) {
                leaf->kind == LAYOUT_POINTER ? address_of(machine, *cell) : *cell, action->at);
     return true;
   }
-  *cell = (Cell){read_scalar(object->bytes + offset, leaf->size),
-                 object->undefined ? object->undefined[2 * (size_t)offset] : 0};
+  *cell = read_leaf(object, offset, leaf->size);
   if (leaf->numeric.kind == BOOLEAN) cell->bits = cell->bits != 0;
   return leaf->kind != LAYOUT_POINTER ||
          pointer_from_address(machine, action, leaf->type, *cell, cell);

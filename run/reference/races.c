@@ -95,8 +95,7 @@ static uint32_t granule_of(const Object *object) {
   const Resource *resource = object->resource;
   if (!resource || object->region) return 1;
   if (resource->kind == RESOURCE_STORAGE_IMAGE) return resource->image.channel.width / 2;
-  uint32_t starts = 4;
-  for (uint32_t i = 0; i < object->size; i++) starts |= resource->tags.items[i] ? i : 0;
+  const uint32_t starts = resource->starts | 4;
   return starts & -starts;
 }
 

@@ -57,7 +57,6 @@ static const char *obstacle_in_resource(const Resource *resource) {
 }
 
 static const char *obstacle_in_variable(const Launch *launch, Id variable) {
-  const Module *module = launch->module;
   uint32_t index = 0;
   if (!map_find(&launch->resource_of_variable, variable, &index)) return NULL;
   const Resource *resource = &launch->resources.items[index];
@@ -67,16 +66,6 @@ static const char *obstacle_in_variable(const Launch *launch, Id variable) {
         other->binding.set == resource->binding.set &&
         other->binding.binding == resource->binding.binding) {
       return "different descriptors at one binding";
-    }
-  }
-  if (resource->kind == RESOURCE_STORAGE_IMAGE) {
-    const Id type = pointee_of(module, variable);
-    Image image;
-    describe_image(module, is_array_type(module, type) ? member_type(module, type, 0) : type, true,
-                   0, &image);
-    if (image.dim != resource->image.dim || image.arrayed != resource->image.arrayed ||
-        vulkan_format(&image) != vulkan_format(&resource->image)) {
-      return "different images at one binding";
     }
   }
   return obstacle_in_resource(resource);

@@ -104,6 +104,25 @@ class Differences(CompareTest):
         for line in COMPARE, "compare b.spv a.spv":
             self.assertEqual(self.report(line)["result"], "same")
 
+    def test_an_unused_alias_of_another_width_changes_nothing(self):
+        for member, unused in [("uint64_t v[]", "uint64_t(v[0])"), ("uint8_t v[]", "uint(v[0])"),
+                               ("uint16_t v", "uint(v)"), ("uint v[][5]", "v[0][0]")]:
+            self.compile("a", f"""layout(binding = 0) buffer V {{ {member}; }};
+                layout(binding = 0) buffer W {{ uint w[][3]; }};
+                void main() {{ {unused}; w[0][0] += 0x1000000; w[0][1] = w.length(); }}""")
+            self.tool("spirv-opt -O a.spv -o b.spv")
+            for line in COMPARE, "compare b.spv a.spv":
+                self.assertEqual(self.report(line)["result"], "same", member)
+            self.compile("b", """layout(binding = 0) buffer W { uint w[][3]; };
+                void main() { w[0][0] += 0x2000000; w[0][1] = w.length(); }""")
+            self.expect(1, COMPARE)
+
+    def test_an_unused_alias_that_lengthens_a_buffer_changes_nothing(self):
+        self.compile("a", OUT + """layout(binding = 0) buffer Gaps { uvec3 v[]; };
+            void main() { result[0] = result[203]; result[207] = 100; uint unused = v[0].x; }""")
+        self.tool("spirv-opt -O a.spv -o b.spv")
+        self.assertEqual(self.report(COMPARE)["result"], "same")
+
     def test_output_that_one_leaves_unwritten(self):
         self.pair(OUT + "void main() { result[0] = 100; }", "void main() {}")
         self.write("inputs.json", {"buffers": [{"binding": 0, "u32": [5]}]})

@@ -9,6 +9,7 @@ BUFFER = "layout(binding = 0) buffer Data { uint data[]; };"
 COLOUR = "layout(location = 0) in vec2 uv; layout(location = 0) out vec4 colour;"
 SUBGROUPS = "".join(f"#extension GL_KHR_shader_subgroup_{name} : require\n"
                     for name in ("arithmetic", "ballot", "vote", "shuffle", "quad", "clustered"))
+NARROW = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
 MEMORY_MODEL = ("#pragma use_vulkan_memory_model\n"
                 "#extension GL_KHR_memory_scope_semantics : require\n")
 
@@ -52,6 +53,8 @@ class InterpreterTest(ProgramTest):
 
 
 class Memory(InterpreterTest):
+    BYTES = "layout(binding = 0) buffer Bytes { uint8_t bytes[]; };"
+
     def test_explicit_layouts(self):
         self.compile("comp", """layout(std140, binding = 0) buffer B {
             float pad; layout(row_major) mat2x3 rows; mat2 columns; uint words[2]; };""",
@@ -88,9 +91,30 @@ class Memory(InterpreterTest):
 
     def test_a_narrower_alias_leaves_the_first_declaration_its_values(self):
         self.compute(4, "uint x = data[data[4 + i] + 4]; bytes[i] = uint8_t(x);",
-                     "layout(binding = 0) buffer Bytes { uint8_t bytes[]; };",
-                     "#extension GL_EXT_shader_explicit_arithmetic_types : require\n")
+                     self.BYTES, NARROW)
         self.assertEqual(self.entry()["verdict"], "defined")
+
+    def test_a_value_stays_undefined_through_an_alias(self):
+        for body in ("data[0] = x; bytes[0] = uint8_t(1);",
+                     "data[0] = x; data[1] = bytes[1]; data[0] = 1;"):
+            self.compute(1, f"uint x; {body}", self.BYTES, NARROW)
+            self.undefined("reaches an output")
+
+    def test_neighbouring_bytes_of_an_alias_do_not_race(self):
+        self.compute(4, "bytes[i] = uint8_t(data[9]);", self.BYTES, NARROW)
+        self.assertEqual(self.entry()["verdict"], "defined")
+
+    def test_aliases_that_cannot_share_their_memory(self):
+        self.compute(1, "data[0] = 100; data[1] = more[0].word;",
+                     "layout(binding = 0) buffer More { uint word; } more[2];")
+        self.ends(2, "unsupported: different numbers of descriptors at one binding")
+        images = ("layout(binding = 1, r32f) uniform image2D a;"
+                  "layout(binding = 1, {}) uniform image2D b;")
+        body = "imageStore(b, ivec2(0), vec4(7)); data[0] = uint(imageLoad(a, ivec2(0)).x);"
+        self.compute(1, body, images.format("rgba8"))
+        self.ends(2, "unsupported: different images at one binding")
+        self.compute(1, body, images.format("r32f"))
+        self.assertEqual(self.values(), [7, 7])
 
     def with_member(self, stride, types, body):
         """A module whose buffer ends in a member of the type %m, to which %2 points."""
