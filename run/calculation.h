@@ -44,6 +44,9 @@ struct Calculation {
  * of their result, and leave their pointer out of `operands`. */
 bool prepare_calculation(const Module *module, Handle handle, Calculation *calculation);
 
+/* What is left of a scalar with relaxed precision: all of it under ROUNDING_EXACT, else 16 bits. */
+uint64_t relax(Numeric numeric, Rounding rounding, uint64_t bits);
+
 /* A float result of a true value, for an operation that may be wrong by `ulps` and `absolute`. */
 uint64_t round_float(double value, uint32_t width, Rounding rounding, double ulps, double absolute);
 

@@ -96,6 +96,11 @@ void derived_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t 
   }
 }
 
+bool fits_channel(const Image *image, uint32_t channel, uint64_t bits) {
+  return image->channel.kind == FLOATING ||
+         quantize_channel(image, channel, bits, ROUNDING_EXACT) == bits;
+}
+
 uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits, Rounding rounding) {
   const uint32_t stored = image->format.bits[channel];
   const uint32_t width = image->channel.width;

@@ -39,6 +39,8 @@ uint32_t number_texel(const Image *image, uint32_t level, const int64_t position
                       int64_t sample);
 /* A texel's four channels as a shader reads them, as bits of the sampled type. */
 void derived_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t channels[4]);
+/* False for an integer that the format cannot hold. Vulkan leaves undefined what it becomes. */
+bool fits_channel(const Image *image, uint32_t channel, uint64_t bits);
 /* What a channel reads as after these bits were written to it. */
 uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits, Rounding rounding);
 

@@ -307,8 +307,9 @@ static void fill_buffers_again(Launch *launch) {
     if (resources->kind > RESOURCE_PUSH_CONSTANTS) continue;
     const uint32_t layout =
         layout_in_bytes(&launch->values.layouts, type_of_descriptor(module, variable));
-    for (uint32_t i = 0; i < resources->element_count; i++)
+    for (uint32_t i = 0; i < resources->element_count; i++) {
       fill_buffer(launch, &resources[i], layout);
+    }
   }
 }
 
@@ -404,7 +405,7 @@ void collect_outputs(const Resource *resource, const uint8_t *final, const uint8
   for (uint32_t offset = 0; offset < resource->bytes.count; offset++) {
     const uint8_t tag = resource->tags.items[offset];
     const uint32_t size = size_in_tag(tag);
-    if (!tag) continue;
+    if (!size) continue;
     const uint64_t initial = read_scalar(resource->bytes.items + offset, size);
     const uint64_t bits = read_scalar(final + offset, size);
     uint32_t flag = 0;

@@ -16,6 +16,12 @@ typedef enum {
   VERDICT_REJECTED,
 } Verdict;
 
+/* Whether a verdict is against the module or the driver, rather than a limit of ours. */
+static inline bool is_fault(Verdict verdict) {
+  return verdict != VERDICT_DEFINED && verdict != VERDICT_OUT_OF_BUDGET &&
+         verdict != VERDICT_UNSUPPORTED;
+}
+
 /*                        first          second      element        offset
  *   SPACE_BUFFER         set            binding     descriptor     byte
  *   SPACE_IMAGE          set            binding     descriptor     texel * 4 + channel

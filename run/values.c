@@ -48,6 +48,21 @@ static uint32_t cells_of_value(Values *values, Id id) {
   return cells_of(&values->layouts, type_of(values->module, id));
 }
 
+/* False if the parts do not make up the whole, as when an array's length was specialized. */
+static bool plan_construction(Values *values, Id result, Operands parts, Moves *moves) {
+  const Module *module = values->module;
+  if (!member_type(module, type_of(module, result), 0) && parts.count) return false;
+  uint64_t total = 0;
+  for (uint32_t i = 0; i < parts.count; i++) total += cells_of_value(values, parts.items[i].word);
+  if (total != cells_of_value(values, result)) return false;
+  for (uint32_t i = 0, to = slot_of(values, result); i < parts.count; i++) {
+    const uint32_t cells = cells_of_value(values, parts.items[i].word);
+    ARRAY_PUSH(*moves, (Move){to, slot_of(values, parts.items[i].word), cells});
+    to += cells;
+  }
+  return true;
+}
+
 static void plan_shuffle(Values *values, uint32_t to, Operands operands, Moves *moves) {
   const uint32_t first_lanes = cells_of_value(values, operands.items[0].word);
   for (uint32_t i = 2; i < operands.count; i++) {
@@ -79,7 +94,7 @@ bool plan_moves(Values *values, Handle handle, Moves *moves) {
     operands.count--;
   }
   const Id first = operands.count ? operands.items[0].word : 0;
-  uint32_t to = slot_of(values, result);
+  const uint32_t to = slot_of(values, result);
   const uint32_t count = cells_of_value(values, result);
   switch (opcode) {
     case SpvOpUndef: ARRAY_PUSH(*moves, (Move){to, 0, count}); return true;
@@ -91,15 +106,7 @@ bool plan_moves(Values *values, Handle handle, Moves *moves) {
       return true;
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
-    case SpvOpCompositeConstruct:
-      if (!member_type(module, type_of(module, result), 0) && operands.count) return false;
-      for (uint32_t i = 0, end = to + count; i < operands.count; i++) {
-        const uint32_t cells = cells_of_value(values, operands.items[i].word);
-        ARRAY_PUSH(*moves,
-                   (Move){to, slot_of(values, operands.items[i].word), MIN(cells, end - to)});
-        to += MIN(cells, end - to);
-      }
-      return true;
+    case SpvOpCompositeConstruct: return plan_construction(values, result, operands, moves);
     case SpvOpCompositeExtract: {
       const Member part =
           locate(values, type_of(module, first), operands.items + 1, operands.count - 1);

@@ -21,6 +21,23 @@ Inputs borrow_inputs(const Inputs *inputs) {
   return copy;
 }
 
+static bool run_on_driver(Venue *venue, Trial *trial, Error *error) {
+  const Job *job = &trial->job;
+  DeviceName device;
+  if (!run_vulkan(job->module, job->entry_point, job->inputs, venue->vulkan, &trial->outcome,
+                  &device, error)) {
+    return false;
+  }
+  if (*device.text) venue->device = device;
+  if (trial->outcome.verdict == VERDICT_UNSUPPORTED) return true;
+  /* Also after a crash or a hang, which undefined behaviour would excuse. */
+  run_reference(job, &trial->explanation);
+  if (!trial->outcome.verdict && !trial->explanation.verdict) {
+    borrow_annotations(&trial->outcome, &trial->explanation);
+  }
+  return true;
+}
+
 bool run_trial(Venue *venue, Job job, Trial *trial, Error *error) {
   *trial = (Trial){.inputs = borrow_inputs(job.inputs)};
   if (!venue->model) venue->model = job.module;
@@ -29,15 +46,8 @@ bool run_trial(Venue *venue, Job job, Trial *trial, Error *error) {
   trial->job = job;
   if (!venue->on_vulkan) {
     run_reference(&job, &trial->outcome);
-  } else if (!run_vulkan(job.module, job.entry_point, job.inputs, venue->vulkan, &trial->outcome,
-                         &venue->device, error)) {
+  } else if (!run_on_driver(venue, trial, error)) {
     return false;
-  } else if (trial->outcome.verdict != VERDICT_UNSUPPORTED) {
-    /* Also after a crash or a hang, which undefined behaviour would excuse. */
-    run_reference(&job, &trial->explanation);
-    if (!trial->outcome.verdict && !trial->explanation.verdict) {
-      borrow_annotations(&trial->outcome, &trial->explanation);
-    }
   }
   ignore_regions(&trial->outcome, &venue->ignored);
   return true;

@@ -12,7 +12,7 @@
 typedef struct {
   bool on_vulkan;
   VulkanOptions vulkan;
-  DeviceName device; /* Set by a trial on Vulkan. */
+  DeviceName device; /* Of the last trial that opened one. */
   Regions ignored;
   const Module *model; /* Of the first trial. Other modules get the buffers that it would. */
 } Venue;
@@ -38,12 +38,6 @@ void trial_free(Trial *trial);
 /* Compares two trials whose outcomes are defined. Only if they differ does it measure how sensitive
  * to rounding they are, which it records in them. `differences` may be null. */
 Severity judge_trials(const Venue *venue, Trial trials[2], Differences *differences);
-
-/* Whether a verdict is against the module or the driver, rather than a limit of ours. */
-static inline bool is_fault(Verdict verdict) {
-  return verdict != VERDICT_DEFINED && verdict != VERDICT_OUT_OF_BUDGET &&
-         verdict != VERDICT_UNSUPPORTED;
-}
 
 /* The entry point of `module` with the name and stage of one of `other`; 0 if there is none. If
  * each module has just one of that stage, names need not agree. */

@@ -53,13 +53,7 @@ static inline uint64_t float_result(const Calculation *calculation, Rounding rou
 
 static inline Cell result_cell(const Calculation *calculation, Rounding rounding, uint64_t bits) {
   const Numeric numeric = calculation->result.numeric;
-  const Precision precision = precision_of(calculation, rounding, numeric.width);
-  if (precision.width != numeric.width) {
-    bits = numeric.kind == FLOATING
-               ? float_to_bits(rounded(precision, float_from_bits(bits, 32)), 32)
-           : numeric.kind == SIGNED ? (uint64_t)sign_extend(bits, 16)
-                                    : bits & width_mask(16);
-  }
+  if (calculation->relaxed) bits = relax(numeric, rounding, bits);
   return (Cell){bits & width_mask(numeric.width)};
 }
 

@@ -84,3 +84,11 @@ uint64_t round_float(double value, uint32_t width, Rounding rounding, double ulp
                            : round_with_error(precision, value, ulps, absolute),
                        width);
 }
+
+uint64_t relax(Numeric numeric, Rounding rounding, uint64_t bits) {
+  if (!rounding || numeric.width != 32) return bits;
+  if (numeric.kind == FLOATING) {
+    return float_to_bits(rounded((Precision){rounding, 16}, float_from_bits(bits, 32)), 32);
+  }
+  return numeric.kind == SIGNED ? (uint32_t)sign_extend(bits, 16) : bits & width_mask(16);
+}

@@ -221,7 +221,10 @@ bool translate_collective(Program *program, Handle at) {
     return false;
   } else if (constant_value(program->values, operand_at(module, at, 0)) != SpvScopeSubgroup) {
     /* The scheduler itself sees to a barrier of the whole workgroup. */
-    if (opcode != SpvOpControlBarrier) return false;
+    if (opcode != SpvOpControlBarrier ||
+        constant_value(program->values, operand_at(module, at, 0)) == SpvScopeInvocation) {
+      return false;
+    }
     together = NULL;
   } else if (is_between(opcode, SpvOpGroupNonUniformInverseBallot,
                         SpvOpGroupNonUniformBallotFindMSB)) {

@@ -58,3 +58,36 @@ bool translate_value(Program *program, Handle at) {
   ARRAY_FREE(moves);
   return planned;
 }
+
+typedef struct {
+  Cell *cells;
+  Rounding rounding;
+} Visit;
+
+static bool relax_cell(void *context, const Layout *leaf, uint32_t slot) {
+  const Visit *visit = context;
+  Cell *cell = &visit->cells[slot];
+  cell->bits = relax(leaf->numeric, visit->rounding, cell->bits);
+  return true;
+}
+
+static bool perform_relaxation(Machine *machine, Invocation *invocation, const Action *action) {
+  Visit visit = {invocation->cells, machine->mode.rounding};
+  return !visit.rounding || visit_leaves(machine->layouts, (Member){action->result, action->detail},
+                                         0, relax_cell, &visit);
+}
+
+void add_relaxation(Program *program, Handle at) {
+  const Module *module = program->module;
+  const Id result = result_at(module, at);
+  if (!type_of(module, result) || is_pointer(module, result)) return;
+  const Id variable =
+      opcode_at(module, at) == SpvOpLoad ? pointer_root(module, operand_at(module, at, 0)) : 0;
+  const bool relaxed =
+      has_decoration(module, result, SpvDecorationRelaxedPrecision) ||
+      (variable && has_decoration(module, variable, SpvDecorationRelaxedPrecision));
+  Calculation calculation;
+  if (!relaxed || prepare_calculation(module, at, &calculation)) return;
+  add_action(program, perform_relaxation, at)->detail =
+      layout_in_cells(&program->values->layouts, type_of(module, result));
+}

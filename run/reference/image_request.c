@@ -51,7 +51,7 @@ static void read_image_operand(const Decoder *decoder, uint32_t bit, uint32_t *i
 bool find_image(Machine *machine, Invocation *invocation, const Action *action,
                 ImageRequest *request) {
   const Cell image = *argument(invocation, action, 0);
-  *request = (ImageRequest){.object = image.object};
+  *request = (ImageRequest){.object = image.object, .rounding = machine->mode.rounding};
   if (image.undefined) {
     undefined_value_reaches(machine, action->at, image.undefined, "an address");
     return false;
@@ -76,6 +76,7 @@ bool decode_request(Machine *machine, Invocation *invocation, const Action *acti
                                : 0;
   request->has_reference = (variety & 2) || opcode == SpvOpImageDrefGather;
   request->projective = (variety & 4) != 0;
+  request->gathers = opcode == SpvOpImageGather || opcode == SpvOpImageDrefGather;
   const Image *image = request->image;
   const bool direction =
       image->dim == SpvDimCube && operand_numeric(machine, action, 1).kind == FLOATING;

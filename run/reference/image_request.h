@@ -11,7 +11,8 @@ typedef struct {
   double coordinate[4], reference, lod, bias, min_lod, gradients[2][3];
   int64_t offsets[4][3], sample;
   uint32_t mask, component;
-  bool has_reference, projective;
+  bool has_reference, projective, gathers;
+  Rounding rounding;
 } ImageRequest;
 
 /* These are false if they have ended the run. The first reads only the image. */

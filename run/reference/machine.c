@@ -71,6 +71,12 @@ static int compare_positions(const Words *a, const Words *b) {
   return 0;
 }
 
+/* Setting up variables costs as much as moving them. */
+static void charge(Machine *machine, uint64_t cells) {
+  uint64_t *executed = &machine->outcome->executed;
+  *executed += MIN(cells / CELLS_PER_INSTRUCTION, machine->mode.budget - *executed);
+}
+
 static void start(Machine *machine, Invocation *invocation) {
   const Values *values = machine->program->values;
   invocation->cells = machine->spare_cells.count
@@ -78,6 +84,7 @@ static void start(Machine *machine, Invocation *invocation) {
                           : reallocate(NULL, values->slot_count, sizeof(Cell));
   memcpy(invocation->cells, values->globals.items, values->globals.count * sizeof(Cell));
   set_inputs(machine, invocation);
+  charge(machine, values->globals.count);
   machine->started++;
 }
 
@@ -196,6 +203,7 @@ static void run_workgroup(Machine *machine, uint32_t number) {
   machine->group_clock.count = 0;
   memset(machine->subgroups, 0, (size / SUBGROUP_SIZE + 1) * sizeof(Ordering));
   reset_shared_variables(machine);
+  charge(machine, machine->program->shared_cells);
   for (uint32_t i = 0; i < size; i++) {
     machine->invocations[i] = (Invocation){.number = number * size + i, .local = i};
   }

@@ -39,8 +39,7 @@ typedef struct {
   uint8_t *bytes, *flags;   /* The flags are null if it cannot be written. */
   Taint *taints;            /* For each byte; null while all are defined. */
   Cell *cells;
-  Record *records; /* The accesses that later ones could race with. */
-  uint32_t granule;
+  ARRAY(Record *) pages; /* The accesses that later ones could race with; see races.c. */
 } Object;
 
 typedef enum { IN_ORDER, REVERSED, INTERLEAVED } Schedule;
@@ -68,6 +67,7 @@ struct Machine {
   Outcome *outcome;
   Random random;
   ARRAY(Object) objects;
+  Map object_of_region;      /* By address. */
   uint8_t *irrelevant_cells; /* By slot, for Output variables. */
   ARRAY(Cell *) spare_cells;
 
@@ -158,6 +158,7 @@ Cell address_of(const Machine *machine, Cell pointer);
 
 bool record_access(Machine *machine, const Invocation *invocation, const Action *action,
                    Object *object, uint32_t offset, uint32_t size, Access access);
+void forget_accesses(Object *object);
 bool synchronize_atomic(Machine *machine, Invocation *invocation, const Action *action,
                         Cell pointer, uint32_t semantics, bool writes);
 void synchronize_fence(Machine *machine, Invocation *invocation, uint32_t semantics);

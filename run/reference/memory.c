@@ -32,8 +32,7 @@ void reset_shared_variables(Machine *machine) {
     /* The only initializer that it can have is null. */
     make_undefined(object->cells, object->size,
                    operand_at(machine->module, variable, 1) ? 0 : variable);
-    free(object->records);
-    object++->records = NULL;
+    forget_accesses(object++);
   }
 }
 
@@ -51,7 +50,7 @@ void collect_objects(Machine *machine) {
 }
 
 void free_objects(Machine *machine) {
-  FOR_EACH (const Object, object, machine->objects) {
+  FOR_EACH (Object, object, machine->objects) {
     if (object->flags) free(object->bytes);
     if (object->region) {
       ARRAY_FREE(object->region->bytes);
@@ -60,9 +59,10 @@ void free_objects(Machine *machine) {
     free(object->region);
     free(object->taints);
     free(object->cells);
-    free(object->records);
+    forget_accesses(object);
   }
   ARRAY_FREE(machine->objects);
+  map_free(&machine->object_of_region);
 }
 
 typedef struct {
@@ -181,7 +181,9 @@ bool transfer(Machine *machine, Invocation *invocation, const Action *action, Ce
     Transfer leaves = {machine, invocation, action, pointer.object, value, access};
     return visit_leaves(machine->layouts, target, object->size, transfer_leaf, &leaves);
   }
-  if (access.write || object->resource->kind < RESOURCE_STORAGE_IMAGE) {
+  const ResourceKind kind = object->resource->kind;
+  if (access.write || kind < RESOURCE_STORAGE_IMAGE ||
+      (kind == RESOURCE_OTHER && layout->kind != LAYOUT_OPAQUE)) {
     return UNSUPPORTED(machine, action, "this access to a descriptor");
   }
   for (uint32_t i = 0; i < layout->cells; i++) value[i] = (Cell){.object = pointer.object + i};

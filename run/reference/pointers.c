@@ -1,7 +1,7 @@
 /* Making pointers, comparing them, and turning them into addresses and back. */
 #include "run/reference/machine.h"
 
-enum { MAX_OBJECTS = 1 << 14 };
+enum { MAX_REGIONS = 1 << 12 };
 
 static uint32_t part_count(const Machine *machine, Cell pointer) {
   const Member target = target_of(pointer);
@@ -142,11 +142,9 @@ Cell address_of(const Machine *machine, Cell pointer) {
 }
 
 static uint32_t region_at(Machine *machine, uint64_t start) {
-  for (uint32_t i = 0; i < machine->objects.count; i++) {
-    if (machine->objects.items[i].region && machine->objects.items[i].region->address == start) {
-      return i;
-    }
-  }
+  uint32_t object = 0;
+  if (map_find(&machine->object_of_region, start, &object)) return object;
+  map_put(&machine->object_of_region, start, machine->objects.count);
   Resource *region = allocate(1, sizeof *region);
   *region = (Resource){RESOURCE_ADDRESSED, .address = start};
   ARRAY_PUSH(machine->objects, (Object){region, region, REGION_SIZE});
@@ -160,7 +158,7 @@ bool pointer_from_address(Machine *machine, const Action *action, Id type, Cell 
   if (address.bits >> 32 == 0) {
     return UNSUPPORTED(machine, action, "a pointer made from an integer that is no address");
   }
-  if (machine->objects.count >= MAX_OBJECTS) {
+  if (machine->object_of_region.count >= MAX_REGIONS) {
     return UNSUPPORTED(machine, action, "this many physical pointers");
   }
   const uint32_t offset = (uint32_t)(address.bits % REGION_SIZE);

@@ -5,6 +5,8 @@
 #include "ir/grammar.h"
 #include "run/reference/machine.h"
 
+enum { MAX_PORTS_PER_VARIABLE = 1 << 12 };
+
 Action *add_action(Program *program, Perform *perform, Handle at) {
   const Module *module = program->module;
   const Operands operands = operands_at(module, at);
@@ -168,6 +170,7 @@ static void translate_block(Translator *translator, const Flow *flow, const Bloc
                !is_non_semantic(module, at)) {
       add_trap(program, VERDICT_UNSUPPORTED, at);
     }
+    add_relaxation(program, at);
     add_audit(program, result);
   }
 }
@@ -209,14 +212,20 @@ static Cell place_own_variable(Program *program, Handle at) {
   Values *values = program->values;
   const Id variable = result_at(module, at);
   const Id initializer = operand_at(module, at, 1);
+  const SpvStorageClass memory = storage_of(module, variable);
+  const bool has_ports = memory == SpvStorageClassInput || memory == SpvStorageClassOutput;
   const uint32_t layout = layout_in_cells(&values->layouts, pointee_of(module, variable));
   const uint32_t cells = layout_at(&values->layouts, layout)->cells;
   const Member storage = {reserve_slots(values, cells), layout};
+  values->layouts.too_large |= has_ports && cells > MAX_PORTS_PER_VARIABLE;
   if (values->layouts.too_large) return (Cell){0};
   ARRAY_RESIZE(values->globals, values->slot_count);
-  run_move(values->globals.items,
-           (Move){storage.offset, initializer ? slot_of(values, initializer) : 0, cells}, at);
-  if (storage_of(module, variable) != SpvStorageClassPrivate) add_ports(program, variable, storage);
+  /* An OpenGL uniform that has no initializer starts as zero. */
+  if (initializer || memory != SpvStorageClassUniformConstant) {
+    run_move(values->globals.items,
+             (Move){storage.offset, initializer ? slot_of(values, initializer) : 0, cells}, at);
+  }
+  if (has_ports) add_ports(program, variable, storage);
   return pointer_to(OWN_OBJECT, storage);
 }
 
@@ -225,15 +234,17 @@ static Cell place_variable(Program *program, Handle at) {
   const Module *module = program->module;
   const Launch *launch = &program->launch;
   const Id variable = result_at(module, at);
+  const SpvStorageClass storage = storage_of(module, variable);
+  const bool is_plain_uniform = storage == SpvStorageClassUniformConstant &&
+                                !type_info(module, pointee_of(module, variable)).has_image;
+  if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
+      storage == SpvStorageClassPrivate || is_plain_uniform) {
+    return place_own_variable(program, at);
+  }
   uint32_t resource = 0;
   if (map_find(&launch->resource_of_variable, variable, &resource)) {
     return pointer_to(FIRST_RESOURCE + resource,
                       (Member){0, map_get(&launch->layout_of_variable, variable)});
-  }
-  const SpvStorageClass storage = storage_of(module, variable);
-  if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
-      storage == SpvStorageClassPrivate) {
-    return place_own_variable(program, at);
   }
   if (storage != SpvStorageClassWorkgroup ||
       has_decoration(module, pointee_of(module, variable), SpvDecorationBlock)) {
@@ -241,8 +252,10 @@ static Cell place_variable(Program *program, Handle at) {
     return (Cell){.undefined = at};
   }
   const uint32_t layout = layout_in_cells(&program->values->layouts, pointee_of(module, variable));
-  ARRAY_PUSH(program->shared,
-             (SharedVariable){variable, layout_at(&program->values->layouts, layout)->cells});
+  const uint32_t cells = layout_at(&program->values->layouts, layout)->cells;
+  ARRAY_PUSH(program->shared, (SharedVariable){variable, cells});
+  program->shared_cells += cells;
+  program->values->layouts.too_large |= program->shared_cells > MAX_LAYOUT_SIZE;
   return pointer_to(FIRST_RESOURCE + launch->resources.count + program->shared.count - 1,
                     (Member){0, layout});
 }

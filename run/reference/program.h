@@ -63,6 +63,7 @@ typedef struct {
   Words lists;  /* What actions need beyond their arguments. */
   ARRAY(Port) inputs, outputs;
   ARRAY(SharedVariable) shared;
+  uint64_t shared_cells;
   uint32_t current_loop;
   /* What the claims say, by id; see audit.c. */
   Map claimed;
@@ -95,6 +96,9 @@ bool translate_atomic(Program *program, Handle at);
 bool translate_texel_access(Program *program, Handle at);
 bool translate_sampling(Program *program, Handle at);
 bool translate_collective(Program *program, Handle at);
+
+/* Lets other roundings cut the precision of a relaxed result that no calculation makes. */
+void add_relaxation(Program *program, Handle at);
 
 /* The actions that check the claims about an id, or scramble it, once it has its value. */
 void index_claims(Program *program);

@@ -5,7 +5,8 @@
  * acquire is taken to order all memory, for everyone. */
 #include "run/reference/machine.h"
 
-enum { RECORDS_PER_GRANULE = 4, MAX_CLOCK = 1 << 12 };
+enum { RECORDS_PER_GRANULE = 4, GRANULES_PER_PAGE = 256 };
+enum { MAX_CLOCK = 1 << 12, MAX_CLOCK_WORDS = 1 << 26 };
 enum {
   ACQUIRING = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsAcquireReleaseMask |
               SpvMemorySemanticsSequentiallyConsistentMask,
@@ -99,25 +100,31 @@ static uint32_t granule_of(const Object *object) {
   return starts & -starts;
 }
 
+/* Records take many times the memory that they are about, so a page is made on its first access. */
+static Record *records_of(Object *object, uint32_t granule) {
+  const uint32_t page = granule / GRANULES_PER_PAGE;
+  if (page >= object->pages.count) ARRAY_RESIZE(object->pages, (size_t)page + 1);
+  Record **records = &object->pages.items[page];
+  if (!*records) *records = allocate(GRANULES_PER_PAGE, RECORDS_PER_GRANULE * sizeof(Record));
+  return *records + (size_t)(granule % GRANULES_PER_PAGE) * RECORDS_PER_GRANULE;
+}
+
+void forget_accesses(Object *object) {
+  FOR_EACH (Record *, page, object->pages) free(*page);
+  ARRAY_FREE(object->pages);
+}
+
 bool record_access(Machine *machine, const Invocation *invocation, const Action *action,
                    Object *object, uint32_t offset, uint32_t size, Access access) {
   if (machine->invocation_count == 1 || invocation->helper || !size) return true;
-  if (!object->records) {
-    object->granule = object->granule ? object->granule : granule_of(object);
-    object->records =
-        allocate((size_t)object->size / object->granule + 1, RECORDS_PER_GRANULE * sizeof(Record));
-  }
   const MemoryClass memory = object->cells                                      ? WORKGROUP_MEMORY
                              : object->resource->kind == RESOURCE_STORAGE_IMAGE ? IMAGE_MEMORY
                                                                                 : BUFFER_MEMORY;
   const Record record = {action->at,         machine->time, invocation->number & 0xFFFFFF,
                          access.scope & 0xF, access.write,  access.atomic};
-  const uint32_t last = (offset + size - 1) / object->granule;
-  for (uint32_t i = offset / object->granule; i <= last; i++) {
-    if (!record_in(machine, invocation, object->records + (size_t)i * RECORDS_PER_GRANULE, record,
-                   memory)) {
-      return false;
-    }
+  const uint32_t granule = granule_of(object);
+  for (uint32_t i = offset / granule; i <= (offset + size - 1) / granule; i++) {
+    if (!record_in(machine, invocation, records_of(object, i), record, memory)) return false;
   }
   return true;
 }
@@ -158,6 +165,9 @@ bool synchronize_atomic(Machine *machine, Invocation *invocation, const Action *
                          MAX_CLOCK);
     }
     index = machine->location_clocks.count;
+    if (index >= MAX_CLOCK_WORDS / machine->invocation_count) {
+      return UNSUPPORTED(machine, action, "ordered atomics at more than %u places", index);
+    }
     map_put(&machine->clock_of_location, location, index);
     ARRAY_PUSH(machine->location_clocks, (Clock){0});
   }

@@ -61,8 +61,9 @@ static void try_scrambling(Program *program, Mode mode, Outcome *outcome) {
   mode.scrambling = true;
   run_program(program, mode, &other);
   if (other.verdict) {
-    conclude(outcome, VERDICT_FALSE_FACT, other.culprit, "once irrelevant data is scrambled: %s",
-             other.reason.message);
+    /* A limit of ours is no evidence against a fact. */
+    conclude(outcome, is_fault(other.verdict) ? VERDICT_FALSE_FACT : other.verdict, other.culprit,
+             "once irrelevant data is scrambled: %s", other.reason.message);
   }
   for (Pairing pairing = {{outcome, &other}}; !outcome->verdict && next_pair(&pairing);) {
     const Output *a = &pairing.outputs[0];

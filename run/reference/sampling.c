@@ -8,6 +8,13 @@
 /* Drivers filter with as few as 8 fractional bits. */
 static const double filtering_error = 1.0 / 256;
 
+/* Vulkan bounds the scale that a driver takes from gradients only within about a factor of two. */
+static const double gradient_lod_error = 1;
+
+static double blur(const ImageRequest *request, double value, double error) {
+  return float_from_bits(round_float(value, 64, request->rounding, 0, error), 64);
+}
+
 /* Turns a direction into a face and coordinates on it. */
 static int64_t project_on_cube(double *coordinate) {
   const double x = coordinate[0];
@@ -36,7 +43,8 @@ static int64_t normalize(const Action *action, ImageRequest *request) {
   if (request->projective) request->reference /= last;
   const uint32_t faces = cube ? 6 : 1;
   const uint32_t last_layer = image->layers / faces - 1;
-  const int64_t layer = image->arrayed ? (int64_t)fmin(fmax(nearbyint(last), 0), last_layer) : 0;
+  const double nearest = nearbyint(blur(request, last, filtering_error));
+  const int64_t layer = image->arrayed ? (int64_t)fmin(fmax(nearest, 0), last_layer) : 0;
   return layer * faces + (cube ? project_on_cube(request->coordinate) : 0);
 }
 
@@ -50,8 +58,10 @@ static double read_corner(const ImageRequest *request, int64_t layer, uint32_t l
   double weight = 1;
   for (uint32_t axis = 0; axis < image->axes; axis++) {
     const int64_t extent = extent_at(image, axis, level);
-    const double at =
+    double at =
         (request->coordinate[axis] - floor(request->coordinate[axis])) * (double)extent - 0.5;
+    /* Without filtering, a small error in the place can choose another texel. */
+    if (!filtered || request->gathers) at = blur(request, at, filtering_error);
     const double fraction = filtered ? at - floor(at) : at - floor(at) >= 0.5;
     const uint32_t second = corner >> axis & 1;
     position[axis] = (((int64_t)floor(at) + second + offset[axis]) % extent + extent) % extent;
@@ -68,8 +78,9 @@ static double read_corner(const ImageRequest *request, int64_t layer, uint32_t l
 
 static void filter(const ImageRequest *request, int64_t layer, double lod, double *result) {
   const Image *image = request->image;
-  lod = fmin(fmax(fmax(lod, request->min_lod), 0), image->levels - 1);
-  if (image->channel.kind != FLOATING) lod = ceil(lod - 0.5);
+  lod = fmax(lod, request->min_lod);
+  if (image->channel.kind != FLOATING) lod = ceil(blur(request, lod, filtering_error) - 0.5);
+  lod = fmin(fmax(lod, 0), image->levels - 1);
   for (uint32_t level = (uint32_t)lod; level <= (uint32_t)ceil(lod); level++) {
     for (uint32_t corner = 0; corner < 1U << image->axes; corner++) {
       double values[4];
@@ -100,7 +111,9 @@ static double level_of_detail(const ImageRequest *request) {
     longest = fmax(longest, hypot(hypot(gradient[0] * extent[0], gradient[1] * extent[1]),
                                   gradient[2] * extent[2]));
   }
-  return log2(longest) + request->bias;
+  const double lod = log2(longest) + request->bias;
+  /* Implicit gradients never meet a driver, so an error there would only hide differences. */
+  return request->mask & SpvImageOperandsGradMask ? blur(request, lod, gradient_lod_error) : lod;
 }
 
 static bool finish_sample(Machine *machine, Invocation *invocation, const Action *action,
@@ -116,7 +129,7 @@ static bool finish_sample(Machine *machine, Invocation *invocation, const Action
   if (opcode == SpvOpImageQueryLod) {
     values[1] = level_of_detail(request);
     values[0] = fmin(fmax(values[1], 0), request->image->levels - 1);
-  } else if (opcode == SpvOpImageGather || opcode == SpvOpImageDrefGather) {
+  } else if (request->gathers) {
     gather(request, layer, values);
   } else {
     filter(request, layer, level_of_detail(request), values);

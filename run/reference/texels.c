@@ -55,9 +55,12 @@ static bool perform_read(Machine *machine, Invocation *invocation, const Action 
 /* A read from an undefined place gives an undefined value, but a write needs a defined one. */
 static bool decode_target(Machine *machine, Invocation *invocation, const Action *action,
                           ImageRequest *request) {
-  return decode_request(machine, invocation, action, request) &&
-         (!request->undefined ||
-          undefined_value_reaches(machine, action->at, request->undefined, "an address"));
+  if (!decode_request(machine, invocation, action, request)) return false;
+  if (!is_writable(machine->objects.items[request->object].resource)) {
+    return UNSUPPORTED(machine, action, "a write to an image that is not declared for storage");
+  }
+  return !request->undefined ||
+         undefined_value_reaches(machine, action->at, request->undefined, "an address");
 }
 
 static bool perform_write(Machine *machine, Invocation *invocation, const Action *action) {
@@ -71,6 +74,7 @@ static bool perform_write(Machine *machine, Invocation *invocation, const Action
        i < MIN(operand_numeric(machine, action, 2).lanes, 4U) && request.image->format.bits[i];
        i++) {
     Cell cell = argument(invocation, action, 2)[i];
+    if (!cell.undefined && !fits_channel(request.image, i, cell.bits)) cell.undefined = action->at;
     cell.bits = quantize_channel(request.image, i, cell.bits, machine->mode.rounding);
     if (!transfer(machine, invocation, action, channel_pointer(action, &request, texel, i), &cell,
                   (Access){.write = true})) {

@@ -63,6 +63,18 @@ class Differences(CompareTest):
                       "  set 0, binding 0, offset 0: i32 0 vs 500 (float-only)\n",
                       self.succeed(f"{COMPARE} --inputs inputs.json").stdout)
 
+    def test_a_relaxed_variable_may_lose_precision(self):
+        source = """layout(binding = 0) buffer B { float x, y; };
+            void main() { float full = x; float kept = full; y = kept; }"""
+        line = f"{COMPARE} --inputs inputs.json"
+        self.write("inputs.json", {"buffers": [{"binding": 0, "f32": [0.21]}]})
+        self.pair(source, source.replace("= full", "= 0.20996094"))
+        self.expect(1, line)
+        self.compile("a", source.replace("float kept", "mediump float kept"))
+        self.assertEqual(self.report(line)["result"], "float-only")
+        self.compile("b", source.replace("= full", "= 0.22"))
+        self.expect(1, line)
+
     def test_order_dependent(self):
         self.pair(TICKETS, TICKETS.replace("ticket[i]", "ticket[3 - i]"))
         self.assertIn("(order-dependent)", self.succeed(COMPARE).stdout)

@@ -1,5 +1,6 @@
 """What the reference interpreter computes and reports. Expected values are derived separately."""
 
+import resource
 import subprocess
 import unittest
 
@@ -27,9 +28,9 @@ OpMemberDecorate %block 1 Offset 4 OpDecorate %buffer DescriptorSet 0 OpDecorate
 
 
 class InterpreterTest(ProgramTest):
-    def compile(self, stage, declarations, body):
+    def compile(self, stage, declarations, body, target="--target-env vulkan1.3"):
         self.write(f"s.{stage}", f"#version 460\n{declarations}\nvoid main() {{ {body} }}\n")
-        command = f"glslangValidator --target-env vulkan1.3 s.{stage} -o s.spv"
+        command = f"glslangValidator {target} s.{stage} -o s.spv"
         subprocess.run(command.split(), cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
 
     def compute(self, size, body, declarations="", prefix=""):
@@ -84,10 +85,38 @@ class Memory(InterpreterTest):
 
     def test_a_storage_image_keeps_what_its_format_can(self):
         self.compile("comp", "layout(binding = 1, r8ui) uniform uimage2D image;" + BUFFER,
-                     """imageStore(image, ivec2(1), uvec4(0x1ff));
+                     """imageStore(image, ivec2(1), uvec4(0xff, 0x1ff, 0, 0));
                      imageStore(image, ivec2(-1), uvec4(1));
                      uvec4 texel = imageLoad(image, ivec2(1)); data[0] = texel.r + texel.a;""")
         self.assertEqual(self.values(), [256, 255])
+
+    def test_an_integer_that_a_format_cannot_hold_is_undefined(self):
+        source = "layout(binding = 1, r8i) uniform iimage2D image;"
+        self.compile("comp", source, "imageStore(image, ivec2(1), ivec4(-128));")
+        self.assertEqual(self.values(), [-128])
+        self.compile("comp", source, "imageStore(image, ivec2(1), ivec4(128));")
+        self.undefined("OpImageWrite")
+
+    def test_uniforms_of_opengl(self):
+        self.compile("comp", BUFFER + """layout(location = 0) uniform uint given = 5;
+            layout(location = 1) uniform uint zeros[2];""",
+                     "data[0] = 500 / given + zeros[1];", "-G")
+        self.assertEqual(self.values(), [100])
+        self.compile("comp", BUFFER + """struct S { float pad[99]; sampler2D image; };
+            layout(location = 0) uniform S s;""", "data[0] = uint(s.pad[1]);", "-G")
+        self.ends(2, "unsupported: this access to a descriptor")
+
+    def test_an_array_that_outgrows_its_parts(self):
+        source = ASSEMBLY.replace("OpDecorate %block", "OpDecorate %n SpecId 0 OpDecorate %block")
+        source = source.replace("%main = OpF", """%n = OpSpecConstant %u 2 %a = OpTypeArray %u %n
+            %to_a = OpTypePointer Private %a %to_own = OpTypePointer Private %u
+            %own = OpVariable %to_a Private %main = OpF""")
+        self.write("s.spv", source.format("""%4 = OpCompositeConstruct %a %zero %one OpStore %own %4
+            %5 = OpISub %u %n %one %6 = OpAccessChain %to_own %own %5 %7 = OpLoad %u %6
+            OpStore %2 %7"""))
+        self.assertEqual(self.values(), [1])
+        self.write("i.json", {"specConstants": {"0": 99}})
+        self.ends(2, "unsupported: OpCompositeConstruct", line="run s.spv --inputs i.json")
 
     def test_a_narrower_alias_leaves_the_first_declaration_its_values(self):
         self.compute(4, "uint x = data[data[4 + i] + 4]; bytes[i] = uint8_t(x);",
@@ -134,6 +163,43 @@ class Memory(InterpreterTest):
         self.with_member("OpDecorate %m ArrayStride 4", "%m = OpTypeRuntimeArray %u",
                          "OpCopyMemory %2 %2")
         self.ends(2, "unsupported: copying a whole runtime array")
+
+
+class Limits(InterpreterTest):
+    def test_an_endless_list_ends_in_little_memory(self):
+        self.compile("comp", """#extension GL_EXT_buffer_reference : require
+            layout(local_size_x = 2) in; layout(buffer_reference) buffer Node;
+            layout(buffer_reference) buffer Node { Node next; uint value; };
+            layout(push_constant) uniform P { Node head; };""",
+                     "Node node = head; while (node.value != 0) node = node.next;")
+        self.ends(2, "unsupported: this many physical pointers")
+        self.assertLess(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, 2 << 20)
+
+    def test_variables_that_are_too_large_together(self):
+        self.compute(1, "a[0] = b[0] = 1;", "shared uint a[10000000], b[10000000];")
+        self.ends(2, "unsupported: types or variables this large")
+        self.compile("vert", "layout(location = 0) out float many[5000];", "many[0] = 1;")
+        self.ends(2, "unsupported: types or variables this large")
+
+    def test_resources_that_are_too_large_together(self):
+        blocks = "".join(f"""layout(binding = {i}) buffer B{i} {{
+            layout(offset = 16000000) uint word; }} b{i}[4];""" for i in range(1, 6))
+        self.compute(1, "".join(f"b{i}[0].word = 1;" for i in range(1, 6)), blocks)
+        self.ends(2, "unsupported: resources this large in all")
+
+    def test_setting_up_large_variables_uses_up_the_budget(self):
+        self.write("i.json", {"dispatch": [1000]})
+        for storage in "", "shared":
+            self.compute(1, "many[0] = 1;", f"{storage} uint many[100000];")
+            self.ends(2, "out of budget", line="run s.spv --inputs i.json --budget 100000")
+
+    def test_ordered_atomics_at_many_places(self):
+        self.compute(64, "memoryBarrier(); for (uint k = 0; k < 300; k++) "
+                     "atomicAdd(data[300 * i + k], 1);")
+        self.write("i.json", {"dispatch": [64],
+                              "buffers": [{"binding": 0, "offset": 5000000, "u32": [0]}]})
+        self.ends(2, "unsupported: ordered atomics at more than 16384 places",
+                  line="run s.spv --inputs i.json")
 
 
 class UndefinedValues(InterpreterTest):
@@ -243,6 +309,11 @@ class Workgroups(InterpreterTest):
             self.compute(4, body, "void wait() { barrier(); }")
             self.undefined("divergent barrier")
 
+    def test_a_barrier_for_one_invocation_does_not_diverge(self):
+        self.compute(2, "if (i == 0) controlBarrier(gl_ScopeInvocation, gl_ScopeWorkgroup, 0, 0);",
+                     prefix="#extension GL_KHR_memory_scope_semantics : require\n")
+        self.ends(2, "unsupported: OpControlBarrier")
+
     def test_order_dependence(self):
         self.compute(4, "atomicAdd(data[0], i); atomicExchange(data[1], i);")
         self.assertEqual([o["orderDependent"] for o in self.entry()["outputs"]], [False, True])
@@ -344,6 +415,14 @@ class Audits(InterpreterTest):
         for fact in pointee, {"idIsIrrelevant": {"resultId": 3}}:
             self.state("OpStore %2 %3", fact)
             self.ends(1, "false fact", "offset 4")
+
+    def test_a_scrambled_run_that_takes_too_long_refutes_nothing(self):
+        self.state("""OpBranch %4 %4 = OpLabel %5 = OpPhi %u %3 %entry %6 %4
+            %6 = OpISub %u %5 %one %7 = OpUGreaterThan %bool %5 %one
+            OpLoopMerge %8 %4 None OpBranchConditional %7 %4 %8 %8 = OpLabel""",
+                   {"idIsIrrelevant": {"resultId": 3}})
+        self.ends(2, "out of budget: once irrelevant data is scrambled",
+                  line="run s.spv --budget 5000")
 
 
 if __name__ == "__main__":

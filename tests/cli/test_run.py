@@ -240,6 +240,12 @@ class Vulkan(RunTest):
         self.compile("s", "void main() {}", "frag")
         self.expect(2, "run s.spv --on vulkan", "unsupported: ", env=self.lavapipe())
 
+    def test_an_unsupported_entry_point_does_not_hide_the_device(self):
+        source = entry_points(one=100, two=200).replace("GLCompute %two", "Vertex %two")
+        self.write("s.spvasm", source.replace("OpExecutionMode %two LocalSize 1 1 1", ""))
+        answer = self.answer(2, "run s.spvasm --on vulkan", env=self.lavapipe())
+        self.assertIn("llvmpipe", answer.get("device", ""))
+
     def test_the_rest_works_without_a_driver(self):
         self.compile("s", SQUARES)
         nothing = with_drivers(str(self.folder / "absent.json"))

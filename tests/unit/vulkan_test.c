@@ -226,7 +226,7 @@ static void sampled_images_and_optional_features_work(void **state) {
   (void)state;
   if (!use_current_lavapipe()) skip();
   const char *const paths[] = {SHADER("sampled_images"), SHADER("integer_image"),
-                               SHADER("features")};
+                               SHADER("uncertain_samples"), SHADER("features")};
   for (size_t i = 0; i < LENGTH(paths); i++) {
     Run *run = load(paths[i], "'specConstants': {'0': -5}");
     if (!agrees_with_interpreter(run)) fail_msg("in %s", paths[i]);
