@@ -85,30 +85,6 @@ static uint64_t buffer_size(const Launch *launch, const Resource *resource, cons
   return MAX(last.offset + length * stride, block->size);
 }
 
-static uint8_t scalar_tag(ScalarKind kind, uint32_t size) { return (uint8_t)(kind << 4 | size); }
-
-static uint32_t size_in_tag(uint8_t tag) { return tag & 0xFU; }
-
-static bool overlaps_scalar(const Resource *resource, uint32_t offset, uint32_t size) {
-  for (uint32_t i = offset < 7 ? 0 : offset - 7; i < offset + size; i++) {
-    if (resource->tags.items[i] && i + size_in_tag(resource->tags.items[i]) > offset) return true;
-  }
-  return false;
-}
-
-void declare_scalar(Resource *resource, const Layout *leaf, uint32_t offset, uint64_t bits) {
-  resource->starts |= offset;
-  if (size_in_tag(resource->tags.items[offset]) >= leaf->size) return;
-  if (!overlaps_scalar(resource, offset, leaf->size)) {
-    write_scalar(resource->bytes.items + offset, leaf->size, bits);
-    resource->tags.items[offset] = scalar_tag(leaf->numeric.kind, leaf->size);
-    return;
-  }
-  for (uint32_t i = offset; i < offset + leaf->size; i++) {
-    if (!overlaps_scalar(resource, i, 1)) resource->tags.items[i] = scalar_tag(UNSIGNED, 1);
-  }
-}
-
 typedef struct {
   const Launch *launch;
   Resource *resource;
@@ -133,38 +109,6 @@ static void fill_buffer(const Launch *launch, Resource *resource, uint32_t layou
   Filler filler = {launch, resource, place_of(resource)};
   visit_leaves(&launch->values.layouts, (Member){0, layout}, resource->bytes.count, fill_leaf,
                &filler);
-}
-
-static void fill_image(Resource *resource) {
-  const uint32_t size = resource->image.channel.width / 8;
-  for (uint32_t texel = 0; texel < resource->bytes.count / (4 * size); texel++) {
-    uint64_t channels[4];
-    derived_texel(&resource->image, 0, texel, channels);
-    for (uint32_t i = 0; i < 4; i++) {
-      const uint32_t offset = (texel * 4 + i) * size;
-      write_scalar(resource->bytes.items + offset, size, channels[i]);
-      if (resource->image.format.bits[i]) {
-        resource->tags.items[offset] = scalar_tag(resource->image.channel.kind, size);
-      }
-    }
-  }
-}
-
-ResourceKind resource_kind(const Module *module, Id variable) {
-  const Id type = type_of_descriptor(module, variable);
-  if (storage_of(module, variable) == SpvStorageClassPushConstant) return RESOURCE_PUSH_CONSTANTS;
-  if (storage_of(module, variable) != SpvStorageClassUniformConstant) {
-    return is_storage_buffer(module, variable) ? RESOURCE_STORAGE_BUFFER : RESOURCE_UNIFORM_BUFFER;
-  }
-  switch (opcode_of(module, type)) {
-    case SpvOpTypeSampler: return RESOURCE_SAMPLER;
-    case SpvOpTypeSampledImage: return RESOURCE_COMBINED_IMAGE;
-    case SpvOpTypeImage:
-      return operand_of(module, type, 5) == 2 && operand_of(module, type, 1) != SpvDimSubpassData
-                 ? RESOURCE_STORAGE_IMAGE
-                 : RESOURCE_SAMPLED_IMAGE;
-    default: return RESOURCE_OTHER;
-  }
 }
 
 /* Finds the first of the resources like `wanted`, adding them unless an alias has. */
@@ -393,34 +337,6 @@ bool is_reached(const Launch *launch, Id function) {
     if (*entry_point == launch->entry_point) return true;
   }
   return false;
-}
-
-void collect_outputs(const Resource *resource, const uint8_t *final, const uint8_t *flags,
-                     Outcome *outcome) {
-  Site site = {resource->kind == RESOURCE_STORAGE_IMAGE ? SPACE_IMAGE : SPACE_BUFFER,
-               resource->binding.set, resource->binding.binding, resource->element};
-  if (resource->kind == RESOURCE_ADDRESSED) {
-    site = (Site){SPACE_ADDRESS, (uint32_t)(resource->address >> 32), (uint32_t)resource->address};
-  }
-  for (uint32_t offset = 0; offset < resource->bytes.count; offset++) {
-    const uint8_t tag = resource->tags.items[offset];
-    const uint32_t size = size_in_tag(tag);
-    if (!size) continue;
-    const uint64_t initial = read_scalar(resource->bytes.items + offset, size);
-    const uint64_t bits = read_scalar(final + offset, size);
-    uint32_t flag = 0;
-    for (uint32_t i = 0; flags && i < size; i++) flag |= flags[offset + i];
-    site.offset = site.space == SPACE_IMAGE ? offset / size : offset;
-    if (bits != initial || flag) {
-      ARRAY_PUSH(outcome->outputs, (Output){site,
-                                            {(ScalarKind)(tag >> 4), size * 8, 1},
-                                            bits,
-                                            true,
-                                            initial,
-                                            (flag & BYTE_IRRELEVANT) != 0});
-    }
-    offset += size - 1;
-  }
 }
 
 static Patch locate_uniform(const Module *module, const Part *part) {

@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_RUN_VULKAN_DESCRIPTORS_H
 #define SPVMORPH_RUN_VULKAN_DESCRIPTORS_H
 
-#include "run/launch.h"
+#include "run/resource.h"
 #include "run/vulkan/driver.h"
 
 enum { DESCRIPTOR_TYPE_COUNT = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER + 1 };

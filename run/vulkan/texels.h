@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_RUN_VULKAN_TEXELS_H
 #define SPVMORPH_RUN_VULKAN_TEXELS_H
 
-#include "run/launch.h"
+#include "run/resource.h"
 #include "run/vulkan/driver.h"
 
 /* VK_FORMAT_UNDEFINED if no format suits both the image's own and its sampled type. */
