@@ -18,7 +18,7 @@ typedef enum {
   EXIT_ON_SIGNAL = 128 /* Plus its number. */
 } ExitStatus;
 
-/* Each option belongs to one group, and a command takes the groups that apply to it. */
+/* A command takes the options of the groups that it names, and those of TAKES_REPORTING. */
 typedef enum {
   TAKES_OUTPUT = 1 << 0,
   TAKES_ENVIRONMENT = 1 << 1,
@@ -38,6 +38,7 @@ typedef enum {
   TAKES_PAGE = 1 << 15,
   TAKES_STEPS = 1 << 16,
   TAKES_THREADS = 1 << 17,
+  TAKES_COMPAT = 1 << 18,
 } OptionGroup;
 
 typedef ARRAY(const char *) Arguments;
@@ -77,7 +78,8 @@ typedef struct {
   bool fail_on_finding, no_minimize;
 
   /* Only `compat` sets these. */
-  bool all_kinds, for_wgsl;
+  const char *to_replay, *to_shrink;
+  bool version, all_kinds, for_wgsl;
   uint64_t max_tests;
   const char *candidate_prefix;
 } Options;
@@ -88,21 +90,17 @@ typedef struct {
   size_t input_count;
   bool needs_output, takes_more_inputs;
   ExitStatus (*run)(const Options *options);
+  /* Whether the options go together. Null if any do. */
+  bool (*check)(const Options *options, Error *error);
 } Command;
 
 extern const Command fuzz_command, replay_command, shrink_command, reduce_command, run_command,
     compare_command, campaign_command, report_command, inspect_command, normalize_command,
-    kinds_command, corpus_command;
-
-#define COMPAT_SUMMARY "Take the command line of spirv-fuzz"
-/* It is no Command, since its options are not ours. */
-ExitStatus run_compat(char *const *arguments);
+    kinds_command, corpus_command, compat_command;
 
 /* The options need freeing even on failure. */
 bool parse_options(const Command *command, char *const *arguments, Options *options, Error *error);
 void free_options(Options *options);
-/* Whether so many characters name one of spirv-val's relaxation flags, without its dashes. */
-bool is_relaxation(const char *name, size_t length);
 void print_command_help(const Command *command);
 
 /* Writes a line to stderr, after the program's name. */

@@ -5,10 +5,10 @@
 
 #include "fuzz/cli/cli.h"
 
-static const Command *const commands[] = {&campaign_command,  &report_command,  &fuzz_command,
-                                          &replay_command,    &shrink_command,  &reduce_command,
-                                          &run_command,       &compare_command, &inspect_command,
-                                          &normalize_command, &kinds_command,   &corpus_command};
+static const Command *const commands[] = {
+    &campaign_command, &report_command, &fuzz_command,    &replay_command,  &shrink_command,
+    &reduce_command,   &run_command,    &compare_command, &inspect_command, &normalize_command,
+    &kinds_command,    &corpus_command, &compat_command};
 
 static void print_overview(FILE *stream) {
   fprintf(stream,
@@ -18,7 +18,6 @@ static void print_overview(FILE *stream) {
   for (size_t i = 0; i < LENGTH(commands); i++) {
     fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
   }
-  fprintf(stream, "  %-9s %s\n", "compat", COMPAT_SUMMARY);
   fprintf(stream,
           "\n`spvmorph COMMAND --help` says more, and `spvmorph --version` gives the "
           "versions.\n\nExample:\n  %s\n",
@@ -35,6 +34,8 @@ static ExitStatus perform(const Command *command, char *const *arguments) {
             command->name);
   } else if (options.help) {
     print_command_help(command);
+  } else if (options.version) {
+    print_version();
   } else {
     status = command->run(&options);
   }
@@ -51,7 +52,6 @@ static ExitStatus dispatch(char *const *arguments) {
   for (size_t i = 0; i < LENGTH(commands); i++) {
     if (strcmp(name, commands[i]->name) == 0) return perform(commands[i], arguments + 1);
   }
-  if (strcmp(name, "compat") == 0) return run_compat(arguments + 1);
   if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
     print_overview(stdout);
   } else if (strcmp(name, "--version") == 0) {
@@ -71,7 +71,7 @@ int main(int count, char **arguments) {
   /* A limit on file size should fail the write, so that the draft is removed. */
   signal(SIGXFSZ, SIG_IGN);
   const ExitStatus status = count > 0 && is_named_as_the_peer(arguments[0])
-                                ? run_compat(arguments + 1)
+                                ? perform(&compat_command, arguments + 1)
                                 : dispatch(arguments + (count > 0));
   if (fflush(stdout) == 0 && !ferror(stdout)) return (int)status;
   say("error: cannot write to standard output: %s", strerror(errno));

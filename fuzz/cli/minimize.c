@@ -3,6 +3,16 @@
 #include "base/clock.h"
 #include "fuzz/minimize/empty_module.h"
 
+bool check_test_or_target(const Options *options, Error *error) {
+  if (options->targets.count + (options->test && *options->test) != 1) {
+    return FAIL(error,
+                "this command needs a test after --, which exits 0 for an interesting module, or "
+                "else one --target");
+  }
+  return options->targets.count || !options->megabytes ||
+         FAIL(error, "--memory-limit needs --target");
+}
+
 static bool start_tester(Minimization *minimization) {
   const Options *options = minimization->options;
   const TestOptions test = {options->test,
@@ -24,8 +34,6 @@ bool start_minimization(Minimization *minimization, const Options *options,
   *minimization = (Minimization){options, .started = clock_seconds()};
   if (options->targets.count) {
     minimization->refusal = find_failure(&minimization->failure, options, original);
-  } else if (options->megabytes) {
-    minimization->refusal = complain(&(Error){"--memory-limit needs --target"});
   }
   minimization->input_is_interesting = !minimization->refusal && start_tester(minimization) &&
                                        is_interesting(minimization->tester, original->module);
@@ -40,8 +48,7 @@ bool warn_if_empty_module_is_interesting(Minimization *minimization, const Modul
     say(minimization->options->targets.count
             ? "warning: the target fails in the same way on an empty module"
             : "warning: the test finds an empty module interesting too, so it may not be testing "
-              "what "
-              "you mean");
+              "what you mean");
   }
   ARRAY_FREE(empty);
   return interesting;

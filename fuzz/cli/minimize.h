@@ -14,6 +14,9 @@ typedef struct {
   bool input_is_interesting;
 } Minimization;
 
+/* A Command's check: there is one test or target, and nothing that only the other takes. */
+bool check_test_or_target(const Options *options, Error *error);
+
 /* Starts the tester and checks that the input is interesting. Whatever it returns, the caller ends
  * with finish_minimization. */
 bool start_minimization(Minimization *minimization, const Options *options,

@@ -114,4 +114,5 @@ const Command reduce_command = {
     .input_count = 1,
     .needs_output = true,
     .run = run_reduce,
+    .check = check_test_or_target,
 };

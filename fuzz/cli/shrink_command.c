@@ -163,4 +163,5 @@ const Command shrink_command = {
     .input_count = 1,
     .needs_output = true,
     .run = run_shrink,
+    .check = check_test_or_target,
 };

@@ -81,16 +81,31 @@ class Compat(ProgramTest):
             self.assertEqual(len(self.calls()), limit + 1)
             self.assertEqual(self.read("out.spv") == self.read("v.spv"), limit == 0)
 
+    def test_the_input_and_the_test_may_stand_on_either_side_of_the_dashes(self):
+        flags = "-o out.spv --shrink=v.transformations --shrinker-step-limit=0"
+        for line in (f"{flags} -- v.spv_orig ./test.sh OpBitwiseXor",
+                     f"v.spv_orig ./test.sh {flags} -- OpBitwiseXor"):
+            self.write("calls", "")
+            self.succeed(f"compat {line}")
+            self.assertEqual(len(self.calls()), 1)
+
+    def test_a_later_list_of_donors_replaces_an_earlier_one(self):
+        self.succeed(FUZZ.replace("-o v.spv", "-o later.spv --donors=missing.txt"))
+        self.assertEqual(self.outputs("later"), self.outputs("v"))
+
     def test_refusals(self):
         self.assemble(SMALLEST, "other.spv")
         for line, message in [
             (f"{FUZZ} --force-render-red", "--force-render-red is not supported"),
             (f"{FUZZ} --repeated-pass-strategy=simple", "--repeated-pass-strategy is not supp"),
             (f"{FUZZ} --fuzzing-target=msl", "'msl' is not spir-v or wgsl"),
-            (f"{FUZZ} --frobnicate=1", "--frobnicate is no flag"),
+            (f"{FUZZ} --frobnicate=1", "has no option --frobnicate"),
             (f"{FUZZ} --seed=x", "--seed: 'x'"),
             (f"{FUZZ} --donors=", "--donors needs a value"),
             (f"{FUZZ} --replay-validation=1", "takes no value"),
+            (f"{FUZZ} --scalar-block-layout=1", "--scalar-block-layout takes no value"),
+            (f"{REPLAY} --replay-range=x", "--replay-range: 'x'"),
+            (f"{REPLAY} --replay-range=0-0", "--replay-range: '0-0'"),
             (f"{FUZZ} extra", "only --shrink takes a test"),
             (f"{REPLAY} --donors=donors.txt", "--donors is for fuzzing"),
             (f"{REPLAY} --shrink=v.transformations", "exclude each other"),
