@@ -200,6 +200,37 @@ OpReturn
 OpFunctionEnd
 """
 
+MESH = """; Version: 1.6
+OpCapability MeshShadingEXT
+OpExtension "SPV_EXT_mesh_shader"
+OpMemoryModel Logical GLSL450
+OpEntryPoint MeshEXT %main "main" %buffer
+OpExecutionMode %main OutputVertices 3
+OpExecutionMode %main OutputPrimitivesEXT 1
+OpExecutionMode %main OutputTrianglesEXT
+OpExecutionModeId %main LocalSizeId %two %two %two
+OpDecorate %buffer DescriptorSet 0
+OpDecorate %buffer Binding 0
+OpDecorate %Block Block
+OpMemberDecorate %Block 0 Offset 0
+OpDecorate %array ArrayStride 4
+%void = OpTypeVoid
+%action = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%zero = OpConstant %uint 0
+%two = OpConstant %uint 2
+%array = OpTypeRuntimeArray %uint
+%Block = OpTypeStruct %array
+%to_block = OpTypePointer StorageBuffer %Block
+%buffer = OpVariable %to_block StorageBuffer
+%main = OpFunction %void None %action
+%entry = OpLabel
+%length = OpArrayLength %uint %buffer 0
+%sum = OpIAdd %uint %length %zero
+OpReturn
+OpFunctionEnd
+"""
+
 FRAME = ["Capability", "MemoryModel", "EntryPoint", "ExecutionMode", "TypeVoid", "TypeFunction",
          "Function", "Label", "Return", "FunctionEnd"]
 
@@ -294,6 +325,25 @@ class ReduceTest(ShaderTest):
         self.assertRegex(self.reduce("OpSpecConstantOp %v2bool"), "OpTypeVector %u?int 2")
         self.assertRegex(self.reduce("OpAtomicIIncrement"), r"OpAtomicIIncrement.* %uint_0;")
         self.assertIn("BuiltIn", self.reduce("OpVariable %_ptr_Input", "OpLoad"))
+
+    def test_declarations_that_older_validators_do_not_ask_for_are_kept(self):
+        self.write("in.spvasm", MESH)
+        self.assertRegex(self.reduce("OpVariable[^;]*StorageBuffer"), "DescriptorSet.*Binding")
+        self.assertRegex(self.reduce("OpTypeStruct %_runtimearr"), " Block;.*ArrayStride")
+        self.assertIn("LocalSizeId %uint_2 %uint_2 %uint_2;", self.reduce("OpConstant %uint 0"))
+        self.write("in.spvasm", MESH.replace("OpExecutionModeId %main LocalSizeId %two %two %two",
+                                             "OpDecorate %size BuiltIn WorkgroupSize")
+                   .replace("%array =", "%triple = OpTypeVector %uint 3\n"
+                            "%size = OpConstantComposite %triple %two %two %two\n%array ="))
+        self.assertRegex(self.reduce("OpConstant %uint 0"), "WorkgroupSize.*( %uint_2){3};")
+
+    def test_matrices_in_an_array_keep_their_layout(self):
+        self.compile("bones", OUT + """layout(binding = 1) uniform Bones { mat2 bone[2]; };
+            void main() { result[0] = uint(bone[1][0].x); }""")
+        listing = self.reduce("OpTypeStruct %_arr_mat", "OpVariable %_ptr_Uniform",
+                              "Offset", source="bones.spv")
+        self.assertIn("ColMajor", listing)
+        self.assertIn("MatrixStride", listing)
 
     def test_what_the_test_needs_may_be_unused(self):
         self.assert_adds(self.reduce("OpTypeImage"), "TypeFloat TypeImage")
