@@ -96,18 +96,12 @@ static ExitStatus check_innocence(Failure *failure, const Options *options,
 }
 
 ExitStatus find_failure(Failure *failure, const Options *options, const Original *original) {
-  Target *target = &failure->target;
   Expectation *expectation = &failure->expectation;
   Pursuit *pursuit = &failure->pursuit;
   Error error;
-  if (!target_init(target, options->targets.items[0], &error) ||
-      !check_output(options->output, (const char *const *)target->command.items,
-                    target->command.count, &error) ||
-      !workspace_open(&failure->workspace, &error)) {
-    return complain(&error);
-  }
+  if (!workspace_open(&failure->workspace, &error)) return complain(&error);
   *pursuit = (Pursuit){{&failure->workspace, target_limits(options), expectation},
-                       target,
+                       &failure->target,
                        .alone = !original->variant};
   expectation_init_on(expectation, original->seed,
                       original->inputs ? original->inputs : &(Inputs){0}, DEFAULT_BUDGET);

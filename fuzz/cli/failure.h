@@ -24,8 +24,8 @@ typedef struct {
   const Words *passing_seed; /* Null when reducing, or if the bare seed has the failure too. */
 } Failure;
 
-/* Tries the target's recipes on the original, and says what it found, or why there is nothing to
- * hold on to. The failure needs freeing even if the result is not EXIT_DONE. */
+/* Tries the recipes of the failure's target, which is set, on the original. It says what it found,
+ * or why there is nothing to hold on to. */
 ExitStatus find_failure(Failure *failure, const Options *options, const Original *original);
 void failure_free(Failure *failure);
 

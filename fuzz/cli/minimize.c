@@ -13,6 +13,25 @@ bool check_test_or_target(const Options *options, Error *error) {
          FAIL(error, "--memory-limit needs --target");
 }
 
+bool minimization_init(Minimization *minimization, const Options *options, Error *error) {
+  *minimization = (Minimization){options, .started = clock_seconds()};
+  Target *target = &minimization->failure.target;
+  if (options->targets.count && !target_init(target, options->targets.items[0], error))
+    return false;
+  const char *const files[] = {options->inputs[0], options->module, options->inputs_file};
+  ARRAY_APPEND(minimization->inputs, files, LENGTH(files));
+  for (char *const *word = options->test; word && *word; word++) {
+    ARRAY_PUSH(minimization->inputs, *word);
+  }
+  FOR_EACH (char *const, word, target->command) ARRAY_PUSH(minimization->inputs, *word);
+  return true;
+}
+
+void minimization_free(Minimization *minimization) {
+  failure_free(&minimization->failure);
+  ARRAY_FREE(minimization->inputs);
+}
+
 static bool start_tester(Minimization *minimization) {
   const Options *options = minimization->options;
   const TestOptions test = {options->test,
@@ -29,9 +48,8 @@ static bool start_tester(Minimization *minimization) {
   return minimization->tester != NULL;
 }
 
-bool start_minimization(Minimization *minimization, const Options *options,
-                        const Original *original) {
-  *minimization = (Minimization){options, .started = clock_seconds()};
+bool start_minimization(Minimization *minimization, const Original *original) {
+  const Options *options = minimization->options;
   if (options->targets.count) {
     minimization->refusal = find_failure(&minimization->failure, options, original);
   }
@@ -87,7 +105,8 @@ void add_test_record(const Minimization *minimization, json_t *result) {
   if (minimization->options->targets.count) add_failure(&minimization->failure, result);
 }
 
-static ExitStatus explain_end(const Minimization *minimization, const TestRecord *record) {
+static ExitStatus explain_end(const Minimization *minimization) {
+  const TestRecord *record = &minimization->record;
   const Options *options = minimization->options;
   if (record->failed) return complain(&record->error);
   if (record->signal) {
@@ -115,9 +134,5 @@ static ExitStatus explain_end(const Minimization *minimization, const TestRecord
 
 ExitStatus finish_minimization(Minimization *minimization) {
   end_tester(minimization);
-  const ExitStatus status = minimization->refusal
-                                ? minimization->refusal
-                                : explain_end(minimization, &minimization->record);
-  failure_free(&minimization->failure);
-  return status;
+  return minimization->refusal ? minimization->refusal : explain_end(minimization);
 }

@@ -6,6 +6,8 @@
 
 typedef struct {
   const Options *options;
+  /* What no output may replace: the files of the options, and each word of the test or target. */
+  Arguments inputs;
   Failure failure;    /* With --target. */
   Tester *tester;     /* Null once the search has ended. */
   TestRecord record;  /* What the tester left. */
@@ -17,10 +19,14 @@ typedef struct {
 /* A Command's check: there is one test or target, and nothing that only the other takes. */
 bool check_test_or_target(const Options *options, Error *error);
 
+/* Finds the target, and lists the inputs. A zeroed minimization may be freed too, and one that
+ * failed here must be. */
+bool minimization_init(Minimization *minimization, const Options *options, Error *error);
+void minimization_free(Minimization *minimization);
+
 /* Starts the tester and checks that the input is interesting. Whatever it returns, the caller ends
  * with finish_minimization. */
-bool start_minimization(Minimization *minimization, const Options *options,
-                        const Original *original);
+bool start_minimization(Minimization *minimization, const Original *original);
 /* Whether an empty module is interesting, with a warning if so. */
 bool warn_if_empty_module_is_interesting(Minimization *minimization, const Module *like);
 /* Says how far it has come, unless that was said a moment ago. `state` is such as "12 steps". */
@@ -32,7 +38,7 @@ void show_progress(Minimization *minimization, const char *state);
 bool end_search(Minimization *minimization, const Words *best);
 /* Adds "testCalls", "timeouts", "interrupted" and a target's failure to a result. */
 void add_test_record(const Minimization *minimization, json_t *result);
-/* Frees what is left, says why the search stopped if it did, and gives the exit status. */
+/* Ends the tests, says why the search stopped if it did, and gives the exit status. */
 ExitStatus finish_minimization(Minimization *minimization);
 
 #endif

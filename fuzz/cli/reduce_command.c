@@ -74,7 +74,7 @@ static void print_result(const Reduction *reduction, const Reducer *reducer) {
 static ExitStatus search(const Options *options, Reduction *reduction) {
   Minimization *minimization = &reduction->minimization;
   const Original original = {&reduction->words, &reduction->variant, &reduction->inputs};
-  if (start_minimization(minimization, options, &original)) {
+  if (start_minimization(minimization, &original)) {
     Reducer reducer = {minimization->tester, options->keep_defined ? &reduction->definedness : NULL,
                        save_best, minimization,
                        .instructions = instruction_count(&reduction->variant.module)};
@@ -89,15 +89,16 @@ static ExitStatus search(const Options *options, Reduction *reduction) {
 }
 
 static ExitStatus run_reduce(const Options *options) {
-  const char *const inputs[] = {options->inputs[0], options->inputs_file,
-                                options->test ? options->test[0] : NULL};
   Reduction reduction = {0};
+  const Arguments *inputs = &reduction.minimization.inputs;
   Error error;
-  const bool ready = check_output(options->output, inputs, LENGTH(inputs), &error) &&
+  const bool ready = minimization_init(&reduction.minimization, options, &error) &&
+                     check_output(options->output, inputs->items, inputs->count, &error) &&
                      load_input(options, &reduction, &error) &&
                      load_inputs_file(options, &reduction, &error) &&
                      check_defined(options, &reduction, &error);
   const ExitStatus status = ready ? search(options, &reduction) : complain(&error);
+  minimization_free(&reduction.minimization);
   inputs_free(&reduction.inputs);
   variant_free(&reduction.variant);
   ARRAY_FREE(reduction.words);

@@ -10,14 +10,14 @@
 typedef struct {
   Minimization minimization;
   Sequence sequence;
-  VariantPaths paths, passing_paths;
+  /* A rejected sequence has a name of its own, so that the best so far stays. */
+  VariantPaths paths, passing_paths, rejected_paths;
   uint32_t original_steps;
   bool has_passing;
 } Shrinking;
 
-static VariantPaths passing_paths_for(const char *output) {
-  char *path = path_with_extension(
-      output, ends_with(output, ".spvasm") ? ".passing.spvasm" : ".passing.spv");
+static VariantPaths paths_beside(const char *output, const char *extension) {
+  char *path = path_with_extension(output, extension);
   const VariantPaths paths = variant_paths(path);
   free(path);
   return paths;
@@ -115,41 +115,47 @@ static ExitStatus shrink_from(const Options *options, Shrinking *shrinking, cons
   shrinking->original_steps = steps->count;
   if (growth_finish(&best)) {
     const Original original = {&best.words, seed, NULL, &best.variant, &shrinking->sequence.seed};
-    if (start_minimization(&shrinking->minimization, options, &original)) {
+    if (start_minimization(&shrinking->minimization, &original)) {
       search(shrinking, &best);
     }
     status = finish_minimization(&shrinking->minimization);
   }
-  if (best.rejected) {
-    /* Under a name of its own, so that the best so far stays. */
-    char *path = path_with_extension(options->output, ".rejected.spv");
-    VariantPaths paths = variant_paths(path);
-    status = finish_variant(&best, &shrinking->sequence, &paths);
-    variant_paths_free(&paths);
-    free(path);
-  }
+  if (best.rejected)
+    status = finish_variant(&best, &shrinking->sequence, &shrinking->rejected_paths);
   growth_free(&best);
   return status;
 }
 
+static bool check_outputs(Shrinking *shrinking, Error *error) {
+  Arguments *inputs = &shrinking->minimization.inputs;
+  ARRAY_PUSH(*inputs, shrinking->sequence.facts_source);
+  return check_variant_paths(&shrinking->paths, inputs->items, inputs->count, error) &&
+         check_variant_paths(&shrinking->passing_paths, inputs->items, inputs->count, error) &&
+         check_output(shrinking->rejected_paths.binary, inputs->items, inputs->count, error) &&
+         check_output(shrinking->rejected_paths.json, inputs->items, inputs->count, error);
+}
+
 static ExitStatus run_shrink(const Options *options) {
+  const char *output = options->output;
+  const char *passing = ends_with(output, ".spvasm") ? ".passing.spvasm" : ".passing.spv";
   Shrinking shrinking = {.sequence.environment = options->environment,
-                         .paths = variant_paths(options->output),
-                         .passing_paths = passing_paths_for(options->output)};
+                         .paths = variant_paths(output),
+                         .passing_paths = paths_beside(output, passing),
+                         .rejected_paths = paths_beside(output, ".rejected.spv")};
   Sequence *sequence = &shrinking.sequence;
   Variant seed = {0};
   Error error;
-  bool ready = load_sequence(sequence, options->inputs[0], options->module, options->facts, &error);
-  const char *const inputs[] = {options->inputs[0], options->module, sequence->facts_source,
-                                options->test ? options->test[0] : NULL};
-  ready = ready && check_variant_paths(&shrinking.paths, inputs, LENGTH(inputs), &error) &&
-          check_variant_paths(&shrinking.passing_paths, inputs, LENGTH(inputs), &error) &&
-          start_variant(sequence, &seed, &error);
+  const bool ready =
+      load_sequence(sequence, options->inputs[0], options->module, options->facts, &error) &&
+      minimization_init(&shrinking.minimization, options, &error) &&
+      check_outputs(&shrinking, &error) && start_variant(sequence, &seed, &error);
   const ExitStatus status = ready ? shrink_from(options, &shrinking, &seed) : complain(&error);
+  minimization_free(&shrinking.minimization);
   variant_free(&seed);
   sequence_free(sequence);
   variant_paths_free(&shrinking.paths);
   variant_paths_free(&shrinking.passing_paths);
+  variant_paths_free(&shrinking.rejected_paths);
   return status;
 }
 

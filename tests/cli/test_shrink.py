@@ -163,6 +163,15 @@ class Running(ShrinkTest):
         self.refuse(f"{SHRINK} --jobs 0 -- true", "--jobs")
         self.refuse("shrink v.transformations -o v.spv -- true", "would replace")
 
+    def test_no_output_replaces_a_file_that_the_command_line_names(self):
+        self.write("s.rejected.transformations", self.read("v.transformations"))
+        self.refuse("shrink s.rejected.transformations -o s.spv -- true", "would replace")
+        for command, name in [("reduce v.spv -o s.spv", "s.spv"), (SHRINK, "s.transformations"),
+                              (SHRINK, "s.passing.spv")]:
+            self.write(name, self.read("v.spv"))
+            for test in (["--", "cmp", name], ["--target", f"cmp {name} {{in}}"]):
+                self.refuse([*command.split(), *test], f"{name}: writing it would replace")
+
     def test_arguments_stay_as_they_are(self):
         self.script('[ $# = 4 ] && [ "$1" = "a  b" ] && [ "$2" = \'$(x);*\' ] && [ -z "$3" ]',
                     "my test")
