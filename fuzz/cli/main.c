@@ -1,7 +1,9 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "fuzz/cli/cli.h"
 
@@ -67,7 +69,16 @@ static bool is_named_as_the_peer(const char *path) {
   return strcmp(path, "spirv-fuzz") == 0 || ends_with(path, "/spirv-fuzz");
 }
 
+/* A closed standard stream would pass its number to the next file or socket, which would then get
+ * what is printed. Writing to the stand-in still fails. */
+static void fill_closed_streams(void) {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
 int main(int count, char **arguments) {
+  fill_closed_streams();
   /* A limit on file size should fail the write, so that the draft is removed. */
   signal(SIGXFSZ, SIG_IGN);
   const ExitStatus status = count > 0 && is_named_as_the_peer(arguments[0])

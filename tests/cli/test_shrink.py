@@ -179,6 +179,12 @@ class Running(ShrinkTest):
                    "./my test", "a  b", "$(x);*", ""]
         subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
 
+    def test_closed_streams_do_not_become_our_own_channels(self):
+        self.script("readlink /proc/$PPID/fd/1 /proc/$PPID/fd/2 > streams; exit 1")
+        result = subprocess.run(["sh", "-c", f'exec "$0" {SHRINK} -- ./test >&- 2>&-', PROGRAM],
+                                cwd=self.folder, check=False)
+        self.assertEqual((result.returncode, self.read("streams")), (1, b"/dev/null\n" * 2))
+
     def test_a_timeout_kills_the_whole_group(self):
         self.script("sleep 600 & echo $! > child; wait")
         self.expect(1, f"{SHRINK} --timeout 0.5 -- ./test", "timed out")
