@@ -24,7 +24,8 @@ static bool describe_reference(const Glossary *glossary, const json_t *object, T
   const uint32_t id = number_at(object, "id");
   const uint32_t ordinal = number_at(object, "ordinal");
   const uint32_t part = number_at(object, "part");
-  if (literal) {
+  /* A detour has a field of that name too, which is a number. */
+  if (json_is_object(literal)) {
     const char *type = json_string_value(json_object_get(literal, "type"));
     const char *bits = json_string_value(json_object_get(literal, "bits"));
     const unsigned long long value = bits ? strtoull(bits, NULL, 10) : 0;
@@ -41,7 +42,7 @@ static bool describe_reference(const Glossary *glossary, const json_t *object, T
     text_format(line, "%s", enumerant_name(opcode_names, part & ((1U << OPCODE_BITS) - 1)));
     if (part >> OPCODE_BITS) text_format(line, " #%u", (part >> OPCODE_BITS) + 1);
   }
-  return literal || id || ordinal || part;
+  return json_is_object(literal) || id || ordinal || part;
 }
 
 static void describe_key(const char *key, Text *line) {

@@ -127,6 +127,12 @@ class Inspect(ProgramTest):
         self.assertEqual(column(self.report("inspect steps")["steps"], "kind", "skipped")[:2],
                          [("add_variable", False), ("add_load", True)])
 
+    def test_a_detour_is_not_taken_for_a_literal(self):
+        self.write("steps", {**self.sequence_of_seed(), "transformation": [
+            {"addSwitch": {"tag": 1, "detour": {"before": {"id": 999}, "literal": 7}}}]})
+        self.assertIn("add_switch: detour (before %999, literal 7)",
+                      self.succeed("inspect steps").stdout)
+
     def sequence_of_seed(self):
         self.succeed("fuzz in.spvasm -o bare.spv --steps 0 --seed 1")
         return self.sequence("bare")
