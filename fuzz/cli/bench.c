@@ -30,14 +30,9 @@ static ExitStatus load_specimen(Specimen *specimen, const char *facts) {
     say("error: %s: the module has no entry point to run", specimen->path);
     return EXIT_BAD_INPUT;
   }
-  growth_init(growth, &specimen->seed, VALIDATE_FINAL);
-  growth_replay(growth, sequence->steps.items, sequence->steps.count);
-  const bool valid = growth_finish(growth);
+  const bool valid = replay_input(growth, sequence, &specimen->seed);
   say_skips(growth, sequence, "warning");
-  if (valid) return EXIT_DONE;
-  say_rejection(growth);
-  say("%s reproduces it", specimen->path);
-  return EXIT_OUR_FAULT;
+  return valid ? EXIT_DONE : EXIT_OUR_FAULT;
 }
 
 static bool load_inputs_file(Bench *bench, Error *error) {

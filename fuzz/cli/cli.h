@@ -128,6 +128,10 @@ uint32_t job_count(const Options *options);
 /* Starts a sequence's variant, and says its warnings. */
 bool start_variant(const Sequence *sequence, Variant *variant, Error *error);
 
+/* Starts a growth with all the steps of a sequence that the user gave. If the validator rejects
+ * one, it says so and returns false; the user's file then reproduces the fault. */
+bool replay_input(Growth *growth, const Sequence *sequence, const Variant *seed);
+
 void say_skips(const Growth *growth, const Sequence *sequence, const char *severity);
 /* Names the step that the validator rejected, and gives its message. */
 void say_rejection(const Growth *growth);

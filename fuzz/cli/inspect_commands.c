@@ -36,15 +36,10 @@ static bool load_for_inspection(const Options *options, Sequence *sequence, Erro
 
 static ExitStatus inspect_variant(const Sequence *sequence, const Variant *seed, Sheet *sheet) {
   Growth growth;
-  growth_init(&growth, seed, VALIDATE_FINAL);
-  growth_replay(&growth, sequence->steps.items, sequence->steps.count);
-  const bool valid = growth_finish(&growth);
+  const bool valid = replay_input(&growth, sequence, seed);
   if (valid) {
     inspect_module(&growth.variant.module, sheet);
     inspect_sequence(sequence, &growth, sheet);
-  } else {
-    say_rejection(&growth);
-    say("%s reproduces it", sequence->seed_source);
   }
   growth_free(&growth);
   return valid ? EXIT_DONE : EXIT_OUR_FAULT;

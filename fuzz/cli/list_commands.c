@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "fuzz/cli/cli.h"
 #include "fuzz/corpus/corpus.h"
+#include "fuzz/judge/phrase.h"
 #include "ir/encoding.h"
-#include "ir/grammar.h"
 
 static ExitStatus run_kinds(const Options *options) {
   json_t *list = json_array();
@@ -57,8 +57,7 @@ static void describe_seed(const Options *options, const char *name, const Module
   char version[8];
   snprintf(version, sizeof version, "1.%u", module->version >> 8 & 0xFF);
   FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
-    text_format(&stages, "%s%s", stages.count ? "," : "",
-                enumerant_name(execution_model_names, operand_at(module, entry_point, 0)));
+    text_format(&stages, "%s%s", stages.count ? "," : "", stage_name(module, entry_point));
   }
   json_array_append_new(
       list, json_pack("{ss ss ss sI}", "name", name, "version", version, "stages",

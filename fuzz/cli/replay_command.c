@@ -1,5 +1,14 @@
 #include "fuzz/cli/cli.h"
 
+bool replay_input(Growth *growth, const Sequence *sequence, const Variant *seed) {
+  growth_init(growth, seed, VALIDATE_FINAL);
+  growth_replay(growth, sequence->steps.items, sequence->steps.count);
+  if (growth_finish(growth)) return true;
+  say_rejection(growth);
+  say("%s reproduces it", sequence->seed_source);
+  return false;
+}
+
 static size_t steps_in_range(const Options *options, const Steps *steps) {
   if (!options->has_range) return steps->count;
   const int64_t wanted = options->range < 0 ? steps->count + options->range : options->range;

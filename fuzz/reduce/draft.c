@@ -23,6 +23,13 @@ void set_operands(Module *module, Handle handle, OperandList operands) {
   ARRAY_FREE(operands);
 }
 
+void set_type(Module *module, Handle handle, Id type) {
+  OperandList operands = copy_operands(module, handle);
+  module_rewrite(module, handle, opcode_at(module, handle), type,
+                 (Operands){operands.items, operands.count});
+  ARRAY_FREE(operands);
+}
+
 void erase_operands(Module *module, Handle handle, uint32_t first, uint32_t count) {
   const Operands operands = operands_at(module, handle);
   OperandList kept = {0};
@@ -30,6 +37,13 @@ void erase_operands(Module *module, Handle handle, uint32_t first, uint32_t coun
     if (i < first || i - first >= count) ARRAY_PUSH(kept, operands.items[i]);
   }
   set_operands(module, handle, kept);
+}
+
+Handle after_first_label(const Module *module, Id function) {
+  FOR_EACH_IN_FUNCTION (handle, module, function) {
+    if (opcode_at(module, handle) == SpvOpLabel) return next_of(module, handle);
+  }
+  return 0;
 }
 
 bool has_placeholder(const Draft *draft, Id type) {
@@ -81,13 +95,11 @@ Id fresh_variable(Draft *draft, Id function, Id pointer_type) {
       module_add_operands(module, entry_point, OPERANDS(ID(variable)));
     return variable;
   }
-  FOR_EACH_IN_FUNCTION (handle, module, function) {
-    if (opcode_at(module, handle) != SpvOpLabel) continue;
-    const Id variable = module_fresh_id(module);
-    module_insert(module, next_of(module, handle), SpvOpVariable, pointer_type, variable, used);
-    return variable;
-  }
-  return 0;
+  const Handle start = after_first_label(module, function);
+  if (!start) return 0;
+  const Id variable = module_fresh_id(module);
+  module_insert(module, start, SpvOpVariable, pointer_type, variable, used);
+  return variable;
 }
 
 void discard(Draft *draft, Handle handle) {
@@ -127,12 +139,7 @@ static void redirect_uses(Draft *draft) {
   FOR_EACH_IN_MODULE (handle, module) {
     if (!takes_successors(module, handle)) continue;
     const Id type = current_id(draft, instruction_at(module, handle)->type);
-    if (type != instruction_at(module, handle)->type) {
-      OperandList operands = copy_operands(module, handle);
-      module_rewrite(module, handle, opcode_at(module, handle), type,
-                     (Operands){operands.items, operands.count});
-      ARRAY_FREE(operands);
-    }
+    if (type != instruction_at(module, handle)->type) set_type(module, handle, type);
     for (uint32_t i = 0; i < operands_at(module, handle).count; i++) {
       const Operand operand = operands_at(module, handle).items[i];
       if (operand.is_id && current_id(draft, operand.word) != operand.word) {

@@ -33,6 +33,10 @@ Draft draft_start(Module *module, const Module *original, bool avoids_undef);
 /* Mends and sweeps the module, and frees the draft. */
 void draft_finish(Draft *draft, Sweep sweep);
 
+#define FOR_EACH_BACKWARDS(handle, module)                          \
+  for (Handle handle = instruction_at(module, 0)->previous; handle; \
+       handle = instruction_at(module, handle)->previous)
+
 static inline bool is_removed(const Module *module, Handle handle) {
   return instruction_at(module, handle)->removed;
 }
@@ -44,6 +48,9 @@ static inline Id function_at(const Module *module, Handle handle) {
 static inline bool is_void(const Module *module, Id type) {
   return opcode_of(module, type) == SpvOpTypeVoid;
 }
+
+/* Where a function's variables go; 0 if it has no body. */
+Handle after_first_label(const Module *module, Id function);
 
 /* An undefined or null value of the type; 0 if there can be none, as for a logical pointer. */
 Id placeholder(Draft *draft, Id type);
@@ -66,6 +73,7 @@ void note_rewiring(Draft *draft, Id function);
 OperandList copy_operands(const Module *module, Handle handle);
 /* Frees the list. */
 void set_operands(Module *module, Handle handle, OperandList operands);
+void set_type(Module *module, Handle handle, Id type);
 void erase_operands(Module *module, Handle handle, uint32_t first, uint32_t count);
 
 #endif

@@ -25,13 +25,6 @@ static Handle transplant(Module *module, Handle handle, Handle before) {
   return moved;
 }
 
-static Handle after_first_label(const Module *module, Id function) {
-  FOR_EACH_IN_FUNCTION (handle, module, function) {
-    if (opcode_at(module, handle) == SpvOpLabel) return next_of(module, handle);
-  }
-  return 0;
-}
-
 /* Only the last return comes back to the caller: a branch out of a nested construct would not be
  * structured, so the others end the caller too. Returns the value that comes back, or 0. */
 static Id transplant_body(Draft *draft, Id callee, Handle before, Id tail) {

@@ -193,5 +193,6 @@ void list_types(const Module *module, Edits *edits) {
       }
     }
   }
+  /* Its choice tells it from unwrapping that type alone, among the refused edits. */
   if (first_vector) offer(edits, unwrap_vectors, first_vector, 1);
 }

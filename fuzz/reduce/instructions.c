@@ -152,11 +152,7 @@ static void retype_chains(Draft *draft, Id base, SpvStorageClass storage) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
     if (!is_access_chain(module, handle) || operand_at(module, handle, 0) != base) continue;
     const Id chain = result_at(module, handle);
-    const Id type = intern_pointer(module, storage, pointee_of(module, chain));
-    OperandList operands = copy_operands(module, handle);
-    module_rewrite(module, handle, opcode_at(module, handle), type,
-                   (Operands){operands.items, operands.count});
-    ARRAY_FREE(operands);
+    set_type(module, handle, intern_pointer(module, storage, pointee_of(module, chain)));
     retype_chains(draft, chain, storage);
   }
 }

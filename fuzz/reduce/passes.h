@@ -22,10 +22,6 @@ static inline void offer(Edits *edits, Editor *make, Handle handle, uint32_t cho
   ARRAY_PUSH(*edits, (Edit){make, handle, choice});
 }
 
-#define FOR_EACH_BACKWARDS(handle, module)                          \
-  for (Handle handle = instruction_at(module, 0)->previous; handle; \
-       handle = instruction_at(module, handle)->previous)
-
 typedef enum {
   PHASE_OPENING = 1 << 0,      /* Once, on the whole input. */
   PHASE_SEARCH = 1 << 1,       /* Edits that the test has not refused yet, many at a time. */

@@ -169,7 +169,7 @@ static void report(Engine *engine, const Words *words) {
   Reducer *reducer = engine->reducer;
   ARRAY_COPY(reducer->best, *words);
   reducer->instructions = engine->best.size.instructions;
-  reducer->improved(reducer);
+  if (reducer->improved) reducer->improved(reducer);
 }
 
 static uint64_t refusal_key(const Engine *engine, const Edit *edit) {

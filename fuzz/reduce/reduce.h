@@ -8,7 +8,7 @@
 typedef struct Reducer {
   Tester *tester;
   const Definedness *definedness; /* Null if candidates need only be valid. */
-  /* Called for each new best. */
+  /* Called for each new best, unless it is null. */
   void (*improved)(struct Reducer *reducer);
   void *context;
   Words best; /* At first the input, which is valid and interesting. */

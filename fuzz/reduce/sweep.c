@@ -121,8 +121,7 @@ static void drop_lost_targets(Module *module, Handle handle, uint32_t first, uin
 
 static void remove_all_but(Module *module, const bool *needed) {
   /* Backwards, so that a label has nothing left to hand to the block before it. */
-  for (Handle handle = instruction_at(module, 0)->previous; handle;
-       handle = instruction_at(module, handle)->previous) {
+  FOR_EACH_BACKWARDS (handle, module) {
     if (!needed[handle]) module_remove(module, handle);
   }
   FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS)

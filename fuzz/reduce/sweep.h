@@ -7,7 +7,7 @@
 
 /* By handle: whether an entry point needs the instruction. The caller frees. */
 bool *find_needed(const Module *module);
-/* By handle: whether an instruction has the result as an operand. The caller frees. */
+/* By handle: whether a function has the result as an operand. The caller frees. */
 bool *find_used(const Module *module);
 
 /* Whether it has a result and stands on its own: a global, a function, a string or an import. */

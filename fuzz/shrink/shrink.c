@@ -47,7 +47,7 @@ static void adopt(State *state) {
   growth_replay(best, state->trial.steps.items, state->trial.steps.count);
   growth_finish(best);
   best->validation = validation;
-  if (!best->rejected) state->shrinker->improved(state->shrinker);
+  if (!best->rejected && state->shrinker->improved) state->shrinker->improved(state->shrinker);
 }
 
 /* The test sees only valid modules. An invalid one is a bug, and ends the search. */
@@ -285,8 +285,6 @@ static Answer judge_donor(void *context, const Words *donor, Error *error) {
   return interesting ? ANSWER_YES : ANSWER_NO;
 }
 
-static void ignore_progress(Reducer *reducer) { (void)reducer; }
-
 static void reduce_donor(State *state, uint32_t position) {
   Growth *best = state->shrinker->best;
   DonorSearch search = {state, .position = position};
@@ -294,8 +292,8 @@ static void reduce_donor(State *state, uint32_t position) {
   Error error;
   if (!read_donor(&best->variant, best->steps.items[position]->donate_function, &donor)) return;
   ARRAY_COPY(search.steps, best->steps);
-  Reducer reducer = {tester_create((TestOptions){.judge = judge_donor, .context = &search}, &error),
-                     .improved = ignore_progress};
+  Reducer reducer = {
+      tester_create((TestOptions){.judge = judge_donor, .context = &search}, &error)};
   if (reducer.tester) {
     reduce(&reducer, &donor);
     tester_free(reducer.tester);

@@ -10,7 +10,7 @@ typedef struct Shrinker Shrinker;
 struct Shrinker {
   Tester *tester;
   Arena *arena; /* For the steps that it changes. */
-  /* Called with each new best in `best`. */
+  /* Called with each new best in `best`, unless it is null. */
   void (*improved)(Shrinker *shrinker);
   void *context;
   /* Finished, and interesting to begin with. If it ends rejected, it holds a candidate that the

@@ -1,16 +1,14 @@
 """`shrink` and `reduce` with --target."""
 
 import json
-import os
 import shlex
 import shutil
 import signal
 import subprocess
-import time
 import unittest
 
-from harness import BUILD, PROGRAM, ProgramTest
-from test_shrink import is_running
+from harness import BUILD, PROGRAM
+from test_shrink import MinimizerTest, is_running
 
 PLANTED = shlex.quote(str(BUILD / "tests" / "planted_target"))
 SOURCES = {"shrink": "v.transformations", "reduce": "v.spv"}
@@ -30,12 +28,9 @@ def planted(faults):
     return f"{PLANTED} {faults} {{in}} {{out}}"
 
 
-class TargetTest(ProgramTest):
+class TargetTest(MinimizerTest):
     def setUp(self):
         super().setUp()
-        self.temporary = self.folder / "tmp"
-        self.temporary.mkdir()
-        self.environment = {**os.environ, "TMPDIR": str(self.temporary)}
         self.succeed("fuzz in.spvasm -o v.spv --seed 3 --steps 120 --validate final "
                      "--only add_atomic_rmw,add_dead_block,add_variable")
 
@@ -147,13 +142,6 @@ class Refusals(TargetTest):
                 self.assertEqual(process.wait(30), status)
             self.wait_until(lambda: not any(map(is_running, pids.read_text().split())))
             self.wait_until(lambda: not list(self.temporary.iterdir()))
-
-    def wait_until(self, condition):
-        for _ in range(3000):
-            if condition():
-                return
-            time.sleep(0.01)
-        self.fail("it did not happen")
 
 
 @unittest.skipUnless(shutil.which("spirv-opt"), "spirv-opt is not installed")

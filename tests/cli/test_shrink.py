@@ -25,19 +25,33 @@ def is_running(pid):
         return False
 
 
-class ShrinkTest(ProgramTest):
+class MinimizerTest(ProgramTest):
+    """The program gets a $TMPDIR of its own, so that a test can see what is left there."""
+
     def setUp(self):
         super().setUp()
         self.temporary = self.folder / "tmp"
         self.temporary.mkdir()
         self.environment = {**os.environ, "TMPDIR": str(self.temporary)}
+
+    def launch(self, line, **options):
+        return super().launch(line, env=self.environment, **options)
+
+    def wait_until(self, condition):
+        for _ in range(3000):
+            if condition():
+                return
+            time.sleep(0.01)
+        self.fail("it did not happen")
+
+
+class ShrinkTest(MinimizerTest):
+    def setUp(self):
+        super().setUp()
         self.succeed("fuzz in.spvasm -o v.spv --seed 3 --steps 150 --scratch-buffer 1:0 "
                      "--validate final "
                      "--only add_atomic_rmw,add_dead_block,add_synonym,add_variable")
         self.script(HAS_TWO_ATOMICS)
-
-    def launch(self, line, **options):
-        return super().launch(line, env=getattr(self, "environment", None), **options)
 
     def script(self, body, name="test"):
         self.write(name, f"#!/bin/sh\n{body}\n")
@@ -49,13 +63,6 @@ class ShrinkTest(ProgramTest):
 
     def is_interesting(self, name):
         return subprocess.run(["./test", name], cwd=self.folder, check=False).returncode == 0
-
-    def wait_until(self, condition):
-        for _ in range(3000):
-            if condition():
-                return
-            time.sleep(0.01)
-        self.fail("it did not happen")
 
 
 class Results(ShrinkTest):
