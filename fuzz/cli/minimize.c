@@ -16,8 +16,9 @@ bool check_test_or_target(const Options *options, Error *error) {
 bool minimization_init(Minimization *minimization, const Options *options, Error *error) {
   *minimization = (Minimization){options, .started = clock_seconds()};
   Target *target = &minimization->failure.target;
-  if (options->targets.count && !target_init(target, options->targets.items[0], error))
+  if (options->targets.count && !target_init(target, options->targets.items[0], error)) {
     return false;
+  }
   const char *const files[] = {options->inputs[0], options->module, options->inputs_file};
   ARRAY_APPEND(minimization->inputs, files, LENGTH(files));
   for (char *const *word = options->test; word && *word; word++) {

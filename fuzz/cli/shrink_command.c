@@ -120,8 +120,9 @@ static ExitStatus shrink_from(const Options *options, Shrinking *shrinking, cons
     }
     status = finish_minimization(&shrinking->minimization);
   }
-  if (best.rejected)
+  if (best.rejected) {
     status = finish_variant(&best, &shrinking->sequence, &shrinking->rejected_paths);
+  }
   growth_free(&best);
   return status;
 }
