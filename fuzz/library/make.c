@@ -1,5 +1,5 @@
 /* The public functions that make a variant for the caller to own. */
-#include "base/file.h"
+#include "fuzz/library/boundary.h"
 #include "fuzz/library/options.h"
 #include "fuzz/library/variant.h"
 #include "fuzz/shrink/shrink.h"
@@ -51,11 +51,6 @@ static SpvmorphVariant *hand_over(Owner *owner, bool made, Error *reason, Spvmor
   export_error(reason, error);
   spvmorph_free(&owner->variant);
   return NULL;
-}
-
-static bool check_bytes(const char *name, const void *bytes, size_t size, Error *error) {
-  if (!bytes || !size) return FAIL(error, "the %s is empty", name);
-  return size <= MAX_FILE_SIZE || FAIL(error, "the %s has more than %d bytes", name, MAX_FILE_SIZE);
 }
 
 SpvmorphVariant *spvmorph_fuzz(const void *module, size_t size, const SpvmorphOptions *options,
@@ -129,8 +124,8 @@ static bool shrink_in_place(Owner *owner, Question question, Error *error) {
 SpvmorphVariant *spvmorph_shrink(const SpvmorphVariant *variant, SpvmorphPredicate *predicate,
                                  void *context, SpvmorphError *error) {
   Error reason;
-  if (!variant || !predicate) {
-    error_set(&reason, "the %s is null", variant ? "predicate" : "variant");
+  if (!check_is_given("variant", variant, &reason) ||
+      !check_is_given("predicate", predicate, &reason)) {
     export_error(&reason, error);
     return NULL;
   }

@@ -3,10 +3,20 @@
 #include <string.h>
 
 #include "facts/load.h"
+#include "fuzz/library/donors.h"
 #include "ir/grammar.h"
 
 /* The fields that every release has. */
 #define LEAST_SIZE (offsetof(SpvmorphOptions, allowed_capabilities) + sizeof(const char *const *))
+
+/* A field in the padding at the end would not show in `size`. */
+_Static_assert(offsetof(SpvmorphOptions, donors) + sizeof(void *) == sizeof(SpvmorphOptions),
+               "the options must end without padding");
+
+static bool is_size_of_options(size_t size) {
+  return size >= LEAST_SIZE && size <= sizeof(SpvmorphOptions) &&
+         size % _Alignof(SpvmorphOptions) == 0;
+}
 
 static bool import_environment(const SpvmorphOptions *options, Environment *environment,
                                Error *error) {
@@ -63,14 +73,16 @@ static bool import_kinds(const SpvmorphOptions *options, GenerateOptions *genera
 bool import_options(const SpvmorphOptions *given, Sequence *sequence, GenerateOptions *generation,
                     Error *error) {
   SpvmorphOptions options = SPVMORPH_DEFAULT_OPTIONS;
-  if (given && (given->size < LEAST_SIZE || given->size > sizeof options)) {
+  if (given && !is_size_of_options(given->size)) {
     return FAIL(error,
                 "the options do not start from SPVMORPH_DEFAULT_OPTIONS, or are those of a "
                 "newer release");
   }
   if (given) memcpy(&options, given, given->size);
-  *generation = (GenerateOptions){.random_seed = options.seed, .steps = options.steps};
+  *generation = (GenerateOptions){
+      .random_seed = options.seed, .steps = options.steps, .donors = import_donors(options.donors)};
   sequence->random_seed = options.seed;
+  sequence->inexact = options.inexact;
   sequence->has_scratch_buffer = options.has_scratch_buffer;
   sequence->scratch_buffer = (Binding){options.scratch_set, options.scratch_binding};
   return import_environment(&options, &sequence->environment, error) &&

@@ -20,6 +20,19 @@ typedef struct {
   char message[2048];
 } SpvmorphError;
 
+/* Modules that steps take code from. Threads may share a set while none adds to it. */
+typedef struct SpvmorphDonors SpvmorphDonors;
+
+/* An empty set, which rules donation out. */
+SpvmorphDonors *spvmorph_donors_create(void);
+/* Validates a binary or assembly of `size` bytes, and adds a copy. If it cannot, it returns 0 with
+ * the reason in `error`, and leaves the set as it was. */
+int spvmorph_donors_add(SpvmorphDonors *donors, const void *module, size_t size,
+                        SpvmorphError *error);
+/* Does so for each built-in seed. */
+int spvmorph_donors_add_builtin(SpvmorphDonors *donors, SpvmorphError *error);
+void spvmorph_donors_free(SpvmorphDonors *donors);
+
 /* Start from SPVMORPH_DEFAULT_OPTIONS, and set what you need: later releases add fields at the end.
  * Each is as the option of `spvmorph fuzz`. Any pointer may be null, and lists end with null. */
 typedef struct {
@@ -34,10 +47,12 @@ typedef struct {
   const char *const *only;
   const char *const *except;
   const char *const *allowed_capabilities;
+  int inexact;                  /* Steps may change the low bits of float results. */
+  const SpvmorphDonors *donors; /* In place of the built-in seeds. */
 } SpvmorphOptions;
 
 #define SPVMORPH_DEFAULT_OPTIONS \
-  { sizeof(SpvmorphOptions), 0, 100, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL }
+  { sizeof(SpvmorphOptions), 0, 100, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL }
 
 /* Non-zero if the module, which is valid, is interesting. */
 typedef int SpvmorphPredicate(const uint32_t *words, size_t word_count, void *context);

@@ -1,15 +1,9 @@
 /* What the public header tells about a variant, whether it is owned or lent. */
 #include "fuzz/library/variant.h"
 
-#include <string.h>
-
 #include "fuzz/judge/output.h"
+#include "fuzz/library/boundary.h"
 #include "ir/encoding.h"
-
-void export_error(const Error *error, SpvmorphError *exported) {
-  _Static_assert(sizeof error->message == sizeof exported->message, "a message must fit");
-  if (exported) memcpy(exported->message, error->message, strlen(error->message) + 1);
-}
 
 size_t spvmorph_step_count(const SpvmorphVariant *variant) {
   return variant ? variant->sample.growth->steps.count : 0;

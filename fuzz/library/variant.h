@@ -11,7 +11,4 @@ struct SpvmorphVariant {
   Text *encoding; /* Empty until spvmorph_sequence is called. */
 };
 
-/* `exported` may be null. */
-void export_error(const Error *error, SpvmorphError *exported);
-
 #endif

@@ -40,11 +40,42 @@ int main(int argc, char **argv) {
   options.has_scratch_buffer = 1;
   options.scratch_set = 2;
   options.scratch_binding = 7;
+  options.inexact = 1;
   size_t size = fread(module, 1, sizeof module, stdin);
   SpvmorphVariant *variant = spvmorph_fuzz(module, size, &options, NULL);
   const uint8_t *sequence = spvmorph_sequence(variant, &size);
   fwrite(sequence, 1, size, stdout);
   spvmorph_free(variant);
+  return 0;
+}
+"""
+
+# The same, with the modules named by its arguments as donors. "builtin:" is as for --donors.
+WITH_DONORS = r"""
+#include <spvmorph.h>
+#include <stdio.h>
+#include <string.h>
+
+int main(int argc, char **argv) {
+  static char module[1 << 16];
+  const char *const only[] = {"donate_function", NULL};
+  SpvmorphDonors *donors = spvmorph_donors_create();
+  while (--argc) {
+    FILE *file = strcmp(argv[argc], "builtin:") ? fopen(argv[argc], "rb") : NULL;
+    if (file ? !spvmorph_donors_add(donors, module, fread(module, 1, sizeof module, file), NULL)
+             : !spvmorph_donors_add_builtin(donors, NULL)) return 1;
+    if (file) fclose(file);
+  }
+  SpvmorphOptions options = SPVMORPH_DEFAULT_OPTIONS;
+  options.steps = 8;
+  options.only = only;
+  options.donors = donors;
+  size_t size = fread(module, 1, sizeof module, stdin);
+  SpvmorphVariant *variant = spvmorph_fuzz(module, size, &options, NULL);
+  const uint8_t *sequence = spvmorph_sequence(variant, &size);
+  fwrite(sequence, 1, size, stdout);
+  spvmorph_free(variant);
+  spvmorph_donors_free(donors);
   return 0;
 }
 """
@@ -122,13 +153,27 @@ class InstallTest(ProgramTest):
     def test_every_option_gives_the_programs_bytes_from_c99_and_cpp(self):
         self.succeed("fuzz in.spvasm -o out.spv --seed 12345678901 --steps 30 --target-env "
                      "vulkan1.2 --scalar-block-layout --except add_load --allow-capability Int64 "
-                     "--only add_store,add_atomic_rmw,add_load,add_dead_block --scratch-buffer 2:7")
+                     "--only add_store,add_atomic_rmw,add_load,add_dead_block --scratch-buffer 2:7 "
+                     "--inexact")
         for compiler, source, standard in ((COMPILER, "main.c", "c99"),
                                            (CACHE["CMAKE_CXX_COMPILER"], "main.cc", "c++11")):
             self.write(source, EVERY_OPTION)
             self.run_here(compiler, f"-std={standard}", *STRICT, source, *self.flags)
             output = self.run_here("./a.out", self.read("in.facts").decode(),
                                    input=self.read("in.spvasm"))
+            self.assertEqual(output.encode("latin-1"), self.read("out.transformations"))
+
+    def test_donors_in_any_order_give_the_programs_bytes(self):
+        (self.folder / "in.facts").unlink()
+        self.write("main.c", WITH_DONORS)
+        self.run_here(COMPILER, *STRICT, "main.c", *self.flags)
+        self.write("walk.spvasm", (SOURCE / "corpus/assembly/grid_walk.spvasm").read_text())
+        self.succeed("fuzz builtin:ray_march -o march.spv --seed 0 --steps 0")
+        for donors in (["in.spvasm", "walk.spvasm", "march.spv"], ["builtin:", "in.spvasm"]):
+            self.succeed("fuzz in.spvasm -o out.spv --seed 0 --steps 8 --only donate_function " +
+                         " ".join(f"--donors {donor}" for donor in donors))
+            self.assertEqual(len(self.sequence("out")["transformation"]), 8)
+            output = self.run_here("./a.out", *donors, input=self.read("in.spvasm"))
             self.assertEqual(output.encode("latin-1"), self.read("out.transformations"))
 
     def test_exported_names_are_prefixed_and_cover_the_header(self):

@@ -11,7 +11,8 @@
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* A compute shader whose body defines %result, a float, which it then stores. */
-#define SHADER(body)                                                                             \
+#define SHADER(body) SHADER_WITH("", body)
+#define SHADER_WITH(constants, body)                                                             \
   "OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\" "     \
   "OpExecutionMode %main LocalSize 1 1 1 OpDecorate %block BufferBlock "                         \
   "OpMemberDecorate %block 0 Offset 0 OpDecorate %buffer DescriptorSet 0 "                       \
@@ -19,7 +20,8 @@
   "%int = OpTypeInt 32 0 %float = OpTypeFloat 32 %block = OpTypeStruct %float "                  \
   "%to_block = OpTypePointer Uniform %block %to_float = OpTypePointer Uniform %float "           \
   "%buffer = OpVariable %to_block Uniform %zero = OpConstant %int 0 %a = OpConstant %float 0.7 " \
-  "%b = OpConstant %float 1e8 %main = OpFunction %void None %signature %entry = OpLabel "        \
+  "%b = OpConstant %float 1e8 " constants                                                        \
+  " %main = OpFunction %void None %signature %entry = OpLabel "                                  \
   "%out = OpAccessChain %to_float %buffer %zero " body                                           \
   " OpStore %out %result OpReturn "                                                              \
   "OpFunctionEnd"
@@ -30,13 +32,23 @@ static void assert_says(const SpvmorphError *error, const char *words) {
   if (!strstr(error->message, words)) fail_msg("no \"%s\" in \"%s\"", words, error->message);
 }
 
-static SpvmorphVariant *fuzz_text(const char *assembly, uint32_t steps) {
-  SpvmorphOptions options = SPVMORPH_DEFAULT_OPTIONS;
+static SpvmorphVariant *fuzz_with(const char *assembly, const SpvmorphOptions *options) {
   SpvmorphError error;
-  options.steps = steps;
-  SpvmorphVariant *variant = spvmorph_fuzz(assembly, strlen(assembly), &options, &error);
+  SpvmorphVariant *variant = spvmorph_fuzz(assembly, strlen(assembly), options, &error);
   if (!variant) fail_msg("%s", error.message);
   return variant;
+}
+
+static SpvmorphVariant *fuzz_text(const char *assembly, uint32_t steps) {
+  SpvmorphOptions options = SPVMORPH_DEFAULT_OPTIONS;
+  options.steps = steps;
+  return fuzz_with(assembly, &options);
+}
+
+static SpvmorphVariant *replay_variant(const SpvmorphVariant *variant) {
+  size_t size = 0;
+  const uint8_t *sequence = spvmorph_sequence(variant, &size);
+  return spvmorph_replay(sequence, size, NULL);
 }
 
 static void assert_same_words(const SpvmorphVariant *variant, const SpvmorphVariant *other) {
@@ -68,9 +80,7 @@ static void variants_of_builtin_seeds_replay_and_raise_no_alarm(void **state) {
     SpvmorphVariant *variant =
         spvmorph_fuzz(builtin_seeds[i].module, builtin_seeds[i].module_size, &options, &error);
     if (!variant) fail_msg("%s: %s", builtin_seeds[i].name, error.message);
-    size_t size = 0;
-    const uint8_t *sequence = spvmorph_sequence(variant, &size);
-    SpvmorphVariant *again = spvmorph_replay(sequence, size, NULL);
+    SpvmorphVariant *again = replay_variant(variant);
     assert_same_words(variant, again);
     assert_int_equal(spvmorph_step_count(again), 30);
     assert_string_equal(spvmorph_target_env(again), spvmorph_target_env(variant));
@@ -115,6 +125,8 @@ static void bad_options_are_named(void **state) {
   assert_options_refused(&options, "SPVMORPH_DEFAULT_OPTIONS");
   options.size += 8;
   assert_options_refused(&options, "newer release");
+  options.size -= 1;
+  assert_options_refused(&options, "SPVMORPH_DEFAULT_OPTIONS");
   options.target_env = "vulkan9";
   assert_options_refused(&options, "target_env: ");
   options.validator_flags = LIST("lenient");
@@ -131,6 +143,143 @@ static void bad_options_are_named(void **state) {
   assert_options_refused(&options, "unknown capability 'Int65'");
   options.has_scratch_buffer = 1;
   assert_options_refused(&options, "scratch");
+}
+
+/* As programs that were compiled against release 0.1.0 have them. */
+typedef struct {
+  size_t size;
+  uint64_t seed;
+  uint32_t steps;
+  int has_scratch_buffer;
+  uint32_t scratch_set, scratch_binding;
+  const char *target_env;
+  const char *const *validator_flags;
+  const char *facts;
+  const char *const *only;
+  const char *const *except;
+  const char *const *allowed_capabilities;
+} FirstOptions;
+
+static void options_of_the_first_release_get_the_later_defaults(void **state) {
+  (void)state;
+  const FirstOptions first = {sizeof first, 5, 40, .target_env = "vulkan1.1",
+                              .allowed_capabilities = LIST("Int64")};
+  SpvmorphOptions with_junk_behind;
+  memset(&with_junk_behind, 0xFF, sizeof with_junk_behind);
+  memcpy(&with_junk_behind, &first, sizeof first);
+  SpvmorphOptions options = SPVMORPH_DEFAULT_OPTIONS;
+  options.seed = first.seed;
+  options.steps = first.steps;
+  options.target_env = first.target_env;
+  options.allowed_capabilities = first.allowed_capabilities;
+  SpvmorphVariant *variants[] = {fuzz_with(quotient, &with_junk_behind),
+                                 fuzz_with(quotient, &options)};
+  size_t sizes[2] = {0};
+  const uint8_t *sequences[] = {spvmorph_sequence(variants[0], &sizes[0]),
+                                spvmorph_sequence(variants[1], &sizes[1])};
+  assert_int_equal(sizes[0], sizes[1]);
+  assert_memory_equal(sequences[0], sequences[1], sizes[0]);
+  spvmorph_free(variants[0]);
+  spvmorph_free(variants[1]);
+}
+
+static void only_inexact_steps_rewrite_a_float_that_an_output_depends_on(void **state) {
+  (void)state;
+  SpvmorphOptions options = SPVMORPH_DEFAULT_OPTIONS;
+  options.only = LIST("rewrite_instruction");
+  options.steps = 1;
+  SpvmorphVariant *exact = fuzz_with(quotient, &options);
+  assert_int_equal(spvmorph_step_count(exact), 0);
+  options.inexact = 2;
+  SpvmorphVariant *inexact = fuzz_with(quotient, &options);
+  assert_int_equal(spvmorph_step_count(inexact), 1);
+  SpvmorphVariant *again = replay_variant(inexact);
+  assert_same_words(inexact, again);
+  assert_in_range(compare_variants(inexact, again, NULL), SPVMORPH_SAME, SPVMORPH_UNKNOWN);
+  spvmorph_free(exact);
+  spvmorph_free(inexact);
+  spvmorph_free(again);
+}
+
+/* No built-in seed has this constant. */
+enum { DONORS_MARK = 0x5EED1234 };
+static const char marked_donor[] = SHADER_WITH(
+    "%mark = OpConstant %int 0x5EED1234",
+    "%old = OpLoad %float %out %bits = OpBitcast %int %old %mixed = OpBitwiseXor %int %bits %mark "
+    "%result = OpConvertUToF %float %mixed");
+
+static bool has_mark(const SpvmorphVariant *variant) {
+  size_t count = 0;
+  const uint32_t *words = spvmorph_words(variant, &count);
+  while (count && words[count - 1] != DONORS_MARK) count--;
+  return count != 0;
+}
+
+static SpvmorphVariant *donate(const SpvmorphDonors *donors) {
+  SpvmorphOptions options = SPVMORPH_DEFAULT_OPTIONS;
+  options.only = LIST("donate_function");
+  options.steps = 2;
+  options.donors = donors;
+  return fuzz_with(quotient, &options);
+}
+
+static void assert_donation(const SpvmorphDonors *donors, size_t steps, bool is_marked) {
+  SpvmorphVariant *variant = donate(donors);
+  assert_int_equal(spvmorph_step_count(variant), steps);
+  assert_int_equal(has_mark(variant), is_marked);
+  spvmorph_free(variant);
+}
+
+static void donors_take_the_place_of_the_builtin_seeds(void **state) {
+  (void)state;
+  SpvmorphDonors *donors = spvmorph_donors_create();
+  assert_donation(NULL, 2, false);
+  assert_donation(donors, 0, false);
+  assert_true(spvmorph_donors_add(donors, marked_donor, strlen(marked_donor), NULL));
+  assert_donation(donors, 2, true);
+  spvmorph_donors_free(donors);
+  donors = spvmorph_donors_create();
+  assert_true(spvmorph_donors_add_builtin(donors, NULL));
+  assert_donation(donors, 2, false);
+  spvmorph_donors_free(donors);
+}
+
+static void a_variant_outlives_its_donors_and_they_their_bytes(void **state) {
+  (void)state;
+  SpvmorphDonors *donors = spvmorph_donors_create();
+  char *bytes = copy_string(marked_donor);
+  assert_true(spvmorph_donors_add(donors, bytes, strlen(bytes), NULL));
+  free(bytes);
+  SpvmorphVariant *variant = donate(donors);
+  spvmorph_donors_free(donors);
+  SpvmorphVariant *again = replay_variant(variant);
+  assert_true(has_mark(again));
+  assert_int_equal(compare_variants(variant, again, NULL), SPVMORPH_SAME);
+  spvmorph_free(variant);
+  spvmorph_free(again);
+}
+
+static void a_bad_donor_is_explained_and_not_added(void **state) {
+  (void)state;
+  const char invalid[] = SHADER("%result = OpIAdd %float %a %b");
+  const BuiltinSeed *seed = builtin_seeds;
+  const struct {
+    const void *bytes;
+    size_t size;
+    const char *words;
+  } cases[] = {{NULL, 8, "the donor is empty"},
+               {invalid, 0, "the donor is empty"},
+               {invalid, SIZE_MAX, "the donor has more than"},
+               {invalid, strlen(invalid), "not a valid module"},
+               {seed->module, seed->module_size - 4, "truncated"}};
+  SpvmorphDonors *donors = spvmorph_donors_create();
+  SpvmorphError error;
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    assert_false(spvmorph_donors_add(donors, cases[i].bytes, cases[i].size, &error));
+    assert_says(&error, cases[i].words);
+  }
+  assert_donation(donors, 0, false);
+  spvmorph_donors_free(donors);
 }
 
 static void null_arguments_are_safe(void **state) {
@@ -153,6 +302,10 @@ static void null_arguments_are_safe(void **state) {
   assert_int_equal(size + spvmorph_step_count(NULL), 0);
   assert_int_equal(spvmorph_compare(NULL, NULL, 0, NULL), SPVMORPH_UNKNOWN);
   spvmorph_free(NULL);
+  assert_false(spvmorph_donors_add(NULL, quotient, strlen(quotient), &error));
+  assert_says(&error, "the set of donors is null");
+  assert_false(spvmorph_donors_add_builtin(NULL, NULL));
+  spvmorph_donors_free(NULL);
 }
 
 static void assert_verdict(const char *seed, const char *output, SpvmorphVerdict verdict,
@@ -211,7 +364,7 @@ static void shrinking_gives_a_variant_of_its_own(void **state) {
   (void)state;
   /* Any one step of this kind makes a branch. */
   SpvmorphOptions options = SPVMORPH_DEFAULT_OPTIONS;
-  options.only = (const char *const[]){"split_block", NULL};
+  options.only = LIST("split_block");
   SpvmorphVariant *variant = spvmorph_fuzz(quotient, strlen(quotient), &options, NULL);
   SpvmorphError error;
   uint32_t opcode = SpvOpImageRead;
@@ -235,6 +388,11 @@ int main(void) {
       cmocka_unit_test(variants_of_builtin_seeds_replay_and_raise_no_alarm),
       cmocka_unit_test(replay_reads_json_and_refuses_what_is_no_whole_sequence),
       cmocka_unit_test(bad_options_are_named),
+      cmocka_unit_test(options_of_the_first_release_get_the_later_defaults),
+      cmocka_unit_test(only_inexact_steps_rewrite_a_float_that_an_output_depends_on),
+      cmocka_unit_test(donors_take_the_place_of_the_builtin_seeds),
+      cmocka_unit_test(a_variant_outlives_its_donors_and_they_their_bytes),
+      cmocka_unit_test(a_bad_donor_is_explained_and_not_added),
       cmocka_unit_test(null_arguments_are_safe),
       cmocka_unit_test(only_a_real_difference_from_a_defined_seed_is_different),
       cmocka_unit_test(an_invalid_output_is_told_from_a_newer_one),
