@@ -281,10 +281,12 @@ static _Noreturn void repeat_mutation(const char *path) {
   _Exit(is_sound ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-/* libFuzzer would cut such inputs short, and its own default suits them. */
+/* Whether the run is only to execute inputs that exist. Our length would cut those short, and
+ * libFuzzer's own default suits them. A merge executes them in a child, which has another flag. */
 static bool names_given_inputs(const char *argument) {
-  if (*argument == '-') return strcmp(argument, "-merge=1") == 0;
-  return file_exists(argument) && !is_folder(argument);
+  if (*argument != '-') return file_exists(argument) && !is_folder(argument);
+  return strcmp(argument, "-merge=1") == 0 || strcmp(argument, "-set_cover_merge=1") == 0 ||
+         starts_with(argument, "-merge_inner=");
 }
 
 void spvmorph_libfuzzer_initialize(int *count, char ***arguments) {

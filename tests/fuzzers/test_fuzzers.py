@@ -84,13 +84,27 @@ class CorpusTest(FuzzerTest):
     def test_plain_module_reaches_the_consumer(self):
         self.fuzz("variant.spv", fault="message", fails=True)
 
-    def test_large_input_is_run_whole(self):
+    def write_large_sequence(self):
         padding = "".join(f'OpSourceExtension "{letter * 60000}"\n' for letter in "abcde")
         module = re.sub(r"(?m)^(?=\s*Op(Name|Decorate|MemberDecorate))", padding,
                         TALLY.read_text(), count=1)
         self.write("large.spvasm", module.encode())
         self.spvmorph("fuzz", "large.spvasm", "--steps", "0", "--seed", "0", "-o", "large.spv")
+        return (self.folder / "large.transformations").read_bytes()
+
+    def test_large_input_is_run_whole(self):
+        self.write_large_sequence()
         self.fuzz("large.transformations", fault="message", fails=True)
+
+    def test_large_input_is_merged_whole(self):
+        large = self.write_large_sequence()
+        self.write("large/input", large)
+        self.write("large/junk", b"no module")
+        for merge in ("merge", "set_cover_merge"):
+            with self.subTest(merge):
+                (self.folder / merge).mkdir()
+                self.fuzz(f"-{merge}=1", merge, "large")
+                self.assertTrue(large in [path.read_bytes() for path in self.files(f"{merge}/*")])
 
     def test_merge_keeps_what_adds_coverage(self):
         self.write("corpus/junk", b"no module")
