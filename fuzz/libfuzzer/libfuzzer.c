@@ -12,6 +12,7 @@
 #include "fuzz/libfuzzer/mutation.h"
 #include "fuzz/libfuzzer/triage.h"
 #include "fuzz/library/variant.h"
+#include "fuzz/report/format.h"
 #include "fuzz/target/examine.h"
 
 #define ARTIFACT_PREFIX "-artifact_prefix="
@@ -45,6 +46,14 @@ PRINTF_LIKE(1, 2) static void say(const char *format, ...) {
   vfprintf(stderr, format, arguments);
   fputc('\n', stderr);
   va_end(arguments);
+}
+
+/* The reason may quote a file, whose bytes must not steer the terminal. */
+static void warn(const char *what, const char *reason) {
+  Text printable = {0};
+  append_printable(&printable, reason, true);
+  say("warning: %s %s", what, text_string(&printable));
+  ARRAY_FREE(printable);
 }
 
 static _Noreturn void refuse_setting(const char *name, const Error *error) {
@@ -238,13 +247,27 @@ void spvmorph_libfuzzer_guard(void (*test)(const uint8_t *, size_t), const uint8
   call_consumer(NULL, NULL, test, (Input){bytes, size});
 }
 
+/* In silence, an input that the consumer never saw would seem to have passed. libFuzzer itself
+ * makes up inputs of one byte or none. */
+static void mention_ignored(Input input, const Error *reason) {
+  const Signature signature = first_line_signature("ignored: ", reason->message);
+  if (input.size <= 1 || !is_first_mention(&signature)) return;
+  char what[96];
+  snprintf(what, sizeof what,
+           "ignoring an input of %zu bytes, and any others like it:", input.size);
+  warn(what, reason->message);
+}
+
 void spvmorph_libfuzzer_test(void (*test)(const SpvmorphVariant *), const uint8_t *bytes,
                              size_t size) {
   enter(IN_ENGINE);
   const Input input = {bytes, size};
   SpvmorphVariant variant = {.encoding = &session.encoding};
   text_truncate(&session.encoding, 0);
-  if (mutator_read(session.mutator, input, &variant.sample) && check_sample(variant.sample)) {
+  Error reason;
+  if (!mutator_read(session.mutator, input, &variant.sample, &reason)) {
+    mention_ignored(input, &reason);
+  } else if (check_sample(variant.sample)) {
     call_consumer(test, &variant, NULL, input);
   }
   session.phase = IN_LIBFUZZER;

@@ -73,11 +73,10 @@ SpvmorphVariant *spvmorph_fuzz(const void *module, size_t size, const SpvmorphOp
 
 static bool decode(Sequence *sequence, const void *bytes, size_t size, Error *error) {
   Text contents = {0};
-  uint64_t seed_hash = 0;
   text_append(&contents, bytes, size);
-  const bool decoded = sequence_decode(sequence, &contents, &seed_hash, error);
+  const bool decoded = decode_whole_sequence(sequence, &contents, error);
   ARRAY_FREE(contents);
-  return decoded && (sequence->seed.count || FAIL(error, "the sequence holds no seed module"));
+  return decoded;
 }
 
 SpvmorphVariant *spvmorph_replay(const void *sequence, size_t size, SpvmorphError *error) {

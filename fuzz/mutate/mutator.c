@@ -38,10 +38,10 @@ void mutator_free(Mutator *mutator) {
   free(mutator);
 }
 
-static bool open_input(Mutator *mutator, Input input) {
+static bool open_input(Mutator *mutator, Input input, Error *error) {
   mutator->last_output.count = 0;
   arena_free(&mutator->arena);
-  return nursery_open(&mutator->nursery, input, &mutator->arena, &mutator->steps);
+  return nursery_open(&mutator->nursery, input, &mutator->arena, &mutator->steps, error);
 }
 
 static bool equals(const Text *text, Input input) {
@@ -49,9 +49,9 @@ static bool equals(const Text *text, Input input) {
          memcmp(text->items, input.bytes, input.size) == 0;
 }
 
-bool mutator_read(Mutator *mutator, Input input, Sample *sample) {
+bool mutator_read(Mutator *mutator, Input input, Sample *sample, Error *error) {
   if (!equals(&mutator->last_output, input)) {
-    if (!open_input(mutator, input)) return false;
+    if (!open_input(mutator, input, error)) return false;
     nursery_rewind(&mutator->nursery, &mutator->steps, mutator->steps.count);
   }
   *sample = nursery_finish(&mutator->nursery);
@@ -234,9 +234,10 @@ static bool wants_other_seed(Mutator *mutator, bool must_shrink) {
 
 Sample mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t max_size, Text *output) {
   const bool must_shrink = input.size > max_size;
+  Error ignored;
   mutator->random = (Random){random_seed};
   output->count = 0;
-  if ((!open_input(mutator, input) || wants_other_seed(mutator, must_shrink)) &&
+  if ((!open_input(mutator, input, &ignored) || wants_other_seed(mutator, must_shrink)) &&
       !open_any_builtin(mutator, max_size)) {
     return (Sample){0};
   }
@@ -285,8 +286,9 @@ static void splice(Mutator *mutator, const Steps *donated) {
 Sample cross_over(Mutator *mutator, Input input, Input donor, uint32_t random_seed, size_t max_size,
                   Text *output) {
   Steps donated = {0};
+  Error ignored;
   mutator->random = (Random){random_seed};
-  const bool splices = open_input(mutator, input) && input.size <= max_size &&
+  const bool splices = open_input(mutator, input, &ignored) && input.size <= max_size &&
                        mutator->nursery.current->size <= max_size &&
                        mutator->steps.count < LONG_SEQUENCE &&
                        unpack_steps(donor, &mutator->arena, &donated) && donated.count;

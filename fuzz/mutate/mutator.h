@@ -27,8 +27,8 @@ typedef struct {
   const Growth *growth;
 } Sample;
 
-/* False for any other bytes. It costs next to nothing for what the mutator has just made. */
-bool mutator_read(Mutator *mutator, Input input, Sample *sample);
+/* Fails on bytes that are no input. It costs next to nothing for what the mutator has just made. */
+bool mutator_read(Mutator *mutator, Input input, Sample *sample, Error *error);
 
 /* Both replace `output`, and leave it empty if nothing fits into `max_size` or the sample that they
  * return is rejected. Bytes that are no input give a variant of a built-in seed. */

@@ -30,25 +30,21 @@ static bool load_binary_module(Sequence *sequence, const Text *source, Error *er
                        error);
 }
 
-static bool load_bare_sequence(Sequence *sequence, const Text *source, Error *error) {
-  uint64_t seed_hash = 0;
-  return sequence_decode(sequence, source, &seed_hash, error) && sequence->seed.count;
-}
-
 static bool load_builtin(Sequence *sequence, const Text *source, Error *error) {
   return load_seed(sequence, source->items, NULL, error);
 }
 
-static const StockSlot *find_stock(Nursery *nursery, const Text *source, Loader *load) {
+static const StockSlot *find_stock(Nursery *nursery, const Text *source, Loader *load,
+                                   Error *error) {
   const uint64_t key = XXH3_64bits(source->items, source->count) | 1;
   for (const StockSlot *slot = nursery->stocks; slot < nursery->stocks + STOCKS_KEPT; slot++) {
     if (slot->key == key) return slot;
   }
   StockSlot fresh = {key, allocate(1, sizeof(Stock))};
   Sequence *sequence = &fresh.stock->sequence;
-  Error error;
-  sequence->seed_source = sequence->facts_source = "the input";
-  if (!load(sequence, source, &error) || !stock_start(fresh.stock, &error)) {
+  sequence->seed_source = "its seed";
+  sequence->facts_source = "its facts";
+  if (!load(sequence, source, error) || !stock_start(fresh.stock, error)) {
     empty_slot(&fresh);
     return NULL;
   }
@@ -63,10 +59,11 @@ static const StockSlot *find_stock(Nursery *nursery, const Text *source, Loader 
   return slot;
 }
 
-static bool open_stock(Nursery *nursery, Text *source, Loader *load) {
+/* Frees the source. */
+static bool open_stock(Nursery *nursery, Text *source, Loader *load, Error *error) {
   if (nursery->growth.seed) growth_free(&nursery->growth);
   nursery->growth = (Growth){0};
-  nursery->current = find_stock(nursery, source, load);
+  nursery->current = find_stock(nursery, source, load, error);
   ARRAY_FREE(*source);
   if (nursery->current) {
     growth_init(&nursery->growth, &nursery->current->stock->seed, VALIDATE_NONE);
@@ -74,36 +71,43 @@ static bool open_stock(Nursery *nursery, Text *source, Loader *load) {
   return nursery->current != NULL;
 }
 
-static SequenceMessage *unpack(Input input, Arena *arena, Steps *steps) {
+static SequenceMessage *unpack(Input input, Arena *arena, Steps *steps, Error *error) {
   SequenceMessage *message =
       message_unpack(&spvmorph__sequence__descriptor, input.bytes, input.size, arena);
-  Error error;
   steps->count = 0;
-  if (!message || !message->format_version || !sequence_check(message, &error)) return NULL;
+  if (!message || !message->format_version) {
+    error_set(error, "neither a binary module nor a whole " BINARY_SEQUENCE_EXTENSION " file");
+    return NULL;
+  }
+  if (!sequence_check(message, error)) return NULL;
   ARRAY_APPEND(*steps, message->transformation, message->n_transformation);
   return message;
 }
 
-bool unpack_steps(Input input, Arena *arena, Steps *steps) { return unpack(input, arena, steps); }
+bool unpack_steps(Input input, Arena *arena, Steps *steps) {
+  Error ignored;
+  return unpack(input, arena, steps, &ignored);
+}
 
-bool nursery_open(Nursery *nursery, Input input, Arena *arena, Steps *steps) {
+bool nursery_open(Nursery *nursery, Input input, Arena *arena, Steps *steps, Error *error) {
   Text source = {0};
   steps->count = 0;
   if (is_spirv_binary(input.bytes, input.size)) {
     text_append(&source, input.bytes, input.size);
-    return open_stock(nursery, &source, load_binary_module);
+    return open_stock(nursery, &source, load_binary_module, error);
   }
-  SequenceMessage *message = unpack(input, arena, steps);
+  SequenceMessage *message = unpack(input, arena, steps, error);
   if (!message) return false;
   message->n_transformation = 0;
   message_pack(&message->base, &source);
-  return open_stock(nursery, &source, load_bare_sequence);
+  return open_stock(nursery, &source, decode_whole_sequence, error);
 }
 
 bool nursery_open_builtin(Nursery *nursery, size_t index) {
   Text path = {0};
+  Error ignored;
   text_format(&path, BUILTIN_PREFIX "%s", builtin_seeds[index].name);
-  return open_stock(nursery, &path, load_builtin);
+  return open_stock(nursery, &path, load_builtin, &ignored);
 }
 
 /* Steps. */

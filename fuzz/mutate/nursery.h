@@ -38,7 +38,7 @@ void nursery_free(Nursery *nursery);
 /* The steps of a sequence, which live in `arena`. False, with no steps, for anything else. */
 bool unpack_steps(Input input, Arena *arena, Steps *steps);
 /* Makes an input's seed the current one, and gives its steps likewise. False if it is no input. */
-bool nursery_open(Nursery *nursery, Input input, Arena *arena, Steps *steps);
+bool nursery_open(Nursery *nursery, Input input, Arena *arena, Steps *steps, Error *error);
 /* The same for a built-in seed, with its facts. */
 bool nursery_open_builtin(Nursery *nursery, size_t index);
 

@@ -1,5 +1,11 @@
 #include "fuzz/mutate/stock.h"
 
+bool decode_whole_sequence(Sequence *sequence, const Text *contents, Error *error) {
+  uint64_t seed_hash = 0;
+  return sequence_decode(sequence, contents, &seed_hash, error) &&
+         (sequence->seed.count || FAIL(error, "the sequence holds no seed module"));
+}
+
 bool stock_start(Stock *stock, Error *error) {
   Text warnings = {0};
   const bool started = sequence_start(&stock->sequence, &stock->seed, &warnings, error);

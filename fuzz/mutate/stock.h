@@ -12,6 +12,9 @@ typedef struct {
   Expectation expectation;
 } Stock;
 
+/* As sequence_decode, but a sequence that does not hold its seed is refused. */
+bool decode_whole_sequence(Sequence *sequence, const Text *contents, Error *error);
+
 /* The stock is zeroed but for its sequence. It needs freeing even on failure. */
 bool stock_start(Stock *stock, Error *error);
 /* Runs the seed on the interpreter, the first time that it is asked for. */

@@ -34,10 +34,9 @@ static Stock *stock_for(const Text *head) {
   if (keys[at] == key) return stock;
   stock_free(stock);
   *stock = (Stock){.sequence = {.seed_source = "input", .facts_source = "input"}};
-  uint64_t seed_hash = 0;
   Error error;
-  const bool started = sequence_decode(&stock->sequence, head, &seed_hash, &error) &&
-                       stock->sequence.seed.count && stock_start(stock, &error);
+  const bool started =
+      decode_whole_sequence(&stock->sequence, head, &error) && stock_start(stock, &error);
   keys[at] = started ? key : 0;
   if (!started) return NULL;
   expectation_init_on(&stock->expectation, &stock->seed, &(Inputs){0}, RUN_BUDGET);

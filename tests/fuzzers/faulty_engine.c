@@ -29,7 +29,8 @@ Sample faulty_mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t
 Sample faulty_cross_over(Mutator *mutator, Input input, Input donor, uint32_t random_seed,
                          size_t max_size, Text *output) {
   Sample sample;
-  if (has_fault("crossover") && mutator_read(mutator, donor, &sample)) abort();
+  Error error;
+  if (has_fault("crossover") && mutator_read(mutator, donor, &sample, &error)) abort();
   return real_cross_over(mutator, input, donor, random_seed, max_size, output);
 }
 

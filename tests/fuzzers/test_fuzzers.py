@@ -77,6 +77,15 @@ class CorpusTest(FuzzerTest):
             largest = max(self.files(f"{corpus}/*"), key=lambda path: path.stat().st_size)
             self.spvmorph("replay", largest, "-o", "out.spv")
 
+    def test_ignored_inputs_are_explained_once_for_each_reason(self):
+        self.write("cut.spv", (self.folder / "variant.spv").read_bytes()[:-4])
+        log = self.fuzz("variant.transformations_json", "seed.transformations_json", "cut.spv",
+                        fault="abort")
+        reasons = re.findall(r"warning: ignoring an input of \d+ bytes.*?: (\w+)", log)
+        self.assertEqual(reasons, ["neither", "truncated"])
+        (self.folder / "empty").mkdir()
+        self.assertNotIn("warning: ignoring", self.fuzz("empty", "-runs=10"))
+
     def test_users_max_len_holds(self):
         limit = self.files("corpus/*")[0].stat().st_size + 300
         self.assertIn(f"lim: {limit} ", self.fuzz("corpus", "-runs=50", f"-max_len={limit}"))

@@ -41,6 +41,13 @@ static Input builtin(const char *name) {
   return (Input){seed->module, seed->module_size};
 }
 
+static Sample read_input(Mutator *mutator, Input input) {
+  Sample sample = {0};
+  Error error;
+  if (!mutator_read(mutator, input, &sample, &error)) fail_msg("%s", error.message);
+  return sample;
+}
+
 static bool same_text(const Text *a, const Text *b) {
   return a->count == b->count && memcmp(text_string(a), text_string(b), a->count) == 0;
 }
@@ -126,8 +133,7 @@ static void every_mutation_occurs_and_validates_only_what_is_new(void **state) {
   Text input = grown(mutator, "lowest_terms", 1, 40);
   Text output = {0};
   Sequence before = {0};
-  Sample sample;
-  assert_true(mutator_read(mutator, input_of(&input), &sample));
+  Sample sample = read_input(mutator, input_of(&input));
   check_output(&input, sample, &before);
   uint32_t seen[CHANGE_COUNT] = {0};
   for (uint32_t seed = 0; seed < 50; seed++) {
@@ -142,7 +148,7 @@ static void every_mutation_occurs_and_validates_only_what_is_new(void **state) {
     /* Besides the new steps: one that was changed, and the whole if old steps follow. */
     assert_in_range(validations, fresh, fresh ? fresh + 1 : 2);
     validations = 0;
-    assert_true(mutator_read(mutator, input_of(&output), &sample));
+    read_input(mutator, input_of(&output));
     assert_int_equal(validations, 0);
   }
   for (size_t i = 0; i < CHANGE_COUNT; i++) assert_int_not_equal(seen[i], 0);
@@ -158,8 +164,7 @@ static void crossover_brings_steps_with_their_dependencies(void **state) {
   Text donor = grown(mutator, "lowest_terms", 100, 60);
   Text output = {0};
   Sequence donated = {0};
-  Sample sample;
-  assert_true(mutator_read(mutator, input_of(&donor), &sample));
+  Sample sample = read_input(mutator, input_of(&donor));
   check_output(&donor, sample, &donated);
   uint32_t pairs = 0;
   uint32_t across_seeds = 0;
@@ -186,8 +191,7 @@ static void a_size_limit_drops_whole_steps(void **state) {
   Mutator *mutator = mutator_create();
   Text input = grown(mutator, "lowest_terms", 1, 30);
   Text output = {0};
-  Sample sample;
-  assert_true(mutator_read(mutator, input_of(&input), &sample));
+  Sample sample = read_input(mutator, input_of(&input));
   const uint64_t hash = hash_module(&sample.stock->sequence.seed);
   for (uint32_t seed = 0, steps = sample.growth->steps.count; steps; seed++) {
     sample = mutate(mutator, input_of(&input), seed, input.count - 1, &output);
@@ -215,8 +219,7 @@ static void a_module_has_no_steps_and_other_bytes_are_no_input(void **state) {
   const Input module = builtin("lowest_terms");
   Text sequence = grown(mutator, "lowest_terms", 1, 5);
   Text output = {0};
-  Sample sample;
-  assert_true(mutator_read(mutator, module, &sample));
+  Sample sample = read_input(mutator, module);
   assert_int_equal(sample.growth->steps.count, 0);
   assert_memory_equal(sample.growth->words.items, module.bytes, module.size);
   const Input others[] = {{0},
@@ -225,10 +228,12 @@ static void a_module_has_no_steps_and_other_bytes_are_no_input(void **state) {
                           {module.bytes, module.size - 8},
                           {input_of(&sequence).bytes, sequence.count - 9}};
   for (uint32_t i = 0; i < LENGTH(others); i++) {
-    assert_false(mutator_read(mutator, others[i], &sample));
+    Error error = {0};
+    assert_false(mutator_read(mutator, others[i], &sample, &error));
+    assert_true(*error.message);
     sample = cross_over(mutator, others[i], others[i], i, ROOMY, &output);
     assert_int_not_equal(sample.growth->steps.count, 0);
-    assert_true(mutator_read(mutator, input_of(&output), &sample));
+    read_input(mutator, input_of(&output));
   }
   ARRAY_FREE(sequence);
   ARRAY_FREE(output);
@@ -249,7 +254,7 @@ static void an_invalid_step_gives_its_reproducer_and_no_output(void **state) {
   const Steps *steps = &sample.growth->steps;
   assert_string_equal(kind_of(steps->items[steps->count - 1])->name, "split_block");
   sequence_encode(&sample.stock->sequence, steps, &output, NULL);
-  assert_true(mutator_read(mutator, input_of(&output), &sample));
+  sample = read_input(mutator, input_of(&output));
   assert_true(is_rejected(sample));
   splits_wrongly = false;
   ARRAY_FREE(output);
