@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "fuzz/generate/donors.h"
 #include "fuzz/libfuzzer/guard.h"
 #include "fuzz/libfuzzer/mutation.h"
 #include "fuzz/libfuzzer/triage.h"
@@ -29,6 +30,7 @@ static struct {
   Triage triage;
   const char *artifact_prefix;
   Strings arguments;
+  DonorSet donors;
   Mutator *mutator;
   Text output, encoding;
   Map mentioned; /* Hashes of signatures. */
@@ -67,11 +69,25 @@ static const char *setting(const char *name) {
   return value && *value ? value : NULL;
 }
 
+/* Null for the built-in seeds. */
+static const Donors *read_donors(void) {
+  const char *path = setting("SPVMORPH_DONORS");
+  Error error;
+  if (path && !donor_set_add(&session.donors, path, NULL, &error)) {
+    refuse_setting("SPVMORPH_DONORS", &error);
+  }
+  donor_set_check(&session.donors, SIZE_MAX);
+  FOR_EACH (const DonorFile, file, session.donors.files) {
+    if (file->fault) warn("skipping the donor", file->fault);
+  }
+  return donors_of(&session.donors);
+}
+
 static void start_session(void) {
   if (session.is_started) return;
   session.is_started = true;
   session.artifact_prefix = "./";
-  session.mutator = mutator_create();
+  session.mutator = mutator_create(read_donors());
   Error error;
   const char *path = setting("SPVMORPH_SUPPRESS");
   if (path && !read_suppressions(&session.triage, path, &error)) {

@@ -18,6 +18,7 @@ enum {
 };
 
 struct Mutator {
+  const Donors *donors;
   Nursery nursery;
   Arena arena; /* For the steps of one call. */
   Steps steps; /* The input's. */
@@ -26,7 +27,11 @@ struct Mutator {
   Text last_output; /* What the nursery holds, if not empty. */
 };
 
-Mutator *mutator_create(void) { return allocate(1, sizeof(Mutator)); }
+Mutator *mutator_create(const Donors *donors) {
+  Mutator *mutator = allocate(1, sizeof *mutator);
+  mutator->donors = donors ? donors : &builtin_donors;
+  return mutator;
+}
 
 void mutator_free(Mutator *mutator) {
   if (!mutator) return;
@@ -84,7 +89,8 @@ static void resume_from(Mutator *mutator, uint32_t position) {
 
 static void add_new_steps(Mutator *mutator) {
   const uint32_t count = FEWEST_NEW_STEPS * draw_count(mutator);
-  nursery_generate(&mutator->nursery, count, random_bits(&mutator->random), &mutator->arena);
+  const GenerateOptions options = {random_bits(&mutator->random), count, .donors = mutator->donors};
+  nursery_generate(&mutator->nursery, &options, &mutator->arena);
 }
 
 static bool have_same_bytes(const StepMessage *a, const StepMessage *b) {
@@ -103,7 +109,7 @@ static bool offer_changed(Mutator *mutator, const StepMessage *step, const char 
   const ProtobufCMessageDescriptor *descriptor = kind_of(step)->descriptor;
   for (int tries = 0; tries < (field_name ? 2 : TRIES); tries++) {
     variant_copy(&mutator->scratch, &mutator->nursery.growth.variant);
-    const StepMessage *other = generate_step_from(&builtin_donors, &mutator->scratch, kind_of(step),
+    const StepMessage *other = generate_step_from(mutator->donors, &mutator->scratch, kind_of(step),
                                                   &mutator->random, &mutator->arena);
     Shuffle fields = shuffle_start(&mutator->random, descriptor->n_fields - 1);
     for (uint32_t index = 0; other && shuffle_next(&fields, &index);) {

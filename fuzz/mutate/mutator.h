@@ -2,8 +2,8 @@
  *
  * An input is a sequence in its binary encoding, or a binary module, which stands for a sequence
  * with no steps. What comes out is always a sequence whose every step applies, and whose variant
- * the validator has accepted. It depends on the arguments alone, never on what the mutator has
- * cached. Nothing here prints, starts a process or touches a file. */
+ * the validator has accepted. It depends on the arguments and the donors alone, never on what the
+ * mutator has cached. Nothing here prints, starts a process or touches a file. */
 #ifndef SPVMORPH_FUZZ_MUTATE_MUTATOR_H
 #define SPVMORPH_FUZZ_MUTATE_MUTATOR_H
 
@@ -17,7 +17,8 @@ typedef struct {
   size_t size;
 } Input;
 
-Mutator *mutator_create(void);
+/* New steps take code from `donors`, which must outlive it; null stands for the built-in seeds. */
+Mutator *mutator_create(const Donors *donors);
 void mutator_free(Mutator *mutator);
 
 /* What an input stands for. It holds until the next call. If the growth is `rejected`, that is a

@@ -3,7 +3,6 @@
 #include <xxhash.h>
 
 #include "fuzz/corpus/corpus.h"
-#include "fuzz/generate/generate.h"
 #include "fuzz/sequence/files.h"
 #include "ir/encoding.h"
 
@@ -168,12 +167,12 @@ bool nursery_offer(Nursery *nursery, StepMessage *step, bool is_new, const char 
   return true;
 }
 
-void nursery_generate(Nursery *nursery, uint32_t count, uint64_t random_seed, Arena *arena) {
+void nursery_generate(Nursery *nursery, const GenerateOptions *options, Arena *arena) {
   Growth *growth = &nursery->growth;
   if (growth->rejected) return;
   const uint32_t first = growth->steps.count;
   growth->validation = VALIDATE_STEP;
-  generate(growth, &(GenerateOptions){random_seed, count}, arena, NULL);
+  generate(growth, options, arena, NULL);
   for (uint32_t i = first; i < growth->steps.count; i++) {
     nursery->history = extend_history(nursery->history, growth->steps.items[i]);
     nursery->is_validated = true;

@@ -3,6 +3,7 @@
 #ifndef SPVMORPH_FUZZ_MUTATE_NURSERY_H
 #define SPVMORPH_FUZZ_MUTATE_NURSERY_H
 
+#include "fuzz/generate/generate.h"
 #include "fuzz/mutate/mutator.h"
 
 enum { STOCKS_KEPT = 128, SNAPSHOTS_KEPT = 64 };
@@ -47,8 +48,8 @@ bool nursery_open_builtin(Nursery *nursery, size_t index);
 void nursery_rewind(Nursery *nursery, const Steps *steps, uint32_t count);
 /* Applies a step if it can, as apply_step does. Only a step that `is_new` is validated. */
 bool nursery_offer(Nursery *nursery, StepMessage *step, bool is_new, const char **refusal);
-/* Adds up to `count` random steps, and validates each. */
-void nursery_generate(Nursery *nursery, uint32_t count, uint64_t random_seed, Arena *arena);
+/* Adds random steps as generate does, and validates each. */
+void nursery_generate(Nursery *nursery, const GenerateOptions *options, Arena *arena);
 /* Sees that the variant is validated and written. */
 Sample nursery_finish(Nursery *nursery);
 

@@ -15,6 +15,15 @@ TOYS = BUILD / "tests" / "fuzzers"
 TALLY = Path(__file__).resolve().parent.parent / "compatibility" / "tally.spvasm"
 FAULTY = "toy_with_faulty_engine"
 
+# Its constant sets off the toy's fault "donated".
+MARKED_DONOR = b"""OpCapability Shader OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+%void = OpTypeVoid %signature = OpTypeFunction %void %int = OpTypeInt 32 0
+%pointer = OpTypePointer Private %int %word = OpVariable %pointer Private
+%mark = OpConstant %int 0x5EED1234 %main = OpFunction %void None %signature %entry = OpLabel
+%old = OpLoad %int %word %new = OpBitwiseXor %int %old %mark OpStore %word %new
+OpReturn OpFunctionEnd"""
+
 SIGNATURES = {
     "assertion": r"assertion `fault != \"assertion\"' failed at toy_consumer.cpp:\d+",
     "abort": r"SIGABRT in commit_fault\+0x\w+ < spvmorph_test",
@@ -85,6 +94,15 @@ class CorpusTest(FuzzerTest):
         self.assertEqual(reasons, ["neither", "truncated"])
         (self.folder / "empty").mkdir()
         self.assertNotIn("warning: ignoring", self.fuzz("empty", "-runs=10"))
+
+    def test_mutator_takes_code_from_the_users_donors(self):
+        self.write("donors/marked.spvasm", MARKED_DONOR)
+        self.write("donors/notes", b"no module")
+        log = self.fuzz("corpus", "-runs=1000", fault="donated", fails=True,
+                        SPVMORPH_DONORS="donors")
+        self.assertIn("warning: skipping the donor donors/notes: ", log)
+        (artifact,) = self.files("crash-*")
+        self.assertIn("SIGABRT", signature_in(self.fuzz(artifact, fault="donated", fails=True)))
 
     def test_users_max_len_holds(self):
         limit = self.files("corpus/*")[0].stat().st_size + 300
@@ -169,7 +187,8 @@ class SuppressionTest(FuzzerTest):
         self.write("binary", b"a\0\0\0b")
         for name, value in [("SPVMORPH_SUPPRESS", "missing"), ("SPVMORPH_SUPPRESS", "corpus"),
                             ("SPVMORPH_SUPPRESS", "binary"), ("SPVMORPH_KEEP_GOING", "binary"),
-                            ("SPVMORPH_KEEP_GOING", "a/b"), ("SPVMORPH_REPEAT", "seed.spv")]:
+                            ("SPVMORPH_KEEP_GOING", "a/b"), ("SPVMORPH_REPEAT", "seed.spv"),
+                            ("SPVMORPH_DONORS", "missing")]:
             log = self.fuzz("-runs=1", fails=True, **{name: value})
             self.assertIn(f"error: {name}: {value}", log)
 

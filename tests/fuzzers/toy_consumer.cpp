@@ -1,13 +1,14 @@
 /* A consumer that has the fault named by $TOY_FAULT, on modules of more than $TOY_WORDS words. */
 #include <spvmorph.h>
 
+#include <algorithm>
 #include <cassert>
 #include <cstring>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-enum { HEADER_WORDS = 5, OP_I_ADD = 128, OP_I_SUB = 130 };
+enum { HEADER_WORDS = 5, OP_I_ADD = 128, OP_I_SUB = 130, DONORS_MARK = 0x5EED1234 };
 
 static int descend(int depth) { return depth < 0 ? 0 : 1 + descend(depth + 1); }
 
@@ -33,6 +34,7 @@ void spvmorph_test(const SpvmorphVariant *variant) {
   const uint32_t *words = spvmorph_words(variant, &count);
   std::string fault = count > std::stoul(getenv("TOY_WORDS")) ? getenv("TOY_FAULT") : "";
   if (fault == "mixture") fault = mixture[count % 4];
+  if (fault == "donated" && std::count(words, words + count, DONORS_MARK)) abort();
   commit_fault(fault, count);
   std::vector<uint32_t> output(words, words + count - (fault == "invalid"));
   for (size_t at = HEADER_WORDS; at < output.size(); at += output[at] >> 16) {

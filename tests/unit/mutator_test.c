@@ -85,13 +85,13 @@ static Text grown(Mutator *mutator, const char *name, uint32_t first_seed, uint3
 
 static void outputs_are_valid_and_do_not_depend_on_the_cache(void **state) {
   (void)state;
-  Mutator *warm = mutator_create();
+  Mutator *warm = mutator_create(NULL);
   Text pool[4] = {0};
   Text outputs[2] = {0};
   for (uint32_t i = 0; i < 60; i++) {
     const Input input = input_of(&pool[i % 4]);
     const Input donor = input_of(&pool[i % 3]);
-    Mutator *mutators[] = {mutator_create(), warm};
+    Mutator *mutators[] = {mutator_create(NULL), warm};
     Sample sample = {0};
     for (size_t j = 0; j < 2; j++) {
       sample = i % 5 ? mutate(mutators[j], input, i, 6000, &outputs[j])
@@ -129,7 +129,7 @@ static Change classify(const Steps *before, const Steps *after) {
 
 static void every_mutation_occurs_and_validates_only_what_is_new(void **state) {
   (void)state;
-  Mutator *mutator = mutator_create();
+  Mutator *mutator = mutator_create(NULL);
   Text input = grown(mutator, "lowest_terms", 1, 40);
   Text output = {0};
   Sequence before = {0};
@@ -160,7 +160,7 @@ static void every_mutation_occurs_and_validates_only_what_is_new(void **state) {
 
 static void crossover_brings_steps_with_their_dependencies(void **state) {
   (void)state;
-  Mutator *mutator = mutator_create();
+  Mutator *mutator = mutator_create(NULL);
   Text donor = grown(mutator, "lowest_terms", 100, 60);
   Text output = {0};
   Sequence donated = {0};
@@ -188,7 +188,7 @@ static void crossover_brings_steps_with_their_dependencies(void **state) {
 
 static void a_size_limit_drops_whole_steps(void **state) {
   (void)state;
-  Mutator *mutator = mutator_create();
+  Mutator *mutator = mutator_create(NULL);
   Text input = grown(mutator, "lowest_terms", 1, 30);
   Text output = {0};
   Sample sample = read_input(mutator, input_of(&input));
@@ -215,7 +215,7 @@ static void a_size_limit_drops_whole_steps(void **state) {
 
 static void a_module_has_no_steps_and_other_bytes_are_no_input(void **state) {
   (void)state;
-  Mutator *mutator = mutator_create();
+  Mutator *mutator = mutator_create(NULL);
   const Input module = builtin("lowest_terms");
   Text sequence = grown(mutator, "lowest_terms", 1, 5);
   Text output = {0};
@@ -240,9 +240,56 @@ static void a_module_has_no_steps_and_other_bytes_are_no_input(void **state) {
   mutator_free(mutator);
 }
 
+static uint32_t count_donations(const Donors *donors) {
+  Mutator *mutator = mutator_create(donors);
+  Text output = {0};
+  uint32_t count = 0;
+  for (uint32_t seed = 0; seed < 12; seed++) {
+    const Sample sample = mutate(mutator, builtin("lowest_terms"), seed, ROOMY, &output);
+    FOR_EACH (StepMessage *const, step, sample.growth->steps)
+      count += kind_of(*step) == &kinds[KIND_DonateFunction];
+  }
+  ARRAY_FREE(output);
+  mutator_free(mutator);
+  return count;
+}
+
+static bool draw_nothing(void *draws, uint64_t choice, Words *module) {
+  (void)choice, (void)module;
+  ++*(uint32_t *)draws;
+  return false;
+}
+
+static void code_comes_from_the_given_donors_or_else_the_builtin_seeds(void **state) {
+  (void)state;
+  uint32_t draws = 0;
+  assert_int_not_equal(count_donations(NULL), 0);
+  assert_int_equal(count_donations(&(Donors){draw_nothing, &draws}), 0);
+  assert_int_not_equal(draws, 0);
+}
+
+static void a_mutant_keeps_the_options_of_its_input(void **state) {
+  (void)state;
+  Mutator *mutator = mutator_create(NULL);
+  Sequence inexact = read_input(mutator, builtin("lowest_terms")).stock->sequence;
+  inexact.inexact = true;
+  Text input = {0};
+  Text output = {0};
+  sequence_encode(&inexact, &(Steps){0}, &input, NULL);
+  const Sample sample = mutate(mutator, input_of(&input), 1, ROOMY, &output);
+  assert_true(sample.growth->variant.inexact);
+  Sequence mutant = {0};
+  check_output(&output, sample, &mutant);
+  assert_true(mutant.inexact);
+  sequence_free(&mutant);
+  ARRAY_FREE(input);
+  ARRAY_FREE(output);
+  mutator_free(mutator);
+}
+
 static void an_invalid_step_gives_its_reproducer_and_no_output(void **state) {
   (void)state;
-  Mutator *mutator = mutator_create();
+  Mutator *mutator = mutator_create(NULL);
   Text output = {0};
   Sample sample = {0};
   splits_wrongly = true;
@@ -268,6 +315,8 @@ int main(void) {
       cmocka_unit_test(crossover_brings_steps_with_their_dependencies),
       cmocka_unit_test(a_size_limit_drops_whole_steps),
       cmocka_unit_test(a_module_has_no_steps_and_other_bytes_are_no_input),
+      cmocka_unit_test(code_comes_from_the_given_donors_or_else_the_builtin_seeds),
+      cmocka_unit_test(a_mutant_keeps_the_options_of_its_input),
       cmocka_unit_test(an_invalid_step_gives_its_reproducer_and_no_output),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
