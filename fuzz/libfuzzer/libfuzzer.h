@@ -25,7 +25,8 @@ int spvmorph_libfuzzer_has_jumped(void);
 
 /* For a harness with an LLVMFuzzerTestOneInput of its own: calls `test` on any bytes, so that
  * $SPVMORPH_SUPPRESS and $SPVMORPH_KEEP_GOING apply to its crashes and to spvmorph_fail. It needs
- * no initialization, and does not bring in the mutator's entry points. */
+ * no initialization, and does not bring in the mutator's entry points. So with a leak sanitizer,
+ * the harness defines __lsan_is_turned_off to return spvmorph_libfuzzer_has_jumped(). */
 void spvmorph_libfuzzer_guard(void (*test)(const uint8_t *bytes, size_t size), const uint8_t *bytes,
                               size_t size);
 

@@ -17,6 +17,7 @@ target_link_libraries(toy PRIVATE spvmorph_library)
 add_toy(toy_on_bytes toy_on_bytes.cpp)
 target_include_directories(toy_on_bytes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(toy_on_bytes PRIVATE spvmorph_library)
+target_link_options(toy_on_bytes PRIVATE -fsanitize=address)
 
 # The sealed library has no seams, so this one links the layers.
 add_toy(toy_with_faulty_engine faulty_engine.c $<TARGET_OBJECTS:spvmorph_entry>)

@@ -202,12 +202,12 @@ class SuppressionTest(FuzzerTest):
                 self.assertEqual(note.read_text(), signature_in(log) + "\n")
 
     def test_guard_serves_a_harness_on_bytes(self):
-        for fault in ("abort", "segfault"):
+        for fault in ("abort", "segfault", "leak"):
             self.write(f"bytes/{fault}", fault.encode())
         log = self.fuzz("bytes", "-runs=0", program="toy_on_bytes", SPVMORPH_KEEP_GOING="kept")
         self.assertNotIn("CustomMutator", log)
         self.assertEqual({note.with_suffix("").read_text() for note in self.files("kept/*.txt")},
-                         {"abort", "segfault"})
+                         {"abort", "segfault", "leak"})
 
     def test_address_sanitizer_report_is_named_but_ends_the_run(self):
         log = self.fuzz("variant.transformations", program=FAULTY, fault="overflow", fails=True,
