@@ -6,8 +6,8 @@
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, unsigned seed);
-size_t LLVMFuzzerCustomCrossOver(const uint8_t *bytes, size_t size, const uint8_t *donor,
-                                 size_t donor_size, uint8_t *output, size_t max_size,
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *bytes, size_t size, const uint8_t *partner,
+                                 size_t partner_size, uint8_t *output, size_t max_size,
                                  unsigned seed);
 int __lsan_is_turned_off(void);
 
@@ -30,10 +30,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, uns
   return spvmorph_libfuzzer_mutate(bytes, size, NULL, 0, bytes, max_size, seed);
 }
 
-size_t LLVMFuzzerCustomCrossOver(const uint8_t *bytes, size_t size, const uint8_t *donor,
-                                 size_t donor_size, uint8_t *output, size_t max_size,
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *bytes, size_t size, const uint8_t *partner,
+                                 size_t partner_size, uint8_t *output, size_t max_size,
                                  unsigned seed) {
-  return spvmorph_libfuzzer_mutate(bytes, size, donor, donor_size, output, max_size, seed);
+  return spvmorph_libfuzzer_mutate(bytes, size, partner, partner_size, output, max_size, seed);
 }
 
 int __lsan_is_turned_off(void) { return spvmorph_libfuzzer_has_jumped(); }

@@ -299,10 +299,10 @@ static bool perform(Mutation mutation) {
   return is_sound;
 }
 
-size_t spvmorph_libfuzzer_mutate(const uint8_t *bytes, size_t size, const uint8_t *donor,
-                                 size_t donor_size, uint8_t *output, size_t max_size,
+size_t spvmorph_libfuzzer_mutate(const uint8_t *bytes, size_t size, const uint8_t *partner,
+                                 size_t partner_size, uint8_t *output, size_t max_size,
                                  unsigned random_seed) {
-  perform((Mutation){{bytes, size}, {donor, donor_size}, random_seed, max_size});
+  perform((Mutation){{bytes, size}, {partner, partner_size}, random_seed, max_size});
   if (session.output.count) memcpy(output, session.output.items, session.output.count);
   return session.output.count;
 }

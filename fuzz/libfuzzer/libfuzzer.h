@@ -16,9 +16,9 @@ void spvmorph_libfuzzer_initialize(int *count, char ***arguments);
 /* Calls `test` under the guard, unless the bytes stand for no variant. */
 void spvmorph_libfuzzer_test(void (*test)(const struct SpvmorphVariant *variant),
                              const uint8_t *bytes, size_t size);
-/* `donor` is null for a mutation. `output` may be `bytes`. Returns the output's size. */
-size_t spvmorph_libfuzzer_mutate(const uint8_t *bytes, size_t size, const uint8_t *donor,
-                                 size_t donor_size, uint8_t *output, size_t max_size,
+/* `partner` is null for a mutation. `output` may be `bytes`. Returns the output's size. */
+size_t spvmorph_libfuzzer_mutate(const uint8_t *bytes, size_t size, const uint8_t *partner,
+                                 size_t partner_size, uint8_t *output, size_t max_size,
                                  unsigned random_seed);
 /* Whether a crash was jumped out of, which leaks what the consumer held. */
 int spvmorph_libfuzzer_has_jumped(void);

@@ -5,18 +5,20 @@
 #include "fuzz/target/words.h"
 
 Sample run_mutation(Mutator *mutator, const Mutation *mutation, Text *output) {
-  if (!mutation->donor.bytes) {
+  if (!mutation->partner.bytes) {
     return mutate(mutator, mutation->input, mutation->random_seed, mutation->max_size, output);
   }
-  return cross_over(mutator, mutation->input, mutation->donor, mutation->random_seed,
+  return cross_over(mutator, mutation->input, mutation->partner, mutation->random_seed,
                     mutation->max_size, output);
 }
 
 void encode_mutation(const Mutation *mutation, Text *contents) {
-  text_format(contents, "%s %u %zu %zu\n", mutation->donor.bytes ? "cross-over" : "mutate",
+  text_format(contents, "%s %u %zu %zu\n", mutation->partner.bytes ? "cross-over" : "mutate",
               mutation->random_seed, mutation->max_size, mutation->input.size);
   text_append(contents, mutation->input.bytes, mutation->input.size);
-  if (mutation->donor.bytes) text_append(contents, mutation->donor.bytes, mutation->donor.size);
+  if (mutation->partner.bytes) {
+    text_append(contents, mutation->partner.bytes, mutation->partner.size);
+  }
 }
 
 bool decode_mutation(const Text *contents, Mutation *mutation, Error *error) {

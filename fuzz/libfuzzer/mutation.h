@@ -6,14 +6,14 @@
 
 typedef struct {
   Input input;
-  Input donor; /* Its bytes are null unless this is a crossover. */
+  Input partner; /* Its bytes are null unless this is a crossover. */
   uint32_t random_seed;
   size_t max_size;
 } Mutation;
 
 Sample run_mutation(Mutator *mutator, const Mutation *mutation, Text *output);
 
-/* Appends the line "mutate|cross-over RANDOM_SEED MAX_SIZE INPUT_SIZE", the input and the donor. */
+/* Appends the line "mutate|cross-over RANDOM_SEED MAX_SIZE INPUT_SIZE", then both inputs. */
 void encode_mutation(const Mutation *mutation, Text *contents);
 /* The mutation points into `contents`. */
 bool decode_mutation(const Text *contents, Mutation *mutation, Error *error);

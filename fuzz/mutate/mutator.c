@@ -275,9 +275,9 @@ static void choose_with_dependencies(Mutator *mutator, const Steps *steps, Steps
 
 /* A step from another seed names ids that mean something else here, so the field at fault gets
  * another value. One that the two inputs have in common is passed over. */
-static void splice(Mutator *mutator, const Steps *donated) {
+static void splice(Mutator *mutator, const Steps *offered) {
   Steps chosen = {0};
-  choose_with_dependencies(mutator, donated, &chosen);
+  choose_with_dependencies(mutator, offered, &chosen);
   const uint32_t position = rewind_anywhere(mutator, false);
   FOR_EACH (StepMessage *const, step, chosen) {
     const char *refusal = NULL;
@@ -289,20 +289,20 @@ static void splice(Mutator *mutator, const Steps *donated) {
   ARRAY_FREE(chosen);
 }
 
-Sample cross_over(Mutator *mutator, Input input, Input donor, uint32_t random_seed, size_t max_size,
-                  Text *output) {
-  Steps donated = {0};
+Sample cross_over(Mutator *mutator, Input input, Input partner, uint32_t random_seed,
+                  size_t max_size, Text *output) {
+  Steps offered = {0};
   Error ignored;
   mutator->random = (Random){random_seed};
   const bool splices = open_input(mutator, input, &ignored) && input.size <= max_size &&
                        mutator->nursery.current->size <= max_size &&
                        mutator->steps.count < LONG_SEQUENCE &&
-                       unpack_steps(donor, &mutator->arena, &donated) && donated.count;
+                       unpack_steps(partner, &mutator->arena, &offered) && offered.count;
   if (splices) {
-    splice(mutator, &donated);
+    splice(mutator, &offered);
     drop_steps_beyond(&mutator->nursery, max_size);
   }
-  ARRAY_FREE(donated);
+  ARRAY_FREE(offered);
   return splices && !is_unchanged(mutator) ? deliver(mutator, output)
                                            : mutate(mutator, input, random_seed, max_size, output);
 }

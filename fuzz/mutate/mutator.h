@@ -34,9 +34,9 @@ bool mutator_read(Mutator *mutator, Input input, Sample *sample, Error *error);
 /* Both replace `output`, and leave it empty if nothing fits into `max_size` or the sample that they
  * return is rejected. Bytes that are no input give a variant of a built-in seed. */
 Sample mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t max_size, Text *output);
-/* Splices steps of `donor`, with those that they depend on, into `input`. */
-Sample cross_over(Mutator *mutator, Input input, Input donor, uint32_t random_seed, size_t max_size,
-                  Text *output);
+/* Splices steps of `partner`, with those that they depend on, into `input`. */
+Sample cross_over(Mutator *mutator, Input input, Input partner, uint32_t random_seed,
+                  size_t max_size, Text *output);
 
 static inline bool is_rejected(Sample sample) { return sample.growth && sample.growth->rejected; }
 

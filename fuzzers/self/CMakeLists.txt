@@ -19,7 +19,6 @@ add_custom_command(OUTPUT ${seeds}/replay.list
   DEPENDS write_self_seeds ${awkward_seeds}
   VERBATIM)
 add_custom_target(self_seeds DEPENDS ${seeds}/replay.list)
-add_custom_target(self_fuzzers)
 
 # Makes fuzzers/self_NAME with its corpus, options and dictionary, and a test of so many runs.
 function(add_self_fuzzer name source max_length runs)
@@ -29,7 +28,6 @@ function(add_self_fuzzer name source max_length runs)
   target_compile_definitions(${fuzzer} PRIVATE ${self_DEFINE})
   add_dependencies(${fuzzer} self_seeds)
   set_target_properties(${fuzzer} PROPERTIES LINK_DEPENDS ${seeds}/replay.list)
-  add_dependencies(self_fuzzers ${fuzzer})
   add_custom_command(TARGET ${fuzzer} POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E chdir ${seeds}/${name}
             ${CMAKE_COMMAND} -E tar cf ${programs}/${fuzzer}_seed_corpus.zip --format=zip .

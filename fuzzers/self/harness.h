@@ -1,5 +1,4 @@
-/* What the fuzzers of spvmorph's own code share. A broken promise aborts, which libFuzzer reports.
- */
+/* What the fuzzers of spvmorph's own code share. A broken promise aborts. */
 #ifndef SPVMORPH_FUZZERS_SELF_HARNESS_H
 #define SPVMORPH_FUZZERS_SELF_HARNESS_H
 
@@ -16,8 +15,7 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 _Noreturn void break_promise(const char *promise, const char *detail);
 #define REQUIRE(condition, promise, detail) ((condition) ? (void)0 : break_promise(promise, detail))
 
-/* Passes on the result of a call that, if it failed, must have said why. The error started empty.
- */
+/* Passes on the result of a call that, if it failed, must have said why in an empty error. */
 bool explained(bool succeeded, const Error *error);
 
 bool same_text(const Text *a, const Text *b);

@@ -202,14 +202,14 @@ def readmes(bench):
     """Follows the README.md of each finding of a campaign on the real tools."""
     result = (report(bench.program, bench.options.folder) if bench.options.folder
               else bench.run(*REAL_TARGETS, "--seed", 1, "--time", "3m"))
-    failures = 0
+    count = 0
     for finding in result["findings"]:
         shown = follow_readme(Path(finding["path"], "README.md").read_text(), bench.program)
         reproduced = shows(finding, shown)
-        failures += reproduced
+        count += reproduced
         print("yes" if reproduced else "NO ", f"{finding['target']}: {finding['signature']}")
-    print(f"{failures} of {len(result['findings'])} READMEs show their failure")
-    return 0 < failures == len(result["findings"])
+    print(f"{count} of {len(result['findings'])} READMEs show their failure")
+    return 0 < count == len(result["findings"])
 
 
 def main():

@@ -26,12 +26,12 @@ Sample faulty_mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t
   return real_mutate(mutator, input, random_seed, max_size, output);
 }
 
-Sample faulty_cross_over(Mutator *mutator, Input input, Input donor, uint32_t random_seed,
+Sample faulty_cross_over(Mutator *mutator, Input input, Input partner, uint32_t random_seed,
                          size_t max_size, Text *output) {
   Sample sample;
   Error error;
-  if (has_fault("crossover") && mutator_read(mutator, donor, &sample, &error)) abort();
-  return real_cross_over(mutator, input, donor, random_seed, max_size, output);
+  if (has_fault("crossover") && mutator_read(mutator, partner, &sample, &error)) abort();
+  return real_cross_over(mutator, input, partner, random_seed, max_size, output);
 }
 
 bool faulty_validator_accepts(const Validator *validator, const Words *module, Error *error) {

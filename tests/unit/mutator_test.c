@@ -90,12 +90,12 @@ static void outputs_are_valid_and_do_not_depend_on_the_cache(void **state) {
   Text outputs[2] = {0};
   for (uint32_t i = 0; i < 60; i++) {
     const Input input = input_of(&pool[i % 4]);
-    const Input donor = input_of(&pool[i % 3]);
+    const Input partner = input_of(&pool[i % 3]);
     Mutator *mutators[] = {mutator_create(NULL), warm};
     Sample sample = {0};
     for (size_t j = 0; j < 2; j++) {
       sample = i % 5 ? mutate(mutators[j], input, i, 6000, &outputs[j])
-                     : cross_over(mutators[j], input, donor, i, 6000, &outputs[j]);
+                     : cross_over(mutators[j], input, partner, i, 6000, &outputs[j]);
     }
     assert_true(same_text(&outputs[0], &outputs[1]));
     assert_in_range(outputs[0].count, 1, 6000);
@@ -161,27 +161,27 @@ static void every_mutation_occurs_and_validates_only_what_is_new(void **state) {
 static void crossover_brings_steps_with_their_dependencies(void **state) {
   (void)state;
   Mutator *mutator = mutator_create(NULL);
-  Text donor = grown(mutator, "lowest_terms", 100, 60);
+  Text partner = grown(mutator, "lowest_terms", 100, 60);
   Text output = {0};
-  Sequence donated = {0};
-  Sample sample = read_input(mutator, input_of(&donor));
-  check_output(&donor, sample, &donated);
+  Sequence offered = {0};
+  Sample sample = read_input(mutator, input_of(&partner));
+  check_output(&partner, sample, &offered);
   uint32_t pairs = 0;
   uint32_t across_seeds = 0;
   for (uint32_t seed = 0; seed < 12; seed++) {
-    sample = cross_over(mutator, builtin("lowest_terms"), input_of(&donor), seed, ROOMY, &output);
+    sample = cross_over(mutator, builtin("lowest_terms"), input_of(&partner), seed, ROOMY, &output);
     FOR_EACH (StepMessage *const, step, sample.growth->steps) {
-      assert_non_null(step_tagged(&donated.steps, tag_of(*step)));
+      assert_non_null(step_tagged(&offered.steps, tag_of(*step)));
       FOR_EACH (StepMessage *const, other, sample.growth->steps)
         pairs += depends_on(*step, tag_of(*other));
     }
-    sample = cross_over(mutator, builtin("grid_walk"), input_of(&donor), seed, ROOMY, &output);
-    across_seeds += step_tagged(&donated.steps, tag_of(sample.growth->steps.items[0])) != NULL;
+    sample = cross_over(mutator, builtin("grid_walk"), input_of(&partner), seed, ROOMY, &output);
+    across_seeds += step_tagged(&offered.steps, tag_of(sample.growth->steps.items[0])) != NULL;
   }
   assert_true(pairs >= 12);
   assert_true(across_seeds >= 6);
-  sequence_free(&donated);
-  ARRAY_FREE(donor);
+  sequence_free(&offered);
+  ARRAY_FREE(partner);
   ARRAY_FREE(output);
   mutator_free(mutator);
 }
