@@ -24,6 +24,9 @@ typedef enum {
    * neither add to nor change. */
   FACT_SEALED = 1 << 10,
   FACT_SETTLED = 1 << 11, /* A made value whose step has stated all its facts: none is inferred. */
+  /* A Workgroup array, or a struct that ends in one, with an element for each invocation. */
+  FACT_OWNED = 1 << 12,
+  FACT_OWNED_BY_X = 1 << 13, /* Its index is LocalInvocationId.x, which repeats in each row. */
 } Fact;
 
 /* By handle. */

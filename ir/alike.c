@@ -173,7 +173,7 @@ static void leave_group(Module *module, Handle use, Id target) {
   const SpvOp opcode = opcode_at(module, use);
   const uint32_t stride = group_stride(opcode);
   const Operands operands = operands_at(module, use);
-  ARRAY(Operand) others = {0};
+  OperandList others = {0};
   ARRAY_APPEND(others, operands.items, 1);
   for (uint32_t i = 1; i < operands.count; i += stride) {
     if (operands.items[i].word != target) ARRAY_APPEND(others, operands.items + i, stride);

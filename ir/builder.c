@@ -57,8 +57,6 @@ Id build_variable(Module *module, Id function, SpvStorageClass storage, Id point
   return build(&builder, SpvOpVariable, type, operands);
 }
 
-typedef ARRAY(Operand) OperandList;
-
 /* The caller frees. */
 static OperandList list_ids(Id first, const Words *rest) {
   OperandList list = {0};

@@ -134,7 +134,7 @@ static void drop_repeats(Module *module, Id variable) {
     const Operands operands = operands_at(module, entry_point);
     uint32_t last = operands.count - 1;
     while (operands.items[last].word != variable) last--;
-    ARRAY(Operand) others = {0};
+    OperandList others = {0};
     ARRAY_APPEND(others, operands.items, last);
     ARRAY_APPEND(others, operands.items + last + 1, operands.count - last - 1);
     module_rewrite(module, entry_point, SpvOpEntryPoint, 0, (Operands){others.items, others.count});

@@ -192,12 +192,9 @@ const char *obstacle_to_declaring(const Module *module, uint32_t capability) {
 }
 
 static void declare_extension(Module *module, const char *name) {
-  ARRAY(Operand) words = {0};
-  ARRAY_RESIZE(words, strlen(name) / 4 + 1);
-  for (size_t i = 0; name[i]; i++) words.items[i / 4].word |= (uint32_t)name[i] << i % 4 * 8;
-  module_append(module, SECTION_EXTENSIONS, SpvOpExtension, 0, 0,
-                (Operands){words.items, words.count});
-  ARRAY_FREE(words);
+  const Handle extension =
+      module_append(module, SECTION_EXTENSIONS, SpvOpExtension, 0, 0, NO_OPERANDS);
+  module_add_string(module, extension, name);
 }
 
 void declare_capability(Module *module, uint32_t capability) {

@@ -88,6 +88,14 @@ bool has_extension(const Module *module, const char *name) {
   return found;
 }
 
+bool has_fast_math_default(const Module *module) {
+  enum { FP_FAST_MATH_DEFAULT = 6028 }; /* Older headers lack it. */
+  FOR_EACH_IN_SECTION (mode, module, SECTION_EXECUTION_MODES) {
+    if (operand_at(module, mode, 1) == FP_FAST_MATH_DEFAULT) return true;
+  }
+  return false;
+}
+
 bool uses_vulkan_memory_model(const Module *module) {
   return operand_at(module, section_start(module, SECTION_MEMORY_MODEL), 1) == SpvMemoryModelVulkan;
 }

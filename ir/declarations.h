@@ -8,6 +8,8 @@
 bool has_capability(const Module *module, SpvCapability capability);
 bool has_extension(const Module *module, const char *name);
 bool uses_vulkan_memory_model(const Module *module);
+/* Whether an entry point has FPFastMathDefault, which forbids NoContraction in what it reaches. */
+bool has_fast_math_default(const Module *module);
 
 /* Wildcards and the whole-id case for find_decoration. */
 enum { WHOLE = 0xFFFF, ANY_MEMBER = 0xFFFE, ANY_DECORATION = 0xFFFF };

@@ -3,8 +3,6 @@
 #include "ir/declarations.h"
 #include "ir/flow.h"
 
-typedef ARRAY(Operand) OperandList;
-
 Handle next_phi(const Module *module, Handle handle) {
   do {
     handle = next_of(module, handle);

@@ -209,6 +209,16 @@ void module_add_operands(Module *module, Handle handle, Operands operands) {
   analyses_note_operands(module, handle, operands);
 }
 
+void module_add_string(Module *module, Handle handle, const char *text) {
+  OperandList words = {0};
+  ARRAY_RESIZE(words, strlen(text) / 4 + 1);
+  for (size_t i = 0; text[i]; i++) {
+    words.items[i / 4].word |= (uint32_t)(uint8_t)text[i] << i % 4 * 8;
+  }
+  module_add_operands(module, handle, (Operands){words.items, words.count});
+  ARRAY_FREE(words);
+}
+
 void module_rewrite(Module *module, Handle handle, SpvOp opcode, Id type, Operands operands) {
   note_dropped_operands(module, handle);
   Instruction *instruction = edit(module, handle);

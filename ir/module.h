@@ -25,6 +25,8 @@ typedef struct {
   uint32_t count;
 } Operands;
 
+typedef ARRAY(Operand) OperandList;
+
 #define ID(id) ((Operand){(id), true})
 #define LITERAL(word) ((Operand){(uint32_t)(word), false})
 /* C leaves the order of the arguments open: at most one may make an instruction or an id. */
@@ -62,7 +64,7 @@ typedef struct {
   uint32_t version, generator, bound, schema;
   uint32_t seed_count; /* How many instructions were read. */
   ARRAY(Instruction) instructions;
-  ARRAY(Operand) operands;
+  OperandList operands;
   Words definitions;                 /* By id. */
   Handle section_end[SECTION_COUNT]; /* The last instruction in or before each section. */
   struct Analyses *analyses;
@@ -172,6 +174,7 @@ void module_set_operand(Module *module, Handle handle, uint32_t index, uint32_t 
 /* As the instruction's type and among its operands. */
 void module_replace_id(Module *module, Handle handle, Id from, Id to);
 void module_add_operands(Module *module, Handle handle, Operands operands);
+void module_add_string(Module *module, Handle handle, const char *text);
 void module_rewrite(Module *module, Handle handle, SpvOp opcode, Id type, Operands operands);
 void module_unshare(Module *module, Id constant);
 

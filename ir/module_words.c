@@ -8,7 +8,7 @@
 typedef struct {
   Module *module;
   Section section;
-  ARRAY(Operand) operands;
+  OperandList operands;
 } Reader;
 
 /* The earliest section that an instruction can be in. */

@@ -115,7 +115,7 @@ static void find_joins(Repair *repair, Id value, Id twin) {
 /* Its operands name the value itself, until their own requests are met. */
 static Id add_phi(Repair *repair, Id value, const Block *block) {
   Module *module = repair->module;
-  ARRAY(Operand) operands = {0};
+  OperandList operands = {0};
   const Handle phi = module->instructions.count;
   for (uint32_t i = 0; i < block->predecessor_count; i++) {
     const Block *predecessor = predecessor_of(repair->flow, block, i);

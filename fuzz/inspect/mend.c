@@ -16,7 +16,7 @@ static bool is_module_valid(const Module *module, Environment environment, Error
 static void drop_repeated_interface_ids(Module *module, Handle entry_point) {
   const Operands operands = operands_at(module, entry_point);
   const uint32_t start = interface_start(module, entry_point);
-  ARRAY(Operand) kept = {0};
+  OperandList kept = {0};
   for (uint32_t i = 0; i < operands.count; i++) {
     bool repeated = false;
     for (uint32_t j = start; j < i; j++) {

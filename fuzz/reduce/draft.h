@@ -13,8 +13,6 @@ typedef enum {
   SWEEP_VALUES,  /* Those, and what functions compute. */
 } Sweep;
 
-typedef ARRAY(Operand) OperandList;
-
 typedef struct {
   Module *module;
   /* Unedited, with the same handles. Its analyses stay fresh however many edits there are. */

@@ -8,9 +8,9 @@
 typedef struct {
   const char *kind, *name;
   uint32_t dead_blocks;
-} Shape;
+} Detour;
 
-static const Shape shapes[] = {
+static const Detour shapes[] = {
     {"addSwitch", "empty", 0},
     {"addSwitch", "default_only", 0},
     {"addSwitch", "dead_default", 2},
@@ -50,7 +50,7 @@ static const Shape shapes[] = {
 static void each_shape_carries_a_value_unchanged(void **state) {
   (void)state;
   for (size_t i = 0; i < LENGTH(shapes); i++) {
-    const Shape shape = shapes[i];
+    const Detour shape = shapes[i];
     Fixture *fixture = start_flow("", (Setup){0});
     assert_applies(fixture, DETOUR, shape.kind, 1, shape.name, "id", 21, OPAQUE ", " INPUTS);
     assert_int_equal(fixture->facts->dead_blocks.count, shape.dead_blocks);

@@ -160,22 +160,24 @@ static Fixture *start_with_second_entry_point(const char *built_in, const char *
   return fixture;
 }
 
-static void test_live_safe_code_has_an_element_for_every_later_caller(void **state) {
+static void test_a_live_call_needs_an_element_for_each_of_its_invocations(void **state) {
   (void)state;
-  Fixture *fixture = start_with_second_entry_point("Index", "4 2 1");
-  const Module *module = fixture->module;
-  assert_applies(fixture, OWNED, "u32", "IAdd");
-  assert_applies(fixture, "{'addCall': {'before': {'id': 22}, 'function': {'id': 3}}}");
-  const Id own = operand_at(module, made_by(fixture, 1, SpvOpStore), 0);
-  assert_int_equal(member_count(module, pointee_of(module, pointer_source(module, own))), 8);
-  fixture_free(fixture);
-
-  fixture = start_with_second_entry_point("Id", "2 1 1");
-  assert_applies(fixture, OWNED, "u32", "IAdd");
-  fixture_free(fixture);
-  fixture = start_with_second_entry_point("Id", "1 2 1");
-  assert_refused(fixture, "before", OWNED, "u32", "IAdd");
-  fixture_free(fixture);
+  static const char call[] = "{'addCall': {'before': {'id': 22}, 'function': {'id': 3}}}";
+  static const struct {
+    const char *built_in, *size;
+    bool fits;
+  } cases[] = {{"Index", "2 1 1", true}, {"Index", "1 2 1", true}, {"Index", "3 1 1", false},
+               {"Id", "2 1 1", true},    {"Id", "1 2 1", false},   {"Id", "3 1 1", false}};
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    Fixture *fixture = start_with_second_entry_point(cases[i].built_in, cases[i].size);
+    assert_applies(fixture, OWNED, "u32", "IAdd");
+    if (cases[i].fits) {
+      assert_applies(fixture, "%s", call);
+    } else {
+      assert_refused(fixture, "function", "%s", call);
+    }
+    fixture_free(fixture);
+  }
 }
 
 static void test_an_atomic_moves_with_its_chain(void **state) {
@@ -268,7 +270,7 @@ int main(void) {
       cmocka_unit_test(test_an_atomic_before_a_store_is_overwritten),
       cmocka_unit_test(test_only_a_load_goes_beside_a_load),
       cmocka_unit_test(test_each_invocation_owns_an_element),
-      cmocka_unit_test(test_live_safe_code_has_an_element_for_every_later_caller),
+      cmocka_unit_test(test_a_live_call_needs_an_element_for_each_of_its_invocations),
       cmocka_unit_test(test_an_atomic_moves_with_its_chain),
       cmocka_unit_test(test_a_variable_becomes_a_parameter),
       cmocka_unit_test(test_a_function_is_no_better_than_its_call),

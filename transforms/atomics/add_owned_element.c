@@ -8,7 +8,7 @@
 #include "transforms/kinds.h"
 #include "transforms/memory/workgroup.h"
 
-enum { MAX_INVOCATIONS = 1024, ROOM_FOR_COUNTER = 64 };
+enum { ROOM_FOR_COUNTER = 64 };
 
 typedef struct {
   const char *type;
@@ -25,89 +25,24 @@ static const Element elements[] = {
     {"{i32,{u32,i32}}", UNSIGNED, {2, {1, 0}}},
 };
 
-/* False if the size can be specialized. */
-static bool find_workgroup_size(const Module *module, Handle entry_point, uint64_t size[3]) {
-  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
-    const Id id = result_at(module, handle);
-    uint32_t built_in = 0;
-    if (find_decoration(module, id, WHOLE, SpvDecorationBuiltIn, &built_in) &&
-        built_in == SpvBuiltInWorkgroupSize) {
-      return opcode_at(module, handle) == SpvOpConstantComposite &&
-             constant_bits(module, operand_at(module, handle, 0), &size[0]) &&
-             constant_bits(module, operand_at(module, handle, 1), &size[1]) &&
-             constant_bits(module, operand_at(module, handle, 2), &size[2]);
-    }
-  }
-  FOR_EACH_IN_SECTION (handle, module, SECTION_EXECUTION_MODES) {
-    const uint32_t mode = operand_at(module, handle, 1);
-    if (operand_at(module, handle, 0) != operand_at(module, entry_point, 1) ||
-        (mode != SpvExecutionModeLocalSize && mode != SpvExecutionModeLocalSizeId)) {
-      continue;
-    }
-    for (uint32_t i = 0; i < 3; i++) {
-      size[i] = operand_at(module, handle, 2 + i);
-      if (mode == SpvExecutionModeLocalSizeId && !constant_bits(module, (Id)size[i], &size[i])) {
-        return false;
-      }
-    }
-    return true;
-  }
-  return false;
-}
-
-static bool is_in_live_safe_code(const Step *step, Place place) {
-  FOR_EACH_IN_SECTION (handle, step->module, SECTION_FUNCTIONS) {
-    const Id function = result_at(step->module, handle);
-    if (facts_say(step->facts, function, FACT_LIVE_SAFE) &&
-        reaches_function(step->module, function, place.function)) {
-      return !place.dead;
-    }
-  }
-  return false;
-}
-
-/* Later steps may call live-safe code from any entry point of a stage that it has. */
-static bool may_come_to_run(const Step *step, Handle entry_point, Place place) {
-  const Module *module = step->module;
-  return reaches_function(module, operand_at(module, entry_point, 1), place.function) ||
-         ((stages_of_entry_point(module, entry_point) &
-           callers_of(module, place.function)->stages) &&
-          is_in_live_safe_code(step, place));
-}
-
 typedef struct {
-  uint32_t invocations; /* In the largest workgroup that may run the place. */
-  Address index;        /* Of an input that numbers them from 0. */
+  Workgroups workgroups;
+  Address index; /* Of an input that numbers their invocations from 0. */
+  bool by_x;     /* It is the first component of LocalInvocationId. */
 } Owners;
 
-static bool count_owners(const Step *step, Place place, Owners *owners, bool *in_one_row) {
-  *in_one_row = true;
-  FOR_EACH_IN_SECTION (entry_point, step->module, SECTION_ENTRY_POINTS) {
-    if (!may_come_to_run(step, entry_point, place)) continue;
-    uint64_t size[3];
-    if (!find_workgroup_size(step->module, entry_point, size) ||
-        MAX(size[0], MAX(size[1], size[2])) > MAX_INVOCATIONS) {
-      return false;
-    }
-    owners->invocations = MAX(owners->invocations, (uint32_t)(size[0] * size[1] * size[2]));
-    *in_one_row &= size[1] * size[2] == 1;
-  }
-  return owners->invocations && owners->invocations <= MAX_INVOCATIONS;
-}
-
 static bool find_owners(const Step *step, Place place, const BuiltIns *built_ins, Owners *owners) {
-  bool in_one_row = false;
   *owners = (Owners){0};
   if (!runs_only_in(step->module, place.function, STAGE_COMPUTE | STAGE_TASK | STAGE_MESH) ||
-      !count_owners(step, place, owners, &in_one_row)) {
+      !find_workgroups(step->module, place.function, &owners->workgroups)) {
     return false;
   }
   FOR_EACH (const BuiltIn, built_in, *built_ins) {
     Address *index = &owners->index;
-    const bool by_id = in_one_row && built_in->which == SpvBuiltInLocalInvocationId;
-    if ((by_id || built_in->which == SpvBuiltInLocalInvocationIndex) &&
+    owners->by_x = owners->workgroups.one_row && built_in->which == SpvBuiltInLocalInvocationId;
+    if ((owners->by_x || built_in->which == SpvBuiltInLocalInvocationIndex) &&
         address_of_pointer(step, place, built_in->variable, index) &&
-        (!by_id || address_descend(step, place, index, literal_value(U32, 0))) &&
+        (!owners->by_x || address_descend(step, place, index, literal_value(U32, 0))) &&
         is_integer(index->numeric) && index->numeric.lanes == 1 && may_load(step, place, index) &&
         !index->irrelevant && facts_say(step->facts, built_in->variable, FACT_CLEAN)) {
       return true;
@@ -138,7 +73,8 @@ static bool fits(const Step *step, const void *row, const void *owners) {
   LiteralType type;
   return check_type_literal(step->module, ((const Element *)row)->type, &type) &&
          has_room_in_workgroup(
-             step->variant, ((const Owners *)owners)->invocations * type.size + ROOM_FOR_COUNTER);
+             step->variant,
+             ((const Owners *)owners)->workgroups.invocations * type.size + ROOM_FOR_COUNTER);
 }
 
 static Id build_part(Builder *builder, Id pointer, const Path *path) {
@@ -154,13 +90,16 @@ static Id build_part(Builder *builder, Id pointer, const Path *path) {
 }
 
 /* Returns the pointer to the array. The counter is like any added Workgroup memory. */
-static Id build_array(Step *step, Builder *builder, Id array, bool with_counter) {
+static Id build_array(Step *step, Builder *builder, const Owners *owners, Id element,
+                      bool with_counter) {
   Module *module = step->module;
+  const Id array = intern_array(module, element, owners->workgroups.invocations);
   const Id u32 = intern_numeric(module, U32);
   const Id type =
       with_counter ? intern_type(module, SpvOpTypeStruct, OPERANDS(ID(u32), ID(array))) : array;
   const Id variable = build_variable(module, 0, SpvStorageClassWorkgroup, type, 0);
-  facts_edit(step->facts, variable)->facts |= FACT_CLEAN | FACT_INITIALIZED;
+  facts_edit(step->facts, variable)->facts |=
+      FACT_CLEAN | FACT_INITIALIZED | FACT_OWNED | (owners->by_x ? FACT_OWNED_BY_X : 0);
   if (!with_counter) return variable;
   const Id counter = build_part(builder, variable, &(Path){1, {0}});
   build_atomic_reset(step, builder, counter, SpvScopeWorkgroup);
@@ -181,8 +120,7 @@ bool add_owned_element(Step *step, AddOwnedElement *message) {
 
   Builder builder = builder_at(step, atomic.place);
   const Id type = intern_type_literal(module, element->type);
-  const Id array =
-      build_array(step, &builder, intern_array(module, type, owners.invocations), with_counter);
+  const Id array = build_array(step, &builder, &owners, type, with_counter);
   const Id index = build_load(step, &builder, &owners.index);
   const Id pointer = intern_pointer(module, SpvStorageClassWorkgroup, type);
   const Id own = build(&builder, SpvOpAccessChain, pointer, OPERANDS(ID(array), ID(index)));

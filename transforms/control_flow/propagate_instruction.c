@@ -81,7 +81,7 @@ static bool can_go_to_predecessors(const Step *step, Place place, const void *co
 static void propagate_up(Step *step, Place place) {
   Module *module = step->module;
   Words predecessors = predecessors_of(module, place.block);
-  ARRAY(Operand) entries = {0};
+  OperandList entries = {0};
   FOR_EACH (const Id, source, predecessors) {
     const Id copy = build_copy(module, place.before, *source, end_of(block_of(module, *source)));
     ARRAY_PUSH(entries, ID(copy));

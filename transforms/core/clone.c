@@ -3,8 +3,6 @@
 #include "ir/builder.h"
 #include "ir/ssa.h"
 
-typedef ARRAY(Operand) OperandList;
-
 static Operands renamed_operands(const Module *module, Handle handle, const Map *ids,
                                  OperandList *list) {
   const Operands operands = operands_at(module, handle);

@@ -30,13 +30,10 @@ Id import_glsl(Module *module) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_IMPORTS) {
     if (string_starts_with(module, handle, 0, glsl_set)) return result_at(module, handle);
   }
-  Operand name[sizeof glsl_set / 4] = {{0}};
-  for (size_t i = 0; i < sizeof glsl_set; i++) {
-    name[i / 4].word |= (uint32_t)glsl_set[i] << i % 4 * 8;
-  }
   const Id set = module_fresh_id(module);
-  module_append(module, SECTION_IMPORTS, SpvOpExtInstImport, 0, set,
-                (Operands){name, LENGTH(name)});
+  const Handle import =
+      module_append(module, SECTION_IMPORTS, SpvOpExtInstImport, 0, set, NO_OPERANDS);
+  module_add_string(module, import, glsl_set);
   return set;
 }
 

@@ -301,6 +301,12 @@ bool pick_value(Step *step, Reference **field, Place place, ValueRule rule, Valu
   return refuse(step, field);
 }
 
+bool is_steady_value(const Step *step, Place place, Value value, const void *context) {
+  (void)place;
+  (void)context;
+  return is_steady(step, value);
+}
+
 bool is_harmless_data(const Step *step, Place place, Value value, const void *context) {
   (void)context;
   return !is_pointer(step->module, value.id) && (place.dead || is_defined(step, value));

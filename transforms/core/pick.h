@@ -47,6 +47,8 @@ typedef struct {
 /* Picks a literal, or a plain value or pointer that is available at the place. */
 bool pick_value(Step *step, Reference **field, Place place, ValueRule rule, Value *value);
 
+/* is_steady, for a ValueRule. */
+bool is_steady_value(const Step *step, Place place, Value value, const void *context);
 /* Data for memory that is irrelevant, or for dead code. In live code it must be defined. */
 bool is_harmless_data(const Step *step, Place place, Value value, const void *context);
 /* Picks such data, often irrelevant itself, so that steps feed one another. */

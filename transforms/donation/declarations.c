@@ -26,7 +26,7 @@ void name_parts(Import *import, Handle first, uint64_t name) {
 
 /* A word holds the place of a member that is left out. */
 static Id import_struct(Import *import, Id type) {
-  ImportedOperands members = {0};
+  OperandList members = {0};
   for (uint32_t i = 0; i < member_count(import->donor, type); i++) {
     const Id member = import_type(import, member_type(import->donor, type, i));
     const Id kept = member ? member : intern_numeric(import->module, U32);
@@ -97,12 +97,12 @@ static Id import_scalar(Import *import, Id constant, Numeric numeric) {
   return intern_constant(import->module, numeric, bits);
 }
 
-ImportedOperands import_constituents(Import *import, Handle handle, Id type) {
+OperandList import_constituents(Import *import, Handle handle, Id type) {
   Module *module = import->module;
   const bool is_vector = opcode_of(module, type) == SpvOpTypeVector;
   const uint32_t count =
       is_vector ? operands_at(import->donor, handle).count : member_count(module, type);
-  ImportedOperands list = {0};
+  OperandList list = {0};
   for (uint32_t i = 0; i < count; i++) {
     Id member = import_id(import, operand_at(import->donor, handle, i));
     /* Older validators let a constant vector have lanes of the other signedness. */
@@ -131,8 +131,7 @@ static Id import_constant(Import *import, Id constant) {
     case SpvOpSpecConstantComposite: break;
     default: return intern_null(module, type);
   }
-  ImportedOperands members =
-      import_constituents(import, definition_of(import->donor, constant), type);
+  OperandList members = import_constituents(import, definition_of(import->donor, constant), type);
   const Id imported = declare_global(module, SpvOpConstantComposite, type,
                                      (Operands){members.items, members.count});
   ARRAY_FREE(members);
@@ -207,7 +206,7 @@ Id make_up(Import *import, Id type, Id word) {
   }
   /* Two values take turns, unless the members differ in type. */
   const uint32_t distinct = opcode_of(module, type) == SpvOpTypeStruct ? count : 2;
-  ImportedOperands members = {0};
+  OperandList members = {0};
   for (uint32_t i = 0; i < count; i++) {
     const Id member = i < distinct ? make_up(import, member_type(module, type, i), word)
                                    : members.items[i - distinct].word;

@@ -16,8 +16,6 @@ enum { LARGEST_EXPONENT = 10 };
 
 typedef enum { USE_WRITTEN = 1, USE_ATOMIC = 2 } VariableUse;
 
-typedef ARRAY(Operand) ImportedOperands;
-
 typedef struct {
   Step *step;
   Module *module;
@@ -41,7 +39,7 @@ static inline Id emit(Import *import, SpvOp opcode, Id type, Operands operands) 
 }
 
 /* Frees the list. */
-static inline Id emit_list(Import *import, SpvOp opcode, Id type, ImportedOperands list) {
+static inline Id emit_list(Import *import, SpvOp opcode, Id type, OperandList list) {
   const Id result = emit(import, opcode, type, (Operands){list.items, list.count});
   ARRAY_FREE(list);
   return result;
@@ -55,7 +53,7 @@ Id import_parameter_type(Import *import, Id type);
 /* A constant, a variable, a label, or a result that was imported before. */
 Id import_id(Import *import, Id id);
 /* The constituents of a composite, as many as its imported type has. The caller frees. */
-ImportedOperands import_constituents(Import *import, Handle handle, Id type);
+OperandList import_constituents(Import *import, Handle handle, Id type);
 /* Declares a word of the import's own on first use. */
 Id own_word(Import *import, Id *variable, SpvStorageClass storage, Numeric numeric);
 Id power_of_two(Import *import, Numeric numeric, int exponent, bool negative);

@@ -21,9 +21,9 @@ static Id pointer_in(Import *import, Handle handle) {
   return is_pointer(import->module, pointer) ? pointer : 0;
 }
 
-static ImportedOperands import_operands(Import *import, Handle handle) {
+static OperandList import_operands(Import *import, Handle handle) {
   const Operands operands = operands_at(import->donor, handle);
-  ImportedOperands list = {0};
+  OperandList list = {0};
   ARRAY_COPY(list, operands);
   FOR_EACH (Operand, operand, list) {
     if (operand->is_id) operand->word = import_id(import, operand->word);
@@ -55,7 +55,7 @@ static Id stand_in(Import *import, Handle handle, Id type) {
 /* For an extraction or an insertion, whose path starts at operand `start`. */
 static Id import_path(Import *import, Handle handle, uint32_t start, Id type) {
   const Module *module = import->module;
-  ImportedOperands list = import_operands(import, handle);
+  OperandList list = import_operands(import, handle);
   Id part = type_of(module, list.items[start - 1].word);
   for (uint32_t i = start; i < list.count; i++) {
     list.items[i].word %= MAX(member_count(module, part), 1U);
@@ -73,7 +73,7 @@ static Id import_chain(Import *import, Handle handle) {
   const Id pointee =
       import_type(import, pointee_of(import->donor, result_at(import->donor, handle)));
   if (!base || !pointee) return 0;
-  ImportedOperands list = import_operands(import, handle);
+  OperandList list = import_operands(import, handle);
   Id part = pointee_of(module, base);
   for (uint32_t i = 1; part && i < list.count; i++) {
     Id *index = &list.items[i].word;
@@ -133,7 +133,7 @@ static bool import_atomic(Import *import, Handle handle, Id type, Id *result) {
     if (pointer && value) emit(import, SpvOpStore, 0, OPERANDS(ID(pointer), ID(value)));
     return pointer != 0;
   }
-  ImportedOperands list = import_operands(import, handle);
+  OperandList list = import_operands(import, handle);
   list.items[0].word = target;
   for (uint32_t i = 1; i < first_value; i++) {
     list.items[i].word =
@@ -224,7 +224,7 @@ static void bound_loop(Import *import, Id header) {
 /* Hints with parameters are promises, or need newer versions. */
 static void import_merge(Import *import, Handle handle) {
   const SpvOp opcode = opcode_at(import->donor, handle);
-  ImportedOperands list = import_operands(import, handle);
+  OperandList list = import_operands(import, handle);
   list.count = opcode == SpvOpLoopMerge ? 3 : 2;
   list.items[list.count - 1].word &= SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask;
   emit_list(import, opcode, 0, list);
@@ -345,7 +345,7 @@ static void finish_phis(Import *import, Id function) {
     const Handle phi =
         definition_of(import->module, import_id(import, result_at(import->donor, handle)));
     if (!phi) continue;
-    ImportedOperands list = import_operands(import, handle);
+    OperandList list = import_operands(import, handle);
     module_add_operands(import->module, phi, (Operands){list.items, list.count});
     ARRAY_FREE(list);
   }

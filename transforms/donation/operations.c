@@ -171,7 +171,7 @@ static bool is_allowed(const Import *import, const Row *row, SpvOp opcode, Id ty
 }
 
 /* False if one is left out, or is a pointer. */
-static bool import_values(Import *import, Handle handle, uint32_t start, ImportedOperands *list) {
+static bool import_values(Import *import, Handle handle, uint32_t start, OperandList *list) {
   const Operands operands = operands_at(import->donor, handle);
   ARRAY_APPEND(*list, operands.items, operands.count);
   for (uint32_t i = start; i < list->count; i++) {
@@ -182,15 +182,6 @@ static bool import_values(Import *import, Handle handle, uint32_t start, Importe
     if (!operand->is_id && operand->word == UINT32_MAX) operand->word = 0;
   }
   return list->count > start;
-}
-
-/* An entry point with FPFastMathDefault, which older headers lack, may reach no NoContraction. */
-static bool allows_no_contraction(const Module *module) {
-  enum { FP_FAST_MATH_DEFAULT = 6028 };
-  FOR_EACH_IN_SECTION (mode, module, SECTION_EXECUTION_MODES) {
-    if (operand_at(module, mode, 1) == FP_FAST_MATH_DEFAULT) return false;
-  }
-  return true;
 }
 
 static void note_decoration(Import *import, Handle handle, Id copy, SpvDecoration decoration) {
@@ -205,7 +196,7 @@ Id import_operation(Import *import, Handle handle, Id type) {
   const Operation operation = operation_at(donor, handle);
   const uint32_t start = operation >= FIRST_EXTENDED ? 2 : 0;
   const Row *row = find_row(operation);
-  ImportedOperands list = {0};
+  OperandList list = {0};
   if (!row || !type || !import_values(import, handle, start, &list) ||
       !is_allowed(import, row, opcode, type, list.items[start].word)) {
     ARRAY_FREE(list);
@@ -217,7 +208,7 @@ Id import_operation(Import *import, Handle handle, Id type) {
     list.items[i].word = guard(import, letter, operation, list.items[start].word, &list.items[i]);
   }
   const Id result = emit_list(import, opcode, type, list);
-  if (allows_no_contraction(import->module)) {
+  if (!has_fast_math_default(import->module)) {
     note_decoration(import, handle, result, SpvDecorationNoContraction);
   }
   if (!import->live) note_decoration(import, handle, result, SpvDecorationRelaxedPrecision);

@@ -4,6 +4,7 @@
 #include "ir/effects.h"
 #include "transforms/control_flow/split.h"
 #include "transforms/functions/call.h"
+#include "transforms/memory/workgroup.h"
 
 /* After full inlining: the copies of a function, and the instructions that one more call adds. */
 enum { MAX_COPIES = 8, MAX_GROWTH = 400 };
@@ -87,6 +88,20 @@ static bool may_run(const Step *step, Handle handle, bool loops) {
            is_global_variable(module, first) && facts_say(step->facts, first, FACT_ALIASED));
 }
 
+/* An owned array was sized for the entry points that ran its code then. */
+static bool keeps_elements_owned(const Step *step, Id caller, Handle handle) {
+  const Module *module = step->module;
+  const Operands operands = operands_at(module, handle);
+  FOR_EACH (const Operand, operand, operands) {
+    if (operand->is_id && facts_say(step->facts, operand->word, FACT_OWNED) &&
+        !facts_say(step->facts, instruction_at(module, handle)->block, FACT_DEAD) &&
+        !has_element_for_each(step->variant, caller, operand->word)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 static bool may_join(const Step *step, Place place, Id callee) {
   const Module *module = step->module;
   const bool reached = is_reached_already(module, place.function, callee);
@@ -98,7 +113,8 @@ static bool may_join(const Step *step, Place place, Id callee) {
     if (reached && place.dead) continue;
     FOR_EACH_IN_FUNCTION (handle, module, *function) {
       allowed = allowed && (reached || may_reach(step, place.function, handle)) &&
-                (place.dead || may_run(step, handle, loops));
+                (place.dead || (may_run(step, handle, loops) &&
+                                keeps_elements_owned(step, place.function, handle)));
     }
   }
   ARRAY_FREE(tree);

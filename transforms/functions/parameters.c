@@ -4,6 +4,7 @@
 #include "transforms/functions/passing.h"
 #include "transforms/functions/signature.h"
 #include "transforms/kinds.h"
+#include "transforms/memory/live_safe.h"
 #include "transforms/memory/workgroup.h"
 
 enum { MAX_MOVED = 8, MAX_PACKED = 4, MAX_MEMBER_SIZE = 1024 };
@@ -145,17 +146,6 @@ bool pack_parameters(Step *step, PackParameters *message) {
 /* Globals. */
 
 /* A step may call a live-safe function anywhere: even between the store and the call. */
-static bool is_called_from_live_safe(const Step *step, Id function) {
-  FOR_EACH_IN_SECTION (handle, step->module, SECTION_FUNCTIONS) {
-    const Id id = result_at(step->module, handle);
-    if (id != function && facts_say(step->facts, id, FACT_LIVE_SAFE) &&
-        reaches_function(step->module, id, function)) {
-      return true;
-    }
-  }
-  return false;
-}
-
 static bool can_become_global(const Step *step, Handle parameter, const void *context) {
   (void)context;
   const Module *module = step->module;
@@ -163,7 +153,7 @@ static bool can_become_global(const Step *step, Handle parameter, const void *co
   const Id function = instruction->function;
   return can_change_signature(step, function) && !callers_of(module, function)->pure &&
          !type_info(module, instruction->type).decorated &&
-         is_packable(step, parameter, &function) && !is_called_from_live_safe(step, function);
+         is_packable(step, parameter, &function) && !is_used_by_live_safe_code(step, function);
 }
 
 static Id store_argument(Step *step, Builder *builder, Operands taken, const void *variable) {

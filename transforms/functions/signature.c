@@ -6,8 +6,6 @@
 
 enum { MAX_CALLS = 32 };
 
-typedef ARRAY(Operand) OperandList;
-
 bool can_change_signature(const Step *step, Id function) {
   const Module *module = step->module;
   const Words calls = callers_of(module, function)->calls;

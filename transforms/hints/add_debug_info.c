@@ -101,13 +101,6 @@ static bool may_follow_line(const Step *step, Handle handle, const void *context
          is_near(step, handle, context);
 }
 
-static void add_string(Module *module, Handle handle, const char *text) {
-  const size_t length = strlen(text);
-  Operand words[MAX_TEXT / 4 + 1] = {{0}};
-  for (size_t i = 0; i < length; i++) words[i / 4].word |= (uint32_t)(uint8_t)text[i] << i % 4 * 8;
-  module_add_operands(module, handle, (Operands){words, (uint32_t)length / 4 + 1});
-}
-
 /* `subject` is an id, and perhaps a member. An earlier name goes. */
 static void set_name(Module *module, SpvOp opcode, Operands subject, const char *text) {
   Handle processed = 0;
@@ -120,14 +113,14 @@ static void set_name(Module *module, SpvOp opcode, Operands subject, const char 
     }
   }
   const Handle name = module_append(module, SECTION_DEBUG, opcode, 0, 0, subject);
-  add_string(module, name, text);
+  module_add_string(module, name, text);
   if (processed) module_move(module, name, processed);
 }
 
 static Id declare_file(Module *module, const char *text) {
   const Id file = module_fresh_id(module);
   const Handle string = module_append(module, SECTION_DEBUG, SpvOpString, 0, file, NO_OPERANDS);
-  add_string(module, string, text);
+  module_add_string(module, string, text);
   const Handle first = section_start(module, SECTION_DEBUG);
   if (first != string) module_move(module, string, first);
   return file;

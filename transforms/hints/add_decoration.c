@@ -3,9 +3,6 @@
 #include "transforms/core/pick_any.h"
 #include "transforms/kinds.h"
 
-/* The execution mode FPFastMathDefault, which older headers lack. */
-enum { FAST_MATH_DEFAULT = 6028 };
-
 static bool is_contractible(const Step *step, Handle handle, const void *context) {
   (void)context;
   const SpvOp opcode = opcode_at(step->module, handle);
@@ -19,10 +16,8 @@ static bool is_contractible(const Step *step, Handle handle, const void *context
 static bool lacks_fast_math_mode(const Step *step, Handle handle, const void *context) {
   (void)context;
   const Module *module = step->module;
-  FOR_EACH_IN_SECTION (mode, module, SECTION_EXECUTION_MODES) {
-    if (operand_at(module, mode, 1) == FAST_MATH_DEFAULT) return false;
-  }
-  return !has_decoration(module, result_at(module, handle), SpvDecorationFPFastMathMode);
+  return !has_fast_math_default(module) &&
+         !has_decoration(module, result_at(module, handle), SpvDecorationFPFastMathMode);
 }
 
 /* A relaxed instruction may also cut its operands, such as a divisor. */

@@ -5,10 +5,7 @@
 
 #include "transforms/core/step.h"
 
-/* Whether a live-safe function, or one that it calls, names the variable or calls the function.
- *
- * Only generation asks. A step that ignores the answer does no harm until a call lands inside it,
- * so a stored one still applies. */
+/* Whether a live-safe function, or one that it calls, names the variable or calls the function. */
 bool is_used_by_live_safe_code(const Step *step, Id id);
 
 #endif

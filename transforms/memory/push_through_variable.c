@@ -33,7 +33,7 @@ static bool can_be_stored(const Step *step, Use use) {
 }
 
 /* A live-safe function may be called between the store and the load of an inlined copy of it, or of
- * a function that it calls. */
+ * a function that it calls. The harm takes a later call, so a stored step in the latter applies. */
 static bool may_use_private(const Step *step, Id function) {
   return has_capability(step->module, SpvCapabilityShader) && has_room_for_global(step->variant) &&
          !callers_of(step->module, function)->pure &&

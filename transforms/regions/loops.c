@@ -64,8 +64,7 @@ static bool counts_on_uniformity(const Step *step, const Words *code) {
         has_decoration(module, result, SpvDecorationUniform) ||
         has_decoration(module, result, SpvDecorationUniformId) ||
         (opcode_at(module, *handle) == SpvOpFunctionCall &&
-         counts_on_uniformity(step,
-                              &flow_of(module, operand_at(module, *handle, 0))->instructions))) {
+         counts_on_uniformity(step, instructions_of(module, operand_at(module, *handle, 0))))) {
       return true;
     }
   }

@@ -55,7 +55,7 @@ bool flip_result_sign(Step *step, FlipResultSign *message) {
   Module *module = step->module;
   const Instruction old = *instruction_at(module, place.before);
   const Id type = intern_numeric(module, with_other_sign(numeric_of(module, old.result)));
-  ARRAY(Operand) operands = {0};
+  OperandList operands = {0};
   ARRAY_APPEND(operands, operands_at(module, place.before).items, old.operand_count);
   Builder builder = builder_at(step, place);
   const Id flipped = build(&builder, old.opcode, type, (Operands){operands.items, operands.count});

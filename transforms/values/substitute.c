@@ -73,12 +73,6 @@ Id build_constant_from(Step *step, Builder *builder, Id value, uint64_t bits, Id
   return build_cast(builder, value, type_of(module, constant));
 }
 
-bool is_steady_value(const Step *step, Place place, Value value, const void *context) {
-  (void)place;
-  (void)context;
-  return is_steady(step, value);
-}
-
 bool suits_expression(const Step *step, const char *text, char letter, Id value) {
   return is_steady(step, (Value){.id = value}) ||
          (expression_is_total_in(text, letter) && expression_reads_once(text, letter));

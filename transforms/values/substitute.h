@@ -18,8 +18,6 @@ void substitute(Step *step, Use use, Id value);
 /* Computes a scalar constant from a value of its width that is known to hold `bits`. */
 Id build_constant_from(Step *step, Builder *builder, Id value, uint64_t bits, Id constant);
 
-/* is_steady, for a ValueRule. */
-bool is_steady_value(const Step *step, Place place, Value value, const void *context);
 /* Whether the value may stand for that letter. One that is undefined may differ between its uses,
  * and whatever is computed from an irrelevant one may be replaced. */
 bool suits_expression(const Step *step, const char *text, char letter, Id value);
