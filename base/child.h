@@ -1,6 +1,6 @@
 /* Runs a function or a program in a child process, which may crash, hang, print or eat memory
- * without harm to this one. One at a time: what this process starts meanwhile passes for its kin.
- */
+ * without harm to this one. One at a time: what this process starts meanwhile passes for
+ * its kin. */
 #ifndef SPVMORPH_BASE_CHILD_H
 #define SPVMORPH_BASE_CHILD_H
 
@@ -10,8 +10,8 @@
 #include "base/family.h"
 
 /* Both count the child together with the processes that it starts. Waiting for a busy processor
- * does not count as time, nor does being suspended, so that a loaded machine gives no false hangs.
- */
+ * does not count as time, nor does being suspended, so that a loaded machine gives no
+ * false hangs. */
 typedef struct {
   double seconds;
   uint64_t megabytes; /* Resident; 0 for no limit. */

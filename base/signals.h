@@ -1,5 +1,5 @@
-/* For a process that waits for its children, and for a request to stop: SIGINT, SIGTERM or SIGHUP.
- */
+/* For a process that waits for its children, and for a request to stop: SIGINT, SIGTERM
+ * or SIGHUP. */
 #ifndef SPVMORPH_BASE_SIGNALS_H
 #define SPVMORPH_BASE_SIGNALS_H
 

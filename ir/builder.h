@@ -46,8 +46,8 @@ void build_split(Builder *builder, Id tail);
 
 /* Whether the phis of `target` can be given values for a new edge from just before `before`. */
 bool can_extend_phis(const Module *module, Id target, Handle before);
-/* Such values, one for each phi, for an edge that is never taken. Ask before editing the function.
- */
+/* Such values, one for each phi, for an edge that is never taken. Ask before editing
+ * the function. */
 Words values_for_phis(Module *module, Id target, Handle before);
 /* Adds the values, which it frees, once the edge is there. */
 void extend_phis(Module *module, Id target, Words values, Id predecessor);

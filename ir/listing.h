@@ -12,8 +12,8 @@ typedef struct {
 Listing list_module(const Module *module);
 void listing_free(Listing *listing);
 
-/* With numeric ids, and cut at the first line break of a string. Empty for a removed instruction.
- */
+/* With numeric ids, and cut at the first line break of a string. Empty for a
+ * removed instruction. */
 static inline const char *line_of(const Listing *listing, Handle handle) {
   return listing->text.items + (handle < listing->starts.count ? listing->starts.items[handle] : 0);
 }

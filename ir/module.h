@@ -165,8 +165,8 @@ Handle module_append(Module *module, Section section, SpvOp opcode, Id type, Id 
 /* Inserts into a function. A label takes the rest of the block that it lands in. */
 Handle module_insert(Module *module, Handle before, SpvOp opcode, Id type, Id result,
                      Operands operands);
-/* Moves an instruction of a function, into any. The rest of a label's block must be moved after it.
- */
+/* Moves an instruction of a function, into any. The rest of a label's block must be moved
+ * after it. */
 void module_move(Module *module, Handle handle, Handle before);
 /* The removed instruction keeps its links, so a loop over the module may go on from it. */
 void module_remove(Module *module, Handle handle);

@@ -1,5 +1,5 @@
-/* One scalar of a running shader. A composite is its scalars in order, a matrix column by column.
- */
+/* One scalar of a running shader. A composite is its scalars in order, a matrix column
+ * by column. */
 #ifndef SPVMORPH_RUN_CELL_H
 #define SPVMORPH_RUN_CELL_H
 

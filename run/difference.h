@@ -34,8 +34,8 @@ double excess(const Output *a, const Output *b);
 Severity find_differences(const Outcome *a, const Outcome *b, Differences *differences);
 
 /* Copies to `outcome` what another run of the same module found out about each site: whether it is
- * irrelevant, depends on order, or is sensitive. This lets the interpreter explain a driver's run.
- */
+ * irrelevant, depends on order, or is sensitive. This lets the interpreter explain a
+ * driver's run. */
 void borrow_annotations(Outcome *outcome, const Outcome *annotated);
 
 #endif

@@ -22,8 +22,8 @@ typedef struct {
   uint64_t seed;
 } Image;
 
-/* False for a format or a dimension that is not modelled. Only sampled images have several levels.
- */
+/* False for a format or a dimension that is not modelled. Only sampled images have
+ * several levels. */
 bool describe_image(const Module *module, Id type, bool storage, uint64_t seed, Image *image);
 
 /* Whether the two have the same texels in the same format. */

@@ -55,8 +55,8 @@ void fill_image(Resource *resource);
 enum { BYTE_WRITTEN = 1, BYTE_IRRELEVANT = 2 };
 
 /* Adds to the outcome the scalars of a resource that changed or are flagged. `final` has the form
- * of Resource.bytes. `flags` has an entry for each byte, or is null. Sort the outcome afterwards.
- */
+ * of Resource.bytes. `flags` has an entry for each byte, or is null. Sort the
+ * outcome afterwards. */
 void collect_outputs(const Resource *resource, const uint8_t *final, const uint8_t *flags,
                      Outcome *outcome);
 

@@ -21,8 +21,8 @@ typedef struct {
   Error error;
 } CampaignState;
 
-/* Fills the empty ledger from the plan's folder. Both must outlive the campaign. Null on failure.
- */
+/* Fills the empty ledger from the plan's folder. Both must outlive the campaign. Null
+ * on failure. */
 Campaign *campaign_open(const Plan *plan, Ledger *ledger, Error *error);
 /* Works for a fraction of a second. Once it returns false, no task is left and all is saved. */
 bool campaign_advance(Campaign *campaign);

@@ -46,8 +46,8 @@ typedef struct {
   bool unsaved;
 } Entry;
 
-/* Whether a list of kinds, as in an Entry, has this one. The name ends at a comma, if it has one.
- */
+/* Whether a list of kinds, as in an Entry, has this one. The name ends at a comma, if it
+ * has one. */
 bool lists_kind(const char *list, const char *name);
 
 /* Whether it is "findings/NAME" or "faults/NAME". */
@@ -59,8 +59,8 @@ bool is_entry_folder(const char *folder);
  * TOPIC_SEED      path           sequences grown    variants        findings    CPU
  * TOPIC_TARGET    name                              variants given  findings    its own CPU
  *
- * `failures` counts every case of a finding. The seconds of phases and targets add up to the whole.
- */
+ * `failures` counts every case of a finding. The seconds of phases and targets add up to
+ * the whole. */
 typedef enum { TOPIC_PHASE, TOPIC_KIND, TOPIC_SEED, TOPIC_TARGET, TOPIC_COUNT } Topic;
 
 typedef struct {

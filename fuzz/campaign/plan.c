@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* A user's command may run the module with a fixed set of bindings, so it gets no new one unasked.
- */
+/* A user's command may run the module with a fixed set of bindings, so it gets no new
+ * one unasked. */
 static bool may_add_binding(const Plan *plan) {
   FOR_EACH (const Target, target, plan->targets) {
     if (!target->is_built_in) return false;

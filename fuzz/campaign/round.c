@@ -199,8 +199,8 @@ static bool has_open_lane(const Play *play) {
 }
 
 /* A target that stops at the first obstacle gets its share of rounds that have none, and so are
- * looked at in depth. Some of those let one sort through, to show whether it still is an obstacle.
- */
+ * looked at in depth. Some of those let one sort through, to show whether it still is
+ * an obstacle. */
 static void steer(const Play *play) {
   Random *random = &play->round->random;
   GenerateOptions *options = &play->round->generation;

@@ -4,8 +4,8 @@
 #include "fuzz/cli/cli.h"
 #include "fuzz/target/naga_obstacles.h"
 
-/* So many bytes of donors take a few milliseconds to validate. The rest wait until they are drawn.
- */
+/* So many bytes of donors take a few milliseconds to validate. The rest wait until they
+ * are drawn. */
 enum { DEFAULT_STEPS = 100, DONOR_BYTES_CHECKED = 16384 };
 
 static bool check_spares_donors(const VariantPaths *paths, const DonorSet *donors, Error *error) {

@@ -33,8 +33,8 @@ bool warn_if_empty_module_is_interesting(Minimization *minimization, const Modul
 void show_progress(Minimization *minimization, const char *state);
 
 /* Frees the tester, and shrinks a target's recipe for the best module. That comes last, so that the
- * module also fails with the recipe that the user gave. Returns whether there is a result to print.
- */
+ * module also fails with the recipe that the user gave. Returns whether there is a result
+ * to print. */
 bool end_search(Minimization *minimization, const Words *best);
 /* Adds "testCalls", "timeouts", "interrupted" and a target's failure to a result. */
 void add_test_record(const Minimization *minimization, json_t *result);

@@ -1,5 +1,5 @@
-/* Shows a campaign's progress on stderr: a panel that is redrawn on a terminal, else plain lines.
- */
+/* Shows a campaign's progress on stderr: a panel that is redrawn on a terminal, else
+ * plain lines. */
 #ifndef SPVMORPH_FUZZ_CLI_STATUS_H
 #define SPVMORPH_FUZZ_CLI_STATUS_H
 

@@ -27,8 +27,8 @@ enum { JUDGE_SAID_NO = 2, JUDGE_FAILED = 3 };
 
 typedef enum { UNTESTED, TESTING, INTERESTING, BORING } Knowledge;
 
-/* Each run has a folder of its own, so that whatever a test leaves beside its candidate goes too.
- */
+/* Each run has a folder of its own, so that whatever a test leaves beside its candidate
+ * goes too. */
 typedef struct {
   pid_t process; /* 0 if the job is free. */
   Error *error;  /* Shared with the child that calls a judge. */

@@ -19,8 +19,8 @@ void workspace_close(Workspace *workspace);
 
 /* A process that was forked from the opener may add groups too. They do not outlive it either. */
 void workspace_add_group(const Workspace *workspace, pid_t group);
-/* Kills what is left of the group. Call it before its leader is reaped, while the id is still its.
- */
+/* Kills what is left of the group. Call it before its leader is reaped, while the id is
+ * still its. */
 void workspace_end_group(const Workspace *workspace, pid_t group);
 
 /* As finish_child, with the child's group added meanwhile. */

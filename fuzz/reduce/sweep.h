@@ -1,5 +1,5 @@
-/* Finds and removes what nothing uses. A name, a decoration or a place in an interface is no use.
- */
+/* Finds and removes what nothing uses. A name, a decoration or a place in an interface is
+ * no use. */
 #ifndef SPVMORPH_FUZZ_REDUCE_SWEEP_H
 #define SPVMORPH_FUZZ_REDUCE_SWEEP_H
 

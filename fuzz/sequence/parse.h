@@ -1,5 +1,5 @@
-/* From a file's bytes to a Sequence message, or to the reason why they are none that can be read.
- */
+/* From a file's bytes to a Sequence message, or to the reason why they are none that can
+ * be read. */
 #ifndef SPVMORPH_FUZZ_SEQUENCE_PARSE_H
 #define SPVMORPH_FUZZ_SEQUENCE_PARSE_H
 

@@ -10,8 +10,8 @@ bool depends_on(const StepMessage *step, uint32_t tag);
 
 /* A step may matter only because a later one was placed before something that it made, or used its
  * access chain. This returns a copy of the later one that does without it: placed before the next
- * instruction of the seed or of an `earlier` step, and making the chain itself. `variant` has both.
- */
+ * instruction of the seed or of an `earlier` step, and making the chain itself. `variant`
+ * has both. */
 StepMessage *detach_step(const StepMessage *step, const StepMessage *deleted, const Steps *earlier,
                          Variant *variant, Arena *arena);
 

@@ -1,5 +1,5 @@
-/* naga's SPIR-V front end and validator: through the naga command, or else through spvmorph-naga.
- */
+/* naga's SPIR-V front end and validator: through the naga command, or else
+ * through spvmorph-naga. */
 #include <ctype.h>
 #include <string.h>
 #include <unistd.h>

@@ -29,8 +29,8 @@ Answer judge_pursuit(void *pursuit, const Words *candidate, Error *error);
 Answer judge_pursuit_apart(void *pursuit, const Words *candidate, Error *error);
 
 /* Leaves out of the recipe the words that the module's failure does not need, until `deadline` on
- * clock_seconds (0 for never). Unless `seed` is null, it must go on passing. Fails as examine does.
- */
+ * clock_seconds (0 for never). Unless `seed` is null, it must go on passing. Fails as
+ * examine does. */
 bool shrink_recipe(Pursuit *pursuit, const Words *module, const Words *seed, double deadline,
                    Error *error);
 

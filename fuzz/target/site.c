@@ -6,8 +6,8 @@
 
 #include "base/frames.h"
 
-/* A leaf at the end of a cycle may itself recurse a little, so the innermost frames are no guide.
- */
+/* A leaf at the end of a cycle may itself recurse a little, so the innermost frames are
+ * no guide. */
 enum { FRAMES_NAMED = 3, LEAF_FRAMES = 40 };
 
 typedef struct {

@@ -9,8 +9,8 @@
 
 enum { TRACING_SECONDS = 5, TRACING_MEGABYTES = 512 };
 
-/* The tracer is a child too, so that the usual limits hold for it. It shares this with its parent.
- */
+/* The tracer is a child too, so that the usual limits hold for it. It shares this with
+ * its parent. */
 typedef struct {
   char *const *arguments;
   int signal;

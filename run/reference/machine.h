@@ -26,8 +26,8 @@ struct Invocation {
 
 typedef struct Record Record;
 
-/* What made a byte of memory undefined, and the store that put it there. Zeroed if it is defined.
- */
+/* What made a byte of memory undefined, and the store that put it there. Zeroed if it
+ * is defined. */
 typedef struct {
   Handle cause, store;
 } Taint;

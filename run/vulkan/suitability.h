@@ -1,5 +1,5 @@
-/* Keeps from a driver what Vulkan does not allow it to be given, so that a crash is its own fault.
- */
+/* Keeps from a driver what Vulkan does not allow it to be given, so that a crash is its
+ * own fault. */
 #ifndef SPVMORPH_RUN_VULKAN_SUITABILITY_H
 #define SPVMORPH_RUN_VULKAN_SUITABILITY_H
 

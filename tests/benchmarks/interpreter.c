@@ -78,8 +78,8 @@ static void measure(Tally *tally, const char *path, const Subject *subject, cons
   tally->defined += worst == VERDICT_DEFINED;
 }
 
-/* The quickest lavapipe run is all but wholly the cost of loading the driver and making a device.
- */
+/* The quickest lavapipe run is all but wholly the cost of loading the driver and making
+ * a device. */
 static double median_ratio_without_start_up(const Tally *tally) {
   double start_up = INFINITY;
   FOR_EACH (const double, seconds, tally->driver) start_up = fmin(start_up, *seconds);

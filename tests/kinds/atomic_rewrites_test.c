@@ -16,8 +16,8 @@ typedef struct {
 } Seed;
 
 /* %20 and %21 are the members of buffer %10, %22 is a Workgroup variable, %23 is in buffer %11, %24
- * in a uniform block, and %26 is a texel. Constants are named by their values, and %9 is not one.
- */
+ * in a uniform block, and %26 is a texel. Constants are named by their values, and %9 is
+ * not one. */
 static const char globals[] =
     "OpDecorate %block Block\n OpMemberDecorate %block 0 Offset 0\n"
     "OpMemberDecorate %block 1 Offset 4\n OpMemberDecorate %block 2 Offset 8\n"

@@ -1,5 +1,5 @@
-/* Every kind fires regularly in default runs, and applies to live seed code if its nature allows.
- */
+/* Every kind fires regularly in default runs, and applies to live seed code if its
+ * nature allows. */
 #include <stdio.h>
 
 #include "fuzz/corpus/corpus.h"

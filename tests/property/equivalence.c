@@ -2,8 +2,8 @@
  * results of its seed, has no undefined behaviour, and all its facts are true.
  *
  * Variant N depends on N alone. Only seeds that run defined take part, with two workgroups where
- * they can. With --journal, each variant that passes is noted in that file, and skipped next time.
- */
+ * they can. With --journal, each variant that passes is noted in that file, and skipped
+ * next time. */
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>

@@ -11,8 +11,8 @@ typedef struct {
   Growth growth;
 } Specimen;
 
-/* Loads the seed without its facts if `bare`. The variant has no steps yet, and is not validated.
- */
+/* Loads the seed without its facts if `bare`. The variant has no steps yet, and is
+ * not validated. */
 void specimen_init(Specimen *specimen, const char *name, bool bare);
 /* Starts the variant afresh. `counts` may be null. */
 const Variant *specimen_grow(Specimen *specimen, GenerateOptions options, KindCounts *counts);

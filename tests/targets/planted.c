@@ -79,8 +79,8 @@ static void drop_memory_model(Module *module, uint32_t id) {
   }
 }
 
-/* Only atomics still reach buffers and images. Outputs get zero, as they must not stay undefined.
- */
+/* Only atomics still reach buffers and images. Outputs get zero, as they must not
+ * stay undefined. */
 static void lose_stores(Module *module, uint32_t id) {
   (void)id;
   struct {

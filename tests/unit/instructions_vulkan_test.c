@@ -432,8 +432,8 @@ static uint8_t *slot_at(const Batch *batch, uint32_t record, uint32_t slot) {
   return batch->buffer.items + ((size_t)record * batch->slots.count + slot) * SLOT_SIZE;
 }
 
-/* Under every legal rounding: the logarithm of a denormal, say, is undefined where that is flushed.
- */
+/* Under every legal rounding: the logarithm of a denormal, say, is undefined where that
+ * is flushed. */
 static bool is_defined(const Calculation *calculation, const Cell *scalars) {
   const Cell *operands[MAX_CALCULATION_OPERANDS] = {scalars};
   for (uint32_t i = 1; i < calculation->operand_count; i++) {

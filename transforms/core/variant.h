@@ -1,5 +1,5 @@
-/* A module on its way from seed to variant: with its facts, and where each instruction came from.
- */
+/* A module on its way from seed to variant: with its facts, and where each instruction
+ * came from. */
 #ifndef SPVMORPH_TRANSFORMS_CORE_VARIANT_H
 #define SPVMORPH_TRANSFORMS_CORE_VARIANT_H
 

@@ -1,5 +1,5 @@
-/* Adding a call that changes nothing: of any function in dead code, of a live-safe one elsewhere.
- */
+/* Adding a call that changes nothing: of any function in dead code, of a live-safe
+ * one elsewhere. */
 #ifndef SPVMORPH_TRANSFORMS_FUNCTIONS_CALL_H
 #define SPVMORPH_TRANSFORMS_FUNCTIONS_CALL_H
 

@@ -153,8 +153,8 @@ bool pick_address_of_type(Step *step, AddressMessage **field, Place place, Addre
   return true;
 }
 
-/* One instruction that uses the index once, so that it stays a clamp whatever replaces the index.
- */
+/* One instruction that uses the index once, so that it stays a clamp whatever replaces
+ * the index. */
 static Id build_clamp(Builder *builder, Id index, uint32_t bound) {
   Module *module = builder->module;
   const Id u32 = intern_numeric(module, U32);
