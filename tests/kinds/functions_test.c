@@ -199,6 +199,24 @@ static void a_parameter_goes_through_a_global(void **state) {
   fixture_free(fixture);
 }
 
+static void a_note_on_a_live_safe_function_is_no_call_of_it(void **state) {
+  (void)state;
+  static const char noted[] =
+      "OpCapability Shader OpExtension \"SPV_KHR_non_semantic_info\"\n"
+      "%3 = OpExtInstImport \"NonSemantic.Notes\" OpMemoryModel Logical GLSL450\n"
+      "OpEntryPoint GLCompute %1 \"main\" OpExecutionMode %1 LocalSize 1 1 1\n"
+      "%10 = OpTypeVoid %11 = OpTypeInt 32 0 %12 = OpTypeFunction %10\n"
+      "%13 = OpTypeFunction %10 %11 %20 = OpConstant %11 7\n"
+      "%1 = OpFunction %10 None %12 %30 = OpLabel %31 = OpFunctionCall %10 %2 %20\n"
+      "OpReturn OpFunctionEnd\n"
+      "%2 = OpFunction %10 None %13 %40 = OpFunctionParameter %11 %41 = OpLabel\n"
+      "%42 = OpExtInst %10 %3 1 %2 OpReturn OpFunctionEnd\n";
+  Fixture *fixture =
+      fixture_start((Setup){noted, .facts = "{'functionIsLivesafeFact': {'functionId': 2}}"});
+  assert_applies(fixture, TO_GLOBAL, 40);
+  fixture_free(fixture);
+}
+
 #define WRAP "{'wrapKill': {'kill': {'ordinal': %u}, 'thenReturn': %s}}"
 
 static void a_kill_moves_into_a_function(void **state) {
@@ -264,6 +282,7 @@ int main(void) {
       cmocka_unit_test(packed_parameters_keep_their_ids),
       cmocka_unit_test(what_would_lose_its_meaning_is_not_packed),
       cmocka_unit_test(a_parameter_goes_through_a_global),
+      cmocka_unit_test(a_note_on_a_live_safe_function_is_no_call_of_it),
       cmocka_unit_test(a_kill_moves_into_a_function),
       cmocka_unit_test(declarations_move_up_as_far_as_they_may),
       cmocka_unit_test(packing_stops_at_the_limit_on_nesting),

@@ -1,12 +1,15 @@
 #include "transforms/memory/live_safe.h"
 
 #include "ir/calls.h"
+#include "ir/declarations.h"
 
 static bool is_used_in_call_tree(const Module *module, Id root, Id id) {
   Words tree = call_tree(module, root);
   bool used = false;
   FOR_EACH (const Id, function, tree) {
-    FOR_EACH_IN_FUNCTION (handle, module, *function) used |= has_id_operand(module, handle, id);
+    FOR_EACH_IN_FUNCTION (handle, module, *function) {
+      used |= has_id_operand(module, handle, id) && !is_non_semantic(module, handle);
+    }
   }
   ARRAY_FREE(tree);
   return used;
