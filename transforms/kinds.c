@@ -80,6 +80,7 @@ bool apply_step(Variant *variant, const StepMessage *step, const char **refusal)
   ProtobufCMessage *message = message_of(step);
   const Handle first = variant->module.instructions.count;
   Step context = {variant, &variant->module, &variant->facts};
+  variant->corrected = false;
   if (has_room_for_step(variant) && kind_of(step)->run(&context, message)) {
     variant_record_step(variant, tag_of(step), first);
     return true;

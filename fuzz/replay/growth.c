@@ -13,7 +13,7 @@ void growth_use_threads(Growth *growth, uint32_t count) {
 
 void growth_restart(Growth *growth) {
   variant_copy(&growth->variant, growth->seed);
-  growth->steps.count = growth->skipped.count = 0;
+  growth->steps.count = growth->skipped.count = growth->corrected.count = 0;
   growth->rejected = false;
 }
 
@@ -22,6 +22,7 @@ void growth_free(Growth *growth) {
   variant_free(&growth->variant);
   ARRAY_FREE(growth->steps);
   ARRAY_FREE(growth->skipped);
+  ARRAY_FREE(growth->corrected);
   ARRAY_FREE(growth->words);
   validator_free(&growth->validator);
 }
@@ -43,9 +44,10 @@ bool growth_replay(Growth *growth, StepMessage *const *steps, size_t count) {
     const char *field = NULL;
     if (!apply_step(&growth->variant, steps[i], &field)) {
       ARRAY_PUSH(growth->skipped, (Skip){i, field});
-    } else if (!growth_record(growth, steps[i])) {
-      return false;
+      continue;
     }
+    if (growth->variant.corrected) ARRAY_PUSH(growth->corrected, i);
+    if (!growth_record(growth, steps[i])) return false;
   }
   return true;
 }
@@ -64,6 +66,10 @@ static void end_at(Growth *growth, uint32_t guilty) {
   uint32_t kept = 0;
   FOR_EACH (const Skip, skip, growth->skipped) kept += skip->index < guilty + kept;
   growth->skipped.count = kept;
+  Words *corrected = &growth->corrected;
+  while (corrected->count && corrected->items[corrected->count - 1] >= guilty + kept) {
+    corrected->count--;
+  }
 }
 
 /* Cuts the steps back to a prefix that is invalid, and valid without its last step. */

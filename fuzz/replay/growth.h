@@ -18,7 +18,8 @@ typedef struct {
   Variant variant;
   Steps steps; /* Those that were applied. */
   ARRAY(Skip) skipped;
-  Words words; /* The variant, after growth_finish. */
+  Words corrected; /* The indices of steps that replay to other bytes than they once did. */
+  Words words;     /* The variant, after growth_finish. */
   Validation validation;
   Validator validator;
   Checkers *checkers; /* Null unless other threads validate. */

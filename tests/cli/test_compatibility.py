@@ -22,6 +22,16 @@ HASHES = {name: digest for digest, name in
 STEMS = [name[: -len(".spv")] for name in HASHES if name != "generated.spv"]
 
 
+TABLE = """; Version: 1.4
+OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %1 "main"
+OpExecutionMode %1 LocalSize 1 1 1 OpDecorate %21 NonWritable
+%10 = OpTypeVoid %11 = OpTypeFunction %10 %12 = OpTypeInt 32 0 %13 = OpTypePointer Function %12
+%14 = OpConstant %12 7 %1 = OpFunction %10 None %11 %30 = OpLabel %31 = OpFunctionCall %10 %2
+OpReturn OpFunctionEnd %2 = OpFunction %10 None %11 %20 = OpLabel
+%21 = OpVariable %13 Function %14 %22 = OpLoad %12 %21 OpReturn OpFunctionEnd
+"""
+
+
 class Compatibility(ProgramTest):
     def assert_frozen(self, name):
         self.assertEqual(hashlib.sha256(self.read(name)).hexdigest(), HASHES[name])
@@ -43,6 +53,15 @@ class Compatibility(ProgramTest):
         self.assertEqual({sort for sequence in stored for (sort,) in sequence.get("fact", [])},
                          {"blockIsDeadFact", "pointeeValueIsIrrelevantFact", "idIsIrrelevant",
                           "functionIsLivesafeFact", "dataSynonymFact", "constantUniformFact"})
+
+    def test_only_a_step_from_before_its_correction_gets_a_warning(self):
+        self.write("table.spvasm", TABLE)
+        self.write("old.json", '{"transformation": [{"inlineFunction": {"call": {"id": 31}}}]}')
+        self.succeed("replay old.json --module table.spvasm -o old.spv --strict",
+                     "step 1 (inline_function) is corrected")
+        self.succeed("fuzz table.spvasm -o new.spv --only inline_function --steps 1 --seed 1")
+        self.assertEqual(self.succeed("replay new.transformations -o again.spv").stderr, "")
+        self.assertEqual(self.read("old.spv"), self.read("again.spv"))
 
     def test_a_stored_campaign_opens_and_resumes(self):
         shutil.copytree(FROZEN / "campaign", self.folder / "out")

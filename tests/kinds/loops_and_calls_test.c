@@ -345,7 +345,9 @@ static void an_inlined_table_that_may_not_be_written_keeps_only_its_initializer(
               .globals = FUNCTION("%104 = OpVariable %to_u Function %two %105 = OpLoad %u %104\n"
                                   "OpReturnValue %105")});
   assert_applies(fixture, INLINE, 41);
-  assert_applies(fixture, INLINE, 55);
+  assert_true(fixture->variant.corrected);
+  assert_applies(fixture, "{'inlineFunction': {'call': {'id': 55}, 'corrected': true}}");
+  assert_false(fixture->variant.corrected);
   assert_int_equal(count_of(fixture, SpvOpStore), 2); /* The seed's. */
   finish_bench(fixture);
 }

@@ -333,6 +333,15 @@ static void outlining_refuses(void **state) {
   }
 }
 
+static void a_stored_outlining_may_lose_a_restriction(void **state) {
+  (void)state;
+  Fixture *fixture = start_bench(
+      (Bench){"%30 = OpLoad %u %17 %99 = OpCopyObject %v4 %10", "1.4",
+              .decorations = "OpDecorate %17 RelaxedPrecision OpDecorate %17 NonWritable"});
+  assert_applies(fixture, OUTLINE, 30, 99);
+  fixture_free(fixture);
+}
+
 static void what_is_known_only_behind_a_condition_stays_there(void **state) {
   (void)state;
 #define HOIST "{'moveInstruction': {'instruction': {'id': %u}, 'up': true, 'distance': 9}}"
@@ -391,6 +400,7 @@ int main(void) {
       cmocka_unit_test(outlining_carries_facts),
       cmocka_unit_test(outlining_refuses),
       cmocka_unit_test(what_is_known_only_behind_a_condition_stays_there),
+      cmocka_unit_test(a_stored_outlining_may_lose_a_restriction),
       cmocka_unit_test(outlining_nests_no_struct_too_deep),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

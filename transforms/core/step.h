@@ -40,6 +40,13 @@ static inline bool refuse(Step *step, const void *field) {
   return false;
 }
 
+/* Call this where a released version made other code of the step, which was wrong. Generation sets
+ * the message's field `corrected`, so that replay can warn of a step that lacks it. */
+static inline void note_correction(Step *step, protobuf_c_boolean *corrected) {
+  if (is_generating(step)) *corrected = true;
+  step->variant->corrected |= !*corrected;
+}
+
 /* Returns the flag, which is generated true `percent` times in a hundred. */
 bool pick_flag(Step *step, protobuf_c_boolean *field, uint32_t percent);
 

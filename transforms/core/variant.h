@@ -32,6 +32,7 @@ typedef struct {
   ScratchBuffer scratch;
   Words allowed_capabilities; /* Those that a step may add. */
   bool inexact;               /* Steps may change the low bits of floats that outputs depend on. */
+  bool corrected;             /* By the step that was replayed last; see note_correction. */
   /* Hashes of stored donors that proved valid. A cache, which variant_copy leaves as it is. */
   Map valid_donors;
 } Variant;

@@ -110,7 +110,7 @@ static Id build_adapter(Import *import, Id callee) {
 }
 
 /* Returns the adapter. */
-static Id import_donor(Step *step, const DonateFunction *message, const Module *donor, Id caller) {
+static Id import_donor(Step *step, DonateFunction *message, const Module *donor, Id caller) {
   Module *module = step->module;
   Import import = {step,
                    module,
@@ -125,6 +125,7 @@ static Id import_donor(Step *step, const DonateFunction *message, const Module *
   for (uint32_t i = 0; i < import.decorations.count; i += 2) {
     decorate(module, import.decorations.items[i], import.decorations.items[i + 1], NO_OPERANDS);
   }
+  if (import.corrected) note_correction(step, &message->corrected);
   if (import.live) facts_edit(step->facts, adapter)->facts |= FACT_LIVE_SAFE;
   for (Handle handle = import.first; !import.live && handle < module->instructions.count;
        handle++) {

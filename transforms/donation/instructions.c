@@ -16,9 +16,11 @@ static Id operand_in(Import *import, Handle handle, uint32_t index) {
 }
 
 /* 0 if it is left out. A call that returned a pointer is imported, but gives nothing. */
-static Id pointer_in(Import *import, Handle handle) {
-  const Id pointer = operand_in(import, handle, 0);
-  return is_pointer(import->module, pointer) ? pointer : 0;
+static Id pointer_in(Import *import, Handle handle, uint32_t index) {
+  const Id pointer = operand_in(import, handle, index);
+  if (!pointer || is_pointer(import->module, pointer)) return pointer;
+  import->corrected = true;
+  return 0;
 }
 
 static OperandList import_operands(Import *import, Handle handle) {
@@ -101,9 +103,11 @@ static Id import_local_variable(Import *import, Handle handle) {
 
 static bool import_write(Import *import, Handle handle) {
   const SpvOp opcode = opcode_at(import->donor, handle);
-  const Id target = pointer_in(import, handle);
-  const Id source = target ? operand_in(import, handle, 1) : 0;
-  if (!source || (opcode == SpvOpCopyMemory && !is_pointer(import->module, source))) return false;
+  const Id target = pointer_in(import, handle, 0);
+  if (!target) return false;
+  const Id source =
+      opcode == SpvOpCopyMemory ? pointer_in(import, handle, 1) : operand_in(import, handle, 1);
+  if (!source) return false;
   emit(import, opcode, 0, OPERANDS(ID(target), ID(source)));
   return true;
 }
@@ -124,11 +128,12 @@ static bool import_atomic(Import *import, Handle handle, Id type, Id *result) {
   const SpvOp opcode = opcode_at(import->donor, handle);
   const bool compares = opcode == SpvOpAtomicCompareExchange;
   const uint32_t first_value = compares ? 4 : 3;
-  const Id pointer = pointer_in(import, handle);
+  const Id given = operand_in(import, handle, 0);
   const Id value = operand_in(import, handle, first_value);
   if (opcode == SpvOpAtomicCompareExchangeWeak || opcode > SpvOpAtomicXor) return false;
-  const Id target = atomic_target(import, pointer, type ? type : type_of(module, value));
+  const Id target = atomic_target(import, given, type ? type : type_of(module, value));
   if (!target) {
+    const Id pointer = pointer_in(import, handle, 0);
     if (pointer && type) *result = emit(import, SpvOpLoad, type, OPERANDS(ID(pointer)));
     if (pointer && value) emit(import, SpvOpStore, 0, OPERANDS(ID(pointer), ID(value)));
     return pointer != 0;
@@ -269,7 +274,7 @@ static Id import_instruction(Import *import, Handle handle) {
     case SpvOpCompositeConstruct:
       return type ? emit_list(import, opcode, type, import_constituents(import, handle, type)) : 0;
     case SpvOpLoad:
-      result = pointer_in(import, handle);
+      result = pointer_in(import, handle, 0);
       if (result) return emit(import, opcode, type, OPERANDS(ID(result)));
       break;
     case SpvOpCopyObject:

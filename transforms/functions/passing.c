@@ -4,17 +4,18 @@
 enum { MAX_COMPOSITE_DEPTH = 255 };
 
 bool has_access_qualifier(const Module *module, Id variable) {
-  static const SpvDecoration qualifiers[] = {SpvDecorationAliased, SpvDecorationVolatile,
-                                             SpvDecorationCoherent, SpvDecorationNonWritable,
-                                             SpvDecorationNonReadable};
-  for (size_t i = 0; i < LENGTH(qualifiers); i++) {
-    if (has_decoration(module, variable, qualifiers[i])) return true;
-  }
-  return false;
+  return has_decoration(module, variable, SpvDecorationAliased) ||
+         has_decoration(module, variable, SpvDecorationVolatile) ||
+         has_decoration(module, variable, SpvDecorationCoherent);
+}
+
+bool has_access_restriction(const Module *module, Id variable) {
+  return has_decoration(module, variable, SpvDecorationNonWritable) ||
+         has_decoration(module, variable, SpvDecorationNonReadable);
 }
 
 bool has_memory_qualifier(const Module *module, Id variable) {
-  return has_access_qualifier(module, variable) ||
+  return has_access_qualifier(module, variable) || has_access_restriction(module, variable) ||
          has_decoration(module, variable, SpvDecorationRelaxedPrecision) ||
          has_decoration(module, variable, SpvDecorationNonUniform);
 }

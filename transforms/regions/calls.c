@@ -140,7 +140,7 @@ static bool can_inline(const Step *step, Place place, const void *context) {
 
 /* Makes the callee's body fit to run where the call is. Its variables start anew each time, except
  * those that may not be written, which still hold their initializers. */
-static void bind_body(Step *step, Place place, Id callee) {
+static void bind_body(Step *step, InlineFunction *message, Place place, Id callee) {
   Module *module = step->module;
   const Id entry = flow_of(module, place.function)->blocks.items[0].label;
   Builder start = {module, flow_of(module, callee)->blocks.items[0].body};
@@ -154,7 +154,9 @@ static void bind_body(Step *step, Place place, Id callee) {
     if (instruction.opcode == SpvOpLabel && place.dead) facts_mark_dead(step->facts, id);
     if (instruction.opcode == SpvOpVariable) {
       const Id initializer = operand_at(module, *handle, 1);
-      if (initializer && !has_decoration(module, id, SpvDecorationNonWritable)) {
+      if (initializer && has_decoration(module, id, SpvDecorationNonWritable)) {
+        note_correction(step, &message->corrected);
+      } else if (initializer) {
         build(&start, SpvOpStore, 0, OPERANDS(ID(id), ID(initializer)));
       }
       module_move(module, *handle, next_of(module, definition_of(module, entry)));
@@ -206,7 +208,7 @@ bool inline_function(Step *step, InlineFunction *message) {
   const Handle exit = sole_return(module, callee);
   const Id entry = flow_of(module, callee)->blocks.items[0].label;
   place = leave_loop_header(step, place);
-  bind_body(step, place, callee);
+  bind_body(step, message, place, callee);
   const Id result = operand_at(module, exit, 0);
   Builder builder = builder_at(step, place);
   const Id tail = split_with_facts(step, &builder, place);
