@@ -369,13 +369,21 @@ static void a_loop_whose_values_must_be_uniform_is_split_only_at_a_constant(void
       {{WHILE("None", "%41 = OpFunctionCall %u %100 %31 %17"), .decorations = TABLE_LAYOUT,
         .globals = PUSHED FUNCTION(LOOK_UP("%101 %one") " OpReturnValue %101")}},
       {{WHILE("None", ""), .decorations = "OpDecorate %31 Uniform"}},
+      {{WHILE("None",
+              "OpSelectionMerge %42 None OpBranchConditional %33 %42 %41\n"
+              "%41 = OpLabel " LOOK_UP("%31 %one") " OpBranch %42 %42 = OpLabel"),
+        .decorations = TABLE_LAYOUT, .globals = PUSHED,
+        .facts = "{'blockIsDeadFact': {'blockId': 41}}"},
+       true},
       /* The rule is about arrays, and not about vectors. */
       {{WHILE("None", LOOK_UP("%one %31")), .decorations = TABLE_LAYOUT, .globals = PUSHED}, true},
   };
   for (size_t i = 0; i < LENGTH(rows); i++) {
     Fixture *fixture = start_bench(rows[i].bench);
     const uint32_t loop = ordinal_of_end(fixture, 30);
-    if (!rows[i].may_part) assert_refused(fixture, "iterations", SPLIT, loop, "{'id': 19}");
+    if (!rows[i].may_part) {
+      assert_refused(fixture, "iterations", SPLIT, loop, "{'id': 19, 'fallback': [" TIMES(1) "]}");
+    }
     assert_applies(fixture, SPLIT, loop, rows[i].may_part ? "{'id': 19}" : TIMES(1));
     finish_bench(fixture);
   }

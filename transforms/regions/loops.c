@@ -10,6 +10,7 @@ typedef struct {
   Id header, latch, merge; /* The latch is the block with the back edge. */
   Region region;           /* From the branch into the loop to the end of the merge block's phis. */
   bool may_part;           /* Invocations may change over at different iterations. */
+  bool is_uniform;         /* Its code counts on dynamically uniform values. */
   Enclosure blocks;
   Map ids; /* Of the copy. */
 } Loop;
@@ -54,11 +55,12 @@ static bool indexes_push_constant_array(const Step *step, Handle chain) {
   return false;
 }
 
-/* Whether the code, or what it calls, needs or promises a dynamically uniform value. It is cheap to
- * copy, so its calls come to an end. */
+/* Whether the live code, or what it calls, needs or promises a dynamically uniform value. It is
+ * cheap to copy, so its calls come to an end. */
 static bool counts_on_uniformity(const Step *step, const Words *code) {
   const Module *module = step->module;
   FOR_EACH (const Handle, handle, *code) {
+    if (facts_say(step->facts, instruction_at(module, *handle)->block, FACT_DEAD)) continue;
     const Id result = result_at(module, *handle);
     if (indexes_push_constant_array(step, *handle) ||
         has_decoration(module, result, SpvDecorationUniform) ||
@@ -76,8 +78,8 @@ static bool counts_on_uniformity(const Step *step, const Words *code) {
 static bool can_copy_loop(const Step *step, Region region, const Code *code, void *context) {
   Loop *loop = context;
   if (!is_cheap_to_copy(step->module, code)) return false;
-  loop->may_part = may_diverge(step, region.start, code) && !has_descriptor_array(step) &&
-                   (region.start.dead || !counts_on_uniformity(step, &code->handles));
+  loop->may_part = may_diverge(step, region.start, code) && !has_descriptor_array(step);
+  loop->is_uniform = !region.start.dead && counts_on_uniformity(step, &code->handles);
   return may_regroup(step, region.start, code);
 }
 
@@ -190,12 +192,15 @@ bool split_loop(Step *step, SplitLoop *message) {
   Value limit;
   const ValueRule rule = {.literal = U32, .accepts = can_count_iterations, .context = &loop};
   if (!pick_loop(step, &message->loop, can_split_loop, &loop)) return false;
+  if (is_generating(step) && loop.is_uniform) loop.may_part = false;
   if (by_chance(step, 50)) {
     limit = literal_value(U32, 1 + random_below(step->random, 4));
     refer_to_value(step, &message->iterations, limit);
   } else if (!pick_value(step, &message->iterations, loop.region.start, rule, &limit)) {
     return false;
   }
+  /* Not part of the pick, where a fallback would change a stored step without a warning. */
+  if (loop.is_uniform && !constant_of(step, limit).known) return refuse(step, &message->iterations);
 
   copy_loop(step, &loop);
   const Id header = copy_of(&loop, loop.header);
