@@ -78,6 +78,9 @@ def main(program):
                 print(f"  {small[2]} to {large[2]} instructions: {time:.1f} times the time, "
                       f"{memory:.1f} times the memory")
                 met &= max(time, memory) <= 12
+            idle = [measure(program, module, 0)[0] for module in modules[1:]]
+            print(f"  The last two with no steps: {idle[1] / idle[0]:.1f} times the time, which is "
+                  f"{idle[1] / runs[2][0]:.0%} of the largest one's")
             growth = (time_per_step_and_instruction(measure(program, modules[0], 3000), 3000)
                       / time_per_step_and_instruction(runs[0], 300))
             print(f"  300 to 3,000 steps: {growth:.2f} times the time per step and instruction")
