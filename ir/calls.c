@@ -119,14 +119,6 @@ Words call_tree(const Module *module, Id function) {
   return find_call_tree(module, function);
 }
 
-bool reaches_function(const Module *module, Id from, Id to) {
-  Words tree = call_tree(module, from);
-  bool found = false;
-  FOR_EACH (const Id, function, tree) found |= *function == to;
-  ARRAY_FREE(tree);
-  return found;
-}
-
 static void record_uses(const Module *module, Handle entry_point, Handle user) {
   const Operands operands = operands_at(module, user);
   for (uint32_t i = 0; i < operands.count; i++) {

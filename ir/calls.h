@@ -44,8 +44,6 @@ static inline bool runs_only_in(const Module *module, Id function, uint32_t stag
 bool is_entry_point(const Module *module, Id function);
 /* The function and all that it calls, directly or not, each once. The caller frees. */
 Words call_tree(const Module *module, Id function);
-/* Whether the second is in the call tree of the first. */
-bool reaches_function(const Module *module, Id from, Id to);
 
 /* If every call were inlined: how many instructions the function would have, and how many copies
  * of it there would be. Each stops counting once it is above `limit`. */
