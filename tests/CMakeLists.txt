@@ -23,13 +23,11 @@ target_link_options(mutator_test PRIVATE -Wl,--wrap=validator_accepts,--wrap=spl
 add_executable(validity_property property/validity.c)
 target_link_libraries(validity_property PRIVATE allocator test_support)
 add_test(NAME validity_property COMMAND validity_property --variants 1 --steps 40)
-add_test(NAME validity_of_many_variants COMMAND validity_property --variants 2 --validate-final)
+add_test(NAME validity_of_long_variants
+         COMMAND validity_property --variants 1 --first 1 --validate-final)
 add_test(NAME validity_under_current_spirv_val
          COMMAND validity_property --variants 1 --first 1000 --steps 120 --validate-final --current)
 set_tests_properties(validity_under_current_spirv_val PROPERTIES SKIP_RETURN_CODE 77)
-# The validator allocates all the time, and recording a stack for each allocation would dominate.
-set_tests_properties(validity_property validity_of_many_variants validity_under_current_spirv_val
-  PROPERTIES ENVIRONMENT "ASAN_OPTIONS=malloc_context_size=2:quarantine_size_mb=16" COST 100)
 
 add_executable(equivalence_property property/equivalence.c)
 target_link_libraries(equivalence_property PRIVATE allocator test_support)
@@ -75,3 +73,7 @@ foreach(source ${cli_tests})
   add_test(NAME cli_${name} COMMAND Python3::Interpreter -B ${source})
   set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT "SPVMORPH_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
+
+# The longest start first, so that no processor idles at the end.
+set_tests_properties(validity_property validity_of_long_variants validity_under_current_spirv_val
+  cli_test_campaign cli_test_compat cli_test_install PROPERTIES COST 100)

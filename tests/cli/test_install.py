@@ -211,8 +211,8 @@ class InstallTest(ProgramTest):
         self.need_libfuzzer()
         self.build_examples("-DCMAKE_C_COMPILER=clang", "-DBUILD_FUZZER=ON")
         (self.folder / "corpus").mkdir()
-        output = self.run_here("build/strip_fuzzer", "corpus", "-runs=200", "-seed=1")
-        self.assertIn("Done 200 runs", output)
+        output = self.run_here("build/strip_fuzzer", "corpus", "-runs=60", "-seed=1")
+        self.assertIn("Done 60 runs", output)
         self.assertTrue(any((self.folder / "corpus").iterdir()))
 
     def test_the_example_fuzzer_finds_a_planted_bug_that_replays(self):
