@@ -22,16 +22,16 @@ target_link_options(mutator_test PRIVATE -Wl,--wrap=validator_accepts,--wrap=spl
 # Samples of the soaks that scripts/soak runs in full.
 add_executable(validity_property property/validity.c)
 target_link_libraries(validity_property PRIVATE allocator test_support)
-add_test(NAME validity_property COMMAND validity_property --variants 1 --steps 40)
+add_test(NAME validity_property COMMAND validity_property --variants 1 --steps 30)
 add_test(NAME validity_of_long_variants
          COMMAND validity_property --variants 1 --first 1 --validate-final)
 add_test(NAME validity_under_current_spirv_val
-         COMMAND validity_property --variants 1 --first 1000 --steps 120 --validate-final --current)
+         COMMAND validity_property --variants 1 --first 1000 --steps 80 --validate-final --current)
 set_tests_properties(validity_under_current_spirv_val PROPERTIES SKIP_RETURN_CODE 77)
 
 add_executable(equivalence_property property/equivalence.c)
 target_link_libraries(equivalence_property PRIVATE allocator test_support)
-add_test(NAME equivalence_property COMMAND equivalence_property --variants 400 --validate-final)
+add_test(NAME equivalence_property COMMAND equivalence_property --variants 260 --validate-final)
 
 # The same test must fail, and for the right reason, on each planted mistake.
 add_executable(equivalence_with_mistakes property/equivalence.c property/planted_mistakes.c)
