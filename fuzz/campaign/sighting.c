@@ -67,8 +67,9 @@ static bool equals_seed(Sighting *sighting) {
     text_format(&sighting->fault, "%s", text_string(&explanation));
   }
   ARRAY_FREE(explanation);
+  sighting->lacks_verdict = agreement == AGREEMENT_UNKNOWN;
   return agreement != DISAGREES &&
-         (agreement != AGREEMENT_UNKNOWN || sighting->pursuit.type != RESULT_WRONG_RESULT);
+         (!sighting->lacks_verdict || sighting->pursuit.type != RESULT_WRONG_RESULT);
 }
 
 /* Keeps the result if it is the failure. */
@@ -128,11 +129,8 @@ static bool end_tester(Sighting *sighting, Tester *tester) {
   return complete;
 }
 
-static void ignore_shrinking(Shrinker *shrinker) { (void)shrinker; }
-static void ignore_reduction(Reducer *reducer) { (void)reducer; }
-
 static bool shrink_steps(Sighting *sighting, Pursuit *pursuit, double deadline) {
-  Shrinker shrinker = {start_tester(pursuit, deadline), &sighting->arena, ignore_shrinking, NULL,
+  Shrinker shrinker = {start_tester(pursuit, deadline), &sighting->arena, NULL, NULL,
                        &sighting->growth};
   sighting->growth.validation = VALIDATE_FINAL;
   shrink(&shrinker);
@@ -236,7 +234,7 @@ static void reduce_module(Sighting *sighting, Limits limits, double deadline) {
   Pursuit alone = sighting->pursuit;
   alone.alone = true;
   alone.exam.limits = limits;
-  Reducer reducer = {start_tester(&alone, deadline), NULL, ignore_reduction,
+  Reducer reducer = {start_tester(&alone, deadline), NULL, NULL,
                      .instructions = instruction_count(&growth->variant.module)};
   ARRAY_COPY(reducer.best, growth->words);
   Module module;

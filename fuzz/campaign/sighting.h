@@ -18,6 +18,7 @@ typedef struct {
   /* The pursuit's, but for a wrong result, whose signature is made from its kinds. */
   Text signature;
   bool has_demanding_seed; /* It takes over half of the limit that the variant went over. */
+  bool lacks_verdict;      /* The interpreter runs the seed, but not the variant. */
   /* Set if the variant turns out to be invalid, or not to equal its seed. */
   const char *fault_type;
   Text fault;

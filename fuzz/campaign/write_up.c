@@ -52,7 +52,9 @@ static void add_origin(Text *page, const Sighting *sighting, const Entry *entry)
   add_span(page, " started from ", entry->seed, ", on which the tool does not fail,");
   text_format(page, " and applied %u step%s that keep%s its meaning (%s). ", entry->steps,
               entry->steps == 1 ? "" : "s", entry->steps == 1 ? "s" : "", entry->kinds);
-  if (expectation->standing == SEED_DEFINED) {
+  if (sighting->lacks_verdict) {
+    text_format(page, "The reference interpreter reached no verdict on the variant. ");
+  } else if (expectation->standing == SEED_DEFINED) {
     text_format(page, "The reference interpreter gives both modules the same results. ");
   } else {
     add_span(page, "Their results were not compared: ", expectation->reason.message, ". ");
