@@ -82,13 +82,12 @@ static bool check_can_be_dead(const Facts *facts, Id label, Error *error) {
   return true;
 }
 
-static bool load_uniform(Facts *facts, const Spvmorph__ConstantUniformFact *fact, Error *error) {
-  const Module *module = facts->module;
+/* An optimizer may remove a buffer or its members after the facts were written. */
+static bool locate_uniform(const Module *module, const Spvmorph__ConstantUniformFact *fact,
+                           KnownUniform *uniform, Error *error) {
   const Spvmorph__UniformElement *element = fact->uniform_buffer_element_descriptor;
-  if (!element) return FAIL(error, "uniformBufferElementDescriptor is missing");
   const Binding binding = {element->descriptor_set, element->binding};
-  KnownUniform uniform = {.part.object = variable_at_binding(module, binding, 0)};
-  const Id variable = uniform.part.object;
+  const Id variable = uniform->part.object = variable_at_binding(module, binding, 0);
   if (!variable || storage_of(module, variable) != SpvStorageClassUniform ||
       is_storage_buffer(module, variable)) {
     return FAIL(error, "the module has no uniform buffer at set %u, binding %u", binding.set,
@@ -97,9 +96,9 @@ static bool load_uniform(Facts *facts, const Spvmorph__ConstantUniformFact *fact
   if (variable_at_binding(module, binding, variable)) {
     return FAIL(error, "several variables have set %u, binding %u", binding.set, binding.binding);
   }
-  if (!read_path(element->index, element->n_index, &uniform.part.path, error)) return false;
+  if (!read_path(element->index, element->n_index, &uniform->part.path, error)) return false;
   const Numeric numeric =
-      type_info(module, type_of_part(module, pointee_of(module, variable), &uniform.part.path))
+      type_info(module, type_of_part(module, pointee_of(module, variable), &uniform->part.path))
           .numeric;
   if (numeric.lanes != 1) return FAIL(error, "the indices lead to no scalar in %%%u", variable);
   const size_t words = numeric.width > 32 ? 2 : 1;
@@ -107,14 +106,45 @@ static bool load_uniform(Facts *facts, const Spvmorph__ConstantUniformFact *fact
     return FAIL(error, "a %u-bit scalar takes %zu constantWord, not %zu", numeric.width, words,
                 fact->n_constant_word);
   }
-  uniform.bits = pair_key(words == 2 ? fact->constant_word[1] : 0, fact->constant_word[0]) &
-                 width_mask(numeric.width);
-  const Bits earlier = facts_uniform_bits(facts, &uniform.part);
-  if (earlier.known && earlier.bits != uniform.bits) {
-    return FAIL(error, "an earlier fact gives this uniform another value");
-  }
-  ARRAY_PUSH(facts->uniforms, uniform);
+  uniform->bits = pair_key(words == 2 ? fact->constant_word[1] : 0, fact->constant_word[0]) &
+                  width_mask(numeric.width);
   return true;
+}
+
+/* Loads the facts about uniforms. If one does not fit its buffer, members may have been renumbered,
+ * and the others about that buffer would describe the wrong ones. On failure, `*index` is that of
+ * the fact to blame. */
+static bool load_uniforms(Facts *facts, FactMessage *const *stated, size_t count, Text *warnings,
+                          size_t *index, Error *error) {
+  Map changed = {0};
+  KnownUniform uniform = {0};
+  Error misfit;
+  for (size_t i = 0; i < count; i++) {
+    if (stated[i]->fact_case == CASE(CONSTANT_UNIFORM_FACT) &&
+        !locate_uniform(facts->module, stated[i]->constant_uniform_fact, &uniform, &misfit)) {
+      text_format(warnings, "fact[%zu]: constantUniformFact is ignored: %s\n", i, misfit.message);
+      if (uniform.part.object) map_put(&changed, uniform.part.object, 1);
+    }
+  }
+  for (*index = 0; *index < count; ++*index) {
+    const FactMessage *fact = stated[*index];
+    if (fact->fact_case != CASE(CONSTANT_UNIFORM_FACT) ||
+        !locate_uniform(facts->module, fact->constant_uniform_fact, &uniform, &misfit)) {
+      continue;
+    }
+    if (map_get(&changed, uniform.part.object)) {
+      text_format(warnings,
+                  "fact[%zu]: constantUniformFact is ignored: another fact does not fit %%%u, so "
+                  "its members may have been renumbered\n",
+                  *index, uniform.part.object);
+      continue;
+    }
+    const Bits earlier = facts_uniform_bits(facts, &uniform.part);
+    if (earlier.known && earlier.bits != uniform.bits) break;
+    ARRAY_PUSH(facts->uniforms, uniform);
+  }
+  map_free(&changed);
+  return *index == count || FAIL(error, "an earlier fact gives this uniform another value");
 }
 
 static bool read_part(const Facts *facts, const Spvmorph__DataDescriptor *data, Part *part,
@@ -179,7 +209,8 @@ static bool load_fact(Facts *facts, const FactMessage *fact, Error *error) {
     case CASE(BLOCK_IS_DEAD_FACT):
       return load_dead_block(facts, fact->block_is_dead_fact->block_id, error);
     case CASE(CONSTANT_UNIFORM_FACT):
-      return load_uniform(facts, fact->constant_uniform_fact, error);
+      return fact->constant_uniform_fact->uniform_buffer_element_descriptor ||
+             FAIL(error, "uniformBufferElementDescriptor is missing");
     case CASE(FUNCTION_IS_LIVESAFE_FACT):
       id = fact->function_is_livesafe_fact->function_id;
       if (!expect(module, id, opcode_of(module, id) == SpvOpFunction, "a function", error)) {
@@ -285,6 +316,10 @@ bool facts_load(Facts *facts, Module *module, FactMessage *const *stated, size_t
   *facts = (Facts){.module = module};
   for (size_t i = 0; i < count; i++) {
     if (!load_fact(facts, stated[i], error)) return blame(stated[i], i, error);
+  }
+  size_t index = 0;
+  if (!load_uniforms(facts, stated, count, warnings, &index, error)) {
+    return blame(stated[index], index, error);
   }
   for (size_t i = 0; i < count; i++) {
     if (!relate_fact(facts, stated[i], i, warnings, error)) return blame(stated[i], i, error);

@@ -9,8 +9,9 @@
 FactListMessage *facts_parse(Text *json, Arena *arena, Error *error);
 
 /* Starts the facts of a seed from those stated, and analyzes it. A fact that cannot hold of the
- * module is an error that names it. Appends a line to `warnings` for each doubt. The facts need
- * freeing even on failure. */
+ * module is an error that names it. Appends a line to `warnings` for each doubt, and for each fact
+ * about a uniform that the module lacks, which is ignored. The facts need freeing even on
+ * failure. */
 bool facts_load(Facts *facts, Module *module, FactMessage *const *stated, size_t count,
                 Text *warnings, Error *error);
 

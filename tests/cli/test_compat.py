@@ -4,6 +4,7 @@ import os
 import unittest
 
 from harness import PROGRAM, SMALLEST, TALLY, ProgramTest, kinds_of
+from shaders import ShaderTest
 
 FUZZ = "compat shader.spv -o v.spv --donors=donors.txt --fuzzer-pass-validation --seed=4294967295"
 REPLAY = "compat v.spv_orig -o out.spv --replay=v.transformations --replay-validation"
@@ -123,6 +124,21 @@ class Compat(ProgramTest):
     def test_help_and_version(self):
         self.assertIn("--shrinker-step-limit", self.succeed("compat --help").stdout)
         self.assertEqual(self.succeed("compat --version").stdout, self.succeed("--version").stdout)
+
+
+class OptimizedSeed(ShaderTest):
+    def test_a_fact_about_a_removed_uniform_is_a_warning(self):
+        self.compile("source", """layout(location = 0) out vec4 colour;
+            layout(binding = 0) uniform Unused { float knob; };
+            layout(binding = 1) uniform Used { float gain; };
+            void main() { colour = vec4(gain); }""", "frag")
+        self.tool("spirv-opt -O source.spv -o shader.spv")
+        self.write("shader.facts", {"fact": [{"constantUniformFact": {
+            "uniformBufferElementDescriptor": {"binding": 0, "index": [0]}, "constantWord": [0]}}]})
+        warning = "fact[0]: constantUniformFact is ignored: the module has no uniform buffer"
+        self.succeed("compat shader.spv -o v.spv --seed=1", "warning", warning)
+        self.succeed("compat shader.spv -o again.spv --replay=v.transformations", warning)
+        self.assertEqual(self.read("again.spv"), self.read("v.spv"))
 
 
 if __name__ == "__main__":

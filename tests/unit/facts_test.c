@@ -264,19 +264,35 @@ static void uniforms_have_their_bits(void **state) {
   assert_int_equal(facts_uniform_bits(fixture->facts, &(Part){4, {1, {1}}}).bits, 0x100000007);
   assert_false(facts_uniform_bits(fixture->facts, &(Part){4, {1, {0}}}).known);
   fixture_free(fixture);
+  assert_fails(values, "{'constantUniformFact': {}}", "uniformBufferElementDescriptor is missing");
+  assert_fails(values, UNIFORM(1, "0", "1") "," UNIFORM(1, "0", "2"), "another value");
+}
+
+static void assert_uniforms_kept(Shader shader, const char *facts, uint32_t kept,
+                                 const char *warning) {
+  Fixture *fixture = start_with(shader, facts);
+  assert_int_equal(fixture->facts->uniforms.count, kept);
+  assert_non_null(strstr(text_string(&fixture->warnings), warning));
+  fixture_free(fixture);
+}
+
+static void uniforms_that_do_not_fit_are_ignored(void **state) {
+  (void)state;
   static const char *const cases[][2] = {
-      {"{'constantUniformFact': {}}", "uniformBufferElementDescriptor is missing"},
       {UNIFORM(0, "0", "1"), "no uniform buffer at set 0, binding 0"},
       {UNIFORM(9, "0", "1"), "no uniform buffer at set 0, binding 9"},
       {UNIFORM(1, "", "1"), "no scalar in %4"},
       {UNIFORM(1, "2", "1"), "no scalar in %4"},
       {UNIFORM(1, "1", "1"), "a 64-bit scalar takes 2 constantWord, not 1"},
-      {UNIFORM(1, "0", "1") "," UNIFORM(1, "0", "2"), "another value"},
+      {UNIFORM(1, "0", "1") "," UNIFORM(1, "2", "1"), "may have been renumbered"},
   };
-  for (size_t i = 0; i < LENGTH(cases); i++) assert_fails(values, cases[i][0], cases[i][1]);
-  assert_fails((Shader){.decorations = "OpDecorate %b DescriptorSet 0 OpDecorate %b Binding 1",
-                        .globals = "%b = OpVariable %u_Uniforms Uniform"},
-               UNIFORM(1, "0", "1"), "several variables have set 0, binding 1");
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    assert_uniforms_kept(values, cases[i][0], 0, cases[i][1]);
+  }
+  assert_uniforms_kept(values, UNIFORM(9, "0", "1") "," UNIFORM(1, "0", "1"), 1, "binding 9");
+  const Shader aliased = {.decorations = "OpDecorate %b DescriptorSet 0 OpDecorate %b Binding 1",
+                          .globals = "%b = OpVariable %u_Uniforms Uniform"};
+  assert_uniforms_kept(aliased, UNIFORM(1, "0", "1"), 0, "several variables have set 0, binding 1");
 }
 
 /* Definedness. Ids in the 100s must count as surely defined, and those in the 200s must not. */
@@ -433,6 +449,7 @@ int main(void) {
       cmocka_unit_test(synonym_of_a_constant_has_its_bits),
       cmocka_unit_test(impossible_synonyms_are_refused),
       cmocka_unit_test(uniforms_have_their_bits),
+      cmocka_unit_test(uniforms_that_do_not_fit_are_ignored),
       cmocka_unit_test(arithmetic_must_be_total),
       cmocka_unit_test(floats_must_be_finite),
       cmocka_unit_test(undefined_values_spread_through_phis),
