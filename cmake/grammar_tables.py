@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-ENUMS = ["Capability", "ExecutionModel", "ExecutionMode", "StorageClass", "BuiltIn", "Decoration"]
+ENUMS = ["Capability", "ExecutionModel", "ExecutionMode", "StorageClass", "BuiltIn", "Decoration",
+         "SourceLanguage"]
 
 
 def names_of(entry: dict[str, Any], key: str) -> list[str]:

@@ -3,7 +3,10 @@
 #include <spirv-tools/libspirv.h>
 #include <spvmorph.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "languages.h"
 
 /* The generator and the bound do not survive assembly. */
 enum { HEADER_WORDS = 5, OPCODE_MASK = 0xFFFF, LENGTH_SHIFT = 16 };
@@ -56,7 +59,11 @@ void spvmorph_test(const SpvmorphVariant *variant) {
   if (!spvParseTargetEnv(spvmorph_target_env(variant), &environment)) return;
   size_t word_count = 0;
   const uint32_t *words = spvmorph_words(variant, &word_count);
-  spv_const_binary_t module = {words, word_count};
+  uint32_t *input = malloc(word_count * sizeof *input);
+  if (!input) abort();
+  memcpy(input, words, word_count * sizeof *input);
+  forget_recent_languages(input, word_count);
+  spv_const_binary_t module = {input, word_count};
   spv_context context = spvContextCreate(environment);
   spv_diagnostic diagnostic = NULL;
   spvValidate(context, &module, &diagnostic);
@@ -64,4 +71,5 @@ void spvmorph_test(const SpvmorphVariant *variant) {
   make_round_trip(context, &module, false);
   make_round_trip(context, &module, true);
   spvContextDestroy(context);
+  free(input);
 }

@@ -6,6 +6,7 @@
 
 #include "ir/foreign.h"
 #include "ir/limits.h"
+#include "ir/source_language.h"
 #include "ir/validator.h"
 
 static uint32_t read_word(const unsigned char *bytes, bool big_endian) {
@@ -80,7 +81,8 @@ static bool check_is_assembly(const Text *text, Error *error) {
 }
 
 /* Leaves the version word 0 if the text states none. */
-static bool assemble(const Text *text, Words *module, Error *error) {
+static bool assemble(Text *text, Words *module, Error *error) {
+  spell_languages_for_assembler(text);
   spv_context context = create_universal_context();
   spv_binary binary = NULL;
   spv_diagnostic diagnostic = NULL;
@@ -204,15 +206,23 @@ void encode_binary(const Words *module, Text *bytes) {
 
 bool encode_assembly(const Words *module, Text *text, Error *error) {
   spv_context context = create_universal_context();
+  Words copy = {0};
+  const Words *hidden = hide_recent_languages(module, &copy);
+  const bool hides = hidden != module;
   spv_text assembly = NULL;
   spv_diagnostic diagnostic = NULL;
   const spv_result_t result =
-      spvBinaryToText(context, module->items, module->count, SPV_BINARY_TO_TEXT_OPTION_INDENT,
+      spvBinaryToText(context, hidden->items, hidden->count, SPV_BINARY_TO_TEXT_OPTION_INDENT,
                       &assembly, &diagnostic);
   spvContextDestroy(context);
+  ARRAY_FREE(copy);
   if (result != SPV_SUCCESS) return fail_with_diagnostic(diagnostic, error);
   spvDiagnosticDestroy(diagnostic);
-  text_append(text, assembly->str, assembly->length);
+  Text lines = {0};
+  text_append(&lines, assembly->str, assembly->length);
+  if (hides) restore_languages(module, &lines);
+  text_append(text, lines.items, lines.count);
+  ARRAY_FREE(lines);
   spvTextDestroy(assembly);
   return true;
 }

@@ -3,12 +3,14 @@
 #include "ir/encoding.h"
 #include "ir/limits.h"
 #include "ir/module.h"
+#include "ir/source_language.h"
 #include "ir/validator.h"
 
 typedef struct {
   Module *module;
   Section section;
   OperandList operands;
+  const uint32_t *next; /* The instruction as it was given, with its source language. */
 } Reader;
 
 /* The earliest section that an instruction can be in. */
@@ -60,6 +62,10 @@ static spv_result_t read_instruction(void *context, const spv_parsed_instruction
                  (Operand){parsed->words[operand->offset + word], is_id_operand(operand->type)});
     }
   }
+  if (parsed->opcode == SpvOpSource && reader->operands.count) {
+    reader->operands.items[0].word = reader->next[1];
+  }
+  reader->next += parsed->num_words;
   const Section earliest = section_of(parsed);
   reader->section = MAX(reader->section, earliest);
   module_append(reader->module, reader->section, (SpvOp)parsed->opcode, parsed->type_id,
@@ -78,12 +84,15 @@ bool module_read(Module *module, const Words *words, Environment environment, Er
   ARRAY_RESIZE(module->instructions, 1);
   ARRAY_RESERVE(module->operands, words->count);
 
-  Reader reader = {.module = module};
+  Reader reader = {.module = module, .next = words->items + HEADER_WORDS};
+  Words copy = {0};
+  const Words *hidden = hide_recent_languages(words, &copy);
   spv_context context = create_universal_context();
   spv_diagnostic diagnostic = NULL;
-  const spv_result_t result = spvBinaryParse(context, &reader, words->items, words->count, NULL,
+  const spv_result_t result = spvBinaryParse(context, &reader, hidden->items, hidden->count, NULL,
                                              read_instruction, &diagnostic);
   spvContextDestroy(context);
+  ARRAY_FREE(copy);
   ARRAY_FREE(reader.operands);
   module->seed_count = module->instructions.count - 1;
   if (result != SPV_SUCCESS) {

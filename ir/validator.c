@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "ir/source_language.h"
+
 bool validator_init(Validator *validator, Environment environment) {
   *validator = (Validator){0};
   spv_target_env target = SPV_ENV_UNIVERSAL_1_0;
@@ -24,11 +26,14 @@ void validator_free(Validator *validator) {
 
 bool validator_accepts(const Validator *validator, const Words *module, Error *error) {
   if (!validator->context) return FAIL(error, "SPIRV-Tools does not know this environment");
-  spv_const_binary_t binary = {module->items, module->count};
+  Words copy = {0};
+  const Words *hidden = hide_recent_languages(module, &copy);
+  spv_const_binary_t binary = {hidden->items, hidden->count};
   spv_diagnostic diagnostic = NULL;
-  if (spvValidateWithOptions(validator->context, validator->options, &binary, &diagnostic)) {
-    return fail_with_diagnostic(diagnostic, error);
-  }
+  const spv_result_t result =
+      spvValidateWithOptions(validator->context, validator->options, &binary, &diagnostic);
+  ARRAY_FREE(copy);
+  if (result != SPV_SUCCESS) return fail_with_diagnostic(diagnostic, error);
   spvDiagnosticDestroy(diagnostic);
   return true;
 }

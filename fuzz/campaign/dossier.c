@@ -11,6 +11,7 @@
 #include "fuzz/sequence/files.h"
 #include "ir/encoding.h"
 #include "ir/listing.h"
+#include "ir/source_language.h"
 #include "proto/json.h"
 
 enum { LONGEST_SLUG = 24, MAX_FILES = 8 };
@@ -108,6 +109,8 @@ static void describe_as_json(const Sighting *sighting, const Entry *entry, const
 void report_finding(Sighting *sighting, bool minimized) {
   const Growth *growth = &sighting->growth;
   const Words *smallest = sighting->reduced.count ? &sighting->reduced : &growth->words;
+  Words hidden = {0};
+  if (sighting->result.hides_languages) smallest = hide_recent_languages(smallest, &hidden);
   Text kind_names = {0};
   Text diff = {0};
   Text command = {0};
@@ -135,6 +138,7 @@ void report_finding(Sighting *sighting, bool minimized) {
   write_up_finding(sighting, &entry, text_string(assembly), command.items,
                    add_file(&dossier, "README.md"));
   submit(sighting->task, &dossier, entry);
+  ARRAY_FREE(hidden);
   ARRAY_FREE(kind_names);
   ARRAY_FREE(diff);
   ARRAY_FREE(command);

@@ -44,6 +44,7 @@ static bool try_recipe(Failure *failure, const Options *options, const Original 
   }
   trial.type = result.type;
   trial.signature = result.signature;
+  const bool hides_languages = result.hides_languages;
   Yield yield = done && is_failure(result.type) ? OWN_FAILURE : NO_FAILURE;
   if (yield && original->seed_words) {
     done = examine(&trial.exam, trial.target, recipe, original->seed_words, &result, error);
@@ -52,6 +53,7 @@ static bool try_recipe(Failure *failure, const Options *options, const Original 
   if (yield > *best) {
     *best = yield;
     failure->pursuit = trial;
+    failure->hides_languages = hides_languages;
     failure->passing_seed = yield == OWN_FAILURE ? original->seed_words : NULL;
     set_recipe(&failure->pursuit, recipe);
   }
@@ -112,6 +114,10 @@ ExitStatus find_failure(Failure *failure, const Options *options, const Original
   }
   if (status != EXIT_DONE) return status;
   pursuit->exam.ignores_results = pursuit->type != RESULT_WRONG_RESULT;
+  if (failure->hides_languages) {
+    say("warning: %s turns the module away as it is, so it gets OpSource Unknown for its language",
+        failure->target.name);
+  }
   if (!options->quiet) {
     say("holding on to %s: %s", result_name(pursuit->type), pursuit->signature.text);
   }

@@ -22,6 +22,7 @@ typedef struct {
   Expectation expectation;
   Pursuit pursuit;
   const Words *passing_seed; /* Null when reducing, or if the bare seed has the failure too. */
+  bool hides_languages;      /* As its result said. */
 } Failure;
 
 /* Tries the recipes of the failure's target, which is set, on the original. It says what it found,

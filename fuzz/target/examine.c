@@ -9,6 +9,7 @@
 #include "fuzz/target/adapter.h"
 #include "fuzz/target/message.h"
 #include "ir/encoding.h"
+#include "ir/source_language.h"
 
 enum { MAX_DETAILS = 4096, MIN_FREE_BYTES = 64 * 1024 };
 
@@ -190,15 +191,29 @@ void set_difference(Sitting *sitting, bool is_real, const char *details) {
              signature_of(is_real ? WRONG_RESULT_SIGNATURE : "floats differ"), details);
 }
 
-bool examine(const Exam *exam, const Target *target, const char *recipe, const Words *module,
-             Result *result, Error *error) {
+static bool sit(const Exam *exam, const Target *target, const char *recipe, const Words *module,
+                Result *result, Error *error) {
   result_free(result);
   Sitting sitting = {exam,   target, recipe, module, exam->expectation->seed->module.environment,
                      result, error};
   const bool examined = target->adapter->examine(&sitting);
-  if (!examined || result->type == RESULT_PASSED) result_free(result);
   if (sitting.prefix) remove_tree(folder_of(&sitting));
   process_free(&sitting.process);
   arena_free(&sitting.arena);
+  return examined;
+}
+
+bool examine(const Exam *exam, const Target *target, const char *recipe, const Words *module,
+             Result *result, Error *error) {
+  bool examined = sit(exam, target, recipe, module, result, error);
+  Words copy = {0};
+  /* A tool need not know a source language that is newer than itself. */
+  if (examined && (result->type == RESULT_REJECTED || result->type == RESULT_UNSUPPORTED) &&
+      hide_recent_languages(module, &copy) != module) {
+    examined = sit(exam, target, recipe, &copy, result, error);
+    result->hides_languages = true;
+  }
+  if (!examined || result->type == RESULT_PASSED) result_free(result);
+  ARRAY_FREE(copy);
   return examined;
 }

@@ -40,6 +40,8 @@ typedef struct {
   /* One line for a shell, which shows the failure on REPRODUCER_NAME in its working folder. It uses
    * spvmorph only if something must be run. */
   Text command;
+  /* The target turned the module away, and this is what came of hide_recent_languages' copy. */
+  bool hides_languages;
 } Result;
 
 void result_free(Result *result);
