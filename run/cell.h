@@ -9,6 +9,7 @@ typedef struct {
   uint64_t bits;    /* Cut to the width. A boolean is 0 or 1. */
   Handle undefined; /* The instruction that made it undefined, or 0. */
   uint32_t object;  /* For a pointer or an image: what it refers to. */
+  bool coherent;    /* And whether it does so through something that is decorated Coherent. */
 } Cell;
 
 static inline void make_undefined(Cell *cells, uint32_t count, Handle cause) {

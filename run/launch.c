@@ -339,6 +339,12 @@ bool is_reached(const Launch *launch, Id function) {
   return false;
 }
 
+bool uses_subgroups(const Module *module) {
+  return has_capability(module, SpvCapabilityGroupNonUniform) ||
+         has_capability(module, SpvCapabilitySubgroupBallotKHR) ||
+         has_capability(module, SpvCapabilitySubgroupVoteKHR);
+}
+
 static Patch locate_uniform(const Module *module, const Part *part) {
   /* Offsets do not depend on the lengths of arrays, so no constant needs working out. */
   Layouts layouts = {module};

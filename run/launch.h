@@ -29,6 +29,9 @@ void launch_free(Launch *launch);
 /* Whether the function is in the entry point's call tree. */
 bool is_reached(const Launch *launch, Id function);
 
+/* Whether the module can learn how large its subgroups are, or who is in them. */
+bool uses_subgroups(const Module *module);
+
 /* How many descriptors a launch gives a variable, also where its array states no length. */
 uint32_t descriptor_count(const Values *values, Id variable);
 

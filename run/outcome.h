@@ -67,6 +67,7 @@ typedef struct {
   Verdict verdict;
   Error reason;
   Handle culprit;        /* The instruction that the reason is about, or 0. */
+  bool malformed;        /* The culprit is wrong whether or not it runs, or its result is used. */
   ARRAY(Output) outputs; /* What was written or is irrelevant, sorted by site. */
   uint64_t executed;     /* Instructions, on the interpreter. */
   bool wholly_sensitive; /* A legal change of rounding changed the verdict. */

@@ -1,5 +1,6 @@
 #include "run/values.h"
 
+#include "ir/grammar.h"
 #include "run/calculation.h"
 
 uint32_t reserve_slots(Values *values, uint32_t count) {
@@ -24,14 +25,18 @@ uint64_t constant_value(Values *values, Id id) {
   return slot < values->globals.count ? values->globals.items[slot].bits : 0;
 }
 
-static Member locate(Values *values, Id type, const Operand *indices, uint32_t count) {
+/* `user` is the instruction that has the indices, if any. */
+static Member locate(Values *values, Handle user, Id type, const Operand *indices, uint32_t count) {
   Layouts *layouts = &values->layouts;
   Member at = {0, layout_in_cells(layouts, type)};
   for (uint32_t i = 0; i < count; i++) {
     const Layout *layout = layout_at(layouts, at.layout);
     /* An index can be past the end of an array whose length was specialized. */
-    layouts->too_large |= indices[i].word >= layout->count;
-    if (indices[i].word >= layout->count) break;
+    if (indices[i].word >= layout->count) {
+      if (user && layout->count && !layouts->too_large) values->malformed = user;
+      layouts->too_large = true;
+      break;
+    }
     const Member part = part_of(layouts, layout, indices[i].word);
     at = (Member){at.offset + part.offset, part.layout};
   }
@@ -41,7 +46,7 @@ static Member locate(Values *values, Id type, const Operand *indices, uint32_t c
 Member locate_part(Values *values, Id type, const Path *path) {
   Operand indices[MAX_PATH];
   for (uint32_t i = 0; i < path->length; i++) indices[i] = LITERAL(path->index[i]);
-  return locate(values, type, indices, path->length);
+  return locate(values, 0, type, indices, path->length);
 }
 
 static uint32_t cells_of_value(Values *values, Id id) {
@@ -54,7 +59,12 @@ static bool plan_construction(Values *values, Id result, Operands parts, Moves *
   if (!member_type(module, type_of(module, result), 0) && parts.count) return false;
   uint64_t total = 0;
   for (uint32_t i = 0; i < parts.count; i++) total += cells_of_value(values, parts.items[i].word);
-  if (total != cells_of_value(values, result)) return false;
+  if (total != cells_of_value(values, result)) {
+    if (is_array_type(module, type_of(module, result)) && !values->layouts.too_large) {
+      values->malformed = definition_of(module, result);
+    }
+    return false;
+  }
   for (uint32_t i = 0, to = slot_of(values, result); i < parts.count; i++) {
     const uint32_t cells = cells_of_value(values, parts.items[i].word);
     ARRAY_PUSH(*moves, (Move){to, slot_of(values, parts.items[i].word), cells});
@@ -100,22 +110,19 @@ bool plan_moves(Values *values, Handle handle, Moves *moves) {
     case SpvOpUndef: ARRAY_PUSH(*moves, (Move){to, 0, count}); return true;
     case SpvOpCopyObject:
     case SpvOpCopyLogical:
-    case SpvOpImage:
-    case SpvOpSampledImage:
-      ARRAY_PUSH(*moves, (Move){to, slot_of(values, first), count});
-      return true;
+    case SpvOpImage: ARRAY_PUSH(*moves, (Move){to, slot_of(values, first), count}); return true;
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
     case SpvOpCompositeConstruct: return plan_construction(values, result, operands, moves);
     case SpvOpCompositeExtract: {
       const Member part =
-          locate(values, type_of(module, first), operands.items + 1, operands.count - 1);
+          locate(values, handle, type_of(module, first), operands.items + 1, operands.count - 1);
       ARRAY_PUSH(*moves, (Move){to, slot_of(values, first) + part.offset, count});
       return true;
     }
     case SpvOpCompositeInsert: {
       const Member part =
-          locate(values, type_of(module, result), operands.items + 2, operands.count - 2);
+          locate(values, handle, type_of(module, result), operands.items + 2, operands.count - 2);
       ARRAY_PUSH(*moves, (Move){to, slot_of(values, operands.items[1].word), count});
       const Move inserted = {to + part.offset, slot_of(values, first),
                              cells_of_value(values, first)};
@@ -205,6 +212,14 @@ static bool work_out_global(Values *values, Handle handle, const Inputs *inputs,
   }
 }
 
+bool is_well_formed(const Values *values, Outcome *outcome) {
+  if (!values->malformed) return true;
+  outcome->malformed = !outcome->verdict;
+  return conclude(outcome, VERDICT_UNDEFINED_BEHAVIOUR, values->malformed,
+                  "the module is malformed once specialized: Op%s does not fit its array's length",
+                  spvOpcodeString(opcode_at(values->module, values->malformed)));
+}
+
 bool values_init(Values *values, const Module *module, const Inputs *inputs, Outcome *outcome) {
   *values = (Values){.module = module, .layouts.module = module, .slot_count = 1};
   ARRAY_RESIZE(values->slots, module->instructions.count);
@@ -221,6 +236,7 @@ bool values_init(Values *values, const Module *module, const Inputs *inputs, Out
     } else if (instruction_at(module, handle)->type) {
       done = work_out_global(values, handle, inputs, &moves, outcome);
     }
+    done = done && is_well_formed(values, outcome);
     if (values->layouts.too_large) {
       done = conclude(outcome, VERDICT_UNSUPPORTED, handle, "a type this large or deep");
     }

@@ -14,11 +14,14 @@ typedef struct {
   uint32_t slot_count;
   ARRAY(Cell) globals; /* The first slots: specialized constants, and a cell for each variable. */
   Words unsupported;   /* Globals that are not modelled. They are left undefined. */
+  Handle malformed;    /* An instruction that does not fit the length of a specialized array. */
 } Values;
 
 /* On failure the outcome says why, and the values need freeing all the same. */
 bool values_init(Values *values, const Module *module, const Inputs *inputs, Outcome *outcome);
 void values_free(Values *values);
+/* Of the instructions whose moves have been planned. If not, the outcome says so. */
+bool is_well_formed(const Values *values, Outcome *outcome);
 
 uint32_t reserve_slots(Values *values, uint32_t count);
 /* Gives the id its slots if it has none. */

@@ -136,7 +136,7 @@ static Agreement judge_verdict(Trial pair[2]) {
     return DISAGREES;
   }
   if (!is_fault(outcome->verdict)) return AGREEMENT_UNKNOWN;
-  if (pair[1].job.claims) return DISAGREES;
+  if (pair[1].job.claims || outcome->malformed) return DISAGREES;
   if (compiler_may_have_caused(pair[1].job.module, outcome) ||
       !is_defined_without_facts(pair[0].job)) {
     return AGREEMENT_UNKNOWN;

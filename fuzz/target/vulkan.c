@@ -110,12 +110,6 @@ static Severity stray(const Venue *venue, Trial *trial, Differences *differences
   return find_differences(reference, &trial->outcome, differences);
 }
 
-static bool uses_subgroups(const Module *module) {
-  return has_capability(module, SpvCapabilityGroupNonUniform) ||
-         has_capability(module, SpvCapabilitySubgroupBallotKHR) ||
-         has_capability(module, SpvCapabilitySubgroupVoteKHR);
-}
-
 static bool is_the_seed(const Sitting *sitting) {
   Words seed = {0};
   module_write(&sitting->exam->expectation->seed->module, &seed);

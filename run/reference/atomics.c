@@ -1,4 +1,4 @@
-/* Atomics and fences. */
+/* Atomics and barriers. */
 #include "run/reference/combination.h"
 #include "run/reference/machine.h"
 
@@ -40,10 +40,10 @@ static Cell updated(const Machine *machine, SpvOp opcode, uint32_t width, Cell o
 static bool perform_atomic(Machine *machine, Invocation *invocation, const Action *action) {
   const SpvOp opcode = opcode_at(machine->module, action->at);
   const Cell pointer = *argument(invocation, action, 0);
-  const Access read = {.atomic = true, .scope = constant_operand(machine, action, 1)};
-  uint32_t semantics = constant_operand(machine, action, 2);
+  Synchronization atomic = {action->read.scope, constant_operand(machine, action, 2)};
   Cell old = {0};
-  if (opcode != SpvOpAtomicStore && !transfer(machine, invocation, action, pointer, &old, read)) {
+  if (opcode != SpvOpAtomicStore &&
+      !transfer(machine, invocation, action, pointer, &old, action->read)) {
     return false;
   }
   Cell value = updated(machine, opcode, action->detail, old, *argument(invocation, action, 3));
@@ -53,30 +53,41 @@ static bool perform_atomic(Machine *machine, Invocation *invocation, const Actio
     const Handle unknown = old.undefined ? old.undefined : comparator.undefined;
     value = unknown ? (Cell){.undefined = unknown} : *operand_cells(machine, invocation, action, 4);
     writes = unknown || old.bits == comparator.bits;
-    if (!writes) semantics = constant_operand(machine, action, 3);
+    if (!writes) atomic.semantics = constant_operand(machine, action, 3);
   }
-  if (writes &&
-      !transfer(machine, invocation, action, pointer, &value, (Access){true, true, read.scope})) {
+  if (writes && !transfer(machine, invocation, action, pointer, &value, action->write)) {
     return false;
   }
   if (action->count) *result_of(invocation, action) = old;
-  machine->ran_atomics = true;
-  return synchronize_atomic(machine, invocation, action, pointer, semantics, writes) &&
-         machine->mode.schedule != INTERLEAVED;
+  const bool changes = writes && (opcode == SpvOpAtomicStore || value.bits != old.bits);
+  return synchronize_atomic(machine, invocation, action, atomic, writes) &&
+         continues_after_atomic(machine, invocation, action,
+                                changes ? &machine->objects.items[pointer.object] : NULL);
 }
 
 static bool perform_fence(Machine *machine, Invocation *invocation, const Action *action) {
-  synchronize_fence(machine, invocation, constant_operand(machine, action, 1));
+  synchronize_fence(
+      machine, invocation,
+      (Synchronization){scope_operand(machine, action, 0), constant_operand(machine, action, 1)});
   return true;
 }
 
 bool translate_atomic(Program *program, Handle at) {
   const Module *module = program->module;
   const SpvOp opcode = opcode_at(module, at);
+  if (opcode != SpvOpMemoryBarrier && opcode != SpvOpControlBarrier && !is_atomic(opcode)) {
+    return false;
+  }
+  const Scope scope =
+      scope_named_by(program->values, operand_at(module, at, opcode != SpvOpMemoryBarrier));
+  program->has_subgroup_ordering |= scope == SCOPE_SUBGROUP;
+  if (opcode == SpvOpControlBarrier) return translate_collective(program, at);
   if (opcode == SpvOpMemoryBarrier) return add_action(program, perform_fence, at) != NULL;
-  if (!is_atomic(opcode)) return false;
   const Numeric numeric = type_info(module, pointee_of(module, operand_at(module, at, 0))).numeric;
   if (numeric.lanes != 1) return false;
-  add_action(program, perform_atomic, at)->detail = numeric.width;
+  Action *action = add_action(program, perform_atomic, at);
+  action->detail = numeric.width;
+  action->read = (Access){false, true, true, scope & 3U};
+  action->write = (Access){true, true, true, scope & 3U};
   return true;
 }

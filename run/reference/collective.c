@@ -9,12 +9,16 @@
   for (uint32_t lane = 0; lane < SUBGROUP_SIZE; lane++) \
     if ((lanes)[lane])
 
+static bool is_whole_quad(Invocation *const *lanes, uint32_t lane) {
+  const uint32_t quad = lane & ~3U;
+  return lanes[quad] && lanes[quad + 1] && lanes[quad + 2] && lanes[quad + 3];
+}
+
 Handle derivative(Invocation *const *lanes, uint32_t lane, const Action *action, uint32_t slot,
                   uint32_t width, uint32_t axis, bool coarse, double *result) {
-  const uint32_t quad = lane & ~3U;
   /* All four must be here, whichever two are read. */
-  if (!lanes[quad] || !lanes[quad + 1] || !lanes[quad + 2] || !lanes[quad + 3]) return action->at;
-  const uint32_t first = coarse ? quad : lane & ~(1U << axis);
+  if (!is_whole_quad(lanes, lane)) return action->at;
+  const uint32_t first = coarse ? lane & ~3U : lane & ~(1U << axis);
   const Cell from = lanes[first]->cells[slot];
   const Cell to = lanes[first + (1U << axis)]->cells[slot];
   *result = float_from_bits(to.bits, width) - float_from_bits(from.bits, width);
@@ -29,6 +33,9 @@ static bool perform_derivative(Machine *machine, Invocation *const *lanes, const
   const bool coarse = variety >= 6 || (variety < 3 && rounding % 2);
   const uint32_t width = operand_numeric(machine, action, 0).width;
   FOR_EACH_LANE (lane, lanes) {
+    if (!is_whole_quad(lanes, lane)) {
+      return UNDEFINED_BEHAVIOUR(machine, action, "a derivative in non-uniform control flow");
+    }
     for (uint32_t i = 0; i < action->count; i++) {
       double slopes[2] = {0};
       Handle undefined = 0;
@@ -186,9 +193,7 @@ static bool perform_reduction(Machine *machine, Invocation *const *lanes, const 
 
 static bool perform_subgroup_barrier(Machine *machine, Invocation *const *lanes,
                                      const Action *action) {
-  const Invocation *first = lanes[first_lane(lanes)];
-  synchronize_barrier(machine, &machine->subgroups[first->local / SUBGROUP_SIZE],
-                      constant_operand(machine, action, 2));
+  synchronize_barrier(machine, lanes, SUBGROUP_SIZE, action);
   return true;
 }
 

@@ -51,7 +51,8 @@ static void read_image_operand(const Decoder *decoder, uint32_t bit, uint32_t *i
 bool find_image(Machine *machine, Invocation *invocation, const Action *action,
                 ImageRequest *request) {
   const Cell image = *argument(invocation, action, 0);
-  *request = (ImageRequest){.object = image.object, .rounding = machine->mode.rounding};
+  *request = (ImageRequest){
+      .object = image.object, .rounding = machine->mode.rounding, .coherent = image.coherent};
   if (image.undefined) {
     undefined_value_reaches(machine, action->at, image.undefined, "an address");
     return false;
@@ -99,6 +100,12 @@ bool decode_request(Machine *machine, Invocation *invocation, const Action *acti
   }
   for (uint32_t bit = 1; bit <= SpvImageOperandsMinLodMask; bit <<= 1) {
     if (request->mask & bit) read_image_operand(&decoder, bit, &index);
+  }
+  request->access = (Access){opcode == SpvOpImageWrite, false,
+                             (request->mask & SpvImageOperandsNonPrivateTexelMask) != 0};
+  if (request->mask &
+      (SpvImageOperandsMakeTexelAvailableMask | SpvImageOperandsMakeTexelVisibleMask)) {
+    request->access.scope = scope_operand(machine, action, index) & 3U;
   }
   return true;
 }

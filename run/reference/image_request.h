@@ -13,6 +13,8 @@ typedef struct {
   uint32_t mask, component;
   bool has_reference, projective, gathers;
   Rounding rounding;
+  bool coherent;
+  Access access;
 } ImageRequest;
 
 /* These are false if they have ended the run. The first reads only the image. */

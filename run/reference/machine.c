@@ -51,9 +51,7 @@ static void add_position(const Program *program, Invocation *invocation, uint32_
 
 /* A position lists, for each call and then for the action, the loops around it with their
  * iterations, and its number. Positions compare as words do in a dictionary. */
-bool wait_for_others(Machine *machine, Invocation *invocation, const Action *action) {
-  (void)action;
-  invocation->state = WAITING;
+static void find_position(const Machine *machine, Invocation *invocation) {
   invocation->position.count = 0;
   for (uint32_t i = 0; i <= invocation->returns.count; i++) {
     const uint32_t number =
@@ -61,6 +59,59 @@ bool wait_for_others(Machine *machine, Invocation *invocation, const Action *act
     add_position(machine->program, invocation, machine->program->actions.items[number].loop);
     ARRAY_PUSH(invocation->position, number);
   }
+}
+
+uint64_t hash_position(const Machine *machine, Invocation *invocation) {
+  uint64_t hash = 0;
+  find_position(machine, invocation);
+  FOR_EACH (const uint32_t, word, invocation->position) hash = mix_bits(hash + *word + 1);
+  return hash;
+}
+
+bool wait_for_others(Machine *machine, Invocation *invocation, const Action *action) {
+  machine->contention.gave_way |= action->together != NULL;
+  invocation->state = WAITING;
+  find_position(machine, invocation);
+  return false;
+}
+
+static bool is_in_loop(const Program *program, const Invocation *invocation, const Action *action) {
+  FOR_EACH (const uint32_t, call, invocation->returns) {
+    if (program->actions.items[*call].loop) return true;
+  }
+  return action->loop != 0;
+}
+
+static void note_signal(Contention *contention, Handle atomic) {
+  for (uint32_t i = 0; i < contention->signal_count; i++) {
+    if (contention->signals[i] == atomic) return;
+  }
+  if (contention->signal_count < LENGTH(contention->signals)) {
+    contention->signals[contention->signal_count++] = atomic;
+  }
+}
+
+bool continues_after_atomic(Machine *machine, const Invocation *invocation, const Action *action,
+                            const Object *changed) {
+  Contention *contention = &machine->contention;
+  if (machine->invocation_count == 1) return true;
+  contention->ran_atomics = true;
+  if (action->count && is_in_loop(machine->program, invocation, action)) {
+    contention->polls++;
+    contention->last_poll = action->at;
+  }
+  if (changed && changed->resource && machine->invocation_count > machine->group_size) {
+    note_signal(contention, action->at);
+  }
+  if (changed && action->at == machine->mode.stall) {
+    machine->mode.stall = 0;
+    machine->stalled = true;
+    return false;
+  }
+  if (machine->mode.schedule != PREEMPTED) return machine->mode.schedule != INTERLEAVED;
+  const uint64_t key = pair_key(invocation->local, action->at);
+  if (!changed || map_find(&machine->preempted, key, NULL)) return true;
+  map_put(&machine->preempted, key, true);
   return false;
 }
 
@@ -112,15 +163,18 @@ static void advance(Machine *machine, Invocation *invocation) {
   if (invocation->state == FINISHED) retire(machine, invocation);
 }
 
-/* Gives each invocation that can run a turn. False if there was none. */
-static bool take_turns(Machine *machine) {
-  const uint32_t size = machine->group_size;
+static bool goes_on(const Machine *machine) {
+  return !machine->outcome->verdict && !machine->stalled;
+}
+
+/* Gives each of these invocations that can run a turn. False if there was none. */
+static bool take_turns(Machine *machine, Invocation *members, uint32_t count) {
   const Schedule schedule = machine->mode.schedule;
-  const uint32_t first = schedule == INTERLEAVED ? random_below(&machine->random, size) : 0;
+  const bool backwards = schedule == BACKWARDS || (schedule == PREEMPTED && machine->rounds % 2);
+  const uint32_t first = schedule == INTERLEAVED ? random_below(&machine->random, count) : 0;
   bool any = false;
-  for (uint32_t i = 0; i < size && !machine->outcome->verdict; i++) {
-    Invocation *invocation =
-        &machine->invocations[schedule == REVERSED ? size - 1 - i : (first + i) % size];
+  for (uint32_t i = 0; i < count && goes_on(machine); i++) {
+    Invocation *invocation = &members[backwards ? count - 1 - i : (first + i) % count];
     if (invocation->state != RUNNING) continue;
     any = true;
     if (schedule != INTERLEAVED || random_chance(&machine->random, 70)) {
@@ -144,8 +198,13 @@ static void pass_barrier(Machine *machine, const Invocation *leader, const Actio
              other->number, other->state == FINISHED ? "has ended" : "has gone past");
     return;
   }
-  synchronize_barrier(machine, &machine->workgroup, constant_operand(machine, action, 2));
-  for (uint32_t i = 0; i < machine->group_size; i++) machine->invocations[i].state = RUNNING;
+  Invocation **members = allocate(machine->group_size, sizeof(Invocation *));
+  for (uint32_t i = 0; i < machine->group_size; i++) {
+    members[i] = &machine->invocations[i];
+    members[i]->state = RUNNING;
+  }
+  synchronize_barrier(machine, members, machine->group_size, action);
+  free(members);
 }
 
 /* Null if nobody waits, or somebody still runs. */
@@ -183,11 +242,22 @@ static bool release_subgroup(Machine *machine, Invocation *members, uint32_t cou
 /* False once all have ended. */
 static bool run_round(Machine *machine) {
   const uint32_t size = machine->group_size;
-  bool moved = take_turns(machine);
-  for (uint32_t i = 0; i < size && !machine->outcome->verdict; i += SUBGROUP_SIZE) {
-    moved |=
-        release_subgroup(machine, machine->invocations + i, MIN(size - i, (uint32_t)SUBGROUP_SIZE));
+  const Schedule schedule = machine->mode.schedule;
+  const bool alone = schedule == FORWARDS || schedule == BACKWARDS;
+  const uint32_t subgroups = (size + SUBGROUP_SIZE - 1) / SUBGROUP_SIZE;
+  bool moved = !alone && take_turns(machine, machine->invocations, size);
+  for (uint32_t i = 0; i < subgroups; i++) {
+    const uint32_t first = (schedule == BACKWARDS ? subgroups - 1 - i : i) * SUBGROUP_SIZE;
+    Invocation *members = machine->invocations + first;
+    const uint32_t count = MIN(size - first, (uint32_t)SUBGROUP_SIZE);
+    bool released = false;
+    do {
+      moved |= alone && take_turns(machine, members, count);
+      released = goes_on(machine) && release_subgroup(machine, members, count);
+      moved |= released;
+    } while (alone && released);
   }
+  machine->rounds++;
   const Invocation *leader = moved ? NULL : earliest_of(machine->invocations, size);
   if (leader) pass_barrier(machine, leader, awaited_by(machine, leader));
   return moved || leader;
@@ -199,39 +269,40 @@ static void run_workgroup(Machine *machine, uint32_t number) {
   machine->group[0] = number % dispatch[0];
   machine->group[1] = number / dispatch[0] % dispatch[1];
   machine->group[2] = number / dispatch[0] / dispatch[1];
-  machine->workgroup = (Ordering){0};
-  machine->group_clock.count = 0;
-  memset(machine->subgroups, 0, (size / SUBGROUP_SIZE + 1) * sizeof(Ordering));
+  machine->stalled = false;
+  map_clear(&machine->preempted);
+  map_clear(&machine->group_uniforms);
+  map_clear(&machine->loop_uses);
   reset_shared_variables(machine);
   charge(machine, machine->program->shared_cells);
   for (uint32_t i = 0; i < size; i++) {
     machine->invocations[i] = (Invocation){.number = number * size + i, .local = i};
   }
-  while (!machine->outcome->verdict && run_round(machine)) continue;
+  while (goes_on(machine) && run_round(machine)) continue;
   for (uint32_t i = 0; i < size; i++) {
     Invocation *invocation = &machine->invocations[i];
     retire(machine, invocation);
     ARRAY_FREE(invocation->returns);
     ARRAY_FREE(invocation->position);
-    ARRAY_FREE(invocation->clock);
-    ARRAY_FREE(invocation->after_fence);
+    view_free(invocation->view);
   }
 }
 
 static void free_machine(Machine *machine) {
   free_objects(machine);
   FOR_EACH (Cell *, cells, machine->spare_cells) free(*cells);
-  FOR_EACH (Clock, clock, machine->location_clocks) ARRAY_FREE(*clock);
   ARRAY_FREE(machine->spare_cells);
-  ARRAY_FREE(machine->location_clocks);
-  ARRAY_FREE(machine->group_clock);
-  map_free(&machine->clock_of_location);
+  ARRAY_FREE(machine->records);
+  ordering_free(&machine->ordering);
+  map_free(&machine->preempted);
+  map_free(&machine->group_uniforms);
+  map_free(&machine->device_uniforms);
+  map_free(&machine->loop_uses);
   free(machine->irrelevant_cells);
   free(machine->invocations);
-  free(machine->subgroups);
 }
 
-bool run_program(Program *program, Mode mode, Outcome *outcome) {
+Contention run_program(Program *program, Mode mode, Outcome *outcome) {
   const Launch *launch = &program->launch;
   const bool compute = stages_of_entry_point(program->module, launch->entry_point) == STAGE_COMPUTE;
   const uint32_t size = compute
@@ -239,7 +310,8 @@ bool run_program(Program *program, Mode mode, Outcome *outcome) {
                             : GRAPHICS_INVOCATIONS;
   const uint32_t groups = launch->dispatch[0] * launch->dispatch[1] * launch->dispatch[2];
   if ((uint64_t)size * program->values->slot_count > MAX_LIVE_CELLS) {
-    return conclude(outcome, VERDICT_UNSUPPORTED, 0, "this much private memory in one workgroup");
+    conclude(outcome, VERDICT_UNSUPPORTED, 0, "this much private memory in one workgroup");
+    return (Contention){0};
   }
   Machine machine = {.program = program,
                      .module = program->module,
@@ -249,15 +321,15 @@ bool run_program(Program *program, Mode mode, Outcome *outcome) {
                      .irrelevant_cells = allocate(program->values->slot_count, 1),
                      .group_size = size,
                      .invocation_count = size * groups,
-                     .invocations = allocate(size, sizeof(Invocation)),
-                     .subgroups = allocate(size / SUBGROUP_SIZE + 1, sizeof(Ordering))};
+                     .invocations = allocate(size, sizeof(Invocation))};
   create_objects(&machine);
   for (uint32_t i = 0; i < groups && !outcome->verdict; i++) {
-    run_workgroup(&machine, mode.schedule == REVERSED ? groups - 1 - i : i);
+    const bool is_last = machine.stalled;
+    run_workgroup(&machine, mode.schedule == BACKWARDS ? groups - 1 - i : i);
+    if (is_last) break;
   }
-  if (!outcome->verdict) collect_objects(&machine);
+  if (!outcome->verdict && !mode.stall) collect_objects(&machine);
   outcome_sort(outcome);
   free_machine(&machine);
-  /* Without atomics and without races, every order gives the same. */
-  return machine.ran_atomics && machine.invocation_count > 1;
+  return machine.contention;
 }

@@ -3,13 +3,9 @@
 #define SPVMORPH_RUN_REFERENCE_MACHINE_H
 
 #include "base/random.h"
-#include "run/reference/program.h"
+#include "run/reference/ordering.h"
 
 typedef enum { RUNNING, WAITING, FINISHED } State;
-
-/* A clock has, for each invocation, the time before which its accesses are known to be done.
- * It is empty until an atomic or a fence orders something. */
-typedef Words Clock;
 
 struct Invocation {
   Cell *cells;
@@ -20,8 +16,7 @@ struct Invocation {
   uint32_t local;  /* In the workgroup. */
   bool helper;     /* Killed or demoted: it has no effects. */
   Words position;  /* While it waits: which dynamic instance of an instruction it is at. */
-  Clock clock, after_fence;
-  bool has_released;
+  View *view;      /* Null until it synchronizes. */
 };
 
 typedef struct Record Record;
@@ -39,25 +34,45 @@ typedef struct {
   uint8_t *bytes, *flags;   /* The flags are null if it cannot be written. */
   Taint *taints;            /* For each byte; null while all are defined. */
   Cell *cells;
-  ARRAY(Record *) pages; /* The accesses that later ones could race with; see races.c. */
+  ARRAY(uint32_t *) pages; /* The accesses that later ones could race with; see races.c. */
 } Object;
 
-typedef enum { IN_ORDER, REVERSED, INTERLEAVED } Schedule;
+static inline MemoryClass class_of(const Object *object) {
+  if (!object->resource) return WORKGROUP_MEMORY;
+  return object->resource->kind == RESOURCE_STORAGE_IMAGE ? IMAGE_MEMORY : BUFFER_MEMORY;
+}
+
+/* The first two are fair: whoever can run soon does. In the others an invocation that waits for
+ * another in a loop is left to do so for ever, as a device may leave it. */
+typedef enum {
+  IN_TURN,
+  INTERLEAVED, /* At random, changing at each atomic. */
+  FORWARDS,    /* Each subgroup runs until it ends or comes to a barrier. */
+  BACKWARDS,
+  /* Each stops when an atomic instruction first changes memory for it, as when it has taken a lock
+   * or a ticket, and the last to stop is the first to go on. */
+  PREEMPTED,
+} Schedule;
 
 typedef struct {
   Schedule schedule;
   Rounding rounding;
   bool scrambling;
   uint64_t budget;
+  /* Unless 0: the first workgroup in which this atomic changes memory stays there for ever, and the
+   * run ends without outputs after the next one. */
+  Handle stall;
 } Mode;
 
-typedef enum { WORKGROUP_MEMORY, BUFFER_MEMORY, IMAGE_MEMORY, MEMORY_CLASSES } MemoryClass;
-
-/* What barriers have ordered among the invocations of a workgroup or a subgroup. */
+/* What a run shows of whether other schedules could go otherwise. */
 typedef struct {
-  uint32_t before[MEMORY_CLASSES];
-  uint32_t fenced; /* The semantics of the fences since the last barrier. */
-} Ordering;
+  bool ran_atomics; /* In a run of several invocations. */
+  bool gave_way;    /* An invocation let others run, other than at a workgroup's barrier. */
+  uint64_t polls;   /* Atomics that read memory within a loop. */
+  Handle last_poll;
+  uint32_t signal_count;
+  Handle signals[16]; /* The first atomics that changed what other workgroups can read. */
+} Contention;
 
 struct Machine {
   Program *program;
@@ -75,16 +90,20 @@ struct Machine {
   uint32_t group[3];
   uint32_t started;        /* Invocations, so far. */
   Invocation *invocations; /* Of the current workgroup. */
-  Ordering workgroup, *subgroups;
-  Clock group_clock;
-  Map clock_of_location;
-  ARRAY(Clock) location_clocks;
-  uint32_t time;
-  bool ran_atomics;
+  uint32_t rounds;
+  Contention contention;
+  Map preempted; /* By invocation and instruction. */
+  bool stalled;
+
+  Ordering ordering;
+  ARRAY(Record) records;
+  uint32_t spare_record;
+  Map group_uniforms, device_uniforms; /* See uniformity.c. */
+  Map loop_uses;                       /* See loop_claims.c. */
 };
 
-/* Runs every invocation once, into a zeroed outcome. Returns whether another order could matter. */
-bool run_program(Program *program, Mode mode, Outcome *outcome);
+/* Runs every invocation once, into a zeroed outcome. */
+Contention run_program(Program *program, Mode mode, Outcome *outcome);
 
 static inline Cell *result_of(const Invocation *invocation, const Action *action) {
   return invocation->cells + action->result;
@@ -114,6 +133,10 @@ static inline uint32_t constant_operand(const Machine *machine, const Action *ac
                                   operand_at(machine->module, action->at, index));
 }
 
+static inline Scope scope_operand(const Machine *machine, const Action *action, uint32_t index) {
+  return scope_named_by(machine->program->values, operand_at(machine->module, action->at, index));
+}
+
 /* What only another rounding makes undefined is sensitive to rounding, and no fault. As an output
  * it holds these bits, which are a NaN or an unlikely integer at every width. */
 #define UNDEFINED_BITS (~(uint64_t)0x15)
@@ -131,15 +154,16 @@ typedef struct {
 } Name;
 Name name_of(const Module *module, Handle handle);
 
+/* Tells the dynamic instance that the invocation is at from all others. */
+uint64_t hash_position(const Machine *machine, Invocation *invocation);
+/* After an atomic, which may have changed the object. False if it is another invocation's turn. */
+bool continues_after_atomic(Machine *machine, const Invocation *invocation, const Action *action,
+                            const Object *changed);
+
 /* The `perform` of an action that has a `together`. */
 bool wait_for_others(Machine *machine, Invocation *invocation, const Action *action);
 
 /* Memory: memory.c and pointers.c. */
-
-typedef struct {
-  bool write, atomic;
-  uint32_t scope;
-} Access;
 
 void create_objects(Machine *machine);
 void reset_shared_variables(Machine *machine);
@@ -158,11 +182,11 @@ Cell address_of(const Machine *machine, Cell pointer);
 
 bool record_access(Machine *machine, const Invocation *invocation, const Action *action,
                    Object *object, uint32_t offset, uint32_t size, Access access);
-void forget_accesses(Object *object);
-bool synchronize_atomic(Machine *machine, Invocation *invocation, const Action *action,
-                        Cell pointer, uint32_t semantics, bool writes);
-void synchronize_fence(Machine *machine, Invocation *invocation, uint32_t semantics);
-void synchronize_barrier(Machine *machine, Ordering *ordering, uint32_t semantics);
+void forget_accesses(Machine *machine, Object *object);
+
+/* Loops: loop_claims.c. `place` tells the memory that is accessed from all other. */
+bool check_dependencies(Machine *machine, const Invocation *invocation, const Action *action,
+                        uint64_t place, bool write);
 
 /* A stage's inputs and outputs: stage.c. */
 

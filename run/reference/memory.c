@@ -32,7 +32,7 @@ void reset_shared_variables(Machine *machine) {
     /* The only initializer that it can have is null. */
     make_undefined(object->cells, object->size,
                    operand_at(machine->module, variable, 1) ? 0 : variable);
-    forget_accesses(object++);
+    forget_accesses(machine, object++);
   }
 }
 
@@ -59,7 +59,7 @@ void free_objects(Machine *machine) {
     free(object->region);
     free(object->taints);
     free(object->cells);
-    forget_accesses(object);
+    forget_accesses(machine, object);
   }
   ARRAY_FREE(machine->objects);
   map_free(&machine->object_of_region);
@@ -170,6 +170,9 @@ bool transfer(Machine *machine, Invocation *invocation, const Action *action, Ce
   }
   if (access.write && invocation->helper) return true;
   Object *object = &machine->objects.items[pointer.object];
+  if (!machine->program->has_vulkan_memory_model && (pointer.coherent || object->cells)) {
+    access = made_coherent(access);
+  }
   if (object->cells) {
     if (target.offset + layout->cells > object->size) {
       return UNDEFINED_BEHAVIOUR(machine, action, "an access past the end of a variable");
@@ -186,26 +189,28 @@ bool transfer(Machine *machine, Invocation *invocation, const Action *action, Ce
       (kind == RESOURCE_OTHER && layout->kind != LAYOUT_OPAQUE)) {
     return UNSUPPORTED(machine, action, "this access to a descriptor");
   }
-  for (uint32_t i = 0; i < layout->cells; i++) value[i] = (Cell){.object = pointer.object + i};
+  for (uint32_t i = 0; i < layout->cells; i++) {
+    value[i] = (Cell){.object = pointer.object + i, .coherent = pointer.coherent};
+  }
   return true;
 }
 
 static bool perform_load(Machine *machine, Invocation *invocation, const Action *action) {
   return transfer(machine, invocation, action, *argument(invocation, action, 0),
-                  result_of(invocation, action), (Access){0});
+                  result_of(invocation, action), action->read);
 }
 
 static bool perform_store(Machine *machine, Invocation *invocation, const Action *action) {
   return transfer(machine, invocation, action, *argument(invocation, action, 0),
-                  argument(invocation, action, 1), (Access){.write = true});
+                  argument(invocation, action, 1), action->write);
 }
 
 static bool perform_copy(Machine *machine, Invocation *invocation, const Action *action) {
   Cell *between = invocation->cells + action->detail;
   return transfer(machine, invocation, action, *argument(invocation, action, 1), between,
-                  (Access){0}) &&
+                  action->read) &&
          transfer(machine, invocation, action, *argument(invocation, action, 0), between,
-                  (Access){.write = true});
+                  action->write);
 }
 
 /* A pixel has one sample, at its centre, so only an offset makes a difference. */
@@ -232,13 +237,17 @@ static bool perform_interpolation(Machine *machine, Invocation *invocation, cons
 bool translate_access(Program *program, Handle at) {
   const Module *module = program->module;
   switch (opcode_at(module, at)) {
-    case SpvOpLoad: add_action(program, perform_load, at); return true;
+    case SpvOpLoad:
+      add_action(program, perform_load, at)->read = plain_access(program->values, at, false);
+      return true;
     case SpvOpStore:
     case SpvOpCopyMemory: {
       const bool copies = opcode_at(module, at) == SpvOpCopyMemory;
       Action *action = add_action(program, copies ? perform_copy : perform_store, at);
       action->count =
           cells_of(&program->values->layouts, pointee_of(module, operand_at(module, at, 0)));
+      action->write = plain_access(program->values, at, true);
+      if (copies) action->read = plain_access(program->values, at, false);
       if (copies) action->detail = reserve_slots(program->values, action->count);
       return true;
     }

@@ -9,16 +9,21 @@ static uint32_t part_count(const Machine *machine, Cell pointer) {
                    machine->objects.items[pointer.object].size);
 }
 
+static void retarget(Cell *pointer, Member at) {
+  pointer->bits = pointer_to(pointer->object, at).bits;
+}
+
 bool step_into(const Machine *machine, Cell *pointer, uint64_t index) {
   const Member target = target_of(*pointer);
   const Layout *layout = layout_at(machine->layouts, target.layout);
   if (index >= part_count(machine, *pointer)) return false;
   if (layout->kind == LAYOUT_DESCRIPTORS) {
-    *pointer = pointer_to(pointer->object + (uint32_t)index, (Member){0, layout->element});
+    pointer->object += (uint32_t)index;
+    retarget(pointer, (Member){0, layout->element});
     return true;
   }
   const Member part = part_of(machine->layouts, layout, (uint32_t)index);
-  *pointer = pointer_to(pointer->object, (Member){target.offset + part.offset, part.layout});
+  retarget(pointer, (Member){target.offset + part.offset, part.layout});
   return true;
 }
 
@@ -88,7 +93,7 @@ static bool perform_element_chain(Machine *machine, Invocation *invocation, cons
       return UNDEFINED_BEHAVIOUR(machine, action, "element %lld is out of range",
                                  (long long)element);
     }
-    pointer = pointer_to(pointer.object, (Member){(uint32_t)offset, target_of(pointer).layout});
+    retarget(&pointer, (Member){(uint32_t)offset, target_of(pointer).layout});
   }
   return follow_indices(machine, invocation, action, pointer, 1);
 }

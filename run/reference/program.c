@@ -135,12 +135,16 @@ static void translate_edges(Translator *translator, const Flow *flow, const Bloc
 /* An invocation that spins may be waiting for another, so it gives way now and then. */
 static bool count_iteration(Machine *machine, Invocation *invocation, const Action *action) {
   enum { TURN = 256 };
-  return ++result_of(invocation, action)->bits % TURN || !machine->ran_atomics;
+  const bool gives_way = ++result_of(invocation, action)->bits % TURN == 0 &&
+                         machine->contention.polls && machine->mode.schedule <= INTERLEAVED;
+  machine->contention.gave_way |= gives_way;
+  return !gives_way;
 }
 
 static void track_loops(Translator *translator, const Block *block) {
   Program *program = translator->program;
   if (program->loops.items[program->current_loop].merge == block->label) {
+    add_iteration_check(program, program->current_loop);
     program->current_loop = program->loops.items[program->current_loop].outer;
   }
   if (opcode_at(program->module, block->merge) != SpvOpLoopMerge) return;
@@ -148,7 +152,23 @@ static void track_loops(Translator *translator, const Block *block) {
   ARRAY_PUSH(program->loops, (Loop){program->actions.count, counter, program->current_loop,
                                     operand_at(program->module, block->merge, 0)});
   program->current_loop = program->loops.count - 1;
+  read_loop_claims(program, block->merge, &program->loops.items[program->current_loop]);
   add_action(program, count_iteration, block->merge)->result = counter;
+}
+
+static bool make_coherent(Machine *machine, Invocation *invocation, const Action *action) {
+  (void)machine;
+  result_of(invocation, action)->coherent = true;
+  return true;
+}
+
+/* What decorations and claims say of a result applies once it has its value. */
+static void finish_result(Program *program, Handle at) {
+  const Id result = result_at(program->module, at);
+  if (is_declared_coherent(program->module, result)) add_action(program, make_coherent, at);
+  add_relaxation(program, at);
+  add_result_uniformity_check(program, at);
+  add_audit(program, result);
 }
 
 static void translate_block(Translator *translator, const Flow *flow, const Block *block) {
@@ -159,6 +179,7 @@ static void translate_block(Translator *translator, const Flow *flow, const Bloc
   FOR_EACH_IN_BLOCK (at, module, block->label) {
     const Id result = result_at(module, at);
     if (at == block->terminator) translate_edges(translator, flow, block);
+    add_operand_uniformity_checks(program, at);
     if (opcode_at(module, at) == SpvOpPhi) {
       const uint32_t cells = cells_of(&program->values->layouts, type_of(module, result));
       const uint32_t from = incoming_slot(translator, result, cells);
@@ -170,8 +191,7 @@ static void translate_block(Translator *translator, const Flow *flow, const Bloc
                !is_non_semantic(module, at)) {
       add_trap(program, VERDICT_UNSUPPORTED, at);
     }
-    add_relaxation(program, at);
-    add_audit(program, result);
+    finish_result(program, at);
   }
 }
 
@@ -184,9 +204,9 @@ static void translate_function(Translator *translator, Id function) {
     add_trap(program, VERDICT_UNSUPPORTED, definition_of(module, function));
     return;
   }
-  FOR_EACH_PARAMETER (at, module, function) add_audit(program, result_at(module, at));
-  Words order = structured_postorder(flow);
   program->current_loop = 0;
+  FOR_EACH_PARAMETER (at, module, function) finish_result(program, at);
+  Words order = structured_postorder(flow);
   while (order.count) {
     translate_block(translator, flow, &flow->blocks.items[order.items[--order.count]]);
   }
@@ -243,6 +263,7 @@ static Cell place_variable(Program *program, Handle at) {
   }
   uint32_t resource = 0;
   if (map_find(&launch->resource_of_variable, variable, &resource)) {
+    note_indexing(program, variable, FIRST_RESOURCE + resource);
     return pointer_to(FIRST_RESOURCE + resource,
                       (Member){0, map_get(&launch->layout_of_variable, variable)});
   }
@@ -292,13 +313,16 @@ bool program_init(Program *program, const Job *job, Outcome *outcome) {
         !is_used_by(module, job->entry_point, result_at(module, at))) {
       continue;
     }
-    const Cell pointer = place_variable(program, at);
+    Cell pointer = place_variable(program, at);
+    pointer.coherent = is_declared_coherent(module, result_at(module, at));
     values->globals.items[values->slots.items[at]] = pointer;
   }
   ARRAY_RESIZE(program->starts, module->instructions.count);
   ARRAY_RESIZE(program->loops, 1);
+  program->has_vulkan_memory_model = uses_vulkan_memory_model(module);
   index_claims(program);
   translate_functions(program);
+  if (!is_well_formed(values, outcome)) return false;
   return !values->layouts.too_large ||
          conclude(outcome, VERDICT_UNSUPPORTED, 0, "types or variables this large or deep");
 }
@@ -314,4 +338,5 @@ void program_free(Program *program) {
   ARRAY_FREE(program->outputs);
   ARRAY_FREE(program->shared);
   map_free(&program->claimed);
+  map_free(&program->uniform_only);
 }

@@ -6,6 +6,7 @@
 #define SPVMORPH_RUN_REFERENCE_PROGRAM_H
 
 #include "run/launch.h"
+#include "run/reference/access.h"
 #include "run/reference/reference.h"
 
 typedef struct Machine Machine;
@@ -24,7 +25,8 @@ struct Action {
   uint32_t result, count; /* The result's first slot, and its number of cells. */
   uint32_t arguments[4];  /* The slots of the first operands, unless the action says otherwise. */
   uint32_t detail;
-  uint32_t loop; /* The innermost one around it, or 0. */
+  uint32_t loop;      /* The innermost one around it, or 0. */
+  Access read, write; /* Of a load, a store or a copy. */
 };
 
 typedef struct {
@@ -32,6 +34,8 @@ typedef struct {
   uint32_t counter; /* The slot that counts its iterations. */
   uint32_t outer;
   Id merge;
+  /* What it claims of its iterations: how many in a row are independent, and of their number. */
+  uint32_t independent, least, most, multiple;
 } Loop;
 
 /* One scalar of an Input or Output variable. */
@@ -65,6 +69,9 @@ typedef struct {
   ARRAY(SharedVariable) shared;
   uint64_t shared_cells;
   uint32_t current_loop;
+  bool has_vulkan_memory_model, has_dependency_claims;
+  bool has_subgroup_ordering; /* A barrier or an atomic has Subgroup as its memory scope. */
+  Map uniform_only;           /* Objects in arrays that the module may index only uniformly. */
   /* What the claims say, by id; see audit.c. */
   Map claimed;
 } Program;
@@ -86,6 +93,8 @@ static inline Cell pointer_to(uint32_t object, Member at) {
 static inline Member target_of(Cell pointer) {
   return (Member){(uint32_t)pointer.bits, (uint32_t)(pointer.bits >> 32)};
 }
+/* The object that OpSampledImage joined to an image, or none. */
+static inline uint32_t sampler_of(Cell sampled_image) { return (uint32_t)sampled_image.bits; }
 
 /* Each translates the instructions of one family, and is false for any other. */
 bool translate_control(Program *program, Handle at);
@@ -103,6 +112,15 @@ void add_relaxation(Program *program, Handle at);
 /* The actions that check the claims about an id, or scramble it, once it has its value. */
 void index_claims(Program *program);
 void add_audit(Program *program, Id id);
+
+/* The checks of uniformity.c, which go before and after an instruction's own actions. */
+void add_operand_uniformity_checks(Program *program, Handle at);
+void add_result_uniformity_check(Program *program, Handle at);
+void note_indexing(Program *program, Id variable, uint32_t first_object);
+
+/* The checks of loop_claims.c. The second goes at the loop's merge block. */
+void read_loop_claims(Program *program, Handle merge, Loop *loop);
+void add_iteration_check(Program *program, uint32_t number);
 
 void add_ports(Program *program, Id variable, Member storage);
 

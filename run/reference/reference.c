@@ -41,18 +41,39 @@ static void widen_spread(Output *output, const Output *other) {
   output->spread = isnan(change) ? INFINITY : fmax(output->spread, change);
 }
 
-static void try_other_orders(Program *program, Mode mode, Outcome *outcome) {
-  for (mode.schedule = REVERSED; mode.schedule <= INTERLEAVED && !outcome->verdict;
-       mode.schedule++) {
-    Outcome other = {0};
-    run_program(program, mode, &other);
-    if (other.verdict) {
-      conclude(outcome, other.verdict, other.culprit, "%s (in another order of the invocations)",
-               other.reason.message);
-    } else {
-      annotate_differences(outcome, &other, mark_order_dependent);
-    }
-    outcome_free(&other);
+/* `fair` is from the run that gave the outcome. */
+static void try_order(Program *program, Mode mode, const Contention *fair, Outcome *outcome) {
+  enum { MARGIN = 4 };
+  if (outcome->verdict) return;
+  Outcome other = {0};
+  const Contention contention = run_program(program, mode, &other);
+  if (other.verdict == VERDICT_OUT_OF_BUDGET && other.executed / MARGIN > outcome->executed &&
+      contention.polls / MARGIN > fair->polls) {
+    conclude(outcome, VERDICT_UNDEFINED_BEHAVIOUR, contention.last_poll,
+             "spin wait: this loop ends only if another invocation makes progress");
+  } else if (other.verdict) {
+    conclude(outcome, other.verdict, other.culprit, "%s (in another order of the invocations)",
+             other.reason.message);
+  } else if (!mode.stall) {
+    annotate_differences(outcome, &other, mark_order_dependent);
+  }
+  outcome_free(&other);
+}
+
+/* Without atomics and without races, every order gives the same. */
+static void try_other_orders(Program *program, Mode mode, const Contention *fair,
+                             Outcome *outcome) {
+  const bool is_worthwhile[] = {[INTERLEAVED] = fair->ran_atomics,
+                                [FORWARDS] = fair->polls && fair->gave_way,
+                                [BACKWARDS] = fair->ran_atomics,
+                                [PREEMPTED] = fair->polls != 0};
+  for (mode.schedule = INTERLEAVED; mode.schedule <= PREEMPTED; mode.schedule++) {
+    if (is_worthwhile[mode.schedule]) try_order(program, mode, fair, outcome);
+  }
+  mode.schedule = IN_TURN;
+  for (uint32_t i = 0; fair->polls && i < fair->signal_count; i++) {
+    mode.stall = fair->signals[i];
+    try_order(program, mode, fair, outcome);
   }
 }
 
@@ -89,9 +110,8 @@ void run_reference(const Job *job, Outcome *outcome) {
   const Claims *claims = job->claims;
   Program program;
   if (program_init(&program, job, outcome)) {
-    if (run_program(&program, plain_mode(job), outcome)) {
-      try_other_orders(&program, plain_mode(job), outcome);
-    }
+    const Contention contention = run_program(&program, plain_mode(job), outcome);
+    try_other_orders(&program, plain_mode(job), &contention, outcome);
     if (!outcome->verdict && claims &&
         (claims->irrelevant_values.count || claims->irrelevant_pointees.count)) {
       try_scrambling(&program, plain_mode(job), outcome);

@@ -165,9 +165,19 @@ static bool perform_implicit_sample(Machine *machine, Invocation *const *lanes,
   return true;
 }
 
+static bool perform_joining(Machine *machine, Invocation *invocation, const Action *action) {
+  (void)machine;
+  const Cell image = *argument(invocation, action, 0);
+  const Cell sampler = *argument(invocation, action, 1);
+  *result_of(invocation, action) =
+      (Cell){sampler.object, image.undefined ? image.undefined : sampler.undefined, image.object};
+  return true;
+}
+
 bool translate_sampling(Program *program, Handle at) {
   const Module *module = program->module;
   switch (opcode_at(module, at)) {
+    case SpvOpSampledImage: add_action(program, perform_joining, at); return true;
     case SpvOpImageSampleExplicitLod:
     case SpvOpImageSampleDrefExplicitLod:
     case SpvOpImageSampleProjExplicitLod:

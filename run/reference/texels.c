@@ -24,9 +24,11 @@ static bool locate_texel(const Invocation *invocation, const ImageRequest *reque
 
 static Cell channel_pointer(const Action *action, const ImageRequest *request, uint32_t texel,
                             uint32_t channel) {
-  return pointer_to(
+  Cell pointer = pointer_to(
       request->object,
       (Member){(texel * 4 + channel) * request->image->channel.width / 8, action->detail});
+  pointer.coherent = request->coherent;
+  return pointer;
 }
 
 static bool perform_read(Machine *machine, Invocation *invocation, const Action *action) {
@@ -35,9 +37,11 @@ static bool perform_read(Machine *machine, Invocation *invocation, const Action 
   uint32_t texel = 0;
   Cell *result = result_of(invocation, action);
   if (!decode_request(machine, invocation, action, &request)) return false;
+  if (request.undefined) {
+    return undefined_value_reaches(machine, action->at, request.undefined, "an address");
+  }
   if (!locate_texel(invocation, &request, &level, &texel)) {
-    make_undefined(result, action->count, request.undefined ? request.undefined : action->at);
-    return true;
+    return UNDEFINED_BEHAVIOUR(machine, action, "the texel is out of range");
   }
   uint64_t channels[4];
   derived_texel(request.image, level, texel, channels);
@@ -45,14 +49,13 @@ static bool perform_read(Machine *machine, Invocation *invocation, const Action 
     result[i] = (Cell){channels[i]};
     if (machine->objects.items[request.object].flags &&
         !transfer(machine, invocation, action, channel_pointer(action, &request, texel, i),
-                  &result[i], (Access){0})) {
+                  &result[i], request.access)) {
       return false;
     }
   }
   return true;
 }
 
-/* A read from an undefined place gives an undefined value, but a write needs a defined one. */
 static bool decode_target(Machine *machine, Invocation *invocation, const Action *action,
                           ImageRequest *request) {
   if (!decode_request(machine, invocation, action, request)) return false;
@@ -68,8 +71,11 @@ static bool perform_write(Machine *machine, Invocation *invocation, const Action
   uint32_t level = 0;
   uint32_t texel = 0;
   if (!decode_target(machine, invocation, action, &request)) return false;
-  /* Vulkan drops a write outside the image. */
-  if (!locate_texel(invocation, &request, &level, &texel)) return true;
+  /* Vulkan drops a write outside an image, but a texel buffer needs robust access for that. */
+  if (!locate_texel(invocation, &request, &level, &texel)) {
+    return request.image->dim != SpvDimBuffer ||
+           UNDEFINED_BEHAVIOUR(machine, action, "the texel is out of range");
+  }
   for (uint32_t i = 0;
        i < MIN(operand_numeric(machine, action, 2).lanes, 4U) && request.image->format.bits[i];
        i++) {
@@ -77,7 +83,7 @@ static bool perform_write(Machine *machine, Invocation *invocation, const Action
     if (!cell.undefined && !fits_channel(request.image, i, cell.bits)) cell.undefined = action->at;
     cell.bits = quantize_channel(request.image, i, cell.bits, machine->mode.rounding);
     if (!transfer(machine, invocation, action, channel_pointer(action, &request, texel, i), &cell,
-                  (Access){.write = true})) {
+                  request.access)) {
       return false;
     }
   }

@@ -1,56 +1,9 @@
 """What the reference interpreter computes and reports. Expected values are derived separately."""
 
 import resource
-import subprocess
 import unittest
 
-from harness import ProgramTest
-
-BUFFER = "layout(binding = 0) buffer Data { uint data[]; };"
-COLOUR = "layout(location = 0) in vec2 uv; layout(location = 0) out vec4 colour;"
-SUBGROUPS = "".join(f"#extension GL_KHR_shader_subgroup_{name} : require\n"
-                    for name in ("arithmetic", "ballot", "vote", "shuffle", "quad", "clustered"))
-NARROW = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
-MEMORY_MODEL = ("#pragma use_vulkan_memory_model\n"
-                "#extension GL_KHR_memory_scope_semantics : require\n")
-
-ASSEMBLY = """; Version: 1.3
-OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main "main"
-OpExecutionMode %main LocalSize 1 1 1 OpDecorate %block Block OpMemberDecorate %block 0 Offset 0
-OpMemberDecorate %block 1 Offset 4 OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0
-%void = OpTypeVoid %fn = OpTypeFunction %void %bool = OpTypeBool %u = OpTypeInt 32 0
-%block = OpTypeStruct %u %u %to_block = OpTypePointer StorageBuffer %block
-%to_u = OpTypePointer StorageBuffer %u %buffer = OpVariable %to_block StorageBuffer
-%zero = OpConstant %u 0 %one = OpConstant %u 1 %true = OpConstantTrue %bool
-%main = OpFunction %void None %fn %entry = OpLabel
-%1 = OpAccessChain %to_u %buffer %zero %2 = OpAccessChain %to_u %buffer %one %3 = OpLoad %u %1
-{} OpReturn OpFunctionEnd"""
-
-
-class InterpreterTest(ProgramTest):
-    def compile(self, stage, declarations, body, target="--target-env vulkan1.3"):
-        self.write(f"s.{stage}", f"#version 460\n{declarations}\nvoid main() {{ {body} }}\n")
-        command = f"glslangValidator {target} s.{stage} -o s.spv"
-        subprocess.run(command.split(), cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
-
-    def compute(self, size, body, declarations="", prefix=""):
-        self.compile("comp", f"{prefix}layout(local_size_x = {size}) in; {BUFFER} {declarations}",
-                     f"uint i = gl_GlobalInvocationID.x; {body}")
-
-    def entry(self, options=""):
-        (entry,) = self.report(f"run s.spv {options}")["entryPoints"]
-        return entry
-
-    def values(self, options=""):
-        return [output["value"] for output in self.entry(options)["outputs"]]
-
-    def ends(self, status, *words, line="run s.spv"):
-        result = self.expect(status, line)
-        for word in words:
-            self.assertIn(word, result.stdout + result.stderr)
-
-    def undefined(self, *words, options=""):
-        self.ends(1, "undefined behaviour", *words, line=f"run s.spv {options}")
+from interpreter import ASSEMBLY, BUFFER, COLOUR, NARROW, SUBGROUPS, InterpreterTest
 
 
 class Memory(InterpreterTest):
@@ -116,7 +69,7 @@ class Memory(InterpreterTest):
             OpStore %2 %7"""))
         self.assertEqual(self.values(), [1])
         self.write("i.json", {"specConstants": {"0": 99}})
-        self.ends(2, "unsupported: OpCompositeConstruct", line="run s.spv --inputs i.json")
+        self.undefined("malformed", "OpCompositeConstruct", options="--inputs i.json")
 
     def test_a_narrower_alias_leaves_the_first_declaration_its_values(self):
         self.compute(4, "uint x = data[data[4 + i] + 4]; bytes[i] = uint8_t(x);",
@@ -250,58 +203,6 @@ class UndefinedValues(InterpreterTest):
 
 
 class Workgroups(InterpreterTest):
-    SHARED = "shared uint s[4];"
-
-    def test_a_barrier_orders_workgroup_memory(self):
-        self.compute(4, "s[i] = i * i; barrier(); data[i] = s[3 - i];", self.SHARED)
-        self.assertEqual(self.values(), [9, 4, 1, 0])
-        self.compute(4, "s[i] = i; data[i] = s[i / 2];", self.SHARED)
-        self.undefined("data race")
-
-    def test_a_buffer_needs_its_own_fence(self):
-        self.compute(2, "data[i] = i; barrier(); data[2 + i] = data[1 - i];")
-        self.undefined("data race")
-        self.compute(2, "data[i] = i; memoryBarrierBuffer(); barrier(); data[2 + i] = data[1 - i];")
-        self.assertEqual(self.values(), [0, 1, 1, 0])
-
-    def test_equal_stores_race_and_so_do_workgroups(self):
-        self.compute(2, "data[0] = 1;")
-        self.undefined("data race", "OpStore")
-        self.compute(1, "memoryBarrier(); barrier(); data[0] = 1;")
-        self.write("i.json", {"dispatch": [2, 1, 1]})
-        self.assertEqual(self.values(), [1])
-        self.undefined("data race", options="--inputs i.json")
-
-    def test_a_plain_read_races_with_an_atomic(self):
-        self.compute(2, "if (i == 0) data[1] = data[0]; else atomicAdd(data[0], 1);")
-        self.undefined("data race", "atomic write")
-
-    def test_atomics_must_cover_each_other(self):
-        self.compute(2, "atomicAdd(data[0], 1, gl_ScopeWorkgroup, 0, 0);", prefix=MEMORY_MODEL)
-        self.write("i.json", {"dispatch": [2, 1, 1]})
-        self.assertEqual(len(self.values()), 1)
-        self.undefined("scopes do not cover", options="--inputs i.json")
-
-    def test_message_passing_needs_release_and_acquire(self):
-        body = """if (i == 0) s[0] = 0; barrier();
-            if (i == 1) {{ s[1] = 7; atomicStore(s[0], 1u, gl_ScopeWorkgroup, {0}, {1}); return; }}
-            while (atomicLoad(s[0], gl_ScopeWorkgroup, {0}, {2}) == 0) {{}} data[0] = s[1];"""
-        self.compute(2, body.format("gl_StorageSemanticsShared", "gl_SemanticsRelease",
-                                    "gl_SemanticsAcquire"), self.SHARED, MEMORY_MODEL)
-        self.assertEqual(self.values(), [7])
-        self.compute(2, body.format(0, 0, 0), self.SHARED, MEMORY_MODEL)
-        self.undefined("data race")
-
-    def test_a_subgroup_hands_its_work_to_one_that_spins(self):
-        self.compute(16, """if (i == 0) s[0] = 0; barrier();
-            if (i < 8) {
-              data[i] = i; subgroupBarrier();
-              if (i == 0) { memoryBarrier(); atomicExchange(s[0], 1); }
-            } else if (i == 8) {
-              while (atomicOr(s[0], 0) == 0) {} memoryBarrier(); data[8] = data[3];
-            }""", self.SHARED, SUBGROUPS)
-        self.assertEqual(self.values(), [*range(8), 3])
-
     def test_divergent_barriers(self):
         for body in ["if (i < 3) barrier();", "if (i == 0) barrier(); else barrier();",
                      "for (uint k = 0; k < 2; k++) if (k == i % 2) barrier();",

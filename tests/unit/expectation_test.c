@@ -17,7 +17,8 @@ static Fixture *compute(const char *body, const char *facts) {
               "%void = OpTypeVoid %type = OpTypeFunction %void %u = OpTypeInt 32 0\n"
               "%bool = OpTypeBool %true = OpConstantTrue %bool %undef = OpUndef %u\n"
               "%zero = OpConstant %u 0 %one = OpConstant %u 1 %two = OpConstant %u 2\n"
-              "%seven = OpConstant %u 7\n"
+              "%seven = OpConstant %u 7 %length = OpSpecConstant %u 2\n"
+              "%pair = OpTypeArray %u %length\n"
               "%words = OpTypeArray %u %seven %block = OpTypeStruct %words\n"
               "%to_block = OpTypePointer Uniform %block %to_u = OpTypePointer Uniform %u\n"
               "%to_input = OpTypePointer Input %u %index = OpVariable %to_input Input\n"
@@ -138,6 +139,12 @@ static void only_a_loop_with_no_way_out_is_taken_to_be_endless(void **state) {
   assert_output("", ENDLESS, DISAGREES, "out of budget");
 }
 
+static void a_malformed_output_disagrees_though_it_only_gives_a_value(void **state) {
+  (void)state;
+  assert_output("", "%unused = OpCompositeConstruct %pair %x %x", AGREES, "");
+  assert_output("", "%unused = OpCompositeConstruct %pair %x", DISAGREES, "malformed");
+}
+
 static void irrelevant_memory_is_ignored(void **state) {
   (void)state;
   const char *fact = "{'pointeeValueIsIrrelevantFact': {'pointerId': 1}}";
@@ -166,6 +173,7 @@ int main(void) {
       cmocka_unit_test(a_wrong_output_disagrees),
       cmocka_unit_test(legal_compilation_does_not_disagree),
       cmocka_unit_test(only_a_loop_with_no_way_out_is_taken_to_be_endless),
+      cmocka_unit_test(a_malformed_output_disagrees_though_it_only_gives_a_value),
       cmocka_unit_test(irrelevant_memory_is_ignored),
       cmocka_unit_test(a_variant_has_none_of_a_compilers_excuses),
   };
