@@ -10,7 +10,8 @@ enum {
   SORTING_ALLOWANCE_SECONDS = 60,
   HASTY_SECONDS = 1,
   HASTY_SLOWDOWN = 10,
-  TOLERANT_PERCENT = 40
+  TOLERANT_PERCENT = 40,
+  RULES_SHIFT = 8
 };
 
 /* One target's part in a round. It closes at the first failure, which later stages would repeat. */
@@ -55,25 +56,28 @@ static Entry case_of(const Play *play, const Lane *lane, Category category, cons
                  .actual = text_string(&result->actual)};
 }
 
-static ResultType try_seed(Play *play, Lane *lane, bool is_fixed) {
+/* A seed's result is its type, and above that the rules that the target breaks on it. */
+static uint32_t try_seed(Play *play, Lane *lane, bool is_fixed) {
   const Text *recipe = &lane->pursuit.recipe;
   const uint64_t pair = pair_key(play->round->seed_index, (uint32_t)(lane - play->lanes));
   const uint64_t key = XXH64(text_string(recipe), recipe->count, pair) | 1;
   uint32_t known = 0;
-  if (map_find(play->task->seed_results, key, &known)) return (ResultType)known;
+  if (map_find(play->task->seed_results, key, &known)) return known;
   Result result = {0};
-  ResultType type = RESULT_UNSUPPORTED;
+  uint32_t seed_result = RESULT_UNSUPPORTED;
   if (give(play, lane, &play->round->sequence.seed, &result)) {
-    type = result.type;
+    const ResultType type = result.type;
+    seed_result = (rule_with_signature(&result.signature) ? RESULT_PASSED : type) |
+                  result.breaches << RULES_SHIFT;
     tally_of(play, lane)->seed_key = is_fixed ? key : 0;
-    tally_of(play, lane)->seed_result = type;
+    tally_of(play, lane)->seed_result = seed_result;
     if (type == RESULT_UNSUPPORTED || is_failure(type)) {
       const Category category = is_failure(type) ? CATEGORY_SEED_FAILURE : CATEGORY_UNSUPPORTED;
       task_report(play->task, case_of(play, lane, category, &result));
     }
   }
   result_free(&result);
-  return type;
+  return seed_result;
 }
 
 static bool is_out_of_time(const char *type, const char *signature) {
@@ -107,10 +111,13 @@ static void open_lane(Play *play, Lane *lane, const Target *target) {
   lane->pursuit = (Pursuit){{task->workspace, task->plan->limits, &play->expectation}, target};
   lane->limits = task->plan->limits;
   const bool is_fixed = draw_recipe(target, &play->round->random, &lane->pursuit.recipe);
-  const ResultType type = try_seed(play, lane, is_fixed);
-  /* A target that gets the seed's results wrong may still be tested for everything else. */
+  const uint32_t seed_result = try_seed(play, lane, is_fixed);
+  const ResultType type = seed_result & ((1U << RULES_SHIFT) - 1);
+  /* A target that gets the seed's results wrong, or breaks a rule on it, may still be tested for
+   * everything else. */
+  lane->pursuit.exam.ignored_rules = seed_result >> RULES_SHIFT;
   lane->pursuit.exam.ignores_results = type == RESULT_WRONG_RESULT;
-  lane->open = type == RESULT_PASSED || type == RESULT_FLOAT_ONLY || type == RESULT_WRONG_RESULT;
+  lane->open = type < RESULT_UNSUPPORTED || type == RESULT_WRONG_RESULT;
   if (lane->open && hangs_too_often(task, target)) shorten_limit(play, lane);
 }
 
@@ -173,7 +180,7 @@ static void test_variant(Play *play, Lane *lane) {
     task_report(play->task, case_of(play, lane, CATEGORY_FLOAT_ONLY, &result));
     lane->differed = true;
   }
-  if (result.type == RESULT_UNSUPPORTED) {
+  if (result.type == RESULT_UNSUPPORTED || result.type == RESULT_NOT_COMPARED) {
     task_report(play->task, case_of(play, lane, CATEGORY_UNSUPPORTED, &result));
   }
   const bool counts = play->expectation.standing < SEED_ORDER_DEPENDENT

@@ -27,7 +27,7 @@ typedef struct {
   double seconds;
   /* How the bare seed did under a fixed recipe. The key is 0 if that is no news. */
   uint64_t seed_key;
-  ResultType seed_result;
+  uint32_t seed_result;
 } TargetTally;
 
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
   const Plan *plan;
   const Ledger *ledger;
-  const Map *seed_results; /* From a seed_key to a ResultType. */
+  const Map *seed_results; /* From a seed_key to a seed_result. */
   const Workspace *workspace;
   Text folder; /* Its own, in the workspace. */
   Outbox *outbox;

@@ -30,7 +30,7 @@ static void set_recipe(Pursuit *pursuit, const char *recipe) {
 }
 
 /* From the least to the most worth holding on to. */
-typedef enum { NO_FAILURE, SEEDS_FAILURE, OWN_FAILURE } Yield;
+typedef enum { NO_FAILURE, SEEDS_FAILURE, OWN_BREACH, OWN_FAILURE } Yield;
 
 /* Takes the recipe's failure if it is worth more than the `best` so far. */
 static bool try_recipe(Failure *failure, const Options *options, const Original *original,
@@ -45,16 +45,24 @@ static bool try_recipe(Failure *failure, const Options *options, const Original 
   trial.type = result.type;
   trial.signature = result.signature;
   const bool hides_languages = result.hides_languages;
+  if (result.type == RESULT_NOT_COMPARED) {
+    error_set(&failure->doubt, "%s\n%s", result.signature.text, text_string(&result.actual));
+  }
   Yield yield = done && is_failure(result.type) ? OWN_FAILURE : NO_FAILURE;
   if (yield && original->seed_words) {
     done = examine(&trial.exam, trial.target, recipe, original->seed_words, &result, error);
     if (is_pursued(&trial, &result)) yield = SEEDS_FAILURE;
   }
+  const bool is_own = yield == OWN_FAILURE;
+  /* A broken rule is so common that it would hide what a later recipe shows. */
+  if (is_own && rule_with_signature(&trial.signature) && recipe != failure->recorded_recipe) {
+    yield = OWN_BREACH;
+  }
   if (yield > *best) {
     *best = yield;
     failure->pursuit = trial;
     failure->hides_languages = hides_languages;
-    failure->passing_seed = yield == OWN_FAILURE ? original->seed_words : NULL;
+    failure->passing_seed = is_own ? original->seed_words : NULL;
     set_recipe(&failure->pursuit, recipe);
   }
   result_free(&result);
@@ -65,6 +73,7 @@ static ExitStatus try_recipes(Failure *failure, const Options *options, const Or
   Target *target = &failure->target;
   Strings recipes = {0};
   add_recorded_recipe(target, options->inputs[0], &recipes);
+  failure->recorded_recipe = recipes.count ? recipes.items[0] : NULL;
   FOR_EACH (char *, recipe, target->recipes) ARRAY_PUSH(recipes, *recipe);
   Yield best = NO_FAILURE;
   Error error;
@@ -79,6 +88,8 @@ static ExitStatus try_recipes(Failure *failure, const Options *options, const Or
   if (failure->expectation.standing != SEED_DEFINED) {
     say("its results were not compared, since the interpreter says of the %s: %s",
         original->variant ? "seed" : "module", failure->expectation.reason.message);
+  } else if (*failure->doubt.message) {
+    say("its results were not compared, since %s", failure->doubt.message);
   }
   return EXIT_NO;
 }

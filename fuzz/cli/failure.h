@@ -21,8 +21,10 @@ typedef struct {
   Workspace workspace;
   Expectation expectation;
   Pursuit pursuit;
-  const Words *passing_seed; /* Null when reducing, or if the bare seed has the failure too. */
-  bool hides_languages;      /* As its result said. */
+  const Words *passing_seed;   /* Null when reducing, or if the bare seed has the failure too. */
+  bool hides_languages;        /* As its result said. */
+  const char *recorded_recipe; /* That of a finding.json beside the input; else null. */
+  Error doubt;                 /* Why an output was not compared; else empty. */
 } Failure;
 
 /* Tries the recipes of the failure's target, which is set, on the original. It says what it found,

@@ -4,6 +4,8 @@
 #include "ir/built_ins.h"
 #include "ir/calls.h"
 #include "ir/capabilities.h"
+#include "ir/listing.h"
+#include "ir/resource_rules.h"
 #include "proto/json.h"
 #include "run/launch.h"
 
@@ -212,6 +214,22 @@ static void show_built_ins(const Module *module, Sheet *sheet) {
   ARRAY_FREE(all);
 }
 
+static void list_breaches(const Module *module, Sheet *sheet) {
+  const Breaches breaches = find_breaches(module, NULL);
+  sheet_section(sheet, "breaches", "Broken rules that spirv-val does not check");
+  if (!breaches.rules) return;
+  Listing listing = list_module(module);
+  for (Rule rule = 0; rule < RULE_COUNT; rule++) {
+    if (!breaches.first[rule]) continue;
+    const char *instruction = line_of(&listing, breaches.first[rule]);
+    Text line = {0};
+    text_format(&line, "%s: %s", breach_phrase(rule), instruction);
+    sheet_row(sheet, json_pack("{ss ss}", "rule", breach_phrase(rule), "instruction", instruction),
+              &line);
+  }
+  listing_free(&listing);
+}
+
 void inspect_module(const Module *module, Sheet *sheet) {
   const uint32_t minor = module->version >> 8 & 0xFF;
   const uint32_t count = instruction_count(module);
@@ -226,4 +244,5 @@ void inspect_module(const Module *module, Sheet *sheet) {
   list_capabilities(module, sheet);
   list_atomic_globals(module, sheet);
   show_built_ins(module, sheet);
+  list_breaches(module, sheet);
 }

@@ -21,17 +21,3 @@ bool is_about_a_newer_extension(const char *message) {
   const long number = colon && starts_with(message, "Invalid ") ? strtol(colon + 1, NULL, 10) : 0;
   return number >= FIRST_EXTENSION_NUMBER && number <= LAST_EXTENSION_NUMBER;
 }
-
-Agreement check_output_words(Expectation *expectation, const Words *output, Environment environment,
-                             Text *explanation) {
-  Module module = {0};
-  Error error;
-  Agreement agreement = AGREEMENT_UNKNOWN;
-  if (module_read(&module, output, environment, &error)) {
-    agreement = check_module(expectation, &module, explanation);
-  } else {
-    text_format(explanation, "%s\n", error.message);
-  }
-  module_free(&module);
-  return agreement;
-}

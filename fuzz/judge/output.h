@@ -10,8 +10,4 @@ const char *validator_words(const char *message);
 /* Whether those words show only that the consumer is newer than our validator. */
 bool is_about_a_newer_extension(const char *message);
 
-/* As check_module, for words that are valid in the environment. */
-Agreement check_output_words(Expectation *expectation, const Words *output, Environment environment,
-                             Text *explanation);
-
 #endif

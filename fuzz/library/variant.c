@@ -4,6 +4,7 @@
 #include "fuzz/judge/output.h"
 #include "fuzz/library/boundary.h"
 #include "ir/encoding.h"
+#include "ir/resource_rules.h"
 
 size_t spvmorph_step_count(const SpvmorphVariant *variant) {
   return variant ? variant->sample.growth->steps.count : 0;
@@ -27,15 +28,14 @@ const uint8_t *spvmorph_sequence(const SpvmorphVariant *variant, size_t *size) {
   return variant ? (const uint8_t *)variant->encoding->items : NULL;
 }
 
-static SpvmorphVerdict compare_results(Stock *stock, const Words *output, Error *why) {
+static SpvmorphVerdict compare_results(Stock *stock, const Module *output, Error *why) {
   Expectation *expectation = stock_expectation(stock);
   if (expectation->standing != SEED_DEFINED) {
     error_set(why, "the seed has no result to compare with: %s", expectation->reason.message);
     return SPVMORPH_UNKNOWN;
   }
   Text explanation = {0};
-  const Agreement agreement =
-      check_output_words(expectation, output, stock->sequence.environment, &explanation);
+  const Agreement agreement = check_module(expectation, output, &explanation);
   if (ends_with(text_string(&explanation), "\n")) {
     text_truncate(&explanation, explanation.count - 1);
   }
@@ -45,7 +45,22 @@ static SpvmorphVerdict compare_results(Stock *stock, const Words *output, Error 
   return agreement == DISAGREES ? SPVMORPH_DIFFERENT : SPVMORPH_UNKNOWN;
 }
 
-static SpvmorphVerdict compare(Stock *stock, const void *bytes, size_t size, Error *why) {
+static SpvmorphVerdict judge_valid(Sample sample, const Words *words, Error *why) {
+  Module output = {0};
+  SpvmorphVerdict verdict = SPVMORPH_UNKNOWN;
+  if (module_read(&output, words, sample.stock->sequence.environment, why)) {
+    const Rules broken = find_breaches(&output, &sample.growth->variant.module).rules;
+    if (!(broken & NON_UNIFORM_RULES)) verdict = compare_results(sample.stock, &output, why);
+    if (broken && verdict != SPVMORPH_DIFFERENT) {
+      error_set(why, "%s", breach_phrase(first_rule(broken)));
+      verdict = SPVMORPH_INVALID;
+    }
+  }
+  module_free(&output);
+  return verdict;
+}
+
+static SpvmorphVerdict compare(Sample sample, const void *bytes, size_t size, Error *why) {
   if (!bytes || !is_spirv_binary(bytes, size)) {
     error_set(why, bytes && size ? "the output does not start with SPIR-V's magic number"
                                  : "the output is empty");
@@ -54,8 +69,8 @@ static SpvmorphVerdict compare(Stock *stock, const void *bytes, size_t size, Err
   Words output = {0};
   Error problem;
   SpvmorphVerdict verdict = SPVMORPH_INVALID;
-  if (decode_module(bytes, size, &stock->sequence.environment, &output, &problem)) {
-    verdict = compare_results(stock, &output, why);
+  if (decode_module(bytes, size, &sample.stock->sequence.environment, &output, &problem)) {
+    verdict = judge_valid(sample, &output, why);
   } else {
     error_set(why, "%s", validator_words(problem.message));
     if (is_about_a_newer_extension(why->message)) {
@@ -71,7 +86,7 @@ SpvmorphVerdict spvmorph_compare(const SpvmorphVariant *variant, const uint32_t 
                                  size_t word_count, SpvmorphError *why) {
   Error reason = {"the variant is null"};
   const SpvmorphVerdict verdict =
-      variant ? compare(variant->sample.stock, output, word_count * sizeof *output, &reason)
+      variant ? compare(variant->sample, output, word_count * sizeof *output, &reason)
               : SPVMORPH_UNKNOWN;
   export_error(&reason, why);
   return verdict;

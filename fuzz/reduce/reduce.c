@@ -8,6 +8,7 @@
 #include "fuzz/reduce/passes.h"
 #include "fuzz/reduce/unchecked.h"
 #include "fuzz/sequence/sequence.h"
+#include "ir/resource_rules.h"
 #include "ir/validator.h"
 
 /* Compared field by field. `intricacy` counts uses of computed values and the set bits of literals,
@@ -100,7 +101,8 @@ static void choose(Engine *engine, uint32_t first, uint32_t count) {
   build_probe(engine);
   if (is_smaller(engine->probe.size, size) &&
       keeps_unchecked_rules(&engine->probe.module, &engine->best.module) &&
-      is_admissible(engine, &engine->probe.words)) {
+      is_admissible(engine, &engine->probe.words) &&
+      !find_breaches(&engine->probe.module, &engine->best.module).rules) {
     swap_candidates(&engine->candidate, &engine->probe);
     return;
   }

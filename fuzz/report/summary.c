@@ -12,8 +12,9 @@ const Heading *category_heading(Category category) {
                             "The target handles the seed, but fails on a valid variant of it."},
       [CATEGORY_SEED_FAILURE] = {"seedFailures", "Seed failures",
                                  "The target fails on the seed itself, before any step."},
-      [CATEGORY_UNSUPPORTED] = {"unsupported", "Unsupported features",
-                                "The target says that it lacks a feature."},
+      [CATEGORY_UNSUPPORTED] =
+          {"unsupported", "Unsupported features",
+           "The target says that it lacks a feature, or its output could not be compared."},
       [CATEGORY_FLOAT_ONLY] = {"floatOnly", "Float-only differences",
                                "The results differ, but rounding can explain that."},
       [CATEGORY_UNCONFIRMED] = {"unconfirmed", "Unconfirmed failures",

@@ -14,8 +14,9 @@ typedef struct {
   Result *result;
   Error *error;
   Arena arena;
-  const char *prefix; /* Of the paths of its files; null until it has a folder. */
-  Process process;    /* The last that it ran. */
+  const char *prefix;       /* Of the paths of its files; null until it has a folder. */
+  Process process;          /* The last that it ran. */
+  const char *incomparable; /* Why the output need not have the module's results; else null. */
 } Sitting;
 
 typedef struct Adapter {
@@ -75,10 +76,14 @@ bool run_tool(Sitting *sitting, Strings *words);
 
 /* Whether the exam is to compare what modules compute. */
 bool compares_results(const Exam *exam);
-/* Validates OUTPUT_NAME, and compares it with the expectation. */
+/* Validates OUTPUT_NAME, checks the rules that validators do not, and compares it with
+ * the expectation. */
 bool judge_output(Sitting *sitting);
-/* The second half of that, for an output that is valid in the sitting's environment. */
-void judge_meaning(Sitting *sitting, const Words *output);
+/* The last two of those, for an output that is valid in the sitting's environment. The target
+ * answers only for `rules`. */
+void judge_meaning(Sitting *sitting, const Words *output, Rules rules);
+/* Says so, if results were to be compared and there is no other result. */
+void set_not_compared(Sitting *sitting, const char *cause, const char *details);
 /* Sets a wrong or a float-only result. */
 void set_difference(Sitting *sitting, bool is_real, const char *details);
 

@@ -17,6 +17,7 @@ const char *result_name(ResultType type) {
   static const char *const names[] = {
       [RESULT_PASSED] = "passed",
       [RESULT_FLOAT_ONLY] = "float-only",
+      [RESULT_NOT_COMPARED] = "not-compared",
       [RESULT_UNSUPPORTED] = "unsupported",
       [RESULT_CRASH] = "crash",
       [RESULT_HANG] = "hang",
@@ -25,6 +26,13 @@ const char *result_name(ResultType type) {
       [RESULT_WRONG_RESULT] = "wrong-result",
   };
   return names[type];
+}
+
+Rules rule_with_signature(const Signature *signature) {
+  for (Rule rule = 0; rule < RULE_COUNT; rule++) {
+    if (strcmp(signature->text, breach_phrase(rule)) == 0) return 1U << rule;
+  }
+  return 0;
 }
 
 void result_free(Result *result) {
@@ -189,6 +197,11 @@ bool compares_results(const Exam *exam) {
 void set_difference(Sitting *sitting, bool is_real, const char *details) {
   set_result(sitting, is_real ? RESULT_WRONG_RESULT : RESULT_FLOAT_ONLY,
              signature_of(is_real ? WRONG_RESULT_SIGNATURE : "floats differ"), details);
+}
+
+void set_not_compared(Sitting *sitting, const char *cause, const char *details) {
+  if (!compares_results(sitting->exam) || sitting->result->type) return;
+  set_result(sitting, RESULT_NOT_COMPARED, signature_of("%s", cause), details);
 }
 
 static bool sit(const Exam *exam, const Target *target, const char *recipe, const Words *module,

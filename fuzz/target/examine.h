@@ -6,11 +6,13 @@
 #include "fuzz/target/process.h"
 #include "fuzz/target/signature.h"
 #include "fuzz/target/target.h"
+#include "ir/resource_rules.h"
 
 typedef enum {
   RESULT_PASSED,
-  RESULT_FLOAT_ONLY,  /* It differs, but rounding can explain that. */
-  RESULT_UNSUPPORTED, /* The target says that it lacks a feature. */
+  RESULT_FLOAT_ONLY,   /* It differs, but rounding can explain that. */
+  RESULT_NOT_COMPARED, /* The seed has results, but we cannot tell whether the output does. */
+  RESULT_UNSUPPORTED,  /* The target says that it lacks a feature. */
   RESULT_CRASH,
   RESULT_HANG, /* Or it ran out of memory. */
   RESULT_REJECTED,
@@ -21,6 +23,9 @@ typedef enum {
 static inline bool is_failure(ResultType type) { return type >= RESULT_CRASH; }
 /* Such as "invalid-output". */
 const char *result_name(ResultType type);
+
+/* The rule whose breach is an invalid output with this signature; none for any other. */
+Rules rule_with_signature(const Signature *signature);
 
 #define WRONG_RESULT_SIGNATURE "wrong result"
 /* A hang's signature starts with one of these. */
@@ -42,6 +47,7 @@ typedef struct {
   Text command;
   /* The target turned the module away, and this is what came of hide_recent_languages' copy. */
   bool hides_languages;
+  Rules breaches; /* Those that the output breaks and the module does not, ignored or not. */
 } Result;
 
 void result_free(Result *result);
@@ -52,6 +58,7 @@ typedef struct {
   /* Of the module's seed, or of the module itself. Results are compared only if it is defined. */
   Expectation *expectation;
   bool ignores_results;
+  Rules ignored_rules;
 } Exam;
 
 /* The module is valid in the expectation's environment. Replaces `result`. Fails if the tool cannot

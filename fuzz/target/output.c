@@ -5,6 +5,7 @@
 #include "fuzz/judge/output.h"
 #include "fuzz/target/adapter.h"
 #include "ir/encoding.h"
+#include "ir/listing.h"
 
 #define INPUTS_NAME "inputs.json"
 
@@ -48,17 +49,70 @@ void show_run_flags(Sitting *sitting) {
   if (show_inputs(sitting)) text_format(command, " --inputs " INPUTS_NAME);
 }
 
-void judge_meaning(Sitting *sitting, const Words *output) {
+static void compare_results(Sitting *sitting, const Module *output) {
   if (!compares_results(sitting->exam)) return;
   Text explanation = {0};
-  const Agreement agreement =
-      check_output_words(sitting->exam->expectation, output, sitting->environment, &explanation);
-  if (agreement >= AGREES_BUT_FOR_ROUNDING) {
+  const Agreement agreement = check_module(sitting->exam->expectation, output, &explanation);
+  if (agreement == AGREEMENT_UNKNOWN) {
+    set_not_compared(sitting, "the interpreter reaches no verdict on the output",
+                     text_string(&explanation));
+  } else if (agreement != AGREES) {
     set_difference(sitting, agreement == DISAGREES, text_string(&explanation));
-    text_format(&sitting->result->command, " && spvmorph compare " REPRODUCER_NAME " " OUTPUT_NAME);
-    show_run_flags(sitting);
   }
   ARRAY_FREE(explanation);
+}
+
+static void set_breach(Sitting *sitting, const Module *output, const Breaches *breaches,
+                       Rules rules) {
+  const Rule rule = first_rule(rules);
+  Listing listing = list_module(output);
+  Text details = {0};
+  text_format(&details, "Validators do not check this, but %s:\n  %s\n", breach_phrase(rule),
+              line_of(&listing, breaches->first[rule]));
+  set_result(sitting, RESULT_INVALID_OUTPUT, signature_of("%s", breach_phrase(rule)),
+             details.items);
+  Text *command = &sitting->result->command;
+  text_format(command, " && ! spvmorph inspect " OUTPUT_NAME " ");
+  describe_environment(sitting->environment, command);
+  text_format(command, " | grep '%s'", breach_phrase(rule));
+  ARRAY_FREE(details);
+  listing_free(&listing);
+}
+
+/* Without NonUniform the output is undefined, and that is the better name for its failure. An image
+ * that strays is the lesser failure, and must not hide a wrong result. */
+static void judge_module(Sitting *sitting, const Module *input, const Module *output, Rules rules) {
+  Result *result = sitting->result;
+  const Breaches breaches = find_breaches(output, input);
+  const Rules blamed = breaches.rules & rules & ~sitting->exam->ignored_rules;
+  if (sitting->incomparable) {
+    set_not_compared(sitting, sitting->incomparable, "");
+  } else if (breaches.rules & NON_UNIFORM_RULES) {
+    set_not_compared(sitting, "the output lacks a NonUniform", "");
+  } else {
+    compare_results(sitting, output);
+  }
+  result->breaches = breaches.rules;
+  if (blamed && result->type != RESULT_WRONG_RESULT) {
+    set_breach(sitting, output, &breaches, blamed);
+  } else if (result->type) {
+    text_format(&result->command, " && spvmorph compare " REPRODUCER_NAME " " OUTPUT_NAME);
+    show_run_flags(sitting);
+  }
+}
+
+void judge_meaning(Sitting *sitting, const Words *output, Rules rules) {
+  Module before = {0};
+  Module after = {0};
+  Error error;
+  if (module_read(&before, sitting->module, sitting->environment, &error) &&
+      module_read(&after, output, sitting->environment, &error)) {
+    judge_module(sitting, &before, &after, rules);
+  } else {
+    set_not_compared(sitting, "the output cannot be read", error.message);
+  }
+  module_free(&before);
+  module_free(&after);
 }
 
 static Strings validation_of(Sitting *sitting, const char *validator, const char *name) {
@@ -94,7 +148,10 @@ static void set_invalid(Sitting *sitting, Signature signature, const char *detai
 static bool judge_invalid(Sitting *sitting, bool is_binary, const char *message) {
   if (is_binary && sitting->target->companion) {
     if (!run_companion(sitting, OUTPUT_NAME)) return false;
-    if (has_succeeded(&sitting->process)) return true;
+    if (has_succeeded(&sitting->process)) {
+      set_not_compared(sitting, "only the tool's own validator accepts the output", message);
+      return true;
+    }
     const char *theirs = arena_string(&sitting->arena, text_string(&sitting->process.output));
     const bool spoke = sitting->process.end == PROCESS_EXITED && *theirs;
     if (!run_companion(sitting, REPRODUCER_NAME)) return false;
@@ -122,7 +179,7 @@ bool judge_output(Sitting *sitting) {
     set_invalid(sitting, signature_of("no output"),
                 "It exited with status 0, but wrote no module that can be read.\n");
   } else if (decode_module(bytes.items, bytes.count, &sitting->environment, &output, &problem)) {
-    judge_meaning(sitting, &output);
+    judge_meaning(sitting, &output, ALL_RULES);
   } else {
     judged = judge_invalid(sitting, is_spirv_binary(bytes.items, bytes.count),
                            validator_words(problem.message));

@@ -39,13 +39,20 @@ static bool is_worth_examining(const Pursuit *pursuit, const Expectation *own) {
   return !is_out_of_budget(own) || is_out_of_budget(original);
 }
 
+/* Many seeds make a tool break some rule, which must not get in the way of another failure. */
+static Exam exam_of(const Pursuit *pursuit) {
+  Exam exam = pursuit->exam;
+  exam.ignored_rules = ALL_RULES & ~rule_with_signature(&pursuit->signature);
+  return exam;
+}
+
 /* Leaves the result as passed if the candidate is unfit to be judged. */
 static bool examine_alone(const Pursuit *pursuit, const Words *candidate, Result *result,
                           Error *error) {
   const Expectation *original = pursuit->exam.expectation;
   Variant variant = {0};
   Expectation own = {&variant, SEED_UNKNOWN};
-  Exam exam = pursuit->exam;
+  Exam exam = exam_of(pursuit);
   exam.expectation = &own;
   exam.ignores_results = pursuit->type != RESULT_WRONG_RESULT;
   bool done =
@@ -80,8 +87,8 @@ static bool equals_seed(Expectation *expectation, const Words *candidate) {
 bool pursue(const Pursuit *pursuit, const Words *candidate, Result *result, Error *error) {
   result_free(result);
   if (pursuit->alone) return examine_alone(pursuit, candidate, result, error);
-  if (!examine(&pursuit->exam, pursuit->target, text_string(&pursuit->recipe), candidate, result,
-               error)) {
+  const Exam exam = exam_of(pursuit);
+  if (!examine(&exam, pursuit->target, text_string(&pursuit->recipe), candidate, result, error)) {
     return false;
   }
   /* A fault of ours in a candidate would look just like the target's. */

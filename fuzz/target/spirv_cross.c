@@ -127,11 +127,14 @@ static bool has_lost_workgroup_size(const char *glsl) {
 static void judge_round_trip(Sitting *sitting) {
   Text bytes = {0};
   Words output = {0};
-  Error ignored;
-  /* An invalid module from valid GLSL is glslang's fault. */
-  if (file_read(path_of(sitting, OUTPUT_NAME), &bytes, &ignored) &&
-      decode_module(bytes.items, bytes.count, &sitting->environment, &output, &ignored)) {
-    judge_meaning(sitting, &output);
+  Error problem;
+  /* An invalid module from valid GLSL is glslang's fault. It also decides where an image is loaded,
+   * and which instructions a nonuniformEXT reaches. */
+  if (file_read(path_of(sitting, OUTPUT_NAME), &bytes, &problem) &&
+      decode_module(bytes.items, bytes.count, &sitting->environment, &output, &problem)) {
+    judge_meaning(sitting, &output, 1U << RULE_NON_UNIFORM_KEPT);
+  } else {
+    set_not_compared(sitting, "glslang's output is invalid", problem.message);
   }
   ARRAY_FREE(bytes);
   ARRAY_FREE(output);
@@ -165,7 +168,7 @@ static bool examine_entry_point(Sitting *sitting, const Module *module, Handle e
   const char *stage = stage_of(module, entry_point);
   /* Only these stages can be chosen by name. */
   if (!stage && !is_alone) return true;
-  text_truncate(&sitting->result->command, 0);
+  result_free(sitting->result);
   if (!translate(sitting, module, is_alone ? 0 : entry_point)) return false;
   if (sitting->result->type || strcmp(sitting->recipe, "glsl") != 0 || !stage ||
       !sitting->target->companion || sitting->environment.target->client != CLIENT_VULKAN) {
@@ -178,9 +181,11 @@ static bool examine_entry_point(Sitting *sitting, const Module *module, Handle e
     return true;
   }
   if (!compile_back(sitting, stage)) return false;
-  if (!sitting->result->type && is_alone && !has_lost_workgroup_size(glsl)) {
-    judge_round_trip(sitting);
-  }
+  sitting->incomparable = !is_alone ? "GLSL has just one of the entry points"
+                          : has_lost_workgroup_size(glsl)
+                              ? "GLSL has no default for a workgroup size that can be specialized"
+                              : NULL;
+  if (!sitting->result->type) judge_round_trip(sitting);
   return true;
 }
 
@@ -195,7 +200,8 @@ static bool examine_translator(Sitting *sitting) {
     set_result(sitting, RESULT_UNSUPPORTED, signature_of("a module that is no shader"), "");
   }
   for (Handle handle = examined ? section_start(&module, SECTION_ENTRY_POINTS) : 0;
-       examined && !sitting->result->type && opcode_at(&module, handle) == SpvOpEntryPoint;
+       examined && sitting->result->type < RESULT_UNSUPPORTED &&
+       opcode_at(&module, handle) == SpvOpEntryPoint;
        handle = next_of(&module, handle)) {
     examined = examine_entry_point(sitting, &module, handle);
   }

@@ -353,6 +353,35 @@ static void an_invalid_output_is_told_from_a_newer_one(void **state) {
   spvmorph_free(variant);
 }
 
+static void an_image_outside_its_block_is_invalid(void **state) {
+  (void)state;
+  static const char fetch[] =
+      "OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %1 \"main\"\n"
+      "OpExecutionMode %1 LocalSize 1 1 1 OpDecorate %2 DescriptorSet 0 OpDecorate %2 Binding 0\n"
+      "%void = OpTypeVoid %action = OpTypeFunction %void %int = OpTypeInt 32 1\n"
+      "%pair = OpTypeVector %int 2 %texel = OpTypeVector %int 4 %corner = OpConstantNull %pair\n"
+      "%image = OpTypeImage %int 2D 0 0 0 1 Unknown %to = OpTypePointer UniformConstant %image\n"
+      "%2 = OpVariable %to UniformConstant %1 = OpFunction %void None %action %3 = OpLabel\n"
+      "%4 = OpLoad %image %2 OpBranch %5 %5 = OpLabel %6 = OpLoad %image %2\n"
+      "%7 = OpImageFetch %texel %6 %corner OpReturn OpFunctionEnd\n";
+  SpvmorphOptions options = SPVMORPH_DEFAULT_OPTIONS;
+  options.steps = 0;
+  SpvmorphVariant *variant = spvmorph_fuzz(fetch, strlen(fetch), &options, NULL);
+  size_t count = 0;
+  const uint32_t *words = spvmorph_words(variant, &count);
+  Words output = {0};
+  ARRAY_APPEND(output, words, count);
+  SpvmorphError why;
+  assert_int_equal(spvmorph_compare(variant, output.items, count, &why), SPVMORPH_SAME);
+  /* The fetch's image comes before its coordinate and two more instructions. */
+  assert_int_equal(output.items[count - 4], 6);
+  output.items[count - 4] = 4;
+  assert_int_equal(spvmorph_compare(variant, output.items, count, &why), SPVMORPH_INVALID);
+  assert_says(&why, "outside the block");
+  ARRAY_FREE(output);
+  spvmorph_free(variant);
+}
+
 static int has_opcode(const uint32_t *words, size_t count, void *opcode) {
   for (size_t at = HEADER_WORDS; at < count; at += words[at] >> 16) {
     if ((words[at] & 0xFFFF) == *(const uint32_t *)opcode) return 1;
@@ -396,6 +425,7 @@ int main(void) {
       cmocka_unit_test(null_arguments_are_safe),
       cmocka_unit_test(only_a_real_difference_from_a_defined_seed_is_different),
       cmocka_unit_test(an_invalid_output_is_told_from_a_newer_one),
+      cmocka_unit_test(an_image_outside_its_block_is_invalid),
       cmocka_unit_test(shrinking_gives_a_variant_of_its_own),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -320,7 +320,7 @@ static void a_newer_validator_has_the_last_word(void **state) {
   const char *target = formatted(bench, "%s {in} {out}", make_file(bench, "tool", script));
   assert_result(bench, target, RESULT_INVALID_OUTPUT, "Nop");
   make_file(bench, "spirv-val", "#!/bin/sh\n");
-  assert_result(bench, target, RESULT_PASSED, "");
+  assert_result(bench, target, RESULT_NOT_COMPARED, "own validator");
 }
 
 static void an_opcode_from_a_newer_extension_is_no_finding(void **state) {
@@ -402,7 +402,7 @@ static void the_round_trip_has_limits_of_its_own(void **state) {
                 "unimplemented");
   /* Its workgroup size is a specialization constant. */
   use_seed_at(bench, "builtin:game_of_life");
-  assert_result(bench, "spirv-cross:glsl", RESULT_PASSED, "");
+  assert_result(bench, "spirv-cross:glsl", RESULT_NOT_COMPARED, "workgroup size");
 }
 
 static void each_entry_point_is_translated(void **state) {

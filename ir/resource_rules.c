@@ -1,0 +1,220 @@
+#include "ir/resource_rules.h"
+
+#include "base/map.h"
+#include "ir/calls.h"
+#include "ir/declarations.h"
+#include "ir/flow.h"
+#include "ir/pointers.h"
+#include "ir/types.h"
+#include "ir/variation.h"
+
+const char *breach_phrase(Rule rule) {
+  static const char *const phrases[] = {
+      [RULE_NON_UNIFORM_KEPT] = "a descriptor with a varying index lacks NonUniform",
+      [RULE_NON_UNIFORM_PLACED] = "NonUniform is not on the operand that an access consumes",
+      [RULE_IMAGE_IN_BLOCK] = "an image or sampler is used outside the block that loads it",
+  };
+  return phrases[rule];
+}
+
+/* A descriptor that a pointer or an image may come from. */
+typedef struct {
+  Id variable; /* 0 if it cannot be traced. */
+  Id index;    /* Into an array of descriptors; else 0. */
+  bool marked; /* Something on the way is NonUniform. */
+} Origin;
+
+typedef ARRAY(Origin) Origins;
+
+static bool is_marked(const Module *module, Id id) {
+  return has_decoration(module, id, SpvDecorationNonUniform);
+}
+
+static bool is_image_or_sampler(const Module *module, Id id) {
+  const SpvOp type = opcode_of(module, type_of(module, id));
+  return opcode_of(module, id) != SpvOpFunction &&
+         (type == SpvOpTypeImage || type == SpvOpTypeSampler || type == SpvOpTypeSampledImage);
+}
+
+/* Pushes onto `pending` what the id in `from.variable` is made from. False if that is unknown. */
+static bool step_back(const Module *module, Origin from, Origins *pending) {
+  const Id id = from.variable;
+  const Handle handle = definition_of(module, id);
+  const SpvOp opcode = opcode_at(module, handle);
+  if (opcode == SpvOpFunctionParameter) {
+    const Words calls = callers_of(module, instruction_at(module, handle)->function)->calls;
+    FOR_EACH (const Handle, call, calls) {
+      from.variable = operand_at(module, *call, argument_index(module, handle));
+      ARRAY_PUSH(*pending, from);
+    }
+    return true;
+  }
+  from.variable = operand_at(module, handle, 0);
+  if (is_access_chain(opcode) && operands_at(module, handle).count > 1 &&
+      descriptor_indexing(module, from.variable)) {
+    from.index = operand_at(module, handle, 1);
+    from.marked |= is_marked(module, from.index);
+  }
+  if (opcode == SpvOpSampledImage) {
+    ARRAY_PUSH(*pending, (Origin){operand_at(module, handle, 1), 0, from.marked});
+  } else if (!is_access_chain(opcode) && opcode != SpvOpCopyObject && opcode != SpvOpImage &&
+             opcode != SpvOpImageTexelPointer && opcode != SpvOpLoad) {
+    return false;
+  }
+  ARRAY_PUSH(*pending, from);
+  return true;
+}
+
+/* Replaces `origins`. */
+static void trace(const Module *module, Id id, Origins *origins) {
+  Origins pending = {0};
+  Map seen = {0};
+  origins->count = 0;
+  ARRAY_PUSH(pending, (Origin){id});
+  while (pending.count) {
+    Origin origin = pending.items[--pending.count];
+    const uint64_t key = pair_key(origin.variable, origin.index);
+    if (map_get(&seen, key)) continue;
+    map_put(&seen, key, true);
+    origin.marked |= is_marked(module, origin.variable);
+    Binding binding;
+    if (binding_of(module, origin.variable, &binding)) {
+      ARRAY_PUSH(*origins, origin);
+    } else if (!step_back(module, origin, &pending)) {
+      ARRAY_PUSH(*origins, (Origin){0});
+    }
+  }
+  ARRAY_FREE(pending);
+  map_free(&seen);
+}
+
+/* The uses that may break one of the rules. */
+typedef struct {
+  Handle user;
+  Rule rule;
+  Id variable; /* 0 if it cannot be traced. */
+  bool is_sure;
+} Suspect;
+
+typedef struct {
+  const Module *module;
+  Variation *variations; /* Null if NonUniform cannot matter. */
+  Origins origins;
+  ARRAY(Suspect) suspects;
+} Survey;
+
+/* Queries are left out, since Vulkan does not say that they access memory. */
+static bool accesses_image(SpvOp opcode) {
+  return (opcode >= SpvOpImageSampleImplicitLod && opcode <= SpvOpImageWrite) ||
+         (opcode >= SpvOpImageSparseSampleImplicitLod && opcode <= SpvOpImageSparseDrefGather) ||
+         opcode == SpvOpImageSparseRead;
+}
+
+static bool is_accessed_resource(const Module *module, Handle handle, uint32_t index) {
+  const SpvOp opcode = opcode_at(module, handle);
+  if (accesses_image(opcode)) return index == 0;
+  if (index >= (opcode == SpvOpCopyMemory ? 2U : is_access(opcode))) return false;
+  const SpvStorageClass storage = storage_of(module, operand_at(module, handle, index));
+  return storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
+         storage == SpvStorageClassImage;
+}
+
+static void survey_access(Survey *survey, Handle handle, Id operand) {
+  const Module *module = survey->module;
+  if (is_marked(module, operand)) return;
+  trace(module, operand, &survey->origins);
+  FOR_EACH (const Origin, origin, survey->origins) {
+    const Variation variation =
+        origin->variable ? survey->variations[origin->index] : VARIATION_UNKNOWN;
+    if (variation == VARIATION_NONE ||
+        member_count(module, pointee_of(module, origin->variable)) == 1) {
+      continue;
+    }
+    const Rule rule = origin->marked ? RULE_NON_UNIFORM_PLACED : RULE_NON_UNIFORM_KEPT;
+    ARRAY_PUSH(survey->suspects,
+               (Suspect){handle, rule, origin->variable, variation == VARIATION_BY_INVOCATION});
+  }
+}
+
+/* An image that is stored, selected or passed by value breaks another rule, and a compiler that
+ * sees through that can hardly keep this one. */
+static void survey_image(Survey *survey, Handle handle, Id image) {
+  const Module *module = survey->module;
+  const SpvOp opcode = opcode_at(module, handle);
+  const SpvOp maker = opcode_of(module, image);
+  const bool strays =
+      maker != SpvOpImage && instruction_at(module, handle)->block !=
+                                 instruction_at(module, definition_of(module, image))->block;
+  const bool escapes = opcode == SpvOpStore || opcode == SpvOpPhi || opcode == SpvOpSelect ||
+                       opcode == SpvOpFunctionCall || opcode == SpvOpReturnValue ||
+                       opcode == SpvOpCompositeConstruct || opcode == SpvOpCompositeInsert;
+  if (!strays && !escapes) return;
+  trace(module, image, &survey->origins);
+  FOR_EACH (const Origin, origin, survey->origins) {
+    ARRAY_PUSH(survey->suspects, (Suspect){handle, RULE_IMAGE_IN_BLOCK, origin->variable,
+                                           strays && maker == SpvOpLoad});
+  }
+}
+
+static bool may_need_non_uniform(const Module *module) {
+  if (module->environment.target->client != CLIENT_VULKAN) return false;
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    if (is_descriptor_array(module, result_at(module, handle))) return true;
+  }
+  return false;
+}
+
+static Survey survey_of(const Module *module) {
+  Survey survey = {module, may_need_non_uniform(module) ? find_variations(module) : NULL};
+  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
+    const Id block = instruction_at(module, handle)->block;
+    const Operands operands = operands_at(module, handle);
+    if (!block || is_non_semantic(module, handle)) continue;
+    for (uint32_t i = 0; i < operands.count; i++) {
+      const Id id = operands.items[i].word;
+      if (!operands.items[i].is_id) continue;
+      if (is_image_or_sampler(module, id)) survey_image(&survey, handle, id);
+      if (survey.variations && is_accessed_resource(module, handle, i) &&
+          is_reachable(block_of(module, block))) {
+        survey_access(&survey, handle, id);
+      }
+    }
+  }
+  free(survey.variations);
+  ARRAY_FREE(survey.origins);
+  return survey;
+}
+
+static bool may_share_resource(const Module *a, Id of_a, const Module *b, Id of_b) {
+  Binding first;
+  Binding second;
+  return !binding_of(a, of_a, &first) || !binding_of(b, of_b, &second) ||
+         (first.set == second.set && first.binding == second.binding);
+}
+
+static bool is_inherited(const Survey *output, const Suspect *suspect, const Survey *input) {
+  FOR_EACH (const Suspect, earlier, input->suspects) {
+    if ((earlier->rule == RULE_IMAGE_IN_BLOCK) == (suspect->rule == RULE_IMAGE_IN_BLOCK) &&
+        may_share_resource(input->module, earlier->variable, output->module, suspect->variable)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Breaches find_breaches(const Module *module, const Module *input) {
+  Breaches breaches = {0};
+  Survey after = survey_of(module);
+  Survey before = input && after.suspects.count ? survey_of(input) : (Survey){0};
+  FOR_EACH (const Suspect, suspect, after.suspects) {
+    if (!suspect->is_sure || breaches.first[suspect->rule] ||
+        is_inherited(&after, suspect, &before)) {
+      continue;
+    }
+    breaches.rules |= 1U << suspect->rule;
+    breaches.first[suspect->rule] = suspect->user;
+  }
+  ARRAY_FREE(after.suspects);
+  ARRAY_FREE(before.suspects);
+  return breaches;
+}
