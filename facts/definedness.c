@@ -2,6 +2,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include "facts/knowledge.h"
 #include "ir/calls.h"
 #include "ir/declarations.h"
 #include "ir/flow.h"
@@ -245,14 +246,13 @@ static void start_optimistically(Solver *solver) {
     if (!instruction->type) continue;
     if (!is_pointer(module, id)) {
       set_fact(solver, id, FACT_DEFINED, true);
-      set_fact(
-          solver, id, FACT_SEALED,
-          is_global(module, id) && (has_decoration(module, id, SpvDecorationBuiltIn) ||
-                                    count_operands(solver->facts, handle, 0, FACT_SEALED, true)));
-      /* In a shader, only a store may use a result that has a rounding mode. */
-      if (has_decoration(module, id, SpvDecorationFPRoundingMode)) {
-        set_fact(solver, id, FACT_SEALED, has_capability(module, SpvCapabilityShader));
-      }
+      set_fact(solver, id, FACT_COMPUTE_ONLY,
+               is_global(module, id) &&
+                   (has_decoration(module, id, SpvDecorationBuiltIn) ||
+                    count_operands(solver->facts, handle, 0, FACT_COMPUTE_ONLY, true)));
+      set_fact(solver, id, FACT_STORE_ONLY,
+               has_decoration(module, id, SpvDecorationFPRoundingMode) &&
+                   has_capability(module, SpvCapabilityShader));
     } else if (instruction->opcode == SpvOpVariable ||
                instruction->opcode == SpvOpFunctionParameter) {
       set_fact(solver, id, first_facts_of_root(solver->facts, id), true);
@@ -338,7 +338,8 @@ void facts_analyze_made(Facts *facts, Handle first) {
   for (Handle handle = first; handle < module->instructions.count; handle++) {
     const Instruction *instruction = instruction_at(module, handle);
     const Id id = instruction->result;
-    if (!is_plain_value(module, id) || facts_say(facts, id, FACT_SEALED | FACT_SETTLED)) continue;
+    if (!is_plain_value(module, id) || facts_say(facts, id, FACTS_THAT_RESERVE | FACT_SETTLED))
+      continue;
     /* Only the step knows what it passes. */
     if (instruction->opcode == SpvOpFunctionParameter) continue;
     /* Dead code keeps none of the promises that make memory defined. */

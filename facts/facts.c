@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "facts/knowledge.h"
+
 void facts_copy(Facts *copy, const Facts *facts, Module *module) {
   copy->module = module;
   ARRAY_COPY(copy->knowledge, facts->knowledge);

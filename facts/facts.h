@@ -1,4 +1,7 @@
-/* What is known about a module: the six facts, and what facts/definedness.h works out. */
+/* What is known about a module: the six facts, and what the analyses of this folder work out.
+ *
+ * Kinds read the facts as they like, and change them only through the operations here and in
+ * facts/marks.h. facts/invariants.h says what must hold of them after every step. */
 #ifndef SPVMORPH_FACTS_FACTS_H
 #define SPVMORPH_FACTS_FACTS_H
 
@@ -19,14 +22,19 @@ typedef enum {
   FACT_INITIALIZED = 1 << 7, /* Every read finds something that was put there. */
   FACT_WRITTEN = 1 << 8,     /* The seed may write there. */
   FACT_ALIASED = 1 << 9,     /* The seed may reach the memory under another name. */
-  /* A value that steps must not use or replace, such as the clamp of an irrelevant index, or a
-   * constant made from WorkgroupSize, which only some stages may read. Or a block that steps must
-   * neither add to nor change. */
-  FACT_SEALED = 1 << 10,
-  FACT_SETTLED = 1 << 11, /* A made value whose step has stated all its facts: none is inferred. */
   /* A Workgroup array, or a struct that ends in one, with an element for each invocation. */
-  FACT_OWNED = 1 << 12,
-  FACT_OWNED_BY_X = 1 << 13, /* Its index is LocalInvocationId.x, which repeats in each row. */
+  FACT_OWNED = 1 << 10,
+  FACT_OWNED_BY_X = 1 << 11, /* Its index is LocalInvocationId.x, which repeats in each row. */
+  FACT_SETTLED = 1 << 12, /* A made value whose step has stated all its facts: none is inferred. */
+  FACT_FROZEN = 1 << 13,  /* A block that steps must neither add to nor change. */
+  /* The reasons for which a value is reserved; see facts_is_reserved. */
+  FACT_CLAMP = 1 << 14,        /* It keeps an irrelevant index within its array. */
+  FACT_COMPUTE_ONLY = 1 << 15, /* WorkgroupSize, or a constant that is made from it. */
+  FACT_STORE_ONLY = 1 << 16,   /* It has a rounding mode, so in a shader only a store may use it. */
+  /* Its step counts on having the only uses: it belongs to a retry loop, may be undefined though
+   * its memory is not, or mixes irrelevant members with others. */
+  FACT_INTERNAL = 1 << 17,
+  FACTS_THAT_RESERVE = FACT_CLAMP | FACT_COMPUTE_ONLY | FACT_STORE_ONLY | FACT_INTERNAL,
 } Fact;
 
 /* By handle. */
@@ -74,8 +82,11 @@ static inline bool facts_say(const Facts *facts, Id id, Fact fact) {
   return (facts_about(facts, id).facts & fact) != 0;
 }
 
-/* Holds until the next call. */
-Knowledge *facts_edit(Facts *facts, Id id);
+/* Whether steps must leave a value alone: they neither give it a new use, nor replace or
+ * rewrite it. */
+static inline bool facts_is_reserved(const Facts *facts, Id value) {
+  return facts_say(facts, value, FACTS_THAT_RESERVE);
+}
 
 void facts_mark_dead(Facts *facts, Id label);
 void facts_mark_irrelevant(Facts *facts, Id value);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "facts/definedness.h"
+#include "facts/marks.h"
 #include "ir/calls.h"
 #include "ir/declarations.h"
 #include "ir/flow.h"
@@ -216,7 +217,7 @@ static bool load_fact(Facts *facts, const FactMessage *fact, Error *error) {
       if (!expect(module, id, opcode_of(module, id) == SpvOpFunction, "a function", error)) {
         return false;
       }
-      facts_edit(facts, id)->facts |= FACT_LIVE_SAFE;
+      facts_mark_live_safe(facts, id);
       return true;
     case CASE(POINTEE_VALUE_IS_IRRELEVANT_FACT):
       id = fact->pointee_value_is_irrelevant_fact->pointer_id;

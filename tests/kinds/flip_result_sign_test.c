@@ -110,7 +110,7 @@ static void test_keeps_facts_and_decorations_true(void **state) {
 
   assert_stays("OpISub %u %10 %10", "", "{'idIsIrrelevant': {'resultId': 10}}");
   fixture = start("OpExtInst %u %glsl UMin %10 %10", "", NULL);
-  facts_edit(fixture->facts, 20)->facts |= FACT_SEALED;
+  facts_mark_clamp(fixture->facts, 20);
   assert_refused(fixture, "instruction", FLIP);
   fixture_free(fixture);
 }

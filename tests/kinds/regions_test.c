@@ -309,7 +309,7 @@ static void outlining_carries_facts(void **state) {
       facts_pointee_is_irrelevant(facts, newest(fixture, SpvOpFunctionParameter), (Path){0}));
   assert_true(facts_say(facts, operand_of(fixture->module, 32, 0), FACT_IRRELEVANT));
   assert_false(facts_say(facts, operand_of(fixture->module, 90, 0), FACT_IRRELEVANT));
-  assert_true(facts_say(facts, newest(fixture, SpvOpFunctionCall), FACT_SEALED));
+  assert_true(facts_say(facts, newest(fixture, SpvOpFunctionCall), FACT_INTERNAL));
   finish_bench(fixture);
 }
 

@@ -133,7 +133,7 @@ static bool check_constant(Fixture *fixture, uint64_t bits, const char *form, co
                            uint32_t signs) {
   const Numeric numeric = numeric_of(fixture->module, X);
   const Id constant = intern_constant(fixture->module, numeric, bits);
-  facts_edit(fixture->facts, constant)->facts |= FACT_DEFINED;
+  facts_mark_defined(fixture->facts, constant);
   set_operand(fixture, FIRST, 0, constant);
   if (!try_step(fixture,
                 "{'obscureConstant': {" USE
@@ -238,7 +238,7 @@ static bool check_rule(Fixture *fixture, const Rule *rule, Id id) {
   if (rule->condition == BY_CONSTANT || rule->condition == BY_POWER_OF_TWO) {
     const bool negative = rule->condition == BY_CONSTANT && numeric.lanes > 1;
     const Id constant = intern_constant(module, numeric, negative ? (uint64_t)-7 : 8);
-    facts_edit(fixture->facts, constant)->facts |= FACT_DEFINED;
+    facts_mark_defined(fixture->facts, constant);
     set_operand(fixture, id, 1, constant);
     set_operand(fixture, id + 1, 1, constant);
   }

@@ -72,7 +72,7 @@ bool add_wide_or_float_atomic(Step *step, AddWideOrFloatAtomic *message) {
   build_atomic(step, &atomic);
   /* A sum may be infinite, and any other float atomic there may come to read it. */
   if (atomic.address.numeric.kind == FLOATING && atomic.address.irrelevant) {
-    facts_edit(step->facts, atomic.address.part.object)->facts &= ~(uint32_t)FACT_CLEAN;
+    facts_forget_clean(step->facts, atomic.address.part.object);
   }
   return true;
 }

@@ -104,7 +104,7 @@ static bool reads_back(const Step *step, Handle store, const Atomic *atomic) {
   const Module *module = step->module;
   const Id value = operand_at(module, store, 1);
   return !atomic->place.dead && !atomic->address.index_count && is_steady(step, (Value){value}) &&
-         !facts_say(step->facts, value, FACT_SEALED) &&
+         !facts_is_reserved(step->facts, value) &&
          !has_decoration(module, value, SpvDecorationNonUniform) &&
          has_full_precision(module, atomic->address.base) &&
          !(callers_of(module, atomic->place.function)->stages & STAGE_FRAGMENT);

@@ -98,8 +98,8 @@ static Id build_array(Step *step, Builder *builder, const Owners *owners, Id ele
   const Id type =
       with_counter ? intern_type(module, SpvOpTypeStruct, OPERANDS(ID(u32), ID(array))) : array;
   const Id variable = build_variable(module, 0, SpvStorageClassWorkgroup, type, 0);
-  facts_edit(step->facts, variable)->facts |=
-      FACT_CLEAN | FACT_INITIALIZED | FACT_OWNED | (owners->by_x ? FACT_OWNED_BY_X : 0);
+  facts_mark_holds_defined(step->facts, variable);
+  facts_mark_owned(step->facts, variable, owners->by_x);
   if (!with_counter) return variable;
   const Id counter = build_part(builder, variable, &(Path){1, {0}});
   build_atomic_reset(step, builder, counter, SpvScopeWorkgroup);

@@ -46,15 +46,6 @@ static Id build_new_value(Builder *builder, const IntegerAtomic *atomic, Id old)
   return build(builder, SpvOpSelect, atomic->type, OPERANDS(ID(stays), ID(old), ID(operand)));
 }
 
-/* An attempt fails only when another invocation has changed the memory, so the loop ends. It might
- * not if later steps could write that memory within it, or replace the comparator. */
-static void seal(Step *step, Id loop) {
-  FOR_EACH_IN_BLOCK (handle, step->module, loop) {
-    const Id result = result_at(step->module, handle);
-    if (result) facts_edit(step->facts, result)->facts |= FACT_SEALED;
-  }
-}
-
 void rewrite_as_loop(Step *step, const IntegerAtomic *atomic) {
   Module *module = step->module;
   const Place place = leave_loop_header(step, atomic->place);
@@ -80,7 +71,9 @@ void rewrite_as_loop(Step *step, const IntegerAtomic *atomic) {
   build(&builder, SpvOpBranchConditional, 0, OPERANDS(ID(done), ID(tail), ID(loop)));
 
   module_rewrite(module, place.before, SpvOpCopyObject, type, OPERANDS(ID(found)));
-  facts_edit(step->facts, first)->facts |= FACT_SEALED;
-  seal(step, loop);
+  facts_mark_internal(step->facts, first);
+  /* An attempt fails only when another invocation has changed the memory, so the loop ends. It
+   * might not if later steps could write that memory within it, or replace the comparator. */
+  facts_freeze_block(step->facts, loop);
   if (place.dead) facts_mark_dead(step->facts, loop);
 }

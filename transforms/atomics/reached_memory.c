@@ -139,7 +139,7 @@ bool may_become_writer(const Step *step, Place place) {
 void mark_written(Step *step, Id pointer) {
   PointerTargets targets = find_pointer_targets(step->module, pointer);
   FOR_EACH (const Part, part, targets.parts) {
-    facts_edit(step->facts, part->object)->facts |= FACT_WRITTEN;
+    facts_mark_written(step->facts, part->object);
   }
   pointer_targets_free(&targets);
 }

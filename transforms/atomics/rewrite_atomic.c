@@ -44,7 +44,7 @@ static void rewrite_store(Step *step, const IntegerAtomic *atomic) {
       &builder, SpvOpAtomicExchange, atomic->type,
       OPERANDS(ID(atomic->pointer), ID(atomic->scope), ID(atomic->semantics), ID(atomic->value)));
   /* The store may be the one that gives the memory its first value. */
-  facts_edit(step->facts, old)->facts |= FACT_SEALED;
+  facts_mark_internal(step->facts, old);
   module_remove(step->module, atomic->place.before);
 }
 

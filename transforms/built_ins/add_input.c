@@ -157,7 +157,8 @@ static BuiltIn declare_input(Step *step, const Input *input, Id function, bool i
   decorate(module, variable, SpvDecorationBuiltIn, OPERANDS(LITERAL(input->which)));
   if (flat) decorate(module, variable, SpvDecorationFlat, NO_OPERANDS);
   if (is_steady_input(module, variable)) {
-    facts_edit(step->facts, variable)->facts |= FACT_CLEAN | FACT_INITIALIZED | FACT_RUN_TIME;
+    facts_mark_holds_defined(step->facts, variable);
+    facts_mark_run_time(step->facts, variable);
   }
   return (BuiltIn){input->which, SpvStorageClassInput, variable, WHOLE, type};
 }
@@ -201,7 +202,8 @@ static void build_read(Step *step, Place place, const Input *input, const BuiltI
           OPERANDS(ID(value), LITERAL(message->component)));
   }
   if (gives_steady_value(step, input, source)) {
-    facts_edit(step->facts, value)->facts |= FACT_DEFINED | FACT_RUN_TIME;
+    facts_mark_defined(step->facts, value);
+    facts_mark_run_time(step->facts, value);
   } else {
     facts_mark_irrelevant(step->facts, value);
   }

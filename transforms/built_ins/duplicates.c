@@ -61,8 +61,7 @@ static void build_duplicate(Step *step, const BuiltIn *original, bool takes_over
   if (has_decoration(module, id, SpvDecorationFlat)) {
     decorate(module, duplicate, SpvDecorationFlat, NO_OPERANDS);
   }
-  const uint32_t facts = facts_about(step->facts, id).facts;
-  facts_edit(step->facts, duplicate)->facts = facts;
+  facts_inherit(step->facts, duplicate, id, UINT32_MAX);
   if (!takes_over) return;
   FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS) {
     module_replace_id(module, handle, id, duplicate);
@@ -124,20 +123,15 @@ static bool is_partner(const Step *step, const BuiltIn *built_in, const Search *
   return can_merge(step, search->first, built_in);
 }
 
-static void merge_with_facts(Step *step, Id a, Id b) {
-  const uint32_t of_a = facts_about(step->facts, a).facts;
-  const uint32_t of_b = facts_about(step->facts, b).facts;
-  const Id kept = merge_built_ins(step->module, a, b);
-  facts_edit(step->facts, kept)->facts =
-      (of_a & of_b) | ((of_a | of_b) & (FACT_WRITTEN | FACT_ALIASED));
-}
-
 bool merge_builtin_variables(Step *step, MergeBuiltinVariables *message) {
   Search search = {list_built_ins(step->module)};
   search.first = pick_built_in(step, &message->first, has_partner, &search);
   const BuiltIn *second =
       search.first ? pick_built_in(step, &message->second, is_partner, &search) : NULL;
-  if (second) merge_with_facts(step, search.first->variable, second->variable);
+  if (second) {
+    facts_merge_variables(step->facts, search.first->variable, second->variable);
+    merge_built_ins(step->module, search.first->variable, second->variable);
+  }
   ARRAY_FREE(search.all);
   return second != NULL;
 }

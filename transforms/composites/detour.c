@@ -36,8 +36,7 @@ bool pick_detour(Step *step, UseMessage **field, UseTest *accepts, Use *use) {
 void mark_as_copy(Step *step, Use use, Id copy) {
   /* In dead code, any step may change what is stored on the way. */
   if (use.place.dead) return;
-  const uint32_t carried = facts_about(step->facts, use.id).facts & (FACT_DEFINED | FACT_RUN_TIME);
-  facts_edit(step->facts, copy)->facts |= carried;
+  facts_inherit(step->facts, copy, use.id, FACT_DEFINED | FACT_RUN_TIME);
   facts_mark_synonyms(step->facts, &(Part){.object = use.id}, &(Part){.object = copy});
 }
 

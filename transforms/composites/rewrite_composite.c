@@ -302,8 +302,7 @@ static bool describe(const Step *step, Place place, Rewrite *rewrite) {
                        .type = type_of(module, result),
                        .count = operands.count};
   if (operands.count > MAX_PARTS || !is_plain_value(module, result) ||
-      has_decoration(module, result, ANY_DECORATION) ||
-      facts_say(step->facts, result, FACT_SEALED) ||
+      has_decoration(module, result, ANY_DECORATION) || facts_is_reserved(step->facts, result) ||
       (is_inexact(rewrite->opcode) && !(step->variant->inexact || place.dead || irrelevant))) {
     return false;
   }
@@ -311,7 +310,7 @@ static bool describe(const Step *step, Place place, Rewrite *rewrite) {
   for (uint32_t i = first_value(rewrite); i < operands.count; i++) {
     const Id id = operands.items[i].word;
     if (!operands.items[i].is_id) continue;
-    if (!type_info(module, type_of(module, id)).plain || facts_say(step->facts, id, FACT_SEALED) ||
+    if (!type_info(module, type_of(module, id)).plain || facts_is_reserved(step->facts, id) ||
         has_decoration(module, id, SpvDecorationRelaxedPrecision) ||
         (facts_say(step->facts, id, FACT_IRRELEVANT) &&
          !(irrelevant && operand_rule(module, place.before, i).total))) {

@@ -93,7 +93,7 @@ static bool can_take_in_successor(const Step *step, Place place, const void *con
   if (opcode_at(module, block->terminator) != SpvOpBranch) return false;
   const Block *next = block_of(module, operand_at(module, block->terminator, 0));
   return next->predecessor_count == 1 && (!block->merge || fits_in_header(module, block, next)) &&
-         dominates(block, next, STRUCTURAL) && !facts_say(step->facts, next->label, FACT_SEALED) &&
+         dominates(block, next, STRUCTURAL) && !facts_say(step->facts, next->label, FACT_FROZEN) &&
          (place.dead || !facts_say(step->facts, next->label, FACT_DEAD)) &&
          !has_decoration(module, next->label, ANY_DECORATION) &&
          !is_named_by_other_header(module, next->label, place.block);

@@ -82,7 +82,7 @@ static Id give_facts_to_gatherer(Step *step, Id block, Id target) {
   FOR_EACH_PHI (phi, module, block) {
     for (uint32_t i = 0; i < operands_at(module, phi).count; i += 2) {
       if (facts_say(step->facts, operand_at(module, phi, i), FACT_IRRELEVANT)) {
-        facts_edit(step->facts, result_at(module, phi))->facts |= FACT_SETTLED;
+        facts_mark_settled(step->facts, result_at(module, phi));
       }
     }
   }
@@ -109,14 +109,6 @@ void remove_with_names(Step *step, Handle handle) {
        id && is_name_or_decoration(module, other); other = next_of(module, other)) {
     if (has_id_operand(module, other, id)) module_remove(module, other);
   }
-  uint32_t kept = 0;
-  FOR_EACH (const Part, part, step->facts->irrelevant_pointees) {
-    if (part->object != id) step->facts->irrelevant_pointees.items[kept++] = *part;
-  }
-  step->facts->irrelevant_pointees.count = kept;
-  FOR_EACH (Knowledge, knowledge, step->facts->knowledge) {
-    if (knowledge->first_store == handle) knowledge->first_store = 0;
-  }
-  if (opcode_at(module, handle) == SpvOpLabel) facts_forget_dead(step->facts, id);
+  facts_forget_instruction(step->facts, handle);
   module_remove(module, handle);
 }

@@ -21,7 +21,7 @@ static inline bool is_void(const Module *module, Id id) {
 /* Whether a value may get new uses. Those of an irrelevant one may later be replaced one at a time,
  * and would make their results count as irrelevant. */
 static inline bool may_reuse(const Step *step, Id value) {
-  return !facts_say(step->facts, value, FACT_IRRELEVANT | FACT_SEALED);
+  return !facts_say(step->facts, value, FACT_IRRELEVANT | FACTS_THAT_RESERVE);
 }
 
 /* A cursor before a block's merge instruction or terminator. */

@@ -84,7 +84,7 @@ static bool can_be_carried(const Step *step, Place place, Handle user, uint32_t 
   const OperandRule rule = operand_rule(module, user, index);
   return rule.replaceable && !rule.constant_only && is_plain_value(module, id) &&
          is_available(module, id, place.before) && may_reuse(step, id) &&
-         !facts_say(step->facts, result_at(module, user), FACT_SEALED) &&
+         !facts_is_reserved(step->facts, result_at(module, user)) &&
          !has_decoration(module, id, SpvDecorationRelaxedPrecision);
 }
 
@@ -301,7 +301,7 @@ static void deliver(Detour *detour, Use use) {
   const Id phi = detour->values[TAIL];
   replace_operand(step->module, use.user, use.index, phi);
   if (facts_say(step->facts, use.id, FACT_DEFINED)) {
-    facts_edit(step->facts, phi)->facts |= FACT_DEFINED;
+    facts_mark_defined(step->facts, phi);
     facts_mark_synonyms(step->facts, &(Part){.object = use.id}, &(Part){.object = phi});
   }
 }

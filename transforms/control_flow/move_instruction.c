@@ -61,7 +61,7 @@ static bool can_move(const Step *step, Place place, const void *up) {
   const Module *module = step->module;
   return place.before != end_of(block_of(module, place.block)) &&
          !is_non_semantic(module, place.before) &&
-         !facts_say(step->facts, result_at(module, place.before), FACT_SEALED) &&
+         !facts_is_reserved(step->facts, result_at(module, place.before)) &&
          next_position(step, place.before, *(const bool *)up);
 }
 

@@ -20,7 +20,7 @@ static bool can_become_branch(const Step *step, Place place, const void *context
   return numeric_of(module, condition).lanes == 1 &&
          (is_plain_value(module, result) || is_pointer(module, result)) &&
          (place.dead || facts_say(step->facts, condition, FACT_DEFINED)) &&
-         may_reuse(step, condition) && !facts_say(step->facts, result, FACT_SEALED) &&
+         may_reuse(step, condition) && !facts_is_reserved(step->facts, result) &&
          can_diverge_at(step, place) && can_nest(step, place, context);
 }
 
@@ -64,8 +64,7 @@ static bool is_dead_entry_of_live_phi(const Step *step, Use use) {
   const Instruction *phi = instruction_at(step->module, use.user);
   return phi->opcode == SpvOpPhi && use.place.dead &&
          !facts_say(step->facts, phi->block, FACT_DEAD) &&
-         is_plain_value(step->module, phi->result) &&
-         !facts_say(step->facts, phi->result, FACT_SEALED);
+         is_plain_value(step->module, phi->result) && !facts_is_reserved(step->facts, phi->result);
 }
 
 /* A copy of the phi would count as irrelevant if one of its values did. */

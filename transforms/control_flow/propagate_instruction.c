@@ -103,7 +103,7 @@ static const Block *successor_towards(const Step *step, Id value, Id label) {
   for (uint32_t i = 0; i < MIN(home->successor_count[ORDINARY], (uint32_t)MAX_COPIES); i++) {
     const Block *next = successor_of(flow, home, i);
     if (next->predecessor_count == 1 && dominates(next, block_of(module, label), ORDINARY) &&
-        !facts_say(step->facts, next->label, FACT_SEALED)) {
+        !facts_say(step->facts, next->label, FACT_FROZEN)) {
       return next;
     }
   }

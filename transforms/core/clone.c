@@ -71,18 +71,6 @@ Handle copy_instructions(Module *module, const Words *originals, Handle before, 
   return first;
 }
 
-/* A value with an irrelevant operand need not be irrelevant itself, so nothing may be inferred. */
-static void copy_facts(Facts *facts, Id copy, Id original) {
-  const uint32_t known = facts_about(facts, original).facts;
-  if (known & FACT_DEAD) facts_mark_dead(facts, copy);
-  facts_edit(facts, copy)->facts |= known | FACT_SETTLED;
-  if (!is_pointer(facts->module, original)) return;
-  for (uint32_t i = facts->irrelevant_pointees.count; i-- > 0;) {
-    const Part part = facts->irrelevant_pointees.items[i];
-    if (part.object == original) ARRAY_PUSH(facts->irrelevant_pointees, (Part){copy, part.path});
-  }
-}
-
 Handle clone_instructions(Step *step, const Words *originals, Handle before, Map *ids) {
   Module *module = step->module;
   const Handle first = copy_instructions(module, originals, before, ids);
@@ -93,9 +81,8 @@ Handle clone_instructions(Step *step, const Words *originals, Handle before, Map
     const Id copy = result_at(module, first + i);
     variant_name_part(step->variant, first + i, name_of_copy(step->variant, originals->items[i]));
     if (!original) continue;
-    copy_facts(step->facts, copy, original);
-    const Handle store = facts_about(step->facts, original).first_store;
-    if (store) facts_edit(step->facts, copy)->first_store = map_get(&copies, store);
+    facts_mark_stand_in(step->facts, copy, original);
+    facts_copy_first_store(step->facts, copy, original, &copies);
   }
   map_free(&copies);
   return first;
@@ -108,7 +95,7 @@ void stand_in_for(Step *step, Id stand_in, Id value) {
       decorate(step->module, stand_in, kept[i], NO_OPERANDS);
     }
   }
-  copy_facts(step->facts, stand_in, value);
+  facts_mark_stand_in(step->facts, stand_in, value);
   variant_name_part(step->variant, definition_of(step->module, stand_in),
                     name_of_copy(step->variant, definition_of(step->module, value)));
 }

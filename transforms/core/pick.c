@@ -54,7 +54,7 @@ bool locate_place(const Step *step, Handle before, Place *place) {
   *place = (Place){before, instruction->block, instruction->function,
                    facts_say(step->facts, instruction->block, FACT_DEAD)};
   return is_reachable(block_of(step->module, place->block)) &&
-         !facts_say(step->facts, place->block, FACT_SEALED);
+         !facts_say(step->facts, place->block, FACT_FROZEN);
 }
 
 static bool try_place(Step *step, Handle before, void *context) {
@@ -183,7 +183,7 @@ static Numeric required_numeric(const Step *step, ValueRule rule) {
 static bool is_ordinary(const Step *step, Id id) {
   const Module *module = step->module;
   if (!is_pointer(module, id)) {
-    return is_plain_value(module, id) && !facts_say(step->facts, id, FACT_SEALED);
+    return is_plain_value(module, id) && !facts_is_reserved(step->facts, id);
   }
   return opcode_of(module, id) == SpvOpVariable ||
          (!is_global(module, id) && opcode_of(module, id) != SpvOpUndef);

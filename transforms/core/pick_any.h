@@ -12,7 +12,7 @@ typedef struct {
   const void *context;
 } InstructionRule;
 
-/* Picks an instruction anywhere in the module, except in a sealed block. */
+/* Picks an instruction anywhere in the module, except in a frozen block. */
 bool pick_any(Step *step, Reference **field, InstructionRule rule, Handle *handle);
 
 /* Picks up to `limit` different ones, and returns their number. Those that fail are left out.

@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "facts/facts.h"
+#include "facts/marks.h"
 #include "ir/declarations.h"
 #include "proto/message.h"
 

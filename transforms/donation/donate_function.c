@@ -126,7 +126,7 @@ static Id import_donor(Step *step, DonateFunction *message, const Module *donor,
     decorate(module, import.decorations.items[i], import.decorations.items[i + 1], NO_OPERANDS);
   }
   if (import.corrected) note_correction(step, &message->corrected);
-  if (import.live) facts_edit(step->facts, adapter)->facts |= FACT_LIVE_SAFE;
+  if (import.live) facts_mark_live_safe(step->facts, adapter);
   for (Handle handle = import.first; !import.live && handle < module->instructions.count;
        handle++) {
     if (opcode_at(module, handle) == SpvOpLabel) {

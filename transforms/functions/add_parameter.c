@@ -75,9 +75,13 @@ static bool add_irrelevant(Step *step, AddParameter *message, bool by_pointer) {
                                .context = &filler,
                                .new_type = by_pointer ? filler.pointer_type : filler.type,
                                .position = message->position});
-  (by_pointer ? facts_mark_pointee_irrelevant : facts_mark_irrelevant)(step->facts, parameter);
-  facts_edit(step->facts, parameter)->facts |=
-      by_pointer ? FACT_CLEAN | FACT_INITIALIZED : FACT_DEFINED;
+  if (by_pointer) {
+    facts_mark_pointee_irrelevant(step->facts, parameter);
+    facts_mark_holds_defined(step->facts, parameter);
+  } else {
+    facts_mark_irrelevant(step->facts, parameter);
+    facts_mark_defined(step->facts, parameter);
+  }
   return true;
 }
 
@@ -89,8 +93,7 @@ static Id add_parameter_for(Step *step, Use use, uint32_t position, uint32_t car
                                                 .argument = use.id,
                                                 .new_type = type_of(step->module, use.id),
                                                 .position = position});
-  carried &= facts_about(step->facts, use.id).facts;
-  facts_edit(step->facts, parameter)->facts |= carried;
+  facts_inherit(step->facts, parameter, use.id, carried);
   return parameter;
 }
 
@@ -100,7 +103,7 @@ static bool is_passable_constant(const Step *step, Use use) {
   if (!is_global(module, use.id) || !is_plain_value(module, use.id)) return false;
   const OperandRule rule = operand_rule(module, use.user, use.index);
   return rule.replaceable && !rule.constant_only &&
-         !facts_say(step->facts, use.id, FACT_IRRELEVANT | FACT_SEALED) &&
+         !facts_say(step->facts, use.id, FACT_IRRELEVANT | FACTS_THAT_RESERVE) &&
          !has_decoration(module, use.id, SpvDecorationRelaxedPrecision) &&
          (facts_bits_of(step->facts, use.id).known ||
           !facts_say(step->facts, use.place.function, FACT_LIVE_SAFE)) &&
@@ -142,7 +145,7 @@ static bool can_take_all_uses(const Step *step, Id function, Id variable) {
       if (!has_id_operand(module, user, variable)) continue;
       const SpvOp opcode = opcode_at(module, user);
       can = can && *member == function && (is_access(opcode) || is_access_chain(opcode)) &&
-            !facts_say(step->facts, instruction_at(module, user)->block, FACT_SEALED);
+            !facts_say(step->facts, instruction_at(module, user)->block, FACT_FROZEN);
     }
   }
   ARRAY_FREE(tree);
@@ -155,7 +158,7 @@ static bool add_global(Step *step, AddParameter *message) {
   if (!pick_use(step, &message->use, is_passable_variable, NULL, &use)) return false;
   if (!can_take_all_uses(step, use.place.function, use.id)) return refuse(step, &message->use);
 
-  facts_edit(step->facts, use.id)->facts |= FACT_WRITTEN | FACT_ALIASED;
+  facts_mark_escaped(step->facts, use.id);
   const Id parameter = add_parameter_for(
       step, use, message->position,
       FACT_CLEAN | FACT_INITIALIZED | FACT_RUN_TIME | FACT_WRITTEN | FACT_ALIASED);

@@ -112,7 +112,7 @@ bool has_arguments_for(const Step *step, const Call *call, Id callee) {
     if (!take_offer(step, call, parameter, &taken) && !has_default(step->module, parameter)) {
       return false;
     }
-    if (!call->place.dead && facts_say(step->facts, parameter, FACT_SEALED)) return false;
+    if (!call->place.dead && facts_is_reserved(step->facts, parameter)) return false;
   }
   return true;
 }
@@ -124,8 +124,8 @@ Id build_argument_variable(Step *step, Id function, Id pointer_type, Id initiali
   const Id variable = build(&builder, SpvOpVariable, pointer_type,
                             OPERANDS(LITERAL(SpvStorageClassFunction), ID(initializer)));
   facts_mark_pointee_irrelevant(step->facts, variable);
-  facts_edit(step->facts, variable)->facts |=
-      FACT_INITIALIZED | FACT_WRITTEN | FACT_ALIASED | (clean ? FACT_CLEAN : 0);
+  facts_mark_escaped(step->facts, variable);
+  (clean ? facts_mark_holds_defined : facts_mark_initialized)(step->facts, variable);
   return variable;
 }
 

@@ -47,7 +47,8 @@ static bool is_reached_already(const Module *module, Id caller, Id callee) {
 static bool may_reach_global(const Step *step, Id caller, Id id) {
   const Module *module = step->module;
   if (!is_variable(module, id)) {
-    return !facts_say(step->facts, id, FACT_SEALED) || runs_only_in(module, caller, STAGE_COMPUTE);
+    return !facts_say(step->facts, id, FACT_COMPUTE_ONLY) ||
+           runs_only_in(module, caller, STAGE_COMPUTE);
   }
   const bool used = is_used_there(module, caller, id);
   switch (storage_of(module, id)) {

@@ -112,14 +112,12 @@ static bool pick_access(Step *step, Reference **field, Access *access) {
 /* The function has one call, so a parameter is all that its argument is. */
 static void carry_facts(Step *step, Id argument, Id parameter, Handle call) {
   Facts *facts = step->facts;
-  uint32_t carried = facts_about(facts, argument).facts & ~(uint32_t)FACT_INITIALIZED;
-  if (is_pointer(step->module, argument)) {
-    if (facts_memory_is_defined(facts, argument, call)) carried |= FACT_INITIALIZED;
-    if (facts_pointee_is_irrelevant(facts, argument, (Path){0})) {
-      facts_mark_pointee_irrelevant(facts, parameter);
-    }
+  facts_inherit(facts, parameter, argument, ~(uint32_t)FACT_INITIALIZED);
+  if (!is_pointer(step->module, argument)) return;
+  if (facts_memory_is_defined(facts, argument, call)) facts_mark_initialized(facts, parameter);
+  if (facts_pointee_is_irrelevant(facts, argument, (Path){0})) {
+    facts_mark_pointee_irrelevant(facts, parameter);
   }
-  facts_edit(facts, parameter)->facts |= carried;
 }
 
 static Id rebuild_access(Step *step, Builder *body, const Access *access, bool passes_root) {
@@ -151,10 +149,9 @@ static Id rebuild_access(Step *step, Builder *body, const Access *access, bool p
 static Id build_helpers(Step *step, const Access *access, bool passes_root, uint32_t depth,
                         const Words *arguments) {
   const Instruction original = *instruction_at(step->module, access->place.before);
-  const uint32_t known = facts_about(step->facts, original.result).facts;
   Builder body;
   const Id function = build_callee(step, original.type, arguments, access->place.dead, &body);
-  facts_edit(step->facts, function)->facts |= known & FACT_DEFINED;
+  facts_inherit(step->facts, function, original.result, FACT_DEFINED);
   Words parameters = {0};
   FOR_EACH (const Id, argument, *arguments) {
     const Id parameter = parameter_of(step->module, function, parameters.count);
@@ -167,7 +164,7 @@ static Id build_helpers(Step *step, const Access *access, bool passes_root, uint
                        &parameters)
           : rebuild_access(step, &body, access, passes_root);
   if (original.result) {
-    facts_edit(step->facts, result)->facts |= known & (FACT_IRRELEVANT | FACT_SEALED);
+    facts_inherit(step->facts, result, original.result, FACT_IRRELEVANT | FACTS_THAT_RESERVE);
   }
   build_return(&body, original.result ? result : 0);
   ARRAY_FREE(parameters);
@@ -185,8 +182,7 @@ static void replace_with_call(Step *step, const Access *access, Id function,
   }
   Builder builder = builder_at(step, access->place);
   const Handle call = definition_of(module, build_call(&builder, function, arguments));
-  Knowledge *root = facts_edit(step->facts, access->root);
-  if (root->first_store == original) root->first_store = call;
+  facts_move_store(step->facts, access->root, original, call);
   module_remove(module, original);
 }
 
@@ -205,7 +201,7 @@ bool move_access_to_function(Step *step, MoveAccessToFunction *message) {
   Words arguments = {0};
   if (passes_root) {
     ARRAY_PUSH(arguments, access.root);
-    facts_edit(step->facts, access.root)->facts |= FACT_WRITTEN | FACT_ALIASED;
+    facts_mark_escaped(step->facts, access.root);
   }
   for (uint32_t i = 0; i < access.count; i++) {
     if (is_passed(module, access.operands[i])) ARRAY_PUSH(arguments, access.operands[i].word);

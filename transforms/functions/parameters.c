@@ -55,7 +55,7 @@ static bool can_leave(const Step *step, Handle parameter) {
   const Id function = instruction_at(module, parameter)->function;
   if (!is_plain_value(module, id) || has_decoration(module, id, ANY_DECORATION) ||
       type_info(module, type_of(module, id)).size > MAX_MEMBER_SIZE ||
-      facts_say(step->facts, id, FACT_SEALED) || facts_bits_of(step->facts, id).known) {
+      facts_is_reserved(step->facts, id) || facts_bits_of(step->facts, id).known) {
     return false;
   }
   FOR_EACH_IN_FUNCTION (user, module, function) {
@@ -71,7 +71,7 @@ static bool is_packable(const Step *step, Handle parameter, const void *function
   const Words calls = callers_of(step->module, *(const Id *)function)->calls;
   FOR_EACH (const Handle, call, calls) {
     const Id argument = argument_for(step->module, *call, parameter);
-    if (facts_say(step->facts, argument, FACT_IRRELEVANT | FACT_SEALED)) return false;
+    if (facts_say(step->facts, argument, FACT_IRRELEVANT | FACTS_THAT_RESERVE)) return false;
   }
   return can_leave(step, parameter);
 }
@@ -130,16 +130,14 @@ bool pack_parameters(Step *step, PackParameters *message) {
   change.position = message->position;
   change.new_type = intern_shape(module, shape->opcode, &change);
   const Id packed = change_signature(step, &change);
-  uint32_t of_all = FACT_DEFINED;
-  uint32_t of_any = 0;
+  facts_mark_defined(step->facts, packed);
   for (uint32_t i = 0; i < change.taken_count; i++) {
     const Id member = result_at(module, change.taken[i]);
     module_rewrite(module, change.taken[i], SpvOpCompositeExtract, type_of(module, member),
                    OPERANDS(ID(packed), LITERAL(i)));
-    of_all &= facts_about(step->facts, member).facts;
-    of_any |= facts_about(step->facts, member).facts & FACT_RUN_TIME;
+    if (!facts_say(step->facts, member, FACT_DEFINED)) facts_forget_defined(step->facts, packed);
+    facts_inherit(step->facts, packed, member, FACT_RUN_TIME);
   }
-  facts_edit(step->facts, packed)->facts |= of_all | of_any;
   return true;
 }
 
@@ -178,9 +176,9 @@ bool parameter_to_global(Step *step, ParameterToGlobal *message) {
   change_signature(step, &change);
   module_rewrite(module, change.taken[0], SpvOpLoad, parameter.type, OPERANDS(ID(variable)));
   add_to_interfaces(module, parameter.function, variable);
-  const uint32_t facts = facts_about(step->facts, parameter.result).facts;
-  facts_edit(step->facts, variable)->facts |= FACT_INITIALIZED | FACT_WRITTEN |
-                                              (facts & FACT_RUN_TIME) |
-                                              (facts & FACT_DEFINED ? FACT_CLEAN : 0);
+  const bool defined = facts_say(step->facts, parameter.result, FACT_DEFINED);
+  (defined ? facts_mark_holds_defined : facts_mark_initialized)(step->facts, variable);
+  facts_mark_written(step->facts, variable);
+  facts_inherit(step->facts, variable, parameter.result, FACT_RUN_TIME);
   return true;
 }

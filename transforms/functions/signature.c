@@ -18,9 +18,9 @@ bool can_change_signature(const Step *step, Id function) {
     return false;
   }
   FOR_EACH (const Handle, call, calls) {
-    if (facts_say(step->facts, instruction_at(module, *call)->block, FACT_SEALED)) return false;
+    if (facts_say(step->facts, instruction_at(module, *call)->block, FACT_FROZEN)) return false;
   }
-  return !facts_say(step->facts, flow->blocks.items[0].label, FACT_SEALED);
+  return !facts_say(step->facts, flow->blocks.items[0].label, FACT_FROZEN);
 }
 
 static uint32_t count_parameters_before(const Module *module, Id function, Handle end) {

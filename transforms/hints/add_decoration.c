@@ -28,7 +28,7 @@ static bool is_relaxable(const Step *step, Handle handle, const void *context) {
   const Id id = instruction->result;
   const SpvOp opcode = instruction->opcode;
   return facts_say(step->facts, id, FACT_IRRELEVANT) && instruction->block &&
-         numeric_of(module, id).width == 32 && !facts_say(step->facts, id, FACT_SEALED) &&
+         numeric_of(module, id).width == 32 && !facts_is_reserved(step->facts, id) &&
          !facts_about(step->facts, id).number && !has_decoration(module, id, ANY_DECORATION) &&
          (opcode == SpvOpLoad || opcode == SpvOpPhi || opcode == SpvOpFunctionCall ||
           effect_of(module, handle) == EFFECT_NONE);
@@ -69,7 +69,7 @@ bool add_decoration(Step *step, AddDecoration *message) {
   const Id id = result_at(step->module, handle);
   decorate(step->module, id, row->decoration, NO_OPERANDS);
   if (row->decoration == SpvDecorationRelaxedPrecision) {
-    facts_edit(step->facts, id)->facts &= ~(uint32_t)FACT_DEFINED;
+    facts_forget_defined(step->facts, id);
   }
   return true;
 }

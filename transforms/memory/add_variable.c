@@ -129,6 +129,6 @@ bool add_variable(Step *step, AddVariable *message) {
   const Id variable = build_variable(module, place.function, row->storage, pointee, initializer);
   facts_mark_pointee_irrelevant(step->facts, variable);
   /* Workgroup memory counts as initialized because every read of it follows a store. */
-  facts_edit(step->facts, variable)->facts |= FACT_CLEAN | FACT_INITIALIZED;
+  facts_mark_holds_defined(step->facts, variable);
   return true;
 }

@@ -176,9 +176,7 @@ Id build_address(Step *step, Builder *builder, const Address *address, SpvOp cha
   for (uint32_t i = 0; i < address->index_count; i++) {
     Id index = value_id(step, address->indices[i]);
     if (address->bounds[i]) index = build_clamp(builder, index, address->bounds[i]);
-    if (is_irrelevant(step, address->indices[i])) {
-      facts_edit(step->facts, index)->facts |= FACT_SEALED;
-    }
+    if (is_irrelevant(step, address->indices[i])) facts_mark_clamp(step->facts, index);
     operands[i + 1] = ID(index);
     pointee = member_type(module, pointee, (uint32_t)constant_of(step, address->indices[i]).bits);
   }

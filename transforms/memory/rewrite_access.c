@@ -58,7 +58,7 @@ static bool is_ordinary_pointer(const Step *step, Place place, Id pointer, Addre
     if (has_decoration(module, link, ANY_DECORATION)) return false;
   }
   return (opcode_of(module, root) == SpvOpVariable || is_own_memory(address)) &&
-         !is_descriptor_array(module, root) && !facts_say(step->facts, root, FACT_SEALED) &&
+         !is_descriptor_array(module, root) &&
          !has_decoration(module, root, SpvDecorationRelaxedPrecision) &&
          !type_info(module, pointee_of(module, root)).relaxed;
 }
@@ -97,7 +97,7 @@ static Id load_from(Access *access, Id pointer) {
 static bool can_hold(const Step *step, Id value) {
   const TypeInfo info = type_info(step->module, type_of(step->module, value));
   return info.plain && !info.decorated &&
-         !facts_say(step->facts, value, FACT_IRRELEVANT | FACT_SEALED) &&
+         !facts_say(step->facts, value, FACT_IRRELEVANT | FACTS_THAT_RESERVE) &&
          !has_decoration(step->module, value, ANY_DECORATION);
 }
 
@@ -153,7 +153,7 @@ static bool stores_what_was_loaded(const Access *access) {
   const Handle load = definition_of(module, access->second);
   return opcode_at(module, load) == SpvOpLoad && operands_at(module, load).count == 1 &&
          !has_decoration(module, access->second, ANY_DECORATION) &&
-         !facts_say(access->step->facts, access->second, FACT_SEALED) &&
+         !facts_is_reserved(access->step->facts, access->second) &&
          last_write(access, load) == load && can_copy(access, operand_at(module, load, 0));
 }
 
@@ -175,7 +175,7 @@ static bool has_few_members(const Access *access) {
   const uint32_t count = member_count(access->module, access->address.pointee);
   return count && count <= MAX_PARTS && is_simple(access) &&
          access->address.part.path.length < MAX_PATH &&
-         !facts_say(access->step->facts, access->second, FACT_SEALED);
+         !facts_is_reserved(access->step->facts, access->second);
 }
 
 static Id point_to_member(Access *access, uint32_t member) {
@@ -205,8 +205,7 @@ static void store_members(Access *access) {
       become(access, SpvOpStore, OPERANDS(ID(pointer), ID(member)));
     }
   }
-  Knowledge *root = facts_edit(access->step->facts, access->address.part.object);
-  if (root->first_store == access->place.before) root->first_store = 0;
+  facts_move_store(access->step->facts, access->address.part.object, access->place.before, 0);
 }
 
 /* Chains. */
@@ -247,7 +246,7 @@ static bool continues_chain(const Access *access) {
   }
   const Operands inner = operands_at(access->module, chain);
   for (uint32_t i = 1; i < inner.count; i++) {
-    if (facts_say(facts, inner.items[i].word, FACT_IRRELEVANT | FACT_SEALED)) return false;
+    if (facts_say(facts, inner.items[i].word, FACT_IRRELEVANT | FACTS_THAT_RESERVE)) return false;
   }
   return true;
 }
@@ -344,7 +343,7 @@ static bool describe(const Step *step, Place place, const Form *form, Access *ac
                      .second = opcode == SpvOpLoad ? 0 : operand_at(module, handle, 1),
                      .count = operands_at(module, handle).count};
   if (has_decoration(module, access->result, ANY_DECORATION) ||
-      facts_say(step->facts, access->result, FACT_SEALED)) {
+      facts_is_reserved(step->facts, access->result)) {
     return false;
   }
   return opcode == SpvOpCopyObject ||

@@ -11,7 +11,7 @@ enum { MAX_SPAN = 8 };
 /* What is restored to irrelevant memory could be replaced, and may be undefined. */
 static bool may_borrow(const Step *step, Place place, const Address *address) {
   return is_own_memory(address) && address->writable && may_load(step, place, address) &&
-         !facts_say(step->facts, address->part.object, FACT_IRRELEVANT_PART | FACT_SEALED);
+         !facts_say(step->facts, address->part.object, FACT_IRRELEVANT_PART);
 }
 
 static bool may_borrow_from_seed(const Step *step, Place place, const Address *address) {

@@ -69,7 +69,8 @@ Id scratch_variable(Variant *variant) {
   decorate(module, variable, SpvDecorationBinding,
            OPERANDS(LITERAL(variant->scratch.binding.binding)));
   facts_mark_pointee_irrelevant(&variant->facts, variable);
-  facts_edit(&variant->facts, variable)->facts |= FACT_CLEAN | FACT_INITIALIZED | FACT_RUN_TIME;
+  facts_mark_holds_defined(&variant->facts, variable);
+  facts_mark_run_time(&variant->facts, variable);
   variant->scratch.variable = variable;
   return variable;
 }

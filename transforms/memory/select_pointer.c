@@ -79,7 +79,7 @@ bool select_pointer(Step *step, SelectPointer *message) {
 
   const Id chosen = (by_phi ? build_phi : build_select)(step, place, &guard, pointer, other.id);
   replace_operand(module, place.before, 0, chosen);
-  facts_edit(step->facts, address.part.object)->facts |= FACT_WRITTEN | FACT_ALIASED;
-  facts_edit(step->facts, pointer_root(module, other.id))->facts |= FACT_WRITTEN | FACT_ALIASED;
+  facts_mark_escaped(step->facts, address.part.object);
+  facts_mark_escaped(step->facts, pointer_root(module, other.id));
   return true;
 }

@@ -23,7 +23,7 @@ static bool follow_arm(const Step *step, Id label, Selection *selection, Id *end
     const Block *block = block_of(module, label);
     if (block->predecessor_count != 1 || block->merge ||
         opcode_at(module, block->terminator) != SpvOpBranch ||
-        facts_say(step->facts, label, FACT_SEALED)) {
+        facts_say(step->facts, label, FACT_FROZEN)) {
       return false;
     }
     FOR_EACH_IN_BLOCK (handle, module, label) {
@@ -55,7 +55,7 @@ static bool describe_selection(const Step *step, Place place, Selection *selecti
       (Selection){place, operand_at(module, branch, 0), operand_at(module, place.before, 0)};
   if (opcode_at(module, branch) != SpvOpBranchConditional ||
       !may_reuse(step, selection->condition) ||
-      facts_say(step->facts, selection->merge, FACT_SEALED) ||
+      facts_say(step->facts, selection->merge, FACT_FROZEN) ||
       block_of(module, selection->merge)->predecessor_count != 2 ||
       !follow_arm(step, operand_at(module, branch, 1), selection, &selection->ends[0])) {
     return false;
@@ -139,7 +139,7 @@ static void speculate(Step *step, const Selection *selection, Id label, bool whe
     if (handle == terminator) break;
     if (!type_of(module, result)) continue;
     facts_forget_synonyms(step->facts, result);
-    facts_edit(step->facts, result)->facts &= ~(uint32_t)FACT_DEFINED;
+    facts_forget_defined(step->facts, result);
   }
   map_free(&guarded);
 }

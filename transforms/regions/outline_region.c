@@ -58,10 +58,10 @@ static Id result_type(Module *module, const Words *outputs) {
 /* The function has one call, so a parameter is all that its argument is there. */
 static void bind_parameter(Step *step, Id parameter, Id argument, Handle call) {
   const bool pointer = is_pointer(step->module, argument);
-  if (pointer) facts_edit(step->facts, argument)->facts |= FACT_WRITTEN | FACT_ALIASED;
+  if (pointer) facts_mark_escaped(step->facts, argument);
   stand_in_for(step, parameter, argument);
   if (pointer && facts_memory_is_defined(step->facts, argument, call)) {
-    facts_edit(step->facts, parameter)->facts |= FACT_INITIALIZED;
+    facts_mark_initialized(step->facts, parameter);
   }
 }
 
@@ -72,7 +72,7 @@ static void build_exit(Step *step, Builder *builder, Id type, const Words *outpu
     Operand members[MAX_CROSSING];
     for (uint32_t i = 0; i < outputs->count; i++) members[i] = ID(outputs->items[i]);
     result = build(builder, SpvOpCompositeConstruct, type, (Operands){members, outputs->count});
-    facts_edit(step->facts, result)->facts |= FACT_SEALED;
+    facts_mark_internal(step->facts, result);
   }
   build_return(builder, result);
 }
@@ -90,7 +90,7 @@ static void rename_in_function(Module *module, Id function, const Map *ids) {
 
 static void take_results(Step *step, Builder *builder, Id call, const Words *outputs) {
   Map ids = {0};
-  if (outputs->count > 1) facts_edit(step->facts, call)->facts |= FACT_SEALED;
+  if (outputs->count > 1) facts_mark_internal(step->facts, call);
   for (uint32_t i = 0; i < outputs->count; i++) {
     const Id output = outputs->items[i];
     const Id result = outputs->count == 1

@@ -59,7 +59,7 @@ bool can_funnel_returns(const Step *step, Id function, bool in_switch) {
   /* The result waits in a variable, which may have no layout. */
   if (instructions_of(module, function)->count > MAX_FUNCTION ||
       depends_on_who_runs_together(module) ||
-      facts_say(step->facts, flow->blocks.items[0].label, FACT_SEALED) ||
+      facts_say(step->facts, flow->blocks.items[0].label, FACT_FROZEN) ||
       (!is_void(module, function) &&
        (!type_info(module, type).plain || type_info(module, type).decorated))) {
     return false;
@@ -67,7 +67,7 @@ bool can_funnel_returns(const Step *step, Id function, bool in_switch) {
   uint32_t count = 0;
   FOR_EACH (const Block, block, flow->blocks) {
     if (!returns(module, block)) continue;
-    if (++count > MAX_RETURNS || facts_say(step->facts, block->label, FACT_SEALED) ||
+    if (++count > MAX_RETURNS || facts_say(step->facts, block->label, FACT_FROZEN) ||
         !can_break_out(step, block->label, in_switch)) {
       return false;
     }

@@ -24,7 +24,7 @@ static Id find_join(const Step *step, Use use) {
   const Flow *flow = flow_of(step->module, use.place.function);
   for (const Block *block = block_of(step->module, use.place.block); can_start(step, block, use.id);
        block = dominator_of(flow, block, ORDINARY)) {
-    if (block->predecessor_count > 1 && !facts_say(step->facts, block->label, FACT_SEALED)) {
+    if (block->predecessor_count > 1 && !facts_say(step->facts, block->label, FACT_FROZEN)) {
       return block->label;
     }
   }
@@ -41,7 +41,7 @@ static Id synonym_in(const Step *step, const Block *block, Id value) {
     if (synonym->number == number && !synonym->part.path.length &&
         type_of(module, id) == type_of(module, value) && definition_of(module, id) &&
         is_available(module, id, end_of(block)) && !has_decoration(module, id, ANY_DECORATION) &&
-        !facts_say(step->facts, id, FACT_SEALED)) {
+        !facts_is_reserved(step->facts, id)) {
       found = id;
     }
   }

@@ -185,7 +185,7 @@ static Id build_loop(Step *step, Place place, const Loop *loop) {
   for (uint32_t i = 0; i <= (sum != 0); i++) {
     module_add_operands(module, definition_of(module, variables[i][0]),
                         OPERANDS(ID(variables[i][1]), ID(writer.latch)));
-    facts_edit(step->facts, variables[i][0])->facts |= FACT_DEFINED;
+    facts_mark_defined(step->facts, variables[i][0]);
   }
   return variables[sum != 0][shape->tests_last];
 }

@@ -29,7 +29,7 @@ static bool decorations_allow_flip(const Module *module, Id result) {
  * replaced in the cast. That must not happen to a clamp, or to the seed's `irrelevant & 0`. */
 static bool facts_allow_flip(const Step *step, Handle handle) {
   const Id result = result_at(step->module, handle);
-  if (facts_say(step->facts, result, FACT_SEALED)) return false;
+  if (facts_is_reserved(step->facts, result)) return false;
   if (facts_say(step->facts, result, FACT_IRRELEVANT)) return true;
   const Operands operands = operands_at(step->module, handle);
   for (uint32_t i = 0; i < operands.count; i++) {

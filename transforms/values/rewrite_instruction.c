@@ -53,7 +53,7 @@ static bool meets_condition(const Step *step, const Rule *rule, const Rewritten 
 static bool suits_rule(const Step *step, const Rule *rule, Id result, char letter, Id id) {
   const Value operand = {.id = id};
   if (!id) return true;
-  if (!is_plain_value(step->module, id) || facts_say(step->facts, id, FACT_SEALED) ||
+  if (!is_plain_value(step->module, id) || facts_is_reserved(step->facts, id) ||
       (is_irrelevant(step, operand) && !facts_say(step->facts, result, FACT_IRRELEVANT))) {
     return false;
   }
@@ -91,7 +91,7 @@ static bool may_have_rule(SpvOp opcode) {
 static bool has_rule(const Step *step, Place place, const void *context) {
   (void)context;
   const Id result = result_at(step->module, place.before);
-  if (!is_plain_value(step->module, result) || facts_say(step->facts, result, FACT_SEALED) ||
+  if (!is_plain_value(step->module, result) || facts_is_reserved(step->facts, result) ||
       has_decoration(step->module, result, ANY_DECORATION)) {
     return false;
   }

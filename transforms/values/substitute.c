@@ -18,8 +18,8 @@ bool takes_computed_value(const Step *step, Use use) {
   const Module *module = step->module;
   const OperandRule rule = operand_rule(module, use.user, use.index);
   return rule.replaceable && !rule.constant_only && is_plain_value(module, use.id) &&
-         !facts_say(step->facts, use.id, FACT_SEALED) &&
-         !facts_say(step->facts, result_at(module, use.user), FACT_SEALED) &&
+         !facts_is_reserved(step->facts, use.id) &&
+         !facts_is_reserved(step->facts, result_at(module, use.user)) &&
          !has_decoration(module, use.id, SpvDecorationRelaxedPrecision) &&
          !would_expose_irrelevant(step, use, rule);
 }
@@ -50,7 +50,7 @@ Place place_for_substitute(const Step *step, Use use) {
 void substitute(Step *step, Use use, Id value) {
   replace_operand(step->module, use.user, use.index, value);
   if (!is_steady(step, (Value){.id = use.id})) return;
-  facts_edit(step->facts, value)->facts |= FACT_DEFINED;
+  facts_mark_defined(step->facts, value);
   facts_mark_synonyms(step->facts, &(Part){.object = use.id}, &(Part){.object = value});
 }
 
