@@ -2,6 +2,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include "facts/inputs.h"
 #include "facts/knowledge.h"
 #include "ir/calls.h"
 #include "ir/declarations.h"
@@ -142,6 +143,16 @@ static Id root_accessed_by(const Module *module, Handle handle) {
   return pointer_root(module, operand_at(module, handle, 0));
 }
 
+static bool reads_defined_value(const Facts *facts, Handle access) {
+  const Module *module = facts->module;
+  const Id pointer = operand_at(module, access, 0);
+  const Id root = pointer_root(module, pointer);
+  return facts_memory_is_defined(facts, root, access) &&
+         (only_reads(module, access, 0) || !facts_may_be_out_of_range(facts, pointer)) &&
+         (!may_be_unwritten(module, root) ||
+          facts_pointee_is_supplied(facts, instruction_at(module, access)->function, pointer));
+}
+
 static bool gives_defined_value(const Facts *facts, Handle handle) {
   const Module *module = facts->module;
   const Instruction *instruction = instruction_at(module, handle);
@@ -153,9 +164,7 @@ static bool gives_defined_value(const Facts *facts, Handle handle) {
       (callers_of(module, instruction->function)->stages & STAGE_FRAGMENT)) {
     return false;
   }
-  if (reads_memory(instruction->opcode)) {
-    return facts_memory_is_defined(facts, root_accessed_by(module, handle), handle);
-  }
+  if (reads_memory(instruction->opcode)) return reads_defined_value(facts, handle);
   switch (instruction->opcode) {
     case SpvOpArrayLength: return true;
     case SpvOpFunction:
@@ -220,12 +229,7 @@ static void note_pointer_use(Solver *solver, Handle user, uint32_t index) {
   const Id pointer = operand_at(module, user, index);
   const Id root = pointer_root(module, pointer);
   if (is_relaxed(module, pointer)) set_fact(solver, root, FACT_CLEAN, false);
-  if (is_steady_input(module, root) || is_non_semantic(module, user)) return;
-  if (index == 0 &&
-      (opcode == SpvOpLoad || opcode == SpvOpAtomicLoad || opcode == SpvOpArrayLength ||
-       opcode == SpvOpCopyObject || is_access_chain(opcode))) {
-    return;
-  }
+  if (is_steady_input(module, root) || only_reads(module, user, index)) return;
   set_fact(solver, root, FACT_WRITTEN, true);
   if (index == 0 && (opcode == SpvOpStore || is_atomic(opcode))) {
     Knowledge *knowledge = facts_edit(solver->facts, root);

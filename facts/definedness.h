@@ -2,7 +2,8 @@
  *
  * It runs once on the seed. Steps keep what it found true, since in live code they store, pass and
  * substitute only defined values; so later it needs to look only at what each step made. It takes
- * the seed to be free of undefined behaviour, and its inputs to be defined. */
+ * the seed to be free of undefined behaviour, and the inputs that are surely supplied to be
+ * defined. */
 #ifndef SPVMORPH_FACTS_DEFINEDNESS_H
 #define SPVMORPH_FACTS_DEFINEDNESS_H
 

@@ -13,6 +13,9 @@ void facts_copy(Facts *copy, const Facts *facts, Module *module) {
   ARRAY_COPY(copy->synonyms, facts->synonyms);
   ARRAY_COPY(copy->numbers, facts->numbers);
   ARRAY_COPY(copy->uniforms, facts->uniforms);
+  copy->inputs_supplied = facts->inputs_supplied;
+  map_copy(&copy->supplied, &facts->supplied);
+  copy->has_dependency_hints = facts->has_dependency_hints;
 }
 
 void facts_free(Facts *facts) {
@@ -22,6 +25,7 @@ void facts_free(Facts *facts) {
   ARRAY_FREE(facts->synonyms);
   ARRAY_FREE(facts->numbers);
   ARRAY_FREE(facts->uniforms);
+  map_free(&facts->supplied);
 }
 
 Knowledge *facts_edit(Facts *facts, Id id) {

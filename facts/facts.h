@@ -67,6 +67,11 @@ typedef struct {
   ARRAY(Synonym) synonyms;
   ARRAY(Bits) numbers; /* By value number: the constant that the synonyms equal, if any. */
   ARRAY(KnownUniform) uniforms;
+  /* Whoever runs the module supplies, in full, every input that it declares. Otherwise `supplied`
+   * has the scalars that an application cannot leave out; see facts/inputs.h. */
+  bool inputs_supplied;
+  Map supplied;
+  bool has_dependency_hints; /* See facts/dependences.h. */
 } Facts;
 
 /* `copy` is zeroed or holds facts, whose storage is reused. `module` is a copy of their module. */

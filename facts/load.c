@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "facts/definedness.h"
+#include "facts/dependences.h"
+#include "facts/inputs.h"
 #include "facts/marks.h"
 #include "ir/calls.h"
 #include "ir/declarations.h"
@@ -312,19 +314,21 @@ static bool blame(const FactMessage *fact, size_t index, Error *error) {
   return false;
 }
 
-bool facts_load(Facts *facts, Module *module, FactMessage *const *stated, size_t count,
-                Text *warnings, Error *error) {
-  *facts = (Facts){.module = module};
-  for (size_t i = 0; i < count; i++) {
-    if (!load_fact(facts, stated[i], error)) return blame(stated[i], i, error);
+bool facts_load(Facts *facts, Module *module, StatedFacts stated, Text *warnings, Error *error) {
+  FactMessage *const *items = stated.items;
+  *facts = (Facts){.module = module, .inputs_supplied = stated.inputs_supplied};
+  for (size_t i = 0; i < stated.count; i++) {
+    if (!load_fact(facts, items[i], error)) return blame(items[i], i, error);
   }
   size_t index = 0;
-  if (!load_uniforms(facts, stated, count, warnings, &index, error)) {
-    return blame(stated[index], index, error);
+  if (!load_uniforms(facts, items, stated.count, warnings, &index, error)) {
+    return blame(items[index], index, error);
   }
-  for (size_t i = 0; i < count; i++) {
-    if (!relate_fact(facts, stated[i], i, warnings, error)) return blame(stated[i], i, error);
+  for (size_t i = 0; i < stated.count; i++) {
+    if (!relate_fact(facts, items[i], i, warnings, error)) return blame(items[i], i, error);
   }
+  facts_find_supplied(facts);
+  facts_find_dependency_hints(facts);
   facts_analyze_seed(facts);
   return true;
 }

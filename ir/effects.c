@@ -125,27 +125,3 @@ bool is_convergent(const Module *module, Handle handle) {
              ? reaches_convergent(module, operand_at(module, handle, 0))
              : row_of(module, handle).convergent;
 }
-
-bool depends_on_who_runs_together(const Module *module) {
-  enum { QUAD_CONTROL_KHR = 5087, COOPERATIVE_MATRIX_KHR = 6022 };
-  static const uint32_t capabilities[] = {SpvCapabilityGroups,
-                                          SpvCapabilityGroupNonUniform,
-                                          SpvCapabilityGroupNonUniformPartitionedNV,
-                                          SpvCapabilityGroupUniformArithmeticKHR,
-                                          SpvCapabilitySubgroupShuffleINTEL,
-                                          SpvCapabilitySubgroupBufferBlockIOINTEL,
-                                          SpvCapabilitySubgroupImageBlockIOINTEL,
-                                          SpvCapabilitySubgroupImageMediaBlockIOINTEL,
-                                          QUAD_CONTROL_KHR,
-                                          SpvCapabilitySubgroupBallotKHR,
-                                          SpvCapabilitySubgroupVoteKHR,
-                                          SpvCapabilityComputeDerivativeGroupQuadsNV,
-                                          SpvCapabilityComputeDerivativeGroupLinearNV,
-                                          SpvCapabilityCooperativeMatrixNV,
-                                          COOPERATIVE_MATRIX_KHR};
-  for (size_t i = 0; i < LENGTH(capabilities); i++) {
-    if (has_capability(module, (SpvCapability)capabilities[i])) return true;
-  }
-  /* Its extended instructions need no capability. */
-  return has_extension(module, "SPV_AMD_shader_ballot");
-}

@@ -21,10 +21,4 @@ bool is_convergent(const Module *module, Handle handle);
 /* Whether the function, or one that it calls, holds such an instruction. */
 bool reaches_convergent(const Module *module, Id function);
 
-/* Whether the module can have instructions, other than barriers and fragment derivatives, that see
- * who runs together. After a branch that diverges, invocations are sure to meet again only if all
- * entered it together. That is enough for barriers and derivatives, which demand as much of the
- * seed, but not for these. */
-bool depends_on_who_runs_together(const Module *module);
-
 #endif

@@ -1,5 +1,7 @@
 #include "ir/pointers.h"
 
+#include "base/map.h"
+#include "base/random.h"
 #include "ir/declarations.h"
 #include "ir/types.h"
 
@@ -38,6 +40,14 @@ int compare_parts(const Part *a, const Part *b) {
   return order ? order : compare_words(a->path.length, b->path.length);
 }
 
+uint64_t hash_part(const Part *part, uint32_t salt) {
+  uint64_t hash = mix_bits(pair_key(salt, part->object));
+  for (uint32_t i = 0; i < part->path.length; i++) {
+    hash = mix_bits(hash ^ pair_key(i + 1, part->path.index[i]));
+  }
+  return hash | 1;
+}
+
 Id pointer_source(const Module *module, Id pointer) {
   const SpvOp opcode = opcode_of(module, pointer);
   if (!is_access_chain(opcode) && opcode != SpvOpCopyObject) return 0;
@@ -53,6 +63,14 @@ bool is_atomic(SpvOp opcode) {
   return (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor) || opcode == SpvOpAtomicFAddEXT ||
          opcode == SpvOpAtomicFMinEXT || opcode == SpvOpAtomicFMaxEXT ||
          opcode == SpvOpAtomicFlagTestAndSet || opcode == SpvOpAtomicFlagClear;
+}
+
+bool only_reads(const Module *module, Handle user, uint32_t index) {
+  const SpvOp opcode = opcode_at(module, user);
+  return is_non_semantic(module, user) ||
+         (index == 0 &&
+          (opcode == SpvOpLoad || opcode == SpvOpAtomicLoad || opcode == SpvOpArrayLength ||
+           opcode == SpvOpCopyObject || is_access_chain(opcode)));
 }
 
 bool is_storage_buffer(const Module *module, Id variable) {

@@ -25,6 +25,8 @@ bool path_starts_with(const Path *path, const Path *prefix);
 bool paths_may_overlap(const Path *a, const Path *b);
 /* Orders by object and then by path, as strcmp does. */
 int compare_parts(const Part *a, const Part *b);
+/* A key for a Map, which is never 0. */
+uint64_t hash_part(const Part *part, uint32_t salt);
 
 static inline bool is_access_chain(SpvOp opcode) {
   return opcode == SpvOpAccessChain || opcode == SpvOpInBoundsAccessChain;
@@ -44,6 +46,10 @@ static inline bool is_plain_access(SpvOp opcode) {
 }
 
 static inline bool is_access(SpvOp opcode) { return is_plain_access(opcode) || is_atomic(opcode); }
+
+/* Whether an instruction that has a pointer as this operand neither writes through it, nor hands
+ * it on other than as pointer_source can see. */
+bool only_reads(const Module *module, Handle user, uint32_t index);
 
 /* A StorageBuffer variable, or a Uniform one whose type is a BufferBlock or an array of them. */
 bool is_storage_buffer(const Module *module, Id variable);

@@ -24,5 +24,9 @@ void message_to_json_line(const ProtobufCMessage *message, Text *json);
  * unsigned field stands for its two's complement. Unknown and repeated keys are errors. */
 void *message_from_json(const ProtobufCMessageDescriptor *descriptor, const char *json, size_t size,
                         Arena *arena, Error *error);
+/* Its two halves, for a caller that edits the tree between them, and then releases it. */
+json_t *json_parse(const char *json, size_t size, Error *error);
+void *message_from_tree(const ProtobufCMessageDescriptor *descriptor, json_t *root, Arena *arena,
+                        Error *error);
 
 #endif

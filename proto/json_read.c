@@ -242,22 +242,32 @@ static const char *explain_syntax_error(const json_error_t *problem) {
   }
 }
 
-void *message_from_json(const ProtobufCMessageDescriptor *descriptor, const char *json, size_t size,
-                        Arena *arena, Error *error) {
+json_t *json_parse(const char *json, size_t size, Error *error) {
   json_error_t problem;
   json_t *root =
       json_loadb(size ? json : "", size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
   if (!root) {
     error_set(error, "line %d, column %d: %s", problem.line, MAX(problem.column, 1),
               explain_syntax_error(&problem));
-    return NULL;
   }
+  return root;
+}
+
+void *message_from_tree(const ProtobufCMessageDescriptor *descriptor, json_t *root, Arena *arena,
+                        Error *error) {
   Reader reader = {.arena = arena, .error = error};
   ProtobufCMessage *message = NULL;
   const bool succeeded = read_message(&reader, descriptor, root, &message);
   if (!succeeded && reader.path.count) error_add_context(error, "%s", reader.path.items);
   ARRAY_FREE(reader.path);
   ARRAY_FREE(reader.scratch);
-  json_decref(root);
   return succeeded ? message : NULL;
+}
+
+void *message_from_json(const ProtobufCMessageDescriptor *descriptor, const char *json, size_t size,
+                        Arena *arena, Error *error) {
+  json_t *root = json_parse(json, size, error);
+  void *message = root ? message_from_tree(descriptor, root, arena, error) : NULL;
+  json_decref(root);
+  return message;
 }

@@ -2,8 +2,13 @@
 
 #include <string.h>
 
-/* More ids than any step makes. */
-enum { IDS_PER_STEP = 4096, TAG_FIELD = 1 };
+#include "facts/dependences.h"
+
+enum {
+  IDS_PER_STEP = 4096, /* More ids than any step makes. */
+  TAG_FIELD = 1,
+  SUBJECT_INDEX = 1, /* Of the field after the tag, which says where a step works. */
+};
 
 #define KIND(name, Message, weight, summary) \
   static bool run_##name(Step *step, void *message) { return name(step, message); }
@@ -48,13 +53,33 @@ bool has_room_for_step(const Variant *variant) {
   return variant->module.bound <= MAX_ID_BOUND - IDS_PER_STEP;
 }
 
+/* Runs a kind, whether to generate or to replay. Any kind may add memory accesses, so here is where
+ * a step is taken back that makes a loop's claim of independent iterations false. */
+static bool run_kind(const Kind *kind, Step *step, ProtobufCMessage *message) {
+  if (!has_room_for_step(step->variant)) return false;
+  if (!step->facts->has_dependency_hints) return kind->run(step, message);
+  Variant unchanged = {0};
+  variant_copy(&unchanged, step->variant);
+  Footprints before = find_footprints(step->facts);
+  bool applied = kind->run(step, message);
+  Footprints after = applied ? find_footprints(step->facts) : (Footprints){0};
+  if (gained_write(&before, &after)) {
+    variant_copy(step->variant, &unchanged);
+    applied = refuse(step, (char *)message + message->descriptor->fields[SUBJECT_INDEX].offset);
+  }
+  footprints_free(&before);
+  footprints_free(&after);
+  variant_free(&unchanged);
+  return applied;
+}
+
 StepMessage *generate_step_from(const Donors *donors, Variant *variant, const Kind *kind,
                                 Random *random, Arena *arena) {
   const Arena mark = *arena;
   const Handle first = variant->module.instructions.count;
   ProtobufCMessage *message = message_new(kind->descriptor, arena);
   Step step = {variant, &variant->module, &variant->facts, random, arena, donors};
-  if (!has_room_for_step(variant) || !kind->run(&step, message)) {
+  if (!run_kind(kind, &step, message)) {
     arena_rewind(arena, mark);
     return NULL;
   }
@@ -80,8 +105,7 @@ bool apply_step(Variant *variant, const StepMessage *step, const char **refusal)
   ProtobufCMessage *message = message_of(step);
   const Handle first = variant->module.instructions.count;
   Step context = {variant, &variant->module, &variant->facts};
-  variant->corrected = false;
-  if (has_room_for_step(variant) && kind_of(step)->run(&context, message)) {
+  if (run_kind(kind_of(step), &context, message)) {
     variant_record_step(variant, tag_of(step), first);
     return true;
   }

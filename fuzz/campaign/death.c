@@ -26,6 +26,7 @@ void report_death(Task *task, const Round *round, const char *cause) {
     free(absolute);
   }
   if (sequence->inexact) text_format(&command, " --inexact");
+  if (sequence->inputs_supplied) text_format(&command, " --inputs-supplied");
   if (sequence->has_scratch_buffer) {
     text_format(&command, " --scratch-buffer %u:%u", sequence->scratch_buffer.set,
                 sequence->scratch_buffer.binding);

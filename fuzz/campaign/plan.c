@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-/* A user's command may run the module with a fixed set of bindings, so it gets no new
- * one unasked. */
-static bool may_add_binding(const Plan *plan) {
+/* A user's command may run the module with a fixed set of bindings, and with no more input than the
+ * seed needs. So unasked it gets no new binding, and no read of another input. */
+static bool has_only_built_in_targets(const Plan *plan) {
   FOR_EACH (const Target, target, plan->targets) {
     if (!target->is_built_in) return false;
   }
@@ -12,7 +12,7 @@ static bool may_add_binding(const Plan *plan) {
 }
 
 static void choose_scratch_buffer(const Plan *plan, Sequence *sequence, bool wanted) {
-  if (!plan->scratch_buffer && !(wanted && may_add_binding(plan))) return;
+  if (!plan->scratch_buffer && !(wanted && has_only_built_in_targets(plan))) return;
   Module module;
   Error error;
   if (module_read(&module, &sequence->seed, sequence->environment, &error)) {
@@ -34,6 +34,7 @@ Round plan_round(const Plan *plan, const Progress *progress, uint64_t number) {
   round.sequence = plan->seeds.sequences.items[round.seed_index];
   round.sequence.allowed_capabilities = plan->allowed_capabilities;
   round.sequence.inexact = plan->inexact;
+  round.sequence.inputs_supplied = plan->inputs_supplied || has_only_built_in_targets(plan);
   round.sequence.random_seed = round.generation.random_seed = random_bits(&round.random);
   choose_scratch_buffer(plan, &round.sequence, random_chance(&round.random, 50));
   return round;

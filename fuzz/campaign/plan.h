@@ -28,6 +28,7 @@ typedef struct {
   const Binding *scratch_buffer; /* May be null. */
   Strings allowed_capabilities;
   bool inexact;
+  bool inputs_supplied; /* Also to the targets that are not built in. */
 
   uint32_t jobs;
   double minimize_seconds;

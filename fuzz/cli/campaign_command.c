@@ -95,6 +95,7 @@ static bool make_plan(const Options *options, Plan *plan, Error *error) {
       .validation = options->validation,
       .scratch_buffer = options->has_scratch_buffer ? &options->scratch_buffer : NULL,
       .inexact = options->inexact,
+      .inputs_supplied = options->inputs_supplied,
       .jobs = job_count(options),
       .minimize_seconds =
           options->minimize_seconds > 0 ? options->minimize_seconds : DEFAULT_MINIMIZE_SECONDS,

@@ -52,7 +52,7 @@ typedef struct {
   bool help, json, quiet, strict;
   double timeout; /* 0 if not given. */
 
-  bool has_seed, has_steps, has_only, has_scratch_buffer, inexact;
+  bool has_seed, has_steps, has_only, has_scratch_buffer, inexact, inputs_supplied;
   uint64_t seed;
   uint32_t steps;
   bool only[KIND_COUNT], except[KIND_COUNT];

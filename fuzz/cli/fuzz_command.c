@@ -27,6 +27,7 @@ static bool load(const Options *options, const VariantPaths *paths, Sequence *se
   sequence->has_scratch_buffer = options->has_scratch_buffer;
   sequence->scratch_buffer = options->scratch_buffer;
   sequence->inexact = options->inexact;
+  sequence->inputs_supplied = options->inputs_supplied;
   FOR_EACH (const char *const, name, options->capabilities) {
     ARRAY_PUSH(sequence->allowed_capabilities, arena_string(&sequence->arena, *name));
   }

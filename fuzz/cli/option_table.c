@@ -279,6 +279,8 @@ const Option all_options[] = {
      "steps may add and use this capability; repeatable", read_capability},
     {"inexact", NULL, TAKES_GENERATION, "steps may change the low bits of float results",
      SETS(inexact)},
+    {"inputs-supplied", NULL, TAKES_GENERATION,
+     "every declared input will be supplied in full, so steps may read any", SETS(inputs_supplied)},
     {"donors", "PATH", TAKES_GENERATION,
      "a folder, module or list of modules to take code from (default: the corpus)", read_donors},
     {"on", "WHAT", TAKES_RUNNING, "reference (the interpreter; default) or vulkan (a driver)",

@@ -61,10 +61,6 @@ void say_skips(const Growth *growth, const Sequence *sequence, const char *sever
   if (growth->skipped.count > SKIPS_SHOWN) {
     say("%s: %u more steps are skipped", severity, growth->skipped.count - SKIPS_SHOWN);
   }
-  FOR_EACH (const uint32_t, index, growth->corrected) {
-    say("warning: %s: step %u (%s) is corrected: an earlier release made invalid code of it",
-        sequence->seed_source, *index + 1, kind_of(sequence->steps.items[*index])->name);
-  }
 }
 
 void say_rejection(const Growth *growth) {

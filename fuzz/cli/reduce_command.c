@@ -16,7 +16,8 @@ typedef struct {
 static bool load_input(const Options *options, Reduction *reduction, Error *error) {
   Environment environment = options->environment;
   return load_module(options->inputs[0], &environment, &reduction->words, error) &&
-         (variant_init(&reduction->variant, &reduction->words, environment, NULL, 0, NULL, error) ||
+         (variant_init(&reduction->variant, &reduction->words, environment, (StatedFacts){0}, NULL,
+                       error) ||
           FAIL_IN(error, "%s", options->inputs[0]));
 }
 

@@ -78,7 +78,7 @@ static SequenceMessage *unpack(Input input, Arena *arena, Steps *steps, Error *e
     error_set(error, "neither a binary module nor a whole " BINARY_SEQUENCE_EXTENSION " file");
     return NULL;
   }
-  if (!sequence_check(message, error)) return NULL;
+  if (!sequence_accept(message, arena, error)) return NULL;
   ARRAY_APPEND(*steps, message->transformation, message->n_transformation);
   return message;
 }

@@ -1,5 +1,7 @@
 #include "fuzz/replay/growth.h"
 
+#include "facts/invariants.h"
+
 void growth_init(Growth *growth, const Variant *seed, Validation validation) {
   *growth = (Growth){.seed = seed, .validation = validation};
   validator_init(&growth->validator, seed->module.environment);
@@ -13,7 +15,7 @@ void growth_use_threads(Growth *growth, uint32_t count) {
 
 void growth_restart(Growth *growth) {
   variant_copy(&growth->variant, growth->seed);
-  growth->steps.count = growth->skipped.count = growth->corrected.count = 0;
+  growth->steps.count = growth->skipped.count = 0;
   growth->rejected = false;
 }
 
@@ -22,7 +24,6 @@ void growth_free(Growth *growth) {
   variant_free(&growth->variant);
   ARRAY_FREE(growth->steps);
   ARRAY_FREE(growth->skipped);
-  ARRAY_FREE(growth->corrected);
   ARRAY_FREE(growth->words);
   validator_free(&growth->validator);
 }
@@ -35,6 +36,10 @@ static bool validate(Growth *growth) {
 
 bool growth_record(Growth *growth, StepMessage *step) {
   ARRAY_PUSH(growth->steps, step);
+  if (growth->checks_facts && !facts_check_invariants(&growth->variant.facts, &growth->rejection)) {
+    growth->rejected = true;
+    return false;
+  }
   if (growth->checkers) return checkers_submit(growth->checkers, &growth->variant.module);
   return growth->validation != VALIDATE_STEP || validate(growth);
 }
@@ -46,7 +51,6 @@ bool growth_replay(Growth *growth, StepMessage *const *steps, size_t count) {
       ARRAY_PUSH(growth->skipped, (Skip){i, field});
       continue;
     }
-    if (growth->variant.corrected) ARRAY_PUSH(growth->corrected, i);
     if (!growth_record(growth, steps[i])) return false;
   }
   return true;
@@ -66,10 +70,6 @@ static void end_at(Growth *growth, uint32_t guilty) {
   uint32_t kept = 0;
   FOR_EACH (const Skip, skip, growth->skipped) kept += skip->index < guilty + kept;
   growth->skipped.count = kept;
-  Words *corrected = &growth->corrected;
-  while (corrected->count && corrected->items[corrected->count - 1] >= guilty + kept) {
-    corrected->count--;
-  }
 }
 
 /* Cuts the steps back to a prefix that is invalid, and valid without its last step. */

@@ -18,9 +18,9 @@ typedef struct {
   Variant variant;
   Steps steps; /* Those that were applied. */
   ARRAY(Skip) skipped;
-  Words corrected; /* The indices of steps that replay to other bytes than they once did. */
-  Words words;     /* The variant, after growth_finish. */
+  Words words; /* The variant, after growth_finish. */
   Validation validation;
+  bool checks_facts; /* A step that breaks an invariant of the facts is rejected too. */
   Validator validator;
   Checkers *checkers; /* Null unless other threads validate. */
   /* A rejection is a bug, ours or the validator's. The last of `steps` is then the guilty one. */

@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "fuzz/sequence/migrate.h"
 #include "proto/json.h"
 
 #define FROM_THE_PEER \
@@ -96,22 +97,23 @@ static bool has_peers_keys(const Text *json) {
 }
 
 /* A key that the schema lacks is a mistake, unless another program wrote the file. */
-static void explain_unknown_key(const Text *json, Error *error) {
-  json_t *root = json_loadb(json->items, json->count, 0, NULL);
+static void explain_unknown_key(const Text *json, const json_t *root, Error *error) {
   const json_int_t version = json_integer_value(json_object_get(root, "formatVersion"));
   if (version > 0 && check_format_version((uint64_t)version, error)) {
     error_add_context(error, "mistyped, or written by a newer spvmorph");
   } else if (!version && !json_object_get(root, "fact") && has_peers_keys(json)) {
     error_set(error, FROM_THE_PEER);
   }
-  json_decref(root);
 }
 
 static SequenceMessage *parse_json(const Text *json, Arena *arena, Error *error) {
   if (!check_step_count(count_json_steps(json), error)) return NULL;
-  SequenceMessage *message =
-      message_from_json(&spvmorph__sequence__descriptor, json->items, json->count, arena, error);
-  if (!message && strstr(error->message, "unknown key")) explain_unknown_key(json, error);
+  json_t *root = json_parse(json->items, json->count, error);
+  if (!root) return NULL;
+  migrate_json(root);
+  SequenceMessage *message = message_from_tree(&spvmorph__sequence__descriptor, root, arena, error);
+  if (!message && strstr(error->message, "unknown key")) explain_unknown_key(json, root, error);
+  json_decref(root);
   return message;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "fuzz/sequence/migrate.h"
 #include "fuzz/sequence/parse.h"
 #include "ir/encoding.h"
 #include "proto/json.h"
@@ -29,8 +30,10 @@ static void attribute(Text *lines, const char *source, Text *warnings) {
 bool sequence_start(const Sequence *sequence, Variant *variant, Text *warnings, Error *error) {
   const char *source = sequence->facts.count ? sequence->facts_source : sequence->seed_source;
   Text lines = {0};
-  bool started = variant_init(variant, &sequence->seed, sequence->environment,
-                              sequence->facts.items, sequence->facts.count, &lines, error);
+  const StatedFacts facts = {sequence->facts.items, sequence->facts.count,
+                             sequence->inputs_supplied};
+  bool started =
+      variant_init(variant, &sequence->seed, sequence->environment, facts, &lines, error);
   attribute(&lines, source, warnings);
   variant->inexact = sequence->inexact;
   if (started && sequence->has_scratch_buffer) {
@@ -71,6 +74,7 @@ static OptionsMessage *encode_options(const Sequence *sequence, Arena *arena) {
   options->n_allowed_capability = sequence->allowed_capabilities.count;
   options->random_seed = sequence->random_seed;
   options->inexact = sequence->inexact;
+  options->inputs_supplied = sequence->inputs_supplied;
   return options;
 }
 
@@ -122,7 +126,8 @@ static bool check_steps(const SequenceMessage *message, Error *error) {
   return sound;
 }
 
-bool sequence_check(const SequenceMessage *message, Error *error) {
+bool sequence_accept(SequenceMessage *message, Arena *arena, Error *error) {
+  migrate_sequence(message, arena);
   return check_is_known(message, error) && check_steps(message, error);
 }
 
@@ -139,6 +144,7 @@ static bool decode_options(Sequence *sequence, const OptionsMessage *options, Er
                options->n_allowed_capability);
   sequence->random_seed = options->random_seed;
   sequence->inexact = options->inexact;
+  sequence->inputs_supplied = options->inputs_supplied;
   return true;
 }
 
@@ -147,8 +153,8 @@ bool sequence_decode(Sequence *sequence, const Text *contents, uint64_t *seed_ha
   if (is_spirv_binary(contents->items, contents->count)) {
     return FAIL(error, "this is a module, not a sequence");
   }
-  const SequenceMessage *message = parse_sequence(contents, &sequence->arena, error);
-  if (!message || !sequence_check(message, error)) return false;
+  SequenceMessage *message = parse_sequence(contents, &sequence->arena, error);
+  if (!message || !sequence_accept(message, &sequence->arena, error)) return false;
   if (message->options && !decode_options(sequence, message->options, error)) return false;
   if (!sequence->environment.target && *message->target_env &&
       !environment_set_target(&sequence->environment, message->target_env, error)) {

@@ -4,7 +4,7 @@
 
 #include "transforms/kinds.h"
 
-enum { FORMAT_VERSION = 1, MAX_SEQUENCE_STEPS = 10000000 };
+enum { FORMAT_VERSION = 2, MAX_SEQUENCE_STEPS = 10000000 };
 
 #define BINARY_SEQUENCE_EXTENSION ".transformations"
 #define JSON_SEQUENCE_EXTENSION ".transformations_json"
@@ -20,7 +20,7 @@ typedef struct {
   bool has_scratch_buffer;
   Binding scratch_buffer;
   Strings allowed_capabilities;
-  bool inexact;
+  bool inexact, inputs_supplied;
   uint64_t random_seed;
   Steps steps;
   /* Not stored: what to name in messages about the seed and about the facts. */
@@ -41,8 +41,9 @@ void sequence_encode(const Sequence *sequence, const Steps *steps, Text *binary,
  * is already set, overrides the file's. */
 bool sequence_decode(Sequence *sequence, const Text *contents, uint64_t *seed_hash, Error *error);
 
-/* The cheap part of that: whether the format is known, and each step has a kind and its own tag. */
-bool sequence_check(const SequenceMessage *message, Error *error);
+/* The cheap part of that: brings the message to the current format, and checks that it is known,
+ * and that each step has a kind and its own tag. What it adds lives in `arena`. */
+bool sequence_accept(SequenceMessage *message, Arena *arena, Error *error);
 
 uint64_t hash_module(const Words *module);
 

@@ -110,7 +110,7 @@ static void simplify_field(ProtobufCMessage *message, const ProtobufCFieldDescri
                            Countdown *countdown) {
   void *member = (char *)message + field->offset;
   if (field->label == PROTOBUF_C_LABEL_REPEATED || field->type == PROTOBUF_C_TYPE_BYTES ||
-      strcmp(field->name, "tag") == 0 || strcmp(field->name, "corrected") == 0) {
+      strcmp(field->name, "tag") == 0) {
     return;
   }
   if (field->type == PROTOBUF_C_TYPE_STRING) {

@@ -55,8 +55,8 @@ static bool examine_alone(const Pursuit *pursuit, const Words *candidate, Result
   Exam exam = exam_of(pursuit);
   exam.expectation = &own;
   exam.ignores_results = pursuit->type != RESULT_WRONG_RESULT;
-  bool done =
-      variant_init(&variant, candidate, original->seed->module.environment, NULL, 0, NULL, error);
+  bool done = variant_init(&variant, candidate, original->seed->module.environment,
+                           (StatedFacts){0}, NULL, error);
   if (done && (!exam.ignores_results || pursuit->target->adapter == &vulkan_adapter ||
                may_hang_in_the_shader(pursuit))) {
     /* The candidate has lost its facts, but still needs their uniforms and spares their outputs. */

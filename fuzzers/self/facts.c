@@ -54,8 +54,8 @@ static void apply(const Sequence *seed, const FactListMessage *list, const Input
   Variant variant;
   Text warnings = {0};
   Error error = {0};
-  if (explained(variant_init(&variant, &seed->seed, seed->environment, list->fact, list->n_fact,
-                             &warnings, &error),
+  if (explained(variant_init(&variant, &seed->seed, seed->environment,
+                             (StatedFacts){list->fact, list->n_fact}, &warnings, &error),
                 &error)) {
     Expectation expectation;
     expectation_init_on(&expectation, &variant, inputs, RUN_BUDGET);

@@ -49,7 +49,7 @@ static void check_valid_module(const Words *words, Environment environment) {
   Variant variant;
   Text warnings = {0};
   Error error;
-  REQUIRE(variant_init(&variant, words, environment, NULL, 0, &warnings, &error),
+  REQUIRE(variant_init(&variant, words, environment, (StatedFacts){0}, &warnings, &error),
           "a valid module is a seed", error.message);
   check_written_back(&variant.module, words);
   check_analyses(&variant.module);

@@ -156,7 +156,7 @@ class Sequences(BadInputTest):
             ({"transformation": [{"addTypeBoolean": {"freshId": 9}}]}, "of spirv-fuzz's"),
             ({"transformation": [{"splitBlock": {"freshId": 9}}]}, "of spirv-fuzz's"),
             (self.binary + b"\x78\x01", "newer spvmorph", "unknown field 15"),
-            ({"formatVersion": 2, "future": 1}, "newer spvmorph", "format version 2"),
+            ({"formatVersion": 3, "future": 1}, "newer spvmorph", "format version 3"),
             ({"formatVersion": 1, "transformation": [{"addMagic": {}}]}, "newer spvmorph"),
         ])
 
@@ -167,7 +167,7 @@ class Sequences(BadInputTest):
             (self.read("v.transformations_json")[:-40], "line "),
             ("[" * 100000, "line 1"),
             ("\n// edited\n{}", "line 2", "'/'"),
-            ({**good, "formatVersion": 2}, "format version 2"),
+            ({**good, "formatVersion": 3}, "format version 3"),
             ({**good, "targetEnv": "metal"}, "targetEnv", "'metal'"),
             ({**good, "options": {"validatorFlag": ["lax"]}}, "validatorFlag[0]", "'lax'"),
             ({**good, "seedModule": good["seedModule"][:400]}, "seedModule"),

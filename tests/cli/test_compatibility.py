@@ -22,16 +22,6 @@ HASHES = {name: digest for digest, name in
 STEMS = [name[: -len(".spv")] for name in HASHES if name != "generated.spv"]
 
 
-TABLE = """; Version: 1.4
-OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %1 "main"
-OpExecutionMode %1 LocalSize 1 1 1 OpDecorate %21 NonWritable
-%10 = OpTypeVoid %11 = OpTypeFunction %10 %12 = OpTypeInt 32 0 %13 = OpTypePointer Function %12
-%14 = OpConstant %12 7 %1 = OpFunction %10 None %11 %30 = OpLabel %31 = OpFunctionCall %10 %2
-OpReturn OpFunctionEnd %2 = OpFunction %10 None %11 %20 = OpLabel
-%21 = OpVariable %13 Function %14 %22 = OpLoad %12 %21 OpReturn OpFunctionEnd
-"""
-
-
 class Compatibility(ProgramTest):
     def assert_frozen(self, name):
         self.assertEqual(hashlib.sha256(self.read(name)).hexdigest(), HASHES[name])
@@ -54,14 +44,30 @@ class Compatibility(ProgramTest):
                          {"blockIsDeadFact", "pointeeValueIsIrrelevantFact", "idIsIrrelevant",
                           "functionIsLivesafeFact", "dataSynonymFact", "constantUniformFact"})
 
-    def test_only_a_step_from_before_its_correction_gets_a_warning(self):
-        self.write("table.spvasm", TABLE)
-        self.write("old.json", '{"transformation": [{"inlineFunction": {"call": {"id": 31}}}]}')
-        self.succeed("replay old.json --module table.spvasm -o old.spv --strict",
-                     "step 1 (inline_function) is corrected")
-        self.succeed("fuzz table.spvasm -o new.spv --only inline_function --steps 1 --seed 1")
-        self.assertEqual(self.succeed("replay new.transformations -o again.spv").stderr, "")
-        self.assertEqual(self.read("old.spv"), self.read("again.spv"))
+    def test_format_1_is_migrated(self):
+        stored = json.loads((FROZEN / "corrected.transformations_json").read_text())
+        self.assertEqual(stored["formatVersion"], 1)
+        self.assertEqual({kind for step in stored["transformation"] for kind in step
+                          if step[kind].get("corrected")}, {"inlineFunction", "donateFunction"})
+        unversioned = {key: value for key, value in stored.items() if key != "formatVersion"}
+        for form in ((FROZEN / "corrected.transformations").read_bytes(), stored, unversioned,
+                     json.dumps(stored).replace("inlineFunction", "inline_function")):
+            self.write("stored", form)
+            self.assertEqual(self.succeed("replay stored -o corrected.spv").stderr, "")
+            self.assert_frozen("corrected.spv")
+            migrated = self.sequence("corrected")
+            self.assertEqual((migrated["formatVersion"], migrated["options"]["inputsSupplied"]),
+                             (2, True))
+            self.assertNotIn("corrected", json.dumps(migrated))
+            self.succeed("replay corrected.transformations -o again.spv --strict")
+            self.assertEqual(self.outputs("again"), self.outputs("corrected"))
+        for version in (2, "2"):
+            self.write("stored", {**stored, "formatVersion": version})
+            self.refuse("replay stored -o other.spv", 'unknown key "corrected"')
+
+    def test_a_stored_step_that_is_unsound_is_skipped_with_a_warning(self):
+        self.write("stored", (FROZEN / "unsound_dependence.transformations").read_bytes())
+        self.succeed("replay stored -o out.spv", "warning", "(push_through_variable) is skipped")
 
     def test_a_stored_campaign_opens_and_resumes(self):
         shutil.copytree(FROZEN / "campaign", self.folder / "out")

@@ -155,7 +155,7 @@ class Generation(ProgramTest):
         self.succeed("fuzz in.spv -o out.spv --seed 18446744073709551615 --steps 37 "
                      "--scratch-buffer 2:5 --allow-capability Int64 --donors donors.txt")
         sequence = self.sequence("out")
-        self.assertEqual(sequence["formatVersion"], 1)
+        self.assertEqual(sequence["formatVersion"], 2)
         self.assertEqual(sequence["targetEnv"], "vulkan1.1")
         self.assertEqual(base64.b64decode(sequence["seedModule"]), binary)
         self.assertEqual(sequence["fact"], json.loads(TALLY_FACTS)["fact"])

@@ -56,7 +56,7 @@ static void every_way_through_a_layer_keeps_the_value(void **state) {
     for (size_t j = 0; j < LENGTH(crossings); j++) {
       cross_everywhere(fixture, crossings[j], fillers[i]);
     }
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 
@@ -80,7 +80,7 @@ static void layers_join_and_leave_synonyms(void **state) {
   assert_applies(fixture, ADD_COMPOSITE, 3, 22, LAYER("lanes", 3, 0, "shuffle", "shuffle"), "undef",
                  0, "");
   assert_contains(fixture, "OpVectorShuffle * %19 * 0 1 4294967295");
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void an_irrelevant_filler_gives_way_to_undef(void **state) {
@@ -92,7 +92,7 @@ static void an_irrelevant_filler_gives_way_to_undef(void **state) {
                  "value", 21, "");
   const Id filler = operand_at(fixture->module, made_by(fixture, 1, SpvOpCompositeConstruct), 1);
   assert_int_equal(opcode_of(fixture->module, filler), SpvOpUndef);
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void composites_are_refused(void **state) {
@@ -194,7 +194,7 @@ static void every_form_keeps_the_result(void **state) {
     assert_true(try_step(fixture, REWRITE, 30, rows[row].form, varieties[i % LENGTH(varieties)]));
     assert_int_equal(opcode_of(fixture->module, 30), rows[row].opcode);
     assert_true(instruction_count(fixture->module) > before);
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 
@@ -253,7 +253,7 @@ static void both_twins_flow_through_phis_variables_and_calls(void **state) {
     assert_int_not_equal(member_type(module, types[0], 1), member_type(module, types[1], 1));
     assert_int_equal(count_of_type(module, SpvOpCopyLogical, types[1]), i);
     assert_contains(fixture, "OpName * \"Twin\"\nOpName * \"Twin\"");
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 
@@ -269,7 +269,7 @@ static void twins_reach_a_phi_from_a_loop_header(void **state) {
   assert_int_equal(opcode_of(fixture->module, unchosen), SpvOpConstantNull);
   assert_int_equal(opcode_of(fixture->module, operand_of(fixture->module, 20, 2)),
                    SpvOpCompositeExtract);
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 /* rewrite_image_access. */
@@ -319,7 +319,7 @@ static void image_accesses_gain_neutral_operands(void **state) {
     assert_contains(fixture, rows[i].line);
     assert_false(try_step(fixture, IMAGE, rows[i].access, rows[i].form, 1));
   }
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void image_operands_are_refused(void **state) {
@@ -350,7 +350,7 @@ static void an_unsigned_texel_is_zero_extended(void **state) {
   assert_refused(fixture, "form", IMAGE, 30, "sign_extend", 0);
   assert_applies(fixture, IMAGE, 30, "zero_extend", 0);
   assert_contains(fixture, "%20 * ZeroExtend");
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 int main(void) {

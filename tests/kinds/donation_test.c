@@ -323,7 +323,6 @@ static void a_returned_pointer_is_left_out_with_its_accesses(void **state) {
     Fixture *fixture = fixture_start((Setup){i / 2 ? fragment : compute});
     assert_applies(fixture, DONATE, i % 2 ? "true" : "false", 50, donor_of(fixture, donor));
     assert_int_equal(count_of(fixture, SpvOpCopyMemory), 0);
-    assert_true(fixture->variant.corrected);
     fixture_free(fixture);
   }
 }
@@ -340,7 +339,6 @@ static void default_fast_math_forbids_no_contraction(void **state) {
   assert_true(try_step(fixture, DONATE, "false", 50, donor_with(fixture, "%70 = OpFDiv %f %y %y")));
   assert_true(has_decoration(module, ANY_ID, SpvDecorationRelaxedPrecision));
   assert_false(has_decoration(module, ANY_ID, SpvDecorationNoContraction));
-  assert_true(fixture->variant.corrected);
   fixture_free(fixture);
 }
 

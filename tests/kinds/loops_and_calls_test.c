@@ -40,7 +40,7 @@ static void peeling_leaves_a_copy_that_never_repeats(void **state) {
     assert_int_equal(count_of(fixture, SpvOpLoopMerge), 2);
     assert_int_equal(count_of(fixture, SpvOpConstantFalse), 1);
     assert_false(is_global(fixture->module, operand_of(fixture->module, 31, 0)));
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 
@@ -52,7 +52,7 @@ static void splitting_hands_over_after_any_number_of_iterations(void **state) {
     assert_applies(fixture, SPLIT, ordinal_of_end(fixture, 30), counts[i / LENGTH(loops)]);
     assert_int_equal(count_of(fixture, SpvOpLoopMerge), 2);
     assert_int_equal(opcode_of(fixture->module, operand_of(fixture->module, 31, 0)), SpvOpPhi);
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 
@@ -62,7 +62,7 @@ static void claims_about_iterations_are_dropped(void **state) {
       start_bench((Bench){WHILE("DontUnroll|MinIterations 3", ""), .version = "1.4"});
   assert_applies(fixture, PEEL, ordinal_of_end(fixture, 30));
   assert_contains(fixture, "OpLoopMerge %60 %50 DontUnroll\n");
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void loops_are_refused(void **state) {
@@ -95,7 +95,7 @@ static void a_convergent_loop_is_split_only_at_a_constant(void **state) {
   Fixture *fixture = start_bench((Bench){WHILE("None", "%41 = OpDPdx %f %12")});
   assert_refused(fixture, "iterations", SPLIT, ordinal_of_end(fixture, 30), "{'id': 19}");
   assert_applies(fixture, SPLIT, ordinal_of_end(fixture, 30), TIMES(1));
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 /* The function %100 takes the value %101 and the pointer %102. */
@@ -152,7 +152,7 @@ static void inlining_copies_a_function_until_its_last_call_takes_it(void **state
     assert_int_equal(defining(fixture, 103)->function, defining(fixture, 55)->function);
     assert_int_equal(count_of(fixture, SpvOpFunction), 1);
     assert_contains(fixture, "%101 = OpCopyObject * %51");
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 
@@ -161,7 +161,7 @@ static void an_unreachable_return_does_not_end_the_caller(void **state) {
   Fixture *fixture = start_bench((Bench){caller, .globals = chooser});
   assert_applies(fixture, INLINE, 41);
   assert_int_equal(count_of(fixture, SpvOpUnreachable), 1);
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void inlining_undoes_outlining_and_keeps_dead_code_dead(void **state) {
@@ -177,7 +177,7 @@ static void inlining_undoes_outlining_and_keeps_dead_code_dead(void **state) {
                  SpvOpFunctionCall);
   assert_int_equal(count_of(fixture, SpvOpFunction), 1);
   assert_true(is_in_dead_block(fixture, 106));
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void inlining_refuses(void **state) {
@@ -226,7 +226,7 @@ static void merging_leaves_one_return(void **state) {
     assert_applies(fixture, MERGE, ordinal_of_end(fixture, 130), rows[i].in_switch);
     assert_int_equal(count_of(fixture, SpvOpLoopMerge), rows[i].loops);
     assert_int_equal(count_of(fixture, SpvOpReturnValue), rows[i].returns);
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 
@@ -316,7 +316,7 @@ static void copies_that_return_to_a_caller_do_not_diverge(void **state) {
   Fixture *fixture = start_bench((Bench){caller, .globals = searcher});
   assert_refused(fixture, "iterations", SPLIT, ordinal_of_end(fixture, 110), "{'id': 101}");
   assert_applies(fixture, SPLIT, ordinal_of_end(fixture, 110), TIMES(1));
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void a_function_that_calls_itself_is_cloned_but_not_inlined(void **state) {
@@ -332,7 +332,7 @@ static void a_clone_knows_which_parameters_are_constants(void **state) {
   (void)state;
   Fixture *fixture = start_bench((Bench){caller, .globals = counter});
   facts_mark_bits(fixture->facts, 101, 7);
-  assert_applies(fixture, CLONE, 41, "false");
+  assert_true(try_step(fixture, CLONE, 41, "false"));
   const Id parameter = parameter_of(fixture->module, newest(fixture, SpvOpFunction), 0);
   assert_int_equal(facts_bits_of(fixture->facts, parameter).bits, 7);
   fixture_free(fixture);
@@ -345,11 +345,9 @@ static void an_inlined_table_that_may_not_be_written_keeps_only_its_initializer(
               .globals = FUNCTION("%104 = OpVariable %to_u Function %two %105 = OpLoad %u %104\n"
                                   "OpReturnValue %105")});
   assert_applies(fixture, INLINE, 41);
-  assert_true(fixture->variant.corrected);
-  assert_applies(fixture, "{'inlineFunction': {'call': {'id': 55}, 'corrected': true}}");
-  assert_false(fixture->variant.corrected);
+  assert_applies(fixture, "{'inlineFunction': {'call': {'id': 55}}}");
   assert_int_equal(count_of(fixture, SpvOpStore), 2); /* The seed's. */
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void a_loop_whose_values_must_be_uniform_is_split_only_at_a_constant(void **state) {
@@ -382,10 +380,10 @@ static void a_loop_whose_values_must_be_uniform_is_split_only_at_a_constant(void
     Fixture *fixture = start_bench(rows[i].bench);
     const uint32_t loop = ordinal_of_end(fixture, 30);
     if (!rows[i].may_part) {
-      assert_refused(fixture, "iterations", SPLIT, loop, "{'id': 19, 'fallback': [" TIMES(1) "]}");
+      assert_refused(fixture, "iterations", SPLIT, loop, "{'id': 19}");
     }
     assert_applies(fixture, SPLIT, loop, rows[i].may_part ? "{'id': 19}" : TIMES(1));
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 

@@ -49,7 +49,7 @@ static void copies_go_to_irrelevant_memory_from_defined_memory(void **state) {
   assert_applies(fixture, COPY, 41, 9, 20);
   assert_contains(fixture, "OpCopyMemory %15 %7\n%99");
   assert_contains(fixture, "OpCopyMemory %9 %20\n%41");
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void generated_stores_mostly_keep_dead_code_alive(void **state) {
@@ -68,7 +68,7 @@ static void generated_stores_mostly_keep_dead_code_alive(void **state) {
                !is_global(fixture->module, operand_at(fixture->module, store, 1));
   }
   assert_in_range(lasting, STORES / 2, STORES - 1);
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 /* push_through_variable. */
@@ -97,7 +97,7 @@ static void every_form_of_push_keeps_the_value(void **state) {
     assert_true(facts_synonymy(fixture->facts, operand_of(module, 99, 0), &(Part){.object = 11}));
   }
   assert_true(made_by(fixture, 1, SpvOpSelect) && made_by(fixture, 7, SpvOpCopyMemory));
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void a_push_in_dead_code_leaves_no_synonym(void **state) {
@@ -106,7 +106,7 @@ static void a_push_in_dead_code_leaves_no_synonym(void **state) {
   assert_applies(fixture, PUSH, 1, 41, "direct", "", "'global': false");
   assert_contains(fixture, "OpStore * %10\n* = OpLoad * *\n%41");
   assert_int_equal(fixture->facts->synonyms.count, 0);
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void pushes_are_refused(void **state) {
@@ -170,7 +170,7 @@ static void memory_is_restored_before_anything_reads_it(void **state) {
       instruction_at(fixture->module, definition_of(fixture->module, 99))->previous;
   assert_int_equal(opcode_of(fixture->module, operand_at(fixture->module, store, 1)),
                    SpvOpConstantNull);
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 /* Private memory, where a later step may call a live-safe function. */
@@ -261,7 +261,7 @@ static void every_form_of_access_keeps_the_result(void **state) {
     assert_true(
         try_step(fixture, REWRITE, ordinal_after(fixture, 30, rows[i].distance), rows[i].form));
     assert_contains(fixture, rows[i].lines);
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 
@@ -313,7 +313,7 @@ static void accesses_by_members_keep_facts_true(void **state) {
   assert_int_equal(facts_about(fixture->facts, 15).first_store, 0);
   assert_applies(fixture, REWRITE, ordinal_after(fixture, 31, 0), "load_members");
   assert_true(facts_say(fixture->facts, operand_of(fixture->module, 31, 0), FACT_IRRELEVANT));
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 int main(void) {

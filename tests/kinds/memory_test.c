@@ -201,9 +201,9 @@ static void place_and_facts_decide_an_access(void **state) {
 static void workgroup_memory_stays_in_its_stages(void **state) {
   (void)state;
   Fixture *fixture = start_awkward("stages", (Setup){0});
+  assert_applies(fixture, VARIABLE, 1, "Workgroup", "u32", 0);
   facts_mark_dead(fixture->facts, 20);
   facts_mark_dead(fixture->facts, 50);
-  assert_applies(fixture, VARIABLE, 1, "Workgroup", "u32", 0);
   assert_accesses(fixture, 21, "'from': {'tag': 1, 'part': 59}", LOAD | STORE);
   assert_accesses(fixture, 51, "'from': {'tag': 1, 'part': 59}", NONE);
   assert_valid(fixture);

@@ -53,7 +53,7 @@ static void each_form_runs_the_region_once(void **state) {
     assert_contains(fixture, rows[i].lines);
     assert_int_equal(fixture->facts->dead_blocks.count, rows[i].dead_blocks);
     assert_int_equal(operand_of(fixture->module, 90, 0) != 50, rows[i].needs_phis);
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 
@@ -64,7 +64,7 @@ static void a_region_may_lie_in_a_loop_header_or_hold_a_loop(void **state) {
   assert_int_equal(constructs_around(fixture->module, defining(fixture, 32)->block).depth, 2);
   assert_applies(fixture, "{'wrapRegion': {" REGION ", 'form': 'break'}}", 20, 90);
   assert_int_equal(constructs_around(fixture->module, defining(fixture, 32)->block).depth, 3);
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void what_is_no_region_is_refused(void **state) {
@@ -104,7 +104,7 @@ static void a_region_whose_end_is_gone_falls_back(void **state) {
                  "'until': {'tag': 5, 'part': 128, 'fallback': [{'id': 41}, {'id': 30}]}}}}");
   assert_int_equal(count_of(fixture, SpvOpLoopMerge), 1);
   assert_int_equal(constructs_around(fixture->module, defining(fixture, 30)->block).depth, 0);
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void a_rounded_result_stays_with_its_store(void **state) {
@@ -138,7 +138,7 @@ static void both_copies_are_live_on_a_value(void **state) {
     assert_int_equal(operand_of(fixture->module, joined, 0), 50);
     assert_int_equal(operand_of(fixture->module, joined, 2), newest(fixture, SpvOpBitwiseXor));
     assert_int_equal(fixture->facts->dead_blocks.count, 0);
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 
@@ -148,7 +148,7 @@ static void a_copy_behind_a_guard_is_dead(void **state) {
   assert_applies(fixture, DUPLICATE, 30, 90, RUN_TIME_GUARD);
   assert_true(is_in_dead_block(fixture, newest(fixture, SpvOpISub)));
   assert_false(is_in_dead_block(fixture, 41));
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void copies_diverge_only_where_nothing_can_tell(void **state) {
@@ -187,7 +187,7 @@ static void copies_and_phis_have_the_decorations_and_facts_of_originals(void **s
   }
   /* It has an irrelevant operand, but matters. */
   assert_false(facts_say(fixture->facts, newest(fixture, SpvOpCompositeInsert), FACT_IRRELEVANT));
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void a_copy_keeps_its_name_when_the_region_changes(void **state) {
@@ -209,7 +209,7 @@ static void flattening_turns_phis_into_selects(void **state) {
   assert_applies(fixture, FLATTEN, ordinal_of_end(fixture, 4));
   assert_contains(fixture, "%49 = OpSelect * %20 %41 %45");
   assert_int_equal(count_of(fixture, SpvOpSelectionMerge), 0);
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void a_vector_needs_a_vector_condition_before_1_4(void **state) {
@@ -220,7 +220,7 @@ static void a_vector_needs_a_vector_condition_before_1_4(void **state) {
   assert_applies(fixture, FLATTEN, ordinal_of_end(fixture, 4));
   assert_contains(fixture,
                   "* = OpCompositeConstruct * %20 %20 %20 %20\n%99 = OpSelect * * %10 %11");
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void what_is_unsafe_stays_behind_the_condition(void **state) {
@@ -238,7 +238,7 @@ static void what_is_unsafe_stays_behind_the_condition(void **state) {
   assert_true(is_in_dead_block(fixture, 41) && is_in_dead_block(fixture, 44));
   assert_false(is_in_dead_block(fixture, 42));
   assert_int_equal(facts_about(fixture->facts, 42).number, 0);
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void a_value_computed_in_vain_is_not_defined(void **state) {
@@ -250,7 +250,7 @@ static void a_value_computed_in_vain_is_not_defined(void **state) {
   assert_true(facts_say(fixture->facts, 41, FACT_DEFINED));
   assert_applies(fixture, FLATTEN, ordinal_of_end(fixture, 4));
   assert_false(facts_say(fixture->facts, 41, FACT_DEFINED));
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void flattening_refuses(void **state) {
@@ -293,7 +293,7 @@ static void outlining_passes_values_in_and_out(void **state) {
                      rows[i].result);
     assert_int_equal(count_of(fixture, SpvOpFunctionParameter), rows[i].parameters);
     assert_int_equal(defining(fixture, 50)->function == function, rows[i].parameters != 0);
-    finish_bench(fixture);
+    finish_equivalent(fixture);
   }
 }
 
@@ -310,7 +310,7 @@ static void outlining_carries_facts(void **state) {
   assert_true(facts_say(facts, operand_of(fixture->module, 32, 0), FACT_IRRELEVANT));
   assert_false(facts_say(facts, operand_of(fixture->module, 90, 0), FACT_IRRELEVANT));
   assert_true(facts_say(facts, newest(fixture, SpvOpFunctionCall), FACT_INTERNAL));
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void outlining_refuses(void **state) {
@@ -333,12 +333,12 @@ static void outlining_refuses(void **state) {
   }
 }
 
-static void a_stored_outlining_may_lose_a_restriction(void **state) {
+static void outlining_loses_no_restriction(void **state) {
   (void)state;
   Fixture *fixture = start_bench(
       (Bench){"%30 = OpLoad %u %17 %99 = OpCopyObject %v4 %10", "1.4",
               .decorations = "OpDecorate %17 RelaxedPrecision OpDecorate %17 NonWritable"});
-  assert_applies(fixture, OUTLINE, 30, 99);
+  assert_refused(fixture, "region", OUTLINE, 30, 99);
   fixture_free(fixture);
 }
 
@@ -359,7 +359,7 @@ static void what_is_known_only_behind_a_condition_stays_there(void **state) {
     assert_applies(fixture, HOIST, id);
     assert_int_equal(defining(fixture, id)->block == defining(fixture, 42)->block, id != 45);
   }
-  finish_bench(fixture);
+  finish_equivalent(fixture);
 }
 
 static void outlining_nests_no_struct_too_deep(void **state) {
@@ -400,7 +400,7 @@ int main(void) {
       cmocka_unit_test(outlining_carries_facts),
       cmocka_unit_test(outlining_refuses),
       cmocka_unit_test(what_is_known_only_behind_a_condition_stays_there),
-      cmocka_unit_test(a_stored_outlining_may_lose_a_restriction),
+      cmocka_unit_test(outlining_loses_no_restriction),
       cmocka_unit_test(outlining_nests_no_struct_too_deep),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,8 +5,9 @@
 #include "base/file.h"
 #include "tests/support/fixture.h"
 
-static const char *const awkward_seeds[] = {"buffers", "constructs",   "debug_info",      "kernel",
-                                            "stages",  "wide_atomics", "workgroup_layout"};
+static const char *const awkward_seeds[] = {"buffers",      "claims",          "constructs",
+                                            "debug_info",   "kernel",          "stages",
+                                            "wide_atomics", "workgroup_layout"};
 
 /* As fixture_start, with the assembly of the named seed. */
 static inline Fixture *start_awkward(const char *name, Setup setup) {

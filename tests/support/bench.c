@@ -1,7 +1,5 @@
 #include "tests/support/bench.h"
 
-#include "fuzz/judge/expectation.h"
-
 static const char *or_empty(const char *text) { return text ? text : ""; }
 
 Fixture *start_bench(Bench bench) {
@@ -35,22 +33,4 @@ Fixture *start_bench(Bench bench) {
       fixture_start((Setup){text.items, .facts = bench.facts, .inexact = bench.inexact});
   ARRAY_FREE(text);
   return fixture;
-}
-
-void finish_bench(Fixture *fixture) {
-  Variant seed;
-  Expectation expectation;
-  Text explanation = {0};
-  Error error;
-  assert_valid(fixture);
-  assert_true(sequence_start(&fixture->sequence, &seed, &fixture->warnings, &error));
-  expectation_init(&expectation, &seed);
-  if (expectation.standing != SEED_DEFINED) fail_msg("the seed: %s", expectation.reason.message);
-  const Agreement worst = fixture->sequence.inexact ? AGREES_BUT_FOR_ROUNDING : AGREES;
-  const Agreement agreement = check_variant(&expectation, &fixture->variant, &explanation);
-  if (agreement != AGREES && agreement != worst) fail_msg("%s", text_string(&explanation));
-  ARRAY_FREE(explanation);
-  expectation_free(&expectation);
-  variant_free(&seed);
-  fixture_free(fixture);
 }

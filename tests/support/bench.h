@@ -1,4 +1,4 @@
-/* A fragment shader around a body that a test writes, and a check that steps keep its results. */
+/* A fragment shader around a body that a test writes. */
 #ifndef SPVMORPH_TESTS_SUPPORT_BENCH_H
 #define SPVMORPH_TESTS_SUPPORT_BENCH_H
 
@@ -18,8 +18,6 @@ typedef struct {
 } Bench;
 
 Fixture *start_bench(Bench bench);
-/* The variant is valid, computes what the seed does, and its facts are true. Frees it. */
-void finish_bench(Fixture *fixture);
 
 /* The ordinal of the seed instruction that stands `distance` after the one with this id. */
 static inline uint32_t ordinal_after(const Fixture *fixture, Id id, uint32_t distance) {

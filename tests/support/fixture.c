@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "facts/invariants.h"
 #include "facts/load.h"
+#include "fuzz/judge/expectation.h"
 #include "ir/encoding.h"
 #include "ir/validator.h"
 #include "proto/json.h"
@@ -20,6 +22,7 @@ static bool start(Fixture *fixture, Setup setup, Error *error) {
   *sequence = (Sequence){.has_scratch_buffer = setup.scratch_buffer,
                          .scratch_buffer = {7, 63},
                          .inexact = setup.inexact,
+                         .inputs_supplied = !setup.in_application,
                          .seed_source = "seed",
                          .facts_source = "facts"};
   for (size_t i = 0; i < LENGTH(setup.allowed) && setup.allowed[i]; i++) {
@@ -89,6 +92,9 @@ static void fail_on_step(const StepMessage *step, const char *outcome, const cha
 static bool run_step(Fixture *fixture, StepMessage *step, const char **refusal) {
   if (!apply_step(&fixture->variant, step, refusal)) return false;
   ARRAY_PUSH(fixture->sequence.steps, step);
+  Error error;
+  if (!facts_check_invariants(fixture->facts, &error))
+    fail_on_step(step, "unsound:", error.message);
   return true;
 }
 
@@ -106,6 +112,32 @@ void assert_valid(Fixture *fixture) {
   ARRAY_FREE(words);
 }
 
+/* Compares the entry points that the interpreter finds defined in the seed. Returns whether that is
+ * all of them. */
+static bool compare_with_seed(Fixture *fixture) {
+  Variant seed;
+  Expectation expectation;
+  Text text = {0};
+  Error error;
+  assert_true(sequence_start(&fixture->sequence, &seed, &text, &error));
+  text.count = 0;
+  expectation_init(&expectation, &seed);
+  const Agreement agreement = check_variant(&expectation, &fixture->variant, &text);
+  const bool defined = expectation.standing == SEED_DEFINED;
+  const bool may_round = agreement == AGREES_BUT_FOR_ROUNDING && fixture->sequence.inexact;
+  if (agreement != AGREES && !may_round) fail_msg("%s", text_string(&text));
+  expectation_free(&expectation);
+  variant_free(&seed);
+  ARRAY_FREE(text);
+  return defined;
+}
+
+void finish_equivalent(Fixture *fixture) {
+  assert_valid(fixture);
+  if (!compare_with_seed(fixture)) fail_msg("the seed is not defined, so nothing was compared");
+  fixture_free(fixture);
+}
+
 void assert_applies(Fixture *fixture, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -114,6 +146,7 @@ void assert_applies(Fixture *fixture, const char *format, ...) {
   const char *refusal = NULL;
   if (!run_step(fixture, step, &refusal)) fail_on_step(step, "refused on", refusal);
   assert_valid(fixture);
+  compare_with_seed(fixture);
 }
 
 void assert_refused(Fixture *fixture, const char *field, const char *format, ...) {

@@ -19,6 +19,7 @@ typedef struct {
   const char *facts;      /* The items of the "fact" array, or null. */
   bool scratch_buffer;    /* At set 7, binding 63. */
   bool inexact;
+  bool in_application;    /* It gets only the inputs that it needs; else all are supplied. */
   const char *allowed[3]; /* Capabilities, as far as they are not null. */
 } Setup;
 
@@ -36,13 +37,17 @@ void fixture_free(Fixture *fixture);
 void assert_setup_fails(Setup setup, const char *cause);
 
 /* The step, such as "{'splitBlock': {'before': {'id': %u}}}", applies, and the module is then
- * valid, also for the current spirv-val where there is one that accepts the seed. */
+ * valid, also for the current spirv-val where there is one that accepts the seed. The facts keep
+ * their invariants. Each entry point that is defined in the seed gives the same results, and
+ * finds the facts true. */
 void assert_applies(Fixture *fixture, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The step is refused on account of that field, and leaves the module as it was. */
 void assert_refused(Fixture *fixture, const char *field, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Applies the step if its precondition holds, without validating. */
 bool try_step(Fixture *fixture, const char *format, ...) PRINTF_LIKE(2, 3);
 void assert_valid(Fixture *fixture);
+/* Frees the fixture, after the checks of assert_applies. The whole seed must be defined. */
+void finish_equivalent(Fixture *fixture);
 
 /* The first instruction with this opcode that the step with this tag made, or 0. */
 Handle made_by(const Fixture *fixture, uint32_t tag, SpvOp opcode);

@@ -2,7 +2,6 @@
 #ifndef SPVMORPH_TESTS_SUPPORT_FLOW_SEED_H
 #define SPVMORPH_TESTS_SUPPORT_FLOW_SEED_H
 
-#include "fuzz/judge/expectation.h"
 #include "ir/flow.h"
 #include "tests/support/fixture.h"
 
@@ -60,24 +59,6 @@ static inline Fixture *start_flow(const char *preamble, Setup setup) {
   Fixture *fixture = fixture_start(setup);
   ARRAY_FREE(assembly);
   return fixture;
-}
-
-/* Frees the fixture, after checking that it computes what its seed does and its facts are true. */
-static inline void finish_equivalent(Fixture *fixture) {
-  Variant seed;
-  Expectation expectation = {0};
-  Text text = {0};
-  Error error;
-  assert_true(sequence_start(&fixture->sequence, &seed, &text, &error));
-  expectation_init(&expectation, &seed);
-  if (expectation.standing != SEED_DEFINED) fail_msg("%s", expectation.reason.message);
-  if (check_variant(&expectation, &fixture->variant, &text) != AGREES) {
-    fail_msg("%s", text_string(&text));
-  }
-  expectation_free(&expectation);
-  variant_free(&seed);
-  ARRAY_FREE(text);
-  fixture_free(fixture);
 }
 
 static inline Id block_with(const Fixture *fixture, Id id) {

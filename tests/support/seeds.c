@@ -13,6 +13,8 @@
 
 extern char **environ;
 
+static const char *const corpus_variables[] = {"SPVMORPH_EXTRA_CORPUS", "SPVMORPH_APPS"};
+
 static void list_folder(const char *folder, Strings *paths) {
   Arena arena = {0};
   Strings files = {0};
@@ -36,8 +38,10 @@ Strings list_seeds(void) {
     ARRAY_PUSH(paths, path.items);
   }
   list_folder(TESTS_FOLDER "/awkward", &paths);
-  const char *extra = getenv("SPVMORPH_EXTRA_CORPUS");
-  if (extra && *extra) list_folder(extra, &paths);
+  for (size_t i = 0; i < LENGTH(corpus_variables); i++) {
+    const char *folder = getenv(corpus_variables[i]);
+    if (folder && *folder) list_folder(folder, &paths);
+  }
   return paths;
 }
 
@@ -72,6 +76,7 @@ void choose_capabilities(Sequence *sequence, uint64_t number, Arena *arena) {
 void print_sequence_options(const Sequence *sequence, const DonorSet *donors) {
   FOR_EACH (char *const, path, donors->sources) printf(" --donors %s", *path);
   if (sequence->inexact) printf(" --inexact");
+  if (sequence->inputs_supplied) printf(" --inputs-supplied");
   if (sequence->has_scratch_buffer) {
     printf(" --scratch-buffer %u:%u", sequence->scratch_buffer.set,
            sequence->scratch_buffer.binding);

@@ -5,11 +5,11 @@
 #include "fuzz/generate/donors.h"
 #include "fuzz/sequence/sequence.h"
 
-/* The built-in seeds, those of tests/awkward/, and the modules under $SPVMORPH_EXTRA_CORPUS
- * outside folders named newer/, in a fixed order. */
+/* The built-in seeds, those of tests/awkward/, and the modules under $SPVMORPH_EXTRA_CORPUS and
+ * $SPVMORPH_APPS outside folders named newer/, in a fixed order. */
 Strings list_seeds(void);
 void free_paths(Strings *paths);
-/* Fills an empty set with the same modules, ready for threads to share. */
+/* Fills an empty set with the same modules but the applications', ready for threads to share. */
 void load_donors(DonorSet *donors);
 
 /* Replaces the capabilities that the sequence allows. One number in three gives some, chiefly such

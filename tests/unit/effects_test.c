@@ -1,4 +1,5 @@
 #include "ir/effects.h"
+#include "facts/uniformity.h"
 #include "tests/support/fixture.h"
 
 static const char shader[] =

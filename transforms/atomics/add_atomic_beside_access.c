@@ -3,6 +3,7 @@
  * The plain access races with nothing. So until this invocation next synchronizes, nobody else
  * writes what it loads, and nobody else touches what it stores to. */
 #include "facts/definedness.h"
+#include "facts/inputs.h"
 #include "ir/calls.h"
 #include "transforms/atomics/atomic.h"
 #include "transforms/atomics/atomic_types.h"
@@ -72,7 +73,7 @@ static bool pick_part(Step *step, AddAtomicBesideAccess *message, Place place, A
   return takes_atomics(step, address) || refuse(step, &message->index);
 }
 
-static bool only_reads(const Step *step, SpvOp opcode, const Atomic *atomic) {
+static bool is_atomic_load(const Step *step, SpvOp opcode, const Atomic *atomic) {
   (void)step;
   (void)atomic;
   return opcode == SpvOpAtomicLoad;
@@ -107,6 +108,7 @@ static bool reads_back(const Step *step, Handle store, const Atomic *atomic) {
          !facts_is_reserved(step->facts, value) &&
          !has_decoration(module, value, SpvDecorationNonUniform) &&
          has_full_precision(module, atomic->address.base) &&
+         !facts_may_be_out_of_range(step->facts, atomic->address.base) &&
          !(callers_of(module, atomic->place.function)->stages & STAGE_FRAGMENT);
 }
 
@@ -124,7 +126,7 @@ bool add_atomic_beside_access(Step *step, AddAtomicBesideAccess *message) {
   const bool after = pick_flag(step, &message->after, 60);
   if (after) atomic.place.before = next_of(module, access);
   atomic.neutral = after;
-  AtomicTest *accepts = !stores ? only_reads : after ? NULL : may_precede_store;
+  AtomicTest *accepts = !stores ? is_atomic_load : after ? NULL : may_precede_store;
   if (!pick_operation(step, &message->operation, accepts, &atomic)) return false;
 
   Builder builder = builder_at(step, atomic.place);

@@ -1,7 +1,7 @@
 #include "transforms/atomics/compare_exchange_loop.h"
 
+#include "facts/uniformity.h"
 #include "ir/calls.h"
-#include "ir/effects.h"
 #include "ir/intern.h"
 #include "transforms/atomics/memory_model.h"
 #include "transforms/atomics/reached_memory.h"

@@ -1,5 +1,6 @@
 #include "transforms/atomics/reached_memory.h"
 
+#include "facts/inputs.h"
 #include "ir/calls.h"
 #include "ir/pointer_targets.h"
 #include "transforms/atomics/memory_model.h"
@@ -49,7 +50,7 @@ bool holds_defined_value(const Step *step, Id pointer, SpvOp opcode) {
     return false;
   }
   PointerTargets targets = find_pointer_targets(step->module, pointer);
-  bool defined = targets.complete;
+  bool defined = targets.complete && !facts_may_be_out_of_range(step->facts, pointer);
   FOR_EACH (const Part, part, targets.parts) {
     defined &= facts_say(step->facts, part->object, FACT_CLEAN) &&
                facts_say(step->facts, part->object, FACT_INITIALIZED);
@@ -122,6 +123,7 @@ bool may_become_writer(const Step *step, Place place) {
   if (place.dead) return true;
   if (!is_covering_atomic(module, place.before)) return false;
   if (facts_pointee_is_irrelevant(step->facts, pointer, (Path){0})) return true;
+  if (facts_may_be_out_of_range(step->facts, pointer)) return false;
   /* Another stage of the pipeline may have plain reads of a resource. */
   if (storage_of(module, pointer) != SpvStorageClassWorkgroup &&
       !runs_only_in(module, place.function, STAGE_COMPUTE)) {

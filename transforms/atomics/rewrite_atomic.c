@@ -45,6 +45,7 @@ static void rewrite_store(Step *step, const IntegerAtomic *atomic) {
       OPERANDS(ID(atomic->pointer), ID(atomic->scope), ID(atomic->semantics), ID(atomic->value)));
   /* The store may be the one that gives the memory its first value. */
   facts_mark_internal(step->facts, old);
+  facts_forget_instruction(step->facts, atomic->place.before);
   module_remove(step->module, atomic->place.before);
 }
 

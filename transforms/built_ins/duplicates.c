@@ -16,6 +16,7 @@ static bool is_named_by_facts(const Step *step, Id variable) {
          facts_about(step->facts, variable).number;
 }
 
+/* `accepts` may be null. */
 static const BuiltIn *pick_built_in(Step *step, Reference **field, BuiltInTest *accepts,
                                     const Search *search) {
   const uint32_t count = search->all.count;
@@ -25,7 +26,8 @@ static const BuiltIn *pick_built_in(Step *step, Reference **field, BuiltInTest *
     const BuiltIn *built_in = &search->all.items[(start + i) % count];
     const Handle handle = definition_of(step->module, built_in->variable);
     if (is_generating(step) ? !can_refer_to(step, handle) : handle != named) continue;
-    if (is_named_by_facts(step, built_in->variable) || !accepts(step, built_in, search)) continue;
+    if (is_named_by_facts(step, built_in->variable)) continue;
+    if (accepts && !accepts(step, built_in, search)) continue;
     if (is_generating(step)) refer_to_instruction(step, field, handle);
     return built_in;
   }
@@ -46,10 +48,15 @@ bool is_bare_input(const Module *module, const BuiltIn *built_in) {
 }
 
 static bool can_duplicate(const Step *step, const BuiltIn *built_in, const Search *search) {
+  (void)search;
+  return is_bare_input(step->module, built_in);
+}
+
+/* More duplicates would test nothing new. */
+static bool has_few_duplicates(const Step *step, const BuiltIn *built_in, const Search *search) {
   uint32_t count = 0;
   FOR_EACH (const BuiltIn, other, search->all) count += are_duplicates(built_in, other);
-  /* More of them would test nothing new. */
-  return (count < 2 || !is_generating(step)) && is_bare_input(step->module, built_in);
+  return count < 2 && can_duplicate(step, built_in, search);
 }
 
 static void build_duplicate(Step *step, const BuiltIn *original, bool takes_over) {
@@ -84,7 +91,8 @@ static bool can_take_over(const Module *module, Id variable) {
 
 bool duplicate_builtin_input(Step *step, DuplicateBuiltinInput *message) {
   Search search = {list_built_ins(step->module)};
-  const BuiltIn *original = pick_built_in(step, &message->variable, can_duplicate, &search);
+  const BuiltIn *original = pick_built_in(
+      step, &message->variable, is_generating(step) ? has_few_duplicates : can_duplicate, &search);
   const bool may_take_over = original && can_take_over(step->module, original->variable);
   const bool takes_over = pick_flag(step, &message->takes_over, may_take_over ? 50 : 0);
   const bool applies =
@@ -111,8 +119,6 @@ static bool can_merge(const Step *step, const BuiltIn *a, const BuiltIn *b) {
 }
 
 static bool has_partner(const Step *step, const BuiltIn *built_in, const Search *search) {
-  /* When replaying, the partner's own pick says more about what is wrong. */
-  if (!is_generating(step)) return true;
   FOR_EACH (const BuiltIn, other, search->all) {
     if (can_merge(step, built_in, other)) return true;
   }
@@ -125,7 +131,8 @@ static bool is_partner(const Step *step, const BuiltIn *built_in, const Search *
 
 bool merge_builtin_variables(Step *step, MergeBuiltinVariables *message) {
   Search search = {list_built_ins(step->module)};
-  search.first = pick_built_in(step, &message->first, has_partner, &search);
+  search.first =
+      pick_built_in(step, &message->first, is_generating(step) ? has_partner : NULL, &search);
   const BuiltIn *second =
       search.first ? pick_built_in(step, &message->second, is_partner, &search) : NULL;
   if (second) {

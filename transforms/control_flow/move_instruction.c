@@ -1,4 +1,5 @@
 /* Moves an instruction past its neighbours, or up out of its block. */
+#include "facts/uniformity.h"
 #include "ir/effects.h"
 #include "transforms/control_flow/branches.h"
 #include "transforms/kinds.h"
@@ -30,7 +31,7 @@ static Handle place_to_hoist_to(const Step *step, Handle handle) {
   if (!dominator || !locate_place(step, end_of(dominator), &place) ||
       place.dead != facts_say(step->facts, instruction->block, FACT_DEAD) ||
       effect_of(module, handle) != EFFECT_NONE || !is_plain_value(module, instruction->result) ||
-      has_synonyms(step->facts, instruction->result)) {
+      has_synonyms(step->facts, instruction->result) || !may_run_more_widely(step->facts, handle)) {
     return 0;
   }
   const bool defined = facts_say(step->facts, instruction->result, FACT_DEFINED);

@@ -1,6 +1,6 @@
 #include "transforms/control_flow/split.h"
 
-#include "ir/effects.h"
+#include "facts/uniformity.h"
 #include "transforms/kinds.h"
 
 Id split_with_facts(Step *step, Builder *builder, Place place) {

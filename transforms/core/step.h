@@ -3,7 +3,8 @@
  * A kind both chooses and applies. It gets each field from a picker, with a predicate. When
  * generating, the picker samples a candidate and writes it to the message. When replaying, it
  * resolves the stored field and tests the same predicate. A kind makes all its picks before its
- * first write, and returns false, with nothing changed, if one fails. */
+ * first write, and returns false, with nothing changed, if one fails. It may generate with a
+ * narrower predicate, but only as a preference: all that safety needs is tested on replay too. */
 #ifndef SPVMORPH_TRANSFORMS_CORE_STEP_H
 #define SPVMORPH_TRANSFORMS_CORE_STEP_H
 
@@ -27,10 +28,12 @@ typedef struct {
   const void *refused;  /* The field whose pick failed last. */
 } Step;
 
-static inline bool is_generating(const Step *step) { return step->random != NULL; }
+/* These two take a mutable step, and predicates get a constant one. So no predicate can answer in
+ * one way when generating and in another when replaying. */
+static inline bool is_generating(Step *step) { return step->random != NULL; }
 
 /* Always false when replaying. */
-static inline bool by_chance(const Step *step, uint32_t percent) {
+static inline bool by_chance(Step *step, uint32_t percent) {
   return is_generating(step) && random_chance(step->random, percent);
 }
 
@@ -38,13 +41,6 @@ static inline bool by_chance(const Step *step, uint32_t percent) {
 static inline bool refuse(Step *step, const void *field) {
   step->refused = field;
   return false;
-}
-
-/* Call this where a released version made other code of the step, which was wrong. Generation sets
- * the message's field `corrected`, so that replay can warn of a step that lacks it. */
-static inline void note_correction(Step *step, protobuf_c_boolean *corrected) {
-  if (is_generating(step)) *corrected = true;
-  step->variant->corrected |= !*corrected;
 }
 
 /* Returns the flag, which is generated true `percent` times in a hundred. */

@@ -6,15 +6,15 @@
 
 enum { NEXT_OF_OPCODE = 1 << 16, NAMED_PART = 1 << 15 };
 
-bool variant_init(Variant *variant, const Words *seed, Environment environment,
-                  FactMessage *const *facts, size_t fact_count, Text *warnings, Error *error) {
+bool variant_init(Variant *variant, const Words *seed, Environment environment, StatedFacts facts,
+                  Text *warnings, Error *error) {
   *variant = (Variant){0};
   Module *module = &variant->module;
   if (!module_read(module, seed, environment, error)) return false;
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     if (instruction_at(module, handle)->type) ARRAY_PUSH(variant->globals, handle);
   }
-  return facts_load(&variant->facts, module, facts, fact_count, warnings, error);
+  return facts_load(&variant->facts, module, facts, warnings, error);
 }
 
 void variant_copy(Variant *copy, const Variant *variant) {

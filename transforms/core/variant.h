@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "facts/facts.h"
+#include "facts/load.h"
 #include "facts/marks.h"
 #include "ir/declarations.h"
 #include "proto/message.h"
@@ -33,14 +34,13 @@ typedef struct {
   ScratchBuffer scratch;
   Words allowed_capabilities; /* Those that a step may add. */
   bool inexact;               /* Steps may change the low bits of floats that outputs depend on. */
-  bool corrected;             /* By the step that was replayed last; see note_correction. */
   /* Hashes of stored donors that proved valid. A cache, which variant_copy leaves as it is. */
   Map valid_donors;
 } Variant;
 
 /* The seed must be valid. The variant needs freeing even on failure. */
-bool variant_init(Variant *variant, const Words *seed, Environment environment,
-                  FactMessage *const *facts, size_t fact_count, Text *warnings, Error *error);
+bool variant_init(Variant *variant, const Words *seed, Environment environment, StatedFacts facts,
+                  Text *warnings, Error *error);
 /* `copy` is zeroed or a variant, whose storage is reused. */
 void variant_copy(Variant *copy, const Variant *variant);
 void variant_free(Variant *variant);

@@ -1,7 +1,7 @@
 /* Calls a donor's function through an adapter, `uint adapter(uint word)`, which makes up the
  * function's arguments and inputs from the word, and digests its results and outputs. */
+#include "facts/uniformity.h"
 #include "ir/calls.h"
-#include "ir/effects.h"
 #include "ir/flow.h"
 #include "transforms/control_flow/dead_code.h"
 #include "transforms/control_flow/split.h"
@@ -110,7 +110,7 @@ static Id build_adapter(Import *import, Id callee) {
 }
 
 /* Returns the adapter. */
-static Id import_donor(Step *step, DonateFunction *message, const Module *donor, Id caller) {
+static Id import_donor(Step *step, const DonateFunction *message, const Module *donor, Id caller) {
   Module *module = step->module;
   Import import = {step,
                    module,
@@ -125,7 +125,6 @@ static Id import_donor(Step *step, DonateFunction *message, const Module *donor,
   for (uint32_t i = 0; i < import.decorations.count; i += 2) {
     decorate(module, import.decorations.items[i], import.decorations.items[i + 1], NO_OPERANDS);
   }
-  if (import.corrected) note_correction(step, &message->corrected);
   if (import.live) facts_mark_live_safe(step->facts, adapter);
   for (Handle handle = import.first; !import.live && handle < module->instructions.count;
        handle++) {

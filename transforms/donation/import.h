@@ -32,7 +32,6 @@ typedef struct {
   Id spent;          /* A Private count of calls and iterations, which is never reset. */
   Id cells[2];       /* Workgroup words for live atomics: unsigned and signed. */
   uint32_t salt;
-  bool corrected; /* See note_correction. */
 } Import;
 
 static inline Id emit(Import *import, SpvOp opcode, Id type, Operands operands) {

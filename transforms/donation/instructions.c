@@ -18,9 +18,7 @@ static Id operand_in(Import *import, Handle handle, uint32_t index) {
 /* 0 if it is left out. A call that returned a pointer is imported, but gives nothing. */
 static Id pointer_in(Import *import, Handle handle, uint32_t index) {
   const Id pointer = operand_in(import, handle, index);
-  if (!pointer || is_pointer(import->module, pointer)) return pointer;
-  import->corrected = true;
-  return 0;
+  return is_pointer(import->module, pointer) ? pointer : 0;
 }
 
 static OperandList import_operands(Import *import, Handle handle) {

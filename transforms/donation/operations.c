@@ -210,8 +210,6 @@ Id import_operation(Import *import, Handle handle, Id type) {
   const Id result = emit_list(import, opcode, type, list);
   if (!has_fast_math_default(import->module)) {
     note_decoration(import, handle, result, SpvDecorationNoContraction);
-  } else if (has_decoration(donor, result_at(donor, handle), SpvDecorationNoContraction)) {
-    import->corrected = true;
   }
   if (!import->live) note_decoration(import, handle, result, SpvDecorationRelaxedPrecision);
   const bool grows = (row->traits & GROWS) && numeric_of(import->module, result).kind == FLOATING;

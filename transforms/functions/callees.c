@@ -1,5 +1,8 @@
 /* Which functions may be called where. */
 #include "facts/definedness.h"
+#include "facts/dependences.h"
+#include "facts/inputs.h"
+#include "facts/uniformity.h"
 #include "ir/calls.h"
 #include "ir/effects.h"
 #include "transforms/control_flow/split.h"
@@ -62,8 +65,10 @@ static bool may_reach_global(const Step *step, Id caller, Id id) {
              runs_only_in(module, caller, stages_that_may_read(module, id));
     case SpvStorageClassUniformConstant:
     case SpvStorageClassUniform:
-    case SpvStorageClassStorageBuffer:
-    case SpvStorageClassPushConstant: return used;
+    case SpvStorageClassStorageBuffer: return used;
+    /* A pipeline need only push the members that its own shaders name. */
+    case SpvStorageClassPushConstant:
+      return used && facts_is_supplied(step->facts, caller, &(Part){.object = id});
     default: return false;
   }
 }
@@ -103,6 +108,21 @@ static bool keeps_elements_owned(const Step *step, Id caller, Handle handle) {
   return true;
 }
 
+/* Steps may have counted on an input that only the callee's entry points are sure to get. The user
+ * vouches for the seed's own reads, but not that what they give is defined. */
+static bool finds_its_input(const Step *step, Id caller, Handle handle) {
+  const Module *module = step->module;
+  const SpvOp opcode = opcode_at(module, handle);
+  if (opcode != SpvOpLoad && opcode != SpvOpAtomicLoad && opcode != SpvOpCopyMemory) return true;
+  const Id pointer = operand_at(module, handle, opcode == SpvOpCopyMemory);
+  const bool counted_on = !is_from_seed(module, handle) ||
+                          (may_be_unwritten(module, pointer_root(module, pointer)) &&
+                           facts_say(step->facts, result_at(module, handle), FACT_DEFINED));
+  return !counted_on || facts_say(step->facts, instruction_at(module, handle)->block, FACT_DEAD) ||
+         facts_pointee_is_irrelevant(step->facts, pointer, (Path){0}) ||
+         facts_pointee_is_supplied(step->facts, caller, pointer);
+}
+
 static bool may_join(const Step *step, Place place, Id callee) {
   const Module *module = step->module;
   const bool reached = is_reached_already(module, place.function, callee);
@@ -114,8 +134,9 @@ static bool may_join(const Step *step, Place place, Id callee) {
     if (reached && place.dead) continue;
     FOR_EACH_IN_FUNCTION (handle, module, *function) {
       allowed = allowed && (reached || may_reach(step, place.function, handle)) &&
-                (place.dead || (may_run(step, handle, loops) &&
-                                keeps_elements_owned(step, place.function, handle)));
+                (place.dead ||
+                 (may_run(step, handle, loops) && finds_its_input(step, place.function, handle) &&
+                  keeps_elements_owned(step, place.function, handle)));
     }
   }
   ARRAY_FREE(tree);
@@ -134,7 +155,9 @@ bool may_call(const Step *step, Place place, Id callee) {
   /* What steps have put into the callee is harmless only in the stages that it had then. */
   if (!place.dead && (!facts_say(step->facts, callee, FACT_LIVE_SAFE) ||
                       !runs_only_in(module, place.function, callers_of(module, callee)->stages) ||
-                      reaches_convergent(module, callee))) {
+                      reaches_convergent(module, callee) ||
+                      counts_on_uniformity(step->facts, instructions_of(module, callee)) ||
+                      is_in_independent_loop(step->facts, place.block))) {
     return false;
   }
   return may_call_from(step, place, NULL) && !is_entry_point(module, callee) &&

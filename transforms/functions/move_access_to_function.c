@@ -183,6 +183,7 @@ static void replace_with_call(Step *step, const Access *access, Id function,
   Builder builder = builder_at(step, access->place);
   const Handle call = definition_of(module, build_call(&builder, function, arguments));
   facts_move_store(step->facts, access->root, original, call);
+  facts_forget_instruction(step->facts, original);
   module_remove(module, original);
 }
 

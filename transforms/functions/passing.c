@@ -6,16 +6,13 @@ enum { MAX_COMPOSITE_DEPTH = 255 };
 bool has_access_qualifier(const Module *module, Id variable) {
   return has_decoration(module, variable, SpvDecorationAliased) ||
          has_decoration(module, variable, SpvDecorationVolatile) ||
-         has_decoration(module, variable, SpvDecorationCoherent);
-}
-
-bool has_access_restriction(const Module *module, Id variable) {
-  return has_decoration(module, variable, SpvDecorationNonWritable) ||
+         has_decoration(module, variable, SpvDecorationCoherent) ||
+         has_decoration(module, variable, SpvDecorationNonWritable) ||
          has_decoration(module, variable, SpvDecorationNonReadable);
 }
 
 bool has_memory_qualifier(const Module *module, Id variable) {
-  return has_access_qualifier(module, variable) || has_access_restriction(module, variable) ||
+  return has_access_qualifier(module, variable) ||
          has_decoration(module, variable, SpvDecorationRelaxedPrecision) ||
          has_decoration(module, variable, SpvDecorationNonUniform);
 }

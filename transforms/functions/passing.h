@@ -17,9 +17,7 @@ static inline bool is_passable_storage(SpvStorageClass storage) {
 
 /* Whether a decoration says how the memory is accessed, which a new parameter would not say. */
 bool has_access_qualifier(const Module *module, Id variable);
-/* NonWritable or NonReadable. */
-bool has_access_restriction(const Module *module, Id variable);
-/* Either of those, RelaxedPrecision or NonUniform. */
+/* That, RelaxedPrecision or NonUniform. */
 bool has_memory_qualifier(const Module *module, Id variable);
 /* Whether the variable or parameter can be an argument in any module, and loses nothing by it. */
 bool is_passable(const Module *module, Id pointer);

@@ -32,7 +32,8 @@ static const char *const files[] = {"shader.glsl", "", "C:\\a \"b\".hlsl", "two\
 
 typedef struct {
   Handle targets[MAX_TARGETS];
-  Map public; /* The globals that an application may know by name. */
+  Map public;      /* The globals that an application may know by name. */
+  bool stays_near; /* Steers generation only. */
 } Search;
 
 /* The variables that are not the module's own, and all that they are made of. */
@@ -58,7 +59,7 @@ static void find_public(const Module *module, Map *public) {
 static bool is_near(const Step *step, Handle handle, const Search *search) {
   const Id first = instruction_at(step->module, search->targets[0])->function;
   const Id own = instruction_at(step->module, handle)->function;
-  return !is_generating(step) || !first || !own || own == first;
+  return !search->stays_near || !first || !own || own == first;
 }
 
 static bool is_nameable(const Step *step, Handle handle, const void *context) {
@@ -183,7 +184,7 @@ bool add_debug_info(Step *step, AddDebugInfo *message) {
   Module *module = step->module;
   const Form *form = pick_row(step, &message->form, TABLE(forms), NULL, NULL);
   if (!form) return false;
-  Search search = {0};
+  Search search = {.stays_near = is_generating(step)};
   char text[MAX_TEXT] = "";
   if (form->is_target != may_follow_line) find_public(module, &search.public);
   const InstructionRule rule = {

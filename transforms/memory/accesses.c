@@ -10,7 +10,8 @@ static bool is_useful_chain(const Step *step, Place place, const Address *addres
   return address->index_count &&
          (may_load(step, place, address) || may_store(step, place, address) ||
           may_modify_atomically(step, place, address) ||
-          ((place.dead || address->irrelevant) && address_part_count(step, place, address)));
+          ((place.dead || address->irrelevant) && address_part_count(step, place, address) &&
+           is_supplied(step, place, address)));
 }
 
 bool add_access_chain(Step *step, AddAccessChain *message) {

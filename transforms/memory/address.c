@@ -1,6 +1,7 @@
 #include "transforms/memory/address.h"
 
 #include "facts/definedness.h"
+#include "facts/inputs.h"
 #include "ir/calls.h"
 #include "transforms/memory/scratch.h"
 
@@ -234,8 +235,15 @@ static bool holds_plain_data(const Step *step, const Address *address) {
   return info.plain && !info.guarded && info.size <= MAX_ACCESS_SIZE;
 }
 
+bool is_supplied(const Step *step, Place place, const Address *address) {
+  /* A push constant must be pushed even if only dead code names it. */
+  return address->irrelevant || (place.dead && address->storage != SpvStorageClassPushConstant) ||
+         facts_is_supplied(step->facts, place.function, &address->part);
+}
+
 bool may_load(const Step *step, Place place, const Address *address) {
   return address->readable && holds_plain_data(step, address) &&
+         is_supplied(step, place, address) &&
          (place.dead || (is_safe_to_run(step, address) &&
                          (is_private(address) || nobody_writes(step, place, address))));
 }

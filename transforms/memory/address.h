@@ -38,6 +38,9 @@ static inline bool is_own_memory(const Address *address) {
  * type, so two of one type may be laid out differently. */
 bool suits_copy_memory(const Module *module, const Address *address);
 
+/* Whether an application that runs the seed must provide all that naming the memory asks for. */
+bool is_supplied(const Step *step, Place place, const Address *address);
+
 /* Whether an access is harmless at the place. */
 bool may_load(const Step *step, Place place, const Address *address);
 bool may_store(const Step *step, Place place, const Address *address);

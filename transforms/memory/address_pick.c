@@ -1,4 +1,5 @@
 /* Picking an address, and building it. */
+#include "facts/dependences.h"
 #include "ir/intern.h"
 #include "transforms/memory/address.h"
 #include "transforms/memory/scratch.h"
@@ -136,21 +137,28 @@ bool pick_address(Step *step, AddressMessage **field, Place place, AddressTest *
   return pick_address_of_type(step, field, place, accepts, 0, address);
 }
 
+static bool sample_address(const Search *search, AddressMessage **field, Place place) {
+  Step *step = search->step;
+  const ValueRule rule = {.is_pointer = true, .accepts = leads_somewhere, .context = search};
+  Value base;
+  if (!(by_chance(step, 25) && try_scratch(search, place)) &&
+      !sample_value(step, place, rule, &base) && !try_scratch(search, place)) {
+    return false;
+  }
+  *field = NEW_MESSAGE(address, step->arena);
+  store_address(search, *field, place);
+  return true;
+}
+
 bool pick_address_of_type(Step *step, AddressMessage **field, Place place, AddressTest *accepts,
                           Id type, Address *address) {
   const Search search = {step, accepts, type, address};
-  if (!is_generating(step)) {
-    return (*field && resolve_address(&search, *field, place)) || refuse(step, field);
-  }
-  const ValueRule rule = {.is_pointer = true, .accepts = leads_somewhere, .context = &search};
-  Value base;
-  if (!(by_chance(step, 25) && try_scratch(&search, place)) &&
-      !sample_value(step, place, rule, &base) && !try_scratch(&search, place)) {
-    return refuse(step, field);
-  }
-  *field = NEW_MESSAGE(address, step->arena);
-  store_address(&search, *field, place);
-  return true;
+  const bool found = is_generating(step) ? sample_address(&search, field, place)
+                                         : *field && resolve_address(&search, *field, place);
+  if (!found) return refuse(step, field);
+  const Id base = address->base ? address->base : step->variant->scratch.variable;
+  return place.dead || !base || !access_may_add_dependence(step->facts, place.block, base) ||
+         refuse(step, field);
 }
 
 /* One instruction that uses the index once, so that it stays a clamp whatever replaces

@@ -33,12 +33,12 @@ static bool can_be_stored(const Step *step, Use use) {
 }
 
 /* A live-safe function may be called between the store and the load of an inlined copy of it, or of
- * a function that it calls. The harm takes a later call, so a stored step in the latter applies. */
+ * a function that it calls. */
 static bool may_use_private(const Step *step, Id function) {
   return has_capability(step->module, SpvCapabilityShader) && has_room_for_global(step->variant) &&
          !callers_of(step->module, function)->pure &&
          !facts_say(step->facts, function, FACT_LIVE_SAFE) &&
-         !(is_generating(step) && is_used_by_live_safe_code(step, function));
+         !is_used_by_live_safe_code(step, function);
 }
 
 static bool can_index_dynamically(const Nest *nest) {

@@ -1,6 +1,7 @@
 /* Equal forms of loads, stores, copies and access chains. Each keeps its handle and result id. */
 #include <string.h>
 
+#include "facts/inputs.h"
 #include "ir/calls.h"
 #include "ir/effects.h"
 #include "ir/intern.h"
@@ -154,6 +155,7 @@ static bool stores_what_was_loaded(const Access *access) {
   return opcode_at(module, load) == SpvOpLoad && operands_at(module, load).count == 1 &&
          !has_decoration(module, access->second, ANY_DECORATION) &&
          !facts_is_reserved(access->step->facts, access->second) &&
+         !facts_may_be_out_of_range(access->step->facts, operand_at(module, load, 0)) &&
          last_write(access, load) == load && can_copy(access, operand_at(module, load, 0));
 }
 
@@ -261,13 +263,15 @@ static void join_chains(Access *access) {
   become(access, SpvOpAccessChain, (Operands){operands, inner.count + access->count - 1});
 }
 
-/* With robust access, a seed may rely on going beyond the end of a buffer. */
+/* With robust access, a seed may rely on going beyond the end of a buffer, which may even be
+ * shorter than its type. */
 static bool can_toggle_in_bounds(const Access *access) {
   const Address *address = &access->address;
   const Id whole = pointee_of(access->module, address->part.object);
   return access->opcode == SpvOpInBoundsAccessChain || access->place.dead ||
          !(address->is_buffer || address->storage == SpvStorageClassUniform) ||
-         type_of_part(access->module, whole, &address->part.path);
+         (type_of_part(access->module, whole, &address->part.path) &&
+          !facts_may_be_out_of_range(access->step->facts, access->result));
 }
 
 static void toggle_in_bounds(Access *access) {

@@ -39,10 +39,9 @@ bool save_and_restore(Step *step, SaveAndRestore *message) {
       !pick_address(step, &message->pointer, place, may_borrow, &address)) {
     return false;
   }
-  /* A live-safe function may count on the values that the seed keeps there, as of a divisor.
-   * The harm takes a later call, so a stored step still applies. */
+  /* A live-safe function may count on the values that the seed keeps there, as of a divisor. */
   const Id root = address.part.object;
-  if (is_generating(step) && address.storage == SpvStorageClassPrivate &&
+  if (address.storage == SpvStorageClassPrivate &&
       is_from_seed(module, definition_of(module, root)) && is_used_by_live_safe_code(step, root)) {
     return refuse(step, &message->pointer);
   }

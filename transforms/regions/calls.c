@@ -109,22 +109,12 @@ static bool calls_itself(const Module *module, Id function) {
   return false;
 }
 
-/* Inlined variables are shared by all iterations of a loop around the call. */
-static bool claims_independent_iterations(const Module *module, Id function) {
-  const uint32_t claims = SpvLoopControlDependencyInfiniteMask | SpvLoopControlDependencyLengthMask;
-  FOR_EACH (const Block, block, flow_of(module, function)->blocks) {
-    if (operand_at(module, block->merge, 2) & claims) return true;
-  }
-  return false;
-}
-
 static bool can_inline(const Step *step, Place place, const void *context) {
   const Module *module = step->module;
   const Id callee = callee_at(module, place);
   const Id result = result_at(module, place.before);
   if (!can_diverge_at(step, place) || !can_clone_callee(step, place, context) ||
-      calls_itself(module, callee) || claims_independent_iterations(module, place.function) ||
-      !can_nest(step, place, NULL)) {
+      calls_itself(module, callee) || !can_nest(step, place, NULL)) {
     return false;
   }
   for (uint32_t i = 1; i < operands_at(module, place.before).count; i++) {
@@ -140,7 +130,7 @@ static bool can_inline(const Step *step, Place place, const void *context) {
 
 /* Makes the callee's body fit to run where the call is. Its variables start anew each time, except
  * those that may not be written, which still hold their initializers. */
-static void bind_body(Step *step, InlineFunction *message, Place place, Id callee) {
+static void bind_body(Step *step, Place place, Id callee) {
   Module *module = step->module;
   const Id entry = flow_of(module, place.function)->blocks.items[0].label;
   Builder start = {module, flow_of(module, callee)->blocks.items[0].body};
@@ -154,9 +144,7 @@ static void bind_body(Step *step, InlineFunction *message, Place place, Id calle
     if (instruction.opcode == SpvOpLabel && place.dead) facts_mark_dead(step->facts, id);
     if (instruction.opcode == SpvOpVariable) {
       const Id initializer = operand_at(module, *handle, 1);
-      if (initializer && has_decoration(module, id, SpvDecorationNonWritable)) {
-        note_correction(step, &message->corrected);
-      } else if (initializer) {
+      if (initializer && !has_decoration(module, id, SpvDecorationNonWritable)) {
         build(&start, SpvOpStore, 0, OPERANDS(ID(id), ID(initializer)));
       }
       module_move(module, *handle, next_of(module, definition_of(module, entry)));
@@ -208,7 +196,7 @@ bool inline_function(Step *step, InlineFunction *message) {
   const Handle exit = sole_return(module, callee);
   const Id entry = flow_of(module, callee)->blocks.items[0].label;
   place = leave_loop_header(step, place);
-  bind_body(step, message, place, callee);
+  bind_body(step, place, callee);
   const Id result = operand_at(module, exit, 0);
   Builder builder = builder_at(step, place);
   const Id tail = split_with_facts(step, &builder, place);

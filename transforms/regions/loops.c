@@ -2,6 +2,7 @@
  * the state of its header over to the original:
  *
  *   copy; if (more) { original } */
+#include "facts/uniformity.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
 #include "transforms/regions/region.h"
@@ -10,7 +11,7 @@ typedef struct {
   Id header, latch, merge; /* The latch is the block with the back edge. */
   Region region;           /* From the branch into the loop to the end of the merge block's phis. */
   bool may_part;           /* Invocations may change over at different iterations. */
-  bool is_uniform;         /* Its code counts on dynamically uniform values. */
+  bool counts_on_uniformity;
   Enclosure blocks;
   Map ids; /* Of the copy. */
 } Loop;
@@ -33,53 +34,12 @@ static bool describe_loop(const Step *step, Place place, Loop *loop) {
          has_only_plain_phis(module, loop->header) && has_only_plain_phis(module, loop->merge);
 }
 
-static bool has_descriptor_array(const Step *step) {
-  FOR_EACH (const Handle, global, step->variant->globals) {
-    if (is_descriptor_array(step->module, result_at(step->module, *global))) return true;
-  }
-  return false;
-}
-
-static bool indexes_push_constant_array(const Step *step, Handle chain) {
-  const Module *module = step->module;
-  if (!is_access_chain(opcode_at(module, chain)) ||
-      storage_of(module, result_at(module, chain)) != SpvStorageClassPushConstant) {
-    return false;
-  }
-  Id type = pointee_of(module, operand_at(module, chain, 0));
-  for (uint32_t i = 1; i < operands_at(module, chain).count; i++) {
-    const Bits index = facts_bits_of(step->facts, operand_at(module, chain, i));
-    if (!index.known && is_array_type(module, type)) return true;
-    type = member_type(module, type, (uint32_t)index.bits);
-  }
-  return false;
-}
-
-/* Whether the live code, or what it calls, needs or promises a dynamically uniform value. It is
- * cheap to copy, so its calls come to an end. */
-static bool counts_on_uniformity(const Step *step, const Words *code) {
-  const Module *module = step->module;
-  FOR_EACH (const Handle, handle, *code) {
-    if (facts_say(step->facts, instruction_at(module, *handle)->block, FACT_DEAD)) continue;
-    const Id result = result_at(module, *handle);
-    if (indexes_push_constant_array(step, *handle) ||
-        has_decoration(module, result, SpvDecorationUniform) ||
-        has_decoration(module, result, SpvDecorationUniformId) ||
-        (opcode_at(module, *handle) == SpvOpFunctionCall &&
-         counts_on_uniformity(step, instructions_of(module, operand_at(module, *handle, 0))))) {
-      return true;
-    }
-  }
-  return false;
-}
-
-/* Invocations that change over at different times are then at different iterations side by side,
- * so a value that was dynamically uniform no longer is. */
 static bool can_copy_loop(const Step *step, Region region, const Code *code, void *context) {
   Loop *loop = context;
   if (!is_cheap_to_copy(step->module, code)) return false;
-  loop->may_part = may_diverge(step, region.start, code) && !has_descriptor_array(step);
-  loop->is_uniform = !region.start.dead && counts_on_uniformity(step, &code->handles);
+  loop->may_part = may_diverge(step, region.start, code) && !has_descriptor_array(step->module);
+  loop->counts_on_uniformity =
+      !region.start.dead && counts_on_uniformity(step->facts, &code->handles);
   return may_regroup(step, region.start, code);
 }
 
@@ -179,11 +139,16 @@ static bool can_split_loop(const Step *step, Place place, const void *context) {
          can_split_before(step->module, block_of(step->module, place.block)->body);
 }
 
-static bool can_count_iterations(const Step *step, Place place, Value value, const void *loop) {
+/* Invocations that change over at different times are then at different iterations side by side,
+ * so a value that was dynamically uniform no longer is. */
+static bool can_count_iterations(const Step *step, Place place, Value value, const void *context) {
   (void)place;
+  const Loop *loop = context;
   return is_integer(value.numeric) && value.numeric.width == 32 && value.numeric.lanes == 1 &&
          is_steady(step, value) &&
-         (((const Loop *)loop)->may_part || constant_of(step, value).known);
+         (constant_of(step, value).known ||
+          (loop->may_part &&
+           (!loop->counts_on_uniformity || is_dynamically_uniform(step->facts, value.id))));
 }
 
 bool split_loop(Step *step, SplitLoop *message) {
@@ -192,15 +157,12 @@ bool split_loop(Step *step, SplitLoop *message) {
   Value limit;
   const ValueRule rule = {.literal = U32, .accepts = can_count_iterations, .context = &loop};
   if (!pick_loop(step, &message->loop, can_split_loop, &loop)) return false;
-  if (is_generating(step) && loop.is_uniform) loop.may_part = false;
   if (by_chance(step, 50)) {
     limit = literal_value(U32, 1 + random_below(step->random, 4));
     refer_to_value(step, &message->iterations, limit);
   } else if (!pick_value(step, &message->iterations, loop.region.start, rule, &limit)) {
     return false;
   }
-  /* Not part of the pick, where a fallback would change a stored step without a warning. */
-  if (loop.is_uniform && !constant_of(step, limit).known) return refuse(step, &message->iterations);
 
   copy_loop(step, &loop);
   const Id header = copy_of(&loop, loop.header);

@@ -13,12 +13,10 @@ typedef struct {
   Words inputs, outputs;
 } Border;
 
-/* The new parameter gets the RelaxedPrecision of a pointer, but no qualifier of its accesses. To
- * lose a restriction does no harm in itself, so a stored step may. */
+/* The new parameter gets the RelaxedPrecision of a pointer, but no qualifier of its accesses. */
 static bool can_pass(const Step *step, Id id) {
   const Module *module = step->module;
   if (!is_pointer(module, id)) return can_carry(module, id);
-  if (is_generating(step) && has_access_restriction(module, id)) return false;
   return is_memory_object(module, id) && is_passable_storage(storage_of(module, id)) &&
          type_info(module, pointee_of(module, id)).plain && !has_access_qualifier(module, id) &&
          (has_decoration(module, id, SpvDecorationRelaxedPrecision) ||

@@ -1,7 +1,7 @@
 #include "transforms/regions/region.h"
 
+#include "facts/uniformity.h"
 #include "ir/calls.h"
-#include "ir/effects.h"
 #include "ir/ssa.h"
 
 enum { END_DRAWS = 6 };
@@ -37,12 +37,12 @@ bool is_cheap_to_copy(const Module *module, const Code *code) {
 bool may_diverge(const Step *step, Place place, const Code *code) {
   const Module *module = step->module;
   return place.dead ||
-         (can_diverge_at(step, place) && !code_has(module, code, is_convergent) &&
+         (can_diverge_at(step, place) && !has_convergent(module, &code->handles) &&
           (is_entry_point(module, place.function) || !code_has(module, code, is_return_at)));
 }
 
 bool may_regroup(const Step *step, Place place, const Code *code) {
-  return can_diverge_at(step, place) || !code_has(step->module, code, is_convergent);
+  return can_diverge_at(step, place) || !has_convergent(step->module, &code->handles);
 }
 
 /* Finding regions. */
@@ -167,8 +167,7 @@ static Handle stride(const Module *module, Handle at, Id first) {
 
 /* An empty region is sound, but only worth having when its code is gone. */
 static bool can_start_region(const Step *step, Place place, const void *context) {
-  return (!is_generating(step) || stride(step->module, place.before, place.block)) &&
-         can_nest(step, place, context);
+  return stride(step->module, place.before, place.block) && can_nest(step, place, context);
 }
 
 static Handle draw_end(Step *step, Place start) {
@@ -201,7 +200,8 @@ bool pick_region(Step *step, RegionMessage **field, RegionTest *accepts, void *c
   if (is_generating(step)) *field = NEW_MESSAGE(region, step->arena);
   RegionMessage *message = *field;
   Place start;
-  if (!message || !pick_place(step, &message->from, can_start_region, NULL, &start)) {
+  PlaceTest *can_start = is_generating(step) ? can_start_region : can_nest;
+  if (!message || !pick_place(step, &message->from, can_start, NULL, &start)) {
     return refuse(step, field);
   }
   for (size_t i = 0; i < (is_generating(step) ? END_DRAWS : choice_count(message->until)); i++) {

@@ -1,6 +1,7 @@
 #include "transforms/regions/returns.h"
 
-#include "ir/effects.h"
+#include "facts/dependences.h"
+#include "facts/uniformity.h"
 #include "ir/ssa.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
@@ -32,6 +33,12 @@ static Id next_stop(const Module *module, Id block) {
 static bool can_break_out(const Step *step, Id block, bool in_switch) {
   const Module *module = step->module;
   const bool dead = facts_say(step->facts, block, FACT_DEAD);
+  /* Every iteration of an outer loop would read the flag that the last one sets. */
+  const Id first_stop = next_stop(module, block);
+  if (!dead && first_stop && next_stop(module, first_stop) &&
+      is_in_independent_loop(step->facts, first_stop)) {
+    return false;
+  }
   for (Id stop = next_stop(module, block); stop; block = stop, stop = next_stop(module, stop)) {
     Place place;
     if (!locate_place(step, block_of(module, stop)->body, &place) || (place.dead && !dead) ||

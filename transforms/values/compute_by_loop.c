@@ -75,13 +75,18 @@ static bool simulate(const Loop *loop, uint32_t span, uint64_t *result) {
 
 static uint32_t draw_span(Random *random) { return random_below(random, 33) - 16; }
 
+static bool ends_soon(const Step *step, uint32_t span, const void *loop) {
+  (void)step;
+  uint64_t result = 0;
+  return simulate(loop, span, &result);
+}
+
 /* Most generated loops run at least once. */
-static bool ends_soon(const Step *step, uint32_t span, const void *context) {
+static bool is_worth_building(const Step *step, uint32_t span, const void *context) {
   const Loop *loop = context;
   const uint64_t start = widen(loop->message->start);
-  uint64_t result = 0;
-  return simulate(loop, span, &result) &&
-         (!is_generating(step) || span % 8 == 0 || goes_on(loop, start, start + widen(span)));
+  return ends_soon(step, span, loop) &&
+         (span % 8 == 0 || goes_on(loop, start, start + widen(span)));
 }
 
 static bool pick_loop(Step *step, ComputeByLoop *message, Loop *loop) {
@@ -101,7 +106,8 @@ static bool pick_loop(Step *step, ComputeByLoop *message, Loop *loop) {
   pick_flag(step, &message->accumulates, 70);
   pick_flag(step, &message->unroll, 50);
   uint32_t span = 0;
-  return pick_number(step, &message->span, draw_span, ends_soon, loop, &span);
+  return pick_number(step, &message->span, draw_span,
+                     is_generating(step) ? is_worth_building : ends_soon, loop, &span);
 }
 
 static Id build_test(Builder *builder, const Loop *loop, Id counter) {

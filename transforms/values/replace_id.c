@@ -100,8 +100,10 @@ static bool has_recorded_synonym(const Step *step, Use use) {
 }
 
 static bool is_replaceable(const Step *step, Use use) {
-  /* When replaying, the synonym's own pick says more about what is wrong. */
-  if (!is_generating(step)) return operand_rule(step->module, use.user, use.index).replaceable;
+  return operand_rule(step->module, use.user, use.index).replaceable;
+}
+
+static bool has_replacement(const Step *step, Use use) {
   return has_recorded_synonym(step, use) ||
          (has_other_sign_twin(step->module, use.id) &&
           takes_twin(step, use, operand_rule(step->module, use.user, use.index)));
@@ -143,7 +145,8 @@ static Id build_part(Step *step, Place place, Id whole, const Path *path) {
 bool replace_id_with_synonym(Step *step, ReplaceIdWithSynonym *message) {
   Use use;
   Value value = {0};
-  if (!pick_use(step, &message->use, is_replaceable, has_recorded_synonym, &use)) return false;
+  UseTest *accepts = is_generating(step) ? has_replacement : is_replaceable;
+  if (!pick_use(step, &message->use, accepts, has_recorded_synonym, &use)) return false;
   Replacement replacement = {use, operand_rule(step->module, use.user, use.index)};
   if (!pick_synonym(step, message, &replacement, &value)) return false;
 

@@ -7,11 +7,10 @@
 #include "transforms/core/expression.h"
 #include "transforms/values/operand_rules.h"
 
-/* An irrelevant divisor or index is never replaced, but could be inside what stood in for it. That
- * takes a second step, so a stored first one still applies. */
+/* An irrelevant divisor or index is never replaced, but could be inside what stood in for it. */
 static bool would_expose_irrelevant(const Step *step, Use use, OperandRule rule) {
-  return is_generating(step) && facts_say(step->facts, use.id, FACT_IRRELEVANT) && !rule.total &&
-         !use.place.dead && effect_of(step->module, use.user) == EFFECT_PARTIAL;
+  return facts_say(step->facts, use.id, FACT_IRRELEVANT) && !rule.total && !use.place.dead &&
+         effect_of(step->module, use.user) == EFFECT_PARTIAL;
 }
 
 bool takes_computed_value(const Step *step, Use use) {

@@ -1,0 +1,35 @@
+/* Which values are dynamically uniform, and which code cares who runs it together.
+ *
+ * Every kind that changes which invocations meet at an instruction asks here. Fewer of them may
+ * meet unless the instruction is convergent. Others may, or at other iterations of a loop, only if
+ * it also does not count on a uniform value. */
+#ifndef SPVMORPH_FACTS_UNIFORMITY_H
+#define SPVMORPH_FACTS_UNIFORMITY_H
+
+#include "facts/facts.h"
+
+/* Whether the value is surely the same in all invocations of a draw or a dispatch, wherever and
+ * whenever it is computed. */
+bool is_dynamically_uniform(const Facts *facts, Id value);
+
+/* Whether any Uniform or UniformId on an instruction's result stays true if the instruction also
+ * runs where it did not. */
+bool may_run_more_widely(const Facts *facts, Handle handle);
+
+/* Whether live code, or what it calls, promises a uniform value or needs a uniform index into push
+ * constants. */
+bool counts_on_uniformity(const Facts *facts, const Words *code);
+/* Whether the module has an array of descriptors. An index into one must be uniform too, and may be
+ * anywhere that the array is passed to. */
+bool has_descriptor_array(const Module *module);
+
+/* Whether an instruction of the code is convergent. */
+bool has_convergent(const Module *module, const Words *code);
+
+/* Whether the module can have instructions, other than barriers and fragment derivatives, that see
+ * who runs together. After a branch that diverges, invocations are sure to meet again only if all
+ * entered it together. That is enough for barriers and derivatives, which demand as much of the
+ * seed, but not for these. */
+bool depends_on_who_runs_together(const Module *module);
+
+#endif
