@@ -29,26 +29,38 @@ add_test(NAME validity_under_current_spirv_val
          COMMAND validity_property --variants 1 --first 1000 --steps 80 --validate-final --current)
 set_tests_properties(validity_under_current_spirv_val PROPERTIES SKIP_RETURN_CODE 77)
 
-add_executable(equivalence_property property/equivalence.c)
-target_link_libraries(equivalence_property PRIVATE allocator test_support)
-add_test(NAME equivalence_property COMMAND equivalence_property --variants 260 --validate-final)
+add_library(equivalence OBJECT property/equivalence.c property/input_reads.c)
+target_link_libraries(equivalence PUBLIC test_support)
+target_link_options(equivalence INTERFACE -Wl,--wrap=translate_access,--wrap=translate_atomic)
+add_executable(equivalence_property)
+target_link_libraries(equivalence_property PRIVATE allocator equivalence)
+add_test(NAME equivalence_property COMMAND equivalence_property --variants 280 --validate-final)
 
 # The same test must fail, and for the right reason, on each planted mistake.
-add_executable(equivalence_with_mistakes property/equivalence.c property/planted_mistakes.c)
-target_link_libraries(equivalence_with_mistakes PRIVATE test_support)
+add_executable(equivalence_with_mistakes property/planted_mistakes.c)
+target_link_libraries(equivalence_with_mistakes PRIVATE equivalence)
 target_link_options(equivalence_with_mistakes PRIVATE
-  -Wl,--wrap=may_modify_atomically,--wrap=may_store,--wrap=build_expression)
+  -Wl,--wrap=may_modify_atomically,--wrap=may_store,--wrap=build_expression
+  -Wl,--wrap=facts_is_supplied,--wrap=may_run_more_widely,--wrap=gained_write
+  -Wl,--wrap=facts_mark_clamp,--wrap=facts_mark_irrelevant,--wrap=counts_on_uniformity)
 function(add_planted_mistake mistake symptom)
   add_test(NAME finds_${mistake}
            COMMAND equivalence_with_mistakes --variants 40 --validate-final ${ARGN})
   set_tests_properties(finds_${mistake} PROPERTIES
-    ENVIRONMENT "SPVMORPH_MISTAKE=${mistake};SPVMORPH_EXTRA_CORPUS="
+    ENVIRONMENT "SPVMORPH_MISTAKE=${mistake};SPVMORPH_EXTRA_CORPUS=;SPVMORPH_APPS="
     PASS_REGULAR_EXPRESSION "${symptom}.* [1-9][0-9]* failures")
 endfunction()
 add_planted_mistake(relevant_rmw "another result at")
 add_planted_mistake(open_guard "a fact says that it is dead")
 add_planted_mistake(false_synonym "a fact says that they are synonyms" --only add_synonym)
 add_planted_mistake(racing_store "data race")
+add_planted_mistake(lax_replay "FAILED: a (mutant|subsequence)")
+add_planted_mistake(optional_input "which the seed does not" --from claims --steps 20)
+add_planted_mistake(hoisted_uniform "Uniform" --from claims --steps 20)
+add_planted_mistake(skewed_iterations "push constant" --from claims --steps 5 --only split_loop)
+add_planted_mistake(loop_dependence "Dependency" --from claims --steps 20)
+add_planted_mistake(unmarked_clamp "only if it is clamped" --steps 60 --only add_variable,add_load)
+add_planted_mistake(trusted_atomic "may be out of range")
 
 # Each benchmarks/NAME.c is a program that scripts/benchmark runs.
 file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.c)

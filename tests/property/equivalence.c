@@ -1,9 +1,11 @@
 /* The seeded property test that runs variants: for every kind in the registry, a variant gives the
- * results of its seed, has no undefined behaviour, and all its facts are true.
+ * results of its seed, has no undefined behaviour, and all its facts are true. So does a random
+ * subsequence of its steps, and a mutant of them. The facts keep their invariants after each step.
  *
  * Variant N depends on N alone. Only seeds that run defined take part, with two workgroups where
  * they can. With --journal, each variant that passes is noted in that file, and skipped
- * next time. */
+ * next time. With --keep, each sequence that fails is saved in that folder. With --from, only
+ * the seeds whose path holds that text take part. */
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,15 +14,16 @@
 #include "fuzz/generate/generate.h"
 #include "fuzz/judge/expectation.h"
 #include "fuzz/sequence/files.h"
+#include "tests/property/input_reads.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"
 
-enum { INPUT_SETS = 4 };
+enum { INPUT_SETS = 4, PERCENT_MOVED = 3, PERCENT_EDITED = 15 };
 
 typedef struct {
   uint64_t variants, steps, first, jobs;
   bool validate_final;
-  const char *only, *journal_path;
+  const char *only, *journal_path, *keep, *from;
   FILE *journal;
   Map passed;
   ARRAY(Sequence) seeds;
@@ -30,7 +33,7 @@ typedef struct {
 
 typedef struct {
   Plan *plan;
-  uint32_t ran, resumed, failures;
+  uint32_t ran, resumed, failures, subsequences, mutants;
   KindCounts kinds;
 } Tally;
 
@@ -69,43 +72,135 @@ static void baseline_free(Baseline *baseline) {
   variant_free(&baseline->variant);
 }
 
-static bool try_variant(Tally *tally, uint32_t number) {
-  const Plan *plan = tally->plan;
-  const uint32_t round = number / plan->seeds.count;
-  Sequence sequence = plan->seeds.items[number % plan->seeds.count];
-  sequence.has_scratch_buffer = (number % plan->seeds.count + round) % 2 == 0;
-  Arena arena = {0};
-  choose_capabilities(&sequence, number, &arena);
+/* One variant, and what is made of its steps. */
+typedef struct {
+  Tally *tally;
+  uint32_t number;
+  Sequence sequence;
   Baseline baseline;
-  baseline_init(&baseline, &sequence, round / 2 % INPUT_SETS);
   Growth growth;
+  Random random;
+} Sample;
+
+static void keep_failure(const Sample *sample, const Growth *growth) {
+  Text path = {0};
+  Error error;
+  text_format(&path, "%s/%u.spv", sample->tally->plan->keep, sample->number);
+  VariantPaths paths = variant_paths(path.items);
+  const bool saved = save_variant(&paths, NULL, &sample->sequence, &growth->steps, &error);
+  printf("  %s\n", saved ? paths.json : error.message);
+  variant_paths_free(&paths);
+  ARRAY_FREE(path);
+}
+
+static bool check(Sample *sample, Growth *growth, const char *what) {
+  const Plan *plan = sample->tally->plan;
   Text explanation = {0};
-  growth_init(&growth, &baseline.variant, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
-  GenerateOptions options = {
-      .random_seed = number, .steps = (uint32_t)plan->steps, .donors = donors_of(&plan->donors)};
-  exclude_all_but(plan->only, options.excluded);
-  generate(&growth, &options, &arena, &tally->kinds);
-  const bool valid = growth_finish(&growth);
-  if (!valid) text_format(&explanation, "invalid: %s\n", growth.rejection.message);
+  const bool valid = growth_finish(growth);
+  if (!valid) text_format(&explanation, "invalid: %s\n", growth->rejection.message);
   const bool passed =
-      valid && check_variant(&baseline.expectation, &growth.variant, &explanation) == AGREES;
-  const Inputs *inputs = &baseline.expectation.inputs;
+      valid && agrees_with_seed(&sample->baseline.expectation, &growth->variant, &explanation);
+  const Inputs *inputs = &sample->baseline.expectation.inputs;
   if (!passed) {
     flockfile(stdout);
-    printf("FAILED: fuzz %s --seed %u --steps %llu", sequence.seed_source, number,
-           (unsigned long long)plan->steps);
+    printf("FAILED: %s fuzz %s --seed %u --steps %llu", what, sample->sequence.seed_source,
+           sample->number, (unsigned long long)plan->steps);
     if (plan->only) printf(" --only %s", plan->only);
-    print_sequence_options(&sequence, &plan->donors);
+    print_sequence_options(&sample->sequence, &plan->donors);
     printf(", with inputs {\"seed\": %llu, \"dispatch\": [%u, 1, 1]}\n  %s",
            (unsigned long long)inputs->seed, inputs->dispatch[0], text_string(&explanation));
+    if (plan->keep) keep_failure(sample, growth);
     fflush(stdout);
     funlockfile(stdout);
   }
-  ARRAY_FREE(sequence.allowed_capabilities);
   ARRAY_FREE(explanation);
+  return passed;
+}
+
+static void start_growth(const Sample *sample, Growth *growth, Validation validation) {
+  growth_init(growth, &sample->baseline.variant, validation);
+  growth->checks_facts = true;
+}
+
+static bool check_steps(Sample *sample, const Steps *steps, const char *what) {
+  Growth growth;
+  start_growth(sample, &growth, VALIDATE_FINAL);
+  growth_replay(&growth, steps->items, steps->count);
+  const bool passed = check(sample, &growth, what);
   growth_free(&growth);
+  return passed;
+}
+
+static bool check_subsequence(Sample *sample) {
+  static const uint32_t percents[] = {25, 60, 90};
+  const uint32_t percent = RANDOM_ITEM(&sample->random, percents);
+  Steps steps = {0};
+  FOR_EACH (StepMessage *const, step, sample->growth.steps) {
+    if (random_chance(&sample->random, percent)) ARRAY_PUSH(steps, *step);
+  }
+  sample->tally->subsequences++;
+  const bool passed = check_steps(sample, &steps, "a subsequence of");
+  ARRAY_FREE(steps);
+  return passed;
+}
+
+/* Steps change places, and take fields from others of their kind. So they come to places and
+ * operands that the generator would not have chosen, where only their preconditions protect them.
+ */
+static bool check_mutant(Sample *sample, Arena *arena) {
+  Random *random = &sample->random;
+  Steps steps = {0};
+  FOR_EACH (StepMessage *const, step, sample->growth.steps) {
+    StepMessage *copy = message_copy(&(*step)->base, arena);
+    ARRAY_PUSH(steps, copy);
+  }
+  FOR_EACH (StepMessage *, step, steps) {
+    const uint32_t start = random_below(random, steps.count);
+    const ProtobufCMessageDescriptor *descriptor = kind_of(*step)->descriptor;
+    if (random_chance(random, PERCENT_MOVED)) {
+      StepMessage *other = steps.items[start];
+      steps.items[start] = *step;
+      *step = other;
+      continue;
+    }
+    if (descriptor->n_fields < 2 || !random_chance(random, PERCENT_EDITED)) continue;
+    for (uint32_t i = 0; i < steps.count; i++) {
+      const StepMessage *source = steps.items[(start + i) % steps.count];
+      if (source == *step || source->kind_case != (*step)->kind_case) continue;
+      /* The first field is the tag. */
+      const uint32_t field = 1 + random_below(random, descriptor->n_fields - 1);
+      message_share_field(message_of(*step), message_of(source), &descriptor->fields[field]);
+      break;
+    }
+  }
+  sample->tally->mutants++;
+  const bool passed = check_steps(sample, &steps, "a mutant of");
+  ARRAY_FREE(steps);
+  return passed;
+}
+
+static bool try_variant(Tally *tally, uint32_t number) {
+  const Plan *plan = tally->plan;
+  const uint32_t round = number / plan->seeds.count;
+  Sample sample = {tally, number, plan->seeds.items[number % plan->seeds.count],
+                   .random = {mix_bits(number)}};
+  Sequence *sequence = &sample.sequence;
+  sequence->has_scratch_buffer = (number % plan->seeds.count + round) % 2 == 0;
+  sequence->inputs_supplied = random_chance(&sample.random, 50);
+  Arena arena = {0};
+  choose_capabilities(sequence, number, &arena);
+  baseline_init(&sample.baseline, sequence, round / 2 % INPUT_SETS);
+  start_growth(&sample, &sample.growth, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
+  GenerateOptions options = {
+      .random_seed = number, .steps = (uint32_t)plan->steps, .donors = donors_of(&plan->donors)};
+  exclude_all_but(plan->only, options.excluded);
+  generate(&sample.growth, &options, &arena, &tally->kinds);
+  const bool passed = check(&sample, &sample.growth, "the variant of") &&
+                      check_subsequence(&sample) && check_mutant(&sample, &arena);
+  ARRAY_FREE(sequence->allowed_capabilities);
+  growth_free(&sample.growth);
   arena_free(&arena);
-  baseline_free(&baseline);
+  baseline_free(&sample.baseline);
   return passed;
 }
 
@@ -132,6 +227,7 @@ static void *work(void *context) {
 static void load_seeds(Plan *plan) {
   Strings paths = list_seeds();
   FOR_EACH (char *const, path, paths) {
+    if (plan->from && !strstr(*path, plan->from)) continue;
     Sequence sequence = {.scratch_buffer = {7, 63}};
     Baseline baseline;
     Error error;
@@ -175,16 +271,21 @@ static bool report(const Plan *plan, const Tally *tallies) {
     total.ran += tallies[job].ran;
     total.resumed += tallies[job].resumed;
     total.failures += tallies[job].failures;
+    total.subsequences += tallies[job].subsequences;
+    total.mutants += tallies[job].mutants;
     for (size_t i = 0; i < KIND_COUNT; i++) {
       total.kinds.successes[i] += tallies[job].kinds.successes[i];
     }
   }
-  for (size_t i = 0; !total.resumed && !plan->only && i < KIND_COUNT; i++) {
+  for (size_t i = 0; !total.resumed && !plan->only && !plan->from && i < KIND_COUNT; i++) {
     if (!total.kinds.successes[i]) printf("FAILED: no variant has a step of %s\n", kinds[i].name);
     every_kind &= total.kinds.successes[i] != 0;
   }
-  printf("%u seeds run defined; %u variants ran, %u had passed before; %u failures\n",
-         plan->seeds.count, total.ran, total.resumed, total.failures);
+  printf(
+      "%u seeds run defined; %u variants, %u subsequences and %u mutants ran, %u variants had "
+      "passed before; %u failures\n",
+      plan->seeds.count, total.ran, total.subsequences, total.mutants, total.resumed,
+      total.failures);
   return every_kind && !total.failures;
 }
 
@@ -198,12 +299,18 @@ int main(int count, char **arguments) {
                                         {"--only", .text = &plan.only},
                                         {"--validate-final", .present = &plan.validate_final},
                                         {"--journal", .text = &plan.journal_path},
+                                        {"--keep", .text = &plan.keep},
+                                        {"--from", .text = &plan.from},
                                         {0}});
   if (plan.journal_path && !open_journal(&plan)) {
     perror(plan.journal_path);
     return 2;
   }
   load_seeds(&plan);
+  if (!plan.seeds.count) {
+    printf("FAILED: no seed runs defined\n");
+    return 1;
+  }
   load_donors(&plan.donors);
   Tally *tallies = allocate(plan.jobs, sizeof *tallies);
   for (size_t i = 0; i < plan.jobs; i++) tallies[i].plan = &plan;

@@ -1,6 +1,7 @@
 /* The seeded property tests that need no execution, on every seed and every kind.
  *
- * For each seed it makes --variants variants, and checks that each step is valid, that both
+ * For each seed it makes --variants variants, and checks that each step is valid and keeps the
+ * invariants of the facts, that both
  * encodings replay to the same bytes, that subsequences are valid, and that a skipped step changes
  * nothing, and that no capability or extension is added unasked or needed without being declared.
  * Over all of them it checks that steps survive the deletion of another, and that every kind and
@@ -192,6 +193,7 @@ static void check_subsequences(Trial *trial) {
 
 static void measure_survival(Trial *trial) {
   const Steps *steps = &trial->growth.steps;
+  trial->other.checks_facts = false;
   for (uint32_t i = 0; i < DELETIONS && steps->count > 1; i++) {
     const uint32_t deleted = random_below(&trial->random, steps->count - 1);
     const uint32_t later = steps->count - deleted - 1;
@@ -231,6 +233,7 @@ static void run_trial(Trial *trial, const Variant *seed) {
   Arena arena = {0};
   growth_init(&trial->growth, seed, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
   growth_init(&trial->other, seed, VALIDATE_FINAL);
+  trial->growth.checks_facts = trial->other.checks_facts = true;
   const Stop stop = generate(&trial->growth, &options, &arena, &trial->tally->kinds);
   trial->tally->variants++;
   if (check(trial, growth_finish(&trial->growth), "every step is valid",
@@ -262,6 +265,7 @@ static void test_seed(Tally *tally, uint32_t index) {
     trial.number = plan->first + index * plan->variants + i;
     sequence.has_scratch_buffer = (index + i) % 2 == 0;
     sequence.inexact = trial.number % 5 == 0;
+    sequence.inputs_supplied = mix_bits(trial.number) % 2;
     choose_capabilities(&sequence, trial.number, &sequence.arena);
     Variant seed;
     Text warnings = {0};
