@@ -173,9 +173,19 @@ static void list_essential_kinds(const Growth *growth, Text *text) {
   name_kinds(used, text);
 }
 
+static void hold_on_to_symptom(Sighting *sighting) {
+  Pursuit *pursuit = &sighting->pursuit;
+  if (pursuit->type != RESULT_WRONG_RESULT) return;
+  Result result = {0};
+  Error error;
+  if (pursue(pursuit, &sighting->growth.words, &result, &error)) pursuit->symptom = result.symptom;
+  result_free(&result);
+}
+
 void sort_wrong_result(Sighting *sighting) {
   const double deadline = clock_seconds() + sighting->task->plan->minimize_seconds;
   if (!equals_seed(sighting)) return;
+  hold_on_to_symptom(sighting);
   sighting->signature.count = 0;
   if (shrink_steps(sighting, &sighting->pursuit, deadline)) {
     text_format(&sighting->signature, KINDS_PREFIX);
@@ -239,9 +249,13 @@ static void reduce_module(Sighting *sighting, Limits limits, double deadline) {
   ARRAY_COPY(reducer.best, growth->words);
   Module module;
   Error error;
+  Definedness definedness = {0};
+  if (alone.type == RESULT_WRONG_RESULT) reducer.definedness = &definedness;
   const bool reducible =
       module_read(&module, &growth->words, growth->variant.module.environment, &error) &&
-      is_interesting(reducer.tester, &reducer.best);
+      is_interesting(reducer.tester, &reducer.best) &&
+      (!reducer.definedness ||
+       definedness_init(&definedness, &module, &expectation_of(sighting)->inputs, &error));
   if (reducible) reduce(&reducer, &module);
   end_tester(sighting, reducer.tester);
   alone.exam.limits = sighting->pursuit.exam.limits;
@@ -249,6 +263,7 @@ static void reduce_module(Sighting *sighting, Limits limits, double deadline) {
     ARRAY_COPY(sighting->reduced, reducer.best);
     sighting->reduced_instructions = reducer.instructions;
   }
+  definedness_free(&definedness);
   module_free(&module);
   ARRAY_FREE(reducer.best);
 }
@@ -257,6 +272,7 @@ void minimize(Sighting *sighting) {
   const double half = sighting->task->plan->minimize_seconds / 2;
   const Limits full = sighting->pursuit.exam.limits;
   Limits limits = hasty_limits(sighting);
+  hold_on_to_symptom(sighting);
   const double deadline = clock_seconds() + 2 * half;
   /* Shrinking comes first and may take most of the time, since it makes reducing much quicker. */
   if (!shrink_all(sighting, limits, deadline - half / 2) && limits.seconds < full.seconds) {

@@ -44,6 +44,7 @@ static bool try_recipe(Failure *failure, const Options *options, const Original 
   }
   trial.type = result.type;
   trial.signature = result.signature;
+  trial.symptom = result.symptom;
   const bool hides_languages = result.hides_languages;
   if (result.type == RESULT_NOT_COMPARED) {
     error_set(&failure->doubt, "%s\n%s", result.signature.text, text_string(&result.actual));

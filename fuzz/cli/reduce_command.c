@@ -72,13 +72,22 @@ static void print_result(const Reduction *reduction, const Reducer *reducer) {
   }
 }
 
+/* A wrong result means nothing in a module that is undefined. */
+static bool keeps_defined(const Options *options, Reduction *reduction) {
+  Error error;
+  return options->keep_defined ||
+         (reduction->minimization.failure.pursuit.type == RESULT_WRONG_RESULT &&
+          definedness_init(&reduction->definedness, &reduction->variant.module, &reduction->inputs,
+                           &error));
+}
+
 static ExitStatus search(const Options *options, Reduction *reduction) {
   Minimization *minimization = &reduction->minimization;
   const Original original = {&reduction->words, &reduction->variant, &reduction->inputs};
   if (start_minimization(minimization, &original)) {
-    Reducer reducer = {minimization->tester, options->keep_defined ? &reduction->definedness : NULL,
-                       save_best, minimization,
-                       .instructions = instruction_count(&reduction->variant.module)};
+    Reducer reducer = {
+        minimization->tester, keeps_defined(options, reduction) ? &reduction->definedness : NULL,
+        save_best, minimization, .instructions = instruction_count(&reduction->variant.module)};
     ARRAY_COPY(reducer.best, reduction->words);
     save_best(&reducer);
     warn_if_empty_module_is_interesting(minimization, &reduction->variant.module);
@@ -100,6 +109,7 @@ static ExitStatus run_reduce(const Options *options) {
                      check_defined(options, &reduction, &error);
   const ExitStatus status = ready ? search(options, &reduction) : complain(&error);
   minimization_free(&reduction.minimization);
+  definedness_free(&reduction.definedness);
   inputs_free(&reduction.inputs);
   variant_free(&reduction.variant);
   ARRAY_FREE(reduction.words);

@@ -14,7 +14,8 @@ typedef struct {
   VulkanOptions vulkan;
   DeviceName device; /* Of the last trial that opened one. */
   Regions ignored;
-  const Module *model; /* Of the first trial. Other modules get the buffers that it would. */
+  bool overlooks_races; /* As a job does. */
+  const Module *model;  /* Of the first trial. Other modules get the buffers that it would. */
 } Venue;
 
 typedef struct {

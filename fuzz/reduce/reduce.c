@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "fuzz/reduce/hazards.h"
 #include "fuzz/reduce/passes.h"
 #include "fuzz/reduce/unchecked.h"
 #include "fuzz/sequence/sequence.h"
@@ -77,6 +78,14 @@ static bool is_admissible(Engine *engine, const Words *words) {
   return admissible;
 }
 
+/* Of a valid probe. */
+static bool is_sound(const Engine *engine) {
+  const Module *edited = &engine->probe.module;
+  const Module *original = &engine->best.module;
+  return !find_breaches(edited, original).rules &&
+         !(engine->reducer->definedness && adds_hazard(edited, original));
+}
+
 static void build_probe(Engine *engine) {
   Module *module = &engine->probe.module;
   Draft draft = draft_start(module, &engine->best.module, engine->reducer->definedness != NULL);
@@ -101,8 +110,7 @@ static void choose(Engine *engine, uint32_t first, uint32_t count) {
   build_probe(engine);
   if (is_smaller(engine->probe.size, size) &&
       keeps_unchecked_rules(&engine->probe.module, &engine->best.module) &&
-      is_admissible(engine, &engine->probe.words) &&
-      !find_breaches(&engine->probe.module, &engine->best.module).rules) {
+      is_admissible(engine, &engine->probe.words) && is_sound(engine)) {
     swap_candidates(&engine->candidate, &engine->probe);
     return;
   }
@@ -250,7 +258,8 @@ static void compact_ids(Engine *engine) {
   module_copy(&compact->module, &engine->best.module);
   renumber(&compact->module);
   module_write(&compact->module, &compact->words);
-  if (is_admissible(engine, &compact->words) &&
+  Error error;
+  if (validator_accepts(&engine->validator, &compact->words, &error) &&
       is_interesting(engine->reducer->tester, &compact->words)) {
     report(engine, &compact->words);
   }

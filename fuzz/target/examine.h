@@ -40,6 +40,7 @@ typedef struct {
   ResultType type;
   /* All wrong results have the same, since nothing in one tells of its cause. */
   Signature signature;
+  Signature symptom; /* Of a wrong result in a module that a tool wrote; else empty. */
   /* For a person: how the tool ended and what it printed, or the outputs that differ. */
   Text actual;
   /* One line for a shell, which shows the failure on REPRODUCER_NAME in its working folder. It uses

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "fuzz/judge/output.h"
 #include "fuzz/target/adapter.h"
+#include "fuzz/target/symptom.h"
 #include "ir/encoding.h"
 #include "ir/listing.h"
 
@@ -58,6 +59,10 @@ static void compare_results(Sitting *sitting, const Module *output) {
                      text_string(&explanation));
   } else if (agreement != AGREES) {
     set_difference(sitting, agreement == DISAGREES, text_string(&explanation));
+  }
+  if (agreement == DISAGREES) {
+    sitting->result->symptom =
+        symptom_of(sitting->exam->expectation, output, text_string(&explanation));
   }
   ARRAY_FREE(explanation);
 }

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "fuzz/target/adapter.h"
+#include "fuzz/target/symptom.h"
 
 /* An edit may well lengthen a loop, but one that makes it endless should be found out quickly. */
 enum { BUDGET_FACTOR = 16, BUDGET_SLACK = 200 * 1000 };
@@ -99,8 +100,11 @@ bool pursue(const Pursuit *pursuit, const Words *candidate, Result *result, Erro
 }
 
 bool is_pursued(const Pursuit *pursuit, const Result *result) {
+  const char *symptom = result->symptom.text;
   return result->type == pursuit->type &&
-         strcmp(result->signature.text, pursuit->signature.text) == 0;
+         strcmp(result->signature.text, pursuit->signature.text) == 0 &&
+         (!*pursuit->symptom.text || strcmp(symptom, pursuit->symptom.text) == 0 ||
+          strcmp(symptom, WRONG_OUTPUT_SYMPTOM) == 0);
 }
 
 Answer judge_pursuit(void *pursuit, const Words *candidate, Error *error) {

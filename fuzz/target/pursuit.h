@@ -11,6 +11,7 @@ typedef struct {
   Text recipe;
   ResultType type;
   Signature signature;
+  Signature symptom; /* Unless it is empty, a candidate must have it, or a wrong output. */
   /* Candidates are no variants of the exam's seed, as when reducing. Where it matters what they
    * compute, each must then be defined, and is compared with itself on the interpreter. The
    * exam's expectation still gives the environment, the inputs and the outputs to ignore. */

@@ -57,7 +57,7 @@ typedef enum {
 typedef struct {
   Schedule schedule;
   Rounding rounding;
-  bool scrambling;
+  bool scrambling, overlooks_races;
   uint64_t budget;
   /* Unless 0: the first workgroup in which this atomic changes memory stays there for ever, and the
    * run ends without outputs after the next one. */

@@ -103,7 +103,8 @@ static void try_scrambling(Program *program, Mode mode, Outcome *outcome) {
 }
 
 static Mode plain_mode(const Job *job) {
-  return (Mode){.budget = job->budget ? job->budget : DEFAULT_BUDGET};
+  return (Mode){.budget = job->budget ? job->budget : DEFAULT_BUDGET,
+                .overlooks_races = job->overlooks_races};
 }
 
 void run_reference(const Job *job, Outcome *outcome) {

@@ -15,6 +15,7 @@ typedef struct {
   const Inputs *inputs;
   const Claims *claims; /* May be null. */
   uint64_t budget;      /* Instructions over all invocations; 0 for the default. */
+  bool overlooks_races; /* Gives the outputs of one order, where there is a data race. */
 } Job;
 
 /* Fills a zeroed outcome. Where the order of invocations could matter it runs again in other

@@ -1,8 +1,10 @@
 """Outputs that are valid for spirv-val, yet break a rule or cannot be judged."""
 
 import json
+import shutil
 import subprocess
 import unittest
+from pathlib import Path
 
 from campaign_harness import CampaignTest
 from campaigns import follow_readme
@@ -179,6 +181,26 @@ class OutputRules(ShaderTest, CampaignTest):
                                             cwd=self.folder).count(b"OpLoad") == 1
         self.assertEqual(self.failure("spirv-opt:--redundancy-elimination"),
                          f"invalid-output: {STRAY}" if is_shared else None)
+
+    def test_an_output_that_can_no_longer_be_run_is_a_finding(self):
+        source = Path(__file__).resolve().parent.parent / "oracle" / "spec_array_insert.spvasm"
+        self.assemble(source.read_text(), "m.spv")
+        # What spirv-opt 2023.1 does: one constituent for an array of three.
+        too_short = r"s/OpCompositeInsert (%[0-9]+ %[0-9]+) .*/OpCompositeConstruct \1/"
+        endless = ("s/OpReturn/OpBranch %901 %901 = OpLabel OpLoopMerge %902 %901 None "
+                   "OpBranch %901 %902 = OpLabel OpUnreachable/")
+        for edit, reason in ((too_short, "malformed"), (endless, "has not ended")):
+            with self.subTest(reason):
+                self.assertEqual(self.failure(self.editor(edit)), "wrong-result: wrong result")
+                shutil.rmtree(self.folder / "out", ignore_errors=True)
+                target = self.editor(edit, '! cmp -s "$1" m.spv')
+                (finding,) = self.run_campaign(target)["findings"]
+                self.assertEqual(finding["type"], "wrong-result")
+                self.assertIn(reason, finding["actual"])
+                self.assert_has_outputs(f"{finding['path']}/bug.spv")
+
+    def assert_has_outputs(self, module):
+        self.assertTrue(self.report(f"run {module}")["entryPoints"][0]["outputs"])
 
     def test_an_output_without_a_verdict_is_counted(self):
         self.compile("m", OUT + "void main() { result[0] = 7; }")
