@@ -15,6 +15,7 @@
 #include "ir/capabilities.h"
 #include "ir/capability_table.h"
 #include "ir/flow.h"
+#include "ir/resource_rules.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"
 #include "transforms/capabilities/allowance.h"
@@ -153,6 +154,13 @@ static void check_capabilities(Trial *trial, const Growth *growth) {
   capability_report_free(&after);
 }
 
+static void check_resource_rules(Trial *trial, const Growth *growth) {
+  const Rules broken = find_breaches(&growth->variant.module, NULL).rules &
+                       ~find_breaches(&growth->seed->module, NULL).rules;
+  check(trial, !broken, "the rules that no validator checks are kept",
+        broken ? breach_phrase(first_rule(broken)) : "");
+}
+
 /* Replaying only the steps that applied, each with fresh analyses, must give the same bytes. So
  * neither a skipped step nor a cache has left a trace. */
 static void check_nothing_lingers(Trial *trial) {
@@ -185,6 +193,7 @@ static void check_subsequences(Trial *trial) {
       continue;
     }
     check_capabilities(trial, &trial->other);
+    check_resource_rules(trial, &trial->other);
     if (i != trial->number % SUBSEQUENCES) continue;
     check_nothing_lingers(trial);
     check_with_current(trial, &trial->other.words, "a subsequence passes the current spirv-val");
@@ -241,6 +250,7 @@ static void run_trial(Trial *trial, const Variant *seed) {
       check(trial, stop == STOP_DONE || plan->only, "all steps are applied", describe_stop(stop))) {
     check_with_current(trial, &trial->growth.words, "the variant passes the current spirv-val");
     check_capabilities(trial, &trial->growth);
+    check_resource_rules(trial, &trial->growth);
     check_encodings(trial);
     check_subsequences(trial);
     measure_survival(trial);
