@@ -6,7 +6,7 @@
 #include "ir/flow.h"
 #include "ir/pointers.h"
 #include "ir/types.h"
-#include "ir/variation.h"
+#include "ir/uniformity.h"
 
 const char *breach_phrase(Rule rule) {
   static const char *const phrases[] = {
@@ -98,7 +98,7 @@ typedef struct {
 
 typedef struct {
   const Module *module;
-  Variation *variations; /* Null if NonUniform cannot matter. */
+  Uniformity *uniformities; /* Null if NonUniform cannot matter. */
   Origins origins;
   ARRAY(Suspect) suspects;
 } Survey;
@@ -124,15 +124,15 @@ static void survey_access(Survey *survey, Handle handle, Id operand) {
   if (is_marked(module, operand)) return;
   trace(module, operand, &survey->origins);
   FOR_EACH (const Origin, origin, survey->origins) {
-    const Variation variation =
-        origin->variable ? survey->variations[origin->index] : VARIATION_UNKNOWN;
-    if (variation == VARIATION_NONE ||
+    const Uniformity uniformity =
+        origin->variable ? survey->uniformities[origin->index] : UNIFORM_IN_DOUBT;
+    if (uniformity == UNIFORM_FOR_SURE ||
         member_count(module, pointee_of(module, origin->variable)) == 1) {
       continue;
     }
     const Rule rule = origin->marked ? RULE_NON_UNIFORM_PLACED : RULE_NON_UNIFORM_KEPT;
     ARRAY_PUSH(survey->suspects,
-               (Suspect){handle, rule, origin->variable, variation == VARIATION_BY_INVOCATION});
+               (Suspect){handle, rule, origin->variable, uniformity == DIVERGENT});
   }
 }
 
@@ -165,7 +165,7 @@ static bool may_need_non_uniform(const Module *module) {
 }
 
 static Survey survey_of(const Module *module) {
-  Survey survey = {module, may_need_non_uniform(module) ? find_variations(module) : NULL};
+  Survey survey = {module, may_need_non_uniform(module) ? find_uniformity(module) : NULL};
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
     const Id block = instruction_at(module, handle)->block;
     const Operands operands = operands_at(module, handle);
@@ -174,13 +174,13 @@ static Survey survey_of(const Module *module) {
       const Id id = operands.items[i].word;
       if (!operands.items[i].is_id) continue;
       if (is_image_or_sampler(module, id)) survey_image(&survey, handle, id);
-      if (survey.variations && is_accessed_resource(module, handle, i) &&
+      if (survey.uniformities && is_accessed_resource(module, handle, i) &&
           is_reachable(block_of(module, block))) {
         survey_access(&survey, handle, id);
       }
     }
   }
-  free(survey.variations);
+  free(survey.uniformities);
   ARRAY_FREE(survey.origins);
   return survey;
 }

@@ -1,6 +1,5 @@
 /* What a seed claims of its values and loops stays true, and so does what live-safe code counts
  * on. */
-#include "facts/uniformity.h"
 #include "tests/support/awkward.h"
 #include "tests/support/bench.h"
 #include "tests/support/flow_seed.h"
@@ -38,10 +37,6 @@ static void a_loop_is_split_at_a_count_that_keeps_its_indices_uniform(void **sta
   assert_applies(fixture,
                  "{'addLoad': {'tag': 1, 'before': {'id': 11}, 'pointer': {'from': {'id': 4}, "
                  "'index': [{'literal': {'type': 'u32'}}, {'literal': {'type': 'u32'}}]}}}");
-  assert_true(is_dynamically_uniform(fixture->facts,
-                                     result_at(fixture->module, made_by(fixture, 1, SpvOpLoad))));
-  assert_false(is_dynamically_uniform(fixture->facts, 31));
-  assert_false(is_dynamically_uniform(fixture->facts, 56));
   assert_applies(fixture,
                  "{'splitLoop': {'loop': {'ordinal': %u}, 'iterations': {'tag': 1, 'part': 61}}}",
                  ordinal_of_end(fixture, 30));

@@ -1,6 +1,7 @@
 #include "tests/property/input_reads.h"
 
 #include "facts/inputs.h"
+#include "ir/declarations.h"
 #include "run/reference/machine.h"
 #include "tests/support/wrap.h"
 
@@ -32,7 +33,14 @@ static bool note_read(Machine *machine, Invocation *invocation, const Action *ac
   const Member target = target_of(pointer);
   const Layout *layout = layout_at(machine->layouts, target.layout);
   if (!reads || pointer.undefined) return true;
-  if (layout->in_bytes) return visit_leaves(machine->layouts, target, 0, note_scalar, &read);
+  if (layout->in_bytes) {
+    /* A variable pointer does not tell its buffer. */
+    const Resource *resource = machine->objects.items[pointer.object].resource;
+    if (storage_of(module, read.variable) != SpvStorageClassPushConstant) {
+      read.variable = resource ? variable_at_binding(module, resource->binding, 0) : 0;
+    }
+    return !read.variable || visit_leaves(machine->layouts, target, 0, note_scalar, &read);
+  }
   const uint32_t slot = machine->program->values->slots.items[definition_of(module, read.variable)];
   const uint32_t start = target.offset - target_of(invocation->cells[slot]).offset;
   for (uint32_t i = 0; i < layout->cells; i++) note_scalar(&read, NULL, start + i);
@@ -41,7 +49,9 @@ static bool note_read(Machine *machine, Invocation *invocation, const Action *ac
 
 static void watch(Program *program, Handle at, uint32_t operand) {
   const Module *module = program->module;
-  if (is_application_input(module, pointer_root(module, operand_at(module, at, operand)))) {
+  const Id root = pointer_root(module, operand_at(module, at, operand));
+  if (is_application_input(module, root) ||
+      storage_of(module, root) == SpvStorageClassStorageBuffer) {
     add_action(program, note_read, at)->detail = operand;
   }
 }

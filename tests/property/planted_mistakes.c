@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "facts/dependences.h"
+#include "facts/divergence.h"
 #include "facts/inputs.h"
-#include "facts/uniformity.h"
 #include "tests/support/wrap.h"
 #include "transforms/core/expression.h"
 #include "transforms/memory/address.h"

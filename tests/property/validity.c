@@ -154,9 +154,11 @@ static void check_capabilities(Trial *trial, const Growth *growth) {
   capability_report_free(&after);
 }
 
+/* An index that steps have obscured looks divergent, so only a run tells whether it needs
+ * NonUniform. */
 static void check_resource_rules(Trial *trial, const Growth *growth) {
-  const Rules broken = find_breaches(&growth->variant.module, NULL).rules &
-                       ~find_breaches(&growth->seed->module, NULL).rules;
+  const Rules broken = find_breaches(&growth->variant.module, &growth->seed->module).rules &
+                       ~(1U << RULE_NON_UNIFORM_KEPT);
   check(trial, !broken, "the rules that no validator checks are kept",
         broken ? breach_phrase(first_rule(broken)) : "");
 }

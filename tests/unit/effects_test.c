@@ -1,5 +1,5 @@
 #include "ir/effects.h"
-#include "facts/uniformity.h"
+#include "facts/divergence.h"
 #include "tests/support/fixture.h"
 
 static const char shader[] =

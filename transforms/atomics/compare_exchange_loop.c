@@ -1,6 +1,6 @@
 #include "transforms/atomics/compare_exchange_loop.h"
 
-#include "facts/uniformity.h"
+#include "facts/divergence.h"
 #include "ir/calls.h"
 #include "ir/intern.h"
 #include "transforms/atomics/memory_model.h"

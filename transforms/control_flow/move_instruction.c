@@ -1,5 +1,5 @@
 /* Moves an instruction past its neighbours, or up out of its block. */
-#include "facts/uniformity.h"
+#include "facts/divergence.h"
 #include "ir/effects.h"
 #include "transforms/control_flow/branches.h"
 #include "transforms/kinds.h"

@@ -1,6 +1,6 @@
 #include "transforms/control_flow/split.h"
 
-#include "facts/uniformity.h"
+#include "facts/divergence.h"
 #include "transforms/kinds.h"
 
 Id split_with_facts(Step *step, Builder *builder, Place place) {

@@ -1,6 +1,6 @@
 /* Calls a donor's function through an adapter, `uint adapter(uint word)`, which makes up the
  * function's arguments and inputs from the word, and digests its results and outputs. */
-#include "facts/uniformity.h"
+#include "facts/divergence.h"
 #include "ir/calls.h"
 #include "ir/flow.h"
 #include "transforms/control_flow/dead_code.h"

@@ -1,8 +1,8 @@
 /* Which functions may be called where. */
 #include "facts/definedness.h"
 #include "facts/dependences.h"
+#include "facts/divergence.h"
 #include "facts/inputs.h"
-#include "facts/uniformity.h"
 #include "ir/calls.h"
 #include "ir/effects.h"
 #include "transforms/control_flow/split.h"

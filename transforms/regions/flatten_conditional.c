@@ -1,7 +1,7 @@
 /* Runs both arms of a selection, one after the other. What is unsafe to run in vain stays behind
  * the condition, in small selections of its own. */
 #include "facts/dependences.h"
-#include "facts/uniformity.h"
+#include "facts/divergence.h"
 #include "ir/effects.h"
 #include "ir/ssa.h"
 #include "transforms/core/clone.h"

@@ -2,7 +2,8 @@
  * the state of its header over to the original:
  *
  *   copy; if (more) { original } */
-#include "facts/uniformity.h"
+#include "facts/divergence.h"
+#include "ir/uniformity.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"
 #include "transforms/regions/region.h"
@@ -12,6 +13,7 @@ typedef struct {
   Region region;           /* From the branch into the loop to the end of the merge block's phis. */
   bool may_part;           /* Invocations may change over at different iterations. */
   bool counts_on_uniformity;
+  Uniformity *uniformities; /* If so, while its count is picked. */
   Enclosure blocks;
   Map ids; /* Of the copy. */
 } Loop;
@@ -148,19 +150,28 @@ static bool can_count_iterations(const Step *step, Place place, Value value, con
          is_steady(step, value) &&
          (constant_of(step, value).known ||
           (loop->may_part &&
-           (!loop->counts_on_uniformity || is_dynamically_uniform(step->facts, value.id))));
+           (!loop->counts_on_uniformity || loop->uniformities[value.id] == UNIFORM_FOR_SURE)));
+}
+
+static bool pick_count(Step *step, Reference **field, Loop *loop, Value *count) {
+  if (by_chance(step, 50)) {
+    *count = literal_value(U32, 1 + random_below(step->random, 4));
+    refer_to_value(step, field, *count);
+    return true;
+  }
+  const ValueRule rule = {.literal = U32, .accepts = can_count_iterations, .context = loop};
+  loop->uniformities = loop->counts_on_uniformity ? find_uniformity(step->module) : NULL;
+  const bool picked = pick_value(step, field, loop->region.start, rule, count);
+  free(loop->uniformities);
+  return picked;
 }
 
 bool split_loop(Step *step, SplitLoop *message) {
   Module *module = step->module;
   Loop loop;
   Value limit;
-  const ValueRule rule = {.literal = U32, .accepts = can_count_iterations, .context = &loop};
-  if (!pick_loop(step, &message->loop, can_split_loop, &loop)) return false;
-  if (by_chance(step, 50)) {
-    limit = literal_value(U32, 1 + random_below(step->random, 4));
-    refer_to_value(step, &message->iterations, limit);
-  } else if (!pick_value(step, &message->iterations, loop.region.start, rule, &limit)) {
+  if (!pick_loop(step, &message->loop, can_split_loop, &loop) ||
+      !pick_count(step, &message->iterations, &loop, &limit)) {
     return false;
   }
 

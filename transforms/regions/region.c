@@ -1,6 +1,6 @@
 #include "transforms/regions/region.h"
 
-#include "facts/uniformity.h"
+#include "facts/divergence.h"
 #include "ir/calls.h"
 #include "ir/ssa.h"
 

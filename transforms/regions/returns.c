@@ -1,7 +1,7 @@
 #include "transforms/regions/returns.h"
 
 #include "facts/dependences.h"
-#include "facts/uniformity.h"
+#include "facts/divergence.h"
 #include "ir/ssa.h"
 #include "transforms/core/clone.h"
 #include "transforms/kinds.h"

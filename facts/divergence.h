@@ -1,16 +1,12 @@
-/* Which values are dynamically uniform, and which code cares who runs it together.
+/* Which code cares who runs it together, given the facts and ir/uniformity.h.
  *
  * Every kind that changes which invocations meet at an instruction asks here. Fewer of them may
  * meet unless the instruction is convergent. Others may, or at other iterations of a loop, only if
  * it also does not count on a uniform value. */
-#ifndef SPVMORPH_FACTS_UNIFORMITY_H
-#define SPVMORPH_FACTS_UNIFORMITY_H
+#ifndef SPVMORPH_FACTS_DIVERGENCE_H
+#define SPVMORPH_FACTS_DIVERGENCE_H
 
 #include "facts/facts.h"
-
-/* Whether the value is surely the same in all invocations of a draw or a dispatch, wherever and
- * whenever it is computed. */
-bool is_dynamically_uniform(const Facts *facts, Id value);
 
 /* Whether any Uniform or UniformId on an instruction's result stays true if the instruction also
  * runs where it did not. */

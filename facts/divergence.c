@@ -1,70 +1,26 @@
-#include "facts/uniformity.h"
+#include "facts/divergence.h"
 
 #include "ir/calls.h"
 #include "ir/declarations.h"
 #include "ir/effects.h"
 #include "ir/flow.h"
-
-/* Values. */
-
-static bool holds_uniform_data(const Module *module, Id variable) {
-  uint32_t built_in = 0;
-  switch (storage_of(module, variable)) {
-    case SpvStorageClassPushConstant: return true;
-    case SpvStorageClassUniform: return !is_storage_buffer(module, variable);
-    case SpvStorageClassInput:
-      return find_decoration(module, variable, WHOLE, SpvDecorationBuiltIn, &built_in) &&
-             built_in == SpvBuiltInNumWorkgroups;
-    default: return false;
-  }
-}
-
-/* Whether the instruction gives equal results for equal operands. A phi does not: it also depends
- * on the way that control took. */
-static bool is_deterministic(const Facts *facts, Handle handle) {
-  const Module *module = facts->module;
-  const Id result = result_at(module, handle);
-  const SpvOp opcode = opcode_at(module, handle);
-  if (opcode == SpvOpUndef || facts_say(facts, result, FACT_IRRELEVANT | FACT_IRRELEVANT_PART)) {
-    return false;
-  }
-  if (opcode == SpvOpVariable) return holds_uniform_data(module, result);
-  return is_global(module, result) || effect_of(module, handle) <= EFFECT_PARTIAL ||
-         (opcode == SpvOpLoad && effect_of(module, handle) == EFFECT_READS);
-}
-
-bool is_dynamically_uniform(const Facts *facts, Id value) {
-  const Module *module = facts->module;
-  Map seen = {0};
-  Words pending = {0};
-  bool uniform = true;
-  ARRAY_PUSH(pending, value);
-  while (uniform && pending.count) {
-    const Id id = pending.items[--pending.count];
-    if (!type_of(module, id) || map_find(&seen, id, NULL)) continue;
-    map_put(&seen, id, 1);
-    uniform = is_deterministic(facts, definition_of(module, id));
-    const Operands operands = operands_at(module, definition_of(module, id));
-    FOR_EACH (const Operand, operand, operands) {
-      if (operand->is_id) ARRAY_PUSH(pending, operand->word);
-    }
-  }
-  map_free(&seen);
-  ARRAY_FREE(pending);
-  return uniform;
-}
+#include "ir/uniformity.h"
 
 static bool claims_uniformity(const Module *module, Id id) {
   return has_decoration(module, id, SpvDecorationUniform) ||
          has_decoration(module, id, SpvDecorationUniformId);
 }
 
+/* UniformId may speak of a wider scope than the analysis does. */
 bool may_run_more_widely(const Facts *facts, Handle handle) {
-  const Id result = result_at(facts->module, handle);
-  return !claims_uniformity(facts->module, result) || is_dynamically_uniform(facts, result);
+  const Module *module = facts->module;
+  const Id result = result_at(module, handle);
+  if (!claims_uniformity(module, result)) return true;
+  Uniformity *uniformities = find_uniformity(module);
+  const bool uniform = uniformities[result] == UNIFORM_FOR_SURE;
+  free(uniformities);
+  return uniform && !has_decoration(module, result, SpvDecorationUniformId);
 }
-
-/* Code. */
 
 static bool indexes_push_constant_array(const Facts *facts, Handle chain) {
   const Module *module = facts->module;
