@@ -4,13 +4,7 @@
 #ifndef SPVMORPH_RUN_CALCULATION_H
 #define SPVMORPH_RUN_CALCULATION_H
 
-#include "run/cell.h"
-
-/* ROUNDING_EXACT gives the nearest float to each true result. Any other number selects one way of
- * being as wrong as Vulkan allows, to find out which outputs are sensitive to that: 1 errs upward,
- * 2 downward, and higher numbers in a direction that is a hash of the number and the result. */
-typedef uint32_t Rounding;
-enum { ROUNDING_EXACT, ROUNDING_UP, ROUNDING_DOWN };
+#include "run/estimate.h"
 
 enum { MAX_CALCULATION_OPERANDS = 4 };
 
@@ -35,7 +29,9 @@ struct Calculation {
   Id operands[MAX_CALCULATION_OPERANDS];
   Shape shapes[MAX_CALCULATION_OPERANDS];
   Shape result; /* Of the first member, if the result is a struct. */
-  bool relaxed, no_signed_wrap, no_unsigned_wrap, vulkan;
+  bool relaxed, no_contraction, no_signed_wrap, no_unsigned_wrap, vulkan;
+  bool is_core;           /* Not of GLSL.std.450. */
+  FloatControls controls; /* None, unless the caller sets them. */
 };
 
 /* False if the instruction is none of the above, is on types that are not numeric (a pointer, or
@@ -43,11 +39,5 @@ struct Calculation {
  * OpSpecConstantOp. Modf and Frexp give what ModfStruct and FrexpStruct would, in twice the cells
  * of their result, and leave their pointer out of `operands`. */
 bool prepare_calculation(const Module *module, Handle handle, Calculation *calculation);
-
-/* What is left of a scalar with relaxed precision: all of it under ROUNDING_EXACT, else 16 bits. */
-uint64_t relax(Numeric numeric, Rounding rounding, uint64_t bits);
-
-/* A float result of a true value, for an operation that may be wrong by `ulps` and `absolute`. */
-uint64_t round_float(double value, uint32_t width, Rounding rounding, double ulps, double absolute);
 
 #endif

@@ -4,50 +4,111 @@
 
 #include "run/cell.h"
 
-/* A few runs with other roundings see only part of what rounding can do. */
-static const double spread_margin = 4;
-
 Tolerance tolerance_of(uint32_t width) {
   return width == 16   ? (Tolerance){1e-4, 2e-3}
          : width == 32 ? (Tolerance){1e-6, 1e-5}
                        : (Tolerance){1e-12, 1e-9};
 }
 
-double excess(const Output *a, const Output *b) {
-  if (a->numeric.width != b->numeric.width) return INFINITY;
-  if (a->bits == b->bits) return 0;
-  if (a->numeric.kind != FLOATING || b->numeric.kind != FLOATING) return INFINITY;
-  const double x = float_from_bits(a->bits, a->numeric.width);
-  const double y = float_from_bits(b->bits, b->numeric.width);
-  if (isnan(x) && isnan(y)) return 0;
-  if (!isfinite(x) || !isfinite(y)) return INFINITY;
+static double value_of(const Output *output) {
+  const Numeric numeric = output->numeric;
+  if (numeric.kind == FLOATING) return float_from_bits(output->bits, numeric.width);
+  return numeric.kind == SIGNED ? (double)sign_extend(output->bits, numeric.width)
+                                : (double)output->bits;
+}
+
+static bool are_floats(const Output *a, const Output *b) {
+  return a->numeric.kind == FLOATING && b->numeric.kind == FLOATING &&
+         a->numeric.width == b->numeric.width;
+}
+
+static bool are_alike(const Output *a, const Output *b) {
+  return (a->numeric.width == b->numeric.width && a->bits == b->bits) ||
+         (are_floats(a, b) && isnan(value_of(a)) && isnan(value_of(b)));
+}
+
+bool are_within_tolerance(const Output *a, const Output *b) {
+  if (are_alike(a, b)) return true;
+  const double x = value_of(a);
+  const double y = value_of(b);
   const Tolerance tolerance = tolerance_of(a->numeric.width);
-  return fmax(fabs(x - y) - tolerance.absolute - tolerance.relative * fmax(fabs(x), fabs(y)), 0);
+  return are_floats(a, b) && isfinite(x) && isfinite(y) &&
+         fabs(x - y) <= tolerance.absolute + tolerance.relative * fmax(fabs(x), fabs(y));
+}
+
+void bounds_free(Bounds *bounds) {
+  FOR_EACH (Outcome, run, bounds->runs) outcome_free(run);
+  ARRAY_FREE(bounds->runs);
+  *bounds = (Bounds){0};
 }
 
 static Severity severity_of(const Pairing *pairing) {
   const Output *a = &pairing->outputs[0];
   const Output *b = &pairing->outputs[1];
-  const double distance = pairing->present[0] && pairing->present[1] ? excess(a, b) : INFINITY;
-  if (distance == 0 || a->irrelevant || b->irrelevant) return DIFFERENCE_NONE;
-  if (a->order_dependent || b->order_dependent) return DIFFERENCE_ORDER_ONLY;
-  const bool explained = pairing->outcomes[0]->wholly_sensitive ||
-                         pairing->outcomes[1]->wholly_sensitive ||
-                         distance <= spread_margin * (a->spread + b->spread);
-  return explained ? DIFFERENCE_FLOAT_ONLY : DIFFERENCE_REAL;
+  const bool both = pairing->present[0] && pairing->present[1];
+  const bool varies = a->order_dependent || b->order_dependent || a->error > 0 || b->error > 0;
+  if (a->irrelevant || b->irrelevant ||
+      (both && (varies ? are_within_tolerance(a, b) : are_alike(a, b)))) {
+    return DIFFERENCE_NONE;
+  }
+  return a->order_dependent || b->order_dependent ? DIFFERENCE_ORDER_ONLY : DIFFERENCE_REAL;
 }
 
 Severity find_differences(const Outcome *a, const Outcome *b, Differences *differences) {
   Severity greatest = DIFFERENCE_NONE;
-  if (differences) differences->count = 0;
+  differences->count = 0;
   for (Pairing pairing = {{a, b}}; next_pair(&pairing);) {
     const Severity severity = severity_of(&pairing);
     greatest = MAX(greatest, severity);
-    if (!severity || !differences) continue;
+    if (!severity) continue;
     ARRAY_PUSH(*differences, (Difference){severity,
                                           {pairing.outputs[0], pairing.outputs[1]},
                                           {pairing.present[0], pairing.present[1]}});
   }
+  return greatest;
+}
+
+static bool run_allows(const Outcome *run, const Output *found, bool is_present) {
+  const Output *expected = find_output(run, &found->site);
+  if (!expected) return !is_present || (found->has_initial && found->bits == found->initial);
+  if (isinf(expected->error)) return true;
+  if (!is_present || expected->numeric.width != found->numeric.width) return false;
+  Output same_type = *found;
+  same_type.numeric = expected->numeric;
+  if (are_alike(expected, &same_type)) return true;
+  const double distance = fabs(value_of(expected) - value_of(&same_type));
+  return expected->error > 0 ? distance <= expected->error : expected->either_sign && distance == 0;
+}
+
+static bool allows(const Bounds *bounds, const Difference *difference, size_t side) {
+  FOR_EACH (const Outcome, run, bounds->runs) {
+    if (run_allows(run, &difference->outputs[side], difference->present[side])) return true;
+  }
+  return bounds->unbounded;
+}
+
+static Severity excuse(const Bounds *bounds, const Difference *difference) {
+  const Output *outputs = difference->outputs;
+  const bool is_close = difference->present[0] && difference->present[1] &&
+                        are_within_tolerance(&outputs[0], &outputs[1]);
+  if (allows(bounds, difference, 0) && allows(bounds, difference, 1)) {
+    return is_close ? DIFFERENCE_NONE : DIFFERENCE_FLOAT_ONLY;
+  }
+  const Output *expected =
+      bounds->runs.count ? find_output(bounds->runs.items, &outputs->site) : NULL;
+  const bool is_reached = !bounds->runs.count || (expected && expected->error > 0);
+  return is_close && is_reached ? DIFFERENCE_NONE : DIFFERENCE_REAL;
+}
+
+Severity excuse_differences(const Bounds *bounds, Differences *differences) {
+  Severity greatest = DIFFERENCE_NONE;
+  uint32_t kept = 0;
+  FOR_EACH (Difference, difference, *differences) {
+    if (difference->severity == DIFFERENCE_REAL) difference->severity = excuse(bounds, difference);
+    greatest = MAX(greatest, difference->severity);
+    if (difference->severity) differences->items[kept++] = *difference;
+  }
+  differences->count = kept;
   return greatest;
 }
 
@@ -57,10 +118,9 @@ void borrow_annotations(Outcome *outcome, const Outcome *annotated) {
     Output output = pairing.outputs[0];
     output.irrelevant |= pairing.outputs[1].irrelevant;
     output.order_dependent |= pairing.outputs[1].order_dependent;
-    output.spread = fmax(output.spread, pairing.outputs[1].spread);
+    output.error = fmaxf(output.error, pairing.outputs[1].error);
     if (pairing.present[0]) ARRAY_PUSH(merged.outputs, output);
   }
   ARRAY_FREE(outcome->outputs);
   outcome->outputs = merged.outputs;
-  outcome->wholly_sensitive |= annotated->wholly_sensitive;
 }

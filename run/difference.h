@@ -20,22 +20,34 @@ typedef struct {
 
 typedef ARRAY(Difference) Differences;
 
-/* Floats are equal if they are within this much of each other, or are both NaN. */
+/* Floats that rounding can reach count as equal if they are within this much of each other. */
 typedef struct {
   double absolute, relative;
 } Tolerance;
 
 Tolerance tolerance_of(uint32_t width);
-/* How far beyond the tolerance two outputs are apart: 0 if they are equal, and perhaps infinity. */
-double excess(const Output *a, const Output *b);
+bool are_within_tolerance(const Output *a, const Output *b);
 
-/* Returns the greatest severity. Replaces `differences`, which may be null. A difference counts as
- * real until measure_sensitivity has been run on an outcome and says otherwise. */
+/* What a module may legally compute. Zeroed, nobody knows, and only the tolerance applies. */
+typedef struct {
+  ARRAY(Outcome) runs; /* An output may be anything that is within its error in one of these. */
+  bool unbounded;      /* No output has a bound. */
+  /* Rounding can reach a branch, an address or the like, and may lead to undefined behaviour. */
+  bool may_fault;
+  uint64_t precise_operations; /* How often an instruction with NoContraction ran. */
+} Bounds;
+
+void bounds_free(Bounds *bounds);
+
+/* Compares bit for bit, except that all NaNs are alike. Replaces `differences`, and returns the
+ * greatest severity. */
 Severity find_differences(const Outcome *a, const Outcome *b, Differences *differences);
+/* Where the bounds allow both sides of a real difference, makes it float-only, or drops it if it is
+ * within the tolerance. Returns the greatest severity that is left. */
+Severity excuse_differences(const Bounds *bounds, Differences *differences);
 
 /* Copies to `outcome` what another run of the same module found out about each site: whether it is
- * irrelevant, depends on order, or is sensitive. This lets the interpreter explain a
- * driver's run. */
+ * irrelevant or depends on order. This lets the interpreter explain a driver's run. */
 void borrow_annotations(Outcome *outcome, const Outcome *annotated);
 
 #endif

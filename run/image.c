@@ -92,16 +92,25 @@ void derived_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t 
     const uint64_t bits = image->channel.kind == FLOATING
                               ? float_to_bits((byte + 1) / 256.0, image->channel.width)
                               : 1 + byte % 15;
-    channels[i] = quantize_channel(image, i, bits, ROUNDING_EXACT);
+    channels[i] = quantize_channel(image, i, bits);
   }
 }
 
 bool fits_channel(const Image *image, uint32_t channel, uint64_t bits) {
-  return image->channel.kind == FLOATING ||
-         quantize_channel(image, channel, bits, ROUNDING_EXACT) == bits;
+  return image->channel.kind == FLOATING || quantize_channel(image, channel, bits) == bits;
 }
 
-uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits, Rounding rounding) {
+static double steps_of(const Image *image, uint32_t channel) {
+  return (double)width_mask(image->format.bits[channel] - (image->format.kind == CHANNEL_SNORM));
+}
+
+/* For a normalized format. */
+static double in_steps(const Image *image, uint32_t channel, double value) {
+  const double least = image->format.kind == CHANNEL_SNORM ? -1 : 0;
+  return fmin(fmax(isnan(value) ? 0 : value, least), 1) * steps_of(image, channel);
+}
+
+uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits) {
   const uint32_t stored = image->format.bits[channel];
   const uint32_t width = image->channel.width;
   const bool real = image->channel.kind == FLOATING;
@@ -114,15 +123,38 @@ uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits, R
   }
   const double value = float_from_bits(bits, width);
   if (image->format.kind == CHANNEL_FLOAT) {
-    return float_to_bits(float_from_bits(round_float(value, stored, rounding, 0, 0), stored),
+    return float_to_bits(float_from_bits(float_to_bits(isnan(value) ? NAN : value, stored), stored),
                          width);
   }
-  const bool is_signed = image->format.kind == CHANNEL_SNORM;
-  const double steps = (double)width_mask(stored - is_signed);
-  const double scaled = fmin(fmax(isnan(value) ? 0 : value, is_signed ? -1 : 0), 1) * steps;
+  return float_to_bits(nearbyint(in_steps(image, channel, value)) / steps_of(image, channel),
+                       width);
+}
+
+Bound bound_written(const Image *image, uint32_t channel, const Cell *cell) {
+  const uint32_t width = image->channel.width;
+  const uint32_t stored = image->format.bits[channel];
+  if (image->channel.kind != FLOATING) return is_inexact(cell) ? UNBOUNDED : (Bound){0};
+  const Precision precision = {ROUNDING_ANY, (uint8_t)width};
+  const Estimate value = estimate_of(precision, cell, width);
+  if (image->format.kind == CHANNEL_FLOAT) {
+    return bound_of(precision, stored == width
+                                   ? value
+                                   : rounded((Precision){ROUNDING_ANY, (uint8_t)stored}, value));
+  }
+  if (isinf(value.error)) return UNBOUNDED;
   /* Vulkan allows either neighbour. */
-  const double step = rounding == ROUNDING_UP     ? ceil(scaled)
-                      : rounding == ROUNDING_DOWN ? floor(scaled)
-                                                  : nearbyint(scaled);
-  return float_to_bits(step / steps, width);
+  const double low = floor(in_steps(image, channel, value.value - value.error));
+  const double high = ceil(in_steps(image, channel, value.value + value.error));
+  return bound_of(precision, within(0, (high - low) / steps_of(image, channel) * (1 + 0x1p-6)));
+}
+
+Bound bound_read(const Image *image, uint32_t channel, const Cell *cell) {
+  const uint32_t width = image->channel.width;
+  if (image->channel.kind != FLOATING || image->format.kind == CHANNEL_FLOAT ||
+      !image->format.bits[channel]) {
+    return cell->bound;
+  }
+  /* A normalized integer is divided as it is read. */
+  const Precision precision = {ROUNDING_ANY, (uint8_t)width};
+  return bound_of(precision, approximate(precision, estimate_of(precision, cell, width), 2.5, 0));
 }

@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_RUN_IMAGE_H
 #define SPVMORPH_RUN_IMAGE_H
 
-#include "run/calculation.h"
+#include "run/estimate.h"
 
 typedef enum { CHANNEL_FLOAT, CHANNEL_UNORM, CHANNEL_SNORM, CHANNEL_INTEGER } ChannelKind;
 
@@ -42,6 +42,10 @@ void derived_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t 
 /* False for an integer that the format cannot hold. Vulkan leaves undefined what it becomes. */
 bool fits_channel(const Image *image, uint32_t channel, uint64_t bits);
 /* What a channel reads as after these bits were written to it. */
-uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits, Rounding rounding);
+uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits);
+/* The bound of what a channel holds after this cell was written to it. */
+Bound bound_written(const Image *image, uint32_t channel, const Cell *cell);
+/* The bound of what is read from a channel that holds this cell. */
+Bound bound_read(const Image *image, uint32_t channel, const Cell *cell);
 
 #endif

@@ -9,6 +9,14 @@
 #include "run/resource.h"
 #include "run/values.h"
 
+/* Of the interpreter, and of a device that can be asked for it. */
+enum { SUBGROUP_SIZE = 8 };
+
+static inline bool has_other_subgroups(const DeviceLimits *device) {
+  return device->least_subgroup &&
+         (device->least_subgroup != SUBGROUP_SIZE || device->greatest_subgroup != SUBGROUP_SIZE);
+}
+
 struct Launch {
   const Module *module;
   const Inputs *inputs;

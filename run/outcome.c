@@ -49,7 +49,6 @@ bool conclude(Outcome *outcome, Verdict verdict, Handle culprit, const char *for
   ARRAY_FREE(reason);
   outcome->verdict = verdict;
   outcome->culprit = culprit;
-  outcome->outputs.count = 0;
   return false;
 }
 
@@ -62,6 +61,12 @@ bool has_order_dependent_output(const Outcome *outcome) {
 
 static int compare_outputs(const void *a, const void *b) {
   return compare_sites(&((const Output *)a)->site, &((const Output *)b)->site);
+}
+
+const Output *find_output(const Outcome *outcome, const Site *site) {
+  if (!outcome->outputs.count) return NULL;
+  return bsearch(&(Output){*site}, outcome->outputs.items, outcome->outputs.count, sizeof(Output),
+                 compare_outputs);
 }
 
 void outcome_sort(Outcome *outcome) {

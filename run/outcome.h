@@ -57,10 +57,17 @@ typedef struct {
   uint64_t initial;
   bool irrelevant;      /* A fact says so. It is then listed whether or not it was written. */
   bool order_dependent; /* Another order of the invocations gives another value. */
-  /* How far legal changes of rounding were seen to move it: 0 if they did not or nobody looked,
-   * and infinity for a change that has no size, such as any change of an integer. */
-  double spread;
+  /* How far from it a legal implementation's value can be: 0 if it is exact or nobody looked, and
+   * infinity if it can be anything, or be absent. */
+  float error;
+  bool either_sign; /* If it is a zero. */
 } Output;
+
+/* Where a device may differ from the interpreter. Zeroed, they are the interpreter's own. */
+typedef struct {
+  uint32_t sub_texel_bits, mipmap_bits;
+  uint32_t least_subgroup, greatest_subgroup; /* The sizes that the pipeline may have. */
+} DeviceLimits;
 
 /* Zeroed, it is a defined run with no outputs. */
 typedef struct {
@@ -70,13 +77,15 @@ typedef struct {
   bool malformed;        /* The culprit is wrong whether or not it runs, or its result is used. */
   ARRAY(Output) outputs; /* What was written or is irrelevant, sorted by site. */
   uint64_t executed;     /* Instructions, on the interpreter. */
-  bool wholly_sensitive; /* A legal change of rounding changed the verdict. */
+  DeviceLimits device;   /* On a driver. */
 } Outcome;
 
 /* Sets the verdict and its reason, unless the outcome has one already. Always false. */
 bool conclude(Outcome *outcome, Verdict verdict, Handle culprit, const char *format, ...)
     PRINTF_LIKE(4, 5);
 bool has_order_dependent_output(const Outcome *outcome);
+/* Null if the site is not listed. */
+const Output *find_output(const Outcome *outcome, const Site *site);
 void outcome_sort(Outcome *outcome);
 void outcome_free(Outcome *outcome);
 

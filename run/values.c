@@ -175,7 +175,7 @@ static bool calculate_constant(Values *values, Handle handle, Cell *cell, Outcom
     operands[i] = values->globals.items + slot_of(values, calculation.operands[i]);
   }
   /* Nothing is executed here, so what would be undefined behaviour is an undefined constant. */
-  if (calculation.calculate(&calculation, ROUNDING_EXACT, operands, cell)) {
+  if (calculation.calculate(&calculation, ROUNDING_ANY, operands, cell)) {
     for (uint32_t i = 0; i < calculation.result.numeric.lanes; i++) cell[i].undefined = handle;
   }
   return true;

@@ -22,3 +22,5 @@ add_dependencies(postmortem_test faulty_layer)
 target_compile_definitions(postmortem_test PRIVATE VULKAN_FOLDER="${vulkan_folder}")
 add_dependencies(target_test faulty_layer)
 target_compile_definitions(target_test PRIVATE VULKAN_FOLDER="${vulkan_folder}")
+
+include(${CMAKE_CURRENT_SOURCE_DIR}/floats.cmake)

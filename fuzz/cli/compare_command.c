@@ -31,14 +31,14 @@ typedef struct {
   Result result;
 } Comparison;
 
-static Result judge(const Venue *venue, Comparison *comparison) {
+static Result judge(Comparison *comparison) {
   const Verdict a = comparison->trials[0].outcome.verdict;
   const Verdict b = comparison->trials[1].outcome.verdict;
   if (is_fault(a) || is_fault(b) || (a == VERDICT_DEFINED && b == VERDICT_OUT_OF_BUDGET)) {
     return DIFFERENT;
   }
   if (a || b) return NO_VERDICT;
-  switch (judge_trials(venue, comparison->trials, &comparison->differences)) {
+  switch (judge_trials(&comparison->trials[0], &comparison->trials[1], &comparison->differences)) {
     case DIFFERENCE_NONE: return SAME;
     case DIFFERENCE_ORDER_ONLY: return ORDER_DEPENDENT;
     case DIFFERENCE_FLOAT_ONLY: return FLOAT_ONLY;
@@ -60,7 +60,7 @@ static bool run_both(Bench *bench, Comparison *comparison) {
   if (!bench_run(bench, &bench->specimens[1], comparison->entry_points[1], budget, &trials[1])) {
     return false;
   }
-  comparison->result = judge(&bench->venue, comparison);
+  comparison->result = judge(comparison);
   return true;
 }
 
@@ -142,7 +142,7 @@ static bool compare_pair(Bench *bench, Handle a, Handle b, Result *greatest) {
 }
 
 static void print_tolerance(void) {
-  printf("tolerance: integers exact; floats, absolute + relative:");
+  printf("tolerance: exact, but for floats that rounding can reach; absolute + relative:");
   for (size_t i = 0; i < LENGTH(float_widths); i++) {
     const Tolerance tolerance = tolerance_of(float_widths[i]);
     printf("%s f%u %g + %g", i ? "," : "", float_widths[i], tolerance.absolute, tolerance.relative);

@@ -7,6 +7,8 @@
 #include "ir/pointers.h"
 
 enum { SEED_BUDGET = 2000000, BUDGET_FACTOR = 500, BUDGET_SLACK = 1000000, DIFFERENCES_SHOWN = 8 };
+/* No compiler makes a module this much slower, unless it has made it endless. */
+enum { ENDLESS_FACTOR = 100 };
 
 static Standing standing_of(const Outcome *outcome) {
   if (outcome->verdict) return is_fault(outcome->verdict) ? SEED_UNDEFINED : SEED_UNKNOWN;
@@ -108,14 +110,73 @@ static bool is_trapped(const Module *module, Handle handle) {
   return trapped;
 }
 
-/* Compilers hoist loads and arithmetic out of their conditions, trusting that an unused result does
- * no harm, and they fill outputs that nobody wrote with undefined values. */
-static bool compiler_may_have_caused(const Module *module, const Outcome *outcome) {
-  const Handle culprit = outcome->culprit;
-  const bool only_gives_value = culprit && type_of(module, result_at(module, culprit)) &&
-                                !is_atomic(opcode_at(module, culprit));
-  const char *reason = outcome->reason.message;
-  return only_gives_value || (starts_with(reason, "data race") && strstr(reason, "the read by"));
+/* An entry point of the seed, beside that of a variant or of what a target made. */
+typedef struct {
+  Venue *venue;
+  Trial *seed;
+  Trial other;
+  const Module *source; /* What the target was given, if that is not the seed. */
+  Trial input;          /* Its run, once that is needed. */
+  Text *explanation;
+} Check;
+
+static bool is_variant(const Check *check) { return check->other.job.claims != NULL; }
+
+static uint64_t budget_after(uint64_t executed) {
+  return MIN(executed * BUDGET_FACTOR + BUDGET_SLACK, executed + DEFAULT_BUDGET);
+}
+
+static Trial *input_of(Check *check) {
+  const Job *seed = &check->seed->job;
+  const Handle entry_point =
+      check->source ? paired_entry_point(check->source, seed->module, seed->entry_point) : 0;
+  if (!entry_point) return check->seed;
+  if (!check->input.job.module) {
+    const Job job = {check->source, entry_point, seed->inputs,
+                     .budget = budget_after(check->seed->outcome.executed)};
+    run_trial(check->venue, job, &check->input, NULL);
+  }
+  return &check->input;
+}
+
+static void run_again(Check *check, uint64_t budget, bool lenient) {
+  Job job = check->other.job;
+  job.inputs = check->seed->job.inputs;
+  job.budget = budget;
+  job.lenient = lenient;
+  trial_free(&check->other);
+  run_trial(check->venue, job, &check->other, NULL);
+}
+
+/* What a target may make of its input is for that input's bounds to say, and never for its own. */
+static Severity find_miscompilations(Check *check, Differences *differences) {
+  find_differences(&check->seed->outcome, &check->other.outcome, differences);
+  Severity severity = DIFFERENCE_NONE;
+  FOR_EACH (Difference, difference, *differences) {
+    /* It may give any value to an output that the seed leaves unwritten. */
+    if (!difference->present[0]) difference->severity = DIFFERENCE_NONE;
+    severity = MAX(severity, difference->severity);
+  }
+  if (severity == DIFFERENCE_REAL)
+    severity = excuse_differences(bounds_of(check->seed), differences);
+  if (severity == DIFFERENCE_REAL && !input_of(check)->outcome.verdict) {
+    severity = excuse_differences(bounds_of(input_of(check)), differences);
+  }
+  return severity;
+}
+
+static Agreement judge_outputs(Check *check) {
+  Differences differences = {0};
+  const Severity severity = is_variant(check)
+                                ? judge_trials(check->seed, &check->other, &differences)
+                                : find_miscompilations(check, &differences);
+  if (severity >= DIFFERENCE_FLOAT_ONLY) {
+    text_format(check->explanation, "another result at these outputs:\n");
+    describe_differences(&differences, check->explanation);
+  }
+  ARRAY_FREE(differences);
+  if (severity < DIFFERENCE_FLOAT_ONLY) return AGREES;
+  return severity == DIFFERENCE_REAL ? DISAGREES : AGREES_BUT_FOR_ROUNDING;
 }
 
 /* A target's output has no facts, and the seed may be defined only by virtue of its own. */
@@ -128,104 +189,108 @@ static bool is_defined_without_facts(Job job) {
   return defined;
 }
 
-/* In a pair of trials the seed's comes first, and the other has claims if it is a variant's. */
-static Agreement judge_verdict(Trial pair[2]) {
-  const Outcome *outcome = &pair[1].outcome;
-  if (outcome->verdict == VERDICT_OUT_OF_BUDGET &&
-      is_trapped(pair[1].job.module, outcome->culprit)) {
-    return DISAGREES;
-  }
-  if (!is_fault(outcome->verdict)) return AGREEMENT_UNKNOWN;
-  if (pair[1].job.claims || outcome->malformed) return DISAGREES;
-  if (compiler_may_have_caused(pair[1].job.module, outcome) ||
-      !is_defined_without_facts(pair[0].job)) {
+/* A hoisted load may race with a write. And the Vulkan memory model asks for an acquire after a
+ * barrier, where the GLSL450 one that a tool has upgraded did not. */
+static bool is_excusable_race(const Check *check) {
+  const char *reason = check->other.outcome.reason.message;
+  return starts_with(reason, "data race") &&
+         (strstr(reason, "the read by") || uses_vulkan_memory_model(check->other.job.module) !=
+                                               uses_vulkan_memory_model(check->seed->job.module));
+}
+
+static bool may_be_speculated(const Check *check) {
+  return only_gives_value(check->other.job.module, check->other.outcome.culprit) ||
+         is_excusable_race(check);
+}
+
+static void explain_verdict(const Check *check) {
+  const Outcome *outcome = &check->other.outcome;
+  text_format(check->explanation, "%s: %s\n", verdict_words(outcome->verdict),
+              outcome->reason.message);
+}
+
+/* For an output of a target that is at fault or never ends. */
+static Agreement blame_target(Check *check) {
+  if (!is_defined_without_facts(check->seed->job) || input_of(check)->outcome.verdict) {
     return AGREEMENT_UNKNOWN;
   }
-  measure_sensitivity(&pair[0].job, &pair[0].outcome);
-  return pair[0].outcome.wholly_sensitive ? AGREES_BUT_FOR_ROUNDING : DISAGREES;
+  return bounds_of(input_of(check))->may_fault ? AGREES_BUT_FOR_ROUNDING : DISAGREES;
 }
 
-/* A compiler may give any value to an output that the seed leaves unwritten, and need not preserve
- * infinities and NaNs. */
-static void excuse_compiler(Differences *differences) {
-  FOR_EACH (Difference, difference, *differences) {
-    const Output *expected = &difference->outputs[0];
-    if (!difference->present[0]) {
-      difference->severity = DIFFERENCE_NONE;
-    } else if (expected->numeric.kind == FLOATING &&
-               !is_finite(expected->numeric, expected->bits)) {
-      difference->severity = MIN(difference->severity, DIFFERENCE_FLOAT_ONLY);
+static Agreement judge_compiled(Check *check) {
+  const Outcome *outcome = &check->other.outcome;
+  if (outcome->verdict == VERDICT_OUT_OF_BUDGET && !input_of(check)->outcome.verdict) {
+    const uint64_t ample = input_of(check)->outcome.executed * ENDLESS_FACTOR + BUDGET_SLACK;
+    if (ample > outcome->executed) run_again(check, ample, false);
+  }
+  if (!outcome->verdict) return judge_outputs(check);
+  explain_verdict(check);
+  if (outcome->malformed) return DISAGREES;
+  if (outcome->verdict == VERDICT_UNSUPPORTED) return AGREEMENT_UNKNOWN;
+  if (outcome->verdict == VERDICT_OUT_OF_BUDGET) {
+    const Agreement agreement = blame_target(check);
+    if (agreement == DISAGREES) {
+      text_format(check->explanation,
+                  "it never ends, where the input ends after %llu instructions\n",
+                  (unsigned long long)input_of(check)->outcome.executed);
     }
+    return agreement;
   }
-}
-
-static Agreement judge_outputs(const Venue *venue, Trial pair[2], Text *explanation) {
-  Differences differences = {0};
-  judge_trials(venue, pair, &differences);
-  if (!pair[1].job.claims) excuse_compiler(&differences);
-  const Difference *worst = NULL;
-  FOR_EACH (const Difference, difference, differences) {
-    if (difference->severity > (worst ? worst->severity : DIFFERENCE_ORDER_ONLY)) {
-      worst = difference;
-    }
-  }
-  Agreement agreement = AGREES;
-  if (worst) {
-    agreement = worst->severity == DIFFERENCE_REAL ? DISAGREES : AGREES_BUT_FOR_ROUNDING;
-    text_format(explanation, "another result at these outputs:\n");
-    describe_differences(&differences, explanation);
-  }
-  ARRAY_FREE(differences);
-  return agreement;
+  if (!may_be_speculated(check)) return blame_target(check);
+  /* Compilers hoist loads and arithmetic out of their conditions, trusting that an unused result
+   * does no harm. That is no excuse for one that is used. */
+  run_again(check, check->other.job.budget, true);
+  if (!outcome->verdict) return MAX(judge_outputs(check), AGREEMENT_UNKNOWN);
+  if (!is_fault(outcome->verdict) || may_be_speculated(check)) return AGREEMENT_UNKNOWN;
+  explain_verdict(check);
+  return blame_target(check);
 }
 
 /* No step may make an output depend on order. */
-static bool has_gained_order_dependence(const Trial pair[2], Text *explanation) {
-  if (has_order_dependent_output(&pair[0].outcome)) return false;
-  FOR_EACH (const Output, output, pair[1].outcome.outputs) {
+static bool has_gained_order_dependence(const Check *check) {
+  if (has_order_dependent_output(&check->seed->outcome)) return false;
+  FOR_EACH (const Output, output, check->other.outcome.outputs) {
     if (!output->order_dependent || output->irrelevant) continue;
-    text_format(explanation, "another result at %s, in another order of the invocations\n",
+    text_format(check->explanation, "another result at %s, in another order of the invocations\n",
                 site_phrase(&output->site).text);
     return true;
   }
   return false;
 }
 
-static Agreement check_entry_point(Venue *venue, const Trial *expected, Job job,
-                                   Text *explanation) {
-  /* Judging annotates an outcome, and one check must not sway the next. */
-  Trial pair[2] = {{expected->job}};
-  ARRAY_COPY(pair[0].outcome.outputs, expected->outcome.outputs);
-  const uint64_t executed = expected->outcome.executed;
-  job.budget = MIN(executed * BUDGET_FACTOR + BUDGET_SLACK, executed + DEFAULT_BUDGET);
-  run_trial(venue, job, &pair[1], NULL);
-  const Outcome *outcome = &pair[1].outcome;
-  Agreement agreement = DISAGREES;
-  if (outcome->verdict) {
-    agreement = judge_verdict(pair);
-    text_format(explanation, "%s: %s\n", verdict_words(outcome->verdict), outcome->reason.message);
-  } else if (!job.claims || !has_gained_order_dependence(pair, explanation)) {
-    agreement = judge_outputs(venue, pair, explanation);
-  }
-  trial_free(&pair[0]);
-  trial_free(&pair[1]);
+static Agreement judge_variant(Check *check) {
+  const Outcome *outcome = &check->other.outcome;
+  if (!outcome->verdict)
+    return has_gained_order_dependence(check) ? DISAGREES : judge_outputs(check);
+  explain_verdict(check);
+  const bool is_endless = outcome->verdict == VERDICT_OUT_OF_BUDGET &&
+                          is_trapped(check->other.job.module, outcome->culprit);
+  return is_endless || is_fault(outcome->verdict) ? DISAGREES : AGREEMENT_UNKNOWN;
+}
+
+static Agreement check_entry_point(Check check, Job job) {
+  job.budget = budget_after(check.seed->outcome.executed);
+  run_trial(check.venue, job, &check.other, NULL);
+  const Agreement agreement = is_variant(&check) ? judge_variant(&check) : judge_compiled(&check);
+  trial_free(&check.other);
+  trial_free(&check.input);
   return agreement;
 }
 
 /* The job lacks an entry point and a budget. */
-static Agreement check_entry_points(Expectation *expectation, Job job, Text *explanation) {
+static Agreement check_entry_points(Expectation *expectation, Job job, const Module *source,
+                                    Text *explanation) {
   const Module *seed = &expectation->seed->module;
   Agreement worst = AGREES;
   Text finding = {0};
   for (uint32_t i = 0; i < expectation->trial_count; i++) {
-    const Trial *expected = &expectation->trials[i];
+    Trial *expected = &expectation->trials[i];
     if (expected->outcome.verdict) continue;
     finding.count = 0;
     job.entry_point = paired_entry_point(job.module, seed, expected->job.entry_point);
     if (!job.entry_point) text_format(&finding, "this entry point is missing\n");
-    const Agreement agreement =
-        job.entry_point ? check_entry_point(&expectation->venue, expected, job, &finding)
-                        : DISAGREES;
+    const Check check = {&expectation->venue, expected, .source = source, .explanation = &finding};
+    const Agreement agreement = job.entry_point ? check_entry_point(check, job) : DISAGREES;
     if (agreement == AGREES) continue;
     text_format(explanation, "%s: %s", entry_point_phrase(seed, expected->job.entry_point).text,
                 finding.items);
@@ -241,7 +306,8 @@ Agreement check_variant(Expectation *expectation, const Variant *variant, Text *
   Error error;
   Agreement agreement = DISAGREES;
   if (subject_init(&subject, variant, &inputs, &error)) {
-    agreement = check_entry_points(expectation, job_for(&subject, 0, &inputs, 0), explanation);
+    agreement =
+        check_entry_points(expectation, job_for(&subject, 0, &inputs, 0), NULL, explanation);
   } else {
     text_format(explanation, "%s\n", error.message);
   }
@@ -250,6 +316,12 @@ Agreement check_variant(Expectation *expectation, const Variant *variant, Text *
   return agreement;
 }
 
+Agreement check_compilation(Expectation *expectation, const Module *input, const Module *output,
+                            Text *explanation) {
+  return check_entry_points(expectation, (Job){output, 0, &expectation->inputs}, input,
+                            explanation);
+}
+
 Agreement check_module(Expectation *expectation, const Module *module, Text *explanation) {
-  return check_entry_points(expectation, (Job){module, 0, &expectation->inputs}, explanation);
+  return check_compilation(expectation, NULL, module, explanation);
 }

@@ -43,13 +43,17 @@ static inline void pass_over_order(Expectation *expectation) {
 /* From the least to the most. */
 typedef enum { AGREES, AGREEMENT_UNKNOWN, AGREES_BUT_FOR_ROUNDING, DISAGREES } Agreement;
 
-/* Both compare the entry points that are defined in the seed, and pass over outputs that depend on
+/* These compare the entry points that are defined in the seed, and pass over outputs that depend on
  * order. Unless the module agrees, they append to `explanation` how it differs. */
 
 /* For a variant of the seed, whose facts are audited too. */
 Agreement check_variant(Expectation *expectation, const Variant *variant, Text *explanation);
-/* For what a target made of a variant. A lost entry point disagrees, and so does undefined
- * behaviour, unless a load or computation that was merely speculated could explain it. */
+/* For what a target made of `input`, which is a variant of the seed. A lost entry point disagrees,
+ * and so do a malformed module, one that never ends, and undefined behaviour, unless that is in a
+ * load or computation whose result is not used. */
+Agreement check_compilation(Expectation *expectation, const Module *input, const Module *output,
+                            Text *explanation);
+/* The same for what was made of the seed itself. */
 Agreement check_module(Expectation *expectation, const Module *module, Text *explanation);
 
 /* Appends a line for each of the first few differences, the most severe first, such as

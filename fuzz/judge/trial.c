@@ -30,6 +30,7 @@ static bool run_on_driver(Venue *venue, Trial *trial, Error *error) {
   }
   if (*device.text) venue->device = device;
   if (trial->outcome.verdict == VERDICT_UNSUPPORTED) return true;
+  trial->job.device = trial->outcome.device;
   /* Also after a crash or a hang, which undefined behaviour would excuse. */
   run_reference(job, &trial->explanation);
   if (!trial->outcome.verdict && !trial->explanation.verdict) {
@@ -60,21 +61,32 @@ void trial_free(Trial *trial) {
   trial->model = (Launch){0};
   outcome_free(&trial->outcome);
   outcome_free(&trial->explanation);
+  bounds_free(&trial->bounds);
 }
 
-Severity judge_trials(const Venue *venue, Trial trials[2], Differences *differences) {
-  const Severity severity = find_differences(&trials[0].outcome, &trials[1].outcome, differences);
-  if (severity != DIFFERENCE_REAL) return severity;
-  for (Trial *trial = trials; trial < trials + 2; trial++) {
-    if (!venue->on_vulkan) {
-      measure_sensitivity(&trial->job, &trial->outcome);
-    } else if (!trial->explanation.verdict) {
-      measure_sensitivity(&trial->job, &trial->explanation);
-      borrow_annotations(&trial->outcome, &trial->explanation);
-    }
-    ignore_regions(&trial->outcome, &venue->ignored);
+const Bounds *bounds_of(Trial *trial) {
+  Bounds *bounds = &trial->bounds;
+  if (!bounds->runs.count && !bounds->unbounded && !trial->explanation.verdict) {
+    measure_bounds(&trial->job, bounds);
   }
-  return find_differences(&trials[0].outcome, &trials[1].outcome, differences);
+  return bounds;
+}
+
+static bool has_lost_float_rules(Trial *first, Trial *second) {
+  const FloatControls before = float_controls_of(first->job.module, first->job.entry_point);
+  const FloatControls after = float_controls_of(second->job.module, second->job.entry_point);
+  return (before.specials & ~after.specials) || (before.denormals & ~after.denormals) ||
+         (before.nearest_even & ~after.nearest_even) ||
+         bounds_of(second)->precise_operations < bounds_of(first)->precise_operations;
+}
+
+Severity judge_trials(Trial *first, Trial *second, Differences *differences) {
+  Severity severity = find_differences(&first->outcome, &second->outcome, differences);
+  if (severity == DIFFERENCE_REAL) severity = excuse_differences(bounds_of(first), differences);
+  if (severity == DIFFERENCE_REAL && !has_lost_float_rules(first, second)) {
+    severity = excuse_differences(bounds_of(second), differences);
+  }
+  return severity;
 }
 
 static Handle matching_entry_point(const Module *module, const Module *other, Handle entry_point) {

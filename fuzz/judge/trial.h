@@ -26,6 +26,7 @@ typedef struct {
   /* The interpreter's, if the outcome is a driver's. Unless this is defined,
    * nobody knows what depends on order or rounding. */
   Outcome explanation;
+  Bounds bounds; /* See bounds_of. */
 } Trial;
 
 /* A copy that may be added to and needs freeing, but whose patches' bytes stay the original's. It
@@ -36,9 +37,13 @@ Inputs borrow_inputs(const Inputs *inputs);
 bool run_trial(Venue *venue, Job job, Trial *trial, Error *error);
 void trial_free(Trial *trial);
 
-/* Compares two trials whose outcomes are defined. Only if they differ does it measure how sensitive
- * to rounding they are, which it records in them. `differences` may be null. */
-Severity judge_trials(const Venue *venue, Trial trials[2], Differences *differences);
+/* What the trial's module may legally compute. It is measured when it is first asked for. */
+const Bounds *bounds_of(Trial *trial);
+
+/* Compares two trials whose outcomes are defined. Either module's bounds can explain a difference,
+ * but the second's do not if it has lost NoContraction or a float control: that would be its own
+ * excuse. */
+Severity judge_trials(Trial *first, Trial *second, Differences *differences);
 
 /* The entry point of `module` with the name and stage of one of `other`; 0 if there is none. If
  * each module has just one of that stage, names need not agree. */

@@ -28,14 +28,15 @@ const uint8_t *spvmorph_sequence(const SpvmorphVariant *variant, size_t *size) {
   return variant ? (const uint8_t *)variant->encoding->items : NULL;
 }
 
-static SpvmorphVerdict compare_results(Stock *stock, const Module *output, Error *why) {
-  Expectation *expectation = stock_expectation(stock);
+static SpvmorphVerdict compare_results(Sample sample, const Module *output, Error *why) {
+  Expectation *expectation = stock_expectation(sample.stock);
   if (expectation->standing != SEED_DEFINED) {
     error_set(why, "the seed has no result to compare with: %s", expectation->reason.message);
     return SPVMORPH_UNKNOWN;
   }
   Text explanation = {0};
-  const Agreement agreement = check_module(expectation, output, &explanation);
+  const Agreement agreement =
+      check_compilation(expectation, &sample.growth->variant.module, output, &explanation);
   if (ends_with(text_string(&explanation), "\n")) {
     text_truncate(&explanation, explanation.count - 1);
   }
@@ -50,7 +51,7 @@ static SpvmorphVerdict judge_valid(Sample sample, const Words *words, Error *why
   SpvmorphVerdict verdict = SPVMORPH_UNKNOWN;
   if (module_read(&output, words, sample.stock->sequence.environment, why)) {
     const Rules broken = find_breaches(&output, &sample.growth->variant.module).rules;
-    if (!(broken & NON_UNIFORM_RULES)) verdict = compare_results(sample.stock, &output, why);
+    if (!(broken & NON_UNIFORM_RULES)) verdict = compare_results(sample, &output, why);
     if (broken && verdict != SPVMORPH_DIFFERENT) {
       error_set(why, "%s", breach_phrase(first_rule(broken)));
       verdict = SPVMORPH_INVALID;

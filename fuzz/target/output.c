@@ -50,10 +50,11 @@ void show_run_flags(Sitting *sitting) {
   if (show_inputs(sitting)) text_format(command, " --inputs " INPUTS_NAME);
 }
 
-static void compare_results(Sitting *sitting, const Module *output) {
+static void compare_results(Sitting *sitting, const Module *input, const Module *output) {
   if (!compares_results(sitting->exam)) return;
   Text explanation = {0};
-  const Agreement agreement = check_module(sitting->exam->expectation, output, &explanation);
+  const Agreement agreement =
+      check_compilation(sitting->exam->expectation, input, output, &explanation);
   if (agreement == AGREEMENT_UNKNOWN) {
     set_not_compared(sitting, "the interpreter reaches no verdict on the output",
                      text_string(&explanation));
@@ -95,7 +96,7 @@ static void judge_module(Sitting *sitting, const Module *input, const Module *ou
   } else if (breaches.rules & NON_UNIFORM_RULES) {
     set_not_compared(sitting, "the output lacks a NonUniform", "");
   } else {
-    compare_results(sitting, output);
+    compare_results(sitting, input, output);
   }
   result->breaches = breaches.rules;
   if (blamed && result->type != RESULT_WRONG_RESULT) {

@@ -69,13 +69,18 @@ static void show_run(Sitting *sitting, bool on_device) {
 }
 
 /* Once it runs, a shader that is not known to be defined may do anything. */
-static void judge_verdict(Sitting *sitting, const Trial *trial, const Postmortem *death) {
+static void judge_verdict(Sitting *sitting, Trial *trial, const Postmortem *death) {
   const Outcome *outcome = &trial->outcome;
   const bool is_defined =
       sitting->exam->expectation->standing == SEED_DEFINED && !trial->explanation.verdict;
   const bool was_compiling =
       outcome->verdict == VERDICT_REJECTED || strcmp(death->activity, "creating the pipeline") == 0;
   if (!was_compiling && !is_defined) return;
+  if (!was_compiling && bounds_of(trial)->may_fault) {
+    set_not_compared(sitting, "the driver fails in a run that rounding may make undefined",
+                     outcome->reason.message);
+    return;
+  }
   Text details = {0};
   text_format(&details, "%s\n", outcome->reason.message);
   if (*death->stack) text_format(&details, "\nStack:\n%s", death->stack);
@@ -101,13 +106,8 @@ static void judge_verdict(Sitting *sitting, const Trial *trial, const Postmortem
 static Severity stray(const Venue *venue, Trial *trial, Differences *differences) {
   Outcome *reference = &trial->explanation;
   ignore_regions(reference, &venue->ignored);
-  if (find_differences(reference, &trial->outcome, NULL) == DIFFERENCE_REAL) {
-    measure_sensitivity(&trial->job, reference);
-    borrow_annotations(&trial->outcome, reference);
-    ignore_regions(reference, &venue->ignored);
-    ignore_regions(&trial->outcome, &venue->ignored);
-  }
-  return find_differences(reference, &trial->outcome, differences);
+  const Severity severity = find_differences(reference, &trial->outcome, differences);
+  return severity == DIFFERENCE_REAL ? excuse_differences(bounds_of(trial), differences) : severity;
 }
 
 static bool is_the_seed(const Sitting *sitting) {
@@ -144,35 +144,54 @@ static bool run_seed(Sitting *sitting, Venue *venue) {
   return true;
 }
 
-/* A variant is blamed only as far as it also strays from its seed on the device. The interpreter's
- * subgroups may have another size, and only a seed that agrees shows that this does not matter. */
-static Severity stray_from_seed(const Sitting *sitting, const Venue *venue, const Trial *trial) {
+/* Null if the seed has no run on the device that the interpreter explains. */
+static Trial *seed_on_device(const Sitting *sitting, const Trial *trial) {
   const Expectation *expectation = sitting->exam->expectation;
   const Handle twin =
       paired_entry_point(&expectation->seed->module, trial->job.module, trial->job.entry_point);
-  Trial *seed = NULL;
   for (uint32_t i = 0; i < expectation->trial_count; i++) {
-    if (expectation->trials[i].job.entry_point == twin) seed = &expectation->device_trials[i];
+    Trial *seed = &expectation->device_trials[i];
+    if (expectation->trials[i].job.entry_point != twin) continue;
+    return seed->outcome.verdict || seed->explanation.verdict ? NULL : seed;
   }
-  if (!seed || seed->outcome.verdict || seed->explanation.verdict) return DIFFERENCE_NONE;
-  if (stray(venue, seed, NULL) == DIFFERENCE_REAL && uses_subgroups(seed->job.module)) {
-    return DIFFERENCE_NONE;
+  return NULL;
+}
+
+/* A variant is blamed only as far as it also strays from its seed on the device. A device may put
+ * other invocations together in a subgroup, and only a seed that agrees shows that it does not. */
+static Severity share_of_blame(Sitting *sitting, const Venue *venue, Trial *trial, Trial *seed) {
+  Differences differences = {0};
+  Severity severity = DIFFERENCE_NONE;
+  if (!seed) {
+    set_not_compared(sitting, "the seed has no result on the device", "");
+  } else if (uses_subgroups(seed->job.module) &&
+             stray(venue, seed, &differences) == DIFFERENCE_REAL) {
+    set_not_compared(sitting, "the seed's results may depend on how subgroups are formed", "");
+  } else {
+    severity = seed == trial ? DIFFERENCE_REAL : judge_trials(seed, trial, &differences);
   }
-  return find_differences(&seed->outcome, &trial->outcome, NULL);
+  ARRAY_FREE(differences);
+  return severity;
 }
 
 static bool judge_outputs(Sitting *sitting, Venue *venue, Trial *trial) {
   Differences differences = {0};
+  /* No step makes a result depend on the size of subgroups. */
+  DeviceLimits *device = &trial->job.device;
+  if (!uses_subgroups(&sitting->exam->expectation->seed->module)) device->least_subgroup = 0;
   Severity severity = stray(venue, trial, &differences);
   bool judged = true;
-  if (severity >= DIFFERENCE_FLOAT_ONLY && is_the_seed(sitting)) {
-    if (uses_subgroups(trial->job.module)) severity = DIFFERENCE_NONE;
-  } else if (severity >= DIFFERENCE_FLOAT_ONLY) {
-    judged = run_seed(sitting, venue);
-    const Severity other = judged ? stray_from_seed(sitting, venue, trial) : DIFFERENCE_NONE;
-    severity = MIN(severity, other);
-  }
   if (severity >= DIFFERENCE_FLOAT_ONLY) {
+    const bool is_seed = is_the_seed(sitting);
+    judged = is_seed || run_seed(sitting, venue);
+    const Severity share = judged ? share_of_blame(sitting, venue, trial,
+                                                   is_seed ? trial : seed_on_device(sitting, trial))
+                                  : DIFFERENCE_NONE;
+    severity = MIN(severity, share);
+  }
+  if (severity == DIFFERENCE_FLOAT_ONLY && has_other_subgroups(device)) {
+    set_not_compared(sitting, "some outputs may depend on the size of subgroups", "");
+  } else if (severity >= DIFFERENCE_FLOAT_ONLY) {
     Text details = {0};
     text_format(&details, "On %s, against the reference interpreter:\n", venue->device.text);
     describe_differences(&differences, &details);
@@ -212,7 +231,10 @@ static bool examine_entry_points(Sitting *sitting, const Module *module) {
       obstacle = trial.outcome.reason;
     } else if (verdict) {
       judge_verdict(sitting, &trial, &death);
-    } else if (compares_results(sitting->exam) && !trial.explanation.verdict) {
+    } else if (trial.explanation.verdict) {
+      set_not_compared(sitting, "the interpreter reaches no verdict on the module",
+                       trial.explanation.reason.message);
+    } else if (compares_results(sitting->exam)) {
       examined = judge_outputs(sitting, &venue, &trial);
     }
     trial_free(&trial);

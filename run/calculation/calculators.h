@@ -5,7 +5,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
-#include "run/calculation/rounding.h"
+#include "run/calculation.h"
 
 Calculator calculate_integer, calculate_division, calculate_comparison, calculate_bits,
     calculate_wide;
@@ -18,6 +18,9 @@ Calculator calculate_glsl_integer, calculate_glsl_float, calculate_transcendenta
 Calculator calculate_geometry, calculate_cross, calculate_determinant, calculate_inverse;
 Calculator calculate_split, calculate_ldexp, calculate_pack, calculate_unpack;
 
+/* Whether a cell of the first operand could have other bits, even if it keeps its value. */
+bool has_open_bits(const Calculation *calculation, const Cell *cell);
+
 enum { MAX_LANES = 4 };
 
 static inline uint32_t cell_count(Shape shape) { return shape.numeric.lanes * shape.columns; }
@@ -28,63 +31,76 @@ static inline bool leave_undefined(const Calculation *calculation, Handle cause,
   return cause != 0;
 }
 
-/* Relaxed precision means something only at 32 bits. */
+/* For arithmetic on floats of this width. Relaxed precision means something only at 32 bits. Only
+ * core instructions need keep infinities and NaNs. NoContraction does not fix the order within one
+ * instruction, so it is left to those that round once. */
 static inline Precision precision_of(const Calculation *calculation, Rounding rounding,
                                      uint32_t width) {
-  return (Precision){rounding, rounding && calculation->relaxed && width == 32 ? 16 : width};
+  if (!rounding) return (Precision){rounding, (uint8_t)width};
+  if (calculation->relaxed && width == 32) return (Precision){rounding, 16, true};
+  Precision precision = precision_at(rounding, calculation->controls, width);
+  precision.keeps_specials &= calculation->is_core;
+  return precision;
 }
 
-static inline double read_float(const Calculation *calculation, Rounding rounding, uint32_t operand,
-                                uint64_t bits) {
+static inline Precision result_precision(const Calculation *calculation, Rounding rounding) {
+  return precision_of(calculation, rounding, calculation->result.numeric.width);
+}
+
+static inline Estimate read_float(const Calculation *calculation, Rounding rounding,
+                                  uint32_t operand, const Cell *cell) {
   const uint32_t width = calculation->shapes[operand].numeric.width;
-  const double value = float_from_bits(bits, width);
-  if (!rounding) return value;
-  const Precision precision = precision_of(calculation, rounding, width);
-  return precision.width == width ? flush(precision, value) : rounded(precision, value);
+  return estimate_of(precision_of(calculation, rounding, width), cell, width);
 }
 
-static inline uint64_t float_result(const Calculation *calculation, Rounding rounding,
-                                    double value) {
-  const uint32_t width = calculation->result.numeric.width;
-  /* Processors differ in the sign of the NaNs that they make. */
-  if (isnan(value)) return float_to_bits(NAN, width);
-  return float_to_bits(rounding ? flush((Precision){rounding, width}, value) : value, width);
+static inline Cell float_cell(const Calculation *calculation, Rounding rounding, Estimate value) {
+  return cell_of(result_precision(calculation, rounding), value, calculation->result.numeric.width);
 }
 
-static inline Cell result_cell(const Calculation *calculation, Rounding rounding, uint64_t bits) {
+static inline Cell result_cell(const Calculation *calculation, Rounding rounding, uint64_t bits,
+                               Bound bound) {
   const Numeric numeric = calculation->result.numeric;
-  if (calculation->relaxed) bits = relax(numeric, rounding, bits);
-  return (Cell){bits & width_mask(numeric.width)};
+  Cell cell = {bits & width_mask(numeric.width), .bound = bound};
+  if (rounding && calculation->relaxed) relax(numeric, &cell);
+  return cell;
 }
 
-static inline Cell float_cell(const Calculation *calculation, Rounding rounding, double value) {
-  return result_cell(calculation, rounding, float_result(calculation, rounding, value));
-}
+static inline Bound unbounded_if(bool condition) { return condition ? UNBOUNDED : (Bound){0}; }
 
 /* One lane of each operand, all defined. */
 typedef struct {
   const Calculation *calculation;
   Rounding rounding;
   uint64_t bits[MAX_CALCULATION_OPERANDS];
-  /* Set by the LaneFunction. */
+  const Cell *cells[MAX_CALCULATION_OPERANDS];
+  /* Set by the LaneFunction. The result starts as unbounded if any operand is inexact. */
   bool undefined;
   const char *fault;
+  Bound bound;
 } Lane;
 
 /* Returns the result's bits, which need not be cut to the width. */
 typedef uint64_t LaneFunction(Lane *lane);
 
-static inline double float_in(const Lane *lane, uint32_t operand) {
-  if (operand >= lane->calculation->operand_count) return 0;
-  return read_float(lane->calculation, lane->rounding, operand, lane->bits[operand]);
+static inline Estimate float_in(const Lane *lane, uint32_t operand) {
+  if (operand >= lane->calculation->operand_count) return exactly(0);
+  return read_float(lane->calculation, lane->rounding, operand, lane->cells[operand]);
 }
 
-static inline uint64_t float_out(const Lane *lane, double value) {
-  return float_result(lane->calculation, lane->rounding, value);
+static inline uint64_t float_out(Lane *lane, Estimate value) {
+  const Cell cell = float_cell(lane->calculation, lane->rounding, value);
+  lane->bound = cell.bound;
+  return cell.bits;
 }
 
 static inline Precision precision_in(const Lane *lane) {
-  return precision_of(lane->calculation, lane->rounding, lane->calculation->result.numeric.width);
+  return result_precision(lane->calculation, lane->rounding);
+}
+
+/* Relaxed precision may cut an instruction's operands too. */
+static inline bool is_inexact_operand(const Calculation *calculation, uint32_t operand, Cell cell) {
+  if (calculation->relaxed) relax(calculation->shapes[operand].numeric, &cell);
+  return is_inexact(&cell);
 }
 
 /* A scalar operand serves every lane. This is inline so that `function` is called directly. */
@@ -97,14 +113,16 @@ static inline const char *for_each_lane(const Calculation *calculation, Rounding
     Handle undefined = 0;
     for (uint32_t j = 0; j < calculation->operand_count; j++) {
       const Cell *cell = &operands[j][calculation->shapes[j].numeric.lanes > 1 ? i : 0];
+      lane.cells[j] = cell;
       lane.bits[j] = cell->bits;
       if (!undefined) undefined = cell->undefined;
+      if (rounding && is_inexact_operand(calculation, j, *cell)) lane.bound = UNBOUNDED;
     }
     const uint64_t bits = undefined ? 0 : function(&lane);
     if (lane.undefined || lane.fault) undefined = calculation->at;
     if (!fault) fault = lane.fault;
-    result[i] =
-        undefined ? (Cell){.undefined = undefined} : result_cell(calculation, rounding, bits);
+    result[i] = undefined ? (Cell){.undefined = undefined}
+                          : result_cell(calculation, rounding, bits, lane.bound);
   }
   return fault;
 }

@@ -2,30 +2,35 @@
 #include "run/calculation/calculators.h"
 
 /* Vulkan allows x - y * floor(x / y), which can be wrong by all of y. */
-static double float_remainder(Precision precision, double x, double y, bool floored) {
-  if (precision.rounding) {
-    const double quotient = divide(precision, x, y);
-    return subtract(precision, x,
-                    multiply(precision, y, floored ? floor(quotient) : trunc(quotient)));
-  }
-  const double rest = fmod(x, y);
-  return floored && rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
+static Estimate float_remainder(Precision precision, Estimate x, Estimate y, bool floored) {
+  double rest = fmod(x.value, y.value);
+  if (floored && rest != 0 && (rest < 0) != (y.value < 0)) rest += y.value;
+  if (!precision.rounding) return exactly(rest);
+  precision.keeps_specials = false;
+  const Estimate whole = map_monotonic(floored ? floor : trunc, divide(precision, x, y));
+  return rounded(precision, inherit(rest, subtract(precision, x, multiply(precision, y, whole))));
 }
 
 static uint64_t float_lane(Lane *lane) {
   const uint32_t opcode = lane->calculation->number;
-  const Precision precision = precision_in(lane);
-  const double x = float_in(lane, 0);
-  const double y = float_in(lane, 1);
+  Precision precision = precision_in(lane);
+  const Estimate x = float_in(lane, 0);
+  const Estimate y = float_in(lane, 1);
+  if (opcode == SpvOpFRem || opcode == SpvOpFMod) {
+    lane->undefined = y.value == 0;
+    return float_out(lane, float_remainder(precision, x, y, opcode == SpvOpFMod));
+  }
+  precision.no_contraction = lane->calculation->no_contraction && !precision.relaxed;
   switch (opcode) {
-    case SpvOpFNegate: return float_out(lane, -x);
+    case SpvOpFNegate: {
+      /* -(a - b) may become b - a. */
+      Estimate opposite = negated(x);
+      opposite.either_sign |= x.roundings != 0;
+      return float_out(lane, opposite);
+    }
     case SpvOpFAdd: return float_out(lane, add(precision, x, y));
     case SpvOpFSub: return float_out(lane, subtract(precision, x, y));
     case SpvOpFDiv: return float_out(lane, divide(precision, x, y));
-    case SpvOpFRem:
-    case SpvOpFMod:
-      lane->undefined = y == 0;
-      return float_out(lane, float_remainder(precision, x, y, opcode == SpvOpFMod));
     default: return float_out(lane, multiply(precision, x, y));
   }
 }
@@ -52,15 +57,26 @@ static bool compare_floats(uint32_t opcode, double x, double y) {
 }
 
 static uint64_t float_comparison_lane(Lane *lane) {
-  return compare_floats(lane->calculation->number, float_in(lane, 0), float_in(lane, 1));
+  const Calculation *calculation = lane->calculation;
+  const Estimate x = float_in(lane, 0);
+  const Estimate y = float_in(lane, 1);
+  const Precision precision =
+      precision_of(calculation, lane->rounding, calculation->shapes[0].numeric.width);
+  lane->bound = unbounded_if(calculation->operand_count == 1 ? isinf(x.error)
+                                                             : is_close_call(precision, x, y));
+  return compare_floats(calculation->number, x.value, y.value);
 }
 
 LANEWISE_CALCULATOR(calculate_float_comparison, float_comparison_lane)
 
 static uint64_t float_to_integer(Lane *lane, bool is_signed) {
-  const double whole = trunc(float_in(lane, 0));
+  const Estimate truncated = map_monotonic(trunc, float_in(lane, 0));
+  const double whole = truncated.value;
   const double limit = ldexp(1, (int)lane->calculation->result.numeric.width - is_signed);
   if (whole >= (is_signed ? -limit : 0) && whole < limit) {
+    const bool stays_within = whole - truncated.error >= (is_signed ? -limit : 0) &&
+                              whole + truncated.error < limit && truncated.error < 0x1p24;
+    lane->bound = stays_within ? (Bound){(float)truncated.error} : UNBOUNDED;
     return is_signed ? (uint64_t)(int64_t)whole : (uint64_t)whole;
   }
   lane->fault = isnan(whole) ? "conversion of a NaN to an integer"
@@ -68,7 +84,7 @@ static uint64_t float_to_integer(Lane *lane, bool is_signed) {
   return 0;
 }
 
-static uint64_t integer_to_float(const Lane *lane, bool is_signed) {
+static uint64_t integer_to_float(Lane *lane, bool is_signed) {
   const Precision precision = precision_in(lane);
   const int64_t value = sign_extend(lane->bits[0], lane->calculation->shapes[0].numeric.width);
   const double sign = is_signed && value < 0 ? -1 : 1;
@@ -76,14 +92,18 @@ static uint64_t integer_to_float(const Lane *lane, bool is_signed) {
   /* Rounding to a double first could make a tie, so bits that it may lose become one that it keeps.
    */
   const uint64_t lost = magnitude & width_mask(11);
-  if (precision.width < 64 && magnitude >> 53 && lost) magnitude = (magnitude - lost) | 1U << 11;
-  return float_out(lane, add(precision, sign * 0x1p32 * (double)(magnitude >> 32),
-                             sign * (double)(magnitude & UINT32_MAX)));
+  if (lane->calculation->result.numeric.width < 64 && magnitude >> 53 && lost)
+    magnitude = (magnitude - lost) | 1U << 11;
+  const double error = lane->bound.error > 0 ? INFINITY : magnitude >> 53 ? 0x1p11 : 0;
+  Estimate real = exactly(sign * (double)magnitude);
+  real.error = error;
+  return float_out(lane, rounded(precision, real));
 }
 
-static double quantize_to_half(Rounding rounding, double value) {
-  const double half = float_from_bits(round_float(value, 16, rounding, 0, 0), 16);
-  return fabs(half) < 0x1p-14 ? copysign(0, half) : half;
+static Estimate quantize_to_half(Rounding rounding, Estimate x) {
+  const double half = float_from_bits(float_to_bits(x.value, 16), 16);
+  return inherit(fabs(half) < 0x1p-14 ? copysign(0, half) : half,
+                 rounded((Precision){rounding, 16}, x));
 }
 
 static uint64_t conversion_lane(Lane *lane) {
@@ -103,8 +123,10 @@ static uint64_t conversion_lane(Lane *lane) {
 LANEWISE_CALCULATOR(calculate_conversion, conversion_lane)
 
 static uint64_t toward_zero_lane(Lane *lane) {
+  const Estimate x = float_in(lane, 0);
+  const double narrow = round_toward_zero(x.value, lane->calculation->result.numeric.width);
   return float_out(lane,
-                   round_toward_zero(float_in(lane, 0), lane->calculation->result.numeric.width));
+                   x.error > 0 ? inherit(narrow, rounded(precision_in(lane), x)) : exactly(narrow));
 }
 
 LANEWISE_CALCULATOR(calculate_narrowing_toward_zero, toward_zero_lane)

@@ -2,66 +2,85 @@
  * others inherit theirs from, are those of Vulkan's "Precision of GLSL.std.450 Instructions". */
 #include "run/calculation/calculators.h"
 
-/* FMin, FMax and FClamp may give either operand if one is a NaN. */
-static double either_if_nan(Rounding rounding, double x, double y, double otherwise) {
-  return rounding && isunordered(x, y) ? NAN : otherwise;
+static Estimate clamp(Precision precision, Estimate x, Estimate low, Estimate high) {
+  return minimum(precision, maximum(precision, x, low), high);
 }
 
-/* Unlike fmin and fmax, these choose between two zeros in the same way everywhere. */
-static double minimum(double x, double y) { return y < x || isnan(x) ? y : x; }
-static double maximum(double x, double y) { return x < y || isnan(x) ? y : x; }
-static double clamp(double x, double low, double high) { return minimum(maximum(x, low), high); }
-
-static double mix(Precision precision, double x, double y, double share) {
-  if (reassociates(precision)) {
-    return add(precision, x, multiply(precision, subtract(precision, y, x), share));
-  }
-  return add(precision, multiply(precision, x, subtract(precision, 1, share)),
+/* Compilers also compute it as x + (y - x) * share, whose terms are no larger. */
+static Estimate mix(Precision precision, Estimate x, Estimate y, Estimate share) {
+  return add(precision, multiply(precision, x, subtract(precision, exactly(1), share)),
              multiply(precision, y, share));
 }
 
-static double smooth_step(Precision precision, double low, double high, double x) {
-  const double t =
-      clamp(divide(precision, subtract(precision, x, low), subtract(precision, high, low)), 0, 1);
-  return multiply(precision, multiply(precision, t, t), subtract(precision, 3, 2 * t));
+static Estimate smooth_step(Precision precision, Estimate low, Estimate high, Estimate x) {
+  const Estimate ratio =
+      divide(precision, subtract(precision, x, low), subtract(precision, high, low));
+  const Estimate t = clamp(precision, ratio, exactly(0), exactly(1));
+  return multiply(precision, multiply(precision, t, t),
+                  subtract(precision, exactly(3), multiply(precision, exactly(2), t)));
 }
 
-static double multiply_add(Precision precision, double x, double y, double z) {
-  if (precision.rounding) return add(precision, multiply(precision, x, y), z);
-  return precision.width == 32 ? fmaf((float)x, (float)y, (float)z) : fma(x, y, z);
+static Estimate multiply_add(const Lane *lane, Estimate x, Estimate y, Estimate z) {
+  const Precision precision = precision_in(lane);
+  const double fused = lane->calculation->result.numeric.width == 32
+                           ? fmaf((float)x.value, (float)y.value, (float)z.value)
+                           : fma(x.value, y.value, z.value);
+  return inherit(fused, add(precision, multiply(precision, x, y), z));
 }
 
 /* No float is the true factor. */
-static double change_unit(Precision precision, double angle, double factor) {
-  return multiply(precision, angle, approximate(precision, factor, 1, 0));
+static Estimate change_unit(Precision precision, Estimate angle, double factor) {
+  return multiply(precision, angle, approximate(precision, exactly(factor), 1, 0));
 }
 
-static double glsl_float(Lane *lane, double x, double y, double z) {
+static double sign_of(double x) { return (x > 0) - (x < 0); }
+
+static Estimate absolute(Estimate x) {
+  if (signbit(x.value)) x = negated(x);
+  x.either_sign = true;
+  return x;
+}
+
+/* A half may go either way. */
+static Estimate round_to_whole(Estimate x) {
+  const Estimate whole = map_monotonic(nearbyint, x);
+  return within(whole.value, whole.error + (fabs(x.value - trunc(x.value)) == 0.5));
+}
+
+/* Beyond the domain the result is undefined. */
+static Estimate near_domain_edge(bool is_near, Estimate result) {
+  return is_near ? within(result.value, INFINITY) : result;
+}
+
+static Estimate glsl_float(Lane *lane, Estimate x, Estimate y, Estimate z) {
   const Precision precision = precision_in(lane);
-  const Rounding rounding = lane->rounding;
   switch (lane->calculation->number) {
-    case GLSLstd450Round: return round_to_whole(rounding, x);
-    case GLSLstd450RoundEven: return nearbyint(x);
-    case GLSLstd450Trunc: return trunc(x);
-    case GLSLstd450FAbs: return fabs(x);
-    case GLSLstd450FSign: return either_if_nan(rounding, x, x, (x > 0) - (x < 0));
-    case GLSLstd450Floor: return floor(x);
-    case GLSLstd450Ceil: return ceil(x);
-    case GLSLstd450Fract: return subtract(precision, x, floor(x));
+    case GLSLstd450Round: return round_to_whole(x);
+    case GLSLstd450RoundEven: return map_monotonic(nearbyint, x);
+    case GLSLstd450Trunc: return map_monotonic(trunc, x);
+    case GLSLstd450FAbs: return absolute(x);
+    case GLSLstd450FSign: return map_monotonic(sign_of, x);
+    case GLSLstd450Floor: return map_monotonic(floor, x);
+    case GLSLstd450Ceil: return map_monotonic(ceil, x);
+    case GLSLstd450Fract: return subtract(precision, x, map_monotonic(floor, x));
     case GLSLstd450Radians: return change_unit(precision, x, M_PI / 180);
     case GLSLstd450Degrees: return change_unit(precision, x, 180 / M_PI);
-    case GLSLstd450FMin: return either_if_nan(rounding, x, y, minimum(x, y));
-    case GLSLstd450FMax: return either_if_nan(rounding, x, y, maximum(x, y));
+    case GLSLstd450FMin:
+    case GLSLstd450NMin: return minimum(precision, x, y);
+    case GLSLstd450FMax:
+    case GLSLstd450NMax: return maximum(precision, x, y);
     case GLSLstd450FClamp:
-      lane->undefined = y > z;
-      return either_if_nan(rounding, x, isnan(y) ? y : z, clamp(x, y, z));
-    case GLSLstd450NMin: return minimum(x, y);
-    case GLSLstd450NMax: return maximum(x, y);
-    case GLSLstd450NClamp: lane->undefined = y > z; return clamp(x, y, z);
+    case GLSLstd450NClamp:
+      lane->undefined = y.value > z.value;
+      return near_domain_edge(is_close_call(precision, y, z), clamp(precision, x, y, z));
     case GLSLstd450FMix: return mix(precision, x, y, z);
-    case GLSLstd450Step: return y < x ? 0 : 1;
-    case GLSLstd450SmoothStep: lane->undefined = x >= y; return smooth_step(precision, x, y, z);
-    default: return multiply_add(precision, x, y, z);
+    case GLSLstd450Step:
+      return near_domain_edge(isinf(x.error + y.error),
+                              within(y.value < x.value ? 0 : 1, is_close_call(precision, x, y)));
+    case GLSLstd450SmoothStep:
+      lane->undefined = x.value >= y.value;
+      return smooth_step(precision, x, y, z);
+    default: return multiply_add(lane, x, y, z);
   }
 }
 
@@ -105,52 +124,62 @@ static double true_value(uint32_t number, double x, double y) {
 }
 
 /* Nothing is promised beyond pi. There the error grows with the angle, as reducing it makes it. */
-static double wave(Precision precision, double value, double angle) {
-  const double error = (precision.width == 16 ? 0x1p-7 : 0x1p-11) * fmax(fabs(angle) / M_PI, 1);
-  return approximate(precision, value, 0, fmin(error, 2));
+static Estimate wave(Precision precision, double (*function)(double), Estimate angle) {
+  const double own = (precision.width == 16 ? 0x1p-7 : 0x1p-11) * fmax(fabs(angle.value) / M_PI, 1);
+  const double error = isinf(angle.error) ? INFINITY : fmin(angle.error + own, 2);
+  return approximate(precision, within(function(angle.value), error), 0, 0);
 }
 
-static double arc(Precision precision, double value) {
-  return approximate(precision, value, precision.width == 16 ? 5 : 4096, 0);
+/* The angle jumps where y changes its sign to the left of the origin. */
+static Estimate arc(Precision precision, Estimate y, Estimate x) {
+  const double reach = hypot(x.error, y.error) / hypot(x.value, y.value);
+  const bool jumps = x.value < 0 && fabs(y.value) <= y.error;
+  return approximate(precision,
+                     within(atan2(y.value, x.value), jumps ? 2 * M_PI + reach : asin(reach)),
+                     precision.width == 16 ? 5 : 4096, 0x1p-126);
 }
 
-static double power(Precision precision, double value, double exponent) {
-  return approximate(precision, value, (precision.width == 16 ? 1 : 3) + 2 * fabs(exponent), 0);
+static Estimate power(Precision precision, double (*function)(double), Estimate x) {
+  return approximate(precision, map_monotonic(function, x),
+                     (precision.width == 16 ? 1 : 3) + 2 * (fabs(x.value) + x.error), 0);
 }
 
-static double logarithm(Precision precision, double value, double x) {
-  if (x < 0.5 || x > 2) return approximate(precision, value, 3, 0);
-  return approximate(precision, value, 0, precision.width == 16 ? 0x1p-7 : 0x1p-21);
+static Estimate logarithm(Precision precision, double (*function)(double), Estimate x) {
+  const bool is_near_one = x.value + x.error >= 0.5 && x.value - x.error <= 2;
+  return approximate(precision, map_monotonic(function, x), 3,
+                     !is_near_one            ? 0
+                     : precision.width == 16 ? 0x1p-7
+                                             : 0x1p-21);
 }
 
 /* sinh for a sign of -1, cosh for 1. */
-static double hyperbolic(Precision precision, double x, double sign) {
+static Estimate hyperbolic(Precision precision, Estimate x, double sign) {
+  const Estimate falling = power(precision, exp, negated(x));
   return multiply(precision,
-                  add(precision, power(precision, exp(x), x), sign * power(precision, exp(-x), x)),
-                  0.5);
+                  add(precision, power(precision, exp, x), sign < 0 ? negated(falling) : falling),
+                  exactly(0.5));
 }
 
 /* asinh for a sign of 1, acosh for -1. */
-static double inverse_hyperbolic(Precision precision, double x, double sign) {
-  const double sum =
-      add(precision, x, square_root(precision, add(precision, multiply(precision, x, x), sign)));
-  return logarithm(precision, log(sum), sum);
+static Estimate inverse_hyperbolic(Precision precision, Estimate x, double sign) {
+  const Estimate square = add(precision, multiply(precision, x, x), exactly(sign));
+  return logarithm(precision, log, add(precision, x, square_root(precision, square)));
 }
 
-static double other_leg(Precision precision, double x) {
-  return square_root(precision, subtract(precision, 1, multiply(precision, x, x)));
+static Estimate other_leg(Precision precision, Estimate x) {
+  return square_root(precision, subtract(precision, exactly(1), multiply(precision, x, x)));
 }
 
-static double allowed_value(Precision precision, uint32_t number, double x, double y) {
+static Estimate allowed_value(Precision precision, uint32_t number, Estimate x, Estimate y) {
+  const Estimate one = exactly(1);
   switch (number) {
-    case GLSLstd450Sin:
-    case GLSLstd450Cos: return wave(precision, true_value(number, x, y), x);
-    case GLSLstd450Tan:
-      return divide(precision, wave(precision, sin(x), x), wave(precision, cos(x), x));
-    case GLSLstd450Asin: return arc(precision, atan2(x, other_leg(precision, x)));
-    case GLSLstd450Acos: return arc(precision, atan2(fabs(other_leg(precision, x)), x));
-    case GLSLstd450Atan:
-    case GLSLstd450Atan2: return arc(precision, true_value(number, x, y));
+    case GLSLstd450Sin: return wave(precision, sin, x);
+    case GLSLstd450Cos: return wave(precision, cos, x);
+    case GLSLstd450Tan: return divide(precision, wave(precision, sin, x), wave(precision, cos, x));
+    case GLSLstd450Asin: return arc(precision, x, other_leg(precision, x));
+    case GLSLstd450Acos: return arc(precision, other_leg(precision, x), x);
+    case GLSLstd450Atan: return arc(precision, x, one);
+    case GLSLstd450Atan2: return arc(precision, x, y);
     case GLSLstd450Sinh: return hyperbolic(precision, x, -1);
     case GLSLstd450Cosh: return hyperbolic(precision, x, 1);
     case GLSLstd450Tanh:
@@ -158,18 +187,16 @@ static double allowed_value(Precision precision, uint32_t number, double x, doub
     case GLSLstd450Asinh: return inverse_hyperbolic(precision, x, 1);
     case GLSLstd450Acosh: return inverse_hyperbolic(precision, x, -1);
     case GLSLstd450Atanh: {
-      const double ratio = divide(precision, add(precision, 1, x), subtract(precision, 1, x));
-      return multiply(precision, logarithm(precision, log(ratio), ratio), 0.5);
+      const Estimate ratio = divide(precision, add(precision, one, x), subtract(precision, one, x));
+      return multiply(precision, logarithm(precision, log, ratio), exactly(0.5));
     }
-    case GLSLstd450Pow: {
-      if (x == 0) return 0;
-      const double exponent = multiply(precision, y, logarithm(precision, log2(x), x));
-      return power(precision, exp2(exponent), exponent);
-    }
-    case GLSLstd450Exp:
-    case GLSLstd450Exp2: return power(precision, true_value(number, x, y), x);
-    case GLSLstd450Log:
-    case GLSLstd450Log2: return logarithm(precision, true_value(number, x, y), x);
+    case GLSLstd450Pow:
+      if (x.value == 0 && x.error == 0 && y.value > y.error) return within(0, 0);
+      return power(precision, exp2, multiply(precision, y, logarithm(precision, log2, x)));
+    case GLSLstd450Exp: return power(precision, exp, x);
+    case GLSLstd450Exp2: return power(precision, exp2, x);
+    case GLSLstd450Log: return logarithm(precision, log, x);
+    case GLSLstd450Log2: return logarithm(precision, log2, x);
     case GLSLstd450Sqrt: return square_root(precision, x);
     default: return inverse_square_root(precision, x);
   }
@@ -177,11 +204,13 @@ static double allowed_value(Precision precision, uint32_t number, double x, doub
 
 static uint64_t transcendental_lane(Lane *lane) {
   const uint32_t number = lane->calculation->number;
-  const double x = float_in(lane, 0);
-  const double y = float_in(lane, 1);
-  lane->undefined = is_outside_domain(number, x, y);
-  return float_out(lane, lane->rounding ? allowed_value(precision_in(lane), number, x, y)
-                                        : true_value(number, x, y));
+  const Estimate x = float_in(lane, 0);
+  const Estimate y = float_in(lane, 1);
+  const double value = true_value(number, x.value, y.value);
+  lane->undefined = is_outside_domain(number, x.value, y.value);
+  return float_out(lane, lane->rounding
+                             ? inherit(value, allowed_value(precision_in(lane), number, x, y))
+                             : exactly(value));
 }
 
 LANEWISE_CALCULATOR(calculate_transcendental, transcendental_lane)

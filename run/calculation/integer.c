@@ -184,7 +184,11 @@ const char *calculate_bits(const Calculation *calculation, Rounding rounding,
   /* Compilers turn `valid && x` into one instruction, so either operand may decide alone. */
   for (uint32_t i = 0; i < calculation->result.numeric.lanes; i++) {
     for (uint32_t j = 0; j < 2; j++) {
-      if (!operands[j][i].undefined && operands[j][i].bits == is_or) result[i] = operands[j][i];
+      const Cell *operand = &operands[j][i];
+      if (!operand->undefined && operand->bits == is_or &&
+          (result[i].undefined || !is_inexact(operand))) {
+        result[i] = *operand;
+      }
     }
   }
   return fault;

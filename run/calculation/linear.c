@@ -5,25 +5,20 @@ enum { MAX_CELLS = MAX_LANES * MAX_LANES };
 
 /* Returns what made the first undefined cell so, or 0. */
 static Handle read_floats(const Calculation *calculation, Rounding rounding,
-                          const Cell *const *operands, uint32_t operand, double *values) {
+                          const Cell *const *operands, uint32_t operand, Estimate *values) {
   const uint32_t count = cell_count(calculation->shapes[operand]);
   for (uint32_t i = 0; i < count; i++) {
-    values[i] = read_float(calculation, rounding, operand, operands[operand][i].bits);
+    values[i] = read_float(calculation, rounding, operand, &operands[operand][i]);
   }
   return first_undefined(operands[operand], count);
 }
 
-static Precision result_precision(const Calculation *calculation, Rounding rounding) {
-  return precision_of(calculation, rounding, calculation->result.numeric.width);
-}
-
 /* The entries of `a` are `stride` apart. */
-static double dot(Precision precision, const double *a, uint32_t stride, const double *b,
-                  uint32_t count) {
-  double sum = 0;
+static Estimate dot(Precision precision, const Estimate *a, uint32_t stride, const Estimate *b,
+                    uint32_t count) {
+  Estimate sum = {0};
   for (uint32_t i = 0; i < count; i++) {
-    const uint32_t term = reassociates(precision) ? count - 1 - i : i;
-    const double product = multiply(precision, a[term * stride], b[term]);
+    const Estimate product = multiply(precision, a[(size_t)i * stride], b[i]);
     sum = i ? add(precision, sum, product) : product;
   }
   return sum;
@@ -37,8 +32,8 @@ const char *calculate_product(const Calculation *calculation, Rounding rounding,
   const Shape shape = calculation->shapes[0];
   const uint32_t rows = left_is_row ? 1 : shape.numeric.lanes;
   const uint32_t terms = left_is_row ? shape.numeric.lanes : shape.columns;
-  double left[MAX_CELLS] = {0};
-  double right[MAX_CELLS] = {0};
+  Estimate left[MAX_CELLS] = {{0}};
+  Estimate right[MAX_CELLS] = {{0}};
   const Handle left_undefined = read_floats(calculation, rounding, operands, 0, left);
   const bool suspect = read_floats(calculation, rounding, operands, 1, right) || left_undefined;
   for (uint32_t i = 0; i < cell_count(calculation->result); i++) {
@@ -48,7 +43,7 @@ const char *calculate_product(const Calculation *calculation, Rounding rounding,
     for (uint32_t j = 0; suspect && !undefined && j < terms; j++) {
       undefined = operands[0][j * rows + row].undefined;
     }
-    const double sum =
+    const Estimate sum =
         dot(result_precision(calculation, rounding), left + row, rows, right + column, terms);
     result[i] = undefined ? (Cell){.undefined = undefined} : float_cell(calculation, rounding, sum);
   }
@@ -58,8 +53,8 @@ const char *calculate_product(const Calculation *calculation, Rounding rounding,
 const char *calculate_cross(const Calculation *calculation, Rounding rounding,
                             const Cell *const *operands, Cell *result) {
   const Precision precision = result_precision(calculation, rounding);
-  double a[MAX_CELLS] = {0};
-  double b[MAX_CELLS] = {0};
+  Estimate a[MAX_CELLS] = {{0}};
+  Estimate b[MAX_CELLS] = {{0}};
   read_floats(calculation, rounding, operands, 0, a);
   read_floats(calculation, rounding, operands, 1, b);
   for (uint32_t i = 0; i < 3; i++) {
@@ -67,7 +62,7 @@ const char *calculate_cross(const Calculation *calculation, Rounding rounding,
     const uint32_t k = (i + 2) % 3;
     const Cell used[] = {operands[0][j], operands[0][k], operands[1][j], operands[1][k]};
     const Handle undefined = first_undefined(used, LENGTH(used));
-    const double value =
+    const Estimate value =
         subtract(precision, multiply(precision, a[j], b[k]), multiply(precision, b[j], a[k]));
     result[i] =
         undefined ? (Cell){.undefined = undefined} : float_cell(calculation, rounding, value);
@@ -75,52 +70,67 @@ const char *calculate_cross(const Calculation *calculation, Rounding rounding,
   return NULL;
 }
 
-static void scale(Precision precision, double *vector, double factor, uint32_t lanes) {
+static void scale(Precision precision, Estimate *vector, Estimate factor, uint32_t lanes) {
   for (uint32_t i = 0; i < lanes; i++) vector[i] = multiply(precision, vector[i], factor);
 }
 
-static void subtract_multiple(Precision precision, double *vector, double factor,
-                              const double *other, uint32_t lanes) {
+static void subtract_multiple(Precision precision, Estimate *vector, Estimate factor,
+                              const Estimate *other, uint32_t lanes) {
   for (uint32_t i = 0; i < lanes; i++) {
     vector[i] = subtract(precision, vector[i], multiply(precision, factor, other[i]));
   }
 }
 
-static void reflect(Precision precision, double *incident, const double *normal, uint32_t lanes) {
-  const double cosine = dot(precision, normal, 1, incident, lanes);
-  for (uint32_t i = 0; i < lanes; i++) {
-    const double twice = reassociates(precision)
-                             ? multiply(precision, cosine, multiply(precision, 2, normal[i]))
-                             : multiply(precision, multiply(precision, 2, cosine), normal[i]);
-    incident[i] = subtract(precision, incident[i], twice);
-  }
+static void reflect(Precision precision, Estimate *incident, const Estimate *normal,
+                    uint32_t lanes) {
+  const Estimate cosine = dot(precision, normal, 1, incident, lanes);
+  subtract_multiple(precision, incident, multiply(precision, exactly(2), cosine), normal, lanes);
 }
 
-static void refract(Precision precision, double *incident, const double *normal, double ratio,
+static void refract(Precision precision, Estimate *incident, const Estimate *normal, Estimate ratio,
                     uint32_t lanes) {
-  const double cosine = dot(precision, normal, 1, incident, lanes);
-  const double sine_squared = subtract(precision, 1, multiply(precision, cosine, cosine));
-  const double k =
-      subtract(precision, 1, multiply(precision, multiply(precision, ratio, ratio), sine_squared));
-  scale(precision, incident, k < 0 ? 0 : ratio, lanes);
-  if (k < 0) return;
-  const double factor =
+  const Estimate one = exactly(1);
+  const Estimate cosine = dot(precision, normal, 1, incident, lanes);
+  const Estimate sine_squared = subtract(precision, one, multiply(precision, cosine, cosine));
+  const Estimate k = subtract(precision, one,
+                              multiply(precision, multiply(precision, ratio, ratio), sine_squared));
+  if (k.value < 0) {
+    scale(precision, incident, within(0, is_close_call(precision, k, exactly(0)) ? INFINITY : 0),
+          lanes);
+    return;
+  }
+  scale(precision, incident, ratio, lanes);
+  const Estimate factor =
       add(precision, multiply(precision, ratio, cosine), square_root(precision, k));
   subtract_multiple(precision, incident, factor, normal, lanes);
 }
 
+/* A sum of squares is not negative, whatever its bound allows. */
+static Estimate length(Precision precision, const Estimate *vector, uint32_t lanes) {
+  const Estimate square = dot(precision, vector, 1, vector, lanes);
+  if (!(square.error > square.value)) return square_root(precision, square);
+  return approximate(precision, within(sqrt(square.value), sqrt(square.value + square.error)), 7,
+                     0);
+}
+
+static Estimate facing(Precision precision, Estimate cosine) {
+  const double error = isinf(cosine.error) ? INFINITY : 2;
+  return within(cosine.value < 0 ? 1 : -1,
+                is_close_call(precision, cosine, exactly(0)) ? error : 0);
+}
+
 /* Leaves the result in `x`. */
-static void geometry(Precision precision, uint32_t number, double *x, const double *y,
-                     const double *z, uint32_t lanes) {
-  if (number == GLSLstd450Distance) subtract_multiple(precision, x, 1, y, lanes);
+static void geometry(Precision precision, uint32_t number, Estimate *x, const Estimate *y,
+                     const Estimate *z, uint32_t lanes) {
+  if (number == GLSLstd450Distance) subtract_multiple(precision, x, exactly(1), y, lanes);
   switch (number) {
     case GLSLstd450Length:
-    case GLSLstd450Distance: x[0] = square_root(precision, dot(precision, x, 1, x, lanes)); break;
+    case GLSLstd450Distance: x[0] = length(precision, x, lanes); break;
     case GLSLstd450Normalize:
       scale(precision, x, inverse_square_root(precision, dot(precision, x, 1, x, lanes)), lanes);
       break;
     case GLSLstd450FaceForward:
-      scale(precision, x, dot(precision, z, 1, y, lanes) < 0 ? 1 : -1, lanes);
+      scale(precision, x, facing(precision, dot(precision, z, 1, y, lanes)), lanes);
       break;
     case GLSLstd450Reflect: reflect(precision, x, y, lanes); break;
     default: refract(precision, x, y, rounded(precision, z[0]), lanes);
@@ -129,7 +139,7 @@ static void geometry(Precision precision, uint32_t number, double *x, const doub
 
 const char *calculate_geometry(const Calculation *calculation, Rounding rounding,
                                const Cell *const *operands, Cell *result) {
-  double vectors[MAX_CALCULATION_OPERANDS][MAX_LANES] = {{0}};
+  Estimate vectors[MAX_CALCULATION_OPERANDS][MAX_LANES] = {{{0}}};
   for (uint32_t i = 0; i < calculation->operand_count; i++) {
     if (leave_undefined(calculation, read_floats(calculation, rounding, operands, i, vectors[i]),
                         result)) {
@@ -144,36 +154,32 @@ const char *calculate_geometry(const Calculation *calculation, Rounding rounding
   return NULL;
 }
 
-static double determinant(Precision precision, const double *matrix, uint32_t size);
+static Estimate determinant(Precision precision, const Estimate *matrix, uint32_t size);
 
-static double cofactor(Precision precision, const double *matrix, uint32_t size, uint32_t column,
-                       uint32_t row) {
-  double rest[MAX_CELLS] = {0};
+static Estimate cofactor(Precision precision, const Estimate *matrix, uint32_t size,
+                         uint32_t column, uint32_t row) {
+  Estimate rest[MAX_CELLS] = {{0}};
   uint32_t count = 0;
   for (uint32_t i = 0; i < size; i++) {
     for (uint32_t j = 0; j < size; j++) {
       if (i != column && j != row) rest[count++] = matrix[i * size + j];
     }
   }
-  const double minor = determinant(precision, rest, size - 1);
-  return (column + row) % 2 ? -minor : minor;
+  const Estimate minor = determinant(precision, rest, size - 1);
+  return (column + row) % 2 ? negated(minor) : minor;
 }
 
-/* A driver may expand along any column or row, and each cancels and overflows differently. */
-static double determinant(Precision precision, const double *matrix, uint32_t size) {
+/* Along whichever column or row it is expanded, it has the same terms. */
+static Estimate determinant(Precision precision, const Estimate *matrix, uint32_t size) {
   if (size <= 1) return matrix[0];
-  const uint32_t line = precision.rounding % size;
-  const bool is_row = precision.rounding / size % 2;
-  double cofactors[MAX_LANES] = {0};
-  for (uint32_t i = 0; i < size; i++) {
-    cofactors[i] = cofactor(precision, matrix, size, is_row ? i : line, is_row ? line : i);
-  }
-  return dot(precision, matrix + (is_row ? line : line * size), is_row ? size : 1, cofactors, size);
+  Estimate cofactors[MAX_LANES] = {{0}};
+  for (uint32_t i = 0; i < size; i++) cofactors[i] = cofactor(precision, matrix, size, 0, i);
+  return dot(precision, matrix, 1, cofactors, size);
 }
 
 const char *calculate_determinant(const Calculation *calculation, Rounding rounding,
                                   const Cell *const *operands, Cell *result) {
-  double matrix[MAX_CELLS] = {0};
+  Estimate matrix[MAX_CELLS] = {{0}};
   if (leave_undefined(calculation, read_floats(calculation, rounding, operands, 0, matrix),
                       result)) {
     return NULL;
@@ -188,19 +194,16 @@ const char *calculate_inverse(const Calculation *calculation, Rounding rounding,
                               const Cell *const *operands, Cell *result) {
   const Precision precision = result_precision(calculation, rounding);
   const uint32_t size = calculation->result.columns;
-  double matrix[MAX_CELLS] = {0};
+  Estimate matrix[MAX_CELLS] = {{0}};
   if (leave_undefined(calculation, read_floats(calculation, rounding, operands, 0, matrix),
                       result)) {
     return NULL;
   }
-  const double exact = determinant((Precision){ROUNDING_EXACT, 64}, matrix, size);
-  if (leave_undefined(calculation, exact == 0 ? calculation->at : 0, result)) return NULL;
-  double divisor = rounding ? determinant(precision, matrix, size) : exact;
-  /* In another order of the terms, an overflow may meet one of the other sign. */
-  if (rounding && isinf(divisor)) divisor = NAN;
+  const Estimate divisor = determinant(precision, matrix, size);
+  if (leave_undefined(calculation, divisor.value == 0 ? calculation->at : 0, result)) return NULL;
   for (uint32_t column = 0; column < size; column++) {
     for (uint32_t row = 0; row < size; row++) {
-      const double transposed = cofactor(precision, matrix, size, row, column);
+      const Estimate transposed = cofactor(precision, matrix, size, row, column);
       *result++ = float_cell(calculation, rounding, divide(precision, transposed, divisor));
     }
   }

@@ -7,20 +7,27 @@ const char *calculate_split(const Calculation *calculation, Rounding rounding,
   const Numeric second = calculation->shapes[1].numeric;
   const bool whole = calculation->number <= GLSLstd450ModfStruct;
   for (uint32_t i = 0; i < lanes; i++) {
-    const double x = read_float(calculation, rounding, 0, operands[0][i].bits);
-    if (operands[0][i].undefined || (!whole && !isfinite(x))) {
+    const Estimate x = read_float(calculation, rounding, 0, &operands[0][i]);
+    if (operands[0][i].undefined || (!whole && !isfinite(x.value))) {
       result[i] = result[lanes + i] = (Cell){
           .undefined = operands[0][i].undefined ? operands[0][i].undefined : calculation->at};
     } else if (whole) {
-      double integral = 0;
-      const double fraction = modf(x, &integral);
-      result[i] = float_cell(calculation, rounding, rounding && isinf(x) ? NAN : fraction);
+      double ignored = 0;
+      const Estimate integral = map_monotonic(trunc, x);
+      result[i] = float_cell(calculation, rounding,
+                             within(modf(x.value, &ignored), x.error + integral.error));
       result[lanes + i] = second.kind == FLOATING ? float_cell(calculation, rounding, integral)
                                                   : (Cell){.undefined = calculation->at};
     } else {
       int exponent = 0;
-      result[i] = float_cell(calculation, rounding, frexp(x, &exponent));
-      result[lanes + i] = (Cell){(uint64_t)exponent & width_mask(second.width)};
+      const double significand = frexp(x.value, &exponent);
+      const double error = ldexp(x.error, -exponent);
+      const bool keeps_exponent =
+          error == 0 || (fabs(significand) - error > 0.5 && fabs(significand) + error < 1);
+      result[i] =
+          float_cell(calculation, rounding, within(significand, keeps_exponent ? error : INFINITY));
+      result[lanes + i] = (Cell){(uint64_t)exponent & width_mask(second.width),
+                                 .bound = unbounded_if(!keeps_exponent)};
     }
   }
   return NULL;
@@ -30,28 +37,44 @@ static uint64_t ldexp_lane(Lane *lane) {
   const Numeric numeric = lane->calculation->result.numeric;
   const Precision precision = precision_in(lane);
   const int64_t exponent = sign_extend(lane->bits[1], lane->calculation->shapes[1].numeric.width);
-  const double x = float_in(lane, 0);
-  const double product = ldexp(x, (int)MAX(MIN(exponent, 4096), -4096));
-  lane->undefined = exponent > (numeric.width == 64 ? 1024 : 128) ||
-                    (isfinite(x) && !is_finite(numeric, float_to_bits(product, numeric.width)));
-  const bool flushed = lane->rounding && exponent < least_exponent(precision.width);
-  return float_out(lane, flushed ? 0 : rounded(precision, product));
+  const int limited = (int)MAX(MIN(exponent, 4096), -4096);
+  const Estimate x = float_in(lane, 0);
+  const double product = ldexp(x.value, limited);
+  lane->undefined =
+      exponent > (numeric.width == 64 ? 1024 : 128) ||
+      (isfinite(x.value) && !is_finite(numeric, float_to_bits(product, numeric.width)));
+  /* An exponent that is too small may flush the result. */
+  const double flushed = exponent < least_exponent(precision.width) ? fabs(product) : 0;
+  const double error = is_inexact(lane->cells[1]) ? INFINITY : ldexp(x.error, limited) + flushed;
+  return float_out(lane, rounded(precision, within(product, error)));
 }
 
 LANEWISE_CALCULATOR(calculate_ldexp, ldexp_lane)
 
-static uint64_t pack_lane(const Calculation *calculation, Rounding rounding, uint64_t bits,
-                          uint32_t width) {
+/* Gives the bits of one field, and says whether they could be others. */
+static uint64_t pack_lane(const Calculation *calculation, Rounding rounding, const Cell *cell,
+                          uint32_t width, bool *is_uncertain) {
   const uint32_t number = calculation->number;
-  if (number == GLSLstd450PackDouble2x32) return bits;
-  const double x = read_float(calculation, rounding, 0, bits);
-  if (number == GLSLstd450PackHalf2x16) return round_float(x, 16, rounding, 0, 0);
+  if (number == GLSLstd450PackDouble2x32) {
+    *is_uncertain |= is_inexact(cell);
+    return cell->bits;
+  }
+  const Estimate x = read_float(calculation, rounding, 0, cell);
+  if (number == GLSLstd450PackHalf2x16) {
+    *is_uncertain |= rounded((Precision){rounding, 16}, x).error > 0 ||
+                     (x.value == 0 && (x.either_sign || signbit(x.value)));
+    return float_to_bits(isnan(x.value) ? NAN : x.value, 16);
+  }
   const bool is_signed = number == GLSLstd450PackSnorm4x8 || number == GLSLstd450PackSnorm2x16;
-  /* A NaN may be clamped to either end. */
-  const double clamped = rounding && isnan(x) ? 1 : fmin(fmax(x, is_signed ? -1 : 0), 1);
-  const double scaled =
-      multiply((Precision){rounding, 32}, clamped, (double)width_mask(width - is_signed));
-  return (uint64_t)(int64_t)round_to_whole(rounding, scaled) & width_mask(width);
+  const Precision precision = {rounding, 32};
+  const Estimate clamped =
+      minimum(precision, maximum(precision, x, exactly(is_signed ? -1 : 0)), exactly(1));
+  const Estimate scaled =
+      multiply(precision, clamped, exactly((double)width_mask(width - is_signed)));
+  const double whole = nearbyint(scaled.value);
+  /* A half may go either way. */
+  *is_uncertain |= fabs(scaled.value - whole) + scaled.error >= 0.5;
+  return (uint64_t)(int64_t)whole & width_mask(width);
 }
 
 const char *calculate_pack(const Calculation *calculation, Rounding rounding,
@@ -59,24 +82,27 @@ const char *calculate_pack(const Calculation *calculation, Rounding rounding,
   const uint32_t lanes = calculation->shapes[0].numeric.lanes;
   if (leave_undefined(calculation, first_undefined(operands[0], lanes), result)) return NULL;
   uint64_t bits = 0;
+  bool is_uncertain = false;
   for (uint32_t i = 0; i < lanes; i++) {
     const uint32_t width = calculation->result.numeric.width / lanes;
-    bits |= pack_lane(calculation, rounding, operands[0][i].bits, width) << i * width;
+    bits |= pack_lane(calculation, rounding, &operands[0][i], width, &is_uncertain) << i * width;
   }
   /* PackDouble2x32 leaves an infinity or a NaN unspecified. */
-  *result = is_finite(calculation->result.numeric, bits) ? result_cell(calculation, rounding, bits)
-                                                         : (Cell){.undefined = calculation->at};
+  *result = is_finite(calculation->result.numeric, bits)
+                ? result_cell(calculation, rounding, bits, unbounded_if(is_uncertain))
+                : (Cell){.undefined = calculation->at};
   return NULL;
 }
 
-static double unpack_float(uint32_t number, Rounding rounding, uint64_t bits, uint32_t width) {
+static Estimate unpack_float(uint32_t number, Rounding rounding, uint64_t bits, uint32_t width) {
   if (number == GLSLstd450UnpackHalf2x16) {
-    return rounded((Precision){rounding, 16}, float_from_bits(bits, 16));
+    return estimate_of((Precision){rounding, 16}, &(Cell){bits}, 16);
   }
   const bool is_signed = number == GLSLstd450UnpackSnorm4x8 || number == GLSLstd450UnpackSnorm2x16;
   const double value = is_signed ? (double)sign_extend(bits, width) : (double)bits;
-  return fmin(
-      fmax(divide((Precision){rounding, 32}, value, (double)width_mask(width - is_signed)), -1), 1);
+  const Precision precision = {rounding, 32};
+  const double steps = (double)width_mask(width - is_signed);
+  return maximum(precision, divide(precision, exactly(value), exactly(steps)), exactly(-1));
 }
 
 const char *calculate_unpack(const Calculation *calculation, Rounding rounding,
@@ -89,7 +115,8 @@ const char *calculate_unpack(const Calculation *calculation, Rounding rounding,
     result[i] = numeric.kind == FLOATING
                     ? float_cell(calculation, rounding,
                                  unpack_float(calculation->number, rounding, bits, width))
-                    : result_cell(calculation, rounding, bits);
+                    : result_cell(calculation, rounding, bits, (Bound){0});
+    if (rounding && has_open_bits(calculation, operands[0])) result[i].bound = UNBOUNDED;
   }
   return NULL;
 }

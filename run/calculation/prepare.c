@@ -108,6 +108,7 @@ static bool read_decorations(const Module *module, Calculation *calculation) {
   const Id id = result_at(module, calculation->at);
   if (!has_decoration(module, id, ANY_DECORATION)) return true;
   calculation->relaxed = has_decoration(module, id, SpvDecorationRelaxedPrecision);
+  calculation->no_contraction = has_decoration(module, id, SpvDecorationNoContraction);
   calculation->no_signed_wrap = has_decoration(module, id, SpvDecorationNoSignedWrap);
   calculation->no_unsigned_wrap = has_decoration(module, id, SpvDecorationNoUnsignedWrap);
   uint32_t mode = 0;
@@ -131,6 +132,7 @@ bool prepare_calculation(const Module *module, Handle handle, Calculation *calcu
   if (!calculate) return false;
   const TargetEnv *target = module->environment.target;
   *calculation =
-      (Calculation){calculate, handle, number, .vulkan = target && target->client == CLIENT_VULKAN};
+      (Calculation){calculate, handle, number, .vulkan = target && target->client == CLIENT_VULKAN,
+                    .is_core = !glsl};
   return find_shapes(module, operands, calculation) && read_decorations(module, calculation);
 }

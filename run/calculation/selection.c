@@ -3,15 +3,33 @@
 
 static Cell copy_cell(const Calculation *calculation, Rounding rounding, Cell cell) {
   return cell.undefined ? (Cell){.undefined = cell.undefined}
-                        : result_cell(calculation, rounding, cell.bits);
+                        : result_cell(calculation, rounding, cell.bits, cell.bound);
+}
+
+/* For a choice that could go the other way. */
+static Bound bound_of_either(const Calculation *calculation, const Cell *chosen,
+                             const Cell *other) {
+  const Numeric numeric = calculation->result.numeric;
+  if (other->undefined) return UNBOUNDED;
+  if (numeric.kind != FLOATING) {
+    return unbounded_if(chosen->bits != other->bits || is_inexact(chosen) || is_inexact(other));
+  }
+  const Precision precision = {ROUNDING_ANY, (uint8_t)numeric.width};
+  return bound_of(precision, either(estimate_of(precision, chosen, numeric.width),
+                                    estimate_of(precision, other, numeric.width)));
 }
 
 const char *calculate_select(const Calculation *calculation, Rounding rounding,
                              const Cell *const *operands, Cell *result) {
   for (uint32_t i = 0; i < cell_count(calculation->result); i++) {
     const Cell condition = operands[0][calculation->shapes[0].numeric.lanes > 1 ? i : 0];
-    result[i] = copy_cell(calculation, rounding,
-                          condition.undefined ? condition : operands[condition.bits ? 1 : 2][i]);
+    Cell chosen = condition.undefined ? condition : operands[condition.bits ? 1 : 2][i];
+    if (is_inexact(&condition)) {
+      chosen.bound = bound_of_either(calculation, &chosen, &operands[condition.bits ? 2 : 1][i]);
+    }
+    result[i] = copy_cell(calculation, rounding, chosen);
+    /* What is undefined here may be defined on a device. */
+    if (is_inexact(&condition) && chosen.undefined) result[i].bound = UNBOUNDED;
   }
   return NULL;
 }
@@ -19,11 +37,26 @@ const char *calculate_select(const Calculation *calculation, Rounding rounding,
 const char *calculate_any_or_all(const Calculation *calculation, Rounding rounding,
                                  const Cell *const *operands, Cell *result) {
   const uint32_t lanes = calculation->shapes[0].numeric.lanes;
-  uint64_t count = 0;
-  for (uint32_t i = 0; i < lanes; i++) count += operands[0][i].bits;
-  const bool holds = calculation->number == SpvOpAny ? count > 0 : count == lanes;
-  *result = copy_cell(calculation, rounding, (Cell){holds, first_undefined(operands[0], lanes)});
+  const bool decisive = calculation->number == SpvOpAny;
+  Cell verdict = {!decisive, first_undefined(operands[0], lanes),
+                  .bound = unbounded_if(is_any_inexact(operands[0], lanes))};
+  for (uint32_t i = 0; i < lanes; i++) {
+    if (operands[0][i].bits != decisive) continue;
+    verdict.bits = decisive;
+    if (!is_inexact(&operands[0][i])) verdict.bound = (Bound){0};
+  }
+  *result = copy_cell(calculation, rounding, verdict);
   return NULL;
+}
+
+bool has_open_bits(const Calculation *calculation, const Cell *cell) {
+  const Numeric numeric = calculation->shapes[0].numeric;
+  if (is_inexact_operand(calculation, 0, *cell)) return true;
+  if (numeric.kind != FLOATING) return false;
+  const double value = float_from_bits(cell->bits, numeric.width);
+  const bool keeps_specials = (calculation->controls.specials & numeric.width) != 0;
+  return isnan(value) || (value == 0 && cell->bound.either_sign) ||
+         (!keeps_specials && (isinf(value) || (value == 0 && signbit(value))));
 }
 
 /* Lower lanes hold lower bits. */
@@ -38,6 +71,7 @@ const char *calculate_bitcast(const Calculation *calculation, Rounding rounding,
       const Cell *source = &operands[0][position / from];
       cell.bits |= source->bits >> position % from << bit;
       if (!cell.undefined) cell.undefined = source->undefined;
+      if (rounding && has_open_bits(calculation, source)) cell.bound = UNBOUNDED;
     }
     result[i] = copy_cell(calculation, rounding, cell);
   }
@@ -57,6 +91,7 @@ const char *calculate_dynamic_index(const Calculation *calculation, Rounding rou
                          : i == index.bits ? operands[1]
                                            : &operands[0][i];
     result[i] = copy_cell(calculation, rounding, *source);
+    if (is_inexact(&index)) result[i].bound = UNBOUNDED;
   }
   return NULL;
 }

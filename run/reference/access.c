@@ -19,8 +19,8 @@ static bool has_only_coherent_members(const Module *module, Id type) {
   return true;
 }
 
-bool is_declared_coherent(const Module *module, Id id) {
-  if (has_decoration(module, id, SpvDecorationCoherent)) return true;
+bool reaches_decoration(const Module *module, Id id, SpvDecoration decoration) {
+  if (has_decoration(module, id, decoration)) return true;
   const SpvOp opcode = opcode_of(module, id);
   const bool steps = opcode == SpvOpPtrAccessChain || opcode == SpvOpInBoundsPtrAccessChain;
   if (!steps && !is_access_chain(opcode)) return false;
@@ -30,7 +30,7 @@ bool is_declared_coherent(const Module *module, Id id) {
     uint64_t member = 0;
     if (opcode_of(module, type) == SpvOpTypeStruct &&
         constant_bits(module, operands.items[i].word, &member) &&
-        has_member_decoration(module, type, (uint32_t)member, SpvDecorationCoherent)) {
+        has_member_decoration(module, type, (uint32_t)member, decoration)) {
       return true;
     }
     type = member_type(module, type, (uint32_t)member);

@@ -26,8 +26,7 @@ static inline Access made_coherent(Access access) {
 /* Of an OpLoad, an OpStore or either half of an OpCopyMemory. */
 Access plain_access(Values *values, Handle at, bool write);
 
-/* Whether a pointer or an image is Coherent, as far as its own definition shows: a variable or a
- * parameter by its decoration, and an access chain by the members that it goes through. */
-bool is_declared_coherent(const Module *module, Id id);
+/* Whether an id has a decoration, or is an access chain through a member that has it. */
+bool reaches_decoration(const Module *module, Id id, SpvDecoration decoration);
 
 #endif

@@ -29,7 +29,7 @@ static Cell updated(const Machine *machine, SpvOp opcode, uint32_t width, Cell o
   for (size_t i = 0; i < LENGTH(rows); i++) {
     if (rows[i].opcode == opcode) {
       return combine(rows[i].combination, (Numeric){rows[i].kind, width, 1}, old, value,
-                     machine->mode.rounding);
+                     precision_for(machine, width));
     }
   }
   return value;
@@ -48,15 +48,21 @@ static bool perform_atomic(Machine *machine, Invocation *invocation, const Actio
   }
   Cell value = updated(machine, opcode, action->detail, old, *argument(invocation, action, 3));
   bool writes = opcode != SpvOpAtomicLoad;
+  /* In another order, an exchange comes before the write that made the old value inexact. */
+  bool is_doubted = machine->mode.rounding && opcode == SpvOpAtomicExchange && is_inexact(&old);
   if (opcode == SpvOpAtomicCompareExchange) {
     const Cell comparator = *operand_cells(machine, invocation, action, 5);
     const Handle unknown = old.undefined ? old.undefined : comparator.undefined;
     value = unknown ? (Cell){.undefined = unknown} : *operand_cells(machine, invocation, action, 4);
     writes = unknown || old.bits == comparator.bits;
+    is_doubted = machine->mode.rounding && (is_inexact(&old) || is_inexact(&comparator));
     if (!writes) atomic.semantics = constant_operand(machine, action, 3);
   }
   if (writes && !transfer(machine, invocation, action, pointer, &value, action->write)) {
     return false;
+  }
+  if (is_doubted || (is_inexact(&pointer) && machine->mode.rounding)) {
+    blur_write(machine, invocation, action->at);
   }
   if (action->count) *result_of(invocation, action) = old;
   const bool changes = writes && (opcode == SpvOpAtomicStore || value.bits != old.bits);

@@ -31,7 +31,7 @@ void index_claims(Program *program) {
 
 static bool check_defined(Machine *machine, Invocation *invocation, const Action *action) {
   const Handle cause = first_undefined(result_of(invocation, action), action->count);
-  return !cause || machine->mode.rounding ||
+  return !cause ||
          FALSE_FACT(machine, action, "%%%u was taken to be defined, but %s makes it undefined",
                     result_at(machine->module, action->at), name_of(machine->module, cause).text);
 }
@@ -41,7 +41,7 @@ static bool check_defined(Machine *machine, Invocation *invocation, const Action
 static bool check_synonym(Machine *machine, Invocation *invocation, const Action *action) {
   const Id id = result_at(machine->module, action->at);
   const Cell constant = {machine->program->claims->synonyms.items[action->detail].bits};
-  for (uint32_t i = 0; i < action->count && machine->mode.rounding == ROUNDING_EXACT; i++) {
+  for (uint32_t i = 0; i < action->count; i++) {
     const Cell a = result_of(invocation, action)[i];
     const Cell b = action->arguments[0] ? argument(invocation, action, 0)[i] : constant;
     if ((a.undefined && b.undefined) ||

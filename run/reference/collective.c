@@ -14,40 +14,53 @@ static bool is_whole_quad(Invocation *const *lanes, uint32_t lane) {
   return lanes[quad] && lanes[quad + 1] && lanes[quad + 2] && lanes[quad + 3];
 }
 
-Handle derivative(Invocation *const *lanes, uint32_t lane, const Action *action, uint32_t slot,
-                  uint32_t width, uint32_t axis, bool coarse, double *result) {
+Handle derivative(const Machine *machine, Invocation *const *lanes, uint32_t lane,
+                  const Action *action, uint32_t slot, uint32_t width, uint32_t axis, bool coarse,
+                  Estimate *result) {
   /* All four must be here, whichever two are read. */
   if (!is_whole_quad(lanes, lane)) return action->at;
+  const Precision precision = precision_for(machine, width);
   const uint32_t first = coarse ? lane & ~3U : lane & ~(1U << axis);
-  const Cell from = lanes[first]->cells[slot];
-  const Cell to = lanes[first + (1U << axis)]->cells[slot];
-  *result = float_from_bits(to.bits, width) - float_from_bits(from.bits, width);
-  return from.undefined ? from.undefined : to.undefined;
+  const Cell *from = &lanes[first]->cells[slot];
+  const Cell *to = &lanes[first + (1U << axis)]->cells[slot];
+  *result =
+      subtract(precision, estimate_of(precision, to, width), estimate_of(precision, from, width));
+  return from->undefined ? from->undefined : to->undefined;
 }
 
 static bool perform_derivative(Machine *machine, Invocation *const *lanes, const Action *action) {
   /* The opcodes come as x, y and width: first unqualified, then fine, then coarse. */
   const uint32_t variety = opcode_at(machine->module, action->at) - SpvOpDPdx;
-  const Rounding rounding = machine->mode.rounding;
-  /* A driver may choose either precision for an unqualified one. */
-  const bool coarse = variety >= 6 || (variety < 3 && rounding % 2);
   const uint32_t width = operand_numeric(machine, action, 0).width;
+  const Precision precision = precision_for(machine, width);
   FOR_EACH_LANE (lane, lanes) {
     if (!is_whole_quad(lanes, lane)) {
       return UNDEFINED_BEHAVIOUR(machine, action, "a derivative in non-uniform control flow");
     }
     for (uint32_t i = 0; i < action->count; i++) {
-      double slopes[2] = {0};
+      const uint32_t slot = action->arguments[0] + i;
+      Estimate slopes[2] = {{0}};
       Handle undefined = 0;
       for (uint32_t axis = 0; axis < 2 && !undefined; axis++) {
         if (variety % 3 == !axis) continue;
-        undefined = derivative(lanes, lane, action, action->arguments[0] + i, width, axis, coarse,
+        undefined = derivative(machine, lanes, lane, action, slot, width, axis, variety >= 6,
                                &slopes[axis]);
+        /* Unless it is fine, it may be that of either row or column. */
+        for (uint32_t other = 0; precision.rounding && variety / 3 != 1 && other < 4; other += 3) {
+          Estimate slope = {0};
+          derivative(machine, lanes, (lane & ~3U) + other, action, slot, width, axis, false,
+                     &slope);
+          if (slope.value != slopes[axis].value || slope.error > slopes[axis].error) {
+            slopes[axis] = either(slopes[axis], slope);
+          }
+        }
+        if (variety % 3 == 2) slopes[axis].value = fabs(slopes[axis].value);
       }
-      const double value =
-          variety % 3 == 2 ? fabs(slopes[0]) + fabs(slopes[1]) : slopes[variety % 3];
-      result_of(lanes[lane], action)[i] =
-          (Cell){round_float(value, width, rounding, 1, 0), undefined};
+      Cell *cell = &result_of(lanes[lane], action)[i];
+      *cell = cell_of(precision,
+                      variety % 3 == 2 ? add(precision, slopes[0], slopes[1]) : slopes[variety % 3],
+                      width);
+      cell->undefined = undefined;
     }
   }
   return true;
@@ -67,6 +80,7 @@ static Cell are_all_equal(const Machine *machine, Invocation *const *lanes, cons
     for (uint32_t i = 0; i < numeric.lanes; i++) {
       const Cell cell = argument(lanes[lane], action, 1)[i];
       if (cell.undefined) result.undefined = cell.undefined;
+      if (is_inexact(&cell) || !is_finite(numeric, cell.bits)) result.bound = UNBOUNDED;
       result.bits &= numeric.kind == FLOATING ? float_from_bits(cell.bits, numeric.width) ==
                                                     float_from_bits(first[i].bits, numeric.width)
                                               : cell.bits == first[i].bits;
@@ -84,6 +98,7 @@ static bool perform_vote(Machine *machine, Invocation *const *lanes, const Actio
     active |= 1U << lane;
     result.bits |= (vote.bits & 1) << lane;
     if (vote.undefined) result.undefined = vote.undefined;
+    if (is_inexact(&vote)) result.bound = UNBOUNDED;
   }
   if (opcode == SpvOpGroupNonUniformAll) result.bits = result.bits == active;
   if (opcode == SpvOpGroupNonUniformAny) result.bits = result.bits != 0;
@@ -103,11 +118,13 @@ static bool perform_ballot_query(Machine *machine, Invocation *invocation, const
       *argument(invocation, action, opcode == SpvOpGroupNonUniformBallotBitCount ? 2 : 1);
   const uint32_t bits = (uint32_t)(ballot.bits & width_mask(SUBGROUP_SIZE));
   Cell result = {.undefined = ballot.undefined};
+  if (is_inexact(&ballot) || doubts_subgroups(machine)) result.bound = UNBOUNDED;
   if (opcode == SpvOpGroupNonUniformInverseBallot) {
     result.bits = bits >> lane & 1;
   } else if (opcode == SpvOpGroupNonUniformBallotBitExtract) {
     const Cell index = *argument(invocation, action, 2);
     result.bits = bits >> index.bits % SUBGROUP_SIZE & 1;
+    if (is_inexact(&index)) result.bound = UNBOUNDED;
     if (index.undefined || index.bits >= SUBGROUP_SIZE) result.undefined = action->at;
   } else if (opcode == SpvOpGroupNonUniformBallotBitCount) {
     const uint32_t operation = operand_at(machine->module, action->at, 1);
@@ -150,6 +167,7 @@ static bool perform_shuffle(Machine *machine, Invocation *const *lanes, const Ac
       result_of(lanes[lane], action)[i] =
           found ? argument(lanes[source], action, 1)[i] : (Cell){.undefined = action->at};
     }
+    if (is_inexact(&operand)) make_unbounded(result_of(lanes[lane], action), action->count);
   }
   return true;
 }
@@ -180,10 +198,15 @@ static bool perform_reduction(Machine *machine, Invocation *const *lanes, const 
                                                                        : SUBGROUP_SIZE;
     for (uint32_t i = 0; i < action->count; i++) {
       Cell total = identity_of(rows[row].combination, numeric);
+      bool is_first = true;
       FOR_EACH_LANE (other, lanes) {
         if (other >= end || other / cluster != lane / cluster) continue;
-        total = combine(rows[row].combination, numeric, total, argument(lanes[other], action, 2)[i],
-                        machine->mode.rounding);
+        const Cell cell = argument(lanes[other], action, 2)[i];
+        /* The identity of a minimum is an infinity, which would leave the result unbounded. */
+        total = is_first ? cell
+                         : combine(rows[row].combination, numeric, total, cell,
+                                   precision_for(machine, numeric.width));
+        is_first = false;
       }
       result_of(lanes[lane], action)[i] = total;
     }
@@ -194,6 +217,10 @@ static bool perform_reduction(Machine *machine, Invocation *const *lanes, const 
 static bool perform_subgroup_barrier(Machine *machine, Invocation *const *lanes,
                                      const Action *action) {
   synchronize_barrier(machine, lanes, SUBGROUP_SIZE, action);
+  /* In smaller subgroups, what it orders here could race. */
+  if (doubts_subgroups(machine) && machine->program->device.least_subgroup < SUBGROUP_SIZE) {
+    machine->mode.bounds->unbounded = true;
+  }
   return true;
 }
 
@@ -236,6 +263,6 @@ bool translate_collective(Program *program, Handle at) {
     add_action(program, perform_ballot_query, at);
     return true;
   }
-  add_action(program, wait_for_others, at)->together = together;
+  add_collective(program, together, at);
   return true;
 }

@@ -2,18 +2,28 @@
 
 #include <math.h>
 
-static uint64_t combine_floats(Combination combination, uint32_t width, uint64_t left,
-                               uint64_t right, Rounding rounding) {
-  const double a = float_from_bits(left, width);
-  const double b = float_from_bits(right, width);
-  if (combination == COMBINE_ADD || combination == COMBINE_MULTIPLY) {
-    return round_float(combination == COMBINE_ADD ? a + b : a * b, width, rounding, 1, 0);
+static Estimate combine_floats(Combination combination, Precision precision, Estimate a,
+                               Estimate b) {
+  switch (combination) {
+    case COMBINE_ADD: return add(precision, a, b);
+    case COMBINE_MULTIPLY: return multiply(precision, a, b);
+    case COMBINE_MIN: return minimum(precision, a, b);
+    default: return maximum(precision, a, b);
   }
-  return float_to_bits(combination == COMBINE_MIN ? fmin(a, b) : fmax(a, b), width);
 }
 
-Cell combine(Combination combination, Numeric numeric, Cell a, Cell b, Rounding rounding) {
-  Cell result = {.undefined = a.undefined ? a.undefined : b.undefined};
+Cell combine(Combination combination, Numeric numeric, Cell a, Cell b, Precision precision) {
+  const uint32_t width = numeric.width;
+  Cell result = {0};
+  if (numeric.kind == FLOATING) {
+    result = cell_of(precision,
+                     combine_floats(combination, precision, estimate_of(precision, &a, width),
+                                    estimate_of(precision, &b, width)),
+                     width);
+  }
+  result.undefined = a.undefined ? a.undefined : b.undefined;
+  if (numeric.kind == FLOATING) return result;
+  if (is_inexact(&a) || is_inexact(&b)) result.bound = UNBOUNDED;
   const bool less = numeric.kind == SIGNED
                         ? sign_extend(a.bits, numeric.width) < sign_extend(b.bits, numeric.width)
                         : a.bits < b.bits;
@@ -22,9 +32,7 @@ Cell combine(Combination combination, Numeric numeric, Cell a, Cell b, Rounding 
       [COMBINE_MIN] = less ? a.bits : b.bits, [COMBINE_MAX] = less ? b.bits : a.bits,
       [COMBINE_AND] = a.bits & b.bits,        [COMBINE_OR] = a.bits | b.bits,
       [COMBINE_XOR] = a.bits ^ b.bits};
-  result.bits = numeric.kind == FLOATING
-                    ? combine_floats(combination, numeric.width, a.bits, b.bits, rounding)
-                    : results[combination] & width_mask(numeric.width);
+  result.bits = results[combination] & width_mask(width);
   return result;
 }
 

@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_RUN_REFERENCE_COMBINATION_H
 #define SPVMORPH_RUN_REFERENCE_COMBINATION_H
 
-#include "run/calculation.h"
+#include "run/estimate.h"
 
 typedef enum {
   COMBINE_ADD,
@@ -15,7 +15,7 @@ typedef enum {
 } Combination;
 
 /* The kind of `numeric` says how the bits are read. */
-Cell combine(Combination combination, Numeric numeric, Cell a, Cell b, Rounding rounding);
+Cell combine(Combination combination, Numeric numeric, Cell a, Cell b, Precision precision);
 Cell identity_of(Combination combination, Numeric numeric);
 
 #endif

@@ -2,7 +2,8 @@
 #include "ir/calls.h"
 #include "run/reference/machine.h"
 
-static bool go_to(const Machine *machine, Invocation *invocation, Id target) {
+static bool go_to(Machine *machine, Invocation *invocation, Id target) {
+  if (invocation->doubt.dependents) settle_doubt(machine, invocation, target);
   invocation->next = machine->program->starts.items[definition_of(machine->module, target)];
   return true;
 }
@@ -12,9 +13,9 @@ static bool perform_branch(Machine *machine, Invocation *invocation, const Actio
 }
 
 static bool perform_conditional(Machine *machine, Invocation *invocation, const Action *action) {
-  Cell condition = *argument(invocation, action, 0);
-  /* If only another rounding makes it undefined, the roundings try both ways. */
-  if (condition.undefined && machine->mode.rounding) condition = (Cell){machine->mode.rounding % 2};
+  const Cell condition = *argument(invocation, action, 0);
+  if (machine->mode.rounding && is_inexact(&condition))
+    raise_doubt(machine, invocation, action->at);
   if (condition.undefined) {
     return undefined_value_reaches(machine, action->at, condition.undefined, "a branch");
   }
@@ -24,6 +25,7 @@ static bool perform_conditional(Machine *machine, Invocation *invocation, const 
 
 static bool perform_switch(Machine *machine, Invocation *invocation, const Action *action) {
   const Cell selector = *argument(invocation, action, 0);
+  if (machine->mode.rounding && is_inexact(&selector)) raise_doubt(machine, invocation, action->at);
   if (selector.undefined) {
     return undefined_value_reaches(machine, action->at, selector.undefined, "a branch");
   }
@@ -53,10 +55,12 @@ static bool perform_return(Machine *machine, Invocation *invocation, const Actio
     invocation->state = FINISHED;
     return false;
   }
+  const bool is_doubted = invocation->doubt.dependents && settle_doubt(machine, invocation, 0);
   const uint32_t call = invocation->returns.items[--invocation->returns.count];
   const Action *caller = &machine->program->actions.items[call];
   if (action->arguments[0]) {
     run_move(invocation->cells, (Move){caller->result, action->arguments[0], caller->count}, 0);
+    if (is_doubted) make_unbounded(result_of(invocation, caller), caller->count);
   }
   invocation->next = call + 1;
   return true;
@@ -82,6 +86,7 @@ static bool perform_kill(Machine *machine, Invocation *invocation, const Action 
 static bool perform_is_helper(Machine *machine, Invocation *invocation, const Action *action) {
   (void)machine;
   *result_of(invocation, action) = (Cell){invocation->helper};
+  if (invocation->doubt.for_good) make_unbounded(result_of(invocation, action), 1);
   return true;
 }
 

@@ -9,27 +9,35 @@ typedef struct {
   ImageRequest *request;
 } Decoder;
 
-/* Reads up to `limit` numbers of an operand. Integers are signed. */
-static void read_numbers(const Decoder *decoder, uint32_t index, double *numbers, uint32_t limit) {
+/* Reads up to `limit` numbers of an operand. Integers are signed. Returns the greatest error. */
+static double read_numbers(const Decoder *decoder, uint32_t index, double *numbers,
+                           uint32_t limit) {
   const Module *module = decoder->machine->module;
   const Cell *cells = operand_cells(decoder->machine, decoder->invocation, decoder->action, index);
   const Id type = type_of(module, operand_at(module, decoder->action->at, index));
   const bool array = is_array_type(module, type);
   const Numeric numeric = type_info(module, array ? member_type(module, type, 0) : type).numeric;
+  double error = 0;
   for (uint32_t i = 0; i < MIN(numeric.lanes * (array ? member_count(module, type) : 1), limit);
        i++) {
     if (cells[i].undefined) decoder->request->undefined = cells[i].undefined;
     numbers[i] = numeric.kind == FLOATING ? float_from_bits(cells[i].bits, numeric.width)
                                           : (double)sign_extend(cells[i].bits, numeric.width);
     if (!(fabs(numbers[i]) < 0x1p40)) decoder->request->undefined = decoder->action->at;
+    error = fmax(error, cells[i].bound.error);
   }
+  decoder->request->is_uncertain |= numeric.kind == FLOATING ? isinf(error) != 0 : error > 0;
+  return error;
 }
 
 static void read_image_operand(const Decoder *decoder, uint32_t bit, uint32_t *index) {
   ImageRequest *request = decoder->request;
   double numbers[8] = {0};
-  if (bit == SpvImageOperandsGradMask) read_numbers(decoder, (*index)++, request->gradients[0], 3);
-  read_numbers(decoder, (*index)++, numbers, LENGTH(numbers));
+  if (bit == SpvImageOperandsGradMask) {
+    request->gradient_error = read_numbers(decoder, (*index)++, request->gradients[0], 3);
+  }
+  *(bit == SpvImageOperandsGradMask ? &request->gradient_error : &request->lod_error) +=
+      read_numbers(decoder, (*index)++, numbers, LENGTH(numbers));
   if (request->undefined) return;
   if (bit == SpvImageOperandsBiasMask) request->bias = numbers[0];
   if (bit == SpvImageOperandsLodMask) request->lod = numbers[0];
@@ -52,7 +60,7 @@ bool find_image(Machine *machine, Invocation *invocation, const Action *action,
                 ImageRequest *request) {
   const Cell image = *argument(invocation, action, 0);
   *request = (ImageRequest){
-      .object = image.object, .rounding = machine->mode.rounding, .coherent = image.coherent};
+      .object = image.object, .is_uncertain = is_inexact(&image), .coherent = image.coherent};
   if (image.undefined) {
     undefined_value_reaches(machine, action->at, image.undefined, "an address");
     return false;
@@ -82,10 +90,11 @@ bool decode_request(Machine *machine, Invocation *invocation, const Action *acti
   const bool direction =
       image->dim == SpvDimCube && operand_numeric(machine, action, 1).kind == FLOATING;
   const bool layer = image->arrayed || (image->dim == SpvDimCube && !direction);
-  read_numbers(&decoder, 1, request->coordinate,
-               image->axes + direction + (layer || request->projective));
+  request->coordinate_error = read_numbers(
+      &decoder, 1, request->coordinate, image->axes + direction + (layer || request->projective));
   uint32_t index = 2;
-  if (request->has_reference) read_numbers(&decoder, index, &request->reference, 1);
+  if (request->has_reference)
+    request->reference_error = read_numbers(&decoder, index, &request->reference, 1);
   if (opcode == SpvOpImageGather) {
     request->component = (uint32_t)operand_cells(machine, invocation, action, index)->bits;
   }

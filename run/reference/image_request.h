@@ -12,7 +12,10 @@ typedef struct {
   int64_t offsets[4][3], sample;
   uint32_t mask, component;
   bool has_reference, projective, gathers;
-  Rounding rounding;
+  /* The greatest errors among the numbers of each sort. A bias and a least level count as levels.
+   */
+  double coordinate_error, reference_error, lod_error, gradient_error;
+  bool is_uncertain; /* The image or an integer is inexact, or some operand is unbounded. */
   bool coherent;
   Access access;
 } ImageRequest;
@@ -22,5 +25,9 @@ bool find_image(Machine *machine, Invocation *invocation, const Action *action,
                 ImageRequest *request);
 bool decode_request(Machine *machine, Invocation *invocation, const Action *action,
                     ImageRequest *request);
+
+/* For integer coordinates. False if there is no such texel. */
+bool locate_texel(const Invocation *invocation, const ImageRequest *request, uint32_t *level,
+                  uint32_t *texel);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include "ir/calls.h"
 
-enum { GRAPHICS_INVOCATIONS = 4, MAX_LIVE_CELLS = 1 << 26, CELLS_PER_INSTRUCTION = 32 };
+enum { GRAPHICS_INVOCATIONS = 4, MAX_LIVE_CELLS = 1 << 25, CELLS_PER_INSTRUCTION = 32 };
 
 Name name_of(const Module *module, Handle handle) {
   Name name;
@@ -23,7 +23,7 @@ Name name_of(const Module *module, Handle handle) {
   return name;
 }
 
-static bool is_left_undefined_by_us(const Machine *machine, Handle cause) {
+bool is_left_undefined_by_us(const Machine *machine, Handle cause) {
   FOR_EACH (const Handle, global, machine->program->values->unsupported) {
     if (*global == cause) return true;
   }
@@ -146,6 +146,20 @@ static void retire(Machine *machine, Invocation *invocation) {
   invocation->cells = NULL;
 }
 
+/* Takes back undefined behaviour in an action that only gives a value. */
+static bool forgive(Machine *machine, Invocation *invocation, const Action *action) {
+  const Module *module = machine->module;
+  Outcome *outcome = machine->outcome;
+  if (outcome->verdict != VERDICT_UNDEFINED_BEHAVIOUR || !only_gives_value(module, action->at) ||
+      action->result != machine->program->values->slots.items[action->at]) {
+    return false;
+  }
+  outcome->verdict = VERDICT_DEFINED;
+  make_undefined(result_of(invocation, action),
+                 cells_of(machine->layouts, instruction_at(module, action->at)->type), action->at);
+  return true;
+}
+
 static void advance(Machine *machine, Invocation *invocation) {
   const Action *actions = machine->program->actions.items;
   if (!invocation->cells) start(machine, invocation);
@@ -154,7 +168,8 @@ static void advance(Machine *machine, Invocation *invocation) {
   do {
     action = &actions[invocation->next++];
     left -= MIN(left, 1 + action->count / CELLS_PER_INSTRUCTION);
-  } while (left && action->perform(machine, invocation, action));
+  } while (left && (action->perform(machine, invocation, action) ||
+                    (machine->mode.lenient && forgive(machine, invocation, action))));
   machine->outcome->executed = machine->mode.budget - left;
   if (!left) {
     conclude(machine->outcome, VERDICT_OUT_OF_BUDGET, action->at,
@@ -224,6 +239,14 @@ static const Action *awaited_by(const Machine *machine, const Invocation *invoca
   return &machine->program->actions.items[invocation->next - 1];
 }
 
+static bool could_have_other_lanes(const Machine *machine, const Invocation *lane,
+                                   const Action *action) {
+  const SpvOp opcode = opcode_at(machine->module, action->at);
+  return is_doubted_collective(machine, lane, action->at) ||
+         (doubts_subgroups(machine) && opcode >= SpvOpGroupNonUniformElect &&
+          opcode <= SpvOpGroupNonUniformQuadSwap);
+}
+
 /* A subgroup does not wait for the others, which may be spinning until it has gone on. */
 static bool release_subgroup(Machine *machine, Invocation *members, uint32_t count) {
   const Invocation *leader = earliest_of(members, count);
@@ -236,6 +259,11 @@ static bool release_subgroup(Machine *machine, Invocation *members, uint32_t cou
     lanes[lane]->state = RUNNING;
   }
   action->together(machine, lanes, action);
+  if (machine->mode.rounding && could_have_other_lanes(machine, leader, action)) {
+    for (uint32_t lane = 0; lane < count; lane++) {
+      if (lanes[lane]) make_unbounded(result_of(lanes[lane], action), action->count);
+    }
+  }
   return true;
 }
 
@@ -293,6 +321,7 @@ static void free_machine(Machine *machine) {
   FOR_EACH (Cell *, cells, machine->spare_cells) free(*cells);
   ARRAY_FREE(machine->spare_cells);
   ARRAY_FREE(machine->records);
+  doubts_free(&machine->doubts);
   ordering_free(&machine->ordering);
   map_free(&machine->preempted);
   map_free(&machine->group_uniforms);
@@ -329,6 +358,7 @@ Contention run_program(Program *program, Mode mode, Outcome *outcome) {
     if (is_last) break;
   }
   if (!outcome->verdict && !mode.stall) collect_objects(&machine);
+  if (outcome->verdict) outcome->outputs.count = 0;
   outcome_sort(outcome);
   free_machine(&machine);
   return machine.contention;

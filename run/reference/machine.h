@@ -3,6 +3,7 @@
 #define SPVMORPH_RUN_REFERENCE_MACHINE_H
 
 #include "base/random.h"
+#include "run/reference/doubt.h"
 #include "run/reference/ordering.h"
 
 typedef enum { RUNNING, WAITING, FINISHED } State;
@@ -17,9 +18,11 @@ struct Invocation {
   bool helper;     /* Killed or demoted: it has no effects. */
   Words position;  /* While it waits: which dynamic instance of an instruction it is at. */
   View *view;      /* Null until it synchronizes. */
+  Doubt doubt;
 };
 
 typedef struct Record Record;
+typedef struct ByteBound ByteBound;
 
 /* What made a byte of memory undefined, and the store that put it there. Zeroed if it
  * is defined. */
@@ -33,6 +36,7 @@ typedef struct {
   uint32_t size;            /* In bytes, or in cells for a Workgroup variable. */
   uint8_t *bytes, *flags;   /* The flags are null if it cannot be written. */
   Taint *taints;            /* For each byte; null while all are defined. */
+  ByteBound *bounds;        /* For each byte; null while all are exact. */
   Cell *cells;
   ARRAY(uint32_t *) pages; /* The accesses that later ones could race with; see races.c. */
 } Object;
@@ -57,7 +61,8 @@ typedef enum {
 typedef struct {
   Schedule schedule;
   Rounding rounding;
-  bool scrambling, overlooks_races;
+  Bounds *bounds; /* With any rounding but the exact one: gets what the run finds beside outputs. */
+  bool scrambling, lenient, overlooks_races;
   uint64_t budget;
   /* Unless 0: the first workgroup in which this atomic changes memory stays there for ever, and the
    * run ends without outputs after the next one. */
@@ -100,6 +105,7 @@ struct Machine {
   uint32_t spare_record;
   Map group_uniforms, device_uniforms; /* See uniformity.c. */
   Map loop_uses;                       /* See loop_claims.c. */
+  Doubts doubts;
 };
 
 /* Runs every invocation once, into a zeroed outcome. */
@@ -137,15 +143,22 @@ static inline Scope scope_operand(const Machine *machine, const Action *action, 
   return scope_named_by(machine->program->values, operand_at(machine->module, action->at, index));
 }
 
-/* What only another rounding makes undefined is sensitive to rounding, and no fault. As an output
- * it holds these bits, which are a NaN or an unlikely integer at every width. */
-#define UNDEFINED_BITS (~(uint64_t)0x15)
+static inline Precision precision_for(const Machine *machine, uint32_t width) {
+  return precision_at(machine->mode.rounding, machine->program->controls, width);
+}
+
+/* Whether the bounds must hold for another size of subgroups. */
+static inline bool doubts_subgroups(const Machine *machine) {
+  return machine->mode.rounding && has_other_subgroups(&machine->program->device);
+}
 
 /* These end the run, and are always false. */
 #define UNDEFINED_BEHAVIOUR(machine, action, ...) \
   (conclude((machine)->outcome, VERDICT_UNDEFINED_BEHAVIOUR, (action)->at, __VA_ARGS__), false)
 #define UNSUPPORTED(machine, action, ...) \
   (conclude((machine)->outcome, VERDICT_UNSUPPORTED, (action)->at, __VA_ARGS__), false)
+/* Whether the cause is something that is not modelled. */
+bool is_left_undefined_by_us(const Machine *machine, Handle cause);
 bool undefined_value_reaches(Machine *machine, Handle at, Handle cause, const char *what);
 
 /* Such as "%12 (OpLoad)", or "instruction 57 (OpStore)" for one without a result. */
@@ -178,6 +191,14 @@ bool pointer_from_address(Machine *machine, const Action *action, Id type, Cell 
                           Cell *pointer);
 Cell address_of(const Machine *machine, Cell pointer);
 
+/* Bounds in buffers and images: byte_bounds.c. */
+
+void write_bound(Object *object, uint32_t offset, uint32_t size, Numeric numeric, Bound bound);
+Bound read_bound(const Object *object, uint32_t offset, uint32_t size, Numeric numeric);
+/* Makes bytes unbounded. False if they were. */
+bool blur_bytes(Object *object, uint32_t offset, uint32_t size);
+void collect_bounded_outputs(const Object *object, Outcome *outcome);
+
 /* Races: races.c. */
 
 bool record_access(Machine *machine, const Invocation *invocation, const Action *action,
@@ -200,7 +221,8 @@ void collect_stage_outputs(Machine *machine, Invocation *invocation);
 
 /* Of one component, for the quad that holds `lane`. `axis` is 0 for x and 1 for y. Returns the
  * cause if it is undefined, else 0. */
-Handle derivative(Invocation *const *lanes, uint32_t lane, const Action *action, uint32_t slot,
-                  uint32_t width, uint32_t axis, bool coarse, double *result);
+Handle derivative(const Machine *machine, Invocation *const *lanes, uint32_t lane,
+                  const Action *action, uint32_t slot, uint32_t width, uint32_t axis, bool coarse,
+                  Estimate *result);
 
 #endif

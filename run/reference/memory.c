@@ -38,14 +38,16 @@ void reset_shared_variables(Machine *machine) {
 
 void collect_objects(Machine *machine) {
   FOR_EACH (const Object, object, machine->objects) {
+    /* A region that was never touched has no scalars to list. */
+    if (!object->flags && object->bounds) machine->mode.bounds->unbounded = true;
     if (!object->flags) continue;
-    for (uint32_t i = 0; object->taints && !machine->mode.rounding && i < object->size; i++) {
+    for (uint32_t i = 0; object->taints && i < object->size; i++) {
       const Taint taint = object->taints[i];
       if (!taint.cause || (object->flags[i] & BYTE_IRRELEVANT)) continue;
       undefined_value_reaches(machine, taint.store, taint.cause, "an output");
       return;
     }
-    collect_outputs(object->resource, object->bytes, object->flags, machine->outcome);
+    collect_bounded_outputs(object, machine->outcome);
   }
 }
 
@@ -58,6 +60,7 @@ void free_objects(Machine *machine) {
     }
     free(object->region);
     free(object->taints);
+    free(object->bounds);
     free(object->cells);
     forget_accesses(machine, object);
   }
@@ -94,7 +97,7 @@ static void fill_region(const Machine *machine, Object *object, const Layout *le
 /* These go byte by byte, since an alias may have scalars of another width. */
 
 static void write_leaf(Object *object, uint32_t offset, uint32_t size, Cell cell, Handle store) {
-  write_scalar(object->bytes + offset, size, cell.undefined ? UNDEFINED_BITS : cell.bits);
+  write_scalar(object->bytes + offset, size, cell.undefined ? 0 : cell.bits);
   if (cell.undefined && !object->taints) object->taints = allocate(object->size, sizeof(Taint));
   for (uint32_t i = offset; i < offset + size; i++) {
     object->flags[i] |= BYTE_WRITTEN;
@@ -133,9 +136,16 @@ static bool transfer_leaf(void *context, const Layout *leaf, uint32_t offset) {
     if (!object->flags) return UNDEFINED_BEHAVIOUR(machine, action, "a write to read-only memory");
     write_leaf(object, offset, leaf->size,
                leaf->kind == LAYOUT_POINTER ? address_of(machine, *cell) : *cell, action->at);
+    if (machine->mode.rounding) {
+      write_bound(object, offset, leaf->size, leaf->numeric,
+                  leaf->numeric.kind == FLOATING
+                      ? bound_as_bits(machine->program->controls, cell, leaf->numeric.width)
+                      : cell->bound);
+    }
     return true;
   }
   *cell = read_leaf(object, offset, leaf->size);
+  cell->bound = read_bound(object, offset, leaf->size, leaf->numeric);
   if (leaf->numeric.kind == BOOLEAN) cell->bits = cell->bits != 0;
   return leaf->kind != LAYOUT_POINTER ||
          pointer_from_address(machine, action, leaf->type, *cell, cell);
@@ -151,8 +161,8 @@ static void copy_cells(Cell *memory, Cell *value, uint32_t count, bool write) {
   }
 }
 
-bool transfer(Machine *machine, Invocation *invocation, const Action *action, Cell pointer,
-              Cell *value, Access access) {
+static bool move_cells(Machine *machine, Invocation *invocation, const Action *action, Cell pointer,
+                       Cell *value, Access access) {
   const Member target = target_of(pointer);
   const Layout *layout = layout_at(machine->layouts, target.layout);
   if (pointer.undefined) {
@@ -195,6 +205,22 @@ bool transfer(Machine *machine, Invocation *invocation, const Action *action, Ce
   return true;
 }
 
+bool transfer(Machine *machine, Invocation *invocation, const Action *action, Cell pointer,
+              Cell *value, Access access) {
+  if (!move_cells(machine, invocation, action, pointer, value, access)) return false;
+  if (!machine->mode.rounding) return true;
+  if (!access.write) {
+    if (is_inexact(&pointer)) {
+      make_unbounded(value, layout_at(machine->layouts, target_of(pointer).layout)->cells);
+    }
+  } else if (is_in_doubt(&invocation->doubt)) {
+    blur_pointee(machine, invocation, pointer);
+  } else if (is_inexact(&pointer)) {
+    blur_write(machine, invocation, action->at);
+  }
+  return true;
+}
+
 static bool perform_load(Machine *machine, Invocation *invocation, const Action *action) {
   return transfer(machine, invocation, action, *argument(invocation, action, 0),
                   result_of(invocation, action), action->read);
@@ -228,8 +254,12 @@ static bool perform_interpolation(Machine *machine, Invocation *invocation, cons
     const uint32_t width = port->leaf.numeric.width;
     if (lane >= action->count || port->flat) continue;
     const double value = float_from_bits(result[lane].bits, width) + change;
-    result[lane] =
-        (Cell){round_float(value, width, machine->mode.rounding, 1, 0), first_undefined(offset, 2)};
+    const Precision precision = precision_for(machine, width);
+    /* A device may snap the offset to a sixteenth of a pixel. */
+    const double error = result[lane].bound.error + (offset[0].bound.error + 0x1p-4) * GRADIENT_X +
+                         (offset[1].bound.error + 0x1p-4) * GRADIENT_Y;
+    result[lane] = cell_of(precision, rounded(precision, within(value, error)), width);
+    result[lane].undefined = first_undefined(offset, 2);
   }
   return true;
 }
@@ -243,7 +273,9 @@ bool translate_access(Program *program, Handle at) {
     case SpvOpStore:
     case SpvOpCopyMemory: {
       const bool copies = opcode_at(module, at) == SpvOpCopyMemory;
+      const uint32_t value = copies ? 0 : add_stored_value(program, at);
       Action *action = add_action(program, copies ? perform_copy : perform_store, at);
+      if (!copies) action->arguments[1] = value;
       action->count =
           cells_of(&program->values->layouts, pointee_of(module, operand_at(module, at, 0)));
       action->write = plain_access(program->values, at, true);

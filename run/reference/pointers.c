@@ -29,13 +29,17 @@ bool step_into(const Machine *machine, Cell *pointer, uint64_t index) {
 
 /* The list has a slot and a width for each index. */
 static bool read_index(Machine *machine, Invocation *invocation, const Action *action,
-                       uint32_t position, int64_t *index) {
+                       uint32_t position, Cell *pointer, int64_t *index) {
   const uint32_t *entry = machine->program->lists.items + action->detail + 2 * (size_t)position;
   const Values *values = machine->program->values;
   /* A constant may have been scrambled in the invocation, and must still find its member. */
   const Cell cell = entry[0] < values->globals.count ? values->globals.items[entry[0]]
                                                      : invocation->cells[entry[0]];
   *index = sign_extend(cell.bits, entry[1]);
+  if (machine->mode.rounding && is_inexact(&cell)) {
+    pointer->bound = UNBOUNDED;
+    machine->mode.bounds->may_fault = true;
+  }
   return !cell.undefined ||
          undefined_value_reaches(machine, action->at, cell.undefined, "an address");
 }
@@ -50,7 +54,7 @@ static bool follow_indices(Machine *machine, Invocation *invocation, const Actio
   }
   for (uint32_t i = first; i < action->count; i++) {
     int64_t index = 0;
-    if (!read_index(machine, invocation, action, i, &index)) return false;
+    if (!read_index(machine, invocation, action, i, &pointer, &index)) return false;
     if (step_into(machine, &pointer, (uint64_t)index)) continue;
     if (layout_at(machine->layouts, target_of(pointer).layout)->kind == LAYOUT_OPAQUE) {
       return UNSUPPORTED(machine, action, "an access chain into a type that is not modelled");
@@ -79,7 +83,7 @@ static uint32_t element_stride(const Machine *machine, const Action *action, Cel
 static bool perform_element_chain(Machine *machine, Invocation *invocation, const Action *action) {
   Cell pointer = *argument(invocation, action, 0);
   int64_t element = 0;
-  if (!read_index(machine, invocation, action, 0, &element)) return false;
+  if (!read_index(machine, invocation, action, 0, &pointer, &element)) return false;
   if (element && !pointer.undefined && pointer.object != NULL_OBJECT) {
     const Object *object = &machine->objects.items[pointer.object];
     if (!object->size || (!object->region && !target_of(pointer).offset && object->resource &&
@@ -118,7 +122,7 @@ static bool perform_array_length(Machine *machine, Invocation *invocation, const
       !step_into(machine, &pointer, operand_at(machine->module, action->at, 1))) {
     return UNDEFINED_BEHAVIOUR(machine, action, "a null pointer has no array");
   }
-  *result_of(invocation, action) = (Cell){part_count(machine, pointer)};
+  *result_of(invocation, action) = (Cell){part_count(machine, pointer), .bound = pointer.bound};
   return true;
 }
 
@@ -128,6 +132,7 @@ static bool perform_comparison(Machine *machine, Invocation *invocation, const A
   const SpvOp opcode = opcode_at(machine->module, action->at);
   const int64_t distance = (int64_t)target_of(a).offset - target_of(b).offset;
   Cell result = {.undefined = a.undefined ? a.undefined : b.undefined};
+  if (is_inexact(&a) || is_inexact(&b)) result.bound = UNBOUNDED;
   if (opcode != SpvOpPtrDiff) {
     result.bits = (a.object == b.object && !distance) == (opcode == SpvOpPtrEqual);
   } else if (a.object == b.object) {
@@ -143,7 +148,8 @@ static bool perform_comparison(Machine *machine, Invocation *invocation, const A
 
 Cell address_of(const Machine *machine, Cell pointer) {
   const Resource *region = machine->objects.items[pointer.object].region;
-  return (Cell){region ? region->address + target_of(pointer).offset : 0, pointer.undefined};
+  return (Cell){region ? region->address + target_of(pointer).offset : 0, pointer.undefined,
+                .bound = pointer.bound};
 }
 
 static uint32_t region_at(Machine *machine, uint64_t start) {
@@ -158,7 +164,7 @@ static uint32_t region_at(Machine *machine, uint64_t start) {
 
 bool pointer_from_address(Machine *machine, const Action *action, Id type, Cell address,
                           Cell *pointer) {
-  *pointer = (Cell){.undefined = address.undefined};
+  *pointer = (Cell){.undefined = address.undefined, .bound = address.bound};
   if (address.undefined || !address.bits) return true;
   if (address.bits >> 32 == 0) {
     return UNSUPPORTED(machine, action, "a pointer made from an integer that is no address");
@@ -169,6 +175,7 @@ bool pointer_from_address(Machine *machine, const Action *action, Id type, Cell 
   const uint32_t offset = (uint32_t)(address.bits % REGION_SIZE);
   const uint32_t layout = layout_in_bytes(machine->layouts, operand_of(machine->module, type, 1));
   *pointer = pointer_to(region_at(machine, address.bits - offset), (Member){offset, layout});
+  pointer->bound = address.bound;
   return !machine->layouts->too_large || UNSUPPORTED(machine, action, "a type this large or deep");
 }
 
@@ -187,13 +194,15 @@ static bool perform_conversion(Machine *machine, Invocation *invocation, const A
     address = address_of(machine, from[0]);
   } else if (numeric_of(module, source).lanes == 2) {
     address = (Cell){from[0].bits | from[1].bits << 32, first_undefined(from, 2)};
+    if (is_any_inexact(from, 2)) address.bound = UNBOUNDED;
   }
   if (is_pointer(module, target)) {
     return pointer_from_address(machine, action, type_of(module, target), address, to);
   }
   const uint32_t width = numeric_of(module, target).width;
   for (uint32_t i = 0; i < action->count; i++) {
-    to[i] = (Cell){address.bits >> i * width % 64 & width_mask(width), address.undefined};
+    to[i] = (Cell){address.bits >> i * width % 64 & width_mask(width), address.undefined,
+                   .bound = address.bound};
   }
   return true;
 }

@@ -28,6 +28,11 @@ Action *add_action(Program *program, Perform *perform, Handle at) {
   return &program->actions.items[program->actions.count - 1];
 }
 
+void add_collective(Program *program, PerformTogether *together, Handle at) {
+  add_action(program, wait_for_others, at)->together = together;
+  map_put(&program->collectives, at, true);
+}
+
 static bool perform_move(Machine *machine, Invocation *invocation, const Action *action) {
   (void)machine;
   run_move(invocation->cells, (Move){action->result, action->arguments[0], action->count},
@@ -95,27 +100,21 @@ static Words structured_postorder(const Flow *flow) {
   return order;
 }
 
-typedef struct {
-  Program *program;
-  Map incoming; /* From a phi or a loop header to the slots that its predecessors set. */
-} Translator;
-
-static uint32_t incoming_slot(Translator *translator, Id id, uint32_t cells) {
-  if (!map_find(&translator->incoming, id, NULL)) {
-    map_put(&translator->incoming, id, reserve_slots(translator->program->values, cells));
+static uint32_t incoming_slot(Program *program, Id id, uint32_t cells) {
+  if (!map_find(&program->incoming, id, NULL)) {
+    map_put(&program->incoming, id, reserve_slots(program->values, cells));
   }
-  return map_get(&translator->incoming, id);
+  return map_get(&program->incoming, id);
 }
 
 /* Prepares every successor, since that does no harm to those not taken. */
-static void translate_edges(Translator *translator, const Flow *flow, const Block *block) {
-  Program *program = translator->program;
+static void translate_edges(Program *program, const Flow *flow, const Block *block) {
   const Module *module = program->module;
   for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
     const Block *successor = successor_of(flow, block, i);
     if (opcode_at(module, successor->merge) == SpvOpLoopMerge &&
         !dominates(successor, block, STRUCTURAL)) {
-      add_move(program, (Move){incoming_slot(translator, successor->label, 1), 0, 1}, 0);
+      add_move(program, (Move){incoming_slot(program, successor->label, 1), 0, 1}, 0);
     }
     for (Handle phi = definition_of(module, successor->label); phi != successor->body;
          phi = next_of(module, phi)) {
@@ -124,7 +123,7 @@ static void translate_edges(Translator *translator, const Flow *flow, const Bloc
         if (operand_at(module, phi, j + 1) != block->label) continue;
         const uint32_t cells =
             cells_of(&program->values->layouts, instruction_at(module, phi)->type);
-        const uint32_t to = incoming_slot(translator, result_at(module, phi), cells);
+        const uint32_t to = incoming_slot(program, result_at(module, phi), cells);
         add_move(program, (Move){to, slot_of(program->values, operand_at(module, phi, j)), cells},
                  phi);
       }
@@ -141,14 +140,13 @@ static bool count_iteration(Machine *machine, Invocation *invocation, const Acti
   return !gives_way;
 }
 
-static void track_loops(Translator *translator, const Block *block) {
-  Program *program = translator->program;
+static void track_loops(Program *program, const Block *block) {
   if (program->loops.items[program->current_loop].merge == block->label) {
     add_iteration_check(program, program->current_loop);
     program->current_loop = program->loops.items[program->current_loop].outer;
   }
   if (opcode_at(program->module, block->merge) != SpvOpLoopMerge) return;
-  const uint32_t counter = incoming_slot(translator, block->label, 1);
+  const uint32_t counter = incoming_slot(program, block->label, 1);
   ARRAY_PUSH(program->loops, (Loop){program->actions.count, counter, program->current_loop,
                                     operand_at(program->module, block->merge, 0)});
   program->current_loop = program->loops.count - 1;
@@ -165,24 +163,24 @@ static bool make_coherent(Machine *machine, Invocation *invocation, const Action
 /* What decorations and claims say of a result applies once it has its value. */
 static void finish_result(Program *program, Handle at) {
   const Id result = result_at(program->module, at);
-  if (is_declared_coherent(program->module, result)) add_action(program, make_coherent, at);
+  if (reaches_decoration(program->module, result, SpvDecorationCoherent))
+    add_action(program, make_coherent, at);
   add_relaxation(program, at);
   add_result_uniformity_check(program, at);
   add_audit(program, result);
 }
 
-static void translate_block(Translator *translator, const Flow *flow, const Block *block) {
-  Program *program = translator->program;
+static void translate_block(Program *program, const Flow *flow, const Block *block) {
   const Module *module = program->module;
   program->starts.items[definition_of(module, block->label)] = program->actions.count;
-  track_loops(translator, block);
+  track_loops(program, block);
   FOR_EACH_IN_BLOCK (at, module, block->label) {
     const Id result = result_at(module, at);
-    if (at == block->terminator) translate_edges(translator, flow, block);
+    if (at == block->terminator) translate_edges(program, flow, block);
     add_operand_uniformity_checks(program, at);
     if (opcode_at(module, at) == SpvOpPhi) {
       const uint32_t cells = cells_of(&program->values->layouts, type_of(module, result));
-      const uint32_t from = incoming_slot(translator, result, cells);
+      const uint32_t from = incoming_slot(program, result, cells);
       add_move(program, (Move){slot_of(program->values, result), from, cells}, at);
     } else if (!translate_access(program, at) && !translate_control(program, at) &&
                !translate_pointer(program, at) && !translate_value(program, at) &&
@@ -195,8 +193,7 @@ static void translate_block(Translator *translator, const Flow *flow, const Bloc
   }
 }
 
-static void translate_function(Translator *translator, Id function) {
-  Program *program = translator->program;
+static void translate_function(Program *program, Id function) {
   const Module *module = program->module;
   const Flow *flow = flow_of(module, function);
   program->starts.items[definition_of(module, function)] = program->actions.count;
@@ -208,7 +205,7 @@ static void translate_function(Translator *translator, Id function) {
   FOR_EACH_PARAMETER (at, module, function) finish_result(program, at);
   Words order = structured_postorder(flow);
   while (order.count) {
-    translate_block(translator, flow, &flow->blocks.items[order.items[--order.count]]);
+    translate_block(program, flow, &flow->blocks.items[order.items[--order.count]]);
   }
   ARRAY_FREE(order);
 }
@@ -216,15 +213,13 @@ static void translate_function(Translator *translator, Id function) {
 static void translate_functions(Program *program) {
   const Module *module = program->module;
   const Id main_function = operand_at(module, program->launch.entry_point, 1);
-  Translator translator = {program};
   FOR_EACH_IN_SECTION (at, module, SECTION_GLOBALS) add_audit(program, result_at(module, at));
-  translate_function(&translator, main_function);
+  translate_function(program, main_function);
   FOR_EACH_IN_SECTION (at, module, SECTION_FUNCTIONS) {
     const Id function = result_at(module, at);
     if (opcode_at(module, at) != SpvOpFunction || function == main_function) continue;
-    if (is_reached(&program->launch, function)) translate_function(&translator, function);
+    if (is_reached(&program->launch, function)) translate_function(program, function);
   }
-  map_free(&translator.incoming);
 }
 
 static Cell place_own_variable(Program *program, Handle at) {
@@ -302,7 +297,9 @@ static bool check_execution_modes(const Job *job, Outcome *outcome) {
 
 bool program_init(Program *program, const Job *job, Outcome *outcome) {
   const Module *module = job->module;
-  *program = (Program){module, .values = &program->launch.values, .claims = job->claims};
+  *program =
+      (Program){module, .values = &program->launch.values, .claims = job->claims,
+                .controls = float_controls_of(module, job->entry_point), .device = job->device};
   if (!check_execution_modes(job, outcome) ||
       !launch_init(&program->launch, module, job->entry_point, job->inputs, outcome)) {
     return false;
@@ -314,7 +311,7 @@ bool program_init(Program *program, const Job *job, Outcome *outcome) {
       continue;
     }
     Cell pointer = place_variable(program, at);
-    pointer.coherent = is_declared_coherent(module, result_at(module, at));
+    pointer.coherent = has_decoration(module, result_at(module, at), SpvDecorationCoherent);
     values->globals.items[values->slots.items[at]] = pointer;
   }
   ARRAY_RESIZE(program->starts, module->instructions.count);
@@ -338,5 +335,7 @@ void program_free(Program *program) {
   ARRAY_FREE(program->outputs);
   ARRAY_FREE(program->shared);
   map_free(&program->claimed);
+  map_free(&program->incoming);
+  map_free(&program->collectives);
   map_free(&program->uniform_only);
 }

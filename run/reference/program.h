@@ -5,6 +5,7 @@
 #ifndef SPVMORPH_RUN_REFERENCE_PROGRAM_H
 #define SPVMORPH_RUN_REFERENCE_PROGRAM_H
 
+#include "run/calculation.h"
 #include "run/launch.h"
 #include "run/reference/access.h"
 #include "run/reference/reference.h"
@@ -69,6 +70,10 @@ typedef struct {
   ARRAY(SharedVariable) shared;
   uint64_t shared_cells;
   uint32_t current_loop;
+  Map incoming;    /* From a phi or a loop header to the slots that its predecessors set. */
+  Map collectives; /* The handles of the instructions that a subgroup or a quad does together. */
+  FloatControls controls;
+  DeviceLimits device;
   bool has_vulkan_memory_model, has_dependency_claims;
   bool has_subgroup_ordering; /* A barrier or an atomic has Subgroup as its memory scope. */
   Map uniform_only;           /* Objects in arrays that the module may index only uniformly. */
@@ -83,6 +88,7 @@ void program_free(Program *program);
 /* Adds an action with the result and the arguments of an instruction, or of none for handle 0.
  * The pointer holds until the next call. */
 Action *add_action(Program *program, Perform *perform, Handle at);
+void add_collective(Program *program, PerformTogether *together, Handle at);
 void add_move(Program *program, Move move, Handle at);
 /* The verdict that the run ends with, if it gets here. */
 void add_trap(Program *program, Verdict verdict, Handle at);
@@ -106,8 +112,10 @@ bool translate_texel_access(Program *program, Handle at);
 bool translate_sampling(Program *program, Handle at);
 bool translate_collective(Program *program, Handle at);
 
-/* Lets other roundings cut the precision of a relaxed result that no calculation makes. */
+/* Widens the bound of a result that no calculation makes, if it has relaxed precision. */
 void add_relaxation(Program *program, Handle at);
+/* The slot of the value that an OpStore writes, cut in the same way if its memory is relaxed. */
+uint32_t add_stored_value(Program *program, Handle store);
 
 /* The actions that check the claims about an id, or scramble it, once it has its value. */
 void index_claims(Program *program);

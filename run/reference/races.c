@@ -170,7 +170,8 @@ void forget_accesses(Machine *machine, Object *object) {
 
 bool record_access(Machine *machine, const Invocation *invocation, const Action *action,
                    Object *object, uint32_t offset, uint32_t size, Access access) {
-  if (invocation->helper || !size) return true;
+  /* A run for bounds follows one that has found no race. */
+  if (invocation->helper || !size || machine->mode.rounding) return true;
   const uint32_t unit = granule_size(object);
   for (uint32_t i = offset / unit; i <= (offset + size - 1) / unit; i++) {
     if (machine->program->has_dependency_claims &&

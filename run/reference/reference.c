@@ -1,44 +1,28 @@
 /* Runs a program several times, in the ways that must not or may change its outputs. */
 #include "run/reference/reference.h"
 
-#include <math.h>
+#include <float.h>
 
-#include "run/difference.h"
 #include "run/reference/machine.h"
 
-enum { ROUNDINGS = 8 };
-
-typedef void Annotator(Output *output, const Output *other);
-
-/* Shows `annotate` each relevant output that differs in the other run, or is absent there. One
- * that only the other run has is added to the outcome. */
-static void annotate_differences(Outcome *outcome, const Outcome *other, Annotator *annotate) {
+/* Marks each relevant output that differs in the other order, or is absent there. One that only the
+ * other order has is added to the outcome. */
+static void mark_order_dependence(Outcome *outcome, const Outcome *other) {
   Outcome merged = {0};
   for (Pairing pairing = {{outcome, other}}; next_pair(&pairing);) {
     Output output = pairing.outputs[0];
     output.irrelevant |= pairing.outputs[1].irrelevant;
     const bool both = pairing.present[0] && pairing.present[1];
     if (!output.irrelevant && (!both || output.bits != pairing.outputs[1].bits)) {
-      annotate(&output, both ? &pairing.outputs[1] : NULL);
+      /* The last bits of a float sum depend on the order too, but that excuses no other value. */
+      const bool is_close = both && are_within_tolerance(&output, &pairing.outputs[1]);
+      output.order_dependent |= !is_close;
+      if (is_close) output.error = FLT_MIN;
     }
     ARRAY_PUSH(merged.outputs, output);
   }
   ARRAY_FREE(outcome->outputs);
   outcome->outputs = merged.outputs;
-}
-
-/* The last bits of a float sum depend on the order too, but that excuses no other value. */
-static void mark_order_dependent(Output *output, const Output *other) {
-  output->order_dependent |= !other || excess(output, other) > 0;
-}
-
-static void widen_spread(Output *output, const Output *other) {
-  const uint32_t width = output->numeric.width;
-  const double change =
-      other && output->numeric.kind == FLOATING
-          ? fabs(float_from_bits(output->bits, width) - float_from_bits(other->bits, width))
-          : INFINITY;
-  output->spread = isnan(change) ? INFINITY : fmax(output->spread, change);
 }
 
 /* `fair` is from the run that gave the outcome. */
@@ -55,7 +39,7 @@ static void try_order(Program *program, Mode mode, const Contention *fair, Outco
     conclude(outcome, other.verdict, other.culprit, "%s (in another order of the invocations)",
              other.reason.message);
   } else if (!mode.stall) {
-    annotate_differences(outcome, &other, mark_order_dependent);
+    mark_order_dependence(outcome, &other);
   }
   outcome_free(&other);
 }
@@ -103,7 +87,8 @@ static void try_scrambling(Program *program, Mode mode, Outcome *outcome) {
 }
 
 static Mode plain_mode(const Job *job) {
-  return (Mode){.budget = job->budget ? job->budget : DEFAULT_BUDGET,
+  return (Mode){.lenient = job->lenient,
+                .budget = job->budget ? job->budget : DEFAULT_BUDGET,
                 .overlooks_races = job->overlooks_races};
 }
 
@@ -118,19 +103,56 @@ void run_reference(const Job *job, Outcome *outcome) {
       try_scrambling(&program, plain_mode(job), outcome);
     }
   }
+  if (outcome->verdict) outcome->outputs.count = 0;
   program_free(&program);
 }
 
-void measure_sensitivity(const Job *job, Outcome *outcome) {
-  Program program;
-  Outcome other = {0};
-  Mode mode = plain_mode(job);
-  const bool ready = program_init(&program, job, &other);
-  for (mode.rounding = ROUNDING_UP; ready && mode.rounding <= ROUNDINGS; mode.rounding++) {
-    run_program(&program, mode, &other);
-    outcome->wholly_sensitive |= other.verdict != VERDICT_DEFINED;
-    if (!other.verdict) annotate_differences(outcome, &other, widen_spread);
-    outcome_free(&other);
+/* False if the run has no outputs. */
+static bool add_bounded_run(Program *program, Mode mode, Contention *contention) {
+  Outcome run = {0};
+  *contention = run_program(program, mode, &run);
+  const bool is_defined = !run.verdict;
+  if (is_defined) ARRAY_PUSH(mode.bounds->runs, run);
+  if (!is_defined) outcome_free(&run);
+  return is_defined;
+}
+
+static void add_bounded_runs(Program *program, Mode mode) {
+  Bounds *bounds = mode.bounds;
+  Contention contention;
+  mode.rounding = ROUNDING_NEAREST;
+  bounds->unbounded |= !add_bounded_run(program, mode, &contention);
+  const uint64_t precise_operations = bounds->precise_operations;
+  /* An atomic that is in doubt changes what those before it would have read. */
+  if (contention.ran_atomics && bounds->may_fault) {
+    Mode backwards = mode;
+    backwards.schedule = BACKWARDS;
+    bounds->unbounded |= !add_bounded_run(program, backwards, &contention);
   }
+  bool is_defined = true;
+  for (mode.rounding = ROUNDING_UP; precise_operations && mode.rounding < ROUNDING_ANY;
+       mode.rounding++) {
+    is_defined &= add_bounded_run(program, mode, &contention);
+  }
+  if (!is_defined) {
+    bounds->may_fault = true;
+    bounds->unbounded |= !add_bounded_run(program, mode, &contention);
+  }
+  bounds->precise_operations = precise_operations;
+}
+
+void measure_bounds(const Job *job, Bounds *bounds) {
+  Program program;
+  Outcome outcome = {0};
+  /* Facts are audited on exact values, and one that does not hold of others is no less true. */
+  Claims irrelevance = {0};
+  Job plain = *job;
+  if (job->claims) irrelevance.irrelevant_pointees = job->claims->irrelevant_pointees;
+  plain.claims = &irrelevance;
+  Mode mode = plain_mode(job);
+  mode.bounds = bounds;
+  bounds->unbounded = !program_init(&program, &plain, &outcome);
+  if (!bounds->unbounded) add_bounded_runs(&program, mode);
+  bounds->may_fault |= bounds->unbounded;
   program_free(&program);
 }

@@ -4,10 +4,10 @@
 #define SPVMORPH_RUN_REFERENCE_REFERENCE_H
 
 #include "run/claims.h"
+#include "run/difference.h"
 #include "run/inputs.h"
-#include "run/outcome.h"
 
-enum { DEFAULT_BUDGET = 50 * 1000 * 1000, SUBGROUP_SIZE = 8 };
+enum { DEFAULT_BUDGET = 50 * 1000 * 1000 };
 
 typedef struct {
   const Module *module; /* A valid one. */
@@ -16,14 +16,22 @@ typedef struct {
   const Claims *claims; /* May be null. */
   uint64_t budget;      /* Instructions over all invocations; 0 for the default. */
   bool overlooks_races; /* Gives the outputs of one order, where there is a data race. */
+  DeviceLimits device;  /* For the bounds, if they are to hold on a driver. */
+  /* Forgives what compilers do: a load or computation that they hoisted out of its condition gives
+   * an undefined value rather than undefined behaviour, and an undefined output counts as absent.
+   */
+  bool lenient;
 } Job;
+
+static inline bool only_gives_value(const Module *module, Handle at) {
+  return at && type_of(module, result_at(module, at)) && !is_atomic(opcode_at(module, at));
+}
 
 /* Fills a zeroed outcome. Where the order of invocations could matter it runs again in other
  * orders, and where something is claimed to be irrelevant it runs again with that scrambled. */
 void run_reference(const Job *job, Outcome *outcome);
 
-/* Runs again under other legal roundings, and records in a defined outcome of run_reference how far
- * each output moved. An output that only those runs write is added, with its initial value. */
-void measure_sensitivity(const Job *job, Outcome *outcome);
+/* Fills zeroed bounds, for a job that run_reference finds defined. */
+void measure_bounds(const Job *job, Bounds *bounds);
 
 #endif

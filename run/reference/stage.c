@@ -153,6 +153,11 @@ static bool built_in_value(const Machine *machine, const Invocation *invocation,
   return true;
 }
 
+static bool tells_of_subgroups(uint32_t built_in) {
+  return (built_in >= SpvBuiltInSubgroupSize && built_in <= SpvBuiltInSubgroupLocalInvocationId) ||
+         (built_in >= SpvBuiltInSubgroupEqMask && built_in <= SpvBuiltInSubgroupLtMask);
+}
+
 void set_inputs(const Machine *machine, Invocation *invocation) {
   FOR_EACH (const Port, port, machine->program->inputs) {
     const uint32_t built_in = port->site.first;
@@ -164,33 +169,47 @@ void set_inputs(const Machine *machine, Invocation *invocation) {
     } else if (built_in_value(machine, invocation, port->site, &value)) {
       invocation->cells[port->slot] =
           (Cell){numeric.kind == FLOATING ? float_to_bits(value, numeric.width) : (uint64_t)value};
+      if (doubts_subgroups(machine) && tells_of_subgroups(built_in)) {
+        make_unbounded(&invocation->cells[port->slot], 1);
+      }
     }
   }
 }
 
 void collect_stage_outputs(Machine *machine, Invocation *invocation) {
   const Module *module = machine->module;
-  if (invocation->helper) {
-    ARRAY_PUSH(machine->outcome->outputs,
-               (Output){{SPACE_DISCARDED, .element = invocation->local}, BOOL, 1, true, 0});
-    return;
+  const bool is_doubted = invocation->doubt.for_good;
+  if (invocation->helper || is_doubted) {
+    ARRAY_PUSH(machine->outcome->outputs, (Output){{SPACE_DISCARDED, .element = invocation->local},
+                                                   BOOL,
+                                                   invocation->helper,
+                                                   true,
+                                                   0,
+                                                   .error = is_doubted ? INFINITY : 0});
+    if (!is_doubted) return;
   }
   FOR_EACH (const Port, port, machine->program->outputs) {
     const Cell cell = invocation->cells[port->slot];
-    Output output = {port->site, port->leaf.numeric, cell.bits,
+    const Numeric numeric = port->leaf.numeric;
+    Output output = {port->site, numeric, cell.bits,
                      .irrelevant = machine->irrelevant_cells[port->slot]};
     output.site.element = invocation->local;
-    if (cell.undefined && !output.irrelevant) {
+    if (machine->mode.rounding) {
+      const Bound bound = numeric.kind == FLOATING
+                              ? bound_as_bits(machine->program->controls, &cell, numeric.width)
+                              : cell.bound;
+      output.error = is_doubted ? INFINITY : bound.error;
+      output.either_sign = bound.either_sign;
+    }
+    if (cell.undefined && !output.irrelevant && !isinf(output.error)) {
       /* An output that was never written is merely absent. */
-      if (opcode_at(module, cell.undefined) == SpvOpVariable &&
-          operand_at(module, cell.undefined, 0) == SpvStorageClassOutput) {
+      if ((opcode_at(module, cell.undefined) == SpvOpVariable &&
+           operand_at(module, cell.undefined, 0) == SpvStorageClassOutput) ||
+          (machine->mode.lenient && !is_left_undefined_by_us(machine, cell.undefined))) {
         continue;
       }
-      if (!machine->mode.rounding) {
-        undefined_value_reaches(machine, cell.undefined, cell.undefined, "an output");
-      }
-      if (machine->outcome->verdict) return;
-      output.bits = UNDEFINED_BITS & width_mask(output.numeric.width);
+      undefined_value_reaches(machine, cell.undefined, cell.undefined, "an output");
+      return;
     }
     ARRAY_PUSH(machine->outcome->outputs, output);
   }

@@ -1,9 +1,8 @@
 /* Image instructions that go by integer coordinates, and queries. */
 #include "run/reference/image_request.h"
 
-/* False if there is no such texel. */
-static bool locate_texel(const Invocation *invocation, const ImageRequest *request, uint32_t *level,
-                         uint32_t *texel) {
+bool locate_texel(const Invocation *invocation, const ImageRequest *request, uint32_t *level,
+                  uint32_t *texel) {
   const Image *image = request->image;
   if (request->undefined || request->lod < 0 || request->lod >= image->levels) return false;
   *level = (uint32_t)request->lod;
@@ -28,6 +27,7 @@ static Cell channel_pointer(const Action *action, const ImageRequest *request, u
       request->object,
       (Member){(texel * 4 + channel) * request->image->channel.width / 8, action->detail});
   pointer.coherent = request->coherent;
+  if (request->is_uncertain) pointer.bound = UNBOUNDED;
   return pointer;
 }
 
@@ -52,6 +52,11 @@ static bool perform_read(Machine *machine, Invocation *invocation, const Action 
                   &result[i], request.access)) {
       return false;
     }
+    if (machine->mode.rounding) result[i].bound = bound_read(request.image, i, &result[i]);
+  }
+  if (machine->mode.rounding && request.is_uncertain) {
+    make_unbounded(result, action->count);
+    machine->mode.bounds->may_fault = true;
   }
   return true;
 }
@@ -71,6 +76,7 @@ static bool perform_write(Machine *machine, Invocation *invocation, const Action
   uint32_t level = 0;
   uint32_t texel = 0;
   if (!decode_target(machine, invocation, action, &request)) return false;
+  if (machine->mode.rounding && request.is_uncertain) blur_write(machine, invocation, action->at);
   /* Vulkan drops a write outside an image, but a texel buffer needs robust access for that. */
   if (!locate_texel(invocation, &request, &level, &texel)) {
     return request.image->dim != SpvDimBuffer ||
@@ -81,7 +87,8 @@ static bool perform_write(Machine *machine, Invocation *invocation, const Action
        i++) {
     Cell cell = argument(invocation, action, 2)[i];
     if (!cell.undefined && !fits_channel(request.image, i, cell.bits)) cell.undefined = action->at;
-    cell.bits = quantize_channel(request.image, i, cell.bits, machine->mode.rounding);
+    if (machine->mode.rounding) cell.bound = bound_written(request.image, i, &cell);
+    cell.bits = quantize_channel(request.image, i, cell.bits);
     if (!transfer(machine, invocation, action, channel_pointer(action, &request, texel, i), &cell,
                   request.access)) {
       return false;
@@ -115,6 +122,7 @@ static bool perform_query(Machine *machine, Invocation *invocation, const Action
     if (!cell->undefined && i < image->axes) cell->bits = extent_at(image, i, (uint32_t)level.bits);
     if (opcode == SpvOpImageQueryLevels) cell->bits = image->levels;
     if (opcode == SpvOpImageQuerySamples) cell->bits = image->samples;
+    if (request.is_uncertain || is_inexact(&level)) cell->bound = UNBOUNDED;
   }
   return true;
 }

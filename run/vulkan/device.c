@@ -6,7 +6,7 @@
 #include "run/vulkan/features.h"
 
 typedef struct {
-  const Driver *driver;
+  Driver *driver;
   const Module *module;
   ARRAY(VkExtensionProperties) offered_extensions;
   ARRAY(const char *) extensions;
@@ -14,6 +14,7 @@ typedef struct {
   Words widths; /* By type: the widths of the scalars in it, which are powers of two, or-ed. */
   VkPhysicalDeviceSubgroupProperties subgroups;
   VkPhysicalDeviceFloatControlsProperties floats;
+  VkPhysicalDeviceSubgroupSizeControlProperties sizes;
 } Negotiation;
 
 static const struct {
@@ -94,6 +95,8 @@ static void ask_device(Negotiation *negotiation) {
   negotiation->floats.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES;
   negotiation->subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES;
   if (driver->version >= VK_API_VERSION_1_2) negotiation->subgroups.pNext = &negotiation->floats;
+  negotiation->sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
+  if (driver->version >= VK_API_VERSION_1_3) negotiation->floats.pNext = &negotiation->sizes;
   VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                             &negotiation->subgroups};
   driver->vkGetPhysicalDeviceProperties2(driver->physical_device, &properties);
@@ -324,6 +327,27 @@ static void allow_indexing(Negotiation *negotiation, const Resource *resource) {
   if (resource->element == 1) try_feature(negotiation, features[resource->kind]);
 }
 
+/* From SPIR-V 1.6 on, each pipeline may have another size unless it requires one. The size nearest
+ * to the interpreter's is best, since results can be compared only if they are the same. */
+static void choose_subgroup_size(Negotiation *negotiation, const Launch *launch) {
+  const VkPhysicalDeviceSubgroupSizeControlProperties *sizes = &negotiation->sizes;
+  DeviceLimits *limits = &negotiation->driver->report->outcome.device;
+  const bool varies = launch->module->version >= SPIRV_VERSION(1, 6);
+  limits->least_subgroup = varies ? sizes->minSubgroupSize : negotiation->subgroups.subgroupSize;
+  limits->greatest_subgroup = varies ? sizes->maxSubgroupSize : limits->least_subgroup;
+  const uint32_t size =
+      MIN(MAX((uint32_t)SUBGROUP_SIZE, sizes->minSubgroupSize), sizes->maxSubgroupSize);
+  const uint32_t *local = launch->local_size;
+  if (uses_subgroups(launch->module) &&
+      (sizes->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) &&
+      (uint64_t)local[0] * local[1] * local[2] <=
+          (uint64_t)size * sizes->maxComputeWorkgroupSubgroups &&
+      try_feature(negotiation, (Feature)FEATURE(vulkan13, subgroupSizeControl))) {
+    limits->least_subgroup = limits->greatest_subgroup = size;
+    negotiation->driver->required_subgroup_size = size;
+  }
+}
+
 static bool negotiate(Negotiation *negotiation, const Launch *launch) {
   const Module *module = launch->module;
   const uint32_t minor = VK_API_VERSION_MINOR(negotiation->driver->version);
@@ -345,6 +369,7 @@ static bool negotiate(Negotiation *negotiation, const Launch *launch) {
     }
   }
   FOR_EACH (const Resource, resource, launch->resources) allow_indexing(negotiation, resource);
+  choose_subgroup_size(negotiation, launch);
   link_groups(negotiation, &negotiation->enabled, enables_extension);
   return true;
 }
@@ -353,6 +378,8 @@ bool create_device(Driver *driver, const Launch *launch) {
   announce(driver, "creating the device");
   Negotiation negotiation = {driver, launch->module};
   if (!negotiate(&negotiation, launch)) return false;
+  driver->report->outcome.device.sub_texel_bits = driver->properties.limits.subTexelPrecisionBits;
+  driver->report->outcome.device.mipmap_bits = driver->properties.limits.mipmapPrecisionBits;
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                          .queueFamilyIndex = driver->queue_family, .queueCount = 1,

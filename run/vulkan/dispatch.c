@@ -135,6 +135,10 @@ static bool create_pipeline(Work *work) {
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = text_string(&name),
                 .pSpecializationInfo = specialization.mapEntryCount ? &specialization : NULL},
       .layout = work->layout};
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups = {
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+      .requiredSubgroupSize = driver->required_subgroup_size};
+  if (driver->required_subgroup_size) pipeline.stage.pNext = &subgroups;
   announce(driver, "creating the pipeline");
   return check_result(
              driver,

@@ -46,7 +46,8 @@ typedef struct {
   VkPhysicalDeviceProperties properties;
   uint32_t version; /* Of Vulkan: the highest that both the device and this runner know. */
   uint32_t queue_family;
-  VkDevice device; /* Null until create_device. */
+  VkDevice device;                 /* Null until create_device. */
+  uint32_t required_subgroup_size; /* Set by create_device; 0 for none. */
 } Driver;
 
 /* Opens the loader and chooses a physical device, as VulkanOptions.device says. */

@@ -116,6 +116,7 @@ static bool run_launch(Launch *launch, VulkanOptions options, Outcome *outcome, 
   }
   const bool ran =
       started && (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
+  outcome->device = report->outcome.device;
   if (ran && report->finished) conclude_finished(launch, errand.shared, outcome);
   if (ran && !report->finished) {
     conclude_unfinished(report, &ending, limits, outcome);

@@ -41,11 +41,13 @@ class Differences(CompareTest):
                           for site in report["entryPoints"][0]["differences"]],
                          [(4 * i, 100 + i * i, 101 + i * i, "real") for i in range(24)])
 
-    def test_one_ulp_is_equal(self):
-        one = ONE_FLOAT.replace("BITS", "0x3f800000")
-        self.pair(one, ONE_FLOAT.replace("BITS", "0x3f800001"))
+    def test_one_ulp_is_equal_only_where_rounding_can_reach(self):
+        next_one = ONE_FLOAT.replace("BITS", "0x3f800001")
+        self.pair(ONE_FLOAT.replace("BITS", "0x3f800000"), next_one)
+        self.expect(1, COMPARE)
+        self.compile("a", ONE_FLOAT.replace("uintBitsToFloat(BITS)", "result / result"))
         self.assertEqual(self.report(COMPARE)["result"], "same")
-        self.pair(one, ONE_FLOAT.replace("BITS", "0x3f801000"))
+        self.compile("b", ONE_FLOAT.replace("BITS", "0x3f801000"))
         self.expect(1, COMPARE)
 
     def test_wrong_colour_is_real(self):
@@ -248,10 +250,7 @@ class Vulkan(CompareTest):
     def test_interpreter_explains_differences(self):
         self.pair(TICKETS, TICKETS.replace("ticket[i]", "ticket[3 - i]"))
         self.assertEqual(self.on_vulkan(0, COMPARE)["result"], "order-dependent")
-        # `precise` keeps the driver from folding it too.
-        self.pair(CANCELLATION.replace("result = int(((x + 1e8) - 1e8)",
-                                       "precise float y = (x + 1e8) - 1e8; result = int(y"),
-                  CANCELLATION.replace("((x + 1e8) - 1e8)", "x"))
+        self.pair(CANCELLATION, CANCELLATION.replace("((x + 1e8) - 1e8)", "(x + 1.0)"))
         self.assertEqual(self.on_vulkan(0, COMPARE)["result"], "float-only")
 
     def test_where_the_interpreter_cannot_run(self):

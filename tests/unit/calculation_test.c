@@ -9,7 +9,7 @@
 #include "ir/grammar.h"
 #include "tests/support/fixture.h"
 
-enum { MAX_CELLS = 16, ROUNDINGS = 8, GLSL_SET = 9, EARLIER = 1000 };
+enum { MAX_CELLS = 16, GLSL_SET = 9, EARLIER = 1000 };
 
 /* A value is a type, such as u8, s32x2 or f32x3x2 (two columns of three), and then its cells. A
  * float may be "#" and its bits. "?" is undefined from EARLIER, and "!" is made so by the
@@ -191,28 +191,43 @@ static const Row floats[] = {
     {"Refract", "f32x2 1 0, f32x2 0 1, f32 2", "f32x2 0 0"},
 };
 
-/* The first result is that under ROUNDING_UP, and the second that under ROUNDING_DOWN. */
+/* The first result is one that a driver may give, and the second one that none may. */
 static const Row bounds[] = {
-    {"OpFAdd", "f32 1, f32 2", "f32 3, f32 3"},
-    {"OpFAdd", "f32 1, f32 1e-30", "f32 0x1.000002p0, f32 1"},
-    {"OpFSub", "f64 1, f64 1e-30", "f64 1, f64 0x1.fffffffffffffp-1"},
-    {"OpFMul", "f64 0x1.0000000000001p0, f64 -0x1.0000000000001p0",
-     "f64 -0x1.0000000000002p0, f64 -0x1.0000000000003p0"},
-    {"OpFMul", "f32 0x1p-126, f32 0.5", "f32 0, f32 -0"},
-    {"OpFMul", "f32 0x1p-127, f32 4", "f32 0, f32 -0"},
-    {"OpFMul", "f16 300, f16 300", "f16 65504, f16 -65504"},
-    {"OpFDiv", "f32 3, f32 2", "f32 0x1.800004p0, f32 0x1.7ffffcp0"},
-    {"OpConvertUToF", "u64 0x20000000000001", "f64 0x20000000000002, f64 0x20000000000000"},
-    {"OpFConvert", "f32 0x1.001p0", "f16 0x1.004p0, f16 1"},
-    {"Sin", "f32 0", "f32 0x1p-11, f32 -0x1p-11"},
-    {"Log", "f32 1", "f32 0x1p-21, f32 -0x1p-21"},
-    {"Round", "f32 2.5", "f32 3, f32 2"},
-    {"Floor", "f32 2.5", "f32 2, f32 2"},
-    {"FMin", "f32 0.1, f32 7", "f32 0.1, f32 0.1"},
-    {"PackUnorm4x8", "f32x4 0.5 0 1 0", "u32 0xff0080, u32 0xff007f"},
-    {"OpFAdd", "f32 1, f32 0x1p-12", "f32 0x1.004p0, f32 1", NULL, RELAXED},
-    {"OpIAdd", "s32 0x7fff, s32 1", "s32 -32768, s32 -32768", NULL, RELAXED},
-    {"OpIAdd", "u32 0xffff, u32 2", "u32 1, u32 1", NULL, RELAXED},
+    {"OpFAdd", "f32 1, f32 2", "f32 3, f32 0x1.800002p1"},
+    {"OpFAdd", "f32 1, f32 1e-30", "f32 0x1.000002p0, f32 1.00001"},
+    {"OpFSub", "f64 1, f64 1e-30", "f64 0x1.fffffffffffffp-1, f64 0.99999999999"},
+    {"OpFMul", "f32 0x1p-126, f32 0.5", "f32 0, f32 1e-36"},
+    {"OpFMul", "f32 0x1p-127, f32 4", "f32 0, f32 1e-36"},
+    {"OpFDiv", "f32 3, f32 2", "f32 0x1.800004p0, f32 1.50001"},
+    {"OpConvertUToF", "u32 0x1000001", "f32 0x1000002, f32 0x1000010"},
+    {"OpConvertUToF", "u32 0xffffff", "f32 0xffffff, f32 0x1000000"},
+    {"OpFConvert", "f32 0x1.001p0", "f16 0x1.004p0, f16 1.01"},
+    {"Sin", "f32 0", "f32 -0x1p-11, f32 0x1p-10"},
+    {"Log", "f32 1", "f32 0x1p-21, f32 0x1p-20"},
+    {"Round", "f32 2.5", "f32 3, f32 4"},
+    {"Floor", "f32 2.5", "f32 2, f32 3"},
+    {"FMin", "f32 0.1, f32 7", "f32 0.1, f32 0.10000001"},
+    {"OpFAdd", "f32 1, f32 0x1p-12", "f32 0x1.004p0, f32 1.02", NULL, RELAXED},
+    {"OpIAdd", "s32 0x7ffe, s32 1", "s32 0x7fff, s32 0x7ffe", NULL, RELAXED},
+    {"OpDot", "f32x3 1e8 -1e8 1, f32x3 1 1 1", "f32 0, f32 1000"},
+    {"Fma", "f32 0x1.000002p0, f32 0x1.000002p0, f32 -0x1.000004p0", "f32 0, f32 1e-5"},
+    {"FMix", "f32 1e8, f32 1, f32 1", "f32 0, f32 1000"},
+    {"OpFMod", "f32 6, f32 3", "f32 3, f32 4"},
+    {"Sinh", "f32 1e-10", "f32 1e-7, f32 1e-5"},
+    {"PackUnorm4x8", "f32x4 0.25 0 1 0", "u32 0xff0040, u32 0xff003f"},
+};
+
+/* These can give anything, or at least more than a bound can describe. */
+static const Row unbounded[] = {
+    {"OpFMul", "f16 300, f16 300", "f16 0"},
+    {"Length", "f16x2 300 400", "f16 0"},
+    {"OpFOrdEqual", "f32 nan, f32 1", "b1 0"},
+    {"OpIsInf", "f32 inf", "b1 0"},
+    {"OpFOrdGreaterThan", "f32 0x1p-130, f32 0", "b1 0"},
+    {"OpBitcast", "f32 -0", "u32 0"},
+    {"PackUnorm4x8", "f32x4 0.5 0 1 0", "u32 0"},
+    {"OpIAdd", "s32 0x7fff, s32 1", "s32 0", NULL, RELAXED},
+    {"OpUGreaterThan", "u32 0x10000, u32 2", "b1 0", NULL, RELAXED},
 };
 
 typedef struct {
@@ -365,69 +380,56 @@ static void remainders_of_negatives_are_defined_outside_vulkan(void **state) {
   check_rows(rows, LENGTH(rows), "spv1.3");
 }
 
-static void errors_reach_their_bounds_and_stay_within(void **state) {
+static double distance(Numeric numeric, const Cell *a, const Cell *b) {
+  if (numeric.kind != FLOATING) return a->bits != b->bits;
+  return fabs(float_from_bits(a->bits, numeric.width) - float_from_bits(b->bits, numeric.width));
+}
+
+static void bounds_admit_what_is_legal_and_little_more(void **state) {
   (void)state;
   for (const Row *row = bounds; row < bounds + LENGTH(bounds); row++) {
     Example example;
+    Cell result;
     assert_true(prepare_example(&example, row, "vulkan1.1", false));
-    Cell results[ROUNDINGS];
-    for (uint32_t i = 0; i < ROUNDINGS; i++) {
-      assert_null(calculate(&example, ROUNDING_UP + i, &results[i]));
-    }
-    check_cell(row, &example, results, 0);
-    check_cell(row, &example, results, 1);
+    assert_null(calculate(&example, ROUNDING_NEAREST, &result));
     const Numeric numeric = example.calculation.result.numeric;
-    for (uint32_t i = 2; numeric.kind == FLOATING && i < ROUNDINGS; i++) {
-      const double value = float_from_bits(results[i].bits, numeric.width);
-      if (isinf(value)) continue; /* Only the first two roundings assume infinities away. */
-      assert_true(value <= float_from_bits(results[0].bits, numeric.width));
-      assert_true(value >= float_from_bits(results[1].bits, numeric.width));
+    if (distance(numeric, &result, &example.expected.cells[0]) > result.bound.error ||
+        distance(numeric, &result, &example.expected.cells[1]) <= result.bound.error) {
+      fail_msg("%s %s has an error of %g", row->instruction, row->operands, result.bound.error);
     }
     module_free(&example.module);
   }
 }
 
-static void cancellation_and_overflow_show_in_compound_operations(void **state) {
+static void what_may_be_assumed_away_is_unbounded(void **state) {
   (void)state;
-  /* The result is what a driver may give, far from the true value. */
-  static const Row rows[] = {
-      {"OpDot", "f32x3 1e8 -1e8 1, f32x3 1 1 1", "f32 0"},
-      {"Fma", "f32 0x1.000002p0, f32 0x1.000002p0, f32 -0x1.000004p0", "f32 0"},
-      {"FMix", "f32 1e8, f32 1, f32 1", "f32 0"},
-      {"OpFMod", "f32 6, f32 3", "f32 3"},
-      {"Sinh", "f32 1e-10", "f32 1e-7"},
-      {"Length", "f16x2 300 400", "f16 inf"},
-  };
-  for (const Row *row = rows; row < rows + LENGTH(rows); row++) {
+  for (const Row *row = unbounded; row < unbounded + LENGTH(unbounded); row++) {
     Example example;
+    Cell result;
     assert_true(prepare_example(&example, row, "vulkan1.1", false));
-    const uint32_t width = example.calculation.result.numeric.width;
-    Cell cell;
-    calculate(&example, ROUNDING_EXACT, &cell);
-    const double exact = float_from_bits(cell.bits, width);
-    double spread = 0;
-    for (Rounding rounding = ROUNDING_UP; rounding <= ROUNDINGS; rounding++) {
-      calculate(&example, rounding, &cell);
-      spread = fmax(spread, fabs(float_from_bits(cell.bits, width) - exact));
-    }
-    if (spread < fabs(float_from_bits(example.expected.cells[0].bits, width) - exact)) {
-      fail_msg("%s moves by only %g", row->instruction, spread);
-    }
+    assert_null(calculate(&example, ROUNDING_NEAREST, &result));
+    if (!isinf(result.bound.error)) fail_msg("%s %s is bounded", row->instruction, row->operands);
     module_free(&example.module);
   }
 }
 
-static void hashed_errors_go_both_ways_and_repeat(void **state) {
+static void no_contraction_rounds_once_in_the_mode_given(void **state) {
   (void)state;
-  uint32_t upward = 0;
-  for (uint32_t i = 1; i <= 100; i++) {
-    const uint64_t bits = round_float(i, 32, 3, 4, 0);
-    assert_int_equal(bits, round_float(i, 32, 3, 4, 0));
-    assert_int_not_equal(bits, round_float(i, 32, ROUNDING_EXACT, 4, 0));
-    assert_int_equal(round_float(i, 32, 3, 0, 0), float_to_bits(i, 32));
-    upward += float_from_bits(bits, 32) > i;
+  static const Row row = {"OpFSub", "f32 -1, f32 1e-30", "f32 -1", NULL,
+                          SpvDecorationNoContraction};
+  static const double results[] = {[ROUNDING_NEAREST] = -1,
+                                   [ROUNDING_UP] = -1,
+                                   [ROUNDING_DOWN] = -0x1.000002p0,
+                                   [ROUNDING_TOWARD_ZERO] = -1};
+  Example example;
+  assert_true(prepare_example(&example, &row, "vulkan1.1", false));
+  for (Rounding rounding = ROUNDING_NEAREST; rounding < ROUNDING_ANY; rounding++) {
+    Cell result;
+    assert_null(calculate(&example, rounding, &result));
+    assert_int_equal(result.bits, float_to_bits(results[rounding], 32));
+    assert_false(is_inexact(&result));
   }
-  assert_in_range(upward, 30, 70);
+  module_free(&example.module);
 }
 
 static void what_is_not_modelled_is_refused(void **state) {
@@ -453,9 +455,9 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(results_are_those_specified),
       cmocka_unit_test(remainders_of_negatives_are_defined_outside_vulkan),
-      cmocka_unit_test(errors_reach_their_bounds_and_stay_within),
-      cmocka_unit_test(cancellation_and_overflow_show_in_compound_operations),
-      cmocka_unit_test(hashed_errors_go_both_ways_and_repeat),
+      cmocka_unit_test(bounds_admit_what_is_legal_and_little_more),
+      cmocka_unit_test(what_may_be_assumed_away_is_unbounded),
+      cmocka_unit_test(no_contraction_rounds_once_in_the_mode_given),
       cmocka_unit_test(what_is_not_modelled_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -133,10 +133,36 @@ static void legal_compilation_does_not_disagree(void **state) {
                    AGREES_BUT_FOR_ROUNDING, "float-only");
 }
 
-static void only_a_loop_with_no_way_out_is_taken_to_be_endless(void **state) {
+static void speculation_is_no_excuse_once_its_result_is_used(void **state) {
   (void)state;
-  assert_output("", LONG, AGREEMENT_UNKNOWN, "out of budget");
-  assert_output("", ENDLESS, DISAGREES, "out of budget");
+  assert_output("", "%q = OpUDiv %u %x %zero OpStore %own %q", DISAGREES, "reaches an output");
+  assert_output(STORE_SEVEN, "%unused = OpUDiv %u %x %zero OpStore %own %one", DISAGREES,
+                "7 expected, 1 found");
+  assert_agreement(fragment("OpStore %out %one"), fragment("OpStore %out %undef"), AS_OUTPUT,
+                   DISAGREES, "nothing found");
+}
+
+static void an_output_must_end_where_its_input_does(void **state) {
+  (void)state;
+  assert_output("", LONG, DISAGREES, "never ends");
+  assert_output("", ENDLESS, DISAGREES, "never ends");
+  Fixture *seed = compute("", NULL);
+  Fixture *slow = compute(LONG, NULL);
+  Expectation expectation;
+  Text explanation = {0};
+  expectation_init(&expectation, &seed->variant);
+  assert_int_equal(check_compilation(&expectation, slow->module, slow->module, &explanation),
+                   AGREEMENT_UNKNOWN);
+  ARRAY_FREE(explanation);
+  expectation_free(&expectation);
+  fixture_free(seed);
+  fixture_free(slow);
+}
+
+static void only_a_variant_with_no_way_out_is_taken_to_be_endless(void **state) {
+  (void)state;
+  assert_agreement(compute("", NULL), compute(LONG, NULL), AS_VARIANT, AGREEMENT_UNKNOWN, "budget");
+  assert_agreement(compute("", NULL), compute(ENDLESS, NULL), AS_VARIANT, DISAGREES, "budget");
 }
 
 static void a_malformed_output_disagrees_though_it_only_gives_a_value(void **state) {
@@ -172,7 +198,9 @@ int main(void) {
       cmocka_unit_test(a_seed_has_a_standing_and_a_reason),
       cmocka_unit_test(a_wrong_output_disagrees),
       cmocka_unit_test(legal_compilation_does_not_disagree),
-      cmocka_unit_test(only_a_loop_with_no_way_out_is_taken_to_be_endless),
+      cmocka_unit_test(speculation_is_no_excuse_once_its_result_is_used),
+      cmocka_unit_test(an_output_must_end_where_its_input_does),
+      cmocka_unit_test(only_a_variant_with_no_way_out_is_taken_to_be_endless),
       cmocka_unit_test(a_malformed_output_disagrees_though_it_only_gives_a_value),
       cmocka_unit_test(irrelevant_memory_is_ignored),
       cmocka_unit_test(a_variant_has_none_of_a_compilers_excuses),

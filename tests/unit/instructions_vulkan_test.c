@@ -19,7 +19,7 @@
 #include "tests/support/fixture.h"
 #include "tests/support/lavapipe.h"
 
-enum { BOUNDARIES = 32, MODEST = 14, SAMPLES = 256, LOCAL_SIZE = 32, ROUNDINGS = 8 };
+enum { BOUNDARIES = 32, MODEST = 14, SAMPLES = 256, LOCAL_SIZE = 32 };
 enum { SLOT_SIZE = 8, MAX_CELLS = 16, FIRST_CASE_ID = 100, MAX_OPCODE = SpvOpBitCount };
 
 /* A signature is the result's type, whose members a + joins, and the operands'. W and V stand for
@@ -432,21 +432,14 @@ static uint8_t *slot_at(const Batch *batch, uint32_t record, uint32_t slot) {
   return batch->buffer.items + ((size_t)record * batch->slots.count + slot) * SLOT_SIZE;
 }
 
-/* Under every legal rounding: the logarithm of a denormal, say, is undefined where that
- * is flushed. */
 static bool is_defined(const Calculation *calculation, const Cell *scalars) {
   const Cell *operands[MAX_CALCULATION_OPERANDS] = {scalars};
   for (uint32_t i = 1; i < calculation->operand_count; i++) {
     operands[i] = operands[i - 1] + cells_in(calculation->shapes[i - 1]);
   }
-  for (Rounding rounding = ROUNDING_EXACT; rounding <= ROUNDINGS; rounding++) {
-    Cell result[MAX_CELLS];
-    if (calculation->calculate(calculation, rounding, operands, result)) return false;
-    for (uint32_t i = 0; i < cells_in(calculation->result); i++) {
-      if (result[i].undefined) return false;
-    }
-  }
-  return true;
+  Cell result[MAX_CELLS];
+  return !calculation->calculate(calculation, ROUNDING_EXACT, operands, result) &&
+         !first_undefined(result, cells_in(calculation->result));
 }
 
 /* A combination that is undefined gives way to a random one. Many boundary values together would
@@ -478,7 +471,8 @@ static double number_of(Numeric numeric, uint64_t bits) {
                                   : (double)sign_extend(bits, MAX(numeric.width, 2U));
 }
 
-static void report_disagreement(Batch *batch, const Difference *difference, Tally *tally) {
+static void report_disagreement(Batch *batch, const Difference *difference, const Outcome *bounded,
+                                Tally *tally) {
   const uint32_t position = difference->outputs[0].site.offset / SLOT_SIZE;
   const uint32_t slot = position % batch->slots.count;
   Case *test = &batch->cases.items[batch->cases.count - 1];
@@ -493,7 +487,7 @@ static void report_disagreement(Batch *batch, const Difference *difference, Tall
   print_error(": scalar %u is %.17g give or take %g, but the driver says %.17g\n",
               slot - test->first_result_slot,
               number_of(batch->slots.items[slot], difference->outputs[0].bits),
-              difference->outputs[0].spread,
+              find_output(bounded, &difference->outputs[0].site)->error,
               number_of(batch->slots.items[slot], difference->outputs[1].bits));
 }
 
@@ -507,9 +501,10 @@ static void compare_runs(Batch *batch, Tally *tally) {
   Error error;
   run_reference(&job, &expected);
   if (expected.verdict) fail_msg("%s: %s", batch->cases.items[0].label, expected.reason.message);
-  measure_sensitivity(&job, &expected);
+  Bounds bounds = {0};
+  measure_bounds(&job, &bounds);
   /* That would excuse every difference. */
-  assert_false(expected.wholly_sensitive);
+  assert_false(bounds.unbounded);
   if (!run_vulkan(module, job.entry_point, &inputs, (VulkanOptions){0}, &actual, NULL, &error)) {
     fail_msg("%s", error.message);
   }
@@ -519,16 +514,18 @@ static void compare_runs(Batch *batch, Tally *tally) {
     tally->disagreements++;
   } else {
     find_differences(&expected, &actual, &differences);
+    excuse_differences(&bounds, &differences);
   }
   FOR_EACH (const Difference, difference, differences) {
     if (difference->severity == DIFFERENCE_FLOAT_ONLY) {
       tally->sensitive++;
     } else {
-      report_disagreement(batch, difference, tally);
+      report_disagreement(batch, difference, bounds.runs.items, tally);
     }
   }
   tally->outputs += expected.outputs.count;
   ARRAY_FREE(differences);
+  bounds_free(&bounds);
   outcome_free(&expected);
   outcome_free(&actual);
   inputs_free(&inputs);

@@ -439,7 +439,7 @@ static void only_a_variant_is_blamed_for_the_size_of_subgroups(void **state) {
                       "OpExecutionMode %main LocalSize 8 1 1\n",
                       "%sum = OpGroupNonUniformIAdd %uint %subgroup Reduce %seven\n"
                       "%old = OpAtomicUMax %uint %slot %device %zero %sum"));
-  assert_result(bench, "vulkan", RESULT_PASSED, "");
+  assert_result(bench, "vulkan", RESULT_NOT_COMPARED, "the size of subgroups");
   Words variant = bench->module;
   bench->module = (Words){0};
   use_seed(

@@ -137,7 +137,7 @@ static void print_differences(const Differences *differences) {
 
 /* Prints why not. Rounding excuses floats only, and the order of invocations anything. */
 static bool agrees_with_interpreter(Run *run) {
-  const Job job = job_for(&run->subject, run->entry_point, &run->inputs, 0);
+  Job job = job_for(&run->subject, run->entry_point, &run->inputs, 0);
   Outcome expected = {0};
   Differences differences = {0};
   run_reference(&job, &expected);
@@ -148,8 +148,11 @@ static bool agrees_with_interpreter(Run *run) {
                                                             : NULL;
   if (problem) print_error("%s\n", problem);
   if (!problem && find_differences(&expected, &run->outcome, &differences) == DIFFERENCE_REAL) {
-    measure_sensitivity(&job, &expected);
-    find_differences(&expected, &run->outcome, &differences);
+    Bounds bounds = {0};
+    job.device = run->outcome.device;
+    measure_bounds(&job, &bounds);
+    excuse_differences(&bounds, &differences);
+    bounds_free(&bounds);
   }
   bool agrees = !problem;
   FOR_EACH (Difference, difference, differences) {

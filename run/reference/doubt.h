@@ -1,0 +1,45 @@
+/* How errors spread through control flow and addresses, in a run that gives bounds.
+ *
+ * If rounding could send an invocation another way, it is in doubt until the ways join. Whatever
+ * either way could write or compute is then unbounded, and all else stays as exact as it was. */
+#ifndef SPVMORPH_RUN_REFERENCE_DOUBT_H
+#define SPVMORPH_RUN_REFERENCE_DOUBT_H
+
+#include "run/reference/control_dependence.h"
+#include "run/reference/program.h"
+
+/* Of one invocation. Zeroed, it has none. */
+typedef struct {
+  const Dependents *dependents;
+  Id branch;      /* The label of its block. */
+  uint32_t depth; /* Of calls, at the branch. */
+  bool for_good;  /* It may or may not be discarded. */
+} Doubt;
+
+/* Of one run. */
+typedef struct {
+  Map known; /* By label and extent: an index into `all`, plus 1. */
+  ARRAY(Dependents *) all;
+  Map collectives; /* By subgroup and instruction: those that other lanes might take part in. */
+  Cell *scratch;   /* By slot: values on the ways that were not taken. */
+  uint64_t effort;
+} Doubts;
+
+static inline bool is_in_doubt(const Doubt *doubt) { return doubt->dependents || doubt->for_good; }
+
+/* At a branch or switch whose operand is inexact. */
+void raise_doubt(Machine *machine, Invocation *invocation, Handle branch);
+/* For an invocation in doubt that goes to a block, or for label 0 returns. True if that ends it. */
+bool settle_doubt(Machine *machine, Invocation *invocation, Id label);
+/* Whether some lane's part in an instruction of the whole subgroup is in doubt. */
+bool is_doubted_collective(const Machine *machine, const Invocation *lane, Handle at);
+void doubts_free(Doubts *doubts);
+
+/* footprint.c: makes unbounded all the memory that these instructions could write. */
+void blur_footprint(Machine *machine, Invocation *invocation, const Dependents *dependents);
+/* The same for what one pointer points to. False if it was unbounded. */
+bool blur_pointee(Machine *machine, Invocation *invocation, Cell pointer);
+/* The same for one write whose address is inexact. */
+void blur_write(Machine *machine, Invocation *invocation, Handle write);
+
+#endif
