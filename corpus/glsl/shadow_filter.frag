@@ -19,11 +19,12 @@ void main() {
   vec4 projected = cascades.to_light[cascade] * vec4(world_position, 1.0);
   vec3 coordinate = projected.xyz / max(abs(projected.w), 0.5) * 0.5 + 0.5;
   float depth = clamp(coordinate.z - 0.01 * cascades.bias, 0.0, 1.0);
-  vec2 texel = 1.0 / vec2(max(textureSize(shadow_map, 0).xy, 1));
 
   float sum = 0.0;
   for (int y = -1; y <= 1; y++) {
     for (int x = -1; x <= 1; x++) {
+      // Outside the loop, spirv-opt would reuse this load of the image in another block.
+      vec2 texel = 1.0 / vec2(max(textureSize(shadow_map, 0).xy, 1));
       vec2 tap = coordinate.xy + vec2(x, y) * texel;
       float weight = float((2 - abs(x)) * (2 - abs(y)));
       sum += weight * texture(shadow_map, vec4(tap, float(cascade), depth));
