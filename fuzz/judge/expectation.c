@@ -238,7 +238,8 @@ static Agreement judge_compiled(Check *check) {
   }
   if (!may_be_speculated(check)) return blame_target(check);
   /* Compilers hoist loads and arithmetic out of their conditions, trusting that an unused result
-   * does no harm. That is no excuse for one that is used. */
+   * does no harm. That is no excuse for one that is used, nor for a race that spoils an output. */
+  check->other.job.overlooks_races = is_excusable_race(check);
   run_again(check, check->other.job.budget, true);
   if (!outcome->verdict) return MAX(judge_outputs(check), AGREEMENT_UNKNOWN);
   if (!is_fault(outcome->verdict) || may_be_speculated(check)) return AGREEMENT_UNKNOWN;

@@ -44,7 +44,7 @@ bool run_trial(Venue *venue, Job job, Trial *trial, Error *error) {
   if (!venue->model) venue->model = job.module;
   if (venue->model != job.module) follow_model(venue->model, &job, trial);
   job.inputs = &trial->inputs;
-  job.overlooks_races = venue->overlooks_races;
+  job.overlooks_races |= venue->overlooks_races;
   trial->job = job;
   if (!venue->on_vulkan) {
     run_reference(&job, &trial->outcome);

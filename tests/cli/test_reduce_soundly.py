@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import unittest
 from pathlib import Path
@@ -22,16 +21,11 @@ class SoundReduction(ShaderTest, CampaignTest):
     def listing(self, name):
         return subprocess.check_output(["spirv-dis", name], cwd=self.folder, text=True)
 
-    def reduce_with_tool(self, case, target, *programs):
+    def reduce_with_tool(self, case, target):
         """Leaves r.spv."""
-        for program in programs:
-            if not shutil.which(program):
-                self.skipTest(f"{program} is not installed")
         result = subprocess.run([PROGRAM, "reduce", CASES / f"{case}.spvasm", "-o", "r.spv",
                                  "--target", target, "--jobs", "1"], cwd=self.folder, text=True,
                                 capture_output=True, timeout=280, check=False)
-        if result.returncode == 1 and "does not fail" in result.stderr:
-            self.skipTest(f"this {programs[0]} does not have the bug")
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertIn("type: wrong-result", result.stdout)
 
@@ -54,13 +48,16 @@ class SoundReduction(ShaderTest, CampaignTest):
     def assert_free_of_races(self, name):
         self.assert_defined_with_outputs(name)
         listing = self.listing(name)
-        self.assertRegex(listing, "Workgroup")
-        self.assertRegex(listing, rf"OpControlBarrier \S+ \S+ %u?int_{WORKGROUP_ACQUIRE_RELEASE}\n")
+        for semantics in re.findall(r"OpControlBarrier \S+ \S+ (\S+)", listing):
+            self.assertRegex(semantics, f"^%u?int_{WORKGROUP_ACQUIRE_RELEASE}$")
 
-    def test_a_barrier_keeps_its_semantics(self):
-        self.reduce_with_tool("reduces_to_a_race", "spirv-opt:--loop-unroll", "spirv-opt")
-        self.assert_free_of_races("r.spv")
+    def test_the_result_is_free_of_races(self):
         self.assemble((CASES / "reduces_to_a_race.spvasm").read_text(), "seed.spv")
+        self.tool("spirv-opt --loop-unroll seed.spv -o unrolled.spv")
+        if self.launch("compare seed.spv unrolled.spv").returncode == 0:
+            self.skipTest("this spirv-opt does not have the bug")
+        self.reduce_with_tool("reduces_to_a_race", "spirv-opt:--loop-unroll")
+        self.assert_free_of_races("r.spv")
         self.assert_free_of_races(self.minimize_in_campaign("seed.spv", UNROLL))
 
     def assert_spoils_an_output(self, name):
@@ -71,8 +68,12 @@ class SoundReduction(ShaderTest, CampaignTest):
         self.assertRegex(glsl, rf"[,=] {array}\[", "nothing reads the array")
 
     def test_the_difference_stays_in_an_output(self):
-        self.reduce_with_tool("reduces_to_no_bug", "spirv-cross:glsl", "spirv-cross",
-                              "glslangValidator")
+        self.assemble((CASES / "reduces_to_no_bug.spvasm").read_text(), "seed.spv")
+        self.tool("spirv-cross -V seed.spv --output seed.comp")
+        self.tool("glslangValidator --target-env vulkan1.2 seed.comp -o back.spv")
+        if b"inout" not in self.read("seed.comp"):
+            self.skipTest("this spirv-cross does not have the bug")
+        self.reduce_with_tool("reduces_to_no_bug", "spirv-cross:glsl")
         self.assert_spoils_an_output("r.spv")
         # glslang is slow, and from here it is still a short way to a module without outputs.
         self.assert_spoils_an_output(self.minimize_in_campaign("r.spv", ROUND_TRIP))
