@@ -1,7 +1,5 @@
 #include "facts/definedness.h"
 
-#include <spirv/unified1/GLSL.std.450.h>
-
 #include "facts/inputs.h"
 #include "facts/knowledge.h"
 #include "ir/calls.h"
@@ -57,18 +55,16 @@ bool facts_memory_is_defined(const Facts *facts, Id root, Handle before) {
 
 /* Values. */
 
-static bool has_constant_operand_in(const Facts *facts, Handle handle, uint64_t low,
-                                    uint64_t high) {
-  const Bits bits = facts_bits_of(facts, operand_at(facts->module, handle, 1));
-  return bits.known && bits.bits >= low && bits.bits <= high;
-}
-
-static bool is_total_extended(const Module *module, Handle handle) {
-  const uint32_t number = operand_at(module, handle, 1);
-  return is_extended(module, handle, "GLSL.std.450") &&
-         (number == GLSLstd450UMin || number == GLSLstd450SMin || number == GLSLstd450UMax ||
-          number == GLSLstd450SMax || number == GLSLstd450SSign ||
-          (number >= GLSLstd450FindILsb && number <= GLSLstd450FindUMsb));
+/* Only a constant shows that an operand is within a narrower domain. */
+static bool is_within_domain(const Facts *facts, Id operand, Domain domain, uint32_t width) {
+  const Bits bits = facts_bits_of(facts, operand);
+  switch (domain) {
+    case DOMAIN_ANY:
+    case DOMAIN_SIGNED_DIVIDEND: return true;
+    case DOMAIN_POSITIVE: return bits.known && bits.bits && bits.bits <= width_mask(width) / 2;
+    case DOMAIN_SHIFT_COUNT: return bits.known && bits.bits < width;
+    default: return false;
+  }
 }
 
 static bool is_finite_constant(const Module *module, Id constant) {
@@ -76,52 +72,32 @@ static bool is_finite_constant(const Module *module, Id constant) {
   return constant_bits(module, constant, &bits) && is_finite(numeric_of(module, constant), bits);
 }
 
-/* Whether defined operands give a defined result. Float arithmetic does not count: it may yield
- * an infinity or a NaN, which a driver may assume away. */
+static bool has_undefined_lane(const Module *module, Handle shuffle) {
+  for (uint32_t i = 2; i < operands_at(module, shuffle).count; i++) {
+    if (operand_at(module, shuffle, i) == UINT32_MAX) return true;
+  }
+  return false;
+}
+
+/* Whether defined operands give a defined result. */
 static bool is_total(const Facts *facts, Handle handle) {
   const Module *module = facts->module;
-  const SpvOp opcode = opcode_at(module, handle);
+  const OpcodeInfo *info = opcode_info(operation_at(module, handle));
   const Id result = result_at(module, handle);
-  const uint32_t width = numeric_of(module, result).width;
-  if (has_decoration(module, result, SpvDecorationNoSignedWrap) ||
+  const Numeric numeric = numeric_of(module, result);
+  const uint32_t exact = TRAIT_EXACT | (is_integer(numeric) ? TRAIT_EXACT_IF_INTEGER : 0) |
+                         (numeric.width >= 32 ? TRAIT_EXACT_IF_WIDE : 0);
+  if (!(info->traits & exact) || has_decoration(module, result, SpvDecorationNoSignedWrap) ||
       has_decoration(module, result, SpvDecorationNoUnsignedWrap)) {
     return false;
   }
-  switch (opcode) {
-    case SpvOpConstant: return is_finite_constant(module, result);
-    case SpvOpVectorShuffle:
-      for (uint32_t i = 2; i < operands_at(module, handle).count; i++) {
-        if (operand_at(module, handle, i) == UINT32_MAX) return false;
-      }
-      return true;
-    case SpvOpUDiv:
-    case SpvOpSDiv:
-    case SpvOpUMod: return has_constant_operand_in(facts, handle, 1, width_mask(width) / 2);
-    case SpvOpShiftLeftLogical:
-    case SpvOpShiftRightLogical:
-    case SpvOpShiftRightArithmetic: return has_constant_operand_in(facts, handle, 0, width - 1);
-    /* Integer bits read as a float may be a NaN. */
-    case SpvOpBitcast: return is_integer(numeric_of(module, result));
-    case SpvOpConvertSToF:
-    case SpvOpConvertUToF: return width >= 32;
-    case SpvOpExtInst: return is_total_extended(module, handle);
-    case SpvOpUConvert:
-    case SpvOpSConvert:
-    case SpvOpSNegate:
-    case SpvOpFNegate:
-    case SpvOpIAdd:
-    case SpvOpISub:
-    case SpvOpIMul:
-    case SpvOpBitReverse:
-    case SpvOpBitCount:
-    case SpvOpPhi: return true;
-    default:
-      return (opcode >= SpvOpConstantTrue && opcode <= SpvOpSpecConstantComposite) ||
-             (opcode >= SpvOpCompositeConstruct && opcode <= SpvOpTranspose) ||
-             (opcode >= SpvOpIAddCarry && opcode <= SpvOpAll) ||
-             (opcode >= SpvOpLogicalEqual && opcode <= SpvOpFUnordGreaterThanEqual) ||
-             (opcode >= SpvOpBitwiseOr && opcode <= SpvOpNot);
+  if (info->operation == SpvOpConstant) return is_finite_constant(module, result);
+  if (info->operation == SpvOpVectorShuffle) return !has_undefined_lane(module, handle);
+  for (uint32_t i = 0; i < listed_operand_count(info); i++) {
+    const Id operand = operand_at(module, handle, first_row_operand(info->operation) + i);
+    if (!is_within_domain(facts, operand, info->operands[i].domain, numeric.width)) return false;
   }
+  return true;
 }
 
 /* Counts the operands from `first` on that are values and for which the fact is `wanted`. */

@@ -1,7 +1,5 @@
 #include "facts/demand.h"
 
-#include <spirv/unified1/GLSL.std.450.h>
-
 #include "facts/inputs.h"
 #include "ir/calls.h"
 #include "ir/declarations.h"

@@ -59,12 +59,6 @@ Id pointer_root(const Module *module, Id pointer) {
   return pointer;
 }
 
-bool is_atomic(SpvOp opcode) {
-  return (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor) || opcode == SpvOpAtomicFAddEXT ||
-         opcode == SpvOpAtomicFMinEXT || opcode == SpvOpAtomicFMaxEXT ||
-         opcode == SpvOpAtomicFlagTestAndSet || opcode == SpvOpAtomicFlagClear;
-}
-
 bool only_reads(const Module *module, Handle user, uint32_t index) {
   const SpvOp opcode = opcode_at(module, user);
   return is_non_semantic(module, user) ||

@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_IR_POINTERS_H
 #define SPVMORPH_IR_POINTERS_H
 
-#include "ir/module.h"
+#include "ir/opcodes.h"
 
 enum { MAX_PATH = 16 };
 #define UNKNOWN_INDEX UINT32_MAX
@@ -38,8 +38,7 @@ Id pointer_source(const Module *module, Id pointer);
  * loaded pointer or the like. */
 Id pointer_root(const Module *module, Id pointer);
 
-/* Atomic instructions that have a pointer, a scope and semantics as their first operands. */
-bool is_atomic(SpvOp opcode);
+static inline bool is_atomic(SpvOp opcode) { return has_trait(opcode, TRAIT_ATOMIC); }
 
 static inline bool is_plain_access(SpvOp opcode) {
   return opcode == SpvOpLoad || opcode == SpvOpStore;

@@ -13,7 +13,7 @@ typedef struct {
 
 #define ROW(name) \
   { "OpAtomic" #name, SpvOpAtomic##name }
-static const OpcodeRow opcode_rows[] = {
+static const OpcodeRow atomic_opcodes[] = {
     ROW(Load),       ROW(Store),      ROW(Exchange), ROW(CompareExchange),
     ROW(IIncrement), ROW(IDecrement), ROW(IAdd),     ROW(ISub),
     ROW(SMin),       ROW(UMin),       ROW(SMax),     ROW(UMax),
@@ -23,7 +23,7 @@ static const OpcodeRow opcode_rows[] = {
 
 static bool pick_opcode(Step *step, char **field, RowTest *accepts, const void *context,
                         Atomic *atomic) {
-  const OpcodeRow *row = pick_row(step, field, TABLE(opcode_rows), accepts, context);
+  const OpcodeRow *row = pick_row(step, field, TABLE(atomic_opcodes), accepts, context);
   if (row) atomic->opcode = row->opcode;
   return row != NULL;
 }

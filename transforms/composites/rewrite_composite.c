@@ -115,14 +115,6 @@ static bool is_in(uint32_t number, uint32_t first, uint32_t last) {
   return number >= first && number <= last;
 }
 
-static bool is_lane_wise_opcode(SpvOp opcode) {
-  return is_in(opcode, SpvOpConvertFToU, SpvOpQuantizeToF16) ||
-         is_in(opcode, SpvOpBitcast, SpvOpFMod) || is_in(opcode, SpvOpIsNan, SpvOpIsInf) ||
-         is_in(opcode, SpvOpLogicalEqual, SpvOpFUnordGreaterThanEqual) ||
-         is_in(opcode, SpvOpShiftRightLogical, SpvOpNot) ||
-         is_in(opcode, SpvOpBitReverse, SpvOpBitCount);
-}
-
 static uint32_t first_value(const Rewrite *rewrite) {
   return rewrite->opcode == SpvOpExtInst ? 2 : 0;
 }
@@ -130,13 +122,7 @@ static uint32_t first_value(const Rewrite *rewrite) {
 /* 0 unless the instruction is such an operation, with as many lanes in each operand. */
 static uint32_t lanes_of_operation(const Rewrite *rewrite) {
   const uint32_t lanes = type_info(rewrite->module, rewrite->type).numeric.lanes;
-  const uint32_t number = operand(rewrite, 1);
-  const bool exact_extended =
-      is_extended(rewrite->module, rewrite->builder.before, "GLSL.std.450") &&
-      (is_in(number, GLSLstd450RoundEven, GLSLstd450Ceil) ||
-       is_in(number, GLSLstd450FMin, GLSLstd450SClamp) ||
-       is_in(number, GLSLstd450FindILsb, GLSLstd450FindUMsb));
-  if (!exact_extended && !is_lane_wise_opcode(rewrite->opcode)) return 0;
+  if (!has_trait(operation_at(rewrite->module, rewrite->builder.before), TRAIT_LANE_WISE)) return 0;
   for (uint32_t i = first_value(rewrite); i < rewrite->count; i++) {
     if (numeric_of(rewrite->module, operand(rewrite, i)).lanes != lanes) return 0;
   }
@@ -283,12 +269,6 @@ static bool fits(const Step *step, const void *row, const void *context) {
   return is_in(rewrite->opcode, form->first, form->last) && (!form->fits || form->fits(rewrite));
 }
 
-/* Sums of products may be rounded in another order, and a quotient need not be rounded well. */
-static bool is_inexact(SpvOp opcode) {
-  return is_in(opcode, SpvOpVectorTimesMatrix, SpvOpMatrixTimesMatrix) || opcode == SpvOpDot ||
-         opcode == SpvOpFDiv || is_in(opcode, SpvOpFRem, SpvOpFMod);
-}
-
 /* The new instructions would lack any decoration. Parts of an irrelevant operand may be replaced
  * by anything, which the instruction must bear. */
 static bool describe(const Step *step, Place place, Rewrite *rewrite) {
@@ -303,7 +283,8 @@ static bool describe(const Step *step, Place place, Rewrite *rewrite) {
                        .count = operands.count};
   if (operands.count > MAX_PARTS || !is_plain_value(module, result) ||
       has_decoration(module, result, ANY_DECORATION) || facts_is_reserved(step->facts, result) ||
-      (is_inexact(rewrite->opcode) && !(step->variant->inexact || place.dead || irrelevant))) {
+      (has_trait(rewrite->opcode, TRAIT_APPROXIMATE) &&
+       !(step->variant->inexact || place.dead || irrelevant))) {
     return false;
   }
   memcpy(rewrite->operands, operands.items, operands.count * sizeof(Operand));
@@ -340,7 +321,7 @@ static bool moves_parts(SpvOp opcode) {
 }
 
 static bool may_have_form(SpvOp opcode) {
-  return is_algebra(opcode) || moves_parts(opcode) || is_lane_wise_opcode(opcode) ||
+  return is_algebra(opcode) || moves_parts(opcode) || has_trait(opcode, TRAIT_LANE_WISE) ||
          opcode == SpvOpExtInst;
 }
 

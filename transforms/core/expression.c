@@ -228,11 +228,7 @@ bool expression_can_change_sign(const char *text) {
 bool expression_can_be_specialized(const char *text) {
   FOR_EACH_WORD(word, text) {
     const Operator *found = operator_at(word);
-    if (found && !is_between(found->operation, SpvOpSNegate, SpvOpSMod) &&
-        !is_between(found->operation, SpvOpLogicalEqual, SpvOpSLessThanEqual) &&
-        !is_between(found->operation, SpvOpShiftRightLogical, SpvOpNot)) {
-      return false;
-    }
+    if (found && !has_trait(found->operation, TRAIT_SPECIALIZABLE)) return false;
   }
   return true;
 }
@@ -325,18 +321,18 @@ static void unify(Writer *writer, Term *term, bool is_unsigned) {
   Module *module = writer->module;
   const Operation operation = term->operation;
   const uint32_t first = operation == SpvOpSelect;
-  const bool extracts = is_between(operation, SpvOpBitFieldSExtract, SpvOpBitFieldUExtract);
+  const bool extracts = operation == SpvOpBitFieldSExtract || operation == SpvOpBitFieldUExtract;
   const Id data = term->operands[first].word;
   term->type = is_unsigned ? intern_numeric(module, with_kind(numeric_of(module, data), UNSIGNED))
                            : type_of(module, data);
   for (uint32_t i = first; !extracts && i < MIN(term->count, first + 2); i++) {
     cast_operand(writer, &term->operands[i], term->type);
   }
-  if (is_between(operation, SpvOpIAddCarry, SpvOpSMulExtended)) {
+  if (opcode_info(operation)->shape == RESULT_PAIR) {
     term->type = intern_type(module, SpvOpTypeStruct, OPERANDS(ID(term->type), ID(term->type)));
   }
   if (operation == SpvOpGroupNonUniformBitwiseOr) prepend(term, LITERAL(SpvGroupOperationReduce));
-  if (is_between(operation, SpvOpGroupNonUniformElect, SpvOpGroupNonUniformQuadSwap)) {
+  if (has_trait(operation, TRAIT_CONVERGENT)) {
     prepend(term, ID(intern_u32(module, SpvScopeSubgroup)));
   }
 }

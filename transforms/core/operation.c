@@ -6,20 +6,8 @@
 
 static const char glsl_set[16] = "GLSL.std.450";
 
-Operation operation_at(const Module *module, Handle handle) {
-  return is_extended(module, handle, glsl_set) ? FIRST_EXTENDED + operand_at(module, handle, 1)
-                                               : (Operation)opcode_at(module, handle);
-}
-
 bool has_operation(const Module *module, Operation operation, Numeric numeric) {
-  /* Other widths need device features, or do not exist. */
-  const bool only_32_bits =
-      is_between(operation, SpvOpBitFieldInsert, SpvOpBitCount) ||
-      is_between(operation, SpvOpGroupNonUniformBroadcast, SpvOpGroupNonUniformBitwiseXor) ||
-      is_between(operation, EXTENDED(Radians), EXTENDED(Log2)) ||
-      is_between(operation, EXTENDED(PackSnorm4x8), EXTENDED(UnpackDouble2x32)) ||
-      is_between(operation, EXTENDED(FindILsb), EXTENDED(FindUMsb)) ||
-      operation == SpvOpQuantizeToF16;
+  const bool only_32_bits = has_trait(operation, TRAIT_ONLY_32_BITS | TRAIT_VULKAN_32_BITS);
   if (only_32_bits && numeric.width != 32) return false;
   return (!only_32_bits && operation < FIRST_EXTENDED) ||
          (has_capability(module, SpvCapabilityShader) &&

@@ -1,83 +1,8 @@
 /* Donated instructions that only compute, and the guards that keep them defined in live code. */
-#include <string.h>
-
 #include "ir/declarations.h"
 #include "transforms/core/expression.h"
 #include "transforms/core/operation.h"
 #include "transforms/donation/import.h"
-
-typedef enum {
-  GROWS = 1, /* A float result may be larger than the operands. */
-  DEAD_ONLY = 2,
-  WORDS_ONLY = 4, /* Vulkan wants 32 bits. */
-  FRAGMENT_ONLY = 8,
-} Trait;
-
-/* `guards` has a letter for each operand, and its last goes for the rest:
- *
- *   - any value      p positive       n not negative      u between -1/2 and 1/2
- *   i a lane's index s a shift count  b below 16          > at least the operand before
- *   e above the operand before */
-typedef struct {
-  Operation first, last;
-  const char *guards;
-  uint32_t traits;
-} Row;
-
-#define CORE(first, last) SpvOp##first, SpvOp##last
-#define GLSL(first, last) EXTENDED(first), EXTENDED(last)
-
-/* The first row that fits counts. */
-static const Row rows[] = {
-    {CORE(VectorExtractDynamic, VectorExtractDynamic), "-i"},
-    {CORE(VectorInsertDynamic, VectorInsertDynamic), "--i"},
-    {CORE(VectorShuffle, VectorShuffle), "-"},
-    {CORE(Transpose, Transpose), "-"},
-    {CORE(ConvertFToU, ConvertFToU), "p"},
-    {CORE(ConvertSToF, ConvertUToF), "-", GROWS},
-    {CORE(ConvertFToS, QuantizeToF16), "-"},
-    {CORE(Bitcast, Bitcast), "-"},
-    {CORE(SNegate, FNegate), "-"},
-    {CORE(SRem, SMod), "np"},
-    {CORE(UDiv, FMod), "-p", GROWS},
-    {CORE(IAdd, SMulExtended), "-", GROWS},
-    {CORE(Any, IsInf), "-"},
-    {CORE(LogicalEqual, FUnordGreaterThanEqual), "-"},
-    {CORE(ShiftRightLogical, ShiftLeftLogical), "-s"},
-    {CORE(BitwiseOr, Not), "-"},
-    {CORE(BitFieldInsert, BitFieldInsert), "--b", WORDS_ONLY},
-    {CORE(BitFieldSExtract, BitCount), "-b", WORDS_ONLY},
-    {CORE(DPdx, Fwidth), "-", DEAD_ONLY | WORDS_ONLY | FRAGMENT_ONLY},
-
-    {GLSL(SAbs, SAbs), "p"},
-    {GLSL(Round, Fract), "-"},
-    {GLSL(Radians, Degrees), "-", GROWS},
-    {GLSL(Acosh, Acosh), "-", DEAD_ONLY},
-    {GLSL(Atan2, Atan2), "-p"},
-    {GLSL(Pow, Pow), "pu"},
-    {GLSL(Sin, Exp), "u"},
-    {GLSL(Exp2, Exp2), "u"},
-    {GLSL(Log, InverseSqrt), "p"},
-    {GLSL(Determinant, Determinant), "-", GROWS},
-    {GLSL(ModfStruct, SMax), "-"},
-    {GLSL(FClamp, SClamp), "-->"},
-    {GLSL(SmoothStep, SmoothStep), "-e-"},
-    {GLSL(FMix, Fma), "-", GROWS},
-    {GLSL(PackSnorm4x8, PackHalf2x16), "-"},
-    {GLSL(UnpackSnorm2x16, UnpackUnorm2x16), "-"},
-    {GLSL(UnpackSnorm4x8, UnpackDouble2x32), "-"},
-    {GLSL(Normalize, Normalize), "p"},
-    {GLSL(Length, Reflect), "-", GROWS},
-    {GLSL(FindILsb, FindUMsb), "-"},
-    {GLSL(Round, NClamp), "-", DEAD_ONLY},
-};
-
-static const Row *find_row(Operation operation) {
-  for (size_t i = 0; i < LENGTH(rows); i++) {
-    if (operation >= rows[i].first && operation <= rows[i].last) return &rows[i];
-  }
-  return NULL;
-}
 
 /* Guards. Each gives a value of the type that it is given. */
 
@@ -132,32 +57,42 @@ static Id make_positive(Import *import, Id x) {
 }
 
 /* `operand` points among the instruction's values, of which `first` is the first. */
-static Id guard(Import *import, char letter, Operation operation, Id first,
-                const Operand *operand) {
+static Id bring_into_domain(Import *import, Domain domain, Operation operation, Id first,
+                            const Operand *operand) {
   const Numeric numeric = numeric_of(import->module, first);
   const Id x = operand->word;
-  if (letter == 'i') return clamp_index(import, x, numeric.lanes);
-  switch (import->live ? letter : '-') {
-    case 'p': return make_positive(import, x);
-    case 'n': return mask(import, x, width_mask(numeric.width - 1));
-    case 'u': return clamp_float(import, x, -1);
-    case 's': return mask(import, x, numeric.width - 1);
-    case 'b': return mask(import, x, 15);
-    case '>':
+  if (domain == DOMAIN_LANE) return clamp_index(import, x, numeric.lanes);
+  /* Live floats are small enough for any signed integer. */
+  switch (import->live ? domain : DOMAIN_ANY) {
+    case DOMAIN_POSITIVE:
+    case DOMAIN_FITS_UNSIGNED: return make_positive(import, x);
+    case DOMAIN_NOT_NEGATIVE: return mask(import, x, width_mask(numeric.width - 1));
+    case DOMAIN_SMALL: return clamp_float(import, x, -1);
+    case DOMAIN_SHIFT_COUNT: return mask(import, x, numeric.width - 1);
+    case DOMAIN_BIT_FIELD: return mask(import, x, 15);
+    case DOMAIN_UPPER_BOUND:
       return combine(import, operation - EXTENDED(FClamp) + EXTENDED(FMax), x, operand[-1].word);
-    case 'e': return combine(import, SpvOpFAdd, operand[-1].word, make_positive(import, x));
+    case DOMAIN_UPPER_EDGE:
+      return combine(import, SpvOpFAdd, operand[-1].word, make_positive(import, x));
     default: return x;
   }
 }
 
 /* Copying. */
 
-static bool is_allowed(const Import *import, const Row *row, SpvOp opcode, Id type, Id first) {
+static bool is_calculation(const OpcodeInfo *info) {
+  return info->operation >= FIRST_EXTENDED ||
+         ((info->effect <= EFFECT_PARTIAL || (info->traits & TRAIT_DERIVATIVE)) &&
+          info->operands[0].type != OPERAND_POINTER && is_in_every_shader(info->operation));
+}
+
+static bool is_allowed(const Import *import, const OpcodeInfo *info, SpvOp opcode, Id type,
+                       Id first) {
   const Module *module = import->module;
   const Numeric result = type_info(module, type).numeric;
   const Numeric operand = numeric_of(module, first);
-  if (((row->traits & WORDS_ONLY) && operand.width != 32) ||
-      ((row->traits & FRAGMENT_ONLY) && !import->is_fragment)) {
+  if (((info->traits & TRAIT_VULKAN_32_BITS) && operand.width != 32) ||
+      ((info->traits & TRAIT_DERIVATIVE) && !import->is_fragment)) {
     return false;
   }
   if (opcode == SpvOpSelect && module->version < SPIRV_VERSION(1, 4)) {
@@ -165,8 +100,8 @@ static bool is_allowed(const Import *import, const Row *row, SpvOp opcode, Id ty
   }
   if (!import->live) return true;
   /* No one instruction clamps a matrix, or makes a small float of any bits. */
-  return !(row->traits & DEAD_ONLY) &&
-         !((row->traits & GROWS) && opcode_of(module, type) == SpvOpTypeMatrix) &&
+  return !(info->traits & TRAIT_CONVERGENT) && !has_domain(info, DOMAIN_UNSTATED) &&
+         !((info->traits & TRAIT_GROWS) && opcode_of(module, type) == SpvOpTypeMatrix) &&
          !(opcode == SpvOpBitcast && result.kind == FLOATING);
 }
 
@@ -194,24 +129,26 @@ Id import_operation(Import *import, Handle handle, Id type) {
   const Module *donor = import->donor;
   const SpvOp opcode = opcode_at(donor, handle);
   const Operation operation = operation_at(donor, handle);
-  const uint32_t start = operation >= FIRST_EXTENDED ? 2 : 0;
-  const Row *row = find_row(operation);
+  const uint32_t start = first_row_operand(operation);
+  const OpcodeInfo *info = opcode_info(operation);
   OperandList list = {0};
-  if (!row || !type || !import_values(import, handle, start, &list) ||
-      !is_allowed(import, row, opcode, type, list.items[start].word)) {
+  if (!is_calculation(info) || !type || !import_values(import, handle, start, &list) ||
+      !is_allowed(import, info, opcode, type, list.items[start].word)) {
     ARRAY_FREE(list);
     return 0;
   }
   if (start) list.items[0].word = import_glsl(import->module);
   for (uint32_t i = start; i < list.count; i++) {
-    const char letter = row->guards[MIN(i - start, strlen(row->guards) - 1)];
-    list.items[i].word = guard(import, letter, operation, list.items[start].word, &list.items[i]);
+    const Domain domain = operand_info(info, i - start).domain;
+    list.items[i].word =
+        bring_into_domain(import, domain, operation, list.items[start].word, &list.items[i]);
   }
   const Id result = emit_list(import, opcode, type, list);
   if (!has_fast_math_default(import->module)) {
     note_decoration(import, handle, result, SpvDecorationNoContraction);
   }
   if (!import->live) note_decoration(import, handle, result, SpvDecorationRelaxedPrecision);
-  const bool grows = (row->traits & GROWS) && numeric_of(import->module, result).kind == FLOATING;
+  const bool grows =
+      (info->traits & TRAIT_GROWS) && numeric_of(import->module, result).kind == FLOATING;
   return import->live && grows ? clamp_float(import, result, LARGEST_EXPONENT) : result;
 }

@@ -7,8 +7,7 @@ static bool is_contractible(const Step *step, Handle handle, const void *context
   (void)context;
   const SpvOp opcode = opcode_at(step->module, handle);
   const Id id = result_at(step->module, handle);
-  return opcode >= SpvOpFNegate && opcode <= SpvOpDot &&
-         !is_integer(numeric_of(step->module, id)) &&
+  return has_trait(opcode, TRAIT_CONTRACTIBLE) &&
          !has_decoration(step->module, id, SpvDecorationNoContraction);
 }
 

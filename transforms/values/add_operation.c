@@ -1,152 +1,55 @@
 /* Any operation at all, whose result replaces an operand that does not matter. */
-#include <string.h>
-
-#include "ir/grammar.h"
 #include "ir/intern.h"
+#include "transforms/core/operation.h"
 #include "transforms/kinds.h"
-#include "transforms/values/identities.h"
 #include "transforms/values/operand_rules.h"
-#include "transforms/values/operations.h"
 #include "transforms/values/substitute.h"
 
-enum { MAX_OPERANDS = 4, FOR_UNSIGNED = 1 << UNSIGNED };
-/* Defined operands give a defined result, so it may run. And: the result must be a scalar. */
-enum { TOTAL = 1 << 8, SCALAR = 1 << 9 };
-
-/* A letter for each operand, which has the lanes of the result unless it says otherwise.
- *
- *   t  the result's type         i  an integer of the result's width   w  t in another width
- *   b  a boolean                 I  a 32-bit integer                   F  a 32-bit float
- *   s  one lane of t             v  t with three lanes                 n  one lane of I
- *   2  F with two lanes          4  F with four lanes                                          */
-typedef struct {
-  Operation first, last;
-  const char *operands;
-  uint32_t flags; /* Among them, what the result may be. */
-} Signature;
-
-static const Signature signatures[] = {
-    {ONE(Undef), "", FOR_NUMERICS},
-    {ONE(Select), "btt", FOR_NUMERICS | TOTAL},
-
-    {ONE(SNegate), "i", FOR_INTEGERS | TOTAL},
-    {ONE(IAdd), "ii", FOR_INTEGERS | TOTAL},
-    {ONE(ISub), "ii", FOR_INTEGERS | TOTAL},
-    {ONE(IMul), "ii", FOR_INTEGERS | TOTAL},
-    {ONE(UDiv), "tt", FOR_UNSIGNED},
-    {ONE(UMod), "tt", FOR_UNSIGNED},
-    {ONE(SDiv), "ii", FOR_INTEGERS},
-    {RANGE(SRem, SMod), "ii", FOR_INTEGERS},
-    {RANGE(ShiftRightLogical, ShiftLeftLogical), "iI", FOR_INTEGERS},
-    {RANGE(BitwiseOr, BitwiseAnd), "ii", FOR_INTEGERS | TOTAL},
-    {ONE(Not), "i", FOR_INTEGERS | TOTAL},
-    {ONE(BitFieldInsert), "ttnn", FOR_INTEGERS},
-    {RANGE(BitFieldSExtract, BitFieldUExtract), "tnn", FOR_INTEGERS},
-    {RANGE(BitReverse, BitCount), "t", FOR_INTEGERS | TOTAL},
-    {ONE(ConvertFToU), "F", FOR_UNSIGNED},
-    {ONE(ConvertFToS), "F", FOR_INTEGERS},
-    {ONE(UConvert), "w", FOR_UNSIGNED | TOTAL},
-    {ONE(SConvert), "w", FOR_INTEGERS | TOTAL},
-    {GLSL(SAbs), "i", FOR_INTEGERS},
-    {GLSL(SSign), "i", FOR_INTEGERS | TOTAL},
-    {GLSL_RANGE(UMin, SMin), "ii", FOR_INTEGERS | TOTAL},
-    {GLSL_RANGE(UMax, SMax), "ii", FOR_INTEGERS | TOTAL},
-    {GLSL_RANGE(UClamp, SClamp), "iii", FOR_INTEGERS},
-    {GLSL_RANGE(FindILsb, FindUMsb), "i", FOR_INTEGERS | TOTAL},
-    {GLSL_RANGE(PackSnorm4x8, PackUnorm4x8), "4", FOR_INTEGERS | SCALAR},
-    {GLSL_RANGE(PackSnorm2x16, PackHalf2x16), "2", FOR_INTEGERS | SCALAR},
-
-    {RANGE(IsNan, IsInf), "F", FOR_BOOLEANS},
-    {RANGE(LogicalEqual, LogicalAnd), "tt", FOR_BOOLEANS | TOTAL},
-    {ONE(LogicalNot), "t", FOR_BOOLEANS | TOTAL},
-    {RANGE(Any, All), "v", FOR_BOOLEANS | SCALAR | TOTAL},
-    {RANGE(IEqual, SLessThanEqual), "II", FOR_BOOLEANS | TOTAL},
-    {RANGE(FOrdEqual, FUnordGreaterThanEqual), "FF", FOR_BOOLEANS | TOTAL},
-
-    {ONE(FNegate), "t", FOR_FLOATS | TOTAL},
-    {ONE(FAdd), "tt", FOR_FLOATS},
-    {ONE(FSub), "tt", FOR_FLOATS},
-    {ONE(FMul), "tt", FOR_FLOATS},
-    {ONE(FDiv), "tt", FOR_FLOATS},
-    {RANGE(FRem, FMod), "tt", FOR_FLOATS},
-    {ONE(Dot), "vv", FOR_FLOATS | SCALAR},
-    {RANGE(ConvertSToF, ConvertUToF), "I", FOR_FLOATS},
-    {ONE(FConvert), "w", FOR_FLOATS},
-    {ONE(QuantizeToF16), "t", FOR_FLOATS},
-    {ONE(Bitcast), "i", FOR_FLOATS},
-    {GLSL_RANGE(Round, FAbs), "t", FOR_FLOATS},
-    {GLSL(FSign), "t", FOR_FLOATS},
-    {GLSL_RANGE(Floor, Atanh), "t", FOR_FLOATS},
-    {GLSL_RANGE(Atan2, Pow), "tt", FOR_FLOATS},
-    {GLSL_RANGE(Exp, InverseSqrt), "t", FOR_FLOATS},
-    {GLSL(FMin), "tt", FOR_FLOATS},
-    {GLSL(FMax), "tt", FOR_FLOATS},
-    {GLSL(FClamp), "ttt", FOR_FLOATS},
-    {GLSL(FMix), "ttt", FOR_FLOATS},
-    {GLSL(Step), "tt", FOR_FLOATS},
-    {GLSL_RANGE(SmoothStep, Fma), "ttt", FOR_FLOATS},
-    {GLSL(Ldexp), "tI", FOR_FLOATS},
-    {GLSL(Length), "v", FOR_FLOATS | SCALAR},
-    {GLSL(Distance), "vv", FOR_FLOATS | SCALAR},
-    {GLSL(Normalize), "t", FOR_FLOATS},
-    {GLSL(FaceForward), "ttt", FOR_FLOATS},
-    {GLSL(Reflect), "tt", FOR_FLOATS},
-    {GLSL(Refract), "tts", FOR_FLOATS},
-    {GLSL_RANGE(NMin, NMax), "tt", FOR_FLOATS},
-    {GLSL(NClamp), "ttt", FOR_FLOATS},
-};
-
-/* For an integer of either signedness, this is one of the two. */
-static Numeric type_of_letter(const Module *module, char letter, Numeric result) {
+/* One type that the operand may have; NOT_NUMERIC if the result's does not tell. */
+static Numeric type_of_operand(const Module *module, OperandType type, Numeric result) {
   const Numeric wide = {result.kind, 64, result.lanes};
-  switch (letter) {
-    case 'i': return is_integer(result) ? result : with_kind(result, UNSIGNED);
-    case 'w':
+  switch (type) {
+    case OPERAND_SAME: return result;
+    case OPERAND_INTEGER: return is_integer(result) ? result : with_kind(result, UNSIGNED);
+    case OPERAND_RESIZED:
       result.width = result.width != 32 ? 32 : is_usable(module, wide) ? 64 : 16;
       return result;
-    case 'b': return with_kind(result, BOOLEAN);
-    case 'I': return (Numeric){UNSIGNED, 32, result.lanes};
-    case 'F': return (Numeric){FLOATING, 32, result.lanes};
-    case 's': return (Numeric){result.kind, result.width, 1};
-    case 'v': return (Numeric){result.kind, result.width, 3};
-    case 'n': return U32;
-    case 't': return result;
-    default: return (Numeric){FLOATING, 32, (uint32_t)(letter - '0')};
+    case OPERAND_BOOLEAN: return with_kind(result, BOOLEAN);
+    case OPERAND_ANY_INTEGER: return (Numeric){UNSIGNED, 32, result.lanes};
+    case OPERAND_ANY_FLOAT: return (Numeric){FLOATING, 32, result.lanes};
+    case OPERAND_ONE_LANE: return (Numeric){result.kind, result.width, 1};
+    case OPERAND_VECTOR: return (Numeric){result.kind, result.width, 3};
+    case OPERAND_WORD: return U32;
+    case OPERAND_TWO_FLOATS: return (Numeric){FLOATING, 32, 2};
+    case OPERAND_FOUR_FLOATS: return (Numeric){FLOATING, 32, 4};
+    default: return (Numeric){0};
   }
 }
 
-/* Null unless the operation can give such a result there. */
-static const Signature *signature_of(const Module *module, Operation operation, Numeric result,
-                                     Place place) {
-  for (const Signature *row = signatures; row < signatures + LENGTH(signatures); row++) {
-    if (operation < row->first || operation > row->last) continue;
-    bool fits = (row->flags & 1U << result.kind) && (place.dead || (row->flags & TOTAL)) &&
-                (result.lanes == 1 || !(row->flags & SCALAR)) &&
-                has_operation(module, operation, result);
-    for (const char *letter = row->operands; fits && *letter; letter++) {
-      fits = is_usable(module, type_of_letter(module, *letter, result));
-    }
-    return fits ? row : NULL;
+/* Whether the operation can give such a result there. In live code, any defined operands must give
+ * a defined result. */
+static bool can_give(const Module *module, const OpcodeInfo *info, Numeric result, Place place) {
+  bool fits = (info->kinds & 1U << result.kind) && info->effect <= EFFECT_PARTIAL &&
+              (info->shape == RESULT_SCALAR_OR_VECTOR ||
+               (info->shape == RESULT_SCALAR && result.lanes == 1)) &&
+              (place.dead || ((info->traits & TRAIT_EXACT) && takes_any_operands(info))) &&
+              is_in_every_shader(info->operation) && has_operation(module, info->operation, result);
+  for (uint32_t i = 0; fits && i < listed_operand_count(info); i++) {
+    fits = is_usable(module, type_of_operand(module, info->operands[i].type, result));
   }
-  return NULL;
+  return fits;
 }
 
-static const Signature *pick_operation(Step *step, char **field, Numeric result, Place place,
-                                       Operation *operation) {
-  if (!is_generating(step)) {
-    const bool extended = enumerant_value(glsl_names, *field, operation);
-    if (!extended && !enumerant_value(opcode_names, *field, operation)) return NULL;
-    *operation += extended ? FIRST_EXTENDED : 0;
-    return signature_of(step->module, *operation, result, place);
-  }
-  Shuffle shuffle = shuffle_start(step->random, LENGTH(signatures));
-  for (uint32_t i = 0; shuffle_next(&shuffle, &i);) {
-    const Signature *row = &signatures[i];
-    *operation = row->first + random_below(step->random, row->last - row->first + 1);
-    if (!signature_of(step->module, *operation, result, place)) continue;
-    const Enumerant *names = *operation >= FIRST_EXTENDED ? glsl_names : opcode_names;
-    *field = arena_string(step->arena, enumerant_name(names, *operation % FIRST_EXTENDED));
-    return row;
+/* Returns its row, or null. */
+static const OpcodeInfo *pick_operation(Step *step, char **field, Numeric result, Place place) {
+  Operation stored = 0;
+  if (!is_generating(step) && !operation_named(*field, &stored)) return NULL;
+  Shuffle order = search_order(step, is_generating(step) ? opcode_row_count : 1);
+  for (uint32_t i = 0; shuffle_next(&order, &i);) {
+    const OpcodeInfo *info = is_generating(step) ? &opcode_rows[i] : opcode_info(stored);
+    if (!can_give(step->module, info, result, place)) continue;
+    if (is_generating(step)) *field = arena_string(step->arena, operation_name(info->operation));
+    return info;
   }
   return NULL;
 }
@@ -183,19 +86,21 @@ static Value awkward_literal(Random *random, Numeric numeric) {
 }
 
 static bool pick_operands(Step *step, AddOperation *message, Use use, Place place,
-                          const char *letters, Value *values) {
-  const size_t count = strlen(letters);
+                          const OpcodeInfo *info, Value *values) {
+  const size_t count = listed_operand_count(info);
   const bool awkward = place.dead && by_chance(step, 30);
   if (is_generating(step)) {
     message->n_operand = count;
-    message->operand = arena_allocate(step->arena, MAX_OPERANDS * sizeof(Reference *));
+    message->operand = arena_allocate(step->arena, MAX_OPERATION_OPERANDS * sizeof(Reference *));
     if (place.dead && by_chance(step, 10)) message->undefined = 1U << random_below(step->random, 2);
   }
   if (message->undefined && !place.dead) return refuse(step, &message->undefined);
   for (size_t i = 0; i < count && message->n_operand == count; i++) {
-    const Numeric numeric =
-        type_of_letter(step->module, letters[i], numeric_of(step->module, use.id));
-    const Wanted wanted = {numeric, strchr("iIn", letters[i]) != NULL, use.id};
+    const OperandType type = info->operands[i].type;
+    const Numeric numeric = type_of_operand(step->module, type, numeric_of(step->module, use.id));
+    const bool either_sign =
+        type == OPERAND_INTEGER || type == OPERAND_ANY_INTEGER || type == OPERAND_WORD;
+    const Wanted wanted = {numeric, either_sign, use.id};
     const ValueRule rule = {.literal = numeric,
                             .accepts = is_operand,
                             .prefers = i ? NULL : is_replaced,
@@ -223,17 +128,16 @@ static bool takes_any_value(const Step *step, Use use) {
 bool add_operation(Step *step, AddOperation *message) {
   Module *module = step->module;
   Use use;
-  Operation operation = 0;
-  Value values[MAX_OPERANDS] = {{0}};
+  Value values[MAX_OPERATION_OPERANDS] = {{0}};
   if (!pick_use(step, &message->use, takes_any_value, NULL, &use)) return false;
   const Place place = place_for_substitute(step, use);
-  const Signature *signature =
-      pick_operation(step, &message->operation, numeric_of(module, use.id), place, &operation);
-  if (!signature) return refuse(step, &message->operation);
-  if (!pick_operands(step, message, use, place, signature->operands, values)) return false;
+  const OpcodeInfo *info =
+      pick_operation(step, &message->operation, numeric_of(module, use.id), place);
+  if (!info) return refuse(step, &message->operation);
+  if (!pick_operands(step, message, use, place, info, values)) return false;
 
   Builder builder = builder_at(step, place);
-  Operand operands[MAX_OPERANDS];
+  Operand operands[MAX_OPERATION_OPERANDS];
   const uint32_t count = (uint32_t)message->n_operand;
   for (uint32_t i = 0; i < count; i++) {
     operands[i] = ID(message->undefined >> i & 1
@@ -241,8 +145,8 @@ bool add_operation(Step *step, AddOperation *message) {
                                           intern_numeric(module, values[i].numeric), NO_OPERANDS)
                          : value_id(step, values[i]));
   }
-  const Id result =
-      build_operation(&builder, operation, type_of(module, use.id), (Operands){operands, count});
+  const Id result = build_operation(&builder, info->operation, type_of(module, use.id),
+                                    (Operands){operands, count});
   replace_operand(module, use.user, use.index, result);
   if (!place.dead) facts_mark_irrelevant(step->facts, result);
   return true;

@@ -1,4 +1,4 @@
-/* What may replace each operand of each instruction. One that is not listed is left alone. */
+/* What may replace each operand of each instruction. It follows from ir/opcodes.def. */
 #ifndef SPVMORPH_TRANSFORMS_VALUES_OPERAND_RULES_H
 #define SPVMORPH_TRANSFORMS_VALUES_OPERAND_RULES_H
 

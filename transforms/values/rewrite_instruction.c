@@ -15,7 +15,7 @@ static Rewritten describe(const Step *step, Place place) {
   const Module *module = step->module;
   const Handle handle = place.before;
   const Operation operation = operation_at(module, handle);
-  const uint32_t first = operation >= FIRST_EXTENDED ? 2 : operation == SpvOpSelect;
+  const uint32_t first = first_row_operand(operation) + (operation == SpvOpSelect);
   Expression expression = {.x = operand_at(module, handle, first),
                            .y = operand_at(module, handle, first + 1),
                            .z = operand_at(module, handle, first + 2),

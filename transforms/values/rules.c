@@ -1,6 +1,11 @@
 #include "transforms/values/rules.h"
 
-#include "transforms/values/operations.h"
+#include "transforms/core/operation.h"
+
+#define ONE(name) SpvOp##name, SpvOp##name
+#define RANGE(first, last) SpvOp##first, SpvOp##last
+#define GLSL(name) EXTENDED(name), EXTENDED(name)
+#define GLSL_RANGE(first, last) EXTENDED(first), EXTENDED(last)
 
 const Rule rules[] = {
     {"commute", RANGE(IAdd, FAdd), "same(y, x)"},
