@@ -13,9 +13,13 @@ typedef struct {
   const Facts *facts;
   const Module *module;
   Map writers; /* From a root pointer to the only instruction that may write there. */
-  Map entered; /* The functions whose sure instructions have been looked at. */
-  Map seen;    /* Hashes of what has been demanded. */
-  Parts pending, inputs;
+  Map ending;  /* The functions in which the invocation may end, or in whose callees it may. */
+  Demands demands;
+  /* Of the entry point at hand. */
+  Handle entry_point;
+  Map seen; /* Hashes of what has been demanded, and the functions that surely run. */
+  ARRAY(Part) pending;
+  Words functions; /* Those that surely run, and are still to be looked at. */
 } Analysis;
 
 /* Demands. A part is a scalar of a value, or of what a variable holds. */
@@ -145,7 +149,9 @@ static Id sole_argument(const Module *module, Handle parameter) {
 static void follow_variable(Analysis *analysis, const Part *scalar) {
   const Module *module = analysis->module;
   const SpvStorageClass storage = storage_of(module, scalar->object);
-  if (is_application_input(module, scalar->object)) ARRAY_PUSH(analysis->inputs, *scalar);
+  if (is_application_input(module, scalar->object)) {
+    ARRAY_PUSH(analysis->demands, (Demand){analysis->entry_point, *scalar});
+  }
   const Handle store = map_get(&analysis->writers, scalar->object);
   Part stored;
   if ((storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate) &&
@@ -212,44 +218,43 @@ static void follow(Analysis *analysis, const Part *scalar) {
 
 /* The instructions that every run executes. */
 
-/* Whether control may leave the function here other than by returning, or stop counting. */
-static bool ends_invocation(const Module *module, Handle handle) {
-  const SpvOp opcode = opcode_at(module, handle);
-  return opcode == SpvOpKill || opcode == SpvOpTerminateInvocation ||
-         opcode == SpvOpDemoteToHelperInvocation || opcode == SpvOpEmitMeshTasksEXT ||
-         opcode == SpvOpIgnoreIntersectionKHR || opcode == SpvOpTerminateRayKHR ||
-         opcode == SpvOpIgnoreIntersectionNV || opcode == SpvOpTerminateRayNV ||
-         opcode == SpvOpReportIntersectionKHR;
+static void find_ending_functions(Analysis *analysis) {
+  const Module *module = analysis->module;
+  Words pending = {0};
+  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
+    const Instruction *instruction = instruction_at(module, handle);
+    if (has_trait(instruction->opcode, TRAIT_ENDS_INVOCATION) ||
+        (instruction->opcode == SpvOpFunction &&
+         !flow_of(module, instruction->result)->blocks.count)) {
+      ARRAY_PUSH(pending, instruction->function);
+    }
+  }
+  while (pending.count) {
+    const Id function = pending.items[--pending.count];
+    if (map_find(&analysis->ending, function, NULL)) continue;
+    map_put(&analysis->ending, function, 1);
+    FOR_EACH (const Handle, call, callers_of(module, function)->calls) {
+      ARRAY_PUSH(pending, instruction_at(module, *call)->function);
+    }
+  }
+  ARRAY_FREE(pending);
 }
 
-static bool may_end_invocation(const Module *module, Id callee) {
-  Words tree = call_tree(module, callee);
-  bool may_end = false;
-  FOR_EACH (const Id, function, tree) {
-    may_end |= !flow_of(module, *function)->blocks.count;
-    FOR_EACH_IN_FUNCTION (handle, module, *function) may_end |= ends_invocation(module, handle);
-  }
-  ARRAY_FREE(tree);
-  return may_end;
-}
-
-/* `known` remembers the answer for each callee. */
-static bool is_exit(const Module *module, Handle handle, Map *known) {
-  const SpvOp opcode = opcode_at(module, handle);
-  if (opcode != SpvOpFunctionCall) {
-    return opcode == SpvOpReturn || opcode == SpvOpReturnValue || ends_invocation(module, handle);
-  }
-  const Id callee = operand_at(module, handle, 0);
-  if (!map_find(known, callee, NULL)) map_put(known, callee, may_end_invocation(module, callee));
-  return map_get(known, callee);
+static bool is_exit(const Analysis *analysis, Handle handle) {
+  const SpvOp opcode = opcode_at(analysis->module, handle);
+  return opcode == SpvOpFunctionCall
+             ? map_get(&analysis->ending, operand_at(analysis->module, handle, 0))
+             : opcode == SpvOpReturn || opcode == SpvOpReturnValue ||
+                   has_trait(opcode, TRAIT_ENDS_INVOCATION);
 }
 
 /* The last block that dominates every exit; null if there is no exit. */
-static const Block *last_sure_block(const Module *module, const Flow *flow, Map *callees) {
+static const Block *last_sure_block(const Analysis *analysis, const Flow *flow) {
+  const Module *module = analysis->module;
   const Block *last = NULL;
   FOR_EACH (const Block, block, flow->blocks) {
     bool has_exit = false;
-    FOR_EACH_IN_BLOCK (handle, module, block->label) has_exit |= is_exit(module, handle, callees);
+    FOR_EACH_IN_BLOCK (handle, module, block->label) has_exit |= is_exit(analysis, handle);
     if (!has_exit || !is_reachable(block)) continue;
     if (!last) last = block;
     while (!dominates(last, block, ORDINARY)) last = dominator_of(flow, last, ORDINARY);
@@ -257,20 +262,23 @@ static const Block *last_sure_block(const Module *module, const Flow *flow, Map 
   return last;
 }
 
-/* A later store could hide an undefined value, and so could memory that the user calls irrelevant.
- */
+/* An undefined value may be hidden by a later store, by a discard, by a vertex that is not emitted,
+ * or in memory that the user calls irrelevant. */
 static bool gives_output(const Analysis *analysis, Handle store) {
   const Module *module = analysis->module;
+  const bool outputs_count =
+      !(stages_of_entry_point(module, analysis->entry_point) &
+        ~(uint32_t)(STAGE_VERTEX | STAGE_TESSELLATION_EVALUATION | STAGE_FRAGMENT)) &&
+      !map_get(&analysis->ending, operand_at(module, analysis->entry_point, 1));
   const Id pointer = operand_at(module, store, 0);
   const Id root = pointer_root(module, pointer);
-  return (storage_of(module, root) == SpvStorageClassOutput || is_storage_buffer(module, root)) &&
+  return ((storage_of(module, root) == SpvStorageClassOutput && outputs_count) ||
+          is_storage_buffer(module, root)) &&
          map_get(&analysis->writers, root) == store &&
          !facts_say(analysis->facts, root, FACT_IRRELEVANT_PART);
 }
 
-static void enter(Analysis *analysis, Id function, Map *callees);
-
-static void note_sure_instruction(Analysis *analysis, Handle handle, Map *callees) {
+static void note_sure_instruction(Analysis *analysis, Handle handle) {
   const Module *module = analysis->module;
   const SpvOp opcode = opcode_at(module, handle);
   const Id first = operand_at(module, handle, 0);
@@ -287,20 +295,20 @@ static void note_sure_instruction(Analysis *analysis, Handle handle, Map *callee
              is_application_input(module, part.object) && !may_be_unwritten(module, part.object)) {
     demand_scalars(analysis, part, pointee_of(module, first));
   } else if (opcode == SpvOpFunctionCall) {
-    enter(analysis, first, callees);
+    ARRAY_PUSH(analysis->functions, first);
   }
 }
 
-static void enter(Analysis *analysis, Id function, Map *callees) {
+static void enter(Analysis *analysis, Id function) {
   const Module *module = analysis->module;
-  if (map_find(&analysis->entered, function, NULL)) return;
-  map_put(&analysis->entered, function, 1);
+  if (map_find(&analysis->seen, function, NULL)) return;
+  map_put(&analysis->seen, function, 1);
   const Flow *flow = flow_of(module, function);
-  for (const Block *block = last_sure_block(module, flow, callees); block;
+  for (const Block *block = last_sure_block(analysis, flow); block;
        block = dominator_of(flow, block, ORDINARY)) {
     FOR_EACH_IN_BLOCK (handle, module, block->label) {
-      note_sure_instruction(analysis, handle, callees);
-      if (is_exit(module, handle, callees)) break;
+      note_sure_instruction(analysis, handle);
+      if (is_exit(analysis, handle)) break;
     }
   }
 }
@@ -320,19 +328,25 @@ static void find_writers(Analysis *analysis) {
   }
 }
 
-Parts find_demanded_inputs(const Facts *facts, Id function) {
+Demands find_demanded_inputs(const Facts *facts) {
   Analysis analysis = {facts, facts->module};
-  Map callees = {0};
   find_writers(&analysis);
-  enter(&analysis, function, &callees);
-  while (analysis.pending.count) {
-    const Part scalar = analysis.pending.items[--analysis.pending.count];
-    follow(&analysis, &scalar);
+  find_ending_functions(&analysis);
+  FOR_EACH_IN_SECTION (entry_point, facts->module, SECTION_ENTRY_POINTS) {
+    analysis.entry_point = entry_point;
+    ARRAY_PUSH(analysis.functions, operand_at(facts->module, entry_point, 1));
+    while (analysis.functions.count) {
+      enter(&analysis, analysis.functions.items[--analysis.functions.count]);
+    }
+    while (analysis.pending.count) {
+      const Part scalar = analysis.pending.items[--analysis.pending.count];
+      follow(&analysis, &scalar);
+    }
+    map_free(&analysis.seen);
   }
-  map_free(&callees);
   map_free(&analysis.writers);
-  map_free(&analysis.entered);
-  map_free(&analysis.seen);
+  map_free(&analysis.ending);
   ARRAY_FREE(analysis.pending);
-  return analysis.inputs;
+  ARRAY_FREE(analysis.functions);
+  return analysis.demands;
 }

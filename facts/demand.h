@@ -1,16 +1,21 @@
 /* A backward analysis of the inputs that a seed cannot do without.
  *
- * A scalar is demanded if it surely reaches, in every run, something for which an undefined value
- * is undefined behaviour: a branch, an index or an output. Where that is in doubt it is not. */
+ * A scalar is demanded if it surely reaches, in every run, something that a seed must not
+ * give an undefined value: a branch, an index or an output. Where that is in doubt it is not. */
 #ifndef SPVMORPH_FACTS_DEMAND_H
 #define SPVMORPH_FACTS_DEMAND_H
 
 #include "facts/facts.h"
 
-typedef ARRAY(Part) Parts;
+typedef struct {
+  Handle entry_point;
+  Part scalar;
+} Demand;
 
-/* The scalars of application inputs that an entry point's function demands, and those of buffers
- * that it always loads. The caller frees. */
-Parts find_demanded_inputs(const Facts *facts, Id function);
+typedef ARRAY(Demand) Demands;
+
+/* The scalars of application inputs that each entry point demands, and those of buffers that it
+ * always loads. The caller frees. */
+Demands find_demanded_inputs(const Facts *facts);
 
 #endif

@@ -72,6 +72,28 @@ static void walk_block(Walk *walk, const Block *block) {
   }
 }
 
+static void walk_construct(Walk *walk) {
+  const Module *module = walk->facts->module;
+  const Block *header = block_of(module, instruction_at(module, walk->loop)->block);
+  const Flow *flow = flow_around(module, header->label);
+  Words pending = {0};
+  Map seen = {0};
+  map_put(&seen, operand_at(module, walk->loop, 0), 1);
+  ARRAY_PUSH(pending, header->label);
+  while (pending.count) {
+    const Block *block = block_of(module, pending.items[--pending.count]);
+    if (map_find(&seen, block->label, NULL)) continue;
+    map_put(&seen, block->label, 1);
+    walk_block(walk, block);
+    for (uint32_t i = 0; i < block->successor_count[STRUCTURAL]; i++) {
+      const Block *next = successor_of(flow, block, i);
+      if (dominates(header, next, STRUCTURAL)) ARRAY_PUSH(pending, next->label);
+    }
+  }
+  ARRAY_FREE(pending);
+  map_free(&seen);
+}
+
 Footprints find_footprints(const Facts *facts) {
   const Module *module = facts->module;
   Footprints footprints = {0};
@@ -80,13 +102,7 @@ Footprints find_footprints(const Facts *facts) {
     if (!has_dependency_hint(module, loop)) continue;
     ARRAY_PUSH(footprints.loops, loop);
     Walk walk = {facts, loop, &footprints};
-    const Block *header = block_of(module, instruction_at(module, loop)->block);
-    const Block *merge = block_of(module, operand_at(module, loop, 0));
-    FOR_EACH (const Block, block, flow_around(module, header->label)->blocks) {
-      if (dominates(header, block, STRUCTURAL) && !dominates(merge, block, STRUCTURAL)) {
-        walk_block(&walk, block);
-      }
-    }
+    walk_construct(&walk);
     map_free(&walk.callees);
   }
   return footprints;

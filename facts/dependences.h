@@ -2,8 +2,8 @@
  * not depend on each other through memory.
  *
  * A step would make such a claim false if the loop came to write other memory, or to access more of
- * what it writes. transforms/kinds.c takes back every step that does the first. The second takes a
- * new address or a new call, whose pickers ask here. */
+ * what it writes. transforms/kinds.c looks for the first after every step. The second takes a new
+ * address, a new call or a moved load, whose code asks here. */
 #ifndef SPVMORPH_FACTS_DEPENDENCES_H
 #define SPVMORPH_FACTS_DEPENDENCES_H
 

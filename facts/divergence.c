@@ -15,11 +15,9 @@ static bool claims_uniformity(const Module *module, Id id) {
 bool may_run_more_widely(const Facts *facts, Handle handle) {
   const Module *module = facts->module;
   const Id result = result_at(module, handle);
-  if (!claims_uniformity(module, result)) return true;
-  Uniformity *uniformities = find_uniformity(module);
-  const bool uniform = uniformities[result] == UNIFORM_FOR_SURE;
-  free(uniformities);
-  return uniform && !has_decoration(module, result, SpvDecorationUniformId);
+  return !claims_uniformity(module, result) ||
+         (!has_decoration(module, result, SpvDecorationUniformId) &&
+          is_uniform_anywhere(module, result));
 }
 
 static bool indexes_push_constant_array(const Facts *facts, Handle chain) {
@@ -37,14 +35,43 @@ static bool indexes_push_constant_array(const Facts *facts, Handle chain) {
   return false;
 }
 
+static bool leaves_loop(const Module *module, Id from, Id to) {
+  const Handle own = block_of(module, from)->merge;
+  const Handle loop =
+      opcode_at(module, own) == SpvOpLoopMerge ? own : constructs_around(module, from).loop;
+  return loop &&
+         dominates(block_of(module, operand_at(module, loop, 0)), block_of(module, to), ORDINARY);
+}
+
+bool indices_stay_uniform(const Facts *facts, Id pointer, Id block) {
+  const Module *module = facts->module;
+  for (Id link = pointer; facts->has_uniformity_claims && link;
+       link = pointer_source(module, link)) {
+    const Handle chain = definition_of(module, link);
+    if (indexes_push_constant_array(facts, chain) &&
+        leaves_loop(module, instruction_at(module, chain)->block, block)) {
+      return is_uniform_anywhere(module, link);
+    }
+  }
+  return true;
+}
+
+static bool is_uniformity_claim(const Facts *facts, Handle handle) {
+  return indexes_push_constant_array(facts, handle) ||
+         claims_uniformity(facts->module, result_at(facts->module, handle));
+}
+
+void facts_find_uniformity_claims(Facts *facts) {
+  FOR_EACH_IN_SECTION (handle, facts->module, SECTION_FUNCTIONS) {
+    facts->has_uniformity_claims |= is_uniformity_claim(facts, handle);
+  }
+}
+
 static bool search_code(const Facts *facts, const Words *code, Map *called) {
   const Module *module = facts->module;
   FOR_EACH (const Handle, handle, *code) {
     if (facts_say(facts, instruction_at(module, *handle)->block, FACT_DEAD)) continue;
-    if (indexes_push_constant_array(facts, *handle) ||
-        claims_uniformity(module, result_at(module, *handle))) {
-      return true;
-    }
+    if (is_uniformity_claim(facts, *handle)) return true;
     const Id callee = operand_at(module, *handle, 0);
     if (opcode_at(module, *handle) != SpvOpFunctionCall || map_find(called, callee, NULL)) continue;
     map_put(called, callee, 1);
@@ -55,7 +82,7 @@ static bool search_code(const Facts *facts, const Words *code, Map *called) {
 
 bool counts_on_uniformity(const Facts *facts, const Words *code) {
   Map called = {0};
-  const bool counts = search_code(facts, code, &called);
+  const bool counts = facts->has_uniformity_claims && search_code(facts, code, &called);
   map_free(&called);
   return counts;
 }

@@ -8,6 +8,13 @@
 
 #include "facts/facts.h"
 
+/* Sets `has_uniformity_claims`, if the seed counts on uniformity. Steps add no such code. */
+void facts_find_uniformity_claims(Facts *facts);
+
+/* Whether the indices of a pointer into push constants are still uniform in a block. After a loop
+ * they may not be, since invocations may have left it at different iterations. */
+bool indices_stay_uniform(const Facts *facts, Id pointer, Id block);
+
 /* Whether any Uniform or UniformId on an instruction's result stays true if the instruction also
  * runs where it did not. */
 bool may_run_more_widely(const Facts *facts, Handle handle);

@@ -16,6 +16,7 @@ void facts_copy(Facts *copy, const Facts *facts, Module *module) {
   copy->inputs_supplied = facts->inputs_supplied;
   map_copy(&copy->supplied, &facts->supplied);
   copy->has_dependency_hints = facts->has_dependency_hints;
+  copy->has_uniformity_claims = facts->has_uniformity_claims;
 }
 
 void facts_free(Facts *facts) {

@@ -71,7 +71,9 @@ typedef struct {
    * has the scalars that an application cannot leave out; see facts/inputs.h. */
   bool inputs_supplied;
   Map supplied;
-  bool has_dependency_hints; /* See facts/dependences.h. */
+  /* The seed claims what a step could make false; see facts/dependences.h and facts/divergence.h.
+   */
+  bool has_dependency_hints, has_uniformity_claims;
 } Facts;
 
 /* `copy` is zeroed or holds facts, whose storage is reused. `module` is a copy of their module. */

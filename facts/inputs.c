@@ -28,13 +28,11 @@ bool is_application_input(const Module *module, Id variable) {
 
 void facts_find_supplied(Facts *facts) {
   if (facts->inputs_supplied) return;
-  FOR_EACH_IN_SECTION (entry_point, facts->module, SECTION_ENTRY_POINTS) {
-    Parts scalars = find_demanded_inputs(facts, operand_at(facts->module, entry_point, 1));
-    FOR_EACH (const Part, scalar, scalars) {
-      map_put(&facts->supplied, key_of(entry_point, scalar), 1);
-    }
-    ARRAY_FREE(scalars);
+  Demands demands = find_demanded_inputs(facts);
+  FOR_EACH (const Demand, demand, demands) {
+    map_put(&facts->supplied, key_of(demand->entry_point, &demand->scalar), 1);
   }
+  ARRAY_FREE(demands);
 }
 
 /* Visits every scalar that `wanted` may lead to, from `at`, which is of this type. */

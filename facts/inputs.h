@@ -26,8 +26,8 @@ bool facts_is_supplied(const Facts *facts, Id function, const Part *part);
 bool facts_pointee_is_supplied(const Facts *facts, Id function, Id pointer);
 
 /* Whether an access may be one that only robust access makes legal. There a store may be dropped,
- * two loads may disagree, a write may land anywhere in the buffer, and a read-modify-write gives
- * an undefined value. */
+ * two loads may disagree, a write may land anywhere in the buffer, a read-modify-write gives an
+ * undefined value, and accesses of the same type nearby may count as out of range too. */
 bool facts_may_be_out_of_range(const Facts *facts, Id pointer);
 
 #endif

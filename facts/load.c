@@ -4,6 +4,7 @@
 
 #include "facts/definedness.h"
 #include "facts/dependences.h"
+#include "facts/divergence.h"
 #include "facts/inputs.h"
 #include "facts/marks.h"
 #include "ir/calls.h"
@@ -329,6 +330,7 @@ bool facts_load(Facts *facts, Module *module, StatedFacts stated, Text *warnings
   }
   facts_find_supplied(facts);
   facts_find_dependency_hints(facts);
+  facts_find_uniformity_claims(facts);
   facts_analyze_seed(facts);
   return true;
 }

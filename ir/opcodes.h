@@ -40,8 +40,9 @@ typedef enum {
   TRAIT_VULKAN_32_BITS = 1 << 10, /* Other widths exist, but need a device feature. */
   TRAIT_CONVERGENT = 1 << 11,     /* It matters which invocations run it together. */
   TRAIT_DERIVATIVE = 1 << 12,
-  TRAIT_ATOMIC = 1 << 13,   /* Its first operands are a pointer, a scope and semantics. */
-  TRAIT_VARIADIC = 1 << 14, /* The last operand of its row repeats. */
+  TRAIT_ATOMIC = 1 << 13,          /* Its first operands are a pointer, a scope and semantics. */
+  TRAIT_VARIADIC = 1 << 14,        /* The last operand of its row repeats. */
+  TRAIT_ENDS_INVOCATION = 1 << 15, /* It may, or may stop the invocation from counting. */
 } Trait;
 
 /* The signature: what the result may be, and each operand's type given that of the result. */

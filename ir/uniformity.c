@@ -123,3 +123,10 @@ Uniformity *find_uniformity(const Module *module) {
   }
   return uniformities;
 }
+
+bool is_uniform_anywhere(const Module *module, Id id) {
+  Uniformity *uniformities = find_uniformity(module);
+  const bool uniform = uniformities[id] == UNIFORM_FOR_SURE;
+  free(uniformities);
+  return uniform;
+}

@@ -16,5 +16,7 @@ typedef enum {
 
 /* By id; for a pointer, that of what a load gives. Id 0 has none. The caller frees. */
 Uniformity *find_uniformity(const Module *module);
+/* Whether one id is UNIFORM_FOR_SURE. It costs as much as all of them. */
+bool is_uniform_anywhere(const Module *module, Id id);
 
 #endif

@@ -53,19 +53,23 @@ bool has_room_for_step(const Variant *variant) {
   return variant->module.bound <= MAX_ID_BOUND - IDS_PER_STEP;
 }
 
-/* Runs a kind, whether to generate or to replay. Any kind may add memory accesses, so here is where
- * a step is taken back that makes a loop's claim of independent iterations false. */
+/* Runs a kind, whether to generate or to replay, and takes the step back if it makes a claim of the
+ * seed's false. Any kind may add a write to a loop, so that is looked for here. */
 static bool run_kind(const Kind *kind, Step *step, ProtobufCMessage *message) {
   if (!has_room_for_step(step->variant)) return false;
-  if (!step->facts->has_dependency_hints) return kind->run(step, message);
+  if (!step->facts->has_dependency_hints && !step->facts->has_uniformity_claims) {
+    return kind->run(step, message);
+  }
   Variant unchanged = {0};
   variant_copy(&unchanged, step->variant);
   Footprints before = find_footprints(step->facts);
   bool applied = kind->run(step, message);
   Footprints after = applied ? find_footprints(step->facts) : (Footprints){0};
-  if (gained_write(&before, &after)) {
+  if (gained_write(&before, &after)) break_claim(step, NULL);
+  if (applied && step->breaks_claim) {
     variant_copy(step->variant, &unchanged);
-    applied = refuse(step, (char *)message + message->descriptor->fields[SUBJECT_INDEX].offset);
+    const void *subject = (char *)message + message->descriptor->fields[SUBJECT_INDEX].offset;
+    applied = refuse(step, step->refused ? step->refused : subject);
   }
   footprints_free(&before);
   footprints_free(&after);

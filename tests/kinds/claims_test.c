@@ -30,6 +30,37 @@ static void a_uniform_value_stays_behind_its_branch(void **state) {
   finish_equivalent(fixture);
 }
 
+static void a_uniform_value_stays_behind_a_call_that_may_kill(void **state) {
+  (void)state;
+  Fixture *fixture = start_bench(
+      (Bench){"%21 = OpFunctionCall %void %50 %22 = OpNot %u %14 %99 = OpCopyObject %v4 %10",
+              .decorations = "OpDecorate %22 Uniform",
+              .globals = "%50 = OpFunction %void None %type %51 = OpLabel OpKill OpFunctionEnd"});
+  assert_refused(fixture, "instruction", HOIST);
+  assert_refused(fixture, "instruction", "{'moveInstruction': {'instruction': {'id': 21}}}");
+  assert_applies(fixture, "{'moveInstruction': {'instruction': {'id': 22}}}");
+  finish_equivalent(fixture);
+}
+
+static void an_index_is_uniform_only_within_its_loop(void **state) {
+  (void)state;
+  Fixture *fixture = start_bench((Bench){
+      "OpBranch %30 %30 = OpLabel %31 = OpPhi %u %zero %4 %36 %30\n"
+      "%35 = OpAccessChain %to_lane %21 %zero %31 %zero %36 = OpIAdd %u %31 %one\n"
+      "%33 = OpULessThan %bool %36 %two OpLoopMerge %40 %30 None OpBranchConditional %33 %30 %40\n"
+      "%40 = OpLabel %99 = OpCopyObject %v4 %10",
+      .decorations = "OpDecorate %block Block OpMemberDecorate %block 0 Offset 0\n"
+                     "OpDecorate %table ArrayStride 16",
+      .globals =
+          "%length = OpConstant %u 4 %table = OpTypeArray %v4 %length\n"
+          "%block = OpTypeStruct %table %to_block = OpTypePointer PushConstant %block\n"
+          "%to_lane = OpTypePointer PushConstant %f %21 = OpVariable %to_block PushConstant"});
+#define LOAD_LANE "{'addLoad': {'before': {'id': %u}, 'pointer': {'from': {'id': 35}}}}"
+  assert_refused(fixture, "before", LOAD_LANE, 99);
+  assert_applies(fixture, LOAD_LANE, 36);
+  finish_equivalent(fixture);
+}
+
 static void a_loop_is_split_at_a_count_that_keeps_its_indices_uniform(void **state) {
   (void)state;
   Fixture *fixture = start_awkward("claims", (Setup){0});
@@ -70,14 +101,17 @@ static void independent_iterations_read_no_more_of_what_they_write(void **state)
   Fixture *fixture = start_bench((Bench){
       "OpBranch %30 %30 = OpLabel %31 = OpPhi %u %zero %4 %36 %34 %33 = OpULessThan %bool %31 "
       "%two\n"
-      "OpLoopMerge %40 %34 DependencyLength 2 OpBranchConditional %33 %34 %40 %34 = OpLabel\n"
+      "OpLoopMerge %40 %34 DependencyLength 2 OpBranchConditional %33 %34 %37 %37 = OpLabel\n"
+      "OpBranch %40 %34 = OpLabel\n"
       "%35 = OpAccessChain %to_v4 %16 %one %31 OpStore %35 %10 %36 = OpIAdd %u %31 %one\n"
-      "OpBranch %30 %40 = OpLabel %41 = OpFunctionCall %void %50 %99 = OpCopyObject %v4 %10",
+      "OpBranch %30 %40 = OpLabel %42 = OpLoad %pair %16\n"
+      "%41 = OpFunctionCall %void %50 %99 = OpCopyObject %v4 %10",
       .globals = "%50 = OpFunction %void None %type %51 = OpLabel OpReturn OpFunctionEnd",
       .facts = "{'functionIsLivesafeFact': {'functionId': 50}}"});
 #define LOAD "{'addLoad': {'before': {'id': %u}, 'pointer': {'from': {'id': 16}}}}"
 #define CALL "{'addCall': {'before': {'id': %u}, 'function': {'id': 50}}}"
-  assert_refused(fixture, "pointer", LOAD, 36);
+  assert_refused(fixture, "before", LOAD, 36);
+  assert_refused(fixture, "instruction", "{'propagateInstruction': {'instruction': {'id': 42}}}");
   assert_applies(fixture, LOAD, 99);
   assert_refused(fixture, "function", CALL, 36);
   assert_applies(fixture, CALL, 99);
@@ -125,6 +159,8 @@ static void a_function_that_claims_uniformity_gets_no_live_call(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_uniform_value_stays_behind_its_branch),
+      cmocka_unit_test(a_uniform_value_stays_behind_a_call_that_may_kill),
+      cmocka_unit_test(an_index_is_uniform_only_within_its_loop),
       cmocka_unit_test(a_loop_is_split_at_a_count_that_keeps_its_indices_uniform),
       cmocka_unit_test(independent_iterations_stay_so),
       cmocka_unit_test(independent_iterations_read_no_more_of_what_they_write),

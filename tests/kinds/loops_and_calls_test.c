@@ -380,7 +380,7 @@ static void a_loop_whose_values_must_be_uniform_is_split_only_at_a_constant(void
     Fixture *fixture = start_bench(rows[i].bench);
     const uint32_t loop = ordinal_of_end(fixture, 30);
     if (!rows[i].may_part) {
-      assert_refused(fixture, "iterations", SPLIT, loop, "{'id': 19}");
+      assert_refused(fixture, "iterations", SPLIT, loop, "{'id': 19, 'fallback': [" TIMES(1) "]}");
     }
     assert_applies(fixture, SPLIT, loop, rows[i].may_part ? "{'id': 19}" : TIMES(1));
     finish_equivalent(fixture);

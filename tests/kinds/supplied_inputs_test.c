@@ -79,6 +79,7 @@ static void live_code_reads_only_what_the_seed_is_sure_to(void **state) {
       {LOAD_A "OpStore %6 %21", PUSHED, PATH(AT(0)), true},
       {LOAD_A "OpStore %6 %21", PUSHED, PATH(AT(1))},
       {LOAD_A, PUSHED, PATH(AT(0))},
+      {LOAD_A "OpStore %6 %21\n" IF_MAYBE("OpKill"), PUSHED, PATH(AT(0))},
       {LOAD_A "OpStore %6 %21 OpStore %6 %one", PUSHED, PATH(AT(0))},
       {LOAD_A "%22 = OpSelect %u %maybe %21 %one OpStore %6 %22", PUSHED, PATH(AT(0))},
       {LOAD_A IF_MAYBE("OpStore %6 %21 OpBranch %41"), PUSHED, PATH(AT(0))},
@@ -134,6 +135,17 @@ static void a_value_that_may_be_unwritten_feeds_no_guard(void **state) {
   finish_equivalent(fixture);
   fixture = start(body, "", (Setup){0});
   assert_applies(fixture, GUARD_ON(23));
+  finish_equivalent(fixture);
+}
+
+static void what_the_seed_always_loads_may_still_be_out_of_bounds(void **state) {
+  (void)state;
+#define CHAIN                                                                                     \
+  "{'addAccessChain': {'before': {'id': 19}, 'inBounds': %s, 'pointer': {'from': {'id': 3}" PATH( \
+      AT(0)) "}}}"
+  Fixture *fixture = start(LOAD_N, "", (Setup){.in_application = true});
+  assert_refused(fixture, "in_bounds", CHAIN, "true");
+  assert_applies(fixture, CHAIN, "false");
   finish_equivalent(fixture);
 }
 
@@ -200,7 +212,7 @@ static const char robust[] =
     "%11 = OpVariable %own Function %12 = OpAccessChain %word %2 %zero %13 = OpLoad %u %12\n"
     "OpStore %11 %13 %14 = OpNot %u %13 OpStore %12 %14 %20 = OpAccessChain %word %2 %one\n"
     "%21 = OpAtomicIAdd %u %20 %one %zero %two %22 = OpAtomicLoad %u %20 %one %zero\n"
-    "OpReturn OpFunctionEnd";
+    "OpAtomicStore %20 %one %zero %two OpReturn OpFunctionEnd";
 
 static void nothing_rests_on_a_buffer_being_long_enough(void **state) {
   (void)state;
@@ -210,6 +222,10 @@ static void nothing_rests_on_a_buffer_being_long_enough(void **state) {
       {"'rewriteAtomic': {'atomic': {'id': 21}, 'form': 'compare_exchange_loop'}", "form"},
       {"'rewriteAtomic': {'atomic': {'id': 22}, 'form': 'neutral', 'operation': 'or_zero'}",
        "form"},
+      {"'addAtomicBesideAccess': {'access': {'ordinal': 28}, 'after': true, "
+       "'operation': {'opcode': 'OpAtomicOr', 'scope': 'DEVICE'}}",
+       "access"},
+      {"'rewriteAtomic': {'atomic': {'ordinal': 32}, 'form': 'exchange'}", "form"},
       {"'addNeutralAtomic': {'beside': {'id': 22}, 'operation': 'or_zero'}", "beside"},
       {"'rewriteAccess': {'instruction': {'id': 20}, 'form': 'toggle_in_bounds'}", "instruction"},
       {"'rewriteAccess': {'instruction': {'ordinal': 26}, 'form': 'store_as_copy_memory'}",
@@ -228,29 +244,14 @@ static void nothing_rests_on_a_buffer_being_long_enough(void **state) {
   }
 }
 
-static void a_store_is_read_back_only_if_it_is_surely_in_range(void **state) {
-  (void)state;
-  for (int in_application = 0; in_application < 2; in_application++) {
-    Fixture *fixture = fixture_start((Setup){robust, .in_application = in_application});
-    assert_applies(fixture,
-                   "{'addAtomicBesideAccess': {'tag': 1, 'access': {'ordinal': 28}, 'after': true, "
-                   "'operation': {'opcode': 'OpAtomicOr', 'scope': 'DEVICE'}}}");
-    const Id result = result_at(fixture->module, made_by(fixture, 1, SpvOpAtomicOr));
-    assert_int_equal(facts_synonymy(fixture->facts, 14, &(Part){.object = result}),
-                     in_application ? NOT_SYNONYMS : SYNONYMS_OF_ONE_TYPE);
-    assert_int_equal(facts_say(fixture->facts, result, FACT_DEFINED), !in_application);
-    finish_equivalent(fixture);
-  }
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(live_code_reads_only_what_the_seed_is_sure_to),
       cmocka_unit_test(a_value_that_may_be_unwritten_feeds_no_guard),
+      cmocka_unit_test(what_the_seed_always_loads_may_still_be_out_of_bounds),
       cmocka_unit_test(facts_and_dead_code_allow_more),
       cmocka_unit_test(a_call_brings_no_read_to_an_entry_point_that_may_lack_it),
       cmocka_unit_test(nothing_rests_on_a_buffer_being_long_enough),
-      cmocka_unit_test(a_store_is_read_back_only_if_it_is_surely_in_range),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,14 +24,18 @@ static bool is_unrestricted(const Address *address) {
   return address->readable && address->writable && !address->volatile_or_aliased;
 }
 
-/* Where a user calls memory irrelevant, plain accesses may race with what other steps add. */
+/* Where a user calls memory irrelevant, plain accesses may race with what other steps add. A store
+ * that is out of range can have no company: it would not be read back, and what else is written
+ * there may land anywhere in the buffer. */
 static bool address_of_access(const Step *step, Place place, Address *address) {
   const Module *module = step->module;
   return address_of_pointer(step, place, operand_at(module, place.before, 0), address) &&
          (address->is_buffer || address->storage == SpvStorageClassWorkgroup) &&
          is_unrestricted(address) && !is_descriptor_array(module, address->part.object) &&
          !facts_say(step->facts, address->part.object, FACT_IRRELEVANT_PART) &&
-         has_ordinary_operands(module, place.before);
+         has_ordinary_operands(module, place.before) &&
+         (place.dead || opcode_at(module, place.before) == SpvOpLoad ||
+          !facts_may_be_out_of_range(step->facts, address->base));
 }
 
 /* A member may have restrictions that its struct lacks. */
@@ -108,7 +112,6 @@ static bool reads_back(const Step *step, Handle store, const Atomic *atomic) {
          !facts_is_reserved(step->facts, value) &&
          !has_decoration(module, value, SpvDecorationNonUniform) &&
          has_full_precision(module, atomic->address.base) &&
-         !facts_may_be_out_of_range(step->facts, atomic->address.base) &&
          !(callers_of(module, atomic->place.function)->stages & STAGE_FRAGMENT);
 }
 

@@ -1,5 +1,6 @@
 #include "transforms/atomics/integer_atomic.h"
 
+#include "facts/inputs.h"
 #include "ir/calls.h"
 #include "ir/intern.h"
 #include "transforms/atomics/memory_model.h"
@@ -49,7 +50,9 @@ bool pick_integer_atomic(Step *step, Reference **field, IntegerAtomic *atomic) {
 }
 
 bool may_access_more(const Step *step, const IntegerAtomic *atomic) {
-  return !(atomic->semantics_bits & SpvMemorySemanticsVolatileMask) &&
+  const bool stray_store = atomic->opcode == SpvOpAtomicStore && !atomic->place.dead &&
+                           facts_may_be_out_of_range(step->facts, atomic->pointer);
+  return !stray_store && !(atomic->semantics_bits & SpvMemorySemanticsVolatileMask) &&
          permits_atomics(step->module, atomic->pointer, false);
 }
 

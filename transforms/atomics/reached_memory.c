@@ -1,5 +1,6 @@
 #include "transforms/atomics/reached_memory.h"
 
+#include "facts/dependences.h"
 #include "facts/inputs.h"
 #include "ir/calls.h"
 #include "ir/pointer_targets.h"
@@ -121,7 +122,8 @@ bool may_become_writer(const Step *step, Place place) {
   const Module *module = step->module;
   const Id pointer = operand_at(module, place.before, 0);
   if (place.dead) return true;
-  if (!is_covering_atomic(module, place.before)) return false;
+  if (!is_covering_atomic(module, place.before) || is_in_independent_loop(step->facts, place.block))
+    return false;
   if (facts_pointee_is_irrelevant(step->facts, pointer, (Path){0})) return true;
   if (facts_may_be_out_of_range(step->facts, pointer)) return false;
   /* Another stage of the pipeline may have plain reads of a resource. */

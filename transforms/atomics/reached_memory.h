@@ -13,8 +13,8 @@ bool permits_atomics(const Module *module, Id pointer, bool may_be_volatile);
 /* Whether a read-modify-write with this opcode surely finds a defined value there. */
 bool holds_defined_value(const Step *step, Id pointer, SpvOp opcode);
 
-/* Whether the atomic at the place, which may only be reading, could write with no race, and
- * nowhere but there. */
+/* Whether the atomic at the place, which may only be reading, could write with no race and no
+ * new dependence, and nowhere but there. */
 bool may_become_writer(const Step *step, Place place);
 /* Keeps later steps from taking the memory for read-only. */
 void mark_written(Step *step, Id pointer);

@@ -31,7 +31,7 @@ static Handle place_to_hoist_to(const Step *step, Handle handle) {
   if (!dominator || !locate_place(step, end_of(dominator), &place) ||
       place.dead != facts_say(step->facts, instruction->block, FACT_DEAD) ||
       effect_of(module, handle) != EFFECT_NONE || !is_plain_value(module, instruction->result) ||
-      has_synonyms(step->facts, instruction->result) || !may_run_more_widely(step->facts, handle)) {
+      has_synonyms(step->facts, instruction->result)) {
     return 0;
   }
   const bool defined = facts_say(step->facts, instruction->result, FACT_DEFINED);
@@ -66,6 +66,19 @@ static bool can_move(const Step *step, Place place, const void *up) {
          next_position(step, place.before, *(const bool *)up);
 }
 
+/* Whether an instruction that is to stand before `before` makes a value run more widely than it
+ * may: itself, by leaving its block or passing an end of the invocation, or one that it passes. */
+static bool widens_claim(const Step *step, Handle moved, Handle before, bool up) {
+  const Module *module = step->module;
+  const Handle earlier = up ? before : moved;
+  const bool may_lose_invocations =
+      instruction_at(module, before)->block != instruction_at(module, moved)->block ||
+      opcode_at(module, earlier) == SpvOpFunctionCall ||
+      has_trait(opcode_at(module, earlier), TRAIT_ENDS_INVOCATION);
+  return may_lose_invocations &&
+         !may_run_more_widely(step->facts, up ? moved : next_of(module, moved));
+}
+
 bool move_instruction(Step *step, MoveInstruction *message) {
   Place place;
   const bool up = pick_flag(step, &message->up, 50);
@@ -77,6 +90,7 @@ bool move_instruction(Step *step, MoveInstruction *message) {
   for (uint32_t i = 0; i <= MIN(message->distance, (uint32_t)MAX_MOVES); i++) {
     const Handle before = next_position(step, place.before, up);
     if (!before) break;
+    if (widens_claim(step, place.before, before, up)) break_claim(step, &message->instruction);
     module_move(step->module, place.before, before);
   }
   return true;

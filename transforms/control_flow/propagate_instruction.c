@@ -1,4 +1,5 @@
 /* Computes a value in a block's predecessors, or in its successors. */
+#include "facts/dependences.h"
 #include "ir/effects.h"
 #include "transforms/control_flow/branches.h"
 #include "transforms/core/clone.h"
@@ -78,11 +79,16 @@ static bool can_go_to_predecessors(const Step *step, Place place, const void *co
   return true;
 }
 
-static void propagate_up(Step *step, Place place) {
+static void propagate_up(Step *step, Place place, const void *field) {
   Module *module = step->module;
   Words predecessors = predecessors_of(module, place.block);
   OperandList entries = {0};
   FOR_EACH (const Id, source, predecessors) {
+    /* The predecessor may be in a loop, or an iteration, that the load was not in. */
+    if (opcode_at(module, place.before) == SpvOpLoad &&
+        access_may_add_dependence(step->facts, *source, operand_at(module, place.before, 0))) {
+      break_claim(step, field);
+    }
     const Id copy = build_copy(module, place.before, *source, end_of(block_of(module, *source)));
     ARRAY_PUSH(entries, ID(copy));
     ARRAY_PUSH(entries, ID(*source));
@@ -169,6 +175,6 @@ bool propagate_instruction(Step *step, PropagateInstruction *message) {
                         NULL, &place)) {
     return false;
   }
-  propagate_up(step, place);
+  propagate_up(step, place, &message->instruction);
   return true;
 }

@@ -26,6 +26,7 @@ typedef struct {
   Arena *arena;         /* For the message, when generating. */
   const Donors *donors; /* May be null. */
   const void *refused;  /* The field whose pick failed last. */
+  bool breaks_claim;
 } Step;
 
 /* These two take a mutable step, and predicates get a constant one. So no predicate can answer in
@@ -41,6 +42,14 @@ static inline bool by_chance(Step *step, uint32_t percent) {
 static inline bool refuse(Step *step, const void *field) {
   step->refused = field;
   return false;
+}
+
+/* Says that the step, if it is built as picked, makes a claim of the seed's false: that a value is
+ * uniform, or that iterations are independent. It is then taken back whole, and `field` is blamed
+ * unless it is null. Few seeds claim anything, so kinds need not foresee this in their picks. */
+static inline void break_claim(Step *step, const void *field) {
+  step->breaks_claim = true;
+  step->refused = field;
 }
 
 /* Returns the flag, which is generated true `percent` times in a hundred. */

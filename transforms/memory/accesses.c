@@ -1,5 +1,6 @@
 /* Access chains, and plain loads, stores and copies. */
 #include "facts/definedness.h"
+#include "facts/inputs.h"
 #include "ir/flow.h"
 #include "ir/intern.h"
 #include "transforms/kinds.h"
@@ -19,7 +20,10 @@ bool add_access_chain(Step *step, AddAccessChain *message) {
   Address address;
   if (!pick_place(step, &message->before, NULL, NULL, &place)) return false;
   if (!pick_address(step, &message->pointer, place, is_useful_chain, &address)) return false;
-  const bool in_bounds = pick_flag(step, &message->in_bounds, 25);
+  const bool in_range =
+      place.dead || address.irrelevant || !facts_may_be_out_of_range(step->facts, address.base);
+  const bool in_bounds = pick_flag(step, &message->in_bounds, in_range ? 25 : 0);
+  if (in_bounds && !in_range) return refuse(step, &message->in_bounds);
 
   Builder builder = builder_at(step, place);
   build_address(step, &builder, &address, in_bounds ? SpvOpInBoundsAccessChain : SpvOpAccessChain);

@@ -18,6 +18,7 @@ typedef struct {
   bool is_buffer; /* In a storage buffer, of either form. */
   bool readable, writable, irrelevant;
   bool volatile_or_aliased;
+  bool is_new_in_live_code; /* It was picked, and is not that of an access which is there. */
 } Address;
 
 /* Each of these gives the address of a pointer itself, or of one of its parts, and is false if a

@@ -1,5 +1,6 @@
 /* Picking an address, and building it. */
 #include "facts/dependences.h"
+#include "facts/divergence.h"
 #include "ir/intern.h"
 #include "transforms/memory/address.h"
 #include "transforms/memory/scratch.h"
@@ -155,10 +156,8 @@ bool pick_address_of_type(Step *step, AddressMessage **field, Place place, Addre
   const Search search = {step, accepts, type, address};
   const bool found = is_generating(step) ? sample_address(&search, field, place)
                                          : *field && resolve_address(&search, *field, place);
-  if (!found) return refuse(step, field);
-  const Id base = address->base ? address->base : step->variant->scratch.variable;
-  return place.dead || !base || !access_may_add_dependence(step->facts, place.block, base) ||
-         refuse(step, field);
+  address->is_new_in_live_code = !place.dead;
+  return found || refuse(step, field);
 }
 
 /* One instruction that uses the index once, so that it stays a clamp whatever replaces
@@ -178,6 +177,11 @@ static Id build_clamp(Builder *builder, Id index, uint32_t bound) {
 Id build_address(Step *step, Builder *builder, const Address *address, SpvOp chain) {
   Module *module = step->module;
   const Id base = address->base ? address->base : scratch_variable(step->variant);
+  const Id block = instruction_at(module, builder->before)->block;
+  if (address->is_new_in_live_code && (access_may_add_dependence(step->facts, block, base) ||
+                                       !indices_stay_uniform(step->facts, base, block))) {
+    break_claim(step, NULL);
+  }
   if (!address->index_count) return base;
   Operand operands[MAX_PATH + 1] = {ID(base)};
   Id pointee = pointee_of(module, base);

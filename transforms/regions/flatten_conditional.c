@@ -111,27 +111,6 @@ static void find_guarded(const Module *module, Id label, Map *guarded) {
   }
 }
 
-/* What the seed claims of a value or of a loop, it claims only of the runs that take the arm. */
-static bool may_speculate(const Step *step, Place place, Handle handle) {
-  return may_run_more_widely(step->facts, handle) &&
-         (opcode_at(step->module, handle) != SpvOpLoad ||
-          !access_may_add_dependence(step->facts, place.block,
-                                     operand_at(step->module, handle, 0)));
-}
-
-static bool keeps_claims_true(const Step *step, const Selection *selection) {
-  bool kept = true;
-  for (uint32_t i = 0; i < selection->count && !selection->place.dead; i++) {
-    Map guarded = {0};
-    find_guarded(step->module, selection->blocks[i], &guarded);
-    FOR_EACH_IN_BLOCK (handle, step->module, selection->blocks[i]) {
-      kept = kept && (map_get(&guarded, handle) || may_speculate(step, selection->place, handle));
-    }
-    map_free(&guarded);
-  }
-  return kept;
-}
-
 static void guard_run(Step *step, const Selection *selection, Handle from, Handle until,
                       bool when_true, bool dead) {
   const Enclosure blocks = enclose(step, from, until);
@@ -140,6 +119,14 @@ static void guard_run(Step *step, const Selection *selection, Handle from, Handl
   build_fork(&builder, selection->condition, when_true ? blocks.entry : blocks.after,
              when_true ? blocks.after : blocks.entry);
   if (dead) facts_mark_dead(step->facts, blocks.entry);
+}
+
+/* What the seed claims of a value or of a loop, it claims only of the runs that take the arm. */
+static bool may_speculate(const Step *step, Place place, Handle handle) {
+  return may_run_more_widely(step->facts, handle) &&
+         (opcode_at(step->module, handle) != SpvOpLoad ||
+          !access_may_add_dependence(step->facts, place.block,
+                                     operand_at(step->module, handle, 0)));
 }
 
 /* What was known of a value held only when its arm was taken. */
@@ -161,6 +148,8 @@ static void speculate(Step *step, const Selection *selection, Id label, bool whe
     run = 0;
     if (handle == terminator) break;
     if (!type_of(module, result)) continue;
+    if (!selection->place.dead && !may_speculate(step, selection->place, handle))
+      break_claim(step, NULL);
     facts_forget_synonyms(step->facts, result);
     facts_forget_defined(step->facts, result);
   }
@@ -207,8 +196,7 @@ bool flatten_conditional(Step *step, FlattenConditional *message) {
     return false;
   }
   describe_selection(step, place, &selection);
-  if (!keeps_claims_true(step, &selection) ||
-      !can_repair_ssa(module, place.function, is_defined_in_arm, &selection)) {
+  if (!can_repair_ssa(module, place.function, is_defined_in_arm, &selection)) {
     return refuse(step, &message->selection);
   }
 

@@ -13,7 +13,6 @@ typedef struct {
   Region region;           /* From the branch into the loop to the end of the merge block's phis. */
   bool may_part;           /* Invocations may change over at different iterations. */
   bool counts_on_uniformity;
-  Uniformity *uniformities; /* If so, while its count is picked. */
   Enclosure blocks;
   Map ids; /* Of the copy. */
 } Loop;
@@ -141,18 +140,15 @@ static bool can_split_loop(const Step *step, Place place, const void *context) {
          can_split_before(step->module, block_of(step->module, place.block)->body);
 }
 
-/* Invocations that change over at different times are then at different iterations side by side,
- * so a value that was dynamically uniform no longer is. */
-static bool can_count_iterations(const Step *step, Place place, Value value, const void *context) {
+static bool can_count_iterations(const Step *step, Place place, Value value, const void *loop) {
   (void)place;
-  const Loop *loop = context;
   return is_integer(value.numeric) && value.numeric.width == 32 && value.numeric.lanes == 1 &&
          is_steady(step, value) &&
-         (constant_of(step, value).known ||
-          (loop->may_part &&
-           (!loop->counts_on_uniformity || loop->uniformities[value.id] == UNIFORM_FOR_SURE)));
+         (((const Loop *)loop)->may_part || constant_of(step, value).known);
 }
 
+/* Invocations that change over at different times are then at different iterations side by side,
+ * so a value that was dynamically uniform no longer is. */
 static bool pick_count(Step *step, Reference **field, Loop *loop, Value *count) {
   if (by_chance(step, 50)) {
     *count = literal_value(U32, 1 + random_below(step->random, 4));
@@ -160,10 +156,11 @@ static bool pick_count(Step *step, Reference **field, Loop *loop, Value *count) 
     return true;
   }
   const ValueRule rule = {.literal = U32, .accepts = can_count_iterations, .context = loop};
-  loop->uniformities = loop->counts_on_uniformity ? find_uniformity(step->module) : NULL;
-  const bool picked = pick_value(step, field, loop->region.start, rule, count);
-  free(loop->uniformities);
-  return picked;
+  if (!pick_value(step, field, loop->region.start, rule, count)) return false;
+  if (loop->counts_on_uniformity && count->id && !is_uniform_anywhere(step->module, count->id)) {
+    break_claim(step, field);
+  }
+  return true;
 }
 
 bool split_loop(Step *step, SplitLoop *message) {
