@@ -7,10 +7,10 @@
 
 enum { MAX_NODES = 4096, EXPRESSIONS = 4000, REARRANGEMENTS = 12, LEAVES = 7 };
 
-typedef enum { LEAF, SUM, PRODUCT } Operation;
+typedef enum { LEAF, SUM, PRODUCT } NodeKind;
 
 typedef struct {
-  Operation operation;
+  NodeKind operation;
   uint32_t left, right;
   float value;
 } Node;
@@ -23,7 +23,7 @@ typedef struct {
 
 static const Precision single = {ROUNDING_NEAREST, 32};
 
-static uint32_t join(Forest *forest, Operation operation, uint32_t left, uint32_t right) {
+static uint32_t join(Forest *forest, NodeKind operation, uint32_t left, uint32_t right) {
   assert_true(forest->count < MAX_NODES);
   forest->nodes[forest->count] = (Node){operation, left, right};
   return forest->count++;
