@@ -100,9 +100,11 @@ class Trial:
             raise LeftOut(f"no longer reproduces with the installed tools: {case.condition}")
 
     def replay(self, output, steps):
+        has_seed = b'"seedModule"' in self.case.sequence()
+        seed = [] if has_seed else ["--module", f"builtin:{self.case.shader}"]
         result = subprocess.run(
             [self.options.program, "replay", self.folder / "frozen.json", "-o", output, "--json",
-             "--module", f"builtin:{self.case.shader}", "--range", str(steps), "--strict",
+             *seed, "--range", str(steps), "--strict",
              "--validate", "final"], capture_output=True, text=True)
         # Another version of glslang compiles the built-in seeds to other modules.
         if result.returncode == EXIT_BAD_INPUT:

@@ -5,6 +5,7 @@ with its signature, and a structural case has the lowest --seed whose variant me
 
 The sequences are frozen because what a --seed gives changes with every new kind. Each is the JSON
 that `spvmorph fuzz` wrote, less its "seedModule", in minimize_sequences/SHADER-SEED-STEPS.json.xz.
+One that was made for another version of its built-in seed has that module in it.
 """
 
 import lzma
