@@ -68,10 +68,10 @@ Severity find_differences(const Outcome *a, const Outcome *b, Differences *diffe
   return greatest;
 }
 
-static bool run_allows(const Outcome *run, const Output *found, bool is_present) {
+static bool run_allows(const Outcome *run, Trust trust, const Output *found, bool is_present) {
   const Output *expected = find_output(run, &found->site);
   if (!expected) return !is_present || (found->has_initial && found->bits == found->initial);
-  if (isinf(expected->error)) return true;
+  if (isinf(expected->error)) return trust != TRUST_FINITE_BOUNDS;
   if (!is_present || expected->numeric.width != found->numeric.width) return false;
   Output same_type = *found;
   same_type.numeric = expected->numeric;
@@ -80,31 +80,33 @@ static bool run_allows(const Outcome *run, const Output *found, bool is_present)
   return expected->error > 0 ? distance <= expected->error : expected->either_sign && distance == 0;
 }
 
-static bool allows(const Bounds *bounds, const Difference *difference, size_t side) {
+static bool allows(const Bounds *bounds, Trust trust, const Difference *difference, size_t side) {
   FOR_EACH (const Outcome, run, bounds->runs) {
-    if (run_allows(run, &difference->outputs[side], difference->present[side])) return true;
+    if (run_allows(run, trust, &difference->outputs[side], difference->present[side])) return true;
   }
-  return bounds->unbounded;
+  return bounds->unbounded && trust != TRUST_FINITE_BOUNDS;
 }
 
-static Severity excuse(const Bounds *bounds, const Difference *difference) {
+static Severity excuse(const Bounds *bounds, Trust trust, const Difference *difference) {
   const Output *outputs = difference->outputs;
   const bool is_close = difference->present[0] && difference->present[1] &&
                         are_within_tolerance(&outputs[0], &outputs[1]);
-  if (allows(bounds, difference, 0) && allows(bounds, difference, 1)) {
+  if (allows(bounds, trust, difference, 0) && allows(bounds, trust, difference, 1)) {
     return is_close ? DIFFERENCE_NONE : DIFFERENCE_FLOAT_ONLY;
   }
   const Output *expected =
       bounds->runs.count ? find_output(bounds->runs.items, &outputs->site) : NULL;
-  const bool is_reached = !bounds->runs.count || (expected && expected->error > 0);
+  const bool is_reached =
+      !bounds->runs.count || (trust == TRUST_FULLY && expected && expected->error > 0);
   return is_close && is_reached ? DIFFERENCE_NONE : DIFFERENCE_REAL;
 }
 
-Severity excuse_differences(const Bounds *bounds, Differences *differences) {
+Severity excuse_differences(const Bounds *bounds, Trust trust, Differences *differences) {
   Severity greatest = DIFFERENCE_NONE;
   uint32_t kept = 0;
   FOR_EACH (Difference, difference, *differences) {
-    if (difference->severity == DIFFERENCE_REAL) difference->severity = excuse(bounds, difference);
+    if (difference->severity == DIFFERENCE_REAL)
+      difference->severity = excuse(bounds, trust, difference);
     greatest = MAX(greatest, difference->severity);
     if (difference->severity) differences->items[kept++] = *difference;
   }

@@ -35,6 +35,8 @@ typedef struct {
   /* Rounding can reach a branch, an address or the like, and may lead to undefined behaviour. */
   bool may_fault;
   uint64_t precise_operations; /* How often an instruction with NoContraction ran. */
+  /* How often an infinity, a NaN or the edge of a domain left a result unbounded. */
+  uint64_t breakdowns;
 } Bounds;
 
 void bounds_free(Bounds *bounds);
@@ -42,9 +44,17 @@ void bounds_free(Bounds *bounds);
 /* Compares bit for bit, except that all NaNs are alike. Replaces `differences`, and returns the
  * greatest severity. */
 Severity find_differences(const Outcome *a, const Outcome *b, Differences *differences);
+
+/* How far a module's bounds may excuse a difference from another. */
+typedef enum {
+  TRUST_FINITE_BOUNDS,
+  TRUST_BOUNDS,
+  TRUST_FULLY, /* A float that rounding can reach also has the tolerance, whatever its bound. */
+} Trust;
+
 /* Where the bounds allow both sides of a real difference, makes it float-only, or drops it if it is
  * within the tolerance. Returns the greatest severity that is left. */
-Severity excuse_differences(const Bounds *bounds, Differences *differences);
+Severity excuse_differences(const Bounds *bounds, Trust trust, Differences *differences);
 
 /* Copies to `outcome` what another run of the same module found out about each site: whether it is
  * irrelevant or depends on order. This lets the interpreter explain a driver's run. */

@@ -117,7 +117,8 @@ static float rounded_up(double value) {
 
 Bound bound_of(Precision precision, Estimate estimate) {
   const double size = fabs(estimate.value) + estimate.error;
-  const bool is_special = !isfinite(estimate.value) && precision.keeps_specials && !estimate.error;
+  const bool is_special =
+      !isfinite(estimate.value) && precision.keeps_specials && estimate.error == 0;
   if (!is_special && !(size <= range_of(precision))) return UNBOUNDED;
   estimate = flushable(precision, estimate);
   /* A grain that does not fit is not exact any more; see finish_terms. */
@@ -324,12 +325,4 @@ void relax(Numeric numeric, Cell *cell) {
   const uint64_t cut =
       numeric.kind == SIGNED ? (uint32_t)sign_extend(cell->bits, 16) : cell->bits & width_mask(16);
   if (cut != cell->bits || is_inexact(cell)) cell->bound = UNBOUNDED;
-}
-
-Bound bound_as_bits(FloatControls controls, const Cell *cell, uint32_t width) {
-  Bound bound = cell->bound;
-  const double value = float_from_bits(cell->bits, width);
-  const bool keeps_specials = (controls.specials & width) != 0;
-  bound.either_sign = value == 0 && (bound.either_sign || !keeps_specials);
-  return keeps_specials || isfinite(value) ? bound : UNBOUNDED;
 }

@@ -139,7 +139,5 @@ Estimate square_root(Precision precision, Estimate x);
 
 /* Widens a scalar's bound by what RelaxedPrecision may cut off. */
 void relax(Numeric numeric, Cell *cell);
-/* The bound of a float that is written to memory or becomes an output. */
-Bound bound_as_bits(FloatControls controls, const Cell *cell, uint32_t width);
 
 #endif

@@ -157,10 +157,11 @@ static Severity find_miscompilations(Check *check, Differences *differences) {
     if (!difference->present[0]) difference->severity = DIFFERENCE_NONE;
     severity = MAX(severity, difference->severity);
   }
-  if (severity == DIFFERENCE_REAL)
-    severity = excuse_differences(bounds_of(check->seed), differences);
+  if (severity == DIFFERENCE_REAL) {
+    severity = excuse_differences(bounds_of(check->seed), TRUST_FULLY, differences);
+  }
   if (severity == DIFFERENCE_REAL && !input_of(check)->outcome.verdict) {
-    severity = excuse_differences(bounds_of(input_of(check)), differences);
+    severity = excuse_differences(bounds_of(input_of(check)), TRUST_FULLY, differences);
   }
   return severity;
 }
@@ -261,8 +262,9 @@ static bool has_gained_order_dependence(const Check *check) {
 
 static Agreement judge_variant(Check *check) {
   const Outcome *outcome = &check->other.outcome;
-  if (!outcome->verdict)
+  if (!outcome->verdict) {
     return has_gained_order_dependence(check) ? DISAGREES : judge_outputs(check);
+  }
   explain_verdict(check);
   const bool is_endless = outcome->verdict == VERDICT_OUT_OF_BUDGET &&
                           is_trapped(check->other.job.module, outcome->culprit);

@@ -82,9 +82,13 @@ static bool has_lost_float_rules(Trial *first, Trial *second) {
 
 Severity judge_trials(Trial *first, Trial *second, Differences *differences) {
   Severity severity = find_differences(&first->outcome, &second->outcome, differences);
-  if (severity == DIFFERENCE_REAL) severity = excuse_differences(bounds_of(first), differences);
+  if (severity == DIFFERENCE_REAL)
+    severity = excuse_differences(bounds_of(first), TRUST_FULLY, differences);
   if (severity == DIFFERENCE_REAL && !has_lost_float_rules(first, second)) {
-    severity = excuse_differences(bounds_of(second), differences);
+    /* A NaN that only the second has is no reason to accept whatever comes of it. */
+    const bool breaks_down = bounds_of(second)->breakdowns > bounds_of(first)->breakdowns;
+    severity = excuse_differences(bounds_of(second),
+                                  breaks_down ? TRUST_FINITE_BOUNDS : TRUST_BOUNDS, differences);
   }
   return severity;
 }

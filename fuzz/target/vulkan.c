@@ -107,7 +107,9 @@ static Severity stray(const Venue *venue, Trial *trial, Differences *differences
   Outcome *reference = &trial->explanation;
   ignore_regions(reference, &venue->ignored);
   const Severity severity = find_differences(reference, &trial->outcome, differences);
-  return severity == DIFFERENCE_REAL ? excuse_differences(bounds_of(trial), differences) : severity;
+  return severity == DIFFERENCE_REAL
+             ? excuse_differences(bounds_of(trial), TRUST_FULLY, differences)
+             : severity;
 }
 
 static bool is_the_seed(const Sitting *sitting) {

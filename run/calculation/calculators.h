@@ -72,7 +72,7 @@ typedef struct {
   const Calculation *calculation;
   Rounding rounding;
   uint64_t bits[MAX_CALCULATION_OPERANDS];
-  const Cell *cells[MAX_CALCULATION_OPERANDS];
+  const Cell *cells[MAX_CALCULATION_OPERANDS]; /* Only where bounds are wanted. */
   /* Set by the LaneFunction. The result starts as unbounded if any operand is inexact. */
   bool undefined;
   const char *fault;
@@ -84,12 +84,15 @@ typedef uint64_t LaneFunction(Lane *lane);
 
 static inline Estimate float_in(const Lane *lane, uint32_t operand) {
   if (operand >= lane->calculation->operand_count) return exactly(0);
-  return read_float(lane->calculation, lane->rounding, operand, lane->cells[operand]);
+  if (lane->rounding)
+    return read_float(lane->calculation, lane->rounding, operand, lane->cells[operand]);
+  return exactly(
+      float_from_bits(lane->bits[operand], lane->calculation->shapes[operand].numeric.width));
 }
 
 static inline uint64_t float_out(Lane *lane, Estimate value) {
   const Cell cell = float_cell(lane->calculation, lane->rounding, value);
-  lane->bound = cell.bound;
+  if (lane->rounding) lane->bound = cell.bound;
   return cell.bits;
 }
 
@@ -97,32 +100,40 @@ static inline Precision precision_in(const Lane *lane) {
   return result_precision(lane->calculation, lane->rounding);
 }
 
-/* Relaxed precision may cut an instruction's operands too. */
-static inline bool is_inexact_operand(const Calculation *calculation, uint32_t operand, Cell cell) {
-  if (calculation->relaxed) relax(calculation->shapes[operand].numeric, &cell);
-  return is_inexact(&cell);
+/* A scalar operand serves every lane. */
+static inline const Cell *cell_in_lane(const Calculation *calculation, const Cell *const *operands,
+                                       uint32_t operand, uint32_t lane) {
+  return &operands[operand][calculation->shapes[operand].numeric.lanes > 1 ? lane : 0];
 }
 
-/* A scalar operand serves every lane. This is inline so that `function` is called directly. */
+/* Sets the cells of a lane, and the bound that its result starts with. */
+void start_bound(Lane *lane, const Cell *const *operands, uint32_t number);
+
+/* This is inline so that `function` is called directly. */
 static inline const char *for_each_lane(const Calculation *calculation, Rounding rounding,
                                         const Cell *const *operands, Cell *result,
                                         LaneFunction *function) {
   const char *fault = NULL;
+  const uint64_t mask = width_mask(calculation->result.numeric.width);
+  Lane lane = {calculation, rounding};
   for (uint32_t i = 0; i < cell_count(calculation->result); i++) {
-    Lane lane = {calculation, rounding};
     Handle undefined = 0;
+    lane.undefined = false;
+    lane.fault = NULL;
     for (uint32_t j = 0; j < calculation->operand_count; j++) {
-      const Cell *cell = &operands[j][calculation->shapes[j].numeric.lanes > 1 ? i : 0];
-      lane.cells[j] = cell;
+      const Cell *cell = cell_in_lane(calculation, operands, j, i);
       lane.bits[j] = cell->bits;
       if (!undefined) undefined = cell->undefined;
-      if (rounding && is_inexact_operand(calculation, j, *cell)) lane.bound = UNBOUNDED;
     }
+    if (rounding) start_bound(&lane, operands, i);
     const uint64_t bits = undefined ? 0 : function(&lane);
     if (lane.undefined || lane.fault) undefined = calculation->at;
     if (!fault) fault = lane.fault;
-    result[i] = undefined ? (Cell){.undefined = undefined}
-                          : result_cell(calculation, rounding, bits, lane.bound);
+    if (rounding && !undefined) {
+      result[i] = result_cell(calculation, rounding, bits, lane.bound);
+    } else {
+      result[i] = (Cell){undefined ? 0 : bits & mask, undefined};
+    }
   }
   return fault;
 }

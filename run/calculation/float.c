@@ -92,8 +92,9 @@ static uint64_t integer_to_float(Lane *lane, bool is_signed) {
   /* Rounding to a double first could make a tie, so bits that it may lose become one that it keeps.
    */
   const uint64_t lost = magnitude & width_mask(11);
-  if (lane->calculation->result.numeric.width < 64 && magnitude >> 53 && lost)
+  if (lane->calculation->result.numeric.width < 64 && magnitude >> 53 && lost) {
     magnitude = (magnitude - lost) | 1U << 11;
+  }
   const double error = lane->bound.error > 0 ? INFINITY : magnitude >> 53 ? 0x1p11 : 0;
   Estimate real = exactly(sign * (double)magnitude);
   real.error = error;

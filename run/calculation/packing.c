@@ -45,7 +45,8 @@ static uint64_t ldexp_lane(Lane *lane) {
       (isfinite(x.value) && !is_finite(numeric, float_to_bits(product, numeric.width)));
   /* An exponent that is too small may flush the result. */
   const double flushed = exponent < least_exponent(precision.width) ? fabs(product) : 0;
-  const double error = is_inexact(lane->cells[1]) ? INFINITY : ldexp(x.error, limited) + flushed;
+  const bool is_exponent_open = lane->cells[1] && is_inexact(lane->cells[1]);
+  const double error = is_exponent_open ? INFINITY : ldexp(x.error, limited) + flushed;
   return float_out(lane, rounded(precision, within(product, error)));
 }
 

@@ -49,16 +49,6 @@ const char *calculate_any_or_all(const Calculation *calculation, Rounding roundi
   return NULL;
 }
 
-bool has_open_bits(const Calculation *calculation, const Cell *cell) {
-  const Numeric numeric = calculation->shapes[0].numeric;
-  if (is_inexact_operand(calculation, 0, *cell)) return true;
-  if (numeric.kind != FLOATING) return false;
-  const double value = float_from_bits(cell->bits, numeric.width);
-  const bool keeps_specials = (calculation->controls.specials & numeric.width) != 0;
-  return isnan(value) || (value == 0 && cell->bound.either_sign) ||
-         (!keeps_specials && (isinf(value) || (value == 0 && signbit(value))));
-}
-
 /* Lower lanes hold lower bits. */
 const char *calculate_bitcast(const Calculation *calculation, Rounding rounding,
                               const Cell *const *operands, Cell *result) {

@@ -16,6 +16,17 @@ static ByteBound *bounds_in(Object *object) {
   return object->bounds;
 }
 
+Bound outward_bound(const Machine *machine, Numeric numeric, const Cell *cell) {
+  Bound bound = cell->bound;
+  if (numeric.kind != FLOATING) return bound;
+  const double value = float_from_bits(cell->bits, numeric.width);
+  const bool keeps_specials = (machine->program->controls.specials & numeric.width) != 0;
+  bound.either_sign = value == 0 && (bound.either_sign || !keeps_specials);
+  if (keeps_specials || isfinite(value)) return bound;
+  machine->mode.bounds->breakdowns += !isinf(bound.error);
+  return UNBOUNDED;
+}
+
 void write_bound(Object *object, uint32_t offset, uint32_t size, Numeric numeric, Bound bound) {
   ByteBound *bytes = bounds_in(object) + offset;
   for (uint32_t i = 0; i < size; i++) bytes[i] = (ByteBound){bound, tag_of(numeric, size, i)};

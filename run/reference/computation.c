@@ -1,13 +1,27 @@
 /* Instructions that make a value from other values. */
 #include "run/reference/machine.h"
 
-static void note_bounds(Bounds *bounds, const Calculation *calculation, const Cell *result) {
+static float greatest_error(const Cell *cells, Shape shape) {
+  float error = 0;
+  for (uint32_t i = 0; i < shape.numeric.lanes * shape.columns; i++) {
+    error = fmaxf(error, cells[i].bound.error);
+  }
+  return error;
+}
+
+static void note_bounds(Bounds *bounds, const Calculation *calculation, const Cell *const *operands,
+                        const Cell *result) {
   const Numeric numeric = calculation->result.numeric;
   bounds->precise_operations += calculation->no_contraction ? numeric.lanes : 0;
+  if (!isinf(greatest_error(result, calculation->result))) return;
   /* An unbounded number may be an undefined one, or have come of a division by zero. */
-  for (uint32_t i = 0; numeric.kind != BOOLEAN && i < numeric.lanes; i++) {
-    bounds->may_fault |= isinf(result[i].bound.error) != 0;
+  bounds->may_fault |= numeric.kind != BOOLEAN;
+  float brought = 0;
+  for (uint32_t i = 0; i < calculation->operand_count; i++) {
+    brought = fmaxf(brought, greatest_error(operands[i], calculation->shapes[i]));
   }
+  /* Any error at all can leave an integer or a comparison open. */
+  bounds->breakdowns += numeric.kind == FLOATING ? !isinf(brought) : brought == 0;
 }
 
 static bool perform_calculation(Machine *machine, Invocation *invocation, const Action *action) {
@@ -16,8 +30,9 @@ static bool perform_calculation(Machine *machine, Invocation *invocation, const 
                                   argument(invocation, action, 2), argument(invocation, action, 3)};
   const char *fault = calculation->calculate(calculation, machine->mode.rounding, operands,
                                              result_of(invocation, action));
-  if (machine->mode.rounding)
-    note_bounds(machine->mode.bounds, calculation, result_of(invocation, action));
+  if (machine->mode.rounding) {
+    note_bounds(machine->mode.bounds, calculation, operands, result_of(invocation, action));
+  }
   return !fault || UNDEFINED_BEHAVIOUR(machine, action, "%s", fault);
 }
 

@@ -14,8 +14,9 @@ static bool perform_branch(Machine *machine, Invocation *invocation, const Actio
 
 static bool perform_conditional(Machine *machine, Invocation *invocation, const Action *action) {
   const Cell condition = *argument(invocation, action, 0);
-  if (machine->mode.rounding && is_inexact(&condition))
+  if (machine->mode.rounding && is_inexact(&condition)) {
     raise_doubt(machine, invocation, action->at);
+  }
   if (condition.undefined) {
     return undefined_value_reaches(machine, action->at, condition.undefined, "a branch");
   }

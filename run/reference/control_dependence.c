@@ -107,7 +107,9 @@ void find_dependents(const Module *module, Id label, Extent extent, Dependents *
     dependents->synchronizes |= is_atomic(opcode) || opcode == SpvOpControlBarrier;
     if (opcode != SpvOpFunctionCall || !add_member(dependents, operand_at(module, at, 0))) continue;
     FOR_EACH_IN_FUNCTION (inner, module, operand_at(module, at, 0)) {
-      ARRAY_PUSH(dependents->instructions, inner);
+      const Id block = instruction_at(module, inner)->block;
+      if (block && is_reachable(block_of(module, block)))
+        ARRAY_PUSH(dependents->instructions, inner);
     }
   }
 }

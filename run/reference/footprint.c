@@ -134,6 +134,8 @@ bool blur_pointee(Machine *machine, Invocation *invocation, Cell pointer) {
                               pointer_to(pointer.object + i, (Member){0, layout->element}));
     }
   } else {
+    /* A region has scalars to list only where it was touched. */
+    machine->mode.bounds->unbounded |= object->region != NULL;
     const bool is_bounded = layout->in_bytes && !layout->unsized;
     const uint32_t start = layout->in_bytes ? target.offset : 0;
     const uint32_t size = is_bounded ? layout->size : object->size - start;
@@ -199,8 +201,9 @@ static void blur_instruction(Probe *probe, Handle at) {
     blur_texel(probe, at);
   } else if (opcode == SpvOpExtInst && is_extended(module, at, "GLSL.std.450")) {
     /* Modf and Frexp. */
-    if (is_pointer(module, operand_at(module, at, 3)))
+    if (is_pointer(module, operand_at(module, at, 3))) {
       blur_target(probe, operand_at(module, at, 3));
+    }
   } else if (opcode == SpvOpFunctionCall) {
     for (uint32_t i = 1; i < operands_at(module, at).count; i++) {
       const Id id = operand_at(module, at, i);
@@ -215,8 +218,9 @@ static void blur_all(Probe probe, const Handle *instructions, uint32_t count) {
   Machine *machine = probe.machine;
   Doubts *doubts = &machine->doubts;
   Bounds *bounds = machine->mode.bounds;
-  if (!doubts->scratch)
+  if (!doubts->scratch) {
     doubts->scratch = allocate(machine->program->values->slot_count, sizeof(Cell));
+  }
   probe.scratch.cells = doubts->scratch;
   /* What goes wrong on a way that is not taken only leaves a value unknown. */
   Outcome *outcome = machine->outcome;

@@ -93,8 +93,9 @@ bool decode_request(Machine *machine, Invocation *invocation, const Action *acti
   request->coordinate_error = read_numbers(
       &decoder, 1, request->coordinate, image->axes + direction + (layer || request->projective));
   uint32_t index = 2;
-  if (request->has_reference)
+  if (request->has_reference) {
     request->reference_error = read_numbers(&decoder, index, &request->reference, 1);
+  }
   if (opcode == SpvOpImageGather) {
     request->component = (uint32_t)operand_cells(machine, invocation, action, index)->bits;
   }

@@ -193,6 +193,9 @@ Cell address_of(const Machine *machine, Cell pointer);
 
 /* Bounds in buffers and images: byte_bounds.c. */
 
+/* The bound of a scalar as it leaves the invocation, which may not keep an infinity, a NaN or -0.
+ */
+Bound outward_bound(const Machine *machine, Numeric numeric, const Cell *cell);
 void write_bound(Object *object, uint32_t offset, uint32_t size, Numeric numeric, Bound bound);
 Bound read_bound(const Object *object, uint32_t offset, uint32_t size, Numeric numeric);
 /* Makes bytes unbounded. False if they were. */

@@ -38,8 +38,6 @@ void reset_shared_variables(Machine *machine) {
 
 void collect_objects(Machine *machine) {
   FOR_EACH (const Object, object, machine->objects) {
-    /* A region that was never touched has no scalars to list. */
-    if (!object->flags && object->bounds) machine->mode.bounds->unbounded = true;
     if (!object->flags) continue;
     for (uint32_t i = 0; object->taints && i < object->size; i++) {
       const Taint taint = object->taints[i];
@@ -138,9 +136,7 @@ static bool transfer_leaf(void *context, const Layout *leaf, uint32_t offset) {
                leaf->kind == LAYOUT_POINTER ? address_of(machine, *cell) : *cell, action->at);
     if (machine->mode.rounding) {
       write_bound(object, offset, leaf->size, leaf->numeric,
-                  leaf->numeric.kind == FLOATING
-                      ? bound_as_bits(machine->program->controls, cell, leaf->numeric.width)
-                      : cell->bound);
+                  outward_bound(machine, leaf->numeric, cell));
     }
     return true;
   }

@@ -163,8 +163,9 @@ static bool make_coherent(Machine *machine, Invocation *invocation, const Action
 /* What decorations and claims say of a result applies once it has its value. */
 static void finish_result(Program *program, Handle at) {
   const Id result = result_at(program->module, at);
-  if (reaches_decoration(program->module, result, SpvDecorationCoherent))
+  if (reaches_decoration(program->module, result, SpvDecorationCoherent)) {
     add_action(program, make_coherent, at);
+  }
   add_relaxation(program, at);
   add_result_uniformity_check(program, at);
   add_audit(program, result);

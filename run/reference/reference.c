@@ -123,6 +123,7 @@ static void add_bounded_runs(Program *program, Mode mode) {
   mode.rounding = ROUNDING_NEAREST;
   bounds->unbounded |= !add_bounded_run(program, mode, &contention);
   const uint64_t precise_operations = bounds->precise_operations;
+  const uint64_t breakdowns = bounds->breakdowns;
   /* An atomic that is in doubt changes what those before it would have read. */
   if (contention.ran_atomics && bounds->may_fault) {
     Mode backwards = mode;
@@ -139,6 +140,7 @@ static void add_bounded_runs(Program *program, Mode mode) {
     bounds->unbounded |= !add_bounded_run(program, mode, &contention);
   }
   bounds->precise_operations = precise_operations;
+  bounds->breakdowns = breakdowns;
 }
 
 void measure_bounds(const Job *job, Bounds *bounds) {

@@ -195,9 +195,7 @@ void collect_stage_outputs(Machine *machine, Invocation *invocation) {
                      .irrelevant = machine->irrelevant_cells[port->slot]};
     output.site.element = invocation->local;
     if (machine->mode.rounding) {
-      const Bound bound = numeric.kind == FLOATING
-                              ? bound_as_bits(machine->program->controls, &cell, numeric.width)
-                              : cell.bound;
+      const Bound bound = outward_bound(machine, numeric, &cell);
       output.error = is_doubted ? INFINITY : bound.error;
       output.either_sign = bound.either_sign;
     }

@@ -147,8 +147,16 @@ class Arithmetic(RoundingTest):
 
     def test_inexact_steps_bring_their_own_excuse(self):
         self.each([("float-only", "f = x;", "f = (x + 1e4) - 1e4;"),
+                   ("different", "f = x;", "f = x * 1.000002;"),
                    ("float-only", "precise float t = y * y; y = t; f = x;",
                     "precise float t = y * y; y = t; f = (x + 1e4) - 1e4;")])
+
+    def test_a_nan_does_not_excuse_itself(self):
+        nan = "uintBitsToFloat(0x7fc00000 | n)"
+        self.each([("different", "f = x / y;", f"f = {nan};"),
+                   ("different", "f = x;", "f = y * 3e38 * 4.0;"),
+                   ("different", "a = 1;", f"a = uint({nan} > x);"),
+                   ("float-only", "a = 0;", f"a = uint({TOSS});")])
 
     def test_relaxed_outputs_and_members(self):
         self.each([("float-only", "kept = x;", "kept = 0.30005;"),

@@ -162,7 +162,7 @@ static ResultType try_module(Soak *soak, Baseline *baseline, const Words *words,
   require(examine(&exam, &soak->target, soak->target.recipes.items[0], words, &result, &error),
           &error);
   const ResultType type = result.type;
-  if (type == RESULT_WRONG_RESULT || type == RESULT_NOT_COMPARED) {
+  if (type == RESULT_WRONG_RESULT || type == RESULT_NOT_COMPARED || type == RESULT_HANG) {
     printf("%s: %s, with inputs {\"seed\": %llu}: %s\n", result_name(type), label,
            (unsigned long long)baseline->expectation.inputs.seed, text_string(&result.actual));
     fflush(stdout);

@@ -514,7 +514,7 @@ static void compare_runs(Batch *batch, Tally *tally) {
     tally->disagreements++;
   } else {
     find_differences(&expected, &actual, &differences);
-    excuse_differences(&bounds, &differences);
+    excuse_differences(&bounds, TRUST_FULLY, &differences);
   }
   FOR_EACH (const Difference, difference, differences) {
     if (difference->severity == DIFFERENCE_FLOAT_ONLY) {

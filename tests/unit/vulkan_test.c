@@ -151,7 +151,7 @@ static bool agrees_with_interpreter(Run *run) {
     Bounds bounds = {0};
     job.device = run->outcome.device;
     measure_bounds(&job, &bounds);
-    excuse_differences(&bounds, &differences);
+    excuse_differences(&bounds, TRUST_FULLY, &differences);
     bounds_free(&bounds);
   }
   bool agrees = !problem;
