@@ -35,22 +35,30 @@ add_layer(ir GENERATED ${GRAMMAR_TABLES} USES spvmorph_base spirv_tools)
 add_layer(facts USES spvmorph_ir spvmorph_proto)
 add_layer(transforms USES spvmorph_facts)
 add_layer(run USES spvmorph_ir PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
-add_layer(fuzz GENERATED ${EMBEDDED_CORPUS}
-  USES spvmorph_transforms spvmorph_run PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::LIBDW
-       Threads::Threads)
-add_dependencies(spvmorph_fuzz corpus)
+add_layer(fuzz/oracle USES spvmorph_transforms spvmorph_run)
+add_layer(fuzz/engine GENERATED ${EMBEDDED_CORPUS}
+  USES spvmorph_transforms spvmorph_fuzz_oracle PkgConfig::XXHASH Threads::Threads)
+add_layer(fuzz/minimize USES spvmorph_fuzz_engine)
+add_layer(fuzz/targets EXCEPT fuzz/targets/adapters/naga_stand_in.c
+  USES spvmorph_fuzz_oracle PkgConfig::LIBDW)
+add_layer(fuzz/campaign USES spvmorph_fuzz_minimize spvmorph_fuzz_targets PkgConfig::SQLITE)
+add_layer(fuzz/report USES spvmorph_fuzz_campaign)
+add_layer(fuzz/api EXCEPT fuzz/api/libfuzzer/entry.c
+  USES spvmorph_fuzz_minimize spvmorph_fuzz_targets)
+add_dependencies(spvmorph_fuzz_engine corpus)
 compile_as_engine(spvmorph_schema)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS fuzz/cli/*.c)
 add_library(spvmorph_cli OBJECT ${cli_sources})
+target_include_directories(spvmorph_cli PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(spvmorph_cli PRIVATE SPVMORPH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(spvmorph_cli PUBLIC spvmorph_fuzz PRIVATE spvmorph_warnings)
+target_link_libraries(spvmorph_cli PUBLIC spvmorph_fuzz_report PRIVATE spvmorph_warnings)
 add_executable(spvmorph)
 target_link_libraries(spvmorph PRIVATE allocator spvmorph_cli)
 install(TARGETS spvmorph)
 
 if(WGPU_INCLUDE AND WGPU_LIBRARY)
-  add_executable(spvmorph-naga tools/naga.c)
+  add_executable(spvmorph-naga fuzz/targets/adapters/naga_stand_in.c)
   target_include_directories(spvmorph-naga SYSTEM PRIVATE ${WGPU_INCLUDE})
   target_link_libraries(spvmorph-naga PRIVATE spvmorph_base spvmorph_warnings ${WGPU_LIBRARY})
   install(TARGETS spvmorph-naga RUNTIME COMPONENT naga)

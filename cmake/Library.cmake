@@ -3,12 +3,14 @@
 # The archive has two members. One is the engine, sealed together with SPIRV-Tools so that neither
 # meets the user's names. The other has libFuzzer's entry points, which only a fuzzer pulls in.
 
-set_property(SOURCE fuzz/library/make.c APPEND PROPERTY
+set_property(SOURCE fuzz/api/make.c APPEND PROPERTY
   COMPILE_DEFINITIONS SPVMORPH_VERSION="${PROJECT_VERSION}")
 
+get_property(layers GLOBAL PROPERTY LAYERS)
+list(REMOVE_ITEM layers spvmorph_fuzz_campaign spvmorph_fuzz_report)
 set(sealed_archives "")
-foreach(layer fuzz run transforms facts ir proto schema base)
-  list(APPEND sealed_archives $<TARGET_FILE:spvmorph_${layer}>)
+foreach(layer ${layers} spvmorph_schema)
+  list(APPEND sealed_archives $<TARGET_FILE:${layer}>)
 endforeach()
 
 # Named outright, since a project that enables only C does not link the C++ library by itself.
@@ -44,8 +46,8 @@ add_custom_command(
   DEPENDS cmake/seal_engine.py ${sealed_archives}
   VERBATIM)
 
-add_library(spvmorph_entry OBJECT fuzz/libfuzzer/entry.c)
-target_link_libraries(spvmorph_entry PRIVATE spvmorph_fuzz spvmorph_warnings)
+add_library(spvmorph_entry OBJECT fuzz/api/libfuzzer/entry.c)
+target_link_libraries(spvmorph_entry PRIVATE spvmorph_fuzz_api spvmorph_warnings)
 compile_as_engine(spvmorph_entry)
 
 add_library(spvmorph_library STATIC ${engine} $<TARGET_OBJECTS:spvmorph_entry>)
@@ -53,7 +55,7 @@ add_library(spvmorph::spvmorph ALIAS spvmorph_library)
 set_target_properties(spvmorph_library PROPERTIES
   OUTPUT_NAME spvmorph EXPORT_NAME spvmorph LINKER_LANGUAGE C)
 target_include_directories(spvmorph_library INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/fuzz/library>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/fuzz/api/include>)
 target_link_libraries(spvmorph_library INTERFACE
   "$<BUILD_INTERFACE:PkgConfig::PROTOBUF_C;PkgConfig::JANSSON;PkgConfig::XXHASH;PkgConfig::LIBDW>"
   $<INSTALL_INTERFACE:PkgConfig::spvmorph_dependencies> ${system_libraries})
@@ -70,7 +72,7 @@ configure_file(cmake/spvmorph.pc.in ${package}/spvmorph.pc @ONLY)
 
 install(TARGETS spvmorph_library EXPORT spvmorph-targets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES fuzz/library/spvmorph.h TYPE INCLUDE)
+install(FILES fuzz/api/include/spvmorph.h TYPE INCLUDE)
 install(EXPORT spvmorph-targets NAMESPACE spvmorph:: DESTINATION ${package_destination})
 install(FILES ${package}/spvmorph-config.cmake ${package}/spvmorph-config-version.cmake
   DESTINATION ${package_destination})

@@ -1,4 +1,4 @@
-"""Usage: embed_corpus.py OUT.c FILE.. Writes the seeds and facts as fuzz/corpus/corpus.h's data."""
+"""Usage: embed_corpus.py OUT.c FILE.. Writes the seeds and facts as fuzz/engine/builtin_seeds.h's data."""
 
 import sys
 from pathlib import Path
@@ -13,7 +13,7 @@ def array(name: str, path: Path) -> str:
 def main() -> None:
     output, *files = map(Path, sys.argv[1:])
     seeds = sorted(path for path in files if path.suffix == ".spv")
-    parts = ['#include "fuzz/corpus/corpus.h"\n']
+    parts = ['#include "fuzz/engine/builtin_seeds.h"\n']
     rows = []
     for number, seed in enumerate(seeds):
         module, facts = f"module_{number}", f"facts_{number}"

@@ -5,7 +5,7 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC
-  spvmorph_fuzz spvmorph_warnings PkgConfig::CMOCKA Threads::Threads)
+  spvmorph_fuzz_api spvmorph_fuzz_report spvmorph_warnings PkgConfig::CMOCKA Threads::Threads)
 
 # Each *_test.c is a cmocka program.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c kinds/*_test.c)

@@ -1,8 +1,8 @@
 /* Reports a task that died. This runs in the campaign's own process, which has only the outbox to
  * tell it how far the task had come. */
-#include "fuzz/campaign/dossier.h"
+#include "base/command_line.h"
+#include "fuzz/campaign/record.h"
 #include "fuzz/campaign/work.h"
-#include "fuzz/target/words.h"
 
 void report_death(Task *task, const Round *round, const char *cause) {
   const Sequence *sequence = &round->sequence;

@@ -7,9 +7,9 @@
 
 #include "fuzz/campaign/seeds.h"
 #include "fuzz/campaign/store.h"
-#include "fuzz/generate/generate.h"
-#include "fuzz/target/process.h"
-#include "fuzz/target/target.h"
+#include "fuzz/engine/generate.h"
+#include "fuzz/targets/process.h"
+#include "fuzz/targets/target.h"
 
 enum { MAX_TARGETS = 32 };
 

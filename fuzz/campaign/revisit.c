@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "fuzz/campaign/dossier.h"
+#include "fuzz/campaign/record.h"
 #include "fuzz/campaign/work.h"
-#include "fuzz/sequence/files.h"
+#include "fuzz/engine/sequence_files.h"
 
 static Pursuit pursuit_of(const Task *task, const Entry *entry, Expectation *expectation) {
   Pursuit pursuit = {{task->workspace, task->plan->limits, expectation},

@@ -3,7 +3,7 @@
 #include <xxhash.h>
 
 #include "base/clock.h"
-#include "fuzz/campaign/dossier.h"
+#include "fuzz/campaign/record.h"
 #include "fuzz/campaign/work.h"
 
 enum {

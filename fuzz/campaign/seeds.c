@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "fuzz/corpus/corpus.h"
-#include "fuzz/generate/donors.h"
-#include "fuzz/sequence/files.h"
+#include "fuzz/engine/builtin_seeds.h"
+#include "fuzz/engine/donors.h"
+#include "fuzz/engine/sequence_files.h"
 
 static bool load(Sequence *sequence, const char *path, Text *warnings, Error *error) {
   struct stat status;

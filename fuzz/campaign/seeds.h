@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_SEEDS_H
 #define SPVMORPH_FUZZ_CAMPAIGN_SEEDS_H
 
-#include "fuzz/sequence/sequence.h"
+#include "fuzz/engine/sequence.h"
 
 typedef struct {
   const char *path, *reason;

@@ -9,9 +9,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/workspace.h"
 #include "fuzz/campaign/database.h"
-#include "fuzz/minimize/workspace.h"
-#include "fuzz/report/report.h"
 
 /* The lock has a file of its own, because SQLite locks and unlocks the database. */
 #define LOCK_NAME "campaign.lock"

@@ -5,7 +5,7 @@
 #define SPVMORPH_FUZZ_CAMPAIGN_TASK_H
 
 #include "fuzz/campaign/plan.h"
-#include "fuzz/target/examine.h"
+#include "fuzz/targets/examine.h"
 
 typedef enum {
   ACTIVITY_PREPARING,

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "fuzz/judge/fit.h"
+#include "fuzz/oracle/fit.h"
 
 /* The interpreter counts instructions and reads no clock, so that a verdict does not depend on the
  * machine's load. */

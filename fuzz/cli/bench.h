@@ -3,8 +3,8 @@
 #define SPVMORPH_FUZZ_CLI_BENCH_H
 
 #include "fuzz/cli/cli.h"
-#include "fuzz/judge/phrase.h"
-#include "fuzz/judge/trial.h"
+#include "fuzz/oracle/phrase.h"
+#include "fuzz/oracle/trial.h"
 
 enum { MAX_SPECIMENS = 2 };
 

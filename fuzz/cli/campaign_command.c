@@ -1,11 +1,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/format.h"
 #include "fuzz/cli/status.h"
-#include "fuzz/corpus/corpus.h"
-#include "fuzz/report/format.h"
+#include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/report/report.h"
-#include "fuzz/target/examine.h"
+#include "fuzz/targets/examine.h"
 
 /* docs/testing.md has the measurements behind this length, and behind having no stages. */
 enum {

@@ -5,9 +5,9 @@
 #include <jansson.h>
 
 #include "fuzz/campaign/ledger.h"
-#include "fuzz/generate/generate.h"
-#include "fuzz/sequence/files.h"
-#include "fuzz/target/process.h"
+#include "fuzz/engine/generate.h"
+#include "fuzz/engine/sequence_files.h"
+#include "fuzz/targets/process.h"
 #include "proto/json.h"
 
 typedef enum {

@@ -2,8 +2,8 @@
 #ifndef SPVMORPH_FUZZ_CLI_FAILURE_H
 #define SPVMORPH_FUZZ_CLI_FAILURE_H
 
+#include "fuzz/campaign/reproduction.h"
 #include "fuzz/cli/cli.h"
-#include "fuzz/target/pursuit.h"
 
 /* The module that is to be made smaller, and what a target's results are compared with. */
 typedef struct {

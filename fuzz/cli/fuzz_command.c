@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "fuzz/cli/cli.h"
-#include "fuzz/target/naga_obstacles.h"
+#include "fuzz/targets/adapters/naga_obstacles.h"
 
 /* So many bytes of donors take a few milliseconds to validate. The rest wait until they
  * are drawn. */

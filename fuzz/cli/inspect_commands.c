@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "fuzz/cli/cli.h"
-#include "fuzz/inspect/inspect.h"
-#include "fuzz/inspect/mend.h"
+#include "fuzz/report/inspect/inspect.h"
+#include "fuzz/report/inspect/mend.h"
 
 static ExitStatus print_sheet(const Options *options, Sheet *sheet, ExitStatus status) {
   if (status == EXIT_DONE && options->json) print_json(json_incref(sheet->json));

@@ -6,8 +6,8 @@
 
 #include "base/file.h"
 #include "fuzz/cli/cli.h"
-#include "fuzz/corpus/corpus.h"
-#include "fuzz/judge/phrase.h"
+#include "fuzz/engine/builtin_seeds.h"
+#include "fuzz/oracle/phrase.h"
 #include "ir/encoding.h"
 
 static ExitStatus run_kinds(const Options *options) {

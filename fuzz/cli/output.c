@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/format.h"
 #include "fuzz/cli/cli.h"
-#include "fuzz/report/format.h"
 
 enum { SKIPS_SHOWN = 10 };
 

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "fuzz/cli/minimize.h"
-#include "fuzz/judge/fit.h"
-#include "fuzz/reduce/reduce.h"
+#include "fuzz/minimize/reduce/reduce.h"
+#include "fuzz/oracle/fit.h"
 
 typedef struct {
   Minimization minimization;

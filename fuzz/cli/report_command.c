@@ -1,9 +1,9 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/format.h"
 #include "fuzz/campaign/store.h"
 #include "fuzz/cli/cli.h"
-#include "fuzz/report/format.h"
 #include "fuzz/report/report.h"
 
 static bool is_repeated(const Options *options, size_t index) {

@@ -5,8 +5,8 @@
 #include <sys/random.h>
 
 #include "base/clock.h"
+#include "base/format.h"
 #include "fuzz/cli/cli.h"
-#include "fuzz/report/format.h"
 
 bool choose_generation(const Options *options, GenerateOptions *generation, DonorSet *donors,
                        Error *error) {

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "fuzz/cli/minimize.h"
-#include "fuzz/shrink/shrink.h"
+#include "fuzz/minimize/shrink.h"
 #include "ir/listing.h"
 #include "proto/json.h"
 

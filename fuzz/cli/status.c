@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "fuzz/report/format.h"
+#include "base/format.h"
 
 enum { JOBS_SHOWN = 8, FIRST_LOG_SECONDS = 10, LONGEST_LOG_SECONDS = 600 };
 

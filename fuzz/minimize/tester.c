@@ -16,7 +16,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/signals.h"
-#include "fuzz/minimize/workspace.h"
+#include "base/workspace.h"
 #include "ir/encoding.h"
 
 extern char **environ;

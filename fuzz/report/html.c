@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "fuzz/report/format.h"
+#include "base/format.h"
 
 static void append_escaped(Text *page, const char *raw) {
   Text printable = {0};

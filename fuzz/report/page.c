@@ -1,7 +1,7 @@
 #include <libgen.h>
 
 #include "base/file.h"
-#include "fuzz/report/format.h"
+#include "base/format.h"
 #include "fuzz/report/html.h"
 #include "fuzz/report/report.h"
 #include "fuzz/report/sections.h"

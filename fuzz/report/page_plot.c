@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "fuzz/report/format.h"
+#include "base/format.h"
 #include "fuzz/report/html.h"
 #include "fuzz/report/sections.h"
 

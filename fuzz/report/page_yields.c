@@ -1,4 +1,4 @@
-#include "fuzz/report/format.h"
+#include "base/format.h"
 #include "fuzz/report/html.h"
 #include "fuzz/report/sections.h"
 

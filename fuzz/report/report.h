@@ -7,8 +7,6 @@
 #include "base/error.h"
 #include "fuzz/campaign/ledger.h"
 
-#define REPORT_NAME "report.html"
-
 void report_table(const Ledger *ledger, Text *table);
 json_t *report_json(const Ledger *ledger);
 /* Writes one page that needs no other file, whole or not at all. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "fuzz/report/format.h"
+#include "base/format.h"
 
 #define ORDER(first, second) (((first) > (second)) - ((first) < (second)))
 

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "fuzz/report/format.h"
+#include "base/format.h"
 #include "fuzz/report/report.h"
 #include "fuzz/report/summary.h"
 

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "fuzz/corpus/corpus.h"
-#include "fuzz/judge/subject.h"
-#include "fuzz/sequence/files.h"
+#include "fuzz/engine/builtin_seeds.h"
+#include "fuzz/engine/sequence_files.h"
+#include "fuzz/oracle/subject.h"
 #include "ir/calls.h"
 #include "run/difference.h"
 #include "run/vulkan/vulkan.h"

@@ -10,9 +10,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "fuzz/minimize/workspace.h"
-#include "fuzz/replay/growth.h"
-#include "fuzz/sequence/files.h"
+#include "base/workspace.h"
+#include "fuzz/engine/growth.h"
+#include "fuzz/engine/sequence_files.h"
 #include "proto/json.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"

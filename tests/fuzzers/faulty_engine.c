@@ -1,7 +1,7 @@
 /* Plants the fault named by $ENGINE_FAULT in spvmorph itself, through the linker's --wrap. */
 #include <string.h>
 
-#include "fuzz/mutate/mutator.h"
+#include "fuzz/engine/mutator.h"
 
 #define WRAP(name)                                       \
   __typeof__(name) real_##name __asm__("__real_" #name); \

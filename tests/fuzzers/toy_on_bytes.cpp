@@ -1,7 +1,7 @@
 /* A harness for libFuzzer's own mutator. An input is the name of a fault. */
 #include <string>
 
-#include "fuzz/libfuzzer/libfuzzer.h"
+#include "fuzz/api/libfuzzer/libfuzzer.h"
 
 void commit_fault(const std::string &fault, size_t size);
 

@@ -1,7 +1,7 @@
 /* promote_to_atomic, rewrite_atomic, add_neutral_atomic and strengthen_ordering. */
 #include <string.h>
 
-#include "fuzz/judge/expectation.h"
+#include "fuzz/oracle/expectation.h"
 #include "tests/support/fixture.h"
 
 typedef enum { COMPUTE, VERTEX, FRAGMENT, MESH } Shader;

@@ -1,6 +1,6 @@
 /* Default variants of the built-in seeds hold, in live code, the shapes that are hard for a
  * consumer that gives atomics types of their own. */
-#include "fuzz/corpus/corpus.h"
+#include "fuzz/engine/builtin_seeds.h"
 #include "ir/pointer_targets.h"
 #include "tests/support/fixture.h"
 #include "tests/support/specimen.h"

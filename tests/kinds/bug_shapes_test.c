@@ -3,7 +3,7 @@
  * atomic access. */
 #include <stdio.h>
 
-#include "fuzz/corpus/corpus.h"
+#include "fuzz/engine/builtin_seeds.h"
 #include "ir/built_ins.h"
 #include "ir/calls.h"
 #include "ir/capabilities.h"

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "fuzz/generate/generate.h"
+#include "fuzz/engine/generate.h"
 #include "ir/declarations.h"
 #include "tests/support/fixture.h"
 

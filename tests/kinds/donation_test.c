@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/base64.h"
-#include "fuzz/generate/donors.h"
-#include "fuzz/judge/expectation.h"
+#include "fuzz/engine/donors.h"
+#include "fuzz/oracle/expectation.h"
 #include "ir/calls.h"
 #include "ir/declarations.h"
 #include "ir/encoding.h"

@@ -2,7 +2,7 @@
  * nature allows. */
 #include <stdio.h>
 
-#include "fuzz/corpus/corpus.h"
+#include "fuzz/engine/builtin_seeds.h"
 #include "tests/support/fixture.h"
 #include "tests/support/specimen.h"
 

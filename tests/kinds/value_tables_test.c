@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "fuzz/judge/expectation.h"
+#include "fuzz/oracle/expectation.h"
 #include "ir/grammar.h"
 #include "ir/intern.h"
 #include "tests/support/evaluation.h"

@@ -11,9 +11,9 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "fuzz/generate/generate.h"
-#include "fuzz/judge/expectation.h"
-#include "fuzz/sequence/files.h"
+#include "fuzz/engine/generate.h"
+#include "fuzz/engine/sequence_files.h"
+#include "fuzz/oracle/expectation.h"
 #include "tests/property/input_reads.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"

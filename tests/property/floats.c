@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "fuzz/generate/generate.h"
-#include "fuzz/sequence/files.h"
-#include "fuzz/target/examine.h"
+#include "fuzz/engine/generate.h"
+#include "fuzz/engine/sequence_files.h"
+#include "fuzz/targets/examine.h"
 #include "ir/calls.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"

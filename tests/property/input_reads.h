@@ -3,7 +3,7 @@
 #ifndef SPVMORPH_TESTS_PROPERTY_INPUT_READS_H
 #define SPVMORPH_TESTS_PROPERTY_INPUT_READS_H
 
-#include "fuzz/judge/expectation.h"
+#include "fuzz/oracle/expectation.h"
 
 /* Whether check_variant finds that the variant agrees. Unless all inputs are supplied, it must also
  * read no scalar of an input that the seed does not, apart from variables that facts speak of. */

@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "fuzz/generate/generate.h"
-#include "fuzz/sequence/files.h"
+#include "fuzz/engine/generate.h"
+#include "fuzz/engine/sequence_files.h"
 #include "ir/capabilities.h"
 #include "ir/capability_table.h"
 #include "ir/flow.h"

@@ -5,7 +5,7 @@
 
 #include "facts/invariants.h"
 #include "facts/load.h"
-#include "fuzz/judge/expectation.h"
+#include "fuzz/oracle/expectation.h"
 #include "ir/encoding.h"
 #include "ir/validator.h"
 #include "proto/json.h"

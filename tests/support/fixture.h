@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "fuzz/sequence/sequence.h"
+#include "fuzz/engine/sequence.h"
 
 typedef struct {
   const char *assembly;

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "fuzz/corpus/corpus.h"
+#include "fuzz/engine/builtin_seeds.h"
 #include "ir/capability_table.h"
 #include "ir/grammar.h"
 

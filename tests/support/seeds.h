@@ -2,8 +2,8 @@
 #ifndef SPVMORPH_TESTS_SUPPORT_SEEDS_H
 #define SPVMORPH_TESTS_SUPPORT_SEEDS_H
 
-#include "fuzz/generate/donors.h"
-#include "fuzz/sequence/sequence.h"
+#include "fuzz/engine/donors.h"
+#include "fuzz/engine/sequence.h"
 
 /* The built-in seeds, those of tests/awkward/, and the modules under $SPVMORPH_EXTRA_CORPUS and
  * $SPVMORPH_APPS outside folders named newer/, in a fixed order. */

@@ -1,7 +1,7 @@
 #include "tests/support/specimen.h"
 
-#include "fuzz/corpus/corpus.h"
-#include "fuzz/sequence/files.h"
+#include "fuzz/engine/builtin_seeds.h"
+#include "fuzz/engine/sequence_files.h"
 #include "tests/support/fixture.h"
 
 void specimen_init(Specimen *specimen, const char *name, bool bare) {

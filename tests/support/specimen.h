@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_TESTS_SUPPORT_SPECIMEN_H
 #define SPVMORPH_TESTS_SUPPORT_SPECIMEN_H
 
-#include "fuzz/generate/generate.h"
+#include "fuzz/engine/generate.h"
 
 /* It points into itself. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* What is, and what is not, held against a variant or a target's output. */
-#include "fuzz/judge/expectation.h"
+#include "fuzz/oracle/expectation.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "fuzz/sequence/files.h"
+#include "fuzz/engine/sequence_files.h"
 #include "ir/builder.h"
 #include "ir/calls.h"
 #include "ir/flow.h"

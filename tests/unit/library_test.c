@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "fuzz/corpus/corpus.h"
-#include "fuzz/library/spvmorph.h"
+#include "fuzz/api/include/spvmorph.h"
+#include "fuzz/engine/builtin_seeds.h"
 #include "ir/encoding.h"
 #include "ir/module.h"
 #include "tests/support/fixture.h"

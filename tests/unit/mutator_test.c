@@ -1,9 +1,9 @@
-#include "fuzz/mutate/mutator.h"
+#include "fuzz/engine/mutator.h"
 
 #include <string.h>
 
-#include "fuzz/corpus/corpus.h"
-#include "fuzz/shrink/simplify.h"
+#include "fuzz/engine/builtin_seeds.h"
+#include "fuzz/engine/simplify.h"
 #include "ir/intern.h"
 #include "tests/support/fixture.h"
 #include "transforms/core/pick.h"

@@ -1,7 +1,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "fuzz/target/signature.h"
+#include "fuzz/targets/signature.h"
 #include "run/vulkan/vulkan.h"
 #include "tests/support/fixture.h"
 #include "tests/support/lavapipe.h"

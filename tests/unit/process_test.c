@@ -1,4 +1,4 @@
-#include "fuzz/target/process.h"
+#include "fuzz/targets/process.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "fuzz/target/signature.h"
+#include "fuzz/targets/signature.h"
 #include "tests/support/fixture.h"
 
 static const Limits ample = {20, 1024};

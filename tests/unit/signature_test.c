@@ -1,4 +1,4 @@
-#include "fuzz/target/signature.h"
+#include "fuzz/targets/signature.h"
 
 #include <signal.h>
 #include <string.h>

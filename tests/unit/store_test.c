@@ -14,8 +14,8 @@
 #include <cmocka.h>
 
 #include "base/file.h"
+#include "base/workspace.h"
 #include "fuzz/campaign/store.h"
-#include "fuzz/minimize/workspace.h"
 
 static int enter_fresh_folder(void **state) {
   *state = copy_string("/tmp/spvmorph-store-XXXXXX");

@@ -1,12 +1,12 @@
-#include "fuzz/target/target.h"
+#include "fuzz/targets/target.h"
 
 #include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "fuzz/sequence/files.h"
-#include "fuzz/target/pursuit.h"
+#include "fuzz/campaign/reproduction.h"
+#include "fuzz/engine/sequence_files.h"
 #include "tests/support/fixture.h"
 #include "tests/support/lavapipe.h"
 

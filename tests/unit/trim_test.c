@@ -1,6 +1,6 @@
 /* The capability analysis against both validators and the interpreter, on every seed. */
-#include "fuzz/judge/expectation.h"
-#include "fuzz/sequence/files.h"
+#include "fuzz/engine/sequence_files.h"
+#include "fuzz/oracle/expectation.h"
 #include "ir/capabilities.h"
 #include "ir/capability_table.h"
 #include "ir/validator.h"

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "fuzz/corpus/corpus.h"
-#include "fuzz/judge/subject.h"
-#include "fuzz/sequence/files.h"
+#include "fuzz/engine/builtin_seeds.h"
+#include "fuzz/engine/sequence_files.h"
+#include "fuzz/oracle/subject.h"
 #include "ir/calls.h"
 #include "run/cell.h"
 #include "run/difference.h"

@@ -8,6 +8,6 @@ function(add_benchmark name)
 endfunction()
 
 add_benchmark(bytes_benchmark bytes.cpp)
-add_benchmark(sequences_benchmark sequences.cpp ${PROJECT_SOURCE_DIR}/fuzzers/spirv_opt.cpp)
+add_benchmark(sequences_benchmark sequences.cpp ${PROJECT_SOURCE_DIR}/fuzz/harnesses/spirv_opt.cpp)
 target_link_options(sequences_benchmark PRIVATE
   LINKER:--wrap=spvmorph_libfuzzer_test,--wrap=spvmorph_libfuzzer_mutate)

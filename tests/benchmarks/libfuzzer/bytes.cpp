@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "fuzz/libfuzzer/libfuzzer.h"
-#include "fuzzers/optimize.h"
+#include "fuzz/api/libfuzzer/libfuzzer.h"
+#include "fuzz/harnesses/optimize.h"
 #include "tally.h"
 
 static void test_bytes(const uint8_t *bytes, size_t size) {

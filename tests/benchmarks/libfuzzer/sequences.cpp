@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "fuzz/libfuzzer/libfuzzer.h"
+#include "fuzz/api/libfuzzer/libfuzzer.h"
 #include "tally.h"
 
 enum { UNGUIDED_STEPS = 200 };

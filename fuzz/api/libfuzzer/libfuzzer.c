@@ -1,0 +1,351 @@
+#include "fuzz/api/libfuzzer/libfuzzer.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/format.h"
+#include "base/map.h"
+#include "fuzz/api/libfuzzer/guard.h"
+#include "fuzz/api/libfuzzer/mutation.h"
+#include "fuzz/api/libfuzzer/triage.h"
+#include "fuzz/api/variant.h"
+#include "fuzz/engine/donors.h"
+#include "fuzz/targets/examine.h"
+
+#define ARTIFACT_PREFIX "-artifact_prefix="
+#define OUR_FAULT "this is a fault of spvmorph, not of the code under test"
+
+enum { EXIT_BAD_SETTING = 2 };
+
+/* Who is to blame for a crash. */
+typedef enum { IN_LIBFUZZER, IN_CONSUMER, IN_ENGINE, IN_MUTATOR } Phase;
+
+/* libFuzzer's entry points get no context. */
+static struct {
+  bool is_started, has_jumped;
+  Triage triage;
+  const char *artifact_prefix;
+  Strings arguments;
+  DonorSet donors;
+  Mutator *mutator;
+  Text output, encoding;
+  Map mentioned; /* Hashes of signatures. */
+  volatile Phase phase;
+  Mutation mutation;
+  Input input;
+  pthread_t thread;
+  sigjmp_buf way_out;
+} session;
+
+PRINTF_LIKE(1, 2) static void say(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  fputs("spvmorph: ", stderr);
+  vfprintf(stderr, format, arguments);
+  fputc('\n', stderr);
+  va_end(arguments);
+}
+
+/* The reason may quote a file, whose bytes must not steer the terminal. */
+static void warn(const char *what, const char *reason) {
+  Text printable = {0};
+  append_printable(&printable, reason, true);
+  say("warning: %s %s", what, text_string(&printable));
+  ARRAY_FREE(printable);
+}
+
+static _Noreturn void refuse_setting(const char *name, const Error *error) {
+  say("error: %s: %s", name, error->message);
+  _Exit(EXIT_BAD_SETTING);
+}
+
+/* Null if it is empty. */
+static const char *setting(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
+/* Null for the built-in seeds. */
+static const Donors *read_donors(void) {
+  const char *path = setting("SPVMORPH_DONORS");
+  Error error;
+  if (path && !donor_set_add(&session.donors, path, NULL, &error)) {
+    refuse_setting("SPVMORPH_DONORS", &error);
+  }
+  donor_set_check(&session.donors, SIZE_MAX);
+  FOR_EACH (const DonorFile, file, session.donors.files) {
+    if (file->fault) warn("skipping the donor", file->fault);
+  }
+  return donors_of(&session.donors);
+}
+
+static void start_session(void) {
+  if (session.is_started) return;
+  session.is_started = true;
+  session.artifact_prefix = "./";
+  session.mutator = mutator_create(read_donors());
+  Error error;
+  const char *path = setting("SPVMORPH_SUPPRESS");
+  if (path && !read_suppressions(&session.triage, path, &error)) {
+    refuse_setting("SPVMORPH_SUPPRESS", &error);
+  }
+  path = setting("SPVMORPH_KEEP_GOING");
+  if (path && !keep_failures_in(&session.triage, path, &error)) {
+    refuse_setting("SPVMORPH_KEEP_GOING", &error);
+  }
+}
+
+static bool is_first_mention(const Signature *signature) {
+  const uint64_t hash = hash_signature(signature);
+  if (map_find(&session.mentioned, hash, NULL)) return false;
+  map_put(&session.mentioned, hash, 1);
+  return true;
+}
+
+static Signature first_line_signature(const char *kind, const char *message) {
+  char *line = copy_string(message + strspn(message, " \n"));
+  line[strcspn(line, "\n")] = '\0';
+  Signature signature;
+  snprintf(signature.text, sizeof signature.text, "%s%.230s", kind,
+           *line ? message_signature(line).text : "no message");
+  free(line);
+  return signature;
+}
+
+/* Faults of ours. */
+
+/* Frees the contents. An earlier file for the same signature stays. */
+static void save_fault(const Signature *signature, const char *extension, Text contents,
+                       const char *advice) {
+  Text path = {0};
+  text_format(&path, "%sspvmorph-fault-%016" PRIx64 "%s", session.artifact_prefix,
+              hash_signature(signature), extension);
+  Error error;
+  say(OUR_FAULT ": %s", signature->text);
+  if (file_exists(path.items) || files_write(&(OutputFile){path.items, contents}, 1, &error)) {
+    say("please report it, with the file that shows it: %s%s", advice, path.items);
+  } else {
+    say("%s", error.message);
+  }
+  ARRAY_FREE(path);
+  ARRAY_FREE(contents);
+}
+
+static void save_sample(Sample sample, const char *kind, const char *message) {
+  const Signature signature = first_line_signature(kind, message);
+  if (!is_first_mention(&signature)) return;
+  Text contents = {0};
+  sequence_encode(&sample.stock->sequence, &sample.growth->steps, &contents, NULL);
+  save_fault(&signature, BINARY_SEQUENCE_EXTENSION, contents, "");
+}
+
+static bool check_sample(Sample sample) {
+  if (!is_rejected(sample)) return true;
+  save_sample(sample, "invalid variant: ", sample.growth->rejection.message);
+  return false;
+}
+
+static bool keeps_meaning(Sample sample) {
+  Expectation *expectation = stock_expectation(sample.stock);
+  Text explanation = {0};
+  const bool differs =
+      expectation->standing == SEED_DEFINED &&
+      check_variant(expectation, &sample.growth->variant, &explanation) == DISAGREES;
+  if (differs) save_sample(sample, "wrong variant: ", text_string(&explanation));
+  ARRAY_FREE(explanation);
+  return !differs;
+}
+
+/* Failures of the consumer. */
+
+static bool is_tolerated(const Signature *signature) {
+  if (is_suppressed(&session.triage, signature)) {
+    if (is_first_mention(signature)) say("suppressed: %s", signature->text);
+    return true;
+  }
+  if (!session.triage.folder) return false;
+  if (!is_first_mention(signature)) return true;
+  Text path = {0};
+  Error error;
+  const bool kept = keep_failure(&session.triage, signature, session.input, &path, &error);
+  if (!kept) say("error: SPVMORPH_KEEP_GOING: %s", error.message);
+  if (kept && path.count) say("kept %s: %s", path.items, signature->text);
+  ARRAY_FREE(path);
+  return kept;
+}
+
+/* By the token, -minimize_crash tells one failure from another. */
+static void announce(const Signature *signature) {
+  say("the failure's signature is on the next line\n%s\nDEDUP_TOKEN: %016" PRIx64, signature->text,
+      hash_signature(signature));
+}
+
+static void fail_with(const Signature *signature, const char *details) {
+  start_session();
+  if (is_tolerated(signature)) return;
+  say("failure: %s", details);
+  announce(signature);
+  stop_catching_crashes();
+  abort();
+}
+
+static void on_crash(const Signature *signature, bool is_sanitizer_report) {
+  const Phase phase = session.phase;
+  session.phase = IN_LIBFUZZER;
+  if (phase == IN_MUTATOR) {
+    Text contents = {0};
+    encode_mutation(&session.mutation, &contents);
+    save_fault(signature, ".mutation", contents, "SPVMORPH_REPEAT=");
+  } else if (phase == IN_ENGINE) {
+    say(OUR_FAULT ": %s", signature->text);
+  } else if (phase == IN_CONSUMER) {
+    const bool can_jump = !is_sanitizer_report && pthread_equal(session.thread, pthread_self());
+    if (can_jump && is_tolerated(signature)) siglongjmp(session.way_out, 1);
+    announce(signature);
+    if (!can_jump) say("a sanitizer's report or another thread's crash cannot be suppressed");
+  }
+}
+
+void spvmorph_fail(const char *message) {
+  const Signature signature = first_line_signature("", message ? message : "");
+  fail_with(&signature, message ? message : "");
+}
+
+void spvmorph_check(const SpvmorphVariant *variant, const uint32_t *output, size_t word_count) {
+  start_session();
+  const Phase phase = session.phase;
+  session.phase = IN_ENGINE;
+  SpvmorphError why;
+  const SpvmorphVerdict verdict = spvmorph_compare(variant, output, word_count, &why);
+  const bool has_failed = (verdict == SPVMORPH_INVALID || verdict == SPVMORPH_DIFFERENT) &&
+                          keeps_meaning(variant->sample);
+  session.phase = phase;
+  if (!has_failed) return;
+  const Signature signature = verdict == SPVMORPH_INVALID
+                                  ? first_line_signature("invalid output: ", why.message)
+                                  : (Signature){WRONG_RESULT_SIGNATURE};
+  fail_with(&signature, why.message);
+}
+
+/* libFuzzer's calls. */
+
+static void enter(Phase phase) {
+  start_session();
+  catch_crashes(on_crash);
+  session.phase = phase;
+}
+
+/* Calls one of the two tests itself, so that no frame of ours is part of a signature. */
+__attribute__((noinline)) static void call_consumer(void (*test)(const SpvmorphVariant *),
+                                                    const SpvmorphVariant *variant,
+                                                    void (*test_bytes)(const uint8_t *, size_t),
+                                                    Input input) {
+  session.input = input;
+  session.thread = pthread_self();
+  set_outermost_call(__builtin_return_address(0));
+  enter(IN_CONSUMER);
+  if (sigsetjmp(session.way_out, true)) {
+    session.has_jumped = true;
+  } else if (variant) {
+    test(variant);
+  } else {
+    test_bytes(input.bytes, input.size);
+  }
+  session.phase = IN_LIBFUZZER;
+}
+
+void spvmorph_libfuzzer_guard(void (*test)(const uint8_t *, size_t), const uint8_t *bytes,
+                              size_t size) {
+  call_consumer(NULL, NULL, test, (Input){bytes, size});
+}
+
+/* In silence, an input that the consumer never saw would seem to have passed. libFuzzer itself
+ * makes up inputs of one byte or none. */
+static void mention_ignored(Input input, const Error *reason) {
+  const Signature signature = first_line_signature("ignored: ", reason->message);
+  if (input.size <= 1 || !is_first_mention(&signature)) return;
+  char what[96];
+  snprintf(what, sizeof what,
+           "ignoring an input of %zu bytes, and any others like it:", input.size);
+  warn(what, reason->message);
+}
+
+void spvmorph_libfuzzer_test(void (*test)(const SpvmorphVariant *), const uint8_t *bytes,
+                             size_t size) {
+  enter(IN_ENGINE);
+  const Input input = {bytes, size};
+  SpvmorphVariant variant = {.encoding = &session.encoding};
+  text_truncate(&session.encoding, 0);
+  Error reason;
+  if (!mutator_read(session.mutator, input, &variant.sample, &reason)) {
+    mention_ignored(input, &reason);
+  } else if (check_sample(variant.sample)) {
+    call_consumer(test, &variant, NULL, input);
+  }
+  session.phase = IN_LIBFUZZER;
+}
+
+int spvmorph_libfuzzer_has_jumped(void) { return session.has_jumped; }
+
+static bool perform(Mutation mutation) {
+  session.mutation = mutation;
+  enter(IN_MUTATOR);
+  const bool is_sound = check_sample(run_mutation(session.mutator, &mutation, &session.output));
+  session.phase = IN_LIBFUZZER;
+  return is_sound;
+}
+
+size_t spvmorph_libfuzzer_mutate(const uint8_t *bytes, size_t size, const uint8_t *partner,
+                                 size_t partner_size, uint8_t *output, size_t max_size,
+                                 unsigned random_seed) {
+  perform((Mutation){{bytes, size}, {partner, partner_size}, random_seed, max_size});
+  if (session.output.count) memcpy(output, session.output.items, session.output.count);
+  return session.output.count;
+}
+
+static _Noreturn void repeat_mutation(const char *path) {
+  Text contents = {0};
+  Mutation mutation;
+  Error error;
+  if (!file_read(path, &contents, &error) ||
+      !(decode_mutation(&contents, &mutation, &error) || FAIL_IN(&error, "%s", path))) {
+    refuse_setting("SPVMORPH_REPEAT", &error);
+  }
+  const bool is_sound = perform(mutation);
+  if (is_sound) say("the mutation gave %u bytes, and did not fail", session.output.count);
+  _Exit(is_sound ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+/* Whether the run is only to execute inputs that exist. Our length would cut those short, and
+ * libFuzzer's own default suits them. A merge executes them in a child, which has another flag. */
+static bool names_given_inputs(const char *argument) {
+  if (*argument != '-') return file_exists(argument) && !is_folder(argument);
+  return strcmp(argument, "-merge=1") == 0 || strcmp(argument, "-set_cover_merge=1") == 0 ||
+         starts_with(argument, "-merge_inner=");
+}
+
+void spvmorph_libfuzzer_initialize(int *count, char ***arguments) {
+  static char default_length[] = "-max_len=262144";
+  start_session();
+  bool needs_length = true;
+  for (int i = 1; i < *count; i++) {
+    const char *argument = (*arguments)[i];
+    if (starts_with(argument, "-max_len=") || names_given_inputs(argument)) needs_length = false;
+    if (starts_with(argument, ARTIFACT_PREFIX)) {
+      session.artifact_prefix = argument + strlen(ARTIFACT_PREFIX);
+    }
+  }
+  const char *path = setting("SPVMORPH_REPEAT");
+  if (path) repeat_mutation(path);
+  if (!needs_length) return;
+  ARRAY_PUSH(session.arguments, (*arguments)[0]);
+  ARRAY_PUSH(session.arguments, default_length);
+  /* With the null at the end. */
+  ARRAY_APPEND(session.arguments, *arguments + 1, (size_t)*count);
+  *arguments = session.arguments.items;
+  ++*count;
+}

@@ -1,0 +1,12 @@
+/* The README.md of a finding or a fault: Markdown that is ready for a bug tracker. Whatever came
+ * from a user or a target stands in code spans and blocks that it cannot end. */
+#ifndef SPVMORPH_FUZZ_CAMPAIGN_README_H
+#define SPVMORPH_FUZZ_CAMPAIGN_README_H
+
+#include "fuzz/campaign/triage.h"
+
+void write_up_finding(const Sighting *sighting, const Entry *entry, const char *assembly,
+                      const char *command, Text *page);
+void write_up_fault(const Plan *plan, const Entry *entry, const char *command, Text *page);
+
+#endif

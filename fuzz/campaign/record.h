@@ -1,0 +1,27 @@
+/* Reports a finding, or a fault of ours, with the folder of files that lets a person act on it. */
+#ifndef SPVMORPH_FUZZ_CAMPAIGN_RECORD_H
+#define SPVMORPH_FUZZ_CAMPAIGN_RECORD_H
+
+#include "fuzz/campaign/triage.h"
+
+#define VARIANT_STEM "variant"
+#define REPLAY_COMMAND "spvmorph replay " VARIANT_STEM BINARY_SEQUENCE_EXTENSION " -o out.spv"
+
+/* What tells a sighting's finding from others, with no files. It points into the sighting. */
+Entry entry_of(const Sighting *sighting);
+void report_finding(Sighting *sighting, bool minimized);
+
+typedef struct {
+  const char *type, *message;
+  const Sequence *sequence;
+  const char *seed_name;
+  const Steps *steps;
+  const char *command; /* That shows it, in the fault's folder. */
+} Fault;
+
+/* The files are written only for a fault that the ledger lacks. */
+void report_fault(Task *task, Fault fault);
+/* For a sighting that has a fault_type. */
+void report_unsound(Sighting *sighting);
+
+#endif

@@ -1,0 +1,179 @@
+#include "fuzz/engine/donors.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include "base/file.h"
+#include "fuzz/engine/builtin_seeds.h"
+#include "fuzz/engine/sequence_files.h"
+
+static bool is_taken_on_trust(Environment environment, const Words *module, Error *error) {
+  (void)environment, (void)module, (void)error;
+  return true;
+}
+
+static bool draw_builtin(void *context, uint64_t choice, Words *module) {
+  (void)context;
+  const BuiltinSeed *seed = &builtin_seeds[choice % builtin_seed_count];
+  Error error;
+  return decode_module_if(seed->module, seed->module_size, &(Environment){0}, module,
+                          is_taken_on_trust, &error);
+}
+
+const Donors builtin_donors = {draw_builtin};
+
+static bool check(DonorSet *set, DonorFile *file) {
+  Error error;
+  if (!file->fault && !file->module.count &&
+      !decode_module(file->contents.items, file->contents.count, &(Environment){0}, &file->module,
+                     &error)) {
+    error_add_context(&error, "%s", file->path);
+    file->fault = arena_string(&set->arena, error.message);
+  }
+  return !file->fault;
+}
+
+/* Each file gets a score from the choice and its contents, and the best good one wins. */
+static bool draw_file(void *context, uint64_t choice, Words *module) {
+  DonorSet *set = context;
+  DonorFile *best = NULL;
+  do {
+    best = NULL;
+    FOR_EACH (DonorFile, file, set->files) {
+      if (file->fault) continue;
+      if (!best || mix_bits(file->hash ^ choice) > mix_bits(best->hash ^ choice)) best = file;
+    }
+  } while (best && !check(set, best));
+  if (best) ARRAY_COPY(*module, best->module);
+  return best != NULL;
+}
+
+static bool looks_like_module(const Text *contents) {
+  return is_spirv_binary(contents->items, contents->count) ||
+         strstr(text_string(contents), "OpMemoryModel");
+}
+
+/* Takes the contents. `fault` is null if they could be read. */
+static void keep(DonorSet *set, const char *path, Text contents, const Error *fault) {
+  const DonorFile file = {arena_string(&set->arena, path), contents,
+                          XXH64(text_string(&contents), contents.count, 0),
+                          .fault = fault ? arena_string(&set->arena, fault->message) : NULL};
+  ARRAY_PUSH(set->files, file);
+}
+
+static void add_file(DonorSet *set, const char *path) {
+  struct stat status;
+  Text contents = {0};
+  Error error;
+  /* Reading a pipe or a device might never end. */
+  const bool read = stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)
+                        ? FAIL(&error, "%s: it is not a plain file", path)
+                        : file_read(path, &contents, &error);
+  keep(set, path, contents, read ? NULL : &error);
+}
+
+static bool add_builtins(DonorSet *set, const char *path) {
+  if (!starts_with(path, BUILTIN_PREFIX) || file_exists(path)) return false;
+  const char *name = path + strlen(BUILTIN_PREFIX);
+  for (const BuiltinSeed *seed = builtin_seeds; seed < builtin_seeds + builtin_seed_count; seed++) {
+    if (*name && strcmp(name, seed->name) != 0) continue;
+    Text contents = {0};
+    text_append(&contents, seed->module, seed->module_size);
+    keep(set, path, contents, NULL);
+  }
+  return !*name || builtin_seed_named(name);
+}
+
+bool accompanies_module(const char *path) {
+  return ends_with(path, ".facts") || ends_with(path, BINARY_SEQUENCE_EXTENSION) ||
+         ends_with(path, JSON_SEQUENCE_EXTENSION);
+}
+
+static void add_folder(DonorSet *set, const char *folder, const char *except) {
+  Strings paths = {0};
+  Error error;
+  if (!list_files(folder, except, &set->arena, &paths, &error)) {
+    keep(set, folder, (Text){0}, &error);
+  }
+  FOR_EACH (char *const, path, paths) {
+    if (!accompanies_module(*path)) add_file(set, *path);
+  }
+  ARRAY_FREE(paths);
+}
+
+/* A relative path starts at the current folder or, if nothing is there, at the list's. */
+static void add_listed(DonorSet *set, const char *list, const char *line, const char *except) {
+  if (add_builtins(set, line)) return;
+  const char *slash = strrchr(list, '/');
+  Text beside = {0};
+  text_format(&beside, "%.*s%s", slash ? (int)(slash + 1 - list) : 0, list, line);
+  const char *path = !file_exists(line) && file_exists(beside.items) ? beside.items : line;
+  if (is_folder(path)) {
+    add_folder(set, path, except);
+  } else {
+    add_file(set, path);
+  }
+  ARRAY_FREE(beside);
+}
+
+static void add_list(DonorSet *set, const char *list, const char *text, const char *except) {
+  Text line = {0};
+  while (*(text += strspn(text, " \t\r\n"))) {
+    size_t length = strcspn(text, "\r\n");
+    while (text[length - 1] == ' ' || text[length - 1] == '\t') length--;
+    line.count = 0;
+    text_append(&line, text, length);
+    add_listed(set, list, line.items, except);
+    text += length;
+  }
+  ARRAY_FREE(line);
+}
+
+static void add_module_or_list(DonorSet *set, const char *path, const char *except) {
+  Text contents = {0};
+  Text text = {0};
+  Error error;
+  const bool read = file_read(path, &contents, &error);
+  text_append(&text, text_string(&contents), contents.count);
+  text_normalize_encoding(&text);
+  if (read && !looks_like_module(&text) && strlen(text_string(&text)) == text.count &&
+      !ends_with(path, ".spv") && !ends_with(path, ".spvasm")) {
+    add_list(set, path, text_string(&text), except);
+    ARRAY_FREE(contents);
+  } else {
+    keep(set, path, contents, read ? NULL : &error);
+  }
+  ARRAY_FREE(text);
+}
+
+bool donor_set_add(DonorSet *set, const char *path, const char *except, Error *error) {
+  set->donors = (Donors){draw_file, set};
+  ARRAY_PUSH(set->sources, arena_string(&set->arena, path));
+  if (is_folder(path)) {
+    add_folder(set, path, except);
+  } else if (file_exists(path)) {
+    add_module_or_list(set, path, except);
+  } else if (!add_builtins(set, path)) {
+    return FAIL(error, "%s: there is no such folder, module or list of donors", path);
+  }
+  return true;
+}
+
+void donor_set_check(DonorSet *set, size_t bytes) {
+  size_t checked = 0;
+  FOR_EACH (DonorFile, file, set->files) {
+    if (checked >= bytes && looks_like_module(&file->contents)) continue;
+    if (check(set, file)) checked += file->contents.count;
+  }
+}
+
+void donor_set_free(DonorSet *set) {
+  FOR_EACH (DonorFile, file, set->files) {
+    ARRAY_FREE(file->contents);
+    ARRAY_FREE(file->module);
+  }
+  ARRAY_FREE(set->files);
+  ARRAY_FREE(set->sources);
+  arena_free(&set->arena);
+}

@@ -1,0 +1,42 @@
+/* The modules that steps take code from: the built-in seeds, or the user's files. */
+#ifndef SPVMORPH_FUZZ_ENGINE_DONORS_H
+#define SPVMORPH_FUZZ_ENGINE_DONORS_H
+
+#include "transforms/core/step.h"
+
+extern const Donors builtin_donors;
+
+typedef struct {
+  const char *path;
+  Text contents;
+  uint64_t hash;
+  Words module;      /* Empty until it is checked. */
+  const char *fault; /* Why it is skipped, with its path; null if no fault is known. */
+} DonorFile;
+
+/* Files are read at once, and validated when first drawn. What is drawn depends on the contents of
+ * the good ones alone. Zeroed, it is empty; it points into itself, so it must not be moved. */
+typedef struct {
+  Donors donors;
+  Arena arena;
+  ARRAY(DonorFile) files;
+  Strings sources; /* The paths that were added. */
+} DonorSet;
+
+/* `path` is a module, a folder of them, a list of such paths, or "builtin:". It fails only if there
+ * is no such thing. The folder `except`, which may be null, is passed over. */
+bool donor_set_add(DonorSet *set, const char *path, const char *except, Error *error);
+/* Validates files ahead of need: those that do not look like SPIR-V, and about `bytes` of the
+ * others. Once all are checked, threads may share the set. */
+void donor_set_check(DonorSet *set, size_t bytes);
+void donor_set_free(DonorSet *set);
+
+/* Whether a file in a folder of modules is facts or a sequence, going by its name. */
+bool accompanies_module(const char *path);
+
+/* For GenerateOptions: null if nothing was added. */
+static inline const Donors *donors_of(const DonorSet *set) {
+  return set->sources.count ? &set->donors : NULL;
+}
+
+#endif

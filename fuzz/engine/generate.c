@@ -1,0 +1,134 @@
+#include "fuzz/engine/generate.h"
+
+#include "base/clock.h"
+
+enum {
+  WEIGHT_UNIT = 16,
+  PERCENT_ENABLED = 80,
+  /* Failures in a row after which every allowed kind is enabled, and after which we give up. */
+  PATIENCE = 40,
+  MAX_FAILURES = 2000,
+};
+
+static Weights draw_weights(const GenerateOptions *options, Random *random,
+                            uint32_t percent_enabled) {
+  Weights weights = {0};
+  for (size_t i = 0; i < KIND_COUNT; i++) {
+    if (options->excluded[i] || !random_chance(random, percent_enabled)) continue;
+    weights.current[i] = weights.full[i] =
+        kinds[i].weight * WEIGHT_UNIT * (1 + random_below(random, 3));
+  }
+  return weights;
+}
+
+/* KIND_COUNT if no kind is enabled. */
+static size_t draw_kind(const Weights *weights, Random *random) {
+  uint32_t total = 0;
+  for (size_t i = 0; i < KIND_COUNT; i++) total += weights->current[i];
+  uint32_t drawn = random_below(random, total);
+  size_t kind = 0;
+  while (kind < KIND_COUNT && drawn >= weights->current[kind]) drawn -= weights->current[kind++];
+  return kind;
+}
+
+static void learn(Weights *weights, size_t kind, bool applied) {
+  if (!applied) {
+    weights->current[kind] -= weights->current[kind] / 4;
+    return;
+  }
+  for (size_t i = 0; i < KIND_COUNT; i++) {
+    weights->current[i] =
+        i == kind ? weights->full[i] : MIN(weights->current[i] + 1, weights->full[i]);
+  }
+}
+
+Generator generator_start(const GenerateOptions *options) {
+  Generator generator = {
+      options, {options->random_seed}, .deadline = clock_seconds() + options->seconds};
+  generator.weights =
+      draw_weights(options, &generator.random, options->all_kinds ? 100 : PERCENT_ENABLED);
+  return generator;
+}
+
+/* The first steps prepare for all others: they add the allowed capabilities, and then an input, so
+ * that guards have a value that no optimizer knows. KIND_COUNT once that is done. */
+static size_t opening_kind(const Generator *generator, const Growth *growth) {
+  const uint32_t capabilities = growth->variant.allowed_capabilities.count;
+  const size_t kind = growth->steps.count < capabilities    ? KIND_AddCapability
+                      : growth->steps.count == capabilities ? KIND_AddBuiltinInput
+                                                            : KIND_COUNT;
+  return kind == KIND_COUNT || generator->options->excluded[kind] ? KIND_COUNT : kind;
+}
+
+static Stop reason_to_stop(const Generator *generator, const Variant *variant, uint32_t failures) {
+  const GenerateOptions *options = generator->options;
+  const Module *module = &variant->module;
+  if (!has_room_for_step(variant)) return STOP_OUT_OF_IDS;
+  if (options->max_growth &&
+      module->instructions.count - module->seed_count > options->max_growth) {
+    return STOP_TOO_LARGE;
+  }
+  if (options->seconds > 0 && clock_seconds() > generator->deadline) return STOP_OUT_OF_TIME;
+  return failures == MAX_FAILURES ? STOP_NOTHING_APPLIES : STOP_DONE;
+}
+
+static StepMessage *try_step(Generator *generator, Variant *variant, const Kind *kind,
+                             Arena *arena) {
+  const GenerateOptions *options = generator->options;
+  const Donors *donors = options->donors ? options->donors : &builtin_donors;
+  Variant before = {0};
+  if (options->find_obstacles) variant_copy(&before, variant);
+  StepMessage *step = generate_step_from(donors, variant, kind, &generator->random, arena);
+  if (!options->find_obstacles) return step;
+  if (step && (options->find_obstacles(&variant->module) & ~options->tolerated)) {
+    variant_copy(variant, &before);
+    step = NULL;
+  }
+  variant_free(&before);
+  return step;
+}
+
+Stop generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *arena,
+                   KindCounts *counts) {
+  Random *random = &generator->random;
+  Weights *weights = &generator->weights;
+  uint32_t failures = 0;
+  for (uint32_t applied = 0; applied < steps;) {
+    const Stop stop = reason_to_stop(generator, &growth->variant, failures);
+    if (stop != STOP_DONE) return stop;
+    if (failures == PATIENCE) *weights = draw_weights(generator->options, random, 100);
+    size_t kind = failures ? KIND_COUNT : opening_kind(generator, growth);
+    if (kind == KIND_COUNT) kind = draw_kind(weights, random);
+    failures++;
+    if (kind == KIND_COUNT) continue;
+    StepMessage *step = try_step(generator, &growth->variant, &kinds[kind], arena);
+    learn(weights, kind, step != NULL);
+    if (counts) {
+      counts->attempts[kind]++;
+      counts->successes[kind] += step != NULL;
+    }
+    if (!step) continue;
+    if (!growth_record(growth, step)) return STOP_REJECTED;
+    failures = 0;
+    applied++;
+  }
+  return STOP_DONE;
+}
+
+Stop generate(Growth *growth, const GenerateOptions *options, Arena *arena, KindCounts *counts) {
+  Generator generator = generator_start(options);
+  return generate_more(&generator, growth, options->steps, arena, counts);
+}
+
+const char *describe_stop(Stop stop) {
+  switch (stop) {
+    case STOP_DONE: break;
+    case STOP_NOTHING_APPLIES:
+      return "none of the enabled kinds finds a place where its precondition holds";
+    case STOP_OUT_OF_IDS: return "the module's id bound is close to the limit of SPIR-V";
+    case STOP_TOO_LARGE: return "the variant has used up its size budget";
+    case STOP_OUT_OF_TIME: return "the time given with --timeout ran out";
+    case STOP_REJECTED: return "the validator rejected a step";
+  }
+  return "all steps were applied";
+}

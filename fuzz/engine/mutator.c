@@ -1,0 +1,308 @@
+#include "fuzz/engine/mutator.h"
+
+#include <string.h>
+
+#include "fuzz/engine/builtin_seeds.h"
+#include "fuzz/engine/donors.h"
+#include "fuzz/engine/simplify.h"
+#include "fuzz/engine/variant_cache.h"
+#include "ir/encoding.h"
+
+enum {
+  /* A consumer takes as long as about a hundred steps, so one mutation may as well make many. */
+  FEWEST_NEW_STEPS = 8,
+  /* Beyond this a sequence only makes runs slow, so it is regrown rather than lengthened. */
+  LONG_SEQUENCE = 300,
+  OTHER_BUILTIN_PERCENT = 3,
+  TRIES = 8,
+};
+
+struct Mutator {
+  const Donors *donors;
+  Nursery nursery;
+  Arena arena; /* For the steps of one call. */
+  Steps steps; /* The input's. */
+  Variant scratch;
+  Random random;
+  Text last_output; /* What the nursery holds, if not empty. */
+};
+
+Mutator *mutator_create(const Donors *donors) {
+  Mutator *mutator = allocate(1, sizeof *mutator);
+  mutator->donors = donors ? donors : &builtin_donors;
+  return mutator;
+}
+
+void mutator_free(Mutator *mutator) {
+  if (!mutator) return;
+  nursery_free(&mutator->nursery);
+  arena_free(&mutator->arena);
+  variant_free(&mutator->scratch);
+  ARRAY_FREE(mutator->steps);
+  ARRAY_FREE(mutator->last_output);
+  free(mutator);
+}
+
+static bool open_input(Mutator *mutator, Input input, Error *error) {
+  mutator->last_output.count = 0;
+  arena_free(&mutator->arena);
+  return nursery_open(&mutator->nursery, input, &mutator->arena, &mutator->steps, error);
+}
+
+static bool equals(const Text *text, Input input) {
+  return text->count && text->count == input.size &&
+         memcmp(text->items, input.bytes, input.size) == 0;
+}
+
+bool mutator_read(Mutator *mutator, Input input, Sample *sample, Error *error) {
+  if (!equals(&mutator->last_output, input)) {
+    if (!open_input(mutator, input, error)) return false;
+    nursery_rewind(&mutator->nursery, &mutator->steps, mutator->steps.count);
+  }
+  *sample = nursery_finish(&mutator->nursery);
+  return true;
+}
+
+/* What mutations are made of. */
+
+/* From 1 to 16, each magnitude as likely as another. */
+static uint32_t draw_count(Mutator *mutator) {
+  const uint32_t limit = 1U << random_below(&mutator->random, 5);
+  return limit - random_below(&mutator->random, (limit + 1) / 2);
+}
+
+static uint32_t rewind_to(Mutator *mutator, uint32_t position) {
+  nursery_rewind(&mutator->nursery, &mutator->steps, position);
+  return position;
+}
+
+/* With `spare`, at least one step follows the position. */
+static uint32_t rewind_anywhere(Mutator *mutator, bool spare) {
+  return rewind_to(mutator, random_below(&mutator->random, mutator->steps.count + !spare));
+}
+
+static void resume_from(Mutator *mutator, uint32_t position) {
+  while (position < mutator->steps.count) {
+    nursery_offer(&mutator->nursery, mutator->steps.items[position++], false, NULL);
+  }
+}
+
+static void add_new_steps(Mutator *mutator) {
+  const uint32_t count = FEWEST_NEW_STEPS * draw_count(mutator);
+  const GenerateOptions options = {random_bits(&mutator->random), count, .donors = mutator->donors};
+  nursery_generate(&mutator->nursery, &options, &mutator->arena);
+}
+
+static bool have_same_bytes(const StepMessage *a, const StepMessage *b) {
+  Text bytes[2] = {0};
+  message_pack(&a->base, &bytes[0]);
+  message_pack(&b->base, &bytes[1]);
+  const bool same = equals(&bytes[0], (Input){(const uint8_t *)bytes[1].items, bytes[1].count});
+  ARRAY_FREE(bytes[0]);
+  ARRAY_FREE(bytes[1]);
+  return same;
+}
+
+/* Applies the step with one field changed: the one that is named, or else any but the tag. The new
+ * value comes from another step of its kind, which is generated for the variant as it is now. */
+static bool offer_changed(Mutator *mutator, const StepMessage *step, const char *field_name) {
+  const ProtobufCMessageDescriptor *descriptor = kind_of(step)->descriptor;
+  for (int tries = 0; tries < (field_name ? 2 : TRIES); tries++) {
+    variant_copy(&mutator->scratch, &mutator->nursery.growth.variant);
+    const StepMessage *other = generate_step_from(mutator->donors, &mutator->scratch, kind_of(step),
+                                                  &mutator->random, &mutator->arena);
+    Shuffle fields = shuffle_start(&mutator->random, descriptor->n_fields - 1);
+    for (uint32_t index = 0; other && shuffle_next(&fields, &index);) {
+      const ProtobufCFieldDescriptor *field = &descriptor->fields[index + 1];
+      if (field_name && strcmp(field->name, field_name) != 0) continue;
+      StepMessage *changed = message_copy(&step->base, &mutator->arena);
+      message_share_field(message_of(changed), message_of(other), field);
+      if (!have_same_bytes(changed, step) &&
+          nursery_offer(&mutator->nursery, changed, true, NULL)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/* The mutations. Each leaves its result in the nursery. */
+
+typedef void Mutation(Mutator *mutator);
+
+static void append_steps(Mutator *mutator) {
+  rewind_to(mutator, mutator->steps.count);
+  add_new_steps(mutator);
+}
+
+static void insert_steps(Mutator *mutator) {
+  const uint32_t position = rewind_anywhere(mutator, true);
+  add_new_steps(mutator);
+  resume_from(mutator, position);
+}
+
+static void regrow_tail(Mutator *mutator) {
+  rewind_anywhere(mutator, true);
+  add_new_steps(mutator);
+}
+
+static void delete_steps(Mutator *mutator) {
+  const uint32_t position = rewind_anywhere(mutator, true);
+  resume_from(mutator, position + draw_count(mutator));
+}
+
+static void repick_field(Mutator *mutator) {
+  const uint32_t position = rewind_anywhere(mutator, true);
+  resume_from(mutator, position + offer_changed(mutator, mutator->steps.items[position], NULL));
+}
+
+static Mutation *draw_mutation(Mutator *mutator) {
+  static Mutation *const usual[] = {append_steps, append_steps, append_steps, insert_steps,
+                                    insert_steps, regrow_tail,  regrow_tail,  repick_field,
+                                    repick_field, delete_steps};
+  static Mutation *const shortening[] = {regrow_tail, regrow_tail, repick_field, delete_steps};
+  if (!mutator->steps.count) return append_steps;
+  return mutator->steps.count < LONG_SEQUENCE ? RANDOM_ITEM(&mutator->random, usual)
+                                              : RANDOM_ITEM(&mutator->random, shortening);
+}
+
+/* Results. */
+
+static size_t encoded_size(const StepMessage *step) {
+  SequenceMessage holder;
+  spvmorph__sequence__init(&holder);
+  StepMessage copy = *step;
+  holder.transformation = &(StepMessage *){&copy};
+  holder.n_transformation = 1;
+  return protobuf_c_message_get_packed_size(&holder.base);
+}
+
+static void drop_steps_beyond(Nursery *nursery, size_t max_size) {
+  Steps kept = {0};
+  size_t size = nursery->current->size;
+  FOR_EACH (StepMessage *const, step, nursery->growth.steps) {
+    size += encoded_size(*step);
+    if (size <= max_size) ARRAY_PUSH(kept, *step);
+  }
+  if (size > max_size && !nursery->growth.rejected) nursery_rewind(nursery, &kept, kept.count);
+  ARRAY_FREE(kept);
+}
+
+static bool is_unchanged(const Mutator *mutator) {
+  const Growth *growth = &mutator->nursery.growth;
+  bool same = !growth->rejected && growth->steps.count == mutator->steps.count;
+  for (uint32_t i = 0; same && i < growth->steps.count; i++) {
+    same = growth->steps.items[i] == mutator->steps.items[i];
+  }
+  return same;
+}
+
+static Sample deliver(Mutator *mutator, Text *output) {
+  const Sample sample = nursery_finish(&mutator->nursery);
+  output->count = 0;
+  if (!is_rejected(sample)) {
+    sequence_encode(&sample.stock->sequence, &sample.growth->steps, output, NULL);
+  }
+  ARRAY_COPY(mutator->last_output, *output);
+  return sample;
+}
+
+static bool has_builtin_seed(const Mutator *mutator) {
+  Text module = {0};
+  encode_binary(&mutator->nursery.current->stock->sequence.seed, &module);
+  bool found = false;
+  for (const BuiltinSeed *seed = builtin_seeds; seed < builtin_seeds + builtin_seed_count; seed++) {
+    found |= equals(&module, (Input){seed->module, seed->module_size});
+  }
+  ARRAY_FREE(module);
+  return found;
+}
+
+static bool open_any_builtin(Mutator *mutator, size_t max_size) {
+  Nursery *nursery = &mutator->nursery;
+  Shuffle seeds = shuffle_start(&mutator->random, (uint32_t)builtin_seed_count);
+  mutator->steps.count = 0;
+  for (uint32_t index = 0; shuffle_next(&seeds, &index);) {
+    if (builtin_seeds[index].module_size < max_size && nursery_open_builtin(nursery, index) &&
+        nursery->current->size <= max_size) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* A corpus that began empty has only this way to come by the other built-in seeds. One of the
+ * user's own stays theirs, and a caller who wants something smaller wants the same seed. */
+static bool wants_other_seed(Mutator *mutator, bool must_shrink) {
+  return random_chance(&mutator->random, OTHER_BUILTIN_PERCENT) && !must_shrink &&
+         has_builtin_seed(mutator);
+}
+
+Sample mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t max_size, Text *output) {
+  const bool must_shrink = input.size > max_size;
+  Error ignored;
+  mutator->random = (Random){random_seed};
+  output->count = 0;
+  if ((!open_input(mutator, input, &ignored) || wants_other_seed(mutator, must_shrink)) &&
+      !open_any_builtin(mutator, max_size)) {
+    return (Sample){0};
+  }
+  if (mutator->nursery.current->size > max_size) return (Sample){0};
+  for (int tries = 0; tries < TRIES && (!tries || is_unchanged(mutator)); tries++) {
+    (must_shrink ? delete_steps : draw_mutation(mutator))(mutator);
+    drop_steps_beyond(&mutator->nursery, max_size);
+  }
+  return deliver(mutator, output);
+}
+
+/* Crossover. */
+
+static void choose_with_dependencies(Mutator *mutator, const Steps *steps, Steps *chosen) {
+  bool *wanted = allocate(steps->count, sizeof *wanted);
+  for (uint32_t left = draw_count(mutator); left; left--) {
+    wanted[random_below(&mutator->random, steps->count)] = true;
+  }
+  for (uint32_t late = steps->count; late--;) {
+    for (uint32_t early = 0; wanted[late] && early < late; early++) {
+      wanted[early] = wanted[early] || depends_on(steps->items[late], tag_of(steps->items[early]));
+    }
+  }
+  for (uint32_t i = 0; i < steps->count; i++) {
+    if (wanted[i]) ARRAY_PUSH(*chosen, steps->items[i]);
+  }
+  free(wanted);
+}
+
+/* A step from another seed names ids that mean something else here, so the field at fault gets
+ * another value. One that the two inputs have in common is passed over. */
+static void splice(Mutator *mutator, const Steps *offered) {
+  Steps chosen = {0};
+  choose_with_dependencies(mutator, offered, &chosen);
+  const uint32_t position = rewind_anywhere(mutator, false);
+  FOR_EACH (StepMessage *const, step, chosen) {
+    const char *refusal = NULL;
+    if (!nursery_offer(&mutator->nursery, *step, true, &refusal) && refusal) {
+      offer_changed(mutator, *step, refusal);
+    }
+  }
+  resume_from(mutator, position);
+  ARRAY_FREE(chosen);
+}
+
+Sample cross_over(Mutator *mutator, Input input, Input partner, uint32_t random_seed,
+                  size_t max_size, Text *output) {
+  Steps offered = {0};
+  Error ignored;
+  mutator->random = (Random){random_seed};
+  const bool splices = open_input(mutator, input, &ignored) && input.size <= max_size &&
+                       mutator->nursery.current->size <= max_size &&
+                       mutator->steps.count < LONG_SEQUENCE &&
+                       unpack_steps(partner, &mutator->arena, &offered) && offered.count;
+  if (splices) {
+    splice(mutator, &offered);
+    drop_steps_beyond(&mutator->nursery, max_size);
+  }
+  ARRAY_FREE(offered);
+  return splices && !is_unchanged(mutator) ? deliver(mutator, output)
+                                           : mutate(mutator, input, random_seed, max_size, output);
+}

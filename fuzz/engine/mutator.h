@@ -1,0 +1,43 @@
+/* Mutation and crossover of sequences, for a coverage-guided fuzzer.
+ *
+ * An input is a sequence in its binary encoding, or a binary module, which stands for a sequence
+ * with no steps. What comes out is always a sequence whose every step applies, and whose variant
+ * the validator has accepted. It depends on the arguments and the donors alone, never on what the
+ * mutator has cached. Nothing here prints, starts a process or touches a file. */
+#ifndef SPVMORPH_FUZZ_ENGINE_MUTATOR_H
+#define SPVMORPH_FUZZ_ENGINE_MUTATOR_H
+
+#include "fuzz/engine/growth.h"
+#include "fuzz/engine/prepared_seed.h"
+
+typedef struct Mutator Mutator;
+
+typedef struct {
+  const uint8_t *bytes;
+  size_t size;
+} Input;
+
+/* New steps take code from `donors`, which must outlive it; null stands for the built-in seeds. */
+Mutator *mutator_create(const Donors *donors);
+void mutator_free(Mutator *mutator);
+
+/* What an input stands for. It holds until the next call. If the growth is `rejected`, that is a
+ * fault of ours, and its steps reproduce it. */
+typedef struct {
+  Stock *stock;
+  const Growth *growth;
+} Sample;
+
+/* Fails on bytes that are no input. It costs next to nothing for what the mutator has just made. */
+bool mutator_read(Mutator *mutator, Input input, Sample *sample, Error *error);
+
+/* Both replace `output`, and leave it empty if nothing fits into `max_size` or the sample that they
+ * return is rejected. Bytes that are no input give a variant of a built-in seed. */
+Sample mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t max_size, Text *output);
+/* Splices steps of `partner`, with those that they depend on, into `input`. */
+Sample cross_over(Mutator *mutator, Input input, Input partner, uint32_t random_seed,
+                  size_t max_size, Text *output);
+
+static inline bool is_rejected(Sample sample) { return sample.growth && sample.growth->rejected; }
+
+#endif

@@ -1,0 +1,198 @@
+/* Passes over constants, types and the members of structs. */
+#include "fuzz/minimize/reduce/passes.h"
+#include "ir/intern.h"
+
+/* Each more would be a test call for every constant that the test needs as it is. */
+enum { MAX_ALTERNATIVES = 2 };
+
+static bool is_constant(const Module *module, Handle handle) {
+  const SpvOp opcode = opcode_at(module, handle);
+  return opcode == SpvOpUndef || (opcode >= SpvOpConstantTrue && opcode <= SpvOpSpecConstantOp);
+}
+
+static void replace_global(Draft *draft, Handle handle, Id successor) {
+  if (!definition_of(draft->module, successor)) return;
+  supersede(draft, handle, successor);
+  draft->merges_duplicates = true;
+}
+
+static void make_null(Draft *draft, Handle handle, uint32_t choice) {
+  (void)choice;
+  Module *module = draft->module;
+  FOR_EACH_IN_SECTION (decoration, module, SECTION_ANNOTATIONS) {
+    if (operand_at(module, decoration, 0) == result_at(module, handle)) discard(draft, decoration);
+  }
+  module_rewrite(module, handle, SpvOpConstantNull, instruction_at(module, handle)->type,
+                 NO_OPERANDS);
+}
+
+static bool have_same_bits(const Module *module, Handle a, Handle b) {
+  uint64_t bits[2];
+  return constant_bits(module, result_at(module, a), &bits[0]) &&
+         constant_bits(module, result_at(module, b), &bits[1]) && bits[0] == bits[1];
+}
+
+void list_constants(const Module *module, Edits *edits) {
+  FOR_EACH_BACKWARDS (handle, module) {
+    if (function_at(module, handle) || !is_constant(module, handle)) continue;
+    const Operands operands = operands_at(module, handle);
+    if (operands.count && operands.items[operands.count - 1].is_id) {
+      offer(edits, make_null, handle, 0);
+    }
+    uint32_t alternatives = 0;
+    FOR_EACH_IN_SECTION (other, module, SECTION_GLOBALS) {
+      if (other != handle && is_constant(module, other) &&
+          instruction_at(module, other)->type == instruction_at(module, handle)->type &&
+          (have_same_bits(module, handle, other) || alternatives++ < MAX_ALTERNATIVES)) {
+        offer(edits, replace_global, handle, result_at(module, other));
+      }
+    }
+  }
+}
+
+/* As an index: the whole level goes, for the composite type gives way to its first part. */
+#define LEVEL UINT32_MAX
+
+typedef struct {
+  Id type;
+  uint32_t index;
+} Member;
+
+/* Mends the indices from operand `first` on, which lead into `type`. */
+static void renumber_path(Draft *draft, Handle handle, uint32_t first, Id type, Member member) {
+  Module *module = draft->module;
+  for (uint32_t i = first; type && i < operands_at(module, handle).count; i++) {
+    type = current_id(draft, type);
+    if (type == member.type && member.index == LEVEL) {
+      erase_operands(module, handle, i, 1);
+      return;
+    }
+    const Operand operand = operands_at(module, handle).items[i];
+    uint64_t index = operand.word;
+    if (operand.is_id && !constant_bits(module, operand.word, &index)) index = 0;
+    if (type == member.type && index == member.index) {
+      discard(draft, handle);
+      return;
+    }
+    if (type == member.type && index > member.index) {
+      module_set_operand(module, handle, i,
+                         operand.is_id
+                             ? intern_constant(module, numeric_of(module, operand.word), index - 1)
+                             : (uint32_t)index - 1);
+    }
+    type = member_type(module, type, (uint32_t)index);
+  }
+}
+
+static void mend_use_of_member(Draft *draft, Handle handle, Member member) {
+  Module *module = draft->module;
+  const Id first = operand_at(module, handle, 0);
+  const uint32_t second = operand_at(module, handle, 1);
+  switch (opcode_at(module, handle)) {
+    case SpvOpMemberName:
+    case SpvOpMemberDecorate:
+    case SpvOpMemberDecorateString:
+      if (first != member.type) break;
+      if (second > member.index) module_set_operand(module, handle, 1, second - 1);
+      if (second == member.index) discard(draft, handle);
+      break;
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite:
+    case SpvOpCompositeConstruct:
+      if (current_id(draft, instruction_at(module, handle)->type) != member.type) break;
+      if (member.index == LEVEL) {
+        supersede(draft, handle, first);
+      } else {
+        erase_operands(module, handle, member.index, 1);
+      }
+      break;
+    case SpvOpArrayLength:
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+      renumber_path(draft, handle, 1, pointee_of(module, first), member);
+      break;
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain:
+      renumber_path(draft, handle, 2, pointee_of(module, first), member);
+      break;
+    case SpvOpCompositeExtract:
+      renumber_path(draft, handle, 1, type_of(draft->original, first), member);
+      if (operands_at(module, handle).count == 1) supersede(draft, handle, first);
+      break;
+    case SpvOpCompositeInsert:
+      renumber_path(draft, handle, 2, instruction_at(module, handle)->type, member);
+      if (operands_at(module, handle).count == 2) supersede(draft, handle, first);
+      break;
+    default: break;
+  }
+}
+
+static void drop_member(Draft *draft, Handle type, uint32_t index) {
+  Module *module = draft->module;
+  const Member member = {result_at(module, type), index};
+  if (index >= member_count(module, member.type)) return;
+  FOR_EACH_IN_MODULE (handle, module) mend_use_of_member(draft, handle, member);
+  erase_operands(module, type, index, 1);
+}
+
+/* From the last member on, so that dropping one does not move those that are still to come. */
+void list_members(const Module *module, Edits *edits) {
+  FOR_EACH_BACKWARDS (handle, module) {
+    if (opcode_at(module, handle) != SpvOpTypeStruct) continue;
+    for (uint32_t i = operands_at(module, handle).count; i > 0;) {
+      offer(edits, drop_member, handle, --i);
+    }
+  }
+}
+
+static void unwrap_type(Draft *draft, Handle type, uint32_t choice) {
+  (void)choice;
+  const Module *module = draft->module;
+  const Member level = {result_at(module, type), LEVEL};
+  FOR_EACH_IN_MODULE (handle, module) mend_use_of_member(draft, handle, level);
+  replace_global(draft, type, current_id(draft, member_type(module, level.type, 0)));
+}
+
+/* A comparison or a conversion ties two vector types together, so that neither can go alone. */
+static void unwrap_vectors(Draft *draft, Handle first, uint32_t choice) {
+  FOR_EACH_WHILE (handle, draft->module, first, section, SECTION_GLOBALS) {
+    if (opcode_at(draft->module, handle) == SpvOpTypeVector) unwrap_type(draft, handle, choice);
+  }
+}
+
+/* The constants of one type need not fit another, unless only the sign differs. */
+static void replace_type(Draft *draft, Handle handle, Id successor) {
+  const Module *module = draft->module;
+  const Id type = result_at(module, handle);
+  if (!definition_of(module, successor)) return;
+  const bool same_layout = opcode_of(module, type) == SpvOpTypeInt &&
+                           operand_of(module, type, 0) == operand_of(module, successor, 0);
+  FOR_EACH_IN_SECTION (constant, module, SECTION_GLOBALS) {
+    if (!same_layout && instruction_at(module, constant)->type == type &&
+        opcode_at(module, constant) != SpvOpUndef) {
+      make_null(draft, constant, 0);
+    }
+  }
+  replace_global(draft, handle, successor);
+}
+
+/* A type gives way to its first part, or to an earlier one of its sort. Mostly the validator
+ * objects, which costs no test. */
+void list_types(const Module *module, Edits *edits) {
+  Handle first_vector = 0;
+  FOR_EACH_BACKWARDS (handle, module) {
+    const SpvOp opcode = opcode_at(module, handle);
+    if (opcode < SpvOpTypeInt || opcode > SpvOpTypeStruct) continue;
+    if (opcode == SpvOpTypeVector) first_vector = handle;
+    if (member_type(module, result_at(module, handle), 0)) offer(edits, unwrap_type, handle, 0);
+    uint32_t alternatives = 0;
+    for (Handle other = section_start(module, SECTION_GLOBALS); other != handle;
+         other = next_of(module, other)) {
+      if (opcode_at(module, other) == opcode && alternatives++ < MAX_ALTERNATIVES) {
+        offer(edits, replace_type, handle, result_at(module, other));
+      }
+    }
+  }
+  /* Its choice tells it from unwrapping that type alone, among the refused edits. */
+  if (first_vector) offer(edits, unwrap_vectors, first_vector, 1);
+}

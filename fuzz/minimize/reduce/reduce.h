@@ -1,0 +1,22 @@
+/* Makes a module smaller for as long as a test finds it interesting. */
+#ifndef SPVMORPH_FUZZ_MINIMIZE_REDUCE_REDUCE_H
+#define SPVMORPH_FUZZ_MINIMIZE_REDUCE_REDUCE_H
+
+#include "fuzz/minimize/reduce/definedness.h"
+#include "fuzz/minimize/tester.h"
+
+typedef struct Reducer {
+  Tester *tester;
+  const Definedness *definedness; /* Null if candidates need only be valid. */
+  /* Called for each new best, unless it is null. */
+  void (*improved)(struct Reducer *reducer);
+  void *context;
+  Words best; /* At first the input, which is valid and interesting. */
+  uint32_t instructions;
+} Reducer;
+
+/* Goes on until no edit is left that gives a smaller, interesting module, or the tester stops. The
+ * test sees only valid modules. `input` is what `best` encodes. */
+void reduce(Reducer *reducer, const Module *input);
+
+#endif

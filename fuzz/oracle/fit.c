@@ -1,0 +1,124 @@
+#include "fuzz/oracle/fit.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "fuzz/oracle/region.h"
+#include "run/launch.h"
+
+static bool check_spec_value(const SpecValue *value, Numeric numeric, Error *error) {
+  if (numeric.kind == FLOATING) {
+    if (!value->is_real && value->integer < 0 && value->real > 0) {
+      return FAIL(error, "the constant is a float; give it a number without quotes");
+    }
+    return !isfinite(value->real) ||
+           is_finite(numeric, float_to_bits(value->real, numeric.width)) ||
+           FAIL(error, "%g is too large for a %u-bit float", value->real, numeric.width);
+  }
+  const uint64_t mask = width_mask(numeric.width);
+  const uint64_t greatest = numeric.kind == SIGNED ? mask / 2 : mask;
+  const int64_t least = numeric.kind == SIGNED ? -(int64_t)greatest - 1 : 0;
+  if (!value->is_real &&
+      (value->real < 0 ? value->integer >= least : (uint64_t)value->integer <= greatest)) {
+    return true;
+  }
+  if (numeric.kind == BOOLEAN) return FAIL(error, "the constant takes true or false");
+  return FAIL(error, "the constant takes a whole number from %lld to %llu", (long long)least,
+              (unsigned long long)greatest);
+}
+
+static bool check_spec_id(const SpecValue *value, const Module *const *modules, size_t count,
+                          Error *error) {
+  bool found = false;
+  for (size_t i = 0; i < count; i++) {
+    FOR_EACH_IN_SECTION (handle, modules[i], SECTION_GLOBALS) {
+      const Id constant = result_at(modules[i], handle);
+      uint32_t id = 0;
+      if (!find_decoration(modules[i], constant, WHOLE, SpvDecorationSpecId, &id) ||
+          id != value->id) {
+        continue;
+      }
+      if (!check_spec_value(value, numeric_of(modules[i], constant), error)) return false;
+      found = true;
+    }
+  }
+  return found || FAIL(error, "no constant has this SpecId");
+}
+
+static bool is_target_of(const Module *module, Id variable, const Patch *patch) {
+  if (opcode_of(module, variable) != SpvOpVariable) return false;
+  const SpvStorageClass storage = storage_of(module, variable);
+  if (patch->push_constants) return storage == SpvStorageClassPushConstant;
+  Binding binding;
+  return (storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer) &&
+         binding_of(module, variable, &binding) && binding.set == patch->binding.set &&
+         binding.binding == patch->binding.binding;
+}
+
+/* The most that any variable offers a patch. */
+typedef struct {
+  uint32_t descriptors;
+  uint64_t size;
+} Room;
+
+static void add_room(const Module *module, const Inputs *inputs, const Patch *patch, Room *room) {
+  Values values;
+  Outcome outcome = {0};
+  /* If this fails, so will the run, and it gives the reason. */
+  const bool known = values_init(&values, module, inputs, &outcome);
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    const Id variable = result_at(module, handle);
+    if (!is_target_of(module, variable, patch)) continue;
+    const uint32_t descriptors = known ? descriptor_count(&values, variable) : UINT32_MAX;
+    const uint64_t size = known ? region_of(&values, &(Part){variable}).end : NO_END;
+    *room = (Room){MAX(room->descriptors, descriptors), MAX(room->size, size)};
+  }
+  values_free(&values);
+}
+
+static bool check_patch(const Inputs *inputs, const Patch *patch, const Module *const *modules,
+                        size_t count, Error *error) {
+  Room room = {0};
+  for (size_t i = 0; i < count; i++) add_room(modules[i], inputs, patch, &room);
+  if (!room.descriptors) {
+    return patch->push_constants ? FAIL(error, "there are no push constants to give this to")
+                                 : FAIL(error, "there is no buffer at set %u, binding %u",
+                                        patch->binding.set, patch->binding.binding);
+  }
+  if (patch->element >= room.descriptors) {
+    return FAIL(error, "there is no element %u: the last is %u", patch->element,
+                room.descriptors - 1);
+  }
+  const uint64_t end = (uint64_t)patch->offset + patch->size;
+  return end <= room.size ||
+         FAIL(error, "the data goes past the end: it needs %llu bytes, and there are %llu",
+              (unsigned long long)end, (unsigned long long)room.size);
+}
+
+static bool check_inputs_fit(const Inputs *inputs, const Module *const *modules, size_t count,
+                             Error *error) {
+  FOR_EACH (const SpecValue, value, inputs->spec_values) {
+    if (!check_spec_id(value, modules, count, error)) {
+      return FAIL_IN(error, "specConstants[\"%u\"]", value->id);
+    }
+  }
+  uint32_t seen[2] = {0};
+  FOR_EACH (const Patch, patch, inputs->patches) {
+    const uint32_t index = seen[patch->push_constants]++;
+    if (!check_patch(inputs, patch, modules, count, error)) {
+      return FAIL_IN(error, "%s[%u]", patch->push_constants ? "pushConstants" : "buffers", index);
+    }
+  }
+  return true;
+}
+
+bool load_inputs(const char *path, Inputs *inputs, const Module *const *modules, size_t count,
+                 Error *error) {
+  Text json = {0};
+  const bool loaded =
+      file_read(path, &json, error) &&
+      ((inputs_parse(inputs, &json, error) && check_inputs_fit(inputs, modules, count, error)) ||
+       FAIL_IN(error, "%s", path));
+  ARRAY_FREE(json);
+  return loaded;
+}

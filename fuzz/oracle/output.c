@@ -1,0 +1,23 @@
+#include "fuzz/oracle/output.h"
+
+#include <string.h>
+
+/* Extensions take their opcodes and enumerants from this range. */
+enum { FIRST_EXTENSION_NUMBER = 4096, LAST_EXTENSION_NUMBER = 8191 };
+
+const char *validator_words(const char *message) {
+  static const char *const starts[] = {"error: line ", "not a valid module"};
+  for (size_t i = 0; i < LENGTH(starts); i++) {
+    const char *colon =
+        starts_with(message, starts[i]) ? strstr(message + strlen(starts[i]), ": ") : NULL;
+    if (colon) return colon + strlen(": ");
+  }
+  return message;
+}
+
+/* The parser says "Invalid opcode: 4460" or "Invalid capability operand: 6022". */
+bool is_about_a_newer_extension(const char *message) {
+  const char *colon = strchr(message, ':');
+  const long number = colon && starts_with(message, "Invalid ") ? strtol(colon + 1, NULL, 10) : 0;
+  return number >= FIRST_EXTENSION_NUMBER && number <= LAST_EXTENSION_NUMBER;
+}

@@ -1,0 +1,59 @@
+/* Any command line, with {in} for the module and perhaps {out} for one that it writes. */
+#include <string.h>
+
+#include "base/file.h"
+#include "fuzz/targets/adapter.h"
+
+/* Such as a script, which a bug report's command must find from another folder. */
+static bool names_a_file(const char *word) {
+  return strpbrk(word, "./") && file_exists(word) && !is_folder(word);
+}
+
+/* For a first word that is no program: names the habit of the shell that would explain it. */
+static bool fail_with_hint(Target *target, const Strings *words, Error *error) {
+  const char *hint = strpbrk(words->items[0], "~$=")
+                         ? "no shell is involved, so ~, $NAME and NAME=VALUE need sh -c or env"
+                         : NULL;
+  Text path = {0};
+  FOR_EACH (char *const, word, *words) {
+    text_format(&path, "%s%s", path.count ? " " : "", *word);
+    if (find_program(path.items, &target->arena)) {
+      hint = "a path with blanks needs quotes of its own, as in '\"my tools/cc\" {in}'";
+    }
+  }
+  ARRAY_FREE(path);
+  const Error cause = *error;
+  return hint && FAIL(error, "%s; %s", cause.message, hint);
+}
+
+static bool prepare(Target *target, const char *line, Error *error) {
+  Strings words = {0};
+  const bool prepared =
+      split_command(line, &target->arena, &words, error) && words.count &&
+      (!strstr(words.items[0], "{in}") || FAIL(error, "a program must come before {in}")) &&
+      (locate_tool(target, words.items[0], error) || fail_with_hint(target, &words, error));
+  for (uint32_t i = 1; prepared && i < words.count; i++) {
+    char *word = words.items[i];
+    ARRAY_PUSH(target->command, names_a_file(word) ? absolute_path(word, &target->arena) : word);
+  }
+  if (prepared) find_validator(target);
+  ARRAY_FREE(words);
+  return prepared;
+}
+
+static bool examine_command(Sitting *sitting) {
+  if (!write_module(sitting)) return false;
+  Arena *arena = &sitting->arena;
+  Strings words = {0};
+  bool writes = false;
+  FOR_EACH (char *const, word, sitting->target->command) {
+    writes = writes || strstr(*word, "{out}");
+    const char *half = replace_all(*word, "{in}", path_of(sitting, REPRODUCER_NAME), arena);
+    ARRAY_PUSH(words, replace_all(half, "{out}", path_of(sitting, OUTPUT_NAME), arena));
+  }
+  const bool ran = run_tool(sitting, &words);
+  ARRAY_FREE(words);
+  return ran && (!writes || sitting->result->type || judge_output(sitting));
+}
+
+const Adapter command_adapter = {.prepare = prepare, .examine = examine_command};

@@ -1,0 +1,78 @@
+/* naga's SPIR-V front end and validator: through the naga command, or else
+ * through spvmorph-naga. */
+#include <ctype.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "fuzz/targets/adapter.h"
+#include "fuzz/targets/adapters/naga_obstacles.h"
+#include "fuzz/targets/message.h"
+
+#define STAND_IN "spvmorph-naga"
+#define INVALID_ACCESS "invalid access "
+
+enum { LONGEST_PATH = 4096 };
+
+/* Its other ways of saying that it, or the device under it, lacks something. */
+static const char *const refusals[] = {"supports",
+                                       "supported only",
+                                       "unknown instruction",
+                                       "apability",
+                                       "invalid type width",
+                                       "can't be passed into functions",
+                                       "forbidden at this stage"};
+
+static const char *find_stand_in(Arena *arena) {
+  char path[LONGEST_PATH + sizeof STAND_IN] = {0};
+  char *slash = readlink("/proc/self/exe", path, LONGEST_PATH) > 0 ? strrchr(path, '/') : NULL;
+  if (slash) memcpy(slash + 1, STAND_IN, sizeof STAND_IN);
+  const char *beside = slash ? find_program(path, arena) : NULL;
+  const char *on_path = find_program(STAND_IN, arena);
+  return on_path && (!beside || is_same_file(beside, on_path)) ? STAND_IN : beside;
+}
+
+static bool prepare(Target *target, const char *location, Error *error) {
+  if (*target->recipes.items[0]) return FAIL(error, "it has no recipes");
+  if (!location && !find_program("naga", &target->arena)) {
+    location = find_stand_in(&target->arena);
+    if (!location) {
+      return FAIL(error, "naga is not on $PATH, and spvmorph was built without wgpu-native");
+    }
+  }
+  return locate_tool(target, location, error) && ask_version(target, "--version", error);
+}
+
+/* An error is a chain of causes, from the function that it is in down to the reason. */
+static char *last_line(char *text) {
+  size_t end = strlen(text);
+  while (end && strchr(" \t\r\n", text[end - 1])) text[--end] = 0;
+  char *newline = strrchr(text, '\n');
+  char *line = newline ? newline + 1 : text;
+  return line + strspn(line, " \t");
+}
+
+static bool examine_naga(Sitting *sitting) {
+  if (!write_module(sitting)) return false;
+  Strings words = {0};
+  ARRAY_COPY(words, sitting->target->command);
+  ARRAY_PUSH(words, path_of(sitting, REPRODUCER_NAME));
+  const bool ran = run_tool(sitting, &words);
+  ARRAY_FREE(words);
+  Result *result = sitting->result;
+  if (!ran || (result->type != RESULT_REJECTED && result->type != RESULT_UNSUPPORTED)) return ran;
+  char *cause = last_line(arena_string(&sitting->arena, text_string(&sitting->process.output)));
+  /* It may go on to print an expression or a type, which says nothing about the cause. */
+  cause[starts_with(cause, INVALID_ACCESS) && isupper((unsigned char)cause[strlen(INVALID_ACCESS)])
+            ? strlen(INVALID_ACCESS)
+            : strcspn(cause, "({")] = 0;
+  const Signature signature = message_signature(cause);
+  if (*signature.text) result->signature = signature;
+  result->type = admits_a_limit(cause) || contains_any(cause, refusals, LENGTH(refusals))
+                     ? RESULT_UNSUPPORTED
+                     : RESULT_REJECTED;
+  return true;
+}
+
+const Adapter naga_adapter = {"naga", "", prepare, examine_naga,
+                              .find_obstacles = find_naga_obstacles};

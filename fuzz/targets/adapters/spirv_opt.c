@@ -1,0 +1,163 @@
+/* The optimizer of SPIRV-Tools. A recipe is a list of its flags. */
+#include <string.h>
+
+#include "fuzz/targets/adapter.h"
+
+enum { MAX_RANDOM_PASSES = 24 };
+
+/* Those that keep a module's meaning, precision and interface, in any order. */
+static const char *const passes[] = {
+    "--canonicalize-ids",
+    "--ccp",
+    "--cfg-cleanup",
+    "--combine-access-chains",
+    "--compact-ids",
+    "--convert-local-access-chains",
+    "--copy-propagate-arrays",
+    "--eliminate-dead-branches",
+    "--eliminate-dead-code-aggressive",
+    "--eliminate-dead-const",
+    "--eliminate-dead-functions",
+    "--eliminate-dead-inserts",
+    "--eliminate-dead-variables",
+    "--eliminate-insert-extract",
+    "--eliminate-local-multi-store",
+    "--eliminate-local-single-block",
+    "--eliminate-local-single-store",
+    "--flatten-decorations",
+    "--fold-spec-const-op-composite",
+    "--if-conversion",
+    "--inline-entry-points-exhaustive",
+    "--local-redundancy-elimination",
+    "--loop-invariant-code-motion",
+    "--loop-peeling",
+    "--loop-unroll",
+    "--loop-unswitch",
+    "--merge-blocks",
+    "--eliminate-dead-branches --merge-return",
+    "--private-to-local",
+    "--reduce-load-size",
+    "--redundancy-elimination",
+    "--remove-duplicates",
+    "--scalar-replacement",
+    "--simplify-instructions",
+    "--ssa-rewrite",
+    "--strength-reduction",
+    "--strip-debug",
+    "--unify-const",
+    "--vector-dce",
+    "--wrap-opkill",
+};
+
+/* What passes say when a module is beyond them, or when another pass must come first. */
+static const char *const refusals[] = {"Run dead branch elimination", "ID overflow"};
+
+/* What follows the flag's name in its entry of the help, or null. */
+static const char *help_about(const Target *target, const char *flag) {
+  const size_t length = strcspn(flag, "= ");
+  for (const char *at = target->help; (at = strstr(at, "\n  -")); at++) {
+    const char *name = at + strlen("\n  ");
+    if (strncmp(name, flag, length) == 0 && strchr("\n=[ ", name[length])) return name + length;
+  }
+  return NULL;
+}
+
+static bool check_recipe(Target *target, const char *recipe, Error *error) {
+  Strings words = {0};
+  split_at(recipe, " ", &target->arena, &words);
+  bool known = true;
+  for (uint32_t i = 0; known && i < words.count; i++) {
+    known =
+        help_about(target, words.items[i]) || FAIL(error, "'%s' is no pass that %s --help lists",
+                                                   words.items[i], target->command.items[0]);
+  }
+  ARRAY_FREE(words);
+  return known;
+}
+
+static bool prepare(Target *target, const char *location, Error *error) {
+  if (!locate_tool(target, location, error)) return false;
+  if (!ask_version(target, "--version", error)) return false;
+  target->help = ask_tool(target, "--help", error);
+  if (!target->help) return false;
+  find_validator(target);
+  FOR_EACH (char *const, recipe, target->recipes) {
+    if (!check_recipe(target, *recipe, error)) return false;
+  }
+  return true;
+}
+
+static void draw(const Target *target, Random *random, Text *recipe) {
+  for (uint32_t left = 1 + random_below(random, MAX_RANDOM_PASSES); left; left--) {
+    const char *pass = RANDOM_ITEM(random, passes);
+    if (help_about(target, pass)) text_format(recipe, "%s%s", recipe->count ? " " : "", pass);
+  }
+}
+
+/* The entry of a shorthand ends in the names of its passes, each after two tabs. */
+static bool spell_out(const Target *target, const char *flag, Arena *arena, Strings *words) {
+  const char *entry = help_about(target, flag);
+  const char *end = entry ? strstr(entry, "\n  -") : NULL;
+  const uint32_t before = words->count;
+  for (const char *at = entry; end && (at = strstr(at, "\n\t\t")) && at < end;) {
+    at += strlen("\n\t\t");
+    add_word(words, arena, "--%.*s", (int)strcspn(at, "\n"), at);
+  }
+  return words->count > before;
+}
+
+static void split(const Target *target, const char *recipe, Arena *arena, Strings *words) {
+  Strings flags = {0};
+  split_at(recipe, " ", arena, &flags);
+  FOR_EACH (char *const, flag, flags) {
+    if (!spell_out(target, *flag, arena, words)) ARRAY_PUSH(*words, *flag);
+  }
+  ARRAY_FREE(flags);
+}
+
+static void build_command(Sitting *sitting, const char *recipe, Strings *words) {
+  Arena *arena = &sitting->arena;
+  ARRAY_COPY(*words, sitting->target->command);
+  add_word(words, arena, "--target-env=%s", sitting->environment.target->name);
+  for (uint32_t i = 0; relaxations[i].flag; i++) {
+    if (!(sitting->environment.relaxed >> i & 1)) continue;
+    add_word(words, arena, "--%s", relaxations[i].flag);
+    if (help_about(sitting->target, words->items[words->count - 1])) continue;
+    words->count--;
+    if (!has_word(words, "--skip-validation")) add_word(words, arena, "--skip-validation");
+  }
+  split_at(recipe, " ", arena, words);
+  ARRAY_PUSH(*words, path_of(sitting, REPRODUCER_NAME));
+  add_word(words, arena, "-o");
+  ARRAY_PUSH(*words, path_of(sitting, OUTPUT_NAME));
+}
+
+/* A module that it refuses with no passes at all breaks a rule that our validator does not know. */
+static bool excuse_rejection(Sitting *sitting, Strings *words) {
+  Result *result = sitting->result;
+  if (contains_any(text_string(&result->actual), refusals, LENGTH(refusals))) {
+    result->type = RESULT_UNSUPPORTED;
+    return true;
+  }
+  build_command(sitting, "", words);
+  if (!run_words(sitting, words)) return false;
+  if (sitting->process.end == PROCESS_EXITED && sitting->process.status) {
+    result->type = RESULT_UNSUPPORTED;
+    result->signature = signature_of("its validator is stricter: %s", result->signature.text);
+  }
+  return true;
+}
+
+static bool examine_optimizer(Sitting *sitting) {
+  if (!write_module(sitting)) return false;
+  Strings words = {0};
+  build_command(sitting, sitting->recipe, &words);
+  const bool examined =
+      run_tool(sitting, &words) &&
+      (sitting->result->type != RESULT_REJECTED || excuse_rejection(sitting, &words)) &&
+      (sitting->result->type || judge_output(sitting));
+  ARRAY_FREE(words);
+  return examined;
+}
+
+const Adapter spirv_opt_adapter = {"spirv-opt", "-O,-Os", prepare, examine_optimizer, draw, split};

@@ -1,0 +1,193 @@
+#include "fuzz/targets/crash_site.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/frames.h"
+
+/* A leaf at the end of a cycle may itself recurse a little, so the innermost frames are
+ * no guide. */
+enum { FRAMES_NAMED = 3, LEAF_FRAMES = 40 };
+
+typedef struct {
+  char name[100]; /* The function, or else FILE+0xOFFSET. */
+  char place[64]; /* Within the function. */
+  bool is_own;
+} Call;
+
+typedef ARRAY(Call) Calls;
+
+static bool starts_with_any(const char *text, const char *const *prefixes) {
+  while (*prefixes && !starts_with(text, *prefixes)) prefixes++;
+  return *prefixes != NULL;
+}
+
+static bool is_runtime(const char *file, const char *function) {
+  static const char *const files[] = {
+      "libc.so",  "libc-",   "libpthread", "libstdc++",   "libc++",  "libgcc_s",
+      "libm.so",  "libasan", "libubsan",   "libtsan",     "liblsan", "libclang_rt",
+      "ld-linux", "ld-musl", "[vdso",      "linux-vdso.", "?",       NULL};
+  static const char *const functions[] = {
+      "__",           "_start",          "_Unwind",  "std::", "core::",
+      "operator new", "operator delete", "fuzzer::", NULL};
+  static const char *const whole_names[] = {
+      "abort",  "raise",   "gsignal", "pthread_kill", "malloc", "calloc", "realloc", "free",
+      "memcpy", "memmove", "memset",  "memcmp",       "strlen", "strcmp", "strdup"};
+  for (size_t i = 0; i < LENGTH(whole_names); i++) {
+    if (strcmp(function, whole_names[i]) == 0) return true;
+  }
+  return starts_with_any(file, files) || starts_with_any(function, functions);
+}
+
+/* Leaves out the result type, template arguments, parameters and a suffix such as ".cold". */
+static void name_function(const char *function, Call *call) {
+  static const char anonymous[] = "(anonymous namespace)::";
+  size_t length = 0;
+  int depth = 0;
+  for (const char *next = function; *next && length + 1 < sizeof call->name; next++) {
+    const bool is_operator = ends_with(call->name, "operator");
+    if (starts_with(next, anonymous)) {
+      next += strlen(anonymous) - 1;
+    } else if (!depth && strchr("(.[", *next)) {
+      break;
+    } else if (*next == '<' || (*next == '>' && depth)) {
+      depth += *next == '<' ? 1 : -1;
+    } else if (!depth && *next == ' ' && !is_operator) {
+      length = 0;
+    } else if (!depth) {
+      call->name[length++] = *next;
+      call->name[length] = '\0';
+    }
+  }
+}
+
+static const char *without_folders(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+static Call make_call(const char *function, const char *file, const char *place) {
+  Call call = {0};
+  name_function(function, &call);
+  call.is_own = !is_runtime(file, call.name);
+  if (call.name[0]) {
+    snprintf(call.place, sizeof call.place, "%s", place);
+  } else {
+    snprintf(call.name, sizeof call.name, "%s", file);
+  }
+  return call;
+}
+
+static Call parse_traced_frame(char *line) {
+  char *offset = strstr(line, "+0x");
+  char *function = offset ? strchr(offset, ' ') : NULL;
+  if (!function) return make_call("", line, "");
+  *function++ = '\0';
+  char place[32] = "";
+  offset = strrchr(function, '+');
+  if (offset) snprintf(place, sizeof place, "%s", offset);
+  if (offset) *offset = '\0';
+  return make_call(function, line, place);
+}
+
+/* After "#1 ": "[0xADDRESS] [in FUNCTION] [FILE:LINE[:COLUMN]] [(FILE+0xOFFSET)] [(BuildId: ..)]".
+ * ThreadSanitizer has neither the address nor the "in". */
+static Call parse_reported_frame(char *line) {
+  char *build = strstr(line, " (BuildId");
+  if (build) *build = '\0';
+  if (starts_with(line, "0x")) line += strcspn(line, " ");
+  if (starts_with(line, " in ")) line += strlen(" in ");
+  const char *file = "";
+  char *last = strrchr(line, '(');
+  if (last && (strstr(last, "+0x") || starts_with(last, "(<unknown"))) {
+    last[strcspn(last, ")")] = '\0';
+    file = last[1] == '<' ? "?" : without_folders(last + 1);
+    while (last > line && last[-1] == ' ') last--;
+    *last = '\0';
+  }
+  char place[64] = "";
+  last = strrchr(line, ' ');
+  if (last && strpbrk(last, ":/.") && !strchr(last, ')')) {
+    *last++ = '\0';
+    if (strstr(last, "sanitizer") || strstr(last, "compiler-rt/") || strstr(last, "sysdeps/")) {
+      file = "?";
+    }
+    char *number = strchr(last, ':');
+    if (number) number[1 + strcspn(number + 1, ":")] = '\0';
+    if (number) snprintf(place, sizeof place, " %s", without_folders(last));
+  }
+  if (!place[0] && *file) snprintf(place, sizeof place, " %s", file);
+  return make_call(line, file, place);
+}
+
+static int compare_calls(const void *first, const void *second) {
+  return strcmp(((const Call *)first)->name, ((const Call *)second)->name);
+}
+
+/* False if no call comes twice. */
+static bool describe_cycle(Calls calls, Text *text) {
+  Calls outer = {0};
+  ARRAY_APPEND(outer, calls.items + LEAF_FRAMES, calls.count - LEAF_FRAMES);
+  qsort(outer.items, outer.count, sizeof(Call), compare_calls);
+  int named = 0;
+  const char *last = "";
+  for (uint32_t i = 1; i < outer.count && named < FRAMES_NAMED; i++) {
+    const Call *call = &outer.items[i];
+    if (!call->is_own || compare_calls(call, call - 1) || !strcmp(call->name, last)) continue;
+    text_format(text, "%s%s", named++ ? ", " : " in recursion of ", call->name);
+    last = call->name;
+  }
+  ARRAY_FREE(outer);
+  return named > 0;
+}
+
+static bool describe_calls(Calls calls, bool may_be_overflow, Text *text) {
+  if (may_be_overflow && calls.count >= MAX_FRAMES && describe_cycle(calls, text)) return true;
+  int named = 0;
+  FOR_EACH (const Call, call, calls) {
+    if (!call->is_own || named == FRAMES_NAMED) continue;
+    text_format(text, "%s%s%s", named ? " < " : " in ", call->name, named ? "" : call->place);
+    named++;
+  }
+  return named > 0;
+}
+
+/* Copies a line, and moves on to the next. False at the end. */
+static bool take_line(const char **text, Text *line) {
+  if (!**text) return false;
+  const size_t length = strcspn(*text, "\n");
+  line->count = 0;
+  text_format(line, "%.*s", (int)length, *text);
+  *text += length + ((*text)[length] == '\n');
+  return true;
+}
+
+bool describe_reported_site(const char *report, bool may_be_overflow, Text *text) {
+  Calls calls = {0};
+  Text line = {0};
+  while (take_line(&report, &line)) {
+    char *frame = line.items + strspn(line.items, " ");
+    if (*frame == '#' && isdigit((unsigned char)frame[1]) && strchr(frame, ' ')) {
+      ARRAY_PUSH(calls, parse_reported_frame(strchr(frame, ' ') + 1));
+    } else if (calls.count) {
+      break;
+    }
+  }
+  const bool described = describe_calls(calls, may_be_overflow, text);
+  ARRAY_FREE(line);
+  ARRAY_FREE(calls);
+  return described;
+}
+
+bool describe_traced_site(const char *stack, bool may_be_overflow, Text *text) {
+  Calls calls = {0};
+  Text line = {0};
+  while (take_line(&stack, &line)) {
+    if (line.count) ARRAY_PUSH(calls, parse_traced_frame(line.items));
+  }
+  const bool described = describe_calls(calls, may_be_overflow, text);
+  ARRAY_FREE(line);
+  ARRAY_FREE(calls);
+  return described;
+}

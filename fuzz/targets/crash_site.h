@@ -1,0 +1,15 @@
+/* Names the site of a crash by the innermost frames that are the program's own. The first has its
+ * line or offset. Endless recursion is named by its cycle, wherever in that the stack ran out. */
+#ifndef SPVMORPH_FUZZ_TARGETS_CRASH_SITE_H
+#define SPVMORPH_FUZZ_TARGETS_CRASH_SITE_H
+
+#include "base/text.h"
+
+/* Each appends words such as " in inner+0x1c < outer", and returns false if it has none. */
+
+/* From the first stack in a sanitizer's report. */
+bool describe_reported_site(const char *report, bool may_be_overflow, Text *text);
+/* From lines as in base/frames.h. */
+bool describe_traced_site(const char *stack, bool may_be_overflow, Text *text);
+
+#endif

@@ -1,0 +1,71 @@
+/* Gives a module to a target, and judges what comes of it. */
+#ifndef SPVMORPH_FUZZ_TARGETS_EXAMINE_H
+#define SPVMORPH_FUZZ_TARGETS_EXAMINE_H
+
+#include "fuzz/oracle/expectation.h"
+#include "fuzz/targets/process.h"
+#include "fuzz/targets/signature.h"
+#include "fuzz/targets/target.h"
+#include "ir/resource_rules.h"
+
+typedef enum {
+  RESULT_PASSED,
+  RESULT_FLOAT_ONLY,   /* It differs, but rounding can explain that. */
+  RESULT_NOT_COMPARED, /* The seed has results, but we cannot tell whether the output does. */
+  RESULT_UNSUPPORTED,  /* The target says that it lacks a feature. */
+  RESULT_CRASH,
+  RESULT_HANG, /* Or it ran out of memory. */
+  RESULT_REJECTED,
+  RESULT_INVALID_OUTPUT,
+  RESULT_WRONG_RESULT,
+} ResultType;
+
+static inline bool is_failure(ResultType type) { return type >= RESULT_CRASH; }
+/* Such as "invalid-output". */
+const char *result_name(ResultType type);
+
+/* The rule whose breach is an invalid output with this signature; none for any other. */
+Rules rule_with_signature(const Signature *signature);
+
+#define WRONG_RESULT_SIGNATURE "wrong result"
+/* A hang's signature starts with one of these. */
+#define OUT_OF_TIME_SIGNATURE "out of time"
+#define OUT_OF_MEMORY_SIGNATURE "out of memory"
+
+/* The name by which `Result.command` knows the module. */
+#define REPRODUCER_NAME "bug.spv"
+
+/* Zeroed, it has passed. */
+typedef struct {
+  ResultType type;
+  /* All wrong results have the same, since nothing in one tells of its cause. */
+  Signature signature;
+  Signature symptom; /* Of a wrong result in a module that a tool wrote; else empty. */
+  /* For a person: how the tool ended and what it printed, or the outputs that differ. */
+  Text actual;
+  /* One line for a shell, which shows the failure on REPRODUCER_NAME in its working folder. It uses
+   * spvmorph only if something must be run. */
+  Text command;
+  /* The target turned the module away, and this is what came of hide_recent_languages' copy. */
+  bool hides_languages;
+  Rules breaches; /* Those that the output breaks and the module does not, ignored or not. */
+} Result;
+
+void result_free(Result *result);
+
+typedef struct {
+  const Workspace *workspace;
+  Limits limits;
+  /* Of the module's seed, or of the module itself. Results are compared only if it is defined. */
+  Expectation *expectation;
+  bool ignores_results;
+  Rules ignored_rules;
+} Exam;
+
+/* The module is valid in the expectation's environment. Replaces `result`. Fails if the tool cannot
+ * be started or the workspace is full, which says nothing about the target. Several processes may
+ * share a workspace. */
+bool examine(const Exam *exam, const Target *target, const char *recipe, const Words *module,
+             Result *result, Error *error);
+
+#endif

@@ -1,0 +1,25 @@
+/* One line that is the same for failures with the same cause, and differs for others. It holds no
+ * ids, addresses, generated names or temporary paths, and is printable ASCII. */
+#ifndef SPVMORPH_FUZZ_TARGETS_SIGNATURE_H
+#define SPVMORPH_FUZZ_TARGETS_SIGNATURE_H
+
+#include <stdbool.h>
+
+typedef struct {
+  char text[256];
+} Signature;
+
+/* From the assertion or panic, else the top frames of a sanitizer's report, else those of `stack`,
+ * which is as in base/frames.h and may be empty. `signal` may be 0. */
+Signature crash_signature(int signal, const char *output, const char *stack);
+
+/* From the line of a tool's or the validator's output that names the error. Empty if there is no
+ * output. */
+Signature message_signature(const char *output);
+
+bool has_sanitizer_report(const char *output);
+/* Whether crash_signature can do without a stack. */
+bool names_crash_site(const char *output);
+bool reports_lack_of_memory(const char *output);
+
+#endif

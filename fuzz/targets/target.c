@@ -1,0 +1,137 @@
+#include "fuzz/targets/target.h"
+
+#include <string.h>
+
+#include "fuzz/targets/adapter.h"
+
+enum { RANDOM_RECIPE_PERCENT = 50 };
+
+static const Adapter *const built_ins[] = {
+    &spirv_opt_adapter,
+    &spirv_cross_adapter,
+    &naga_adapter,
+    &vulkan_adapter,
+};
+
+static const Adapter *built_in_named(const char *name, size_t length) {
+  for (size_t i = 0; i < LENGTH(built_ins); i++) {
+    const char *known = built_ins[i]->name;
+    if (strlen(known) == length && strncmp(known, name, length) == 0) return built_ins[i];
+  }
+  return NULL;
+}
+
+static bool fail_as_unknown(Error *error) {
+  Text names = {0};
+  for (size_t i = 0; i < LENGTH(built_ins); i++) {
+    text_format(&names, "%s%s", i ? ", " : "", built_ins[i]->name);
+  }
+  error_set(error, "a command line needs {in} where the module goes; the built-in targets are %s",
+            text_string(&names));
+  ARRAY_FREE(names);
+  return false;
+}
+
+static bool init_built_in(Target *target, const char *text, Error *error) {
+  const size_t length = strcspn(text, ":@");
+  const Adapter *adapter = built_in_named(text, length);
+  if (!adapter) return fail_as_unknown(error);
+  char *recipes = arena_string(&target->arena, text + length);
+  char *location = strchr(recipes, '@');
+  target->adapter = adapter;
+  target->is_built_in = true;
+  Text name = {0};
+  text_format(&name, "%s%s", adapter->name, location ? location : "");
+  target->name = arena_string(&target->arena, name.items);
+  ARRAY_FREE(name);
+  if (location) *location++ = 0;
+  if (location && !*location) return FAIL(error, "a path must follow the @");
+  split_at(*recipes ? recipes + 1 : adapter->usual_recipes, ",", &target->arena, &target->recipes);
+  if (*recipes && !target->recipes.count) return FAIL(error, "a recipe must follow the colon");
+  target->draws_recipes = !*recipes && adapter->draw;
+  if (!target->recipes.count) add_word(&target->recipes, &target->arena, "%s", "");
+  return adapter->prepare(target, location, error);
+}
+
+static bool init_command(Target *target, const char *text, Error *error) {
+  target->adapter = &command_adapter;
+  target->name = arena_string(&target->arena, text);
+  add_word(&target->recipes, &target->arena, "%s", "");
+  return command_adapter.prepare(target, text, error);
+}
+
+bool target_init(Target *target, const char *text, Error *error) {
+  *target = (Target){.name = "", .version = ""};
+  return (strstr(text, "{in}") ? init_command : init_built_in)(target, text, error) ||
+         FAIL_IN(error, "target '%s'", text);
+}
+
+void target_free(Target *target) {
+  ARRAY_FREE(target->command);
+  ARRAY_FREE(target->recipes);
+  arena_free(&target->arena);
+}
+
+void add_installed_targets(Targets *targets, Text *missing) {
+  for (size_t i = 0; i < LENGTH(built_ins); i++) {
+    Target target;
+    Error error;
+    if (target_init(&target, built_ins[i]->name, &error)) {
+      ARRAY_PUSH(*targets, target);
+    } else {
+      text_format(missing, "%.*s\n", (int)strcspn(error.message, "\n"), error.message);
+      target_free(&target);
+    }
+  }
+}
+
+bool draw_recipe(const Target *target, Random *random, Text *recipe) {
+  text_truncate(recipe, 0);
+  if (target->draws_recipes && random_chance(random, RANDOM_RECIPE_PERCENT)) {
+    target->adapter->draw(target, random, recipe);
+    if (recipe->count) return false;
+  }
+  text_format(recipe, "%s", target->recipes.items[random_below(random, target->recipes.count)]);
+  return true;
+}
+
+void split_recipe(const Target *target, const char *recipe, Arena *arena, Strings *words) {
+  if (target->adapter->split) target->adapter->split(target, recipe, arena, words);
+}
+
+ObstacleFinder *obstacle_finder(const Target *target) { return target->adapter->find_obstacles; }
+
+bool locate_tool(Target *target, const char *location, Error *error) {
+  const char *name = location ? location : target->adapter->name;
+  char *path = find_program(name, &target->arena);
+  const bool is_path = strchr(name, '/');
+  if (!path && is_path) return FAIL(error, "%s is not a program that can be run", name);
+  if (!path) return FAIL(error, "%s is not installed, or not on $PATH", name);
+  /* A bare name makes a bug report's command work on other machines. */
+  add_word(&target->command, &target->arena, "%s", is_path ? path : name);
+  return true;
+}
+
+char *ask_tool(Target *target, const char *argument, Error *error) {
+  Workspace workspace;
+  if (!workspace_open(&workspace, error)) return NULL;
+  char *const arguments[] = {target->command.items[0], arena_string(&target->arena, argument),
+                             NULL};
+  const Limits limits = {DEFAULT_TARGET_SECONDS, DEFAULT_TARGET_MEGABYTES};
+  Process process = {0};
+  const bool answered = run_process(&workspace, arguments, limits, &process, error) &&
+                        (has_succeeded(&process) || FAIL(error, "%s %s failed: %s", arguments[0],
+                                                         argument, text_string(&process.output)));
+  char *answer = answered ? arena_string(&target->arena, text_string(&process.output)) : NULL;
+  process_free(&process);
+  workspace_close(&workspace);
+  return answer;
+}
+
+bool ask_version(Target *target, const char *argument, Error *error) {
+  char *version = ask_tool(target, argument, error);
+  if (!version) return false;
+  version[strcspn(version, "\n")] = 0;
+  target->version = version;
+  return true;
+}

@@ -1,0 +1,44 @@
+/* A consumer under test, and the recipes by which it can be run.
+ *
+ * A user writes a built-in target as NAME[:RECIPE,..][@PROGRAM], and any other as a command line
+ * with {in} and perhaps {out}. A recipe is a list of words: spirv-opt's passes, spirv-cross's
+ * language, a Vulkan device. A command line has one recipe, which is empty. */
+#ifndef SPVMORPH_FUZZ_TARGETS_TARGET_H
+#define SPVMORPH_FUZZ_TARGETS_TARGET_H
+
+#include "base/command_line.h"
+#include "base/random.h"
+#include "ir/obstacles.h"
+
+typedef struct {
+  const struct Adapter *adapter;
+  Arena arena;
+  const char *name;    /* What the user wrote, without the recipes. Findings go by it. */
+  const char *version; /* One line; empty if unknown. */
+  bool is_built_in;
+  Strings command;    /* The program, or all the words of a command line. */
+  Strings recipes;    /* The fixed ones: those that the user named, or else the usual ones. */
+  bool draws_recipes; /* It also takes random ones. */
+  /* What the adapter found out about the tool. */
+  const char *help;
+  const char *companion; /* A path: of a program that checks its output, or of a manifest. */
+} Target;
+
+typedef ARRAY(Target) Targets;
+
+/* Fails if the text is malformed or the tool is not there. It needs freeing even then. */
+bool target_init(Target *target, const char *text, Error *error);
+void target_free(Target *target);
+/* Adds the built-in targets that can run here. Appends a line to `missing` for each other one. */
+void add_installed_targets(Targets *targets, Text *missing);
+
+/* Replaces `recipe`. Returns whether it is one of the fixed ones. */
+bool draw_recipe(const Target *target, Random *random, Text *recipe);
+/* Appends the words of a recipe of which any may be left out, with shorthands such as -O spelt out.
+ * Appends nothing if the recipe cannot be shortened. The words live in `arena`. */
+void split_recipe(const Target *target, const char *recipe, Arena *arena, Strings *words);
+
+/* Null, unless the target is known to turn away many variants before it has had a good look. */
+ObstacleFinder *obstacle_finder(const Target *target);
+
+#endif
