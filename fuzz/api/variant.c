@@ -2,7 +2,7 @@
 #include "fuzz/api/variant.h"
 
 #include "fuzz/api/boundary.h"
-#include "fuzz/oracle/output.h"
+#include "fuzz/oracle/validator_message.h"
 #include "ir/encoding.h"
 #include "ir/resource_rules.h"
 
@@ -30,7 +30,7 @@ const uint8_t *spvmorph_sequence(const SpvmorphVariant *variant, size_t *size) {
 
 static SpvmorphVerdict compare_results(Sample sample, const Module *output, Error *why) {
   Expectation *expectation = stock_expectation(sample.stock);
-  if (expectation->standing != SEED_DEFINED) {
+  if (expectation->status != SEED_DEFINED) {
     error_set(why, "the seed has no result to compare with: %s", expectation->reason.message);
     return SPVMORPH_UNKNOWN;
   }

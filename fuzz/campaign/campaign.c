@@ -27,7 +27,7 @@ typedef struct {
 } Worker;
 
 struct Campaign {
-  const Plan *plan;
+  const CampaignConfig *config;
   Ledger *ledger;
   Store *store;
   Progress progress;
@@ -45,7 +45,7 @@ struct Campaign {
 
 #define FOR_EACH_WORKER(worker, campaign)    \
   for (Worker *worker = (campaign)->workers; \
-       worker < (campaign)->workers + (campaign)->plan->jobs; worker++)
+       worker < (campaign)->workers + (campaign)->config->jobs; worker++)
 
 static void stop_on(Campaign *campaign, const Error *error) {
   if (!campaign->state.failed) campaign->state.error = *error;
@@ -66,28 +66,28 @@ static void save(Campaign *campaign) {
 
 /* Opening and closing. */
 
-static void note_plan(const Plan *plan, Ledger *ledger) {
-  FOR_EACH (const Target, target, plan->targets) {
+static void note_config(const CampaignConfig *config, Ledger *ledger) {
+  FOR_EACH (const Target, target, config->targets) {
     counter_set_note(ledger_counter(ledger, TOPIC_TARGET, target->name), target->version);
   }
-  FOR_EACH (const SkippedFile, file, plan->seeds.skipped) {
+  FOR_EACH (const SkippedFile, file, config->seeds.skipped) {
     const Entry entry = {CATEGORY_UNREADABLE_SEED, .count = 1, .seconds = ledger->seconds,
                          .seed = file->path, .actual = file->reason};
     if (!ledger_find(ledger, &entry)) ledger_add(ledger, &entry);
   }
 }
 
-Campaign *campaign_open(const Plan *plan, Ledger *ledger, Error *error) {
+Campaign *campaign_open(const CampaignConfig *config, Ledger *ledger, Error *error) {
   Campaign *campaign = allocate(1, sizeof *campaign);
-  *campaign = (Campaign){plan,
+  *campaign = (Campaign){config,
                          ledger,
-                         store_open(plan->folder, ledger, error),
-                         {plan->generation.random_seed, plan->shard, plan->shard_count},
-                         .workers = allocate(plan->jobs, sizeof(Worker))};
+                         store_open(config->folder, ledger, error),
+                         {config->generation.random_seed, config->shard, config->shard_count},
+                         .workers = allocate(config->jobs, sizeof(Worker))};
   Progress *progress = &campaign->progress;
   watch_signals(&campaign->signals);
   if (!campaign->store ||
-      !store_load_progress(campaign->store, progress, plan->prefers_stored_seed,
+      !store_load_progress(campaign->store, progress, config->prefers_stored_seed,
                            &campaign->state.resumed, error) ||
       !workspace_open(&campaign->workspace, error)) {
     campaign_close(campaign);
@@ -99,7 +99,7 @@ Campaign *campaign_open(const Plan *plan, Ledger *ledger, Error *error) {
   campaign->state.random_seed = progress->random_seed;
   campaign->started = clock_seconds();
   campaign->earlier_seconds = ledger->seconds;
-  note_plan(plan, ledger);
+  note_config(config, ledger);
   save(campaign);
   return campaign;
 }
@@ -125,25 +125,25 @@ static void work(const Campaign *campaign, Worker *worker) {
   } else {
     play_round(&worker->task, &worker->round);
   }
-  task_turn_to(&worker->task, ACTIVITY_PREPARING, NULL);
-  worker->task.outbox->finished = true;
+  task_start_activity(&worker->task, ACTIVITY_PREPARING, NULL);
+  worker->task.output->finished = true;
 }
 
 static void release(Worker *worker) {
   Task *task = &worker->task;
   remove_tree(task->folder.items);
   ARRAY_FREE(task->folder);
-  if (task->outbox) unmap_shared(task->outbox, sizeof(Outbox));
+  if (task->output) unmap_shared(task->output, sizeof(TaskOutput));
   *worker = (Worker){0};
 }
 
 static void start(Campaign *campaign, Worker *worker) {
   Task *task = &worker->task;
-  *task = (Task){campaign->plan, campaign->ledger, &campaign->seed_results, &campaign->workspace,
-                 .outbox = map_shared(sizeof(Outbox))};
+  *task = (Task){campaign->config, campaign->ledger, &campaign->seed_results, &campaign->workspace,
+                 .output = map_shared(sizeof(TaskOutput))};
   text_format(&task->folder, "%s/job-%td", campaign->workspace.folder.items,
               worker - campaign->workers);
-  worker->process = task->outbox && mkdir(task->folder.items, 0700) == 0 ? fork_child() : -1;
+  worker->process = task->output && mkdir(task->folder.items, 0700) == 0 ? fork_child() : -1;
   if (worker->process == 0) {
     /* A limit on file size should fail a write, as it does in the campaign's own process. */
     signal(SIGXFSZ, SIG_IGN);
@@ -161,41 +161,42 @@ static void start(Campaign *campaign, Worker *worker) {
   release(worker);
 }
 
-static bool awaits_minimizing(const Plan *plan, const Entry *entry) {
-  return plan->minimizes && entry->category == CATEGORY_FINDING && !entry->minimized &&
-         target_named(plan, entry->target);
+static bool awaits_minimizing(const CampaignConfig *config, const Entry *entry) {
+  return config->minimizes && entry->category == CATEGORY_FINDING && !entry->minimized &&
+         target_named(config, entry->target);
 }
 
 static bool choose_finding(Campaign *campaign, Worker *worker) {
   const Ledger *ledger = campaign->ledger;
   while (!worker->minimizes && campaign->next_entry < ledger->entries.count) {
     worker->entry = campaign->next_entry++;
-    worker->minimizes = awaits_minimizing(campaign->plan, &ledger->entries.items[worker->entry]);
+    worker->minimizes = awaits_minimizing(campaign->config, &ledger->entries.items[worker->entry]);
   }
   return worker->minimizes;
 }
 
 static bool choose_round(Campaign *campaign, Worker *worker) {
-  const Plan *plan = campaign->plan;
+  const CampaignConfig *config = campaign->config;
   Progress *progress = &campaign->progress;
   /* Holding back until the count is known makes the set of rounds independent of timing. */
   const uint64_t promised =
-      campaign->ledger->variants + (uint64_t)campaign->playing * stages_per_round(plan);
-  if (campaign->state.winding_down || (plan->variants && promised >= plan->variants)) return false;
+      campaign->ledger->variants + (uint64_t)campaign->playing * stages_per_round(config);
+  if (campaign->state.winding_down || (config->variants && promised >= config->variants))
+    return false;
   if (campaign->left_over.count) {
     worker->number = campaign->left_over.items[--campaign->left_over.count];
   } else {
     worker->number = progress->next++;
     ARRAY_PUSH(progress->unfinished, worker->number);
   }
-  worker->round = plan_round(plan, progress, worker->number);
+  worker->round = plan_round(config, progress, worker->number);
   return true;
 }
 
 /* Ending tasks. */
 
 static void finish_round(Campaign *campaign, const Worker *worker) {
-  const uint64_t variants = worker->task.outbox->variants;
+  const uint64_t variants = worker->task.output->variants;
   campaign->state.variants += variants;
   campaign->fruitless_rounds = variants ? 0 : campaign->fruitless_rounds + 1;
   Progress *progress = &campaign->progress;
@@ -206,7 +207,7 @@ static void finish_round(Campaign *campaign, const Worker *worker) {
   progress->unfinished.count = kept;
 }
 
-static void mourn(const Campaign *campaign, Worker *worker, int status) {
+static void report_crash_of(const Campaign *campaign, Worker *worker, int status) {
   Text text = {0};
   if (WIFSIGNALED(status)) {
     describe_signal(WTERMSIG(status), &text);
@@ -214,9 +215,10 @@ static void mourn(const Campaign *campaign, Worker *worker, int status) {
     text_format(&text, "exit status %d", WEXITSTATUS(status));
   }
   if (worker->minimizes) {
-    report_death_on(&worker->task, &campaign->ledger->entries.items[worker->entry], text.items);
+    report_minimizer_crash(&worker->task, &campaign->ledger->entries.items[worker->entry],
+                           text.items);
   } else {
-    report_death(&worker->task, &worker->round, text.items);
+    report_round_crash(&worker->task, &worker->round, text.items);
   }
   ARRAY_FREE(text);
 }
@@ -224,18 +226,18 @@ static void mourn(const Campaign *campaign, Worker *worker, int status) {
 /* A task that was told to stop, as a scheduler tells all of a job's processes, is left for the next
  * run. */
 static void finish(Campaign *campaign, Worker *worker, int status) {
-  const Outbox *outbox = worker->task.outbox;
+  const TaskOutput *output = worker->task.output;
   *(worker->minimizes ? &campaign->state.minimizing : &campaign->playing) -= 1;
   const bool was_stopped =
       has_stopped(campaign) || (WIFSIGNALED(status) && asks_to_stop(WTERMSIG(status)));
-  if (!outbox->finished && !was_stopped) mourn(campaign, worker, status);
+  if (!output->finished && !was_stopped) report_crash_of(campaign, worker, status);
   Error error;
-  if (outbox->failed) {
-    stop_on(campaign, &outbox->error);
-  } else if (outbox->finished || !was_stopped) {
+  if (output->failed) {
+    stop_on(campaign, &output->error);
+  } else if (output->finished || !was_stopped) {
     const char *seed = worker->minimizes ? NULL : worker->round.sequence.seed_source;
-    if (!take_in(&worker->task, seed, campaign->store, campaign->ledger, &campaign->seed_results,
-                 &error)) {
+    if (!record_task(&worker->task, seed, campaign->store, campaign->ledger,
+                     &campaign->seed_results, &error)) {
       stop_on(campaign, &error);
     } else if (!worker->minimizes) {
       finish_round(campaign, worker);
@@ -256,20 +258,20 @@ static void collect(Campaign *campaign) {
 }
 
 static void update_state(Campaign *campaign) {
-  const Plan *plan = campaign->plan;
+  const CampaignConfig *config = campaign->config;
   Ledger *ledger = campaign->ledger;
   CampaignState *state = &campaign->state;
   state->seconds = clock_seconds() - campaign->started;
   ledger->seconds = campaign->earlier_seconds + state->seconds;
   state->fruitless |= campaign->fruitless_rounds >=
-                      (uint64_t)FRUITLESS_ROUNDS * plan->seeds.sequences.count + plan->jobs;
+                      (uint64_t)FRUITLESS_ROUNDS * config->seeds.sequences.count + config->jobs;
   state->winding_down = state->fruitless ||
-                        (plan->seconds > 0 && state->seconds >= plan->seconds) ||
-                        (plan->total_seconds > 0 && ledger->seconds >= plan->total_seconds) ||
-                        (plan->variants && ledger->variants >= plan->variants);
+                        (config->seconds > 0 && state->seconds >= config->seconds) ||
+                        (config->total_seconds > 0 && ledger->seconds >= config->total_seconds) ||
+                        (config->variants && ledger->variants >= config->variants);
   state->waiting = 0;
   for (uint32_t i = campaign->next_entry; i < ledger->entries.count; i++) {
-    state->waiting += awaits_minimizing(plan, &ledger->entries.items[i]);
+    state->waiting += awaits_minimizing(config, &ledger->entries.items[i]);
   }
 }
 
@@ -301,6 +303,6 @@ void describe_job(const Campaign *campaign, uint32_t job, Text *text) {
     text_format(text, "minimizing %s", campaign->ledger->entries.items[worker->entry].folder);
   } else {
     text_format(text, "%s: %s", worker->round.sequence.seed_source,
-                activity_name(worker->task.outbox->activity));
+                activity_name(worker->task.output->activity));
   }
 }

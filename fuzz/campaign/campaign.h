@@ -1,10 +1,10 @@
-/* Runs a plan: starts tasks, takes in what they found, and keeps the folder up to date.
+/* Runs a config: starts tasks, takes in what they found, and keeps the folder up to date.
  *
  * While a campaign is open it takes SIGINT, SIGTERM and SIGHUP, as a request to stop at once. */
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_CAMPAIGN_H
 #define SPVMORPH_FUZZ_CAMPAIGN_CAMPAIGN_H
 
-#include "fuzz/campaign/plan.h"
+#include "fuzz/campaign/config.h"
 
 typedef struct Campaign Campaign;
 
@@ -21,9 +21,9 @@ typedef struct {
   Error error;
 } CampaignState;
 
-/* Fills the empty ledger from the plan's folder. Both must outlive the campaign. Null
+/* Fills the empty ledger from the config's folder. Both must outlive the campaign. Null
  * on failure. */
-Campaign *campaign_open(const Plan *plan, Ledger *ledger, Error *error);
+Campaign *campaign_open(const CampaignConfig *config, Ledger *ledger, Error *error);
 /* Works for a fraction of a second. Once it returns false, no task is left and all is saved. */
 bool campaign_advance(Campaign *campaign);
 const CampaignState *campaign_state(const Campaign *campaign);

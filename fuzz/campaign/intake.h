@@ -6,7 +6,7 @@
 
 /* `seed` is that of a round, and null for a task that minimized. It fails, with the ledger as it
  * was, if a folder cannot be written. */
-bool take_in(const Task *task, const char *seed, Store *store, Ledger *ledger, Map *seed_results,
-             Error *error);
+bool record_task(const Task *task, const char *seed, Store *store, Ledger *ledger,
+                 Map *seed_results, Error *error);
 
 #endif

@@ -46,54 +46,55 @@ static const struct {
                              "where it runs without undefined behaviour."},
 };
 
-static void add_origin(Text *page, const Sighting *sighting, const Entry *entry) {
-  const Expectation *expectation = sighting->pursuit.exam.expectation;
-  text_format(page, "## How it was found\n\nspvmorph %s", sighting->task->plan->version);
+static void add_origin(Text *page, const FailingVariant *failing, const Entry *entry) {
+  const Expectation *expectation = failing->reproduction.setup.expectation;
+  text_format(page, "## How it was found\n\nspvmorph %s", failing->task->config->version);
   add_span(page, " started from ", entry->seed, ", on which the tool does not fail,");
   text_format(page, " and applied %u step%s that keep%s its meaning (%s). ", entry->steps,
               entry->steps == 1 ? "" : "s", entry->steps == 1 ? "s" : "", entry->kinds);
-  if (sighting->lacks_verdict) {
+  if (failing->lacks_verdict) {
     text_format(page, "The reference interpreter reached no verdict on the variant. ");
-  } else if (expectation->standing == SEED_DEFINED) {
+  } else if (expectation->status == SEED_DEFINED) {
     text_format(page, "The reference interpreter gives both modules the same results. ");
   } else {
     add_span(page, "Their results were not compared: ", expectation->reason.message, ". ");
   }
   text_format(page, "%s\n\n",
-              sighting->reduced.count ? "That variant was then reduced to the module above."
-              : entry->minimized      ? "That variant is the module above; it could not be reduced."
+              failing->reduced.count ? "That variant was then reduced to the module above."
+              : entry->minimized     ? "That variant is the module above; it could not be reduced."
                                  : "That variant is the module above; it is not minimized yet.");
   if (strlen(entry->diff) > LONGEST_DIFF) return;
   text_format(page, "From the seed to the variant:\n\n");
   add_block(page, "diff", entry->diff);
 }
 
-void write_up_finding(const Sighting *sighting, const Entry *entry, const char *assembly,
-                      const char *command, Text *page) {
-  const Pursuit *pursuit = &sighting->pursuit;
+void write_finding_readme(const FailingVariant *failing, const Entry *entry, const char *assembly,
+                          const char *command, Text *page) {
+  const Reproduction *reproduction = &failing->reproduction;
   add_span(page, "# ", entry->target, " ");
-  text_format(page, "%s\n\n", wordings[pursuit->type].symptom);
+  text_format(page, "%s\n\n", wordings[reproduction->type].symptom);
   add_span(page, "- Signature: ", entry->signature, "\n");
-  add_span(page, "- Version: ", *pursuit->target->version ? pursuit->target->version : "unknown",
-           "\n");
+  add_span(page, "- Version: ",
+           *reproduction->target->version ? reproduction->target->version : "unknown", "\n");
   text_format(page, "- The module passes `spirv-val ");
-  describe_environment(sighting->sequence->environment, page);
+  describe_environment(failing->sequence->environment, page);
   text_format(page, "` of SPIRV-Tools %s.\n\n", spvSoftwareVersionString());
   text_format(page, "## To reproduce\n\nSave this as `" REPRODUCER_NAME "asm`:\n\n");
   add_block(page, "spirv", assembly);
   text_format(page, "Then run:\n\n");
   add_block(page, "sh", command);
-  text_format(page, "## Expected\n\n%s\n\n## Actual\n\n", wordings[pursuit->type].expected);
+  text_format(page, "## Expected\n\n%s\n\n## Actual\n\n", wordings[reproduction->type].expected);
   add_block(page, "text", entry->actual);
-  add_origin(page, sighting, entry);
+  add_origin(page, failing, entry);
   text_truncate(page, page->count - 1);
 }
 
-void write_up_fault(const Plan *plan, const Entry *entry, const char *command, Text *page) {
+void write_fault_readme(const CampaignConfig *config, const Entry *entry, const char *command,
+                        Text *page) {
   text_format(page,
               "# A fault of spvmorph's own\n\nThis is not a bug in a target. spvmorph %s, with "
               "SPIRV-Tools %s,",
-              plan->version, spvSoftwareVersionString());
+              config->version, spvSoftwareVersionString());
   add_span(page, " was working on ", entry->seed, ":\n\n");
   add_block(page, "text", entry->actual);
   text_format(page,

@@ -5,8 +5,9 @@
 
 #include "fuzz/campaign/triage.h"
 
-void write_up_finding(const Sighting *sighting, const Entry *entry, const char *assembly,
-                      const char *command, Text *page);
-void write_up_fault(const Plan *plan, const Entry *entry, const char *command, Text *page);
+void write_finding_readme(const FailingVariant *failing, const Entry *entry, const char *assembly,
+                          const char *command, Text *page);
+void write_fault_readme(const CampaignConfig *config, const Entry *entry, const char *command,
+                        Text *page);
 
 #endif

@@ -22,24 +22,23 @@ typedef struct {
   Text folder;
   OutputFile files[MAX_FILES];
   size_t count;
-} Dossier;
+} EntryFiles;
 
-static Text *add_file(Dossier *dossier, const char *name) {
+static Text *add_file(EntryFiles *files, const char *name) {
   Text path = {0};
-  text_format(&path, "%s/%s", dossier->folder.items, name);
-  OutputFile *file = &dossier->files[dossier->count++];
-  file->path = arena_string(&dossier->arena, path.items);
+  text_format(&path, "%s/%s", files->folder.items, name);
+  OutputFile *file = &files->files[files->count++];
+  file->path = arena_string(&files->arena, path.items);
   ARRAY_FREE(path);
   return &file->contents;
 }
 
-static Dossier start_dossier(const Task *task, const Sequence *sequence, const Steps *steps) {
-  Dossier dossier = {0};
-  entry_files(task, task->outbox->entry_count, &dossier.folder);
-  Text *binary = add_file(&dossier, VARIANT_STEM BINARY_SEQUENCE_EXTENSION);
-  sequence_encode(sequence, steps, binary,
-                  add_file(&dossier, VARIANT_STEM JSON_SEQUENCE_EXTENSION));
-  return dossier;
+static EntryFiles start_files(const Task *task, const Sequence *sequence, const Steps *steps) {
+  EntryFiles files = {0};
+  entry_files(task, task->output->entry_count, &files.folder);
+  Text *binary = add_file(&files, VARIANT_STEM BINARY_SEQUENCE_EXTENSION);
+  sequence_encode(sequence, steps, binary, add_file(&files, VARIANT_STEM JSON_SEQUENCE_EXTENSION));
+  return files;
 }
 
 /* The same on every machine and in every shard, such as "findings/spirv-opt-crash-1a2b3c4d5e". */
@@ -57,60 +56,60 @@ static void name_folder(const Entry *entry, Text *name) {
               (unsigned long long)(hash >> 24));
 }
 
-static void submit(Task *task, Dossier *dossier, Entry entry) {
+static void submit(Task *task, EntryFiles *files, Entry entry) {
   Text name = {0};
   Error error;
   name_folder(&entry, &name);
   entry.folder = name.items;
-  const char *folder = dossier->folder.items;
+  const char *folder = files->folder.items;
   if ((mkdir(folder, 0700) == 0 || FAIL(&error, "%s: cannot write: %s", folder, strerror(errno))) &&
-      files_write(dossier->files, dossier->count, &error)) {
+      files_write(files->files, files->count, &error)) {
     task_report(task, entry);
   } else {
     task_fail(task, &error);
   }
-  for (size_t i = 0; i < dossier->count; i++) ARRAY_FREE(dossier->files[i].contents);
-  arena_free(&dossier->arena);
-  ARRAY_FREE(dossier->folder);
+  for (size_t i = 0; i < files->count; i++) ARRAY_FREE(files->files[i].contents);
+  arena_free(&files->arena);
+  ARRAY_FREE(files->folder);
   ARRAY_FREE(name);
 }
 
-Entry entry_of(const Sighting *sighting) {
-  const Pursuit *pursuit = &sighting->pursuit;
+Entry entry_of(const FailingVariant *failing) {
+  const Reproduction *reproduction = &failing->reproduction;
   return (Entry){CATEGORY_FINDING,
-                 pursuit->target->name,
-                 result_name(pursuit->type),
-                 text_string(&sighting->signature),
-                 .seed = sighting->seed_name,
-                 .recipe = text_string(&pursuit->recipe),
-                 .actual = text_string(&sighting->result.actual)};
+                 reproduction->target->name,
+                 result_name(reproduction->type),
+                 text_string(&failing->signature),
+                 .seed = failing->seed_name,
+                 .recipe = text_string(&reproduction->recipe),
+                 .actual = text_string(&failing->result.actual)};
 }
 
-static void describe_as_json(const Sighting *sighting, const Entry *entry, const char *command,
+static void describe_as_json(const FailingVariant *failing, const Entry *entry, const char *command,
                              Text *text) {
   json_t *steps = json_array();
-  FOR_EACH (StepMessage *const, step, sighting->growth.steps) {
+  FOR_EACH (StepMessage *const, step, failing->growth.steps) {
     json_array_append_new(steps, json_string(kind_of(*step)->name));
   }
   json_t *json = json_pack(
       "{so ss so so so so ss so sI sb sb so so ss}", "target", json_text(entry->target), "type",
       entry->type, "signature", json_text(entry->signature), "recipe", json_text(entry->recipe),
-      "targetVersion", json_text(sighting->pursuit.target->version), "seed", json_text(entry->seed),
-      "targetEnv", sighting->sequence->environment.target->name, "steps", steps, "instructions",
-      (json_int_t)entry->instructions, "minimized", entry->minimized, "reduced",
-      sighting->reduced.count != 0, "actual", json_text(entry->actual), "command",
-      json_text(command), "spvmorph", sighting->task->plan->version);
+      "targetVersion", json_text(failing->reproduction.target->version), "seed",
+      json_text(entry->seed), "targetEnv", failing->sequence->environment.target->name, "steps",
+      steps, "instructions", (json_int_t)entry->instructions, "minimized", entry->minimized,
+      "reduced", failing->reduced.count != 0, "actual", json_text(entry->actual), "command",
+      json_text(command), "spvmorph", failing->task->config->version);
   char *dump = json_dumps(json, JSON_INDENT(2));
   text_format(text, "%s\n", dump);
   free(dump);
   json_decref(json);
 }
 
-void report_finding(Sighting *sighting, bool minimized) {
-  const Growth *growth = &sighting->growth;
-  const Words *smallest = sighting->reduced.count ? &sighting->reduced : &growth->words;
+void report_finding(FailingVariant *failing, bool minimized) {
+  const Growth *growth = &failing->growth;
+  const Words *smallest = failing->reduced.count ? &failing->reduced : &growth->words;
   Words hidden = {0};
-  if (sighting->result.hides_languages) smallest = hide_recent_languages(smallest, &hidden);
+  if (failing->result.hides_languages) smallest = hide_recent_languages(smallest, &hidden);
   Text kind_names = {0};
   Text diff = {0};
   Text command = {0};
@@ -119,25 +118,25 @@ void report_finding(Sighting *sighting, bool minimized) {
   const uint32_t version = smallest->items[HEADER_VERSION];
   text_format(&command, "spirv-as --target-env spv%u.%u --preserve-numeric-ids %sasm -o %s && %s",
               version >> 16, version >> 8 & 0xFF, REPRODUCER_NAME, REPRODUCER_NAME,
-              text_string(&sighting->result.command));
-  Entry entry = entry_of(sighting);
+              text_string(&failing->result.command));
+  Entry entry = entry_of(failing);
   entry.kinds = text_string(&kind_names);
   entry.diff = text_string(&diff);
   entry.steps = growth->steps.count;
-  entry.instructions = sighting->reduced.count ? sighting->reduced_instructions
-                                               : instruction_count(&growth->variant.module);
+  entry.instructions = failing->reduced.count ? failing->reduced_instructions
+                                              : instruction_count(&growth->variant.module);
   entry.minimized = minimized;
 
-  Dossier dossier = start_dossier(sighting->task, sighting->sequence, &growth->steps);
-  encode_binary(&growth->words, add_file(&dossier, VARIANT_STEM ".spv"));
-  encode_binary(smallest, add_file(&dossier, REPRODUCER_NAME));
-  Text *assembly = add_file(&dossier, REPRODUCER_NAME "asm");
+  EntryFiles files = start_files(failing->task, failing->sequence, &growth->steps);
+  encode_binary(&growth->words, add_file(&files, VARIANT_STEM ".spv"));
+  encode_binary(smallest, add_file(&files, REPRODUCER_NAME));
+  Text *assembly = add_file(&files, REPRODUCER_NAME "asm");
   Error error;
   if (!encode_assembly(smallest, assembly, &error)) text_format(assembly, "; %s\n", error.message);
-  describe_as_json(sighting, &entry, command.items, add_file(&dossier, "finding.json"));
-  write_up_finding(sighting, &entry, text_string(assembly), command.items,
-                   add_file(&dossier, "README.md"));
-  submit(sighting->task, &dossier, entry);
+  describe_as_json(failing, &entry, command.items, add_file(&files, "finding.json"));
+  write_finding_readme(failing, &entry, text_string(assembly), command.items,
+                       add_file(&files, "README.md"));
+  submit(failing->task, &files, entry);
   ARRAY_FREE(hidden);
   ARRAY_FREE(kind_names);
   ARRAY_FREE(diff);
@@ -157,21 +156,21 @@ void report_fault(Task *task, Fault fault) {
     task_report(task, entry);
     return;
   }
-  Dossier dossier = start_dossier(task, fault.sequence, fault.steps);
-  encode_binary(&fault.sequence->seed, add_file(&dossier, "seed.spv"));
-  FactListMessage *facts = NEW_MESSAGE(fact_list, &dossier.arena);
+  EntryFiles files = start_files(task, fault.sequence, fault.steps);
+  encode_binary(&fault.sequence->seed, add_file(&files, "seed.spv"));
+  FactListMessage *facts = NEW_MESSAGE(fact_list, &files.arena);
   facts->fact = fault.sequence->facts.items;
   facts->n_fact = fault.sequence->facts.count;
-  message_to_json(&facts->base, add_file(&dossier, "seed.facts"));
-  write_up_fault(task->plan, &entry, fault.command, add_file(&dossier, "README.md"));
-  submit(task, &dossier, entry);
+  message_to_json(&facts->base, add_file(&files, "seed.facts"));
+  write_fault_readme(task->config, &entry, fault.command, add_file(&files, "README.md"));
+  submit(task, &files, entry);
 }
 
-void report_unsound(Sighting *sighting) {
-  report_fault(sighting->task,
-               (Fault){sighting->fault_type, text_string(&sighting->fault), sighting->sequence,
-                       sighting->seed_name, &sighting->growth.steps,
-                       sighting->growth.rejected
+void report_unsound(FailingVariant *failing) {
+  report_fault(failing->task,
+               (Fault){failing->fault_type, text_string(&failing->fault), failing->sequence,
+                       failing->seed_name, &failing->growth.steps,
+                       failing->growth.rejected
                            ? REPLAY_COMMAND
                            : "spvmorph compare seed.spv " VARIANT_STEM BINARY_SEQUENCE_EXTENSION});
 }

@@ -11,62 +11,64 @@ enum { BUDGET_FACTOR = 16, BUDGET_SLACK = 200 * 1000 };
 
 static uint64_t budget_for_candidates(const Expectation *original) {
   uint64_t most = 0;
-  for (uint32_t i = 0; i < original->trial_count; i++) {
-    most = MAX(most, original->trials[i].outcome.executed);
+  for (uint32_t i = 0; i < original->run_count; i++) {
+    most = MAX(most, original->runs[i].outcome.executed);
   }
   return MIN(most * BUDGET_FACTOR + BUDGET_SLACK, most + DEFAULT_BUDGET);
 }
 
 static bool is_out_of_budget(const Expectation *expectation) {
-  for (uint32_t i = 0; i < expectation->trial_count; i++) {
-    if (expectation->trials[i].outcome.verdict == VERDICT_OUT_OF_BUDGET) return true;
+  for (uint32_t i = 0; i < expectation->run_count; i++) {
+    if (expectation->runs[i].outcome.verdict == VERDICT_OUT_OF_BUDGET) return true;
   }
   return false;
 }
 
 /* A user's command may run the shader, and is then right to hang on one that loops for ever. */
-static bool may_hang_in_the_shader(const Pursuit *pursuit) {
-  return pursuit->type == RESULT_HANG && !pursuit->target->is_built_in;
+static bool may_hang_in_the_shader(const Reproduction *reproduction) {
+  return reproduction->type == RESULT_HANG && !reproduction->target->is_built_in;
 }
 
-/* A driver is blamed for what happens in a run only if the shader is defined; examine sees to that.
- * But a candidate that has come to loop for ever would take the whole time limit to say so. */
-static bool is_worth_examining(const Pursuit *pursuit, const Expectation *own) {
-  const Expectation *original = pursuit->exam.expectation;
-  if (pursuit->type == RESULT_WRONG_RESULT ||
-      (may_hang_in_the_shader(pursuit) && original->standing == SEED_DEFINED)) {
-    return own->standing == SEED_DEFINED;
+/* A driver is blamed for what happens in a run only if the shader is defined; test_module sees to
+ * that. But a candidate that has come to loop for ever would take the whole time limit to say so.
+ */
+static bool is_worth_testing(const Reproduction *reproduction, const Expectation *own) {
+  const Expectation *original = reproduction->setup.expectation;
+  if (reproduction->type == RESULT_WRONG_RESULT ||
+      (may_hang_in_the_shader(reproduction) && original->status == SEED_DEFINED)) {
+    return own->status == SEED_DEFINED;
   }
   return !is_out_of_budget(own) || is_out_of_budget(original);
 }
 
 /* Many seeds make a tool break some rule, which must not get in the way of another failure. */
-static Exam exam_of(const Pursuit *pursuit) {
-  Exam exam = pursuit->exam;
-  exam.ignored_rules = ALL_RULES & ~rule_with_signature(&pursuit->signature);
-  return exam;
+static TestSetup setup_of(const Reproduction *reproduction) {
+  TestSetup setup = reproduction->setup;
+  setup.ignored_rules = ALL_RULES & ~rule_with_signature(&reproduction->signature);
+  return setup;
 }
 
 /* Leaves the result as passed if the candidate is unfit to be judged. */
-static bool examine_alone(const Pursuit *pursuit, const Words *candidate, Result *result,
-                          Error *error) {
-  const Expectation *original = pursuit->exam.expectation;
+static bool test_alone(const Reproduction *reproduction, const Words *candidate, Result *result,
+                       Error *error) {
+  const Expectation *original = reproduction->setup.expectation;
   Variant variant = {0};
   Expectation own = {&variant, SEED_UNKNOWN};
-  Exam exam = exam_of(pursuit);
-  exam.expectation = &own;
-  exam.ignores_results = pursuit->type != RESULT_WRONG_RESULT;
+  TestSetup setup = setup_of(reproduction);
+  setup.expectation = &own;
+  setup.ignores_results = reproduction->type != RESULT_WRONG_RESULT;
   bool done = variant_init(&variant, candidate, original->seed->module.environment,
                            (StatedFacts){0}, NULL, error);
-  if (done && (!exam.ignores_results || pursuit->target->adapter == &vulkan_adapter ||
-               may_hang_in_the_shader(pursuit))) {
+  if (done && (!setup.ignores_results || reproduction->target->adapter == &vulkan_adapter ||
+               may_hang_in_the_shader(reproduction))) {
     /* The candidate has lost its facts, but still needs their uniforms and spares their outputs. */
     expectation_init_on(&own, &variant, &original->inputs, budget_for_candidates(original));
-    ARRAY_COPY(own.venue.ignored, original->venue.ignored);
-    pass_over_order(&own);
+    ARRAY_COPY(own.runner.ignored, original->runner.ignored);
+    ignore_order(&own);
   }
-  if (done && is_worth_examining(pursuit, &own)) {
-    done = examine(&exam, pursuit->target, text_string(&pursuit->recipe), candidate, result, error);
+  if (done && is_worth_testing(reproduction, &own)) {
+    done = test_module(&setup, reproduction->target, text_string(&reproduction->recipe), candidate,
+                       result, error);
   }
   expectation_free(&own);
   variant_free(&variant);
@@ -85,48 +87,51 @@ static bool equals_seed(Expectation *expectation, const Words *candidate) {
   return equal;
 }
 
-bool pursue(const Pursuit *pursuit, const Words *candidate, Result *result, Error *error) {
+bool reproduce(const Reproduction *reproduction, const Words *candidate, Result *result,
+               Error *error) {
   result_free(result);
-  if (pursuit->alone) return examine_alone(pursuit, candidate, result, error);
-  const Exam exam = exam_of(pursuit);
-  if (!examine(&exam, pursuit->target, text_string(&pursuit->recipe), candidate, result, error)) {
+  if (reproduction->alone) return test_alone(reproduction, candidate, result, error);
+  const TestSetup setup = setup_of(reproduction);
+  if (!test_module(&setup, reproduction->target, text_string(&reproduction->recipe), candidate,
+                   result, error)) {
     return false;
   }
   /* A fault of ours in a candidate would look just like the target's. */
-  if (result->type == RESULT_WRONG_RESULT && !equals_seed(pursuit->exam.expectation, candidate)) {
+  if (result->type == RESULT_WRONG_RESULT &&
+      !equals_seed(reproduction->setup.expectation, candidate)) {
     result_free(result);
   }
   return true;
 }
 
-bool is_pursued(const Pursuit *pursuit, const Result *result) {
+bool is_same_failure(const Reproduction *reproduction, const Result *result) {
   const char *symptom = result->symptom.text;
-  return result->type == pursuit->type &&
-         strcmp(result->signature.text, pursuit->signature.text) == 0 &&
-         (!*pursuit->symptom.text || strcmp(symptom, pursuit->symptom.text) == 0 ||
+  return result->type == reproduction->type &&
+         strcmp(result->signature.text, reproduction->signature.text) == 0 &&
+         (!*reproduction->symptom.text || strcmp(symptom, reproduction->symptom.text) == 0 ||
           strcmp(symptom, WRONG_OUTPUT_SYMPTOM) == 0);
 }
 
-Answer judge_pursuit(void *pursuit, const Words *candidate, Error *error) {
+Answer reproduces(void *reproduction, const Words *candidate, Error *error) {
   Result result = {0};
-  const bool done = pursue(pursuit, candidate, &result, error);
-  const bool same = is_pursued(pursuit, &result);
+  const bool done = reproduce(reproduction, candidate, &result, error);
+  const bool same = is_same_failure(reproduction, &result);
   result_free(&result);
   return !done ? ANSWER_FAILED : same ? ANSWER_YES : ANSWER_NO;
 }
 
-Answer judge_pursuit_apart(void *pursuit, const Words *candidate, Error *error) {
+Answer reproduces_in_own_workspace(void *reproduction, const Words *candidate, Error *error) {
   Workspace workspace;
   if (!workspace_open(&workspace, error)) return ANSWER_FAILED;
-  Pursuit own = *(const Pursuit *)pursuit;
-  own.exam.workspace = &workspace;
-  const Answer answer = judge_pursuit(&own, candidate, error);
+  Reproduction own = *(const Reproduction *)reproduction;
+  own.setup.workspace = &workspace;
+  const Answer answer = reproduces(&own, candidate, error);
   workspace_close(&workspace);
   return answer;
 }
 
 typedef struct {
-  Pursuit *pursuit;
+  Reproduction *reproduction;
   const Words *module, *seed;
   Strings words;
 } Shortening;
@@ -134,22 +139,22 @@ typedef struct {
 /* Makes the words, less those from `start` to `end`, the recipe if that keeps the failure. */
 static Answer try_without(const Shortening *shortening, uint32_t start, uint32_t end,
                           Error *error) {
-  Pursuit trial = *shortening->pursuit;
+  Reproduction trial = *shortening->reproduction;
   trial.recipe = (Text){0};
   for (uint32_t i = 0; i < shortening->words.count; i++) {
     if (i >= start && i < end) continue;
     text_format(&trial.recipe, "%s%s", trial.recipe.count ? " " : "", shortening->words.items[i]);
   }
-  Answer answer = judge_pursuit(&trial, shortening->module, error);
+  Answer answer = reproduces(&trial, shortening->module, error);
   if (answer == ANSWER_YES && shortening->seed) {
     Result result = {0};
-    if (!pursue(&trial, shortening->seed, &result, error)) answer = ANSWER_FAILED;
+    if (!reproduce(&trial, shortening->seed, &result, error)) answer = ANSWER_FAILED;
     if (answer == ANSWER_YES && is_failure(result.type)) answer = ANSWER_NO;
     result_free(&result);
   }
   if (answer == ANSWER_YES && start < end) {
-    shortening->pursuit->recipe.count = 0;
-    text_append(&shortening->pursuit->recipe, text_string(&trial.recipe), trial.recipe.count);
+    shortening->reproduction->recipe.count = 0;
+    text_append(&shortening->reproduction->recipe, text_string(&trial.recipe), trial.recipe.count);
   }
   ARRAY_FREE(trial.recipe);
   return answer;
@@ -171,13 +176,13 @@ static bool delete_chunks(Shortening *shortening, uint32_t size, double deadline
   return true;
 }
 
-bool shrink_recipe(Pursuit *pursuit, const Words *module, const Words *seed, double deadline,
-                   Error *error) {
+bool shrink_recipe(Reproduction *reproduction, const Words *module, const Words *seed,
+                   double deadline, Error *error) {
   if (deadline > 0 && clock_seconds() >= deadline) return true;
   Arena arena = {0};
-  Shortening shortening = {pursuit, module, seed};
+  Shortening shortening = {reproduction, module, seed};
   const Strings *words = &shortening.words;
-  split_recipe(pursuit->target, text_string(&pursuit->recipe), &arena, &shortening.words);
+  split_recipe(reproduction->target, text_string(&reproduction->recipe), &arena, &shortening.words);
   Answer answer = words->count ? try_without(&shortening, 0, 0, error) : ANSWER_NO;
   for (uint32_t size = (words->count + 1) / 2; answer == ANSWER_YES;) {
     const uint32_t before = words->count;

@@ -3,36 +3,38 @@
 #define SPVMORPH_FUZZ_CAMPAIGN_REPRODUCTION_H
 
 #include "fuzz/minimize/tester.h"
-#include "fuzz/targets/examine.h"
+#include "fuzz/targets/result.h"
 
 typedef struct {
-  Exam exam;
+  TestSetup setup;
   const Target *target;
   Text recipe;
   ResultType type;
   Signature signature;
   Signature symptom; /* Unless it is empty, a candidate must have it, or a wrong output. */
-  /* Candidates are no variants of the exam's seed, as when reducing. Where it matters what they
+  /* Candidates are no variants of the setup's seed, as when reducing. Where it matters what they
    * compute, each must then be defined, and is compared with itself on the interpreter. The
-   * exam's expectation still gives the environment, the inputs and the outputs to ignore. */
+   * setup's expectation still gives the environment, the inputs and the outputs to ignore. */
   bool alone;
-} Pursuit;
+} Reproduction;
 
-/* As examine, with the pursuit's target and recipe. A candidate passes if the target cannot be
- * blamed for it: it must be defined and is not, or it computes something else than its seed. */
-bool pursue(const Pursuit *pursuit, const Words *candidate, Result *result, Error *error);
+/* As test_module, with the reproduction's target and recipe. A candidate passes if the target
+ * cannot be blamed for it: it must be defined and is not, or it computes something else than its
+ * seed. */
+bool reproduce(const Reproduction *reproduction, const Words *candidate, Result *result,
+               Error *error);
 /* Whether a result is the failure that is pursued. */
-bool is_pursued(const Pursuit *pursuit, const Result *result);
-/* A tester's Judge, whose context is a pursuit. */
-Answer judge_pursuit(void *pursuit, const Words *candidate, Error *error);
+bool is_same_failure(const Reproduction *reproduction, const Result *result);
+/* A tester's Judge, whose context is a reproduction. */
+Answer reproduces(void *reproduction, const Words *candidate, Error *error);
 /* The same for a tester that forks, and may kill the process that asks. The tool then goes with a
- * workspace of its own, rather than running on until the pursuit's is closed. */
-Answer judge_pursuit_apart(void *pursuit, const Words *candidate, Error *error);
+ * workspace of its own, rather than running on until the reproduction's is closed. */
+Answer reproduces_in_own_workspace(void *reproduction, const Words *candidate, Error *error);
 
 /* Leaves out of the recipe the words that the module's failure does not need, until `deadline` on
  * clock_seconds (0 for never). Unless `seed` is null, it must go on passing. Fails as
- * examine does. */
-bool shrink_recipe(Pursuit *pursuit, const Words *module, const Words *seed, double deadline,
-                   Error *error);
+ * test_module does. */
+bool shrink_recipe(Reproduction *reproduction, const Words *module, const Words *seed,
+                   double deadline, Error *error);
 
 #endif

@@ -16,8 +16,8 @@ enum {
 
 /* One target's part in a round. It closes at the first failure, which later stages would repeat. */
 typedef struct {
-  Pursuit pursuit;
-  Limits limits; /* For a first look. The time may be shorter than the pursuit's. */
+  Reproduction reproduction;
+  Limits limits; /* For a first look. The time may be shorter than the reproduction's. */
   bool open, differed;
 } Lane;
 
@@ -30,35 +30,35 @@ typedef struct {
 } Play;
 
 static TargetTally *tally_of(const Play *play, const Lane *lane) {
-  return &play->task->outbox->targets[lane - play->lanes];
+  return &play->task->output->targets[lane - play->lanes];
 }
 
 static bool give(Play *play, Lane *lane, const Words *module, Result *result) {
   Error error;
-  task_turn_to(play->task, ACTIVITY_JUDGING, NULL);
-  const Pursuit *pursuit = &lane->pursuit;
-  Exam exam = pursuit->exam;
-  exam.limits = lane->limits;
-  const bool given =
-      examine(&exam, pursuit->target, text_string(&pursuit->recipe), module, result, &error) ||
-      task_fail(play->task, &error);
-  task_turn_to(play->task, ACTIVITY_JUDGING, pursuit->target);
+  task_start_activity(play->task, ACTIVITY_JUDGING, NULL);
+  const Reproduction *reproduction = &lane->reproduction;
+  TestSetup setup = reproduction->setup;
+  setup.limits = lane->limits;
+  const bool given = test_module(&setup, reproduction->target, text_string(&reproduction->recipe),
+                                 module, result, &error) ||
+                     task_fail(play->task, &error);
+  task_start_activity(play->task, ACTIVITY_JUDGING, reproduction->target);
   return given;
 }
 
 static Entry case_of(const Play *play, const Lane *lane, Category category, const Result *result) {
   return (Entry){category,
-                 lane->pursuit.target->name,
+                 lane->reproduction.target->name,
                  result_name(result->type),
                  result->signature.text,
                  .seed = play->round->sequence.seed_source,
-                 .recipe = text_string(&lane->pursuit.recipe),
+                 .recipe = text_string(&lane->reproduction.recipe),
                  .actual = text_string(&result->actual)};
 }
 
 /* A seed's result is its type, and above that the rules that the target breaks on it. */
 static uint32_t try_seed(Play *play, Lane *lane, bool is_fixed) {
-  const Text *recipe = &lane->pursuit.recipe;
+  const Text *recipe = &lane->reproduction.recipe;
   const uint64_t pair = pair_key(play->round->seed_index, (uint32_t)(lane - play->lanes));
   const uint64_t key = XXH64(text_string(recipe), recipe->count, pair) | 1;
   uint32_t known = 0;
@@ -94,7 +94,8 @@ static bool hangs_too_often(const Task *task, const Target *target) {
       cases += entry->count;
     }
   }
-  return (double)cases * task->plan->limits.seconds > task->ledger->seconds * task->plan->jobs / 4;
+  return (double)cases * task->config->limits.seconds >
+         task->ledger->seconds * task->config->jobs / 4;
 }
 
 static void shorten_limit(Play *play, Lane *lane) {
@@ -108,15 +109,16 @@ static void shorten_limit(Play *play, Lane *lane) {
 
 static void open_lane(Play *play, Lane *lane, const Target *target) {
   const Task *task = play->task;
-  lane->pursuit = (Pursuit){{task->workspace, task->plan->limits, &play->expectation}, target};
-  lane->limits = task->plan->limits;
-  const bool is_fixed = draw_recipe(target, &play->round->random, &lane->pursuit.recipe);
+  lane->reproduction =
+      (Reproduction){{task->workspace, task->config->limits, &play->expectation}, target};
+  lane->limits = task->config->limits;
+  const bool is_fixed = draw_recipe(target, &play->round->random, &lane->reproduction.recipe);
   const uint32_t seed_result = try_seed(play, lane, is_fixed);
   const ResultType type = seed_result & ((1U << RULES_SHIFT) - 1);
   /* A target that gets the seed's results wrong, or breaks a rule on it, may still be tested for
    * everything else. */
-  lane->pursuit.exam.ignored_rules = seed_result >> RULES_SHIFT;
-  lane->pursuit.exam.ignores_results = type == RESULT_WRONG_RESULT;
+  lane->reproduction.setup.ignored_rules = seed_result >> RULES_SHIFT;
+  lane->reproduction.setup.ignores_results = type == RESULT_WRONG_RESULT;
   lane->open = type < RESULT_UNSUPPORTED || type == RESULT_WRONG_RESULT;
   if (lane->open && hangs_too_often(task, target)) shorten_limit(play, lane);
 }
@@ -128,7 +130,7 @@ static bool has_time_to_sort(const Ledger *ledger) {
   double others = 0;
   FOR_EACH (const Counter, counter, ledger->counters) {
     if (counter->topic != TOPIC_PHASE && counter->topic != TOPIC_TARGET) continue;
-    const bool sorts = strcmp(counter->name, activity_name(ACTIVITY_SORTING)) == 0;
+    const bool sorts = strcmp(counter->name, activity_name(ACTIVITY_CLASSIFYING)) == 0;
     *(sorts ? &sorting : &others) += counter->seconds;
   }
   return sorting < SORTING_ALLOWANCE_SECONDS + others;
@@ -148,28 +150,29 @@ static void look_into(Play *play, Lane *lane, const Result *result) {
     task_report(task, unconfirmed);
     return;
   }
-  Sighting sighting;
-  lane->pursuit.type = result->type;
-  lane->pursuit.signature = result->signature;
-  sighting_init(&sighting, task, &play->round->sequence, &lane->pursuit, &play->growth.steps);
+  FailingVariant failing;
+  lane->reproduction.type = result->type;
+  lane->reproduction.signature = result->signature;
+  failing_variant_init(&failing, task, &play->round->sequence, &lane->reproduction,
+                       &play->growth.steps);
   if (result->type == RESULT_WRONG_RESULT) {
-    task_turn_to(task, ACTIVITY_SORTING, NULL);
-    sort_wrong_result(&sighting);
+    task_start_activity(task, ACTIVITY_CLASSIFYING, NULL);
+    classify_wrong_result(&failing);
   }
-  task_turn_to(task, ACTIVITY_CONFIRMING, lane->pursuit.target);
-  const bool confirmed = confirm(&sighting);
-  task_turn_to(task, ACTIVITY_CONFIRMING, lane->pursuit.target);
-  if (sighting.fault_type) {
-    report_unsound(&sighting);
+  task_start_activity(task, ACTIVITY_CONFIRMING, lane->reproduction.target);
+  const bool confirmed = confirm(&failing);
+  task_start_activity(task, ACTIVITY_CONFIRMING, lane->reproduction.target);
+  if (failing.fault_type) {
+    report_unsound(&failing);
   } else if (!confirmed) {
-    if (sighting.has_demanding_seed) {
+    if (failing.has_demanding_seed) {
       unconfirmed.signature = "runs whose seed takes over half of --timeout or --memory-limit";
     }
     task_report(task, unconfirmed);
-  } else if (!count_if_known(task, entry_of(&sighting))) {
-    report_finding(&sighting, false);
+  } else if (!count_if_known(task, entry_of(&failing))) {
+    report_finding(&failing, false);
   }
-  sighting_free(&sighting);
+  failing_variant_free(&failing);
 }
 
 static void test_variant(Play *play, Lane *lane) {
@@ -183,10 +186,9 @@ static void test_variant(Play *play, Lane *lane) {
   if (result.type == RESULT_UNSUPPORTED || result.type == RESULT_NOT_COMPARED) {
     task_report(play->task, case_of(play, lane, CATEGORY_UNSUPPORTED, &result));
   }
-  const bool counts = play->expectation.standing < SEED_ORDER_DEPENDENT
-                          ? is_failure(result.type)
-                          : result.type == RESULT_CRASH;
-  if (counts && lane->limits.seconds < play->task->plan->limits.seconds &&
+  const bool counts = play->expectation.status < SEED_ORDER_DEPENDENT ? is_failure(result.type)
+                                                                      : result.type == RESULT_CRASH;
+  if (counts && lane->limits.seconds < play->task->config->limits.seconds &&
       is_out_of_time(result_name(result.type), result.signature.text)) {
     Entry unconfirmed = case_of(play, lane, CATEGORY_UNCONFIRMED, &result);
     unconfirmed.signature = "slow runs that there was no time to wait for";
@@ -199,7 +201,7 @@ static void test_variant(Play *play, Lane *lane) {
 }
 
 static bool has_open_lane(const Play *play) {
-  for (size_t i = 0; i < MAX_TARGETS && !play->task->outbox->failed; i++) {
+  for (size_t i = 0; i < MAX_TARGETS && !play->task->output->failed; i++) {
     if (play->lanes[i].open) return true;
   }
   return false;
@@ -214,7 +216,7 @@ static void steer(const Play *play) {
   uint32_t open = 0;
   for (const Lane *lane = play->lanes; lane < play->lanes + MAX_TARGETS; lane++) {
     if (lane->open && random_below(random, ++open) == 0) {
-      options->find_obstacles = obstacle_finder(lane->pursuit.target);
+      options->find_obstacles = obstacle_finder(lane->reproduction.target);
     }
   }
   if (!options->find_obstacles) return;
@@ -226,7 +228,7 @@ static void steer(const Play *play) {
 
 static void grow_and_test(Play *play) {
   Task *task = play->task;
-  Outbox *outbox = task->outbox;
+  TaskOutput *output = task->output;
   Growth *growth = &play->growth;
   const GenerateOptions *options = &play->round->generation;
   Generator generator = generator_start(options);
@@ -234,11 +236,11 @@ static void grow_and_test(Play *play) {
   for (Stop stop = STOP_DONE;
        stop == STOP_DONE && growth->steps.count < options->steps && has_open_lane(play);) {
     const uint32_t before = growth->steps.count;
-    task_turn_to(task, ACTIVITY_GROWING, NULL);
-    outbox->steps = MIN(before + task->plan->stage, options->steps);
-    stop = generate_more(&generator, growth, outbox->steps - before, &arena, &outbox->kinds);
+    task_start_activity(task, ACTIVITY_GROWING, NULL);
+    output->steps = MIN(before + task->config->stage, options->steps);
+    stop = generate_more(&generator, growth, output->steps - before, &arena, &output->kinds);
     if (!growth_finish(growth) || growth->steps.count == before) break;
-    outbox->variants++;
+    output->variants++;
     for (Lane *lane = play->lanes; lane < play->lanes + MAX_TARGETS; lane++) {
       if (lane->open) test_variant(play, lane);
     }
@@ -251,18 +253,18 @@ static void grow_and_test(Play *play) {
   arena_free(&arena);
 }
 
-static void note_standing(Task *task, const Expectation *expectation) {
-  if (expectation->standing == SEED_DEFINED) return;
+static void note_seed_status(Task *task, const Expectation *expectation) {
+  if (expectation->status == SEED_DEFINED) return;
   Text note = {0};
   text_format(&note, "%s: %s",
-              expectation->standing == SEED_UNKNOWN ? "results not compared" : "crashes only",
+              expectation->status == SEED_UNKNOWN ? "results not compared" : "crashes only",
               expectation->reason.message);
-  task->outbox->seed_note = task_keep(task, note.items, SIZE_MAX);
+  task->output->seed_note = task_keep(task, note.items, SIZE_MAX);
   ARRAY_FREE(note);
 }
 
 void play_round(Task *task, Round *round) {
-  const Targets *targets = &task->plan->targets;
+  const Targets *targets = &task->config->targets;
   Variant seed = {0};
   Text warnings = {0};
   Error error;
@@ -274,14 +276,14 @@ void play_round(Task *task, Round *round) {
   }
   Play play = {task, round};
   expectation_init(&play.expectation, &seed);
-  note_standing(task, &play.expectation);
-  growth_init(&play.growth, &seed, task->plan->validation);
+  note_seed_status(task, &play.expectation);
+  growth_init(&play.growth, &seed, task->config->validation);
   for (uint32_t i = 0; i < targets->count; i++) {
     open_lane(&play, &play.lanes[i], &targets->items[i]);
   }
   steer(&play);
   grow_and_test(&play);
-  for (uint32_t i = 0; i < targets->count; i++) ARRAY_FREE(play.lanes[i].pursuit.recipe);
+  for (uint32_t i = 0; i < targets->count; i++) ARRAY_FREE(play.lanes[i].reproduction.recipe);
   growth_free(&play.growth);
   expectation_free(&play.expectation);
   variant_free(&seed);

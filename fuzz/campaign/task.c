@@ -11,7 +11,7 @@ const char *activity_name(Activity activity) {
                                       [ACTIVITY_GROWING] = "generating and validating",
                                       [ACTIVITY_JUDGING] = "judging targets' outputs",
                                       [ACTIVITY_CONFIRMING] = "confirming failures",
-                                      [ACTIVITY_SORTING] = "sorting wrong results",
+                                      [ACTIVITY_CLASSIFYING] = "sorting wrong results",
                                       [ACTIVITY_MINIMIZING] = "minimizing findings"};
   return activity < ACTIVITY_COUNT ? names[activity] : "working";
 }
@@ -25,28 +25,28 @@ static double cpu_seconds_since(int who, double *mark) {
   return *mark - earlier;
 }
 
-void task_turn_to(Task *task, Activity activity, const Target *target) {
-  Outbox *outbox = task->outbox;
-  double *current = &outbox->seconds[outbox->activity];
+void task_start_activity(Task *task, Activity activity, const Target *target) {
+  TaskOutput *output = task->output;
+  double *current = &output->seconds[output->activity];
   *current += cpu_seconds_since(RUSAGE_SELF, &task->own_seconds);
-  if (target) current = &outbox->targets[target - task->plan->targets.items].seconds;
+  if (target) current = &output->targets[target - task->config->targets.items].seconds;
   *current += cpu_seconds_since(RUSAGE_CHILDREN, &task->child_seconds);
-  outbox->activity = activity;
+  output->activity = activity;
   /* An endless loop of our own ends the task, as a crash would. */
-  const double patience = MIN(LONGEST_ACTIVITY_SECONDS + task->plan->minimize_seconds, 1e9);
+  const double patience = MIN(LONGEST_ACTIVITY_SECONDS + task->config->minimize_seconds, 1e9);
   setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = (time_t)patience}, NULL);
 }
 
 bool task_fail(Task *task, const Error *error) {
-  if (!task->outbox->failed) task->outbox->error = *error;
-  task->outbox->failed = true;
+  if (!task->output->failed) task->output->error = *error;
+  task->output->failed = true;
   return false;
 }
 
 const char *task_keep(Task *task, const char *text, size_t limit) {
   static const char cut[] = "\n[cut short]\n";
-  Outbox *outbox = task->outbox;
-  const size_t room = TASK_TEXT_SIZE - outbox->text_size;
+  TaskOutput *output = task->output;
+  const size_t room = TASK_TEXT_SIZE - output->text_size;
   if (!text || room <= sizeof cut) return "";
   size_t size = strnlen(text, MIN(limit, room - sizeof cut));
   const bool is_whole = !text[size];
@@ -55,9 +55,9 @@ const char *task_keep(Task *task, const char *text, size_t limit) {
     size = end;
     break;
   }
-  char *kept = memcpy(outbox->text + outbox->text_size, text, size);
+  char *kept = memcpy(output->text + output->text_size, text, size);
   memcpy(kept + size, is_whole ? "" : cut, is_whole ? 1 : sizeof cut);
-  outbox->text_size += strlen(kept) + 1;
+  output->text_size += strlen(kept) + 1;
   return kept;
 }
 
@@ -68,8 +68,8 @@ void task_report(Task *task, Entry entry) {
   entry.actual = task_keep(task, entry.actual, LONGEST_TEXT);
   entry.diff = task_keep(task, entry.diff, LONGEST_TEXT);
   entry.count = 1;
-  Outbox *outbox = task->outbox;
-  if (outbox->entry_count < MAX_TASK_ENTRIES) outbox->entries[outbox->entry_count++] = entry;
+  TaskOutput *output = task->output;
+  if (output->entry_count < MAX_TASK_ENTRIES) output->entries[output->entry_count++] = entry;
 }
 
 void entry_files(const Task *task, uint32_t index, Text *path) {

@@ -4,15 +4,15 @@
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_TASK_H
 #define SPVMORPH_FUZZ_CAMPAIGN_TASK_H
 
-#include "fuzz/campaign/plan.h"
-#include "fuzz/targets/examine.h"
+#include "fuzz/campaign/config.h"
+#include "fuzz/targets/result.h"
 
 typedef enum {
   ACTIVITY_PREPARING,
   ACTIVITY_GROWING,
   ACTIVITY_JUDGING,
   ACTIVITY_CONFIRMING,
-  ACTIVITY_SORTING,
+  ACTIVITY_CLASSIFYING,
   ACTIVITY_MINIMIZING,
   ACTIVITY_COUNT
 } Activity;
@@ -47,27 +47,27 @@ typedef struct {
   uint32_t entry_count;
   size_t text_size;
   char text[TASK_TEXT_SIZE]; /* What the strings above point to. */
-} Outbox;
+} TaskOutput;
 
 typedef struct {
-  const Plan *plan;
+  const CampaignConfig *config;
   const Ledger *ledger;
   const Map *seed_results; /* From a seed_key to a seed_result. */
   const Workspace *workspace;
   Text folder; /* Its own, in the workspace. */
-  Outbox *outbox;
+  TaskOutput *output;
   double own_seconds, child_seconds; /* CPU time that is accounted for. */
 } Task;
 
 /* Charges the CPU time so far to the current activity, and starts another. With a target, the time
  * of child processes is that target's. */
-void task_turn_to(Task *task, Activity activity, const Target *target);
+void task_start_activity(Task *task, Activity activity, const Target *target);
 /* Always false. */
 bool task_fail(Task *task, const Error *error);
 
-/* Copies text to the outbox, cut at a line break if it is longer than `limit`. */
+/* Copies text to the output, cut at a line break if it is longer than `limit`. */
 const char *task_keep(Task *task, const char *text, size_t limit);
-/* Copies an entry to the outbox as one case. Its strings may be null. */
+/* Copies an entry to the output as one case. Its strings may be null. */
 void task_report(Task *task, Entry entry);
 /* Replaces `path` with the temporary folder for the files of the entry of that index. */
 void entry_files(const Task *task, uint32_t index, Text *path);

@@ -9,36 +9,36 @@ typedef struct {
   Task *task;
   const Sequence *sequence;
   const char *seed_name;
-  Pursuit pursuit;
+  Reproduction reproduction;
   Arena arena; /* For the steps that shrinking changes. */
   Growth growth;
   Words reduced; /* Empty until it is. */
   uint32_t reduced_instructions;
   Result result; /* On the smallest module so far. */
-  /* The pursuit's, but for a wrong result, whose signature is made from its kinds. */
+  /* The reproduction's, but for a wrong result, whose signature is made from its kinds. */
   Text signature;
   bool has_demanding_seed; /* It takes over half of the limit that the variant went over. */
   bool lacks_verdict;      /* The interpreter runs the seed, but not the variant. */
   /* Set if the variant turns out to be invalid, or not to equal its seed. */
   const char *fault_type;
   Text fault;
-} Sighting;
+} FailingVariant;
 
-/* The pursuit's recipe is copied. The variant is `steps` applied to the seed of its exam. */
-void sighting_init(Sighting *sighting, Task *task, const Sequence *sequence, const Pursuit *pursuit,
-                   const Steps *steps);
-void sighting_free(Sighting *sighting);
+/* The reproduction's recipe is copied. The variant is `steps` applied to the seed of its setup. */
+void failing_variant_init(FailingVariant *failing, Task *task, const Sequence *sequence,
+                          const Reproduction *reproduction, const Steps *steps);
+void failing_variant_free(FailingVariant *failing);
 
 /* Replays with validation of every step, checks on the interpreter that the variant equals its
  * seed, and sees the seed pass and the variant fail once more. If it says no, there is a fault of
  * ours, or the task has failed, or the seed is demanding, or else the failure could not be
  * repeated. */
-bool confirm(Sighting *sighting);
+bool confirm(FailingVariant *failing);
 /* Shrinks a wrong result, and makes its signature from the kinds that are left. */
-void sort_wrong_result(Sighting *sighting);
+void classify_wrong_result(FailingVariant *failing);
 /* Shrinks the steps and the recipe of a confirmed failure, and reduces its module. It stays
  * confirmed, unless a fault of ours comes to light. */
-void minimize(Sighting *sighting);
+void minimize(FailingVariant *failing);
 
 /* Appends the kinds of the steps, as in an Entry. */
 void list_kinds(const Steps *steps, Text *text);

@@ -9,8 +9,8 @@ void play_round(Task *task, Round *round);
 void minimize_finding(Task *task, const Entry *entry);
 
 /* For the campaign's own process: these report a task that died while doing what its
- * outbox says. */
-void report_death(Task *task, const Round *round, const char *cause);
-void report_death_on(Task *task, const Entry *entry, const char *cause);
+ * output says. */
+void report_round_crash(Task *task, const Round *round, const char *cause);
+void report_minimizer_crash(Task *task, const Entry *entry, const char *cause);
 
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "fuzz/oracle/fit.h"
+#include "fuzz/oracle/user_inputs.h"
 
 /* The interpreter counts instructions and reads no clock, so that a verdict does not depend on the
  * machine's load. */
@@ -44,7 +44,7 @@ static bool load_inputs_file(Bench *bench, Error *error) {
 }
 
 ExitStatus bench_init(Bench *bench, const Options *options) {
-  *bench = (Bench){options, .venue = {options->on_vulkan, {options->device, options->timeout}},
+  *bench = (Bench){options, .runner = {options->on_vulkan, {options->device, options->timeout}},
                    .budget = budget_of(options), .entries = json_array()};
   if (options->device && !options->on_vulkan) {
     say("error: --device needs --on vulkan");
@@ -60,14 +60,14 @@ ExitStatus bench_init(Bench *bench, const Options *options) {
   for (Specimen *specimen = bench->specimens; specimen < bench->specimens + options->input_count;
        specimen++) {
     const Variant *variant = &specimen->growth.variant;
-    if (!subject_init(&specimen->subject, variant, &bench->inputs, &error)) {
+    if (!runnable_variant_init(&specimen->runnable, variant, &bench->inputs, &error)) {
       error_add_context(&error, "%s", specimen->sequence.facts_source);
       return complain(&error);
     }
-    add_irrelevant_regions(variant, &bench->inputs, &bench->venue.ignored);
+    add_irrelevant_regions(variant, &bench->inputs, &bench->runner.ignored);
   }
   if (options->has_scratch_buffer) {
-    ARRAY_PUSH(bench->venue.ignored, whole_binding(options->scratch_buffer));
+    ARRAY_PUSH(bench->runner.ignored, whole_binding(options->scratch_buffer));
   }
   return EXIT_DONE;
 }
@@ -75,20 +75,20 @@ ExitStatus bench_init(Bench *bench, const Options *options) {
 void bench_free(Bench *bench) {
   for (Specimen *specimen = bench->specimens; specimen < bench->specimens + MAX_SPECIMENS;
        specimen++) {
-    subject_free(&specimen->subject);
+    runnable_variant_free(&specimen->runnable);
     if (specimen->growth.seed) growth_free(&specimen->growth);
     variant_free(&specimen->seed);
     sequence_free(&specimen->sequence);
   }
   inputs_free(&bench->inputs);
-  ARRAY_FREE(bench->venue.ignored);
+  ARRAY_FREE(bench->runner.ignored);
   json_decref(bench->entries);
 }
 
-static void say_doubts(const Specimen *specimen, const Trial *trial) {
-  const Phrase name = entry_point_phrase(trial->job.module, trial->job.entry_point);
-  const Outcome *outcome = &trial->outcome;
-  const Outcome *explanation = &trial->explanation;
+static void say_doubts(const Specimen *specimen, const EntryRun *run) {
+  const Phrase name = entry_point_phrase(run->job.module, run->job.entry_point);
+  const Outcome *outcome = &run->outcome;
+  const Outcome *explanation = &run->explanation;
   if (outcome->verdict && !is_fault(outcome->verdict)) {
     say("%s: %s: %s: %s%s", specimen->path, name.text, verdict_words(outcome->verdict),
         outcome->reason.message,
@@ -106,26 +106,27 @@ static void say_doubts(const Specimen *specimen, const Trial *trial) {
 }
 
 bool bench_run(Bench *bench, const Specimen *specimen, Handle entry_point, uint64_t budget,
-               Trial *trial) {
+               EntryRun *run) {
   Error error;
   /* A child process must not inherit output that is still to be written. */
   fflush(stdout);
-  if (!run_trial(&bench->venue, job_for(&specimen->subject, entry_point, &bench->inputs, budget),
-                 trial, &error)) {
+  if (!run_entry_point(&bench->runner,
+                       job_for(&specimen->runnable, entry_point, &bench->inputs, budget), run,
+                       &error)) {
     complain(&error);
     return false;
   }
-  if (*bench->venue.device.text && !bench->device_named && prints_text(bench)) {
-    printf("device: %s\n", bench->venue.device.text);
+  if (*bench->runner.device.text && !bench->device_named && prints_text(bench)) {
+    printf("device: %s\n", bench->runner.device.text);
     bench->device_named = true;
   }
-  say_doubts(specimen, trial);
+  say_doubts(specimen, run);
   return true;
 }
 
 json_t *bench_json(const Bench *bench) {
-  const Venue *venue = &bench->venue;
-  return json_pack("{ss so* sO}", "on", venue->on_vulkan ? "vulkan" : "reference", "device",
-                   *venue->device.text ? json_text(venue->device.text) : NULL, "entryPoints",
+  const Runner *runner = &bench->runner;
+  return json_pack("{ss so* sO}", "on", runner->on_vulkan ? "vulkan" : "reference", "device",
+                   *runner->device.text ? json_text(runner->device.text) : NULL, "entryPoints",
                    bench->entries);
 }

@@ -3,8 +3,8 @@
 #define SPVMORPH_FUZZ_CLI_BENCH_H
 
 #include "fuzz/cli/cli.h"
+#include "fuzz/oracle/entry_run.h"
 #include "fuzz/oracle/phrase.h"
-#include "fuzz/oracle/trial.h"
 
 enum { MAX_SPECIMENS = 2 };
 
@@ -14,14 +14,14 @@ typedef struct {
   Sequence sequence;
   Variant seed;
   Growth growth;
-  Subject subject;
+  RunnableVariant runnable;
 } Specimen;
 
 typedef struct {
   const Options *options;
   Specimen specimens[MAX_SPECIMENS];
   Inputs inputs;
-  Venue venue;
+  Runner runner;
   uint64_t budget;
   bool device_named;
   json_t *entries; /* One for each entry point so far, under --json. */
@@ -33,9 +33,9 @@ ExitStatus bench_init(Bench *bench, const Options *options);
 void bench_free(Bench *bench);
 
 /* Runs an entry point, and says on stderr what stands in the way of a verdict or casts doubt on it.
- * False, with the error said, if there is no device. The trial needs freeing even then. */
+ * False, with the error said, if there is no device. The run needs freeing even then. */
 bool bench_run(Bench *bench, const Specimen *specimen, Handle entry_point, uint64_t budget,
-               Trial *trial);
+               EntryRun *run);
 /* What the JSON of both commands holds. */
 json_t *bench_json(const Bench *bench);
 
@@ -48,7 +48,7 @@ void print_verdict(const Module *module, const Outcome *outcome);
 
 json_t *entry_point_json(const Module *module, Handle entry_point);
 /* The verdict, with its reason and culprit; on Vulkan, also the interpreter's. */
-json_t *trial_json(const Venue *venue, const Trial *trial);
+json_t *run_json(const Runner *runner, const EntryRun *run);
 /* The site and type. */
 json_t *site_json(const Output *output);
 /* The value and its bits. */

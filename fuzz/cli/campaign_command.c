@@ -5,7 +5,7 @@
 #include "fuzz/cli/status.h"
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/report/report.h"
-#include "fuzz/targets/examine.h"
+#include "fuzz/targets/result.h"
 
 /* docs/testing.md has the measurements behind this length, and behind having no stages. */
 enum {
@@ -15,33 +15,33 @@ enum {
   SECONDS_BETWEEN_PAGES = 60,
 };
 
-static bool add_target(Plan *plan, const char *text, Error *error) {
+static bool add_target(CampaignConfig *config, const char *text, Error *error) {
   Target target = {0};
   const bool added =
-      (target_init(&target, text, error) || FAIL_IN(error, "--target")) &&
-      (plan->targets.count < MAX_TARGETS ||
+      (target_open(&target, text, error) || FAIL_IN(error, "--target")) &&
+      (config->targets.count < MAX_TARGETS ||
        FAIL(error, "there may be at most %d targets", MAX_TARGETS)) &&
-      (!target_named(plan, target.name) ||
+      (!target_named(config, target.name) ||
        FAIL(error, "--target: %s is given twice; list its recipes in one, as in spirv-opt:-O,-Os",
             target.name));
   if (added) {
-    ARRAY_PUSH(plan->targets, target);
+    ARRAY_PUSH(config->targets, target);
   } else {
-    target_free(&target);
+    target_close(&target);
   }
   return added;
 }
 
-static bool choose_targets(const Options *options, Plan *plan, Error *error) {
+static bool choose_targets(const Options *options, CampaignConfig *config, Error *error) {
   FOR_EACH (const char *const, text, options->targets) {
-    if (!add_target(plan, *text, error)) return false;
+    if (!add_target(config, *text, error)) return false;
   }
-  if (plan->targets.count) return true;
+  if (config->targets.count) return true;
   Text missing = {0};
-  add_installed_targets(&plan->targets, &missing);
-  if (!options->quiet || !plan->targets.count) say_lines("not testing ", text_string(&missing));
+  add_installed_targets(&config->targets, &missing);
+  if (!options->quiet || !config->targets.count) say_lines("not testing ", text_string(&missing));
   ARRAY_FREE(missing);
-  return plan->targets.count ||
+  return config->targets.count ||
          FAIL(error, "no built-in target is installed; name one with --target");
 }
 
@@ -56,11 +56,11 @@ static void say_skipped(const SkippedFile *file) {
   ARRAY_FREE(line);
 }
 
-static bool choose_seeds(const Options *options, Plan *plan, Error *error) {
-  SeedSet *seeds = &plan->seeds;
+static bool choose_seeds(const Options *options, CampaignConfig *config, Error *error) {
+  SeedSet *seeds = &config->seeds;
   if (!options->corpora.count) seeds_add(seeds, BUILTIN_PREFIX, NULL, error);
   FOR_EACH (const char *const, path, options->corpora) {
-    if (!seeds_add(seeds, *path, plan->folder, error)) return FAIL_IN(error, "--corpus");
+    if (!seeds_add(seeds, *path, config->folder, error)) return FAIL_IN(error, "--corpus");
   }
   FOR_EACH (const SkippedFile, file, seeds->skipped) say_skipped(file);
   say_lines("warning: ", text_string(&seeds->warnings));
@@ -68,19 +68,20 @@ static bool choose_seeds(const Options *options, Plan *plan, Error *error) {
 }
 
 /* Without --donors the corpus serves, whose unreadable files are named as seeds. */
-static bool choose_donors(const Options *options, Plan *plan, Error *error) {
-  donor_set_check(&plan->donors, SIZE_MAX);
-  say_skipped_donors(&plan->donors);
+static bool choose_donors(const Options *options, CampaignConfig *config, Error *error) {
+  donor_set_check(&config->donors, SIZE_MAX);
+  say_skipped_donors(&config->donors);
   for (uint32_t i = 0; !options->donors.count && i < options->corpora.count; i++) {
-    if (!donor_set_add(&plan->donors, options->corpora.items[i], plan->folder, error)) return false;
+    if (!donor_set_add(&config->donors, options->corpora.items[i], config->folder, error))
+      return false;
   }
-  plan->generation.donors = donors_of(&plan->donors);
+  config->generation.donors = donors_of(&config->donors);
   return true;
 }
 
-static bool make_plan(const Options *options, Plan *plan, Error *error) {
+static bool make_plan(const Options *options, CampaignConfig *config, Error *error) {
   const uint32_t steps = options->has_steps ? options->steps : DEFAULT_STEPS;
-  *plan = (Plan){
+  *config = (CampaignConfig){
       .folder = options->inputs[0],
       .version = SPVMORPH_VERSION,
       .seeds.environment = options->environment,
@@ -105,20 +106,20 @@ static bool make_plan(const Options *options, Plan *plan, Error *error) {
       .variants = options->variants,
   };
   FOR_EACH (const char *const, name, options->capabilities) {
-    ARRAY_PUSH(plan->allowed_capabilities, arena_string(&plan->seeds.arena, *name));
+    ARRAY_PUSH(config->allowed_capabilities, arena_string(&config->seeds.arena, *name));
   }
   return (steps || FAIL(error, "--steps: a campaign needs at least one")) &&
-         choose_generation(options, &plan->generation, &plan->donors, error) &&
-         choose_targets(options, plan, error) && choose_seeds(options, plan, error) &&
-         choose_donors(options, plan, error);
+         choose_generation(options, &config->generation, &config->donors, error) &&
+         choose_targets(options, config, error) && choose_seeds(options, config, error) &&
+         choose_donors(options, config, error);
 }
 
-static void free_plan(Plan *plan) {
-  FOR_EACH (Target, target, plan->targets) target_free(target);
-  ARRAY_FREE(plan->targets);
-  ARRAY_FREE(plan->allowed_capabilities);
-  seeds_free(&plan->seeds);
-  donor_set_free(&plan->donors);
+static void free_plan(CampaignConfig *config) {
+  FOR_EACH (Target, target, config->targets) target_close(target);
+  ARRAY_FREE(config->targets);
+  ARRAY_FREE(config->allowed_capabilities);
+  seeds_free(&config->seeds);
+  donor_set_free(&config->donors);
 }
 
 /* The page is only a view of the database, so failing to write it stops nothing. */
@@ -156,16 +157,16 @@ static void say_why_untested(const Ledger *ledger, const Target *target) {
           : "");
 }
 
-static ExitStatus conclude_campaign(const Options *options, const Plan *plan,
+static ExitStatus conclude_campaign(const Options *options, const CampaignConfig *config,
                                     const CampaignState *state, const Ledger *ledger,
                                     const char *page) {
   if (state->failed) {
     say("error: %s\nWhat was recorded in %s is safe, and the same command resumes.",
-        state->error.message, plan->folder);
+        state->error.message, config->folder);
     return EXIT_BAD_INPUT;
   }
   print_report(options, ledger, write_page(ledger, page) ? page : NULL);
-  FOR_EACH (const Target, target, plan->targets) {
+  FOR_EACH (const Target, target, config->targets) {
     if (state->fruitless || !was_given_a_variant(ledger, target)) say_why_untested(ledger, target);
   }
   if (state->fruitless) {
@@ -178,12 +179,12 @@ static ExitStatus conclude_campaign(const Options *options, const Plan *plan,
   return options->fail_on_finding && count_entries(ledger, CATEGORY_FINDING) ? EXIT_NO : EXIT_DONE;
 }
 
-static ExitStatus conduct(const Options *options, const Plan *plan, Campaign *campaign,
+static ExitStatus conduct(const Options *options, const CampaignConfig *config, Campaign *campaign,
                           const Ledger *ledger) {
   const CampaignState *state = campaign_state(campaign);
   Text page = {0};
-  append_path(&page, plan->folder, REPORT_NAME);
-  Status status = status_start(options, plan, campaign, ledger);
+  append_path(&page, config->folder, REPORT_NAME);
+  Status status = status_start(options, config, campaign, ledger);
   for (double next_page = 0; campaign_advance(campaign); status_show(&status)) {
     if (state->seconds < next_page) continue;
     next_page = state->seconds + SECONDS_BETWEEN_PAGES;
@@ -191,22 +192,22 @@ static ExitStatus conduct(const Options *options, const Plan *plan, Campaign *ca
     write_page(ledger, page.items);
   }
   status_end(&status);
-  const ExitStatus exit_status = conclude_campaign(options, plan, state, ledger, page.items);
+  const ExitStatus exit_status = conclude_campaign(options, config, state, ledger, page.items);
   ARRAY_FREE(page);
   return exit_status;
 }
 
 static ExitStatus run_campaign(const Options *options) {
-  Plan plan;
+  CampaignConfig config;
   Ledger ledger = {0};
   Error error;
   Campaign *campaign =
-      make_plan(options, &plan, &error) ? campaign_open(&plan, &ledger, &error) : NULL;
+      make_plan(options, &config, &error) ? campaign_open(&config, &ledger, &error) : NULL;
   const ExitStatus status =
-      campaign ? conduct(options, &plan, campaign, &ledger) : complain(&error);
+      campaign ? conduct(options, &config, campaign, &ledger) : complain(&error);
   if (campaign) campaign_close(campaign);
   ledger_free(&ledger);
-  free_plan(&plan);
+  free_plan(&config);
   return status;
 }
 

@@ -26,19 +26,19 @@ static const uint32_t float_widths[] = {16, 32, 64};
 /* Of a pair of entry points. One of them is 0 if its module lacks it; nothing is run then. */
 typedef struct {
   Handle entry_points[2];
-  Trial trials[2];
+  EntryRun runs[2];
   Differences differences;
   Result result;
 } Comparison;
 
 static Result judge(Comparison *comparison) {
-  const Verdict a = comparison->trials[0].outcome.verdict;
-  const Verdict b = comparison->trials[1].outcome.verdict;
+  const Verdict a = comparison->runs[0].outcome.verdict;
+  const Verdict b = comparison->runs[1].outcome.verdict;
   if (is_fault(a) || is_fault(b) || (a == VERDICT_DEFINED && b == VERDICT_OUT_OF_BUDGET)) {
     return DIFFERENT;
   }
   if (a || b) return NO_VERDICT;
-  switch (judge_trials(&comparison->trials[0], &comparison->trials[1], &comparison->differences)) {
+  switch (compare_runs(&comparison->runs[0], &comparison->runs[1], &comparison->differences)) {
     case DIFFERENCE_NONE: return SAME;
     case DIFFERENCE_ORDER_ONLY: return ORDER_DEPENDENT;
     case DIFFERENCE_FLOAT_ONLY: return FLOAT_ONLY;
@@ -47,17 +47,17 @@ static Result judge(Comparison *comparison) {
 }
 
 static bool run_both(Bench *bench, Comparison *comparison) {
-  Trial *trials = comparison->trials;
+  EntryRun *runs = comparison->runs;
   if (!bench_run(bench, &bench->specimens[0], comparison->entry_points[0], bench->budget,
-                 &trials[0])) {
+                 &runs[0])) {
     return false;
   }
   /* A variant does more work than its seed, and must not be blamed because the seed only just fit.
    */
-  const Outcome *first = bench->venue.on_vulkan ? &trials[0].explanation : &trials[0].outcome;
+  const Outcome *first = bench->runner.on_vulkan ? &runs[0].explanation : &runs[0].outcome;
   const uint64_t budget =
       first->verdict ? bench->budget : MAX(bench->budget, first->executed * BUDGET_MARGIN);
-  if (!bench_run(bench, &bench->specimens[1], comparison->entry_points[1], budget, &trials[1])) {
+  if (!bench_run(bench, &bench->specimens[1], comparison->entry_points[1], budget, &runs[1])) {
     return false;
   }
   comparison->result = judge(comparison);
@@ -86,18 +86,19 @@ static void print_differences(const Differences *differences) {
 static void print_comparison(const Bench *bench, const Comparison *comparison) {
   const size_t named = !comparison->entry_points[0];
   const uint32_t count = comparison->differences.count;
-  printf("%s: %s",
-         entry_point_phrase(bench->specimens[named].subject.module, comparison->entry_points[named])
-             .text,
-         results[comparison->result].words);
+  printf(
+      "%s: %s",
+      entry_point_phrase(bench->specimens[named].runnable.module, comparison->entry_points[named])
+          .text,
+      results[comparison->result].words);
   if (count) printf(", at %u site%s", count, count == 1 ? "" : "s");
   printf("\n");
   for (size_t i = 0; i < 2; i++) {
     const Specimen *specimen = &bench->specimens[i];
     if (!comparison->entry_points[i]) printf("  %s: this entry point is missing\n", specimen->path);
-    if (!comparison->trials[i].outcome.verdict) continue;
+    if (!comparison->runs[i].outcome.verdict) continue;
     printf("  %s: ", specimen->path);
-    print_verdict(specimen->subject.module, &comparison->trials[i].outcome);
+    print_verdict(specimen->runnable.module, &comparison->runs[i].outcome);
   }
   print_differences(&comparison->differences);
 }
@@ -107,11 +108,11 @@ static json_t *comparison_json(const Bench *bench, const Comparison *comparison)
   const size_t named = !comparison->entry_points[0];
   const bool ran = comparison->entry_points[0] && comparison->entry_points[1];
   json_t *json =
-      entry_point_json(bench->specimens[named].subject.module, comparison->entry_points[named]);
+      entry_point_json(bench->specimens[named].runnable.module, comparison->entry_points[named]);
   json_object_set_new(json, "result", json_string(results[comparison->result].key));
   if (!ran) json_object_set_new(json, "missingFrom", json_string(sides[!named]));
   for (size_t i = 0; ran && i < 2; i++) {
-    json_object_set_new(json, sides[i], trial_json(&bench->venue, &comparison->trials[i]));
+    json_object_set_new(json, sides[i], run_json(&bench->runner, &comparison->runs[i]));
   }
   json_t *differences = json_array();
   FOR_EACH (const Difference, difference, comparison->differences) {
@@ -136,7 +137,7 @@ static bool compare_pair(Bench *bench, Handle a, Handle b, Result *greatest) {
   }
   if (done && prints_text(bench)) print_comparison(bench, &comparison);
   *greatest = MAX(*greatest, comparison.result);
-  for (size_t i = 0; i < 2; i++) trial_free(&comparison.trials[i]);
+  for (size_t i = 0; i < 2; i++) entry_run_free(&comparison.runs[i]);
   ARRAY_FREE(comparison.differences);
   return done;
 }
@@ -164,8 +165,8 @@ static void print_json_result(const Bench *bench, Result result) {
 }
 
 static ExitStatus compare_entry_points(Bench *bench) {
-  const Module *a = bench->specimens[0].subject.module;
-  const Module *b = bench->specimens[1].subject.module;
+  const Module *a = bench->specimens[0].runnable.module;
+  const Module *b = bench->specimens[1].runnable.module;
   Result result = SAME;
   FOR_EACH_IN_SECTION (handle, a, SECTION_ENTRY_POINTS) {
     if (!compare_pair(bench, handle, paired_entry_point(b, a, handle), &result)) {

@@ -24,9 +24,9 @@ static void add_recorded_recipe(Target *target, const char *input, Strings *reci
   ARRAY_FREE(path);
 }
 
-static void set_recipe(Pursuit *pursuit, const char *recipe) {
-  pursuit->recipe.count = 0;
-  text_format(&pursuit->recipe, "%s", recipe);
+static void set_recipe(Reproduction *reproduction, const char *recipe) {
+  reproduction->recipe.count = 0;
+  text_format(&reproduction->recipe, "%s", recipe);
 }
 
 /* From the least to the most worth holding on to. */
@@ -35,12 +35,12 @@ typedef enum { NO_FAILURE, SEEDS_FAILURE, OWN_BREACH, OWN_FAILURE } Yield;
 /* Takes the recipe's failure if it is worth more than the `best` so far. */
 static bool try_recipe(Failure *failure, const Options *options, const Original *original,
                        const char *recipe, Yield *best, Error *error) {
-  Pursuit trial = failure->pursuit;
+  Reproduction trial = failure->reproduction;
   Result result = {0};
   bool done = true;
   for (uint32_t run = 0; done && !is_failure(result.type) && run < MAX(options->repeats, 1U);
        run++) {
-    done = examine(&trial.exam, trial.target, recipe, original->module, &result, error);
+    done = test_module(&trial.setup, trial.target, recipe, original->module, &result, error);
   }
   trial.type = result.type;
   trial.signature = result.signature;
@@ -51,8 +51,8 @@ static bool try_recipe(Failure *failure, const Options *options, const Original 
   }
   Yield yield = done && is_failure(result.type) ? OWN_FAILURE : NO_FAILURE;
   if (yield && original->seed_words) {
-    done = examine(&trial.exam, trial.target, recipe, original->seed_words, &result, error);
-    if (is_pursued(&trial, &result)) yield = SEEDS_FAILURE;
+    done = test_module(&trial.setup, trial.target, recipe, original->seed_words, &result, error);
+    if (is_same_failure(&trial, &result)) yield = SEEDS_FAILURE;
   }
   const bool is_own = yield == OWN_FAILURE;
   /* A broken rule is so common that it would hide what a later recipe shows. */
@@ -61,10 +61,10 @@ static bool try_recipe(Failure *failure, const Options *options, const Original 
   }
   if (yield > *best) {
     *best = yield;
-    failure->pursuit = trial;
+    failure->reproduction = trial;
     failure->hides_languages = hides_languages;
     failure->passing_seed = is_own ? original->seed_words : NULL;
-    set_recipe(&failure->pursuit, recipe);
+    set_recipe(&failure->reproduction, recipe);
   }
   result_free(&result);
   return done;
@@ -86,7 +86,7 @@ static ExitStatus try_recipes(Failure *failure, const Options *options, const Or
   if (!done) return complain(&error);
   if (best) return EXIT_DONE;
   say("error: %s does not fail on %s", target->name, options->inputs[0]);
-  if (failure->expectation.standing != SEED_DEFINED) {
+  if (failure->expectation.status != SEED_DEFINED) {
     say("its results were not compared, since the interpreter says of the %s: %s",
         original->variant ? "seed" : "module", failure->expectation.reason.message);
   } else if (*failure->doubt.message) {
@@ -111,49 +111,49 @@ static ExitStatus check_innocence(Failure *failure, const Options *options,
 
 ExitStatus find_failure(Failure *failure, const Options *options, const Original *original) {
   Expectation *expectation = &failure->expectation;
-  Pursuit *pursuit = &failure->pursuit;
+  Reproduction *reproduction = &failure->reproduction;
   Error error;
   if (!workspace_open(&failure->workspace, &error)) return complain(&error);
-  *pursuit = (Pursuit){{&failure->workspace, target_limits(options), expectation},
-                       &failure->target,
-                       .alone = !original->variant};
+  *reproduction = (Reproduction){{&failure->workspace, target_limits(options), expectation},
+                                 &failure->target,
+                                 .alone = !original->variant};
   expectation_init_on(expectation, original->seed,
                       original->inputs ? original->inputs : &(Inputs){0}, DEFAULT_BUDGET);
-  if (pursuit->alone) pass_over_order(expectation);
+  if (reproduction->alone) ignore_order(expectation);
   ExitStatus status = try_recipes(failure, options, original);
-  if (status == EXIT_DONE && pursuit->type == RESULT_WRONG_RESULT && original->variant) {
+  if (status == EXIT_DONE && reproduction->type == RESULT_WRONG_RESULT && original->variant) {
     status = check_innocence(failure, options, original->variant);
   }
   if (status != EXIT_DONE) return status;
-  pursuit->exam.ignores_results = pursuit->type != RESULT_WRONG_RESULT;
+  reproduction->setup.ignores_results = reproduction->type != RESULT_WRONG_RESULT;
   if (failure->hides_languages) {
     say("warning: %s turns the module away as it is, so it gets OpSource Unknown for its language",
         failure->target.name);
   }
   if (!options->quiet) {
-    say("holding on to %s: %s", result_name(pursuit->type), pursuit->signature.text);
+    say("holding on to %s: %s", result_name(reproduction->type), reproduction->signature.text);
   }
   return EXIT_DONE;
 }
 
 void failure_free(Failure *failure) {
-  ARRAY_FREE(failure->pursuit.recipe);
+  ARRAY_FREE(failure->reproduction.recipe);
   expectation_free(&failure->expectation);
   if (failure->workspace.folder.count) workspace_close(&failure->workspace);
-  target_free(&failure->target);
+  target_close(&failure->target);
 }
 
 void print_failure(const Failure *failure) {
-  const Pursuit *pursuit = &failure->pursuit;
-  printf("target: %s\ntype: %s\nsignature: %s\n", failure->target.name, result_name(pursuit->type),
-         pursuit->signature.text);
-  if (pursuit->recipe.count) printf("recipe: %s\n", pursuit->recipe.items);
+  const Reproduction *reproduction = &failure->reproduction;
+  printf("target: %s\ntype: %s\nsignature: %s\n", failure->target.name,
+         result_name(reproduction->type), reproduction->signature.text);
+  if (reproduction->recipe.count) printf("recipe: %s\n", reproduction->recipe.items);
 }
 
 void add_failure(const Failure *failure, json_t *result) {
-  const Pursuit *pursuit = &failure->pursuit;
+  const Reproduction *reproduction = &failure->reproduction;
   json_object_set_new(result, "target", json_text(failure->target.name));
-  json_object_set_new(result, "type", json_string(result_name(pursuit->type)));
-  json_object_set_new(result, "signature", json_text(pursuit->signature.text));
-  json_object_set_new(result, "recipe", json_text(text_string(&pursuit->recipe)));
+  json_object_set_new(result, "type", json_string(result_name(reproduction->type)));
+  json_object_set_new(result, "signature", json_text(reproduction->signature.text));
+  json_object_set_new(result, "recipe", json_text(text_string(&reproduction->recipe)));
 }

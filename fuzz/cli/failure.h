@@ -20,7 +20,7 @@ typedef struct {
   Target target;
   Workspace workspace;
   Expectation expectation;
-  Pursuit pursuit;
+  Reproduction reproduction;
   const Words *passing_seed;   /* Null when reducing, or if the bare seed has the failure too. */
   bool hides_languages;        /* As its result said. */
   const char *recorded_recipe; /* That of a finding.json beside the input; else null. */

@@ -16,7 +16,7 @@ bool check_test_or_target(const Options *options, Error *error) {
 bool minimization_init(Minimization *minimization, const Options *options, Error *error) {
   *minimization = (Minimization){options, .started = clock_seconds()};
   Target *target = &minimization->failure.target;
-  if (options->targets.count && !target_init(target, options->targets.items[0], error)) {
+  if (options->targets.count && !target_open(target, options->targets.items[0], error)) {
     return false;
   }
   const char *const files[] = {options->inputs[0], options->module, options->inputs_file};
@@ -39,8 +39,8 @@ static bool start_tester(Minimization *minimization) {
                             options->timeout,
                             job_count(options),
                             options->repeats,
-                            options->targets.count ? judge_pursuit_apart : NULL,
-                            &minimization->failure.pursuit,
+                            options->targets.count ? reproduces_in_own_workspace : NULL,
+                            &minimization->failure.reproduction,
                             .max_calls = options->max_tests,
                             .candidate_prefix = options->candidate_prefix};
   Error error;
@@ -93,7 +93,7 @@ bool end_search(Minimization *minimization, const Words *best) {
   end_tester(minimization);
   if (minimization->options->targets.count && !record->failed && !record->signal) {
     record->failed =
-        !shrink_recipe(&failure->pursuit, best, failure->passing_seed, 0, &record->error);
+        !shrink_recipe(&failure->reproduction, best, failure->passing_seed, 0, &record->error);
   }
   return !record->failed;
 }

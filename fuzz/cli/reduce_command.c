@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "fuzz/cli/minimize.h"
 #include "fuzz/minimize/reduce/reduce.h"
-#include "fuzz/oracle/fit.h"
+#include "fuzz/oracle/user_inputs.h"
 
 typedef struct {
   Minimization minimization;
@@ -76,7 +76,7 @@ static void print_result(const Reduction *reduction, const Reducer *reducer) {
 static bool keeps_defined(const Options *options, Reduction *reduction) {
   Error error;
   return options->keep_defined ||
-         (reduction->minimization.failure.pursuit.type == RESULT_WRONG_RESULT &&
+         (reduction->minimization.failure.reproduction.type == RESULT_WRONG_RESULT &&
           definedness_init(&reduction->definedness, &reduction->variant.module, &reduction->inputs,
                            &error));
 }

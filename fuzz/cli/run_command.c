@@ -29,11 +29,11 @@ static void print_rows(const Outcome *outcome) {
   }
 }
 
-static void print_trial(const Trial *trial) {
-  const Outcome *outcome = &trial->outcome;
-  printf("%s: ", entry_point_phrase(trial->job.module, trial->job.entry_point).text);
+static void print_run(const EntryRun *run) {
+  const Outcome *outcome = &run->outcome;
+  printf("%s: ", entry_point_phrase(run->job.module, run->job.entry_point).text);
   if (outcome->verdict) {
-    print_verdict(trial->job.module, outcome);
+    print_verdict(run->job.module, outcome);
     return;
   }
   uint32_t relevant = 0;
@@ -43,26 +43,26 @@ static void print_trial(const Trial *trial) {
     order_dependent += !output->irrelevant && output->order_dependent;
   }
   /* A driver cannot tell whether a run was defined. */
-  printf("%s, %u output%s", trial->explanation.verdict ? "finished" : "defined", relevant,
+  printf("%s, %u output%s", run->explanation.verdict ? "finished" : "defined", relevant,
          relevant == 1 ? "" : "s");
   if (order_dependent) printf(", %u of them order-dependent", order_dependent);
   printf("\n");
   print_rows(outcome);
 }
 
-static json_t *entry_json(const Venue *venue, const Trial *trial) {
+static json_t *entry_json(const Runner *runner, const EntryRun *run) {
   json_t *outputs = json_array();
-  FOR_EACH (const Output, output, trial->outcome.outputs) {
+  FOR_EACH (const Output, output, run->outcome.outputs) {
     if (output->irrelevant) continue;
     json_t *json = site_json(output);
     json_object_update_new(json, value_json(output));
     json_object_set_new(json, "orderDependent", json_boolean(output->order_dependent));
     json_array_append_new(outputs, json);
   }
-  json_t *entry = entry_point_json(trial->job.module, trial->job.entry_point);
-  json_object_update_new(entry, trial_json(venue, trial));
+  json_t *entry = entry_point_json(run->job.module, run->job.entry_point);
+  json_object_update_new(entry, run_json(runner, run));
   json_object_set_new(entry, "orderDependent",
-                      json_boolean(has_order_dependent_output(&trial->outcome)));
+                      json_boolean(has_order_dependent_output(&run->outcome)));
   json_object_set_new(entry, "outputs", outputs);
   return entry;
 }
@@ -70,15 +70,15 @@ static json_t *entry_json(const Venue *venue, const Trial *trial) {
 static ExitStatus run_entry_points(Bench *bench) {
   const Specimen *specimen = &bench->specimens[0];
   ExitStatus status = EXIT_DONE;
-  FOR_EACH_IN_SECTION (entry_point, specimen->subject.module, SECTION_ENTRY_POINTS) {
-    Trial trial;
-    const bool ran = bench_run(bench, specimen, entry_point, bench->budget, &trial);
-    const Verdict verdict = trial.outcome.verdict;
+  FOR_EACH_IN_SECTION (entry_point, specimen->runnable.module, SECTION_ENTRY_POINTS) {
+    EntryRun run;
+    const bool ran = bench_run(bench, specimen, entry_point, bench->budget, &run);
+    const Verdict verdict = run.outcome.verdict;
     if (ran && bench->options->json) {
-      json_array_append_new(bench->entries, entry_json(&bench->venue, &trial));
+      json_array_append_new(bench->entries, entry_json(&bench->runner, &run));
     }
-    if (ran && prints_text(bench)) print_trial(&trial);
-    trial_free(&trial);
+    if (ran && prints_text(bench)) print_run(&run);
+    entry_run_free(&run);
     if (!ran) return EXIT_BAD_INPUT;
     if (verdict && status != EXIT_NO) status = is_fault(verdict) ? EXIT_NO : EXIT_BAD_INPUT;
   }

@@ -16,30 +16,31 @@ static bool is_live_terminal(void) {
   return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-static void announce(const Plan *plan, bool resumed) {
+static void announce(const CampaignConfig *config, bool resumed) {
   Text lines = {0};
-  FOR_EACH (const Target, target, plan->targets) {
+  FOR_EACH (const Target, target, config->targets) {
     text_format(&lines, "testing ");
     append_printable(&lines, target->name, false);
     text_format(&lines, "%s", *target->version ? ": " : "");
     append_printable(&lines, target->version, false);
     text_format(&lines, "\n");
   }
-  const uint32_t seeds = plan->seeds.sequences.count;
+  const uint32_t seeds = config->seeds.sequences.count;
   text_format(&lines, resumed ? "resuming " : "starting ");
-  append_printable(&lines, plan->folder, false);
-  text_format(
-      &lines, " with %u seed%s and %u job%s%s\n", seeds, plural(seeds), plan->jobs,
-      plural(plan->jobs),
-      plan->seconds > 0 || plan->total_seconds > 0 || plan->variants ? "" : ", until interrupted");
+  append_printable(&lines, config->folder, false);
+  text_format(&lines, " with %u seed%s and %u job%s%s\n", seeds, plural(seeds), config->jobs,
+              plural(config->jobs),
+              config->seconds > 0 || config->total_seconds > 0 || config->variants
+                  ? ""
+                  : ", until interrupted");
   say_lines("", lines.items);
   ARRAY_FREE(lines);
 }
 
-Status status_start(const Options *options, const Plan *plan, const Campaign *campaign,
+Status status_start(const Options *options, const CampaignConfig *config, const Campaign *campaign,
                     const Ledger *ledger) {
   const CampaignState *state = campaign_state(campaign);
-  Status status = {plan,
+  Status status = {config,
                    campaign,
                    ledger,
                    options->quiet,
@@ -47,7 +48,7 @@ Status status_start(const Options *options, const Plan *plan, const Campaign *ca
                    .told = ledger->entries.count};
   status.next_seconds = status.is_live ? 0 : FIRST_LOG_SECONDS;
   if (!options->has_seed) say("using --seed %llu", (unsigned long long)state->random_seed);
-  if (!status.quiet) announce(plan, state->resumed);
+  if (!status.quiet) announce(config, state->resumed);
   return status;
 }
 
@@ -80,9 +81,9 @@ static void add_clock(Text *text, double seconds) {
 static void summarize(const Status *status, Text *text) {
   const CampaignState *state = campaign_state(status->campaign);
   add_clock(text, state->seconds);
-  if (status->plan->seconds > 0) {
+  if (status->config->seconds > 0) {
     text_format(text, " of ");
-    add_clock(text, status->plan->seconds);
+    add_clock(text, status->config->seconds);
   }
   text_format(text, ", variants: %llu (%.1f/s), findings: %u",
               (unsigned long long)status->ledger->variants,
@@ -123,11 +124,11 @@ static void draw_panel(Status *status) {
   text_format(&line, "  %-28s %10s %9s %9s", "target", "variants", "findings", "cases");
   draw_line(status, &line, screen);
   FOR_EACH (const Counter, counter, status->ledger->counters) {
-    if (counter->topic != TOPIC_TARGET || !target_named(status->plan, counter->name)) continue;
+    if (counter->topic != TOPIC_TARGET || !target_named(status->config, counter->name)) continue;
     draw_target(status->ledger, counter, &line);
     draw_line(status, &line, screen);
   }
-  for (uint32_t job = 0; job < MIN(status->plan->jobs, (uint32_t)JOBS_SHOWN); job++) {
+  for (uint32_t job = 0; job < MIN(status->config->jobs, (uint32_t)JOBS_SHOWN); job++) {
     text_format(&line, "  job %u: ", job + 1);
     describe_job(status->campaign, job, &line);
     draw_line(status, &line, screen);

@@ -7,7 +7,7 @@
 #include "fuzz/cli/cli.h"
 
 typedef struct {
-  const Plan *plan;
+  const CampaignConfig *config;
   const Campaign *campaign;
   const Ledger *ledger;
   bool quiet, is_live, told_of_end;
@@ -16,7 +16,7 @@ typedef struct {
   double next_seconds;
 } Status;
 
-Status status_start(const Options *options, const Plan *plan, const Campaign *campaign,
+Status status_start(const Options *options, const CampaignConfig *config, const Campaign *campaign,
                     const Ledger *ledger);
 /* Says what is new, and the progress if that is due. */
 void status_show(Status *status);

@@ -10,44 +10,45 @@ enum { SEED_BUDGET = 2000000, BUDGET_FACTOR = 500, BUDGET_SLACK = 1000000, DIFFE
 /* No compiler makes a module this much slower, unless it has made it endless. */
 enum { ENDLESS_FACTOR = 100 };
 
-static Standing standing_of(const Outcome *outcome) {
+static SeedStatus standing_of(const Outcome *outcome) {
   if (outcome->verdict) return is_fault(outcome->verdict) ? SEED_UNDEFINED : SEED_UNKNOWN;
   return has_order_dependent_output(outcome) ? SEED_ORDER_DEPENDENT : SEED_DEFINED;
 }
 
-static void weigh(Expectation *expectation, const Trial *trial) {
-  const Outcome *outcome = &trial->outcome;
-  const Standing standing = standing_of(outcome);
-  if (standing <= expectation->standing) return;
-  expectation->standing = standing;
+static void weigh(Expectation *expectation, const EntryRun *run) {
+  const Outcome *outcome = &run->outcome;
+  const SeedStatus status = standing_of(outcome);
+  if (status <= expectation->status) return;
+  expectation->status = status;
   error_set(&expectation->reason, "its outputs depend on the order of invocations");
   if (outcome->verdict) {
     error_set(&expectation->reason, "%s: %s", verdict_words(outcome->verdict),
               outcome->reason.message);
   }
   error_add_context(&expectation->reason, "%s",
-                    entry_point_phrase(trial->job.module, trial->job.entry_point).text);
+                    entry_point_phrase(run->job.module, run->job.entry_point).text);
 }
 
 void expectation_init_on(Expectation *expectation, const Variant *seed, const Inputs *inputs,
                          uint64_t budget) {
   *expectation = (Expectation){seed, .inputs = borrow_inputs(inputs)};
-  if (!subject_init(&expectation->subject, seed, &expectation->inputs, &expectation->reason)) {
-    expectation->standing = SEED_UNDEFINED;
+  if (!runnable_variant_init(&expectation->runnable, seed, &expectation->inputs,
+                             &expectation->reason)) {
+    expectation->status = SEED_UNDEFINED;
     return;
   }
-  add_irrelevant_regions(seed, &expectation->inputs, &expectation->venue.ignored);
-  FOR_EACH_IN_SECTION (entry_point, &seed->module, SECTION_ENTRY_POINTS) expectation->trial_count++;
-  if (!expectation->trial_count) {
-    expectation->standing = SEED_UNKNOWN;
+  add_irrelevant_regions(seed, &expectation->inputs, &expectation->runner.ignored);
+  FOR_EACH_IN_SECTION (entry_point, &seed->module, SECTION_ENTRY_POINTS) expectation->run_count++;
+  if (!expectation->run_count) {
+    expectation->status = SEED_UNKNOWN;
     error_set(&expectation->reason, "it has no entry point");
   }
-  Trial *trial = expectation->trials = allocate(expectation->trial_count, sizeof(Trial));
+  EntryRun *run = expectation->runs = allocate(expectation->run_count, sizeof(EntryRun));
   FOR_EACH_IN_SECTION (entry_point, &seed->module, SECTION_ENTRY_POINTS) {
-    const Job job = job_for(&expectation->subject, entry_point, &expectation->inputs,
+    const Job job = job_for(&expectation->runnable, entry_point, &expectation->inputs,
                             budget ? budget : SEED_BUDGET);
-    run_trial(&expectation->venue, job, trial, NULL);
-    weigh(expectation, trial++);
+    run_entry_point(&expectation->runner, job, run, NULL);
+    weigh(expectation, run++);
   }
 }
 
@@ -56,15 +57,15 @@ void expectation_init(Expectation *expectation, const Variant *seed) {
 }
 
 void expectation_free(Expectation *expectation) {
-  for (uint32_t i = 0; i < expectation->trial_count; i++) {
-    trial_free(&expectation->trials[i]);
-    if (expectation->device_trials) trial_free(&expectation->device_trials[i]);
+  for (uint32_t i = 0; i < expectation->run_count; i++) {
+    entry_run_free(&expectation->runs[i]);
+    if (expectation->device_runs) entry_run_free(&expectation->device_runs[i]);
   }
-  free(expectation->trials);
-  free(expectation->device_trials);
+  free(expectation->runs);
+  free(expectation->device_runs);
   ARRAY_FREE(expectation->device);
-  ARRAY_FREE(expectation->venue.ignored);
-  subject_free(&expectation->subject);
+  ARRAY_FREE(expectation->runner.ignored);
+  runnable_variant_free(&expectation->runnable);
   inputs_free(&expectation->inputs);
   *expectation = (Expectation){0};
 }
@@ -112,11 +113,11 @@ static bool is_trapped(const Module *module, Handle handle) {
 
 /* An entry point of the seed, beside that of a variant or of what a target made. */
 typedef struct {
-  Venue *venue;
-  Trial *seed;
-  Trial other;
+  Runner *runner;
+  EntryRun *seed;
+  EntryRun other;
   const Module *source; /* What the target was given, if that is not the seed. */
-  Trial input;          /* Its run, once that is needed. */
+  EntryRun input;       /* Its run, once that is needed. */
   Text *explanation;
 } Check;
 
@@ -126,7 +127,7 @@ static uint64_t budget_after(uint64_t executed) {
   return MIN(executed * BUDGET_FACTOR + BUDGET_SLACK, executed + DEFAULT_BUDGET);
 }
 
-static Trial *input_of(Check *check) {
+static EntryRun *input_of(Check *check) {
   const Job *seed = &check->seed->job;
   const Handle entry_point =
       check->source ? paired_entry_point(check->source, seed->module, seed->entry_point) : 0;
@@ -134,7 +135,7 @@ static Trial *input_of(Check *check) {
   if (!check->input.job.module) {
     const Job job = {check->source, entry_point, seed->inputs,
                      .budget = budget_after(check->seed->outcome.executed)};
-    run_trial(check->venue, job, &check->input, NULL);
+    run_entry_point(check->runner, job, &check->input, NULL);
   }
   return &check->input;
 }
@@ -144,8 +145,8 @@ static void run_again(Check *check, uint64_t budget, bool lenient) {
   job.inputs = check->seed->job.inputs;
   job.budget = budget;
   job.lenient = lenient;
-  trial_free(&check->other);
-  run_trial(check->venue, job, &check->other, NULL);
+  entry_run_free(&check->other);
+  run_entry_point(check->runner, job, &check->other, NULL);
 }
 
 /* What a target may make of its input is for that input's bounds to say, and never for its own. */
@@ -169,7 +170,7 @@ static Severity find_miscompilations(Check *check, Differences *differences) {
 static Agreement judge_outputs(Check *check) {
   Differences differences = {0};
   const Severity severity = is_variant(check)
-                                ? judge_trials(check->seed, &check->other, &differences)
+                                ? compare_runs(check->seed, &check->other, &differences)
                                 : find_miscompilations(check, &differences);
   if (severity >= DIFFERENCE_FLOAT_ONLY) {
     text_format(check->explanation, "another result at these outputs:\n");
@@ -273,10 +274,10 @@ static Agreement judge_variant(Check *check) {
 
 static Agreement check_entry_point(Check check, Job job) {
   job.budget = budget_after(check.seed->outcome.executed);
-  run_trial(check.venue, job, &check.other, NULL);
+  run_entry_point(check.runner, job, &check.other, NULL);
   const Agreement agreement = is_variant(&check) ? judge_variant(&check) : judge_compiled(&check);
-  trial_free(&check.other);
-  trial_free(&check.input);
+  entry_run_free(&check.other);
+  entry_run_free(&check.input);
   return agreement;
 }
 
@@ -286,13 +287,13 @@ static Agreement check_entry_points(Expectation *expectation, Job job, const Mod
   const Module *seed = &expectation->seed->module;
   Agreement worst = AGREES;
   Text finding = {0};
-  for (uint32_t i = 0; i < expectation->trial_count; i++) {
-    Trial *expected = &expectation->trials[i];
+  for (uint32_t i = 0; i < expectation->run_count; i++) {
+    EntryRun *expected = &expectation->runs[i];
     if (expected->outcome.verdict) continue;
     finding.count = 0;
     job.entry_point = paired_entry_point(job.module, seed, expected->job.entry_point);
     if (!job.entry_point) text_format(&finding, "this entry point is missing\n");
-    const Check check = {&expectation->venue, expected, .source = source, .explanation = &finding};
+    const Check check = {&expectation->runner, expected, .source = source, .explanation = &finding};
     const Agreement agreement = job.entry_point ? check_entry_point(check, job) : DISAGREES;
     if (agreement == AGREES) continue;
     text_format(explanation, "%s: %s", entry_point_phrase(seed, expected->job.entry_point).text,
@@ -305,16 +306,16 @@ static Agreement check_entry_points(Expectation *expectation, Job job, const Mod
 
 Agreement check_variant(Expectation *expectation, const Variant *variant, Text *explanation) {
   Inputs inputs = borrow_inputs(&expectation->inputs);
-  Subject subject;
+  RunnableVariant runnable;
   Error error;
   Agreement agreement = DISAGREES;
-  if (subject_init(&subject, variant, &inputs, &error)) {
+  if (runnable_variant_init(&runnable, variant, &inputs, &error)) {
     agreement =
-        check_entry_points(expectation, job_for(&subject, 0, &inputs, 0), NULL, explanation);
+        check_entry_points(expectation, job_for(&runnable, 0, &inputs, 0), NULL, explanation);
   } else {
     text_format(explanation, "%s\n", error.message);
   }
-  subject_free(&subject);
+  runnable_variant_free(&runnable);
   inputs_free(&inputs);
   return agreement;
 }

@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_FUZZ_ORACLE_EXPECTATION_H
 #define SPVMORPH_FUZZ_ORACLE_EXPECTATION_H
 
-#include "fuzz/oracle/trial.h"
+#include "fuzz/oracle/entry_run.h"
 
 /* From the best to the worst. A seed stands as its worst entry point does. */
 typedef enum {
@@ -10,20 +10,20 @@ typedef enum {
   SEED_UNKNOWN, /* The interpreter reaches no verdict. */
   SEED_ORDER_DEPENDENT,
   SEED_UNDEFINED, /* Or a fact about it is false. */
-} Standing;
+} SeedStatus;
 
 /* It points into itself, so it must not be moved. */
 typedef struct {
   const Variant *seed;
-  Standing standing;
+  SeedStatus status;
   Error reason; /* Why it is not SEED_DEFINED. */
   Inputs inputs;
-  Subject subject;
-  Venue venue;
-  Trial *trials; /* One for each entry point. */
-  uint32_t trial_count;
+  RunnableVariant runnable;
+  Runner runner;
+  EntryRun *runs; /* One for each entry point. */
+  uint32_t run_count;
   /* The seed's runs on a driver, which the Vulkan target makes when it first needs them. */
-  Trial *device_trials;
+  EntryRun *device_runs;
   Text device;
 } Expectation;
 
@@ -36,8 +36,8 @@ void expectation_init_on(Expectation *expectation, const Variant *seed, const In
 void expectation_free(Expectation *expectation);
 
 /* Lets a seed count as defined if only some outputs that depend on order stand against it. */
-static inline void pass_over_order(Expectation *expectation) {
-  if (expectation->standing == SEED_ORDER_DEPENDENT) expectation->standing = SEED_DEFINED;
+static inline void ignore_order(Expectation *expectation) {
+  if (expectation->status == SEED_ORDER_DEPENDENT) expectation->status = SEED_DEFINED;
 }
 
 /* From the least to the most. */

@@ -10,20 +10,20 @@ static bool names_wrong_output(const char *explanation) {
 /* The interpreter stops at a race, before it could tell whether that does any harm. */
 static bool race_spoils_output(Expectation *expectation, const Module *output) {
   Text explanation = {0};
-  expectation->venue.overlooks_races = true;
+  expectation->runner.overlooks_races = true;
   const bool spoils = check_module(expectation, output, &explanation) == DISAGREES &&
                       names_wrong_output(text_string(&explanation));
-  expectation->venue.overlooks_races = false;
+  expectation->runner.overlooks_races = false;
   ARRAY_FREE(explanation);
   return spoils;
 }
 
 static bool has_real_output(const Expectation *expectation) {
   bool found = false;
-  for (uint32_t i = 0; i < expectation->trial_count; i++) {
+  for (uint32_t i = 0; i < expectation->run_count; i++) {
     Outcome outcome = {0};
-    ARRAY_COPY(outcome.outputs, expectation->trials[i].outcome.outputs);
-    ignore_regions(&outcome, &expectation->venue.ignored);
+    ARRAY_COPY(outcome.outputs, expectation->runs[i].outcome.outputs);
+    ignore_regions(&outcome, &expectation->runner.ignored);
     FOR_EACH (const Output, output, outcome.outputs) {
       found = found || (!output->irrelevant && !output->order_dependent);
     }

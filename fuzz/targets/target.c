@@ -60,13 +60,13 @@ static bool init_command(Target *target, const char *text, Error *error) {
   return command_adapter.prepare(target, text, error);
 }
 
-bool target_init(Target *target, const char *text, Error *error) {
+bool target_open(Target *target, const char *text, Error *error) {
   *target = (Target){.name = "", .version = ""};
   return (strstr(text, "{in}") ? init_command : init_built_in)(target, text, error) ||
          FAIL_IN(error, "target '%s'", text);
 }
 
-void target_free(Target *target) {
+void target_close(Target *target) {
   ARRAY_FREE(target->command);
   ARRAY_FREE(target->recipes);
   arena_free(&target->arena);
@@ -76,11 +76,11 @@ void add_installed_targets(Targets *targets, Text *missing) {
   for (size_t i = 0; i < LENGTH(built_ins); i++) {
     Target target;
     Error error;
-    if (target_init(&target, built_ins[i]->name, &error)) {
+    if (target_open(&target, built_ins[i]->name, &error)) {
       ARRAY_PUSH(*targets, target);
     } else {
       text_format(missing, "%.*s\n", (int)strcspn(error.message, "\n"), error.message);
-      target_free(&target);
+      target_close(&target);
     }
   }
 }

@@ -27,8 +27,8 @@ typedef struct {
 typedef ARRAY(Target) Targets;
 
 /* Fails if the text is malformed or the tool is not there. It needs freeing even then. */
-bool target_init(Target *target, const char *text, Error *error);
-void target_free(Target *target);
+bool target_open(Target *target, const char *text, Error *error);
+void target_close(Target *target);
 /* Adds the built-in targets that can run here. Appends a line to `missing` for each other one. */
 void add_installed_targets(Targets *targets, Text *missing);
 

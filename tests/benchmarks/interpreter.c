@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/engine/sequence_files.h"
-#include "fuzz/oracle/subject.h"
+#include "fuzz/oracle/runnable_variant.h"
 #include "ir/calls.h"
 #include "run/difference.h"
 #include "run/vulkan/vulkan.h"
@@ -52,13 +52,14 @@ static void time_entry_point(Tally *tally, const char *path, const Job *job) {
 }
 
 /* A module counts if it has an entry point of a stage that runs, and goes by its worst such one. */
-static void measure(Tally *tally, const char *path, const Subject *subject, const Inputs *inputs) {
+static void measure(Tally *tally, const char *path, const RunnableVariant *runnable,
+                    const Inputs *inputs) {
   Verdict worst = VERDICT_DEFINED;
   bool counts = false;
-  FOR_EACH_IN_SECTION (entry_point, subject->module, SECTION_ENTRY_POINTS) {
-    const uint32_t stage = stages_of_entry_point(subject->module, entry_point);
+  FOR_EACH_IN_SECTION (entry_point, runnable->module, SECTION_ENTRY_POINTS) {
+    const uint32_t stage = stages_of_entry_point(runnable->module, entry_point);
     if (stage & ~(uint32_t)RUNNABLE) continue;
-    const Job job = job_for(subject, entry_point, inputs, 0);
+    const Job job = job_for(runnable, entry_point, inputs, 0);
     Outcome outcome = {0};
     run_reference(&job, &outcome);
     if (outcome.verdict && tally->verbose) {
@@ -103,20 +104,20 @@ int main(int count, char **arguments) {
   FOR_EACH (char *const, path, paths) {
     Sequence sequence = {0};
     Variant variant;
-    Subject subject;
+    RunnableVariant runnable;
     Inputs inputs = {0};
     Text warnings = {0};
     Error error;
     if (!load_seed(&sequence, *path, NULL, &error) ||
         !sequence_start(&sequence, &variant, &warnings, &error) ||
-        !subject_init(&subject, &variant, &inputs, &error)) {
+        !runnable_variant_init(&runnable, &variant, &inputs, &error)) {
       fprintf(stderr, "%s\n", error.message);
       exit(2);
     }
-    measure(&tally, *path, &subject, &inputs);
+    measure(&tally, *path, &runnable, &inputs);
     ARRAY_FREE(warnings);
     inputs_free(&inputs);
-    subject_free(&subject);
+    runnable_variant_free(&runnable);
     variant_free(&variant);
     sequence_free(&sequence);
   }

@@ -127,7 +127,7 @@ static void assert_keeps_results(Fixture *fixture, const char *step) {
   Text explanation = {0};
   variant_copy(&before, &fixture->variant);
   expectation_init_on(&expectation, &before, &(Inputs){.dispatch = {2}, .seed = 1}, 0);
-  assert_int_equal(expectation.trials[0].outcome.verdict, VERDICT_DEFINED);
+  assert_int_equal(expectation.runs[0].outcome.verdict, VERDICT_DEFINED);
   assert_applies(fixture, "%s", step);
   if (check_variant(&expectation, &fixture->variant, &explanation) != AGREES) {
     fail_msg("%s: %s", step, text_string(&explanation));

@@ -107,7 +107,7 @@ static Fixture *donate(const char *recipient, Mode mode, const char *body) {
   Expectation expectation;
   Text explanation = {0};
   expectation_init(&expectation, &seed);
-  assert_int_equal(expectation.standing, SEED_DEFINED);
+  assert_int_equal(expectation.status, SEED_DEFINED);
   if (check_variant(&expectation, &fixture->variant, &explanation) != AGREES) {
     fail_msg("%s\n%s", body, text_string(&explanation));
   }

@@ -335,7 +335,7 @@ static void every_loop_gives_the_constant(void **state) {
     Expectation expectation;
     Text explanation = {0};
     expectation_init(&expectation, &seed->variant);
-    assert_int_equal(expectation.standing, SEED_DEFINED);
+    assert_int_equal(expectation.status, SEED_DEFINED);
     if (check_variant(&expectation, &fixture->variant, &explanation) != AGREES) {
       fail_msg("%s", text_string(&explanation));
     }

@@ -48,8 +48,8 @@ static bool try_inputs(Baseline *baseline, uint64_t seed, uint32_t workgroups) {
   expectation_free(expectation);
   expectation_init_on(expectation, &baseline->variant,
                       &(Inputs){.dispatch = {workgroups}, .seed = seed}, 0);
-  for (uint32_t i = 0; i < expectation->trial_count; i++) {
-    if (expectation->trials[i].outcome.verdict == VERDICT_DEFINED) return true;
+  for (uint32_t i = 0; i < expectation->run_count; i++) {
+    if (expectation->runs[i].outcome.verdict == VERDICT_DEFINED) return true;
   }
   return false;
 }

@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "fuzz/engine/generate.h"
 #include "fuzz/engine/sequence_files.h"
-#include "fuzz/targets/examine.h"
+#include "fuzz/targets/result.h"
 #include "ir/calls.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"
@@ -52,11 +52,11 @@ static bool baseline_init(Baseline *baseline, const Sequence *sequence, uint64_t
   require(sequence_start(sequence, &baseline->variant, &warnings, &error), &error);
   ARRAY_FREE(warnings);
   expectation_init_on(&baseline->expectation, &baseline->variant, &(Inputs){.seed = input_set}, 0);
-  if (baseline->expectation.standing != SEED_DEFINED && input_set) {
+  if (baseline->expectation.status != SEED_DEFINED && input_set) {
     expectation_free(&baseline->expectation);
     expectation_init(&baseline->expectation, &baseline->variant);
   }
-  return baseline->expectation.standing == SEED_DEFINED;
+  return baseline->expectation.status == SEED_DEFINED;
 }
 
 static void baseline_free(Baseline *baseline) {
@@ -76,10 +76,10 @@ static Grade grade_of(const Output *output) {
 /* Returns the number of outputs. */
 static uint32_t grade_outputs(Expectation *expectation, uint32_t counts[GRADES]) {
   uint32_t total = 0;
-  for (uint32_t i = 0; i < expectation->trial_count; i++) {
-    Trial *trial = &expectation->trials[i];
-    const Bounds *bounds = bounds_of(trial);
-    FOR_EACH (const Output, output, trial->outcome.outputs) {
+  for (uint32_t i = 0; i < expectation->run_count; i++) {
+    EntryRun *run = &expectation->runs[i];
+    const Bounds *bounds = bounds_of(run);
+    FOR_EACH (const Output, output, run->outcome.outputs) {
       if (output->irrelevant) continue;
       counts[bounds->unbounded ? FREE : grade_of(find_output(bounds->runs.items, &output->site))]++;
       total++;
@@ -155,11 +155,11 @@ static void keep_variant(const Soak *soak, uint64_t number, const Words *words) 
 
 static ResultType try_module(Soak *soak, Baseline *baseline, const Words *words,
                              const char *label) {
-  const Exam exam = {
+  const TestSetup setup = {
       &soak->workspace, {DEFAULT_TARGET_SECONDS, DEFAULT_TARGET_MEGABYTES}, &baseline->expectation};
   Result result = {0};
   Error error;
-  require(examine(&exam, &soak->target, soak->target.recipes.items[0], words, &result, &error),
+  require(test_module(&setup, &soak->target, soak->target.recipes.items[0], words, &result, &error),
           &error);
   const ResultType type = result.type;
   if (type == RESULT_WRONG_RESULT || type == RESULT_NOT_COMPARED || type == RESULT_HANG) {
@@ -245,7 +245,7 @@ int main(int count, char **arguments) {
                                         {"--list-seeds", .present = &soak.lists_seeds},
                                         {0}});
   Error error;
-  require(target_init(&soak.target, soak.target_text, &error) &&
+  require(target_open(&soak.target, soak.target_text, &error) &&
               workspace_open(&soak.workspace, &error),
           &error);
   load_seeds(&soak);
@@ -258,6 +258,6 @@ int main(int count, char **arguments) {
   FOR_EACH (Sequence, sequence, soak.seeds) sequence_free(sequence);
   ARRAY_FREE(soak.seeds);
   workspace_close(&soak.workspace);
-  target_free(&soak.target);
+  target_close(&soak.target);
   return !passed;
 }

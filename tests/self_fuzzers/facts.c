@@ -59,7 +59,7 @@ static void apply(const Sequence *seed, const FactListMessage *list, const Input
                 &error)) {
     Expectation expectation;
     expectation_init_on(&expectation, &variant, inputs, RUN_BUDGET);
-    explained(expectation.standing == SEED_DEFINED, &expectation.reason);
+    explained(expectation.status == SEED_DEFINED, &expectation.reason);
     expectation_free(&expectation);
     if (list->n_fact) check_steps_are_valid(&variant, random_seed);
   }

@@ -123,7 +123,7 @@ static bool compare_with_seed(Fixture *fixture) {
   text.count = 0;
   expectation_init(&expectation, &seed);
   const Agreement agreement = check_variant(&expectation, &fixture->variant, &text);
-  const bool defined = expectation.standing == SEED_DEFINED;
+  const bool defined = expectation.status == SEED_DEFINED;
   const bool may_round = agreement == AGREES_BUT_FOR_ROUNDING && fixture->sequence.inexact;
   if (agreement != AGREES && !may_round) fail_msg("%s", text_string(&text));
   expectation_free(&expectation);

@@ -87,7 +87,7 @@ static void a_seed_has_a_standing_and_a_reason(void **state) {
   (void)state;
   static const struct {
     const char *body;
-    Standing standing;
+    SeedStatus status;
     const char *reason;
   } cases[] = {
       {STORE_SEVEN, SEED_DEFINED, ""},
@@ -99,7 +99,7 @@ static void a_seed_has_a_standing_and_a_reason(void **state) {
     Fixture *seed = compute(cases[i].body, NULL);
     Expectation expectation;
     expectation_init(&expectation, &seed->variant);
-    assert_int_equal(expectation.standing, cases[i].standing);
+    assert_int_equal(expectation.status, cases[i].status);
     assert_non_null(strstr(expectation.reason.message, cases[i].reason));
     expectation_free(&expectation);
     fixture_free(seed);

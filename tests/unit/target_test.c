@@ -99,7 +99,7 @@ static int tear_down(void **state) {
   unsetenv("VK_INSTANCE_LAYERS");
   forget_seed(bench);
   ARRAY_FREE(bench->module);
-  target_free(&bench->target);
+  target_close(&bench->target);
   result_free(&bench->result);
   arena_free(&bench->arena);
   workspace_close(&bench->tools);
@@ -113,18 +113,19 @@ static void assert_has(const char *text, const char *part) {
 }
 
 static void use_target(Bench *bench, const char *text) {
-  target_free(&bench->target);
-  if (!target_init(&bench->target, text, &bench->error)) fail_msg("%s", bench->error.message);
+  target_close(&bench->target);
+  if (!target_open(&bench->target, text, &bench->error)) fail_msg("%s", bench->error.message);
 }
 
 static void need_program(Bench *bench, const char *name) {
   if (!find_program(name, &bench->arena)) skip();
 }
 
-static bool try_exam(Bench *bench, double seconds) {
-  const Exam exam = {&bench->workspace, {seconds, DEFAULT_TARGET_MEGABYTES}, &bench->expectation};
-  return examine(&exam, &bench->target, bench->target.recipes.items[0], &bench->module,
-                 &bench->result, &bench->error);
+static bool try_test(Bench *bench, double seconds) {
+  const TestSetup setup = {
+      &bench->workspace, {seconds, DEFAULT_TARGET_MEGABYTES}, &bench->expectation};
+  return test_module(&setup, &bench->target, bench->target.recipes.items[0], &bench->module,
+                     &bench->result, &bench->error);
 }
 
 static void assert_nothing_left(const Bench *bench) {
@@ -139,7 +140,7 @@ static void assert_nothing_left(const Bench *bench) {
 static void assert_result(Bench *bench, const char *target, ResultType type,
                           const char *signature) {
   use_target(bench, target);
-  if (!try_exam(bench, DEFAULT_TARGET_SECONDS)) fail_msg("%s", bench->error.message);
+  if (!try_test(bench, DEFAULT_TARGET_SECONDS)) fail_msg("%s", bench->error.message);
   const Result *result = &bench->result;
   if (result->type != type) {
     fail_msg("%s: %s: %s", target, result_name(result->type), text_string(&result->actual));
@@ -151,8 +152,8 @@ static void assert_result(Bench *bench, const char *target, ResultType type,
 }
 
 static void assert_malformed(Bench *bench, const char *text, const char *cause) {
-  target_free(&bench->target);
-  assert_false(target_init(&bench->target, text, &bench->error));
+  target_close(&bench->target);
+  assert_false(target_open(&bench->target, text, &bench->error));
   assert_has(bench->error.message, cause);
 }
 
@@ -215,7 +216,7 @@ static void a_command_is_judged_by_how_it_ends(void **state) {
   assert_result(bench, "sh -c 'seq 100000; exit 1' {in}", RESULT_REJECTED, "");
   assert_in_range(bench->result.actual.count, 1000, 5000);
   use_target(bench, "sh -c 'while :; do :; done' {in}");
-  assert_true(try_exam(bench, 0.1));
+  assert_true(try_test(bench, 0.1));
   assert_int_equal(bench->result.type, RESULT_HANG);
   assert_string_equal(bench->result.actual.items, "It was still running after 0.1 s.\n");
   assert_result(bench, "sh -c 'echo std::bad_alloc; exit 1' {in}", RESULT_HANG, "out of memory");
@@ -250,7 +251,7 @@ static void a_limit_is_no_finding_however_it_is_put(void **state) {
 static void a_full_disk_is_no_result(void **state) {
   Bench *bench = *state;
   use_target(bench, "env LC_ALL=C cp {in} /dev/full");
-  assert_false(try_exam(bench, DEFAULT_TARGET_SECONDS));
+  assert_false(try_test(bench, DEFAULT_TARGET_SECONDS));
   assert_has(bench->error.message, "no room to write");
   assert_nothing_left(bench);
 }
@@ -262,12 +263,13 @@ static bool is_blamed_for_hanging(Bench *bench, const char *candidate) {
   bench->module = (Words){0};
   use_seed(bench, SEVEN);
   use_target(bench, "sh -c 'sleep 100' {in}");
-  Pursuit pursuit = {{&bench->workspace, {0.1, DEFAULT_TARGET_MEGABYTES}, &bench->expectation},
-                     &bench->target,
-                     .type = RESULT_HANG,
-                     {OUT_OF_TIME_SIGNATURE},
-                     .alone = true};
-  const Answer answer = judge_pursuit(&pursuit, &words, &bench->error);
+  Reproduction reproduction = {
+      {&bench->workspace, {0.1, DEFAULT_TARGET_MEGABYTES}, &bench->expectation},
+      &bench->target,
+      .type = RESULT_HANG,
+      {OUT_OF_TIME_SIGNATURE},
+      .alone = true};
+  const Answer answer = reproduces(&reproduction, &words, &bench->error);
   assert_int_not_equal(answer, ANSWER_FAILED);
   ARRAY_FREE(words);
   return answer == ANSWER_YES;
@@ -455,7 +457,7 @@ static void only_a_variant_is_blamed_for_the_size_of_subgroups(void **state) {
 
 static void assert_fault(Bench *bench, const char *fault, ResultType type) {
   setenv("SPVMORPH_FAULT", fault, true);
-  assert_true(try_exam(bench, DEFAULT_TARGET_SECONDS));
+  assert_true(try_test(bench, DEFAULT_TARGET_SECONDS));
   assert_string_equal(result_name(bench->result.type), result_name(type));
 }
 

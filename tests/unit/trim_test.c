@@ -56,8 +56,8 @@ static void assert_same_results(const Seed *seed, const Variant *variant) {
   Expectation expectation = {0};
   Text explanation = {0};
   expectation_init_on(&expectation, &seed->variant, &(Inputs){.dispatch = {1}}, 0);
-  for (uint32_t i = 0; i < expectation.trial_count; i++) {
-    if (expectation.trials[i].outcome.verdict != VERDICT_DEFINED) continue;
+  for (uint32_t i = 0; i < expectation.run_count; i++) {
+    if (expectation.runs[i].outcome.verdict != VERDICT_DEFINED) continue;
     if (check_variant(&expectation, variant, &explanation) == AGREES) break;
     fail_msg("%s: %s", seed->path, text_string(&explanation));
   }

@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/engine/sequence_files.h"
-#include "fuzz/oracle/subject.h"
+#include "fuzz/oracle/runnable_variant.h"
 #include "ir/calls.h"
 #include "run/cell.h"
 #include "run/difference.h"
@@ -24,7 +24,7 @@
 typedef struct {
   Sequence sequence;
   Variant variant;
-  Subject subject;
+  RunnableVariant runnable;
   Inputs inputs;
   Handle entry_point;
   Outcome outcome;
@@ -44,7 +44,7 @@ static Run *load(const char *path, const char *inputs) {
   if (!load_seed(&run->sequence, path, NULL, &run->error) ||
       !sequence_start(&run->sequence, &run->variant, &warnings, &run->error) ||
       !inputs_parse(&run->inputs, &json, &run->error) ||
-      !subject_init(&run->subject, &run->variant, &run->inputs, &run->error)) {
+      !runnable_variant_init(&run->runnable, &run->variant, &run->inputs, &run->error)) {
     fail_msg("%s: %s", path, run->error.message);
   }
   run->entry_point = section_start(&run->variant.module, SECTION_ENTRY_POINTS);
@@ -56,7 +56,7 @@ static Run *load(const char *path, const char *inputs) {
 static void release(Run *run) {
   outcome_free(&run->outcome);
   inputs_free(&run->inputs);
-  subject_free(&run->subject);
+  runnable_variant_free(&run->runnable);
   variant_free(&run->variant);
   sequence_free(&run->sequence);
   free(run);
@@ -137,7 +137,7 @@ static void print_differences(const Differences *differences) {
 
 /* Prints why not. Rounding excuses floats only, and the order of invocations anything. */
 static bool agrees_with_interpreter(Run *run) {
-  Job job = job_for(&run->subject, run->entry_point, &run->inputs, 0);
+  Job job = job_for(&run->runnable, run->entry_point, &run->inputs, 0);
   Outcome expected = {0};
   Differences differences = {0};
   run_reference(&job, &expected);

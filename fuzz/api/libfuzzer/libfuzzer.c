@@ -14,7 +14,7 @@
 #include "fuzz/api/libfuzzer/triage.h"
 #include "fuzz/api/variant.h"
 #include "fuzz/engine/donors.h"
-#include "fuzz/targets/examine.h"
+#include "fuzz/targets/result.h"
 
 #define ARTIFACT_PREFIX "-artifact_prefix="
 #define OUR_FAULT "this is a fault of spvmorph, not of the code under test"
@@ -153,7 +153,7 @@ static bool keeps_meaning(Sample sample) {
   Expectation *expectation = stock_expectation(sample.stock);
   Text explanation = {0};
   const bool differs =
-      expectation->standing == SEED_DEFINED &&
+      expectation->status == SEED_DEFINED &&
       check_variant(expectation, &sample.growth->variant, &explanation) == DISAGREES;
   if (differs) save_sample(sample, "wrong variant: ", text_string(&explanation));
   ARRAY_FREE(explanation);

@@ -41,19 +41,19 @@ static bool prepare(Target *target, const char *line, Error *error) {
   return prepared;
 }
 
-static bool examine_command(Sitting *sitting) {
-  if (!write_module(sitting)) return false;
-  Arena *arena = &sitting->arena;
+static bool examine_command(Execution *execution) {
+  if (!write_module(execution)) return false;
+  Arena *arena = &execution->arena;
   Strings words = {0};
   bool writes = false;
-  FOR_EACH (char *const, word, sitting->target->command) {
+  FOR_EACH (char *const, word, execution->target->command) {
     writes = writes || strstr(*word, "{out}");
-    const char *half = replace_all(*word, "{in}", path_of(sitting, REPRODUCER_NAME), arena);
-    ARRAY_PUSH(words, replace_all(half, "{out}", path_of(sitting, OUTPUT_NAME), arena));
+    const char *half = replace_all(*word, "{in}", path_of(execution, REPRODUCER_NAME), arena);
+    ARRAY_PUSH(words, replace_all(half, "{out}", path_of(execution, OUTPUT_NAME), arena));
   }
-  const bool ran = run_tool(sitting, &words);
+  const bool ran = run_tool(execution, &words);
   ARRAY_FREE(words);
-  return ran && (!writes || sitting->result->type || judge_output(sitting));
+  return ran && (!writes || execution->result->type || judge_output(execution));
 }
 
 const Adapter command_adapter = {.prepare = prepare, .examine = examine_command};

@@ -52,16 +52,16 @@ static char *last_line(char *text) {
   return line + strspn(line, " \t");
 }
 
-static bool examine_naga(Sitting *sitting) {
-  if (!write_module(sitting)) return false;
+static bool examine_naga(Execution *execution) {
+  if (!write_module(execution)) return false;
   Strings words = {0};
-  ARRAY_COPY(words, sitting->target->command);
-  ARRAY_PUSH(words, path_of(sitting, REPRODUCER_NAME));
-  const bool ran = run_tool(sitting, &words);
+  ARRAY_COPY(words, execution->target->command);
+  ARRAY_PUSH(words, path_of(execution, REPRODUCER_NAME));
+  const bool ran = run_tool(execution, &words);
   ARRAY_FREE(words);
-  Result *result = sitting->result;
+  Result *result = execution->result;
   if (!ran || (result->type != RESULT_REJECTED && result->type != RESULT_UNSUPPORTED)) return ran;
-  char *cause = last_line(arena_string(&sitting->arena, text_string(&sitting->process.output)));
+  char *cause = last_line(arena_string(&execution->arena, text_string(&execution->process.output)));
   /* It may go on to print an expression or a type, which says nothing about the cause. */
   cause[starts_with(cause, INVALID_ACCESS) && isupper((unsigned char)cause[strlen(INVALID_ACCESS)])
             ? strlen(INVALID_ACCESS)

@@ -60,27 +60,27 @@ static bool prepare(Target *target, const char *location, Error *error) {
   return true;
 }
 
-static char *source_path(Sitting *sitting) {
-  return path_of(sitting, replace_all("out.*", "*", sitting->recipe, &sitting->arena));
+static char *source_path(Execution *execution) {
+  return path_of(execution, replace_all("out.*", "*", execution->recipe, &execution->arena));
 }
 
 /* Empty if there is none. */
-static const char *read_source(Sitting *sitting) {
+static const char *read_source(Execution *execution) {
   Text text = {0};
   Error ignored;
-  const bool read = file_read(source_path(sitting), &text, &ignored);
-  const char *source = arena_string(&sitting->arena, read ? text_string(&text) : "");
+  const bool read = file_read(source_path(execution), &text, &ignored);
+  const char *source = arena_string(&execution->arena, read ? text_string(&text) : "");
   ARRAY_FREE(text);
   return source;
 }
 
 /* `entry_point` is 0 where the module has just one. */
-static bool translate(Sitting *sitting, const Module *module, Handle entry_point) {
-  Arena *arena = &sitting->arena;
+static bool translate(Execution *execution, const Module *module, Handle entry_point) {
+  Arena *arena = &execution->arena;
   Strings words = {0};
-  ARRAY_COPY(words, sitting->target->command);
-  ARRAY_PUSH(words, path_of(sitting, REPRODUCER_NAME));
-  split_at(flags_of(sitting->recipe), " ", arena, &words);
+  ARRAY_COPY(words, execution->target->command);
+  ARRAY_PUSH(words, path_of(execution, REPRODUCER_NAME));
+  split_at(flags_of(execution->recipe), " ", arena, &words);
   if (entry_point) {
     Text name = {0};
     string_at(module, entry_point, 2, &name);
@@ -91,29 +91,29 @@ static bool translate(Sitting *sitting, const Module *module, Handle entry_point
     ARRAY_FREE(name);
   }
   add_word(&words, arena, "--output");
-  ARRAY_PUSH(words, source_path(sitting));
-  const bool ran = run_tool(sitting, &words);
+  ARRAY_PUSH(words, source_path(execution));
+  const bool ran = run_tool(execution, &words);
   ARRAY_FREE(words);
-  const char *output = text_string(&sitting->process.output);
-  if (sitting->result->type == RESULT_REJECTED &&
+  const char *output = text_string(&execution->process.output);
+  if (execution->result->type == RESULT_REJECTED &&
       contains_any(output, spirv_cross_refusals, LENGTH(spirv_cross_refusals))) {
-    sitting->result->type = RESULT_UNSUPPORTED;
+    execution->result->type = RESULT_UNSUPPORTED;
   }
   return ran;
 }
 
-static void judge_compilation(Sitting *sitting) {
-  const char *output = text_string(&sitting->process.output);
+static void judge_compilation(Execution *execution) {
+  const char *output = text_string(&execution->process.output);
   const char *first = strstr(output, "ERROR: ");
-  if (sitting->process.end != PROCESS_EXITED || !first) {
-    set_result(sitting, RESULT_UNSUPPORTED, signature_of("glslang itself fails"), output);
+  if (execution->process.end != PROCESS_EXITED || !first) {
+    set_result(execution, RESULT_UNSUPPORTED, signature_of("glslang itself fails"), output);
     return;
   }
-  char *line = arena_string(&sitting->arena, first);
+  char *line = arena_string(&execution->arena, first);
   line[strcspn(line, "\n")] = 0;
   const bool is_excused = admits_a_limit(line) || contains_any(line, excuses, LENGTH(excuses)) ||
                           strstr(output, "extension not supported");
-  set_result(sitting, is_excused ? RESULT_UNSUPPORTED : RESULT_INVALID_OUTPUT,
+  set_result(execution, is_excused ? RESULT_UNSUPPORTED : RESULT_INVALID_OUTPUT,
              signature_of("glslang: %s", message_signature(line).text), output);
 }
 
@@ -124,27 +124,27 @@ static bool has_lost_workgroup_size(const char *glsl) {
          strstr(glsl, "local_size_z_id");
 }
 
-static void judge_round_trip(Sitting *sitting) {
+static void judge_round_trip(Execution *execution) {
   Text bytes = {0};
   Words output = {0};
   Error problem;
   /* An invalid module from valid GLSL is glslang's fault. It also decides where an image is loaded,
    * and which instructions a nonuniformEXT reaches. */
-  if (file_read(path_of(sitting, OUTPUT_NAME), &bytes, &problem) &&
-      decode_module(bytes.items, bytes.count, &sitting->environment, &output, &problem)) {
-    judge_meaning(sitting, &output, 1U << RULE_NON_UNIFORM_KEPT);
+  if (file_read(path_of(execution, OUTPUT_NAME), &bytes, &problem) &&
+      decode_module(bytes.items, bytes.count, &execution->environment, &output, &problem)) {
+    judge_meaning(execution, &output, 1U << RULE_NON_UNIFORM_KEPT);
   } else {
-    set_not_compared(sitting, "glslang's output is invalid", problem.message);
+    set_not_compared(execution, "glslang's output is invalid", problem.message);
   }
   ARRAY_FREE(bytes);
   ARRAY_FREE(output);
 }
 
-static bool compile_back(Sitting *sitting, const char *stage) {
-  Arena *arena = &sitting->arena;
-  const char *environment = sitting->environment.target->name;
+static bool compile_back(Execution *execution, const char *stage) {
+  Arena *arena = &execution->arena;
+  const char *environment = execution->environment.target->name;
   Strings words = {0};
-  add_word(&words, arena, "%s", strrchr(sitting->target->companion, '/') + 1);
+  add_word(&words, arena, "%s", strrchr(execution->target->companion, '/') + 1);
   split_at("--quiet -V --target-env", " ", arena, &words);
   split_at(strcmp(environment, "vulkan1.1spv1.4") == 0 ? "vulkan1.1 --target-env spirv1.4"
            : strcmp(environment, "vulkan1.4") == 0     ? "vulkan1.3"
@@ -152,58 +152,59 @@ static bool compile_back(Sitting *sitting, const char *stage) {
            " ", arena, &words);
   add_word(&words, arena, "-S");
   add_word(&words, arena, "%s", stage);
-  ARRAY_PUSH(words, source_path(sitting));
+  ARRAY_PUSH(words, source_path(execution));
   add_word(&words, arena, "-o");
-  ARRAY_PUSH(words, path_of(sitting, OUTPUT_NAME));
-  show_command(sitting, &words);
-  const bool ran = run_words(sitting, &words);
+  ARRAY_PUSH(words, path_of(execution, OUTPUT_NAME));
+  show_command(execution, &words);
+  const bool ran = run_words(execution, &words);
   ARRAY_FREE(words);
-  if (ran && !has_succeeded(&sitting->process)) judge_compilation(sitting);
+  if (ran && !has_succeeded(&execution->process)) judge_compilation(execution);
   return ran;
 }
 
-static bool examine_entry_point(Sitting *sitting, const Module *module, Handle entry_point) {
+static bool examine_entry_point(Execution *execution, const Module *module, Handle entry_point) {
   const bool is_alone =
       section_start(module, SECTION_ENTRY_POINTS) == module->section_end[SECTION_ENTRY_POINTS];
   const char *stage = stage_of(module, entry_point);
   /* Only these stages can be chosen by name. */
   if (!stage && !is_alone) return true;
-  result_free(sitting->result);
-  if (!translate(sitting, module, is_alone ? 0 : entry_point)) return false;
-  if (sitting->result->type || strcmp(sitting->recipe, "glsl") != 0 || !stage ||
-      !sitting->target->companion || sitting->environment.target->client != CLIENT_VULKAN) {
+  result_free(execution->result);
+  if (!translate(execution, module, is_alone ? 0 : entry_point)) return false;
+  if (execution->result->type || strcmp(execution->recipe, "glsl") != 0 || !stage ||
+      !execution->target->companion || execution->environment.target->client != CLIENT_VULKAN) {
     return true;
   }
-  const char *glsl = read_source(sitting);
+  const char *glsl = read_source(execution);
   const char *gap = strstr(glsl, "// unimplemented");
   if (gap) {
-    set_result(sitting, RESULT_UNSUPPORTED, signature_of("an unimplemented instruction"), gap);
+    set_result(execution, RESULT_UNSUPPORTED, signature_of("an unimplemented instruction"), gap);
     return true;
   }
-  if (!compile_back(sitting, stage)) return false;
-  sitting->incomparable = !is_alone ? "GLSL has just one of the entry points"
-                          : has_lost_workgroup_size(glsl)
-                              ? "GLSL has no default for a workgroup size that can be specialized"
-                              : NULL;
-  if (!sitting->result->type) judge_round_trip(sitting);
+  if (!compile_back(execution, stage)) return false;
+  execution->incomparable = !is_alone ? "GLSL has just one of the entry points"
+                            : has_lost_workgroup_size(glsl)
+                                ? "GLSL has no default for a workgroup size that can be specialized"
+                                : NULL;
+  if (!execution->result->type) judge_round_trip(execution);
   return true;
 }
 
-static bool examine_translator(Sitting *sitting) {
-  if (!flags_of(sitting->recipe)) {
-    return FAIL(sitting->error, "spirv-cross has no recipe '%s'", sitting->recipe);
+static bool examine_translator(Execution *execution) {
+  if (!flags_of(execution->recipe)) {
+    return FAIL(execution->error, "spirv-cross has no recipe '%s'", execution->recipe);
   }
   Module module = {0};
-  bool examined = module_read(&module, sitting->module, sitting->environment, sitting->error) &&
-                  write_module(sitting);
+  bool examined =
+      module_read(&module, execution->module, execution->environment, execution->error) &&
+      write_module(execution);
   if (examined && !has_capability(&module, SpvCapabilityShader)) {
-    set_result(sitting, RESULT_UNSUPPORTED, signature_of("a module that is no shader"), "");
+    set_result(execution, RESULT_UNSUPPORTED, signature_of("a module that is no shader"), "");
   }
   for (Handle handle = examined ? section_start(&module, SECTION_ENTRY_POINTS) : 0;
-       examined && sitting->result->type < RESULT_UNSUPPORTED &&
+       examined && execution->result->type < RESULT_UNSUPPORTED &&
        opcode_at(&module, handle) == SpvOpEntryPoint;
        handle = next_of(&module, handle)) {
-    examined = examine_entry_point(sitting, &module, handle);
+    examined = examine_entry_point(execution, &module, handle);
   }
   module_free(&module);
   return examined;

@@ -115,47 +115,47 @@ static void split(const Target *target, const char *recipe, Arena *arena, String
   ARRAY_FREE(flags);
 }
 
-static void build_command(Sitting *sitting, const char *recipe, Strings *words) {
-  Arena *arena = &sitting->arena;
-  ARRAY_COPY(*words, sitting->target->command);
-  add_word(words, arena, "--target-env=%s", sitting->environment.target->name);
+static void build_command(Execution *execution, const char *recipe, Strings *words) {
+  Arena *arena = &execution->arena;
+  ARRAY_COPY(*words, execution->target->command);
+  add_word(words, arena, "--target-env=%s", execution->environment.target->name);
   for (uint32_t i = 0; relaxations[i].flag; i++) {
-    if (!(sitting->environment.relaxed >> i & 1)) continue;
+    if (!(execution->environment.relaxed >> i & 1)) continue;
     add_word(words, arena, "--%s", relaxations[i].flag);
-    if (help_about(sitting->target, words->items[words->count - 1])) continue;
+    if (help_about(execution->target, words->items[words->count - 1])) continue;
     words->count--;
     if (!has_word(words, "--skip-validation")) add_word(words, arena, "--skip-validation");
   }
   split_at(recipe, " ", arena, words);
-  ARRAY_PUSH(*words, path_of(sitting, REPRODUCER_NAME));
+  ARRAY_PUSH(*words, path_of(execution, REPRODUCER_NAME));
   add_word(words, arena, "-o");
-  ARRAY_PUSH(*words, path_of(sitting, OUTPUT_NAME));
+  ARRAY_PUSH(*words, path_of(execution, OUTPUT_NAME));
 }
 
 /* A module that it refuses with no passes at all breaks a rule that our validator does not know. */
-static bool excuse_rejection(Sitting *sitting, Strings *words) {
-  Result *result = sitting->result;
+static bool excuse_rejection(Execution *execution, Strings *words) {
+  Result *result = execution->result;
   if (contains_any(text_string(&result->actual), refusals, LENGTH(refusals))) {
     result->type = RESULT_UNSUPPORTED;
     return true;
   }
-  build_command(sitting, "", words);
-  if (!run_words(sitting, words)) return false;
-  if (sitting->process.end == PROCESS_EXITED && sitting->process.status) {
+  build_command(execution, "", words);
+  if (!run_words(execution, words)) return false;
+  if (execution->process.end == PROCESS_EXITED && execution->process.status) {
     result->type = RESULT_UNSUPPORTED;
     result->signature = signature_of("its validator is stricter: %s", result->signature.text);
   }
   return true;
 }
 
-static bool examine_optimizer(Sitting *sitting) {
-  if (!write_module(sitting)) return false;
+static bool examine_optimizer(Execution *execution) {
+  if (!write_module(execution)) return false;
   Strings words = {0};
-  build_command(sitting, sitting->recipe, &words);
+  build_command(execution, execution->recipe, &words);
   const bool examined =
-      run_tool(sitting, &words) &&
-      (sitting->result->type != RESULT_REJECTED || excuse_rejection(sitting, &words)) &&
-      (sitting->result->type || judge_output(sitting));
+      run_tool(execution, &words) &&
+      (execution->result->type != RESULT_REJECTED || excuse_rejection(execution, &words)) &&
+      (execution->result->type || judge_output(execution));
   ARRAY_FREE(words);
   return examined;
 }

@@ -1,16 +1,16 @@
-/* Reports a task that died. This runs in the campaign's own process, which has only the outbox to
+/* Reports a task that died. This runs in the campaign's own process, which has only the output to
  * tell it how far the task had come. */
 #include "base/command_line.h"
 #include "fuzz/campaign/record.h"
 #include "fuzz/campaign/work.h"
 
-void report_death(Task *task, const Round *round, const char *cause) {
+void report_round_crash(Task *task, const Round *round, const char *cause) {
   const Sequence *sequence = &round->sequence;
   Text message = {0};
   Text command = {0};
-  text_format(&message, "%s while %s", cause, activity_name(task->outbox->activity));
+  text_format(&message, "%s while %s", cause, activity_name(task->output->activity));
   text_format(&command, "spvmorph fuzz seed.spv -o out.spv --seed %llu --steps %u ",
-              (unsigned long long)sequence->random_seed, task->outbox->steps);
+              (unsigned long long)sequence->random_seed, task->output->steps);
   describe_environment(sequence->environment, &command);
   for (size_t i = 0; i < KIND_COUNT; i++) {
     if (round->generation.excluded[i]) text_format(&command, " --except %s", kinds[i].name);
@@ -18,7 +18,7 @@ void report_death(Task *task, const Round *round, const char *cause) {
   FOR_EACH (char *const, name, sequence->allowed_capabilities) {
     text_format(&command, " --allow-capability %s", *name);
   }
-  FOR_EACH (char *const, path, task->plan->donors.sources) {
+  FOR_EACH (char *const, path, task->config->donors.sources) {
     /* The command is for the fault's own folder. */
     char *absolute = realpath(*path, NULL);
     text_format(&command, " --donors ");
@@ -37,7 +37,7 @@ void report_death(Task *task, const Round *round, const char *cause) {
   ARRAY_FREE(command);
 }
 
-void report_death_on(Task *task, const Entry *entry, const char *cause) {
+void report_minimizer_crash(Task *task, const Entry *entry, const char *cause) {
   Text message = {0};
   text_format(&message, "%s while %s\n%s", cause, activity_name(ACTIVITY_MINIMIZING),
               entry->folder);

@@ -1,6 +1,6 @@
 /* What can be said of a module that a consumer wrote, in a process of its own or in this one. */
-#ifndef SPVMORPH_FUZZ_ORACLE_OUTPUT_H
-#define SPVMORPH_FUZZ_ORACLE_OUTPUT_H
+#ifndef SPVMORPH_FUZZ_ORACLE_VALIDATOR_MESSAGE_H
+#define SPVMORPH_FUZZ_ORACLE_VALIDATOR_MESSAGE_H
 
 #include "fuzz/oracle/expectation.h"
 

@@ -1,6 +1,6 @@
 /* A user's inputs, which must fit the modules that they are for. */
-#ifndef SPVMORPH_FUZZ_ORACLE_FIT_H
-#define SPVMORPH_FUZZ_ORACLE_FIT_H
+#ifndef SPVMORPH_FUZZ_ORACLE_USER_INPUTS_H
+#define SPVMORPH_FUZZ_ORACLE_USER_INPUTS_H
 
 #include "run/inputs.h"
 

@@ -1,49 +1,49 @@
 /* One entry point's run, on the interpreter, or on a driver with the interpreter to explain it. */
-#ifndef SPVMORPH_FUZZ_ORACLE_TRIAL_H
-#define SPVMORPH_FUZZ_ORACLE_TRIAL_H
+#ifndef SPVMORPH_FUZZ_ORACLE_ENTRY_RUN_H
+#define SPVMORPH_FUZZ_ORACLE_ENTRY_RUN_H
 
-#include "fuzz/oracle/region.h"
-#include "fuzz/oracle/subject.h"
+#include "fuzz/oracle/ignored_regions.h"
+#include "fuzz/oracle/runnable_variant.h"
 #include "run/difference.h"
 #include "run/launch.h"
 #include "run/vulkan/vulkan.h"
 
-/* Where trials run, and which of their outputs do not count. */
+/* Where runs run, and which of their outputs do not count. */
 typedef struct {
   bool on_vulkan;
   VulkanOptions vulkan;
-  DeviceName device; /* Of the last trial that opened one. */
+  DeviceName device; /* Of the last run that opened one. */
   Regions ignored;
   bool overlooks_races; /* As a job does. */
-  const Module *model;  /* Of the first trial. Other modules get the buffers that it would. */
-} Venue;
+  const Module *model;  /* Of the first run. Other modules get the buffers that it would. */
+} Runner;
 
 typedef struct {
   Job job;
-  Inputs inputs; /* The job points to these, so a trial must not be moved. */
-  Launch model;  /* Of the venue's model, if that is another module. The inputs point to it. */
+  Inputs inputs; /* The job points to these, so a run must not be moved. */
+  Launch model;  /* Of the runner's model, if that is another module. The inputs point to it. */
   Outcome outcome;
   /* The interpreter's, if the outcome is a driver's. Unless this is defined,
    * nobody knows what depends on order or rounding. */
   Outcome explanation;
   Bounds bounds; /* See bounds_of. */
-} Trial;
+} EntryRun;
 
 /* A copy that may be added to and needs freeing, but whose patches' bytes stay the original's. It
  * has no model. */
 Inputs borrow_inputs(const Inputs *inputs);
 
-/* Fails only as run_vulkan does. The trial needs freeing even then. */
-bool run_trial(Venue *venue, Job job, Trial *trial, Error *error);
-void trial_free(Trial *trial);
+/* Fails only as run_vulkan does. The run needs freeing even then. */
+bool run_entry_point(Runner *runner, Job job, EntryRun *run, Error *error);
+void entry_run_free(EntryRun *run);
 
-/* What the trial's module may legally compute. It is measured when it is first asked for. */
-const Bounds *bounds_of(Trial *trial);
+/* What the run's module may legally compute. It is measured when it is first asked for. */
+const Bounds *bounds_of(EntryRun *run);
 
-/* Compares two trials whose outcomes are defined. Either module's bounds can explain a difference,
+/* Compares two runs whose outcomes are defined. Either module's bounds can explain a difference,
  * but the second's do not if it has lost NoContraction or a float control: that would be its own
  * excuse. */
-Severity judge_trials(Trial *first, Trial *second, Differences *differences);
+Severity compare_runs(EntryRun *first, EntryRun *second, Differences *differences);
 
 /* The entry point of `module` with the name and stage of one of `other`; 0 if there is none. If
  * each module has just one of that stage, names need not agree. */

@@ -1,15 +1,15 @@
-#include "fuzz/oracle/trial.h"
+#include "fuzz/oracle/entry_run.h"
 
 #include <string.h>
 
 #include "ir/calls.h"
 
-static void follow_model(const Module *model, const Job *job, Trial *trial) {
+static void follow_model(const Module *model, const Job *job, EntryRun *run) {
   const Handle twin = paired_entry_point(model, job->module, job->entry_point);
   Outcome outcome = {0};
   /* If this fails, so does the model's own run, and that gives the reason. */
-  if (twin && launch_init(&trial->model, model, twin, job->inputs, &outcome)) {
-    trial->inputs.model = &trial->model;
+  if (twin && launch_init(&run->model, model, twin, job->inputs, &outcome)) {
+    run->inputs.model = &run->model;
   }
 }
 
@@ -21,58 +21,58 @@ Inputs borrow_inputs(const Inputs *inputs) {
   return copy;
 }
 
-static bool run_on_driver(Venue *venue, Trial *trial, Error *error) {
-  const Job *job = &trial->job;
+static bool run_on_driver(Runner *runner, EntryRun *run, Error *error) {
+  const Job *job = &run->job;
   DeviceName device;
-  if (!run_vulkan(job->module, job->entry_point, job->inputs, venue->vulkan, &trial->outcome,
+  if (!run_vulkan(job->module, job->entry_point, job->inputs, runner->vulkan, &run->outcome,
                   &device, error)) {
     return false;
   }
-  if (*device.text) venue->device = device;
-  if (trial->outcome.verdict == VERDICT_UNSUPPORTED) return true;
-  trial->job.device = trial->outcome.device;
+  if (*device.text) runner->device = device;
+  if (run->outcome.verdict == VERDICT_UNSUPPORTED) return true;
+  run->job.device = run->outcome.device;
   /* Also after a crash or a hang, which undefined behaviour would excuse. */
-  run_reference(job, &trial->explanation);
-  if (!trial->outcome.verdict && !trial->explanation.verdict) {
-    borrow_annotations(&trial->outcome, &trial->explanation);
+  run_reference(job, &run->explanation);
+  if (!run->outcome.verdict && !run->explanation.verdict) {
+    borrow_annotations(&run->outcome, &run->explanation);
   }
   return true;
 }
 
-bool run_trial(Venue *venue, Job job, Trial *trial, Error *error) {
-  *trial = (Trial){.inputs = borrow_inputs(job.inputs)};
-  if (!venue->model) venue->model = job.module;
-  if (venue->model != job.module) follow_model(venue->model, &job, trial);
-  job.inputs = &trial->inputs;
-  job.overlooks_races |= venue->overlooks_races;
-  trial->job = job;
-  if (!venue->on_vulkan) {
-    run_reference(&job, &trial->outcome);
-  } else if (!run_on_driver(venue, trial, error)) {
+bool run_entry_point(Runner *runner, Job job, EntryRun *run, Error *error) {
+  *run = (EntryRun){.inputs = borrow_inputs(job.inputs)};
+  if (!runner->model) runner->model = job.module;
+  if (runner->model != job.module) follow_model(runner->model, &job, run);
+  job.inputs = &run->inputs;
+  job.overlooks_races |= runner->overlooks_races;
+  run->job = job;
+  if (!runner->on_vulkan) {
+    run_reference(&job, &run->outcome);
+  } else if (!run_on_driver(runner, run, error)) {
     return false;
   }
-  ignore_regions(&trial->outcome, &venue->ignored);
+  ignore_regions(&run->outcome, &runner->ignored);
   return true;
 }
 
-void trial_free(Trial *trial) {
-  inputs_free(&trial->inputs);
-  launch_free(&trial->model);
-  trial->model = (Launch){0};
-  outcome_free(&trial->outcome);
-  outcome_free(&trial->explanation);
-  bounds_free(&trial->bounds);
+void entry_run_free(EntryRun *run) {
+  inputs_free(&run->inputs);
+  launch_free(&run->model);
+  run->model = (Launch){0};
+  outcome_free(&run->outcome);
+  outcome_free(&run->explanation);
+  bounds_free(&run->bounds);
 }
 
-const Bounds *bounds_of(Trial *trial) {
-  Bounds *bounds = &trial->bounds;
-  if (!bounds->runs.count && !bounds->unbounded && !trial->explanation.verdict) {
-    measure_bounds(&trial->job, bounds);
+const Bounds *bounds_of(EntryRun *run) {
+  Bounds *bounds = &run->bounds;
+  if (!bounds->runs.count && !bounds->unbounded && !run->explanation.verdict) {
+    measure_bounds(&run->job, bounds);
   }
   return bounds;
 }
 
-static bool has_lost_float_rules(Trial *first, Trial *second) {
+static bool has_lost_float_rules(EntryRun *first, EntryRun *second) {
   const FloatControls before = float_controls_of(first->job.module, first->job.entry_point);
   const FloatControls after = float_controls_of(second->job.module, second->job.entry_point);
   return (before.specials & ~after.specials) || (before.denormals & ~after.denormals) ||
@@ -80,7 +80,7 @@ static bool has_lost_float_rules(Trial *first, Trial *second) {
          bounds_of(second)->precise_operations < bounds_of(first)->precise_operations;
 }
 
-Severity judge_trials(Trial *first, Trial *second, Differences *differences) {
+Severity compare_runs(EntryRun *first, EntryRun *second, Differences *differences) {
   Severity severity = find_differences(&first->outcome, &second->outcome, differences);
   if (severity == DIFFERENCE_REAL)
     severity = excuse_differences(bounds_of(first), TRUST_FULLY, differences);

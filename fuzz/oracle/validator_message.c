@@ -1,4 +1,4 @@
-#include "fuzz/oracle/output.h"
+#include "fuzz/oracle/validator_message.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* What a campaign is asked to do, and the rounds that follow from that.
  *
  * A round grows one variant from one seed, and gives it to every target after each stage. All its
- * choices follow from the plan, the random seed and its number. */
-#ifndef SPVMORPH_FUZZ_CAMPAIGN_PLAN_H
-#define SPVMORPH_FUZZ_CAMPAIGN_PLAN_H
+ * choices follow from the config, the random seed and its number. */
+#ifndef SPVMORPH_FUZZ_CAMPAIGN_CONFIG_H
+#define SPVMORPH_FUZZ_CAMPAIGN_CONFIG_H
 
 #include "fuzz/campaign/seeds.h"
 #include "fuzz/campaign/store.h"
@@ -36,23 +36,23 @@ typedef struct {
   /* Each is 0 for no limit. The last two count earlier runs too. */
   double seconds, total_seconds;
   uint64_t variants;
-} Plan;
+} CampaignConfig;
 
 typedef struct {
   uint32_t seed_index;
-  /* A copy that shares its seed and facts with the plan, and so is never freed. */
+  /* A copy that shares its seed and facts with the config, and so is never freed. */
   Sequence sequence;
   GenerateOptions generation;
   Random random; /* For recipes. */
 } Round;
 
-Round plan_round(const Plan *plan, const Progress *progress, uint64_t number);
+Round plan_round(const CampaignConfig *config, const Progress *progress, uint64_t number);
 
-static inline uint32_t stages_per_round(const Plan *plan) {
-  return (plan->generation.steps + plan->stage - 1) / plan->stage;
+static inline uint32_t stages_per_round(const CampaignConfig *config) {
+  return (config->generation.steps + config->stage - 1) / config->stage;
 }
 
-/* Null if the plan has none of that name. */
-const Target *target_named(const Plan *plan, const char *name);
+/* Null if the config has none of that name. */
+const Target *target_named(const CampaignConfig *config, const char *name);
 
 #endif

@@ -1,7 +1,7 @@
 /* Parts of buffers and images, named by binding, so that what one module's facts call irrelevant
  * can be ignored in any run of any module. */
-#ifndef SPVMORPH_FUZZ_ORACLE_REGION_H
-#define SPVMORPH_FUZZ_ORACLE_REGION_H
+#ifndef SPVMORPH_FUZZ_ORACLE_IGNORED_REGIONS_H
+#define SPVMORPH_FUZZ_ORACLE_IGNORED_REGIONS_H
 
 #include "run/values.h"
 #include "transforms/core/variant.h"

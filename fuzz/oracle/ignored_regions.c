@@ -1,4 +1,4 @@
-#include "fuzz/oracle/region.h"
+#include "fuzz/oracle/ignored_regions.h"
 
 Region region_of(Values *values, const Part *part) {
   const Module *module = values->module;

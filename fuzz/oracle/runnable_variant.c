@@ -1,4 +1,4 @@
-#include "fuzz/oracle/subject.h"
+#include "fuzz/oracle/runnable_variant.h"
 
 #include "run/launch.h"
 
@@ -31,17 +31,18 @@ static void gather_claims(const Facts *facts, Claims *claims) {
   }
 }
 
-bool subject_init(Subject *subject, const Variant *variant, Inputs *inputs, Error *error) {
-  *subject = (Subject){&variant->module};
-  gather_claims(&variant->facts, &subject->claims);
+bool runnable_variant_init(RunnableVariant *runnable, const Variant *variant, Inputs *inputs,
+                           Error *error) {
+  *runnable = (RunnableVariant){&variant->module};
+  gather_claims(&variant->facts, &runnable->claims);
   FOR_EACH (const KnownUniform, uniform, variant->facts.uniforms) {
-    if (!pin_uniform(inputs, subject->module, &uniform->part, uniform->bits, error)) return false;
+    if (!pin_uniform(inputs, runnable->module, &uniform->part, uniform->bits, error)) return false;
   }
   return true;
 }
 
-void subject_free(Subject *subject) {
-  Claims *claims = &subject->claims;
+void runnable_variant_free(RunnableVariant *runnable) {
+  Claims *claims = &runnable->claims;
   ARRAY_FREE(claims->dead_blocks);
   ARRAY_FREE(claims->irrelevant_values);
   ARRAY_FREE(claims->defined_values);

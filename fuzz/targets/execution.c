@@ -1,4 +1,4 @@
-#include "fuzz/targets/examine.h"
+#include "fuzz/targets/result.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -42,52 +42,52 @@ void result_free(Result *result) {
 }
 
 /* The prefix is WORKSPACE/TAG/TAG-, so that even a file's own name is unique. */
-bool write_module(Sitting *sitting) {
-  const char *workspace = text_string(&sitting->exam->workspace->folder);
+bool write_module(Execution *execution) {
+  const char *workspace = text_string(&execution->setup->workspace->folder);
   Text prefix = {0};
   text_format(&prefix, "%s/runXXXXXX", workspace);
   if (mkdtemp(prefix.items)) {
-    text_format(&prefix, "%s-", arena_string(&sitting->arena, prefix.items + strlen(workspace)));
-    sitting->prefix = arena_string(&sitting->arena, prefix.items);
+    text_format(&prefix, "%s-", arena_string(&execution->arena, prefix.items + strlen(workspace)));
+    execution->prefix = arena_string(&execution->arena, prefix.items);
   } else {
-    error_set(sitting->error, "%s: cannot write: %s", workspace, strerror(errno));
+    error_set(execution->error, "%s: cannot write: %s", workspace, strerror(errno));
   }
   ARRAY_FREE(prefix);
-  if (!sitting->prefix) return false;
-  OutputFile file = {path_of(sitting, REPRODUCER_NAME)};
-  encode_binary(sitting->module, &file.contents);
-  const bool written = files_write(&file, 1, sitting->error);
+  if (!execution->prefix) return false;
+  OutputFile file = {path_of(execution, REPRODUCER_NAME)};
+  encode_binary(execution->module, &file.contents);
+  const bool written = files_write(&file, 1, execution->error);
   ARRAY_FREE(file.contents);
   return written;
 }
 
-char *path_of(Sitting *sitting, const char *name) {
-  const size_t size = strlen(sitting->prefix) + strlen(name) + 1;
-  char *path = arena_allocate(&sitting->arena, size);
-  snprintf(path, size, "%s%s", sitting->prefix, name);
+char *path_of(Execution *execution, const char *name) {
+  const size_t size = strlen(execution->prefix) + strlen(name) + 1;
+  char *path = arena_allocate(&execution->arena, size);
+  snprintf(path, size, "%s%s", execution->prefix, name);
   return path;
 }
 
-static char *folder_of(Sitting *sitting) {
-  char *folder = arena_string(&sitting->arena, sitting->prefix);
+static char *folder_of(Execution *execution) {
+  char *folder = arena_string(&execution->arena, execution->prefix);
   *strrchr(folder, '/') = 0;
   return folder;
 }
 
-static const char *without_paths(Sitting *sitting, const char *text) {
-  if (!sitting->prefix) return text;
-  Arena *arena = &sitting->arena;
-  text = replace_all(text, sitting->prefix, "", arena);
-  text = replace_all(text, strrchr(sitting->prefix, '/') + 1, "", arena);
-  text = replace_all(text, folder_of(sitting), ".", arena);
-  return replace_all(text, text_string(&sitting->exam->workspace->folder), "..", arena);
+static const char *without_paths(Execution *execution, const char *text) {
+  if (!execution->prefix) return text;
+  Arena *arena = &execution->arena;
+  text = replace_all(text, execution->prefix, "", arena);
+  text = replace_all(text, strrchr(execution->prefix, '/') + 1, "", arena);
+  text = replace_all(text, folder_of(execution), ".", arena);
+  return replace_all(text, text_string(&execution->setup->workspace->folder), "..", arena);
 }
 
-void set_result(Sitting *sitting, ResultType type, Signature signature, const char *details) {
-  Result *result = sitting->result;
+void set_result(Execution *execution, ResultType type, Signature signature, const char *details) {
+  Result *result = execution->result;
   result->type = type;
   result->signature = signature;
-  details = without_paths(sitting, details);
+  details = without_paths(execution, details);
   const size_t length = strlen(details);
   text_truncate(&result->actual, 0);
   if (length <= MAX_DETAILS) {
@@ -107,38 +107,38 @@ Signature signature_of(const char *format, ...) {
   return signature;
 }
 
-void show_command(Sitting *sitting, const Strings *words) {
-  Text *command = &sitting->result->command;
+void show_command(Execution *execution, const Strings *words) {
+  Text *command = &execution->result->command;
   if (command->count) text_format(command, " && ");
   FOR_EACH (char *const, word, *words) {
     if (word != words->items) text_format(command, " ");
-    quote_word(without_paths(sitting, *word), command);
+    quote_word(without_paths(execution, *word), command);
   }
 }
 
 /* A tool that cannot write may do anything, even succeed. */
-static bool has_room(Sitting *sitting) {
-  const char *workspace = text_string(&sitting->exam->workspace->folder);
+static bool has_room(Execution *execution) {
+  const char *workspace = text_string(&execution->setup->workspace->folder);
   struct statvfs disk;
   const bool is_full = statvfs(workspace, &disk) == 0 &&
                        ((disk.f_blocks && disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES) ||
                         (disk.f_files && !disk.f_favail));
-  const char *output = text_string(&sitting->process.output);
+  const char *output = text_string(&execution->process.output);
   if (is_full || strstr(output, strerror(ENOSPC)) || strstr(output, strerror(EDQUOT))) {
-    return FAIL(sitting->error, "%s: the target has no room to write: %s", workspace,
+    return FAIL(execution->error, "%s: the target has no room to write: %s", workspace,
                 strerror(ENOSPC));
   }
   return true;
 }
 
-bool run_words(Sitting *sitting, Strings *words) {
-  process_free(&sitting->process);
-  sitting->process = (Process){0};
+bool run_words(Execution *execution, Strings *words) {
+  process_free(&execution->process);
+  execution->process = (Process){0};
   ARRAY_PUSH(*words, NULL);
   words->count--;
-  return run_process(sitting->exam->workspace, words->items, sitting->exam->limits,
-                     &sitting->process, sitting->error) &&
-         has_room(sitting);
+  return run_process(execution->setup->workspace, words->items, execution->setup->limits,
+                     &execution->process, execution->error) &&
+         has_room(execution);
 }
 
 static void describe_end(const Process *process, Limits limits, Text *text) {
@@ -157,9 +157,9 @@ static void describe_end(const Process *process, Limits limits, Text *text) {
   }
 }
 
-static void judge_process(Sitting *sitting) {
-  const Process *process = &sitting->process;
-  const char *output = without_paths(sitting, text_string(&process->output));
+static void judge_process(Execution *execution) {
+  const Process *process = &execution->process;
+  const char *output = without_paths(execution, text_string(&process->output));
   ResultType type = RESULT_HANG;
   Signature signature;
   if (process->end == PROCESS_OUT_OF_TIME) {
@@ -176,54 +176,54 @@ static void judge_process(Sitting *sitting) {
     type = is_limit ? RESULT_UNSUPPORTED : RESULT_REJECTED;
   }
   Text details = {0};
-  describe_end(process, sitting->exam->limits, &details);
+  describe_end(process, execution->setup->limits, &details);
   text_format(&details, "%s", output);
   if (process->stack.count) text_format(&details, "\nStack:\n%s", process->stack.items);
-  set_result(sitting, type, signature, details.items);
+  set_result(execution, type, signature, details.items);
   ARRAY_FREE(details);
 }
 
-bool run_tool(Sitting *sitting, Strings *words) {
-  show_command(sitting, words);
-  if (!run_words(sitting, words)) return false;
-  if (!has_succeeded(&sitting->process)) judge_process(sitting);
+bool run_tool(Execution *execution, Strings *words) {
+  show_command(execution, words);
+  if (!run_words(execution, words)) return false;
+  if (!has_succeeded(&execution->process)) judge_process(execution);
   return true;
 }
 
-bool compares_results(const Exam *exam) {
-  return !exam->ignores_results && exam->expectation->standing == SEED_DEFINED;
+bool compares_results(const TestSetup *setup) {
+  return !setup->ignores_results && setup->expectation->status == SEED_DEFINED;
 }
 
-void set_difference(Sitting *sitting, bool is_real, const char *details) {
-  set_result(sitting, is_real ? RESULT_WRONG_RESULT : RESULT_FLOAT_ONLY,
+void set_difference(Execution *execution, bool is_real, const char *details) {
+  set_result(execution, is_real ? RESULT_WRONG_RESULT : RESULT_FLOAT_ONLY,
              signature_of(is_real ? WRONG_RESULT_SIGNATURE : "floats differ"), details);
 }
 
-void set_not_compared(Sitting *sitting, const char *cause, const char *details) {
-  if (!compares_results(sitting->exam) || sitting->result->type) return;
-  set_result(sitting, RESULT_NOT_COMPARED, signature_of("%s", cause), details);
+void set_not_compared(Execution *execution, const char *cause, const char *details) {
+  if (!compares_results(execution->setup) || execution->result->type) return;
+  set_result(execution, RESULT_NOT_COMPARED, signature_of("%s", cause), details);
 }
 
-static bool sit(const Exam *exam, const Target *target, const char *recipe, const Words *module,
-                Result *result, Error *error) {
+static bool sit(const TestSetup *setup, const Target *target, const char *recipe,
+                const Words *module, Result *result, Error *error) {
   result_free(result);
-  Sitting sitting = {exam,   target, recipe, module, exam->expectation->seed->module.environment,
-                     result, error};
-  const bool examined = target->adapter->examine(&sitting);
-  if (sitting.prefix) remove_tree(folder_of(&sitting));
-  process_free(&sitting.process);
-  arena_free(&sitting.arena);
+  Execution execution = {
+      setup, target, recipe, module, setup->expectation->seed->module.environment, result, error};
+  const bool examined = target->adapter->examine(&execution);
+  if (execution.prefix) remove_tree(folder_of(&execution));
+  process_free(&execution.process);
+  arena_free(&execution.arena);
   return examined;
 }
 
-bool examine(const Exam *exam, const Target *target, const char *recipe, const Words *module,
-             Result *result, Error *error) {
-  bool examined = sit(exam, target, recipe, module, result, error);
+bool test_module(const TestSetup *setup, const Target *target, const char *recipe,
+                 const Words *module, Result *result, Error *error) {
+  bool examined = sit(setup, target, recipe, module, result, error);
   Words copy = {0};
   /* A tool need not know a source language that is newer than itself. */
   if (examined && (result->type == RESULT_REJECTED || result->type == RESULT_UNSUPPORTED) &&
       hide_recent_languages(module, &copy) != module) {
-    examined = sit(exam, target, recipe, &copy, result, error);
+    examined = sit(setup, target, recipe, &copy, result, error);
     result->hides_languages = true;
   }
   if (!examined || result->type == RESULT_PASSED) result_free(result);

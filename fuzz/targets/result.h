@@ -1,6 +1,6 @@
 /* Gives a module to a target, and judges what comes of it. */
-#ifndef SPVMORPH_FUZZ_TARGETS_EXAMINE_H
-#define SPVMORPH_FUZZ_TARGETS_EXAMINE_H
+#ifndef SPVMORPH_FUZZ_TARGETS_RESULT_H
+#define SPVMORPH_FUZZ_TARGETS_RESULT_H
 
 #include "fuzz/oracle/expectation.h"
 #include "fuzz/targets/process.h"
@@ -60,12 +60,12 @@ typedef struct {
   Expectation *expectation;
   bool ignores_results;
   Rules ignored_rules;
-} Exam;
+} TestSetup;
 
 /* The module is valid in the expectation's environment. Replaces `result`. Fails if the tool cannot
  * be started or the workspace is full, which says nothing about the target. Several processes may
  * share a workspace. */
-bool examine(const Exam *exam, const Target *target, const char *recipe, const Words *module,
-             Result *result, Error *error);
+bool test_module(const TestSetup *setup, const Target *target, const char *recipe,
+                 const Words *module, Result *result, Error *error);
 
 #endif

@@ -1,9 +1,9 @@
-#include "fuzz/oracle/fit.h"
+#include "fuzz/oracle/user_inputs.h"
 
 #include <math.h>
 
 #include "base/file.h"
-#include "fuzz/oracle/region.h"
+#include "fuzz/oracle/ignored_regions.h"
 #include "run/launch.h"
 
 static bool check_spec_value(const SpecValue *value, Numeric numeric, Error *error) {

@@ -1,0 +1,206 @@
+/* Judges the module that a target wrote. */
+#include <string.h>
+
+#include "base/file.h"
+#include "fuzz/oracle/validator_message.h"
+#include "fuzz/targets/adapter.h"
+#include "fuzz/targets/symptom.h"
+#include "ir/encoding.h"
+#include "ir/listing.h"
+
+#define INPUTS_NAME "inputs.json"
+
+/* The uniforms that facts have pinned, for a module that comes without its facts. */
+static void describe_uniforms(const Inputs *inputs, const Module *module, Text *json) {
+  FOR_EACH (const Patch, patch, inputs->patches) {
+    if (patch->push_constants || !variable_at_binding(module, patch->binding, 0)) continue;
+    text_format(json, "%s{\"set\":%u,\"binding\":%u,\"element\":%u,\"offset\":%u,\"u8\":[",
+                json->count ? "," : "", patch->binding.set, patch->binding.binding, patch->element,
+                patch->offset);
+    for (uint32_t i = 0; i < patch->size; i++) {
+      text_format(json, "%s%u", i ? "," : "", patch->bytes[i]);
+    }
+    text_format(json, "]}");
+  }
+}
+
+static bool show_inputs(Execution *execution) {
+  Text *command = &execution->result->command;
+  Module module = {0};
+  Text json = {0};
+  Error ignored;
+  if (module_read(&module, execution->module, execution->environment, &ignored)) {
+    describe_uniforms(&execution->setup->expectation->inputs, &module, &json);
+  }
+  const bool has_inputs = json.count;
+  if (has_inputs && !strstr(text_string(command), "> " INPUTS_NAME)) {
+    const char *rest = arena_string(&execution->arena, text_string(command));
+    text_truncate(command, 0);
+    text_format(command, "echo '{\"buffers\":[%s]}' > " INPUTS_NAME " && %s", json.items, rest);
+  }
+  ARRAY_FREE(json);
+  module_free(&module);
+  return has_inputs;
+}
+
+void show_run_flags(Execution *execution) {
+  Text *command = &execution->result->command;
+  text_format(command, " ");
+  describe_environment(execution->environment, command);
+  if (show_inputs(execution)) text_format(command, " --inputs " INPUTS_NAME);
+}
+
+static void compare_results(Execution *execution, const Module *input, const Module *output) {
+  if (!compares_results(execution->setup)) return;
+  Text explanation = {0};
+  const Agreement agreement =
+      check_compilation(execution->setup->expectation, input, output, &explanation);
+  if (agreement == AGREEMENT_UNKNOWN) {
+    set_not_compared(execution, "the interpreter reaches no verdict on the output",
+                     text_string(&explanation));
+  } else if (agreement != AGREES) {
+    set_difference(execution, agreement == DISAGREES, text_string(&explanation));
+  }
+  if (agreement == DISAGREES) {
+    execution->result->symptom =
+        symptom_of(execution->setup->expectation, output, text_string(&explanation));
+  }
+  ARRAY_FREE(explanation);
+}
+
+static void set_breach(Execution *execution, const Module *output, const Breaches *breaches,
+                       Rules rules) {
+  const Rule rule = first_rule(rules);
+  Listing listing = list_module(output);
+  Text details = {0};
+  text_format(&details, "Validators do not check this, but %s:\n  %s\n", breach_phrase(rule),
+              line_of(&listing, breaches->first[rule]));
+  set_result(execution, RESULT_INVALID_OUTPUT, signature_of("%s", breach_phrase(rule)),
+             details.items);
+  Text *command = &execution->result->command;
+  text_format(command, " && ! spvmorph inspect " OUTPUT_NAME " ");
+  describe_environment(execution->environment, command);
+  text_format(command, " | grep '%s'", breach_phrase(rule));
+  ARRAY_FREE(details);
+  listing_free(&listing);
+}
+
+/* Without NonUniform the output is undefined, and that is the better name for its failure. An image
+ * that strays is the lesser failure, and must not hide a wrong result. */
+static void judge_module(Execution *execution, const Module *input, const Module *output,
+                         Rules rules) {
+  Result *result = execution->result;
+  const Breaches breaches = find_breaches(output, input);
+  const Rules blamed = breaches.rules & rules & ~execution->setup->ignored_rules;
+  if (execution->incomparable) {
+    set_not_compared(execution, execution->incomparable, "");
+  } else if (breaches.rules & NON_UNIFORM_RULES) {
+    set_not_compared(execution, "the output lacks a NonUniform", "");
+  } else {
+    compare_results(execution, input, output);
+  }
+  result->breaches = breaches.rules;
+  if (blamed && result->type != RESULT_WRONG_RESULT) {
+    set_breach(execution, output, &breaches, blamed);
+  } else if (result->type) {
+    text_format(&result->command, " && spvmorph compare " REPRODUCER_NAME " " OUTPUT_NAME);
+    show_run_flags(execution);
+  }
+}
+
+void judge_meaning(Execution *execution, const Words *output, Rules rules) {
+  Module before = {0};
+  Module after = {0};
+  Error error;
+  if (module_read(&before, execution->module, execution->environment, &error) &&
+      module_read(&after, output, execution->environment, &error)) {
+    judge_module(execution, &before, &after, rules);
+  } else {
+    set_not_compared(execution, "the output cannot be read", error.message);
+  }
+  module_free(&before);
+  module_free(&after);
+}
+
+static Strings validation_of(Execution *execution, const char *validator, const char *name) {
+  Strings words = {0};
+  Text flags = {0};
+  describe_environment(execution->environment, &flags);
+  add_word(&words, &execution->arena, "%s", validator);
+  split_at(flags.items, " ", &execution->arena, &words);
+  ARRAY_PUSH(words, path_of(execution, name));
+  ARRAY_FREE(flags);
+  return words;
+}
+
+/* Runs the spirv-val that came with the tool. */
+static bool run_companion(Execution *execution, const char *name) {
+  Strings words = validation_of(execution, execution->target->companion, name);
+  const bool ran = run_words(execution, &words);
+  ARRAY_FREE(words);
+  return ran;
+}
+
+/* Its command names the validator by its path only if it names the tool so. */
+static void set_invalid(Execution *execution, Signature signature, const char *details) {
+  const Target *target = execution->target;
+  const bool has_path = target->companion && strchr(target->command.items[0], '/');
+  Strings words = validation_of(execution, has_path ? target->companion : "spirv-val", OUTPUT_NAME);
+  set_result(execution, RESULT_INVALID_OUTPUT, signature, details);
+  show_command(execution, &words);
+  ARRAY_FREE(words);
+}
+
+/* The tool may be newer than our validator, and know of a rule that was relaxed since. */
+static bool judge_invalid(Execution *execution, bool is_binary, const char *message) {
+  if (is_binary && execution->target->companion) {
+    if (!run_companion(execution, OUTPUT_NAME)) return false;
+    if (has_succeeded(&execution->process)) {
+      set_not_compared(execution, "only the tool's own validator accepts the output", message);
+      return true;
+    }
+    const char *theirs = arena_string(&execution->arena, text_string(&execution->process.output));
+    const bool spoke = execution->process.end == PROCESS_EXITED && *theirs;
+    if (!run_companion(execution, REPRODUCER_NAME)) return false;
+    if (spoke && has_succeeded(&execution->process)) message = validator_words(theirs);
+  }
+  if (is_about_a_newer_extension(message)) {
+    set_result(execution, RESULT_UNSUPPORTED,
+               signature_of("the output is newer than spvmorph's validator"), message);
+    return true;
+  }
+  /* The lines after the first only quote instructions. */
+  char *rule = arena_string(&execution->arena, message);
+  rule[strcspn(rule, "\n")] = 0;
+  set_invalid(execution, message_signature(rule), message);
+  return true;
+}
+
+bool judge_output(Execution *execution) {
+  const char *path = path_of(execution, OUTPUT_NAME);
+  Text bytes = {0};
+  Words output = {0};
+  Error problem;
+  bool judged = true;
+  if (!file_read(path, &bytes, &problem) || !bytes.count) {
+    set_invalid(execution, signature_of("no output"),
+                "It exited with status 0, but wrote no module that can be read.\n");
+  } else if (decode_module(bytes.items, bytes.count, &execution->environment, &output, &problem)) {
+    judge_meaning(execution, &output, ALL_RULES);
+  } else {
+    judged = judge_invalid(execution, is_spirv_binary(bytes.items, bytes.count),
+                           validator_words(problem.message));
+  }
+  ARRAY_FREE(bytes);
+  ARRAY_FREE(output);
+  return judged;
+}
+
+void find_validator(Target *target) {
+  char *program = find_program(target->command.items[0], &target->arena);
+  if (!program) return;
+  Text path = {0};
+  text_format(&path, "%.*s/spirv-val", (int)(strrchr(program, '/') - program), program);
+  target->companion = find_program(path.items, &target->arena);
+  ARRAY_FREE(path);
+}
