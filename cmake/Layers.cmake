@@ -25,12 +25,17 @@ function(compile_as_engine target)
 endfunction()
 
 # add_layer(FOLDER [GENERATED files..] [EXCEPT files..] [USES libraries..]) builds the sources under
-# FOLDER as one library: fuzz/oracle gives spvmorph_fuzz_oracle. It joins the front of the global
-# property LAYERS, which so lists the layers in the order of linking.
+# FOLDER that no earlier layer has, as one library: fuzz/oracle gives spvmorph_fuzz_oracle. It joins
+# the front of the global property LAYERS, which so lists the layers in the order of linking.
 function(add_layer folder)
   cmake_parse_arguments(LAYER "" "" "GENERATED;EXCEPT;USES" ${ARGN})
   string(REPLACE / _ name spvmorph/${folder})
   file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${folder}/*.c)
+  get_property(lower GLOBAL PROPERTY LAYERS)
+  foreach(layer ${lower})
+    get_target_property(taken ${layer} SOURCES)
+    list(APPEND LAYER_EXCEPT ${taken})
+  endforeach()
   list(REMOVE_ITEM sources "" ${LAYER_EXCEPT})
   set(view ${PROJECT_BINARY_DIR}/views/${name})
   get_filename_component(parent ${view}/${folder} DIRECTORY)
@@ -40,6 +45,5 @@ function(add_layer folder)
   target_include_directories(${name} PUBLIC ${view})
   target_link_libraries(${name} PUBLIC ${LAYER_USES} PRIVATE spvmorph_warnings)
   compile_as_engine(${name})
-  get_property(lower GLOBAL PROPERTY LAYERS)
   set_property(GLOBAL PROPERTY LAYERS ${name} ${lower})
 endfunction()

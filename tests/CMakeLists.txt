@@ -70,6 +70,29 @@ foreach(source ${benchmarks})
   target_link_libraries(${name}_benchmark PRIVATE allocator test_support)
 endforeach()
 
+# Compiles a header with a layer's own include path. The wrong ones must exist, yet not be found.
+function(add_include_test name layer header)
+  add_test(NAME layers_${name} COMMAND ${CMAKE_C_COMPILER} -fsyntax-only -x c
+    "-D$<JOIN:$<TARGET_PROPERTY:spvmorph_${layer},COMPILE_DEFINITIONS>,;-D>"
+    "-I$<JOIN:$<TARGET_PROPERTY:spvmorph_${layer},INCLUDE_DIRECTORIES>,;-I>"
+    -DHEADER="${header}" ${CMAKE_CURRENT_SOURCE_DIR}/layers/include_header.in
+    COMMAND_EXPAND_LISTS)
+  set_tests_properties(layers_${name} PROPERTIES
+    REQUIRED_FILES ${PROJECT_SOURCE_DIR}/${header} ENVIRONMENT LC_ALL=C)
+  if(name MATCHES "^forbid_")
+    set_tests_properties(layers_${name} PROPERTIES
+      PASS_REGULAR_EXPRESSION "${header}(: No such file|' file not found)")
+  endif()
+endfunction()
+add_include_test(allow_shared_in_family transforms_memory transforms/shared/guard.h)
+add_include_test(allow_own_header_in_family transforms_values transforms/values/rules.h)
+add_include_test(forbid_family_in_family transforms_memory transforms/values/rules.h)
+add_include_test(forbid_catalogue_in_family transforms_memory transforms/kinds.h)
+add_include_test(forbid_shared_in_core transforms_core transforms/shared/guard.h)
+add_include_test(allow_report_in_report fuzz_report fuzz/report/report.h)
+add_include_test(allow_catalogue_in_campaign fuzz_campaign transforms/kinds.h)
+add_include_test(forbid_report_in_campaign fuzz_campaign fuzz/report/report.h)
+
 include(${CMAKE_CURRENT_SOURCE_DIR}/targets.cmake)
 include(${CMAKE_CURRENT_SOURCE_DIR}/vulkan.cmake)
 

@@ -1,12 +1,7 @@
-/* The kinds of step, and generating or applying one step. */
+/* The catalogue of all kinds of step, and generating or applying one step. */
 #ifndef SPVMORPH_TRANSFORMS_KINDS_H
 #define SPVMORPH_TRANSFORMS_KINDS_H
 
-#include "transforms/core/step.h"
-
-#define KIND(name, Message, weight, summary) \
-  typedef Spvmorph__##Message Message;       \
-  bool name(Step *step, Message *message);
 #include "transforms/kinds.def"
 #undef KIND
 

@@ -7,8 +7,7 @@
 #include "fuzz/engine/parse_sequence.h"
 #include "ir/encoding.h"
 #include "proto/json.h"
-#include "transforms/capabilities/allowance.h"
-#include "transforms/memory/scratch.h"
+#include "transforms/shared/scratch.h"
 
 void sequence_free(Sequence *sequence) {
   arena_free(&sequence->arena);

@@ -1,7 +1,7 @@
 #include "ir/flow.h"
 #include "tests/support/awkward.h"
 #include "tests/support/flow_seed.h"
-#include "transforms/control_flow/guard.h"
+#include "transforms/shared/guard.h"
 
 #define CONSTANT "'guard': {'predicate': 'constant'}"
 #define SPLIT "{'splitBlock': {'tag': 1, 'before': {'id': %u}}}"

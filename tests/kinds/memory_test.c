@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "tests/support/awkward.h"
-#include "transforms/memory/scratch.h"
+#include "transforms/shared/scratch.h"
 
 #define VARIABLE \
   "{'addVariable': {'tag': %u, 'storageClass': '%s', 'type': '%s', 'functionOf': {'id': %u}}}"

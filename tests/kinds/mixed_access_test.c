@@ -1,6 +1,6 @@
 /* add_atomic_beside_access, add_owned_element, move_access_to_function and select_pointer. */
 #include "tests/support/stage_seed.h"
-#include "transforms/control_flow/guard.h"
+#include "transforms/shared/guard.h"
 
 #define OPERATION "'operation': {'opcode': 'OpAtomic%s', 'scope': 1, 'value': {'id': 16}}}}"
 #define BESIDE(name, more) \

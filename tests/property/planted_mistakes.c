@@ -7,7 +7,7 @@
 #include "facts/inputs.h"
 #include "tests/support/wrap.h"
 #include "transforms/core/expression.h"
-#include "transforms/memory/address.h"
+#include "transforms/shared/address.h"
 
 bool real_may_modify(const Step *step, Place place, const Address *address)
     REAL(may_modify_atomically);

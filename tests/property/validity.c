@@ -18,7 +18,6 @@
 #include "ir/resource_rules.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"
-#include "transforms/capabilities/allowance.h"
 
 enum { SUBSEQUENCES = 3, DELETIONS = 5, ATOMIC_OPCODES = SpvOpAtomicXor - SpvOpAtomicExchange + 1 };
 typedef enum { IN_STORAGE_BUFFER, IN_BUFFER_BLOCK, IN_WORKGROUP, STORAGE_COUNT } Storage;

@@ -1,7 +1,7 @@
 /* Atomic loads, stores and read-modify-writes whose effect nobody can observe. */
 #include "transforms/atomics/atomic.h"
-#include "transforms/atomics/atomic_types.h"
-#include "transforms/kinds.h"
+#include "transforms/atomics/kinds.def"
+#include "transforms/shared/atomic_types.h"
 
 static AddressTest *test_for(SpvOp opcode) {
   return opcode == SpvOpAtomicLoad ? may_load_atomically : may_modify_atomically;

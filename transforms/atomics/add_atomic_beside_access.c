@@ -6,8 +6,8 @@
 #include "facts/inputs.h"
 #include "ir/calls.h"
 #include "transforms/atomics/atomic.h"
-#include "transforms/atomics/atomic_types.h"
-#include "transforms/kinds.h"
+#include "transforms/atomics/kinds.def"
+#include "transforms/shared/atomic_types.h"
 
 enum { WALKS = 4 };
 

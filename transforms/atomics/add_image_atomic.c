@@ -2,8 +2,8 @@
 #include "ir/calls.h"
 #include "ir/intern.h"
 #include "transforms/atomics/atomic.h"
-#include "transforms/atomics/atomic_types.h"
-#include "transforms/kinds.h"
+#include "transforms/atomics/kinds.def"
+#include "transforms/shared/atomic_types.h"
 
 /* Operands of OpTypeImage, and the value of SAMPLED for a storage image. */
 enum { CHANNEL, DIM, ARRAYED = 3, SAMPLED = 5, FORMAT, FOR_STORAGE = 2 };

@@ -1,8 +1,8 @@
 /* A relaxed read-modify-write that changes nothing, next to an atomic on the same memory. */
 #include "transforms/atomics/integer_atomic.h"
+#include "transforms/atomics/kinds.def"
 #include "transforms/atomics/memory_model.h"
 #include "transforms/atomics/reached_memory.h"
-#include "transforms/kinds.h"
 
 /* Whatever would race with a write next to a writing atomic races with that atomic too, unless the
  * atomic's own acquire or release is what orders it. A store may be the memory's first value. */

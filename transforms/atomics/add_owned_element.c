@@ -4,9 +4,9 @@
 #include "ir/calls.h"
 #include "ir/intern.h"
 #include "transforms/atomics/atomic.h"
+#include "transforms/atomics/kinds.def"
 #include "transforms/core/type_literal.h"
-#include "transforms/kinds.h"
-#include "transforms/memory/workgroup.h"
+#include "transforms/shared/workgroup.h"
 
 enum { ROOM_FOR_COUNTER = 64 };
 

@@ -2,9 +2,9 @@
 
 #include "ir/flow.h"
 #include "ir/intern.h"
-#include "transforms/atomics/atomic_types.h"
 #include "transforms/atomics/integer_atomic.h"
 #include "transforms/atomics/memory_model.h"
+#include "transforms/shared/atomic_types.h"
 
 typedef struct {
   const char *name;

@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_TRANSFORMS_ATOMICS_ATOMIC_H
 #define SPVMORPH_TRANSFORMS_ATOMICS_ATOMIC_H
 
-#include "transforms/memory/address.h"
+#include "transforms/shared/address.h"
 
 typedef struct {
   SpvOp opcode;

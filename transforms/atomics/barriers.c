@@ -2,9 +2,9 @@
  * invocations, so it must never run. */
 #include "ir/calls.h"
 #include "ir/intern.h"
+#include "transforms/atomics/kinds.def"
 #include "transforms/atomics/memory_model.h"
 #include "transforms/core/pick.h"
-#include "transforms/kinds.h"
 
 typedef struct {
   SpvOp opcode;

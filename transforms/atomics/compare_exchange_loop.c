@@ -5,7 +5,7 @@
 #include "ir/intern.h"
 #include "transforms/atomics/memory_model.h"
 #include "transforms/atomics/reached_memory.h"
-#include "transforms/control_flow/split.h"
+#include "transforms/shared/split.h"
 
 /* How the old value and the operand give the new one. A comparison says when the old stays. */
 static const SpvOp combinations[] = {

@@ -3,9 +3,9 @@
 #include "ir/calls.h"
 #include "ir/intern.h"
 #include "ir/pointer_targets.h"
+#include "transforms/atomics/kinds.def"
 #include "transforms/atomics/memory_model.h"
 #include "transforms/atomics/reached_memory.h"
-#include "transforms/kinds.h"
 
 enum {
   SCOPED = SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessMakePointerVisibleMask,

@@ -1,8 +1,8 @@
 /* Equal forms of an atomic. */
 #include "ir/intern.h"
 #include "transforms/atomics/compare_exchange_loop.h"
+#include "transforms/atomics/kinds.def"
 #include "transforms/atomics/reached_memory.h"
-#include "transforms/kinds.h"
 
 static bool has_operand(SpvOp sum) { return sum == SpvOpAtomicIAdd || sum == SpvOpAtomicISub; }
 

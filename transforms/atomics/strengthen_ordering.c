@@ -1,9 +1,9 @@
 /* Stronger semantics and wider scopes, which can only rule executions out. */
 #include "ir/calls.h"
 #include "ir/intern.h"
+#include "transforms/atomics/kinds.def"
 #include "transforms/atomics/memory_model.h"
 #include "transforms/core/pick.h"
-#include "transforms/kinds.h"
 
 typedef struct {
   Place place;

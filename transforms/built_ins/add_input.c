@@ -3,7 +3,7 @@
 #include "ir/calls.h"
 #include "ir/intern.h"
 #include "transforms/built_ins/built_in.h"
-#include "transforms/kinds.h"
+#include "transforms/built_ins/kinds.def"
 
 enum {
   WORKGROUPS = STAGE_COMPUTE | STAGE_TASK | STAGE_MESH,

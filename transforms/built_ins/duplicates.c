@@ -1,7 +1,7 @@
 /* Making duplicates of built-in variables where they are legal, and merging them. */
 #include "ir/intern.h"
 #include "transforms/built_ins/built_in.h"
-#include "transforms/kinds.h"
+#include "transforms/built_ins/kinds.def"
 
 typedef struct {
   BuiltIns all;

@@ -1,26 +1,6 @@
 #include "ir/capability_table.h"
 #include "ir/grammar.h"
-#include "transforms/capabilities/allowance.h"
-#include "transforms/kinds.h"
-
-void allow_capability(Variant *variant, const char *name, Text *warnings) {
-  uint32_t capability = 0;
-  const bool known = enumerant_value(capability_names, name, &capability);
-  const char *obstacle =
-      known ? obstacle_to_declaring(&variant->module, capability) : "there is no such capability";
-  if (!obstacle) {
-    ARRAY_PUSH(variant->allowed_capabilities, capability);
-  } else if (!known || !has_capability(&variant->module, capability)) {
-    text_format(warnings, "%s is allowed, but will not be added: %s\n", name, obstacle);
-  }
-}
-
-bool may_gain_capability(const Variant *variant, uint32_t capability) {
-  FOR_EACH (const uint32_t, allowed, variant->allowed_capabilities) {
-    if (capability_implies(*allowed, capability)) return true;
-  }
-  return false;
-}
+#include "transforms/capabilities/kinds.def"
 
 static bool pick_capability(Step *step, char **field, uint32_t *capability) {
   const Words *allowed = &step->variant->allowed_capabilities;

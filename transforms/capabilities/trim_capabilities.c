@@ -3,8 +3,7 @@
 
 #include "ir/capabilities.h"
 #include "ir/capability_table.h"
-#include "transforms/capabilities/allowance.h"
-#include "transforms/kinds.h"
+#include "transforms/capabilities/kinds.def"
 
 /* A repeated string field. */
 typedef struct {

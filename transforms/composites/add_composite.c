@@ -1,7 +1,7 @@
 /* Routes an operand into layers of composites and out again. */
 #include "ir/intern.h"
-#include "transforms/composites/detour.h"
-#include "transforms/kinds.h"
+#include "transforms/composites/kinds.def"
+#include "transforms/shared/round_trip.h"
 
 #define UNDEFINED_LANE UINT32_MAX
 

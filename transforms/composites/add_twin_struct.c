@@ -1,10 +1,10 @@
 /* Routes an operand through two struct types of one shape, which a consumer may take for one. */
 #include "ir/flow.h"
 #include "ir/intern.h"
-#include "transforms/composites/detour.h"
-#include "transforms/control_flow/dead_code.h"
-#include "transforms/control_flow/split.h"
-#include "transforms/kinds.h"
+#include "transforms/composites/kinds.def"
+#include "transforms/shared/guard.h"
+#include "transforms/shared/round_trip.h"
+#include "transforms/shared/split.h"
 
 enum { MAX_PADDING = 2, MAX_DEEP_SIZE = 96 };
 

@@ -4,9 +4,9 @@
 
 #include "ir/effects.h"
 #include "ir/intern.h"
-#include "transforms/composites/parts.h"
-#include "transforms/kinds.h"
-#include "transforms/values/operand_rules.h"
+#include "transforms/composites/kinds.def"
+#include "transforms/shared/operand_rules.h"
+#include "transforms/shared/parts.h"
 
 typedef struct {
   Step *step; /* Null until the picks are made. */

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "ir/intern.h"
-#include "transforms/composites/detour.h"
-#include "transforms/kinds.h"
-#include "transforms/values/substitute.h"
+#include "transforms/composites/kinds.def"
+#include "transforms/shared/round_trip.h"
+#include "transforms/shared/substitute.h"
 
 enum { MAX_OPERANDS = 16, MAX_LANES = 4, COORDINATE = 1 };
 

@@ -1,7 +1,7 @@
 /* Kinds that end, join and reorder blocks. */
 #include "ir/calls.h"
-#include "transforms/control_flow/branches.h"
-#include "transforms/kinds.h"
+#include "transforms/control_flow/kinds.def"
+#include "transforms/shared/branches.h"
 
 typedef struct {
   const char *name;
@@ -166,5 +166,17 @@ bool add_loop_preheader(Step *step, AddLoopPreheader *message) {
     return false;
   }
   preheader_with_facts(step, place.block);
+  return true;
+}
+
+static bool can_split(const Step *step, Place place, const void *context) {
+  (void)context;
+  return can_split_before(step->module, place.before);
+}
+
+bool split_block(Step *step, SplitBlock *message) {
+  Place place;
+  if (!pick_place(step, &message->before, can_split, NULL, &place)) return false;
+  split_before(step, place.before);
   return true;
 }

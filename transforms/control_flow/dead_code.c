@@ -1,27 +1,7 @@
 /* Blocks and jumps that never run. */
-#include "transforms/control_flow/dead_code.h"
-
-#include "transforms/control_flow/branches.h"
-#include "transforms/kinds.h"
-
-/* Builds `if (never) { goto target; }` at the place, with `block` as the dead block's label.
- * A target of 0 means the code after it. */
-static void build_dead_block(Step *step, Place place, const Guard *guard, Id block, Id target) {
-  Builder builder = builder_at(step, place);
-  const Id condition = build_guard(step, &builder, guard);
-  const Id tail = split_with_facts(step, &builder, place);
-  build_selection_merge(&builder, tail);
-  build_guarded_branch(&builder, guard, condition, tail, block);
-  start_block(step, &builder, block, true);
-  build_jump(&builder, target ? target : tail);
-}
-
-Id insert_dead_block(Step *step, Place place, const Guard *guard) {
-  place = leave_loop_header(step, place);
-  const Id block = module_fresh_id(step->module);
-  build_dead_block(step, place, guard, block, 0);
-  return block;
-}
+#include "transforms/control_flow/kinds.def"
+#include "transforms/shared/branches.h"
+#include "transforms/shared/guard.h"
 
 bool add_dead_block(Step *step, AddDeadBlock *message) {
   Place place;

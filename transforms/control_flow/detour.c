@@ -3,9 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "transforms/control_flow/branches.h"
-#include "transforms/control_flow/guard.h"
-#include "transforms/values/operand_rules.h"
+#include "transforms/shared/branches.h"
+#include "transforms/shared/guard.h"
+#include "transforms/shared/operand_rules.h"
 
 enum { LETTERS = 26, TAIL = 'z' - 'a', SEARCH_LENGTH = 12 };
 

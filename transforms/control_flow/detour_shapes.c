@@ -1,6 +1,6 @@
 /* The switches, loops and divergent branches that steps add, in the notation of detour.h. */
 #include "transforms/control_flow/detour.h"
-#include "transforms/kinds.h"
+#include "transforms/control_flow/kinds.def"
 
 static const DetourShape switches[] = {
     {"empty", {"a merge(z) switch(Z)"}},

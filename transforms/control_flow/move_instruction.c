@@ -1,8 +1,8 @@
 /* Moves an instruction past its neighbours, or up out of its block. */
 #include "facts/divergence.h"
 #include "ir/effects.h"
-#include "transforms/control_flow/branches.h"
-#include "transforms/kinds.h"
+#include "transforms/control_flow/kinds.def"
+#include "transforms/shared/branches.h"
 
 enum { MAX_MOVES = 32 };
 

@@ -1,6 +1,6 @@
 /* Kinds that make a phi of a selection, or change a phi's entries. */
-#include "transforms/control_flow/branches.h"
-#include "transforms/kinds.h"
+#include "transforms/control_flow/kinds.def"
+#include "transforms/shared/branches.h"
 
 typedef struct {
   const char *name;

@@ -1,9 +1,9 @@
 /* Computes a value in a block's predecessors, or in its successors. */
 #include "facts/dependences.h"
 #include "ir/effects.h"
-#include "transforms/control_flow/branches.h"
+#include "transforms/control_flow/kinds.def"
 #include "transforms/core/clone.h"
-#include "transforms/kinds.h"
+#include "transforms/shared/branches.h"
 
 enum { MAX_COPIES = 16 };
 

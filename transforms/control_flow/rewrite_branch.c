@@ -1,7 +1,7 @@
 /* Other forms of a branch, which lead control the same way. */
-#include "transforms/control_flow/branches.h"
+#include "transforms/control_flow/kinds.def"
 #include "transforms/control_flow/switches.h"
-#include "transforms/kinds.h"
+#include "transforms/shared/branches.h"
 
 static bool ends_in(const Module *module, Place place, SpvOp opcode) {
   return opcode_at(module, branch_at(module, place)) == opcode;

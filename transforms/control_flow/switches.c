@@ -1,8 +1,8 @@
 #include "transforms/control_flow/switches.h"
 
-#include "transforms/control_flow/branches.h"
 #include "transforms/control_flow/detour.h"
-#include "transforms/kinds.h"
+#include "transforms/control_flow/kinds.def"
+#include "transforms/shared/branches.h"
 
 enum { MAX_CASES = 64, MAX_SPOILT_PHIS = 16 };
 

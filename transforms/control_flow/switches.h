@@ -3,7 +3,7 @@
 #ifndef SPVMORPH_TRANSFORMS_CONTROL_FLOW_SWITCHES_H
 #define SPVMORPH_TRANSFORMS_CONTROL_FLOW_SWITCHES_H
 
-#include "transforms/control_flow/guard.h"
+#include "transforms/shared/guard.h"
 
 typedef struct {
   Place place;

@@ -29,6 +29,12 @@ typedef struct {
   bool breaks_claim;
 } Step;
 
+/* A line of a family's kinds.def. Including that file declares the family's kinds and their
+ * messages; the catalogue redefines this to make its tables. */
+#define KIND(name, Message, weight, summary) \
+  typedef Spvmorph__##Message Message;       \
+  bool name(Step *step, Message *message);
+
 /* These two take a mutable step, and predicates get a constant one. So no predicate can answer in
  * one way when generating and in another when replaying. */
 static inline bool is_generating(Step *step) { return step->random != NULL; }

@@ -3,6 +3,8 @@
 #include "base/random.h"
 #include "facts/definedness.h"
 #include "facts/load.h"
+#include "ir/capability_table.h"
+#include "ir/grammar.h"
 
 enum { NEXT_OF_OPCODE = 1 << 16, NAMED_PART = 1 << 15 };
 
@@ -68,4 +70,23 @@ void variant_record_step(Variant *variant, uint32_t tag, Handle first) {
     map_put(&variant->made, pair_key(tag, part), handle);
     variant->origins.items[handle] = (Origin){tag, part};
   }
+}
+
+void allow_capability(Variant *variant, const char *name, Text *warnings) {
+  uint32_t capability = 0;
+  const bool known = enumerant_value(capability_names, name, &capability);
+  const char *obstacle =
+      known ? obstacle_to_declaring(&variant->module, capability) : "there is no such capability";
+  if (!obstacle) {
+    ARRAY_PUSH(variant->allowed_capabilities, capability);
+  } else if (!known || !has_capability(&variant->module, capability)) {
+    text_format(warnings, "%s is allowed, but will not be added: %s\n", name, obstacle);
+  }
+}
+
+bool may_gain_capability(const Variant *variant, uint32_t capability) {
+  FOR_EACH (const uint32_t, allowed, variant->allowed_capabilities) {
+    if (capability_implies(*allowed, capability)) return true;
+  }
+  return false;
 }

@@ -45,6 +45,12 @@ bool variant_init(Variant *variant, const Words *seed, Environment environment, 
 void variant_copy(Variant *copy, const Variant *variant);
 void variant_free(Variant *variant);
 
+/* Lets steps add a capability. Appends a line to `warnings` instead if this module cannot have it.
+ */
+void allow_capability(Variant *variant, const char *name, Text *warnings);
+/* Whether it is allowed, or comes with one that is. */
+bool may_gain_capability(const Variant *variant, uint32_t capability);
+
 /* Numbers a part that the running step has made by `name`, not by its position. A step that copies
  * code needs this, because how much it copies depends on other steps. */
 void variant_name_part(Variant *variant, Handle made, uint64_t name);

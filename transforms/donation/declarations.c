@@ -1,6 +1,6 @@
 /* A donor's types, constants and global variables, and the values that replace what is lost. */
 #include "transforms/donation/import.h"
-#include "transforms/memory/workgroup.h"
+#include "transforms/shared/workgroup.h"
 
 enum {
   MAX_LENGTH = 16,

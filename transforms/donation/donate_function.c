@@ -3,13 +3,14 @@
 #include "facts/divergence.h"
 #include "ir/calls.h"
 #include "ir/flow.h"
-#include "transforms/control_flow/dead_code.h"
-#include "transforms/control_flow/split.h"
 #include "transforms/core/digest.h"
 #include "transforms/donation/donor.h"
 #include "transforms/donation/import.h"
-#include "transforms/functions/call.h"
-#include "transforms/memory/workgroup.h"
+#include "transforms/donation/kinds.def"
+#include "transforms/shared/call.h"
+#include "transforms/shared/guard.h"
+#include "transforms/shared/split.h"
+#include "transforms/shared/workgroup.h"
 
 enum { MAX_IDS = 16384, MAX_INLINED_COPIES = 2, DIGEST_PARTS = 12, DIGESTED_VARIABLES = 6 };
 

@@ -4,6 +4,7 @@
 #include "ir/encoding.h"
 #include "ir/flow.h"
 #include "ir/validator.h"
+#include "transforms/donation/kinds.def"
 
 enum {
   MAX_BYTES = 16384,

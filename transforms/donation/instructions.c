@@ -4,7 +4,7 @@
 #include "ir/flow.h"
 #include "transforms/core/digest.h"
 #include "transforms/donation/import.h"
-#include "transforms/memory/workgroup.h"
+#include "transforms/shared/workgroup.h"
 
 enum {
   BUDGET = 24, /* Calls and iterations, for each invocation and all of one donation. */

@@ -1,6 +1,6 @@
 #include "ir/calls.h"
-#include "transforms/functions/call.h"
-#include "transforms/kinds.h"
+#include "transforms/functions/kinds.def"
+#include "transforms/shared/call.h"
 
 static bool is_callee(const Step *step, Handle function, const void *place) {
   return may_call(step, *(const Place *)place, result_at(step->module, function));

@@ -1,10 +1,10 @@
 /* New parameters: irrelevant ones, and ones that bring what the body used to name. */
 #include "ir/calls.h"
 #include "ir/intern.h"
-#include "transforms/functions/passing.h"
+#include "transforms/functions/kinds.def"
 #include "transforms/functions/signature.h"
-#include "transforms/kinds.h"
-#include "transforms/values/operand_rules.h"
+#include "transforms/shared/operand_rules.h"
+#include "transforms/shared/passing.h"
 
 enum { MAX_VALUE_SIZE = 256 };
 

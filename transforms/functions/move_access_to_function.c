@@ -2,8 +2,8 @@
 #include "facts/definedness.h"
 #include "ir/calls.h"
 #include "ir/declarations.h"
-#include "transforms/functions/passing.h"
-#include "transforms/kinds.h"
+#include "transforms/functions/kinds.def"
+#include "transforms/shared/passing.h"
 
 enum { MAX_ACCESS_OPERANDS = 8, MAX_DEPTH = 3 };
 

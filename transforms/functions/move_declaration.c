@@ -1,6 +1,6 @@
 /* Declarations only move up, so that none comes to follow a use. */
-#include "transforms/functions/call.h"
-#include "transforms/kinds.h"
+#include "transforms/functions/kinds.def"
+#include "transforms/shared/call.h"
 
 static bool is_declaration(const Step *step, Handle handle, const void *context) {
   const Instruction *instruction = instruction_at(step->module, handle);

@@ -1,11 +1,11 @@
 /* Other ways for a function to get the arguments that it has. */
 #include "ir/calls.h"
 #include "ir/intern.h"
-#include "transforms/functions/passing.h"
+#include "transforms/functions/kinds.def"
 #include "transforms/functions/signature.h"
-#include "transforms/kinds.h"
-#include "transforms/memory/live_safe.h"
-#include "transforms/memory/workgroup.h"
+#include "transforms/shared/live_safe.h"
+#include "transforms/shared/passing.h"
+#include "transforms/shared/workgroup.h"
 
 enum { MAX_MOVED = 8, MAX_PACKED = 4, MAX_MEMBER_SIZE = 1024 };
 

@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_TRANSFORMS_FUNCTIONS_SIGNATURE_H
 #define SPVMORPH_TRANSFORMS_FUNCTIONS_SIGNATURE_H
 
-#include "transforms/functions/call.h"
+#include "transforms/shared/call.h"
 
 /* Whether the function has calls, all of which are known and may be changed. */
 bool can_change_signature(const Step *step, Id function);

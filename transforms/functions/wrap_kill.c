@@ -1,6 +1,6 @@
-#include "transforms/control_flow/branches.h"
-#include "transforms/functions/passing.h"
-#include "transforms/kinds.h"
+#include "transforms/functions/kinds.def"
+#include "transforms/shared/branches.h"
+#include "transforms/shared/passing.h"
 
 static bool is_kill(SpvOp opcode) {
   return opcode == SpvOpKill || opcode == SpvOpTerminateInvocation;

@@ -4,7 +4,7 @@
 
 #include "ir/calls.h"
 #include "transforms/core/pick_any.h"
-#include "transforms/kinds.h"
+#include "transforms/hints/kinds.def"
 
 enum { MAX_TARGETS = 4, MAX_TEXT = 64 };
 

@@ -1,7 +1,7 @@
 /* Decorations that change how precisely a value is computed, where that cannot matter. */
 #include "ir/effects.h"
 #include "transforms/core/pick_any.h"
-#include "transforms/kinds.h"
+#include "transforms/hints/kinds.def"
 
 static bool is_contractible(const Step *step, Handle handle, const void *context) {
   (void)context;

@@ -1,6 +1,6 @@
 /* Controls of functions, loops and selections, and branch weights. None claims anything false. */
 #include "transforms/core/pick_any.h"
-#include "transforms/kinds.h"
+#include "transforms/hints/kinds.def"
 
 enum {
   INLINING = SpvFunctionControlInlineMask | SpvFunctionControlDontInlineMask,

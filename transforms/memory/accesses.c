@@ -3,8 +3,8 @@
 #include "facts/inputs.h"
 #include "ir/flow.h"
 #include "ir/intern.h"
-#include "transforms/kinds.h"
-#include "transforms/memory/address.h"
+#include "transforms/memory/kinds.def"
+#include "transforms/shared/address.h"
 
 /* A chain is only worth making if a later step could go on from it. */
 static bool is_useful_chain(const Step *step, Place place, const Address *address) {

@@ -1,10 +1,10 @@
 #include "ir/calls.h"
 #include "ir/intern.h"
-#include "transforms/atomics/atomic_types.h"
 #include "transforms/core/pick.h"
 #include "transforms/core/type_literal.h"
-#include "transforms/kinds.h"
-#include "transforms/memory/workgroup.h"
+#include "transforms/memory/kinds.def"
+#include "transforms/shared/atomic_types.h"
+#include "transforms/shared/workgroup.h"
 
 enum { MAX_VARIABLE_SIZE = 4096 };
 

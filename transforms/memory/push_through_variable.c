@@ -1,10 +1,10 @@
 /* Routes an operand through a new variable, or through a part of one. */
 #include "ir/calls.h"
 #include "ir/intern.h"
-#include "transforms/composites/detour.h"
-#include "transforms/kinds.h"
-#include "transforms/memory/live_safe.h"
-#include "transforms/memory/workgroup.h"
+#include "transforms/memory/kinds.def"
+#include "transforms/shared/live_safe.h"
+#include "transforms/shared/round_trip.h"
+#include "transforms/shared/workgroup.h"
 
 typedef enum { DIRECT, STORE_WHOLE, LOAD_WHOLE, COPY_WHOLE, STORE_NEIGHBOUR } Way;
 

@@ -5,8 +5,8 @@
 #include "ir/calls.h"
 #include "ir/effects.h"
 #include "ir/intern.h"
-#include "transforms/composites/parts.h"
-#include "transforms/kinds.h"
+#include "transforms/memory/kinds.def"
+#include "transforms/shared/parts.h"
 
 /* How far back a form looks for the other half of a copy. */
 enum { MAX_DISTANCE = 16 };

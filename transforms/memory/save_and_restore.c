@@ -2,9 +2,9 @@
 #include "ir/effects.h"
 #include "ir/flow.h"
 #include "ir/intern.h"
-#include "transforms/kinds.h"
-#include "transforms/memory/address.h"
-#include "transforms/memory/live_safe.h"
+#include "transforms/memory/kinds.def"
+#include "transforms/shared/address.h"
+#include "transforms/shared/live_safe.h"
 
 enum { MAX_SPAN = 8 };
 

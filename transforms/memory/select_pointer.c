@@ -1,8 +1,8 @@
 /* Sends an access through a variable pointer: a select or phi that always gives its old pointer. */
-#include "transforms/composites/parts.h"
-#include "transforms/control_flow/dead_code.h"
-#include "transforms/control_flow/split.h"
-#include "transforms/kinds.h"
+#include "transforms/memory/kinds.def"
+#include "transforms/shared/guard.h"
+#include "transforms/shared/parts.h"
+#include "transforms/shared/split.h"
 
 /* Only integers, since a variable pointer may not point into a matrix. */
 static bool can_vary(const Step *step, Place place, Id pointer, Address *address) {

@@ -1,7 +1,7 @@
 /* Gives a call its own copy of the function, or the function's body in its place. */
 #include "ir/calls.h"
 #include "transforms/core/clone.h"
-#include "transforms/kinds.h"
+#include "transforms/regions/kinds.def"
 #include "transforms/regions/region.h"
 #include "transforms/regions/returns.h"
 

@@ -1,8 +1,8 @@
 /* A region and its copy, as the two arms of a selection. */
-#include "transforms/control_flow/guard.h"
 #include "transforms/core/clone.h"
-#include "transforms/kinds.h"
+#include "transforms/regions/kinds.def"
 #include "transforms/regions/region.h"
+#include "transforms/shared/guard.h"
 
 static bool can_duplicate(const Step *step, Region region, const Code *code, void *may_part) {
   if (!is_cheap_to_copy(step->module, code)) return false;

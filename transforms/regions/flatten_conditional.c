@@ -5,7 +5,7 @@
 #include "ir/effects.h"
 #include "ir/ssa.h"
 #include "transforms/core/clone.h"
-#include "transforms/kinds.h"
+#include "transforms/regions/kinds.def"
 #include "transforms/regions/region.h"
 
 enum { MAX_FLATTENED = 96, MAX_LANES = 4 };

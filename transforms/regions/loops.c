@@ -5,7 +5,7 @@
 #include "facts/divergence.h"
 #include "ir/uniformity.h"
 #include "transforms/core/clone.h"
-#include "transforms/kinds.h"
+#include "transforms/regions/kinds.def"
 #include "transforms/regions/region.h"
 
 typedef struct {

@@ -3,9 +3,9 @@
 #include "facts/definedness.h"
 #include "ir/ssa.h"
 #include "transforms/core/clone.h"
-#include "transforms/functions/passing.h"
-#include "transforms/kinds.h"
+#include "transforms/regions/kinds.def"
 #include "transforms/regions/region.h"
+#include "transforms/shared/passing.h"
 
 enum { MAX_CROSSING = 24 };
 

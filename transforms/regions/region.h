@@ -4,7 +4,7 @@
 #ifndef SPVMORPH_TRANSFORMS_REGIONS_REGION_H
 #define SPVMORPH_TRANSFORMS_REGIONS_REGION_H
 
-#include "transforms/control_flow/branches.h"
+#include "transforms/shared/branches.h"
 
 typedef Spvmorph__Region RegionMessage;
 

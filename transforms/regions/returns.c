@@ -4,7 +4,7 @@
 #include "facts/divergence.h"
 #include "ir/ssa.h"
 #include "transforms/core/clone.h"
-#include "transforms/kinds.h"
+#include "transforms/regions/kinds.def"
 #include "transforms/regions/region.h"
 
 enum { MAX_RETURNS = 32, MAX_FUNCTION = 2000 };

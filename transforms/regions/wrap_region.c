@@ -1,8 +1,8 @@
 /* Constructs that run a region exactly once. */
-#include "transforms/control_flow/guard.h"
 #include "transforms/core/clone.h"
-#include "transforms/kinds.h"
+#include "transforms/regions/kinds.def"
 #include "transforms/regions/region.h"
+#include "transforms/shared/guard.h"
 
 typedef struct {
   Step *step;

@@ -1,9 +1,9 @@
 /* Any operation at all, whose result replaces an operand that does not matter. */
 #include "ir/intern.h"
 #include "transforms/core/operation.h"
-#include "transforms/kinds.h"
-#include "transforms/values/operand_rules.h"
-#include "transforms/values/substitute.h"
+#include "transforms/shared/operand_rules.h"
+#include "transforms/shared/substitute.h"
+#include "transforms/values/kinds.def"
 
 /* One type that the operand may have; NOT_NUMERIC if the result's does not tell. */
 static Numeric type_of_operand(const Module *module, OperandType type, Numeric result) {

@@ -3,8 +3,8 @@
 #include "ir/edges.h"
 #include "ir/flow.h"
 #include "ir/intern.h"
-#include "transforms/kinds.h"
-#include "transforms/values/substitute.h"
+#include "transforms/shared/substitute.h"
+#include "transforms/values/kinds.def"
 
 enum { MAX_PREDECESSORS = 32 };
 

@@ -1,8 +1,8 @@
 #include "transforms/core/expression.h"
-#include "transforms/kinds.h"
-#include "transforms/memory/address.h"
+#include "transforms/shared/address.h"
+#include "transforms/shared/substitute.h"
 #include "transforms/values/identities.h"
-#include "transforms/values/substitute.h"
+#include "transforms/values/kinds.def"
 
 static bool may_copy_pointer(const Step *step, Place place, Id pointer) {
   Address address;

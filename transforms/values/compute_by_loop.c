@@ -1,10 +1,10 @@
 /* An integer constant that comes out of a counted loop. Every invocation makes the same few
  * iterations, so none parts from the others. */
 #include "ir/intern.h"
-#include "transforms/control_flow/split.h"
 #include "transforms/core/expression.h"
-#include "transforms/kinds.h"
-#include "transforms/values/substitute.h"
+#include "transforms/shared/split.h"
+#include "transforms/shared/substitute.h"
+#include "transforms/values/kinds.def"
 
 enum { MAX_ITERATIONS = 8 };
 

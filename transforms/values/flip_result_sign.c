@@ -2,8 +2,8 @@
  * keeps its type, its uses and its facts. */
 #include "ir/intern.h"
 #include "transforms/core/pick.h"
-#include "transforms/kinds.h"
-#include "transforms/values/operand_rules.h"
+#include "transforms/shared/operand_rules.h"
+#include "transforms/values/kinds.def"
 
 static bool is_about_operation(uint32_t decoration) {
   return decoration == SpvDecorationNoSignedWrap || decoration == SpvDecorationNoUnsignedWrap ||

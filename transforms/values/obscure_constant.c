@@ -1,10 +1,10 @@
 /* Other ways to come by a constant operand. */
 #include "ir/intern.h"
-#include "transforms/control_flow/guard.h"
 #include "transforms/core/expression.h"
-#include "transforms/kinds.h"
+#include "transforms/shared/guard.h"
+#include "transforms/shared/substitute.h"
 #include "transforms/values/identities.h"
-#include "transforms/values/substitute.h"
+#include "transforms/values/kinds.def"
 
 enum { MAX_MEMBERS = 16, MAX_SIZE = 1024 };
 

@@ -2,11 +2,11 @@
  * only by seeing through it. */
 #include "ir/calls.h"
 #include "ir/intern.h"
-#include "transforms/control_flow/guard.h"
 #include "transforms/core/expression.h"
-#include "transforms/kinds.h"
+#include "transforms/shared/guard.h"
+#include "transforms/shared/substitute.h"
 #include "transforms/values/identities.h"
-#include "transforms/values/substitute.h"
+#include "transforms/values/kinds.def"
 
 typedef struct {
   Place place;

@@ -1,10 +1,10 @@
 /* Replacing one operand: with a synonym, or with anything if it is irrelevant. */
 #include "ir/intern.h"
-#include "transforms/composites/parts.h"
-#include "transforms/kinds.h"
-#include "transforms/memory/address.h"
-#include "transforms/values/operand_rules.h"
-#include "transforms/values/substitute.h"
+#include "transforms/shared/address.h"
+#include "transforms/shared/operand_rules.h"
+#include "transforms/shared/parts.h"
+#include "transforms/shared/substitute.h"
+#include "transforms/values/kinds.def"
 
 typedef struct {
   Use use;

@@ -1,9 +1,9 @@
 /* Computing an instruction's result in another way. It keeps its id, and so its uses and facts. */
 #include "ir/declarations.h"
 #include "ir/intern.h"
-#include "transforms/kinds.h"
+#include "transforms/shared/substitute.h"
+#include "transforms/values/kinds.def"
 #include "transforms/values/rules.h"
-#include "transforms/values/substitute.h"
 
 typedef struct {
   Place place;
