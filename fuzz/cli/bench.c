@@ -9,12 +9,12 @@
  * machine's load. */
 static const double instructions_per_second = 5e6;
 
-static uint64_t budget_of(const Options *options) {
-  if (options->on_vulkan || options->timeout == 0) {
-    return options->budget ? options->budget : DEFAULT_BUDGET;
+static uint64_t budget_of(const RunArgs *args) {
+  if (args->on_vulkan || args->timeout == 0) {
+    return args->budget ? args->budget : DEFAULT_BUDGET;
   }
-  const uint64_t timed = (uint64_t)fmin(ceil(options->timeout * instructions_per_second), 0x1p62);
-  return options->budget ? MIN(options->budget, timed) : timed;
+  const uint64_t timed = (uint64_t)fmin(ceil(args->timeout * instructions_per_second), 0x1p62);
+  return args->budget ? MIN(args->budget, timed) : timed;
 }
 
 static ExitStatus load_specimen(Specimen *specimen, const char *facts) {
@@ -36,38 +36,35 @@ static ExitStatus load_specimen(Specimen *specimen, const char *facts) {
 }
 
 static bool load_inputs_file(Bench *bench, Error *error) {
-  const Options *options = bench->options;
-  if (!options->inputs_file) return true;
+  const RunArgs *args = bench->args;
+  if (!args->inputs_file) return true;
   const Module *const modules[] = {&bench->specimens[0].growth.variant.module,
                                    &bench->specimens[1].growth.variant.module};
-  return load_inputs(options->inputs_file, &bench->inputs, modules, options->input_count, error);
+  return load_inputs(args->inputs_file, &bench->inputs, modules, args->common.input_count, error);
 }
 
-ExitStatus bench_init(Bench *bench, const Options *options) {
-  *bench = (Bench){options, .runner = {options->on_vulkan, {options->device, options->timeout}},
-                   .budget = budget_of(options), .entries = json_array()};
-  if (options->device && !options->on_vulkan) {
+ExitStatus bench_init(Bench *bench, const RunArgs *args) {
+  *bench = (Bench){args, .runner = {args->on_vulkan, {args->device, args->timeout}},
+                   .budget = budget_of(args), .entries = json_array()};
+  if (args->device && !args->on_vulkan) {
     say("error: --device needs --on vulkan");
     return EXIT_BAD_INPUT;
   }
-  for (size_t i = 0; i < options->input_count; i++) {
-    bench->specimens[i] = (Specimen){options->inputs[i], {.environment = options->environment}};
-    const ExitStatus status = load_specimen(&bench->specimens[i], i == 0 ? options->facts : NULL);
+  for (size_t i = 0; i < args->common.input_count; i++) {
+    bench->specimens[i] = (Specimen){args->common.inputs[i], {.environment = args->environment}};
+    const ExitStatus status = load_specimen(&bench->specimens[i], i == 0 ? args->facts : NULL);
     if (status != EXIT_DONE) return status;
   }
   Error error;
   if (!load_inputs_file(bench, &error)) return complain(&error);
-  for (Specimen *specimen = bench->specimens; specimen < bench->specimens + options->input_count;
-       specimen++) {
+  for (Specimen *specimen = bench->specimens;
+       specimen < bench->specimens + args->common.input_count; specimen++) {
     const Variant *variant = &specimen->growth.variant;
     if (!runnable_variant_init(&specimen->runnable, variant, &bench->inputs, &error)) {
       error_add_context(&error, "%s", specimen->sequence.facts_source);
       return complain(&error);
     }
     add_irrelevant_regions(variant, &bench->inputs, &bench->runner.ignored);
-  }
-  if (options->has_scratch_buffer) {
-    ARRAY_PUSH(bench->runner.ignored, whole_binding(options->scratch_buffer));
   }
   return EXIT_DONE;
 }
@@ -116,7 +113,7 @@ bool bench_run(Bench *bench, const Specimen *specimen, Handle entry_point, uint6
     complain(&error);
     return false;
   }
-  if (*bench->runner.device.text && !bench->device_named && prints_text(bench)) {
+  if (*bench->runner.device.text && !bench->device_named && prints_text(&bench->args->common)) {
     printf("device: %s\n", bench->runner.device.text);
     bench->device_named = true;
   }

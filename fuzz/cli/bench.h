@@ -6,6 +6,12 @@
 #include "fuzz/oracle/entry_run.h"
 #include "fuzz/oracle/phrase.h"
 
+/* For a type that starts with RunArgs. */
+#define RUN_GROUPS                                                    \
+  {GROUP_RUN}, {GROUP_ENVIRONMENT, offsetof(RunArgs, environment)}, { \
+    GROUP_FACTS, offsetof(RunArgs, facts)                             \
+  }
+
 enum { MAX_SPECIMENS = 2 };
 
 /* A module, or the variant that a sequence gives. */
@@ -18,7 +24,7 @@ typedef struct {
 } Specimen;
 
 typedef struct {
-  const Options *options;
+  const RunArgs *args;
   Specimen specimens[MAX_SPECIMENS];
   Inputs inputs;
   Runner runner;
@@ -29,7 +35,7 @@ typedef struct {
 
 /* Loads the command's files, and says what is wrong with them. The bench needs freeing even if the
  * result is not EXIT_DONE. */
-ExitStatus bench_init(Bench *bench, const Options *options);
+ExitStatus bench_init(Bench *bench, const RunArgs *args);
 void bench_free(Bench *bench);
 
 /* Runs an entry point, and says on stderr what stands in the way of a verdict or casts doubt on it.
@@ -38,10 +44,6 @@ bool bench_run(Bench *bench, const Specimen *specimen, Handle entry_point, uint6
                EntryRun *run);
 /* What the JSON of both commands holds. */
 json_t *bench_json(const Bench *bench);
-
-static inline bool prints_text(const Bench *bench) {
-  return !bench->options->json && !bench->options->quiet;
-}
 
 /* Prints a verdict that is not "defined" and its reason, then the culprit on a line of its own. */
 void print_verdict(const Module *module, const Outcome *outcome);

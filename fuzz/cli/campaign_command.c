@@ -32,14 +32,15 @@ static bool add_target(CampaignConfig *config, const char *text, Error *error) {
   return added;
 }
 
-static bool choose_targets(const Options *options, CampaignConfig *config, Error *error) {
-  FOR_EACH (const char *const, text, options->targets) {
+static bool choose_targets(const CampaignArgs *args, CampaignConfig *config, Error *error) {
+  FOR_EACH (const char *const, text, args->targets.names) {
     if (!add_target(config, *text, error)) return false;
   }
   if (config->targets.count) return true;
   Text missing = {0};
   add_installed_targets(&config->targets, &missing);
-  if (!options->quiet || !config->targets.count) say_lines("not testing ", text_string(&missing));
+  if (!args->common.quiet || !config->targets.count)
+    say_lines("not testing ", text_string(&missing));
   ARRAY_FREE(missing);
   return config->targets.count ||
          FAIL(error, "no built-in target is installed; name one with --target");
@@ -56,10 +57,10 @@ static void say_skipped(const SkippedFile *file) {
   ARRAY_FREE(line);
 }
 
-static bool choose_seeds(const Options *options, CampaignConfig *config, Error *error) {
+static bool choose_seeds(const CampaignArgs *args, CampaignConfig *config, Error *error) {
   SeedSet *seeds = &config->seeds;
-  if (!options->corpora.count) seeds_add(seeds, BUILTIN_PREFIX, NULL, error);
-  FOR_EACH (const char *const, path, options->corpora) {
+  if (!args->corpora.count) seeds_add(seeds, BUILTIN_PREFIX, NULL, error);
+  FOR_EACH (const char *const, path, args->corpora) {
     if (!seeds_add(seeds, *path, config->folder, error)) return FAIL_IN(error, "--corpus");
   }
   FOR_EACH (const SkippedFile, file, seeds->skipped) say_skipped(file);
@@ -68,50 +69,49 @@ static bool choose_seeds(const Options *options, CampaignConfig *config, Error *
 }
 
 /* Without --donors the corpus serves, whose unreadable files are named as seeds. */
-static bool choose_donors(const Options *options, CampaignConfig *config, Error *error) {
+static bool choose_donors(const CampaignArgs *args, CampaignConfig *config, Error *error) {
   donor_set_check(&config->donors, SIZE_MAX);
   say_skipped_donors(&config->donors);
-  for (uint32_t i = 0; !options->donors.count && i < options->corpora.count; i++) {
-    if (!donor_set_add(&config->donors, options->corpora.items[i], config->folder, error))
+  for (uint32_t i = 0; !args->generation.donors.count && i < args->corpora.count; i++) {
+    if (!donor_set_add(&config->donors, args->corpora.items[i], config->folder, error))
       return false;
   }
   config->generation.donors = donors_of(&config->donors);
   return true;
 }
 
-static bool make_plan(const Options *options, CampaignConfig *config, Error *error) {
-  const uint32_t steps = options->has_steps ? options->steps : DEFAULT_STEPS;
+static bool make_plan(const CampaignArgs *args, CampaignConfig *config, Error *error) {
+  const uint32_t steps = args->steps;
   *config = (CampaignConfig){
-      .folder = options->inputs[0],
+      .folder = args->common.inputs[0],
       .version = SPVMORPH_VERSION,
-      .seeds.environment = options->environment,
-      .limits = target_limits(options),
-      .generation = {options->has_seed ? options->seed : draw_seed(), steps,
-                     .max_growth =
-                         options->size_budget ? options->size_budget : DEFAULT_MAX_GROWTH},
-      .prefers_stored_seed = !options->has_seed,
-      .shard = options->shard,
-      .shard_count = MAX(options->shard_count, 1U),
-      .stage = options->stage ? options->stage : steps,
-      .validation = options->validation,
-      .scratch_buffer = options->has_scratch_buffer ? &options->scratch_buffer : NULL,
-      .inexact = options->inexact,
-      .inputs_supplied = options->inputs_supplied,
-      .jobs = job_count(options),
-      .minimize_seconds =
-          options->minimize_seconds > 0 ? options->minimize_seconds : DEFAULT_MINIMIZE_SECONDS,
-      .minimizes = !options->no_minimize,
-      .seconds = options->seconds,
-      .total_seconds = options->total_seconds,
-      .variants = options->variants,
+      .seeds.environment = args->environment,
+      .limits = target_limits(&args->targets, args->timeout),
+      .generation = {choose_seed(args->seed), steps, .max_growth = args->max_growth},
+      .prefers_stored_seed = !args->seed.given,
+      .shard = args->shard.index,
+      .shard_count = args->shard.count,
+      .stage = args->stage ? args->stage : steps,
+      .validation = args->validation,
+      .scratch_buffer =
+          args->generation.scratch_buffer.given ? &args->generation.scratch_buffer.value : NULL,
+      .inexact = args->generation.inexact,
+      .inputs_supplied = args->generation.inputs_supplied,
+      .jobs = job_count(args->jobs),
+      .minimize_seconds = args->minimize_seconds,
+      .minimizes = !args->no_minimize,
+      .seconds = args->seconds,
+      .total_seconds = args->total_seconds,
+      .variants = args->variants,
   };
-  FOR_EACH (const char *const, name, options->capabilities) {
+  FOR_EACH (const char *const, name, args->generation.capabilities) {
     ARRAY_PUSH(config->allowed_capabilities, arena_string(&config->seeds.arena, *name));
   }
   return (steps || FAIL(error, "--steps: a campaign needs at least one")) &&
-         choose_generation(options, &config->generation, &config->donors, error) &&
-         choose_targets(options, config, error) && choose_seeds(options, config, error) &&
-         choose_donors(options, config, error);
+         choose_generation(&args->generation, config->folder, &config->generation, &config->donors,
+                           error) &&
+         choose_targets(args, config, error) && choose_seeds(args, config, error) &&
+         choose_donors(args, config, error);
 }
 
 static void free_plan(CampaignConfig *config) {
@@ -157,7 +157,7 @@ static void say_why_untested(const Ledger *ledger, const Target *target) {
           : "");
 }
 
-static ExitStatus conclude_campaign(const Options *options, const CampaignConfig *config,
+static ExitStatus conclude_campaign(const CampaignArgs *args, const CampaignConfig *config,
                                     const CampaignState *state, const Ledger *ledger,
                                     const char *page) {
   if (state->failed) {
@@ -165,7 +165,7 @@ static ExitStatus conclude_campaign(const Options *options, const CampaignConfig
         state->error.message, config->folder);
     return EXIT_BAD_INPUT;
   }
-  print_report(options, ledger, write_page(ledger, page) ? page : NULL);
+  print_report(&args->common, ledger, write_page(ledger, page) ? page : NULL);
   FOR_EACH (const Target, target, config->targets) {
     if (state->fruitless || !was_given_a_variant(ledger, target)) say_why_untested(ledger, target);
   }
@@ -176,15 +176,15 @@ static ExitStatus conclude_campaign(const Options *options, const CampaignConfig
     say("interrupted; the same command resumes");
     return (ExitStatus)(EXIT_ON_SIGNAL + state->signal);
   }
-  return options->fail_on_finding && count_entries(ledger, CATEGORY_FINDING) ? EXIT_NO : EXIT_DONE;
+  return args->fail_on_finding && count_entries(ledger, CATEGORY_FINDING) ? EXIT_NO : EXIT_DONE;
 }
 
-static ExitStatus conduct(const Options *options, const CampaignConfig *config, Campaign *campaign,
-                          const Ledger *ledger) {
+static ExitStatus conduct(const CampaignArgs *args, const CampaignConfig *config,
+                          Campaign *campaign, const Ledger *ledger) {
   const CampaignState *state = campaign_state(campaign);
   Text page = {0};
   append_path(&page, config->folder, REPORT_NAME);
-  Status status = status_start(options, config, campaign, ledger);
+  Status status = status_start(args, config, campaign, ledger);
   for (double next_page = 0; campaign_advance(campaign); status_show(&status)) {
     if (state->seconds < next_page) continue;
     next_page = state->seconds + SECONDS_BETWEEN_PAGES;
@@ -192,19 +192,19 @@ static ExitStatus conduct(const Options *options, const CampaignConfig *config, 
     write_page(ledger, page.items);
   }
   status_end(&status);
-  const ExitStatus exit_status = conclude_campaign(options, config, state, ledger, page.items);
+  const ExitStatus exit_status = conclude_campaign(args, config, state, ledger, page.items);
   ARRAY_FREE(page);
   return exit_status;
 }
 
-static ExitStatus run_campaign(const Options *options) {
+static ExitStatus run_campaign(const void *parsed) {
+  const CampaignArgs *args = parsed;
   CampaignConfig config;
   Ledger ledger = {0};
   Error error;
   Campaign *campaign =
-      make_plan(options, &config, &error) ? campaign_open(&config, &ledger, &error) : NULL;
-  const ExitStatus status =
-      campaign ? conduct(options, &config, campaign, &ledger) : complain(&error);
+      make_plan(args, &config, &error) ? campaign_open(&config, &ledger, &error) : NULL;
+  const ExitStatus status = campaign ? conduct(args, &config, campaign, &ledger) : complain(&error);
   if (campaign) campaign_close(campaign);
   ledger_free(&ledger);
   free_plan(&config);
@@ -216,8 +216,17 @@ const Command campaign_command = {
     .usage = "campaign DIR [--corpus PATH].. [--target TARGET].. [options]",
     .summary = "Test targets on variants of many seeds, and keep each distinct bug, minimized",
     .example = "spvmorph campaign out --time 10m --target spirv-opt --target './my-compiler {in}'",
-    .groups =
-        TAKES_CAMPAIGN | TAKES_TARGETS | TAKES_GENERATION | TAKES_VALIDATE | TAKES_ENVIRONMENT,
+    .args_size = sizeof(CampaignArgs),
+    .defaults = &(const CampaignArgs){.steps = DEFAULT_STEPS,
+                                      .max_growth = DEFAULT_MAX_GROWTH,
+                                      .minimize_seconds = DEFAULT_MINIMIZE_SECONDS,
+                                      .shard.count = 1},
+    .groups = {{GROUP_CAMPAIGN},
+               {GROUP_TARGET, offsetof(CampaignArgs, targets)},
+               {GROUP_SEED, offsetof(CampaignArgs, seed)},
+               {GROUP_GENERATION, offsetof(CampaignArgs, generation)},
+               {GROUP_VALIDATION, offsetof(CampaignArgs, validation)},
+               {GROUP_ENVIRONMENT, offsetof(CampaignArgs, environment)}},
     .input_count = 1,
     .run = run_campaign,
 };

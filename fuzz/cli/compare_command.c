@@ -4,6 +4,11 @@
 
 enum { DIFFERENCES_SHOWN = 20, BUDGET_MARGIN = 16 };
 
+typedef struct {
+  RunArgs run;
+  OptionalBinding ignored;
+} CompareArgs;
+
 /* From the least to the most. */
 typedef enum { SAME, ORDER_DEPENDENT, FLOAT_ONLY, NO_VERDICT, DIFFERENT } Result;
 
@@ -132,10 +137,10 @@ static json_t *comparison_json(const Bench *bench, const Comparison *comparison)
 static bool compare_pair(Bench *bench, Handle a, Handle b, Result *greatest) {
   Comparison comparison = {{a, b}, .result = DIFFERENT};
   const bool done = !a || !b || run_both(bench, &comparison);
-  if (done && bench->options->json) {
+  if (done && bench->args->common.json) {
     json_array_append_new(bench->entries, comparison_json(bench, &comparison));
   }
-  if (done && prints_text(bench)) print_comparison(bench, &comparison);
+  if (done && prints_text(&bench->args->common)) print_comparison(bench, &comparison);
   *greatest = MAX(*greatest, comparison.result);
   for (size_t i = 0; i < 2; i++) entry_run_free(&comparison.runs[i]);
   ARRAY_FREE(comparison.differences);
@@ -176,14 +181,16 @@ static ExitStatus compare_entry_points(Bench *bench) {
   FOR_EACH_IN_SECTION (handle, b, SECTION_ENTRY_POINTS) {
     if (!paired_entry_point(a, b, handle)) compare_pair(bench, 0, handle, &result);
   }
-  if (bench->options->json) print_json_result(bench, result);
-  if (prints_text(bench)) print_tolerance();
+  if (bench->args->common.json) print_json_result(bench, result);
+  if (prints_text(&bench->args->common)) print_tolerance();
   return result == DIFFERENT ? EXIT_NO : result == NO_VERDICT ? EXIT_BAD_INPUT : EXIT_DONE;
 }
 
-static ExitStatus run_compare(const Options *options) {
+static ExitStatus run_compare(const void *parsed) {
+  const CompareArgs *args = parsed;
   Bench bench;
-  ExitStatus status = bench_init(&bench, options);
+  ExitStatus status = bench_init(&bench, &args->run);
+  if (args->ignored.given) ARRAY_PUSH(bench.runner.ignored, whole_binding(args->ignored.value));
   if (status == EXIT_DONE) status = compare_entry_points(&bench);
   bench_free(&bench);
   return status;
@@ -195,7 +202,8 @@ const Command compare_command = {
     .summary =
         "Run two modules or sequences on the same inputs, and show where their outputs differ",
     .example = "spvmorph compare shader.spv variant.transformations --on vulkan",
-    .groups = TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_RUNNING | TAKES_COMPARISON,
+    .args_size = sizeof(CompareArgs),
+    .groups = {RUN_GROUPS, {GROUP_IGNORED_BUFFER, offsetof(CompareArgs, ignored)}},
     .input_count = 2,
     .run = run_compare,
 };

@@ -33,13 +33,12 @@ static void set_recipe(Reproduction *reproduction, const char *recipe) {
 typedef enum { NO_FAILURE, SEEDS_FAILURE, OWN_BREACH, OWN_FAILURE } Yield;
 
 /* Takes the recipe's failure if it is worth more than the `best` so far. */
-static bool try_recipe(Failure *failure, const Options *options, const Original *original,
+static bool try_recipe(Failure *failure, const MinimizeArgs *args, const Original *original,
                        const char *recipe, Yield *best, Error *error) {
   Reproduction trial = failure->reproduction;
   Result result = {0};
   bool done = true;
-  for (uint32_t run = 0; done && !is_failure(result.type) && run < MAX(options->repeats, 1U);
-       run++) {
+  for (uint32_t run = 0; done && !is_failure(result.type) && run < MAX(args->repeats, 1U); run++) {
     done = test_module(&trial.setup, trial.target, recipe, original->module, &result, error);
   }
   trial.type = result.type;
@@ -70,22 +69,23 @@ static bool try_recipe(Failure *failure, const Options *options, const Original 
   return done;
 }
 
-static ExitStatus try_recipes(Failure *failure, const Options *options, const Original *original) {
+static ExitStatus try_recipes(Failure *failure, const MinimizeArgs *args,
+                              const Original *original) {
   Target *target = &failure->target;
   Strings recipes = {0};
-  add_recorded_recipe(target, options->inputs[0], &recipes);
+  add_recorded_recipe(target, args->common.inputs[0], &recipes);
   failure->recorded_recipe = recipes.count ? recipes.items[0] : NULL;
   FOR_EACH (char *, recipe, target->recipes) ARRAY_PUSH(recipes, *recipe);
   Yield best = NO_FAILURE;
   Error error;
   bool done = true;
   for (uint32_t i = 0; done && best != OWN_FAILURE && i < recipes.count; i++) {
-    done = try_recipe(failure, options, original, recipes.items[i], &best, &error);
+    done = try_recipe(failure, args, original, recipes.items[i], &best, &error);
   }
   ARRAY_FREE(recipes);
   if (!done) return complain(&error);
   if (best) return EXIT_DONE;
-  say("error: %s does not fail on %s", target->name, options->inputs[0]);
+  say("error: %s does not fail on %s", target->name, args->common.inputs[0]);
   if (failure->expectation.status != SEED_DEFINED) {
     say("its results were not compared, since the interpreter says of the %s: %s",
         original->variant ? "seed" : "module", failure->expectation.reason.message);
@@ -95,7 +95,7 @@ static ExitStatus try_recipes(Failure *failure, const Options *options, const Or
   return EXIT_NO;
 }
 
-static ExitStatus check_innocence(Failure *failure, const Options *options,
+static ExitStatus check_innocence(Failure *failure, const MinimizeArgs *args,
                                   const Variant *variant) {
   Text explanation = {0};
   const Agreement agreement = check_variant(&failure->expectation, variant, &explanation);
@@ -103,26 +103,27 @@ static ExitStatus check_innocence(Failure *failure, const Options *options,
     text_truncate(&explanation, explanation.count - 1);
     say("error: %s: the interpreter cannot confirm that the variant equals its seed, so a wrong "
         "result is not held against %s:\n%s",
-        options->inputs[0], failure->target.name, explanation.items);
+        args->common.inputs[0], failure->target.name, explanation.items);
   }
   ARRAY_FREE(explanation);
   return agreement == AGREES ? EXIT_DONE : agreement == DISAGREES ? EXIT_OUR_FAULT : EXIT_NO;
 }
 
-ExitStatus find_failure(Failure *failure, const Options *options, const Original *original) {
+ExitStatus find_failure(Failure *failure, const MinimizeArgs *args, const Original *original) {
   Expectation *expectation = &failure->expectation;
   Reproduction *reproduction = &failure->reproduction;
   Error error;
   if (!workspace_open(&failure->workspace, &error)) return complain(&error);
-  *reproduction = (Reproduction){{&failure->workspace, target_limits(options), expectation},
-                                 &failure->target,
-                                 .alone = !original->variant};
+  *reproduction = (Reproduction){
+      {&failure->workspace, target_limits(&args->targets, args->timeout), expectation},
+      &failure->target,
+      .alone = !original->variant};
   expectation_init_on(expectation, original->seed,
                       original->inputs ? original->inputs : &(Inputs){0}, DEFAULT_BUDGET);
   if (reproduction->alone) ignore_order(expectation);
-  ExitStatus status = try_recipes(failure, options, original);
+  ExitStatus status = try_recipes(failure, args, original);
   if (status == EXIT_DONE && reproduction->type == RESULT_WRONG_RESULT && original->variant) {
-    status = check_innocence(failure, options, original->variant);
+    status = check_innocence(failure, args, original->variant);
   }
   if (status != EXIT_DONE) return status;
   reproduction->setup.ignores_results = reproduction->type != RESULT_WRONG_RESULT;
@@ -130,7 +131,7 @@ ExitStatus find_failure(Failure *failure, const Options *options, const Original
     say("warning: %s turns the module away as it is, so it gets OpSource Unknown for its language",
         failure->target.name);
   }
-  if (!options->quiet) {
+  if (!args->common.quiet) {
     say("holding on to %s: %s", result_name(reproduction->type), reproduction->signature.text);
   }
   return EXIT_DONE;

@@ -29,7 +29,7 @@ typedef struct {
 
 /* Tries the recipes of the failure's target, which is set, on the original. It says what it found,
  * or why there is nothing to hold on to. */
-ExitStatus find_failure(Failure *failure, const Options *options, const Original *original);
+ExitStatus find_failure(Failure *failure, const MinimizeArgs *args, const Original *original);
 void failure_free(Failure *failure);
 
 /* Both give the target, type, signature and recipe. */

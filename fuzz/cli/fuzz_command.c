@@ -6,7 +6,7 @@
 
 /* So many bytes of donors take a few milliseconds to validate. The rest wait until they
  * are drawn. */
-enum { DEFAULT_STEPS = 100, DONOR_BYTES_CHECKED = 16384 };
+enum { DONOR_BYTES_CHECKED = 16384 };
 
 static bool check_spares_donors(const VariantPaths *paths, const DonorSet *donors, Error *error) {
   const char *const outputs[] = {paths->module, paths->binary, paths->json};
@@ -21,19 +21,20 @@ static bool check_spares_donors(const VariantPaths *paths, const DonorSet *donor
   return true;
 }
 
-static bool load(const Options *options, const VariantPaths *paths, Sequence *sequence,
+static bool load(const FuzzArgs *args, const VariantPaths *paths, Sequence *sequence,
                  Error *error) {
-  if (!load_seed(sequence, options->inputs[0], options->facts, error)) return false;
-  sequence->has_scratch_buffer = options->has_scratch_buffer;
-  sequence->scratch_buffer = options->scratch_buffer;
-  sequence->inexact = options->inexact;
-  sequence->inputs_supplied = options->inputs_supplied;
-  FOR_EACH (const char *const, name, options->capabilities) {
+  if (!load_seed(sequence, args->common.inputs[0], args->facts, error)) return false;
+  sequence->has_scratch_buffer = args->generation.scratch_buffer.given;
+  sequence->scratch_buffer = args->generation.scratch_buffer.value;
+  sequence->inexact = args->generation.inexact;
+  sequence->inputs_supplied = args->generation.inputs_supplied;
+  FOR_EACH (const char *const, name, args->generation.capabilities) {
     ARRAY_PUSH(sequence->allowed_capabilities, arena_string(&sequence->arena, *name));
   }
-  const char *const inputs[] = {options->inputs[0], sequence->facts_source};
+  const char *const inputs[] = {args->common.inputs[0], sequence->facts_source};
   return check_variant_paths(paths, inputs, LENGTH(inputs), error) &&
-         check_variant_paths(paths, options->donors.items, options->donors.count, error);
+         check_variant_paths(paths, args->generation.donors.items, args->generation.donors.count,
+                             error);
 }
 
 static void print_json_result(const Growth *growth, const VariantPaths *paths, uint64_t seed,
@@ -54,19 +55,19 @@ static void print_json_result(const Growth *growth, const VariantPaths *paths, u
   print_json(result);
 }
 
-static ExitStatus grow(const Options *options, GenerateOptions *generation, Sequence *sequence,
+static ExitStatus grow(const FuzzArgs *args, GenerateOptions *generation, Sequence *sequence,
                        const Variant *seed, const VariantPaths *paths) {
-  sequence->random_seed = generation->random_seed = options->has_seed ? options->seed : draw_seed();
-  if (!options->has_seed) say("using --seed %llu", (unsigned long long)sequence->random_seed);
-  generation->all_kinds = options->all_kinds;
-  if (options->for_wgsl) {
+  sequence->random_seed = generation->random_seed = choose_seed(args->seed);
+  if (!args->seed.given) say("using --seed %llu", (unsigned long long)sequence->random_seed);
+  generation->all_kinds = args->all_kinds;
+  if (args->for_wgsl) {
     generation->find_obstacles = find_naga_obstacles;
     generation->tolerated = find_naga_obstacles(&seed->module);
   }
   Growth growth;
   KindCounts counts = {0};
-  growth_init(&growth, seed, options->validation);
-  growth_use_threads(&growth, job_count(options));
+  growth_init(&growth, seed, args->validation);
+  growth_use_threads(&growth, job_count(args->threads));
   const Stop stop = generate(&growth, generation, &sequence->arena, &counts);
   growth_finish(&growth);
   const ExitStatus status = finish_variant(&growth, sequence, paths);
@@ -74,30 +75,30 @@ static ExitStatus grow(const Options *options, GenerateOptions *generation, Sequ
     say("warning: stopped after %u of %u steps: %s", growth.steps.count, generation->steps,
         describe_stop(stop));
   }
-  if (status == EXIT_DONE && options->json) {
+  if (status == EXIT_DONE && args->common.json) {
     print_json_result(&growth, paths, sequence->random_seed, stop, &counts);
-  } else if (status == EXIT_DONE && !options->quiet) {
+  } else if (status == EXIT_DONE && !args->common.quiet) {
     print_variant(&growth, paths);
   }
   growth_free(&growth);
   return status;
 }
 
-static ExitStatus run_fuzz(const Options *options) {
-  GenerateOptions generation = {.steps = options->has_steps ? options->steps : DEFAULT_STEPS,
-                                .seconds = options->timeout};
-  VariantPaths paths = variant_paths(options->output);
-  Sequence sequence = {.environment = options->environment};
+static ExitStatus run_fuzz(const void *parsed) {
+  const FuzzArgs *args = parsed;
+  GenerateOptions generation = {.steps = args->steps, .seconds = args->timeout};
+  VariantPaths paths = variant_paths(args->output);
+  Sequence sequence = {.environment = args->environment};
   Variant seed = {0};
   DonorSet donors = {0};
   Error error;
-  const bool ready = choose_generation(options, &generation, &donors, &error) &&
-                     load(options, &paths, &sequence, &error) &&
-                     check_spares_donors(&paths, &donors, &error) &&
-                     start_variant(&sequence, &seed, &error);
+  const bool ready =
+      choose_generation(&args->generation, args->common.inputs[0], &generation, &donors, &error) &&
+      load(args, &paths, &sequence, &error) && check_spares_donors(&paths, &donors, &error) &&
+      start_variant(&sequence, &seed, &error);
   if (ready) donor_set_check(&donors, DONOR_BYTES_CHECKED);
   const ExitStatus status =
-      ready ? grow(options, &generation, &sequence, &seed, &paths) : complain(&error);
+      ready ? grow(args, &generation, &sequence, &seed, &paths) : complain(&error);
   if (ready) say_skipped_donors(&donors);
   donor_set_free(&donors);
   variant_free(&seed);
@@ -111,8 +112,17 @@ const Command fuzz_command = {
     .usage = "fuzz IN -o OUT.spv [options]",
     .summary = "Apply random steps that keep a module's meaning, and record them beside the result",
     .example = "spvmorph fuzz shader.spv -o variant.spv --seed 1 --steps 200",
-    .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_VALIDATE | TAKES_GENERATION |
-              TAKES_STEPS | TAKES_TIMEOUT | TAKES_THREADS,
+    .args_size = sizeof(FuzzArgs),
+    .defaults = &(const FuzzArgs){.steps = DEFAULT_FUZZ_STEPS},
+    .groups = {{GROUP_FUZZ},
+               {GROUP_OUTPUT, offsetof(FuzzArgs, output)},
+               {GROUP_ENVIRONMENT, offsetof(FuzzArgs, environment)},
+               {GROUP_FACTS, offsetof(FuzzArgs, facts)},
+               {GROUP_VALIDATION, offsetof(FuzzArgs, validation)},
+               {GROUP_SEED, offsetof(FuzzArgs, seed)},
+               {GROUP_GENERATION, offsetof(FuzzArgs, generation)},
+               {GROUP_STEPS, offsetof(FuzzArgs, steps)},
+               {GROUP_THREADS, offsetof(FuzzArgs, threads)}},
     .input_count = 1,
     .needs_output = true,
     .run = run_fuzz,

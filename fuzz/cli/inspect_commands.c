@@ -6,22 +6,32 @@
 #include "fuzz/report/inspect/inspect.h"
 #include "fuzz/report/inspect/mend.h"
 
-static ExitStatus print_sheet(const Options *options, Sheet *sheet, ExitStatus status) {
-  if (status == EXIT_DONE && options->json) print_json(json_incref(sheet->json));
-  if (status == EXIT_DONE && !options->json && !options->quiet) {
-    fputs(text_string(&sheet->text), stdout);
-  }
+typedef struct {
+  CommonArgs common;
+  const char *facts;
+  Environment environment;
+} InspectArgs;
+
+typedef struct {
+  CommonArgs common;
+  const char *output;
+  Environment environment;
+} NormalizeArgs;
+
+static ExitStatus print_sheet(const CommonArgs *args, Sheet *sheet, ExitStatus status) {
+  if (status == EXIT_DONE && args->json) print_json(json_incref(sheet->json));
+  if (status == EXIT_DONE && prints_text(args)) fputs(text_string(&sheet->text), stdout);
   json_decref(sheet->json);
   ARRAY_FREE(sheet->text);
   return status;
 }
 
-static bool load_for_inspection(const Options *options, Sequence *sequence, Error *error) {
-  const char *path = options->inputs[0];
-  *sequence = (Sequence){.environment = options->environment};
-  if (load_seed_or_sequence(sequence, path, options->facts, error)) return true;
+static bool load_for_inspection(const InspectArgs *args, Sequence *sequence, Error *error) {
+  const char *path = args->common.inputs[0];
+  *sequence = (Sequence){.environment = args->environment};
+  if (load_seed_or_sequence(sequence, path, args->facts, error)) return true;
   sequence_free(sequence);
-  *sequence = (Sequence){.environment = options->environment, .seed_source = path};
+  *sequence = (Sequence){.environment = args->environment, .seed_source = path};
   Error again;
   if (!load_module_if(path, &sequence->environment, &sequence->seed, is_valid_once_merged,
                       &again) ||
@@ -45,17 +55,18 @@ static ExitStatus inspect_variant(const Sequence *sequence, const Variant *seed,
   return valid ? EXIT_DONE : EXIT_OUR_FAULT;
 }
 
-static ExitStatus run_inspect(const Options *options) {
+static ExitStatus run_inspect(const void *parsed) {
+  const InspectArgs *args = parsed;
   Sequence sequence;
   Variant seed = {0};
   Sheet sheet = {json_object()};
   Error error;
   const bool ready =
-      load_for_inspection(options, &sequence, &error) && start_variant(&sequence, &seed, &error);
+      load_for_inspection(args, &sequence, &error) && start_variant(&sequence, &seed, &error);
   const ExitStatus status = ready ? inspect_variant(&sequence, &seed, &sheet) : complain(&error);
   variant_free(&seed);
   sequence_free(&sequence);
-  return print_sheet(options, &sheet, status);
+  return print_sheet(&args->common, &sheet, status);
 }
 
 const Command inspect_command = {
@@ -64,22 +75,24 @@ const Command inspect_command = {
     .summary =
         "Show a module's interface, capabilities, atomics and built-ins, or a sequence's steps",
     .example = "spvmorph inspect shader.spv --json",
-    .groups = TAKES_ENVIRONMENT | TAKES_FACTS,
+    .args_size = sizeof(InspectArgs),
+    .groups = {{GROUP_ENVIRONMENT, offsetof(InspectArgs, environment)},
+               {GROUP_FACTS, offsetof(InspectArgs, facts)}},
     .input_count = 1,
     .run = run_inspect,
 };
 
-static ExitStatus write_normalized(const Options *options, Module *module, Words *words,
+static ExitStatus write_normalized(const NormalizeArgs *args, Module *module, Words *words,
                                    Sheet *sheet) {
   const uint64_t original = hash_module(words);
-  OutputFile file = {options->output};
+  OutputFile file = {args->output};
   Error error;
   normalize(module, sheet);
   module_write(module, words);
   if (!is_valid_in(module->environment, words, &error)) {
     say("error: normalizing %s gave an invalid module, which is a bug in spvmorph or in spirv-val\n"
         "  spirv-val: %s",
-        options->inputs[0], error.message);
+        args->common.inputs[0], error.message);
     return EXIT_OUR_FAULT;
   }
   const bool changed = hash_module(words) != original;
@@ -89,28 +102,29 @@ static ExitStatus write_normalized(const Options *options, Module *module, Words
   const bool written =
       encode_module_for(file.path, words, &file.contents, &error) && files_write(&file, 1, &error);
   ARRAY_FREE(file.contents);
-  if (written && !options->json && !options->quiet) {
+  if (written && prints_text(&args->common)) {
     printf("%s: %s, for %s\n", file.path, changed ? "normalized" : "nothing to change", target);
   }
   return written ? EXIT_DONE : complain(&error);
 }
 
-static ExitStatus run_normalize(const Options *options) {
-  const char *path = options->inputs[0];
-  Environment environment = options->environment;
+static ExitStatus run_normalize(const void *parsed) {
+  const NormalizeArgs *args = parsed;
+  const char *path = args->common.inputs[0];
+  Environment environment = args->environment;
   Words words = {0};
   Module module = {0};
   Sheet sheet = {json_object()};
   Error error;
   const bool ready =
-      check_output(options->output, &path, 1, &error) &&
+      check_output(args->output, &path, 1, &error) &&
       load_module_if(path, &environment, &words, is_valid_once_merged, &error) &&
       (module_read(&module, &words, environment, &error) || FAIL_IN(&error, "%s", path));
   const ExitStatus status =
-      ready ? write_normalized(options, &module, &words, &sheet) : complain(&error);
+      ready ? write_normalized(args, &module, &words, &sheet) : complain(&error);
   module_free(&module);
   ARRAY_FREE(words);
-  return print_sheet(options, &sheet, status);
+  return print_sheet(&args->common, &sheet, status);
 }
 
 const Command normalize_command = {
@@ -118,7 +132,9 @@ const Command normalize_command = {
     .usage = "normalize IN -o OUT.spv [options]",
     .summary = "Merge duplicate built-in variables, and remove capabilities that are not needed",
     .example = "spvmorph normalize linked.spv -o clean.spv",
-    .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT,
+    .args_size = sizeof(NormalizeArgs),
+    .groups = {{GROUP_ENVIRONMENT, offsetof(NormalizeArgs, environment)},
+               {GROUP_OUTPUT, offsetof(NormalizeArgs, output)}},
     .input_count = 1,
     .needs_output = true,
     .run = run_normalize,

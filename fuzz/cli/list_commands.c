@@ -10,14 +10,20 @@
 #include "fuzz/oracle/phrase.h"
 #include "ir/encoding.h"
 
-static ExitStatus run_kinds(const Options *options) {
+typedef struct {
+  CommonArgs common;
+  const char *output;
+} CorpusArgs;
+
+static ExitStatus run_kinds(const void *parsed) {
+  const CommonArgs *args = parsed;
   json_t *list = json_array();
   for (size_t i = 0; i < KIND_COUNT; i++) {
     json_array_append_new(list,
                           json_pack("{ss ss}", "name", kinds[i].name, "summary", kinds[i].summary));
-    if (!options->json) printf("%-24s %s\n", kinds[i].name, kinds[i].summary);
+    if (!args->json) printf("%-24s %s\n", kinds[i].name, kinds[i].summary);
   }
-  if (options->json) print_json(json_pack("{sO}", "kinds", list));
+  if (args->json) print_json(json_pack("{sO}", "kinds", list));
   json_decref(list);
   return EXIT_DONE;
 }
@@ -27,6 +33,7 @@ const Command kinds_command = {
     .usage = "kinds",
     .summary = "List the kinds of step, for --only and --except",
     .example = "spvmorph kinds --json",
+    .args_size = sizeof(CommonArgs),
     .run = run_kinds,
 };
 
@@ -51,7 +58,7 @@ static bool export_seed(const char *folder, const BuiltinSeed *seed, Error *erro
           export_file(folder, seed->name, ".facts", seed->facts, strlen(seed->facts), error));
 }
 
-static void describe_seed(const Options *options, const char *name, const Module *module,
+static void describe_seed(const CommonArgs *args, const char *name, const Module *module,
                           json_t *list) {
   Text stages = {0};
   char version[8];
@@ -62,34 +69,35 @@ static void describe_seed(const Options *options, const char *name, const Module
   json_array_append_new(
       list, json_pack("{ss ss ss sI}", "name", name, "version", version, "stages",
                       text_string(&stages), "instructions", (json_int_t)module->seed_count));
-  if (!options->json && !options->quiet) {
+  if (prints_text(args)) {
     printf("%-24s SPIR-V %s %6u instructions  %s\n", name, version, module->seed_count,
            text_string(&stages));
   }
   ARRAY_FREE(stages);
 }
 
-static bool list_seed(const Options *options, const BuiltinSeed *seed, json_t *list, Error *error) {
+static bool list_seed(const CommonArgs *args, const BuiltinSeed *seed, json_t *list, Error *error) {
   Environment environment = {0};
   Words words = {0};
   Module module = {0};
   const bool read = decode_module(seed->module, seed->module_size, &environment, &words, error) &&
                     module_read(&module, &words, environment, error);
-  if (read) describe_seed(options, seed->name, &module, list);
+  if (read) describe_seed(args, seed->name, &module, list);
   module_free(&module);
   ARRAY_FREE(words);
   return read || FAIL_IN(error, BUILTIN_PREFIX "%s", seed->name);
 }
 
-static ExitStatus run_corpus(const Options *options) {
+static ExitStatus run_corpus(const void *parsed) {
+  const CorpusArgs *args = parsed;
   json_t *list = json_array();
   Error error;
   bool done = true;
   for (size_t i = 0; done && i < builtin_seed_count; i++) {
-    done = (!options->output || export_seed(options->output, &builtin_seeds[i], &error)) &&
-           list_seed(options, &builtin_seeds[i], list, &error);
+    done = (!args->output || export_seed(args->output, &builtin_seeds[i], &error)) &&
+           list_seed(&args->common, &builtin_seeds[i], list, &error);
   }
-  if (done && options->json) print_json(json_pack("{sO}", "seeds", list));
+  if (done && args->common.json) print_json(json_pack("{sO}", "seeds", list));
   json_decref(list);
   return done ? EXIT_DONE : complain(&error);
 }
@@ -100,6 +108,7 @@ const Command corpus_command = {
     .summary = "List the built-in seeds, which other commands take as " BUILTIN_PREFIX
                "NAME, or write them out",
     .example = "spvmorph corpus -o seeds",
-    .groups = TAKES_OUTPUT,
+    .args_size = sizeof(CorpusArgs),
+    .groups = {{GROUP_OUTPUT, offsetof(CorpusArgs, output)}},
     .run = run_corpus,
 };

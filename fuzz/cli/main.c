@@ -27,21 +27,21 @@ static void print_overview(FILE *stream) {
 }
 
 static ExitStatus perform(const Command *command, char *const *arguments) {
-  Options options;
+  CommonArgs *args = NULL;
   Error error;
   ExitStatus status = EXIT_DONE;
-  if (!parse_options(command, arguments, &options, &error)) {
+  if (!parse_args(command, arguments, &args, &error)) {
     status = complain(&error);
     fprintf(stderr, "Usage: spvmorph %s\n`spvmorph %s --help` lists the options.\n", command->usage,
             command->name);
-  } else if (options.help) {
+  } else if (args->help) {
     print_command_help(command);
-  } else if (options.version) {
+  } else if (args->version) {
     print_version();
   } else {
-    status = command->run(&options);
+    status = command->run(args);
   }
-  free_options(&options);
+  free_args(command, args);
   return status;
 }
 
@@ -65,7 +65,7 @@ static ExitStatus dispatch(char *const *arguments) {
   return EXIT_DONE;
 }
 
-static bool is_named_as_the_peer(const char *path) {
+static bool is_spirv_fuzz(const char *path) {
   return strcmp(path, "spirv-fuzz") == 0 || ends_with(path, "/spirv-fuzz");
 }
 
@@ -79,9 +79,9 @@ static void fill_closed_streams(void) {
 
 int main(int count, char **arguments) {
   fill_closed_streams();
-  /* A limit on file size should fail the write, so that the draft is removed. */
+  /* A limit on file size should fail the write, so that the temporary file is removed. */
   signal(SIGXFSZ, SIG_IGN);
-  const ExitStatus status = count > 0 && is_named_as_the_peer(arguments[0])
+  const ExitStatus status = count > 0 && is_spirv_fuzz(arguments[0])
                                 ? perform(&compat_command, arguments + 1)
                                 : dispatch(arguments + (count > 0));
   if (fflush(stdout) == 0 && !ferror(stdout)) return (int)status;

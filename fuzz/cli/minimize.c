@@ -3,25 +3,27 @@
 #include "base/clock.h"
 #include "fuzz/minimize/empty_module.h"
 
-bool check_test_or_target(const Options *options, Error *error) {
-  if (options->targets.count + (options->test && *options->test) != 1) {
+bool check_test_or_target(const void *parsed, Error *error) {
+  const MinimizeArgs *args = parsed;
+  if (args->targets.names.count + (args->test && *args->test) != 1) {
     return FAIL(error,
                 "this command needs a test after --, which exits 0 for an interesting module, or "
                 "else one --target");
   }
-  return options->targets.count || !options->megabytes ||
+  return args->targets.names.count || !args->targets.megabytes ||
          FAIL(error, "--memory-limit needs --target");
 }
 
-bool minimization_init(Minimization *minimization, const Options *options, Error *error) {
-  *minimization = (Minimization){options, .started = clock_seconds()};
+bool minimization_init(Minimization *minimization, const MinimizeArgs *args,
+                       const char *other_input, Error *error) {
+  *minimization = (Minimization){args, .started = clock_seconds()};
   Target *target = &minimization->failure.target;
-  if (options->targets.count && !target_open(target, options->targets.items[0], error)) {
+  if (args->targets.names.count && !target_open(target, args->targets.names.items[0], error)) {
     return false;
   }
-  const char *const files[] = {options->inputs[0], options->module, options->inputs_file};
+  const char *const files[] = {args->common.inputs[0], other_input};
   ARRAY_APPEND(minimization->inputs, files, LENGTH(files));
-  for (char *const *word = options->test; word && *word; word++) {
+  for (char *const *word = args->test; word && *word; word++) {
     ARRAY_PUSH(minimization->inputs, *word);
   }
   FOR_EACH (char *const, word, target->command) ARRAY_PUSH(minimization->inputs, *word);
@@ -34,15 +36,15 @@ void minimization_free(Minimization *minimization) {
 }
 
 static bool start_tester(Minimization *minimization) {
-  const Options *options = minimization->options;
-  const TestOptions test = {options->test,
-                            options->timeout,
-                            job_count(options),
-                            options->repeats,
-                            options->targets.count ? reproduces_in_own_workspace : NULL,
+  const MinimizeArgs *args = minimization->args;
+  const TestOptions test = {args->test,
+                            args->timeout,
+                            job_count(args->jobs),
+                            args->repeats,
+                            args->targets.names.count ? reproduces_in_own_workspace : NULL,
                             &minimization->failure.reproduction,
-                            .max_calls = options->max_tests,
-                            .candidate_prefix = options->candidate_prefix};
+                            .max_calls = args->max_tests,
+                            .candidate_prefix = args->candidate_prefix};
   Error error;
   minimization->tester = tester_create(test, &error);
   if (!minimization->tester) minimization->refusal = complain(&error);
@@ -50,9 +52,9 @@ static bool start_tester(Minimization *minimization) {
 }
 
 bool start_minimization(Minimization *minimization, const Original *original) {
-  const Options *options = minimization->options;
-  if (options->targets.count) {
-    minimization->refusal = find_failure(&minimization->failure, options, original);
+  const MinimizeArgs *args = minimization->args;
+  if (args->targets.names.count) {
+    minimization->refusal = find_failure(&minimization->failure, args, original);
   }
   minimization->input_is_interesting = !minimization->refusal && start_tester(minimization) &&
                                        is_interesting(minimization->tester, original->module);
@@ -64,7 +66,7 @@ bool warn_if_empty_module_is_interesting(Minimization *minimization, const Modul
   const bool interesting =
       make_empty_module(like, &empty) && is_interesting(minimization->tester, &empty);
   if (interesting) {
-    say(minimization->options->targets.count
+    say(minimization->args->targets.names.count
             ? "warning: the target fails in the same way on an empty module"
             : "warning: the test finds an empty module interesting too, so it may not be testing "
               "what you mean");
@@ -75,7 +77,7 @@ bool warn_if_empty_module_is_interesting(Minimization *minimization, const Modul
 
 void show_progress(Minimization *minimization, const char *state) {
   const double now = clock_seconds();
-  if (minimization->options->quiet || now - minimization->last_shown < 0.5) return;
+  if (minimization->args->common.quiet || now - minimization->last_shown < 0.5) return;
   minimization->last_shown = now;
   say("%.0f s, test %u: %s", now - minimization->started,
       tester_record(minimization->tester)->calls, state);
@@ -91,7 +93,7 @@ bool end_search(Minimization *minimization, const Words *best) {
   TestRecord *record = &minimization->record;
   Failure *failure = &minimization->failure;
   end_tester(minimization);
-  if (minimization->options->targets.count && !record->failed && !record->signal) {
+  if (minimization->args->targets.names.count && !record->failed && !record->signal) {
     record->failed =
         !shrink_recipe(&failure->reproduction, best, failure->passing_seed, 0, &record->error);
   }
@@ -103,27 +105,27 @@ void add_test_record(const Minimization *minimization, json_t *result) {
   json_object_set_new(result, "testCalls", json_integer(record->calls));
   json_object_set_new(result, "timeouts", json_integer(record->timeouts));
   json_object_set_new(result, "interrupted", json_boolean(record->signal));
-  if (minimization->options->targets.count) add_failure(&minimization->failure, result);
+  if (minimization->args->targets.names.count) add_failure(&minimization->failure, result);
 }
 
 static ExitStatus explain_end(const Minimization *minimization) {
   const TestRecord *record = &minimization->record;
-  const Options *options = minimization->options;
+  const MinimizeArgs *args = minimization->args;
   if (record->failed) return complain(&record->error);
   if (record->signal) {
     say("interrupted%s%s", minimization->input_is_interesting ? "; the best so far is in " : "",
-        minimization->input_is_interesting ? options->output : "");
+        minimization->input_is_interesting ? args->output : "");
     return (ExitStatus)(EXIT_ON_SIGNAL + record->signal);
   }
-  if (!minimization->input_is_interesting && options->targets.count) {
-    say("error: %s did not fail in the same way again; --repeat may help", options->inputs[0]);
+  if (!minimization->input_is_interesting && args->targets.names.count) {
+    say("error: %s did not fail in the same way again; --repeat may help", args->common.inputs[0]);
     return EXIT_NO;
   }
   if (!minimization->input_is_interesting) {
-    say("error: %s is not interesting: %s", options->inputs[0], record->first_refusal.message);
+    say("error: %s is not interesting: %s", args->common.inputs[0], record->first_refusal.message);
     return EXIT_NO;
   }
-  if (options->max_tests && record->calls >= options->max_tests) {
+  if (args->max_tests && record->calls >= args->max_tests) {
     say("warning: the limit on tests is reached, so the result may shrink further");
   }
   if (record->timeouts) {

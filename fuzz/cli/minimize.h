@@ -4,8 +4,15 @@
 
 #include "fuzz/cli/failure.h"
 
+/* For a type that starts with MinimizeArgs. */
+#define MINIMIZE_GROUPS                                             \
+  {GROUP_MINIMIZE}, {GROUP_OUTPUT, offsetof(MinimizeArgs, output)}, \
+      {GROUP_ENVIRONMENT, offsetof(MinimizeArgs, environment)}, {   \
+    GROUP_TARGET, offsetof(MinimizeArgs, targets)                   \
+  }
+
 typedef struct {
-  const Options *options;
+  const MinimizeArgs *args;
   /* What no output may replace: the files of the options, and each word of the test or target. */
   Arguments inputs;
   Failure failure;    /* With --target. */
@@ -17,11 +24,12 @@ typedef struct {
 } Minimization;
 
 /* A Command's check: there is one test or target, and nothing that only the other takes. */
-bool check_test_or_target(const Options *options, Error *error);
+bool check_test_or_target(const void *parsed, Error *error);
 
-/* Finds the target, and lists the inputs. A zeroed minimization may be freed too, and one that
- * failed here must be. */
-bool minimization_init(Minimization *minimization, const Options *options, Error *error);
+/* Finds the target, and lists the inputs, with `other_input` if that is not null. A zeroed
+ * minimization may be freed too, and one that failed here must be. */
+bool minimization_init(Minimization *minimization, const MinimizeArgs *args,
+                       const char *other_input, Error *error);
 void minimization_free(Minimization *minimization);
 
 /* Starts the tester and checks that the input is interesting. Whatever it returns, the caller ends

@@ -4,20 +4,23 @@
 
 #include "fuzz/cli/cli.h"
 
-typedef bool OptionReader(Options *options, const char *value, Error *error);
+/* `value` is null for an option that takes none. */
+typedef bool OptionReader(void *member, const char *value, Error *error);
 
 typedef struct {
   const char *name;  /* Without its dashes. */
   const char *value; /* What the help calls it; null if the option takes none. */
-  uint32_t groups;
   const char *help;
-  /* An option without a reader sets the member of Options at `offset`: to its value, or to true. */
-  OptionReader *read;
-  size_t offset;
+  OptionReader *read; /* Null if the option changes nothing. */
+  OptionGroup group;
+  size_t offset;       /* Of the member that it sets, in the group's type. */
   const char *refusal; /* In place of the help, for an option that is known only to be refused. */
 } Option;
 
 /* In the order of the help. It ends with a null name. */
 extern const Option all_options[];
+
+/* Whether its member is of the type Arguments. */
+bool is_list(const Option *option);
 
 #endif

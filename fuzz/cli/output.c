@@ -43,6 +43,16 @@ void print_json(json_t *json) {
   json_decref(json);
 }
 
+void say_skipped_donors(const DonorSet *donors) {
+  FOR_EACH (const DonorFile, file, donors->files) {
+    if (!file->fault) continue;
+    Text line = {0};
+    append_printable(&line, file->fault, true);
+    say("warning: skipping the donor %s", text_string(&line));
+    ARRAY_FREE(line);
+  }
+}
+
 bool start_variant(const Sequence *sequence, Variant *variant, Error *error) {
   Text warnings = {0};
   const bool started = sequence_start(sequence, variant, &warnings, error);

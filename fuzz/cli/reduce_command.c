@@ -13,34 +13,34 @@ typedef struct {
   Definedness definedness;
 } Reduction;
 
-static bool load_input(const Options *options, Reduction *reduction, Error *error) {
-  Environment environment = options->environment;
-  return load_module(options->inputs[0], &environment, &reduction->words, error) &&
+static bool load_input(const MinimizeArgs *args, Reduction *reduction, Error *error) {
+  Environment environment = args->environment;
+  return load_module(args->common.inputs[0], &environment, &reduction->words, error) &&
          (variant_init(&reduction->variant, &reduction->words, environment, (StatedFacts){0}, NULL,
                        error) ||
-          FAIL_IN(error, "%s", options->inputs[0]));
+          FAIL_IN(error, "%s", args->common.inputs[0]));
 }
 
-static bool load_inputs_file(const Options *options, Reduction *reduction, Error *error) {
-  if (!options->inputs_file) return true;
-  if (!options->keep_defined && !options->targets.count) {
+static bool load_inputs_file(const ReduceArgs *args, Reduction *reduction, Error *error) {
+  if (!args->inputs_file) return true;
+  if (!args->keep_defined && !args->minimize.targets.names.count) {
     return FAIL(error, "--inputs needs --keep-defined or --target");
   }
   const Module *const module = &reduction->variant.module;
-  return load_inputs(options->inputs_file, &reduction->inputs, &module, 1, error);
+  return load_inputs(args->inputs_file, &reduction->inputs, &module, 1, error);
 }
 
-static bool check_defined(const Options *options, Reduction *reduction, Error *error) {
-  return !options->keep_defined ||
+static bool check_defined(const ReduceArgs *args, Reduction *reduction, Error *error) {
+  return !args->keep_defined ||
          definedness_init(&reduction->definedness, &reduction->variant.module, &reduction->inputs,
                           error) ||
          FAIL_IN(error, "%s: --keep-defined needs an input that is defined on the interpreter",
-                 options->inputs[0]);
+                 args->minimize.common.inputs[0]);
 }
 
 static void save_best(Reducer *reducer) {
   Minimization *minimization = reducer->context;
-  OutputFile file = {minimization->options->output};
+  OutputFile file = {minimization->args->output};
   Error error;
   if (encode_module_for(file.path, &reducer->best, &file.contents, &error) &&
       files_write(&file, 1, &error)) {
@@ -54,40 +54,40 @@ static void save_best(Reducer *reducer) {
 }
 
 static void print_result(const Reduction *reduction, const Reducer *reducer) {
-  const Options *options = reduction->minimization.options;
+  const MinimizeArgs *args = reduction->minimization.args;
   const uint32_t original = instruction_count(&reduction->variant.module);
-  if (options->json) {
+  if (args->common.json) {
     json_t *result = json_object();
-    json_object_set_new(result, "output", json_text(options->output));
+    json_object_set_new(result, "output", json_text(args->output));
     json_object_set_new(result, "targetEnv",
                         json_string(reduction->variant.module.environment.target->name));
     json_object_set_new(result, "instructions", json_integer(reducer->instructions));
     json_object_set_new(result, "originalInstructions", json_integer(original));
     add_test_record(&reduction->minimization, result);
     print_json(result);
-  } else if (!options->quiet) {
-    printf("%s: %u of %u instructions remain, after %u tests\n", options->output,
+  } else if (!args->common.quiet) {
+    printf("%s: %u of %u instructions remain, after %u tests\n", args->output,
            reducer->instructions, original, reduction->minimization.record.calls);
-    if (options->targets.count) print_failure(&reduction->minimization.failure);
+    if (args->targets.names.count) print_failure(&reduction->minimization.failure);
   }
 }
 
 /* A wrong result means nothing in a module that is undefined. */
-static bool keeps_defined(const Options *options, Reduction *reduction) {
+static bool keeps_defined(const ReduceArgs *args, Reduction *reduction) {
   Error error;
-  return options->keep_defined ||
+  return args->keep_defined ||
          (reduction->minimization.failure.reproduction.type == RESULT_WRONG_RESULT &&
           definedness_init(&reduction->definedness, &reduction->variant.module, &reduction->inputs,
                            &error));
 }
 
-static ExitStatus search(const Options *options, Reduction *reduction) {
+static ExitStatus search(const ReduceArgs *args, Reduction *reduction) {
   Minimization *minimization = &reduction->minimization;
   const Original original = {&reduction->words, &reduction->variant, &reduction->inputs};
   if (start_minimization(minimization, &original)) {
-    Reducer reducer = {
-        minimization->tester, keeps_defined(options, reduction) ? &reduction->definedness : NULL,
-        save_best, minimization, .instructions = instruction_count(&reduction->variant.module)};
+    Reducer reducer = {minimization->tester,
+                       keeps_defined(args, reduction) ? &reduction->definedness : NULL, save_best,
+                       minimization, .instructions = instruction_count(&reduction->variant.module)};
     ARRAY_COPY(reducer.best, reduction->words);
     save_best(&reducer);
     warn_if_empty_module_is_interesting(minimization, &reduction->variant.module);
@@ -98,16 +98,17 @@ static ExitStatus search(const Options *options, Reduction *reduction) {
   return finish_minimization(minimization);
 }
 
-static ExitStatus run_reduce(const Options *options) {
+static ExitStatus run_reduce(const void *parsed) {
+  const ReduceArgs *args = parsed;
   Reduction reduction = {0};
   const Arguments *inputs = &reduction.minimization.inputs;
   Error error;
-  const bool ready = minimization_init(&reduction.minimization, options, &error) &&
-                     check_output(options->output, inputs->items, inputs->count, &error) &&
-                     load_input(options, &reduction, &error) &&
-                     load_inputs_file(options, &reduction, &error) &&
-                     check_defined(options, &reduction, &error);
-  const ExitStatus status = ready ? search(options, &reduction) : complain(&error);
+  const bool ready =
+      minimization_init(&reduction.minimization, &args->minimize, args->inputs_file, &error) &&
+      check_output(args->minimize.output, inputs->items, inputs->count, &error) &&
+      load_input(&args->minimize, &reduction, &error) &&
+      load_inputs_file(args, &reduction, &error) && check_defined(args, &reduction, &error);
+  const ExitStatus status = ready ? search(args, &reduction) : complain(&error);
   minimization_free(&reduction.minimization);
   definedness_free(&reduction.definedness);
   inputs_free(&reduction.inputs);
@@ -122,7 +123,8 @@ const Command reduce_command = {
     .summary =
         "Make a module as small as it can be while a target fails or a test finds it interesting",
     .example = "spvmorph reduce crash.spv -o small.spv -- ./still_crashes.sh",
-    .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_TEST | TAKES_REDUCTION | TAKES_TARGETS,
+    .args_size = sizeof(ReduceArgs),
+    .groups = {MINIMIZE_GROUPS, {GROUP_REDUCE}},
     .input_count = 1,
     .needs_output = true,
     .run = run_reduce,

@@ -9,10 +9,9 @@ bool replay_input(Growth *growth, const Sequence *sequence, const Variant *seed)
   return false;
 }
 
-static size_t steps_in_range(const Options *options, const Steps *steps) {
-  if (!options->has_range) return steps->count;
-  const int64_t wanted = options->range < 0 ? steps->count + options->range : options->range;
-  return wanted < 0 ? 0 : MIN((size_t)wanted, steps->count);
+static size_t steps_in_range(int64_t range, const Steps *steps) {
+  const int64_t wanted = range < 0 ? steps->count + range : range;
+  return wanted < 0 ? 0 : (size_t)MIN(wanted, (int64_t)steps->count);
 }
 
 static json_t *skips_json(const Growth *growth, const Sequence *sequence) {
@@ -25,37 +24,37 @@ static json_t *skips_json(const Growth *growth, const Sequence *sequence) {
   return skips;
 }
 
-static ExitStatus replay(const Options *options, const Sequence *sequence, const Variant *seed,
+static ExitStatus replay(const ReplayArgs *args, const Sequence *sequence, const Variant *seed,
                          const VariantPaths *paths) {
   Growth growth;
-  growth_init(&growth, seed, options->validation);
-  growth_use_threads(&growth, job_count(options));
-  growth_replay(&growth, sequence->steps.items, steps_in_range(options, &sequence->steps));
-  const bool refused = growth_finish(&growth) && options->strict && growth.skipped.count;
+  growth_init(&growth, seed, args->validation);
+  growth_use_threads(&growth, job_count(args->threads));
+  growth_replay(&growth, sequence->steps.items, steps_in_range(args->range, &sequence->steps));
+  const bool refused = growth_finish(&growth) && args->strict && growth.skipped.count;
   say_skips(&growth, sequence, refused ? "error" : "warning");
   const ExitStatus status = refused ? EXIT_NO : finish_variant(&growth, sequence, paths);
-  if (options->json && (status == EXIT_DONE || refused)) {
+  if (args->common.json && (status == EXIT_DONE || refused)) {
     json_t *result = refused ? json_object() : variant_json(&growth, paths);
     json_object_set_new(result, "skipped", skips_json(&growth, sequence));
     print_json(result);
-  } else if (status == EXIT_DONE && !options->quiet) {
+  } else if (status == EXIT_DONE && !args->common.quiet) {
     print_variant(&growth, paths);
   }
   growth_free(&growth);
   return status;
 }
 
-static ExitStatus run_replay(const Options *options) {
-  VariantPaths paths = variant_paths(options->output);
-  Sequence sequence = {.environment = options->environment};
+static ExitStatus run_replay(const void *parsed) {
+  const ReplayArgs *args = parsed;
+  VariantPaths paths = variant_paths(args->output);
+  Sequence sequence = {.environment = args->environment};
   Variant seed = {0};
   Error error;
-  bool ready =
-      load_sequence(&sequence, options->inputs[0], options->module, options->facts, &error);
-  const char *const inputs[] = {options->inputs[0], options->module, sequence.facts_source};
+  bool ready = load_sequence(&sequence, args->common.inputs[0], args->module, args->facts, &error);
+  const char *const inputs[] = {args->common.inputs[0], args->module, sequence.facts_source};
   ready = ready && check_variant_paths(&paths, inputs, LENGTH(inputs), &error) &&
           start_variant(&sequence, &seed, &error);
-  const ExitStatus status = ready ? replay(options, &sequence, &seed, &paths) : complain(&error);
+  const ExitStatus status = ready ? replay(args, &sequence, &seed, &paths) : complain(&error);
   variant_free(&seed);
   sequence_free(&sequence);
   variant_paths_free(&paths);
@@ -67,8 +66,15 @@ const Command replay_command = {
     .usage = "replay SEQUENCE -o OUT.spv [options]",
     .summary = "Make a variant again from its sequence, skipping steps whose precondition fails",
     .example = "spvmorph replay variant.transformations_json -o first_ten.spv --range 10",
-    .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_VALIDATE | TAKES_MODULE |
-              TAKES_REPLAY | TAKES_THREADS,
+    .args_size = sizeof(ReplayArgs),
+    .defaults = &(const ReplayArgs){.range = ALL_STEPS},
+    .groups = {{GROUP_REPLAY},
+               {GROUP_OUTPUT, offsetof(ReplayArgs, output)},
+               {GROUP_ENVIRONMENT, offsetof(ReplayArgs, environment)},
+               {GROUP_FACTS, offsetof(ReplayArgs, facts)},
+               {GROUP_VALIDATION, offsetof(ReplayArgs, validation)},
+               {GROUP_MODULE, offsetof(ReplayArgs, module)},
+               {GROUP_THREADS, offsetof(ReplayArgs, threads)}},
     .input_count = 1,
     .needs_output = true,
     .run = run_replay,

@@ -6,9 +6,14 @@
 #include "fuzz/cli/cli.h"
 #include "fuzz/report/report.h"
 
-static bool is_repeated(const Options *options, size_t index) {
+typedef struct {
+  CommonArgs common;
+  const char *page;
+} ReportArgs;
+
+static bool is_repeated(char *const *folders, size_t index) {
   for (size_t i = 0; i < index; i++) {
-    if (is_same_file(options->inputs[i], options->inputs[index])) return true;
+    if (is_same_file(folders[i], folders[index])) return true;
   }
   return false;
 }
@@ -22,12 +27,12 @@ static bool check_page_spares(const char *page, const char *folder, Error *error
   return spares;
 }
 
-static bool merge_campaigns(const Options *options, Ledger *merged, Error *error) {
-  for (size_t i = 0; i < options->input_count; i++) {
-    const char *folder = options->inputs[i];
+static bool merge_campaigns(const ReportArgs *args, Ledger *merged, Error *error) {
+  for (size_t i = 0; i < args->common.input_count; i++) {
+    const char *folder = args->common.inputs[i];
     Ledger ledger = {0};
-    if (is_repeated(options, i)) continue;
-    if (!check_page_spares(options->output, folder, error)) return false;
+    if (is_repeated(args->common.inputs, i)) continue;
+    if (!check_page_spares(args->page, folder, error)) return false;
     if (!read_ledger(folder, &ledger, error)) return false;
     ledger_merge(merged, &ledger);
     ledger_free(&ledger);
@@ -35,14 +40,14 @@ static bool merge_campaigns(const Options *options, Ledger *merged, Error *error
   return true;
 }
 
-void print_report(const Options *options, const Ledger *ledger, const char *page) {
-  if (options->json) {
+void print_report(const CommonArgs *args, const Ledger *ledger, const char *page) {
+  if (args->json) {
     json_t *json = report_json(ledger);
     /* Its numbers are times, which would otherwise end in 0000000001. */
     json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     printf("\n");
     json_decref(json);
-  } else if (!options->quiet) {
+  } else if (!args->quiet) {
     Text table = {0};
     report_table(ledger, &table);
     if (page) {
@@ -55,23 +60,24 @@ void print_report(const Options *options, const Ledger *ledger, const char *page
   }
 }
 
-static ExitStatus report(const Options *options, const Ledger *ledger, const char *page) {
+static ExitStatus report(const ReportArgs *args, const Ledger *ledger, const char *page) {
   Error error;
   const bool written = write_report_page(ledger, page, &error);
-  if (!written && options->output) return complain(&error);
+  if (!written && args->page) return complain(&error);
   if (!written) say("warning: %s; -o puts the page elsewhere", error.message);
-  print_report(options, ledger, written ? page : NULL);
+  print_report(&args->common, ledger, written ? page : NULL);
   return EXIT_DONE;
 }
 
-static ExitStatus run_report(const Options *options) {
+static ExitStatus run_report(const void *parsed) {
+  const ReportArgs *args = parsed;
   Text default_page = {0};
-  append_path(&default_page, options->inputs[0], REPORT_NAME);
-  const char *page = options->output ? options->output : default_page.items;
+  append_path(&default_page, args->common.inputs[0], REPORT_NAME);
+  const char *page = args->page ? args->page : default_page.items;
   Ledger ledger = {0};
   Error error;
   const ExitStatus status =
-      merge_campaigns(options, &ledger, &error) ? report(options, &ledger, page) : complain(&error);
+      merge_campaigns(args, &ledger, &error) ? report(args, &ledger, page) : complain(&error);
   ledger_free(&ledger);
   ARRAY_FREE(default_page);
   return status;
@@ -82,7 +88,8 @@ const Command report_command = {
     .usage = "report DIR.. [options]",
     .summary = "List the findings of one or more campaigns, and write them as a web page",
     .example = "spvmorph report out/shard-* -o out/report.html",
-    .groups = TAKES_PAGE,
+    .args_size = sizeof(ReportArgs),
+    .groups = {{GROUP_PAGE, offsetof(ReportArgs, page)}},
     .input_count = 1,
     .takes_more_inputs = true,
     .run = run_report,

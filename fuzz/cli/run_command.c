@@ -74,21 +74,21 @@ static ExitStatus run_entry_points(Bench *bench) {
     EntryRun run;
     const bool ran = bench_run(bench, specimen, entry_point, bench->budget, &run);
     const Verdict verdict = run.outcome.verdict;
-    if (ran && bench->options->json) {
+    if (ran && bench->args->common.json) {
       json_array_append_new(bench->entries, entry_json(&bench->runner, &run));
     }
-    if (ran && prints_text(bench)) print_run(&run);
+    if (ran && prints_text(&bench->args->common)) print_run(&run);
     entry_run_free(&run);
     if (!ran) return EXIT_BAD_INPUT;
     if (verdict && status != EXIT_NO) status = is_fault(verdict) ? EXIT_NO : EXIT_BAD_INPUT;
   }
-  if (bench->options->json) print_json(bench_json(bench));
+  if (bench->args->common.json) print_json(bench_json(bench));
   return status;
 }
 
-static ExitStatus run_module(const Options *options) {
+static ExitStatus run_module(const void *parsed) {
   Bench bench;
-  ExitStatus status = bench_init(&bench, options);
+  ExitStatus status = bench_init(&bench, parsed);
   if (status == EXIT_DONE) status = run_entry_points(&bench);
   bench_free(&bench);
   return status;
@@ -99,7 +99,8 @@ const Command run_command = {
     .usage = "run IN [options]",
     .summary = "Run each entry point of a module or a sequence, and print its outputs",
     .example = "spvmorph run shader.spv --inputs inputs.json",
-    .groups = TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_RUNNING,
+    .args_size = sizeof(RunArgs),
+    .groups = {RUN_GROUPS},
     .input_count = 1,
     .run = run_module,
 };

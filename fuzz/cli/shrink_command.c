@@ -49,7 +49,7 @@ static void warn_if_test_is_too_easy(Shrinking *shrinking, const Module *seed) {
 }
 
 static void print_result(const Shrinking *shrinking, const Growth *best) {
-  const Options *options = shrinking->minimization.options;
+  const MinimizeArgs *args = shrinking->minimization.args;
   Text diff = {0};
   Text steps = {0};
   describe_edits(&best->seed->module, &best->variant.module, &diff);
@@ -60,7 +60,7 @@ static void print_result(const Shrinking *shrinking, const Growth *best) {
     text_format(&steps, "\n");
     json_array_append_new(remaining, json_string(kind_of(best->steps.items[i])->name));
   }
-  if (options->json) {
+  if (args->common.json) {
     json_t *result = variant_json(best, &shrinking->paths);
     json_object_set_new(result, "originalSteps", json_integer(shrinking->original_steps));
     json_object_set(result, "kinds", remaining);
@@ -70,10 +70,10 @@ static void print_result(const Shrinking *shrinking, const Growth *best) {
         shrinking->has_passing ? json_text(shrinking->passing_paths.module) : json_null());
     add_test_record(&shrinking->minimization, result);
     print_json(result);
-  } else if (!options->quiet) {
-    printf("%s: %u of %u steps remain, after %u tests\n%s", options->output, best->steps.count,
+  } else if (!args->common.quiet) {
+    printf("%s: %u of %u steps remain, after %u tests\n%s", args->output, best->steps.count,
            shrinking->original_steps, shrinking->minimization.record.calls, text_string(&steps));
-    if (options->targets.count) print_failure(&shrinking->minimization.failure);
+    if (args->targets.names.count) print_failure(&shrinking->minimization.failure);
     if (diff.count) printf("\nThe variant differs from its seed thus:\n%s", diff.items);
     if (shrinking->has_passing) {
       printf("\n%s is the nearest variant that is not interesting.\n",
@@ -105,11 +105,11 @@ static void search(Shrinking *shrinking, Growth *best) {
   if (end_search(&shrinking->minimization, &best->words)) print_result(shrinking, best);
 }
 
-static ExitStatus shrink_from(const Options *options, Shrinking *shrinking, const Variant *seed) {
+static ExitStatus shrink_from(Validation validation, Shrinking *shrinking, const Variant *seed) {
   const Steps *steps = &shrinking->sequence.steps;
   ExitStatus status = EXIT_DONE;
   Growth best;
-  growth_init(&best, seed, options->validation);
+  growth_init(&best, seed, validation);
   growth_replay(&best, steps->items, steps->count);
   say_skips(&best, &shrinking->sequence, "warning");
   shrinking->original_steps = steps->count;
@@ -136,10 +136,11 @@ static bool check_outputs(Shrinking *shrinking, Error *error) {
          check_output(shrinking->rejected_paths.json, inputs->items, inputs->count, error);
 }
 
-static ExitStatus run_shrink(const Options *options) {
-  const char *output = options->output;
+static ExitStatus run_shrink(const void *parsed) {
+  const ShrinkArgs *args = parsed;
+  const char *output = args->minimize.output;
   const char *passing = ends_with(output, ".spvasm") ? ".passing.spvasm" : ".passing.spv";
-  Shrinking shrinking = {.sequence.environment = options->environment,
+  Shrinking shrinking = {.sequence.environment = args->minimize.environment,
                          .paths = variant_paths(output),
                          .passing_paths = paths_beside(output, passing),
                          .rejected_paths = paths_beside(output, ".rejected.spv")};
@@ -147,10 +148,11 @@ static ExitStatus run_shrink(const Options *options) {
   Variant seed = {0};
   Error error;
   const bool ready =
-      load_sequence(sequence, options->inputs[0], options->module, options->facts, &error) &&
-      minimization_init(&shrinking.minimization, options, &error) &&
+      load_sequence(sequence, args->minimize.common.inputs[0], args->module, args->facts, &error) &&
+      minimization_init(&shrinking.minimization, &args->minimize, args->module, &error) &&
       check_outputs(&shrinking, &error) && start_variant(sequence, &seed, &error);
-  const ExitStatus status = ready ? shrink_from(options, &shrinking, &seed) : complain(&error);
+  const ExitStatus status =
+      ready ? shrink_from(args->validation, &shrinking, &seed) : complain(&error);
   minimization_free(&shrinking.minimization);
   variant_free(&seed);
   sequence_free(sequence);
@@ -165,8 +167,11 @@ const Command shrink_command = {
     .usage = "shrink SEQUENCE -o OUT.spv [options] (--target TARGET | -- TEST ARGS..)",
     .summary = "Cut a sequence down to the steps that a target's failure or a test needs",
     .example = "spvmorph shrink variant.transformations -o small.spv -- ./still_crashes.sh",
-    .groups = TAKES_OUTPUT | TAKES_ENVIRONMENT | TAKES_FACTS | TAKES_VALIDATE | TAKES_MODULE |
-              TAKES_TEST | TAKES_TARGETS,
+    .args_size = sizeof(ShrinkArgs),
+    .groups = {MINIMIZE_GROUPS,
+               {GROUP_FACTS, offsetof(ShrinkArgs, facts)},
+               {GROUP_MODULE, offsetof(ShrinkArgs, module)},
+               {GROUP_VALIDATION, offsetof(ShrinkArgs, validation)}},
     .input_count = 1,
     .needs_output = true,
     .run = run_shrink,

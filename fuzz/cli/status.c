@@ -37,17 +37,17 @@ static void announce(const CampaignConfig *config, bool resumed) {
   ARRAY_FREE(lines);
 }
 
-Status status_start(const Options *options, const CampaignConfig *config, const Campaign *campaign,
-                    const Ledger *ledger) {
+Status status_start(const CampaignArgs *args, const CampaignConfig *config,
+                    const Campaign *campaign, const Ledger *ledger) {
   const CampaignState *state = campaign_state(campaign);
   Status status = {config,
                    campaign,
                    ledger,
-                   options->quiet,
-                   !options->quiet && is_live_terminal(),
+                   args->common.quiet,
+                   !args->common.quiet && is_live_terminal(),
                    .told = ledger->entries.count};
   status.next_seconds = status.is_live ? 0 : FIRST_LOG_SECONDS;
-  if (!options->has_seed) say("using --seed %llu", (unsigned long long)state->random_seed);
+  if (!args->seed.given) say("using --seed %llu", (unsigned long long)state->random_seed);
   if (!status.quiet) announce(config, state->resumed);
   return status;
 }

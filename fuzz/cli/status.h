@@ -16,8 +16,8 @@ typedef struct {
   double next_seconds;
 } Status;
 
-Status status_start(const Options *options, const CampaignConfig *config, const Campaign *campaign,
-                    const Ledger *ledger);
+Status status_start(const CampaignArgs *args, const CampaignConfig *config,
+                    const Campaign *campaign, const Ledger *ledger);
 /* Says what is new, and the progress if that is due. */
 void status_show(Status *status);
 /* Takes the panel away, so that something else can be printed. */

@@ -1,0 +1,138 @@
+/* Reads a command's arguments, and prints its help. */
+#include <stdio.h>
+#include <string.h>
+
+#include "fuzz/cli/option_table.h"
+
+static bool is_named(const char *wanted, const char *name, size_t length) {
+  return strlen(wanted) == length && strncmp(wanted, name, length) == 0;
+}
+
+/* Null if the command does not take the group. */
+static const GroupUse *use_of(const Command *command, OptionGroup group) {
+  for (const GroupUse *use = command->groups; use < command->groups + MAX_GROUPS; use++) {
+    if (use->group == group) return use;
+  }
+  return NULL;
+}
+
+static void *group_in(const Command *command, CommonArgs *args, OptionGroup group) {
+  const GroupUse *use = use_of(command, group);
+  return use ? (char *)args + use->offset : NULL;
+}
+
+static void *member_in(const Command *command, CommonArgs *args, const Option *option) {
+  char *group = group_in(command, args, option->group);
+  return group ? group + option->offset : NULL;
+}
+
+static const Option *find_option(const Command *command, const char *name, size_t length) {
+  for (const Option *option = all_options; option->name; option++) {
+    if (use_of(command, option->group) && is_named(option->name, name, length)) return option;
+  }
+  return NULL;
+}
+
+static bool is_relaxation(const char *name, size_t length) {
+  for (const Relaxation *relaxation = relaxations; relaxation->flag; relaxation++) {
+    if (is_named(relaxation->flag, name, length)) return true;
+  }
+  return false;
+}
+
+/* Consumes one option, and its value if that is the next argument. */
+static bool parse_option(const Command *command, char *const **arguments, CommonArgs *args,
+                         Error *error) {
+  const char *argument = *(*arguments)++;
+  const int shown = (int)strcspn(argument, "=");
+  const char *value = argument[shown] ? argument + shown + 1 : NULL;
+  const char *name = is_named("-o", argument, (size_t)shown)   ? "output"
+                     : is_named("-h", argument, (size_t)shown) ? "help"
+                     : starts_with(argument, "--")             ? argument + 2
+                                                               : "";
+  const size_t length = strcspn(name, "=");
+  Environment *environment = group_in(command, args, GROUP_ENVIRONMENT);
+  if (environment && is_relaxation(name, length)) {
+    return value ? FAIL(error, "%.*s takes no value", shown, argument)
+                 : environment_relax(environment, name, error);
+  }
+  const Option *option = find_option(command, name, length);
+  if (!option) return FAIL(error, "%s has no option %.*s", command->name, shown, argument);
+  if (option->refusal) {
+    return FAIL(error, "%.*s is not supported: %s", shown, argument, option->refusal);
+  }
+  if (option->value) {
+    if (!value && **arguments && !starts_with(**arguments, "--")) value = *(*arguments)++;
+    if (!value || !*value) {
+      return FAIL(error, "%.*s needs a value: %s", shown, argument, option->value);
+    }
+  } else if (value) {
+    return FAIL(error, "%.*s takes no value", shown, argument);
+  }
+  return !option->read || option->read(member_in(command, args, option), value, error) ||
+         FAIL_IN(error, "%.*s", shown, argument);
+}
+
+static bool check_complete(const Command *command, CommonArgs *args, Error *error) {
+  if (args->input_count < command->input_count) {
+    const bool takes_folder = use_of(command, GROUP_CAMPAIGN) || use_of(command, GROUP_PAGE);
+    return FAIL(error, "%s is missing %s", command->name,
+                takes_folder ? "a folder" : "an input file");
+  }
+  if (command->check && !command->check(args, error)) return false;
+  const char *const *output = group_in(command, args, GROUP_OUTPUT);
+  return !command->needs_output || (output && *output) ||
+         FAIL(error, "%s needs an output file: -o OUT.spv", command->name);
+}
+
+bool parse_args(const Command *command, char *const *arguments, CommonArgs **parsed, Error *error) {
+  size_t argument_count = 0;
+  while (arguments[argument_count]) argument_count++;
+  CommonArgs *args = *parsed = allocate(1, command->args_size);
+  if (command->defaults) memcpy(args, command->defaults, command->args_size);
+  args->inputs = allocate(argument_count + 1, sizeof(char *));
+  MinimizeArgs *minimize = group_in(command, args, GROUP_MINIMIZE);
+  while (*arguments && !args->help && !args->version) {
+    const bool ends_options = strcmp(*arguments, "--") == 0;
+    if (ends_options && minimize) {
+      minimize->test = arguments + 1;
+      break;
+    }
+    if (ends_options && use_of(command, GROUP_COMPAT)) {
+      while (*++arguments) args->inputs[args->input_count++] = *arguments;
+    } else if (**arguments == '-') {
+      if (!parse_option(command, &arguments, args, error)) return false;
+    } else if (args->input_count < command->input_count || command->takes_more_inputs) {
+      args->inputs[args->input_count++] = *arguments++;
+    } else {
+      return FAIL(error, "unexpected argument '%s'", *arguments);
+    }
+  }
+  return args->help || args->version || check_complete(command, args, error);
+}
+
+void free_args(const Command *command, CommonArgs *args) {
+  for (const Option *option = all_options; option->name; option++) {
+    Arguments *list = is_list(option) ? member_in(command, args, option) : NULL;
+    if (list) ARRAY_FREE(*list);
+  }
+  free(args->inputs);
+  free(args);
+}
+
+void print_command_help(const Command *command) {
+  printf("Usage: spvmorph %s\n\n%s.\n\nOptions:\n", command->usage, command->summary);
+  for (const Option *option = all_options; option->name; option++) {
+    if (!use_of(command, option->group) || option->refusal) continue;
+    printf("  --%s %-*s %s\n", option->name, 27 - (int)strlen(option->name),
+           option->value ? option->value : "", option->help);
+  }
+  if (use_of(command, GROUP_ENVIRONMENT)) {
+    printf("\nRelaxation flags, as for spirv-val:");
+    for (size_t i = 0; relaxations[i].flag; i++) {
+      if (relaxations[i].enable) printf("%s--%s", i % 3 ? " " : "\n  ", relaxations[i].flag);
+    }
+    printf("\n");
+  }
+  printf("\nExample:\n  %s\n", command->example);
+}
