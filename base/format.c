@@ -43,10 +43,10 @@ void append_path(Text *text, const char *folder, const char *name) {
   text_format(text, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
 }
 
-Figure count_figure(uint64_t count) {
+Formatted format_count(uint64_t count) {
   char digits[24];
   const int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-  Figure figure = {0};
+  Formatted figure = {0};
   char *end = figure.text;
   for (int i = 0; i < length; i++) {
     if (i && (length - i) % 3 == 0) *end++ = ',';
@@ -55,12 +55,12 @@ Figure count_figure(uint64_t count) {
   return figure;
 }
 
-Figure time_figure(double seconds) {
+Formatted format_duration(double seconds) {
   static const struct {
     const char *name;
     double seconds;
   } units[] = {{"d", 86400}, {"h", 3600}, {"min", 60}, {"s", 1}};
-  Figure figure;
+  Formatted figure;
   const double whole = round(seconds);
   for (size_t i = 0; i + 1 < LENGTH(units); i++) {
     if (whole < units[i].seconds) continue;

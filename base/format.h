@@ -13,12 +13,12 @@ void append_path(Text *text, const char *folder, const char *name);
 
 typedef struct {
   char text[32];
-} Figure;
+} Formatted;
 
 /* Such as "12,345". */
-Figure count_figure(uint64_t count);
+Formatted format_count(uint64_t count);
 /* Such as "4.2 s", "3 min 20 s" or "2 d 5 h". */
-Figure time_figure(double seconds);
+Formatted format_duration(double seconds);
 
 static inline const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
 

@@ -1,10 +1,10 @@
 #include "facts/definedness.h"
 
+#include "facts/edit.h"
 #include "facts/inputs.h"
-#include "facts/knowledge.h"
 #include "ir/calls.h"
+#include "ir/cfg.h"
 #include "ir/declarations.h"
-#include "ir/flow.h"
 
 uint32_t stages_that_may_read(const Module *module, Id variable) {
   uint32_t built_in = 0;
@@ -27,13 +27,13 @@ uint32_t stages_that_may_read(const Module *module, Id variable) {
   }
 }
 
-bool is_steady_input(const Module *module, Id variable) {
+bool is_constant_input(const Module *module, Id variable) {
   if (opcode_of(module, variable) != SpvOpVariable) return false;
   if (has_decoration(module, variable, SpvDecorationVolatile)) return false;
   switch (storage_of(module, variable)) {
     case SpvStorageClassInput:
       return stages_that_may_read(module, variable) &&
-             !type_info(module, pointee_of(module, variable)).guarded;
+             !type_info(module, pointee_of(module, variable)).has_special_member;
     case SpvStorageClassUniform: return !is_storage_buffer(module, variable);
     case SpvStorageClassPushConstant: return true;
     default: return false;
@@ -47,10 +47,10 @@ static bool is_relaxed(const Module *module, Id id) {
 }
 
 bool facts_memory_is_defined(const Facts *facts, Id root, Handle before) {
-  const Knowledge knowledge = facts_about(facts, root);
-  if (!(knowledge.facts & FACT_CLEAN)) return false;
-  return (knowledge.facts & FACT_INITIALIZED) ||
-         (knowledge.first_store && runs_before(facts->module, knowledge.first_store, before));
+  const IdFacts by_handle = facts_about(facts, root);
+  if (!(by_handle.facts & FACT_STORES_DEFINED)) return false;
+  return (by_handle.facts & FACT_INITIALIZED) ||
+         (by_handle.first_store && runs_before(facts->module, by_handle.first_store, before));
 }
 
 /* Values. */
@@ -72,7 +72,7 @@ static bool is_finite_constant(const Module *module, Id constant) {
   return constant_bits(module, constant, &bits) && is_finite(numeric_of(module, constant), bits);
 }
 
-static bool has_undefined_lane(const Module *module, Handle shuffle) {
+static bool has_undefined_component(const Module *module, Handle shuffle) {
   for (uint32_t i = 2; i < operands_at(module, shuffle).count; i++) {
     if (operand_at(module, shuffle, i) == UINT32_MAX) return true;
   }
@@ -92,7 +92,7 @@ static bool is_total(const Facts *facts, Handle handle) {
     return false;
   }
   if (info->operation == SpvOpConstant) return is_finite_constant(module, result);
-  if (info->operation == SpvOpVectorShuffle) return !has_undefined_lane(module, handle);
+  if (info->operation == SpvOpVectorShuffle) return !has_undefined_component(module, handle);
   for (uint32_t i = 0; i < listed_operand_count(info); i++) {
     const Id operand = operand_at(module, handle, first_row_operand(info->operation) + i);
     if (!is_within_domain(facts, operand, info->operands[i].domain, numeric.width)) return false;
@@ -178,16 +178,17 @@ static void set_fact(Solver *solver, Id id, uint32_t fact, bool holds) {
 static uint32_t first_facts_of_root(const Facts *facts, Id root) {
   const Module *module = facts->module;
   const Instruction *instruction = instruction_at(module, definition_of(module, root));
-  const uint32_t clean = is_relaxed(module, root) ? 0 : FACT_CLEAN;
+  const uint32_t stores_defined = is_relaxed(module, root) ? 0 : FACT_STORES_DEFINED;
   const SpvStorageClass storage = storage_of(module, root);
   const bool own = storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate;
   if (has_decoration(module, instruction->function ? instruction->function : root,
                      SpvDecorationLinkageAttributes)) {
     return FACT_WRITTEN | FACT_ALIASED;
   }
-  if (instruction->opcode == SpvOpFunctionParameter) return own ? clean | FACT_INITIALIZED : 0;
-  if (own) return clean | (operand_of(module, root, 1) ? FACT_INITIALIZED : 0);
-  if (is_steady_input(module, root)) return clean | FACT_INITIALIZED | FACT_RUN_TIME;
+  if (instruction->opcode == SpvOpFunctionParameter)
+    return own ? stores_defined | FACT_INITIALIZED : 0;
+  if (own) return stores_defined | (operand_of(module, root, 1) ? FACT_INITIALIZED : 0);
+  if (is_constant_input(module, root)) return stores_defined | FACT_INITIALIZED | FACT_RUN_TIME;
   if (!is_storage_buffer(module, root)) return 0;
   Binding binding;
   if (has_decoration(module, root, SpvDecorationAliased) ||
@@ -195,7 +196,7 @@ static uint32_t first_facts_of_root(const Facts *facts, Id root) {
     return FACT_WRITTEN | FACT_ALIASED;
   }
   /* The seed's plain accesses to an irrelevant part may race with the atomics that steps add. */
-  return (facts_say(facts, root, FACT_IRRELEVANT_PART) ? 0 : clean) | FACT_INITIALIZED |
+  return (facts_say(facts, root, FACT_IRRELEVANT_PART) ? 0 : stores_defined) | FACT_INITIALIZED |
          FACT_RUN_TIME;
 }
 
@@ -204,18 +205,18 @@ static void note_pointer_use(Solver *solver, Handle user, uint32_t index) {
   const SpvOp opcode = opcode_at(module, user);
   const Id pointer = operand_at(module, user, index);
   const Id root = pointer_root(module, pointer);
-  if (is_relaxed(module, pointer)) set_fact(solver, root, FACT_CLEAN, false);
-  if (is_steady_input(module, root) || only_reads(module, user, index)) return;
+  if (is_relaxed(module, pointer)) set_fact(solver, root, FACT_STORES_DEFINED, false);
+  if (is_constant_input(module, root) || only_reads(module, user, index)) return;
   set_fact(solver, root, FACT_WRITTEN, true);
   if (index == 0 && (opcode == SpvOpStore || is_atomic(opcode))) {
-    Knowledge *knowledge = facts_edit(solver->facts, root);
-    if (opcode == SpvOpStore && pointer == root && !knowledge->first_store) {
-      knowledge->first_store = user;
+    IdFacts *by_handle = facts_edit(solver->facts, root);
+    if (opcode == SpvOpStore && pointer == root && !by_handle->first_store) {
+      by_handle->first_store = user;
     }
     return;
   }
   set_fact(solver, root, FACT_ALIASED, true);
-  if (opcode != SpvOpFunctionCall) set_fact(solver, root, FACT_CLEAN, false);
+  if (opcode != SpvOpFunctionCall) set_fact(solver, root, FACT_STORES_DEFINED, false);
 }
 
 static void start_optimistically(Solver *solver) {
@@ -263,8 +264,10 @@ static void pass_argument(Solver *solver, Handle call, Id argument, Id parameter
   const Facts *facts = solver->facts;
   if (is_pointer(facts->module, argument)) {
     argument = pointer_root(facts->module, argument);
-    if (!facts_say(facts, parameter, FACT_CLEAN)) set_fact(solver, argument, FACT_CLEAN, false);
-    if (!facts_say(facts, argument, FACT_CLEAN)) set_fact(solver, parameter, FACT_CLEAN, false);
+    if (!facts_say(facts, parameter, FACT_STORES_DEFINED))
+      set_fact(solver, argument, FACT_STORES_DEFINED, false);
+    if (!facts_say(facts, argument, FACT_STORES_DEFINED))
+      set_fact(solver, parameter, FACT_STORES_DEFINED, false);
     if (!facts_memory_is_defined(facts, argument, call)) {
       set_fact(solver, parameter, FACT_INITIALIZED, false);
     }
@@ -289,11 +292,11 @@ static void propagate(Solver *solver, Handle handle) {
   const SpvOp opcode = instruction->opcode;
   const Id id = instruction->result;
   if (opcode == SpvOpAtomicFAddEXT) {
-    set_fact(solver, root_accessed_by(module, handle), FACT_CLEAN, false);
+    set_fact(solver, root_accessed_by(module, handle), FACT_STORES_DEFINED, false);
   } else if (opcode == SpvOpStore || is_atomic(opcode)) {
-    flow_into(solver, root_accessed_by(module, handle), FACT_CLEAN, handle, 1);
+    flow_into(solver, root_accessed_by(module, handle), FACT_STORES_DEFINED, handle, 1);
   } else if (opcode == SpvOpVariable) {
-    flow_into(solver, id, FACT_CLEAN, handle, 1);
+    flow_into(solver, id, FACT_STORES_DEFINED, handle, 1);
   } else if (opcode == SpvOpReturnValue) {
     flow_into(solver, instruction->function, FACT_DEFINED, handle, 0);
   } else if (opcode == SpvOpFunctionCall) {
@@ -318,7 +321,7 @@ void facts_analyze_made(Facts *facts, Handle first) {
   for (Handle handle = first; handle < module->instructions.count; handle++) {
     const Instruction *instruction = instruction_at(module, handle);
     const Id id = instruction->result;
-    if (!is_plain_value(module, id) || facts_say(facts, id, FACTS_THAT_RESERVE | FACT_SETTLED))
+    if (!is_plain_value(module, id) || facts_say(facts, id, FACTS_THAT_RESERVE | FACT_NO_INFERENCE))
       continue;
     /* Only the step knows what it passes. */
     if (instruction->opcode == SpvOpFunctionParameter) continue;

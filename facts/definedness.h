@@ -20,7 +20,7 @@ bool facts_memory_is_defined(const Facts *facts, Id root, Handle before);
 
 /* Whether a variable that nothing in the module can write holds one value that is safe to read at
  * any time. */
-bool is_steady_input(const Module *module, Id variable);
+bool is_constant_input(const Module *module, Id variable);
 /* A seed may list a built-in in a stage that must not read it. None may read a built-in that can
  * change, or that costs a device feature. */
 uint32_t stages_that_may_read(const Module *module, Id variable);

@@ -2,9 +2,9 @@
 
 #include "facts/inputs.h"
 #include "ir/calls.h"
+#include "ir/cfg.h"
 #include "ir/declarations.h"
 #include "ir/effects.h"
-#include "ir/flow.h"
 
 enum { MAX_BYTES = 1024 }; /* Of a composite whose scalars are followed one by one. */
 #define SEVERAL_WRITERS UINT32_MAX
@@ -33,7 +33,7 @@ static void demand_scalar(Analysis *analysis, Part scalar) {
 static void demand_scalars(Analysis *analysis, Part part, Id type) {
   const Module *module = analysis->module;
   const TypeInfo info = type_info(module, type);
-  if (info.numeric.lanes == 1) demand_scalar(analysis, part);
+  if (info.numeric.components == 1) demand_scalar(analysis, part);
   if (!info.size || info.size > MAX_BYTES || part.path.length++ == MAX_PATH) return;
   for (uint32_t i = 0; i < member_count(module, type); i++) {
     part.path.index[part.path.length - 1] = i;
@@ -45,9 +45,9 @@ static void demand_value(Analysis *analysis, Id value) {
   demand_scalars(analysis, (Part){.object = value}, type_of(analysis->module, value));
 }
 
-static void demand_lane(Analysis *analysis, Id value, uint32_t lane) {
-  const bool is_vector = numeric_of(analysis->module, value).lanes > 1;
-  demand_scalar(analysis, (Part){value, {is_vector, {lane}}});
+static void demand_component(Analysis *analysis, Id value, uint32_t component) {
+  const bool is_vector = numeric_of(analysis->module, value).components > 1;
+  demand_scalar(analysis, (Part){value, {is_vector, {component}}});
 }
 
 /* Demands the scalar that `path`, without its first `skipped` indices, leads to from `part`. */
@@ -71,20 +71,22 @@ static bool literal_path(const Module *module, Handle handle, uint32_t first, Pa
   return true;
 }
 
-/* The operands from the first on are vectors or scalars, whose lanes are counted in a row. */
-static void demand_nth_lane(Analysis *analysis, Handle handle, uint32_t count, uint32_t lane) {
+/* The operands from the first on are vectors or scalars, whose components are counted in a row. */
+static void demand_nth_component(Analysis *analysis, Handle handle, uint32_t count,
+                                 uint32_t component) {
   for (uint32_t i = 0; i < count; i++) {
     const Id operand = operand_at(analysis->module, handle, i);
-    const uint32_t lanes = numeric_of(analysis->module, operand).lanes;
-    if (lane < lanes) {
-      demand_lane(analysis, operand, lane);
+    const uint32_t components = numeric_of(analysis->module, operand).components;
+    if (component < components) {
+      demand_component(analysis, operand, component);
       return;
     }
-    lane -= lanes;
+    component -= components;
   }
 }
 
-/* Whether some operand that is shaped like the result, or is a scalar, may leave a lane alone. */
+/* Whether some operand that is shaped like the result, or is a scalar, may leave a component alone.
+ */
 static bool may_ignore_operand(const Module *module, Handle handle) {
   const SpvOp opcode = opcode_at(module, handle);
   const uint32_t number = operand_at(module, handle, 1);
@@ -96,42 +98,43 @@ static bool may_ignore_operand(const Module *module, Handle handle) {
          opcode == SpvOpVectorInsertDynamic;
 }
 
-static void follow_arithmetic(Analysis *analysis, Handle handle, uint32_t lane) {
+static void follow_arithmetic(Analysis *analysis, Handle handle, uint32_t component) {
   const Module *module = analysis->module;
   const SpvOp opcode = opcode_at(module, handle);
-  const uint32_t lanes = numeric_of(module, result_at(module, handle)).lanes;
-  const bool sums_lanes =
+  const uint32_t components = numeric_of(module, result_at(module, handle)).components;
+  const bool sums_components =
       opcode == SpvOpDot || opcode == SpvOpMatrixTimesVector || opcode == SpvOpVectorTimesMatrix;
-  if (!lanes || effect_of(module, handle) > EFFECT_PARTIAL || may_ignore_operand(module, handle)) {
+  if (!components || effect_of(module, handle) > EFFECT_PARTIAL ||
+      may_ignore_operand(module, handle)) {
     return;
   }
   const Operands operands = operands_at(module, handle);
   /* A selection needs only its condition. */
   for (uint32_t i = 0; i < (opcode == SpvOpSelect ? 1 : operands.count); i++) {
     const Id id = operands.items[i].word;
-    const uint32_t own = operands.items[i].is_id ? numeric_of(module, id).lanes : 0;
-    if (own && sums_lanes) {
+    const uint32_t own = operands.items[i].is_id ? numeric_of(module, id).components : 0;
+    if (own && sums_components) {
       demand_value(analysis, id);
-    } else if (own == 1 || own == lanes) {
-      demand_lane(analysis, id, lane);
+    } else if (own == 1 || own == components) {
+      demand_component(analysis, id, component);
     }
   }
 }
 
-/* A coordinate may have more lanes than the image has axes. */
+/* A coordinate may have more components than the image has axes. */
 static void follow_sample(Analysis *analysis, Handle handle) {
   const Module *module = analysis->module;
   const Id image = operand_of(module, type_of(module, operand_at(module, handle, 0)), 0);
-  demand_lane(analysis, operand_at(module, handle, 1), 0);
+  demand_component(analysis, operand_at(module, handle, 1), 0);
   if (operand_of(module, image, 1) != SpvDim1D) {
-    demand_lane(analysis, operand_at(module, handle, 1), 1);
+    demand_component(analysis, operand_at(module, handle, 1), 1);
   }
 }
 
 /* The value that all returns of the function give; else 0. */
 static Id sole_result(const Module *module, Id function) {
   Id result = 0;
-  FOR_EACH (const Block, block, flow_of(module, function)->blocks) {
+  FOR_EACH (const Block, block, cfg_of(module, function)->blocks) {
     if (opcode_at(module, block->terminator) != SpvOpReturnValue) continue;
     if (result) return 0;
     result = operand_at(module, block->terminator, 0);
@@ -198,14 +201,14 @@ static void follow(Analysis *analysis, const Part *scalar) {
     }
     case SpvOpCompositeConstruct:
       if (numeric_of(module, scalar->object).kind) {
-        demand_nth_lane(analysis, handle, operands_at(module, handle).count, outermost);
+        demand_nth_component(analysis, handle, operands_at(module, handle).count, outermost);
         return;
       }
       source.object = operand_at(module, handle, outermost);
       skipped = 1;
       break;
     case SpvOpVectorShuffle:
-      demand_nth_lane(analysis, handle, 2, operand_at(module, handle, 2 + outermost));
+      demand_nth_component(analysis, handle, 2, operand_at(module, handle, 2 + outermost));
       return;
     case SpvOpImageSampleImplicitLod:
     case SpvOpImageSampleExplicitLod: follow_sample(analysis, handle); return;
@@ -225,7 +228,7 @@ static void find_ending_functions(Analysis *analysis) {
     const Instruction *instruction = instruction_at(module, handle);
     if (has_trait(instruction->opcode, TRAIT_ENDS_INVOCATION) ||
         (instruction->opcode == SpvOpFunction &&
-         !flow_of(module, instruction->result)->blocks.count)) {
+         !cfg_of(module, instruction->result)->blocks.count)) {
       ARRAY_PUSH(pending, instruction->function);
     }
   }
@@ -249,15 +252,15 @@ static bool is_exit(const Analysis *analysis, Handle handle) {
 }
 
 /* The last block that dominates every exit; null if there is no exit. */
-static const Block *last_sure_block(const Analysis *analysis, const Flow *flow) {
+static const Block *last_sure_block(const Analysis *analysis, const Cfg *cfg) {
   const Module *module = analysis->module;
   const Block *last = NULL;
-  FOR_EACH (const Block, block, flow->blocks) {
+  FOR_EACH (const Block, block, cfg->blocks) {
     bool has_exit = false;
     FOR_EACH_IN_BLOCK (handle, module, block->label) has_exit |= is_exit(analysis, handle);
     if (!has_exit || !is_reachable(block)) continue;
     if (!last) last = block;
-    while (!dominates(last, block, ORDINARY)) last = dominator_of(flow, last, ORDINARY);
+    while (!dominates(last, block, ORDINARY)) last = dominator_of(cfg, last, ORDINARY);
   }
   return last;
 }
@@ -303,9 +306,9 @@ static void enter(Analysis *analysis, Id function) {
   const Module *module = analysis->module;
   if (map_find(&analysis->seen, function, NULL)) return;
   map_put(&analysis->seen, function, 1);
-  const Flow *flow = flow_of(module, function);
-  for (const Block *block = last_sure_block(analysis, flow); block;
-       block = dominator_of(flow, block, ORDINARY)) {
+  const Cfg *cfg = cfg_of(module, function);
+  for (const Block *block = last_sure_block(analysis, cfg); block;
+       block = dominator_of(cfg, block, ORDINARY)) {
     FOR_EACH_IN_BLOCK (handle, module, block->label) {
       note_sure_instruction(analysis, handle);
       if (is_exit(analysis, handle)) break;

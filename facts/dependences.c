@@ -1,7 +1,7 @@
 #include "facts/dependences.h"
 
 #include "ir/calls.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/pointer_targets.h"
 
 #define UNKNOWN_VARIABLE UINT32_MAX
@@ -68,14 +68,14 @@ static void walk_block(Walk *walk, const Block *block) {
       continue;
     }
     map_put(&walk->callees, callee, 1);
-    FOR_EACH (const Block, inner, flow_of(module, callee)->blocks) walk_block(walk, inner);
+    FOR_EACH (const Block, inner, cfg_of(module, callee)->blocks) walk_block(walk, inner);
   }
 }
 
 static void walk_construct(Walk *walk) {
   const Module *module = walk->facts->module;
   const Block *header = block_of(module, instruction_at(module, walk->loop)->block);
-  const Flow *flow = flow_around(module, header->label);
+  const Cfg *cfg = cfg_around(module, header->label);
   Words pending = {0};
   Map seen = {0};
   map_put(&seen, operand_at(module, walk->loop, 0), 1);
@@ -86,7 +86,7 @@ static void walk_construct(Walk *walk) {
     map_put(&seen, block->label, 1);
     walk_block(walk, block);
     for (uint32_t i = 0; i < block->successor_count[STRUCTURAL]; i++) {
-      const Block *next = successor_of(flow, block, i);
+      const Block *next = successor_of(cfg, block, i);
       if (dominates(header, next, STRUCTURAL)) ARRAY_PUSH(pending, next->label);
     }
   }

@@ -1,9 +1,9 @@
 #include "facts/divergence.h"
 
 #include "ir/calls.h"
+#include "ir/cfg.h"
 #include "ir/declarations.h"
 #include "ir/effects.h"
-#include "ir/flow.h"
 #include "ir/uniformity.h"
 
 static bool claims_uniformity(const Module *module, Id id) {
@@ -12,7 +12,7 @@ static bool claims_uniformity(const Module *module, Id id) {
 }
 
 /* UniformId may speak of a wider scope than the analysis does. */
-bool may_run_more_widely(const Facts *facts, Handle handle) {
+bool may_speculate(const Facts *facts, Handle handle) {
   const Module *module = facts->module;
   const Id result = result_at(module, handle);
   return !claims_uniformity(module, result) ||
@@ -80,7 +80,7 @@ static bool search_code(const Facts *facts, const Words *code, Map *called) {
   return false;
 }
 
-bool counts_on_uniformity(const Facts *facts, const Words *code) {
+bool relies_on_uniformity(const Facts *facts, const Words *code) {
   Map called = {0};
   const bool counts = facts->has_uniformity_claims && search_code(facts, code, &called);
   map_free(&called);
@@ -101,7 +101,7 @@ bool has_convergent(const Module *module, const Words *code) {
   return false;
 }
 
-bool depends_on_who_runs_together(const Module *module) {
+bool observes_active_invocations(const Module *module) {
   enum { QUAD_CONTROL_KHR = 5087, COOPERATIVE_MATRIX_KHR = 6022 };
   static const uint32_t capabilities[] = {SpvCapabilityGroups,
                                           SpvCapabilityGroupNonUniform,

@@ -3,11 +3,11 @@
 #include <assert.h>
 #include <string.h>
 
-#include "facts/knowledge.h"
+#include "facts/edit.h"
 
 void facts_copy(Facts *copy, const Facts *facts, Module *module) {
   copy->module = module;
-  ARRAY_COPY(copy->knowledge, facts->knowledge);
+  ARRAY_COPY(copy->by_handle, facts->by_handle);
   ARRAY_COPY(copy->dead_blocks, facts->dead_blocks);
   ARRAY_COPY(copy->irrelevant_pointees, facts->irrelevant_pointees);
   ARRAY_COPY(copy->synonyms, facts->synonyms);
@@ -20,7 +20,7 @@ void facts_copy(Facts *copy, const Facts *facts, Module *module) {
 }
 
 void facts_free(Facts *facts) {
-  ARRAY_FREE(facts->knowledge);
+  ARRAY_FREE(facts->by_handle);
   ARRAY_FREE(facts->dead_blocks);
   ARRAY_FREE(facts->irrelevant_pointees);
   ARRAY_FREE(facts->synonyms);
@@ -29,13 +29,13 @@ void facts_free(Facts *facts) {
   map_free(&facts->supplied);
 }
 
-Knowledge *facts_edit(Facts *facts, Id id) {
+IdFacts *facts_edit(Facts *facts, Id id) {
   const Handle handle = definition_of(facts->module, id);
   assert(handle);
-  if (handle >= facts->knowledge.count) {
-    ARRAY_RESIZE(facts->knowledge, facts->module->instructions.count);
+  if (handle >= facts->by_handle.count) {
+    ARRAY_RESIZE(facts->by_handle, facts->module->instructions.count);
   }
-  return &facts->knowledge.items[handle];
+  return &facts->by_handle.items[handle];
 }
 
 void facts_mark_dead(Facts *facts, Id label) {
@@ -112,11 +112,11 @@ static uint32_t number_of(const Facts *facts, const Part *part) {
 }
 
 Bits facts_bits_of(const Facts *facts, Id value) {
-  const Knowledge knowledge = facts_about(facts, value);
-  if (knowledge.number) return facts->numbers.items[knowledge.number];
+  const IdFacts by_handle = facts_about(facts, value);
+  if (by_handle.number) return facts->numbers.items[by_handle.number];
   Bits bits = {0};
   bits.known =
-      !(knowledge.facts & FACT_IRRELEVANT) && constant_bits(facts->module, value, &bits.bits);
+      !(by_handle.facts & FACT_IRRELEVANT) && constant_bits(facts->module, value, &bits.bits);
   return bits;
 }
 

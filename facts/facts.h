@@ -18,15 +18,16 @@ typedef enum {
   FACT_DEFINED = 1 << 4,  /* Surely defined, and of full precision. */
   FACT_RUN_TIME = 1 << 5, /* Probably beyond an optimizer's knowledge. Also for root pointers. */
   /* Root pointers. */
-  FACT_CLEAN = 1 << 6,       /* Only defined values are ever put there. */
-  FACT_INITIALIZED = 1 << 7, /* Every read finds something that was put there. */
-  FACT_WRITTEN = 1 << 8,     /* The seed may write there. */
-  FACT_ALIASED = 1 << 9,     /* The seed may reach the memory under another name. */
+  FACT_STORES_DEFINED = 1 << 6, /* Only defined values are ever put there. */
+  FACT_INITIALIZED = 1 << 7,    /* Every read finds something that was put there. */
+  FACT_WRITTEN = 1 << 8,        /* The seed may write there. */
+  FACT_ALIASED = 1 << 9,        /* The seed may reach the memory under another name. */
   /* A Workgroup array, or a struct that ends in one, with an element for each invocation. */
   FACT_OWNED = 1 << 10,
   FACT_OWNED_BY_X = 1 << 11, /* Its index is LocalInvocationId.x, which repeats in each row. */
-  FACT_SETTLED = 1 << 12, /* A made value whose step has stated all its facts: none is inferred. */
-  FACT_FROZEN = 1 << 13,  /* A block that steps must neither add to nor change. */
+  FACT_NO_INFERENCE =
+      1 << 12,           /* A made value whose step has stated all its facts: none is inferred. */
+  FACT_FROZEN = 1 << 13, /* A block that steps must neither add to nor change. */
   /* The reasons for which a value is reserved; see facts_is_reserved. */
   FACT_CLAMP = 1 << 14,        /* It keeps an irrelevant index within its array. */
   FACT_COMPUTE_ONLY = 1 << 15, /* WorkgroupSize, or a constant that is made from it. */
@@ -42,7 +43,7 @@ typedef struct {
   uint32_t facts;
   uint32_t number;    /* Synonyms share a value number; 0 is none. */
   Handle first_store; /* For a root pointer: the first store to all of its pointee. */
-} Knowledge;
+} IdFacts;
 
 typedef struct {
   Part part;
@@ -61,7 +62,7 @@ typedef struct {
 
 typedef struct {
   Module *module;
-  ARRAY(Knowledge) knowledge;
+  ARRAY(IdFacts) by_handle;
   Words dead_blocks;
   ARRAY(Part) irrelevant_pointees;
   ARRAY(Synonym) synonyms;
@@ -80,9 +81,9 @@ typedef struct {
 void facts_copy(Facts *copy, const Facts *facts, Module *module);
 void facts_free(Facts *facts);
 
-static inline Knowledge facts_about(const Facts *facts, Id id) {
+static inline IdFacts facts_about(const Facts *facts, Id id) {
   const Handle handle = definition_of(facts->module, id);
-  return handle < facts->knowledge.count ? facts->knowledge.items[handle] : (Knowledge){0};
+  return handle < facts->by_handle.count ? facts->by_handle.items[handle] : (IdFacts){0};
 }
 
 static inline bool facts_say(const Facts *facts, Id id, Fact fact) {

@@ -39,7 +39,7 @@ void facts_find_supplied(Facts *facts) {
 static bool has_all_scalars(const Facts *facts, Handle entry_point, const Path *wanted, Part *at,
                             Id type) {
   const Module *module = facts->module;
-  if (type_info(module, type).numeric.lanes == 1) {
+  if (type_info(module, type).numeric.components == 1) {
     return map_find(&facts->supplied, key_of(entry_point, at), NULL) ||
            facts_uniform_bits(facts, at).known;
   }

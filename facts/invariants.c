@@ -2,14 +2,14 @@
 
 #include "facts/inputs.h"
 #include "ir/calls.h"
+#include "ir/cfg.h"
 #include "ir/declarations.h"
-#include "ir/flow.h"
 #include "ir/grammar.h"
 
 enum {
   OF_BLOCKS = FACT_DEAD | FACT_FROZEN,
-  OF_MEMORY = FACT_IRRELEVANT_PART | FACT_CLEAN | FACT_INITIALIZED | FACT_WRITTEN | FACT_ALIASED |
-              FACT_OWNED | FACT_OWNED_BY_X,
+  OF_MEMORY = FACT_IRRELEVANT_PART | FACT_STORES_DEFINED | FACT_INITIALIZED | FACT_WRITTEN |
+              FACT_ALIASED | FACT_OWNED | FACT_OWNED_BY_X,
   OF_VALUES = FACT_DEFINED | FACTS_THAT_RESERVE,
 };
 
@@ -20,7 +20,7 @@ typedef struct {
   Handle handle;
   SpvOp opcode;
   Id id;
-  Knowledge known;
+  IdFacts known;
   bool live, made;
 } Subject;
 
@@ -59,7 +59,7 @@ static bool has_its_first_store(const Subject *subject) {
 /* A step may give an irrelevant value's use any other. What the seed does with one is the user's
  * business, and so is what a copy of the seed's code does. */
 static bool is_new_live_code(const Subject *subject) {
-  return subject->live && subject->made && !has(subject, FACT_SETTLED);
+  return subject->live && subject->made && !has(subject, FACT_NO_INFERENCE);
 }
 
 static bool clamps_irrelevant_indices(const Subject *subject) {
@@ -75,7 +75,7 @@ static bool clamps_irrelevant_indices(const Subject *subject) {
 static bool branches_on_nothing_irrelevant(const Subject *subject) {
   return (subject->opcode != SpvOpBranchConditional && subject->opcode != SpvOpSwitch) ||
          !is_new_live_code(subject) || !operand_has(subject, 0, FACT_IRRELEVANT) ||
-         operand_has(subject, 0, FACT_SETTLED);
+         operand_has(subject, 0, FACT_NO_INFERENCE);
 }
 
 /* It may only be handed on, to a stand-in or a callee. */

@@ -8,8 +8,8 @@
 #include "facts/inputs.h"
 #include "facts/marks.h"
 #include "ir/calls.h"
+#include "ir/cfg.h"
 #include "ir/declarations.h"
-#include "ir/flow.h"
 #include "ir/grammar.h"
 #include "proto/json.h"
 
@@ -49,17 +49,17 @@ static bool load_dead_block(Facts *facts, Id label, Error *error) {
     return false;
   }
   const Id function = instruction_at(module, definition_of(module, label))->function;
-  const Flow *flow = flow_of(module, function);
+  const Cfg *cfg = cfg_of(module, function);
   facts_mark_dead(facts, label);
-  FOR_EACH (const Block, block, flow->blocks) {
+  FOR_EACH (const Block, block, cfg->blocks) {
     if (dominates(block_of(module, label), block, ORDINARY)) facts_mark_dead(facts, block->label);
   }
   return true;
 }
 
-static bool has_live_successor(const Facts *facts, const Flow *flow, const Block *block) {
+static bool has_live_successor(const Facts *facts, const Cfg *cfg, const Block *block) {
   for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
-    if (!facts_say(facts, successor_of(flow, block, i)->label, FACT_DEAD)) return true;
+    if (!facts_say(facts, successor_of(cfg, block, i)->label, FACT_DEAD)) return true;
   }
   return false;
 }
@@ -69,15 +69,15 @@ static bool check_can_be_dead(const Facts *facts, Id label, Error *error) {
   const Module *module = facts->module;
   const Id function = instruction_at(module, definition_of(module, label))->function;
   if (!is_entry_point(module, function)) return true;
-  const Flow *flow = flow_of(module, function);
-  const Block *block = flow->blocks.items;
-  for (uint32_t i = 0; i < flow->blocks.count; i++, block = successor_of(flow, block, 0)) {
+  const Cfg *cfg = cfg_of(module, function);
+  const Block *block = cfg->blocks.items;
+  for (uint32_t i = 0; i < cfg->blocks.count; i++, block = successor_of(cfg, block, 0)) {
     const uint32_t successors = block->successor_count[ORDINARY];
     if (block->label == label) return FAIL(error, "block %%%u always runs", label);
     FOR_EACH_IN_BLOCK (handle, module, block->label) {
       if (opcode_at(module, handle) == SpvOpFunctionCall) return true;
     }
-    if (successors > 1 && !has_live_successor(facts, flow, block)) {
+    if (successors > 1 && !has_live_successor(facts, cfg, block)) {
       return FAIL(error, "block %%%u always runs, so not all its successors are dead",
                   block->label);
     }
@@ -104,7 +104,8 @@ static bool locate_uniform(const Module *module, const Spvmorph__ConstantUniform
   const Numeric numeric =
       type_info(module, type_of_part(module, pointee_of(module, variable), &uniform->part.path))
           .numeric;
-  if (numeric.lanes != 1) return FAIL(error, "the indices lead to no scalar in %%%u", variable);
+  if (numeric.components != 1)
+    return FAIL(error, "the indices lead to no scalar in %%%u", variable);
   const size_t words = numeric.width > 32 ? 2 : 1;
   if (fact->n_constant_word != words) {
     return FAIL(error, "a %u-bit scalar takes %zu constantWord, not %zu", numeric.width, words,

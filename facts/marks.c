@@ -1,6 +1,6 @@
 #include "facts/marks.h"
 
-#include "facts/knowledge.h"
+#include "facts/edit.h"
 
 static void add(Facts *facts, Id id, uint32_t added) { facts_edit(facts, id)->facts |= added; }
 
@@ -18,7 +18,7 @@ void facts_mark_clamp(Facts *facts, Id value) { add(facts, value, FACT_CLAMP); }
 
 void facts_mark_internal(Facts *facts, Id value) { add(facts, value, FACT_INTERNAL); }
 
-void facts_mark_settled(Facts *facts, Id value) { add(facts, value, FACT_SETTLED); }
+void facts_disable_inference(Facts *facts, Id value) { add(facts, value, FACT_NO_INFERENCE); }
 
 void facts_mark_live_safe(Facts *facts, Id function) { add(facts, function, FACT_LIVE_SAFE); }
 
@@ -32,12 +32,12 @@ void facts_freeze_block(Facts *facts, Id label) {
 }
 
 void facts_mark_holds_defined(Facts *facts, Id root) {
-  add(facts, root, FACT_CLEAN | FACT_INITIALIZED);
+  add(facts, root, FACT_STORES_DEFINED | FACT_INITIALIZED);
 }
 
 void facts_mark_initialized(Facts *facts, Id root) { add(facts, root, FACT_INITIALIZED); }
 
-void facts_forget_clean(Facts *facts, Id root) { drop(facts, root, FACT_CLEAN); }
+void facts_forget_stores_defined(Facts *facts, Id root) { drop(facts, root, FACT_STORES_DEFINED); }
 
 void facts_mark_written(Facts *facts, Id root) { add(facts, root, FACT_WRITTEN); }
 
@@ -59,7 +59,7 @@ void facts_inherit(Facts *facts, Id id, Id source, uint32_t wanted) {
 void facts_mark_stand_in(Facts *facts, Id stand_in, Id original) {
   const uint32_t known = facts_about(facts, original).facts;
   if (known & FACT_DEAD) facts_mark_dead(facts, stand_in);
-  add(facts, stand_in, known | FACT_SETTLED);
+  add(facts, stand_in, known | FACT_NO_INFERENCE);
   if (!is_pointer(facts->module, original)) return;
   for (uint32_t i = facts->irrelevant_pointees.count; i-- > 0;) {
     const Part part = facts->irrelevant_pointees.items[i];
@@ -88,8 +88,8 @@ void facts_forget_instruction(Facts *facts, Handle handle) {
     if (part->object != id) facts->irrelevant_pointees.items[kept++] = *part;
   }
   facts->irrelevant_pointees.count = kept;
-  FOR_EACH (Knowledge, knowledge, facts->knowledge) {
-    if (knowledge->first_store == handle) knowledge->first_store = 0;
+  FOR_EACH (IdFacts, by_handle, facts->by_handle) {
+    if (by_handle->first_store == handle) by_handle->first_store = 0;
   }
   if (opcode_at(facts->module, handle) == SpvOpLabel) facts_forget_dead(facts, id);
 }

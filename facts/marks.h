@@ -13,7 +13,7 @@ void facts_forget_defined(Facts *facts, Id value);
 void facts_mark_run_time(Facts *facts, Id id);
 void facts_mark_clamp(Facts *facts, Id value);
 void facts_mark_internal(Facts *facts, Id value);
-void facts_mark_settled(Facts *facts, Id value);
+void facts_disable_inference(Facts *facts, Id value);
 
 /* Functions and blocks. */
 
@@ -28,7 +28,7 @@ void facts_mark_holds_defined(Facts *facts, Id root);
 /* Every read there finds something that was put there. */
 void facts_mark_initialized(Facts *facts, Id root);
 /* An undefined value may be put there. */
-void facts_forget_clean(Facts *facts, Id root);
+void facts_forget_stores_defined(Facts *facts, Id root);
 void facts_mark_written(Facts *facts, Id root);
 /* The memory has another name now, such as a parameter or a phi, and may be written by it. */
 void facts_mark_escaped(Facts *facts, Id root);

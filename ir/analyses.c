@@ -34,9 +34,9 @@ static void note_uses(Module *module, Handle handle) {
 
 static void forget_block_of(Module *module, FunctionAnalyses *function, Handle handle) {
   const Handle label = definition_of(module, instruction_at(module, handle)->block);
-  Outline *outline = &module->analyses->positions.items[label].outline;
-  if (outline->last && function->graph_is_fresh) ARRAY_PUSH(function->edited, label);
-  outline->last = 0;
+  BlockSummary *summary = &module->analyses->positions.items[label].summary;
+  if (summary->last && function->graph_is_fresh) ARRAY_PUSH(function->edited, label);
+  summary->last = 0;
 }
 
 void analyses_note_position(Module *module, Handle handle) {
@@ -89,8 +89,8 @@ void analyses_free(Analyses *analyses) {
   FOR_EACH (const Position, position, analyses->positions) {
     FunctionAnalyses *function = position->function;
     if (!function) continue;
-    ARRAY_FREE(function->flow.blocks);
-    ARRAY_FREE(function->flow.edges);
+    ARRAY_FREE(function->cfg.blocks);
+    ARRAY_FREE(function->cfg.edges);
     ARRAY_FREE(function->instructions);
     ARRAY_FREE(function->edited);
     ARRAY_FREE(function->callees);

@@ -4,11 +4,11 @@
 
 #include "base/map.h"
 #include "ir/calls.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/types.h"
 
 typedef struct {
-  Flow flow;
+  Cfg cfg;
   Words instructions;
   bool graph_is_fresh, instructions_are_fresh;
   Words edited; /* The labels' handles, of blocks that changed while the graph did not. */
@@ -21,13 +21,13 @@ typedef struct {
   Handle body, merge, terminator;
   uint32_t first_open, last_open; /* The positions that an instruction may be inserted before. */
   Handle last;                    /* 0 if the block was edited since. */
-} Outline;
+} BlockSummary;
 
 /* By handle. */
 typedef struct {
   uint32_t order;             /* Position in its block. */
   uint32_t block;             /* For a label: the index in its function's flow. */
-  Outline outline;            /* For a label. */
+  BlockSummary summary;       /* For a label. */
   FunctionAnalyses *function; /* For an OpFunction. */
 } Position;
 

@@ -1,8 +1,8 @@
 #include "ir/builder.h"
 
 #include "ir/calls.h"
+#include "ir/cfg.h"
 #include "ir/edges.h"
-#include "ir/flow.h"
 #include "ir/intern.h"
 
 /* Before SPIR-V 1.4 an interface lists inputs and outputs only; from then on, every global. */
@@ -52,7 +52,7 @@ Id build_variable(Module *module, Id function, SpvStorageClass storage, Id point
   if (storage != SpvStorageClassFunction) {
     return declare_global(module, SpvOpVariable, type, operands);
   }
-  const Id entry = flow_of(module, function)->blocks.items[0].label;
+  const Id entry = cfg_of(module, function)->blocks.items[0].label;
   Builder builder = {module, next_of(module, definition_of(module, entry))};
   return build(&builder, SpvOpVariable, type, operands);
 }

@@ -1,12 +1,12 @@
 #include "ir/built_ins.h"
 
 #include "base/map.h"
-#include "ir/alike.h"
 #include "ir/builder.h"
 #include "ir/calls.h"
 #include "ir/declarations.h"
 #include "ir/grammar.h"
 #include "ir/types.h"
+#include "ir/unify.h"
 
 /* What a variable holds, apart from up to two levels of arrays: for vertices, and its own. */
 static Id element_of(const Module *module, Id variable) {
@@ -97,7 +97,7 @@ bool can_merge_built_ins(const Module *module, Id a, Id b, Error *why_not) {
     return FAIL(why_not, "one is a variable of its own and the other a member of a block");
   }
   if (!are_equal_types(module, type_of(module, a), type_of(module, b), why_not) ||
-      !are_decorated_alike(module, a, b, SpvDecorationFlat, why_not) ||
+      !have_same_decorations(module, a, b, SpvDecorationFlat, why_not) ||
       !can_agree_on_flat(module, a, b, why_not)) {
     return false;
   }

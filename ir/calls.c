@@ -159,7 +159,7 @@ bool is_used_by_every_caller(const Module *module, Id function, Id variable) {
   return true;
 }
 
-bool is_used_there(const Module *module, Id function, Id variable) {
+bool is_already_used_in(const Module *module, Id function, Id variable) {
   return callers_of(module, function)->entry_points.count &&
          !has_decoration(module, function, SpvDecorationLinkageAttributes) &&
          is_used_by_every_caller(module, function, variable);

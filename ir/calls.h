@@ -68,7 +68,7 @@ bool is_used_by(const Module *module, Handle entry_point, Id variable);
 /* The same of each entry point that reaches the function. True if none does. */
 bool is_used_by_every_caller(const Module *module, Id function, Id variable);
 /* Whether mentioning the variable in the function surely asks nothing new of any pipeline. */
-bool is_used_there(const Module *module, Id function, Id variable);
+bool is_already_used_in(const Module *module, Id function, Id variable);
 
 /* OpUntypedVariableKHR, which older headers lack. */
 enum { OP_UNTYPED_VARIABLE = 4418 };

@@ -79,7 +79,7 @@ static void keep_one_alternative(CapabilityReport *report, const Need *need) {
 /* The first instruction whose needs we may not see, or 0. */
 static Handle blind_spot(const Module *module, const Needs *needs) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_CAPABILITIES) {
-    if (!is_understood(operand_at(module, handle, 0))) return handle;
+    if (!is_modelled_capability(operand_at(module, handle, 0))) return handle;
   }
   return needs->unknown;
 }
@@ -106,7 +106,7 @@ CapabilityReport report_capabilities(const Module *module) {
   }
   const Handle unseen = blind_spot(module, &needs);
   FOR_EACH (CapabilityUse, use, report.uses) {
-    if (!is_transparent(use->capability)) {
+    if (!is_transparent_capability(use->capability)) {
       keep(use, 0, NEED_POSSIBLE, "it may matter in ways that spvmorph cannot see");
     } else if (unseen && use->capability != SpvCapabilityMatrix) {
       keep(use, unseen, NEED_POSSIBLE, "spvmorph does not know its rules");

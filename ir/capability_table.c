@@ -137,13 +137,13 @@ static const Row *row_of(uint32_t capability) {
   return NULL;
 }
 
-bool is_transparent(uint32_t capability) { return row_of(capability) != NULL; }
+bool is_transparent_capability(uint32_t capability) { return row_of(capability) != NULL; }
 
-bool is_understood(uint32_t capability) {
+bool is_modelled_capability(uint32_t capability) {
   for (size_t i = 0; i < LENGTH(understood); i++) {
     if (understood[i] == capability) return true;
   }
-  return capability <= SpvCapabilityUniformDecoration || is_transparent(capability);
+  return capability <= SpvCapabilityUniformDecoration || is_transparent_capability(capability);
 }
 
 static bool row_names(const Row *row, const char *extension) {
@@ -170,7 +170,7 @@ bool belongs_to_extension(uint32_t capability, const char *extension) {
   return (row && row_names(row, extension)) || (item && is_provided_by(item, extension));
 }
 
-const char *obstacle_to_declaring(const Module *module, uint32_t capability) {
+const char *why_not_declarable(const Module *module, uint32_t capability) {
   const Row *row = row_of(capability);
   const Client client = module->environment.target->client;
   if (!row) return "spvmorph cannot tell that declaring it leaves a module's meaning as it is";

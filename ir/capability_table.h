@@ -6,9 +6,9 @@
 
 /* Whether a capability only permits things, all of which ir/needs.h sees, and means nothing by
  * itself. Only such a capability is ever removed or added. */
-bool is_transparent(uint32_t capability);
+bool is_transparent_capability(uint32_t capability);
 /* Whether ir/needs.h sees all that the features of this capability need of transparent ones. */
-bool is_understood(uint32_t capability);
+bool is_modelled_capability(uint32_t capability);
 /* Whether an extension offers nothing but what the grammar lists. */
 bool is_transparent_extension(const char *name);
 
@@ -17,7 +17,7 @@ bool belongs_to_extension(uint32_t capability, const char *extension);
 
 /* Null if declaring the capability leaves the module valid and its meaning as it is; else why not,
  * as a clause such as "it needs a later version of SPIR-V". */
-const char *obstacle_to_declaring(const Module *module, uint32_t capability);
+const char *why_not_declarable(const Module *module, uint32_t capability);
 /* With the extensions that it takes. There must be no obstacle. */
 void declare_capability(Module *module, uint32_t capability);
 

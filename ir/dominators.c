@@ -9,11 +9,11 @@ typedef struct {
 } Node;
 
 /* Returns how many blocks are reachable. */
-static uint32_t walk_in_postorder(const Flow *flow, Graph graph, Node *nodes, uint32_t *postorder) {
+static uint32_t walk_in_postorder(const Cfg *cfg, Graph graph, Node *nodes, uint32_t *postorder) {
   uint32_t count = 0;
   nodes[0] = (Node){.seen = true, .walk_parent = NO_BLOCK};
   for (uint32_t at = 0; at != NO_BLOCK;) {
-    const Block *block = &flow->blocks.items[at];
+    const Block *block = &cfg->blocks.items[at];
     Node *node = &nodes[at];
     if (node->visited_successors == block->successor_count[graph]) {
       postorder[count] = at;
@@ -21,7 +21,7 @@ static uint32_t walk_in_postorder(const Flow *flow, Graph graph, Node *nodes, ui
       at = node->walk_parent;
       continue;
     }
-    const uint32_t next = flow->edges.items[block->first_successor + node->visited_successors++];
+    const uint32_t next = cfg->edges.items[block->first_successor + node->visited_successors++];
     if (nodes[next].seen) continue;
     nodes[next] = (Node){.seen = true, .walk_parent = at, .dominator = at};
     at = next;
@@ -41,14 +41,14 @@ static uint32_t common_dominator(const Node *nodes, uint32_t a, uint32_t b) {
 }
 
 /* Starts from the tree of the walk, and lifts a block until it is below every predecessor. */
-static void refine(const Flow *flow, Graph graph, Node *nodes, const uint32_t *postorder,
+static void refine(const Cfg *cfg, Graph graph, Node *nodes, const uint32_t *postorder,
                    uint32_t count) {
   for (bool changed = true; changed;) {
     changed = false;
     for (uint32_t i = count; i-- > 0;) {
-      const Block *block = &flow->blocks.items[postorder[i]];
+      const Block *block = &cfg->blocks.items[postorder[i]];
       for (uint32_t j = 0; j < block->successor_count[graph]; j++) {
-        Node *successor = &nodes[flow->edges.items[block->first_successor + j]];
+        Node *successor = &nodes[cfg->edges.items[block->first_successor + j]];
         const uint32_t lifted = common_dominator(nodes, successor->dominator, postorder[i]);
         changed |= lifted != successor->dominator;
         successor->dominator = lifted;
@@ -57,15 +57,15 @@ static void refine(const Flow *flow, Graph graph, Node *nodes, const uint32_t *p
   }
 }
 
-void compute_dominators(Flow *flow, Graph graph) {
-  if (!flow->blocks.count) return;
-  Block *blocks = flow->blocks.items;
-  Node *nodes = allocate(flow->blocks.count, sizeof *nodes);
-  uint32_t *postorder = allocate(flow->blocks.count, sizeof *postorder);
-  const uint32_t count = walk_in_postorder(flow, graph, nodes, postorder);
-  refine(flow, graph, nodes, postorder, count);
+void compute_dominators(Cfg *cfg, Graph graph) {
+  if (!cfg->blocks.count) return;
+  Block *blocks = cfg->blocks.items;
+  Node *nodes = allocate(cfg->blocks.count, sizeof *nodes);
+  uint32_t *postorder = allocate(cfg->blocks.count, sizeof *postorder);
+  const uint32_t count = walk_in_postorder(cfg, graph, nodes, postorder);
+  refine(cfg, graph, nodes, postorder, count);
 
-  FOR_EACH (Block, block, flow->blocks) block->dominance[graph] = (Dominance){.parent = NO_BLOCK};
+  FOR_EACH (Block, block, cfg->blocks) block->dominance[graph] = (Dominance){.parent = NO_BLOCK};
   for (uint32_t i = 0; i < count; i++) {
     Dominance *dominance = &blocks[postorder[i]].dominance[graph];
     dominance->size++;

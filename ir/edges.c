@@ -1,7 +1,7 @@
 #include "ir/edges.h"
 
+#include "ir/cfg.h"
 #include "ir/declarations.h"
-#include "ir/flow.h"
 
 Handle next_phi(const Module *module, Handle handle) {
   do {
@@ -25,21 +25,21 @@ static bool is_listed(const Words *list, Id id) {
 }
 
 Words predecessors_of(const Module *module, Id block) {
-  const Flow *flow = flow_around(module, block);
+  const Cfg *cfg = cfg_around(module, block);
   const Block *target = block_of(module, block);
   Words labels = {0};
   for (uint32_t i = 0; i < target->predecessor_count; i++) {
-    ARRAY_PUSH(labels, predecessor_of(flow, target, i)->label);
+    ARRAY_PUSH(labels, predecessor_of(cfg, target, i)->label);
   }
   return labels;
 }
 
 Words successors_of(const Module *module, Id block) {
-  const Flow *flow = flow_around(module, block);
+  const Cfg *cfg = cfg_around(module, block);
   const Block *source = block_of(module, block);
   Words labels = {0};
   for (uint32_t i = 0; i < source->successor_count[ORDINARY]; i++) {
-    const Id label = successor_of(flow, source, i)->label;
+    const Id label = successor_of(cfg, source, i)->label;
     if (!is_listed(&labels, label)) ARRAY_PUSH(labels, label);
   }
   return labels;
@@ -82,10 +82,10 @@ void place_block(Module *module, Id block, Handle before) {
 }
 
 void restore_block_order(Module *module, Id function) {
-  for (uint32_t i = 0; i < flow_of(module, function)->blocks.count;) {
-    const Flow *flow = flow_of(module, function);
-    const Block *block = &flow->blocks.items[i];
-    const Block *dominator = dominator_of(flow, block, ORDINARY);
+  for (uint32_t i = 0; i < cfg_of(module, function)->blocks.count;) {
+    const Cfg *cfg = cfg_of(module, function);
+    const Block *block = &cfg->blocks.items[i];
+    const Block *dominator = dominator_of(cfg, block, ORDINARY);
     if (dominator && dominator > block) {
       place_block(module, dominator->label, definition_of(module, block->label));
     } else {
@@ -114,7 +114,7 @@ static Id gather_values(Module *module, const Words *sources, Handle phi, Handle
   return value;
 }
 
-Id gather_edges(Module *module, const Words *sources, Id target, Handle before) {
+Id split_predecessors(Module *module, const Words *sources, Id target, Handle before) {
   const Id block = module_fresh_id(module);
   Words branches = {0};
   FOR_EACH (const Id, source, *sources) ARRAY_PUSH(branches, block_of(module, *source)->terminator);
@@ -131,20 +131,20 @@ Id gather_edges(Module *module, const Words *sources, Id target, Handle before) 
 }
 
 Id build_preheader(Module *module, Id header) {
-  const Flow *flow = flow_around(module, header);
+  const Cfg *cfg = cfg_around(module, header);
   const Block *loop = block_of(module, header);
   Words entries = {0};
   Words merges = {0};
   for (uint32_t i = 0; i < loop->predecessor_count; i++) {
-    const Block *source = predecessor_of(flow, loop, i);
+    const Block *source = predecessor_of(cfg, loop, i);
     if (!dominates(loop, source, STRUCTURAL)) ARRAY_PUSH(entries, source->label);
   }
-  FOR_EACH (const Block, block, flow->blocks) {
+  FOR_EACH (const Block, block, cfg->blocks) {
     if (block != loop && has_id_operand(module, block->merge, header)) {
       ARRAY_PUSH(merges, block->merge);
     }
   }
-  const Id preheader = gather_edges(module, &entries, header, definition_of(module, header));
+  const Id preheader = split_predecessors(module, &entries, header, definition_of(module, header));
   FOR_EACH (const Handle, merge, merges) module_replace_id(module, *merge, header, preheader);
   ARRAY_FREE(entries);
   ARRAY_FREE(merges);

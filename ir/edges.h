@@ -34,7 +34,7 @@ void restore_block_order(Module *module, Id function);
 
 /* Leads the edges from `sources` to `target` through a new block, which is laid out before
  * `before`, and returns it. It has phis where the sources' values differ. */
-Id gather_edges(Module *module, const Words *sources, Id target, Handle before);
+Id split_predecessors(Module *module, const Words *sources, Id target, Handle before);
 /* Leads all edges into a reachable loop but its back edge through a new block, and returns that.
  * It takes over as the merge block or continue target of other constructs. */
 Id build_preheader(Module *module, Id header);

@@ -4,7 +4,7 @@
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
-#include "ir/foreign.h"
+#include "ir/input_diagnosis.h"
 #include "ir/limits.h"
 #include "ir/source_language.h"
 #include "ir/validator.h"
@@ -71,13 +71,14 @@ static bool check_is_assembly(const Text *text, Error *error) {
   if (strlen(start) != text->count) {
     return strstr(start, "OpCapability")
                ? FAIL(error, "the text has a NUL at byte %zu", strlen(start))
-               : fail_as_foreign(text, error);
+               : fail_as_not_spirv(text, error);
   }
   for (start += strspn(start, " \t\r\n"); *start == ';'; start += strspn(start, " \t\r\n")) {
     start += strcspn(start, "\n");
   }
   if (!*start) return FAIL(error, "the file is empty of instructions");
-  return starts_with(start, "Op") || *start == '%' || *start == '!' || fail_as_foreign(text, error);
+  return starts_with(start, "Op") || *start == '%' || *start == '!' ||
+         fail_as_not_spirv(text, error);
 }
 
 /* Leaves the version word 0 if the text states none. */

@@ -33,9 +33,10 @@ Id intern_type(Module *module, SpvOp opcode, Operands operands) {
 }
 
 Id intern_numeric(Module *module, Numeric numeric) {
-  if (numeric.lanes > 1) {
-    const Id lane = intern_numeric(module, (Numeric){numeric.kind, numeric.width, 1});
-    return intern_type(module, SpvOpTypeVector, OPERANDS(ID(lane), LITERAL(numeric.lanes)));
+  if (numeric.components > 1) {
+    const Id component = intern_numeric(module, (Numeric){numeric.kind, numeric.width, 1});
+    return intern_type(module, SpvOpTypeVector,
+                       OPERANDS(ID(component), LITERAL(numeric.components)));
   }
   if (numeric.kind == BOOLEAN) return intern_type(module, SpvOpTypeBool, NO_OPERANDS);
   if (numeric.kind == FLOATING) {
@@ -56,10 +57,10 @@ Id intern_array(Module *module, Id element, uint32_t length) {
 
 Id intern_constant(Module *module, Numeric numeric, uint64_t bits) {
   const Id type = intern_numeric(module, numeric);
-  if (numeric.lanes > 1) {
-    const Id lane = intern_constant(module, (Numeric){numeric.kind, numeric.width, 1}, bits);
-    const Operand lanes[] = {ID(lane), ID(lane), ID(lane), ID(lane)};
-    return intern(module, SpvOpConstantComposite, type, (Operands){lanes, numeric.lanes});
+  if (numeric.components > 1) {
+    const Id component = intern_constant(module, (Numeric){numeric.kind, numeric.width, 1}, bits);
+    const Operand components[] = {ID(component), ID(component), ID(component), ID(component)};
+    return intern(module, SpvOpConstantComposite, type, (Operands){components, numeric.components});
   }
   bits &= width_mask(numeric.width);
   if (numeric.kind == BOOLEAN) {
@@ -75,7 +76,7 @@ Id intern_null(Module *module, Id type) {
   return intern(module, SpvOpConstantNull, type, NO_OPERANDS);
 }
 
-bool has_other_sign_twin(const Module *module, Id constant) {
+bool exists_with_other_sign(const Module *module, Id constant) {
   const Instruction *instruction = instruction_at(module, definition_of(module, constant));
   if (instruction->unshared || has_decoration(module, constant, ANY_DECORATION)) return false;
   if (instruction->opcode == SpvOpConstant || instruction->opcode == SpvOpConstantNull) {
@@ -89,12 +90,12 @@ bool has_other_sign_twin(const Module *module, Id constant) {
   if (shape != SpvOpTypeVector && shape != SpvOpTypeArray) return false;
   for (uint32_t i = 0; i < instruction->operand_count; i++) {
     const Id member = operand_of(module, constant, i);
-    if (!numeric_of(module, member).kind || !has_other_sign_twin(module, member)) return false;
+    if (!numeric_of(module, member).kind || !exists_with_other_sign(module, member)) return false;
   }
   return instruction->operand_count != 0;
 }
 
-Id intern_other_sign_twin(Module *module, Id constant) {
+Id intern_with_other_sign(Module *module, Id constant) {
   const Numeric numeric = with_other_sign(numeric_of(module, constant));
   if (opcode_of(module, constant) != SpvOpConstantComposite) {
     uint64_t bits = 0;
@@ -104,7 +105,7 @@ Id intern_other_sign_twin(Module *module, Id constant) {
   Operand members[MAX_TWIN_MEMBERS] = {{0}};
   const uint32_t count = operands_at(module, definition_of(module, constant)).count;
   for (uint32_t i = 0; i < count; i++) {
-    members[i] = ID(intern_other_sign_twin(module, operand_of(module, constant, i)));
+    members[i] = ID(intern_with_other_sign(module, operand_of(module, constant, i)));
   }
   const Id type = numeric.kind ? intern_numeric(module, numeric)
                                : intern_array(module, type_of(module, members[0].word), count);

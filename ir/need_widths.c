@@ -176,7 +176,7 @@ static void check_atomic(Scan *scan, SpvOp opcode) {
   if (is_integer(numeric) && numeric.width == 64) {
     need(scan, NEED_CHECKED, SpvCapabilityInt64Atomics, "an atomic on a 64-bit integer");
   }
-  if (numeric.kind == FLOATING && numeric.lanes == 1 && numeric.width <= 64 &&
+  if (numeric.kind == FLOATING && numeric.components == 1 && numeric.width <= 64 &&
       opcode >= SpvOpAtomicFMinEXT) {
     need(scan, NEED_CHECKED, of_floats[numeric.width / 32][opcode == SpvOpAtomicFAddEXT],
          "atomic arithmetic on a float of this width");

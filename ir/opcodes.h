@@ -33,7 +33,7 @@ typedef enum {
   TRAIT_APPROXIMATE = 1 << 3,      /* Two evaluations may round differently. */
   TRAIT_CONTRACTIBLE = 1 << 4,     /* It can have NoContraction. */
   TRAIT_GROWS = 1 << 5,            /* A float result may be larger than the operands. */
-  TRAIT_LANE_WISE = 1 << 6,        /* It may be done lane by lane, or within a vector. */
+  TRAIT_COMPONENTWISE = 1 << 6,    /* It may be done component by component, or within a vector. */
   TRAIT_EITHER_SIGN = 1 << 7,      /* The result has the same bits under either signedness. */
   TRAIT_SPECIALIZABLE = 1 << 8,    /* A shader may have it in OpSpecConstantOp. */
   TRAIT_ONLY_32_BITS = 1 << 9,
@@ -59,17 +59,17 @@ typedef enum {
 
 typedef enum {
   OPERAND_NONE,
-  /* These have the lanes of the result. */
+  /* These have the components of the result. */
   OPERAND_SAME,
   OPERAND_INTEGER, /* Of the result's width. */
   OPERAND_RESIZED, /* The result's type, in another width. */
   OPERAND_BOOLEAN,
   OPERAND_ANY_INTEGER,
   OPERAND_ANY_FLOAT,
-  /* These have lanes of their own. */
-  OPERAND_ONE_LANE, /* Of the result. */
-  OPERAND_VECTOR,   /* Of such lanes. */
-  OPERAND_WORD,     /* An integer scalar. */
+  /* These have components of their own. */
+  OPERAND_COMPONENT, /* Of the result. */
+  OPERAND_VECTOR,    /* Of such components. */
+  OPERAND_WORD,      /* An integer scalar. */
   OPERAND_TWO_FLOATS,
   OPERAND_FOUR_FLOATS,
   /* The result's type does not tell the rest. */
@@ -95,10 +95,10 @@ typedef enum {
   DOMAIN_ANY,
   DOMAIN_UNSTATED, /* It depends on memory, an image or the rest of the program; or is not given. */
   DOMAIN_CONSTANT, /* The value that it has, given by a constant instruction. */
-  DOMAIN_IN_BOUNDS,   /* A pointer to memory that is there. */
-  DOMAIN_CHAIN_INDEX, /* Below the number of parts; a constant for a struct. */
-  DOMAIN_LANE,        /* Below the lanes of the first operand. */
-  DOMAIN_POSITIVE,    /* Above zero, also when read as signed. */
+  DOMAIN_IN_BOUNDS,       /* A pointer to memory that is there. */
+  DOMAIN_CHAIN_INDEX,     /* Below the number of parts; a constant for a struct. */
+  DOMAIN_COMPONENT_INDEX, /* Below the components of the first operand. */
+  DOMAIN_POSITIVE,        /* Above zero, also when read as signed. */
   DOMAIN_NOT_NEGATIVE,
   DOMAIN_SIGNED_DIVIDEND, /* Any, once the divisor is positive. */
   DOMAIN_SHIFT_COUNT,     /* Below the width. */
@@ -122,7 +122,7 @@ typedef struct {
   Effect effect;
   uint32_t traits;
   ResultShape shape;
-  uint32_t kinds; /* A bit for each ScalarKind that the result's lanes may have. */
+  uint32_t kinds; /* A bit for each ScalarKind that the result's components may have. */
   OperandInfo operands[MAX_ROW_OPERANDS];
 } OpcodeInfo;
 

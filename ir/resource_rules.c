@@ -2,13 +2,13 @@
 
 #include "base/map.h"
 #include "ir/calls.h"
+#include "ir/cfg.h"
 #include "ir/declarations.h"
-#include "ir/flow.h"
 #include "ir/pointers.h"
 #include "ir/types.h"
 #include "ir/uniformity.h"
 
-const char *breach_phrase(Rule rule) {
+const char *violation_phrase(ResourceRule rule) {
   static const char *const phrases[] = {
       [RULE_NON_UNIFORM_KEPT] = "a descriptor with a varying index lacks NonUniform",
       [RULE_NON_UNIFORM_PLACED] = "NonUniform is not on the operand that an access consumes",
@@ -22,9 +22,9 @@ typedef struct {
   Id variable; /* 0 if it cannot be traced. */
   Id index;    /* Into an array of descriptors; else 0. */
   bool marked; /* Something on the way is NonUniform. */
-} Origin;
+} DescriptorSource;
 
-typedef ARRAY(Origin) Origins;
+typedef ARRAY(DescriptorSource) DescriptorSources;
 
 static bool is_marked(const Module *module, Id id) {
   return has_decoration(module, id, SpvDecorationNonUniform);
@@ -37,7 +37,7 @@ static bool is_image_or_sampler(const Module *module, Id id) {
 }
 
 /* Pushes onto `pending` what the id in `from.variable` is made from. False if that is unknown. */
-static bool step_back(const Module *module, Origin from, Origins *pending) {
+static bool step_back(const Module *module, DescriptorSource from, DescriptorSources *pending) {
   const Id id = from.variable;
   const Handle handle = definition_of(module, id);
   const SpvOp opcode = opcode_at(module, handle);
@@ -56,7 +56,7 @@ static bool step_back(const Module *module, Origin from, Origins *pending) {
     from.marked |= is_marked(module, from.index);
   }
   if (opcode == SpvOpSampledImage) {
-    ARRAY_PUSH(*pending, (Origin){operand_at(module, handle, 1), 0, from.marked});
+    ARRAY_PUSH(*pending, (DescriptorSource){operand_at(module, handle, 1), 0, from.marked});
   } else if (!is_access_chain(opcode) && opcode != SpvOpCopyObject && opcode != SpvOpImage &&
              opcode != SpvOpImageTexelPointer && opcode != SpvOpLoad) {
     return false;
@@ -65,23 +65,23 @@ static bool step_back(const Module *module, Origin from, Origins *pending) {
   return true;
 }
 
-/* Replaces `origins`. */
-static void trace(const Module *module, Id id, Origins *origins) {
-  Origins pending = {0};
+/* Replaces `sources`. */
+static void trace(const Module *module, Id id, DescriptorSources *sources) {
+  DescriptorSources pending = {0};
   Map seen = {0};
-  origins->count = 0;
-  ARRAY_PUSH(pending, (Origin){id});
+  sources->count = 0;
+  ARRAY_PUSH(pending, (DescriptorSource){id});
   while (pending.count) {
-    Origin origin = pending.items[--pending.count];
+    DescriptorSource origin = pending.items[--pending.count];
     const uint64_t key = pair_key(origin.variable, origin.index);
     if (map_get(&seen, key)) continue;
     map_put(&seen, key, true);
     origin.marked |= is_marked(module, origin.variable);
     Binding binding;
     if (binding_of(module, origin.variable, &binding)) {
-      ARRAY_PUSH(*origins, origin);
+      ARRAY_PUSH(*sources, origin);
     } else if (!step_back(module, origin, &pending)) {
-      ARRAY_PUSH(*origins, (Origin){0});
+      ARRAY_PUSH(*sources, (DescriptorSource){0});
     }
   }
   ARRAY_FREE(pending);
@@ -91,7 +91,7 @@ static void trace(const Module *module, Id id, Origins *origins) {
 /* The uses that may break one of the rules. */
 typedef struct {
   Handle user;
-  Rule rule;
+  ResourceRule rule;
   Id variable; /* 0 if it cannot be traced. */
   bool is_sure;
 } Suspect;
@@ -99,9 +99,9 @@ typedef struct {
 typedef struct {
   const Module *module;
   Uniformity *uniformities; /* Null if NonUniform cannot matter. */
-  Origins origins;
+  DescriptorSources sources;
   ARRAY(Suspect) suspects;
-} Survey;
+} ResourceScan;
 
 /* Queries are left out, since Vulkan does not say that they access memory. */
 static bool accesses_image(SpvOp opcode) {
@@ -119,27 +119,26 @@ static bool is_accessed_resource(const Module *module, Handle handle, uint32_t i
          storage == SpvStorageClassImage;
 }
 
-static void survey_access(Survey *survey, Handle handle, Id operand) {
-  const Module *module = survey->module;
+static void survey_access(ResourceScan *scan, Handle handle, Id operand) {
+  const Module *module = scan->module;
   if (is_marked(module, operand)) return;
-  trace(module, operand, &survey->origins);
-  FOR_EACH (const Origin, origin, survey->origins) {
+  trace(module, operand, &scan->sources);
+  FOR_EACH (const DescriptorSource, origin, scan->sources) {
     const Uniformity uniformity =
-        origin->variable ? survey->uniformities[origin->index] : UNIFORM_IN_DOUBT;
+        origin->variable ? scan->uniformities[origin->index] : UNIFORM_IN_DOUBT;
     if (uniformity == UNIFORM_FOR_SURE ||
         member_count(module, pointee_of(module, origin->variable)) == 1) {
       continue;
     }
-    const Rule rule = origin->marked ? RULE_NON_UNIFORM_PLACED : RULE_NON_UNIFORM_KEPT;
-    ARRAY_PUSH(survey->suspects,
-               (Suspect){handle, rule, origin->variable, uniformity == DIVERGENT});
+    const ResourceRule rule = origin->marked ? RULE_NON_UNIFORM_PLACED : RULE_NON_UNIFORM_KEPT;
+    ARRAY_PUSH(scan->suspects, (Suspect){handle, rule, origin->variable, uniformity == DIVERGENT});
   }
 }
 
 /* An image that is stored, selected or passed by value breaks another rule, and a compiler that
  * sees through that can hardly keep this one. */
-static void survey_image(Survey *survey, Handle handle, Id image) {
-  const Module *module = survey->module;
+static void survey_image(ResourceScan *scan, Handle handle, Id image) {
+  const Module *module = scan->module;
   const SpvOp opcode = opcode_at(module, handle);
   const SpvOp maker = opcode_of(module, image);
   const bool strays =
@@ -149,10 +148,10 @@ static void survey_image(Survey *survey, Handle handle, Id image) {
                        opcode == SpvOpFunctionCall || opcode == SpvOpReturnValue ||
                        opcode == SpvOpCompositeConstruct || opcode == SpvOpCompositeInsert;
   if (!strays && !escapes) return;
-  trace(module, image, &survey->origins);
-  FOR_EACH (const Origin, origin, survey->origins) {
-    ARRAY_PUSH(survey->suspects, (Suspect){handle, RULE_IMAGE_IN_BLOCK, origin->variable,
-                                           strays && maker == SpvOpLoad});
+  trace(module, image, &scan->sources);
+  FOR_EACH (const DescriptorSource, origin, scan->sources) {
+    ARRAY_PUSH(scan->suspects, (Suspect){handle, RULE_IMAGE_IN_BLOCK, origin->variable,
+                                         strays && maker == SpvOpLoad});
   }
 }
 
@@ -164,8 +163,8 @@ static bool may_need_non_uniform(const Module *module) {
   return false;
 }
 
-static Survey survey_of(const Module *module) {
-  Survey survey = {module, may_need_non_uniform(module) ? find_uniformity(module) : NULL};
+static ResourceScan survey_of(const Module *module) {
+  ResourceScan scan = {module, may_need_non_uniform(module) ? find_uniformity(module) : NULL};
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
     const Id block = instruction_at(module, handle)->block;
     const Operands operands = operands_at(module, handle);
@@ -173,16 +172,16 @@ static Survey survey_of(const Module *module) {
     for (uint32_t i = 0; i < operands.count; i++) {
       const Id id = operands.items[i].word;
       if (!operands.items[i].is_id) continue;
-      if (is_image_or_sampler(module, id)) survey_image(&survey, handle, id);
-      if (survey.uniformities && is_accessed_resource(module, handle, i) &&
+      if (is_image_or_sampler(module, id)) survey_image(&scan, handle, id);
+      if (scan.uniformities && is_accessed_resource(module, handle, i) &&
           is_reachable(block_of(module, block))) {
-        survey_access(&survey, handle, id);
+        survey_access(&scan, handle, id);
       }
     }
   }
-  free(survey.uniformities);
-  ARRAY_FREE(survey.origins);
-  return survey;
+  free(scan.uniformities);
+  ARRAY_FREE(scan.sources);
+  return scan;
 }
 
 static bool may_share_resource(const Module *a, Id of_a, const Module *b, Id of_b) {
@@ -192,7 +191,8 @@ static bool may_share_resource(const Module *a, Id of_a, const Module *b, Id of_
          (first.set == second.set && first.binding == second.binding);
 }
 
-static bool is_inherited(const Survey *output, const Suspect *suspect, const Survey *input) {
+static bool is_inherited(const ResourceScan *output, const Suspect *suspect,
+                         const ResourceScan *input) {
   FOR_EACH (const Suspect, earlier, input->suspects) {
     if ((earlier->rule == RULE_IMAGE_IN_BLOCK) == (suspect->rule == RULE_IMAGE_IN_BLOCK) &&
         may_share_resource(input->module, earlier->variable, output->module, suspect->variable)) {
@@ -202,19 +202,19 @@ static bool is_inherited(const Survey *output, const Suspect *suspect, const Sur
   return false;
 }
 
-Breaches find_breaches(const Module *module, const Module *input) {
-  Breaches breaches = {0};
-  Survey after = survey_of(module);
-  Survey before = input && after.suspects.count ? survey_of(input) : (Survey){0};
+Violations find_violations(const Module *module, const Module *input) {
+  Violations violations = {0};
+  ResourceScan after = survey_of(module);
+  ResourceScan before = input && after.suspects.count ? survey_of(input) : (ResourceScan){0};
   FOR_EACH (const Suspect, suspect, after.suspects) {
-    if (!suspect->is_sure || breaches.first[suspect->rule] ||
+    if (!suspect->is_sure || violations.first[suspect->rule] ||
         is_inherited(&after, suspect, &before)) {
       continue;
     }
-    breaches.rules |= 1U << suspect->rule;
-    breaches.first[suspect->rule] = suspect->user;
+    violations.rules |= 1U << suspect->rule;
+    violations.first[suspect->rule] = suspect->user;
   }
   ARRAY_FREE(after.suspects);
   ARRAY_FREE(before.suspects);
-  return breaches;
+  return violations;
 }

@@ -13,10 +13,10 @@ typedef enum {
   /* SPIR-V: a loaded image or sampler must be consumed in the block that loads it. */
   RULE_IMAGE_IN_BLOCK,
   RULE_COUNT
-} Rule;
+} ResourceRule;
 
 /* Bit i stands for rule i. */
-typedef uint32_t Rules;
+typedef uint32_t ResourceRules;
 
 enum {
   NON_UNIFORM_RULES = 1 << RULE_NON_UNIFORM_KEPT | 1 << RULE_NON_UNIFORM_PLACED,
@@ -24,18 +24,20 @@ enum {
 };
 
 /* There must be one. */
-static inline Rule first_rule(Rules rules) { return (Rule)__builtin_ctz(rules); }
+static inline ResourceRule first_rule(ResourceRules rules) {
+  return (ResourceRule)__builtin_ctz(rules);
+}
 
-/* One line, the same for every breach of the rule. */
-const char *breach_phrase(Rule rule);
+/* One line, the same for every violation of the rule. */
+const char *violation_phrase(ResourceRule rule);
 
 typedef struct {
-  Rules rules;
+  ResourceRules rules;
   Handle first[RULE_COUNT]; /* The first instruction that breaks each of them. */
-} Breaches;
+} Violations;
 
 /* Of a valid module. If it was made from `input`, which may be null, resources do not count that
  * the input may already treat so. Resources are told by their bindings. */
-Breaches find_breaches(const Module *module, const Module *input);
+Violations find_violations(const Module *module, const Module *input);
 
 #endif

@@ -1,7 +1,7 @@
 #include "ir/ssa.h"
 
+#include "ir/cfg.h"
 #include "ir/declarations.h"
-#include "ir/flow.h"
 #include "ir/intern.h"
 
 static Id block_with(const Module *module, Id id) {
@@ -21,7 +21,7 @@ static Handle distant_use(const Module *module, Handle user, uint32_t index) {
   return block && block != block_with(module, operand.word) ? use : 0;
 }
 
-bool can_carry(const Module *module, Id value) {
+bool can_pass_through_phi(const Module *module, Id value) {
   return type_info(module, type_of(module, value)).plain &&
          !has_decoration(module, value, SpvDecorationFPRoundingMode);
 }
@@ -31,7 +31,7 @@ bool can_repair_ssa(const Module *module, Id function, CutTest *is_cut, const vo
     for (uint32_t i = 0; i < operands_at(module, user).count; i++) {
       const Handle use = distant_use(module, user, i);
       const Id value = operand_at(module, user, i);
-      if (use && !can_carry(module, value) &&
+      if (use && !can_pass_through_phi(module, value) &&
           is_cut(module, definition_of(module, value), use, context)) {
         return false;
       }
@@ -47,19 +47,19 @@ typedef struct {
   const Block *block;
 } Request;
 
-/* Adding phis changes no edge, so `flow` stays true, and nothing here asks for a fresh one. */
+/* Adding phis changes no edge, so `cfg` stays true, and nothing here asks for a fresh one. */
 typedef struct {
   Module *module;
-  const Flow *flow;
+  const Cfg *cfg;
   Id top;
-  const Map *twins;
+  const Map *copies;
   Words *frontiers; /* By block index: its dominance frontier. */
   Map indices;      /* From a label to its block's index. */
   /* From a value and a label, where its paths join, to the phi there or 0. Label 0 marks the value
    * as known. */
   Map joins;
   ARRAY(Request) requests;
-  Carriers carriers;
+  RepairPhis phis;
 } Repair;
 
 static void find_requests(Repair *repair) {
@@ -79,15 +79,15 @@ static void find_requests(Repair *repair) {
 }
 
 static void find_frontiers(Repair *repair) {
-  const Flow *flow = repair->flow;
-  repair->frontiers = allocate(flow->blocks.count, sizeof *repair->frontiers);
-  FOR_EACH (const Block, block, flow->blocks) {
-    map_put(&repair->indices, block->label, (uint32_t)(block - flow->blocks.items));
+  const Cfg *cfg = repair->cfg;
+  repair->frontiers = allocate(cfg->blocks.count, sizeof *repair->frontiers);
+  FOR_EACH (const Block, block, cfg->blocks) {
+    map_put(&repair->indices, block->label, (uint32_t)(block - cfg->blocks.items));
     for (uint32_t i = 0; i < block->predecessor_count; i++) {
-      for (const Block *above = predecessor_of(flow, block, i);
-           above && is_reachable(above) && above != dominator_of(flow, block, ORDINARY);
-           above = dominator_of(flow, above, ORDINARY)) {
-        Words *frontier = &repair->frontiers[above - flow->blocks.items];
+      for (const Block *above = predecessor_of(cfg, block, i);
+           above && is_reachable(above) && above != dominator_of(cfg, block, ORDINARY);
+           above = dominator_of(cfg, above, ORDINARY)) {
+        Words *frontier = &repair->frontiers[above - cfg->blocks.items];
         if (frontier->count && frontier->items[frontier->count - 1] == block->label) break;
         ARRAY_PUSH(*frontier, block->label);
       }
@@ -95,12 +95,12 @@ static void find_frontiers(Repair *repair) {
   }
 }
 
-static void find_joins(Repair *repair, Id value, Id twin) {
+static void find_joins(Repair *repair, Id value, Id copy) {
   if (map_find(&repair->joins, pair_key(value, 0), NULL)) return;
   map_put(&repair->joins, pair_key(value, 0), 0);
   Words pending = {0};
   ARRAY_PUSH(pending, block_with(repair->module, value));
-  if (block_with(repair->module, twin)) ARRAY_PUSH(pending, block_with(repair->module, twin));
+  if (block_with(repair->module, copy)) ARRAY_PUSH(pending, block_with(repair->module, copy));
   while (pending.count) {
     const uint32_t index = map_get(&repair->indices, pending.items[--pending.count]);
     FOR_EACH (const Id, join, repair->frontiers[index]) {
@@ -118,7 +118,7 @@ static Id add_phi(Repair *repair, Id value, const Block *block) {
   OperandList operands = {0};
   const Handle phi = module->instructions.count;
   for (uint32_t i = 0; i < block->predecessor_count; i++) {
-    const Block *predecessor = predecessor_of(repair->flow, block, i);
+    const Block *predecessor = predecessor_of(repair->cfg, block, i);
     ARRAY_PUSH(repair->requests, (Request){phi, operands.count, predecessor});
     ARRAY_PUSH(operands, ID(value));
     ARRAY_PUSH(operands, ID(predecessor->label));
@@ -128,18 +128,18 @@ static Id add_phi(Repair *repair, Id value, const Block *block) {
                 type_of(module, value), result, (Operands){operands.items, operands.count});
   ARRAY_FREE(operands);
   map_put(&repair->joins, pair_key(value, block->label), result);
-  ARRAY_PUSH(repair->carriers, (Carrier){result, value});
+  ARRAY_PUSH(repair->phis, (RepairPhi){result, value});
   return result;
 }
 
 static Id value_at_end(Repair *repair, Id value, const Block *block) {
   Module *module = repair->module;
-  const Id twin = repair->twins ? map_get(repair->twins, value) : 0;
-  find_joins(repair, value, twin);
-  for (; block && is_reachable(block); block = dominator_of(repair->flow, block, ORDINARY)) {
+  const Id copy = repair->copies ? map_get(repair->copies, value) : 0;
+  find_joins(repair, value, copy);
+  for (; block && is_reachable(block); block = dominator_of(repair->cfg, block, ORDINARY)) {
     Id phi = 0;
     if (block->label == block_with(module, value)) return value;
-    if (block->label == block_with(module, twin)) return twin;
+    if (block->label == block_with(module, copy)) return copy;
     if (block->label == repair->top) break;
     if (map_find(&repair->joins, pair_key(value, block->label), &phi)) {
       return phi ? phi : add_phi(repair, value, block);
@@ -148,10 +148,10 @@ static Id value_at_end(Repair *repair, Id value, const Block *block) {
   return intern_null(module, type_of(module, value));
 }
 
-Carriers repair_ssa(Module *module, Id top, const Map *twins) {
-  Repair repair = {module, flow_around(module, top), top, twins};
+RepairPhis repair_ssa(Module *module, Id top, const Map *copies) {
+  Repair repair = {module, cfg_around(module, top), top, copies};
   find_requests(&repair);
-  if (!repair.requests.count) return repair.carriers;
+  if (!repair.requests.count) return repair.phis;
   find_frontiers(&repair);
   for (uint32_t i = 0; i < repair.requests.count; i++) {
     const Request request = repair.requests.items[i];
@@ -159,10 +159,10 @@ Carriers repair_ssa(Module *module, Id top, const Map *twins) {
     module_set_operand(module, request.user, request.index,
                        value_at_end(&repair, value, request.block));
   }
-  for (uint32_t i = 0; i < repair.flow->blocks.count; i++) ARRAY_FREE(repair.frontiers[i]);
+  for (uint32_t i = 0; i < repair.cfg->blocks.count; i++) ARRAY_FREE(repair.frontiers[i]);
   free(repair.frontiers);
   map_free(&repair.indices);
   map_free(&repair.joins);
   ARRAY_FREE(repair.requests);
-  return repair.carriers;
+  return repair.phis;
 }

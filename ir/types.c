@@ -4,7 +4,7 @@
 #include "ir/declarations.h"
 
 bool is_usable(const Module *module, Numeric numeric) {
-  if (numeric.lanes < 1 || numeric.lanes > 4) return false;
+  if (numeric.components < 1 || numeric.components > 4) return false;
   if (numeric.kind == BOOLEAN) return numeric.width == 1;
   /* OpenCL has no signed integer types. */
   if (numeric.kind == SIGNED && has_capability(module, SpvCapabilityKernel)) return false;
@@ -27,7 +27,7 @@ static TypeInfo numeric_info(const Module *module, Numeric numeric) {
   const uint32_t bytes = numeric.kind == BOOLEAN ? 4 : numeric.width / 8;
   return (TypeInfo){.numeric = numeric,
                     .plain = is_usable(module, numeric),
-                    .size = bytes * (numeric.lanes == 3 ? 4 : numeric.lanes)};
+                    .size = bytes * (numeric.components == 3 ? 4 : numeric.components)};
 }
 
 static TypeInfo known_info(const Module *module, Id type) {
@@ -45,7 +45,7 @@ static TypeInfo struct_info(const Module *module, Id type) {
   static const SpvDecoration guards[] = {SpvDecorationBuiltIn, SpvDecorationVolatile,
                                          SpvDecorationNonWritable, SpvDecorationNonReadable};
   for (size_t i = 0; i < LENGTH(guards); i++) {
-    info.guarded |= has_member_decoration(module, type, ANY_MEMBER, guards[i]);
+    info.has_special_member |= has_member_decoration(module, type, ANY_MEMBER, guards[i]);
   }
   uint64_t size = 0;
   uint64_t largest_alignment = 1;
@@ -53,7 +53,7 @@ static TypeInfo struct_info(const Module *module, Id type) {
     const TypeInfo member = known_info(module, member_type(module, type, i));
     info.plain &= member.plain;
     info.decorated |= member.decorated;
-    info.guarded |= member.guarded;
+    info.has_special_member |= member.has_special_member;
     info.relaxed |= member.relaxed;
     info.has_image |= member.has_image;
     /* A size is a multiple of its alignment, so its lowest set bit is at least that. */
@@ -77,9 +77,9 @@ static TypeInfo compute_info(const Module *module, Id type) {
       if (operands_at(module, handle).count > 1) break;
       return numeric_info(module, (Numeric){FLOATING, first, 1});
     case SpvOpTypeVector: {
-      const Numeric lane = known_info(module, first).numeric;
-      if (!lane.kind) break;
-      return numeric_info(module, (Numeric){lane.kind, lane.width, second});
+      const Numeric component = known_info(module, first).numeric;
+      if (!component.kind) break;
+      return numeric_info(module, (Numeric){component.kind, component.width, second});
     }
     case SpvOpTypeMatrix:
     case SpvOpTypeArray:
@@ -170,10 +170,10 @@ bool constant_bits(const Module *module, Id id, uint64_t *bits) {
     case SpvOpConstantComposite:
       if (opcode_of(module, type) != SpvOpTypeVector) return false;
       for (uint32_t i = 0; i < operands_at(module, handle).count; i++) {
-        uint64_t lane = 0;
-        if (!constant_bits(module, operand_at(module, handle, i), &lane)) return false;
-        if (i && lane != *bits) return false;
-        *bits = lane;
+        uint64_t component = 0;
+        if (!constant_bits(module, operand_at(module, handle, i), &component)) return false;
+        if (i && component != *bits) return false;
+        *bits = component;
       }
       return true;
     default: return false;

@@ -9,7 +9,7 @@ typedef enum { NOT_NUMERIC, BOOLEAN, SIGNED, UNSIGNED, FLOATING } ScalarKind;
 /* A scalar or vector type, whether or not a module declares it. A boolean's width is 1. */
 typedef struct {
   ScalarKind kind;
-  uint32_t width, lanes;
+  uint32_t width, components;
 } Numeric;
 
 #define U32 ((Numeric){UNSIGNED, 32, 1})
@@ -21,11 +21,11 @@ static inline bool is_integer(Numeric numeric) {
 }
 
 static inline bool is_same_numeric(Numeric a, Numeric b) {
-  return a.kind && a.kind == b.kind && a.width == b.width && a.lanes == b.lanes;
+  return a.kind && a.kind == b.kind && a.width == b.width && a.components == b.components;
 }
 
 static inline Numeric with_kind(Numeric numeric, ScalarKind kind) {
-  return (Numeric){kind, kind == BOOLEAN ? 1 : numeric.width, numeric.lanes};
+  return (Numeric){kind, kind == BOOLEAN ? 1 : numeric.width, numeric.components};
 }
 
 /* NOT_NUMERIC for anything but integers. */
@@ -65,10 +65,10 @@ typedef struct {
   /* Made of usable numerics, matrices, structs that are no blocks, and arrays of known length.
    * A plain value can be copied, selected by a phi, and given as a null constant. */
   bool plain;
-  bool decorated; /* It or a part has a decoration, such as a layout. */
-  bool guarded;   /* A member is a built-in, volatile, or may not be read or written. */
-  bool relaxed;   /* A member has relaxed precision. */
-  bool has_image; /* It is or holds an image, a sampler or an acceleration structure. */
+  bool decorated;          /* It or a part has a decoration, such as a layout. */
+  bool has_special_member; /* A member is a built-in, volatile, or may not be read or written. */
+  bool relaxed;            /* A member has relaxed precision. */
+  bool has_image;          /* It is or holds an image, a sampler or an acceleration structure. */
   /* At least the bytes that it takes under std430 rules; UINT32_MAX if that is unknown. */
   uint32_t size;
 } TypeInfo;
@@ -79,7 +79,8 @@ static inline Numeric numeric_of(const Module *module, Id value) {
   return type_info(module, type_of(module, value)).numeric;
 }
 
-/* Members, elements, columns or lanes. 0 if the type has none, or their number is not known. */
+/* Members, elements, columns or components. 0 if the type has none, or their number is not known.
+ */
 uint32_t member_count(const Module *module, Id type);
 /* 0 if the type has no such member. The index is checked only for structs. */
 Id member_type(const Module *module, Id type, uint32_t index);
@@ -105,8 +106,8 @@ static inline Id pointee_of(const Module *module, Id pointer) {
 /* A result of plain type that is no function and no OpUndef. */
 bool is_plain_value(const Module *module, Id id);
 
-/* The bits, cut to the width, of a scalar constant or of a vector constant whose lanes are equal.
- * Specialization constants have none. */
+/* The bits, cut to the width, of a scalar constant or of a vector constant whose components are
+ * equal. Specialization constants have none. */
 bool constant_bits(const Module *module, Id id, uint64_t *bits);
 
 #endif

@@ -274,7 +274,7 @@ static bool find_local_size(Launch *launch, Outcome *outcome) {
     const Id id = result_at(module, handle);
     uint32_t built_in = 0;
     if (!find_decoration(module, id, WHOLE, SpvDecorationBuiltIn, &built_in) ||
-        built_in != SpvBuiltInWorkgroupSize || numeric_of(module, id).lanes != 3) {
+        built_in != SpvBuiltInWorkgroupSize || numeric_of(module, id).components != 3) {
       continue;
     }
     for (uint32_t i = 0; i < 3; i++) {

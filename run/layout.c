@@ -85,7 +85,7 @@ static uint32_t lay_out(Layouts *layouts, Id type, Style style, uint32_t depth) 
       .kind = LAYOUT_OPAQUE, .type = type, .in_bytes = style.in_bytes, .size = 1, .cells = 1};
   const SpvOp shape = depth > MAX_LAYOUT_DEPTH ? SpvOpNop : opcode_of(module, type);
   const Numeric numeric = type_info(module, type).numeric;
-  if (numeric.lanes == 1) {
+  if (numeric.components == 1) {
     layout.kind = LAYOUT_SCALAR;
     layout.numeric = numeric;
     if (style.in_bytes) layout.size = numeric.kind == BOOLEAN ? 4 : numeric.width / 8;

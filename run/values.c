@@ -176,7 +176,7 @@ static bool calculate_constant(Values *values, Handle handle, Cell *cell, Outcom
   }
   /* Nothing is executed here, so what would be undefined behaviour is an undefined constant. */
   if (calculation.calculate(&calculation, ROUNDING_ANY, operands, cell)) {
-    for (uint32_t i = 0; i < calculation.result.numeric.lanes; i++) cell[i].undefined = handle;
+    for (uint32_t i = 0; i < calculation.result.numeric.components; i++) cell[i].undefined = handle;
   }
   return true;
 }

@@ -41,8 +41,8 @@ add_executable(equivalence_with_mistakes property/planted_mistakes.c)
 target_link_libraries(equivalence_with_mistakes PRIVATE equivalence)
 target_link_options(equivalence_with_mistakes PRIVATE
   -Wl,--wrap=may_modify_atomically,--wrap=may_store,--wrap=build_expression
-  -Wl,--wrap=facts_is_supplied,--wrap=may_run_more_widely,--wrap=gained_write
-  -Wl,--wrap=facts_mark_clamp,--wrap=facts_mark_irrelevant,--wrap=counts_on_uniformity)
+  -Wl,--wrap=facts_is_supplied,--wrap=may_speculate,--wrap=gained_write
+  -Wl,--wrap=facts_mark_clamp,--wrap=facts_mark_irrelevant,--wrap=relies_on_uniformity)
 function(add_planted_mistake mistake symptom)
   add_test(NAME finds_${mistake}
            COMMAND equivalence_with_mistakes --variants 40 --validate-final ${ARGN})
@@ -85,8 +85,8 @@ function(add_include_test name layer header)
   endif()
 endfunction()
 add_include_test(allow_shared_in_family transforms_memory transforms/shared/guard.h)
-add_include_test(allow_own_header_in_family transforms_values transforms/values/rules.h)
-add_include_test(forbid_family_in_family transforms_memory transforms/values/rules.h)
+add_include_test(allow_own_header_in_family transforms_values transforms/values/rewrite_rules.h)
+add_include_test(forbid_family_in_family transforms_memory transforms/values/rewrite_rules.h)
 add_include_test(forbid_catalogue_in_family transforms_memory transforms/kinds.h)
 add_include_test(forbid_shared_in_core transforms_core transforms/shared/guard.h)
 add_include_test(allow_report_in_report fuzz_report fuzz/report/report.h)

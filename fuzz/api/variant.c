@@ -50,10 +50,10 @@ static SpvmorphVerdict judge_valid(Sample sample, const Words *words, Error *why
   Module output = {0};
   SpvmorphVerdict verdict = SPVMORPH_UNKNOWN;
   if (module_read(&output, words, sample.stock->sequence.environment, why)) {
-    const Rules broken = find_breaches(&output, &sample.growth->variant.module).rules;
+    const ResourceRules broken = find_violations(&output, &sample.growth->variant.module).rules;
     if (!(broken & NON_UNIFORM_RULES)) verdict = compare_results(sample, &output, why);
     if (broken && verdict != SPVMORPH_DIFFERENT) {
-      error_set(why, "%s", breach_phrase(first_rule(broken)));
+      error_set(why, "%s", violation_phrase(first_rule(broken)));
       verdict = SPVMORPH_INVALID;
     }
   }

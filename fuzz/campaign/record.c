@@ -9,8 +9,8 @@
 #include "base/file.h"
 #include "fuzz/campaign/readme.h"
 #include "fuzz/engine/sequence_files.h"
+#include "ir/disassembly.h"
 #include "ir/encoding.h"
-#include "ir/listing.h"
 #include "ir/source_language.h"
 #include "proto/json.h"
 

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "fuzz/cli/bench.h"
+#include "ir/disassembly.h"
 #include "ir/grammar.h"
-#include "ir/listing.h"
 
 json_t *entry_point_json(const Module *module, Handle entry_point) {
   Text name = {0};
@@ -69,9 +69,9 @@ json_t *site_json(const Output *output) {
 /* Appends nothing for handle 0. */
 static void disassemble(const Module *module, Handle wanted, Text *line) {
   if (!wanted) return;
-  Listing listing = list_module(module);
+  Disassembly listing = disassemble_module(module);
   text_format(line, "%s", line_of(&listing, wanted));
-  listing_free(&listing);
+  disassembly_free(&listing);
 }
 
 void print_verdict(const Module *module, const Outcome *outcome) {

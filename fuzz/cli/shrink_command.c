@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "fuzz/cli/minimize.h"
 #include "fuzz/minimize/shrink.h"
-#include "ir/listing.h"
+#include "ir/disassembly.h"
 #include "proto/json.h"
 
 typedef struct {

@@ -111,8 +111,8 @@ static bool offer_changed(Mutator *mutator, const StepMessage *step, const char 
     variant_copy(&mutator->scratch, &mutator->nursery.growth.variant);
     const StepMessage *other = generate_step_from(mutator->donors, &mutator->scratch, kind_of(step),
                                                   &mutator->random, &mutator->arena);
-    Shuffle fields = shuffle_start(&mutator->random, descriptor->n_fields - 1);
-    for (uint32_t index = 0; other && shuffle_next(&fields, &index);) {
+    Permutation fields = permutation_start(&mutator->random, descriptor->n_fields - 1);
+    for (uint32_t index = 0; other && permutation_next(&fields, &index);) {
       const ProtobufCFieldDescriptor *field = &descriptor->fields[index + 1];
       if (field_name && strcmp(field->name, field_name) != 0) continue;
       StepMessage *changed = message_copy(&step->base, &mutator->arena);
@@ -220,9 +220,9 @@ static bool has_builtin_seed(const Mutator *mutator) {
 
 static bool open_any_builtin(Mutator *mutator, size_t max_size) {
   Nursery *nursery = &mutator->nursery;
-  Shuffle seeds = shuffle_start(&mutator->random, (uint32_t)builtin_seed_count);
+  Permutation seeds = permutation_start(&mutator->random, (uint32_t)builtin_seed_count);
   mutator->steps.count = 0;
-  for (uint32_t index = 0; shuffle_next(&seeds, &index);) {
+  for (uint32_t index = 0; permutation_next(&seeds, &index);) {
     if (builtin_seeds[index].module_size < max_size && nursery_open_builtin(nursery, index) &&
         nursery->current->size <= max_size) {
       return true;

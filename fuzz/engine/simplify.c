@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "transforms/core/reference.h"
 
 static bool is_reference(const ProtobufCMessage *message) {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz/oracle/phrase.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/pointers.h"
 
 enum { SEED_BUDGET = 2000000, BUDGET_FACTOR = 500, BUDGET_SLACK = 1000000, DIFFERENCES_SHOWN = 8 };
@@ -88,22 +88,22 @@ void describe_differences(const Differences *differences, Text *text) {
 /* Whether a run that has come to this instruction can never leave its function. */
 static bool is_trapped(const Module *module, Handle handle) {
   if (!handle || !instruction_at(module, handle)->block) return false;
-  const Flow *flow = flow_of(module, instruction_at(module, handle)->function);
+  const Cfg *cfg = cfg_of(module, instruction_at(module, handle)->function);
   const Block *start = block_of(module, instruction_at(module, handle)->block);
-  bool *seen = allocate(flow->blocks.count, sizeof *seen);
+  bool *seen = allocate(cfg->blocks.count, sizeof *seen);
   ARRAY(const Block *) pending = {0};
   bool trapped = true;
   ARRAY_PUSH(pending, start);
   while (trapped && pending.count) {
     const Block *block = pending.items[--pending.count];
-    if (seen[block - flow->blocks.items]) continue;
-    seen[block - flow->blocks.items] = true;
+    if (seen[block - cfg->blocks.items]) continue;
+    seen[block - cfg->blocks.items] = true;
     trapped = block->successor_count[ORDINARY] != 0;
     /* A callee may end the invocation. */
     FOR_EACH_IN_BLOCK (at, module, block->label)
       trapped &= opcode_at(module, at) != SpvOpFunctionCall;
     for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
-      ARRAY_PUSH(pending, successor_of(flow, block, i));
+      ARRAY_PUSH(pending, successor_of(cfg, block, i));
     }
   }
   ARRAY_FREE(pending);

@@ -18,7 +18,7 @@ static void append_head(Text *page, uint32_t findings) {
   html(page, "</head>\n");
 }
 
-static void append_tile(Text *page, const char *label, Figure figure) {
+static void append_tile(Text *page, const char *label, Formatted figure) {
   html(page, "<div class=\"card\"><dt>%s</dt><dd>%s</dd></div>\n", label, figure.text);
 }
 
@@ -28,11 +28,11 @@ static void append_overview(Text *page, const Ledger *ledger, uint32_t findings)
     if (entry->category == CATEGORY_FINDING) cases += entry->count;
   }
   html(page, "<dl class=\"tiles\">\n");
-  append_tile(page, "Distinct findings", count_figure(findings));
-  append_tile(page, "Failing cases", count_figure(cases));
-  append_tile(page, "Variants", count_figure(ledger->variants));
-  append_tile(page, "Running time", time_figure(ledger->seconds));
-  append_tile(page, "CPU time", time_figure(processor_seconds(ledger)));
+  append_tile(page, "Distinct findings", format_count(findings));
+  append_tile(page, "Failing cases", format_count(cases));
+  append_tile(page, "Variants", format_count(ledger->variants));
+  append_tile(page, "Running time", format_duration(ledger->seconds));
+  append_tile(page, "CPU time", format_duration(processor_seconds(ledger)));
   html(page, "</dl>\n<div class=\"pair\">\n");
   append_plot(page, ledger);
   append_time_spent(page, ledger);

@@ -26,7 +26,7 @@ static void append_block(Text *page, const char *title, const char *text, bool i
       html(page, "%s\n", line.items);
     }
   }
-  if (*text) html(page, "<i>%s more bytes are left out.</i>", count_figure(strlen(text)).text);
+  if (*text) html(page, "<i>%s more bytes are left out.</i>", format_count(strlen(text)).text);
   html(page, "</code></pre></section>\n");
   ARRAY_FREE(line);
 }
@@ -58,11 +58,11 @@ static void append_details(Text *page, const Entry *entry, const char *base) {
   if (entry->steps || entry->instructions) {
     html(page, "<dt>Size</dt><dd>%u step%s", entry->steps, plural(entry->steps));
     if (entry->instructions) {
-      html(page, "; %s instructions", count_figure(entry->instructions).text);
+      html(page, "; %s instructions", format_count(entry->instructions).text);
     }
     html(page, " (%s)</dd>\n", entry->minimized ? "minimized" : "not minimized");
   }
-  html(page, "<dt>First seen</dt><dd>after %s</dd>\n</dl>\n", time_figure(entry->seconds).text);
+  html(page, "<dt>First seen</dt><dd>after %s</dd>\n</dl>\n", format_duration(entry->seconds).text);
 }
 
 static void append_entry(Text *page, const Entry *entry, uint32_t number, const char *base) {
@@ -76,7 +76,7 @@ static void append_entry(Text *page, const Entry *entry, uint32_t number, const 
   if (*entry->target) html(page, "<b title=\"%s\">%s</b> ", entry->target, entry->target);
   html(page, "<code>%s%s%s</code> <small>%s case%s</small></summary>\n<div>",
        names_seed ? entry->seed : "", names_seed && *entry->signature ? ": " : "", entry->signature,
-       count_figure(entry->count).text, plural(entry->count));
+       format_count(entry->count).text, plural(entry->count));
   append_details(page, entry, base);
   append_block(page, "What happened", entry->actual, false);
   append_block(page, "From the seed to the variant", entry->diff, true);
@@ -90,7 +90,7 @@ static void append_list(Text *page, const Ledger *ledger, Category category, con
   for (uint32_t i = 0; i < shown; i++) append_entry(page, entries.items[i], i + 1, base);
   if (shown < entries.count) {
     html(page, "<p class=\"none\"><code>spvmorph report --json</code> lists %s more.</p>\n",
-         count_figure(entries.count - shown).text);
+         format_count(entries.count - shown).text);
   }
   ARRAY_FREE(entries);
 }
@@ -115,7 +115,7 @@ void append_lists_apart(Text *page, const Ledger *ledger, const char *base) {
     html(
         page,
         "<details class=\"group\"><summary><b>%s</b> <span>%s</span> <small>%s</small></summary>\n",
-        heading->title, heading->meaning, count_figure(count).text);
+        heading->title, heading->meaning, format_count(count).text);
     append_list(page, ledger, category, base);
     html(page, "</details>\n");
   }

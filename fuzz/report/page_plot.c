@@ -49,7 +49,7 @@ static void append_axes(Text *page, Extent extent, uint32_t findings_tick) {
     html(page,
          "<path class=\"rule\" d=\"M%f %uv5\"/>"
          "<text x=\"%f\" y=\"%u\" text-anchor=\"middle\">%s</text>\n",
-         x, BOTTOM, x, BOTTOM + 20, time_figure(i * tick).text);
+         x, BOTTOM, x, BOTTOM + 20, format_duration(i * tick).text);
   }
 }
 
@@ -73,7 +73,8 @@ void append_plot(Text *page, const Ledger *ledger) {
   html(page,
        "<section class=\"card\"><h3>Distinct findings over time</h3>\n"
        "<svg viewBox=\"0 0 %u %u\" role=\"img\" aria-label=\"%u finding%s in %s\">\n",
-       WIDTH, HEIGHT, findings.count, plural(findings.count), time_figure(ledger->seconds).text);
+       WIDTH, HEIGHT, findings.count, plural(findings.count),
+       format_duration(ledger->seconds).text);
   append_axes(page, extent, tick);
   append_staircase(page, extent, &findings, true);
   append_staircase(page, extent, &findings, false);

@@ -36,13 +36,13 @@ void append_time_spent(Text *page, const Ledger *ledger) {
          "<td>%f%%</td><td>%s</td></tr>\n",
          share->name, share->name, share->topic == TOPIC_TARGET ? "target" : "phase",
          100 * share->seconds / shares.items[0].seconds, 100 * share->seconds / total,
-         time_figure(share->seconds).text);
+         format_duration(share->seconds).text);
   }
   html(page, "</table></section>\n");
   ARRAY_FREE(shares);
 }
 
-static void append_cell(Text *page, const char *column, Figure figure) {
+static void append_cell(Text *page, const char *column, Formatted figure) {
   if (column) html(page, "<td>%s</td>", figure.text);
 }
 
@@ -51,10 +51,10 @@ static void append_row(Text *page, const Yield *yield, const Columns *columns) {
   html(page, "<tr><th><code>%s</code>", counter->name);
   if (*counter->note) html(page, "<small>%s</small>", counter->note);
   html(page, "</th>");
-  append_cell(page, columns->tries, count_figure(counter->tries));
-  append_cell(page, columns->count, count_figure(counter->count));
-  append_cell(page, columns->seconds, time_figure(counter->seconds));
-  append_cell(page, columns->failures, count_figure(counter->failures));
+  append_cell(page, columns->tries, format_count(counter->tries));
+  append_cell(page, columns->count, format_count(counter->count));
+  append_cell(page, columns->seconds, format_duration(counter->seconds));
+  append_cell(page, columns->failures, format_count(counter->failures));
   html(page, "<td class=\"%s\">%u</td></tr>\n", yield->findings ? "some" : "zero", yield->findings);
 }
 

@@ -23,7 +23,7 @@ static void append_findings(const Entries *findings, Text *table) {
   int target = widen(0, "TARGET");
   int type = widen(0, "TYPE");
   FOR_EACH (const Entry *, finding, *findings) {
-    count = widen(count, count_figure((*finding)->count).text);
+    count = widen(count, format_count((*finding)->count).text);
     target = widen(target, (*finding)->target);
     type = widen(type, (*finding)->type);
   }
@@ -33,7 +33,7 @@ static void append_findings(const Entries *findings, Text *table) {
     const Entry *finding = *item;
     Text path = {0};
     append_entry_path(&path, finding);
-    text_format(table, "%*s  ", count, count_figure(finding->count).text);
+    text_format(table, "%*s  ", count, format_count(finding->count).text);
     append_cell(table, finding->target, target);
     append_cell(table, finding->type, type);
     append_printable(table, finding->signature, false);
@@ -47,8 +47,8 @@ static void append_findings(const Entries *findings, Text *table) {
 void report_table(const Ledger *ledger, Text *table) {
   Entries findings = sorted_entries(ledger, CATEGORY_FINDING);
   text_format(table, "%u finding%s from %s variant%s in %s\n", findings.count,
-              plural(findings.count), count_figure(ledger->variants).text, plural(ledger->variants),
-              time_figure(ledger->seconds).text);
+              plural(findings.count), format_count(ledger->variants).text, plural(ledger->variants),
+              format_duration(ledger->seconds).text);
   if (findings.count) append_findings(&findings, table);
   if (findings.count < ledger->entries.count) text_format(table, "\nListed apart in the report:\n");
   for (Category category = CATEGORY_FINDING + 1; category < CATEGORY_COUNT; category++) {

@@ -81,7 +81,7 @@ bool compares_results(const TestSetup *setup);
 bool judge_output(Execution *execution);
 /* The last two of those, for an output that is valid in the execution's environment. The target
  * answers only for `rules`. */
-void judge_meaning(Execution *execution, const Words *output, Rules rules);
+void judge_meaning(Execution *execution, const Words *output, ResourceRules rules);
 /* Says so, if results were to be compared and there is no other result. */
 void set_not_compared(Execution *execution, const char *cause, const char *details);
 /* Sets a wrong or a float-only result. */

@@ -28,9 +28,9 @@ const char *result_name(ResultType type) {
   return names[type];
 }
 
-Rules rule_with_signature(const Signature *signature) {
-  for (Rule rule = 0; rule < RULE_COUNT; rule++) {
-    if (strcmp(signature->text, breach_phrase(rule)) == 0) return 1U << rule;
+ResourceRules rule_with_signature(const Signature *signature) {
+  for (ResourceRule rule = 0; rule < RULE_COUNT; rule++) {
+    if (strcmp(signature->text, violation_phrase(rule)) == 0) return 1U << rule;
   }
   return 0;
 }

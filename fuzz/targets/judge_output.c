@@ -5,8 +5,8 @@
 #include "fuzz/oracle/validator_message.h"
 #include "fuzz/targets/adapter.h"
 #include "fuzz/targets/symptom.h"
+#include "ir/disassembly.h"
 #include "ir/encoding.h"
-#include "ir/listing.h"
 
 #define INPUTS_NAME "inputs.json"
 
@@ -68,30 +68,30 @@ static void compare_results(Execution *execution, const Module *input, const Mod
   ARRAY_FREE(explanation);
 }
 
-static void set_breach(Execution *execution, const Module *output, const Breaches *breaches,
-                       Rules rules) {
-  const Rule rule = first_rule(rules);
-  Listing listing = list_module(output);
+static void set_breach(Execution *execution, const Module *output, const Violations *breaches,
+                       ResourceRules rules) {
+  const ResourceRule rule = first_rule(rules);
+  Disassembly listing = disassemble_module(output);
   Text details = {0};
-  text_format(&details, "Validators do not check this, but %s:\n  %s\n", breach_phrase(rule),
+  text_format(&details, "Validators do not check this, but %s:\n  %s\n", violation_phrase(rule),
               line_of(&listing, breaches->first[rule]));
-  set_result(execution, RESULT_INVALID_OUTPUT, signature_of("%s", breach_phrase(rule)),
+  set_result(execution, RESULT_INVALID_OUTPUT, signature_of("%s", violation_phrase(rule)),
              details.items);
   Text *command = &execution->result->command;
   text_format(command, " && ! spvmorph inspect " OUTPUT_NAME " ");
   describe_environment(execution->environment, command);
-  text_format(command, " | grep '%s'", breach_phrase(rule));
+  text_format(command, " | grep '%s'", violation_phrase(rule));
   ARRAY_FREE(details);
-  listing_free(&listing);
+  disassembly_free(&listing);
 }
 
 /* Without NonUniform the output is undefined, and that is the better name for its failure. An image
  * that strays is the lesser failure, and must not hide a wrong result. */
 static void judge_module(Execution *execution, const Module *input, const Module *output,
-                         Rules rules) {
+                         ResourceRules rules) {
   Result *result = execution->result;
-  const Breaches breaches = find_breaches(output, input);
-  const Rules blamed = breaches.rules & rules & ~execution->setup->ignored_rules;
+  const Violations breaches = find_violations(output, input);
+  const ResourceRules blamed = breaches.rules & rules & ~execution->setup->ignored_rules;
   if (execution->incomparable) {
     set_not_compared(execution, execution->incomparable, "");
   } else if (breaches.rules & NON_UNIFORM_RULES) {
@@ -108,7 +108,7 @@ static void judge_module(Execution *execution, const Module *input, const Module
   }
 }
 
-void judge_meaning(Execution *execution, const Words *output, Rules rules) {
+void judge_meaning(Execution *execution, const Words *output, ResourceRules rules) {
   Module before = {0};
   Module after = {0};
   Error error;

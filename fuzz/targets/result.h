@@ -25,7 +25,7 @@ static inline bool is_failure(ResultType type) { return type >= RESULT_CRASH; }
 const char *result_name(ResultType type);
 
 /* The rule whose breach is an invalid output with this signature; none for any other. */
-Rules rule_with_signature(const Signature *signature);
+ResourceRules rule_with_signature(const Signature *signature);
 
 #define WRONG_RESULT_SIGNATURE "wrong result"
 /* A hang's signature starts with one of these. */
@@ -48,7 +48,8 @@ typedef struct {
   Text command;
   /* The target turned the module away, and this is what came of hide_recent_languages' copy. */
   bool hides_languages;
-  Rules breaches; /* Those that the output breaks and the module does not, ignored or not. */
+  ResourceRules
+      breaches; /* Those that the output breaks and the module does not, ignored or not. */
 } Result;
 
 void result_free(Result *result);
@@ -59,7 +60,7 @@ typedef struct {
   /* Of the module's seed, or of the module itself. Results are compared only if it is defined. */
   Expectation *expectation;
   bool ignores_results;
-  Rules ignored_rules;
+  ResourceRules ignored_rules;
 } TestSetup;
 
 /* The module is valid in the expectation's environment. Replaces `result`. Fails if the tool cannot

@@ -23,7 +23,7 @@ bool has_open_bits(const Calculation *calculation, const Cell *cell);
 
 enum { MAX_LANES = 4 };
 
-static inline uint32_t cell_count(Shape shape) { return shape.numeric.lanes * shape.columns; }
+static inline uint32_t cell_count(Shape shape) { return shape.numeric.components * shape.columns; }
 
 /* Gives the whole result this cause of being undefined, unless that is 0. */
 static inline bool leave_undefined(const Calculation *calculation, Handle cause, Cell *result) {
@@ -103,7 +103,7 @@ static inline Precision precision_in(const Lane *lane) {
 /* A scalar operand serves every lane. */
 static inline const Cell *cell_in_lane(const Calculation *calculation, const Cell *const *operands,
                                        uint32_t operand, uint32_t lane) {
-  return &operands[operand][calculation->shapes[operand].numeric.lanes > 1 ? lane : 0];
+  return &operands[operand][calculation->shapes[operand].numeric.components > 1 ? lane : 0];
 }
 
 /* Sets the cells of a lane, and the bound that its result starts with. */

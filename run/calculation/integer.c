@@ -100,7 +100,7 @@ const char *calculate_division(const Calculation *calculation, Rounding rounding
                                const Cell *const *operands, Cell *result) {
   const char *fault = for_each_lane(calculation, rounding, operands, result, division_lane);
   /* A bad divisor is at fault even where the dividend is undefined. */
-  for (uint32_t i = 0; i < calculation->result.numeric.lanes; i++) {
+  for (uint32_t i = 0; i < calculation->result.numeric.components; i++) {
     if (operands[1][i].undefined) return "division by an undefined value";
     if (!operands[1][i].bits) return "division by zero";
   }
@@ -182,7 +182,7 @@ const char *calculate_bits(const Calculation *calculation, Rounding rounding,
   const bool is_or = calculation->number == SpvOpLogicalOr;
   if (!is_or && calculation->number != SpvOpLogicalAnd) return fault;
   /* Compilers turn `valid && x` into one instruction, so either operand may decide alone. */
-  for (uint32_t i = 0; i < calculation->result.numeric.lanes; i++) {
+  for (uint32_t i = 0; i < calculation->result.numeric.components; i++) {
     for (uint32_t j = 0; j < 2; j++) {
       const Cell *operand = &operands[j][i];
       if (!operand->undefined && operand->bits == is_or &&
@@ -216,8 +216,8 @@ static uint64_t high_lane(Lane *lane) {
 const char *calculate_wide(const Calculation *calculation, Rounding rounding,
                            const Cell *const *operands, Cell *result) {
   for_each_lane(calculation, rounding, operands, result, low_lane);
-  return for_each_lane(calculation, rounding, operands, result + calculation->result.numeric.lanes,
-                       high_lane);
+  return for_each_lane(calculation, rounding, operands,
+                       result + calculation->result.numeric.components, high_lane);
 }
 
 /* -1 if no bit is set. */

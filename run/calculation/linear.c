@@ -30,8 +30,8 @@ const char *calculate_product(const Calculation *calculation, Rounding rounding,
   const bool left_is_row =
       calculation->number == SpvOpDot || calculation->number == SpvOpVectorTimesMatrix;
   const Shape shape = calculation->shapes[0];
-  const uint32_t rows = left_is_row ? 1 : shape.numeric.lanes;
-  const uint32_t terms = left_is_row ? shape.numeric.lanes : shape.columns;
+  const uint32_t rows = left_is_row ? 1 : shape.numeric.components;
+  const uint32_t terms = left_is_row ? shape.numeric.components : shape.columns;
   Estimate left[MAX_CELLS] = {{0}};
   Estimate right[MAX_CELLS] = {{0}};
   const Handle left_undefined = read_floats(calculation, rounding, operands, 0, left);
@@ -147,8 +147,8 @@ const char *calculate_geometry(const Calculation *calculation, Rounding rounding
     }
   }
   geometry(result_precision(calculation, rounding), calculation->number, vectors[0], vectors[1],
-           vectors[2], calculation->shapes[0].numeric.lanes);
-  for (uint32_t i = 0; i < calculation->result.numeric.lanes; i++) {
+           vectors[2], calculation->shapes[0].numeric.components);
+  for (uint32_t i = 0; i < calculation->result.numeric.components; i++) {
     result[i] = float_cell(calculation, rounding, vectors[0][i]);
   }
   return NULL;

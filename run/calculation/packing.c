@@ -3,7 +3,7 @@
 
 const char *calculate_split(const Calculation *calculation, Rounding rounding,
                             const Cell *const *operands, Cell *result) {
-  const uint32_t lanes = calculation->result.numeric.lanes;
+  const uint32_t lanes = calculation->result.numeric.components;
   const Numeric second = calculation->shapes[1].numeric;
   const bool whole = calculation->number <= GLSLstd450ModfStruct;
   for (uint32_t i = 0; i < lanes; i++) {
@@ -80,7 +80,7 @@ static uint64_t pack_lane(const Calculation *calculation, Rounding rounding, con
 
 const char *calculate_pack(const Calculation *calculation, Rounding rounding,
                            const Cell *const *operands, Cell *result) {
-  const uint32_t lanes = calculation->shapes[0].numeric.lanes;
+  const uint32_t lanes = calculation->shapes[0].numeric.components;
   if (leave_undefined(calculation, first_undefined(operands[0], lanes), result)) return NULL;
   uint64_t bits = 0;
   bool is_uncertain = false;
@@ -110,8 +110,8 @@ const char *calculate_unpack(const Calculation *calculation, Rounding rounding,
                              const Cell *const *operands, Cell *result) {
   const Numeric numeric = calculation->result.numeric;
   if (leave_undefined(calculation, operands[0]->undefined, result)) return NULL;
-  for (uint32_t i = 0; i < numeric.lanes; i++) {
-    const uint32_t width = calculation->shapes[0].numeric.width / numeric.lanes;
+  for (uint32_t i = 0; i < numeric.components; i++) {
+    const uint32_t width = calculation->shapes[0].numeric.width / numeric.components;
     const uint64_t bits = operands[0]->bits >> i * width & width_mask(width);
     result[i] = numeric.kind == FLOATING
                     ? float_cell(calculation, rounding,

@@ -78,7 +78,8 @@ static bool find_shape(const Module *module, Id type, Shape *shape) {
   const bool matrix = opcode_of(module, type) == SpvOpTypeMatrix;
   *shape = (Shape){type_info(module, matrix ? operand_of(module, type, 0) : type).numeric,
                    matrix ? operand_of(module, type, 1) : 1};
-  return shape->numeric.kind && shape->numeric.lanes <= MAX_LANES && shape->columns <= MAX_LANES;
+  return shape->numeric.kind && shape->numeric.components <= MAX_LANES &&
+         shape->columns <= MAX_LANES;
 }
 
 static bool find_shapes(const Module *module, Operands operands, Calculation *calculation) {

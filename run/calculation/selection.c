@@ -22,7 +22,7 @@ static Bound bound_of_either(const Calculation *calculation, const Cell *chosen,
 const char *calculate_select(const Calculation *calculation, Rounding rounding,
                              const Cell *const *operands, Cell *result) {
   for (uint32_t i = 0; i < cell_count(calculation->result); i++) {
-    const Cell condition = operands[0][calculation->shapes[0].numeric.lanes > 1 ? i : 0];
+    const Cell condition = operands[0][calculation->shapes[0].numeric.components > 1 ? i : 0];
     Cell chosen = condition.undefined ? condition : operands[condition.bits ? 1 : 2][i];
     if (is_inexact(&condition)) {
       chosen.bound = bound_of_either(calculation, &chosen, &operands[condition.bits ? 2 : 1][i]);
@@ -36,7 +36,7 @@ const char *calculate_select(const Calculation *calculation, Rounding rounding,
 
 const char *calculate_any_or_all(const Calculation *calculation, Rounding rounding,
                                  const Cell *const *operands, Cell *result) {
-  const uint32_t lanes = calculation->shapes[0].numeric.lanes;
+  const uint32_t lanes = calculation->shapes[0].numeric.components;
   const bool decisive = calculation->number == SpvOpAny;
   Cell verdict = {!decisive, first_undefined(operands[0], lanes),
                   .bound = unbounded_if(is_any_inexact(operands[0], lanes))};
@@ -54,7 +54,7 @@ const char *calculate_bitcast(const Calculation *calculation, Rounding rounding,
                               const Cell *const *operands, Cell *result) {
   const uint32_t from = calculation->shapes[0].numeric.width;
   const uint32_t to = calculation->result.numeric.width;
-  for (uint32_t i = 0; i < calculation->result.numeric.lanes; i++) {
+  for (uint32_t i = 0; i < calculation->result.numeric.components; i++) {
     Cell cell = {0};
     for (uint32_t bit = 0; bit < to; bit += from) {
       const uint32_t position = i * to + bit;
@@ -72,11 +72,11 @@ const char *calculate_dynamic_index(const Calculation *calculation, Rounding rou
                                     const Cell *const *operands, Cell *result) {
   const bool inserts = calculation->number == SpvOpVectorInsertDynamic;
   const Cell index = *operands[inserts ? 2 : 1];
-  if (index.undefined || index.bits >= calculation->shapes[0].numeric.lanes) {
+  if (index.undefined || index.bits >= calculation->shapes[0].numeric.components) {
     leave_undefined(calculation, calculation->at, result);
     return index.undefined ? "a vector index that is undefined" : "a vector index out of range";
   }
-  for (uint32_t i = 0; i < calculation->result.numeric.lanes; i++) {
+  for (uint32_t i = 0; i < calculation->result.numeric.components; i++) {
     const Cell *source = !inserts          ? &operands[0][index.bits]
                          : i == index.bits ? operands[1]
                                            : &operands[0][i];

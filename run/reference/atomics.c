@@ -90,7 +90,7 @@ bool translate_atomic(Program *program, Handle at) {
   if (opcode == SpvOpControlBarrier) return translate_collective(program, at);
   if (opcode == SpvOpMemoryBarrier) return add_action(program, perform_fence, at) != NULL;
   const Numeric numeric = type_info(module, pointee_of(module, operand_at(module, at, 0))).numeric;
-  if (numeric.lanes != 1) return false;
+  if (numeric.components != 1) return false;
   Action *action = add_action(program, perform_atomic, at);
   action->detail = numeric.width;
   action->read = (Access){false, true, true, scope & 3U};

@@ -1,5 +1,5 @@
 /* Checks the claims about a module while it runs, and scrambles what they call irrelevant. */
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "run/reference/machine.h"
 
 typedef enum {

@@ -77,7 +77,7 @@ static Cell are_all_equal(const Machine *machine, Invocation *const *lanes, cons
   const Cell *first = argument(lanes[first_lane(lanes)], action, 1);
   Cell result = {1};
   FOR_EACH_LANE (lane, lanes) {
-    for (uint32_t i = 0; i < numeric.lanes; i++) {
+    for (uint32_t i = 0; i < numeric.components; i++) {
       const Cell cell = argument(lanes[lane], action, 1)[i];
       if (cell.undefined) result.undefined = cell.undefined;
       if (is_inexact(&cell) || !is_finite(numeric, cell.bits)) result.bound = UNBOUNDED;

@@ -3,7 +3,7 @@
 
 static float greatest_error(const Cell *cells, Shape shape) {
   float error = 0;
-  for (uint32_t i = 0; i < shape.numeric.lanes * shape.columns; i++) {
+  for (uint32_t i = 0; i < shape.numeric.components * shape.columns; i++) {
     error = fmaxf(error, cells[i].bound.error);
   }
   return error;
@@ -12,7 +12,7 @@ static float greatest_error(const Cell *cells, Shape shape) {
 static void note_bounds(Bounds *bounds, const Calculation *calculation, const Cell *const *operands,
                         const Cell *result) {
   const Numeric numeric = calculation->result.numeric;
-  bounds->precise_operations += calculation->no_contraction ? numeric.lanes : 0;
+  bounds->precise_operations += calculation->no_contraction ? numeric.components : 0;
   if (!isinf(greatest_error(result, calculation->result))) return;
   /* An unbounded number may be an undefined one, or have come of a division by zero. */
   bounds->may_fault |= numeric.kind != BOOLEAN;

@@ -1,34 +1,34 @@
 #include "run/reference/control_dependence.h"
 
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/pointers.h"
 
-static uint32_t successor_index(const Flow *flow, uint32_t block, uint32_t number) {
-  return flow->edges.items[flow->blocks.items[block].first_successor + number];
+static uint32_t successor_index(const Cfg *cfg, uint32_t block, uint32_t number) {
+  return cfg->edges.items[cfg->blocks.items[block].first_successor + number];
 }
 
-static uint32_t successor_count(const Flow *flow, uint32_t block) {
-  return flow->blocks.items[block].successor_count[ORDINARY];
+static uint32_t successor_count(const Cfg *cfg, uint32_t block) {
+  return cfg->blocks.items[block].successor_count[ORDINARY];
 }
 
-static bool leaves_function(const Module *module, const Flow *flow, uint32_t block) {
-  return !successor_count(flow, block) &&
-         opcode_at(module, flow->blocks.items[block].terminator) != SpvOpUnreachable;
+static bool leaves_function(const Module *module, const Cfg *cfg, uint32_t block) {
+  return !successor_count(cfg, block) &&
+         opcode_at(module, cfg->blocks.items[block].terminator) != SpvOpUnreachable;
 }
 
 /* Some path from the block out of its function; empty if there is none. */
-static Words find_way_out(const Module *module, const Flow *flow, uint32_t start) {
+static Words find_way_out(const Module *module, const Cfg *cfg, uint32_t start) {
   Words path = {0};
-  uint32_t *visited = allocate(flow->blocks.count, sizeof *visited); /* Successors, plus 1. */
+  uint32_t *visited = allocate(cfg->blocks.count, sizeof *visited); /* Successors, plus 1. */
   ARRAY_PUSH(path, start);
   visited[start] = 1;
-  while (path.count && !leaves_function(module, flow, path.items[path.count - 1])) {
+  while (path.count && !leaves_function(module, cfg, path.items[path.count - 1])) {
     const uint32_t block = path.items[path.count - 1];
-    if (visited[block] > successor_count(flow, block)) {
+    if (visited[block] > successor_count(cfg, block)) {
       path.count--;
       continue;
     }
-    const uint32_t next = successor_index(flow, block, visited[block]++ - 1);
+    const uint32_t next = successor_index(cfg, block, visited[block]++ - 1);
     if (visited[next]) continue;
     visited[next] = 1;
     ARRAY_PUSH(path, next);
@@ -39,10 +39,10 @@ static Words find_way_out(const Module *module, const Flow *flow, uint32_t start
 
 /* Every way out passes the post-dominator, so it is the first block on one of them that no detour
  * from an earlier block gets past. */
-static Id find_join(const Module *module, const Flow *flow, uint32_t start) {
+static Id find_join(const Module *module, const Cfg *cfg, uint32_t start) {
   const uint32_t off_path = UINT32_MAX;
-  Words path = find_way_out(module, flow, start);
-  uint32_t *place = allocate(flow->blocks.count, sizeof *place); /* On the path, plus 1. */
+  Words path = find_way_out(module, cfg, start);
+  uint32_t *place = allocate(cfg->blocks.count, sizeof *place); /* On the path, plus 1. */
   for (uint32_t i = 0; i < path.count; i++) place[path.items[i]] = i + 1;
   Words pending = {0};
   uint32_t furthest = 1;
@@ -50,9 +50,9 @@ static Id find_join(const Module *module, const Flow *flow, uint32_t start) {
     ARRAY_PUSH(pending, path.items[i]);
     while (pending.count) {
       const uint32_t block = pending.items[--pending.count];
-      if (leaves_function(module, flow, block)) furthest = path.count;
-      for (uint32_t j = 0; j < successor_count(flow, block); j++) {
-        const uint32_t next = successor_index(flow, block, j);
+      if (leaves_function(module, cfg, block)) furthest = path.count;
+      for (uint32_t j = 0; j < successor_count(cfg, block); j++) {
+        const uint32_t next = successor_index(cfg, block, j);
         if (!place[next]) {
           place[next] = off_path;
           ARRAY_PUSH(pending, next);
@@ -61,7 +61,7 @@ static Id find_join(const Module *module, const Flow *flow, uint32_t start) {
       }
     }
   }
-  const Id join = furthest < path.count ? flow->blocks.items[path.items[furthest]].label : 0;
+  const Id join = furthest < path.count ? cfg->blocks.items[path.items[furthest]].label : 0;
   ARRAY_FREE(pending);
   ARRAY_FREE(path);
   free(place);
@@ -74,31 +74,31 @@ static bool add_member(Dependents *dependents, Id id) {
   return true;
 }
 
-static void add_blocks(const Module *module, const Flow *flow, uint32_t start, Extent extent,
+static void add_blocks(const Module *module, const Cfg *cfg, uint32_t start, Extent extent,
                        Dependents *dependents) {
   Words pending = {0};
   if (extent == FROM_THE_TOP) ARRAY_PUSH(pending, start);
-  for (uint32_t i = 0; i < successor_count(flow, start); i++) {
-    ARRAY_PUSH(pending, successor_index(flow, start, i));
+  for (uint32_t i = 0; i < successor_count(cfg, start); i++) {
+    ARRAY_PUSH(pending, successor_index(cfg, start, i));
   }
   while (pending.count) {
     const uint32_t block = pending.items[--pending.count];
-    const Id label = flow->blocks.items[block].label;
+    const Id label = cfg->blocks.items[block].label;
     if (label == dependents->join || !add_member(dependents, label)) continue;
     FOR_EACH_IN_BLOCK (at, module, label) ARRAY_PUSH(dependents->instructions, at);
-    for (uint32_t i = 0; i < successor_count(flow, block); i++) {
-      ARRAY_PUSH(pending, successor_index(flow, block, i));
+    for (uint32_t i = 0; i < successor_count(cfg, block); i++) {
+      ARRAY_PUSH(pending, successor_index(cfg, block, i));
     }
   }
   ARRAY_FREE(pending);
 }
 
 void find_dependents(const Module *module, Id label, Extent extent, Dependents *dependents) {
-  const Flow *flow = flow_around(module, label);
-  const uint32_t start = (uint32_t)(block_of(module, label) - flow->blocks.items);
+  const Cfg *cfg = cfg_around(module, label);
+  const uint32_t start = (uint32_t)(block_of(module, label) - cfg->blocks.items);
   *dependents = (Dependents){instruction_at(module, definition_of(module, label))->function,
-                             extent == UP_TO_THE_JOIN ? find_join(module, flow, start) : 0};
-  add_blocks(module, flow, start, extent, dependents);
+                             extent == UP_TO_THE_JOIN ? find_join(module, cfg, start) : 0};
+  add_blocks(module, cfg, start, extent, dependents);
   for (uint32_t i = 0; i < dependents->instructions.count; i++) {
     const Handle at = dependents->instructions.items[i];
     const SpvOp opcode = opcode_at(module, at);

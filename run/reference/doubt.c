@@ -1,6 +1,6 @@
 #include "run/reference/doubt.h"
 
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "run/reference/machine.h"
 
 static const Dependents *dependents_of(Machine *machine, Handle at, Extent extent) {

@@ -18,8 +18,8 @@ static double read_numbers(const Decoder *decoder, uint32_t index, double *numbe
   const bool array = is_array_type(module, type);
   const Numeric numeric = type_info(module, array ? member_type(module, type, 0) : type).numeric;
   double error = 0;
-  for (uint32_t i = 0; i < MIN(numeric.lanes * (array ? member_count(module, type) : 1), limit);
-       i++) {
+  for (uint32_t i = 0;
+       i < MIN(numeric.components * (array ? member_count(module, type) : 1), limit); i++) {
     if (cells[i].undefined) decoder->request->undefined = cells[i].undefined;
     numbers[i] = numeric.kind == FLOATING ? float_from_bits(cells[i].bits, numeric.width)
                                           : (double)sign_extend(cells[i].bits, numeric.width);

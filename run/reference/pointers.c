@@ -192,7 +192,7 @@ static bool perform_conversion(Machine *machine, Invocation *invocation, const A
       return UNSUPPORTED(machine, action, "casting a logical pointer");
     }
     address = address_of(machine, from[0]);
-  } else if (numeric_of(module, source).lanes == 2) {
+  } else if (numeric_of(module, source).components == 2) {
     address = (Cell){from[0].bits | from[1].bits << 32, first_undefined(from, 2)};
     if (is_any_inexact(from, 2)) address.bound = UNBOUNDED;
   }

@@ -1,7 +1,7 @@
 #include "run/reference/program.h"
 
 #include "ir/calls.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/grammar.h"
 #include "run/reference/machine.h"
 
@@ -74,15 +74,15 @@ void add_trap(Program *program, Verdict verdict, Handle at) {
 }
 
 /* Postorder, with a header's merge block and continue target visited first. */
-static Words structured_postorder(const Flow *flow) {
+static Words structured_postorder(const Cfg *cfg) {
   Words order = {0};
   Words path = {0};
-  uint32_t *visited = allocate(flow->blocks.count, sizeof *visited); /* Successors, plus 1. */
+  uint32_t *visited = allocate(cfg->blocks.count, sizeof *visited); /* Successors, plus 1. */
   ARRAY_PUSH(path, 0);
   visited[0] = 1;
   while (path.count) {
     const uint32_t index = path.items[path.count - 1];
-    const Block *block = &flow->blocks.items[index];
+    const Block *block = &cfg->blocks.items[index];
     const uint32_t count = block->successor_count[STRUCTURAL];
     if (visited[index] > count) {
       ARRAY_PUSH(order, index);
@@ -90,7 +90,7 @@ static Words structured_postorder(const Flow *flow) {
       continue;
     }
     const uint32_t edge = (block->successor_count[ORDINARY] + visited[index]++ - 1) % count;
-    const uint32_t next = flow->edges.items[block->first_successor + edge];
+    const uint32_t next = cfg->edges.items[block->first_successor + edge];
     if (visited[next]) continue;
     visited[next] = 1;
     ARRAY_PUSH(path, next);
@@ -108,10 +108,10 @@ static uint32_t incoming_slot(Program *program, Id id, uint32_t cells) {
 }
 
 /* Prepares every successor, since that does no harm to those not taken. */
-static void translate_edges(Program *program, const Flow *flow, const Block *block) {
+static void translate_edges(Program *program, const Cfg *cfg, const Block *block) {
   const Module *module = program->module;
   for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
-    const Block *successor = successor_of(flow, block, i);
+    const Block *successor = successor_of(cfg, block, i);
     if (opcode_at(module, successor->merge) == SpvOpLoopMerge &&
         !dominates(successor, block, STRUCTURAL)) {
       add_move(program, (Move){incoming_slot(program, successor->label, 1), 0, 1}, 0);
@@ -171,13 +171,13 @@ static void finish_result(Program *program, Handle at) {
   add_audit(program, result);
 }
 
-static void translate_block(Program *program, const Flow *flow, const Block *block) {
+static void translate_block(Program *program, const Cfg *cfg, const Block *block) {
   const Module *module = program->module;
   program->starts.items[definition_of(module, block->label)] = program->actions.count;
   track_loops(program, block);
   FOR_EACH_IN_BLOCK (at, module, block->label) {
     const Id result = result_at(module, at);
-    if (at == block->terminator) translate_edges(program, flow, block);
+    if (at == block->terminator) translate_edges(program, cfg, block);
     add_operand_uniformity_checks(program, at);
     if (opcode_at(module, at) == SpvOpPhi) {
       const uint32_t cells = cells_of(&program->values->layouts, type_of(module, result));
@@ -196,17 +196,17 @@ static void translate_block(Program *program, const Flow *flow, const Block *blo
 
 static void translate_function(Program *program, Id function) {
   const Module *module = program->module;
-  const Flow *flow = flow_of(module, function);
+  const Cfg *cfg = cfg_of(module, function);
   program->starts.items[definition_of(module, function)] = program->actions.count;
-  if (!flow->blocks.count) {
+  if (!cfg->blocks.count) {
     add_trap(program, VERDICT_UNSUPPORTED, definition_of(module, function));
     return;
   }
   program->current_loop = 0;
   FOR_EACH_PARAMETER (at, module, function) finish_result(program, at);
-  Words order = structured_postorder(flow);
+  Words order = structured_postorder(cfg);
   while (order.count) {
-    translate_block(program, flow, &flow->blocks.items[order.items[--order.count]]);
+    translate_block(program, cfg, &cfg->blocks.items[order.items[--order.count]]);
   }
   ARRAY_FREE(order);
 }

@@ -83,7 +83,7 @@ static bool perform_write(Machine *machine, Invocation *invocation, const Action
            UNDEFINED_BEHAVIOUR(machine, action, "the texel is out of range");
   }
   for (uint32_t i = 0;
-       i < MIN(operand_numeric(machine, action, 2).lanes, 4U) && request.image->format.bits[i];
+       i < MIN(operand_numeric(machine, action, 2).components, 4U) && request.image->format.bits[i];
        i++) {
     Cell cell = argument(invocation, action, 2)[i];
     if (!cell.undefined && !fits_channel(request.image, i, cell.bits)) cell.undefined = action->at;

@@ -98,7 +98,7 @@ static const char *obstacle_in_instruction(const Launch *launch, Handle handle) 
                  ? "atomics on an image of this format"
                  : NULL;
     case SpvOpImageWrite: {
-      const uint32_t lanes = numeric_of(module, operand_at(module, handle, 2)).lanes;
+      const uint32_t lanes = numeric_of(module, operand_at(module, handle, 2)).components;
       describe_image(module, type_of(module, first), true, 0, &image);
       return lanes < 4 && image.format.bits[lanes] ? "a write of fewer channels than the image has"
                                                    : NULL;
@@ -136,7 +136,8 @@ static Footprint footprint_of(const Launch *launch, const Footprint *known, Id t
   const Numeric numeric = type_info(module, type).numeric;
   const uint64_t scalar = numeric.kind == BOOLEAN ? 4 : numeric.width / 8;
   if (numeric.kind) {
-    return (Footprint){scalar * numeric.lanes, scalar * (numeric.lanes == 3 ? 4 : numeric.lanes)};
+    return (Footprint){scalar * numeric.components,
+                       scalar * (numeric.components == 3 ? 4 : numeric.components)};
   }
   const bool is_struct = opcode_of(module, type) == SpvOpTypeStruct;
   Footprint whole = {0};

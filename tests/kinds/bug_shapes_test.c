@@ -7,8 +7,8 @@
 #include "ir/built_ins.h"
 #include "ir/calls.h"
 #include "ir/capabilities.h"
+#include "ir/cfg.h"
 #include "ir/edges.h"
-#include "ir/flow.h"
 #include "tests/support/fixture.h"
 #include "tests/support/specimen.h"
 

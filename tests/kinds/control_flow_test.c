@@ -1,4 +1,4 @@
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "tests/support/awkward.h"
 #include "tests/support/flow_seed.h"
 #include "transforms/shared/guard.h"
@@ -203,13 +203,13 @@ static uint32_t sample(uint32_t index) {
 static void no_guard_ever_enters_its_dead_block(void **state) {
   (void)state;
   enum { SAMPLES = 200 };
-  for (size_t i = 0; i < 2 * predicate_count; i++) {
+  for (size_t i = 0; i < 2 * opaque_predicate_count; i++) {
     Fixture *fixture = start("constructs");
     const Module *module = fixture->module;
     assert_applies(fixture,
                    "{'addDeadBlock': {'tag': 1, 'before': {'id': 38}, 'guard': {'predicate': '%s', "
                    "'negated': %s, 'x': {'id': 8}, 'y': {'id': 12}}}}",
-                   predicates[i / 2].name, i % 2 ? "true" : "false");
+                   opaque_predicates[i / 2].name, i % 2 ? "true" : "false");
     const Handle branch = made_by(fixture, 1, SpvOpBranchConditional);
     for (uint32_t j = 0; j < SAMPLES * SAMPLES; j++) {
       const uint32_t x = j % SAMPLES < SAMPLES - 50 ? sample(j % SAMPLES) : sample(j);
@@ -217,7 +217,7 @@ static void no_guard_ever_enters_its_dead_block(void **state) {
       const bool condition = evaluate(module, operand_at(module, branch, 0), x, y);
       if (condition == i % 2 ||
           operand_at(module, branch, condition ? 1 : 2) != block_with(fixture, 38)) {
-        fail_msg("%s fails for x = %u, y = %u", predicates[i / 2].name, x, y);
+        fail_msg("%s fails for x = %u, y = %u", opaque_predicates[i / 2].name, x, y);
       }
     }
     fixture_free(fixture);

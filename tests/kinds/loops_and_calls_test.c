@@ -361,7 +361,7 @@ static void a_loop_whose_values_must_be_uniform_is_split_only_at_a_constant(void
 #define LOOK_UP(indices) "%141 = OpAccessChain %to_lane %21 %zero " indices " %142 = OpLoad %f %141"
   static const struct {
     Bench bench;
-    bool may_part;
+    bool divergence_is_safe;
   } rows[] = {
       {{WHILE("None", LOOK_UP("%31 %one")), .decorations = TABLE_LAYOUT, .globals = PUSHED}},
       {{WHILE("None", "%41 = OpFunctionCall %u %100 %31 %17"), .decorations = TABLE_LAYOUT,
@@ -379,10 +379,10 @@ static void a_loop_whose_values_must_be_uniform_is_split_only_at_a_constant(void
   for (size_t i = 0; i < LENGTH(rows); i++) {
     Fixture *fixture = start_bench(rows[i].bench);
     const uint32_t loop = ordinal_of_end(fixture, 30);
-    if (!rows[i].may_part) {
+    if (!rows[i].divergence_is_safe) {
       assert_refused(fixture, "iterations", SPLIT, loop, "{'id': 19, 'fallback': [" TIMES(1) "]}");
     }
-    assert_applies(fixture, SPLIT, loop, rows[i].may_part ? "{'id': 19}" : TIMES(1));
+    assert_applies(fixture, SPLIT, loop, rows[i].divergence_is_safe ? "{'id': 19}" : TIMES(1));
     finish_equivalent(fixture);
   }
 }

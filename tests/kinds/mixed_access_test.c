@@ -235,7 +235,7 @@ static void test_a_function_is_no_better_than_its_call(void **state) {
 
 static void test_variable_pointers(void **state) {
   (void)state;
-  const char *predicate = predicates[predicate_count - 1].name;
+  const char *predicate = opaque_predicates[opaque_predicate_count - 1].name;
   Fixture *fixture = start_stage((StageSeed){COMPUTE});
   assert_refused(fixture, "access", SELECT, BUFFER_ATOMIC, FIRST_POINTER, "false", predicate,
                  "true");

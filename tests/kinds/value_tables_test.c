@@ -11,7 +11,7 @@
 #include "transforms/core/type_literal.h"
 #include "transforms/kinds.h"
 #include "transforms/values/identities.h"
-#include "transforms/values/rules.h"
+#include "transforms/values/rewrite_rules.h"
 
 /* Parameters of the type under test, one that is a u32, and the first id of the code. */
 enum { X = 20, Y, Z, UNKNOWN, FIRST = 100 };
@@ -19,14 +19,14 @@ enum { X = 20, Y, Z, UNKNOWN, FIRST = 100 };
 static const uint32_t sign_patterns[] = {0, 0x55555555, 0xB6DB6DB6};
 
 static void declare_numeric(Text *text, const char *name, Numeric numeric) {
-  text_format(text, "%%%s%s = ", name, numeric.lanes > 1 ? "_lane" : "");
+  text_format(text, "%%%s%s = ", name, numeric.components > 1 ? "_lane" : "");
   if (numeric.kind == BOOLEAN) text_format(text, "OpTypeBool\n");
   if (numeric.kind == FLOATING) text_format(text, "OpTypeFloat %u\n", numeric.width);
   if (is_integer(numeric)) {
     text_format(text, "OpTypeInt %u %d\n", numeric.width, numeric.kind == SIGNED);
   }
-  if (numeric.lanes > 1) {
-    text_format(text, "%%%s = OpTypeVector %%%s_lane %u\n", name, name, numeric.lanes);
+  if (numeric.components > 1) {
+    text_format(text, "%%%s = OpTypeVector %%%s_lane %u\n", name, name, numeric.components);
   }
 }
 
@@ -36,10 +36,10 @@ static Numeric numeric_named(const char *type) {
   return numeric;
 }
 
-/* `code` can use the types %T and, unless that is boolean, %B, which has its lanes. */
+/* `code` can use the types %T and, unless that is boolean, %B, which has its components. */
 static Fixture *start(const char *type, const char *code, const char *facts) {
   const Numeric numeric = numeric_named(type);
-  const char *word = !starts_with(type, "u32") ? "u" : numeric.lanes > 1 ? "T_lane" : "T";
+  const char *word = !starts_with(type, "u32") ? "u" : numeric.components > 1 ? "T_lane" : "T";
   Text seed = {0};
   text_format(&seed,
               "; Version: 1.3\n OpCapability Shader\n OpCapability Int8\n OpCapability Int16\n"
@@ -200,7 +200,7 @@ static bool takes_type(Operation operation, Numeric numeric) {
          (numeric.width == 32 || !starts_with(name, "OpBit") || starts_with(name, "OpBitwise"));
 }
 
-static void write_instruction(Text *code, const Rule *rule, Operation operation, Id id) {
+static void write_instruction(Text *code, const RewriteRule *rule, Operation operation, Id id) {
   const char *name = name_of_operation(operation);
   const bool compares = operation >= SpvOpIEqual && operation <= SpvOpFUnordGreaterThanEqual;
   const bool ternary = strstr(name, "Clamp") || strstr(name, "Fma") || strstr(name, "Mix");
@@ -218,7 +218,8 @@ static void write_instruction(Text *code, const Rule *rule, Operation operation,
 }
 
 /* Writes an instruction twice, as `id` and the next. */
-static void write_pair(Text *code, const Rule *rule, Operation operation, Numeric numeric, Id id) {
+static void write_pair(Text *code, const RewriteRule *rule, Operation operation, Numeric numeric,
+                       Id id) {
   if (operation == SpvOpSelect) {
     const char *any = numeric.kind == FLOATING ? "OpFOrdEqual" : "OpULessThanEqual";
     text_format(code, "%%p%u = %s %%B %%20 %%21\n", id / 2,
@@ -231,12 +232,12 @@ static void write_pair(Text *code, const Rule *rule, Operation operation, Numeri
 }
 
 /* Rewrites `id`, and compares it with its copy. */
-static bool check_rule(Fixture *fixture, const Rule *rule, Id id) {
+static bool check_rule(Fixture *fixture, const RewriteRule *rule, Id id) {
   Module *module = fixture->module;
   const Numeric numeric = numeric_of(module, X);
   const Numeric result = numeric_of(module, id);
   if (rule->condition == BY_CONSTANT || rule->condition == BY_POWER_OF_TWO) {
-    const bool negative = rule->condition == BY_CONSTANT && numeric.lanes > 1;
+    const bool negative = rule->condition == BY_CONSTANT && numeric.components > 1;
     const Id constant = intern_constant(module, numeric, negative ? (uint64_t)-7 : 8);
     facts_mark_defined(fixture->facts, constant);
     set_operand(fixture, id, 1, constant);
@@ -273,29 +274,30 @@ static void every_rule_keeps_the_result(void **state) {
   (void)state;
   static const char *const types[] = {"bool",  "boolx2", "u32", "i32", "u32x2",
                                       "i32x3", "i8",     "u64", "f32", "f64x2"};
-  bool *applied = allocate(rule_count, sizeof *applied);
+  bool *applied = allocate(rewrite_rule_count, sizeof *applied);
   for (size_t t = 0; t < LENGTH(types); t++) {
     const Numeric numeric = numeric_named(types[t]);
     Text code = {0};
     Words rows = {0};
-    for (uint32_t i = 0; i < rule_count; i++) {
-      for (Operation operation = rules[i].first; operation <= rules[i].last; operation++) {
+    for (uint32_t i = 0; i < rewrite_rule_count; i++) {
+      for (Operation operation = rewrite_rules[i].first; operation <= rewrite_rules[i].last;
+           operation++) {
         if (!takes_type(operation, numeric)) continue;
-        write_pair(&code, &rules[i], operation, numeric, FIRST + 2 * rows.count);
+        write_pair(&code, &rewrite_rules[i], operation, numeric, FIRST + 2 * rows.count);
         ARRAY_PUSH(rows, i);
       }
     }
     Fixture *fixture = start(types[t], text_string(&code), DEAD);
     for (uint32_t i = 0; i < rows.count; i++) {
-      applied[rows.items[i]] |= check_rule(fixture, &rules[rows.items[i]], FIRST + 2 * i);
+      applied[rows.items[i]] |= check_rule(fixture, &rewrite_rules[rows.items[i]], FIRST + 2 * i);
     }
     assert_valid(fixture);
     fixture_free(fixture);
     ARRAY_FREE(code);
     ARRAY_FREE(rows);
   }
-  for (size_t i = 0; i < rule_count; i++) {
-    if (!applied[i]) fail_msg("\"%s\" never applies", rules[i].text);
+  for (size_t i = 0; i < rewrite_rule_count; i++) {
+    if (!applied[i]) fail_msg("\"%s\" never applies", rewrite_rules[i].text);
   }
   free(applied);
 }

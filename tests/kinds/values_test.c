@@ -83,7 +83,7 @@ static void check_identity(Fixture *fixture, const Identity *identity, const cha
                      other_sign ? SYNONYMS_OF_OTHER_SIGN : SYNONYMS_OF_ONE_TYPE);
     /* A cast of a constant is its twin, which must stand for the same bits. */
     for (size_t i = 0; i < 2 && is_integer(numeric); i++) {
-      given.ids[2 + i] = intern_other_sign_twin(module, given.ids[i]);
+      given.ids[2 + i] = intern_with_other_sign(module, given.ids[i]);
     }
     for (size_t i = 0; i < (size_t)EDGE_COUNT * EDGE_COUNT; i++) {
       given.bits[0] = given.bits[2] = boolean ? x : edge_value(numeric, i / EDGE_COUNT);

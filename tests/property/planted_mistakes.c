@@ -20,11 +20,11 @@ Id planted_expression(Builder *builder, Expression expression) WRAPS(build_expre
 bool real_is_supplied(const Facts *facts, Id function, const Part *part) REAL(facts_is_supplied);
 bool planted_is_supplied(const Facts *facts, Id function, const Part *part)
     WRAPS(facts_is_supplied);
-bool real_may_widen(const Facts *facts, Handle handle) REAL(may_run_more_widely);
-bool planted_may_widen(const Facts *facts, Handle handle) WRAPS(may_run_more_widely);
-bool real_counts_on_uniformity(const Facts *facts, const Words *code) REAL(counts_on_uniformity);
+bool real_may_widen(const Facts *facts, Handle handle) REAL(may_speculate);
+bool planted_may_widen(const Facts *facts, Handle handle) WRAPS(may_speculate);
+bool real_counts_on_uniformity(const Facts *facts, const Words *code) REAL(relies_on_uniformity);
 bool planted_counts_on_uniformity(const Facts *facts, const Words *code)
-    WRAPS(counts_on_uniformity);
+    WRAPS(relies_on_uniformity);
 bool real_gained_write(const Footprints *before, const Footprints *after) REAL(gained_write);
 bool planted_gained_write(const Footprints *before, const Footprints *after) WRAPS(gained_write);
 void real_mark_clamp(Facts *facts, Id value) REAL(facts_mark_clamp);

@@ -14,7 +14,7 @@
 #include "fuzz/engine/sequence_files.h"
 #include "ir/capabilities.h"
 #include "ir/capability_table.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/resource_rules.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"
@@ -156,10 +156,11 @@ static void check_capabilities(Trial *trial, const Growth *growth) {
 /* An index that steps have obscured looks divergent, so only a run tells whether it needs
  * NonUniform. */
 static void check_resource_rules(Trial *trial, const Growth *growth) {
-  const Rules broken = find_breaches(&growth->variant.module, &growth->seed->module).rules &
-                       ~(1U << RULE_NON_UNIFORM_KEPT);
+  const ResourceRules broken =
+      find_violations(&growth->variant.module, &growth->seed->module).rules &
+      ~(1U << RULE_NON_UNIFORM_KEPT);
   check(trial, !broken, "the rules that no validator checks are kept",
-        broken ? breach_phrase(first_rule(broken)) : "");
+        broken ? violation_phrase(first_rule(broken)) : "");
 }
 
 /* Replaying only the steps that applied, each with fresh analyses, must give the same bytes. So

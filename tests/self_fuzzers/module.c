@@ -1,8 +1,8 @@
 /* Fuzzes the module reader, and the analyses on whatever it accepts. */
 #include "ir/calls.h"
+#include "ir/cfg.h"
+#include "ir/disassembly.h"
 #include "ir/encoding.h"
-#include "ir/flow.h"
-#include "ir/listing.h"
 #include "tests/self_fuzzers/harness.h"
 
 static void check_written_back(const Module *module, const Words *words) {
@@ -23,18 +23,18 @@ static void check_invalid_module(const Words *words) {
 }
 
 static void check_function(const Module *module, Id function) {
-  const Flow *flow = flow_of(module, function);
+  const Cfg *cfg = cfg_of(module, function);
   REQUIRE(callers_of(module, function)->stages, "a function runs in some stage", "");
-  FOR_EACH (const Block, block, flow->blocks) {
+  FOR_EACH (const Block, block, cfg->blocks) {
     REQUIRE(block_of(module, block->label) == block, "a label leads to its block", "");
-    REQUIRE(dominates(flow->blocks.items, block, ORDINARY) == is_reachable(block),
+    REQUIRE(dominates(cfg->blocks.items, block, ORDINARY) == is_reachable(block),
             "the entry block dominates the reachable blocks", "");
     if (is_reachable(block)) constructs_around(module, block->label);
   }
 }
 
 static void check_analyses(const Module *module) {
-  Listing listing = list_module(module);
+  Disassembly listing = disassemble_module(module);
   FOR_EACH_IN_MODULE (handle, module) {
     REQUIRE(*line_of(&listing, handle), "every instruction is listed", "");
     type_info(module, result_at(module, handle));
@@ -42,7 +42,7 @@ static void check_analyses(const Module *module) {
       check_function(module, result_at(module, handle));
     }
   }
-  listing_free(&listing);
+  disassembly_free(&listing);
 }
 
 static void check_valid_module(const Words *words, Environment environment) {

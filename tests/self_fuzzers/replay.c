@@ -74,7 +74,7 @@ static uint64_t fingerprint(const Variant *variant) {
   hash = HASH_ARRAY(variant->module.operands, hash);
   hash = HASH_ARRAY(variant->made.slots, hash);
   hash = HASH_ARRAY(variant->globals, hash);
-  hash = HASH_ARRAY(facts->knowledge, hash);
+  hash = HASH_ARRAY(facts->by_handle, hash);
   hash = HASH_ARRAY(facts->dead_blocks, hash);
   hash = HASH_ARRAY(facts->irrelevant_pointees, hash);
   hash = HASH_ARRAY(facts->synonyms, hash);

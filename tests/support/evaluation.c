@@ -8,7 +8,7 @@ typedef struct {
   Cell cells[8];
 } Result;
 
-static Result in_every_lane(Cell cell) { return (Result){{cell, cell, cell, cell}}; }
+static Result in_every_component(Cell cell) { return (Result){{cell, cell, cell, cell}}; }
 
 static Result evaluate(const Module *module, Id id, const Given *given);
 
@@ -23,7 +23,7 @@ static Result calculate(const Module *module, Id id, const Given *given) {
     cells[i] = operands[i].cells;
   }
   const char *fault = calculation.calculate(&calculation, ROUNDING_EXACT, cells, result.cells);
-  return fault ? in_every_lane((Cell){.undefined = calculation.at}) : result;
+  return fault ? in_every_component((Cell){.undefined = calculation.at}) : result;
 }
 
 static Result evaluate(const Module *module, Id id, const Given *given) {
@@ -31,28 +31,28 @@ static Result evaluate(const Module *module, Id id, const Given *given) {
   uint64_t bits = 0;
   for (size_t i = 0; i < LENGTH(given->ids); i++) {
     if (given->ids[i] == id) {
-      return in_every_lane((Cell){given->bits[i] & width_mask(numeric.width)});
+      return in_every_component((Cell){given->bits[i] & width_mask(numeric.width)});
     }
   }
-  if (constant_bits(module, id, &bits)) return in_every_lane((Cell){bits});
+  if (constant_bits(module, id, &bits)) return in_every_component((Cell){bits});
   const Id first = operand_of(module, id, 0);
   switch (opcode_of(module, id)) {
-    case SpvOpSpecConstantTrue: return in_every_lane((Cell){1});
-    case SpvOpSpecConstantFalse: return in_every_lane((Cell){0});
+    case SpvOpSpecConstantTrue: return in_every_component((Cell){1});
+    case SpvOpSpecConstantFalse: return in_every_component((Cell){0});
     case SpvOpSpecConstant:
       bits = pair_key(operand_of(module, id, 1), first);
-      return in_every_lane((Cell){bits & width_mask(numeric.width)});
+      return in_every_component((Cell){bits & width_mask(numeric.width)});
     case SpvOpSpecConstantComposite:
     case SpvOpCompositeConstruct: {
       Result result = {0};
-      for (uint32_t i = 0; i < numeric.lanes; i++) {
+      for (uint32_t i = 0; i < numeric.components; i++) {
         result.cells[i] = evaluate(module, operand_of(module, id, i), given).cells[0];
       }
       return result;
     }
     case SpvOpCompositeExtract: {
-      const uint32_t start = operand_of(module, id, 1) * numeric.lanes;
-      return in_every_lane(evaluate(module, first, given).cells[start]);
+      const uint32_t start = operand_of(module, id, 1) * numeric.components;
+      return in_every_component(evaluate(module, first, given).cells[start]);
     }
     case SpvOpCopyObject: return evaluate(module, first, given);
     case SpvOpGroupNonUniformAll:
@@ -64,7 +64,7 @@ static Result evaluate(const Module *module, Id id, const Given *given) {
 }
 
 Cell evaluate_value(const Module *module, Id id, const Given *given) {
-  return evaluate(module, id, given).cells[numeric_of(module, id).lanes - 1];
+  return evaluate(module, id, given).cells[numeric_of(module, id).components - 1];
 }
 
 uint64_t edge_value(Numeric numeric, size_t index) {

@@ -4,14 +4,14 @@
 
 #include "run/cell.h"
 
-/* Each of the ids, as far as they are not 0, holds those bits in every lane. */
+/* Each of the ids, as far as they are not 0, holds those bits in every component. */
 typedef struct {
   Id ids[4];
   uint64_t bits[4];
 } Given;
 
-/* The last lane of a scalar or vector. It is undefined after undefined behaviour too. A subgroup
- * has one invocation. */
+/* The last component of a scalar or vector. It is undefined after undefined behaviour too. A
+ * subgroup has one invocation. */
 Cell evaluate_value(const Module *module, Id id, const Given *given);
 
 /* Integers at and near the ends of their range, or floats that round no product or quotient. */

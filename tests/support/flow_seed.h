@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_TESTS_SUPPORT_FLOW_SEED_H
 #define SPVMORPH_TESTS_SUPPORT_FLOW_SEED_H
 
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "tests/support/fixture.h"
 
 #define OPAQUE "'guard': {'predicate': 'square_mod_4', 'x': {'id': 11}}"

@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_TESTS_SUPPORT_REGIONS_H
 #define SPVMORPH_TESTS_SUPPORT_REGIONS_H
 
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "tests/support/bench.h"
 
 #define REGION "'region': {'from': {'id': %u}, 'until': {'id': %u}}"

@@ -52,7 +52,7 @@ static void instructions_are_classified(void **state) {
   }
   assert_true(reaches_convergent(fixture->module, 1));
   assert_false(reaches_convergent(fixture->module, 2));
-  assert_false(depends_on_who_runs_together(fixture->module));
+  assert_false(observes_active_invocations(fixture->module));
   fixture_free(fixture);
 }
 

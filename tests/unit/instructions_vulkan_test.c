@@ -206,7 +206,7 @@ static TypeName type_name(Shape shape) {
   const Numeric numeric = shape.numeric;
   const int kind = numeric.kind == FLOATING ? 'f' : numeric.kind == BOOLEAN ? 'b' : 'u';
   snprintf(name.text, sizeof name.text, "%c%hhu_%hhu_%hhu", kind, (uint8_t)numeric.width,
-           (uint8_t)numeric.lanes, (uint8_t)shape.columns);
+           (uint8_t)numeric.components, (uint8_t)shape.columns);
   return name;
 }
 
@@ -217,7 +217,7 @@ static TypeName stored_name(Numeric numeric) {
   return type_name(scalar_of(numeric.kind == BOOLEAN ? U32 : numeric));
 }
 
-static uint32_t cells_in(Shape shape) { return shape.numeric.lanes * shape.columns; }
+static uint32_t cells_in(Shape shape) { return shape.numeric.components * shape.columns; }
 
 /* False for a type that does not exist. */
 static bool parse_shape(const char **text, const uint32_t widths[2], Shape *shape) {
@@ -225,12 +225,12 @@ static bool parse_shape(const char **text, const uint32_t widths[2], Shape *shap
   char *end = NULL;
   uint32_t width = (uint32_t)strtoul(*text + 1, &end, 10);
   if (!width) width = widths[*end++ == 'V'];
-  const uint32_t lanes = *end == 'x' ? (uint32_t)strtoul(end + 1, &end, 10) : 1;
+  const uint32_t components = *end == 'x' ? (uint32_t)strtoul(end + 1, &end, 10) : 1;
   const uint32_t columns = *end == 'x' ? (uint32_t)strtoul(end + 1, &end, 10) : 1;
   *shape = (Shape){{kind == 'f'   ? FLOATING
                     : kind == 'b' ? BOOLEAN
                                   : UNSIGNED,
-                    width, lanes},
+                    width, components},
                    columns};
   *text = end;
   return kind != 'f' || width > 8;
@@ -269,7 +269,7 @@ static uint32_t write_load(Batch *batch, Shape shape) {
     return ++batch->temporaries;
   }
   const bool matrix = shape.columns > 1;
-  const uint32_t count = matrix ? shape.columns : shape.numeric.lanes;
+  const uint32_t count = matrix ? shape.columns : shape.numeric.components;
   uint32_t parts[4];
   for (uint32_t i = 0; i < count; i++) {
     parts[i] = write_load(batch, matrix ? (Shape){shape.numeric, 1} : scalar_of(shape.numeric));
@@ -295,7 +295,7 @@ static void write_store(Batch *batch, Shape shape) {
   }
   const bool matrix = shape.columns > 1;
   const Shape part = matrix ? (Shape){shape.numeric, 1} : scalar_of(shape.numeric);
-  for (uint32_t i = 0; i < (matrix ? shape.columns : shape.numeric.lanes); i++) {
+  for (uint32_t i = 0; i < (matrix ? shape.columns : shape.numeric.components); i++) {
     text_format(&batch->body, "%%t%u = OpCompositeExtract %%%s %%t%u %u\n", ++batch->temporaries,
                 type_name(part).text, value, i);
     write_store(batch, part);
@@ -372,12 +372,13 @@ static void write_types(Text *text, ScalarKind kind, uint32_t width) {
   if (kind == FLOATING) {
     text_format(text, "%%%su32_1_1 = OpTypeStruct %%%s %%u32_1_1\n", name, name);
   }
-  for (uint32_t lanes = 2; lanes <= 4; lanes++) {
-    const TypeName vector = type_name((Shape){{kind, width, lanes}, 1});
-    text_format(text, "%%%s = OpTypeVector %%%s %u\n", vector.text, name, lanes);
+  for (uint32_t components = 2; components <= 4; components++) {
+    const TypeName vector = type_name((Shape){{kind, width, components}, 1});
+    text_format(text, "%%%s = OpTypeVector %%%s %u\n", vector.text, name, components);
     for (uint32_t columns = 2; kind == FLOATING && columns <= 4; columns++) {
       text_format(text, "%%%s = OpTypeMatrix %%%s %u\n",
-                  type_name((Shape){{kind, width, lanes}, columns}).text, vector.text, columns);
+                  type_name((Shape){{kind, width, components}, columns}).text, vector.text,
+                  columns);
     }
   }
 }

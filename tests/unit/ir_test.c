@@ -1,7 +1,7 @@
 #include "fuzz/engine/sequence_files.h"
 #include "ir/builder.h"
 #include "ir/calls.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/intern.h"
 #include "tests/support/awkward.h"
 #include "tests/support/seeds.h"
@@ -15,31 +15,30 @@ static void assert_writes(const Module *module, const Words *expected) {
 }
 
 /* Marks what the entry block reaches without passing through block `avoided`. The caller frees. */
-static bool *reach_avoiding(const Flow *flow, Graph graph, uint32_t avoided) {
-  bool *reached = allocate(flow->blocks.count + 1, sizeof *reached);
+static bool *reach_avoiding(const Cfg *cfg, Graph graph, uint32_t avoided) {
+  bool *reached = allocate(cfg->blocks.count + 1, sizeof *reached);
   Words pending = {0};
-  if (flow->blocks.count) ARRAY_PUSH(pending, 0);
+  if (cfg->blocks.count) ARRAY_PUSH(pending, 0);
   while (pending.count) {
     const uint32_t index = pending.items[--pending.count];
     if (index == avoided || reached[index]) continue;
     reached[index] = true;
-    const Block *block = &flow->blocks.items[index];
-    ARRAY_APPEND(pending, flow->edges.items + block->first_successor,
-                 block->successor_count[graph]);
+    const Block *block = &cfg->blocks.items[index];
+    ARRAY_APPEND(pending, cfg->edges.items + block->first_successor, block->successor_count[graph]);
   }
   ARRAY_FREE(pending);
   return reached;
 }
 
 /* A block dominates those that cannot be reached without it. */
-static void check_dominators(const Flow *flow, Graph graph) {
-  const Block *blocks = flow->blocks.items;
-  bool *reachable = reach_avoiding(flow, graph, NO_BLOCK);
-  for (uint32_t a = 0; a < flow->blocks.count; a++) {
-    bool *without = reach_avoiding(flow, graph, a);
-    for (uint32_t b = 0; b < flow->blocks.count; b++) {
+static void check_dominators(const Cfg *cfg, Graph graph) {
+  const Block *blocks = cfg->blocks.items;
+  bool *reachable = reach_avoiding(cfg, graph, NO_BLOCK);
+  for (uint32_t a = 0; a < cfg->blocks.count; a++) {
+    bool *without = reach_avoiding(cfg, graph, a);
+    for (uint32_t b = 0; b < cfg->blocks.count; b++) {
       const bool expected = reachable[b] && !without[b];
-      const Block *parent = dominator_of(flow, &blocks[b], graph);
+      const Block *parent = dominator_of(cfg, &blocks[b], graph);
       if (dominates(&blocks[a], &blocks[b], graph) != expected ||
           (parent && dominates(&blocks[a], parent, graph)) != (expected && a != b)) {
         fail_msg("wrong dominance of %%%u over %%%u", blocks[a].label, blocks[b].label);
@@ -53,8 +52,8 @@ static void check_dominators(const Flow *flow, Graph graph) {
 static void check_all_dominators(const Module *module) {
   FOR_EACH_IN_MODULE (handle, module) {
     if (opcode_at(module, handle) != SpvOpFunction) continue;
-    check_dominators(flow_of(module, result_at(module, handle)), ORDINARY);
-    check_dominators(flow_of(module, result_at(module, handle)), STRUCTURAL);
+    check_dominators(cfg_of(module, result_at(module, handle)), ORDINARY);
+    check_dominators(cfg_of(module, result_at(module, handle)), STRUCTURAL);
   }
 }
 
@@ -79,8 +78,8 @@ static void assert_same_positions(const Module *module, const Module *fresh, Id 
 }
 
 static void assert_same_function(const Module *module, const Module *fresh, Id function) {
-  const Flow *a = flow_of(module, function);
-  const Flow *b = flow_of(fresh, function);
+  const Cfg *a = cfg_of(module, function);
+  const Cfg *b = cfg_of(fresh, function);
   assert_int_equal(a->blocks.count, b->blocks.count);
   assert_int_equal(a->edges.count, b->edges.count);
   for (uint32_t i = 0; i < a->edges.count; i++) {
@@ -116,8 +115,8 @@ static void assert_analyses_are_fresh(const Module *module) {
     const Id id = result_at(module, handle);
     const TypeInfo a = type_info(module, id);
     const TypeInfo b = type_info(&fresh, id);
-    assert_true(a.plain == b.plain && a.decorated == b.decorated && a.guarded == b.guarded &&
-                a.size == b.size);
+    assert_true(a.plain == b.plain && a.decorated == b.decorated &&
+                a.has_special_member == b.has_special_member && a.size == b.size);
     assert_int_equal(has_decoration(module, id, ANY_DECORATION),
                      has_decoration(&fresh, id, ANY_DECORATION));
   }

@@ -71,7 +71,7 @@ static void check_trimming(const Seed *seed, bool padded) {
   Error error;
   variant_copy(&variant, &seed->variant);
   for (const Enumerant *name = capability_names; padded && name->name; name++) {
-    if (!obstacle_to_declaring(module, name->value)) declare_capability(module, name->value);
+    if (!why_not_declarable(module, name->value)) declare_capability(module, name->value);
   }
   if (padded && !is_valid(seed, module, &error)) fail_msg("%s: %s", seed->path, error.message);
   const uint32_t missing = count_missing(module);

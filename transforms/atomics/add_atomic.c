@@ -55,7 +55,7 @@ static bool is_harmless(const Step *step, SpvOp opcode, const Atomic *atomic) {
 
 static bool holds_other_type(const Step *step, Place place, const Address *address) {
   const Numeric numeric = address->numeric;
-  return numeric.lanes == 1 && (numeric.kind == FLOATING || numeric.width == 64) &&
+  return numeric.components == 1 && (numeric.kind == FLOATING || numeric.width == 64) &&
          is_harmless(step, SpvOpAtomicLoad, &(Atomic){.place = place, .address = *address}) &&
          has_any_atomic(step->variant, numeric, address->storage);
 }
@@ -72,7 +72,7 @@ bool add_wide_or_float_atomic(Step *step, AddWideOrFloatAtomic *message) {
   build_atomic(step, &atomic);
   /* A sum may be infinite, and any other float atomic there may come to read it. */
   if (atomic.address.numeric.kind == FLOATING && atomic.address.irrelevant) {
-    facts_forget_clean(step->facts, atomic.address.part.object);
+    facts_forget_stores_defined(step->facts, atomic.address.part.object);
   }
   return true;
 }

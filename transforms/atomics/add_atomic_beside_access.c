@@ -49,7 +49,7 @@ static bool is_shared_access(const Step *step, Place place, const void *context)
   Address address;
   if (!address_of_access(step, place, &address)) return false;
   if (!address.numeric.kind) return true;
-  address.numeric.lanes = 1;
+  address.numeric.components = 1;
   return takes_atomics(step, &address);
 }
 

@@ -29,7 +29,7 @@ static Numeric texel_of(const Module *module, Id variable) {
 }
 
 /* 0 for a shape that has no texel pointers. */
-static uint32_t coordinate_lanes(const Module *module, Id variable) {
+static uint32_t coordinate_components(const Module *module, Id variable) {
   const Id image = pointee_of(module, variable);
   const uint32_t arrayed = operand_of(module, image, ARRAYED);
   switch (operand_of(module, image, DIM)) {
@@ -47,7 +47,7 @@ static bool has_atomic_texels(const Step *step, Id variable) {
   const Module *module = step->module;
   return opcode_of(module, variable) == SpvOpVariable &&
          storage_of(module, variable) == SpvStorageClassUniformConstant &&
-         texel_of(module, variable).kind && coordinate_lanes(module, variable) &&
+         texel_of(module, variable).kind && coordinate_components(module, variable) &&
          is_usable(module, I32) && !has_decoration(module, variable, SpvDecorationNonWritable) &&
          !has_decoration(module, variable, SpvDecorationNonReadable) &&
          has_any_atomic(step->variant, texel_of(module, variable), SpvStorageClassImage);
@@ -58,7 +58,7 @@ static bool is_free_image(const Step *step, Place place, Value image, const void
   return has_atomic_texels(step, image.id) &&
          (place.dead || facts_pointee_is_irrelevant(step->facts, image.id, (Path){0})) &&
          !callers_of(step->module, place.function)->pure &&
-         is_used_there(step->module, place.function, image.id);
+         is_already_used_in(step->module, place.function, image.id);
 }
 
 static bool has_free_image(const Step *step, Place place, const void *images) {
@@ -90,7 +90,8 @@ bool add_image_atomic(Step *step, AddImageAtomic *message) {
     return false;
   }
   /* The first texel is the only one that every image has. */
-  Value coordinate = literal_value((Numeric){SIGNED, 32, coordinate_lanes(module, image.id)}, 0);
+  Value coordinate =
+      literal_value((Numeric){SIGNED, 32, coordinate_components(module, image.id)}, 0);
   const ValueRule rule = {.numeric = coordinate.numeric};
   if (place.dead && (is_generating(step) || message->coordinate) &&
       !pick_value(step, &message->coordinate, place, rule, &coordinate)) {

@@ -43,8 +43,9 @@ static bool find_owners(const Step *step, Place place, const BuiltIns *built_ins
     if ((owners->by_x || built_in->which == SpvBuiltInLocalInvocationIndex) &&
         address_of_pointer(step, place, built_in->variable, index) &&
         (!owners->by_x || address_descend(step, place, index, literal_value(U32, 0))) &&
-        is_integer(index->numeric) && index->numeric.lanes == 1 && may_load(step, place, index) &&
-        !index->irrelevant && facts_say(step->facts, built_in->variable, FACT_CLEAN)) {
+        is_integer(index->numeric) && index->numeric.components == 1 &&
+        may_load(step, place, index) && !index->irrelevant &&
+        facts_say(step->facts, built_in->variable, FACT_STORES_DEFINED)) {
       return true;
     }
   }

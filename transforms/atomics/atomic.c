@@ -1,6 +1,6 @@
 #include "transforms/atomics/atomic.h"
 
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/intern.h"
 #include "transforms/atomics/integer_atomic.h"
 #include "transforms/atomics/memory_model.h"

@@ -22,7 +22,7 @@ static const SpvOp combinations[] = {
 static bool is_safe_to_run(const Step *step, const IntegerAtomic *atomic) {
   const Module *module = step->module;
   return !(callers_of(module, atomic->place.function)->stages & STAGE_FRAGMENT) &&
-         !depends_on_who_runs_together(module) &&
+         !observes_active_invocations(module) &&
          holds_defined_value(step, atomic->pointer, atomic->opcode);
 }
 

@@ -42,7 +42,7 @@ static bool can_promote(const Step *step, Place place, const void *context) {
   const Numeric numeric = type_info(module, pointee_of(module, pointer)).numeric;
   /* Other widths, and floats, need device features. */
   if (!is_pointer(module, pointer) || !is_integer(numeric) || numeric.width != 32 ||
-      numeric.lanes != 1 || storage == SpvStorageClassFunction ||
+      numeric.components != 1 || storage == SpvStorageClassFunction ||
       storage == SpvStorageClassPrivate) {
     return false;
   }

@@ -53,7 +53,7 @@ bool holds_defined_value(const Step *step, Id pointer, SpvOp opcode) {
   PointerTargets targets = find_pointer_targets(step->module, pointer);
   bool defined = targets.complete && !facts_may_be_out_of_range(step->facts, pointer);
   FOR_EACH (const Part, part, targets.parts) {
-    defined &= facts_say(step->facts, part->object, FACT_CLEAN) &&
+    defined &= facts_say(step->facts, part->object, FACT_STORES_DEFINED) &&
                facts_say(step->facts, part->object, FACT_INITIALIZED);
   }
   pointer_targets_free(&targets);

@@ -25,10 +25,10 @@ typedef struct {
   uint32_t flags;
 } Input;
 
-#define INPUT(name, kind, lanes, stages, capability, flags)                                  \
-  {                                                                                          \
-#name, SpvBuiltIn##name,                                                                 \
-        {kind, (kind) == BOOLEAN ? 1 : 32, lanes }, stages, SpvCapability##capability, flags \
+#define INPUT(name, kind, components, stages, capability, flags)                                  \
+  {                                                                                               \
+#name, SpvBuiltIn##name,                                                                      \
+        {kind, (kind) == BOOLEAN ? 1 : 32, components }, stages, SpvCapability##capability, flags \
   }
 
 /* Left out: SampleId and SamplePosition, which turn on per-sample shading; what an earlier stage
@@ -156,7 +156,7 @@ static BuiltIn declare_input(Step *step, const Input *input, Id function, bool i
   const Id variable = build_variable(module, 0, SpvStorageClassInput, type, 0);
   decorate(module, variable, SpvDecorationBuiltIn, OPERANDS(LITERAL(input->which)));
   if (flat) decorate(module, variable, SpvDecorationFlat, NO_OPERANDS);
-  if (is_steady_input(module, variable)) {
+  if (is_constant_input(module, variable)) {
     facts_mark_holds_defined(step->facts, variable);
     facts_mark_run_time(step->facts, variable);
   }
@@ -166,10 +166,10 @@ static BuiltIn declare_input(Step *step, const Input *input, Id function, bool i
 static bool gives_steady_value(const Step *step, const Input *input, const BuiltIn *source) {
   const Module *module = step->module;
   const Id block = pointee_of(module, source->variable);
-  static const SpvDecoration spoilers[] = {SpvDecorationRelaxedPrecision, SpvDecorationVolatile};
-  for (size_t i = 0; i < LENGTH(spoilers); i++) {
-    if (has_decoration(module, source->variable, spoilers[i]) ||
-        has_member_decoration(module, block, source->member, spoilers[i])) {
+  static const SpvDecoration weakening[] = {SpvDecorationRelaxedPrecision, SpvDecorationVolatile};
+  for (size_t i = 0; i < LENGTH(weakening); i++) {
+    if (has_decoration(module, source->variable, weakening[i]) ||
+        has_member_decoration(module, block, source->member, weakening[i])) {
       return false;
     }
   }
@@ -181,7 +181,7 @@ static bool gives_steady_value(const Step *step, const Input *input, const Built
 static void build_read(Step *step, Place place, const Input *input, const BuiltIn *source,
                        const AddBuiltinInput *message) {
   Module *module = step->module;
-  const bool vector = input->numeric.lanes > 1;
+  const bool vector = input->numeric.components > 1;
   const bool extracts = vector && message->whole_load;
   Operand chain[3] = {ID(source->variable)};
   uint32_t length = 1;
@@ -219,7 +219,7 @@ static uint32_t draw_component(Random *random) { return random_below(random, 4);
 static bool is_component(const Step *step, uint32_t number, const void *context) {
   (void)step;
   const Input *input = context;
-  return number < input->numeric.lanes;
+  return number < input->numeric.components;
 }
 
 /* Returns the input, or null. */
@@ -246,7 +246,7 @@ bool add_builtin_input(Step *step, AddBuiltinInput *message) {
   if (!pick_number(step, &message->component, draw_component, is_component, input, &component)) {
     return false;
   }
-  pick_flag(step, &message->whole_load, input->numeric.lanes > 1 ? 50 : 0);
+  pick_flag(step, &message->whole_load, input->numeric.components > 1 ? 50 : 0);
 
   if (!source.variable) source = declare_input(step, input, place.function, is_signed);
   add_to_interfaces(step->module, place.function, source.variable);

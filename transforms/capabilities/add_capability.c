@@ -5,8 +5,8 @@
 static bool pick_capability(Step *step, char **field, uint32_t *capability) {
   const Words *allowed = &step->variant->allowed_capabilities;
   if (is_generating(step)) {
-    Shuffle shuffle = shuffle_start(step->random, allowed->count);
-    for (uint32_t i = 0; shuffle_next(&shuffle, &i);) {
+    Permutation permutation = permutation_start(step->random, allowed->count);
+    for (uint32_t i = 0; permutation_next(&permutation, &i);) {
       *capability = allowed->items[i];
       if (has_capability(step->module, *capability)) continue;
       *field = arena_string(step->arena, enumerant_name(capability_names, *capability));

@@ -21,7 +21,7 @@ static void add_name(Step *step, Names names, const char *name) {
 /* Much cheaper than the analysis, and false of most modules. */
 static bool has_candidates(const Module *module) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_CAPABILITIES) {
-    if (is_transparent(operand_at(module, handle, 0))) return true;
+    if (is_transparent_capability(operand_at(module, handle, 0))) return true;
   }
   return opcode_at(module, section_start(module, SECTION_EXTENSIONS)) == SpvOpExtension;
 }

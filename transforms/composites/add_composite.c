@@ -3,7 +3,7 @@
 #include "transforms/composites/kinds.def"
 #include "transforms/shared/round_trip.h"
 
-#define UNDEFINED_LANE UINT32_MAX
+#define UNDEFINED_COMPONENT UINT32_MAX
 
 typedef enum { FILL_VALUE, FILL_NULL, FILL_UNDEF } Filling;
 
@@ -50,17 +50,19 @@ static Id construct(Route *route, uint32_t level, Id value) {
                   : build(&route->builder, SpvOpCompositeConstruct, type, operands);
 }
 
-/* `lanes` count those of `value` and then those of `other`, whichever comes first in the result. */
-static Id shuffle(Route *route, Id type, Id value, Id other, const uint32_t *lanes, bool swapped) {
+/* `components` count those of `value` and then those of `other`, whichever comes first in the
+ * result. */
+static Id shuffle(Route *route, Id type, Id value, Id other, const uint32_t *components,
+                  bool swapped) {
   const Module *module = route->step->module;
-  const uint32_t own = numeric_of(module, value).lanes;
-  const uint32_t others = numeric_of(module, other).lanes;
+  const uint32_t own = numeric_of(module, value).components;
+  const uint32_t others = numeric_of(module, other).components;
   const uint32_t count = member_count(module, type);
   Operand operands[2 + MAX_LAYER_COUNT] = {ID(swapped ? other : value),
                                            ID(swapped ? value : other)};
   for (uint32_t i = 0; i < count; i++) {
-    const bool moves = swapped && lanes[i] != UNDEFINED_LANE;
-    operands[2 + i] = LITERAL(moves ? (lanes[i] + others) % (own + others) : lanes[i]);
+    const bool moves = swapped && components[i] != UNDEFINED_COMPONENT;
+    operands[2 + i] = LITERAL(moves ? (components[i] + others) % (own + others) : components[i]);
   }
   return build(&route->builder, SpvOpVectorShuffle, type, (Operands){operands, 2 + count});
 }
@@ -70,7 +72,8 @@ static Id make_filler(Route *route, uint32_t level) {
   if (route->filling == FILL_NULL) return intern_null(route->step->module, type);
   if (route->filling == FILL_UNDEF) return build(&route->builder, SpvOpUndef, type, NO_OPERANDS);
   const Id inner = filler(route, level - 1);
-  if (route->nest.layers[level - 1].shape != SHAPE_LANES) return construct(route, level - 1, inner);
+  if (route->nest.layers[level - 1].shape != SHAPE_COMPONENTS)
+    return construct(route, level - 1, inner);
   return shuffle(route, type, inner, inner, (const uint32_t[]){1, 0, 3, 2}, false);
 }
 
@@ -120,22 +123,22 @@ static Id put_dynamically(Route *route, uint32_t level, Id value, Path path) {
 
 static Id put_by_shuffle(Route *route, uint32_t level, Id value, Path path) {
   const Layer *layer = &route->nest.layers[level];
-  uint32_t lanes[MAX_LAYER_COUNT] = {0};
+  uint32_t components[MAX_LAYER_COUNT] = {0};
   for (uint32_t i = 0; i < layer->count; i++) {
-    const bool undefined = i >= layer->inner_lanes && route->filling == FILL_UNDEF;
-    lanes[(path.index[0] + i) % layer->count] = undefined ? UNDEFINED_LANE : i;
+    const bool undefined = i >= layer->inner_components && route->filling == FILL_UNDEF;
+    components[(path.index[0] + i) % layer->count] = undefined ? UNDEFINED_COMPONENT : i;
   }
-  return shuffle(route, route->nest.types[level + 1], value, filler(route, level), lanes,
+  return shuffle(route, route->nest.types[level + 1], value, filler(route, level), components,
                  layer->position % 2);
 }
 
 static Id put_by_concatenation(Route *route, uint32_t level, Id value, Path path) {
   const Layer *layer = &route->nest.layers[level];
-  const Id lane = build_extract(&route->builder, filler(route, level), path_to(0));
-  Operand members[] = {ID(lane), ID(lane), ID(lane)};
+  const Id component = build_extract(&route->builder, filler(route, level), path_to(0));
+  Operand members[] = {ID(component), ID(component), ID(component)};
   members[path.index[0]] = ID(value);
   return build(&route->builder, SpvOpCompositeConstruct, route->nest.types[level + 1],
-               (Operands){members, layer->count - layer->inner_lanes + 1});
+               (Operands){members, layer->count - layer->inner_components + 1});
 }
 
 static Id take_by_extract(Route *route, uint32_t level, Id whole, Path path) {
@@ -152,31 +155,31 @@ static Id take_dynamically(Route *route, uint32_t level, Id whole, Path path) {
 
 static Id take_by_shuffle(Route *route, uint32_t level, Id whole, Path path) {
   const Layer *layer = &route->nest.layers[level];
-  uint32_t lanes[MAX_LAYER_COUNT];
-  for (uint32_t i = 0; i < MAX_LAYER_COUNT; i++) lanes[i] = (path.index[0] + i) % layer->count;
-  return shuffle(route, route->nest.types[level], whole, filler(route, level), lanes,
+  uint32_t components[MAX_LAYER_COUNT];
+  for (uint32_t i = 0; i < MAX_LAYER_COUNT; i++) components[i] = (path.index[0] + i) % layer->count;
+  return shuffle(route, route->nest.types[level], whole, filler(route, level), components,
                  layer->position >= 2);
 }
 
-static Id take_lane_by_lane(Route *route, uint32_t level, Id whole, Path path) {
+static Id take_componentwise(Route *route, uint32_t level, Id whole, Path path) {
   const Layer *layer = &route->nest.layers[level];
-  Operand lanes[MAX_LAYER_COUNT];
-  for (uint32_t i = 0; i < layer->inner_lanes; i++) {
-    const Path lane = path_to((path.index[0] + i) % layer->count);
-    lanes[i] = ID(build_extract(&route->builder, whole, lane));
+  Operand components[MAX_LAYER_COUNT];
+  for (uint32_t i = 0; i < layer->inner_components; i++) {
+    const Path component = path_to((path.index[0] + i) % layer->count);
+    components[i] = ID(build_extract(&route->builder, whole, component));
   }
   return build(&route->builder, SpvOpCompositeConstruct, route->nest.types[level],
-               (Operands){lanes, layer->inner_lanes});
+               (Operands){components, layer->inner_components});
 }
 
 enum {
-  LANES = 1 << SHAPE_LANES,
+  COMPONENTS = 1 << SHAPE_COMPONENTS,
   VECTORS = 1 << SHAPE_VECTOR,
   MEMBERS = VECTORS | 1 << SHAPE_MATRIX | 1 << SHAPE_ARRAY | 1 << SHAPE_STRUCT,
   JOINS = 1 << 8,
   NEEDS_GUARD = 1 << 9,
   NEEDS_NEIGHBOUR = 1 << 10,
-  NEEDS_SPARE_LANE = 1 << 11, /* And the lanes must not go around. */
+  NEEDS_SPARE_COMPONENT = 1 << 11, /* And the components must not go around. */
   INSERTS_FILLER = 1 << 12,
 };
 
@@ -192,15 +195,15 @@ static const Way ways_in[] = {
     {"overwrite", put_over_another, MEMBERS | JOINS | INSERTS_FILLER},
     {"insert_before_neighbour", put_before_neighbour, MEMBERS | JOINS | NEEDS_NEIGHBOUR},
     {"dynamic", put_dynamically, VECTORS | NEEDS_GUARD},
-    {"shuffle", put_by_shuffle, LANES},
-    {"concatenate", put_by_concatenation, LANES | NEEDS_SPARE_LANE},
+    {"shuffle", put_by_shuffle, COMPONENTS},
+    {"concatenate", put_by_concatenation, COMPONENTS | NEEDS_SPARE_COMPONENT},
 };
 
 static const Way ways_out[] = {
     {"extract", take_by_extract, MEMBERS | JOINS},
     {"dynamic", take_dynamically, VECTORS | NEEDS_GUARD},
-    {"shuffle", take_by_shuffle, LANES},
-    {"lane_by_lane", take_lane_by_lane, LANES},
+    {"shuffle", take_by_shuffle, COMPONENTS},
+    {"lane_by_lane", take_componentwise, COMPONENTS},
 };
 
 static bool crosses(const Step *step, const void *row, const void *context) {
@@ -208,8 +211,8 @@ static bool crosses(const Step *step, const void *row, const void *context) {
   const uint32_t flags = ((const Way *)row)->flags;
   const Layer *layer = context;
   return (flags & 1U << layer->shape) && !((flags & NEEDS_NEIGHBOUR) && layer->count == 1) &&
-         !((flags & NEEDS_SPARE_LANE) &&
-           layer->count < layer->inner_lanes + MAX(layer->position, 1U));
+         !((flags & NEEDS_SPARE_COMPONENT) &&
+           layer->count < layer->inner_components + MAX(layer->position, 1U));
 }
 
 static Id go_in(Route *route, const Way *ways, uint32_t depth, bool joined, Id operand) {
@@ -219,12 +222,12 @@ static Id go_in(Route *route, const Way *ways, uint32_t depth, bool joined, Id o
   for (uint32_t level = 0; level < depth; level++) {
     const Layer *layer = &route->nest.layers[level];
     path_prepend(&pending, layer->position);
-    if (layer->shape != SHAPE_LANES) path_prepend(&to_operand, layer->position);
+    if (layer->shape != SHAPE_COMPONENTS) path_prepend(&to_operand, layer->position);
     const bool has_next = level + 1 < depth;
     if (joined && has_next && (ways[level].flags & ways[level + 1].flags & JOINS)) continue;
     value = ways[level].cross(route, level, value, pending);
     pending.length = 0;
-    /* After a layer of lanes, the path no longer leads to the operand. */
+    /* After a layer of components, the path no longer leads to the operand. */
     if (to_operand.length == level + 1) {
       facts_mark_synonyms(route->step->facts, &(Part){.object = operand},
                           &(Part){value, to_operand});
@@ -259,7 +262,7 @@ static bool is_not_null(const Step *step, const void *row, const void *context) 
 bool add_composite(Step *step, AddComposite *message) {
   Use use;
   Route route = {step};
-  if (!pick_detour(step, &message->use, can_detour, &use)) return false;
+  if (!pick_round_trip(step, &message->use, can_round_trip, &use)) return false;
   const Id type = type_of(step->module, use.id);
   if (!pick_nest(step, &message->layer, &message->n_layer, type, false, &route.nest)) return false;
   Way in[MAX_LAYERS];

@@ -1,5 +1,5 @@
 /* Routes an operand through two struct types of one shape, which a consumer may take for one. */
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/intern.h"
 #include "transforms/composites/kinds.def"
 #include "transforms/shared/guard.h"
@@ -90,8 +90,8 @@ static bool is_padding_count(const Step *step, uint32_t padding, const void *con
   return padding <= MAX_PADDING;
 }
 
-static bool can_detour_and_branch(const Step *step, Use use) {
-  return can_detour(step, use) && can_nest(step, use.place, NULL);
+static bool can_round_trip_and_branch(const Step *step, Use use) {
+  return can_round_trip(step, use) && can_nest(step, use.place, NULL);
 }
 
 bool add_twin_struct(Step *step, AddTwinStruct *message) {
@@ -100,7 +100,8 @@ bool add_twin_struct(Step *step, AddTwinStruct *message) {
   Guard guard;
   uint32_t padding = 0;
   const bool has_phis = is_generating(step) ? by_chance(step, 80) : message->guard != NULL;
-  if (!pick_detour(step, &message->use, has_phis ? can_detour_and_branch : can_detour, &use) ||
+  if (!pick_round_trip(step, &message->use, has_phis ? can_round_trip_and_branch : can_round_trip,
+                       &use) ||
       !pick_number(step, &message->padding, random_padding, is_padding_count, NULL, &padding) ||
       (has_phis && !pick_guard(step, &message->guard, use.place, &guard))) {
     return false;

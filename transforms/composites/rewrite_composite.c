@@ -58,14 +58,14 @@ static void become_fold(Rewrite *rewrite, SpvOp opcode, PartMaker *make) {
 
 /* Reductions and products. */
 
-static Id lane_of_first(Rewrite *rewrite, Id type, uint32_t index) {
+static Id component_of_first(Rewrite *rewrite, Id type, uint32_t index) {
   (void)type;
   return part_of(rewrite, 0, index);
 }
 
 static void expand_any_or_all(Rewrite *rewrite) {
   become_fold(rewrite, rewrite->opcode == SpvOpAny ? SpvOpLogicalOr : SpvOpLogicalAnd,
-              lane_of_first);
+              component_of_first);
 }
 
 /* A part or a term of a product, which is a smaller product of parts of its operands. */
@@ -99,17 +99,17 @@ static void expand_product(Rewrite *rewrite) {
 }
 
 static Id row_of_first(Rewrite *rewrite, Id type, uint32_t row) {
-  Operand lanes[MAX_PARTS];
+  Operand components[MAX_PARTS];
   const uint32_t count = parts_of(rewrite, 0);
   for (uint32_t i = 0; i < count; i++) {
-    lanes[i] = ID(build_extract(&rewrite->builder, operand(rewrite, 0), (Path){2, {i, row}}));
+    components[i] = ID(build_extract(&rewrite->builder, operand(rewrite, 0), (Path){2, {i, row}}));
   }
-  return build(&rewrite->builder, SpvOpCompositeConstruct, type, (Operands){lanes, count});
+  return build(&rewrite->builder, SpvOpCompositeConstruct, type, (Operands){components, count});
 }
 
 static void expand_transpose(Rewrite *rewrite) { become_construct(rewrite, row_of_first); }
 
-/* Operations that treat each lane alone. */
+/* Operations that treat each component alone. */
 
 static bool is_in(uint32_t number, uint32_t first, uint32_t last) {
   return number >= first && number <= last;
@@ -119,53 +119,57 @@ static uint32_t first_value(const Rewrite *rewrite) {
   return rewrite->opcode == SpvOpExtInst ? 2 : 0;
 }
 
-/* 0 unless the instruction is such an operation, with as many lanes in each operand. */
-static uint32_t lanes_of_operation(const Rewrite *rewrite) {
-  const uint32_t lanes = type_info(rewrite->module, rewrite->type).numeric.lanes;
-  if (!has_trait(operation_at(rewrite->module, rewrite->builder.before), TRAIT_LANE_WISE)) return 0;
+/* 0 unless the instruction is such an operation, with as many components in each operand. */
+static uint32_t components_of_operation(const Rewrite *rewrite) {
+  const uint32_t components = type_info(rewrite->module, rewrite->type).numeric.components;
+  if (!has_trait(operation_at(rewrite->module, rewrite->builder.before), TRAIT_COMPONENTWISE))
+    return 0;
   for (uint32_t i = first_value(rewrite); i < rewrite->count; i++) {
-    if (numeric_of(rewrite->module, operand(rewrite, i)).lanes != lanes) return 0;
+    if (numeric_of(rewrite->module, operand(rewrite, i)).components != components) return 0;
   }
-  return lanes;
+  return components;
 }
 
-static bool is_on_scalars(const Rewrite *rewrite) { return lanes_of_operation(rewrite) == 1; }
-static bool is_on_vectors(const Rewrite *rewrite) { return lanes_of_operation(rewrite) > 1; }
+static bool is_on_scalars(const Rewrite *rewrite) { return components_of_operation(rewrite) == 1; }
+static bool is_on_vectors(const Rewrite *rewrite) { return components_of_operation(rewrite) > 1; }
 
-static Id operation_on_lane(Rewrite *rewrite, Id type, uint32_t lane) {
+static Id operation_on_component(Rewrite *rewrite, Id type, uint32_t component) {
   Operand operands[MAX_PARTS];
   for (uint32_t i = 0; i < rewrite->count; i++) {
-    operands[i] = i < first_value(rewrite) ? rewrite->operands[i] : ID(part_of(rewrite, i, lane));
+    operands[i] =
+        i < first_value(rewrite) ? rewrite->operands[i] : ID(part_of(rewrite, i, component));
   }
   return build(&rewrite->builder, rewrite->opcode, type, (Operands){operands, rewrite->count});
 }
 
-static void do_lane_by_lane(Rewrite *rewrite) { become_construct(rewrite, operation_on_lane); }
+static void do_componentwise(Rewrite *rewrite) {
+  become_construct(rewrite, operation_on_component);
+}
 
-static Id vector_of(Module *module, Id scalar_type, uint32_t lanes) {
-  return intern_type(module, SpvOpTypeVector, OPERANDS(ID(scalar_type), LITERAL(lanes)));
+static Id vector_of(Module *module, Id scalar_type, uint32_t components) {
+  return intern_type(module, SpvOpTypeVector, OPERANDS(ID(scalar_type), LITERAL(components)));
 }
 
 static void do_in_vector(Rewrite *rewrite) {
   Module *module = rewrite->module;
-  const uint32_t lanes = 2 + rewrite->variety % 3;
-  const uint32_t lane = rewrite->variety / 3 % lanes;
-  /* The other lanes hold zeros only where those can do no harm. */
+  const uint32_t components = 2 + rewrite->variety % 3;
+  const uint32_t component = rewrite->variety / 3 % components;
+  /* The other components hold zeros only where those can do no harm. */
   const bool zeros = rewrite->variety / 12 % 2 && rewrite->opcode != SpvOpFDiv &&
                      effect_of(module, rewrite->builder.before) == EFFECT_NONE;
   for (uint32_t i = first_value(rewrite); i < rewrite->count; i++) {
     const Operand scalar = rewrite->operands[i];
-    const Id type = vector_of(module, type_of(module, scalar.word), lanes);
+    const Id type = vector_of(module, type_of(module, scalar.word), components);
     const Operand copies[] = {scalar, scalar, scalar, scalar};
-    rewrite->operands[i].word =
-        zeros
-            ? build_insert(&rewrite->builder, scalar.word, intern_null(module, type), path_to(lane))
-            : build(&rewrite->builder, SpvOpCompositeConstruct, type, (Operands){copies, lanes});
+    rewrite->operands[i].word = zeros ? build_insert(&rewrite->builder, scalar.word,
+                                                     intern_null(module, type), path_to(component))
+                                      : build(&rewrite->builder, SpvOpCompositeConstruct, type,
+                                              (Operands){copies, components});
   }
   const Id vector =
-      build(&rewrite->builder, rewrite->opcode, vector_of(module, rewrite->type, lanes),
+      build(&rewrite->builder, rewrite->opcode, vector_of(module, rewrite->type, components),
             (Operands){rewrite->operands, rewrite->count});
-  become(rewrite, SpvOpCompositeExtract, OPERANDS(ID(vector), LITERAL(lane)));
+  become(rewrite, SpvOpCompositeExtract, OPERANDS(ID(vector), LITERAL(component)));
 }
 
 /* Extracts, inserts, shuffles and constructs. */
@@ -181,11 +185,11 @@ static bool indexes_vector(const Rewrite *rewrite) {
 
 static void index_dynamically(Rewrite *rewrite) {
   const uint32_t whole = composite_operand(rewrite);
-  const uint32_t lane = operand(rewrite, whole + 1);
+  const uint32_t component = operand(rewrite, whole + 1);
   const Id index = rewrite->guard
                        ? build_run_time_index(rewrite->step, &rewrite->builder, rewrite->guard,
-                                              lane, parts_of(rewrite, whole))
-                       : intern_u32(rewrite->module, lane);
+                                              component, parts_of(rewrite, whole))
+                       : intern_u32(rewrite->module, component);
   const Operand *old = rewrite->operands;
   become(rewrite, whole ? SpvOpVectorInsertDynamic : SpvOpVectorExtractDynamic,
          whole ? OPERANDS(old[1], old[0], ID(index)) : OPERANDS(old[0], ID(index)));
@@ -230,14 +234,15 @@ static void construct_by_inserts(Rewrite *rewrite) {
          OPERANDS(rewrite->operands[last], ID(whole), LITERAL(last)));
 }
 
-static Id shuffled_lane(Rewrite *rewrite, Id type, uint32_t index) {
-  const uint32_t lane = operand(rewrite, 2 + index);
+static Id shuffled_component(Rewrite *rewrite, Id type, uint32_t index) {
+  const uint32_t component = operand(rewrite, 2 + index);
   const uint32_t in_first = parts_of(rewrite, 0);
-  if (lane == UINT32_MAX) return build(&rewrite->builder, SpvOpUndef, type, NO_OPERANDS);
-  return lane < in_first ? part_of(rewrite, 0, lane) : part_of(rewrite, 1, lane - in_first);
+  if (component == UINT32_MAX) return build(&rewrite->builder, SpvOpUndef, type, NO_OPERANDS);
+  return component < in_first ? part_of(rewrite, 0, component)
+                              : part_of(rewrite, 1, component - in_first);
 }
 
-static void expand_shuffle(Rewrite *rewrite) { become_construct(rewrite, shuffled_lane); }
+static void expand_shuffle(Rewrite *rewrite) { become_construct(rewrite, shuffled_component); }
 
 /* The table. */
 
@@ -253,7 +258,7 @@ static const Form forms[] = {
     {"expand_product", SpvOpVectorTimesScalar, SpvOpDot, expand_product},
     {"expand_transpose", SpvOpTranspose, SpvOpTranspose, expand_transpose},
     {"expand_shuffle", SpvOpVectorShuffle, SpvOpVectorShuffle, expand_shuffle},
-    {"lane_by_lane", SpvOpExtInst, SpvOpBitCount, do_lane_by_lane, is_on_vectors},
+    {"lane_by_lane", SpvOpExtInst, SpvOpBitCount, do_componentwise, is_on_vectors},
     {"in_vector", SpvOpExtInst, SpvOpBitCount, do_in_vector, is_on_scalars},
     {"dynamic_index", SpvOpCompositeExtract, SpvOpCompositeInsert, index_dynamically,
      indexes_vector},
@@ -321,7 +326,7 @@ static bool moves_parts(SpvOp opcode) {
 }
 
 static bool may_have_form(SpvOp opcode) {
-  return is_algebra(opcode) || moves_parts(opcode) || has_trait(opcode, TRAIT_LANE_WISE) ||
+  return is_algebra(opcode) || moves_parts(opcode) || has_trait(opcode, TRAIT_COMPONENTWISE) ||
          opcode == SpvOpExtInst;
 }
 

@@ -6,7 +6,7 @@
 #include "transforms/shared/round_trip.h"
 #include "transforms/shared/substitute.h"
 
-enum { MAX_OPERANDS = 16, MAX_LANES = 4, COORDINATE = 1 };
+enum { MAX_OPERANDS = 16, MAX_COMPONENTS = 4, COORDINATE = 1 };
 
 typedef struct {
   Handle handle;
@@ -105,8 +105,8 @@ static bool fits(const Step *step, const void *row, const void *context) {
   }
   /* SPIR-V allows a vector larger than needed only to these. */
   return (is_sample(access->opcode) || is_gather(access->opcode)) &&
-         numeric_of(step->module, access->coordinate.id).lanes < MAX_LANES &&
-         can_detour(step, access->coordinate);
+         numeric_of(step->module, access->coordinate.id).components < MAX_COMPONENTS &&
+         can_round_trip(step, access->coordinate);
 }
 
 static bool has_form(const Step *step, Place place, const void *context) {
@@ -155,7 +155,7 @@ static void add_operand(Module *module, const Access *access, uint32_t bit) {
 static bool lengthen_coordinate(Step *step, RewriteImageAccess *message, Use use) {
   Numeric numeric = numeric_of(step->module, use.id);
   const ValueRule rule = {.numeric = {numeric.kind, numeric.width, 1}, .accepts = is_steady_value};
-  const uint32_t room = MAX_LANES - numeric.lanes;
+  const uint32_t room = MAX_COMPONENTS - numeric.components;
   Value unused;
   if (is_generating(step)) message->more_components = random_below(step->random, room);
   if (message->more_components >= room) return refuse(step, &message->more_components);
@@ -163,7 +163,7 @@ static bool lengthen_coordinate(Step *step, RewriteImageAccess *message, Use use
 
   const Operand extra = ID(value_id(step, unused));
   const Operand members[] = {ID(use.id), extra, extra, extra};
-  numeric.lanes += 1 + message->more_components;
+  numeric.components += 1 + message->more_components;
   Builder builder = builder_at(step, use.place);
   const Id longer = build(&builder, SpvOpCompositeConstruct, intern_numeric(step->module, numeric),
                           (Operands){members, 2 + message->more_components});

@@ -6,16 +6,16 @@
 typedef struct {
   const char *name;
   SpvOp opcode;
-} Ending;
+} Terminator;
 
-static const Ending endings[] = {{"return", SpvOpReturn},
-                                 {"kill", SpvOpKill},
-                                 {"terminate_invocation", SpvOpTerminateInvocation},
-                                 {"unreachable", SpvOpUnreachable}};
+static const Terminator terminators[] = {{"return", SpvOpReturn},
+                                         {"kill", SpvOpKill},
+                                         {"terminate_invocation", SpvOpTerminateInvocation},
+                                         {"unreachable", SpvOpUnreachable}};
 
 static bool may_end_in(const Step *step, const void *row, const void *function) {
   const Module *module = step->module;
-  const SpvOp opcode = ((const Ending *)row)->opcode;
+  const SpvOp opcode = ((const Terminator *)row)->opcode;
   const Id id = *(const Id *)function;
   if (opcode == SpvOpUnreachable) return true;
   if (opcode == SpvOpReturn) return can_return_null(module, id);
@@ -26,10 +26,10 @@ static bool may_end_in(const Step *step, const void *row, const void *function) 
 }
 
 static bool stays_reachable_without(const Module *module, Id label, Id source) {
-  const Flow *flow = flow_around(module, label);
+  const Cfg *cfg = cfg_around(module, label);
   const Block *block = block_of(module, label);
   for (uint32_t i = 0; i < block->predecessor_count; i++) {
-    const Block *other = predecessor_of(flow, block, i);
+    const Block *other = predecessor_of(cfg, block, i);
     if (other->label != source && is_reachable(other) && !dominates(block, other, ORDINARY)) {
       return true;
     }
@@ -51,8 +51,8 @@ bool end_dead_block(Step *step, EndDeadBlock *message) {
   Place place;
   if (!step->facts->dead_blocks.count) return refuse(step, &message->block);
   if (!pick_place(step, &message->block, can_end, NULL, &place)) return false;
-  const Ending *ending =
-      pick_row(step, &message->ending, TABLE(endings), may_end_in, &place.function);
+  const Terminator *ending =
+      pick_row(step, &message->ending, TABLE(terminators), may_end_in, &place.function);
   if (!ending) return false;
 
   const Handle branch = branch_at(module, place);
@@ -71,7 +71,7 @@ static bool is_jump_or_loop(SpvOp opcode) {
 }
 
 static bool is_named_by_other_header(const Module *module, Id label, Id header) {
-  FOR_EACH (const Block, block, flow_around(module, label)->blocks) {
+  FOR_EACH (const Block, block, cfg_around(module, label)->blocks) {
     if (block->label != header && has_id_operand(module, block->merge, label)) return true;
   }
   return false;
@@ -132,7 +132,7 @@ bool merge_blocks(Step *step, MergeBlocks *message) {
  * uses, also those in unreachable blocks; moving down might not. */
 static uint32_t room_above(const Module *module, Id label) {
   const Block *block = block_of(module, label);
-  const Block *dominator = dominator_of(flow_around(module, label), block, ORDINARY);
+  const Block *dominator = dominator_of(cfg_around(module, label), block, ORDINARY);
   return dominator ? (uint32_t)(block - dominator) - 1 : 0;
 }
 

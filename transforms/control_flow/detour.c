@@ -69,13 +69,13 @@ typedef struct {
   Guard guard;
   bool has_decoy;
   Value decoy;
-  Unknown varying;
+  RunTimeValue varying;
   uint32_t literal;
 
   Builder builder;
   Id carried, condition, two_bits;
   /* By block: the carried value as it arrives, and as it leaves along edges that are not taken. */
-  Id labels[LETTERS], values[LETTERS], spoilt[LETTERS];
+  Id labels[LETTERS], values[LETTERS], perturbed[LETTERS];
 } Detour;
 
 static bool can_be_carried(const Step *step, Place place, Handle user, uint32_t index) {
@@ -122,12 +122,12 @@ static bool suits_shape(const Step *step, Place place, const void *context) {
 static bool is_decoy(const Step *step, Place place, Value value, const void *context) {
   (void)place;
   (void)context;
-  return is_integer(value.numeric) && value.numeric.width == 32 && value.numeric.lanes == 1 &&
+  return is_integer(value.numeric) && value.numeric.width == 32 && value.numeric.components == 1 &&
          is_steady(step, value);
 }
 
 static bool pick_selector(Step *step, Spvmorph__Detour *message, Detour *detour) {
-  const ValueRule rule = {.literal = U32, .accepts = is_decoy, .prefers = is_unforeseeable};
+  const ValueRule rule = {.literal = U32, .accepts = is_decoy, .prefers = is_run_time_value};
   if (is_generating(step)) message->literal = (uint32_t)random_literal(step->random, U32).bits;
   detour->literal = message->literal;
   detour->has_decoy = is_generating(step) ? by_chance(step, 85) : message->decoy != NULL;
@@ -135,7 +135,7 @@ static bool pick_selector(Step *step, Spvmorph__Detour *message, Detour *detour)
          pick_value(step, &message->decoy, detour->place, rule, &detour->decoy);
 }
 
-static bool pick_detour(Step *step, Spvmorph__Detour *message, Table shapes, Detour *detour) {
+static bool pick_round_trip(Step *step, Spvmorph__Detour *message, Table shapes, Detour *detour) {
   const DetourShape *shape = detour->shape =
       pick_row(step, &message->shape, shapes, suits_module, NULL);
   detour->must_carry = by_chance(step, 90);
@@ -144,13 +144,13 @@ static bool pick_detour(Step *step, Spvmorph__Detour *message, Table shapes, Det
           pick_guard(step, &message->guard, detour->place, &detour->guard)) &&
          (!mentions(shape, "switch(") || pick_selector(step, message, detour)) &&
          (!mentions(shape, "vary(") ||
-          pick_varying(step, &message->varying, &message->varying_address, detour->place,
-                       &detour->varying));
+          pick_divergent_value(step, &message->varying, &message->varying_address, detour->place,
+                               &detour->varying));
 }
 
 /* Building. */
 
-Id build_spoilt(Builder *builder, Id value, uint32_t salt) {
+Id build_perturbed(Builder *builder, Id value, uint32_t salt) {
   Module *module = builder->module;
   const Id type = type_of(module, value);
   const Numeric numeric = numeric_of(module, value);
@@ -169,7 +169,7 @@ static Id build_two_bits(Detour *detour) {
   Step *step = detour->step;
   Builder *builder = &detour->builder;
   const Id type = intern_numeric(step->module, U32);
-  Id value = build_unknown(step, builder, &detour->varying);
+  Id value = build_run_time_value(step, builder, &detour->varying);
   value = build(builder, SpvOpIMul, type,
                 OPERANDS(ID(value), ID(intern_u32(step->module, 0x9E3779B1))));
   return build(builder, SpvOpShiftRightLogical, type,
@@ -258,10 +258,10 @@ static void carry_through(Detour *detour, uint32_t index) {
   detour->values[index] = value;
   if (index == TAIL) return;
   const Names targets = targets_of(shape->blocks[index]);
-  for (uint32_t i = 0; i < targets.count && !detour->spoilt[index]; i++) {
+  for (uint32_t i = 0; i < targets.count && !detour->perturbed[index]; i++) {
     const uint32_t target = index_of(targets.letters[i]);
     if (!takes_edge(shape->blocks[index], target) && has_phi(shape, target)) {
-      detour->spoilt[index] = build_spoilt(&detour->builder, value, index + 1);
+      detour->perturbed[index] = build_perturbed(&detour->builder, value, index + 1);
     }
   }
 }
@@ -273,7 +273,7 @@ static void fill_phis(const Detour *detour) {
     FOR_EACH_BLOCK (i, detour->shape) {
       const char *block = detour->shape->blocks[i];
       if (!has_edge(block, target)) continue;
-      const Id value = takes_edge(block, target) ? detour->values[i] : detour->spoilt[i];
+      const Id value = takes_edge(block, target) ? detour->values[i] : detour->perturbed[i];
       add_phi_entry(module, detour->values[target], value, detour->labels[i]);
     }
   }
@@ -309,7 +309,7 @@ static void deliver(Detour *detour, Use use) {
 bool add_detour(Step *step, Spvmorph__Detour **field, Table shapes) {
   Detour detour = {.step = step};
   if (is_generating(step)) *field = NEW_MESSAGE(detour, step->arena);
-  if (!*field || !pick_detour(step, *field, shapes, &detour)) return refuse(step, field);
+  if (!*field || !pick_round_trip(step, *field, shapes, &detour)) return refuse(step, field);
 
   const Use use = next_use(step, detour.place);
   detour.carried = use.id;

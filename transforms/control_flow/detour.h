@@ -1,7 +1,7 @@
 /* Detours: a few blocks that are put in at a place, and that control passes through once.
  *
  * So that an optimizer cannot drop them, the next value that the code uses is carried through them
- * by phis. It is unchanged along the edges that are taken, and spoilt along the others. */
+ * by phis. It is unchanged along the edges that are taken, and perturbed along the others. */
 #ifndef SPVMORPH_TRANSFORMS_CONTROL_FLOW_DETOUR_H
 #define SPVMORPH_TRANSFORMS_CONTROL_FLOW_DETOUR_H
 
@@ -29,6 +29,6 @@ typedef struct {
 bool add_detour(Step *step, Spvmorph__Detour **field, Table shapes);
 
 /* A value of the same type that is likely to differ. `salt` is from 1 to 100. */
-Id build_spoilt(Builder *builder, Id value, uint32_t salt);
+Id build_perturbed(Builder *builder, Id value, uint32_t salt);
 
 #endif

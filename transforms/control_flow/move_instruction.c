@@ -25,7 +25,7 @@ static bool has_synonyms(const Facts *facts, Id value) {
 static Handle place_to_hoist_to(const Step *step, Handle handle) {
   const Module *module = step->module;
   const Instruction *instruction = instruction_at(module, handle);
-  const Block *dominator = dominator_of(flow_of(module, instruction->function),
+  const Block *dominator = dominator_of(cfg_of(module, instruction->function),
                                         block_of(module, instruction->block), ORDINARY);
   Place place;
   if (!dominator || !locate_place(step, end_of(dominator), &place) ||
@@ -75,8 +75,7 @@ static bool widens_claim(const Step *step, Handle moved, Handle before, bool up)
       instruction_at(module, before)->block != instruction_at(module, moved)->block ||
       opcode_at(module, earlier) == SpvOpFunctionCall ||
       has_trait(opcode_at(module, earlier), TRAIT_ENDS_INVOCATION);
-  return may_lose_invocations &&
-         !may_run_more_widely(step->facts, up ? moved : next_of(module, moved));
+  return may_lose_invocations && !may_speculate(step->facts, up ? moved : next_of(module, moved));
 }
 
 bool move_instruction(Step *step, MoveInstruction *message) {

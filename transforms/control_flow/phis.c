@@ -17,7 +17,7 @@ static bool can_become_branch(const Step *step, Place place, const void *context
   const Module *module = step->module;
   const Id result = result_at(module, place.before);
   const Id condition = operand_at(module, place.before, 0);
-  return numeric_of(module, condition).lanes == 1 &&
+  return numeric_of(module, condition).components == 1 &&
          (is_plain_value(module, result) || is_pointer(module, result)) &&
          (place.dead || facts_say(step->facts, condition, FACT_DEFINED)) &&
          may_reuse(step, condition) && !facts_is_reserved(step->facts, result) &&
@@ -45,11 +45,11 @@ bool select_to_branch(Step *step, SelectToBranch *message) {
     entries[2 * i + 1] = ID(arms->has_block[i] ? targets[i] : place.block);
   }
   build_selection_merge(&builder, tail);
-  build_fork(&builder, operand_at(module, select, 0), targets[0], targets[1]);
+  build_branch_conditional(&builder, operand_at(module, select, 0), targets[0], targets[1]);
   for (size_t i = 0; i < 2; i++) {
     if (!arms->has_block[i]) continue;
     start_block(step, &builder, targets[i], place.dead);
-    build_jump(&builder, tail);
+    build_branch(&builder, tail);
   }
   module_rewrite(module, select, SpvOpPhi, instruction_at(module, select)->type,
                  (Operands){entries, 4});

@@ -58,7 +58,7 @@ static Id build_copy(Module *module, Handle handle, Id predecessor, Handle befor
 static bool can_go_to_predecessors(const Step *step, Place place, const void *context) {
   (void)context;
   const Module *module = step->module;
-  const Flow *flow = flow_of(module, place.function);
+  const Cfg *cfg = cfg_of(module, place.function);
   const Block *block = block_of(module, place.block);
   const Effect effect = effect_of(module, place.before);
   if (!block->predecessor_count || block->predecessor_count > MAX_COPIES || effect == EFFECT_ANY ||
@@ -67,7 +67,7 @@ static bool can_go_to_predecessors(const Step *step, Place place, const void *co
     return false;
   }
   for (uint32_t i = 0; i < block->predecessor_count; i++) {
-    const Block *source = predecessor_of(flow, block, i);
+    const Block *source = predecessor_of(cfg, block, i);
     Place there;
     if (!locate_place(step, end_of(source), &there) ||
         !can_copy(step, place.before, source->label) ||
@@ -104,10 +104,10 @@ static void propagate_up(Step *step, Place place, const void *field) {
 /* The successor of the value's block that is entered from nowhere else and dominates `label`. */
 static const Block *successor_towards(const Step *step, Id value, Id label) {
   const Module *module = step->module;
-  const Flow *flow = flow_around(module, value);
+  const Cfg *cfg = cfg_around(module, value);
   const Block *home = block_of(module, instruction_at(module, definition_of(module, value))->block);
   for (uint32_t i = 0; i < MIN(home->successor_count[ORDINARY], (uint32_t)MAX_COPIES); i++) {
-    const Block *next = successor_of(flow, home, i);
+    const Block *next = successor_of(cfg, home, i);
     if (next->predecessor_count == 1 && dominates(next, block_of(module, label), ORDINARY) &&
         !facts_say(step->facts, next->label, FACT_FROZEN)) {
       return next;

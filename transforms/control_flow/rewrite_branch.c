@@ -73,10 +73,10 @@ static void make_back_edge_conditional(Step *step, const BranchRewrite *rewrite)
 
 /* Null unless it comes after the header, whose values it is to use. */
 static const Block *unreachable_back_edge(const Module *module, Place place) {
-  const Flow *flow = flow_of(module, place.function);
+  const Cfg *cfg = cfg_of(module, place.function);
   const Block *header = block_of(module, place.block);
   for (uint32_t i = 0; i < header->predecessor_count; i++) {
-    const Block *block = predecessor_of(flow, header, i);
+    const Block *block = predecessor_of(cfg, header, i);
     if (block > header && !is_reachable(block) && exit_beside_back_edge(module, block)) {
       return block;
     }
@@ -123,7 +123,7 @@ static void continue_then_break(Step *step, const BranchRewrite *rewrite) {
   const Id exit = operand_at(module, loop_directly_around(module, rewrite->place), 0);
   Place place = leave_loop_header(step, rewrite->place);
   const Handle behind = after_block(module, place.block);
-  const Id breaker = gather_with_facts(step, &(Words){&place.block, 1}, exit, behind);
+  const Id breaker = split_predecessors_with_facts(step, &(Words){&place.block, 1}, exit, behind);
   if (place.dead) facts_mark_dead(step->facts, breaker);
   Builder builder = builder_at(step, place);
   build_selection_merge(&builder, breaker);

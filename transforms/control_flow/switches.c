@@ -4,7 +4,7 @@
 #include "transforms/control_flow/kinds.def"
 #include "transforms/shared/branches.h"
 
-enum { MAX_CASES = 64, MAX_SPOILT_PHIS = 16 };
+enum { MAX_CASES = 64, MAX_PERTURBED_PHIS = 16 };
 
 typedef struct {
   uint32_t literal;
@@ -74,10 +74,10 @@ static void insert_case(Switch *edited, Case added, Id leads_to) {
 /* Whether each target but the merge block is entered only from the header. So nothing falls
  * through, and no target is another construct's merge block or continue target. */
 static bool has_separate_arms(const Module *module, Place place) {
-  const Flow *flow = flow_of(module, place.function);
+  const Cfg *cfg = cfg_of(module, place.function);
   const Block *header = block_of(module, place.block);
   for (uint32_t i = 0; i < header->successor_count[ORDINARY]; i++) {
-    const Block *arm = successor_of(flow, header, i);
+    const Block *arm = successor_of(cfg, header, i);
     if (arm->label != operand_at(module, header->merge, 0) &&
         (arm->predecessor_count != 1 || !dominates(header, arm, STRUCTURAL))) {
       return false;
@@ -89,7 +89,7 @@ static bool has_separate_arms(const Module *module, Place place) {
 /* In a switch, the arms could neither meet before the merge block nor break from an outer one. */
 bool can_become_switch(const Step *step, Place place) {
   const Module *module = step->module;
-  const Flow *flow = flow_of(module, place.function);
+  const Cfg *cfg = cfg_of(module, place.function);
   const Block *header = block_of(module, place.block);
   if (opcode_at(module, header->merge) != SpvOpSelectionMerge ||
       opcode_at(module, header->terminator) != SpvOpBranchConditional ||
@@ -97,8 +97,8 @@ bool can_become_switch(const Step *step, Place place) {
       !has_separate_arms(module, place) || constructs_around(module, place.block).inner_switch) {
     return false;
   }
-  FOR_EACH (const Block, block, flow->blocks) {
-    if (dominator_of(flow, block, STRUCTURAL) == header &&
+  FOR_EACH (const Block, block, cfg->blocks) {
+    if (dominator_of(cfg, block, STRUCTURAL) == header &&
         !has_id_operand(module, header->terminator, block->label) &&
         !has_id_operand(module, header->merge, block->label)) {
       return false;
@@ -157,9 +157,9 @@ void switch_to_conditionals(Step *step, const BranchRewrite *rewrite) {
     const Id condition = build_case_test(&builder, &old, target);
     test = module_fresh_id(module);
     build_selection_merge(&builder, test);
-    build_fork(&builder, condition, target, test);
+    build_branch_conditional(&builder, condition, target, test);
   }
-  build_jump(&builder, old.default_target);
+  build_branch(&builder, old.default_target);
   ARRAY_FREE(targets);
 }
 
@@ -227,13 +227,13 @@ static Id build_dead_case(Step *step, Place place, Id target, Words *values) {
   Builder builder = {module, after_block(module, place.block)};
   const Id block = module_fresh_id(module);
   start_block(step, &builder, block, true);
-  for (uint32_t i = 0; i < MIN(values->count, (uint32_t)MAX_SPOILT_PHIS); i++) {
+  for (uint32_t i = 0; i < MIN(values->count, (uint32_t)MAX_PERTURBED_PHIS); i++) {
     const Id value = values->items[i];
     if (is_plain_value(module, value) && may_reuse(step, value)) {
-      values->items[i] = build_spoilt(&builder, value, i + 1);
+      values->items[i] = build_perturbed(&builder, value, i + 1);
     }
   }
-  build_jump(&builder, target);
+  build_branch(&builder, target);
   return block;
 }
 

@@ -100,8 +100,8 @@ void stand_in_for(Step *step, Id stand_in, Id value) {
                     name_of_copy(step->variant, definition_of(step->module, value)));
 }
 
-void repair_with_facts(Step *step, Id top, const Map *twins) {
-  Carriers carriers = repair_ssa(step->module, top, twins);
-  FOR_EACH (const Carrier, carrier, carriers) stand_in_for(step, carrier->phi, carrier->value);
-  ARRAY_FREE(carriers);
+void repair_with_facts(Step *step, Id top, const Map *copies) {
+  RepairPhis phis = repair_ssa(step->module, top, copies);
+  FOR_EACH (const RepairPhi, each, phis) stand_in_for(step, each->phi, each->value);
+  ARRAY_FREE(phis);
 }

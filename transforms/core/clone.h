@@ -24,6 +24,6 @@ Handle clone_instructions(Step *step, const Words *originals, Handle before, Map
 void stand_in_for(Step *step, Id stand_in, Id value);
 
 /* As repair_ssa, with phis that stand in for their values and are named after them. */
-void repair_with_facts(Step *step, Id top, const Map *twins);
+void repair_with_facts(Step *step, Id top, const Map *copies);
 
 #endif

@@ -25,7 +25,7 @@ void digest_value(Digest *digest, Id value) {
   const Module *module = builder->module;
   const Id type = type_of(module, value);
   if (!is_plain_value(module, value)) return;
-  if (numeric_of(module, value).lanes == 1) {
+  if (numeric_of(module, value).components == 1) {
     const Id word = as_word(builder, value);
     /* Unlike with an exclusive or, equal parts do not cancel. */
     digest->word = digest->word ? build(builder, SpvOpIAdd, type_of(module, word),

@@ -36,8 +36,9 @@ static Id emit(Builder *builder, Term term, bool specialized, Handle replaces) {
 /* Operators. */
 
 typedef enum {
-  GIVES_EITHER_SIGN, /* The type of its first operand, but for integers that of x or its twin. */
-  GIVES_TYPE_OF_X,   /* Or its twin, as the outermost operation. */
+  GIVES_EITHER_SIGN, /* The type of its first operand, but for integers that of x in either
+                        signedness. */
+  GIVES_TYPE_OF_X,   /* In either signedness, as the outermost operation. */
   GIVES_SAME,        /* The type that its data operands must share. */
   GIVES_UNSIGNED,    /* The same, and that is unsigned. */
   GIVES_BOOLEAN,
@@ -51,7 +52,7 @@ typedef struct {
   const char *name;
   Gives gives;
   Operation operation, logical;
-  Numeric to; /* Of a conversion. It gets the lanes of x. */
+  Numeric to; /* Of a conversion. It gets the components of x. */
   bool partial, scalar;
   SpvCapability needs;
 } Operator;
@@ -238,7 +239,7 @@ static Numeric recast(Numeric numeric) {
 }
 
 static Numeric converted(const Operator *conversion, Numeric x) {
-  return (Numeric){conversion->to.kind, conversion->to.width, x.lanes};
+  return (Numeric){conversion->to.kind, conversion->to.width, x.components};
 }
 
 static bool is_allowed(const Module *module, const Operator *found, Numeric x) {
@@ -247,7 +248,7 @@ static bool is_allowed(const Module *module, const Operator *found, Numeric x) {
     const Numeric to = converted(found, x);
     return is_usable(module, to) && !(is_integer(to) && to.width == x.width);
   }
-  return has_operation(module, found->operation, x) && (!found->scalar || x.lanes == 1) &&
+  return has_operation(module, found->operation, x) && (!found->scalar || x.components == 1) &&
          (!found->needs || has_capability(module, found->needs));
 }
 
@@ -310,8 +311,8 @@ static Term cast_term(Writer *writer, Id value, Id type) {
 static void cast_operand(Writer *writer, Operand *operand, Id type) {
   Module *module = writer->module;
   if (type_of(module, operand->word) == type) return;
-  operand->word = has_other_sign_twin(module, operand->word)
-                      ? intern_other_sign_twin(module, operand->word)
+  operand->word = exists_with_other_sign(module, operand->word)
+                      ? intern_with_other_sign(module, operand->word)
                       : emit(writer->builder, cast_term(writer, operand->word, type),
                              writer->expression.specialized, 0);
 }

@@ -3,7 +3,7 @@
  *
  * A letter is a member of Expression, or is bound by an earlier clause. Numbers have the type of x,
  * as do `c`, `-c`, the signed `min` and `max`, and `top`, the number of the highest bit. Those of a
- * float are whole, from -2 to 2. `true` has the lanes of x.
+ * float are whole, from -2 to 2. `true` has the components of x.
  *
  * On booleans, and, or, xor, not, eq and ne are the logical instructions. Integers may mix their
  * signedness, and are cast where an instruction insists on one. `recast` reads the bits of x as the

@@ -1,6 +1,6 @@
 #include "transforms/core/pick.h"
 
-#include "ir/flow.h"
+#include "ir/cfg.h"
 
 /* How many of the newest instructions count as recent, and how many candidates a search for a
  * preference looks at before it gives up. */
@@ -29,8 +29,8 @@ static Pool recent_instructions(const Module *module) {
 }
 
 static bool sample(Step *step, Pool pool, uint32_t budget, HandleTest *test, void *search) {
-  Shuffle shuffle = shuffle_start(step->random, pool.count);
-  for (uint32_t index = 0; budget-- && shuffle_next(&shuffle, &index);) {
+  Permutation permutation = permutation_start(step->random, pool.count);
+  for (uint32_t index = 0; budget-- && permutation_next(&permutation, &index);) {
     if (test(step, pool.items ? pool.items[index] : pool.first + index, search)) return true;
   }
   return false;
@@ -215,8 +215,8 @@ static bool try_value(Step *step, Handle handle, void *context) {
 
 static bool try_operands(Step *step, Handle user, void *search) {
   const Operands operands = operands_at(step->module, user);
-  Shuffle shuffle = shuffle_start(step->random, operands.count);
-  for (uint32_t i = 0; shuffle_next(&shuffle, &i);) {
+  Permutation permutation = permutation_start(step->random, operands.count);
+  for (uint32_t i = 0; permutation_next(&permutation, &i);) {
     if (operands.items[i].is_id &&
         try_value(step, definition_of(step->module, operands.items[i].word), search)) {
       return true;

@@ -4,9 +4,10 @@ enum { MAX_CANDIDATES = 32 };
 
 static bool pick_other(Step *step, Reference **field, InstructionRule rule, Handle *handles,
                        uint32_t earlier) {
-  Shuffle order = search_order(step, is_generating(step) ? step->module->instructions.count
-                                                         : (uint32_t)choice_count(*field));
-  for (uint32_t i = 0, candidates = 0; candidates < MAX_CANDIDATES && shuffle_next(&order, &i);) {
+  Permutation order = search_order(step, is_generating(step) ? step->module->instructions.count
+                                                             : (uint32_t)choice_count(*field));
+  for (uint32_t i = 0, candidates = 0;
+       candidates < MAX_CANDIDATES && permutation_next(&order, &i);) {
     const Handle handle = is_generating(step) ? i : resolve_instruction(step, *field, i);
     bool fresh = can_refer_to(step, handle) && rule.is_candidate(step, handle, rule.context);
     for (uint32_t j = 0; j < earlier; j++) fresh = fresh && handles[j] != handle;

@@ -25,8 +25,8 @@ bool pick_number(Step *step, void *field, NumberSource *draw, NumberTest *accept
 }
 
 const void *pick_row(Step *step, char **field, Table table, RowTest *accepts, const void *context) {
-  Shuffle order = search_order(step, (uint32_t)table.count);
-  for (uint32_t i = 0; shuffle_next(&order, &i);) {
+  Permutation order = search_order(step, (uint32_t)table.count);
+  for (uint32_t i = 0; permutation_next(&order, &i);) {
     const void *row = (const char *)table.rows + i * table.row_size;
     const char *name = *(const char *const *)row;
     if (!is_generating(step) && strcmp(name, *field) != 0) continue;
@@ -42,15 +42,15 @@ static uint32_t greatest_common_divisor(uint32_t a, uint32_t b) {
   return b ? greatest_common_divisor(b, a % b) : a;
 }
 
-Shuffle shuffle_start(Random *random, uint32_t count) {
-  if (!count) return (Shuffle){0};
-  Shuffle shuffle = {count, count, random_below(random, count)};
-  shuffle.stride = 1 + random_below(random, count);
-  while (greatest_common_divisor(count, shuffle.stride) != 1) shuffle.stride--;
-  return shuffle;
+Permutation permutation_start(Random *random, uint32_t count) {
+  if (!count) return (Permutation){0};
+  Permutation permutation = {count, count, random_below(random, count)};
+  permutation.stride = 1 + random_below(random, count);
+  while (greatest_common_divisor(count, permutation.stride) != 1) permutation.stride--;
+  return permutation;
 }
 
-Shuffle search_order(Step *step, uint32_t count) {
-  return is_generating(step) ? shuffle_start(step->random, count)
-                             : (Shuffle){.count = count, .left = count, .stride = 1};
+Permutation search_order(Step *step, uint32_t count) {
+  return is_generating(step) ? permutation_start(step->random, count)
+                             : (Permutation){.count = count, .left = count, .stride = 1};
 }

@@ -81,18 +81,18 @@ const void *pick_row(Step *step, char **field, Table table, RowTest *accepts, co
 /* Visits the numbers below a count, each once, in a random order. */
 typedef struct {
   uint32_t count, left, position, stride;
-} Shuffle;
+} Permutation;
 
-Shuffle shuffle_start(Random *random, uint32_t count);
+Permutation permutation_start(Random *random, uint32_t count);
 /* Shuffled when generating, and ascending when replaying. */
-Shuffle search_order(Step *step, uint32_t count);
+Permutation search_order(Step *step, uint32_t count);
 
-static inline bool shuffle_next(Shuffle *shuffle, uint32_t *number) {
-  if (!shuffle->left) return false;
-  shuffle->left--;
-  *number = shuffle->position;
-  shuffle->position += shuffle->stride;
-  if (shuffle->position >= shuffle->count) shuffle->position -= shuffle->count;
+static inline bool permutation_next(Permutation *permutation, uint32_t *number) {
+  if (!permutation->left) return false;
+  permutation->left--;
+  *number = permutation->position;
+  permutation->position += permutation->stride;
+  if (permutation->position >= permutation->count) permutation->position -= permutation->count;
   return true;
 }
 

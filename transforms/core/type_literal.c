@@ -14,9 +14,9 @@ char *numeric_name(Numeric numeric, Arena *arena) {
   Text name = {0};
   text_append(&name, kind_names[numeric.kind], strlen(kind_names[numeric.kind]));
   if (numeric.kind != BOOLEAN) text_append_number(&name, numeric.width);
-  if (numeric.lanes > 1) {
+  if (numeric.components > 1) {
     text_append(&name, "x", 1);
-    text_append_number(&name, numeric.lanes);
+    text_append_number(&name, numeric.components);
   }
   char *copy = arena_string(arena, name.items);
   ARRAY_FREE(name);
@@ -43,7 +43,7 @@ static bool take_numeric(const char **text, Numeric *numeric) {
     if (!take(text, kind_names[kind])) continue;
     *numeric = (Numeric){kind, 1, 1};
     return (kind == BOOLEAN || take_number(text, &numeric->width)) &&
-           (!take(text, "x") || take_number(text, &numeric->lanes));
+           (!take(text, "x") || take_number(text, &numeric->components));
   }
   return false;
 }
@@ -88,7 +88,7 @@ static bool take_element(Parser *parser, LiteralType *type) {
     return false;
   }
   type->size = (uint64_t)MAX(type->numeric.width / 8, 4U) *
-               (type->numeric.lanes == 3 ? 4 : type->numeric.lanes);
+               (type->numeric.components == 3 ? 4 : type->numeric.components);
   if (parser->interning) type->id = intern_numeric(module, type->numeric);
   return true;
 }

@@ -1,7 +1,7 @@
 /* Types as steps store them, in text:
  *
  *   type    = (numeric | "{" type ("," type)* "}" | "%" seed id) ("[" length "]")*
- *   numeric = ("bool" | "i" width | "u" width | "f" width) ("x" lanes)?
+ *   numeric = ("bool" | "i" width | "u" width | "f" width) ("x" components)?
  *
  * So "{u32,f32x3[4]}" is a struct of an unsigned integer and an array of four float vectors. */
 #ifndef SPVMORPH_TRANSFORMS_CORE_TYPE_LITERAL_H

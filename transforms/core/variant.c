@@ -76,7 +76,7 @@ void allow_capability(Variant *variant, const char *name, Text *warnings) {
   uint32_t capability = 0;
   const bool known = enumerant_value(capability_names, name, &capability);
   const char *obstacle =
-      known ? obstacle_to_declaring(&variant->module, capability) : "there is no such capability";
+      known ? why_not_declarable(&variant->module, capability) : "there is no such capability";
   if (!obstacle) {
     ARRAY_PUSH(variant->allowed_capabilities, capability);
   } else if (!known || !has_capability(&variant->module, capability)) {

@@ -105,8 +105,8 @@ OperandList import_constituents(Import *import, Handle handle, Id type) {
   OperandList list = {0};
   for (uint32_t i = 0; i < count; i++) {
     Id member = import_id(import, operand_at(import->donor, handle, i));
-    /* Older validators let a constant vector have lanes of the other signedness. */
-    const bool is_part_of_vector = is_vector && numeric_of(module, member).lanes > 1;
+    /* Older validators let a constant vector have components of the other signedness. */
+    const bool is_part_of_vector = is_vector && numeric_of(module, member).components > 1;
     if (!is_part_of_vector && type_of(module, member) != member_type(module, type, i)) {
       member = intern_null(module, member_type(module, type, i));
     }
@@ -197,7 +197,7 @@ static Id make_up_scalar(Import *import, Id type, Id word) {
               OPERANDS(ID(bits)));
 }
 
-Id make_up(Import *import, Id type, Id word) {
+Id value_from_word(Import *import, Id type, Id word) {
   Module *module = import->module;
   const uint32_t count = member_count(module, type);
   if (!count) return make_up_scalar(import, type, word);
@@ -208,7 +208,7 @@ Id make_up(Import *import, Id type, Id word) {
   const uint32_t distinct = opcode_of(module, type) == SpvOpTypeStruct ? count : 2;
   OperandList members = {0};
   for (uint32_t i = 0; i < count; i++) {
-    const Id member = i < distinct ? make_up(import, member_type(module, type, i), word)
+    const Id member = i < distinct ? value_from_word(import, member_type(module, type, i), word)
                                    : members.items[i - distinct].word;
     ARRAY_PUSH(members, ID(member));
   }

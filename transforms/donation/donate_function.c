@@ -2,7 +2,7 @@
  * function's arguments and inputs from the word, and digests its results and outputs. */
 #include "facts/divergence.h"
 #include "ir/calls.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "transforms/core/digest.h"
 #include "transforms/donation/donor.h"
 #include "transforms/donation/import.h"
@@ -26,7 +26,7 @@ static void find_uses(Import *import) {
 }
 
 static void store_made_up(Import *import, Id variable, Id word) {
-  const Id value = make_up(import, pointee_of(import->module, variable), word);
+  const Id value = value_from_word(import, pointee_of(import->module, variable), word);
   emit(import, SpvOpStore, 0, OPERANDS(ID(variable), ID(value)));
 }
 
@@ -43,12 +43,12 @@ static void fill_inputs(Import *import, Id word) {
     name_parts(import, first, pair_key(*variable, 1));
   }
   /* Workgroup memory starts undefined, so each invocation stores before it reads. */
-  for (size_t i = 0; i < LENGTH(import->cells); i++) {
-    if (!import->cells[i]) continue;
-    const Id value = make_up(import, pointee_of(module, import->cells[i]), word);
+  for (size_t i = 0; i < LENGTH(import->atomic_words); i++) {
+    if (!import->atomic_words[i]) continue;
+    const Id value = value_from_word(import, pointee_of(module, import->atomic_words[i]), word);
     const Id scope = intern_u32(module, SpvScopeWorkgroup);
     emit(import, SpvOpAtomicStore, 0,
-         OPERANDS(ID(import->cells[i]), ID(scope), ID(intern_u32(module, 0)), ID(value)));
+         OPERANDS(ID(import->atomic_words[i]), ID(scope), ID(intern_u32(module, 0)), ID(value)));
   }
 }
 
@@ -61,7 +61,7 @@ static Words make_up_arguments(Import *import, Id adapter, Id callee, Id word) {
     const Id argument = is_pointer(module, parameter)
                             ? build_variable(module, adapter, SpvStorageClassFunction,
                                              pointee_of(module, parameter), 0)
-                            : make_up(import, type_of(module, parameter), word);
+                            : value_from_word(import, type_of(module, parameter), word);
     if (is_pointer(module, parameter)) store_made_up(import, argument, word);
     ARRAY_PUSH(arguments, argument);
   }
@@ -96,7 +96,7 @@ static Id build_adapter(Import *import, Id callee) {
   const Handle first = module->instructions.count;
   Id u32 = intern_numeric(module, U32);
   const Id adapter = build_function(module, u32, &(Words){&u32, 1}, &import->builder);
-  if (import->live) spend(import);
+  if (import->live) charge_budget(import);
   /* The word goes through memory, so that the code depends on no irrelevant value even once it is
    * inlined at a call that passes one. */
   emit(import, SpvOpStore, 0, OPERANDS(ID(import->state), ID(parameter_of(module, adapter, 0))));
@@ -145,7 +145,7 @@ static Value build_word(Step *step, Place place, const Guard *guard) {
   if (!guard->x.loads && !guard->x.value.numeric.kind) return literal_value(U32, 0);
   Builder builder = builder_at(step, place);
   const Id u32 = intern_numeric(step->module, U32);
-  Id word = build_unknown(step, &builder, &guard->x);
+  Id word = build_run_time_value(step, &builder, &guard->x);
   if (type_of(step->module, word) != u32) {
     word = build(&builder, SpvOpBitcast, u32, OPERANDS(ID(word)));
   }
@@ -173,7 +173,7 @@ bool donate_function(Step *step, DonateFunction *message) {
   Call call;
   Module donor;
   /* Donated branches may diverge. */
-  const bool may_run = !depends_on_who_runs_together(step->module);
+  const bool may_run = !observes_active_invocations(step->module);
   const bool live = pick_flag(step, &message->live_safe, may_run ? 50 : 0);
   if (live && !may_run) return refuse(step, &message->live_safe);
   if (!takes_donations(step) || (is_generating(step) && !step->donors)) {

@@ -1,8 +1,8 @@
 #include "transforms/donation/donor.h"
 
 #include "ir/builder.h"
+#include "ir/cfg.h"
 #include "ir/encoding.h"
-#include "ir/flow.h"
 #include "ir/validator.h"
 #include "transforms/donation/kinds.def"
 

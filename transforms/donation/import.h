@@ -24,13 +24,13 @@ typedef struct {
   bool has_workgroup, is_fragment; /* In every stage that reaches the call. */
   Handle first;                    /* The first instruction of the step. */
   Builder builder;
-  Map ids;           /* From the donor's ids; 0 for what is left out. */
-  Map uses;          /* From the donor's variables to their VariableUse. */
-  Words variables;   /* The donor's global ones that were imported. */
-  Words decorations; /* Pairs of an id and a decoration, still to be applied. */
-  Id state;          /* A Private word, from which values are made up. */
-  Id spent;          /* A Private count of calls and iterations, which is never reset. */
-  Id cells[2];       /* Workgroup words for live atomics: unsigned and signed. */
+  Map ids;            /* From the donor's ids; 0 for what is left out. */
+  Map uses;           /* From the donor's variables to their VariableUse. */
+  Words variables;    /* The donor's global ones that were imported. */
+  Words decorations;  /* Pairs of an id and a decoration, still to be applied. */
+  Id state;           /* A Private word, from which values are made up. */
+  Id spent;           /* A Private count of calls and iterations, which is never reset. */
+  Id atomic_words[2]; /* Workgroup words for live atomics: unsigned and signed. */
   uint32_t salt;
 } Import;
 
@@ -58,7 +58,7 @@ OperandList import_constituents(Import *import, Handle handle, Id type);
 Id own_word(Import *import, Id *variable, SpvStorageClass storage, Numeric numeric);
 Id power_of_two(Import *import, Numeric numeric, int exponent, bool negative);
 /* A value of any plain type, which depends on the u32 `word`. */
-Id make_up(Import *import, Id type, Id word);
+Id value_from_word(Import *import, Id type, Id word);
 /* Names those of the parts from `first` on that have no name yet. */
 void name_parts(Import *import, Handle first, uint64_t name);
 
@@ -74,6 +74,6 @@ Id clamp_index(Import *import, Id index, uint32_t count);
 /* Imports what it calls too. */
 Id import_function(Import *import, Id function);
 /* Counts a call or an iteration, and returns from the function if there have been too many. */
-void spend(Import *import);
+void charge_budget(Import *import);
 
 #endif

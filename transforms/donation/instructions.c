@@ -1,7 +1,7 @@
 /* A donor's functions: their memory accesses, calls and control flow. */
 #include "ir/calls.h"
+#include "ir/cfg.h"
 #include "ir/declarations.h"
-#include "ir/flow.h"
 #include "transforms/core/digest.h"
 #include "transforms/donation/import.h"
 #include "transforms/shared/workgroup.h"
@@ -46,7 +46,7 @@ static Id stand_in(Import *import, Handle handle, Id type) {
       digest_value(&digest, import_id(import, id));
     }
   }
-  if (type) return make_up(import, type, digest.word);
+  if (type) return value_from_word(import, type, digest.word);
   return emit(import, SpvOpStore, 0, OPERANDS(ID(import->state), ID(digest.word)));
 }
 
@@ -115,7 +115,7 @@ static Id atomic_target(Import *import, Id pointer, Id type) {
   const Numeric numeric = type_info(import->module, type).numeric;
   if (!import->has_workgroup || !is_integer(numeric) || numeric.width != 32) return 0;
   if (pointer && storage_of(import->module, pointer) == SpvStorageClassWorkgroup) return pointer;
-  Id *cell = &import->cells[numeric.kind == SIGNED];
+  Id *cell = &import->atomic_words[numeric.kind == SIGNED];
   if (!*cell && !has_room_in_workgroup(import->step->variant, sizeof(uint32_t))) return 0;
   return own_word(import, cell, SpvStorageClassWorkgroup, numeric);
 }
@@ -192,7 +192,7 @@ static void leave(Import *import, Id value) {
   build_return(&import->builder, value);
 }
 
-void spend(Import *import) {
+void charge_budget(Import *import) {
   Module *module = import->module;
   const Id counter = own_word(import, &import->spent, SpvStorageClassPrivate, U32);
   const Id spent = emit(import, SpvOpLoad, pointee_of(module, counter), OPERANDS(ID(counter)));
@@ -220,7 +220,7 @@ static void bound_loop(Import *import, Id header) {
   build_split(&import->builder, rest);
   emit(import, SpvOpBranch, 0, OPERANDS(ID(check)));
   build_label(&import->builder, check);
-  spend(import);
+  charge_budget(import);
   emit(import, SpvOpBranch, 0, OPERANDS(ID(rest)));
 }
 
@@ -318,8 +318,8 @@ static Id declare_function(Import *import, Id function) {
     map_put(&import->ids, parameters.items[i], parameter);
     variant_name_part(import->step->variant, definition_of(module, parameter), parameters.items[i]);
   }
-  map_put(&import->ids, flow_of(donor, function)->blocks.items[0].label,
-          flow_of(module, imported)->blocks.items[0].label);
+  map_put(&import->ids, cfg_of(donor, function)->blocks.items[0].label,
+          cfg_of(module, imported)->blocks.items[0].label);
   ARRAY_FREE(parameters);
   ARRAY_FREE(types);
   return imported;
@@ -358,14 +358,14 @@ Id import_function(Import *import, Id function) {
   Id imported = 0;
   if (map_find(&import->ids, function, &imported)) return imported;
   const Builder caller = import->builder;
-  const Flow *flow = flow_of(import->donor, function);
+  const Cfg *cfg = cfg_of(import->donor, function);
   Handle first = import->module->instructions.count;
   imported = declare_function(import, function);
   map_put(&import->ids, function, imported);
   name_parts(import, first, function);
-  FOR_EACH (const Block, block, flow->blocks) import_block(import, block);
+  FOR_EACH (const Block, block, cfg->blocks) import_block(import, block);
   finish_phis(import, function);
-  FOR_EACH (const Block, block, flow->blocks) {
+  FOR_EACH (const Block, block, cfg->blocks) {
     const bool is_loop = opcode_at(import->donor, block->merge) == SpvOpLoopMerge;
     if (!import->live || !is_loop || !is_reachable(block)) continue;
     first = import->module->instructions.count;

@@ -61,7 +61,7 @@ static Id bring_into_domain(Import *import, Domain domain, Operation operation, 
                             const Operand *operand) {
   const Numeric numeric = numeric_of(import->module, first);
   const Id x = operand->word;
-  if (domain == DOMAIN_LANE) return clamp_index(import, x, numeric.lanes);
+  if (domain == DOMAIN_COMPONENT_INDEX) return clamp_index(import, x, numeric.components);
   /* Live floats are small enough for any signed integer. */
   switch (import->live ? domain : DOMAIN_ANY) {
     case DOMAIN_POSITIVE:
@@ -96,7 +96,7 @@ static bool is_allowed(const Import *import, const OpcodeInfo *info, SpvOp opcod
     return false;
   }
   if (opcode == SpvOpSelect && module->version < SPIRV_VERSION(1, 4)) {
-    return result.lanes == operand.lanes;
+    return result.components == operand.components;
   }
   if (!import->live) return true;
   /* No one instruction clamps a matrix, or makes a small float of any bits. */
@@ -113,7 +113,7 @@ static bool import_values(Import *import, Handle handle, uint32_t start, Operand
     Operand *operand = &list->items[i];
     if (operand->is_id) operand->word = import_id(import, operand->word);
     if (operand->is_id && !is_plain_value(import->module, operand->word)) return false;
-    /* A shuffle's undefined lane. */
+    /* A shuffle's undefined component. */
     if (!operand->is_id && operand->word == UINT32_MAX) operand->word = 0;
   }
   return list->count > start;

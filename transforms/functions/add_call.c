@@ -11,8 +11,8 @@ static bool is_dead_place(const Step *step, Place place, const void *context) {
 }
 
 static bool has_live_safe_function(const Step *step) {
-  FOR_EACH (const Knowledge, knowledge, step->facts->knowledge) {
-    if (knowledge->facts & FACT_LIVE_SAFE) return true;
+  FOR_EACH (const IdFacts, by_handle, step->facts->by_handle) {
+    if (by_handle->facts & FACT_LIVE_SAFE) return true;
   }
   return false;
 }

@@ -130,7 +130,7 @@ static bool is_passable_variable(const Step *step, Use use) {
   const Module *module = step->module;
   if (!is_global_variable(module, use.id) || !is_passable(module, use.id)) return false;
   const TypeInfo info = type_info(module, pointee_of(module, use.id));
-  return (info.has_image || (info.plain && !info.guarded)) &&
+  return (info.has_image || (info.plain && !info.has_special_member)) &&
          !facts_say(step->facts, use.id, FACT_ALIASED | FACT_IRRELEVANT_PART) &&
          !facts_about(step->facts, use.id).number && has_room(step, use.place.function);
 }
@@ -161,7 +161,7 @@ static bool add_global(Step *step, AddParameter *message) {
   facts_mark_escaped(step->facts, use.id);
   const Id parameter = add_parameter_for(
       step, use, message->position,
-      FACT_CLEAN | FACT_INITIALIZED | FACT_RUN_TIME | FACT_WRITTEN | FACT_ALIASED);
+      FACT_STORES_DEFINED | FACT_INITIALIZED | FACT_RUN_TIME | FACT_WRITTEN | FACT_ALIASED);
   FOR_EACH_IN_FUNCTION (user, module, use.place.function) {
     module_replace_id(module, user, use.id, parameter);
   }

@@ -79,14 +79,14 @@ static bool is_packable(const Step *step, Handle parameter, const void *function
 typedef struct {
   const char *name;
   SpvOp opcode;
-} Shape;
+} PackShape;
 
-static const Shape shapes[] = {
+static const PackShape shapes[] = {
     {"struct", SpvOpTypeStruct}, {"array", SpvOpTypeArray}, {"vector", SpvOpTypeVector}};
 
 static bool fits_shape(const Step *step, const void *row, const void *context) {
   const SignatureChange *change = context;
-  const SpvOp shape = ((const Shape *)row)->opcode;
+  const SpvOp shape = ((const PackShape *)row)->opcode;
   const Id first = instruction_at(step->module, change->taken[0])->type;
   for (uint32_t i = 0; i < change->taken_count; i++) {
     const Id type = instruction_at(step->module, change->taken[i])->type;
@@ -95,7 +95,7 @@ static bool fits_shape(const Step *step, const void *row, const void *context) {
     }
   }
   return shape != SpvOpTypeVector ||
-         (change->taken_count > 1 && type_info(step->module, first).numeric.lanes == 1);
+         (change->taken_count > 1 && type_info(step->module, first).numeric.components == 1);
 }
 
 static Id intern_shape(Module *module, SpvOp shape, const SignatureChange *change) {
@@ -123,7 +123,7 @@ bool pack_parameters(Step *step, PackParameters *message) {
   change.taken_count = pick_several(step, &message->parameter, &message->n_parameter, rule,
                                     MAX_PACKED, change.taken);
   if (!change.taken_count) return false;
-  const Shape *shape = pick_row(step, &message->shape, TABLE(shapes), fits_shape, &change);
+  const PackShape *shape = pick_row(step, &message->shape, TABLE(shapes), fits_shape, &change);
   if (!shape) return false;
   if (is_generating(step)) message->position = random_below(step->random, 3);
 

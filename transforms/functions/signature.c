@@ -1,7 +1,7 @@
 #include "transforms/functions/signature.h"
 
 #include "ir/calls.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/intern.h"
 
 enum { MAX_CALLS = 32 };
@@ -9,9 +9,9 @@ enum { MAX_CALLS = 32 };
 bool can_change_signature(const Step *step, Id function) {
   const Module *module = step->module;
   const Words calls = callers_of(module, function)->calls;
-  const Flow *flow = flow_of(module, function);
+  const Cfg *cfg = cfg_of(module, function);
   /* With these capabilities, other instructions than calls can name a function. */
-  if (!calls.count || calls.count > MAX_CALLS || !flow->blocks.count ||
+  if (!calls.count || calls.count > MAX_CALLS || !cfg->blocks.count ||
       has_decoration(module, function, SpvDecorationLinkageAttributes) ||
       has_capability(module, SpvCapabilityDeviceEnqueue) ||
       has_capability(module, SpvCapabilityFunctionPointersINTEL)) {
@@ -20,7 +20,7 @@ bool can_change_signature(const Step *step, Id function) {
   FOR_EACH (const Handle, call, calls) {
     if (facts_say(step->facts, instruction_at(module, *call)->block, FACT_FROZEN)) return false;
   }
-  return !facts_say(step->facts, flow->blocks.items[0].label, FACT_FROZEN);
+  return !facts_say(step->facts, cfg->blocks.items[0].label, FACT_FROZEN);
 }
 
 static uint32_t count_parameters_before(const Module *module, Id function, Handle end) {
@@ -81,7 +81,7 @@ static void rewrite_call(Step *step, const SignatureChange *change, const Words 
 }
 
 static Id rewrite_definition(Module *module, const SignatureChange *change, const Words *order) {
-  const Block entry = flow_of(module, change->function)->blocks.items[0];
+  const Block entry = cfg_of(module, change->function)->blocks.items[0];
   for (uint32_t i = 0; change->hook && i < change->taken_count; i++) {
     module_move(module, change->taken[i], entry.body);
   }

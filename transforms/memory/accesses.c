@@ -1,7 +1,7 @@
 /* Access chains, and plain loads, stores and copies. */
 #include "facts/definedness.h"
 #include "facts/inputs.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/intern.h"
 #include "transforms/memory/kinds.def"
 #include "transforms/shared/address.h"

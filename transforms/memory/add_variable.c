@@ -62,7 +62,7 @@ static void write_random_leaf(Step *step, bool for_atomics, Text *text) {
     }
   } else if (!for_atomics) {
     numeric.width = RANDOM_ITEM(random, widths);
-    numeric.lanes = random_chance(random, 70) ? 1 : 2 + random_below(random, 3);
+    numeric.components = random_chance(random, 70) ? 1 : 2 + random_below(random, 3);
     numeric = with_kind(numeric, RANDOM_ITEM(random, kinds_of_scalar));
     if (numeric.kind != BOOLEAN && !is_usable(module, numeric)) numeric.width = 32;
   }

@@ -29,7 +29,8 @@ static bool fits(const Step *step, const void *row, const void *context) {
 
 /* A variable may have no layout. */
 static bool can_be_stored(const Step *step, Use use) {
-  return can_detour(step, use) && !type_info(step->module, type_of(step->module, use.id)).decorated;
+  return can_round_trip(step, use) &&
+         !type_info(step->module, type_of(step->module, use.id)).decorated;
 }
 
 /* A live-safe function may be called between the store and the load of an inlined copy of it, or of
@@ -79,7 +80,7 @@ bool push_through_variable(Step *step, PushThroughVariable *message) {
   Use use;
   Nest nest;
   Guard guard;
-  if (!pick_detour(step, &message->use, can_be_stored, &use) ||
+  if (!pick_round_trip(step, &message->use, can_be_stored, &use) ||
       !pick_nest(step, &message->layer, &message->n_layer, type_of(module, use.id), true, &nest)) {
     return false;
   }

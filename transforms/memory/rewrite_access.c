@@ -74,7 +74,8 @@ static bool is_divisible(const Step *step, const Address *address) {
   const Module *module = step->module;
   const Id root = address->part.object;
   const TypeInfo info = type_info(module, address->pointee);
-  return info.plain && !info.guarded && !has_decoration(module, ANY_ID, SpvDecorationVolatile) &&
+  return info.plain && !info.has_special_member &&
+         !has_decoration(module, ANY_ID, SpvDecorationVolatile) &&
          !(address->storage == SpvStorageClassInput &&
            is_array_type(module, pointee_of(module, root))) &&
          (address->irrelevant || !facts_say(step->facts, root, FACT_IRRELEVANT_PART));

@@ -1,6 +1,6 @@
 /* Overwrites memory that matters, for a while in which nothing reads it. */
+#include "ir/cfg.h"
 #include "ir/effects.h"
-#include "ir/flow.h"
 #include "ir/intern.h"
 #include "transforms/memory/kinds.def"
 #include "transforms/shared/address.h"

@@ -19,7 +19,7 @@ static bool can_clone_callee(const Step *step, Place place, const void *context)
   FOR_EACH_IN_FUNCTION (handle, module, callee) {
     if (++size > MAX_REGION || is_debug_info(module, handle)) return false;
   }
-  return callee != place.function && flow_of(module, callee)->blocks.count &&
+  return callee != place.function && cfg_of(module, callee)->blocks.count &&
          !has_decoration(module, callee, SpvDecorationLinkageAttributes);
 }
 
@@ -75,7 +75,7 @@ bool clone_function(Step *step, CloneFunction *message) {
 /* Inlining. */
 
 static bool ends_only_by_returning(const Module *module, Id function) {
-  FOR_EACH (const Block, block, flow_of(module, function)->blocks) {
+  FOR_EACH (const Block, block, cfg_of(module, function)->blocks) {
     if (!block->successor_count[ORDINARY] &&
         !(is_reachable(block) && is_return_at(module, block->terminator))) {
       return false;
@@ -125,15 +125,15 @@ static bool can_inline(const Step *step, Place place, const void *context) {
   }
   return (is_void(module, result) || is_plain_value(module, result)) &&
          (!is_in_continue_once_split(module, place) || ends_only_by_returning(module, callee)) &&
-         (sole_return(module, callee) || can_funnel_returns(step, callee, false));
+         (sole_return(module, callee) || can_unify_returns(step, callee, false));
 }
 
 /* Makes the callee's body fit to run where the call is. Its variables start anew each time, except
  * those that may not be written, which still hold their initializers. */
 static void bind_body(Step *step, Place place, Id callee) {
   Module *module = step->module;
-  const Id entry = flow_of(module, place.function)->blocks.items[0].label;
-  Builder start = {module, flow_of(module, callee)->blocks.items[0].body};
+  const Id entry = cfg_of(module, place.function)->blocks.items[0].label;
+  Builder start = {module, cfg_of(module, callee)->blocks.items[0].body};
   Words handles = {0};
   ARRAY_COPY(handles, *instructions_of(module, callee));
   uint32_t position = 0;
@@ -192,15 +192,15 @@ bool inline_function(Step *step, InlineFunction *message) {
 
   Id callee = callee_at(module, place);
   if (has_other_uses(module, callee, place.before)) callee = clone_callee(step, callee);
-  if (!sole_return(module, callee)) funnel_returns(step, callee, false);
+  if (!sole_return(module, callee)) unify_returns(step, callee, false);
   const Handle exit = sole_return(module, callee);
-  const Id entry = flow_of(module, callee)->blocks.items[0].label;
+  const Id entry = cfg_of(module, callee)->blocks.items[0].label;
   place = leave_loop_header(step, place);
   bind_body(step, place, callee);
   const Id result = operand_at(module, exit, 0);
   Builder builder = builder_at(step, place);
   const Id tail = split_with_facts(step, &builder, place);
-  build_jump(&builder, entry);
+  build_branch(&builder, entry);
   if (result) {
     module_rewrite(module, place.before, SpvOpCopyObject, type_of(module, result),
                    OPERANDS(ID(result)));

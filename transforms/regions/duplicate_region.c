@@ -4,16 +4,17 @@
 #include "transforms/regions/region.h"
 #include "transforms/shared/guard.h"
 
-static bool can_duplicate(const Step *step, Region region, const Code *code, void *may_part) {
+static bool can_duplicate(const Step *step, Region region, const Code *code,
+                          void *divergence_is_safe) {
   if (!is_cheap_to_copy(step->module, code)) return false;
-  *(bool *)may_part = may_diverge(step, region.start, code);
+  *(bool *)divergence_is_safe = may_diverge(step, region.start, code);
   return true;
 }
 
 static bool can_choose_copy(const Step *step, Place place, Value value, const void *context) {
   (void)place;
   (void)context;
-  return value.id && value.numeric.lanes == 1 && is_steady(step, value) &&
+  return value.id && value.numeric.components == 1 && is_steady(step, value) &&
          (value.numeric.kind == BOOLEAN || is_integer(value.numeric));
 }
 
@@ -27,20 +28,21 @@ static Id build_choice(Builder *builder, Value value) {
 
 bool duplicate_region(Step *step, DuplicateRegion *message) {
   Module *module = step->module;
-  const ValueRule rule = {.accepts = can_choose_copy, .prefers = is_unforeseeable};
+  const ValueRule rule = {.accepts = can_choose_copy, .prefers = is_run_time_value};
   Region region;
   Value choice;
   Guard guard = {0};
-  bool may_part = false;
-  if (!pick_region(step, &message->region, can_duplicate, &may_part, &region)) return false;
-  const bool both_live = may_part && !by_chance(step, 35) &&
+  bool divergence_is_safe = false;
+  if (!pick_region(step, &message->region, can_duplicate, &divergence_is_safe, &region))
+    return false;
+  const bool both_live = divergence_is_safe && !by_chance(step, 35) &&
                          pick_value(step, &message->condition, region.start, rule, &choice);
   if ((!both_live || is_generating(step)) &&
       !pick_guard(step, &message->guard, region.start, &guard) && !both_live) {
     return false;
   }
 
-  const Enclosure blocks = enclose(step, region.start.before, region.end.before);
+  const RegionBlocks blocks = isolate_region(step, region.start.before, region.end.before);
   Builder builder = builder_at_end(module, blocks.before);
   const Id condition =
       both_live ? build_choice(&builder, choice) : build_guard(step, &builder, &guard);
@@ -52,10 +54,10 @@ bool duplicate_region(Step *step, DuplicateRegion *message) {
     facts_mark_dead(step->facts, mapped_id(&ids, result_at(module, *handle)));
   }
   const Id copy = mapped_id(&ids, blocks.entry);
-  builder = reopen(module, blocks.before);
+  builder = remove_terminator(module, blocks.before);
   build_selection_merge(&builder, blocks.after);
   if (both_live) {
-    build_fork(&builder, condition, blocks.entry, copy);
+    build_branch_conditional(&builder, condition, blocks.entry, copy);
   } else {
     build_guarded_branch(&builder, &guard, condition, blocks.entry, copy);
   }

@@ -8,7 +8,7 @@
 #include "transforms/regions/kinds.def"
 #include "transforms/regions/region.h"
 
-enum { MAX_FLATTENED = 96, MAX_LANES = 4 };
+enum { MAX_FLATTENED = 96, MAX_COMPONENTS = 4 };
 
 typedef struct {
   Place place;
@@ -30,7 +30,7 @@ static bool follow_arm(const Step *step, Id label, Selection *selection, Id *end
     }
     FOR_EACH_IN_BLOCK (handle, module, label) {
       if (++selection->size > MAX_FLATTENED || is_debug_info(module, handle)) return false;
-      if (depends_on_who_runs_together(module) && is_convergent(module, handle)) return false;
+      if (observes_active_invocations(module) && is_convergent(module, handle)) return false;
     }
     selection->blocks[selection->count++] = *end = label;
     label = operand_at(module, block->terminator, 0);
@@ -43,7 +43,8 @@ static bool can_select_phis(const Module *module, Id block) {
   FOR_EACH_PHI (phi, module, block) {
     const Numeric numeric = numeric_of(module, result_at(module, phi));
     if (++count > MAX_FLATTENED) return false;
-    if (module->version < SPIRV_VERSION(1, 4) && (!numeric.kind || numeric.lanes > MAX_LANES)) {
+    if (module->version < SPIRV_VERSION(1, 4) &&
+        (!numeric.kind || numeric.components > MAX_COMPONENTS)) {
       return false;
     }
   }
@@ -85,7 +86,7 @@ static bool is_defined_in_arm(const Module *module, Handle definition, Handle us
 
 static bool may_run_in_vain(const Module *module, Handle handle) {
   if (is_non_semantic(module, handle)) return true;
-  if (!can_carry(module, result_at(module, handle))) return false;
+  if (!can_pass_through_phi(module, result_at(module, handle))) return false;
   const Effect effect = effect_of(module, handle);
   if (opcode_at(module, handle) != SpvOpLoad) return effect == EFFECT_NONE;
   const Id pointer = operand_at(module, handle, 0);
@@ -103,7 +104,8 @@ static void find_guarded(const Module *module, Id label, Map *guarded) {
     for (uint32_t i = 0; i < operands.count; i++) {
       const Id id = operands.items[i].is_id ? operands.items[i].word : 0;
       Handle handle = definition_of(module, id);
-      if (instruction_at(module, handle)->block != label || can_carry(module, id)) continue;
+      if (instruction_at(module, handle)->block != label || can_pass_through_phi(module, id))
+        continue;
       for (; handle != next_of(module, user); handle = next_of(module, handle)) {
         if (can_insert_before(module, handle)) map_put(guarded, handle, 1);
       }
@@ -113,17 +115,17 @@ static void find_guarded(const Module *module, Id label, Map *guarded) {
 
 static void guard_run(Step *step, const Selection *selection, Handle from, Handle until,
                       bool when_true, bool dead) {
-  const Enclosure blocks = enclose(step, from, until);
-  Builder builder = reopen(step->module, blocks.before);
+  const RegionBlocks blocks = isolate_region(step, from, until);
+  Builder builder = remove_terminator(step->module, blocks.before);
   build_selection_merge(&builder, blocks.after);
-  build_fork(&builder, selection->condition, when_true ? blocks.entry : blocks.after,
-             when_true ? blocks.after : blocks.entry);
+  build_branch_conditional(&builder, selection->condition, when_true ? blocks.entry : blocks.after,
+                           when_true ? blocks.after : blocks.entry);
   if (dead) facts_mark_dead(step->facts, blocks.entry);
 }
 
 /* What the seed claims of a value or of a loop, it claims only of the runs that take the arm. */
-static bool may_speculate(const Step *step, Place place, Handle handle) {
-  return may_run_more_widely(step->facts, handle) &&
+static bool can_run_unconditionally(const Step *step, Place place, Handle handle) {
+  return may_speculate(step->facts, handle) &&
          (opcode_at(step->module, handle) != SpvOpLoad ||
           !access_may_add_dependence(step->facts, place.block,
                                      operand_at(step->module, handle, 0)));
@@ -148,7 +150,7 @@ static void speculate(Step *step, const Selection *selection, Id label, bool whe
     run = 0;
     if (handle == terminator) break;
     if (!type_of(module, result)) continue;
-    if (!selection->place.dead && !may_speculate(step, selection->place, handle))
+    if (!selection->place.dead && !can_run_unconditionally(step, selection->place, handle))
       break_claim(step, NULL);
     facts_forget_synonyms(step->facts, result);
     facts_forget_defined(step->facts, result);
@@ -156,17 +158,18 @@ static void speculate(Step *step, const Selection *selection, Id label, bool whe
   map_free(&guarded);
 }
 
-/* Before SPIR-V 1.4 a vector needs a condition for each lane. */
+/* Before SPIR-V 1.4 a vector needs a condition for each component. */
 static void rewrite_as_select(Module *module, const Selection *selection, Handle phi) {
   const Numeric numeric = numeric_of(module, result_at(module, phi));
   const Id a = incoming_value(module, phi, selection->ends[0]);
   const Id b = incoming_value(module, phi, selection->ends[1]);
   Id condition = selection->condition;
-  if (module->version < SPIRV_VERSION(1, 4) && numeric.lanes > 1) {
-    const Operand lanes[MAX_LANES] = {ID(condition), ID(condition), ID(condition), ID(condition)};
+  if (module->version < SPIRV_VERSION(1, 4) && numeric.components > 1) {
+    const Operand components[MAX_COMPONENTS] = {ID(condition), ID(condition), ID(condition),
+                                                ID(condition)};
     condition = build(&(Builder){module, phi}, SpvOpCompositeConstruct,
                       intern_numeric(module, with_kind(numeric, BOOLEAN)),
-                      (Operands){lanes, numeric.lanes});
+                      (Operands){components, numeric.components});
   }
   module_rewrite(module, phi, SpvOpSelect, instruction_at(module, phi)->type,
                  OPERANDS(ID(condition), ID(a), ID(b)));

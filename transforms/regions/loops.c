@@ -11,19 +11,19 @@
 typedef struct {
   Id header, latch, merge; /* The latch is the block with the back edge. */
   Region region;           /* From the branch into the loop to the end of the merge block's phis. */
-  bool may_part;           /* Invocations may change over at different iterations. */
-  bool counts_on_uniformity;
-  Enclosure blocks;
+  bool divergence_is_safe; /* Invocations may change over at different iterations. */
+  bool relies_on_uniformity;
+  RegionBlocks blocks;
   Map ids; /* Of the copy. */
 } Loop;
 
 static bool describe_loop(const Step *step, Place place, Loop *loop) {
   const Module *module = step->module;
-  const Flow *flow = flow_of(module, place.function);
+  const Cfg *cfg = cfg_of(module, place.function);
   const Block *header = block_of(module, place.block);
-  const Block *above = dominator_of(flow, header, ORDINARY);
+  const Block *above = dominator_of(cfg, header, ORDINARY);
   if (header->predecessor_count != 2 || !above) return false;
-  const Block *latch = predecessor_of(flow, header, predecessor_of(flow, header, 0) == above);
+  const Block *latch = predecessor_of(cfg, header, predecessor_of(cfg, header, 0) == above);
   *loop = (Loop){place.block, latch->label, operand_at(module, place.before, 0)};
   Place end_of_latch;
   return opcode_at(module, above->terminator) == SpvOpBranch &&
@@ -38,10 +38,11 @@ static bool describe_loop(const Step *step, Place place, Loop *loop) {
 static bool can_copy_loop(const Step *step, Region region, const Code *code, void *context) {
   Loop *loop = context;
   if (!is_cheap_to_copy(step->module, code)) return false;
-  loop->may_part = may_diverge(step, region.start, code) && !has_descriptor_array(step->module);
-  loop->counts_on_uniformity =
-      !region.start.dead && counts_on_uniformity(step->facts, &code->handles);
-  return may_regroup(step, region.start, code);
+  loop->divergence_is_safe =
+      may_diverge(step, region.start, code) && !has_descriptor_array(step->module);
+  loop->relies_on_uniformity =
+      !region.start.dead && relies_on_uniformity(step->facts, &code->handles);
+  return may_change_convergence(step, region.start, code);
 }
 
 static bool pick_loop(Step *step, Reference **field, PlaceTest *accepts, Loop *loop) {
@@ -63,8 +64,8 @@ static void copy_loop(Step *step, Loop *loop) {
       operand_at(module, merge, 2) & (SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask);
   module_rewrite(module, merge, SpvOpLoopMerge, 0,
                  OPERANDS(ID(loop->merge), ID(operand_at(module, merge, 1)), LITERAL(control)));
-  const Enclosure blocks = loop->blocks =
-      enclose(step, loop->region.start.before, loop->region.end.before);
+  const RegionBlocks blocks = loop->blocks =
+      isolate_region(step, loop->region.start.before, loop->region.end.before);
   Code code = code_of(module, blocks);
   clone_instructions(step, &code.handles, definition_of(module, blocks.entry), &loop->ids);
   code_free(&code);
@@ -84,9 +85,9 @@ static void hand_over(Step *step, Loop *loop, Id source, Id more, bool from_latc
     add_phi_entry(module, goes_on, *block == source ? more : done, *block);
   }
   ARRAY_FREE(predecessors);
-  builder = reopen(module, merge);
+  builder = remove_terminator(module, merge);
   build_selection_merge(&builder, loop->blocks.after);
-  build_fork(&builder, goes_on, loop->blocks.entry, loop->blocks.after);
+  build_branch_conditional(&builder, goes_on, loop->blocks.entry, loop->blocks.after);
   FOR_EACH_PHI (phi, module, loop->header) {
     const Id state = from_latch ? incoming_value(module, phi, loop->latch) : result_at(module, phi);
     module_set_operand(module, phi, operand_at(module, phi, 1) == loop->latch ? 2 : 0,
@@ -142,9 +143,9 @@ static bool can_split_loop(const Step *step, Place place, const void *context) {
 
 static bool can_count_iterations(const Step *step, Place place, Value value, const void *loop) {
   (void)place;
-  return is_integer(value.numeric) && value.numeric.width == 32 && value.numeric.lanes == 1 &&
+  return is_integer(value.numeric) && value.numeric.width == 32 && value.numeric.components == 1 &&
          is_steady(step, value) &&
-         (((const Loop *)loop)->may_part || constant_of(step, value).known);
+         (((const Loop *)loop)->divergence_is_safe || constant_of(step, value).known);
 }
 
 /* Invocations that change over at different times are then at different iterations side by side,
@@ -157,7 +158,7 @@ static bool pick_count(Step *step, Reference **field, Loop *loop, Value *count) 
   }
   const ValueRule rule = {.literal = U32, .accepts = can_count_iterations, .context = loop};
   if (!pick_value(step, field, loop->region.start, rule, count)) return false;
-  if (loop->counts_on_uniformity && count->id && !is_uniform_anywhere(step->module, count->id)) {
+  if (loop->relies_on_uniformity && count->id && !is_uniform_anywhere(step->module, count->id)) {
     break_claim(step, field);
   }
   return true;

@@ -11,12 +11,12 @@ enum { MAX_CROSSING = 24 };
 
 typedef struct {
   Words inputs, outputs;
-} Border;
+} RegionValues;
 
 /* The new parameter gets the RelaxedPrecision of a pointer, but no qualifier of its accesses. */
 static bool can_pass(const Step *step, Id id) {
   const Module *module = step->module;
-  if (!is_pointer(module, id)) return can_carry(module, id);
+  if (!is_pointer(module, id)) return can_pass_through_phi(module, id);
   return is_memory_object(module, id) && is_passable_storage(storage_of(module, id)) &&
          type_info(module, pointee_of(module, id)).plain && !has_access_qualifier(module, id) &&
          (has_decoration(module, id, SpvDecorationRelaxedPrecision) ||
@@ -28,7 +28,7 @@ static bool can_outline(const Step *step, Region region, const Code *code, void 
   const Module *module = step->module;
   if (MAX(code->inputs.count, code->outputs.count) > MAX_CROSSING ||
       code_has(module, code, is_return_at) || code_has(module, code, is_debug_info) ||
-      !may_regroup(step, region.start, code)) {
+      !may_change_convergence(step, region.start, code)) {
     return false;
   }
   FOR_EACH (const Id, input, code->inputs) {
@@ -40,9 +40,9 @@ static bool can_outline(const Step *step, Region region, const Code *code, void 
       return false;
     }
   }
-  Border *border = context;
-  ARRAY_COPY(border->inputs, code->inputs);
-  ARRAY_COPY(border->outputs, code->outputs);
+  RegionValues *crossing = context;
+  ARRAY_COPY(crossing->inputs, code->inputs);
+  ARRAY_COPY(crossing->outputs, code->outputs);
   return true;
 }
 
@@ -105,15 +105,15 @@ static void take_results(Step *step, Builder *builder, Id call, const Words *out
 bool outline_region(Step *step, OutlineRegion *message) {
   Module *module = step->module;
   Region region;
-  Border border = {0};
-  if (!pick_region(step, &message->region, can_outline, &border, &region)) return false;
+  RegionValues crossing = {0};
+  if (!pick_region(step, &message->region, can_outline, &crossing, &region)) return false;
 
-  const Enclosure blocks = enclose(step, region.start.before, region.end.before);
-  const Words arguments = border.inputs;
-  const Id type = result_type(module, &border.outputs);
+  const RegionBlocks blocks = isolate_region(step, region.start.before, region.end.before);
+  const Words arguments = crossing.inputs;
+  const Id type = result_type(module, &crossing.outputs);
   Builder body;
   const Id function = build_callee(step, type, &arguments, blocks.dead, &body);
-  build_jump(&body, blocks.entry);
+  build_branch(&body, blocks.entry);
 
   Builder builder = builder_at_end(module, blocks.before);
   Map parameters = {0};
@@ -125,12 +125,12 @@ bool outline_region(Step *step, OutlineRegion *message) {
   FOR_EACH (const Handle, handle, code.handles) module_move(module, *handle, body.before);
   module_set_operand(module, builder.before, 0, blocks.after);
   rename_in_function(module, function, &parameters);
-  body = reopen(module, blocks.last);
-  build_exit(step, &body, type, &border.outputs);
-  take_results(step, &builder, build_call(&builder, function, &arguments), &border.outputs);
+  body = remove_terminator(module, blocks.last);
+  build_exit(step, &body, type, &crossing.outputs);
+  take_results(step, &builder, build_call(&builder, function, &arguments), &crossing.outputs);
   code_free(&code);
   map_free(&parameters);
-  ARRAY_FREE(border.inputs);
-  ARRAY_FREE(border.outputs);
+  ARRAY_FREE(crossing.inputs);
+  ARRAY_FREE(crossing.outputs);
   return true;
 }

@@ -41,7 +41,7 @@ bool may_diverge(const Step *step, Place place, const Code *code) {
           (is_entry_point(module, place.function) || !code_has(module, code, is_return_at)));
 }
 
-bool may_regroup(const Step *step, Place place, const Code *code) {
+bool may_change_convergence(const Step *step, Place place, const Code *code) {
   return can_diverge_at(step, place) || !has_convergent(step->module, &code->handles);
 }
 
@@ -118,7 +118,7 @@ static bool cross_border(const Module *module, Region region, Code *code, Handle
   }
   note_once(inside ? &code->inputs : &code->outputs, id);
   /* Unreachable code may use a value from anywhere. */
-  return inside ? is_available(module, id, region.start.before) : can_carry(module, id);
+  return inside ? is_available(module, id, region.start.before) : can_pass_through_phi(module, id);
 }
 
 /* False if something crosses it that may not. */
@@ -217,20 +217,20 @@ bool pick_region(Step *step, RegionMessage **field, RegionTest *accepts, void *c
 
 /* Editing. */
 
-Enclosure enclose(Step *step, Handle from, Handle until) {
+RegionBlocks isolate_region(Step *step, Handle from, Handle until) {
   const Module *module = step->module;
   if (opcode_at(module, until) == SpvOpLoopMerge) until = next_of(module, until);
   const Place start = leave_loop_header(step, place_before(step, from));
-  Enclosure enclosure = {start.block, split_before(step, start.before).block, .dead = start.dead};
-  enclosure.last = instruction_at(module, until)->block;
-  enclosure.after = split_before(step, until).block;
-  return enclosure;
+  RegionBlocks blocks = {start.block, split_before(step, start.before).block, .dead = start.dead};
+  blocks.last = instruction_at(module, until)->block;
+  blocks.after = split_before(step, until).block;
+  return blocks;
 }
 
-Code code_of(const Module *module, Enclosure enclosure) {
-  const Handle entry = definition_of(module, enclosure.entry);
+Code code_of(const Module *module, RegionBlocks blocks) {
+  const Handle entry = definition_of(module, blocks.entry);
   Code code = {0};
-  gather(module, entry, definition_of(module, enclosure.after), UINT32_MAX, &code);
+  gather(module, entry, definition_of(module, blocks.after), UINT32_MAX, &code);
   code.handles.count = 0;
   FOR_EACH_IN_FUNCTION (handle, module, instruction_at(module, entry)->function) {
     if (code_holds(&code, handle)) ARRAY_PUSH(code.handles, handle);

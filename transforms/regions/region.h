@@ -47,7 +47,7 @@ bool is_cheap_to_copy(const Module *module, const Code *code);
 bool may_diverge(const Step *step, Place place, const Code *code);
 /* Whether the code may move to another construct or function, with all invocations alike. Those
  * that have diverged before may then meet again elsewhere. */
-bool may_regroup(const Step *step, Place place, const Code *code);
+bool may_change_convergence(const Step *step, Place place, const Code *code);
 
 typedef bool RegionTest(const Step *step, Region region, const Code *code, void *context);
 
@@ -61,10 +61,10 @@ bool pick_region(Step *step, RegionMessage **field, RegionTest *accepts, void *c
 typedef struct {
   Id before, entry, last, after;
   bool dead;
-} Enclosure;
+} RegionBlocks;
 
-Enclosure enclose(Step *step, Handle from, Handle until);
+RegionBlocks isolate_region(Step *step, Handle from, Handle until);
 /* In layout order. */
-Code code_of(const Module *module, Enclosure enclosure);
+Code code_of(const Module *module, RegionBlocks blocks);
 
 #endif

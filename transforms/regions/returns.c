@@ -15,7 +15,7 @@ static bool returns(const Module *module, const Block *block) {
 
 Handle sole_return(const Module *module, Id function) {
   const Block *found = NULL;
-  FOR_EACH (const Block, block, flow_of(module, function)->blocks) {
+  FOR_EACH (const Block, block, cfg_of(module, function)->blocks) {
     if (!returns(module, block)) continue;
     if (found) return 0;
     found = block;
@@ -59,20 +59,20 @@ static bool leaves_its_loop(const Module *module, Handle definition, Handle use,
                            block_of(module, instruction_at(module, use)->block), ORDINARY);
 }
 
-bool can_funnel_returns(const Step *step, Id function, bool in_switch) {
+bool can_unify_returns(const Step *step, Id function, bool in_switch) {
   const Module *module = step->module;
-  const Flow *flow = flow_of(module, function);
+  const Cfg *cfg = cfg_of(module, function);
   const Id type = type_of(module, function);
   /* The result waits in a variable, which may have no layout. */
   if (instructions_of(module, function)->count > MAX_FUNCTION ||
-      depends_on_who_runs_together(module) ||
-      facts_say(step->facts, flow->blocks.items[0].label, FACT_FROZEN) ||
+      observes_active_invocations(module) ||
+      facts_say(step->facts, cfg->blocks.items[0].label, FACT_FROZEN) ||
       (!is_void(module, function) &&
        (!type_info(module, type).plain || type_info(module, type).decorated))) {
     return false;
   }
   uint32_t count = 0;
-  FOR_EACH (const Block, block, flow->blocks) {
+  FOR_EACH (const Block, block, cfg->blocks) {
     if (!returns(module, block)) continue;
     if (++count > MAX_RETURNS || facts_say(step->facts, block->label, FACT_FROZEN) ||
         !can_break_out(step, block->label, in_switch)) {
@@ -88,101 +88,101 @@ typedef struct {
   Words returns;        /* Handles. */
   Words stops;
   Map next; /* From a return, or the label of a stop, to the stop after it. Both are handles. */
-} Funnel;
+} ReturnUnifier;
 
-static void plan_funnel(const Module *module, Funnel *funnel) {
-  FOR_EACH (const Block, block, flow_of(module, funnel->function)->blocks) {
+static void plan_exits(const Module *module, ReturnUnifier *unifier) {
+  FOR_EACH (const Block, block, cfg_of(module, unifier->function)->blocks) {
     if (!returns(module, block)) continue;
-    ARRAY_PUSH(funnel->returns, block->terminator);
+    ARRAY_PUSH(unifier->returns, block->terminator);
     Id stop = next_stop(module, block->label);
-    map_put(&funnel->next, block->terminator, stop);
-    while (stop && !map_find(&funnel->next, definition_of(module, stop), NULL)) {
-      ARRAY_PUSH(funnel->stops, stop);
-      map_put(&funnel->next, definition_of(module, stop), next_stop(module, stop));
+    map_put(&unifier->next, block->terminator, stop);
+    while (stop && !map_find(&unifier->next, definition_of(module, stop), NULL)) {
+      ARRAY_PUSH(unifier->stops, stop);
+      map_put(&unifier->next, definition_of(module, stop), next_stop(module, stop));
       stop = next_stop(module, stop);
     }
   }
 }
 
 /* Returns the target of a new edge from the block of `from`, with its phis made ready. */
-static Id lead_on(Step *step, const Funnel *funnel, Handle from) {
-  const Id stop = map_get(&funnel->next, from);
+static Id lead_on(Step *step, const ReturnUnifier *unifier, Handle from) {
+  const Id stop = map_get(&unifier->next, from);
   if (stop) extend_phis_with_nulls(step, stop, instruction_at(step->module, from)->block);
-  return stop ? stop : funnel->exit;
+  return stop ? stop : unifier->exit;
 }
 
-static void add_stop(Step *step, const Funnel *funnel, Id stop) {
+static void add_stop(Step *step, const ReturnUnifier *unifier, Id stop) {
   Module *module = step->module;
   const Place place = place_before(step, block_of(module, stop)->body);
   Builder builder = builder_at(step, place);
   const Id tail = split_with_facts(step, &builder, place);
-  const Id returning = build(&builder, SpvOpLoad, pointee_of(module, funnel->returning),
-                             OPERANDS(ID(funnel->returning)));
-  const Id target = lead_on(step, funnel, definition_of(module, stop));
-  build_fork(&builder, returning, target, tail);
+  const Id returning = build(&builder, SpvOpLoad, pointee_of(module, unifier->returning),
+                             OPERANDS(ID(unifier->returning)));
+  const Id target = lead_on(step, unifier, definition_of(module, stop));
+  build_branch_conditional(&builder, returning, target, tail);
 }
 
-static void rewrite_as_break(Step *step, const Funnel *funnel, Handle exit) {
+static void rewrite_as_break(Step *step, const ReturnUnifier *unifier, Handle exit) {
   Module *module = step->module;
   Builder builder = {module, exit};
-  if (funnel->result) {
-    build(&builder, SpvOpStore, 0, OPERANDS(ID(funnel->result), ID(operand_at(module, exit, 0))));
+  if (unifier->result) {
+    build(&builder, SpvOpStore, 0, OPERANDS(ID(unifier->result), ID(operand_at(module, exit, 0))));
   }
-  if (map_get(&funnel->next, exit)) {
+  if (map_get(&unifier->next, exit)) {
     const Id yes = intern_constant(module, BOOL, 1);
-    build(&builder, SpvOpStore, 0, OPERANDS(ID(funnel->returning), ID(yes)));
+    build(&builder, SpvOpStore, 0, OPERANDS(ID(unifier->returning), ID(yes)));
   }
-  const Id target = lead_on(step, funnel, exit);
+  const Id target = lead_on(step, unifier, exit);
   module_rewrite(module, exit, SpvOpBranch, 0, OPERANDS(ID(target)));
 }
 
-static void wrap_body(Step *step, const Funnel *funnel, bool in_switch) {
+static void wrap_body(Step *step, const ReturnUnifier *unifier, bool in_switch) {
   Module *module = step->module;
-  const Flow *flow = flow_of(module, funnel->function);
-  const Place place = place_before(step, flow->blocks.items[0].body);
-  Builder foot = {module, after_block(module, flow->blocks.items[flow->blocks.count - 1].label)};
+  const Cfg *cfg = cfg_of(module, unifier->function);
+  const Place place = place_before(step, cfg->blocks.items[0].body);
+  Builder foot = {module, after_block(module, cfg->blocks.items[cfg->blocks.count - 1].label)};
   Builder head = builder_at(step, place);
   const Id body = split_with_facts(step, &head, place);
   if (in_switch) {
     const Id selector = intern_u32(module, 0);
-    build_selection_merge(&head, funnel->exit);
+    build_selection_merge(&head, unifier->exit);
     build(&head, SpvOpSwitch, 0, OPERANDS(ID(selector), ID(body)));
   } else {
     const Id header = module_fresh_id(module);
     const Id latch = module_fresh_id(module);
-    build_jump(&head, header);
+    build_branch(&head, header);
     start_block(step, &head, header, place.dead);
-    build_loop_merge(&head, funnel->exit, latch);
-    build_jump(&head, body);
+    build_loop_merge(&head, unifier->exit, latch);
+    build_branch(&head, body);
     build_label(&foot, latch);
-    build_jump(&foot, header);
+    build_branch(&foot, header);
   }
-  start_block(step, &foot, funnel->exit, place.dead);
-  const Id type = type_of(module, funnel->function);
+  start_block(step, &foot, unifier->exit, place.dead);
+  const Id type = type_of(module, unifier->function);
   build_return(&foot,
-               funnel->result ? build(&foot, SpvOpLoad, type, OPERANDS(ID(funnel->result))) : 0);
+               unifier->result ? build(&foot, SpvOpLoad, type, OPERANDS(ID(unifier->result))) : 0);
 }
 
-void funnel_returns(Step *step, Id function, bool in_switch) {
+void unify_returns(Step *step, Id function, bool in_switch) {
   Module *module = step->module;
-  Funnel funnel = {function, module_fresh_id(module)};
-  plan_funnel(module, &funnel);
+  ReturnUnifier unifier = {function, module_fresh_id(module)};
+  plan_exits(module, &unifier);
   const Id type = type_of(module, function);
   if (!is_void(module, function)) {
-    funnel.result = build_variable(module, function, SpvStorageClassFunction, type, 0);
+    unifier.result = build_variable(module, function, SpvStorageClassFunction, type, 0);
   }
-  if (funnel.stops.count) {
+  if (unifier.stops.count) {
     const Id no = intern_constant(module, BOOL, 0);
-    funnel.returning =
+    unifier.returning =
         build_variable(module, function, SpvStorageClassFunction, type_of(module, no), no);
   }
-  wrap_body(step, &funnel, in_switch);
-  FOR_EACH (const Id, stop, funnel.stops) add_stop(step, &funnel, *stop);
-  FOR_EACH (const Handle, exit, funnel.returns) rewrite_as_break(step, &funnel, *exit);
-  repair_with_facts(step, flow_of(module, function)->blocks.items[0].label, NULL);
-  ARRAY_FREE(funnel.returns);
-  ARRAY_FREE(funnel.stops);
-  map_free(&funnel.next);
+  wrap_body(step, &unifier, in_switch);
+  FOR_EACH (const Id, stop, unifier.stops) add_stop(step, &unifier, *stop);
+  FOR_EACH (const Handle, exit, unifier.returns) rewrite_as_break(step, &unifier, *exit);
+  repair_with_facts(step, cfg_of(module, function)->blocks.items[0].label, NULL);
+  ARRAY_FREE(unifier.returns);
+  ARRAY_FREE(unifier.stops);
+  map_free(&unifier.next);
 }
 
 static bool is_early_return(const Step *step, Place place, const void *context) {
@@ -196,10 +196,10 @@ bool merge_returns(Step *step, MergeReturns *message) {
     return false;
   }
   const bool in_switch =
-      pick_flag(step, &message->in_switch, 50) && can_funnel_returns(step, place.function, true);
-  if (!in_switch && !can_funnel_returns(step, place.function, false)) {
+      pick_flag(step, &message->in_switch, 50) && can_unify_returns(step, place.function, true);
+  if (!in_switch && !can_unify_returns(step, place.function, false)) {
     return refuse(step, &message->exit);
   }
-  funnel_returns(step, place.function, in_switch);
+  unify_returns(step, place.function, in_switch);
   return true;
 }

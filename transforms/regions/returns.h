@@ -8,7 +8,7 @@
 Handle sole_return(const Module *module, Id function);
 
 /* The body goes in a loop or a switch, and each reachable return becomes a break from it. */
-bool can_funnel_returns(const Step *step, Id function, bool in_switch);
-void funnel_returns(Step *step, Id function, bool in_switch);
+bool can_unify_returns(const Step *step, Id function, bool in_switch);
+void unify_returns(Step *step, Id function, bool in_switch);
 
 #endif

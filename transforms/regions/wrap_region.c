@@ -6,7 +6,7 @@
 
 typedef struct {
   Step *step;
-  Enclosure blocks;
+  RegionBlocks blocks;
   Builder head, foot; /* At the open ends of the block before the region, and of its last. */
   Guard guard;
   Id condition;
@@ -16,20 +16,20 @@ typedef struct {
 static Id fresh_id(const Wrap *wrap) { return module_fresh_id(wrap->step->module); }
 
 static void wrap_in_if(Wrap *wrap) {
-  const Enclosure blocks = wrap->blocks;
+  const RegionBlocks blocks = wrap->blocks;
   build_selection_merge(&wrap->head, blocks.after);
   build_guarded_branch(&wrap->head, &wrap->guard, wrap->condition, blocks.entry, blocks.after);
-  build_jump(&wrap->foot, blocks.after);
+  build_branch(&wrap->foot, blocks.after);
 }
 
 static void wrap_in_if_else(Wrap *wrap) {
-  const Enclosure blocks = wrap->blocks;
+  const RegionBlocks blocks = wrap->blocks;
   const Id other = fresh_id(wrap);
   build_selection_merge(&wrap->head, blocks.after);
   build_guarded_branch(&wrap->head, &wrap->guard, wrap->condition, blocks.entry, other);
-  build_jump(&wrap->foot, blocks.after);
+  build_branch(&wrap->foot, blocks.after);
   start_block(wrap->step, &wrap->foot, other, true);
-  build_jump(&wrap->foot, blocks.after);
+  build_branch(&wrap->foot, blocks.after);
 }
 
 /* Returns a selector, which is 1 unless the guard is negated, and then 0. */
@@ -40,7 +40,7 @@ static Id open_switch(Wrap *wrap) {
   const Id selector = build(&wrap->head, SpvOpSelect, type_of(module, one),
                             OPERANDS(ID(wrap->condition), ID(one), ID(zero)));
   build_selection_merge(&wrap->head, wrap->blocks.after);
-  build_jump(&wrap->foot, wrap->blocks.after);
+  build_branch(&wrap->foot, wrap->blocks.after);
   return selector;
 }
 
@@ -59,24 +59,24 @@ static void wrap_in_default(Wrap *wrap) {
 static void start_header(Wrap *wrap) {
   wrap->header = fresh_id(wrap);
   wrap->latch = fresh_id(wrap);
-  build_jump(&wrap->head, wrap->header);
+  build_branch(&wrap->head, wrap->header);
   start_block(wrap->step, &wrap->head, wrap->header, wrap->blocks.dead);
 }
 
 static void open_endless_loop(Wrap *wrap) {
   start_header(wrap);
   build_loop_merge(&wrap->head, wrap->blocks.after, wrap->latch);
-  build_jump(&wrap->head, wrap->blocks.entry);
+  build_branch(&wrap->head, wrap->blocks.entry);
 }
 
 static void close_with_dead_latch(Wrap *wrap) {
   start_block(wrap->step, &wrap->foot, wrap->latch, true);
-  build_jump(&wrap->foot, wrap->header);
+  build_branch(&wrap->foot, wrap->header);
 }
 
 static void wrap_in_do_while(Wrap *wrap) {
   open_endless_loop(wrap);
-  build_jump(&wrap->foot, wrap->latch);
+  build_branch(&wrap->foot, wrap->latch);
   start_block(wrap->step, &wrap->foot, wrap->latch, wrap->blocks.dead);
   build_guarded_branch(&wrap->foot, &wrap->guard, wrap->condition, wrap->blocks.after,
                        wrap->header);
@@ -84,7 +84,7 @@ static void wrap_in_do_while(Wrap *wrap) {
 
 static void wrap_with_break(Wrap *wrap) {
   open_endless_loop(wrap);
-  build_jump(&wrap->foot, wrap->blocks.after);
+  build_branch(&wrap->foot, wrap->blocks.after);
   close_with_dead_latch(wrap);
 }
 
@@ -93,7 +93,7 @@ static void wrap_with_continue_and_break(Wrap *wrap) {
   const Id leave = fresh_id(wrap);
   build_guarded_branch(&wrap->foot, &wrap->guard, wrap->condition, leave, wrap->latch);
   start_block(wrap->step, &wrap->foot, leave, wrap->blocks.dead);
-  build_jump(&wrap->foot, wrap->blocks.after);
+  build_branch(&wrap->foot, wrap->blocks.after);
   close_with_dead_latch(wrap);
 }
 
@@ -107,12 +107,12 @@ static void wrap_in_counted_loop(Wrap *wrap) {
   const Id more = build(&wrap->head, SpvOpULessThan, intern_numeric(module, BOOL),
                         OPERANDS(ID(count), ID(one)));
   build_loop_merge(&wrap->head, wrap->blocks.after, wrap->latch);
-  build_fork(&wrap->head, more, wrap->blocks.entry, wrap->blocks.after);
-  build_jump(&wrap->foot, wrap->latch);
+  build_branch_conditional(&wrap->head, more, wrap->blocks.entry, wrap->blocks.after);
+  build_branch(&wrap->foot, wrap->latch);
   start_block(wrap->step, &wrap->foot, wrap->latch, wrap->blocks.dead);
   const Id next = build(&wrap->foot, SpvOpIAdd, type, OPERANDS(ID(count), ID(one)));
   add_phi_entry(module, count, next, wrap->latch);
-  build_jump(&wrap->foot, wrap->header);
+  build_branch(&wrap->foot, wrap->header);
 }
 
 typedef struct {
@@ -139,11 +139,11 @@ bool wrap_region(Step *step, WrapRegion *message) {
   if (!form || !pick_region(step, &message->region, NULL, NULL, &region)) return false;
   if (form->guarded && !pick_guard(step, &message->guard, region.start, &wrap.guard)) return false;
 
-  wrap.blocks = enclose(step, region.start.before, region.end.before);
+  wrap.blocks = isolate_region(step, region.start.before, region.end.before);
   Builder builder = builder_at_end(step->module, wrap.blocks.before);
   if (form->guarded) wrap.condition = build_guard(step, &builder, &wrap.guard);
-  wrap.foot = reopen(step->module, wrap.blocks.last);
-  wrap.head = reopen(step->module, wrap.blocks.before);
+  wrap.foot = remove_terminator(step->module, wrap.blocks.last);
+  wrap.head = remove_terminator(step->module, wrap.blocks.before);
   form->build(&wrap);
   repair_with_facts(step, wrap.blocks.before, NULL);
   return true;

@@ -29,7 +29,8 @@ static bool may_mention(const Step *step, Id function, Id variable) {
   const SpvStorageClass storage = storage_of(module, variable);
   if (!is_global(module, variable)) return true;
   if (may_be_parameter(step, function, variable)) return false;
-  if (storage == SpvStorageClassPrivate || is_used_there(module, function, variable)) return true;
+  if (storage == SpvStorageClassPrivate || is_already_used_in(module, function, variable))
+    return true;
   if (!facts_say(step->facts, variable, FACT_IRRELEVANT_PART)) return false;
   if (storage == SpvStorageClassWorkgroup) {
     /* Outside Vulkan no rule ties this storage to a stage, so a seed's own variable is free. */
@@ -60,12 +61,12 @@ static bool apply_storage_rules(const Step *step, Place place, Address *address)
     case SpvStorageClassPushConstant:
     case SpvStorageClassInput:
       address->writable = false;
-      return is_steady_input(module, root) &&
+      return is_constant_input(module, root) &&
              runs_only_in(module, place.function, stages_that_may_read(module, root));
     case SpvStorageClassOutput:
       address->readable = false;
       return variable && !has_decoration(module, root, SpvDecorationBuiltIn) &&
-             !type_info(module, pointee_of(module, root)).guarded &&
+             !type_info(module, pointee_of(module, root)).has_special_member &&
              runs_only_in(module, place.function, PRIVATE_OUTPUT_STAGES);
     default: return false;
   }
@@ -167,7 +168,7 @@ bool address_descend(const Step *step, Place place, Address *address, Value inde
   const uint32_t count = address_part_count(step, place, address);
   const Bits constant = constant_of(step, index);
   if (!count || !is_integer(index.numeric) || index.numeric.width != 32 ||
-      index.numeric.lanes != 1) {
+      index.numeric.components != 1) {
     return false;
   }
   if (constant.known ? constant.bits >= count
@@ -223,7 +224,7 @@ bool suits_copy_memory(const Module *module, const Address *address) {
 
 static bool nobody_writes(const Step *step, Place place, const Address *address) {
   const Id root = address->part.object;
-  if (!address->is_buffer) return is_steady_input(step->module, root);
+  if (!address->is_buffer) return is_constant_input(step->module, root);
   if (!root || facts_say(step->facts, root, FACT_WRITTEN | FACT_IRRELEVANT_PART)) return false;
   /* Another stage of the pipeline may write what this one only reads. */
   return runs_only_in(step->module, place.function, STAGE_COMPUTE);
@@ -232,7 +233,7 @@ static bool nobody_writes(const Step *step, Place place, const Address *address)
 static bool holds_plain_data(const Step *step, const Address *address) {
   if (!address->base) return address->numeric.kind != NOT_NUMERIC;
   const TypeInfo info = type_info(step->module, address->pointee);
-  return info.plain && !info.guarded && info.size <= MAX_ACCESS_SIZE;
+  return info.plain && !info.has_special_member && info.size <= MAX_ACCESS_SIZE;
 }
 
 bool is_supplied(const Step *step, Place place, const Address *address) {
@@ -257,7 +258,7 @@ bool may_store(const Step *step, Place place, const Address *address) {
 static bool allows_atomics(const Address *address) {
   return (address->is_buffer || address->storage == SpvStorageClassWorkgroup) &&
          address->readable && address->writable && is_integer(address->numeric) &&
-         address->numeric.width == 32 && address->numeric.lanes == 1;
+         address->numeric.width == 32 && address->numeric.components == 1;
 }
 
 bool may_modify_atomically(const Step *step, Place place, const Address *address) {

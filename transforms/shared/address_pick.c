@@ -203,7 +203,7 @@ Id build_load(Step *step, Builder *builder, const Address *address) {
   const Bits known = facts_uniform_bits(step->facts, &address->part);
   if (address->irrelevant) {
     facts_mark_irrelevant(step->facts, value);
-  } else if (known.known && facts_say(step->facts, address->part.object, FACT_CLEAN)) {
+  } else if (known.known && facts_say(step->facts, address->part.object, FACT_STORES_DEFINED)) {
     facts_mark_bits(step->facts, value, known.bits);
   }
   return value;

@@ -1,13 +1,13 @@
 #include "transforms/shared/atomic_types.h"
 
 /* Opcodes that share a device feature. For integers, all are BASIC. */
-typedef enum { BASIC, FLOAT_ADD, FLOAT_MIN_MAX } Family;
+typedef enum { BASIC, FLOAT_ADD, FLOAT_MIN_MAX } OpcodeGroup;
 
 typedef struct {
   SpvCapability capability;
   bool is_float;
   uint32_t width;
-  Family family;
+  OpcodeGroup group;
   const char *extension; /* That the opcodes need. */
 } Row;
 
@@ -30,7 +30,7 @@ bool declares_wide_or_float_atomics(const Module *module) {
   return false;
 }
 
-static Family family_of(SpvOp opcode) {
+static OpcodeGroup group_of(SpvOp opcode) {
   if (opcode == SpvOpAtomicFAddEXT) return FLOAT_ADD;
   return opcode == SpvOpAtomicFMinEXT || opcode == SpvOpAtomicFMaxEXT ? FLOAT_MIN_MAX : BASIC;
 }
@@ -45,14 +45,14 @@ static SpvStorageClass sort_of_memory(SpvStorageClass storage) {
              : storage;
 }
 
-static bool has_like_atomic(const Module *module, const Row *row, Family family,
+static bool has_like_atomic(const Module *module, const Row *row, OpcodeGroup group,
                             SpvStorageClass storage) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
     const SpvOp opcode = opcode_at(module, handle);
-    if (!is_atomic(opcode) || family_of(opcode) != family) continue;
+    if (!is_atomic(opcode) || group_of(opcode) != group) continue;
     const Id pointer = operand_at(module, handle, 0);
     const Numeric numeric = type_info(module, pointee_of(module, pointer)).numeric;
-    if (numeric.lanes == 1 && is_for_type(row, numeric) &&
+    if (numeric.components == 1 && is_for_type(row, numeric) &&
         sort_of_memory(storage_of(module, pointer)) == sort_of_memory(storage)) {
       return true;
     }
@@ -60,28 +60,28 @@ static bool has_like_atomic(const Module *module, const Row *row, Family family,
   return false;
 }
 
-static bool provides(const Variant *variant, const Row *row, Family family,
+static bool provides(const Variant *variant, const Row *row, OpcodeGroup group,
                      SpvStorageClass storage) {
   const Module *module = &variant->module;
   if (!has_capability(module, row->capability)) return false;
-  if (family != BASIC && (family != row->family || !has_extension(module, row->extension))) {
+  if (group != BASIC && (group != row->group || !has_extension(module, row->extension))) {
     return false;
   }
   if (storage != SpvStorageClassImage && (module->environment.target->client != CLIENT_VULKAN ||
                                           may_gain_capability(variant, row->capability))) {
     return true;
   }
-  return has_like_atomic(module, row, family, storage);
+  return has_like_atomic(module, row, group, storage);
 }
 
 bool has_atomic(const Variant *variant, SpvOp opcode, Numeric numeric, SpvStorageClass storage) {
-  const Family family = family_of(opcode);
+  const OpcodeGroup group = group_of(opcode);
   const bool suits_type =
-      is_integer(numeric) ? family == BASIC : family != BASIC || opcode <= SpvOpAtomicExchange;
-  if (!suits_type || numeric.lanes != 1 || !is_usable(&variant->module, numeric)) return false;
+      is_integer(numeric) ? group == BASIC : group != BASIC || opcode <= SpvOpAtomicExchange;
+  if (!suits_type || numeric.components != 1 || !is_usable(&variant->module, numeric)) return false;
   if (is_integer(numeric) && numeric.width == 32) return true;
   for (size_t i = 0; i < LENGTH(rows); i++) {
-    if (is_for_type(&rows[i], numeric) && provides(variant, &rows[i], family, storage)) return true;
+    if (is_for_type(&rows[i], numeric) && provides(variant, &rows[i], group, storage)) return true;
   }
   return false;
 }

@@ -1,6 +1,6 @@
 /* Which atomics a module may have, by opcode, type and memory.
  *
- * Vulkan has a device feature for each family of opcodes, width and sort of memory (buffer,
+ * Vulkan has a device feature for each group of opcodes, width and sort of memory (buffer,
  * Workgroup, image), and a capability says only that one of them is on. So there a 64-bit or float
  * atomic also needs a like one in that sort of memory, or else a capability that the user allowed,
  * which is taken to hold for buffers and Workgroup memory, and for loads, stores and exchanges. */

@@ -4,17 +4,17 @@ Builder builder_at_end(Module *module, Id block) {
   return (Builder){module, end_of(block_of(module, block))};
 }
 
-Builder reopen(Module *module, Id block) {
+Builder remove_terminator(Module *module, Id block) {
   const Handle terminator = block_of(module, block)->terminator;
   module_remove(module, terminator);
   return (Builder){module, next_of(module, terminator)};
 }
 
-void build_jump(Builder *builder, Id target) {
+void build_branch(Builder *builder, Id target) {
   build(builder, SpvOpBranch, 0, OPERANDS(ID(target)));
 }
 
-void build_fork(Builder *builder, Id condition, Id if_true, Id if_false) {
+void build_branch_conditional(Builder *builder, Id condition, Id if_true, Id if_false) {
   build(builder, SpvOpBranchConditional, 0, OPERANDS(ID(condition), ID(if_true), ID(if_false)));
 }
 
@@ -76,25 +76,26 @@ void extend_phis_with_nulls(Step *step, Id block, Id predecessor) {
 }
 
 /* A phi that gathers an irrelevant value would count as irrelevant, though its others are not. */
-static Id give_facts_to_gatherer(Step *step, Id block, Id target) {
+static Id give_facts_to_new_block(Step *step, Id block, Id target) {
   const Module *module = step->module;
   if (facts_say(step->facts, target, FACT_DEAD)) facts_mark_dead(step->facts, block);
   FOR_EACH_PHI (phi, module, block) {
     for (uint32_t i = 0; i < operands_at(module, phi).count; i += 2) {
       if (facts_say(step->facts, operand_at(module, phi, i), FACT_IRRELEVANT)) {
-        facts_mark_settled(step->facts, result_at(module, phi));
+        facts_disable_inference(step->facts, result_at(module, phi));
       }
     }
   }
   return block;
 }
 
-Id gather_with_facts(Step *step, const Words *sources, Id target, Handle before) {
-  return give_facts_to_gatherer(step, gather_edges(step->module, sources, target, before), target);
+Id split_predecessors_with_facts(Step *step, const Words *sources, Id target, Handle before) {
+  return give_facts_to_new_block(step, split_predecessors(step->module, sources, target, before),
+                                 target);
 }
 
 Id preheader_with_facts(Step *step, Id header) {
-  return give_facts_to_gatherer(step, build_preheader(step->module, header), header);
+  return give_facts_to_new_block(step, build_preheader(step->module, header), header);
 }
 
 bool is_name_or_decoration(const Module *module, Handle handle) {

@@ -27,11 +27,11 @@ static inline bool may_reuse(const Step *step, Id value) {
 /* A cursor before a block's merge instruction or terminator. */
 Builder builder_at_end(Module *module, Id block);
 /* Removes a block's terminator. The cursor is where a new one, and then new blocks, can go. */
-Builder reopen(Module *module, Id block);
+Builder remove_terminator(Module *module, Id block);
 
 void start_block(Step *step, Builder *builder, Id label, bool dead);
-void build_jump(Builder *builder, Id target);
-void build_fork(Builder *builder, Id condition, Id if_true, Id if_false);
+void build_branch(Builder *builder, Id target);
+void build_branch_conditional(Builder *builder, Id condition, Id if_true, Id if_false);
 void build_selection_merge(Builder *builder, Id merge);
 void build_loop_merge(Builder *builder, Id merge, Id continue_target);
 
@@ -48,8 +48,8 @@ bool has_only_plain_phis(const Module *module, Id block);
 /* Gives the block's phis, which lose their synonyms, null constants for a new predecessor. */
 void extend_phis_with_nulls(Step *step, Id block, Id predecessor);
 
-/* As gather_edges and build_preheader, with facts. */
-Id gather_with_facts(Step *step, const Words *sources, Id target, Handle before);
+/* As split_predecessors and build_preheader, with facts. */
+Id split_predecessors_with_facts(Step *step, const Words *sources, Id target, Handle before);
 Id preheader_with_facts(Step *step, Id header);
 
 bool is_name_or_decoration(const Module *module, Handle handle);

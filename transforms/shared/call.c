@@ -2,7 +2,7 @@
 #include "transforms/shared/call.h"
 
 #include "ir/calls.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/intern.h"
 #include "transforms/core/digest.h"
 #include "transforms/shared/guard.h"
@@ -19,7 +19,7 @@ static bool is_offer(const Step *step, Place place, Value value, const void *con
   const Module *module = step->module;
   if (!is_pointer(module, value.id)) return place.dead || is_steady(step, value);
   return place.dead && is_passable(module, value.id) &&
-         (!is_global(module, value.id) || is_used_there(module, place.function, value.id));
+         (!is_global(module, value.id) || is_already_used_in(module, place.function, value.id));
 }
 
 static void sample_offers(Step *step, CallMessage *message, const Module *owner, Id callee,
@@ -30,7 +30,7 @@ static void sample_offers(Step *step, CallMessage *message, const Module *owner,
     const ValueRule rule = {.type = owner == step->module ? type : 0,
                             .numeric = type_info(owner, type).numeric,
                             .accepts = is_offer,
-                            .prefers = is_unforeseeable};
+                            .prefers = is_run_time_value};
     if (call->offer_count < MAX_ARGUMENTS && (rule.type || rule.numeric.kind) &&
         pick_value(step, &message->argument[call->offer_count], call->place, rule,
                    &call->offers[call->offer_count])) {
@@ -40,7 +40,7 @@ static void sample_offers(Step *step, CallMessage *message, const Module *owner,
 }
 
 static bool takes_digest(const Step *step, Place place, const Address *address) {
-  return address->numeric.width == 32 && address->numeric.lanes == 1 &&
+  return address->numeric.width == 32 && address->numeric.components == 1 &&
          may_store(step, place, address);
 }
 
@@ -117,15 +117,16 @@ bool has_arguments_for(const Step *step, const Call *call, Id callee) {
   return true;
 }
 
-Id build_argument_variable(Step *step, Id function, Id pointer_type, Id initializer, bool clean) {
+Id build_argument_variable(Step *step, Id function, Id pointer_type, Id initializer,
+                           bool holds_defined) {
   Module *module = step->module;
-  const Id entry = flow_of(module, function)->blocks.items[0].label;
+  const Id entry = cfg_of(module, function)->blocks.items[0].label;
   Builder builder = {module, next_of(module, definition_of(module, entry))};
   const Id variable = build(&builder, SpvOpVariable, pointer_type,
                             OPERANDS(LITERAL(SpvStorageClassFunction), ID(initializer)));
   facts_mark_pointee_irrelevant(step->facts, variable);
   facts_mark_escaped(step->facts, variable);
-  (clean ? facts_mark_holds_defined : facts_mark_initialized)(step->facts, variable);
+  (holds_defined ? facts_mark_holds_defined : facts_mark_initialized)(step->facts, variable);
   return variable;
 }
 
@@ -138,7 +139,7 @@ static Id build_argument(Step *step, const Call *call, Id parameter, uint32_t *t
   if (!is_pointer(module, parameter)) return intern_null(module, type_of(module, parameter));
   const Id zeros = intern_null(module, pointee_of(module, parameter));
   return build_argument_variable(step, call->place.function, type_of(module, parameter), zeros,
-                                 facts_say(step->facts, parameter, FACT_CLEAN));
+                                 facts_say(step->facts, parameter, FACT_STORES_DEFINED));
 }
 
 /* The sink. */

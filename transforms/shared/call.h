@@ -40,6 +40,7 @@ bool has_arguments_for(const Step *step, const Call *call, Id callee);
 Id build_harmless_call(Step *step, const Call *call, Id callee);
 
 /* A new Function variable to pass for a pointer parameter. Its pointee is irrelevant. */
-Id build_argument_variable(Step *step, Id function, Id pointer_type, Id initializer, bool clean);
+Id build_argument_variable(Step *step, Id function, Id pointer_type, Id initializer,
+                           bool holds_defined);
 
 #endif

@@ -13,7 +13,7 @@
 enum { MAX_COPIES = 8, MAX_GROWTH = 400 };
 
 static bool has_body(const Module *module, Id function) {
-  return flow_of(module, function)->blocks.count != 0;
+  return cfg_of(module, function)->blocks.count != 0;
 }
 
 bool is_function_definition(const Step *step, Handle handle, const void *context) {
@@ -53,7 +53,7 @@ static bool may_reach_global(const Step *step, Id caller, Id id) {
     return !facts_say(step->facts, id, FACT_COMPUTE_ONLY) ||
            runs_only_in(module, caller, STAGE_COMPUTE);
   }
-  const bool used = is_used_there(module, caller, id);
+  const bool used = is_already_used_in(module, caller, id);
   switch (storage_of(module, id)) {
     case SpvStorageClassPrivate: return true;
     case SpvStorageClassWorkgroup:
@@ -61,7 +61,7 @@ static bool may_reach_global(const Step *step, Id caller, Id id) {
              (used || !is_from_seed(module, definition_of(module, id)));
     case SpvStorageClassInput:
     case SpvStorageClassOutput:
-      return used && !type_info(module, pointee_of(module, id)).guarded &&
+      return used && !type_info(module, pointee_of(module, id)).has_special_member &&
              runs_only_in(module, caller, stages_that_may_read(module, id));
     case SpvStorageClassUniformConstant:
     case SpvStorageClassUniform:
@@ -156,7 +156,7 @@ bool may_call(const Step *step, Place place, Id callee) {
   if (!place.dead && (!facts_say(step->facts, callee, FACT_LIVE_SAFE) ||
                       !runs_only_in(module, place.function, callers_of(module, callee)->stages) ||
                       reaches_convergent(module, callee) ||
-                      counts_on_uniformity(step->facts, instructions_of(module, callee)) ||
+                      relies_on_uniformity(step->facts, instructions_of(module, callee)) ||
                       is_in_independent_loop(step->facts, place.block))) {
     return false;
   }

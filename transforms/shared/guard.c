@@ -4,7 +4,7 @@
 #include "transforms/core/expression.h"
 #include "transforms/shared/branches.h"
 
-const Predicate predicates[] = {
+const OpaquePredicate opaque_predicates[] = {
     {"constant", "true"},
     {"product_of_neighbours_is_even", "eq(and(mul(x, add(x, 1)), 1), 0)"},
     {"square_mod_4", "ult(and(mul(x, x), 3), 2)"},
@@ -23,11 +23,15 @@ const Predicate predicates[] = {
     {"odd_or_its_negation_is_negative", "a = or(x, 1); slt(or(a, neg(a)), 0)"},
     {"minimum_is_no_square", "ne(mul(x, x), min)"},
 };
-const size_t predicate_count = LENGTH(predicates);
+const size_t opaque_predicate_count = LENGTH(opaque_predicates);
 
-static bool is_constant(const Predicate *predicate) { return predicate == &predicates[0]; }
+static bool is_constant(const OpaquePredicate *predicate) {
+  return predicate == &opaque_predicates[0];
+}
 
-static bool is_32_bit_scalar(Numeric numeric) { return numeric.width == 32 && numeric.lanes == 1; }
+static bool is_32_bit_scalar(Numeric numeric) {
+  return numeric.width == 32 && numeric.components == 1;
+}
 
 /* A predicate reads its operand several times. */
 static bool suits_predicate(const Step *step, Place place, Value value, const void *context) {
@@ -36,7 +40,7 @@ static bool suits_predicate(const Step *step, Place place, Value value, const vo
   return is_32_bit_scalar(value.numeric) && is_steady(step, value);
 }
 
-bool is_unforeseeable(const Step *step, Place place, Value value, const void *context) {
+bool is_run_time_value(const Step *step, Place place, Value value, const void *context) {
   (void)place;
   (void)context;
   return facts_say(step->facts, value.id, FACT_RUN_TIME);
@@ -56,30 +60,30 @@ static bool holds_steady_input(const Step *step, Place place, const Address *add
 }
 
 static const ValueRule steady_word = {
-    .literal = {UNSIGNED, 32, 1}, .accepts = suits_predicate, .prefers = is_unforeseeable};
+    .literal = {UNSIGNED, 32, 1}, .accepts = suits_predicate, .prefers = is_run_time_value};
 
-bool pick_unknown(Step *step, Reference **value, AddressMessage **address, Place place,
-                  Unknown *unknown) {
-  const bool has_value = pick_value(step, value, place, steady_word, &unknown->value);
+bool pick_run_time_value(Step *step, Reference **value, AddressMessage **address, Place place,
+                         RunTimeValue *run_time) {
+  const bool has_value = pick_value(step, value, place, steady_word, &run_time->value);
   const bool wants_load =
-      is_generating(step) ? !has_value || !is_unforeseeable(step, place, unknown->value, NULL) ||
+      is_generating(step) ? !has_value || !is_run_time_value(step, place, run_time->value, NULL) ||
                                 by_chance(step, 25)
                           : *address != NULL;
-  unknown->loads = wants_load && pick_address(step, address, place, holds_steady_run_time_value,
-                                              &unknown->address);
-  return has_value || unknown->loads;
+  run_time->loads = wants_load && pick_address(step, address, place, holds_steady_run_time_value,
+                                               &run_time->address);
+  return has_value || run_time->loads;
 }
 
-bool pick_varying(Step *step, Reference **value, AddressMessage **address, Place place,
-                  Unknown *unknown) {
-  const bool has_value = pick_value(step, value, place, steady_word, &unknown->value);
-  unknown->loads = (is_generating(step) ? by_chance(step, 80) : *address != NULL) &&
-                   pick_address(step, address, place, holds_steady_input, &unknown->address);
-  return has_value || unknown->loads;
+bool pick_divergent_value(Step *step, Reference **value, AddressMessage **address, Place place,
+                          RunTimeValue *run_time) {
+  const bool has_value = pick_value(step, value, place, steady_word, &run_time->value);
+  run_time->loads = (is_generating(step) ? by_chance(step, 80) : *address != NULL) &&
+                    pick_address(step, address, place, holds_steady_input, &run_time->address);
+  return has_value || run_time->loads;
 }
 
 static bool pick_operands(Step *step, GuardMessage *message, Place place, Guard *guard) {
-  return pick_unknown(step, &message->x, &message->x_address, place, &guard->x) &&
+  return pick_run_time_value(step, &message->x, &message->x_address, place, &guard->x) &&
          (!expression_uses(guard->predicate->text, 'y') ||
           pick_value(step, &message->y, place, steady_word, &guard->y));
 }
@@ -88,7 +92,7 @@ bool pick_guard(Step *step, GuardMessage **field, Place place, Guard *guard) {
   if (is_generating(step)) *field = NEW_MESSAGE(guard, step->arena);
   GuardMessage *message = *field;
   if (!message) return refuse(step, field);
-  guard->predicate = pick_row(step, &message->predicate, TABLE(predicates), NULL, NULL);
+  guard->predicate = pick_row(step, &message->predicate, TABLE(opaque_predicates), NULL, NULL);
   guard->negated = pick_flag(step, &message->negated, 50);
   return (guard->predicate &&
           (is_constant(guard->predicate) || pick_operands(step, message, place, guard))) ||
@@ -100,14 +104,14 @@ static Id as_integer(Builder *builder, Id value) {
   return build(builder, SpvOpBitcast, intern_numeric(builder->module, U32), OPERANDS(ID(value)));
 }
 
-Id build_unknown(Step *step, Builder *builder, const Unknown *unknown) {
-  return as_integer(builder, unknown->loads ? build_load(step, builder, &unknown->address)
-                                            : value_id(step, unknown->value));
+Id build_run_time_value(Step *step, Builder *builder, const RunTimeValue *run_time) {
+  return as_integer(builder, run_time->loads ? build_load(step, builder, &run_time->address)
+                                             : value_id(step, run_time->value));
 }
 
 Id build_guard(Step *step, Builder *builder, const Guard *guard) {
   Expression expression = {.text = guard->predicate->text, .negated = guard->negated};
-  if (!is_constant(guard->predicate)) expression.x = build_unknown(step, builder, &guard->x);
+  if (!is_constant(guard->predicate)) expression.x = build_run_time_value(step, builder, &guard->x);
   if (expression_uses(expression.text, 'y')) {
     expression.y = as_integer(builder, value_id(step, guard->y));
   }
@@ -116,8 +120,8 @@ Id build_guard(Step *step, Builder *builder, const Guard *guard) {
 
 void build_guarded_branch(Builder *builder, const Guard *guard, Id condition, Id taken,
                           Id never_taken) {
-  build_fork(builder, condition, guard->negated ? never_taken : taken,
-             guard->negated ? taken : never_taken);
+  build_branch_conditional(builder, condition, guard->negated ? never_taken : taken,
+                           guard->negated ? taken : never_taken);
 }
 
 void build_dead_block(Step *step, Place place, const Guard *guard, Id block, Id target) {
@@ -127,7 +131,7 @@ void build_dead_block(Step *step, Place place, const Guard *guard, Id block, Id 
   build_selection_merge(&builder, tail);
   build_guarded_branch(&builder, guard, condition, tail, block);
   start_block(step, &builder, block, true);
-  build_jump(&builder, target ? target : tail);
+  build_branch(&builder, target ? target : tail);
 }
 
 Id insert_dead_block(Step *step, Place place, const Guard *guard) {

@@ -8,13 +8,13 @@
 /* An expression that is true for all 32-bit x and y. */
 typedef struct {
   const char *name, *text;
-} Predicate;
+} OpaquePredicate;
 
-extern const Predicate predicates[];
-extern const size_t predicate_count;
+extern const OpaquePredicate opaque_predicates[];
+extern const size_t opaque_predicate_count;
 
 /* Whether a value is probably beyond an optimizer's knowledge. A ValueTest. */
-bool is_unforeseeable(const Step *step, Place place, Value value, const void *context);
+bool is_run_time_value(const Step *step, Place place, Value value, const void *context);
 
 /* A steady 32-bit scalar, by preference one that is known only at run time. It is loaded from an
  * input or a uniform if none is at hand. */
@@ -22,20 +22,20 @@ typedef struct {
   bool loads;
   Address address;
   Value value;
-} Unknown;
+} RunTimeValue;
 
-bool pick_unknown(Step *step, Reference **value, AddressMessage **address, Place place,
-                  Unknown *unknown);
+bool pick_run_time_value(Step *step, Reference **value, AddressMessage **address, Place place,
+                         RunTimeValue *run_time);
 /* The same, by preference loaded from an input, on which invocations are likely to disagree. */
-bool pick_varying(Step *step, Reference **value, AddressMessage **address, Place place,
-                  Unknown *unknown);
+bool pick_divergent_value(Step *step, Reference **value, AddressMessage **address, Place place,
+                          RunTimeValue *run_time);
 /* Gives it as an integer of either signedness. */
-Id build_unknown(Step *step, Builder *builder, const Unknown *unknown);
+Id build_run_time_value(Step *step, Builder *builder, const RunTimeValue *run_time);
 
 typedef struct {
-  const Predicate *predicate;
+  const OpaquePredicate *predicate;
   bool negated;
-  Unknown x;
+  RunTimeValue x;
   Value y;
 } Guard;
 

@@ -14,11 +14,11 @@ static bool nests_within(const Module *module, Id type, uint32_t depth) {
   return true;
 }
 
-bool can_detour(const Step *step, Use use) {
+bool can_round_trip(const Step *step, Use use) {
   const Module *module = step->module;
   const Id type = type_of(module, use.id);
   const TypeInfo info = type_info(module, type);
-  return !info.guarded && !info.relaxed && info.size <= MAX_SIZE &&
+  return !info.has_special_member && !info.relaxed && info.size <= MAX_SIZE &&
          !facts_say(step->facts, use.id, FACT_IRRELEVANT) && takes_computed_value(step, use) &&
          nests_within(module, type, MAX_DEPTH);
 }
@@ -27,7 +27,7 @@ static bool is_computed_for_seed(const Step *step, Use use) {
   return is_live_seed_use(step, use) && !is_global(step->module, use.id);
 }
 
-bool pick_detour(Step *step, UseMessage **field, UseTest *accepts, Use *use) {
+bool pick_round_trip(Step *step, UseMessage **field, UseTest *accepts, Use *use) {
   if (!pick_use(step, field, accepts, is_computed_for_seed, use)) return false;
   use->place = place_for_substitute(step, *use);
   return true;
@@ -42,11 +42,11 @@ void mark_as_copy(Step *step, Use use, Id copy) {
 
 typedef struct {
   const char *name;
-  Shape shape;
+  LayerShape shape;
 } ShapeRow;
 
 static const ShapeRow shapes[] = {{"vector", SHAPE_VECTOR},
-                                  {"lanes", SHAPE_LANES},
+                                  {"lanes", SHAPE_COMPONENTS},
                                   {"matrix", SHAPE_MATRIX},
                                   {"array", SHAPE_ARRAY},
                                   {"struct", SHAPE_STRUCT}};
@@ -54,35 +54,35 @@ static const ShapeRow shapes[] = {{"vector", SHAPE_VECTOR},
 typedef struct {
   Numeric inner;
   bool for_memory, only_vectors;
-} Room;
+} LayerRule;
 
 static bool fits_around(const Step *step, const void *row, const void *context) {
-  const Room *room = context;
-  const Numeric inner = room->inner;
+  const LayerRule *rule = context;
+  const Numeric inner = rule->inner;
   switch (((const ShapeRow *)row)->shape) {
-    case SHAPE_VECTOR: return inner.lanes == 1;
-    case SHAPE_LANES: return inner.lanes > 1 && !room->for_memory;
+    case SHAPE_VECTOR: return inner.components == 1;
+    case SHAPE_COMPONENTS: return inner.components > 1 && !rule->for_memory;
     case SHAPE_MATRIX:
-      return inner.lanes > 1 && inner.kind == FLOATING &&
+      return inner.components > 1 && inner.kind == FLOATING &&
              has_capability(step->module, SpvCapabilityMatrix);
-    default: return !room->only_vectors;
+    default: return !rule->only_vectors;
   }
 }
 
-static bool pick_layer(Step *step, LayerMessage *message, Room *room, Layer *layer) {
-  room->only_vectors = room->inner.kind && !room->for_memory && by_chance(step, 50);
-  const ShapeRow *row = pick_row(step, &message->shape, TABLE(shapes), fits_around, room);
+static bool pick_layer(Step *step, LayerMessage *message, LayerRule *rule, Layer *layer) {
+  rule->only_vectors = rule->inner.kind && !rule->for_memory && by_chance(step, 50);
+  const ShapeRow *row = pick_row(step, &message->shape, TABLE(shapes), fits_around, rule);
   if (!row) return false;
-  const uint32_t least = row->shape == SHAPE_LANES  ? room->inner.lanes
-                         : row->shape < SHAPE_ARRAY ? 2
-                                                    : 1;
+  const uint32_t least = row->shape == SHAPE_COMPONENTS ? rule->inner.components
+                         : row->shape < SHAPE_ARRAY     ? 2
+                                                        : 1;
   if (is_generating(step)) {
     message->count = least + random_below(step->random, MAX_LAYER_COUNT + 1 - least);
     message->position = random_below(step->random, message->count);
   }
-  *layer = (Layer){row->shape, message->count, message->position, room->inner.lanes};
-  room->inner.lanes = layer->count;
-  if (row->shape > SHAPE_LANES) room->inner = (Numeric){0};
+  *layer = (Layer){row->shape, message->count, message->position, rule->inner.components};
+  rule->inner.components = layer->count;
+  if (row->shape > SHAPE_COMPONENTS) rule->inner = (Numeric){0};
   return layer->count >= least && layer->count <= MAX_LAYER_COUNT && layer->position < layer->count;
 }
 
@@ -96,9 +96,9 @@ bool pick_nest(Step *step, LayerMessage ***field, size_t *count, Id type, bool f
   }
   if (*count < least || *count > MAX_LAYERS) return refuse(step, field);
   *nest = (Nest){.depth = (uint32_t)*count, .types = {type}};
-  Room room = {type_info(step->module, type).numeric, for_memory};
+  LayerRule rule = {type_info(step->module, type).numeric, for_memory};
   for (uint32_t i = 0; i < nest->depth; i++) {
-    if (!pick_layer(step, (*field)[i], &room, &nest->layers[i])) return refuse(step, field);
+    if (!pick_layer(step, (*field)[i], &rule, &nest->layers[i])) return refuse(step, field);
   }
   return true;
 }
@@ -117,7 +117,7 @@ static Id intern_layer(Module *module, const Layer *layer, Id inner) {
     default: break;
   }
   Numeric vector = type_info(module, inner).numeric;
-  vector.lanes = layer->count;
+  vector.components = layer->count;
   return intern_numeric(module, vector);
 }
 

@@ -1,26 +1,27 @@
-/* Detours: an operand goes through new instructions, often inside new composites, and comes back
- * with the same bits. So what the step adds feeds the code that was there. */
+/* Round trips: an operand goes through new instructions, often inside new composites, and comes
+ * back with the same bits. So what the step adds feeds the code that was there. */
 #ifndef SPVMORPH_TRANSFORMS_SHARED_ROUND_TRIP_H
 #define SPVMORPH_TRANSFORMS_SHARED_ROUND_TRIP_H
 
 #include "transforms/shared/parts.h"
 
 /* Whether the operand is relevant, of a small plain type, and may be replaced by a computed one. */
-bool can_detour(const Step *step, Use use);
-/* `accepts` implies can_detour. The use's place is dead only if its own block is. */
-bool pick_detour(Step *step, UseMessage **field, UseTest *accepts, Use *use);
+bool can_round_trip(const Step *step, Use use);
+/* `accepts` implies can_round_trip. The use's place is dead only if its own block is. */
+bool pick_round_trip(Step *step, UseMessage **field, UseTest *accepts, Use *use);
 /* Records that `copy` is all that the operand is. */
 void mark_as_copy(Step *step, Use use, Id copy);
 
 enum { MAX_LAYERS = 3, MAX_LAYER_COUNT = 4 };
 
-/* SHAPE_LANES is a vector that holds the lanes of another, from `position` on and around. */
-typedef enum { SHAPE_VECTOR, SHAPE_LANES, SHAPE_MATRIX, SHAPE_ARRAY, SHAPE_STRUCT } Shape;
+/* SHAPE_COMPONENTS is a vector that holds the components of another, from `position` on and around.
+ */
+typedef enum { SHAPE_VECTOR, SHAPE_COMPONENTS, SHAPE_MATRIX, SHAPE_ARRAY, SHAPE_STRUCT } LayerShape;
 
 typedef struct {
-  Shape shape;
+  LayerShape shape;
   uint32_t count, position;
-  uint32_t inner_lanes;
+  uint32_t inner_components;
 } Layer;
 
 /* Composites around a value, from the inside out. In a struct, every second member is a u32. */
@@ -32,7 +33,7 @@ typedef struct {
 
 typedef Spvmorph__Layer LayerMessage;
 
-/* `for_memory` allows no layers at all, and rules out SHAPE_LANES. */
+/* `for_memory` allows no layers at all, and rules out SHAPE_COMPONENTS. */
 bool pick_nest(Step *step, LayerMessage ***field, size_t *count, Id type, bool for_memory,
                Nest *nest);
 /* Returns the outermost type. */

@@ -44,5 +44,5 @@ bool is_in_continue_once_split(const Module *module, Place place) {
 }
 
 bool can_diverge_at(const Step *step, Place place) {
-  return place.dead || !depends_on_who_runs_together(step->module);
+  return place.dead || !observes_active_invocations(step->module);
 }

@@ -2,8 +2,8 @@
 #ifndef SPVMORPH_TRANSFORMS_SHARED_SPLIT_H
 #define SPVMORPH_TRANSFORMS_SHARED_SPLIT_H
 
+#include "ir/cfg.h"
 #include "ir/declarations.h"
-#include "ir/flow.h"
 #include "transforms/core/pick.h"
 
 /* Far below SPIR-V's limit of 1023, which validators count in their own way. */

@@ -78,9 +78,9 @@ bool suits_expression(const Step *step, const char *text, char letter, Id value)
 }
 
 bool may_be_inexact(const Step *step, Place place, Id value) {
-  const Knowledge knowledge = facts_about(step->facts, value);
-  return place.dead || (knowledge.facts & FACT_IRRELEVANT) ||
-         (step->variant->inexact && !(knowledge.facts & FACT_DEFINED) && !knowledge.number);
+  const IdFacts by_handle = facts_about(step->facts, value);
+  return place.dead || (by_handle.facts & FACT_IRRELEVANT) ||
+         (step->variant->inexact && !(by_handle.facts & FACT_DEFINED) && !by_handle.number);
 }
 
 uint32_t pick_bits(Step *step, uint32_t *field, uint32_t percent) {

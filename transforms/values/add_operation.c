@@ -7,7 +7,7 @@
 
 /* One type that the operand may have; NOT_NUMERIC if the result's does not tell. */
 static Numeric type_of_operand(const Module *module, OperandType type, Numeric result) {
-  const Numeric wide = {result.kind, 64, result.lanes};
+  const Numeric wide = {result.kind, 64, result.components};
   switch (type) {
     case OPERAND_SAME: return result;
     case OPERAND_INTEGER: return is_integer(result) ? result : with_kind(result, UNSIGNED);
@@ -15,9 +15,9 @@ static Numeric type_of_operand(const Module *module, OperandType type, Numeric r
       result.width = result.width != 32 ? 32 : is_usable(module, wide) ? 64 : 16;
       return result;
     case OPERAND_BOOLEAN: return with_kind(result, BOOLEAN);
-    case OPERAND_ANY_INTEGER: return (Numeric){UNSIGNED, 32, result.lanes};
-    case OPERAND_ANY_FLOAT: return (Numeric){FLOATING, 32, result.lanes};
-    case OPERAND_ONE_LANE: return (Numeric){result.kind, result.width, 1};
+    case OPERAND_ANY_INTEGER: return (Numeric){UNSIGNED, 32, result.components};
+    case OPERAND_ANY_FLOAT: return (Numeric){FLOATING, 32, result.components};
+    case OPERAND_COMPONENT: return (Numeric){result.kind, result.width, 1};
     case OPERAND_VECTOR: return (Numeric){result.kind, result.width, 3};
     case OPERAND_WORD: return U32;
     case OPERAND_TWO_FLOATS: return (Numeric){FLOATING, 32, 2};
@@ -31,7 +31,7 @@ static Numeric type_of_operand(const Module *module, OperandType type, Numeric r
 static bool can_give(const Module *module, const OpcodeInfo *info, Numeric result, Place place) {
   bool fits = (info->kinds & 1U << result.kind) && info->effect <= EFFECT_PARTIAL &&
               (info->shape == RESULT_SCALAR_OR_VECTOR ||
-               (info->shape == RESULT_SCALAR && result.lanes == 1)) &&
+               (info->shape == RESULT_SCALAR && result.components == 1)) &&
               (place.dead || ((info->traits & TRAIT_EXACT) && takes_any_operands(info))) &&
               is_in_every_shader(info->operation) && has_operation(module, info->operation, result);
   for (uint32_t i = 0; fits && i < listed_operand_count(info); i++) {
@@ -44,8 +44,8 @@ static bool can_give(const Module *module, const OpcodeInfo *info, Numeric resul
 static const OpcodeInfo *pick_operation(Step *step, char **field, Numeric result, Place place) {
   Operation stored = 0;
   if (!is_generating(step) && !operation_named(*field, &stored)) return NULL;
-  Shuffle order = search_order(step, is_generating(step) ? opcode_row_count : 1);
-  for (uint32_t i = 0; shuffle_next(&order, &i);) {
+  Permutation order = search_order(step, is_generating(step) ? opcode_row_count : 1);
+  for (uint32_t i = 0; permutation_next(&order, &i);) {
     const OpcodeInfo *info = is_generating(step) ? &opcode_rows[i] : opcode_info(stored);
     if (!can_give(step->module, info, result, place)) continue;
     if (is_generating(step)) *field = arena_string(step->arena, operation_name(info->operation));

@@ -1,7 +1,7 @@
 /* Sending an operand through a phi at the nearest join above it. */
+#include "ir/cfg.h"
 #include "ir/declarations.h"
 #include "ir/edges.h"
-#include "ir/flow.h"
 #include "ir/intern.h"
 #include "transforms/shared/substitute.h"
 #include "transforms/values/kinds.def"
@@ -21,9 +21,9 @@ static bool can_go_through_phi(const Step *step, Use use) {
 
 /* The nearest dominator with several predecessors, or else the use's own block. */
 static Id find_join(const Step *step, Use use) {
-  const Flow *flow = flow_of(step->module, use.place.function);
+  const Cfg *cfg = cfg_of(step->module, use.place.function);
   for (const Block *block = block_of(step->module, use.place.block); can_start(step, block, use.id);
-       block = dominator_of(flow, block, ORDINARY)) {
+       block = dominator_of(cfg, block, ORDINARY)) {
     if (block->predecessor_count > 1 && !facts_say(step->facts, block->label, FACT_FROZEN)) {
       return block->label;
     }

@@ -198,8 +198,9 @@ static Id build_loop(Step *step, Place place, const Loop *loop) {
 
 static bool is_integer_constant(const Step *step, Use use) {
   const Numeric numeric = numeric_of(step->module, use.id);
-  return is_integer(numeric) && numeric.lanes == 1 && facts_bits_of(step->facts, use.id).known &&
-         takes_computed_value(step, use) && can_nest(step, use.place, NULL);
+  return is_integer(numeric) && numeric.components == 1 &&
+         facts_bits_of(step->facts, use.id).known && takes_computed_value(step, use) &&
+         can_nest(step, use.place, NULL);
 }
 
 bool compute_by_loop(Step *step, ComputeByLoop *message) {

@@ -56,7 +56,7 @@ static bool suits_constant(const Step *step, const void *row, const void *contex
   const Id id = *(const Id *)context;
   const Numeric numeric = numeric_of(module, id);
   const bool known = numeric.kind && facts_bits_of(step->facts, id).known;
-  const bool is_word = known && numeric.width == 32 && numeric.lanes == 1;
+  const bool is_word = known && numeric.width == 32 && numeric.components == 1;
   const bool is_null = opcode_of(module, id) == SpvOpConstantNull;
   switch (((const Form *)row)->way) {
     case COMPARISON: return known && numeric.kind == BOOLEAN;
@@ -76,7 +76,7 @@ static Id declare_special(Module *module, Numeric numeric, uint64_t bits) {
   const uint32_t count = words.count;
   Operand operands[4];
   for (uint32_t i = 0; i < count; i++) operands[i] = words.items[i];
-  if (numeric.lanes > 1) {
+  if (numeric.components > 1) {
     operands[0] = ID(declare_special(module, (Numeric){numeric.kind, numeric.width, 1}, bits));
   }
   const SpvOp opcode = opcode_of(module, model) + (SpvOpSpecConstant - SpvOpConstant);
@@ -85,7 +85,7 @@ static Id declare_special(Module *module, Numeric numeric, uint64_t bits) {
 
 static Id spell_out_null(Module *module, Id type) {
   const Numeric numeric = type_info(module, type).numeric;
-  if (numeric.lanes == 1) return intern_constant(module, numeric, 0);
+  if (numeric.components == 1) return intern_constant(module, numeric, 0);
   Operand members[MAX_MEMBERS];
   const uint32_t count = member_count(module, type);
   for (uint32_t i = 0; i < count; i++) {
@@ -120,8 +120,8 @@ static Id build_special_operation(Step *step, ObscureConstant *message, Builder 
 static bool is_known_uniform(const Step *step, Place place, const Address *address) {
   place.dead = false;
   return address->numeric.width == 32 && facts_uniform_bits(step->facts, &address->part).known &&
-         facts_say(step->facts, address->part.object, FACT_CLEAN) && !address->irrelevant &&
-         may_load(step, place, address);
+         facts_say(step->facts, address->part.object, FACT_STORES_DEFINED) &&
+         !address->irrelevant && may_load(step, place, address);
 }
 
 static Id build_from_uniform(Step *step, ObscureConstant *message, Place place, Id id) {
@@ -135,21 +135,21 @@ static Id build_from_uniform(Step *step, ObscureConstant *message, Place place, 
 
 static Id build_from_boundary(Step *step, ObscureConstant *message, Place place, const Form *form,
                               Id id) {
-  Unknown y;
-  if (!pick_unknown(step, &message->y, &message->address, place, &y)) {
+  RunTimeValue y;
+  if (!pick_run_time_value(step, &message->y, &message->address, place, &y)) {
     refuse(step, &message->y);
     return 0;
   }
   Builder builder = builder_at(step, place);
   Expression expression = {.text = form->text, .signs = pick_bits(step, &message->signs, 50)};
-  expression.x = build_unknown(step, &builder, &y);
+  expression.x = build_run_time_value(step, &builder, &y);
   const Id boundary = build_expression(&builder, expression);
   facts_mark_bits(step->facts, boundary, form->bits);
   return build_constant_from(step, &builder, boundary, form->bits, id);
 }
 
-static Id build_comparison(Builder *builder, const Form *form, uint32_t lanes, bool truth) {
-  const Numeric numeric = {starts_with(form->text, "f") ? FLOATING : UNSIGNED, 32, lanes};
+static Id build_comparison(Builder *builder, const Form *form, uint32_t components, bool truth) {
+  const Numeric numeric = {starts_with(form->text, "f") ? FLOATING : UNSIGNED, 32, components};
   const Id zero = intern_constant(builder->module, numeric, 0);
   return build_expression(builder, (Expression){.text = form->text, .x = zero, .negated = !truth});
 }
@@ -166,7 +166,7 @@ bool obscure_constant(Step *step, ObscureConstant *message) {
   Builder builder = builder_at(step, place);
   Id value = 0;
   switch (form->way) {
-    case COMPARISON: value = build_comparison(&builder, form, numeric.lanes, bits); break;
+    case COMPARISON: value = build_comparison(&builder, form, numeric.components, bits); break;
     case UNIFORM: value = build_from_uniform(step, message, place, use.id); break;
     case TO_NULL: value = intern_null(module, type_of(module, use.id)); break;
     case FROM_NULL: value = spell_out_null(module, type_of(module, use.id)); break;

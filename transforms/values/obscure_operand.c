@@ -63,13 +63,13 @@ static Id build_unary(Builder *builder, SpvOp opcode, Numeric numeric, Id operan
   return build(builder, opcode, intern_numeric(builder->module, numeric), OPERANDS(ID(operand)));
 }
 
-static Id build_splat(Builder *builder, Id scalar, uint32_t lanes) {
+static Id build_splat(Builder *builder, Id scalar, uint32_t components) {
   Numeric numeric = numeric_of(builder->module, scalar);
-  if (lanes == 1) return scalar;
-  numeric.lanes = lanes;
+  if (components == 1) return scalar;
+  numeric.components = components;
   const Operand operands[] = {ID(scalar), ID(scalar), ID(scalar), ID(scalar)};
   return build(builder, SpvOpCompositeConstruct, intern_numeric(builder->module, numeric),
-               (Operands){operands, lanes});
+               (Operands){operands, components});
 }
 
 /* Makes a 32-bit integer into a value like x. An integer may keep its own signedness. */
@@ -83,18 +83,18 @@ static Id build_like(Builder *builder, Id value, Numeric x) {
   } else if (x.width != 32) {
     value = build_unary(builder, SpvOpSConvert, scalar, value);
   }
-  return build_splat(builder, value, x.lanes);
+  return build_splat(builder, value, x.components);
 }
 
-static Id build_truth(Step *step, Builder *builder, const Guard *guard, uint32_t lanes) {
+static Id build_truth(Step *step, Builder *builder, const Guard *guard, uint32_t components) {
   Id condition = build_guard(step, builder, guard);
   if (guard->negated) condition = build_unary(builder, SpvOpLogicalNot, BOOL, condition);
-  return build_splat(builder, condition, lanes);
+  return build_splat(builder, condition, components);
 }
 
 bool obscure_operand(Step *step, ObscureOperand *message) {
   Use use;
-  Unknown y;
+  RunTimeValue y;
   Guard guard;
   if (!pick_use(step, &message->use, can_obscure, is_live_seed_use, &use)) return false;
   const Place place = place_for_substitute(step, use);
@@ -107,7 +107,7 @@ bool obscure_operand(Step *step, ObscureOperand *message) {
   const bool uses_guard = expression_uses(identity->text, 'p');
   Expression expression = {.text = identity->text, .x = use.id};
   if (!pick_identity_constant(step, &message->c, identity, numeric, &expression.c)) return false;
-  if (uses_y && !pick_unknown(step, &message->y, &message->y_address, place, &y)) {
+  if (uses_y && !pick_run_time_value(step, &message->y, &message->y_address, place, &y)) {
     return refuse(step, &message->y);
   }
   if (uses_guard && !pick_guard(step, &message->guard, place, &guard)) return false;
@@ -116,8 +116,9 @@ bool obscure_operand(Step *step, ObscureOperand *message) {
   Builder builder = builder_at(step, place);
   const bool as_bits = numeric.kind != own.kind;
   if (as_bits) expression.x = build_unary(&builder, SpvOpBitcast, numeric, use.id);
-  if (uses_y) expression.y = build_like(&builder, build_unknown(step, &builder, &y), numeric);
-  if (uses_guard) expression.p = build_truth(step, &builder, &guard, numeric.lanes);
+  if (uses_y)
+    expression.y = build_like(&builder, build_run_time_value(step, &builder, &y), numeric);
+  if (uses_guard) expression.p = build_truth(step, &builder, &guard, numeric.components);
   Id result = build_expression(&builder, expression);
   if (as_bits) result = build_unary(&builder, SpvOpBitcast, own, result);
   if (identity->flags & INEXACT) {

@@ -12,23 +12,23 @@ typedef struct {
   Path path; /* Into the synonym. */
 } Replacement;
 
-static bool has_negative_lane(const Step *step, Id value) {
+static bool has_negative_component(const Step *step, Id value) {
   const Module *module = step->module;
   const Bits bits = facts_bits_of(step->facts, value);
   if (bits.known) return sign_extend(bits.bits, numeric_of(module, value).width) < 0;
   if (opcode_of(module, value) != SpvOpConstantComposite) return false;
   for (uint32_t i = 0; i < operands_at(module, definition_of(module, value)).count; i++) {
-    if (has_negative_lane(step, operand_of(module, value, i))) return true;
+    if (has_negative_component(step, operand_of(module, value, i))) return true;
   }
   return false;
 }
 
 static bool takes_other_sign(const Step *step, Use use, OperandRule rule) {
-  return rule.neutral && !(rule.keeps_negatives && has_negative_lane(step, use.id));
+  return rule.neutral && !(rule.keeps_negatives && has_negative_component(step, use.id));
 }
 
 static bool takes_twin(const Step *step, Use use, OperandRule rule) {
-  return takes_other_sign(step, use, rule) && has_other_sign_twin(step->module, use.id);
+  return takes_other_sign(step, use, rule) && exists_with_other_sign(step->module, use.id);
 }
 
 static Synonymy synonymy_with(const Step *step, Id id, Value value, const Path *path) {
@@ -105,11 +105,11 @@ static bool is_replaceable(const Step *step, Use use) {
 
 static bool has_replacement(const Step *step, Use use) {
   return has_recorded_synonym(step, use) ||
-         (has_other_sign_twin(step->module, use.id) &&
+         (exists_with_other_sign(step->module, use.id) &&
           takes_twin(step, use, operand_rule(step->module, use.user, use.index)));
 }
 
-/* Leaves the message's synonym unset for the twin of a constant. */
+/* Leaves the message's synonym unset for a constant of the other signedness. */
 static bool pick_synonym(Step *step, ReplaceIdWithSynonym *message, Replacement *replacement,
                          Value *value) {
   const Use use = replacement->use;
@@ -152,7 +152,7 @@ bool replace_id_with_synonym(Step *step, ReplaceIdWithSynonym *message) {
 
   const Id synonym = message->synonym
                          ? build_part(step, use.place, value_id(step, value), &replacement.path)
-                         : intern_other_sign_twin(step->module, use.id);
+                         : intern_with_other_sign(step->module, use.id);
   replace_operand(step->module, use.user, use.index, synonym);
   return true;
 }

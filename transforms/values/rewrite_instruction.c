@@ -3,7 +3,7 @@
 #include "ir/intern.h"
 #include "transforms/shared/substitute.h"
 #include "transforms/values/kinds.def"
-#include "transforms/values/rules.h"
+#include "transforms/values/rewrite_rules.h"
 
 typedef struct {
   Place place;
@@ -28,7 +28,7 @@ static Rewritten describe(const Step *step, Place place) {
   return (Rewritten){place, expression, true};
 }
 
-static bool meets_condition(const Step *step, const Rule *rule, const Rewritten *rewritten) {
+static bool meets_condition(const Step *step, const RewriteRule *rule, const Rewritten *rewritten) {
   const Module *module = step->module;
   const Expression *expression = &rewritten->expression;
   const uint64_t c = facts_bits_of(step->facts, expression->y).known ? expression->c : 0;
@@ -50,7 +50,7 @@ static bool meets_condition(const Step *step, const Rule *rule, const Rewritten 
 
 /* What is computed from an irrelevant operand may be replaced, which a relevant result such as
  * `irrelevant & 0` would not bear. */
-static bool suits_rule(const Step *step, const Rule *rule, Id result, char letter, Id id) {
+static bool suits_rule(const Step *step, const RewriteRule *rule, Id result, char letter, Id id) {
   const Value operand = {.id = id};
   if (!id) return true;
   if (!is_plain_value(step->module, id) || facts_is_reserved(step->facts, id) ||
@@ -67,7 +67,7 @@ static bool suits_rule(const Step *step, const Rule *rule, Id result, char lette
 }
 
 static bool applies(const Step *step, const void *row, const void *context) {
-  const Rule *rule = row;
+  const RewriteRule *rule = row;
   const Rewritten *rewritten = context;
   const Expression *expression = &rewritten->expression;
   if (expression->same < rule->first || expression->same > rule->last) return false;
@@ -96,8 +96,8 @@ static bool has_rule(const Step *step, Place place, const void *context) {
     return false;
   }
   const Rewritten rewritten = describe(step, place);
-  for (size_t i = 0; i < rule_count; i++) {
-    if (applies(step, &rules[i], &rewritten)) return true;
+  for (size_t i = 0; i < rewrite_rule_count; i++) {
+    if (applies(step, &rewrite_rules[i], &rewritten)) return true;
   }
   return false;
 }
@@ -120,8 +120,8 @@ bool rewrite_instruction(Step *step, RewriteInstruction *message) {
   }
   Rewritten rewritten = describe(step, place);
   rewritten.may_be_long = !by_chance(step, 90);
-  const Table table = {rules, rule_count, sizeof(Rule)};
-  const Rule *rule = pick_row(step, &message->rule, table, applies, &rewritten);
+  const Table table = {rewrite_rules, rewrite_rule_count, sizeof(RewriteRule)};
+  const RewriteRule *rule = pick_row(step, &message->rule, table, applies, &rewritten);
   if (!rule) return false;
   Expression expression = rewritten.expression;
   expression.text = rule->text;

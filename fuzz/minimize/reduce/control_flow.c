@@ -1,7 +1,7 @@
 /* Passes over constructs, branches and blocks. They only rewire: the draft drops what that cuts
  * off. */
 #include "fuzz/minimize/reduce/passes.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 
 #define FOR_EACH_BLOCK(block, module)                                                  \
   FOR_EACH_IN_SECTION (block##_label, module, SECTION_FUNCTIONS)                       \
@@ -43,8 +43,8 @@ static bool is_inside(const Block *block, const Block *header, const Block *merg
  * definition still comes before its uses. */
 static void gather(Draft *draft, const Block *header, const Block *merge_block) {
   const Module *original = draft->original;
-  const Flow *flow = flow_of(original, function_at(original, header->terminator));
-  FOR_EACH (const Block, block, flow->blocks) {
+  const Cfg *cfg = cfg_of(original, function_at(original, header->terminator));
+  FOR_EACH (const Block, block, cfg->blocks) {
     if (block == header || !is_inside(block, header, merge_block)) continue;
     FOR_EACH_IN_BLOCK (handle, original, block->label) {
       if (is_ordinary(original, handle) && opcode_at(original, handle) != SpvOpPhi &&
@@ -66,8 +66,8 @@ static void flatten_function(Draft *draft, Handle label, uint32_t choice) {
 void list_functions_to_flatten(const Module *module, Edits *edits) {
   FOR_EACH_BLOCK (block, module) {
     const Handle label = definition_of(module, block->label);
-    const Flow *flow = flow_of(module, function_at(module, label));
-    if (block == flow->blocks.items && flow->blocks.count > 1) {
+    const Cfg *cfg = cfg_of(module, function_at(module, label));
+    if (block == cfg->blocks.items && cfg->blocks.count > 1) {
       offer(edits, flatten_function, label, 0);
     }
   }
@@ -116,7 +116,7 @@ static void close_exits(Draft *draft, Handle merge, Id exit) {
   const Module *original = draft->original;
   const Module *module = draft->module;
   const Block *header = original_block_at(draft, merge);
-  FOR_EACH (const Block, block, flow_of(original, function_at(original, merge))->blocks) {
+  FOR_EACH (const Block, block, cfg_of(original, function_at(original, merge))->blocks) {
     const Handle terminator = block->terminator;
     if (!has_target(module, terminator, exit) || !dominates(header, block, STRUCTURAL)) continue;
     const Handle around =
@@ -140,7 +140,7 @@ static void unwrap_loop(Draft *draft, Handle merge, uint32_t choice) {
   const Id continue_target = operand_at(original, merge, 1);
   close_exits(draft, merge, exit);
   if (continue_target != header->label) close_exits(draft, merge, continue_target);
-  FOR_EACH (const Block, block, flow_of(original, function_at(original, merge))->blocks) {
+  FOR_EACH (const Block, block, cfg_of(original, function_at(original, merge))->blocks) {
     if (dominates(header, block, STRUCTURAL) &&
         has_target(original, block->terminator, header->label)) {
       make_branch(draft, block->terminator, exit);
@@ -237,9 +237,9 @@ static void forward_block(Draft *draft, Handle label, uint32_t choice) {
 void list_block_merges(const Module *module, Edits *edits) {
   uint32_t *arrivals = allocate(module->bound, sizeof *arrivals);
   FOR_EACH_BLOCK (block, module) {
-    const Flow *flow = flow_of(module, function_at(module, block->terminator));
+    const Cfg *cfg = cfg_of(module, function_at(module, block->terminator));
     for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
-      arrivals[successor_of(flow, block, i)->label]++;
+      arrivals[successor_of(cfg, block, i)->label]++;
     }
   }
   FOR_EACH_BLOCK (block, module) {

@@ -4,7 +4,7 @@
 #include "fuzz/minimize/reduce/passes.h"
 #include "fuzz/minimize/reduce/sweep.h"
 #include "ir/calls.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 
 static void let_go(Draft *draft, Handle handle, uint32_t choice) {
   (void)choice;

@@ -1,7 +1,7 @@
 /* Passes over calls, parameters and return values. */
 #include "fuzz/minimize/reduce/passes.h"
 #include "ir/builder.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/intern.h"
 
 static bool is_return(const Module *module, Handle handle) {

@@ -3,7 +3,7 @@
 #include "fuzz/minimize/reduce/passes.h"
 #include "fuzz/minimize/reduce/sweep.h"
 #include "ir/calls.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/intern.h"
 
 bool is_ordinary(const Module *module, Handle handle) {

@@ -1,6 +1,6 @@
 #include "fuzz/minimize/reduce/mend_flow.h"
 
-#include "ir/flow.h"
+#include "ir/cfg.h"
 
 static bool is_cut_off(const Draft *draft, const Block *block, Graph graph) {
   if (block->dominance[graph].size) return false;
@@ -11,7 +11,7 @@ static bool is_cut_off(const Draft *draft, const Block *block, Graph graph) {
 
 static Words cut_off_blocks(const Draft *draft, Id function, Graph graph) {
   Words labels = {0};
-  FOR_EACH (const Block, block, flow_of(draft->module, function)->blocks) {
+  FOR_EACH (const Block, block, cfg_of(draft->module, function)->blocks) {
     if (is_cut_off(draft, block, graph)) ARRAY_PUSH(labels, block->label);
   }
   return labels;
@@ -30,7 +30,7 @@ static Handle empty_block(Draft *draft, Id label) {
 static void drop_cut_off_blocks(Draft *draft, Id function) {
   Module *module = draft->module;
   Map loop_headers = {0}; /* By continue target. */
-  FOR_EACH (const Block, block, flow_of(module, function)->blocks) {
+  FOR_EACH (const Block, block, cfg_of(module, function)->blocks) {
     if (opcode_at(module, block->merge) == SpvOpLoopMerge && is_reachable(block)) {
       map_put(&loop_headers, operand_at(module, block->merge, 1), block->label);
     }
@@ -67,7 +67,7 @@ static bool names_lost_block(const Draft *draft, Handle handle) {
 /* A block that was dead before may lead to one that has gone. */
 static void close_dead_ends(Draft *draft, Id function) {
   Words labels = {0};
-  FOR_EACH (const Block, block, flow_of(draft->module, function)->blocks) {
+  FOR_EACH (const Block, block, cfg_of(draft->module, function)->blocks) {
     if (names_lost_block(draft, block->terminator) || names_lost_block(draft, block->merge)) {
       ARRAY_PUSH(labels, block->label);
     }
@@ -96,12 +96,12 @@ static void mend_phi(Draft *draft, Handle phi, const Words *predecessors) {
 
 static void mend_phis(Draft *draft, Id function) {
   const Module *module = draft->module;
-  const Flow *flow = flow_of(module, function);
-  const uint32_t count = flow->blocks.count;
+  const Cfg *cfg = cfg_of(module, function);
+  const uint32_t count = cfg->blocks.count;
   Words *predecessors = allocate(count, sizeof *predecessors);
-  FOR_EACH (const Block, block, flow->blocks) {
+  FOR_EACH (const Block, block, cfg->blocks) {
     for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
-      Words *list = &predecessors[successor_of(flow, block, i) - flow->blocks.items];
+      Words *list = &predecessors[successor_of(cfg, block, i) - cfg->blocks.items];
       if (!list->count || list->items[list->count - 1] != block->label) {
         ARRAY_PUSH(*list, block->label);
       }

@@ -82,7 +82,7 @@ static bool is_admissible(Engine *engine, const Words *words) {
 static bool is_sound(const Engine *engine) {
   const Module *edited = &engine->probe.module;
   const Module *original = &engine->best.module;
-  return !find_breaches(edited, original).rules &&
+  return !find_violations(edited, original).rules &&
          !(engine->reducer->definedness && adds_hazard(edited, original));
 }
 

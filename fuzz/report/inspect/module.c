@@ -4,7 +4,7 @@
 #include "ir/built_ins.h"
 #include "ir/calls.h"
 #include "ir/capabilities.h"
-#include "ir/listing.h"
+#include "ir/disassembly.h"
 #include "ir/resource_rules.h"
 #include "proto/json.h"
 #include "run/launch.h"
@@ -215,19 +215,20 @@ static void show_built_ins(const Module *module, Sheet *sheet) {
 }
 
 static void list_breaches(const Module *module, Sheet *sheet) {
-  const Breaches breaches = find_breaches(module, NULL);
+  const Violations breaches = find_violations(module, NULL);
   sheet_section(sheet, "breaches", "Broken rules that spirv-val does not check");
   if (!breaches.rules) return;
-  Listing listing = list_module(module);
-  for (Rule rule = 0; rule < RULE_COUNT; rule++) {
+  Disassembly listing = disassemble_module(module);
+  for (ResourceRule rule = 0; rule < RULE_COUNT; rule++) {
     if (!breaches.first[rule]) continue;
     const char *instruction = line_of(&listing, breaches.first[rule]);
     Text line = {0};
-    text_format(&line, "%s: %s", breach_phrase(rule), instruction);
-    sheet_row(sheet, json_pack("{ss ss}", "rule", breach_phrase(rule), "instruction", instruction),
+    text_format(&line, "%s: %s", violation_phrase(rule), instruction);
+    sheet_row(sheet,
+              json_pack("{ss ss}", "rule", violation_phrase(rule), "instruction", instruction),
               &line);
   }
-  listing_free(&listing);
+  disassembly_free(&listing);
 }
 
 void inspect_module(const Module *module, Sheet *sheet) {

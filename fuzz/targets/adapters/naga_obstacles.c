@@ -2,7 +2,7 @@
 
 #include "ir/atomic_globals.h"
 #include "ir/calls.h"
-#include "ir/flow.h"
+#include "ir/cfg.h"
 #include "ir/declarations.h"
 
 typedef struct {

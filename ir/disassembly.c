@@ -1,4 +1,4 @@
-#include "ir/listing.h"
+#include "ir/disassembly.h"
 
 #include <string.h>
 
@@ -13,30 +13,30 @@ static const char *end_of_instruction(const char *at) {
   return at;
 }
 
-Listing list_module(const Module *module) {
-  Listing listing = {0};
+Disassembly disassemble_module(const Module *module) {
+  Disassembly disassembly = {0};
   Words words = {0};
   Text assembly = {0};
   Error error;
   module_write(module, &words);
-  text_append(&listing.text, "", 1);
-  ARRAY_RESIZE(listing.starts, module->instructions.count);
+  text_append(&disassembly.text, "", 1);
+  ARRAY_RESIZE(disassembly.starts, module->instructions.count);
   const char *at = encode_assembly(&words, &assembly, &error) ? text_string(&assembly) : "";
   FOR_EACH_IN_MODULE (handle, module) {
     for (at += strspn(at, " \n"); *at == ';'; at += strspn(at, " \n")) at += strcspn(at, "\n");
-    listing.starts.items[handle] = listing.text.count;
-    text_append(&listing.text, at, strcspn(at, "\n"));
-    text_append(&listing.text, "", 1);
+    disassembly.starts.items[handle] = disassembly.text.count;
+    text_append(&disassembly.text, at, strcspn(at, "\n"));
+    text_append(&disassembly.text, "", 1);
     at = end_of_instruction(at);
   }
   ARRAY_FREE(words);
   ARRAY_FREE(assembly);
-  return listing;
+  return disassembly;
 }
 
-void listing_free(Listing *listing) {
-  ARRAY_FREE(listing->text);
-  ARRAY_FREE(listing->starts);
+void disassembly_free(Disassembly *disassembly) {
+  ARRAY_FREE(disassembly->text);
+  ARRAY_FREE(disassembly->starts);
 }
 
 typedef struct {
@@ -48,8 +48,8 @@ typedef ARRAY(DiffLine) DiffLines;
 
 /* Both modules share their handles, so no search for a common subsequence is needed: an instruction
  * that comes too early in `edited` has been moved there. */
-static DiffLines align(const Module *original, const Module *edited, const Listing *before,
-                       const Listing *after) {
+static DiffLines align(const Module *original, const Module *edited, const Disassembly *before,
+                       const Disassembly *after) {
   DiffLines lines = {0};
   Handle old = next_of(original, 0);
   Handle now = next_of(edited, 0);
@@ -72,8 +72,8 @@ static DiffLines align(const Module *original, const Module *edited, const Listi
 }
 
 void describe_edits(const Module *original, const Module *edited, Text *diff) {
-  Listing before = list_module(original);
-  Listing after = list_module(edited);
+  Disassembly before = disassemble_module(original);
+  Disassembly after = disassemble_module(edited);
   DiffLines lines = align(original, edited, &before, &after);
   uint32_t shown_up_to = 0;
   for (uint32_t i = 0; i < lines.count; i++) {
@@ -87,6 +87,6 @@ void describe_edits(const Module *original, const Module *edited, Text *diff) {
     shown_up_to = i + 1;
   }
   ARRAY_FREE(lines);
-  listing_free(&before);
-  listing_free(&after);
+  disassembly_free(&before);
+  disassembly_free(&after);
 }

@@ -1,6 +1,6 @@
 /* A function's control-flow graph, its dominator trees and its structured constructs. */
-#ifndef SPVMORPH_IR_FLOW_H
-#define SPVMORPH_IR_FLOW_H
+#ifndef SPVMORPH_IR_CFG_H
+#define SPVMORPH_IR_CFG_H
 
 #include "ir/module.h"
 
@@ -18,7 +18,7 @@ typedef struct {
   Id label;
   Handle merge, terminator; /* `merge` is 0 unless this is a header. */
   Handle body;              /* The first instruction that another may be inserted before. */
-  /* Ranges of Flow.edges. The structural successors start with the ordinary ones. */
+  /* Ranges of Cfg.edges. The structural successors start with the ordinary ones. */
   uint32_t first_successor, successor_count[GRAPH_COUNT];
   uint32_t first_predecessor, predecessor_count; /* Ordinary ones, each once, in layout order. */
   Dominance dominance[GRAPH_COUNT];
@@ -27,31 +27,31 @@ typedef struct {
 typedef struct {
   ARRAY(Block) blocks; /* In layout order. */
   Words edges;         /* Block indices. */
-} Flow;
+} Cfg;
 
 /* What these return holds until the function is edited. */
-const Flow *flow_of(const Module *module, Id function);
+const Cfg *cfg_of(const Module *module, Id function);
 const Block *block_of(const Module *module, Id label);
 /* Handles, in order, from OpFunction to OpFunctionEnd. */
 const Words *instructions_of(const Module *module, Id function);
 
 /* That of the function which an id belongs to. */
-static inline const Flow *flow_around(const Module *module, Id id) {
-  return flow_of(module, instruction_at(module, definition_of(module, id))->function);
+static inline const Cfg *cfg_around(const Module *module, Id id) {
+  return cfg_of(module, instruction_at(module, definition_of(module, id))->function);
 }
 
-static inline const Block *predecessor_of(const Flow *flow, const Block *block, uint32_t index) {
-  return &flow->blocks.items[flow->edges.items[block->first_predecessor + index]];
+static inline const Block *predecessor_of(const Cfg *cfg, const Block *block, uint32_t index) {
+  return &cfg->blocks.items[cfg->edges.items[block->first_predecessor + index]];
 }
 
-static inline const Block *successor_of(const Flow *flow, const Block *block, uint32_t index) {
-  return &flow->blocks.items[flow->edges.items[block->first_successor + index]];
+static inline const Block *successor_of(const Cfg *cfg, const Block *block, uint32_t index) {
+  return &cfg->blocks.items[cfg->edges.items[block->first_successor + index]];
 }
 
 /* Null for the entry block and for unreachable ones. */
-static inline const Block *dominator_of(const Flow *flow, const Block *block, Graph graph) {
+static inline const Block *dominator_of(const Cfg *cfg, const Block *block, Graph graph) {
   const uint32_t parent = block->dominance[graph].parent;
-  return parent == NO_BLOCK ? NULL : &flow->blocks.items[parent];
+  return parent == NO_BLOCK ? NULL : &cfg->blocks.items[parent];
 }
 
 static inline bool is_reachable(const Block *block) { return block->dominance[ORDINARY].size != 0; }

@@ -1,6 +1,6 @@
 /* Other ways to compute an instruction, as expressions of transforms/core/expression.h. */
-#ifndef SPVMORPH_TRANSFORMS_VALUES_RULES_H
-#define SPVMORPH_TRANSFORMS_VALUES_RULES_H
+#ifndef SPVMORPH_TRANSFORMS_VALUES_REWRITE_RULES_H
+#define SPVMORPH_TRANSFORMS_VALUES_REWRITE_RULES_H
 
 #include "transforms/core/expression.h"
 
@@ -20,9 +20,9 @@ typedef struct {
   Operation first, last;
   const char *text;
   uint32_t condition; /* One of the above, or the comparison of x with y that must give p. */
-} Rule;
+} RewriteRule;
 
-extern const Rule rules[];
-extern const size_t rule_count;
+extern const RewriteRule rewrite_rules[];
+extern const size_t rewrite_rule_count;
 
 #endif

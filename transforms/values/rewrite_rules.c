@@ -1,4 +1,4 @@
-#include "transforms/values/rules.h"
+#include "transforms/values/rewrite_rules.h"
 
 #include "transforms/core/operation.h"
 
@@ -7,7 +7,7 @@
 #define GLSL(name) EXTENDED(name), EXTENDED(name)
 #define GLSL_RANGE(first, last) EXTENDED(first), EXTENDED(last)
 
-const Rule rules[] = {
+const RewriteRule rewrite_rules[] = {
     {"commute", RANGE(IAdd, FAdd), "same(y, x)"},
     {"commute", RANGE(IMul, FMul), "same(y, x)"},
     {"commute", RANGE(LogicalEqual, LogicalAnd), "same(y, x)"},
@@ -131,4 +131,4 @@ const Rule rules[] = {
     {"as_extreme", GLSL(FAbs), "fmax(x, fneg(x))", IF_INEXACT},
     {"as_extreme", GLSL(FClamp), "fmin(fmax(x, y), z)", IF_INEXACT},
 };
-const size_t rule_count = LENGTH(rules);
+const size_t rewrite_rule_count = LENGTH(rewrite_rules);

@@ -1,4 +1,4 @@
-#include "ir/alike.h"
+#include "ir/unify.h"
 
 #include "ir/declarations.h"
 #include "ir/grammar.h"
@@ -79,7 +79,7 @@ static bool includes_all(const Decorations *all, const Decorations *wanted, uint
   return true;
 }
 
-bool are_decorated_alike(const Module *module, Id a, Id b, uint32_t except, Error *difference) {
+bool have_same_decorations(const Module *module, Id a, Id b, uint32_t except, Error *difference) {
   Decorations of_a = decorations_of(module, a);
   Decorations of_b = decorations_of(module, b);
   const bool alike = includes_all(&of_a, &of_b, except, difference) &&
@@ -136,7 +136,7 @@ static bool are_equal_within(const Module *module, Id a, Id b, uint32_t depth, E
       return false;
     }
   }
-  return are_decorated_alike(module, a, b, ANY_DECORATION, difference);
+  return have_same_decorations(module, a, b, ANY_DECORATION, difference);
 }
 
 bool are_equal_types(const Module *module, Id a, Id b, Error *difference) {

@@ -1,13 +1,14 @@
-/* Declarations that say the same thing twice, as linkers and code generators leave them. */
-#ifndef SPVMORPH_IR_ALIKE_H
-#define SPVMORPH_IR_ALIKE_H
+/* Comparing and unifying declarations that say the same thing twice, as linkers and code generators
+ * leave them. */
+#ifndef SPVMORPH_IR_UNIFY_H
+#define SPVMORPH_IR_UNIFY_H
 
 #include "ir/module.h"
 
 /* These two put the first difference that they find in `difference`, in words about "them". */
 
 /* Sees through decoration groups. `except` may be ANY_DECORATION, to pass over none. */
-bool are_decorated_alike(const Module *module, Id a, Id b, uint32_t except, Error *difference);
+bool have_same_decorations(const Module *module, Id a, Id b, uint32_t except, Error *difference);
 /* The same type, or arrays, structs or pointers with equal parts, lengths and decorations. */
 bool are_equal_types(const Module *module, Id a, Id b, Error *difference);
 /* Of two ids of equal types. A specialization constant equals only itself. */

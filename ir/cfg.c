@@ -1,4 +1,4 @@
-#include "ir/flow.h"
+#include "ir/cfg.h"
 
 #include <assert.h>
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
@@ -23,27 +23,27 @@ static bool is_pinned_to_start(const Module *module, Handle handle) {
 }
 
 /* Also numbers the block's instructions. */
-static Outline find_outline(const Module *module, Id label) {
-  Outline outline = {0};
+static BlockSummary summarize_block(const Module *module, Id label) {
+  BlockSummary summary = {0};
   uint32_t order = 0;
   FOR_EACH_IN_BLOCK (handle, module, label) {
     const SpvOp opcode = opcode_at(module, handle);
     position_of(module, handle)->order = order++;
     if (is_pinned_to_start(module, handle)) {
-      outline.body = next_of(module, handle);
-      outline.first_open = order;
+      summary.body = next_of(module, handle);
+      summary.first_open = order;
     }
-    if (opcode == SpvOpSelectionMerge || opcode == SpvOpLoopMerge) outline.merge = handle;
-    outline.last = handle;
+    if (opcode == SpvOpSelectionMerge || opcode == SpvOpLoopMerge) summary.merge = handle;
+    summary.last = handle;
   }
   /* Lines and debug instructions may stand between a terminator and the next label. */
-  outline.terminator = outline.last;
-  while (is_non_semantic(module, outline.terminator)) {
-    outline.terminator = instruction_at(module, outline.terminator)->previous;
+  summary.terminator = summary.last;
+  while (is_non_semantic(module, summary.terminator)) {
+    summary.terminator = instruction_at(module, summary.terminator)->previous;
   }
-  outline.last_open =
-      position_of(module, outline.merge ? outline.merge : outline.terminator)->order;
-  return outline;
+  summary.last_open =
+      position_of(module, summary.merge ? summary.merge : summary.terminator)->order;
+  return summary;
 }
 
 static Handle first_label(const Module *module, Id function) {
@@ -54,94 +54,95 @@ static Handle first_label(const Module *module, Id function) {
 }
 
 /* Walks the block only if it was edited. */
-static void refresh_block(const Module *module, Handle label, Flow *flow) {
+static void refresh_block(const Module *module, Handle label, Cfg *cfg) {
   Position *position = position_of(module, label);
-  if (!position->outline.last) position->outline = find_outline(module, result_at(module, label));
-  Block *block = &flow->blocks.items[position->block];
-  block->body = position->outline.body;
-  block->merge = position->outline.merge;
-  block->terminator = position->outline.terminator;
+  if (!position->summary.last)
+    position->summary = summarize_block(module, result_at(module, label));
+  Block *block = &cfg->blocks.items[position->block];
+  block->body = position->summary.body;
+  block->merge = position->summary.merge;
+  block->terminator = position->summary.terminator;
 }
 
-static void find_blocks(const Module *module, Id function, Flow *flow) {
-  flow->blocks.count = 0;
+static void find_blocks(const Module *module, Id function, Cfg *cfg) {
+  cfg->blocks.count = 0;
   for (Handle label = first_label(module, function); opcode_at(module, label) == SpvOpLabel;
-       label = next_of(module, position_of(module, label)->outline.last)) {
-    position_of(module, label)->block = flow->blocks.count;
-    ARRAY_PUSH(flow->blocks, (Block){.label = result_at(module, label)});
-    refresh_block(module, label, flow);
+       label = next_of(module, position_of(module, label)->summary.last)) {
+    position_of(module, label)->block = cfg->blocks.count;
+    ARRAY_PUSH(cfg->blocks, (Block){.label = result_at(module, label)});
+    refresh_block(module, label, cfg);
   }
 }
 
-static void add_edges(const Module *module, Handle handle, Flow *flow) {
+static void add_edges(const Module *module, Handle handle, Cfg *cfg) {
   const Operands operands = operands_at(module, handle);
   for (uint32_t i = 0; i < operands.count; i++) {
     const Handle target =
         operands.items[i].is_id ? definition_of(module, operands.items[i].word) : 0;
     if (opcode_at(module, target) == SpvOpLabel &&
         instruction_at(module, target)->function == instruction_at(module, handle)->function) {
-      ARRAY_PUSH(flow->edges, position_of(module, target)->block);
+      ARRAY_PUSH(cfg->edges, position_of(module, target)->block);
     }
   }
 }
 
-static Block *target_of(Flow *flow, const Block *block, uint32_t index) {
-  return &flow->blocks.items[flow->edges.items[block->first_successor + index]];
+static Block *target_of(Cfg *cfg, const Block *block, uint32_t index) {
+  return &cfg->blocks.items[cfg->edges.items[block->first_successor + index]];
 }
 
-static void find_predecessors(Flow *flow) {
-  FOR_EACH (const Block, block, flow->blocks) {
+static void find_predecessors(Cfg *cfg) {
+  FOR_EACH (const Block, block, cfg->blocks) {
     for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
-      target_of(flow, block, i)->predecessor_count++;
+      target_of(cfg, block, i)->predecessor_count++;
     }
   }
-  uint32_t end = flow->edges.count;
-  FOR_EACH (Block, block, flow->blocks) {
+  uint32_t end = cfg->edges.count;
+  FOR_EACH (Block, block, cfg->blocks) {
     block->first_predecessor = end;
     end += block->predecessor_count;
     block->predecessor_count = 0;
   }
-  ARRAY_RESIZE(flow->edges, end);
-  FOR_EACH (const Block, block, flow->blocks) {
+  ARRAY_RESIZE(cfg->edges, end);
+  FOR_EACH (const Block, block, cfg->blocks) {
     for (uint32_t i = 0; i < block->successor_count[ORDINARY]; i++) {
-      Block *target = target_of(flow, block, i);
+      Block *target = target_of(cfg, block, i);
       const uint32_t count = target->predecessor_count;
-      if (count && predecessor_of(flow, target, count - 1) == block) continue;
-      flow->edges.items[target->first_predecessor + target->predecessor_count++] =
-          (uint32_t)(block - flow->blocks.items);
+      if (count && predecessor_of(cfg, target, count - 1) == block) continue;
+      cfg->edges.items[target->first_predecessor + target->predecessor_count++] =
+          (uint32_t)(block - cfg->blocks.items);
     }
   }
 }
 
-static void find_graph(const Module *module, Flow *flow) {
-  flow->edges.count = 0;
-  FOR_EACH (Block, block, flow->blocks) {
-    block->first_successor = flow->edges.count;
-    add_edges(module, block->terminator, flow);
-    block->successor_count[ORDINARY] = flow->edges.count - block->first_successor;
-    add_edges(module, block->merge, flow);
-    block->successor_count[STRUCTURAL] = flow->edges.count - block->first_successor;
+static void find_graph(const Module *module, Cfg *cfg) {
+  cfg->edges.count = 0;
+  FOR_EACH (Block, block, cfg->blocks) {
+    block->first_successor = cfg->edges.count;
+    add_edges(module, block->terminator, cfg);
+    block->successor_count[ORDINARY] = cfg->edges.count - block->first_successor;
+    add_edges(module, block->merge, cfg);
+    block->successor_count[STRUCTURAL] = cfg->edges.count - block->first_successor;
   }
-  find_predecessors(flow);
-  compute_dominators(flow, ORDINARY);
-  compute_dominators(flow, STRUCTURAL);
+  find_predecessors(cfg);
+  compute_dominators(cfg, ORDINARY);
+  compute_dominators(cfg, STRUCTURAL);
 }
 
-static void refresh_flow(const Module *module, Id function, FunctionAnalyses *analyses) {
+static void refresh_cfg(const Module *module, Id function, FunctionAnalyses *analyses) {
   if (analyses->graph_is_fresh) {
-    FOR_EACH (const Handle, label, analyses->edited) refresh_block(module, *label, &analyses->flow);
+    FOR_EACH (const Handle, label, analyses->edited) refresh_block(module, *label, &analyses->cfg);
   } else {
-    find_blocks(module, function, &analyses->flow);
-    find_graph(module, &analyses->flow);
+    find_blocks(module, function, &analyses->cfg);
+    find_graph(module, &analyses->cfg);
   }
   analyses->edited.count = 0;
   analyses->graph_is_fresh = true;
 }
 
-const Flow *flow_of(const Module *module, Id function) {
+const Cfg *cfg_of(const Module *module, Id function) {
   FunctionAnalyses *analyses = analyses_of_function(module, function);
-  if (!analyses->graph_is_fresh || analyses->edited.count) refresh_flow(module, function, analyses);
-  return &analyses->flow;
+  if (!analyses->graph_is_fresh || analyses->edited.count) refresh_cfg(module, function, analyses);
+  return &analyses->cfg;
 }
 
 const Words *instructions_of(const Module *module, Id function) {
@@ -158,8 +159,8 @@ const Words *instructions_of(const Module *module, Id function) {
 static const Block *block_at(const Module *module, Handle handle) {
   const Instruction *instruction = instruction_at(module, handle);
   assert(!instruction->removed);
-  const Flow *flow = flow_of(module, instruction->function);
-  return &flow->blocks.items[position_of(module, definition_of(module, instruction->block))->block];
+  const Cfg *cfg = cfg_of(module, instruction->function);
+  return &cfg->blocks.items[position_of(module, definition_of(module, instruction->block))->block];
 }
 
 const Block *block_of(const Module *module, Id label) {
@@ -185,18 +186,19 @@ bool is_available(const Module *module, Id id, Handle before) {
 bool can_insert_before(const Module *module, Handle before) {
   const Instruction *instruction = instruction_at(module, before);
   if (!instruction->block || instruction->removed) return false;
-  flow_of(module, instruction->function);
-  const Outline *outline = &position_of(module, definition_of(module, instruction->block))->outline;
+  cfg_of(module, instruction->function);
+  const BlockSummary *summary =
+      &position_of(module, definition_of(module, instruction->block))->summary;
   const uint32_t order = position_of(module, before)->order;
-  return order >= outline->first_open && order <= outline->last_open;
+  return order >= summary->first_open && order <= summary->last_open;
 }
 
 Constructs constructs_around(const Module *module, Id label) {
-  const Flow *flow = flow_around(module, label);
+  const Cfg *cfg = cfg_around(module, label);
   const Block *block = block_of(module, label);
   Constructs constructs = {0};
-  for (const Block *header = dominator_of(flow, block, STRUCTURAL); header;
-       header = dominator_of(flow, header, STRUCTURAL)) {
+  for (const Block *header = dominator_of(cfg, block, STRUCTURAL); header;
+       header = dominator_of(cfg, header, STRUCTURAL)) {
     const Handle merge = header->merge;
     if (!merge || dominates(block_of(module, operand_at(module, merge, 0)), block, STRUCTURAL)) {
       continue;
@@ -218,16 +220,16 @@ Constructs constructs_around(const Module *module, Id label) {
 }
 
 /* Marks the blocks that `start` reaches without passing through `stop`. The caller frees. */
-static bool *flood(const Flow *flow, const Block *start, const Block *stop) {
-  bool *reached = allocate(flow->blocks.count, sizeof *reached);
+static bool *flood(const Cfg *cfg, const Block *start, const Block *stop) {
+  bool *reached = allocate(cfg->blocks.count, sizeof *reached);
   Words pending = {0};
-  ARRAY_PUSH(pending, (uint32_t)(start - flow->blocks.items));
+  ARRAY_PUSH(pending, (uint32_t)(start - cfg->blocks.items));
   while (pending.count) {
     const uint32_t index = pending.items[--pending.count];
-    const Block *block = &flow->blocks.items[index];
+    const Block *block = &cfg->blocks.items[index];
     if (reached[index] || block == stop) continue;
     reached[index] = true;
-    ARRAY_APPEND(pending, flow->edges.items + block->first_successor,
+    ARRAY_APPEND(pending, cfg->edges.items + block->first_successor,
                  block->successor_count[ORDINARY]);
   }
   ARRAY_FREE(pending);
@@ -244,14 +246,14 @@ static bool is_bypassed(const Module *module, Id id, Handle before, const Block 
 }
 
 bool edge_keeps_dominance(const Module *module, Handle before, Id target) {
-  const Flow *flow = flow_of(module, instruction_at(module, before)->function);
+  const Cfg *cfg = cfg_of(module, instruction_at(module, before)->function);
   const Block *to = block_of(module, target);
-  const Block *common = dominator_of(flow, to, ORDINARY);
+  const Block *common = dominator_of(cfg, to, ORDINARY);
   while (common && !dominates(common, block_at(module, before), ORDINARY)) {
-    common = dominator_of(flow, common, ORDINARY);
+    common = dominator_of(cfg, common, ORDINARY);
   }
   /* A path that goes on through the common dominator was possible already. */
-  bool *reached = flood(flow, to, common);
+  bool *reached = flood(cfg, to, common);
   bool kept = true;
   FOR_EACH_IN_FUNCTION (user, module, instruction_at(module, before)->function) {
     if (!instruction_at(module, user)->block) continue;
@@ -260,7 +262,7 @@ bool edge_keeps_dominance(const Module *module, Handle before, Id target) {
     for (uint32_t j = 0; kept && j < operands.count; j += phi ? 2 : 1) {
       /* A phi uses a value at the end of the predecessor that it comes from. */
       const Handle use = phi ? definition_of(module, operands.items[j + 1].word) : user;
-      kept = !operands.items[j].is_id || !reached[block_at(module, use) - flow->blocks.items] ||
+      kept = !operands.items[j].is_id || !reached[block_at(module, use) - cfg->blocks.items] ||
              !is_bypassed(module, operands.items[j].word, before, to);
     }
   }

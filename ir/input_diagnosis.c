@@ -1,4 +1,4 @@
-#include "ir/foreign.h"
+#include "ir/input_diagnosis.h"
 
 #include <string.h>
 
@@ -26,7 +26,7 @@ static const Format formats[] = {
     {"target triple = \"dxil", false, "disassembled DXIL"},
 };
 
-bool fail_as_foreign(const Text *contents, Error *error) {
+bool fail_as_not_spirv(const Text *contents, Error *error) {
   const char *text = text_string(contents);
   for (const Format *format = formats; format < formats + LENGTH(formats); format++) {
     if (format->opens_file ? starts_with(text, format->mark) : strstr(text, format->mark) != NULL) {

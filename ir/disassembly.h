@@ -1,21 +1,22 @@
 /* A module's assembly, instruction by instruction, and the difference between two modules. */
-#ifndef SPVMORPH_IR_LISTING_H
-#define SPVMORPH_IR_LISTING_H
+#ifndef SPVMORPH_IR_DISASSEMBLY_H
+#define SPVMORPH_IR_DISASSEMBLY_H
 
 #include "ir/module.h"
 
 typedef struct {
   Text text;
   Words starts; /* By handle. */
-} Listing;
+} Disassembly;
 
-Listing list_module(const Module *module);
-void listing_free(Listing *listing);
+Disassembly disassemble_module(const Module *module);
+void disassembly_free(Disassembly *disassembly);
 
 /* With numeric ids, and cut at the first line break of a string. Empty for a
  * removed instruction. */
-static inline const char *line_of(const Listing *listing, Handle handle) {
-  return listing->text.items + (handle < listing->starts.count ? listing->starts.items[handle] : 0);
+static inline const char *line_of(const Disassembly *disassembly, Handle handle) {
+  return disassembly->text.items +
+         (handle < disassembly->starts.count ? disassembly->starts.items[handle] : 0);
 }
 
 /* Appends what `edited`, a copy of `original`, has lost and gained, as lines that start with "-"
