@@ -126,7 +126,7 @@ static bool reads_defined_value(const Facts *facts, Handle access) {
   return facts_memory_is_defined(facts, root, access) &&
          (only_reads(module, access, 0) || !facts_may_be_out_of_range(facts, pointer)) &&
          (!may_be_unwritten(module, root) ||
-          facts_pointee_is_supplied(facts, instruction_at(module, access)->function, pointer));
+          facts_pointee_is_supplied(facts, function_at(module, access), pointer));
 }
 
 static bool gives_defined_value(const Facts *facts, Handle handle) {

@@ -143,7 +143,7 @@ static Id sole_result(const Module *module, Id function) {
 }
 
 static Id sole_argument(const Module *module, Handle parameter) {
-  const Words calls = callers_of(module, instruction_at(module, parameter)->function)->calls;
+  const Words calls = callers_of(module, function_at(module, parameter))->calls;
   return calls.count == 1 ? operand_at(module, calls.items[0], argument_index(module, parameter))
                           : 0;
 }
@@ -213,7 +213,7 @@ static void follow(Analysis *analysis, const Part *scalar) {
     case SpvOpImageSampleImplicitLod:
     case SpvOpImageSampleExplicitLod: follow_sample(analysis, handle); return;
     default:
-      if (instruction_at(module, handle)->block) follow_arithmetic(analysis, handle, outermost);
+      if (block_at(module, handle)) follow_arithmetic(analysis, handle, outermost);
       return;
   }
   if (source.object) demand_within(analysis, source, path, skipped);
@@ -237,7 +237,7 @@ static void find_ending_functions(Analysis *analysis) {
     if (map_find(&analysis->ending, function, NULL)) continue;
     map_put(&analysis->ending, function, 1);
     FOR_EACH (const Handle, call, callers_of(module, function)->calls) {
-      ARRAY_PUSH(pending, instruction_at(module, *call)->function);
+      ARRAY_PUSH(pending, function_at(module, *call));
     }
   }
   ARRAY_FREE(pending);

@@ -48,7 +48,7 @@ static void note_write(Walk *walk, Id pointer) {
   const Module *module = walk->facts->module;
   Words variables = variables_behind(module, pointer);
   FOR_EACH (const Id, variable, variables) {
-    const Id owner = instruction_at(module, definition_of(module, *variable))->function;
+    const Id owner = function_at(module, definition_of(module, *variable));
     if (owner && map_find(&walk->callees, owner, NULL)) continue;
     map_put(&walk->footprints->writes, pair_key(walk->loop, *variable), 1);
   }
@@ -74,7 +74,7 @@ static void walk_block(Walk *walk, const Block *block) {
 
 static void walk_construct(Walk *walk) {
   const Module *module = walk->facts->module;
-  const Block *header = block_of(module, instruction_at(module, walk->loop)->block);
+  const Block *header = block_of(module, block_at(module, walk->loop));
   const Cfg *cfg = cfg_around(module, header->label);
   Words pending = {0};
   Map seen = {0};

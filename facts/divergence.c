@@ -49,7 +49,7 @@ bool indices_stay_uniform(const Facts *facts, Id pointer, Id block) {
        link = pointer_source(module, link)) {
     const Handle chain = definition_of(module, link);
     if (indexes_push_constant_array(facts, chain) &&
-        leaves_loop(module, instruction_at(module, chain)->block, block)) {
+        leaves_loop(module, block_at(module, chain), block)) {
       return is_uniform_anywhere(module, link);
     }
   }
@@ -70,7 +70,7 @@ void facts_find_uniformity_claims(Facts *facts) {
 static bool search_code(const Facts *facts, const Words *code, Map *called) {
   const Module *module = facts->module;
   FOR_EACH (const Handle, handle, *code) {
-    if (facts_say(facts, instruction_at(module, *handle)->block, FACT_DEAD)) continue;
+    if (facts_say(facts, block_at(module, *handle), FACT_DEAD)) continue;
     if (is_uniformity_claim(facts, *handle)) return true;
     const Id callee = operand_at(module, *handle, 0);
     if (opcode_at(module, *handle) != SpvOpFunctionCall || map_find(called, callee, NULL)) continue;

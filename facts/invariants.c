@@ -52,8 +52,7 @@ static bool is_not_relaxed_if_defined(const Subject *subject) {
 static bool has_its_first_store(const Subject *subject) {
   const Module *module = subject->module;
   const Handle store = subject->known.first_store;
-  return !store ||
-         (!instruction_at(module, store)->removed && instruction_at(module, store)->block);
+  return !store || (!instruction_at(module, store)->removed && block_at(module, store));
 }
 
 /* A step may give an irrelevant value's use any other. What the seed does with one is the user's
@@ -82,7 +81,7 @@ static bool branches_on_nothing_irrelevant(const Subject *subject) {
 static bool uses_clamps_as_indices(const Subject *subject) {
   if (is_access_chain(subject->opcode) || has(subject, FACT_CLAMP | FACT_INTERNAL) ||
       subject->opcode == SpvOpFunctionCall || subject->opcode == SpvOpReturnValue ||
-      !instruction_at(subject->module, subject->handle)->block) {
+      !block_at(subject->module, subject->handle)) {
     return true;
   }
   for (uint32_t i = 0; i < operands_at(subject->module, subject->handle).count; i++) {

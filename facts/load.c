@@ -48,7 +48,7 @@ static bool load_dead_block(Facts *facts, Id label, Error *error) {
   if (!expect(module, label, opcode_of(module, label) == SpvOpLabel, "a block", error)) {
     return false;
   }
-  const Id function = instruction_at(module, definition_of(module, label))->function;
+  const Id function = function_at(module, definition_of(module, label));
   const Cfg *cfg = cfg_of(module, function);
   facts_mark_dead(facts, label);
   FOR_EACH (const Block, block, cfg->blocks) {
@@ -67,7 +67,7 @@ static bool has_live_successor(const Facts *facts, const Cfg *cfg, const Block *
 /* Follows the blocks that an entry point cannot avoid. One that calls may never return. */
 static bool check_can_be_dead(const Facts *facts, Id label, Error *error) {
   const Module *module = facts->module;
-  const Id function = instruction_at(module, definition_of(module, label))->function;
+  const Id function = function_at(module, definition_of(module, label));
   if (!is_entry_point(module, function)) return true;
   const Cfg *cfg = cfg_of(module, function);
   const Block *block = cfg->blocks.items;
@@ -248,10 +248,10 @@ static bool check_arguments_are_irrelevant(const Facts *facts, Id pointer, Error
   facts_trace(facts, pointer, &part);
   if (opcode_of(module, part.object) != SpvOpFunctionParameter) return true;
   const Handle parameter = definition_of(module, part.object);
-  const Words calls = callers_of(module, instruction_at(module, parameter)->function)->calls;
+  const Words calls = callers_of(module, function_at(module, parameter))->calls;
   FOR_EACH (const Handle, call, calls) {
     const Id argument = operand_at(module, *call, argument_index(module, parameter));
-    if (!facts_say(facts, instruction_at(module, *call)->block, FACT_DEAD) &&
+    if (!facts_say(facts, block_at(module, *call), FACT_DEAD) &&
         !facts_pointee_is_irrelevant(facts, argument, part.path)) {
       return FAIL(error, "call %%%u passes %%%u for %%%u, and no fact makes its pointee irrelevant",
                   result_at(module, *call), argument, part.object);

@@ -25,7 +25,7 @@ void facts_mark_live_safe(Facts *facts, Id function) { add(facts, function, FACT
 void facts_freeze_block(Facts *facts, Id label) {
   add(facts, label, FACT_FROZEN);
   FOR_EACH_IN_BLOCK (handle, facts->module, label) {
-    if (instruction_at(facts->module, handle)->type) {
+    if (type_at(facts->module, handle)) {
       facts_mark_internal(facts, result_at(facts->module, handle));
     }
   }

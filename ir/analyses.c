@@ -33,7 +33,7 @@ static void note_uses(Module *module, Handle handle) {
 }
 
 static void forget_block_of(Module *module, FunctionAnalyses *function, Handle handle) {
-  const Handle label = definition_of(module, instruction_at(module, handle)->block);
+  const Handle label = definition_of(module, block_at(module, handle));
   BlockSummary *summary = &module->analyses->positions.items[label].summary;
   if (summary->last && function->graph_is_fresh) ARRAY_PUSH(function->edited, label);
   summary->last = 0;

@@ -26,7 +26,7 @@ void add_to_interfaces(Module *module, Id function, Id id) {
 
 Id build(Builder *builder, SpvOp opcode, Id type, Operands operands) {
   Module *module = builder->module;
-  const Id function = instruction_at(module, builder->before)->function;
+  const Id function = function_at(module, builder->before);
   for (uint32_t i = 0; i < operands.count; i++) {
     if (operands.items[i].is_id) add_to_interfaces(module, function, operands.items[i].word);
   }
@@ -40,7 +40,7 @@ void build_label(Builder *builder, Id label) {
 }
 
 void replace_operand(Module *module, Handle user, uint32_t index, Id id) {
-  add_to_interfaces(module, instruction_at(module, user)->function, id);
+  add_to_interfaces(module, function_at(module, user), id);
   module_set_operand(module, user, index, id);
 }
 
@@ -123,14 +123,14 @@ void decorate_member(Module *module, Id target, uint32_t member, SpvDecoration d
 
 /* An image or sampler must be used in the block that loads or makes it. */
 static bool separates_image_from_use(const Module *module, Handle before) {
-  const Id block = instruction_at(module, before)->block;
+  const Id block = block_at(module, before);
   FOR_EACH_WHILE (user, module, before, block, block) {
     const Operands operands = operands_at(module, user);
     for (uint32_t i = 0; i < operands.count; i++) {
       const Handle definition =
           operands.items[i].is_id ? definition_of(module, operands.items[i].word) : 0;
-      if (instruction_at(module, definition)->block == block &&
-          type_info(module, instruction_at(module, definition)->type).has_image &&
+      if (block_at(module, definition) == block &&
+          type_info(module, type_at(module, definition)).has_image &&
           runs_before(module, definition, before)) {
         return true;
       }
@@ -156,13 +156,13 @@ static bool branch_needs_its_header(const Module *module, const Block *block) {
 }
 
 bool can_split_before(const Module *module, Handle before) {
-  const Block *block = block_of(module, instruction_at(module, before)->block);
+  const Block *block = block_of(module, block_at(module, before));
   return !branch_needs_its_header(module, block) && !separates_image_from_use(module, before);
 }
 
 void build_split(Builder *builder, Id tail) {
   Module *module = builder->module;
-  const Block block = *block_of(module, instruction_at(module, builder->before)->block);
+  const Block block = *block_of(module, block_at(module, builder->before));
   build_label(builder, tail);
   builder->before = definition_of(module, tail);
   const Operands targets = operands_at(module, block.terminator);
@@ -200,7 +200,7 @@ Words values_for_phis(Module *module, Id target, Handle before) {
   Words values = {0};
   FOR_EACH_PHI (phi, module, target) {
     Id value = available_incoming(module, phi, before);
-    if (!value) value = intern_null(module, instruction_at(module, phi)->type);
+    if (!value) value = intern_null(module, type_at(module, phi));
     ARRAY_PUSH(values, value);
   }
   return values;

@@ -107,7 +107,7 @@ bool can_merge_built_ins(const Module *module, Id a, Id b, Error *why_not) {
 
 static bool is_accessed_by(const Module *module, Handle entry_point, Id variable) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
-    const Id function = instruction_at(module, handle)->function;
+    const Id function = function_at(module, handle);
     if (!function || !has_id_operand(module, handle, variable) || is_non_semantic(module, handle)) {
       continue;
     }

@@ -77,8 +77,7 @@ static void find_calls(const Module *module, Words *functions) {
     const Id callee = operand_at(module, *call, 0);
     if (opcode_of(module, callee) != SpvOpFunction) continue;
     Words *calls_of_callee = &analyses_of_function(module, callee)->callers.calls;
-    Words *callees =
-        &analyses_of_function(module, instruction_at(module, *call)->function)->callees;
+    Words *callees = &analyses_of_function(module, function_at(module, *call))->callees;
     ARRAY_PUSH(*calls_of_callee, *call);
     ARRAY_PUSH(*callees, callee);
   }
@@ -181,7 +180,7 @@ Handle next_parameter(const Module *module, Handle handle) {
 
 uint32_t argument_index(const Module *module, Handle parameter) {
   uint32_t index = 1;
-  FOR_EACH_PARAMETER (handle, module, instruction_at(module, parameter)->function) {
+  FOR_EACH_PARAMETER (handle, module, function_at(module, parameter)) {
     if (handle == parameter) break;
     index++;
   }
@@ -207,8 +206,7 @@ static uint32_t count_copies(const Module *module, Id function, uint32_t limit, 
   const Words calls = callers_of(module, function)->calls;
   FOR_EACH (const Handle, call, calls) {
     if (copies > limit) break;
-    copies +=
-        count_copies(module, instruction_at(module, *call)->function, limit - copies, depth + 1);
+    copies += count_copies(module, function_at(module, *call), limit - copies, depth + 1);
   }
   return MAX(copies, 1U);
 }

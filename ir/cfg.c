@@ -80,7 +80,7 @@ static void add_edges(const Module *module, Handle handle, Cfg *cfg) {
     const Handle target =
         operands.items[i].is_id ? definition_of(module, operands.items[i].word) : 0;
     if (opcode_at(module, target) == SpvOpLabel &&
-        instruction_at(module, target)->function == instruction_at(module, handle)->function) {
+        function_at(module, target) == function_at(module, handle)) {
       ARRAY_PUSH(cfg->edges, position_of(module, target)->block);
     }
   }
@@ -156,7 +156,7 @@ const Words *instructions_of(const Module *module, Id function) {
   return &analyses->instructions;
 }
 
-static const Block *block_at(const Module *module, Handle handle) {
+static const Block *block_holding(const Module *module, Handle handle) {
   const Instruction *instruction = instruction_at(module, handle);
   assert(!instruction->removed);
   const Cfg *cfg = cfg_of(module, instruction->function);
@@ -164,7 +164,7 @@ static const Block *block_at(const Module *module, Handle handle) {
 }
 
 const Block *block_of(const Module *module, Id label) {
-  return block_at(module, definition_of(module, label));
+  return block_holding(module, definition_of(module, label));
 }
 
 bool runs_before(const Module *module, Handle earlier, Handle later) {
@@ -172,11 +172,11 @@ bool runs_before(const Module *module, Handle earlier, Handle later) {
   const Instruction *second = instruction_at(module, later);
   if (first->function != second->function || !second->block) return false;
   if (!first->block) return first->opcode == SpvOpFunctionParameter;
-  const Block *block = block_at(module, earlier);
+  const Block *block = block_holding(module, earlier);
   if (first->block == second->block) {
     return position_of(module, earlier)->order < position_of(module, later)->order;
   }
-  return dominates(block, block_at(module, later), ORDINARY);
+  return dominates(block, block_holding(module, later), ORDINARY);
 }
 
 bool is_available(const Module *module, Id id, Handle before) {
@@ -242,27 +242,27 @@ static bool is_bypassed(const Module *module, Id id, Handle before, const Block 
   const Instruction *instruction = instruction_at(module, definition);
   return instruction->block && instruction->opcode != SpvOpLabel &&
          instruction->block != target->label && !runs_before(module, definition, before) &&
-         dominates(block_at(module, definition), target, ORDINARY);
+         dominates(block_holding(module, definition), target, ORDINARY);
 }
 
 bool edge_keeps_dominance(const Module *module, Handle before, Id target) {
-  const Cfg *cfg = cfg_of(module, instruction_at(module, before)->function);
+  const Cfg *cfg = cfg_of(module, function_at(module, before));
   const Block *to = block_of(module, target);
   const Block *common = dominator_of(cfg, to, ORDINARY);
-  while (common && !dominates(common, block_at(module, before), ORDINARY)) {
+  while (common && !dominates(common, block_holding(module, before), ORDINARY)) {
     common = dominator_of(cfg, common, ORDINARY);
   }
   /* A path that goes on through the common dominator was possible already. */
   bool *reached = flood(cfg, to, common);
   bool kept = true;
-  FOR_EACH_IN_FUNCTION (user, module, instruction_at(module, before)->function) {
-    if (!instruction_at(module, user)->block) continue;
+  FOR_EACH_IN_FUNCTION (user, module, function_at(module, before)) {
+    if (!block_at(module, user)) continue;
     const bool phi = opcode_at(module, user) == SpvOpPhi;
     const Operands operands = operands_at(module, user);
     for (uint32_t j = 0; kept && j < operands.count; j += phi ? 2 : 1) {
       /* A phi uses a value at the end of the predecessor that it comes from. */
       const Handle use = phi ? definition_of(module, operands.items[j + 1].word) : user;
-      kept = !operands.items[j].is_id || !reached[block_at(module, use) - cfg->blocks.items] ||
+      kept = !operands.items[j].is_id || !reached[block_holding(module, use) - cfg->blocks.items] ||
              !is_bypassed(module, operands.items[j].word, before, to);
     }
   }

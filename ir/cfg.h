@@ -37,7 +37,7 @@ const Words *instructions_of(const Module *module, Id function);
 
 /* That of the function which an id belongs to. */
 static inline const Cfg *cfg_around(const Module *module, Id id) {
-  return cfg_of(module, instruction_at(module, definition_of(module, id))->function);
+  return cfg_of(module, function_at(module, definition_of(module, id)));
 }
 
 static inline const Block *predecessor_of(const Cfg *cfg, const Block *block, uint32_t index) {

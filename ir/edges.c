@@ -56,8 +56,7 @@ void drop_predecessor(Module *module, Id block, Id predecessor) {
     for (uint32_t i = 0; i < operands.count; i += 2) {
       if (operands.items[i + 1].word != predecessor) ARRAY_APPEND(kept, operands.items + i, 2);
     }
-    module_rewrite(module, phi, SpvOpPhi, instruction_at(module, phi)->type,
-                   (Operands){kept.items, kept.count});
+    module_rewrite(module, phi, SpvOpPhi, type_at(module, phi), (Operands){kept.items, kept.count});
     ARRAY_FREE(kept);
   }
 }
@@ -107,7 +106,7 @@ static Id gather_values(Module *module, const Words *sources, Handle phi, Handle
   }
   if (differ) {
     value = module_fresh_id(module);
-    module_insert(module, before, SpvOpPhi, instruction_at(module, phi)->type, value,
+    module_insert(module, before, SpvOpPhi, type_at(module, phi), value,
                   (Operands){entries.items, entries.count});
   }
   ARRAY_FREE(entries);

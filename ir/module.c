@@ -130,8 +130,7 @@ Handle module_append(Module *module, Section section, SpvOp opcode, Id type, Id 
 
 /* Gives the instructions from `start` to the end of their block to another. */
 static void hand_over_block(Module *module, Handle start, Id to) {
-  for (Handle handle = start; instruction_at(module, handle)->block;
-       handle = next_of(module, handle)) {
+  for (Handle handle = start; block_at(module, handle); handle = next_of(module, handle)) {
     if (opcode_at(module, handle) == SpvOpLabel) break;
     edit(module, handle)->block = to;
   }
@@ -139,7 +138,7 @@ static void hand_over_block(Module *module, Handle start, Id to) {
 
 Handle module_insert(Module *module, Handle before, SpvOp opcode, Id type, Id result,
                      Operands operands) {
-  assert(instruction_at(module, before)->function);
+  assert(function_at(module, before));
   const Handle handle = create(module, SECTION_FUNCTIONS, opcode, type, result, operands);
   link_after(module, handle, instruction_at(module, before)->previous);
   if (opcode == SpvOpLabel) hand_over_block(module, before, result);
@@ -155,7 +154,7 @@ static void note_dropped_operands(Module *module, Handle handle) {
 
 void module_move(Module *module, Handle handle, Handle before) {
   assert(handle != before);
-  if (instruction_at(module, handle)->function != instruction_at(module, before)->function) {
+  if (function_at(module, handle) != function_at(module, before)) {
     note_dropped_operands(module, handle);
   } else {
     analyses_note_position(module, handle);
@@ -171,8 +170,7 @@ void module_remove(Module *module, Handle handle) {
   analyses_note_edit(module, handle);
   unlink_instruction(module, handle);
   if (instruction->opcode == SpvOpLabel) {
-    hand_over_block(module, instruction->next,
-                    instruction_at(module, instruction->previous)->block);
+    hand_over_block(module, instruction->next, block_at(module, instruction->previous));
   }
   if (instruction->result) module->definitions.items[instruction->result] = 0;
 }
@@ -188,7 +186,7 @@ void module_set_operand(Module *module, Handle handle, uint32_t index, uint32_t 
 }
 
 void module_replace_id(Module *module, Handle handle, Id from, Id to) {
-  if (instruction_at(module, handle)->type == from) {
+  if (type_at(module, handle) == from) {
     edit(module, handle)->type = to;
     analyses_note_edit(module, handle);
   }

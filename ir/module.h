@@ -91,6 +91,18 @@ static inline Id result_at(const Module *module, Handle handle) {
   return instruction_at(module, handle)->result;
 }
 
+static inline Id type_at(const Module *module, Handle handle) {
+  return instruction_at(module, handle)->type;
+}
+
+static inline Id block_at(const Module *module, Handle handle) {
+  return instruction_at(module, handle)->block;
+}
+
+static inline Id function_at(const Module *module, Handle handle) {
+  return instruction_at(module, handle)->function;
+}
+
 static inline Operands operands_at(const Module *module, Handle handle) {
   const Instruction *instruction = instruction_at(module, handle);
   return (Operands){module->operands.items + instruction->first_operand,
@@ -113,7 +125,7 @@ static inline SpvOp opcode_of(const Module *module, Id id) {
 }
 
 static inline Id type_of(const Module *module, Id id) {
-  return instruction_at(module, definition_of(module, id))->type;
+  return type_at(module, definition_of(module, id));
 }
 
 static inline uint32_t operand_of(const Module *module, Id id, uint32_t index) {

@@ -62,7 +62,7 @@ static bool is_linked(const Module *module, Id function) {
 
 static bool visit_arguments(Search *search, Handle parameter, const Path *path) {
   const Module *module = search->module;
-  const Id function = instruction_at(module, parameter)->function;
+  const Id function = function_at(module, parameter);
   const Words calls = callers_of(module, function)->calls;
   const uint32_t index = argument_index(module, parameter);
   FOR_EACH (const Handle, call, calls) visit(search, operand_at(module, *call, index), path);

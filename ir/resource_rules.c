@@ -42,7 +42,7 @@ static bool step_back(const Module *module, DescriptorSource from, DescriptorSou
   const Handle handle = definition_of(module, id);
   const SpvOp opcode = opcode_at(module, handle);
   if (opcode == SpvOpFunctionParameter) {
-    const Words calls = callers_of(module, instruction_at(module, handle)->function)->calls;
+    const Words calls = callers_of(module, function_at(module, handle))->calls;
     FOR_EACH (const Handle, call, calls) {
       from.variable = operand_at(module, *call, argument_index(module, handle));
       ARRAY_PUSH(*pending, from);
@@ -141,9 +141,8 @@ static void survey_image(ResourceScan *scan, Handle handle, Id image) {
   const Module *module = scan->module;
   const SpvOp opcode = opcode_at(module, handle);
   const SpvOp maker = opcode_of(module, image);
-  const bool strays =
-      maker != SpvOpImage && instruction_at(module, handle)->block !=
-                                 instruction_at(module, definition_of(module, image))->block;
+  const bool strays = maker != SpvOpImage &&
+                      block_at(module, handle) != block_at(module, definition_of(module, image));
   const bool escapes = opcode == SpvOpStore || opcode == SpvOpPhi || opcode == SpvOpSelect ||
                        opcode == SpvOpFunctionCall || opcode == SpvOpReturnValue ||
                        opcode == SpvOpCompositeConstruct || opcode == SpvOpCompositeInsert;
@@ -166,7 +165,7 @@ static bool may_need_non_uniform(const Module *module) {
 static ResourceScan survey_of(const Module *module) {
   ResourceScan scan = {module, may_need_non_uniform(module) ? find_uniformity(module) : NULL};
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
-    const Id block = instruction_at(module, handle)->block;
+    const Id block = block_at(module, handle);
     const Operands operands = operands_at(module, handle);
     if (!block || is_non_semantic(module, handle)) continue;
     for (uint32_t i = 0; i < operands.count; i++) {

@@ -5,7 +5,7 @@
 #include "ir/intern.h"
 
 static Id block_with(const Module *module, Id id) {
-  return instruction_at(module, definition_of(module, id))->block;
+  return block_at(module, definition_of(module, id));
 }
 
 /* The instruction at which an operand counts as used; 0 unless it is a value from another block. */
@@ -17,7 +17,7 @@ static Handle distant_use(const Module *module, Handle user, uint32_t index) {
   const Handle use = opcode_at(module, user) == SpvOpPhi
                          ? definition_of(module, operand_at(module, user, index + 1))
                          : user;
-  const Id block = instruction_at(module, use)->block;
+  const Id block = block_at(module, use);
   return block && block != block_with(module, operand.word) ? use : 0;
 }
 
@@ -64,12 +64,11 @@ typedef struct {
 
 static void find_requests(Repair *repair) {
   const Module *module = repair->module;
-  FOR_EACH_IN_FUNCTION (user, module,
-                        instruction_at(module, definition_of(module, repair->top))->function) {
+  FOR_EACH_IN_FUNCTION (user, module, function_at(module, definition_of(module, repair->top))) {
     for (uint32_t i = 0; i < operands_at(module, user).count; i++) {
       const Handle use = distant_use(module, user, i);
       if (!use) continue;
-      const Block *block = block_of(module, instruction_at(module, use)->block);
+      const Block *block = block_of(module, block_at(module, use));
       const Block *source = block_of(module, block_with(module, operand_at(module, user, i)));
       if (is_reachable(block) && !dominates(source, block, ORDINARY)) {
         ARRAY_PUSH(repair->requests, (Request){user, i, block});

@@ -153,7 +153,7 @@ bool is_plain_value(const Module *module, Id id) {
 
 bool constant_bits(const Module *module, Id id, uint64_t *bits) {
   const Handle handle = definition_of(module, id);
-  const Id type = instruction_at(module, handle)->type;
+  const Id type = type_at(module, handle);
   const SpvOp opcode = opcode_at(module, handle);
   switch (opcode) {
     case SpvOpConstantTrue:

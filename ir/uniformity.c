@@ -73,7 +73,7 @@ static Uniformity uniformity_of_result(const Module *module, const Uniformity *u
   const SpvOp opcode = opcode_at(module, handle);
   if (opcode == SpvOpVariable) return uniformity_of_variable(module, result_at(module, handle));
   if (opcode == SpvOpUndef) return UNIFORM_IN_DOUBT;
-  if (!instruction_at(module, handle)->function) return UNIFORM_FOR_SURE;
+  if (!function_at(module, handle)) return UNIFORM_FOR_SURE;
   if (opcode == SpvOpFunctionCall) return uniformities[operand_at(module, handle, 0)];
   /* Such as a broadcast, which is how a shader does without NonUniform. */
   if (is_convergent(module, handle)) return UNIFORM_IN_DOUBT;

@@ -238,7 +238,7 @@ static void simplify_logical_copies(Module *module) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
     if (opcode_at(module, handle) != SpvOpCopyLogical) continue;
     const Id source = operand_at(module, handle, 0);
-    const Id type = instruction_at(module, handle)->type;
+    const Id type = type_at(module, handle);
     if (type != type_of(module, source)) continue;
     module_rewrite(module, handle, SpvOpCopyObject, type, OPERANDS(ID(source)));
   }

@@ -31,15 +31,10 @@ uint32_t tag_of(const StepMessage *step);
 /* No step applies once the id bound nears its limit. */
 bool has_room_for_step(const Variant *variant);
 
-/* Tries once to choose and apply a step. Returns it, or null with nothing changed. */
+/* Tries once to choose and apply a step. Returns it, or null with nothing changed.
+ * `donors` may be null. */
 StepMessage *generate_step_from(const Donors *donors, Variant *variant, const Kind *kind,
                                 Random *random, Arena *arena);
-
-/* The same without donors. */
-static inline StepMessage *generate_step(Variant *variant, const Kind *kind, Random *random,
-                                         Arena *arena) {
-  return generate_step_from(NULL, variant, kind, random, arena);
-}
 
 /* Applies a step if its precondition holds. Otherwise it changes nothing, and sets `refusal`,
  * which may be null, to the name of the field at fault. */

@@ -505,8 +505,8 @@ static void damaged_donors_are_refused_or_give_valid_modules(void **state) {
 static void nothing_is_generated_without_donors(void **state) {
   (void)state;
   Fixture *fixture = fixture_start((Setup){compute});
-  assert_null(generate_step(&fixture->variant, &kinds[KIND_DonateFunction], &(Random){1},
-                            &fixture->sequence.arena));
+  assert_null(generate_step_from(NULL, &fixture->variant, &kinds[KIND_DonateFunction], &(Random){1},
+                                 &fixture->sequence.arena));
   fixture_free(fixture);
 }
 

@@ -2,10 +2,9 @@
 
 #include "facts/divergence.h"
 #include "ir/calls.h"
-#include "ir/intern.h"
 #include "transforms/atomics/memory_model.h"
 #include "transforms/atomics/reached_memory.h"
-#include "transforms/shared/split.h"
+#include "transforms/shared/branches.h"
 
 /* How the old value and the operand give the new one. A comparison says when the old stays. */
 static const SpvOp combinations[] = {
@@ -57,7 +56,7 @@ void rewrite_as_loop(Step *step, const IntegerAtomic *atomic) {
                          OPERANDS(ID(atomic->pointer), ID(atomic->scope), ID(reading)));
   const Id tail = split_with_facts(step, &builder, place);
   const Id loop = module_fresh_id(module);
-  build(&builder, SpvOpBranch, 0, OPERANDS(ID(loop)));
+  build_branch(&builder, loop);
 
   build_label(&builder, loop);
   const Id expected = build(&builder, SpvOpPhi, type, OPERANDS(ID(first), ID(place.block)));
@@ -67,8 +66,8 @@ void rewrite_as_loop(Step *step, const IntegerAtomic *atomic) {
                                   ID(reading), ID(wanted), ID(expected)));
   module_add_operands(module, definition_of(module, expected), OPERANDS(ID(found), ID(loop)));
   const Id done = build(&builder, SpvOpIEqual, boolean, OPERANDS(ID(found), ID(expected)));
-  build(&builder, SpvOpLoopMerge, 0, OPERANDS(ID(tail), ID(loop), LITERAL(SpvLoopControlMaskNone)));
-  build(&builder, SpvOpBranchConditional, 0, OPERANDS(ID(done), ID(tail), ID(loop)));
+  build_loop_merge(&builder, tail, loop);
+  build_branch_conditional(&builder, done, tail, loop);
 
   module_rewrite(module, place.before, SpvOpCopyObject, type, OPERANDS(ID(found)));
   facts_mark_internal(step->facts, first);

@@ -72,7 +72,7 @@ static void promote(Module *module, Handle access, uint32_t scope) {
   const Operand operands[] = {ID(operand_at(module, access, 0)), ID(scope_id),
                               ID(intern_u32(module, promotion.semantics)),
                               ID(operand_at(module, access, 1))};
-  module_rewrite(module, access, promotion.opcode, instruction_at(module, access)->type,
+  module_rewrite(module, access, promotion.opcode, type_at(module, access),
                  (Operands){operands, promotion.opcode == SpvOpAtomicLoad ? 3 : 4});
 }
 

@@ -108,7 +108,7 @@ static bool is_only_accessed_atomically(const Step *step, const Part *part) {
     for (uint32_t i = 0; i < operands.count; i++) {
       const Id id = operands.items[i].word;
       if (operands.items[i].is_id && is_pointer(module, id) &&
-          !facts_say(step->facts, instruction_at(module, user)->block, FACT_DEAD) &&
+          !facts_say(step->facts, block_at(module, user), FACT_DEAD) &&
           !is_covering_atomic(module, user) && !only_passes_pointer_on(module, user) &&
           may_overlap(module, id, part)) {
         return false;

@@ -148,8 +148,8 @@ static void add_operand(Module *module, const Access *access, uint32_t bit) {
     memmove(operands + at + 1, operands + at, (count++ - at) * sizeof(Operand));
     operands[at] = ID(zero);
   }
-  module_rewrite(module, access->handle, access->opcode,
-                 instruction_at(module, access->handle)->type, (Operands){operands, count});
+  module_rewrite(module, access->handle, access->opcode, type_at(module, access->handle),
+                 (Operands){operands, count});
 }
 
 static bool lengthen_coordinate(Step *step, RewriteImageAccess *message, Use use) {

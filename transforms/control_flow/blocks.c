@@ -115,7 +115,7 @@ bool merge_blocks(Step *step, MergeBlocks *message) {
   }
   ARRAY_FREE(successors);
   FOR_EACH_PHI (phi, module, second.label) {
-    module_rewrite(module, phi, SpvOpCopyObject, instruction_at(module, phi)->type,
+    module_rewrite(module, phi, SpvOpCopyObject, type_at(module, phi),
                    OPERANDS(ID(operand_at(module, phi, 0))));
   }
   place_block(module, second.label, after_block(module, first.label));

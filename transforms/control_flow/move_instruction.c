@@ -50,7 +50,7 @@ static Handle place_to_hoist_to(const Step *step, Handle handle) {
 /* What the instruction would stand before after one move; 0 if it cannot move. */
 static Handle next_position(const Step *step, Handle handle, bool up) {
   const Module *module = step->module;
-  const Block *block = block_of(module, instruction_at(module, handle)->block);
+  const Block *block = block_of(module, block_at(module, handle));
   if (up && handle == block->body) return place_to_hoist_to(step, handle);
   const Handle previous = instruction_at(module, handle)->previous;
   const Handle next = next_of(module, handle);
@@ -71,10 +71,9 @@ static bool can_move(const Step *step, Place place, const void *up) {
 static bool widens_claim(const Step *step, Handle moved, Handle before, bool up) {
   const Module *module = step->module;
   const Handle earlier = up ? before : moved;
-  const bool may_lose_invocations =
-      instruction_at(module, before)->block != instruction_at(module, moved)->block ||
-      opcode_at(module, earlier) == SpvOpFunctionCall ||
-      has_trait(opcode_at(module, earlier), TRAIT_ENDS_INVOCATION);
+  const bool may_lose_invocations = block_at(module, before) != block_at(module, moved) ||
+                                    opcode_at(module, earlier) == SpvOpFunctionCall ||
+                                    has_trait(opcode_at(module, earlier), TRAIT_ENDS_INVOCATION);
   return may_lose_invocations && !may_speculate(step->facts, up ? moved : next_of(module, moved));
 }
 

@@ -51,8 +51,7 @@ bool select_to_branch(Step *step, SelectToBranch *message) {
     start_block(step, &builder, targets[i], place.dead);
     build_branch(&builder, tail);
   }
-  module_rewrite(module, select, SpvOpPhi, instruction_at(module, select)->type,
-                 (Operands){entries, 4});
+  module_rewrite(module, select, SpvOpPhi, type_at(module, select), (Operands){entries, 4});
   return true;
 }
 
@@ -75,7 +74,7 @@ static bool is_other_relevant_value(const Step *step, Place place, Value value, 
 
 static bool is_made_in_block(const Step *step, Place place, Value value, const void *context) {
   (void)context;
-  return instruction_at(step->module, definition_of(step->module, value.id))->block == place.block;
+  return block_at(step->module, definition_of(step->module, value.id)) == place.block;
 }
 
 bool rewrite_phi(Step *step, RewritePhi *message) {

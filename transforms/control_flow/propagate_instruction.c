@@ -17,7 +17,7 @@ static bool is_free_to_copy(const Step *step, Id id) {
  * predecessor, the operand itself. */
 static Id operand_from(const Module *module, Id id, Id block, Id predecessor) {
   const Handle definition = definition_of(module, id);
-  if (!predecessor || instruction_at(module, definition)->block != block) return id;
+  if (!predecessor || block_at(module, definition) != block) return id;
   return opcode_at(module, definition) == SpvOpPhi ? incoming_value(module, definition, predecessor)
                                                    : 0;
 }
@@ -42,7 +42,7 @@ static bool can_copy(const Step *step, Handle handle, Id predecessor) {
 }
 
 static Id build_copy(Module *module, Handle handle, Id predecessor, Handle before) {
-  const Id block = instruction_at(module, handle)->block;
+  const Id block = block_at(module, handle);
   const Operands operands = operands_at(module, handle);
   Map ids = {0};
   FOR_EACH (const Operand, operand, operands) {
@@ -95,7 +95,7 @@ static void propagate_up(Step *step, Place place, const void *field) {
   }
   const Handle first = next_of(module, definition_of(module, place.block));
   if (first != place.before) module_move(module, place.before, first);
-  module_rewrite(module, place.before, SpvOpPhi, instruction_at(module, place.before)->type,
+  module_rewrite(module, place.before, SpvOpPhi, type_at(module, place.before),
                  (Operands){entries.items, entries.count});
   ARRAY_FREE(predecessors);
   ARRAY_FREE(entries);
@@ -105,7 +105,7 @@ static void propagate_up(Step *step, Place place, const void *field) {
 static const Block *successor_towards(const Step *step, Id value, Id label) {
   const Module *module = step->module;
   const Cfg *cfg = cfg_around(module, value);
-  const Block *home = block_of(module, instruction_at(module, definition_of(module, value))->block);
+  const Block *home = block_of(module, block_at(module, definition_of(module, value)));
   for (uint32_t i = 0; i < MIN(home->successor_count[ORDINARY], (uint32_t)MAX_COPIES); i++) {
     const Block *next = successor_of(cfg, home, i);
     if (next->predecessor_count == 1 && dominates(next, block_of(module, label), ORDINARY) &&
@@ -119,12 +119,12 @@ static const Block *successor_towards(const Step *step, Id value, Id label) {
 /* A phi uses its value in the predecessor. */
 static Id block_of_use(const Module *module, Handle user, uint32_t index) {
   return opcode_at(module, user) == SpvOpPhi ? operand_at(module, user, index + 1)
-                                             : instruction_at(module, user)->block;
+                                             : block_at(module, user);
 }
 
 static bool can_go_to_successors(const Step *step, Use use) {
   const Handle definition = definition_of(step->module, use.id);
-  const Id home = instruction_at(step->module, definition)->block;
+  const Id home = block_at(step->module, definition);
   return home && home != use.place.block && effect_of(step->module, definition) <= EFFECT_PARTIAL &&
          can_copy(step, definition, 0) && successor_towards(step, use.id, use.place.block);
 }

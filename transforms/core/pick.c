@@ -67,12 +67,11 @@ static bool try_place(Step *step, Handle before, void *context) {
 /* Tries a place a little after an instruction, in its block. */
 static bool try_place_after(Step *step, Handle handle, void *search) {
   const Module *module = step->module;
-  const Id label = instruction_at(module, handle)->block;
+  const Id label = block_at(module, handle);
   if (!label || instruction_at(module, handle)->removed) return false;
   const Handle end = end_of(block_of(module, label));
   if (handle != end && handle != next_of(module, end)) handle = next_of(module, handle);
-  while (handle != end && instruction_at(module, handle)->block == label &&
-         random_chance(step->random, 70)) {
+  while (handle != end && block_at(module, handle) == label && random_chance(step->random, 70)) {
     handle = next_of(module, handle);
   }
   return try_place(step, handle, search);
@@ -109,7 +108,7 @@ static void store_place(Step *step, Reference **field, Place place) {
   const Handle end = end_of(block_of(module, place.block));
   refer_to_instruction(step, field, place.before);
   uint32_t tag = origin_of(step->variant, place.before).tag;
-  for (Handle handle = place.before; tag && instruction_at(module, handle)->block;
+  for (Handle handle = place.before; tag && block_at(module, handle);
        handle = next_of(module, handle)) {
     const uint32_t next_tag = origin_of(step->variant, handle).tag;
     const bool wanted = is_from_seed(module, handle) || handle == end || !(*field)->n_fallback;
@@ -206,7 +205,7 @@ bool is_offered(const Step *step, Place place, ValueRule rule, Value value) {
 static bool try_value(Step *step, Handle handle, void *context) {
   const ValueSearch *search = context;
   const ValueRule rule = search->rule;
-  const Id type = instruction_at(step->module, handle)->type;
+  const Id type = type_at(step->module, handle);
   if (rule.is_pointer && opcode_of(step->module, type) != SpvOpTypePointer) return false;
   return value_at(step, handle, search->value) &&
          (!search->preferring || rule.prefers(step, search->place, *search->value, rule.context)) &&

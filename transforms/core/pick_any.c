@@ -13,7 +13,7 @@ static bool pick_other(Step *step, Reference **field, InstructionRule rule, Hand
     for (uint32_t j = 0; j < earlier; j++) fresh = fresh && handles[j] != handle;
     if (!fresh) continue;
     candidates++;
-    if (facts_say(step->facts, instruction_at(step->module, handle)->block, FACT_FROZEN) ||
+    if (facts_say(step->facts, block_at(step->module, handle), FACT_FROZEN) ||
         (rule.accepts && !rule.accepts(step, handle, rule.context))) {
       continue;
     }

@@ -14,7 +14,7 @@ bool variant_init(Variant *variant, const Words *seed, Environment environment, 
   Module *module = &variant->module;
   if (!module_read(module, seed, environment, error)) return false;
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
-    if (instruction_at(module, handle)->type) ARRAY_PUSH(variant->globals, handle);
+    if (type_at(module, handle)) ARRAY_PUSH(variant->globals, handle);
   }
   return facts_load(&variant->facts, module, facts, warnings, error);
 }

@@ -19,15 +19,14 @@ static bool can_bound_loop(const Module *donor, Id header) {
   for (Id block = header; block;) {
     const Constructs around = constructs_around(donor, block);
     if (around.in_continue) return false;
-    block = instruction_at(donor, around.loop)->block;
+    block = block_at(donor, around.loop);
   }
   return can_split_before(donor, block_of(donor, header)->terminator);
 }
 
 static bool keeps_its_flow(const Step *step, const Module *donor, Handle handle, bool live) {
   switch (opcode_at(donor, handle)) {
-    case SpvOpLoopMerge:
-      return !live || can_bound_loop(donor, instruction_at(donor, handle)->block);
+    case SpvOpLoopMerge: return !live || can_bound_loop(donor, block_at(donor, handle));
     case SpvOpSwitch: return numeric_of(donor, operand_at(donor, handle, 0)).width == 32;
     case SpvOpBranchConditional:
       return step->module->version < SPIRV_VERSION(1, 6) ||
@@ -82,7 +81,7 @@ static bool *find_needs(const Module *donor, Id function) {
   while (pending.count) {
     const Handle handle = pending.items[--pending.count];
     const Operands operands = operands_at(donor, handle);
-    need(definition_of(donor, instruction_at(donor, handle)->type), needed, &pending);
+    need(definition_of(donor, type_at(donor, handle)), needed, &pending);
     for (uint32_t i = 0; i < operands.count; i++) {
       if (operands.items[i].is_id) {
         need(definition_of(donor, operands.items[i].word), needed, &pending);

@@ -91,7 +91,7 @@ static Id import_chain(Import *import, Handle handle) {
 
 static Id import_local_variable(Import *import, Handle handle) {
   Module *module = import->module;
-  const Id type = import_parameter_type(import, instruction_at(import->donor, handle)->type);
+  const Id type = import_parameter_type(import, type_at(import->donor, handle));
   if (!type) return 0;
   Id initializer = operand_in(import, handle, 1);
   if (!initializer && import->live) initializer = intern_null(module, operand_of(module, type, 1));
@@ -187,7 +187,7 @@ static Id import_call(Import *import, Handle handle) {
 /* `value` may be 0, for zeros or for nothing. */
 static void leave(Import *import, Id value) {
   Module *module = import->module;
-  const Id type = type_of(module, instruction_at(module, import->builder.before)->function);
+  const Id type = type_of(module, function_at(module, import->builder.before));
   if (!value && opcode_of(module, type) != SpvOpTypeVoid) value = intern_null(module, type);
   build_return(&import->builder, value);
 }
@@ -251,7 +251,7 @@ static void import_terminator(Import *import, Handle handle, const Block *block)
 static Id import_instruction(Import *import, Handle handle) {
   const Module *donor = import->donor;
   const SpvOp opcode = opcode_at(donor, handle);
-  const Id type = import_type(import, instruction_at(donor, handle)->type);
+  const Id type = import_type(import, type_at(donor, handle));
   Id result = 0;
   switch (opcode) {
     case SpvOpNop:
@@ -303,7 +303,7 @@ static Id declare_function(Import *import, Id function) {
   Words parameters = {0};
   Words types = {0};
   FOR_EACH_PARAMETER (handle, donor, function) {
-    const Id type = import_parameter_type(import, instruction_at(donor, handle)->type);
+    const Id type = import_parameter_type(import, type_at(donor, handle));
     if (!type) continue;
     ARRAY_PUSH(types, type);
     ARRAY_PUSH(parameters, result_at(donor, handle));

@@ -145,7 +145,7 @@ static bool can_take_all_uses(const Step *step, Id function, Id variable) {
       if (!has_id_operand(module, user, variable)) continue;
       const SpvOp opcode = opcode_at(module, user);
       can = can && *member == function && (is_access(opcode) || is_access_chain(opcode)) &&
-            !facts_say(step->facts, instruction_at(module, user)->block, FACT_FROZEN);
+            !facts_say(step->facts, block_at(module, user), FACT_FROZEN);
     }
   }
   ARRAY_FREE(tree);

@@ -122,7 +122,7 @@ static void carry_facts(Step *step, Id argument, Id parameter, Handle call) {
 
 static Id rebuild_access(Step *step, Builder *body, const Access *access, bool passes_root) {
   const Module *module = step->module;
-  const Id function = instruction_at(module, body->before)->function;
+  const Id function = function_at(module, body->before);
   uint32_t used = 0;
   const Instruction original = *instruction_at(module, access->place.before);
   const Id old_pointer = operand_at(module, access->place.before, 0);

@@ -12,8 +12,7 @@ static bool is_declaration(const Step *step, Handle handle, const void *context)
 
 static bool is_local_variable(const Step *step, Handle handle, const void *context) {
   (void)context;
-  return opcode_at(step->module, handle) == SpvOpVariable &&
-         instruction_at(step->module, handle)->function;
+  return opcode_at(step->module, handle) == SpvOpVariable && function_at(step->module, handle);
 }
 
 /* The declaration that `moved` would pass next, on its way up from `at`; 0 if it must stop. */
@@ -28,8 +27,8 @@ static Handle next_to_pass(const Step *step, Handle moved, Handle at) {
     const Handle start = definition_of(module, other->function);
     return is_function_definition(step, start, NULL) ? start : 0;
   }
-  const bool needed = other->result == instruction_at(module, moved)->type ||
-                      has_id_operand(module, moved, other->result);
+  const bool needed =
+      other->result == type_at(module, moved) || has_id_operand(module, moved, other->result);
   return !needed && is_declaration(step, at, NULL) ? at : 0;
 }
 

@@ -52,7 +52,7 @@ bool permute_parameters(Step *step, PermuteParameters *message) {
 static bool can_leave(const Step *step, Handle parameter) {
   const Module *module = step->module;
   const Id id = result_at(module, parameter);
-  const Id function = instruction_at(module, parameter)->function;
+  const Id function = function_at(module, parameter);
   if (!is_plain_value(module, id) || has_decoration(module, id, ANY_DECORATION) ||
       type_info(module, type_of(module, id)).size > MAX_MEMBER_SIZE ||
       facts_is_reserved(step->facts, id) || facts_bits_of(step->facts, id).known) {
@@ -87,9 +87,9 @@ static const PackShape shapes[] = {
 static bool fits_shape(const Step *step, const void *row, const void *context) {
   const SignatureChange *change = context;
   const SpvOp shape = ((const PackShape *)row)->opcode;
-  const Id first = instruction_at(step->module, change->taken[0])->type;
+  const Id first = type_at(step->module, change->taken[0]);
   for (uint32_t i = 0; i < change->taken_count; i++) {
-    const Id type = instruction_at(step->module, change->taken[i])->type;
+    const Id type = type_at(step->module, change->taken[i]);
     if (!may_be_packed(step->module, type) || (shape != SpvOpTypeStruct && type != first)) {
       return false;
     }
@@ -102,7 +102,7 @@ static Id intern_shape(Module *module, SpvOp shape, const SignatureChange *chang
   Operand members[MAX_PACKED] = {{0}};
   const uint32_t count = change->taken_count;
   for (uint32_t i = 0; i < count; i++) {
-    members[i] = ID(instruction_at(module, change->taken[i])->type);
+    members[i] = ID(type_at(module, change->taken[i]));
   }
   if (shape == SpvOpTypeArray) return intern_array(module, members[0].word, count);
   return intern_type(

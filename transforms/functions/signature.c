@@ -18,7 +18,7 @@ bool can_change_signature(const Step *step, Id function) {
     return false;
   }
   FOR_EACH (const Handle, call, calls) {
-    if (facts_say(step->facts, instruction_at(module, *call)->block, FACT_FROZEN)) return false;
+    if (facts_say(step->facts, block_at(module, *call), FACT_FROZEN)) return false;
   }
   return !facts_say(step->facts, cfg->blocks.items[0].label, FACT_FROZEN);
 }
@@ -95,7 +95,7 @@ static Id rewrite_definition(Module *module, const SignatureChange *change, cons
     } else {
       added = build(&builder, SpvOpFunctionParameter, change->new_type, NO_OPERANDS);
     }
-    ARRAY_PUSH(types, ID(*parameter ? instruction_at(module, *parameter)->type : change->new_type));
+    ARRAY_PUSH(types, ID(*parameter ? type_at(module, *parameter) : change->new_type));
   }
   const Id type = intern_type(module, SpvOpTypeFunction, (Operands){types.items, types.count});
   module_set_operand(module, definition_of(module, change->function), 1, type);

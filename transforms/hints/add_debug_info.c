@@ -57,8 +57,8 @@ static void find_public(const Module *module, Map *public) {
 
 /* Names clash only if they meet in one function. */
 static bool is_near(const Step *step, Handle handle, const Search *search) {
-  const Id first = instruction_at(step->module, search->targets[0])->function;
-  const Id own = instruction_at(step->module, handle)->function;
+  const Id first = function_at(step->module, search->targets[0]);
+  const Id own = function_at(step->module, handle);
   return !search->stays_near || !first || !own || own == first;
 }
 
@@ -72,7 +72,7 @@ static bool is_nameable(const Step *step, Handle handle, const void *context) {
     return !is_entry_point(module, id) && !has_decoration(module, id, ANY_DECORATION);
   }
   /* Validators take a name for a use, which a value that is only for storage must not have. */
-  if (instruction_at(module, handle)->function) {
+  if (function_at(module, handle)) {
     return opcode == SpvOpLabel || is_pointer(module, id) || is_plain_value(module, id);
   }
   return (opcode == SpvOpVariable || opcode == SpvOpTypeStruct ||

@@ -39,9 +39,9 @@ static bool may_lose_precision(const Step *step, Handle handle, const void *cont
   const Module *module = step->module;
   const Id id = result_at(module, handle);
   if (!facts_say(step->facts, id, FACT_DEFINED)) return true;
-  FOR_EACH_IN_FUNCTION (user, module, instruction_at(module, handle)->function) {
+  FOR_EACH_IN_FUNCTION (user, module, function_at(module, handle)) {
     if (has_id_operand(module, user, id) &&
-        !facts_say(step->facts, instruction_at(module, user)->block, FACT_DEAD)) {
+        !facts_say(step->facts, block_at(module, user), FACT_DEAD)) {
       return false;
     }
   }

@@ -77,7 +77,7 @@ static bool is_from_dead_code(const Step *step, Place place, Value value, const 
   (void)place;
   (void)context;
   const Handle definition = definition_of(step->module, value.id);
-  return facts_say(step->facts, instruction_at(step->module, definition)->block, FACT_DEAD);
+  return facts_say(step->facts, block_at(step->module, definition), FACT_DEAD);
 }
 
 /* Generation only: finds a computed value first, and then memory of its type. */

@@ -49,7 +49,7 @@ static Id build_phi(Step *step, Place place, const Guard *guard, Id taken, Id ot
   Module *module = step->module;
   const Id dead = insert_dead_block(step, place, guard);
   const Handle branch = instruction_at(module, definition_of(module, dead))->previous;
-  const Id header = instruction_at(module, branch)->block;
+  const Id header = block_at(module, branch);
   Builder builder = builder_at(step, place);
   return build(&builder, SpvOpPhi, type_of(module, taken),
                OPERANDS(ID(taken), ID(header), ID(other), ID(dead)));

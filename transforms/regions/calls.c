@@ -104,7 +104,7 @@ static bool can_bind(const Module *module, Id parameter, Id argument) {
 
 static bool calls_itself(const Module *module, Id function) {
   FOR_EACH (const Handle, call, callers_of(module, function)->calls) {
-    if (instruction_at(module, *call)->function == function) return true;
+    if (function_at(module, *call) == function) return true;
   }
   return false;
 }
@@ -171,12 +171,12 @@ static void move_body(Step *step, Id callee, Handle exit, Id tail) {
     if (is_return_at(module, *handle)) {
       module_rewrite(module, *handle, SpvOpUnreachable, 0, NO_OPERANDS);
     }
-    if (instruction_at(module, *handle)->block) {
+    if (block_at(module, *handle)) {
       module_move(module, *handle, definition_of(module, tail));
     }
   }
   for (uint32_t i = handles.count; i-- > 0;) {
-    if (!instruction_at(module, handles.items[i])->block) remove_with_names(step, handles.items[i]);
+    if (!block_at(module, handles.items[i])) remove_with_names(step, handles.items[i]);
   }
   ARRAY_FREE(handles);
 }

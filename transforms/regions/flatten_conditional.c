@@ -79,7 +79,7 @@ static bool is_defined_in_arm(const Module *module, Handle definition, Handle us
   (void)use;
   const Selection *selection = context;
   for (uint32_t i = 0; i < selection->count; i++) {
-    if (selection->blocks[i] == instruction_at(module, definition)->block) return true;
+    if (selection->blocks[i] == block_at(module, definition)) return true;
   }
   return false;
 }
@@ -104,8 +104,7 @@ static void find_guarded(const Module *module, Id label, Map *guarded) {
     for (uint32_t i = 0; i < operands.count; i++) {
       const Id id = operands.items[i].is_id ? operands.items[i].word : 0;
       Handle handle = definition_of(module, id);
-      if (instruction_at(module, handle)->block != label || can_pass_through_phi(module, id))
-        continue;
+      if (block_at(module, handle) != label || can_pass_through_phi(module, id)) continue;
       for (; handle != next_of(module, user); handle = next_of(module, handle)) {
         if (can_insert_before(module, handle)) map_put(guarded, handle, 1);
       }
@@ -171,7 +170,7 @@ static void rewrite_as_select(Module *module, const Selection *selection, Handle
                       intern_numeric(module, with_kind(numeric, BOOLEAN)),
                       (Operands){components, numeric.components});
   }
-  module_rewrite(module, phi, SpvOpSelect, instruction_at(module, phi)->type,
+  module_rewrite(module, phi, SpvOpSelect, type_at(module, phi),
                  OPERANDS(ID(condition), ID(a), ID(b)));
 }
 

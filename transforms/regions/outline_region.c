@@ -98,7 +98,7 @@ static void take_results(Step *step, Builder *builder, Id call, const Words *out
     stand_in_for(step, result, output);
     map_put(&ids, output, result);
   }
-  rename_in_function(step->module, instruction_at(step->module, builder->before)->function, &ids);
+  rename_in_function(step->module, function_at(step->module, builder->before), &ids);
   map_free(&ids);
 }
 

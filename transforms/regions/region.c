@@ -50,13 +50,13 @@ bool may_change_convergence(const Step *step, Place place, const Code *code) {
 /* Gathers what branches and merge instructions lead to from `from`, short of `until`. False if
  * that is more than `limit`, or goes round to the first block. */
 static bool gather(const Module *module, Handle from, Handle until, uint32_t limit, Code *code) {
-  const Id first = instruction_at(module, from)->block;
+  const Id first = block_at(module, from);
   Words pending = {0};
   ARRAY_PUSH(pending, from);
   bool gathered = true;
   while (gathered && pending.count) {
     const Handle start = pending.items[--pending.count];
-    const Id block = instruction_at(module, start)->block;
+    const Id block = block_at(module, start);
     FOR_EACH_WHILE (handle, module, start, block, block) {
       if (!gathered || handle == until || code_holds(code, handle)) break;
       /* A region that starts in a loop header lies within that loop. */
@@ -128,8 +128,8 @@ static bool find_border(const Module *module, Region region, Code *code) {
     const bool inside = code_holds(code, user);
     FOR_EACH (const Operand, operand, operands) {
       const Handle definition = operand->is_id ? definition_of(module, operand->word) : 0;
-      const bool local = instruction_at(module, definition)->block ||
-                         opcode_at(module, definition) == SpvOpFunctionParameter;
+      const bool local =
+          block_at(module, definition) || opcode_at(module, definition) == SpvOpFunctionParameter;
       if (local && code_holds(code, definition) != inside &&
           !cross_border(module, region, code, user, operand->word)) {
         return false;
@@ -157,7 +157,7 @@ bool find_region(const Step *step, Handle from, Handle until, RegionTest *accept
 
 /* The next place in line, with a whole construct taken in one stride; or 0. */
 static Handle stride(const Module *module, Handle at, Id first) {
-  const Block *block = block_of(module, instruction_at(module, at)->block);
+  const Block *block = block_of(module, block_at(module, at));
   if (at != end_of(block)) return next_of(module, at);
   Id next = next_in_line(module, block->label, first);
   if (!next || !dominates(block, block_of(module, next), ORDINARY)) return 0;
@@ -185,7 +185,7 @@ static Handle draw_end(Step *step, Place start) {
 static void store_end(Step *step, RegionMessage *message, Handle until) {
   const Module *module = step->module;
   refer_to_instruction(step, &message->until, until);
-  FOR_EACH_WHILE (handle, module, until, function, instruction_at(module, until)->function) {
+  FOR_EACH_WHILE (handle, module, until, function, function_at(module, until)) {
     if (!is_from_seed(module, handle) || !can_insert_before(module, handle)) continue;
     if (handle != until) refer_to_instruction(step, &message->until, handle);
     break;
@@ -222,7 +222,7 @@ RegionBlocks isolate_region(Step *step, Handle from, Handle until) {
   if (opcode_at(module, until) == SpvOpLoopMerge) until = next_of(module, until);
   const Place start = leave_loop_header(step, place_before(step, from));
   RegionBlocks blocks = {start.block, split_before(step, start.before).block, .dead = start.dead};
-  blocks.last = instruction_at(module, until)->block;
+  blocks.last = block_at(module, until);
   blocks.after = split_before(step, until).block;
   return blocks;
 }
@@ -232,7 +232,7 @@ Code code_of(const Module *module, RegionBlocks blocks) {
   Code code = {0};
   gather(module, entry, definition_of(module, blocks.after), UINT32_MAX, &code);
   code.handles.count = 0;
-  FOR_EACH_IN_FUNCTION (handle, module, instruction_at(module, entry)->function) {
+  FOR_EACH_IN_FUNCTION (handle, module, function_at(module, entry)) {
     if (code_holds(&code, handle)) ARRAY_PUSH(code.handles, handle);
   }
   return code;

@@ -53,10 +53,10 @@ static bool can_break_out(const Step *step, Id block, bool in_switch) {
 static bool leaves_its_loop(const Module *module, Handle definition, Handle use,
                             const void *context) {
   (void)context;
-  const Id stop = next_stop(module, instruction_at(module, definition)->block);
+  const Id stop = next_stop(module, block_at(module, definition));
   /* Structurally, a loop's merge block does not dominate those of the constructs around it. */
-  return stop && dominates(block_of(module, stop),
-                           block_of(module, instruction_at(module, use)->block), ORDINARY);
+  return stop &&
+         dominates(block_of(module, stop), block_of(module, block_at(module, use)), ORDINARY);
 }
 
 bool can_unify_returns(const Step *step, Id function, bool in_switch) {
@@ -107,7 +107,7 @@ static void plan_exits(const Module *module, ReturnUnifier *unifier) {
 /* Returns the target of a new edge from the block of `from`, with its phis made ready. */
 static Id lead_on(Step *step, const ReturnUnifier *unifier, Handle from) {
   const Id stop = map_get(&unifier->next, from);
-  if (stop) extend_phis_with_nulls(step, stop, instruction_at(step->module, from)->block);
+  if (stop) extend_phis_with_nulls(step, stop, block_at(step->module, from));
   return stop ? stop : unifier->exit;
 }
 

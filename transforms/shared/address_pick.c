@@ -177,7 +177,7 @@ static Id build_clamp(Builder *builder, Id index, uint32_t bound) {
 Id build_address(Step *step, Builder *builder, const Address *address, SpvOp chain) {
   Module *module = step->module;
   const Id base = address->base ? address->base : scratch_variable(step->variant);
-  const Id block = instruction_at(module, builder->before)->block;
+  const Id block = block_at(module, builder->before);
   if (address->is_new_in_live_code && (access_may_add_dependence(step->facts, block, base) ||
                                        !indices_stay_uniform(step->facts, base, block))) {
     break_claim(step, NULL);

@@ -37,7 +37,7 @@ bool can_return_null(const Module *module, Id function) {
 }
 
 void rewrite_as_null_return(Module *module, Handle terminator) {
-  const Id function = instruction_at(module, terminator)->function;
+  const Id function = function_at(module, terminator);
   const Id null = is_void(module, function) ? 0 : intern_null(module, type_of(module, function));
   module_rewrite(module, terminator, null ? SpvOpReturnValue : SpvOpReturn, 0,
                  null ? OPERANDS(ID(null)) : NO_OPERANDS);
@@ -69,7 +69,7 @@ bool has_only_plain_phis(const Module *module, Id block) {
 void extend_phis_with_nulls(Step *step, Id block, Id predecessor) {
   Module *module = step->module;
   FOR_EACH_PHI (phi, module, block) {
-    const Id null = intern_null(module, instruction_at(module, phi)->type);
+    const Id null = intern_null(module, type_at(module, phi));
     add_phi_entry(module, result_at(module, phi), null, predecessor);
     facts_forget_synonyms(step->facts, result_at(module, phi));
   }

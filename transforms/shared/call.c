@@ -26,7 +26,7 @@ static void sample_offers(Step *step, CallMessage *message, const Module *owner,
                           Call *call) {
   message->argument = arena_allocate(step->arena, MAX_ARGUMENTS * sizeof(Reference *));
   FOR_EACH_PARAMETER (parameter, owner, callee) {
-    const Id type = instruction_at(owner, parameter)->type;
+    const Id type = type_at(owner, parameter);
     const ValueRule rule = {.type = owner == step->module ? type : 0,
                             .numeric = type_info(owner, type).numeric,
                             .accepts = is_offer,

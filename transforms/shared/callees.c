@@ -100,7 +100,7 @@ static bool keeps_elements_owned(const Step *step, Id caller, Handle handle) {
   const Operands operands = operands_at(module, handle);
   FOR_EACH (const Operand, operand, operands) {
     if (operand->is_id && facts_say(step->facts, operand->word, FACT_OWNED) &&
-        !facts_say(step->facts, instruction_at(module, handle)->block, FACT_DEAD) &&
+        !facts_say(step->facts, block_at(module, handle), FACT_DEAD) &&
         !has_element_for_each(step->variant, caller, operand->word)) {
       return false;
     }
@@ -118,7 +118,7 @@ static bool finds_its_input(const Step *step, Id caller, Handle handle) {
   const bool counted_on = !is_from_seed(module, handle) ||
                           (may_be_unwritten(module, pointer_root(module, pointer)) &&
                            facts_say(step->facts, result_at(module, handle), FACT_DEFINED));
-  return !counted_on || facts_say(step->facts, instruction_at(module, handle)->block, FACT_DEAD) ||
+  return !counted_on || facts_say(step->facts, block_at(module, handle), FACT_DEAD) ||
          facts_pointee_is_irrelevant(step->facts, pointer, (Path){0}) ||
          facts_pointee_is_supplied(step->facts, caller, pointer);
 }

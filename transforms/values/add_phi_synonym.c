@@ -11,7 +11,7 @@ enum { MAX_PREDECESSORS = 32 };
 /* Whether a phi of the value can start a block that the value is available at the end of. */
 static bool can_start(const Step *step, const Block *block, Id value) {
   return block->predecessor_count && block->predecessor_count <= MAX_PREDECESSORS &&
-         instruction_at(step->module, definition_of(step->module, value))->block != block->label;
+         block_at(step->module, definition_of(step->module, value)) != block->label;
 }
 
 static bool can_go_through_phi(const Step *step, Use use) {

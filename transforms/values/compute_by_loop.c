@@ -1,8 +1,7 @@
 /* An integer constant that comes out of a counted loop. Every invocation makes the same few
- * iterations, so none parts from the others. */
-#include "ir/intern.h"
+ * iterations, so none diverges. */
 #include "transforms/core/expression.h"
-#include "transforms/shared/split.h"
+#include "transforms/shared/branches.h"
 #include "transforms/shared/substitute.h"
 #include "transforms/values/kinds.def"
 
@@ -128,9 +127,9 @@ typedef struct {
   Id block, header, latch, merge;
 } LoopWriter;
 
-static void start_block(LoopWriter *writer, Id label) {
-  build_label(&writer->builder, writer->block = label);
-  if (writer->dead) facts_mark_dead(writer->step->facts, label);
+static void begin_block(LoopWriter *writer, Id label) {
+  writer->block = label;
+  start_block(writer->step, &writer->builder, label, writer->dead);
 }
 
 /* Ends the block with a branch to `next`, which depends on the counter if one is given. */
@@ -144,13 +143,12 @@ static void end_block(LoopWriter *writer, Id counter, Id next) {
                    LITERAL(message->unroll ? SpvLoopControlUnrollMask : SpvLoopControlMaskNone)));
   }
   if (counter) {
-    build(builder, SpvOpBranchConditional, 0,
-          OPERANDS(ID(condition), ID(message->leaves_if_true ? writer->merge : next),
-                   ID(message->leaves_if_true ? next : writer->merge)));
+    build_branch_conditional(builder, condition, message->leaves_if_true ? writer->merge : next,
+                             message->leaves_if_true ? next : writer->merge);
   } else {
-    build(builder, SpvOpBranch, 0, OPERANDS(ID(next)));
+    build_branch(builder, next);
   }
-  if (next != writer->header || writer->block != writer->latch) start_block(writer, next);
+  if (next != writer->header || writer->block != writer->latch) begin_block(writer, next);
 }
 
 static Id start_variable(LoopWriter *writer, Id preheader, uint64_t bits) {

@@ -39,10 +39,6 @@ static inline bool is_removed(const Module *module, Handle handle) {
   return instruction_at(module, handle)->removed;
 }
 
-static inline Id function_at(const Module *module, Handle handle) {
-  return instruction_at(module, handle)->function;
-}
-
 static inline bool is_void(const Module *module, Id type) {
   return opcode_of(module, type) == SpvOpTypeVoid;
 }
