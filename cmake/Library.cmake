@@ -3,7 +3,7 @@
 # The archive has two members. One is the engine, sealed together with SPIRV-Tools so that neither
 # meets the user's names. The other has libFuzzer's entry points, which only a fuzzer pulls in.
 
-set_property(SOURCE fuzz/api/make.c APPEND PROPERTY
+set_property(SOURCE fuzz/api/make_variant.c APPEND PROPERTY
   COMPILE_DEFINITIONS SPVMORPH_VERSION="${PROJECT_VERSION}")
 
 get_property(layers GLOBAL PROPERTY LAYERS)

@@ -4,7 +4,7 @@
 
 #include <xxhash.h>
 
-#include "fuzz/api/boundary.h"
+#include "fuzz/api/argument_checks.h"
 #include "fuzz/engine/builtin_seeds.h"
 #include "ir/encoding.h"
 

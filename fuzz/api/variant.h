@@ -7,7 +7,7 @@
 
 /* One that a fuzzer lends to spvmorph_test is just this, and owns only its encoding. */
 struct SpvmorphVariant {
-  Sample sample;
+  VariantView view;
   Text *encoding; /* Empty until spvmorph_sequence is called. */
 };
 

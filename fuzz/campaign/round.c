@@ -233,7 +233,7 @@ static void grow_and_test(Play *play) {
   const GenerateOptions *options = &play->round->generation;
   Generator generator = generator_start(options);
   Arena arena = {0};
-  for (Stop stop = STOP_DONE;
+  for (StopReason stop = STOP_DONE;
        stop == STOP_DONE && growth->steps.count < options->steps && has_open_lane(play);) {
     const uint32_t before = growth->steps.count;
     task_start_activity(task, ACTIVITY_GROWING, NULL);

@@ -184,7 +184,7 @@ static ExitStatus conduct(const CampaignArgs *args, const CampaignConfig *config
   const CampaignState *state = campaign_state(campaign);
   Text page = {0};
   append_path(&page, config->folder, REPORT_NAME);
-  Status status = status_start(args, config, campaign, ledger);
+  StatusScreen status = status_start(args, config, campaign, ledger);
   for (double next_page = 0; campaign_advance(campaign); status_show(&status)) {
     if (state->seconds < next_page) continue;
     next_page = state->seconds + SECONDS_BETWEEN_PAGES;

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "fuzz/cli/bench.h"
+#include "fuzz/cli/run_session.h"
 
 enum { DIFFERENCES_SHOWN = 20, BUDGET_MARGIN = 16 };
 
@@ -10,7 +10,7 @@ typedef struct {
 } CompareArgs;
 
 /* From the least to the most. */
-typedef enum { SAME, ORDER_DEPENDENT, FLOAT_ONLY, NO_VERDICT, DIFFERENT } Result;
+typedef enum { SAME, ORDER_DEPENDENT, FLOAT_ONLY, NO_VERDICT, DIFFERENT } ComparisonResult;
 
 static const struct {
   const char *words, *key;
@@ -33,17 +33,17 @@ typedef struct {
   Handle entry_points[2];
   EntryRun runs[2];
   Differences differences;
-  Result result;
-} Comparison;
+  ComparisonResult result;
+} EntryPointPair;
 
-static Result judge(Comparison *comparison) {
-  const Verdict a = comparison->runs[0].outcome.verdict;
-  const Verdict b = comparison->runs[1].outcome.verdict;
+static ComparisonResult judge(EntryPointPair *pair) {
+  const Verdict a = pair->runs[0].outcome.verdict;
+  const Verdict b = pair->runs[1].outcome.verdict;
   if (is_fault(a) || is_fault(b) || (a == VERDICT_DEFINED && b == VERDICT_OUT_OF_BUDGET)) {
     return DIFFERENT;
   }
   if (a || b) return NO_VERDICT;
-  switch (compare_runs(&comparison->runs[0], &comparison->runs[1], &comparison->differences)) {
+  switch (compare_runs(&pair->runs[0], &pair->runs[1], &pair->differences)) {
     case DIFFERENCE_NONE: return SAME;
     case DIFFERENCE_ORDER_ONLY: return ORDER_DEPENDENT;
     case DIFFERENCE_FLOAT_ONLY: return FLOAT_ONLY;
@@ -51,21 +51,21 @@ static Result judge(Comparison *comparison) {
   }
 }
 
-static bool run_both(Bench *bench, Comparison *comparison) {
-  EntryRun *runs = comparison->runs;
-  if (!bench_run(bench, &bench->specimens[0], comparison->entry_points[0], bench->budget,
-                 &runs[0])) {
+static bool run_both(RunSession *session, EntryPointPair *pair) {
+  EntryRun *runs = pair->runs;
+  if (!run_in_session(session, &session->modules[0], pair->entry_points[0], session->budget,
+                      &runs[0])) {
     return false;
   }
   /* A variant does more work than its seed, and must not be blamed because the seed only just fit.
    */
-  const Outcome *first = bench->runner.on_vulkan ? &runs[0].explanation : &runs[0].outcome;
+  const Outcome *first = session->runner.on_vulkan ? &runs[0].explanation : &runs[0].outcome;
   const uint64_t budget =
-      first->verdict ? bench->budget : MAX(bench->budget, first->executed * BUDGET_MARGIN);
-  if (!bench_run(bench, &bench->specimens[1], comparison->entry_points[1], budget, &runs[1])) {
+      first->verdict ? session->budget : MAX(session->budget, first->executed * BUDGET_MARGIN);
+  if (!run_in_session(session, &session->modules[1], pair->entry_points[1], budget, &runs[1])) {
     return false;
   }
-  comparison->result = judge(comparison);
+  pair->result = judge(pair);
   return true;
 }
 
@@ -88,39 +88,38 @@ static void print_differences(const Differences *differences) {
   }
 }
 
-static void print_comparison(const Bench *bench, const Comparison *comparison) {
-  const size_t named = !comparison->entry_points[0];
-  const uint32_t count = comparison->differences.count;
+static void print_comparison(const RunSession *session, const EntryPointPair *pair) {
+  const size_t named = !pair->entry_points[0];
+  const uint32_t count = pair->differences.count;
   printf(
       "%s: %s",
-      entry_point_phrase(bench->specimens[named].runnable.module, comparison->entry_points[named])
-          .text,
-      results[comparison->result].words);
+      entry_point_phrase(session->modules[named].runnable.module, pair->entry_points[named]).text,
+      results[pair->result].words);
   if (count) printf(", at %u site%s", count, count == 1 ? "" : "s");
   printf("\n");
   for (size_t i = 0; i < 2; i++) {
-    const Specimen *specimen = &bench->specimens[i];
-    if (!comparison->entry_points[i]) printf("  %s: this entry point is missing\n", specimen->path);
-    if (!comparison->runs[i].outcome.verdict) continue;
-    printf("  %s: ", specimen->path);
-    print_verdict(specimen->runnable.module, &comparison->runs[i].outcome);
+    const LoadedModule *loaded = &session->modules[i];
+    if (!pair->entry_points[i]) printf("  %s: this entry point is missing\n", loaded->path);
+    if (!pair->runs[i].outcome.verdict) continue;
+    printf("  %s: ", loaded->path);
+    print_verdict(loaded->runnable.module, &pair->runs[i].outcome);
   }
-  print_differences(&comparison->differences);
+  print_differences(&pair->differences);
 }
 
-static json_t *comparison_json(const Bench *bench, const Comparison *comparison) {
+static json_t *comparison_json(const RunSession *session, const EntryPointPair *pair) {
   static const char *const sides[] = {"a", "b"};
-  const size_t named = !comparison->entry_points[0];
-  const bool ran = comparison->entry_points[0] && comparison->entry_points[1];
+  const size_t named = !pair->entry_points[0];
+  const bool ran = pair->entry_points[0] && pair->entry_points[1];
   json_t *json =
-      entry_point_json(bench->specimens[named].runnable.module, comparison->entry_points[named]);
-  json_object_set_new(json, "result", json_string(results[comparison->result].key));
+      entry_point_json(session->modules[named].runnable.module, pair->entry_points[named]);
+  json_object_set_new(json, "result", json_string(results[pair->result].key));
   if (!ran) json_object_set_new(json, "missingFrom", json_string(sides[!named]));
   for (size_t i = 0; ran && i < 2; i++) {
-    json_object_set_new(json, sides[i], run_json(&bench->runner, &comparison->runs[i]));
+    json_object_set_new(json, sides[i], run_json(&session->runner, &pair->runs[i]));
   }
   json_t *differences = json_array();
-  FOR_EACH (const Difference, difference, comparison->differences) {
+  FOR_EACH (const Difference, difference, pair->differences) {
     json_t *item = site_json(&difference->outputs[0]);
     json_object_set_new(item, "severity", json_string(severities[difference->severity]));
     for (size_t i = 0; i < 2; i++) {
@@ -134,16 +133,16 @@ static json_t *comparison_json(const Bench *bench, const Comparison *comparison)
   return json;
 }
 
-static bool compare_pair(Bench *bench, Handle a, Handle b, Result *greatest) {
-  Comparison comparison = {{a, b}, .result = DIFFERENT};
-  const bool done = !a || !b || run_both(bench, &comparison);
-  if (done && bench->args->common.json) {
-    json_array_append_new(bench->entries, comparison_json(bench, &comparison));
+static bool compare_pair(RunSession *session, Handle a, Handle b, ComparisonResult *greatest) {
+  EntryPointPair pair = {{a, b}, .result = DIFFERENT};
+  const bool done = !a || !b || run_both(session, &pair);
+  if (done && session->args->common.json) {
+    json_array_append_new(session->entries, comparison_json(session, &pair));
   }
-  if (done && prints_text(&bench->args->common)) print_comparison(bench, &comparison);
-  *greatest = MAX(*greatest, comparison.result);
-  for (size_t i = 0; i < 2; i++) entry_run_free(&comparison.runs[i]);
-  ARRAY_FREE(comparison.differences);
+  if (done && prints_text(&session->args->common)) print_comparison(session, &pair);
+  *greatest = MAX(*greatest, pair.result);
+  for (size_t i = 0; i < 2; i++) entry_run_free(&pair.runs[i]);
+  ARRAY_FREE(pair.differences);
   return done;
 }
 
@@ -156,7 +155,7 @@ static void print_tolerance(void) {
   printf("\n");
 }
 
-static void print_json_result(const Bench *bench, Result result) {
+static void print_json_result(const RunSession *session, ComparisonResult result) {
   json_t *tolerances = json_object();
   for (size_t i = 0; i < LENGTH(float_widths); i++) {
     const Tolerance tolerance = tolerance_of(float_widths[i]);
@@ -165,34 +164,34 @@ static void print_json_result(const Bench *bench, Result result) {
         json_pack("{sf sf}", "absolute", tolerance.absolute, "relative", tolerance.relative));
   }
   json_t *json = json_pack("{ss so}", "result", results[result].key, "tolerance", tolerances);
-  json_object_update_new(json, bench_json(bench));
+  json_object_update_new(json, run_session_json(session));
   print_json(json);
 }
 
-static ExitStatus compare_entry_points(Bench *bench) {
-  const Module *a = bench->specimens[0].runnable.module;
-  const Module *b = bench->specimens[1].runnable.module;
-  Result result = SAME;
+static ExitStatus compare_entry_points(RunSession *session) {
+  const Module *a = session->modules[0].runnable.module;
+  const Module *b = session->modules[1].runnable.module;
+  ComparisonResult result = SAME;
   FOR_EACH_IN_SECTION (handle, a, SECTION_ENTRY_POINTS) {
-    if (!compare_pair(bench, handle, paired_entry_point(b, a, handle), &result)) {
+    if (!compare_pair(session, handle, paired_entry_point(b, a, handle), &result)) {
       return EXIT_BAD_INPUT;
     }
   }
   FOR_EACH_IN_SECTION (handle, b, SECTION_ENTRY_POINTS) {
-    if (!paired_entry_point(a, b, handle)) compare_pair(bench, 0, handle, &result);
+    if (!paired_entry_point(a, b, handle)) compare_pair(session, 0, handle, &result);
   }
-  if (bench->args->common.json) print_json_result(bench, result);
-  if (prints_text(&bench->args->common)) print_tolerance();
+  if (session->args->common.json) print_json_result(session, result);
+  if (prints_text(&session->args->common)) print_tolerance();
   return result == DIFFERENT ? EXIT_NO : result == NO_VERDICT ? EXIT_BAD_INPUT : EXIT_DONE;
 }
 
 static ExitStatus run_compare(const void *parsed) {
   const CompareArgs *args = parsed;
-  Bench bench;
-  ExitStatus status = bench_init(&bench, &args->run);
-  if (args->ignored.given) ARRAY_PUSH(bench.runner.ignored, whole_binding(args->ignored.value));
-  if (status == EXIT_DONE) status = compare_entry_points(&bench);
-  bench_free(&bench);
+  RunSession session;
+  ExitStatus status = run_session_init(&session, &args->run);
+  if (args->ignored.given) ARRAY_PUSH(session.runner.ignored, whole_binding(args->ignored.value));
+  if (status == EXIT_DONE) status = compare_entry_points(&session);
+  run_session_free(&session);
   return status;
 }
 

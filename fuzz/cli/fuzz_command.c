@@ -38,7 +38,7 @@ static bool load(const FuzzArgs *args, const VariantPaths *paths, Sequence *sequ
 }
 
 static void print_json_result(const Growth *growth, const VariantPaths *paths, uint64_t seed,
-                              Stop stop, const KindCounts *counts) {
+                              StopReason stop, const KindCounts *counts) {
   json_t *by_kind = json_object();
   for (size_t i = 0; i < KIND_COUNT; i++) {
     json_object_set_new(by_kind, kinds[i].name,
@@ -68,7 +68,7 @@ static ExitStatus grow(const FuzzArgs *args, GenerateOptions *generation, Sequen
   KindCounts counts = {0};
   growth_init(&growth, seed, args->validation);
   growth_use_threads(&growth, job_count(args->threads));
-  const Stop stop = generate(&growth, generation, &sequence->arena, &counts);
+  const StopReason stop = generate(&growth, generation, &sequence->arena, &counts);
   growth_finish(&growth);
   const ExitStatus status = finish_variant(&growth, sequence, paths);
   if (status == EXIT_DONE && stop != STOP_DONE) {

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "fuzz/cli/cli.h"
 #include "fuzz/report/inspect/inspect.h"
-#include "fuzz/report/inspect/mend.h"
+#include "fuzz/report/inspect/valid_once_merged.h"
 
 typedef struct {
   CommonArgs common;
@@ -18,11 +18,12 @@ typedef struct {
   Environment environment;
 } NormalizeArgs;
 
-static ExitStatus print_sheet(const CommonArgs *args, Sheet *sheet, ExitStatus status) {
-  if (status == EXIT_DONE && args->json) print_json(json_incref(sheet->json));
-  if (status == EXIT_DONE && prints_text(args)) fputs(text_string(&sheet->text), stdout);
-  json_decref(sheet->json);
-  ARRAY_FREE(sheet->text);
+static ExitStatus print_description(const CommonArgs *args, Description *description,
+                                    ExitStatus status) {
+  if (status == EXIT_DONE && args->json) print_json(json_incref(description->json));
+  if (status == EXIT_DONE && prints_text(args)) fputs(text_string(&description->text), stdout);
+  json_decref(description->json);
+  ARRAY_FREE(description->text);
   return status;
 }
 
@@ -44,12 +45,13 @@ static bool load_for_inspection(const InspectArgs *args, Sequence *sequence, Err
   return true;
 }
 
-static ExitStatus inspect_variant(const Sequence *sequence, const Variant *seed, Sheet *sheet) {
+static ExitStatus inspect_variant(const Sequence *sequence, const Variant *seed,
+                                  Description *description) {
   Growth growth;
   const bool valid = replay_input(&growth, sequence, seed);
   if (valid) {
-    inspect_module(&growth.variant.module, sheet);
-    inspect_sequence(sequence, &growth, sheet);
+    inspect_module(&growth.variant.module, description);
+    inspect_sequence(sequence, &growth, description);
   }
   growth_free(&growth);
   return valid ? EXIT_DONE : EXIT_OUR_FAULT;
@@ -59,14 +61,15 @@ static ExitStatus run_inspect(const void *parsed) {
   const InspectArgs *args = parsed;
   Sequence sequence;
   Variant seed = {0};
-  Sheet sheet = {json_object()};
+  Description description = {json_object()};
   Error error;
   const bool ready =
       load_for_inspection(args, &sequence, &error) && start_variant(&sequence, &seed, &error);
-  const ExitStatus status = ready ? inspect_variant(&sequence, &seed, &sheet) : complain(&error);
+  const ExitStatus status =
+      ready ? inspect_variant(&sequence, &seed, &description) : complain(&error);
   variant_free(&seed);
   sequence_free(&sequence);
-  return print_sheet(&args->common, &sheet, status);
+  return print_description(&args->common, &description, status);
 }
 
 const Command inspect_command = {
@@ -83,11 +86,11 @@ const Command inspect_command = {
 };
 
 static ExitStatus write_normalized(const NormalizeArgs *args, Module *module, Words *words,
-                                   Sheet *sheet) {
+                                   Description *description) {
   const uint64_t original = hash_module(words);
   OutputFile file = {args->output};
   Error error;
-  normalize(module, sheet);
+  normalize(module, description);
   module_write(module, words);
   if (!is_valid_in(module->environment, words, &error)) {
     say("error: normalizing %s gave an invalid module, which is a bug in spvmorph or in spirv-val\n"
@@ -97,8 +100,8 @@ static ExitStatus write_normalized(const NormalizeArgs *args, Module *module, Wo
   }
   const bool changed = hash_module(words) != original;
   const char *target = module->environment.target->name;
-  json_object_update_new(sheet->json, json_pack("{so ss sb}", "output", json_text(file.path),
-                                                "targetEnv", target, "changed", changed));
+  json_object_update_new(description->json, json_pack("{so ss sb}", "output", json_text(file.path),
+                                                      "targetEnv", target, "changed", changed));
   const bool written =
       encode_module_for(file.path, words, &file.contents, &error) && files_write(&file, 1, &error);
   ARRAY_FREE(file.contents);
@@ -114,17 +117,17 @@ static ExitStatus run_normalize(const void *parsed) {
   Environment environment = args->environment;
   Words words = {0};
   Module module = {0};
-  Sheet sheet = {json_object()};
+  Description description = {json_object()};
   Error error;
   const bool ready =
       check_output(args->output, &path, 1, &error) &&
       load_module_if(path, &environment, &words, is_valid_once_merged, &error) &&
       (module_read(&module, &words, environment, &error) || FAIL_IN(&error, "%s", path));
   const ExitStatus status =
-      ready ? write_normalized(args, &module, &words, &sheet) : complain(&error);
+      ready ? write_normalized(args, &module, &words, &description) : complain(&error);
   module_free(&module);
   ARRAY_FREE(words);
-  return print_sheet(&args->common, &sheet, status);
+  return print_description(&args->common, &description, status);
 }
 
 const Command normalize_command = {

@@ -45,9 +45,9 @@ void print_json(json_t *json) {
 
 void say_skipped_donors(const DonorSet *donors) {
   FOR_EACH (const DonorFile, file, donors->files) {
-    if (!file->fault) continue;
+    if (!file->skip_reason) continue;
     Text line = {0};
-    append_printable(&line, file->fault, true);
+    append_printable(&line, file->skip_reason, true);
     say("warning: skipping the donor %s", text_string(&line));
     ARRAY_FREE(line);
   }
@@ -63,7 +63,7 @@ bool start_variant(const Sequence *sequence, Variant *variant, Error *error) {
 
 void say_skips(const Growth *growth, const Sequence *sequence, const char *severity) {
   for (uint32_t i = 0; i < MIN(growth->skipped.count, (uint32_t)SKIPS_SHOWN); i++) {
-    const Skip skip = growth->skipped.items[i];
+    const SkippedStep skip = growth->skipped.items[i];
     say("%s: %s: step %u (%s) is skipped: its precondition fails on `%s`", severity,
         sequence->seed_source, skip.index + 1, kind_of(sequence->steps.items[skip.index])->name,
         skip.field);
@@ -74,12 +74,12 @@ void say_skips(const Growth *growth, const Sequence *sequence, const char *sever
 }
 
 void say_rejection(const Growth *growth) {
-  const StepMessage *guilty = growth->steps.items[growth->steps.count - 1];
+  const StepMessage *rejected = growth->steps.items[growth->steps.count - 1];
   Text json = {0};
-  message_to_json_line(&guilty->base, &json);
+  message_to_json_line(&rejected->base, &json);
   say("error: the validator rejected step %u (%s), which is a bug in spvmorph or in spirv-val\n"
       "  step: %s\n  spirv-val: %s",
-      growth->steps.count + growth->skipped.count, kind_of(guilty)->name, text_string(&json),
+      growth->steps.count + growth->skipped.count, kind_of(rejected)->name, text_string(&json),
       growth->rejection.message);
   ARRAY_FREE(json);
 }

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "fuzz/cli/minimize.h"
+#include "fuzz/cli/minimization.h"
 #include "fuzz/minimize/reduce/reduce.h"
 #include "fuzz/oracle/user_inputs.h"
 
@@ -83,7 +83,7 @@ static bool keeps_defined(const ReduceArgs *args, Reduction *reduction) {
 
 static ExitStatus search(const ReduceArgs *args, Reduction *reduction) {
   Minimization *minimization = &reduction->minimization;
-  const Original original = {&reduction->words, &reduction->variant, &reduction->inputs};
+  const MinimizeInput original = {&reduction->words, &reduction->variant, &reduction->inputs};
   if (start_minimization(minimization, &original)) {
     Reducer reducer = {minimization->tester,
                        keeps_defined(args, reduction) ? &reduction->definedness : NULL, save_best,

@@ -16,7 +16,7 @@ static size_t steps_in_range(int64_t range, const Steps *steps) {
 
 static json_t *skips_json(const Growth *growth, const Sequence *sequence) {
   json_t *skips = json_array();
-  FOR_EACH (const Skip, skip, growth->skipped) {
+  FOR_EACH (const SkippedStep, skip, growth->skipped) {
     json_array_append_new(
         skips, json_pack("{sI ss ss}", "step", (json_int_t)skip->index + 1, "kind",
                          kind_of(sequence->steps.items[skip->index])->name, "field", skip->field));

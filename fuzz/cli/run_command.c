@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "fuzz/cli/bench.h"
+#include "fuzz/cli/run_session.h"
 
 enum { ROW_LENGTH = 8, TEXEL_LENGTH = 4 };
 
@@ -67,30 +67,30 @@ static json_t *entry_json(const Runner *runner, const EntryRun *run) {
   return entry;
 }
 
-static ExitStatus run_entry_points(Bench *bench) {
-  const Specimen *specimen = &bench->specimens[0];
+static ExitStatus run_entry_points(RunSession *session) {
+  const LoadedModule *loaded = &session->modules[0];
   ExitStatus status = EXIT_DONE;
-  FOR_EACH_IN_SECTION (entry_point, specimen->runnable.module, SECTION_ENTRY_POINTS) {
+  FOR_EACH_IN_SECTION (entry_point, loaded->runnable.module, SECTION_ENTRY_POINTS) {
     EntryRun run;
-    const bool ran = bench_run(bench, specimen, entry_point, bench->budget, &run);
+    const bool ran = run_in_session(session, loaded, entry_point, session->budget, &run);
     const Verdict verdict = run.outcome.verdict;
-    if (ran && bench->args->common.json) {
-      json_array_append_new(bench->entries, entry_json(&bench->runner, &run));
+    if (ran && session->args->common.json) {
+      json_array_append_new(session->entries, entry_json(&session->runner, &run));
     }
-    if (ran && prints_text(&bench->args->common)) print_run(&run);
+    if (ran && prints_text(&session->args->common)) print_run(&run);
     entry_run_free(&run);
     if (!ran) return EXIT_BAD_INPUT;
     if (verdict && status != EXIT_NO) status = is_fault(verdict) ? EXIT_NO : EXIT_BAD_INPUT;
   }
-  if (bench->args->common.json) print_json(bench_json(bench));
+  if (session->args->common.json) print_json(run_session_json(session));
   return status;
 }
 
 static ExitStatus run_module(const void *parsed) {
-  Bench bench;
-  ExitStatus status = bench_init(&bench, parsed);
-  if (status == EXIT_DONE) status = run_entry_points(&bench);
-  bench_free(&bench);
+  RunSession session;
+  ExitStatus status = run_session_init(&session, parsed);
+  if (status == EXIT_DONE) status = run_entry_points(&session);
+  run_session_free(&session);
   return status;
 }
 

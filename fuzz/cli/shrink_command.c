@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "fuzz/cli/minimize.h"
+#include "fuzz/cli/minimization.h"
 #include "fuzz/minimize/shrink.h"
 #include "ir/disassembly.h"
 #include "proto/json.h"
@@ -114,7 +114,8 @@ static ExitStatus shrink_from(Validation validation, Shrinking *shrinking, const
   say_skips(&best, &shrinking->sequence, "warning");
   shrinking->original_steps = steps->count;
   if (growth_finish(&best)) {
-    const Original original = {&best.words, seed, NULL, &best.variant, &shrinking->sequence.seed};
+    const MinimizeInput original = {&best.words, seed, NULL, &best.variant,
+                                    &shrinking->sequence.seed};
     if (start_minimization(&shrinking->minimization, &original)) {
       search(shrinking, &best);
     }

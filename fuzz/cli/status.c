@@ -37,27 +37,27 @@ static void announce(const CampaignConfig *config, bool resumed) {
   ARRAY_FREE(lines);
 }
 
-Status status_start(const CampaignArgs *args, const CampaignConfig *config,
-                    const Campaign *campaign, const Ledger *ledger) {
+StatusScreen status_start(const CampaignArgs *args, const CampaignConfig *config,
+                          const Campaign *campaign, const Ledger *ledger) {
   const CampaignState *state = campaign_state(campaign);
-  Status status = {config,
-                   campaign,
-                   ledger,
-                   args->common.quiet,
-                   !args->common.quiet && is_live_terminal(),
-                   .told = ledger->entries.count};
+  StatusScreen status = {config,
+                         campaign,
+                         ledger,
+                         args->common.quiet,
+                         !args->common.quiet && is_live_terminal(),
+                         .told = ledger->entries.count};
   status.next_seconds = status.is_live ? 0 : FIRST_LOG_SECONDS;
   if (!args->seed.given) say("using --seed %llu", (unsigned long long)state->random_seed);
   if (!status.quiet) announce(config, state->resumed);
   return status;
 }
 
-void status_clear(Status *status) {
+void status_clear(StatusScreen *status) {
   if (status->panel_size) fprintf(stderr, "\r\033[%uA\033[J", status->panel_size);
   status->panel_size = 0;
 }
 
-static void tell_news(Status *status) {
+static void tell_news(StatusScreen *status) {
   while (status->told < status->ledger->entries.count) {
     const Entry *entry = &status->ledger->entries.items[status->told++];
     const bool is_ours = entry->category == CATEGORY_OUR_FAULT;
@@ -78,7 +78,7 @@ static void add_clock(Text *text, double seconds) {
   text_format(text, "%lu:%02lu:%02lu", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-static void summarize(const Status *status, Text *text) {
+static void summarize(const StatusScreen *status, Text *text) {
   const CampaignState *state = campaign_state(status->campaign);
   add_clock(text, state->seconds);
   if (status->config->seconds > 0) {
@@ -94,7 +94,7 @@ static void summarize(const Status *status, Text *text) {
 }
 
 /* A line that wrapped would put the count of lines out, so each is cut and kept to ASCII. */
-static void draw_line(Status *status, Text *line, struct winsize screen) {
+static void draw_line(StatusScreen *status, Text *line, struct winsize screen) {
   for (uint32_t i = 0; i < line->count; i++) {
     if (line->items[i] < ' ' || line->items[i] > '~') line->items[i] = '?';
   }
@@ -114,7 +114,7 @@ static void draw_target(const Ledger *ledger, const Counter *counter, Text *line
               (unsigned long long)counter->count, findings, (unsigned long long)counter->failures);
 }
 
-static void draw_panel(Status *status) {
+static void draw_panel(StatusScreen *status) {
   struct winsize screen = {0};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &screen);
   Text line = {0};
@@ -136,7 +136,7 @@ static void draw_panel(Status *status) {
   ARRAY_FREE(line);
 }
 
-void status_show(Status *status) {
+void status_show(StatusScreen *status) {
   const double seconds = campaign_state(status->campaign)->seconds;
   tell_news(status);
   if (status->quiet) return;
@@ -153,7 +153,7 @@ void status_show(Status *status) {
   }
 }
 
-void status_end(Status *status) {
+void status_end(StatusScreen *status) {
   tell_news(status);
   status_clear(status);
 }

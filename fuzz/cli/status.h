@@ -14,14 +14,14 @@ typedef struct {
   uint32_t told;       /* Entries. */
   uint32_t panel_size; /* The lines that are on the screen. */
   double next_seconds;
-} Status;
+} StatusScreen;
 
-Status status_start(const CampaignArgs *args, const CampaignConfig *config,
-                    const Campaign *campaign, const Ledger *ledger);
+StatusScreen status_start(const CampaignArgs *args, const CampaignConfig *config,
+                          const Campaign *campaign, const Ledger *ledger);
 /* Says what is new, and the progress if that is due. */
-void status_show(Status *status);
+void status_show(StatusScreen *status);
 /* Takes the panel away, so that something else can be printed. */
-void status_clear(Status *status);
-void status_end(Status *status);
+void status_clear(StatusScreen *status);
+void status_end(StatusScreen *status);
 
 #endif

@@ -8,7 +8,7 @@
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/engine/sequence_files.h"
 
-static bool is_taken_on_trust(Environment environment, const Words *module, Error *error) {
+static bool skip_validation(Environment environment, const Words *module, Error *error) {
   (void)environment, (void)module, (void)error;
   return true;
 }
@@ -18,20 +18,20 @@ static bool draw_builtin(void *context, uint64_t choice, Words *module) {
   const BuiltinSeed *seed = &builtin_seeds[choice % builtin_seed_count];
   Error error;
   return decode_module_if(seed->module, seed->module_size, &(Environment){0}, module,
-                          is_taken_on_trust, &error);
+                          skip_validation, &error);
 }
 
 const Donors builtin_donors = {draw_builtin};
 
 static bool check(DonorSet *set, DonorFile *file) {
   Error error;
-  if (!file->fault && !file->module.count &&
+  if (!file->skip_reason && !file->module.count &&
       !decode_module(file->contents.items, file->contents.count, &(Environment){0}, &file->module,
                      &error)) {
     error_add_context(&error, "%s", file->path);
-    file->fault = arena_string(&set->arena, error.message);
+    file->skip_reason = arena_string(&set->arena, error.message);
   }
-  return !file->fault;
+  return !file->skip_reason;
 }
 
 /* Each file gets a score from the choice and its contents, and the best good one wins. */
@@ -41,7 +41,7 @@ static bool draw_file(void *context, uint64_t choice, Words *module) {
   do {
     best = NULL;
     FOR_EACH (DonorFile, file, set->files) {
-      if (file->fault) continue;
+      if (file->skip_reason) continue;
       if (!best || mix_bits(file->hash ^ choice) > mix_bits(best->hash ^ choice)) best = file;
     }
   } while (best && !check(set, best));
@@ -54,11 +54,11 @@ static bool looks_like_module(const Text *contents) {
          strstr(text_string(contents), "OpMemoryModel");
 }
 
-/* Takes the contents. `fault` is null if they could be read. */
-static void keep(DonorSet *set, const char *path, Text contents, const Error *fault) {
-  const DonorFile file = {arena_string(&set->arena, path), contents,
-                          XXH64(text_string(&contents), contents.count, 0),
-                          .fault = fault ? arena_string(&set->arena, fault->message) : NULL};
+/* Takes the contents. `skip_reason` is null if they could be read. */
+static void keep(DonorSet *set, const char *path, Text contents, const Error *skip_reason) {
+  const DonorFile file = {
+      arena_string(&set->arena, path), contents, XXH64(text_string(&contents), contents.count, 0),
+      .skip_reason = skip_reason ? arena_string(&set->arena, skip_reason->message) : NULL};
   ARRAY_PUSH(set->files, file);
 }
 

@@ -10,8 +10,8 @@ typedef struct {
   const char *path;
   Text contents;
   uint64_t hash;
-  Words module;      /* Empty until it is checked. */
-  const char *fault; /* Why it is skipped, with its path; null if no fault is known. */
+  Words module;            /* Empty until it is checked. */
+  const char *skip_reason; /* Why it is skipped, with its path; null if no fault is known. */
 } DonorFile;
 
 /* Files are read at once, and validated when first drawn. What is drawn depends on the contents of

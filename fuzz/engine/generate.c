@@ -6,13 +6,13 @@ enum {
   WEIGHT_UNIT = 16,
   PERCENT_ENABLED = 80,
   /* Failures in a row after which every allowed kind is enabled, and after which we give up. */
-  PATIENCE = 40,
+  FAILURES_BEFORE_ALL_KINDS = 40,
   MAX_FAILURES = 2000,
 };
 
-static Weights draw_weights(const GenerateOptions *options, Random *random,
-                            uint32_t percent_enabled) {
-  Weights weights = {0};
+static KindWeights draw_weights(const GenerateOptions *options, Random *random,
+                                uint32_t percent_enabled) {
+  KindWeights weights = {0};
   for (size_t i = 0; i < KIND_COUNT; i++) {
     if (options->excluded[i] || !random_chance(random, percent_enabled)) continue;
     weights.current[i] = weights.full[i] =
@@ -22,7 +22,7 @@ static Weights draw_weights(const GenerateOptions *options, Random *random,
 }
 
 /* KIND_COUNT if no kind is enabled. */
-static size_t draw_kind(const Weights *weights, Random *random) {
+static size_t draw_kind(const KindWeights *weights, Random *random) {
   uint32_t total = 0;
   for (size_t i = 0; i < KIND_COUNT; i++) total += weights->current[i];
   uint32_t drawn = random_below(random, total);
@@ -31,7 +31,7 @@ static size_t draw_kind(const Weights *weights, Random *random) {
   return kind;
 }
 
-static void learn(Weights *weights, size_t kind, bool applied) {
+static void update_weights(KindWeights *weights, size_t kind, bool applied) {
   if (!applied) {
     weights->current[kind] -= weights->current[kind] / 4;
     return;
@@ -60,7 +60,8 @@ static size_t opening_kind(const Generator *generator, const Growth *growth) {
   return kind == KIND_COUNT || generator->options->excluded[kind] ? KIND_COUNT : kind;
 }
 
-static Stop reason_to_stop(const Generator *generator, const Variant *variant, uint32_t failures) {
+static StopReason reason_to_stop(const Generator *generator, const Variant *variant,
+                                 uint32_t failures) {
   const GenerateOptions *options = generator->options;
   const Module *module = &variant->module;
   if (!has_room_for_step(variant)) return STOP_OUT_OF_IDS;
@@ -88,21 +89,22 @@ static StepMessage *try_step(Generator *generator, Variant *variant, const Kind 
   return step;
 }
 
-Stop generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *arena,
-                   KindCounts *counts) {
+StopReason generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *arena,
+                         KindCounts *counts) {
   Random *random = &generator->random;
-  Weights *weights = &generator->weights;
+  KindWeights *weights = &generator->weights;
   uint32_t failures = 0;
   for (uint32_t applied = 0; applied < steps;) {
-    const Stop stop = reason_to_stop(generator, &growth->variant, failures);
+    const StopReason stop = reason_to_stop(generator, &growth->variant, failures);
     if (stop != STOP_DONE) return stop;
-    if (failures == PATIENCE) *weights = draw_weights(generator->options, random, 100);
+    if (failures == FAILURES_BEFORE_ALL_KINDS)
+      *weights = draw_weights(generator->options, random, 100);
     size_t kind = failures ? KIND_COUNT : opening_kind(generator, growth);
     if (kind == KIND_COUNT) kind = draw_kind(weights, random);
     failures++;
     if (kind == KIND_COUNT) continue;
     StepMessage *step = try_step(generator, &growth->variant, &kinds[kind], arena);
-    learn(weights, kind, step != NULL);
+    update_weights(weights, kind, step != NULL);
     if (counts) {
       counts->attempts[kind]++;
       counts->successes[kind] += step != NULL;
@@ -115,12 +117,13 @@ Stop generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *
   return STOP_DONE;
 }
 
-Stop generate(Growth *growth, const GenerateOptions *options, Arena *arena, KindCounts *counts) {
+StopReason generate(Growth *growth, const GenerateOptions *options, Arena *arena,
+                    KindCounts *counts) {
   Generator generator = generator_start(options);
   return generate_more(&generator, growth, options->steps, arena, counts);
 }
 
-const char *describe_stop(Stop stop) {
+const char *describe_stop(StopReason stop) {
   switch (stop) {
     case STOP_DONE: break;
     case STOP_NOTHING_APPLIES:

@@ -26,34 +26,35 @@ typedef enum {
   STOP_TOO_LARGE,
   STOP_OUT_OF_TIME,
   STOP_REJECTED
-} Stop;
+} StopReason;
 
 typedef struct {
   uint32_t attempts[KIND_COUNT], successes[KIND_COUNT];
 } KindCounts;
 
 /* Adds steps, whose messages go into `arena`, and adds to `counts`, which may be null. */
-Stop generate(Growth *growth, const GenerateOptions *options, Arena *arena, KindCounts *counts);
+StopReason generate(Growth *growth, const GenerateOptions *options, Arena *arena,
+                    KindCounts *counts);
 
 /* A variant uses a random subset of the kinds, in its own proportions: features that are left out
  * cannot mask a bug in the others. A kind that fails is tried less until others make progress. */
 typedef struct {
   uint32_t full[KIND_COUNT], current[KIND_COUNT];
-} Weights;
+} KindWeights;
 
 /* For growing in stages, which gives the same steps as growing at once. */
 typedef struct {
   const GenerateOptions *options;
   Random random;
-  Weights weights;
+  KindWeights weights;
   double deadline;
 } Generator;
 
 Generator generator_start(const GenerateOptions *options);
 /* As generate, with `steps` in place of the options'. */
-Stop generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *arena,
-                   KindCounts *counts);
+StopReason generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *arena,
+                         KindCounts *counts);
 
-const char *describe_stop(Stop stop);
+const char *describe_stop(StopReason stop);
 
 #endif

@@ -10,7 +10,7 @@ void growth_init(Growth *growth, const Variant *seed, Validation validation) {
 
 void growth_use_threads(Growth *growth, uint32_t count) {
   if (growth->validation != VALIDATE_STEP || count < 2) return;
-  growth->checkers = checkers_start(growth->seed->module.environment, count);
+  growth->validators = validator_threads_start(growth->seed->module.environment, count);
 }
 
 void growth_restart(Growth *growth) {
@@ -20,7 +20,7 @@ void growth_restart(Growth *growth) {
 }
 
 void growth_free(Growth *growth) {
-  checkers_finish(growth->checkers);
+  validator_threads_finish(growth->validators);
   variant_free(&growth->variant);
   ARRAY_FREE(growth->steps);
   ARRAY_FREE(growth->skipped);
@@ -40,7 +40,8 @@ bool growth_record(Growth *growth, StepMessage *step) {
     growth->rejected = true;
     return false;
   }
-  if (growth->checkers) return checkers_submit(growth->checkers, &growth->variant.module);
+  if (growth->validators)
+    return validator_threads_submit(growth->validators, &growth->variant.module);
   return growth->validation != VALIDATE_STEP || validate(growth);
 }
 
@@ -48,7 +49,7 @@ bool growth_replay(Growth *growth, StepMessage *const *steps, size_t count) {
   for (uint32_t i = 0; i < count; i++) {
     const char *field = NULL;
     if (!apply_step(&growth->variant, steps[i], &field)) {
-      ARRAY_PUSH(growth->skipped, (Skip){i, field});
+      ARRAY_PUSH(growth->skipped, (SkippedStep){i, field});
       continue;
     }
     if (!growth_record(growth, steps[i])) return false;
@@ -62,13 +63,13 @@ static bool is_valid_after(Growth *growth, uint32_t count) {
   return validate(growth);
 }
 
-/* Leaves the growth as if it had stopped at the guilty step, which is counted from 1. */
-static void end_at(Growth *growth, uint32_t guilty) {
-  growth->steps.count = guilty;
-  is_valid_after(growth, guilty);
+/* Leaves the growth as if it had stopped at the first invalid step, which is counted from 1. */
+static void end_at(Growth *growth, uint32_t first_invalid) {
+  growth->steps.count = first_invalid;
+  is_valid_after(growth, first_invalid);
   growth->rejected = true;
   uint32_t kept = 0;
-  FOR_EACH (const Skip, skip, growth->skipped) kept += skip->index < guilty + kept;
+  FOR_EACH (const SkippedStep, skip, growth->skipped) kept += skip->index < first_invalid + kept;
   growth->skipped.count = kept;
 }
 
@@ -87,9 +88,9 @@ static void bisect(Growth *growth) {
 }
 
 bool growth_finish(Growth *growth) {
-  const uint32_t guilty = checkers_finish(growth->checkers);
-  growth->checkers = NULL;
-  if (guilty) end_at(growth, guilty);
+  const uint32_t first_invalid = validator_threads_finish(growth->validators);
+  growth->validators = NULL;
+  if (first_invalid) end_at(growth, first_invalid);
   if (growth->rejected) return false;
   if (growth->validation != VALIDATE_FINAL || !growth->steps.count) {
     module_write(&growth->variant.module, &growth->words);

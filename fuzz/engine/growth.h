@@ -1,4 +1,4 @@
-/* A variant that grows step by step under the validator's eye. Generation and replay share it. */
+/* A variant while steps are applied to it and validated. Generation and replay share it. */
 #ifndef SPVMORPH_FUZZ_ENGINE_GROWTH_H
 #define SPVMORPH_FUZZ_ENGINE_GROWTH_H
 
@@ -11,19 +11,19 @@ typedef enum { VALIDATE_STEP, VALIDATE_FINAL, VALIDATE_NONE } Validation;
 typedef struct {
   uint32_t index;    /* Among the steps that were offered. */
   const char *field; /* The one whose precondition failed. */
-} Skip;
+} SkippedStep;
 
 typedef struct {
   const Variant *seed;
   Variant variant;
   Steps steps; /* Those that were applied. */
-  ARRAY(Skip) skipped;
+  ARRAY(SkippedStep) skipped;
   Words words; /* The variant, after growth_finish. */
   Validation validation;
   bool checks_facts; /* A step that breaks an invariant of the facts is rejected too. */
   Validator validator;
-  Checkers *checkers; /* Null unless other threads validate. */
-  /* A rejection is a bug, ours or the validator's. The last of `steps` is then the guilty one. */
+  ValidatorThreads *validators; /* Null unless other threads validate. */
+  /* A rejection is a bug, ours or the validator's. The last of `steps` is then the invalid one. */
   bool rejected;
   Error rejection;
 } Growth;

@@ -4,7 +4,7 @@
 
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/engine/donors.h"
-#include "fuzz/engine/simplify.h"
+#include "fuzz/engine/simplify_step.h"
 #include "fuzz/engine/variant_cache.h"
 #include "ir/encoding.h"
 
@@ -19,12 +19,12 @@ enum {
 
 struct Mutator {
   const Donors *donors;
-  Nursery nursery;
+  VariantCache cache;
   Arena arena; /* For the steps of one call. */
   Steps steps; /* The input's. */
   Variant scratch;
   Random random;
-  Text last_output; /* What the nursery holds, if not empty. */
+  Text last_output; /* What the cache holds, if not empty. */
 };
 
 Mutator *mutator_create(const Donors *donors) {
@@ -35,7 +35,7 @@ Mutator *mutator_create(const Donors *donors) {
 
 void mutator_free(Mutator *mutator) {
   if (!mutator) return;
-  nursery_free(&mutator->nursery);
+  variant_cache_free(&mutator->cache);
   arena_free(&mutator->arena);
   variant_free(&mutator->scratch);
   ARRAY_FREE(mutator->steps);
@@ -43,23 +43,23 @@ void mutator_free(Mutator *mutator) {
   free(mutator);
 }
 
-static bool open_input(Mutator *mutator, Input input, Error *error) {
+static bool open_input(Mutator *mutator, FuzzerInput input, Error *error) {
   mutator->last_output.count = 0;
   arena_free(&mutator->arena);
-  return nursery_open(&mutator->nursery, input, &mutator->arena, &mutator->steps, error);
+  return variant_cache_open(&mutator->cache, input, &mutator->arena, &mutator->steps, error);
 }
 
-static bool equals(const Text *text, Input input) {
+static bool equals(const Text *text, FuzzerInput input) {
   return text->count && text->count == input.size &&
          memcmp(text->items, input.bytes, input.size) == 0;
 }
 
-bool mutator_read(Mutator *mutator, Input input, Sample *sample, Error *error) {
+bool mutator_read(Mutator *mutator, FuzzerInput input, VariantView *view, Error *error) {
   if (!equals(&mutator->last_output, input)) {
     if (!open_input(mutator, input, error)) return false;
-    nursery_rewind(&mutator->nursery, &mutator->steps, mutator->steps.count);
+    variant_cache_rewind(&mutator->cache, &mutator->steps, mutator->steps.count);
   }
-  *sample = nursery_finish(&mutator->nursery);
+  *view = variant_cache_finish(&mutator->cache);
   return true;
 }
 
@@ -72,7 +72,7 @@ static uint32_t draw_count(Mutator *mutator) {
 }
 
 static uint32_t rewind_to(Mutator *mutator, uint32_t position) {
-  nursery_rewind(&mutator->nursery, &mutator->steps, position);
+  variant_cache_rewind(&mutator->cache, &mutator->steps, position);
   return position;
 }
 
@@ -83,21 +83,22 @@ static uint32_t rewind_anywhere(Mutator *mutator, bool spare) {
 
 static void resume_from(Mutator *mutator, uint32_t position) {
   while (position < mutator->steps.count) {
-    nursery_offer(&mutator->nursery, mutator->steps.items[position++], false, NULL);
+    variant_cache_apply(&mutator->cache, mutator->steps.items[position++], false, NULL);
   }
 }
 
 static void add_new_steps(Mutator *mutator) {
   const uint32_t count = FEWEST_NEW_STEPS * draw_count(mutator);
   const GenerateOptions options = {random_bits(&mutator->random), count, .donors = mutator->donors};
-  nursery_generate(&mutator->nursery, &options, &mutator->arena);
+  variant_cache_generate(&mutator->cache, &options, &mutator->arena);
 }
 
 static bool have_same_bytes(const StepMessage *a, const StepMessage *b) {
   Text bytes[2] = {0};
   message_pack(&a->base, &bytes[0]);
   message_pack(&b->base, &bytes[1]);
-  const bool same = equals(&bytes[0], (Input){(const uint8_t *)bytes[1].items, bytes[1].count});
+  const bool same =
+      equals(&bytes[0], (FuzzerInput){(const uint8_t *)bytes[1].items, bytes[1].count});
   ARRAY_FREE(bytes[0]);
   ARRAY_FREE(bytes[1]);
   return same;
@@ -105,10 +106,10 @@ static bool have_same_bytes(const StepMessage *a, const StepMessage *b) {
 
 /* Applies the step with one field changed: the one that is named, or else any but the tag. The new
  * value comes from another step of its kind, which is generated for the variant as it is now. */
-static bool offer_changed(Mutator *mutator, const StepMessage *step, const char *field_name) {
+static bool apply_changed(Mutator *mutator, const StepMessage *step, const char *field_name) {
   const ProtobufCMessageDescriptor *descriptor = kind_of(step)->descriptor;
   for (int tries = 0; tries < (field_name ? 2 : TRIES); tries++) {
-    variant_copy(&mutator->scratch, &mutator->nursery.growth.variant);
+    variant_copy(&mutator->scratch, &mutator->cache.growth.variant);
     const StepMessage *other = generate_step_from(mutator->donors, &mutator->scratch, kind_of(step),
                                                   &mutator->random, &mutator->arena);
     Permutation fields = permutation_start(&mutator->random, descriptor->n_fields - 1);
@@ -118,7 +119,7 @@ static bool offer_changed(Mutator *mutator, const StepMessage *step, const char 
       StepMessage *changed = message_copy(&step->base, &mutator->arena);
       message_share_field(message_of(changed), message_of(other), field);
       if (!have_same_bytes(changed, step) &&
-          nursery_offer(&mutator->nursery, changed, true, NULL)) {
+          variant_cache_apply(&mutator->cache, changed, true, NULL)) {
         return true;
       }
     }
@@ -126,7 +127,7 @@ static bool offer_changed(Mutator *mutator, const StepMessage *step, const char 
   return false;
 }
 
-/* The mutations. Each leaves its result in the nursery. */
+/* The mutations. Each leaves its result in the cache. */
 
 typedef void Mutation(Mutator *mutator);
 
@@ -153,7 +154,7 @@ static void delete_steps(Mutator *mutator) {
 
 static void repick_field(Mutator *mutator) {
   const uint32_t position = rewind_anywhere(mutator, true);
-  resume_from(mutator, position + offer_changed(mutator, mutator->steps.items[position], NULL));
+  resume_from(mutator, position + apply_changed(mutator, mutator->steps.items[position], NULL));
 }
 
 static Mutation *draw_mutation(Mutator *mutator) {
@@ -177,19 +178,19 @@ static size_t encoded_size(const StepMessage *step) {
   return protobuf_c_message_get_packed_size(&holder.base);
 }
 
-static void drop_steps_beyond(Nursery *nursery, size_t max_size) {
+static void drop_steps_beyond(VariantCache *cache, size_t max_size) {
   Steps kept = {0};
-  size_t size = nursery->current->size;
-  FOR_EACH (StepMessage *const, step, nursery->growth.steps) {
+  size_t size = cache->current->size;
+  FOR_EACH (StepMessage *const, step, cache->growth.steps) {
     size += encoded_size(*step);
     if (size <= max_size) ARRAY_PUSH(kept, *step);
   }
-  if (size > max_size && !nursery->growth.rejected) nursery_rewind(nursery, &kept, kept.count);
+  if (size > max_size && !cache->growth.rejected) variant_cache_rewind(cache, &kept, kept.count);
   ARRAY_FREE(kept);
 }
 
 static bool is_unchanged(const Mutator *mutator) {
-  const Growth *growth = &mutator->nursery.growth;
+  const Growth *growth = &mutator->cache.growth;
   bool same = !growth->rejected && growth->steps.count == mutator->steps.count;
   for (uint32_t i = 0; same && i < growth->steps.count; i++) {
     same = growth->steps.items[i] == mutator->steps.items[i];
@@ -197,34 +198,34 @@ static bool is_unchanged(const Mutator *mutator) {
   return same;
 }
 
-static Sample deliver(Mutator *mutator, Text *output) {
-  const Sample sample = nursery_finish(&mutator->nursery);
+static VariantView encode_result(Mutator *mutator, Text *output) {
+  const VariantView view = variant_cache_finish(&mutator->cache);
   output->count = 0;
-  if (!is_rejected(sample)) {
-    sequence_encode(&sample.stock->sequence, &sample.growth->steps, output, NULL);
+  if (!is_rejected(view)) {
+    sequence_encode(&view.prepared->sequence, &view.growth->steps, output, NULL);
   }
   ARRAY_COPY(mutator->last_output, *output);
-  return sample;
+  return view;
 }
 
 static bool has_builtin_seed(const Mutator *mutator) {
   Text module = {0};
-  encode_binary(&mutator->nursery.current->stock->sequence.seed, &module);
+  encode_binary(&mutator->cache.current->prepared->sequence.seed, &module);
   bool found = false;
   for (const BuiltinSeed *seed = builtin_seeds; seed < builtin_seeds + builtin_seed_count; seed++) {
-    found |= equals(&module, (Input){seed->module, seed->module_size});
+    found |= equals(&module, (FuzzerInput){seed->module, seed->module_size});
   }
   ARRAY_FREE(module);
   return found;
 }
 
 static bool open_any_builtin(Mutator *mutator, size_t max_size) {
-  Nursery *nursery = &mutator->nursery;
+  VariantCache *cache = &mutator->cache;
   Permutation seeds = permutation_start(&mutator->random, (uint32_t)builtin_seed_count);
   mutator->steps.count = 0;
   for (uint32_t index = 0; permutation_next(&seeds, &index);) {
-    if (builtin_seeds[index].module_size < max_size && nursery_open_builtin(nursery, index) &&
-        nursery->current->size <= max_size) {
+    if (builtin_seeds[index].module_size < max_size && variant_cache_open_builtin(cache, index) &&
+        cache->current->size <= max_size) {
       return true;
     }
   }
@@ -238,21 +239,22 @@ static bool wants_other_seed(Mutator *mutator, bool must_shrink) {
          has_builtin_seed(mutator);
 }
 
-Sample mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t max_size, Text *output) {
+VariantView mutate(Mutator *mutator, FuzzerInput input, uint32_t random_seed, size_t max_size,
+                   Text *output) {
   const bool must_shrink = input.size > max_size;
   Error ignored;
   mutator->random = (Random){random_seed};
   output->count = 0;
   if ((!open_input(mutator, input, &ignored) || wants_other_seed(mutator, must_shrink)) &&
       !open_any_builtin(mutator, max_size)) {
-    return (Sample){0};
+    return (VariantView){0};
   }
-  if (mutator->nursery.current->size > max_size) return (Sample){0};
+  if (mutator->cache.current->size > max_size) return (VariantView){0};
   for (int tries = 0; tries < TRIES && (!tries || is_unchanged(mutator)); tries++) {
     (must_shrink ? delete_steps : draw_mutation(mutator))(mutator);
-    drop_steps_beyond(&mutator->nursery, max_size);
+    drop_steps_beyond(&mutator->cache, max_size);
   }
-  return deliver(mutator, output);
+  return encode_result(mutator, output);
 }
 
 /* Crossover. */
@@ -281,28 +283,28 @@ static void splice(Mutator *mutator, const Steps *offered) {
   const uint32_t position = rewind_anywhere(mutator, false);
   FOR_EACH (StepMessage *const, step, chosen) {
     const char *refusal = NULL;
-    if (!nursery_offer(&mutator->nursery, *step, true, &refusal) && refusal) {
-      offer_changed(mutator, *step, refusal);
+    if (!variant_cache_apply(&mutator->cache, *step, true, &refusal) && refusal) {
+      apply_changed(mutator, *step, refusal);
     }
   }
   resume_from(mutator, position);
   ARRAY_FREE(chosen);
 }
 
-Sample cross_over(Mutator *mutator, Input input, Input partner, uint32_t random_seed,
-                  size_t max_size, Text *output) {
+VariantView cross_over(Mutator *mutator, FuzzerInput input, FuzzerInput partner,
+                       uint32_t random_seed, size_t max_size, Text *output) {
   Steps offered = {0};
   Error ignored;
   mutator->random = (Random){random_seed};
   const bool splices = open_input(mutator, input, &ignored) && input.size <= max_size &&
-                       mutator->nursery.current->size <= max_size &&
+                       mutator->cache.current->size <= max_size &&
                        mutator->steps.count < LONG_SEQUENCE &&
                        unpack_steps(partner, &mutator->arena, &offered) && offered.count;
   if (splices) {
     splice(mutator, &offered);
-    drop_steps_beyond(&mutator->nursery, max_size);
+    drop_steps_beyond(&mutator->cache, max_size);
   }
   ARRAY_FREE(offered);
-  return splices && !is_unchanged(mutator) ? deliver(mutator, output)
+  return splices && !is_unchanged(mutator) ? encode_result(mutator, output)
                                            : mutate(mutator, input, random_seed, max_size, output);
 }

@@ -15,29 +15,30 @@ typedef struct Mutator Mutator;
 typedef struct {
   const uint8_t *bytes;
   size_t size;
-} Input;
+} FuzzerInput;
 
 /* New steps take code from `donors`, which must outlive it; null stands for the built-in seeds. */
 Mutator *mutator_create(const Donors *donors);
 void mutator_free(Mutator *mutator);
 
-/* What an input stands for. It holds until the next call. If the growth is `rejected`, that is a
- * fault of ours, and its steps reproduce it. */
+/* The variant that an input stands for, which the mutator owns. It holds until the next call. If
+ * the growth is `rejected`, that is a fault of ours, and its steps reproduce it. */
 typedef struct {
-  Stock *stock;
+  PreparedSeed *prepared;
   const Growth *growth;
-} Sample;
+} VariantView;
 
 /* Fails on bytes that are no input. It costs next to nothing for what the mutator has just made. */
-bool mutator_read(Mutator *mutator, Input input, Sample *sample, Error *error);
+bool mutator_read(Mutator *mutator, FuzzerInput input, VariantView *view, Error *error);
 
-/* Both replace `output`, and leave it empty if nothing fits into `max_size` or the sample that they
- * return is rejected. Bytes that are no input give a variant of a built-in seed. */
-Sample mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t max_size, Text *output);
+/* Both replace `output`, and leave it empty if nothing fits into `max_size` or the variant that
+ * they return is rejected. Bytes that are no input give a variant of a built-in seed. */
+VariantView mutate(Mutator *mutator, FuzzerInput input, uint32_t random_seed, size_t max_size,
+                   Text *output);
 /* Splices steps of `partner`, with those that they depend on, into `input`. */
-Sample cross_over(Mutator *mutator, Input input, Input partner, uint32_t random_seed,
-                  size_t max_size, Text *output);
+VariantView cross_over(Mutator *mutator, FuzzerInput input, FuzzerInput partner,
+                       uint32_t random_seed, size_t max_size, Text *output);
 
-static inline bool is_rejected(Sample sample) { return sample.growth && sample.growth->rejected; }
+static inline bool is_rejected(VariantView view) { return view.growth && view.growth->rejected; }
 
 #endif

@@ -86,7 +86,7 @@ static SequenceMessage *parse_binary(const Text *contents, Arena *arena, Error *
 }
 
 /* Keys that nearly every sequence of spirv-fuzz's has, and none of ours. */
-static bool has_peers_keys(const Text *json) {
+static bool has_spirv_fuzz_keys(const Text *json) {
   static const char *const keys[] = {"\"freshId\"", "\"fresh_id\"", "\"baseInstructionResultId\"",
                                      "\"blockId\"", "\"resultId\"", "\"functionId\""};
   const char *steps = strstr(text_string(json), "\"transformation\"");
@@ -101,7 +101,7 @@ static void explain_unknown_key(const Text *json, const json_t *root, Error *err
   const json_int_t version = json_integer_value(json_object_get(root, "formatVersion"));
   if (version > 0 && check_format_version((uint64_t)version, error)) {
     error_add_context(error, "mistyped, or written by a newer spvmorph");
-  } else if (!version && !json_object_get(root, "fact") && has_peers_keys(json)) {
+  } else if (!version && !json_object_get(root, "fact") && has_spirv_fuzz_keys(json)) {
     error_set(error, FROM_THE_PEER);
   }
 }

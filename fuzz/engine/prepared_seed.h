@@ -10,15 +10,15 @@ typedef struct {
   Sequence sequence;
   Variant seed;
   Expectation expectation;
-} Stock;
+} PreparedSeed;
 
 /* As sequence_decode, but a sequence that does not hold its seed is refused. */
-bool decode_whole_sequence(Sequence *sequence, const Text *contents, Error *error);
+bool decode_sequence_with_seed(Sequence *sequence, const Text *contents, Error *error);
 
-/* The stock is zeroed but for its sequence. It needs freeing even on failure. */
-bool stock_start(Stock *stock, Error *error);
+/* It is zeroed but for its sequence. It needs freeing even on failure. */
+bool prepared_seed_start(PreparedSeed *prepared, Error *error);
 /* Runs the seed on the interpreter, the first time that it is asked for. */
-Expectation *stock_expectation(Stock *stock);
-void stock_free(Stock *stock);
+Expectation *prepared_seed_expectation(PreparedSeed *prepared);
+void prepared_seed_free(PreparedSeed *prepared);
 
 #endif

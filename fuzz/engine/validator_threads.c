@@ -7,11 +7,11 @@
 /* One thread that makes steps cannot keep more busy. */
 enum { MAX_THREADS = 16, QUEUE_LENGTH = 8 };
 
-struct Checkers {
+struct ValidatorThreads {
   Environment environment;
   pthread_t threads[MAX_THREADS];
   uint32_t thread_count;
-  Words draft; /* The submitter's own. */
+  Words next; /* The submitter's own. */
 
   pthread_mutex_t lock; /* For all that follows. */
   pthread_cond_t has_work, has_room;
@@ -27,82 +27,83 @@ static void swap_words(Words *a, Words *b) {
 }
 
 /* Called with the lock held. Returns the snapshot's number, or 0 if no more will come. */
-static uint32_t take(Checkers *checkers, Words *snapshot) {
-  while (checkers->taken == checkers->submitted) {
-    if (checkers->finishing) return 0;
-    pthread_cond_wait(&checkers->has_work, &checkers->lock);
+static uint32_t take(ValidatorThreads *validators, Words *snapshot) {
+  while (validators->taken == validators->submitted) {
+    if (validators->finishing) return 0;
+    pthread_cond_wait(&validators->has_work, &validators->lock);
   }
-  swap_words(snapshot, &checkers->queue[checkers->taken++ % QUEUE_LENGTH]);
+  swap_words(snapshot, &validators->queue[validators->taken++ % QUEUE_LENGTH]);
   /* Waking the submitter for several snapshots at once interrupts the others less often. */
-  if (checkers->submitted - checkers->taken <= QUEUE_LENGTH / 4) {
-    pthread_cond_signal(&checkers->has_room);
+  if (validators->submitted - validators->taken <= QUEUE_LENGTH / 4) {
+    pthread_cond_signal(&validators->has_room);
   }
-  return checkers->taken;
+  return validators->taken;
 }
 
 static void *check_snapshots(void *context) {
-  Checkers *checkers = context;
+  ValidatorThreads *validators = context;
   Validator validator;
   Words snapshot = {0};
   Error error;
-  validator_init(&validator, checkers->environment);
-  pthread_mutex_lock(&checkers->lock);
-  for (uint32_t number; (number = take(checkers, &snapshot));) {
-    pthread_mutex_unlock(&checkers->lock);
+  validator_init(&validator, validators->environment);
+  pthread_mutex_lock(&validators->lock);
+  for (uint32_t number; (number = take(validators, &snapshot));) {
+    pthread_mutex_unlock(&validators->lock);
     const bool valid = validator_accepts(&validator, &snapshot, &error);
-    pthread_mutex_lock(&checkers->lock);
-    if (!valid && (!checkers->first_invalid || number < checkers->first_invalid)) {
-      checkers->first_invalid = number;
+    pthread_mutex_lock(&validators->lock);
+    if (!valid && (!validators->first_invalid || number < validators->first_invalid)) {
+      validators->first_invalid = number;
     }
   }
-  pthread_mutex_unlock(&checkers->lock);
+  pthread_mutex_unlock(&validators->lock);
   ARRAY_FREE(snapshot);
   validator_free(&validator);
   return NULL;
 }
 
-Checkers *checkers_start(Environment environment, uint32_t thread_count) {
-  Checkers *checkers = allocate(1, sizeof *checkers);
-  checkers->environment = environment;
-  pthread_mutex_init(&checkers->lock, NULL);
-  pthread_cond_init(&checkers->has_work, NULL);
-  pthread_cond_init(&checkers->has_room, NULL);
-  while (checkers->thread_count < MIN(thread_count, (uint32_t)MAX_THREADS) &&
-         !pthread_create(&checkers->threads[checkers->thread_count], NULL, check_snapshots,
-                         checkers)) {
-    checkers->thread_count++;
+ValidatorThreads *validator_threads_start(Environment environment, uint32_t thread_count) {
+  ValidatorThreads *validators = allocate(1, sizeof *validators);
+  validators->environment = environment;
+  pthread_mutex_init(&validators->lock, NULL);
+  pthread_cond_init(&validators->has_work, NULL);
+  pthread_cond_init(&validators->has_room, NULL);
+  while (validators->thread_count < MIN(thread_count, (uint32_t)MAX_THREADS) &&
+         !pthread_create(&validators->threads[validators->thread_count], NULL, check_snapshots,
+                         validators)) {
+    validators->thread_count++;
   }
-  if (checkers->thread_count) return checkers;
-  checkers_finish(checkers);
+  if (validators->thread_count) return validators;
+  validator_threads_finish(validators);
   return NULL;
 }
 
-bool checkers_submit(Checkers *checkers, const Module *module) {
-  module_write(module, &checkers->draft);
-  pthread_mutex_lock(&checkers->lock);
-  while (checkers->submitted - checkers->taken == QUEUE_LENGTH) {
-    pthread_cond_wait(&checkers->has_room, &checkers->lock);
+bool validator_threads_submit(ValidatorThreads *validators, const Module *module) {
+  module_write(module, &validators->next);
+  pthread_mutex_lock(&validators->lock);
+  while (validators->submitted - validators->taken == QUEUE_LENGTH) {
+    pthread_cond_wait(&validators->has_room, &validators->lock);
   }
-  swap_words(&checkers->draft, &checkers->queue[checkers->submitted++ % QUEUE_LENGTH]);
-  const bool all_valid = !checkers->first_invalid;
-  pthread_mutex_unlock(&checkers->lock);
-  pthread_cond_signal(&checkers->has_work);
+  swap_words(&validators->next, &validators->queue[validators->submitted++ % QUEUE_LENGTH]);
+  const bool all_valid = !validators->first_invalid;
+  pthread_mutex_unlock(&validators->lock);
+  pthread_cond_signal(&validators->has_work);
   return all_valid;
 }
 
-uint32_t checkers_finish(Checkers *checkers) {
-  if (!checkers) return 0;
-  pthread_mutex_lock(&checkers->lock);
-  checkers->finishing = true;
-  pthread_mutex_unlock(&checkers->lock);
-  pthread_cond_broadcast(&checkers->has_work);
-  for (uint32_t i = 0; i < checkers->thread_count; i++) pthread_join(checkers->threads[i], NULL);
-  const uint32_t first_invalid = checkers->first_invalid;
-  pthread_cond_destroy(&checkers->has_room);
-  pthread_cond_destroy(&checkers->has_work);
-  pthread_mutex_destroy(&checkers->lock);
-  for (size_t i = 0; i < QUEUE_LENGTH; i++) ARRAY_FREE(checkers->queue[i]);
-  ARRAY_FREE(checkers->draft);
-  free(checkers);
+uint32_t validator_threads_finish(ValidatorThreads *validators) {
+  if (!validators) return 0;
+  pthread_mutex_lock(&validators->lock);
+  validators->finishing = true;
+  pthread_mutex_unlock(&validators->lock);
+  pthread_cond_broadcast(&validators->has_work);
+  for (uint32_t i = 0; i < validators->thread_count; i++)
+    pthread_join(validators->threads[i], NULL);
+  const uint32_t first_invalid = validators->first_invalid;
+  pthread_cond_destroy(&validators->has_room);
+  pthread_cond_destroy(&validators->has_work);
+  pthread_mutex_destroy(&validators->lock);
+  for (size_t i = 0; i < QUEUE_LENGTH; i++) ARRAY_FREE(validators->queue[i]);
+  ARRAY_FREE(validators->next);
+  free(validators);
   return first_invalid;
 }

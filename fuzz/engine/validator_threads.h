@@ -4,14 +4,14 @@
 
 #include "ir/module.h"
 
-typedef struct Checkers Checkers;
+typedef struct ValidatorThreads ValidatorThreads;
 
 /* Null if no thread can be started. */
-Checkers *checkers_start(Environment environment, uint32_t thread_count);
+ValidatorThreads *validator_threads_start(Environment environment, uint32_t thread_count);
 /* Takes a snapshot, which it numbers from 1. False once an earlier one is known to be invalid. */
-bool checkers_submit(Checkers *checkers, const Module *module);
+bool validator_threads_submit(ValidatorThreads *validators, const Module *module);
 /* Waits for the verdicts and frees the checkers, which may be null. Returns the number of the first
  * invalid snapshot, or 0. */
-uint32_t checkers_finish(Checkers *checkers);
+uint32_t validator_threads_finish(ValidatorThreads *validators);
 
 #endif

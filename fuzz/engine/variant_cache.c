@@ -8,16 +8,16 @@
 
 enum { STEPS_BETWEEN_SNAPSHOTS = 32 };
 
-static void empty_slot(StockSlot *slot) {
-  if (slot->stock) stock_free(slot->stock);
-  free(slot->stock);
-  *slot = (StockSlot){0};
+static void empty_slot(SeedSlot *slot) {
+  if (slot->prepared) prepared_seed_free(slot->prepared);
+  free(slot->prepared);
+  *slot = (SeedSlot){0};
 }
 
-void nursery_free(Nursery *nursery) {
-  if (nursery->growth.seed) growth_free(&nursery->growth);
-  for (size_t i = 0; i < STOCKS_KEPT; i++) empty_slot(&nursery->stocks[i]);
-  for (size_t i = 0; i < SNAPSHOTS_KEPT; i++) variant_free(&nursery->snapshots[i].variant);
+void variant_cache_free(VariantCache *cache) {
+  if (cache->growth.seed) growth_free(&cache->growth);
+  for (size_t i = 0; i < SEEDS_KEPT; i++) empty_slot(&cache->seeds[i]);
+  for (size_t i = 0; i < SNAPSHOTS_KEPT; i++) variant_free(&cache->snapshots[i].variant);
 }
 
 /* Seeds. */
@@ -33,44 +33,44 @@ static bool load_builtin(Sequence *sequence, const Text *source, Error *error) {
   return load_seed(sequence, source->items, NULL, error);
 }
 
-static const StockSlot *find_stock(Nursery *nursery, const Text *source, Loader *load,
-                                   Error *error) {
+static const SeedSlot *find_seed(VariantCache *cache, const Text *source, Loader *load,
+                                 Error *error) {
   const uint64_t key = XXH3_64bits(source->items, source->count) | 1;
-  for (const StockSlot *slot = nursery->stocks; slot < nursery->stocks + STOCKS_KEPT; slot++) {
+  for (const SeedSlot *slot = cache->seeds; slot < cache->seeds + SEEDS_KEPT; slot++) {
     if (slot->key == key) return slot;
   }
-  StockSlot fresh = {key, allocate(1, sizeof(Stock))};
-  Sequence *sequence = &fresh.stock->sequence;
+  SeedSlot fresh = {key, allocate(1, sizeof(PreparedSeed))};
+  Sequence *sequence = &fresh.prepared->sequence;
   sequence->seed_source = "its seed";
   sequence->facts_source = "its facts";
-  if (!load(sequence, source, error) || !stock_start(fresh.stock, error)) {
+  if (!load(sequence, source, error) || !prepared_seed_start(fresh.prepared, error)) {
     empty_slot(&fresh);
     return NULL;
   }
   Text encoding = {0};
   sequence_encode(sequence, &(Steps){0}, &encoding, NULL);
-  fresh.identity = XXH3_64bits(encoding.items, encoding.count) | 1;
+  fresh.seed_hash = XXH3_64bits(encoding.items, encoding.count) | 1;
   fresh.size = encoding.count;
   ARRAY_FREE(encoding);
-  StockSlot *slot = &nursery->stocks[nursery->next_stock++ % STOCKS_KEPT];
+  SeedSlot *slot = &cache->seeds[cache->next_seed++ % SEEDS_KEPT];
   empty_slot(slot);
   *slot = fresh;
   return slot;
 }
 
 /* Frees the source. */
-static bool open_stock(Nursery *nursery, Text *source, Loader *load, Error *error) {
-  if (nursery->growth.seed) growth_free(&nursery->growth);
-  nursery->growth = (Growth){0};
-  nursery->current = find_stock(nursery, source, load, error);
+static bool open_seed(VariantCache *cache, Text *source, Loader *load, Error *error) {
+  if (cache->growth.seed) growth_free(&cache->growth);
+  cache->growth = (Growth){0};
+  cache->current = find_seed(cache, source, load, error);
   ARRAY_FREE(*source);
-  if (nursery->current) {
-    growth_init(&nursery->growth, &nursery->current->stock->seed, VALIDATE_NONE);
+  if (cache->current) {
+    growth_init(&cache->growth, &cache->current->prepared->seed, VALIDATE_NONE);
   }
-  return nursery->current != NULL;
+  return cache->current != NULL;
 }
 
-static SequenceMessage *unpack(Input input, Arena *arena, Steps *steps, Error *error) {
+static SequenceMessage *unpack(FuzzerInput input, Arena *arena, Steps *steps, Error *error) {
   SequenceMessage *message =
       message_unpack(&spvmorph__sequence__descriptor, input.bytes, input.size, arena);
   steps->count = 0;
@@ -83,77 +83,79 @@ static SequenceMessage *unpack(Input input, Arena *arena, Steps *steps, Error *e
   return message;
 }
 
-bool unpack_steps(Input input, Arena *arena, Steps *steps) {
+bool unpack_steps(FuzzerInput input, Arena *arena, Steps *steps) {
   Error ignored;
   return unpack(input, arena, steps, &ignored);
 }
 
-bool nursery_open(Nursery *nursery, Input input, Arena *arena, Steps *steps, Error *error) {
+bool variant_cache_open(VariantCache *cache, FuzzerInput input, Arena *arena, Steps *steps,
+                        Error *error) {
   Text source = {0};
   steps->count = 0;
   if (is_spirv_binary(input.bytes, input.size)) {
     text_append(&source, input.bytes, input.size);
-    return open_stock(nursery, &source, load_binary_module, error);
+    return open_seed(cache, &source, load_binary_module, error);
   }
   SequenceMessage *message = unpack(input, arena, steps, error);
   if (!message) return false;
   message->n_transformation = 0;
   message_pack(&message->base, &source);
-  return open_stock(nursery, &source, decode_whole_sequence, error);
+  return open_seed(cache, &source, decode_sequence_with_seed, error);
 }
 
-bool nursery_open_builtin(Nursery *nursery, size_t index) {
+bool variant_cache_open_builtin(VariantCache *cache, size_t index) {
   Text path = {0};
   Error ignored;
   text_format(&path, BUILTIN_PREFIX "%s", builtin_seeds[index].name);
-  return open_stock(nursery, &path, load_builtin, &ignored);
+  return open_seed(cache, &path, load_builtin, &ignored);
 }
 
 /* Steps. */
 
-static uint64_t extend_history(uint64_t history, const StepMessage *step) {
+static uint64_t extend_prefix_hash(uint64_t prefix_hash, const StepMessage *step) {
   Text bytes = {0};
   message_pack(&step->base, &bytes);
-  history = XXH3_64bits_withSeed(bytes.items, bytes.count, history) | 1;
+  prefix_hash = XXH3_64bits_withSeed(bytes.items, bytes.count, prefix_hash) | 1;
   ARRAY_FREE(bytes);
-  return history;
+  return prefix_hash;
 }
 
-static Snapshot *slot_for(Nursery *nursery, uint64_t history) {
-  return &nursery->snapshots[(history >> 1) % SNAPSHOTS_KEPT];
+static Snapshot *slot_for(VariantCache *cache, uint64_t prefix_hash) {
+  return &cache->snapshots[(prefix_hash >> 1) % SNAPSHOTS_KEPT];
 }
 
-static void take_snapshot(Nursery *nursery) {
-  Snapshot *snapshot = slot_for(nursery, nursery->history);
-  if (nursery->growth.rejected) return;
-  if (snapshot->history != nursery->history) {
-    *snapshot = (Snapshot){nursery->history, false, snapshot->variant};
-    variant_copy(&snapshot->variant, &nursery->growth.variant);
+static void take_snapshot(VariantCache *cache) {
+  Snapshot *snapshot = slot_for(cache, cache->prefix_hash);
+  if (cache->growth.rejected) return;
+  if (snapshot->prefix_hash != cache->prefix_hash) {
+    *snapshot = (Snapshot){cache->prefix_hash, false, snapshot->variant};
+    variant_copy(&snapshot->variant, &cache->growth.variant);
   }
-  snapshot->is_validated |= nursery->is_validated;
+  snapshot->is_validated |= cache->is_validated;
 }
 
-void nursery_rewind(Nursery *nursery, const Steps *steps, uint32_t count) {
-  Growth *growth = &nursery->growth;
+void variant_cache_rewind(VariantCache *cache, const Steps *steps, uint32_t count) {
+  Growth *growth = &cache->growth;
   const Snapshot *latest = NULL;
   uint32_t done = 0;
-  uint64_t history = nursery->current->identity;
+  uint64_t prefix_hash = cache->current->seed_hash;
   for (uint32_t i = 0; i < count; i++) {
-    history = extend_history(history, steps->items[i]);
-    if (slot_for(nursery, history)->history != history) continue;
-    latest = slot_for(nursery, history);
+    prefix_hash = extend_prefix_hash(prefix_hash, steps->items[i]);
+    if (slot_for(cache, prefix_hash)->prefix_hash != prefix_hash) continue;
+    latest = slot_for(cache, prefix_hash);
     done = i + 1;
   }
   growth_restart(growth);
   if (latest) variant_copy(&growth->variant, &latest->variant);
   ARRAY_APPEND(growth->steps, steps->items, done);
-  nursery->history = latest ? latest->history : nursery->current->identity;
-  nursery->is_validated = !latest || latest->is_validated;
-  while (done < count) nursery_offer(nursery, steps->items[done++], false, NULL);
+  cache->prefix_hash = latest ? latest->prefix_hash : cache->current->seed_hash;
+  cache->is_validated = !latest || latest->is_validated;
+  while (done < count) variant_cache_apply(cache, steps->items[done++], false, NULL);
 }
 
-bool nursery_offer(Nursery *nursery, StepMessage *step, bool is_new, const char **refusal) {
-  Growth *growth = &nursery->growth;
+bool variant_cache_apply(VariantCache *cache, StepMessage *step, bool is_new,
+                         const char **refusal) {
+  Growth *growth = &cache->growth;
   const uint32_t tag = tag_of(step);
   if (growth->rejected || (tag && is_tag_taken(&growth->variant, tag)) ||
       !apply_step(&growth->variant, step, refusal)) {
@@ -161,28 +163,28 @@ bool nursery_offer(Nursery *nursery, StepMessage *step, bool is_new, const char 
   }
   growth->validation = is_new ? VALIDATE_STEP : VALIDATE_NONE;
   growth_record(growth, step);
-  nursery->history = extend_history(nursery->history, step);
-  nursery->is_validated = is_new;
-  if (growth->steps.count % STEPS_BETWEEN_SNAPSHOTS == 0) take_snapshot(nursery);
+  cache->prefix_hash = extend_prefix_hash(cache->prefix_hash, step);
+  cache->is_validated = is_new;
+  if (growth->steps.count % STEPS_BETWEEN_SNAPSHOTS == 0) take_snapshot(cache);
   return true;
 }
 
-void nursery_generate(Nursery *nursery, const GenerateOptions *options, Arena *arena) {
-  Growth *growth = &nursery->growth;
+void variant_cache_generate(VariantCache *cache, const GenerateOptions *options, Arena *arena) {
+  Growth *growth = &cache->growth;
   if (growth->rejected) return;
   const uint32_t first = growth->steps.count;
   growth->validation = VALIDATE_STEP;
   generate(growth, options, arena, NULL);
   for (uint32_t i = first; i < growth->steps.count; i++) {
-    nursery->history = extend_history(nursery->history, growth->steps.items[i]);
-    nursery->is_validated = true;
+    cache->prefix_hash = extend_prefix_hash(cache->prefix_hash, growth->steps.items[i]);
+    cache->is_validated = true;
   }
 }
 
-Sample nursery_finish(Nursery *nursery) {
-  Growth *growth = &nursery->growth;
-  growth->validation = nursery->is_validated ? VALIDATE_NONE : VALIDATE_FINAL;
-  nursery->is_validated = growth_finish(growth);
-  if (growth->steps.count) take_snapshot(nursery);
-  return (Sample){nursery->current->stock, growth};
+VariantView variant_cache_finish(VariantCache *cache) {
+  Growth *growth = &cache->growth;
+  growth->validation = cache->is_validated ? VALIDATE_NONE : VALIDATE_FINAL;
+  cache->is_validated = growth_finish(growth);
+  if (growth->steps.count) take_snapshot(cache);
+  return (VariantView){cache->current->prepared, growth};
 }

@@ -1,8 +1,8 @@
 /* spirv-opt -O and -Os: a crash, a refusal of a valid module, invalid output or a wrong result. */
 #include <spvmorph.h>
 
-#include "languages.h"
 #include "optimize.h"
+#include "source_language.h"
 
 /* What passes say when a module is beyond them. */
 static bool admits_a_limit(const std::string &errors) {

@@ -1,27 +1,27 @@
-/* Tests are dear and replays are cheap. So the main pass spends about one test for each halving: it
+/* Tests are slow and replays are fast. So the main pass spends about one test for each halving: it
  * finds the last step that matters by bisecting on the length of the prefix, keeps that step with
  * whatever it needs in order to apply, which replays alone can tell, and goes on before it. */
 #include "fuzz/minimize/shrink.h"
 
-#include "fuzz/engine/simplify.h"
+#include "fuzz/engine/simplify_step.h"
 #include "fuzz/minimize/reduce/reduce.h"
 #include "transforms/donation/donor.h"
 
 typedef struct {
   Shrinker *shrinker;
-  Growth trial;
+  Growth replayed;
   Steps candidate;
-} State;
+} ShrinkState;
 
-static bool has_stopped(const State *state) {
+static bool has_stopped(const ShrinkState *state) {
   return state->shrinker->best->rejected || tester_has_stopped(state->shrinker->tester);
 }
 
-static void replay(State *state, Validation validation) {
-  state->trial.validation = validation;
-  growth_restart(&state->trial);
-  growth_replay(&state->trial, state->candidate.items, state->candidate.count);
-  growth_finish(&state->trial);
+static void replay(ShrinkState *state, Validation validation) {
+  state->replayed.validation = validation;
+  growth_restart(&state->replayed);
+  growth_replay(&state->replayed, state->candidate.items, state->candidate.count);
+  growth_finish(&state->replayed);
 }
 
 static size_t message_size(const Steps *steps) {
@@ -39,34 +39,35 @@ static bool is_smaller(const Growth *a, const Growth *b) {
   return message_size(&a->steps) < message_size(&b->steps);
 }
 
-static void adopt(State *state) {
+static void adopt(ShrinkState *state) {
   Growth *best = state->shrinker->best;
   const Validation validation = best->validation;
-  best->validation = state->trial.rejected ? VALIDATE_FINAL : VALIDATE_NONE;
+  best->validation = state->replayed.rejected ? VALIDATE_FINAL : VALIDATE_NONE;
   growth_restart(best);
-  growth_replay(best, state->trial.steps.items, state->trial.steps.count);
+  growth_replay(best, state->replayed.steps.items, state->replayed.steps.count);
   growth_finish(best);
   best->validation = validation;
   if (!best->rejected && state->shrinker->improved) state->shrinker->improved(state->shrinker);
 }
 
 /* The test sees only valid modules. An invalid one is a bug, and ends the search. */
-static Validation candidate_validation(const State *state) {
+static Validation candidate_validation(const ShrinkState *state) {
   return state->shrinker->best->validation == VALIDATE_NONE ? VALIDATE_NONE : VALIDATE_FINAL;
 }
 
-static void announce(State *state) {
+static void announce(ShrinkState *state) {
   replay(state, candidate_validation(state));
-  if (!state->trial.rejected) tester_announce(state->shrinker->tester, &state->trial.words);
+  if (!state->replayed.rejected) tester_announce(state->shrinker->tester, &state->replayed.words);
 }
 
 /* Whether the candidate is interesting. If it is smaller too, it becomes the best. */
-static bool test(State *state) {
+static bool test(ShrinkState *state) {
   if (has_stopped(state)) return false;
   replay(state, candidate_validation(state));
   const bool interesting =
-      !state->trial.rejected && is_interesting(state->shrinker->tester, &state->trial.words);
-  if (state->trial.rejected || (interesting && is_smaller(&state->trial, state->shrinker->best))) {
+      !state->replayed.rejected && is_interesting(state->shrinker->tester, &state->replayed.words);
+  if (state->replayed.rejected ||
+      (interesting && is_smaller(&state->replayed, state->shrinker->best))) {
     adopt(state);
   }
   return interesting;
@@ -78,26 +79,26 @@ static bool test(State *state) {
 typedef struct {
   Steps steps;
   bool *kept;
-} Selection;
+} StepSelection;
 
-static void select_steps(State *state, const Selection *selection, uint32_t prefix) {
+static void select_steps(ShrinkState *state, const StepSelection *selection, uint32_t prefix) {
   state->candidate.count = 0;
   for (uint32_t i = 0; i < selection->steps.count; i++) {
     if (i < prefix || selection->kept[i]) ARRAY_PUSH(state->candidate, selection->steps.items[i]);
   }
 }
 
-static bool kept_steps_apply(State *state, const Selection *selection, uint32_t prefix) {
+static bool kept_steps_apply(ShrinkState *state, const StepSelection *selection, uint32_t prefix) {
   select_steps(state, selection, prefix);
   replay(state, VALIDATE_NONE);
-  FOR_EACH (const Skip, skip, state->trial.skipped) {
+  FOR_EACH (const SkippedStep, skip, state->replayed.skipped) {
     if (skip->index >= prefix || selection->kept[skip->index]) return false;
   }
   return true;
 }
 
 /* Keeps the steps before `end` without which those that are kept would not apply. */
-static void keep_prerequisites(State *state, Selection *selection, uint32_t end) {
+static void keep_prerequisites(ShrinkState *state, StepSelection *selection, uint32_t end) {
   /* Now and then a step of the prefix disables one that is kept. */
   if (!kept_steps_apply(state, selection, end)) return;
   while (end && !kept_steps_apply(state, selection, 0)) {
@@ -115,7 +116,7 @@ static void keep_prerequisites(State *state, Selection *selection, uint32_t end)
 }
 
 /* Announces the midpoints that a bisection may come to, breadth first. */
-static void announce_midpoints(State *state, const Selection *selection, uint32_t low,
+static void announce_midpoints(ShrinkState *state, const StepSelection *selection, uint32_t low,
                                uint32_t high) {
   const uint32_t lookahead = tester_lookahead(state->shrinker->tester);
   for (uint32_t node = 1; lookahead > 1 && node <= lookahead; node++) {
@@ -132,7 +133,7 @@ static void announce_midpoints(State *state, const Selection *selection, uint32_
 
 /* The kept steps are interesting with the first `enough` steps, and not alone. Returns the shortest
  * prefix that it finds to do. */
-static uint32_t bisect(State *state, const Selection *selection, uint32_t enough) {
+static uint32_t bisect(ShrinkState *state, const StepSelection *selection, uint32_t enough) {
   uint32_t too_short = 0;
   while (enough - too_short > 1 && !has_stopped(state)) {
     const uint32_t middle = too_short + (enough - too_short) / 2;
@@ -143,8 +144,8 @@ static uint32_t bisect(State *state, const Selection *selection, uint32_t enough
   return enough;
 }
 
-static void keep_what_matters(State *state) {
-  Selection selection = {0};
+static void bisect_for_needed_steps(ShrinkState *state) {
+  StepSelection selection = {0};
   ARRAY_COPY(selection.steps, state->shrinker->best->steps);
   selection.kept = allocate(selection.steps.count, sizeof(bool));
   for (uint32_t prefix = selection.steps.count; prefix && !has_stopped(state);) {
@@ -161,9 +162,9 @@ static void keep_what_matters(State *state) {
 /* Passes that try one small change after another. */
 
 /* Sets the candidate to the best with the change of that number. False past the last. */
-typedef bool Change(State *state, uint32_t number);
+typedef bool ShrinkPass(ShrinkState *state, uint32_t number);
 
-static bool delete_kind(State *state, uint32_t number) {
+static bool delete_kind(ShrinkState *state, uint32_t number) {
   state->candidate.count = 0;
   FOR_EACH (StepMessage *const, step, state->shrinker->best->steps) {
     if (number >= KIND_COUNT || kind_of(*step) != &kinds[number]) {
@@ -173,7 +174,7 @@ static bool delete_kind(State *state, uint32_t number) {
   return number < KIND_COUNT;
 }
 
-static bool delete_from_end(State *state, uint32_t number, bool with_dependants) {
+static bool delete_from_end(ShrinkState *state, uint32_t number, bool with_dependants) {
   const Steps *steps = &state->shrinker->best->steps;
   Words deleted_tags = {0};
   state->candidate.count = 0;
@@ -191,15 +192,15 @@ static bool delete_from_end(State *state, uint32_t number, bool with_dependants)
   return number < steps->count;
 }
 
-static bool delete_step(State *state, uint32_t number) {
+static bool delete_step(ShrinkState *state, uint32_t number) {
   return delete_from_end(state, number, false);
 }
 
-static bool delete_with_dependants(State *state, uint32_t number) {
+static bool delete_with_dependants(ShrinkState *state, uint32_t number) {
   return delete_from_end(state, number, true);
 }
 
-static bool delete_and_bequeath(State *state, uint32_t number) {
+static bool delete_and_detach(ShrinkState *state, uint32_t number) {
   Growth *best = state->shrinker->best;
   if (!delete_step(state, number)) return false;
   const StepMessage *deleted = best->steps.items[best->steps.count - 1 - number];
@@ -212,7 +213,7 @@ static bool delete_and_bequeath(State *state, uint32_t number) {
   return true;
 }
 
-static bool simplify(State *state, uint32_t number) {
+static bool simplify(ShrinkState *state, uint32_t number) {
   ARRAY_COPY(state->candidate, state->shrinker->best->steps);
   FOR_EACH (StepMessage *, step, state->candidate) {
     const uint32_t count = count_simplifications(*step);
@@ -225,28 +226,28 @@ static bool simplify(State *state, uint32_t number) {
   return false;
 }
 
-static bool is_promising(State *state, Change *change) {
+static bool is_promising(ShrinkState *state, ShrinkPass *pass) {
   replay(state, VALIDATE_NONE);
   /* A simplification that disables a step is a deletion, which has a pass of its own. */
-  return is_smaller(&state->trial, state->shrinker->best) &&
-         (change != simplify || !state->trial.skipped.count);
+  return is_smaller(&state->replayed, state->shrinker->best) &&
+         (pass != simplify || !state->replayed.skipped.count);
 }
 
-static void announce_changes(State *state, Change *change, uint32_t number) {
+static void announce_changes(ShrinkState *state, ShrinkPass *pass, uint32_t number) {
   const uint32_t lookahead = tester_lookahead(state->shrinker->tester);
-  for (uint32_t announced = 0; lookahead > 1 && announced < lookahead && change(state, number++);) {
-    if (!is_promising(state, change)) continue;
+  for (uint32_t announced = 0; lookahead > 1 && announced < lookahead && pass(state, number++);) {
+    if (!is_promising(state, pass)) continue;
     announce(state);
     announced++;
   }
 }
 
-static bool run_pass(State *state, Change *change) {
+static bool run_pass(ShrinkState *state, ShrinkPass *pass) {
   bool improved = false;
-  for (uint32_t number = 0; !has_stopped(state) && change(state, number);) {
-    if (is_promising(state, change)) {
-      announce_changes(state, change, number);
-      change(state, number);
+  for (uint32_t number = 0; !has_stopped(state) && pass(state, number);) {
+    if (is_promising(state, pass)) {
+      announce_changes(state, pass, number);
+      pass(state, number);
       if (test(state)) {
         improved = true;
         continue;
@@ -260,14 +261,14 @@ static bool run_pass(State *state, Change *change) {
 /* Donated code. The reducer's test is in this process, and asks ours about the whole variant. */
 
 typedef struct {
-  State *state;
+  ShrinkState *state;
   Steps steps;
   uint32_t position; /* Of the donation. */
 } DonorSearch;
 
 static Answer judge_donor(void *context, const Words *donor, Error *error) {
   const DonorSearch *search = context;
-  State *state = search->state;
+  ShrinkState *state = search->state;
   Arena *arena = state->shrinker->arena;
   const Arena mark = *arena;
   StepMessage *step = message_copy(&search->steps.items[search->position]->base, arena);
@@ -276,7 +277,7 @@ static Answer judge_donor(void *context, const Words *donor, Error *error) {
   state->candidate.items[search->position] = step;
   replay(state, VALIDATE_NONE);
   /* Deleting steps is for the other passes. */
-  const bool interesting = !state->trial.skipped.count && test(state);
+  const bool interesting = !state->replayed.skipped.count && test(state);
   if (has_stopped(state)) {
     error_set(error, "shrinking has stopped");
     return ANSWER_FAILED;
@@ -285,7 +286,7 @@ static Answer judge_donor(void *context, const Words *donor, Error *error) {
   return interesting ? ANSWER_YES : ANSWER_NO;
 }
 
-static void reduce_donor(State *state, uint32_t position) {
+static void reduce_donor(ShrinkState *state, uint32_t position) {
   Growth *best = state->shrinker->best;
   DonorSearch search = {state, .position = position};
   Module donor;
@@ -303,7 +304,7 @@ static void reduce_donor(State *state, uint32_t position) {
   module_free(&donor);
 }
 
-static bool reduce_donors(State *state) {
+static bool reduce_donors(ShrinkState *state) {
   const Steps *steps = &state->shrinker->best->steps;
   const size_t size = message_size(steps);
   for (uint32_t i = 0; i < steps->count && !has_stopped(state); i++) {
@@ -312,22 +313,22 @@ static bool reduce_donors(State *state) {
   return message_size(steps) != size;
 }
 
-static State start_state(Shrinker *shrinker) {
-  State state = {shrinker};
-  growth_init(&state.trial, shrinker->best->seed, VALIDATE_NONE);
+static ShrinkState start_state(Shrinker *shrinker) {
+  ShrinkState state = {shrinker};
+  growth_init(&state.replayed, shrinker->best->seed, VALIDATE_NONE);
   return state;
 }
 
-static void free_state(State *state) {
-  growth_free(&state->trial);
+static void free_state(ShrinkState *state) {
+  growth_free(&state->replayed);
   ARRAY_FREE(state->candidate);
 }
 
 void shrink(Shrinker *shrinker) {
-  static Change *const passes[] = {delete_kind, delete_with_dependants, delete_step,
-                                   delete_and_bequeath, simplify};
-  State state = start_state(shrinker);
-  keep_what_matters(&state);
+  static ShrinkPass *const passes[] = {delete_kind, delete_with_dependants, delete_step,
+                                       delete_and_detach, simplify};
+  ShrinkState state = start_state(shrinker);
+  bisect_for_needed_steps(&state);
   for (bool improved = true; improved;) {
     improved = false;
     for (size_t i = 0; i < LENGTH(passes); i++) improved |= run_pass(&state, passes[i]);
@@ -337,18 +338,18 @@ void shrink(Shrinker *shrinker) {
 }
 
 bool find_nearest_passing(Shrinker *shrinker, Growth *passing) {
-  State state = start_state(shrinker);
+  ShrinkState state = start_state(shrinker);
   uint32_t most_steps = 0;
   uint32_t nearest = 0;
   uint32_t most_instructions = 0;
   for (uint32_t number = 0; delete_step(&state, number); number++) {
     replay(&state, VALIDATE_NONE);
-    const uint32_t instructions = instruction_count(&state.trial.variant.module);
-    if (pair_key(state.trial.steps.count, instructions) <=
+    const uint32_t instructions = instruction_count(&state.replayed.variant.module);
+    if (pair_key(state.replayed.steps.count, instructions) <=
         pair_key(most_steps, most_instructions)) {
       continue;
     }
-    most_steps = state.trial.steps.count;
+    most_steps = state.replayed.steps.count;
     most_instructions = instructions;
     nearest = number;
   }

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/format.h"
 #include "fuzz/report/html.h"
+#include "fuzz/report/page_sections.h"
 #include "fuzz/report/report.h"
-#include "fuzz/report/sections.h"
 
 static void append_head(Text *page, uint32_t findings) {
   html(page,
@@ -53,7 +53,7 @@ bool write_report_page(const Ledger *ledger, const char *path, Error *error) {
        "</nav></header>\n<main>\n");
   append_overview(page, ledger, findings);
   append_findings(page, ledger, base);
-  append_lists_apart(page, ledger, base);
+  append_other_categories(page, ledger, base);
   append_yields(page, ledger);
   html(page, "</main>\n</body>\n</html>\n");
   const bool written = files_write(&file, 1, error);

@@ -2,7 +2,7 @@
 
 #include "base/format.h"
 #include "fuzz/report/html.h"
-#include "fuzz/report/sections.h"
+#include "fuzz/report/page_sections.h"
 
 /* These keep the page small enough for a browser. */
 enum { MAX_BLOCK_BYTES = 16384, MAX_LISTED_APART = 200 };
@@ -104,7 +104,7 @@ void append_findings(Text *page, const Ledger *ledger, const char *base) {
   html(page, "</div>\n");
 }
 
-void append_lists_apart(Text *page, const Ledger *ledger, const char *base) {
+void append_other_categories(Text *page, const Ledger *ledger, const char *base) {
   html(page,
        "<h2 id=\"apart\">Listed apart <small>These do not count as findings.</small></h2>\n"
        "<div class=\"card list\">\n");

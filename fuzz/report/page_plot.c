@@ -2,20 +2,20 @@
 
 #include "base/format.h"
 #include "fuzz/report/html.h"
-#include "fuzz/report/sections.h"
+#include "fuzz/report/page_sections.h"
 
 enum { WIDTH = 600, HEIGHT = 250, LEFT = 40, RIGHT = 572, TOP = 10, BOTTOM = 224, MAX_TICKS = 6 };
 
 /* The values at the far ends of the axes. */
 typedef struct {
   double seconds, findings;
-} Extent;
+} PlotRange;
 
-static double x_of(Extent extent, double seconds) {
+static double x_of(PlotRange extent, double seconds) {
   return LEFT + (RIGHT - LEFT) * seconds / extent.seconds;
 }
 
-static double y_of(Extent extent, double findings) {
+static double y_of(PlotRange extent, double findings) {
   return BOTTOM - (BOTTOM - TOP) * findings / extent.findings;
 }
 
@@ -35,7 +35,7 @@ static double time_tick(double range) {
   return 86400.0 * count_tick(range / 86400);
 }
 
-static void append_axes(Text *page, Extent extent, uint32_t findings_tick) {
+static void append_axes(Text *page, PlotRange extent, uint32_t findings_tick) {
   for (uint32_t count = 0; count <= extent.findings; count += findings_tick) {
     const double y = y_of(extent, count);
     html(page,
@@ -53,7 +53,7 @@ static void append_axes(Text *page, Extent extent, uint32_t findings_tick) {
   }
 }
 
-static void append_staircase(Text *page, Extent extent, const Entries *findings, bool is_area) {
+static void append_staircase(Text *page, PlotRange extent, const Entries *findings, bool is_area) {
   html(page, "<path class=\"%s\" d=\"M%u %u", is_area ? "area" : "line", LEFT, BOTTOM);
   for (uint32_t i = 0; i < findings->count; i++) {
     html(page, "H%fV%f", x_of(extent, findings->items[i]->seconds), y_of(extent, i + 1));
@@ -66,7 +66,7 @@ static void append_staircase(Text *page, Extent extent, const Entries *findings,
 void append_plot(Text *page, const Ledger *ledger) {
   Entries findings = sorted_entries(ledger, CATEGORY_FINDING);
   const uint32_t tick = count_tick(findings.count);
-  Extent extent = {MAX(ledger->seconds, 1), tick * ceil(MAX(findings.count, 1.0) / tick)};
+  PlotRange extent = {MAX(ledger->seconds, 1), tick * ceil(MAX(findings.count, 1.0) / tick)};
   FOR_EACH (const Entry *, finding, findings) {
     extent.seconds = MAX(extent.seconds, (*finding)->seconds);
   }

@@ -1,4 +1,4 @@
-#include "fuzz/report/sections.h"
+#include "fuzz/report/page_sections.h"
 
 /* Line by line, since C promises only 4,095 characters in a string. */
 static const char *const style[] = {

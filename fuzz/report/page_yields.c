@@ -1,6 +1,6 @@
 #include "base/format.h"
 #include "fuzz/report/html.h"
-#include "fuzz/report/sections.h"
+#include "fuzz/report/page_sections.h"
 
 static bool is_share_of_time(const Counter *counter) {
   return counter->topic == TOPIC_PHASE || counter->topic == TOPIC_TARGET;

@@ -33,7 +33,7 @@ typedef struct {
 
 const Columns *topic_columns(Topic topic);
 
-/* The most fruitful first. */
+/* Those with the most findings first. */
 Yields sorted_yields(const Ledger *ledger, Topic topic);
 
 #endif

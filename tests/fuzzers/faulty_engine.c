@@ -19,18 +19,18 @@ static bool has_fault(const char *name) {
 
 /* The faults depend on the arguments, so that only the same call shows them again. */
 
-Sample faulty_mutate(Mutator *mutator, Input input, uint32_t random_seed, size_t max_size,
-                     Text *output) {
+VariantView faulty_mutate(Mutator *mutator, FuzzerInput input, uint32_t random_seed,
+                          size_t max_size, Text *output) {
   if (random_seed % 8 == 3 && has_fault("abort")) abort();
   if (random_seed % 8 == 3 && has_fault("overflow")) memset(allocate(max_size, 1), 1, max_size + 1);
   return real_mutate(mutator, input, random_seed, max_size, output);
 }
 
-Sample faulty_cross_over(Mutator *mutator, Input input, Input partner, uint32_t random_seed,
-                         size_t max_size, Text *output) {
-  Sample sample;
+VariantView faulty_cross_over(Mutator *mutator, FuzzerInput input, FuzzerInput partner,
+                              uint32_t random_seed, size_t max_size, Text *output) {
+  VariantView view;
   Error error;
-  if (has_fault("crossover") && mutator_read(mutator, partner, &sample, &error)) abort();
+  if (has_fault("crossover") && mutator_read(mutator, partner, &view, &error)) abort();
   return real_cross_over(mutator, input, partner, random_seed, max_size, output);
 }
 

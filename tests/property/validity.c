@@ -245,7 +245,7 @@ static void run_trial(Trial *trial, const Variant *seed) {
   growth_init(&trial->growth, seed, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
   growth_init(&trial->other, seed, VALIDATE_FINAL);
   trial->growth.checks_facts = trial->other.checks_facts = true;
-  const Stop stop = generate(&trial->growth, &options, &arena, &trial->tally->kinds);
+  const StopReason stop = generate(&trial->growth, &options, &arena, &trial->tally->kinds);
   trial->tally->variants++;
   if (check(trial, growth_finish(&trial->growth), "every step is valid",
             trial->growth.rejection.message) &&

@@ -4,7 +4,7 @@ set(self_names module binary_sequence json_sequence facts replay)
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 set(programs ${PROJECT_BINARY_DIR}/fuzzers)
 
-add_library(self_harness STATIC harness.c scramble.c)
+add_library(self_harness STATIC harness.c message_mutator.c)
 target_include_directories(self_harness PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(self_harness PUBLIC spvmorph_fuzz_report spvmorph_warnings)
 

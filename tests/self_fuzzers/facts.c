@@ -9,7 +9,7 @@
 #include "ir/encoding.h"
 #include "proto/json.h"
 #include "tests/self_fuzzers/harness.h"
-#include "tests/self_fuzzers/scramble.h"
+#include "tests/self_fuzzers/message_mutator.h"
 
 enum { RUN_BUDGET = 500 };
 
@@ -54,12 +54,12 @@ static void apply(const Sequence *seed, const FactListMessage *list, const Input
   Variant variant;
   Text warnings = {0};
   Error error = {0};
-  if (explained(variant_init(&variant, &seed->seed, seed->environment,
-                             (StatedFacts){list->fact, list->n_fact}, &warnings, &error),
-                &error)) {
+  if (check_has_message(variant_init(&variant, &seed->seed, seed->environment,
+                                     (StatedFacts){list->fact, list->n_fact}, &warnings, &error),
+                        &error)) {
     Expectation expectation;
     expectation_init_on(&expectation, &variant, inputs, RUN_BUDGET);
-    explained(expectation.status == SEED_DEFINED, &expectation.reason);
+    check_has_message(expectation.status == SEED_DEFINED, &expectation.reason);
     expectation_free(&expectation);
     if (list->n_fact) check_steps_are_valid(&variant, random_seed);
   }
@@ -72,7 +72,7 @@ static void try_as_facts(const Sequence *seed, const uint8_t *data, size_t size)
   Arena arena = {0};
   Error error = {0};
   const FactListMessage *list = facts_parse(&json, &arena, &error);
-  if (explained(list, &error)) {
+  if (check_has_message(list, &error)) {
     check_round_trip(list, &arena);
     apply(seed, list, &(Inputs){0}, XXH64(data, size, 0));
   }
@@ -84,7 +84,7 @@ static void try_as_inputs(const Sequence *seed, const uint8_t *data, size_t size
   Text json = text_of(data, size);
   Inputs inputs = {0};
   Error error = {0};
-  if (explained(inputs_parse(&inputs, &json, &error), &error)) {
+  if (check_has_message(inputs_parse(&inputs, &json, &error), &error)) {
     apply(seed, &(FactListMessage){0}, &inputs, 0);
   }
   inputs_free(&inputs);

@@ -8,12 +8,12 @@
 
 enum { GENERATED_STEPS = 12 };
 
-void break_promise(const char *promise, const char *detail) {
-  fprintf(stderr, "BROKEN: %s\n%s\n", promise, detail);
+void fail_property(const char *property, const char *detail) {
+  fprintf(stderr, "BROKEN: %s\n%s\n", property, detail);
   abort();
 }
 
-bool explained(bool succeeded, const Error *error) {
+bool check_has_message(bool succeeded, const Error *error) {
   REQUIRE(succeeded || *error->message, "a refusal gives its cause", "");
   return succeeded;
 }
@@ -33,7 +33,7 @@ Text text_of(const uint8_t *data, size_t size) {
   return text;
 }
 
-size_t hand_over(Text *mutant, uint8_t *out, size_t max_size) {
+size_t copy_mutant(Text *mutant, uint8_t *out, size_t max_size) {
   const size_t size = mutant->count <= max_size ? mutant->count : 0;
   memcpy(out, text_string(mutant), size);
   ARRAY_FREE(*mutant);
@@ -53,7 +53,7 @@ void check_steps_are_valid(const Variant *seed, uint64_t random_seed) {
   if (!growth_finish(&growth)) {
     error_add_context(&growth.rejection, "%s",
                       kind_of(growth.steps.items[growth.steps.count - 1])->name);
-    break_promise("generated steps are valid", growth.rejection.message);
+    fail_property("generated steps are valid", growth.rejection.message);
   }
   growth_free(&growth);
   arena_free(&arena);

@@ -16,7 +16,7 @@ static void check_written_back(const Module *module, const Words *words) {
 static void check_invalid_module(const Words *words) {
   Module module;
   Error error = {0};
-  if (explained(module_read(&module, words, (Environment){target_envs}, &error), &error)) {
+  if (check_has_message(module_read(&module, words, (Environment){target_envs}, &error), &error)) {
     check_written_back(&module, words);
   }
   module_free(&module);
@@ -62,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Environment environment = {0};
   Words words = {0};
   Error error = {0};
-  if (explained(decode_module(data, size, &environment, &words, &error), &error)) {
+  if (check_has_message(decode_module(data, size, &environment, &words, &error), &error)) {
     check_valid_module(&words, environment);
   } else {
     check_invalid_module(&words);
@@ -161,6 +161,6 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
   }
   module_free(&module);
   ARRAY_FREE(words);
-  const size_t mutant_size = hand_over(&mutant, data, max_size);
+  const size_t mutant_size = copy_mutant(&mutant, data, max_size);
   return mutant_size ? mutant_size : LLVMFuzzerMutate(data, size, max_size);
 }

@@ -6,46 +6,40 @@
 #include "fuzz/engine/growth.h"
 #include "fuzz/engine/prepared_seed.h"
 #include "tests/self_fuzzers/harness.h"
-#include "tests/self_fuzzers/scramble.h"
+#include "tests/self_fuzzers/message_mutator.h"
 #include "transforms/core/reference.h"
 
-enum {
-  MAX_STOCKS = 256,
-  MAX_STEPS = 40,
-  RUN_BUDGET = 30000,
-  RUN_ONE_IN = 2,
-  STRAY_REFERENCES = 48
-};
+enum { MAX_SEEDS = 256, MAX_STEPS = 40, RUN_BUDGET = 30000, RUN_ONE_IN = 2, STRAY_REFERENCES = 48 };
 
 typedef struct {
   SequenceMessage *message;
-  Stock *stock;
+  PreparedSeed *prepared;
   Sequence rest; /* The steps, without the seed. */
-} Input;
+} ReplayInput;
 
 /* Null if the head, a sequence without steps, is refused. Each is validated only once. */
-static Stock *stock_for(const Text *head) {
-  static Stock stocks[MAX_STOCKS];
-  static uint64_t keys[MAX_STOCKS];
+static PreparedSeed *prepare_seed(const Text *head) {
+  static PreparedSeed seeds[MAX_SEEDS];
+  static uint64_t keys[MAX_SEEDS];
   const uint64_t key = XXH64(head->items, head->count, 0);
   size_t at = 0;
-  while (at < MAX_STOCKS - 1 && keys[at] && keys[at] != key) at++;
-  Stock *stock = &stocks[at];
-  if (keys[at] == key) return stock;
-  stock_free(stock);
-  *stock = (Stock){.sequence = {.seed_source = "input", .facts_source = "input"}};
+  while (at < MAX_SEEDS - 1 && keys[at] && keys[at] != key) at++;
+  PreparedSeed *prepared = &seeds[at];
+  if (keys[at] == key) return prepared;
+  prepared_seed_free(prepared);
+  *prepared = (PreparedSeed){.sequence = {.seed_source = "input", .facts_source = "input"}};
   Error error;
-  const bool started =
-      decode_whole_sequence(&stock->sequence, head, &error) && stock_start(stock, &error);
+  const bool started = decode_sequence_with_seed(&prepared->sequence, head, &error) &&
+                       prepared_seed_start(prepared, &error);
   keys[at] = started ? key : 0;
   if (!started) return NULL;
-  expectation_init_on(&stock->expectation, &stock->seed, &(Inputs){0}, RUN_BUDGET);
-  return stock;
+  expectation_init_on(&prepared->expectation, &prepared->seed, &(Inputs){0}, RUN_BUDGET);
+  return prepared;
 }
 
 /* The input needs its `rest` freed even on failure. */
-static bool read_input(Input *input, const uint8_t *data, size_t size) {
-  *input = (Input){0};
+static bool read_input(ReplayInput *input, const uint8_t *data, size_t size) {
+  *input = (ReplayInput){0};
   input->message = message_unpack(&spvmorph__sequence__descriptor, data, size, &input->rest.arena);
   if (!input->message) return false;
   SequenceMessage head = *input->message;
@@ -54,13 +48,14 @@ static bool read_input(Input *input, const uint8_t *data, size_t size) {
   rest.seed_module.len = 0;
   Text bytes = {0};
   message_pack(&head.base, &bytes);
-  input->stock = stock_for(&bytes);
+  input->prepared = prepare_seed(&bytes);
   bytes.count = 0;
   message_pack(&rest.base, &bytes);
   uint64_t seed_hash = 0;
   Error error = {0};
   const bool read =
-      input->stock && explained(sequence_decode(&input->rest, &bytes, &seed_hash, &error), &error);
+      input->prepared &&
+      check_has_message(sequence_decode(&input->rest, &bytes, &seed_hash, &error), &error);
   ARRAY_FREE(bytes);
   return read;
 }
@@ -89,9 +84,9 @@ static void check_equivalence(Expectation *expectation, const Variant *variant) 
   ARRAY_FREE(explanation);
 }
 
-static void check_replay(const Input *input, bool runs) {
+static void check_replay(const ReplayInput *input, bool runs) {
   Growth growth;
-  growth_init(&growth, &input->stock->seed, VALIDATE_FINAL);
+  growth_init(&growth, &input->prepared->seed, VALIDATE_FINAL);
   FOR_EACH (StepMessage *const, step, input->rest.steps) {
     const uint64_t before = fingerprint(&growth.variant);
     const char *field = NULL;
@@ -104,12 +99,12 @@ static void check_replay(const Input *input, bool runs) {
             kind_of(*step)->name);
   }
   REQUIRE(growth_finish(&growth), "replay gives a valid module", growth.rejection.message);
-  if (runs && growth.steps.count) check_equivalence(&input->stock->expectation, &growth.variant);
+  if (runs && growth.steps.count) check_equivalence(&input->prepared->expectation, &growth.variant);
   growth_free(&growth);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  Input input;
+  ReplayInput input;
   if (read_input(&input, data, size)) check_replay(&input, XXH64(data, size, 0) % RUN_ONE_IN == 0);
   sequence_free(&input.rest);
   return 0;
@@ -128,78 +123,78 @@ static StepMessage *take_step(Steps *steps, uint32_t at) {
 }
 
 /* A tag that repeats gets the whole sequence refused. */
-static StepMessage *copy_with_new_tag(Scrambler *scrambler, const StepMessage *step) {
-  StepMessage *copy = message_copy(&step->base, &scrambler->arena);
+static StepMessage *copy_with_new_tag(MessageMutator *mutator, const StepMessage *step) {
+  StepMessage *copy = message_copy(&step->base, &mutator->arena);
   ProtobufCMessage *message = message_of(copy);
   *(uint32_t *)(void *)((char *)message + message->descriptor->fields[0].offset) =
-      (uint32_t)random_bits(&scrambler->random);
+      (uint32_t)random_bits(&mutator->random);
   return copy;
 }
 
 /* Offers references to anything that exists, whether or not a picker would choose it. */
-static void offer_stray_references(Scrambler *scrambler, Variant *variant) {
-  Random *random = &scrambler->random;
+static void offer_stray_references(MessageMutator *mutator, Variant *variant) {
+  Random *random = &mutator->random;
   const Module *module = &variant->module;
-  Step step = {variant, &variant->module, &variant->facts, random, &scrambler->arena};
+  Step step = {variant, &variant->module, &variant->facts, random, &mutator->arena};
   const uint32_t made = module->instructions.count - 1 - module->seed_count;
   for (unsigned i = 0; i < STRAY_REFERENCES; i++) {
     const uint32_t newest = made && i % 2 ? made : made + module->seed_count;
     Reference *reference = NULL;
     refer_to_instruction(&step, &reference,
                          module->instructions.count - 1 - random_below(random, newest));
-    ARRAY_PUSH(scrambler->donors, &reference->base);
+    ARRAY_PUSH(mutator->sources, &reference->base);
   }
 }
 
 /* Scrambles the step at a position, or a new one that would have applied there. */
-static void scramble_step(Scrambler *scrambler, Input *input, uint32_t at) {
-  Random *random = &scrambler->random;
+static void mutate_step(MessageMutator *mutator, ReplayInput *input, uint32_t at) {
+  Random *random = &mutator->random;
   Steps *steps = &input->rest.steps;
   Variant variant = {0};
-  variant_copy(&variant, &input->stock->seed);
+  variant_copy(&variant, &input->prepared->seed);
   for (uint32_t i = 0; i < at; i++) apply_step(&variant, steps->items[i], NULL);
-  offer_stray_references(scrambler, &variant);
+  offer_stray_references(mutator, &variant);
   const bool is_new = at == steps->count || random_chance(random, 60);
   const Kind *kind = &RANDOM_ITEM(random, kinds);
   StepMessage *step =
-      is_new ? generate_step_from(&builtin_donors, &variant, kind, random, &scrambler->arena)
+      is_new ? generate_step_from(&builtin_donors, &variant, kind, random, &mutator->arena)
              : take_step(steps, at);
   variant_free(&variant);
   if (!step) return;
   /* One execution can try many versions of a step, since those that are skipped cost little. */
   for (uint32_t versions = 1U << random_below(random, 7); versions; versions--) {
-    StepMessage *version = message_copy(&step->base, &scrambler->arena);
+    StepMessage *version = message_copy(&step->base, &mutator->arena);
     for (uint32_t count = 1 + random_below(random, 2); count; count--) {
-      scramble(scrambler, message_of(version));
+      mutate_message(mutator, message_of(version));
     }
-    insert_step(steps, at, copy_with_new_tag(scrambler, version));
+    insert_step(steps, at, copy_with_new_tag(mutator, version));
   }
-  if (random_chance(random, 50)) scramble(scrambler, message_of(step));
+  if (random_chance(random, 50)) mutate_message(mutator, message_of(step));
   insert_step(steps, random_chance(random, 50) ? at : steps->count, step);
 }
 
-static void change_steps(Scrambler *scrambler, Input *input) {
-  Random *random = &scrambler->random;
+static void change_steps(MessageMutator *mutator, ReplayInput *input) {
+  Random *random = &mutator->random;
   Steps *steps = &input->rest.steps;
   const uint32_t from = random_below(random, steps->count);
   const uint32_t to = random_below(random, steps->count);
   switch (steps->count ? random_below(random, 10) : UINT32_MAX) {
     case 0: take_step(steps, from); break;
     case 1: insert_step(steps, to, take_step(steps, from)); break;
-    case 2: insert_step(steps, to, copy_with_new_tag(scrambler, steps->items[from])); break;
+    case 2: insert_step(steps, to, copy_with_new_tag(mutator, steps->items[from])); break;
     case 3:
     case 4:
-    case 5: scramble_step(scrambler, input, from); break;
-    default: scramble_step(scrambler, input, steps->count);
+    case 5: mutate_step(mutator, input, from); break;
+    default: mutate_step(mutator, input, steps->count);
   }
 }
 
 /* Drops most of the steps that are skipped, where there are too many. */
-static void thin_out(Input *input, Random *random) {
+static void drop_steps(ReplayInput *input, Random *random) {
   Steps *steps = &input->rest.steps;
   if (steps->count <= MAX_STEPS) return;
   Variant variant = {0};
-  variant_copy(&variant, &input->stock->seed);
+  variant_copy(&variant, &input->prepared->seed);
   uint32_t kept = 0;
   FOR_EACH (StepMessage *const, step, *steps) {
     if (apply_step(&variant, *step, NULL) || random_chance(random, 10)) {
@@ -211,34 +206,34 @@ static void thin_out(Input *input, Random *random) {
   variant_free(&variant);
 }
 
-/* Steps of `other`, which may be for another seed, are spliced in and serve as donors. */
+/* Steps of `other`, which may be for another seed, are spliced in and lend their values. */
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
                                  size_t other_size, uint8_t *out, size_t max_size, unsigned seed) {
-  Scrambler scrambler = {{seed}};
-  Random *random = &scrambler.random;
-  Input donor;
-  Input input;
+  MessageMutator mutator = {{seed}};
+  Random *random = &mutator.random;
+  ReplayInput donor;
+  ReplayInput input;
   Text mutant = {0};
   read_input(&donor, other, other_size);
   if (!read_input(&input, data, size)) input.rest.steps.count = 0;
-  if (input.stock) {
+  if (input.prepared) {
     Steps *steps = &input.rest.steps;
-    thin_out(&input, random);
+    drop_steps(&input, random);
     FOR_EACH (StepMessage *const, step, donor.rest.steps) {
       if (!kind_of(*step)) continue;
-      collect_messages(message_of(*step), &scrambler.donors);
+      collect_messages(message_of(*step), &mutator.sources);
       if (other == data || !random_chance(random, 15)) continue;
-      insert_step(steps, steps->count, copy_with_new_tag(&scrambler, *step));
+      insert_step(steps, steps->count, copy_with_new_tag(&mutator, *step));
     }
-    change_steps(&scrambler, &input);
+    change_steps(&mutator, &input);
     input.message->transformation = steps->items;
     input.message->n_transformation = steps->count;
     message_pack(&input.message->base, &mutant);
   }
   sequence_free(&input.rest);
   sequence_free(&donor.rest);
-  scrambler_free(&scrambler);
-  return hand_over(&mutant, out, max_size);
+  message_mutator_free(&mutator);
+  return copy_mutant(&mutant, out, max_size);
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {

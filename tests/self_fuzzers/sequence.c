@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "tests/self_fuzzers/harness.h"
-#include "tests/self_fuzzers/scramble.h"
+#include "tests/self_fuzzers/message_mutator.h"
 
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 
@@ -20,7 +20,7 @@ static void check_start(Sequence *sequence) {
   Text warnings = {0};
   Error error = {0};
   sequence->seed_source = sequence->facts_source = "input";
-  explained(sequence_start(sequence, &variant, &warnings, &error), &error);
+  check_has_message(sequence_start(sequence, &variant, &warnings, &error), &error);
   ARRAY_FREE(warnings);
   variant_free(&variant);
 }
@@ -56,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Text contents = text_of(data, size);
   Encodings encodings = {0};
   Error error = {0};
-  if (explained(encode_again(&contents, &encodings, &error), &error)) {
+  if (check_has_message(encode_again(&contents, &encodings, &error), &error)) {
     check_encoding(&encodings, &encodings.binary);
     check_encoding(&encodings, &encodings.json);
   }

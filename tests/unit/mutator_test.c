@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz/engine/builtin_seeds.h"
-#include "fuzz/engine/simplify.h"
+#include "fuzz/engine/simplify_step.h"
 #include "ir/intern.h"
 #include "tests/support/fixture.h"
 #include "transforms/core/pick.h"
@@ -32,20 +32,20 @@ bool split_perhaps_wrongly(Step *step, SplitBlock *message) {
   return true;
 }
 
-static Input input_of(const Text *text) {
-  return (Input){(const uint8_t *)text->items, text->count};
+static FuzzerInput input_of(const Text *text) {
+  return (FuzzerInput){(const uint8_t *)text->items, text->count};
 }
 
-static Input builtin(const char *name) {
+static FuzzerInput builtin(const char *name) {
   const BuiltinSeed *seed = builtin_seed_named(name);
-  return (Input){seed->module, seed->module_size};
+  return (FuzzerInput){seed->module, seed->module_size};
 }
 
-static Sample read_input(Mutator *mutator, Input input) {
-  Sample sample = {0};
+static VariantView read_input(Mutator *mutator, FuzzerInput input) {
+  VariantView view = {0};
   Error error;
-  if (!mutator_read(mutator, input, &sample, &error)) fail_msg("%s", error.message);
-  return sample;
+  if (!mutator_read(mutator, input, &view, &error)) fail_msg("%s", error.message);
+  return view;
 }
 
 static bool same_text(const Text *a, const Text *b) {
@@ -53,7 +53,7 @@ static bool same_text(const Text *a, const Text *b) {
 }
 
 /* Reads an output as `replay --strict` would, and checks that it gives the sample's variant. */
-static void check_output(const Text *output, Sample sample, Sequence *sequence) {
+static void check_output(const Text *output, VariantView view, Sequence *sequence) {
   Variant seed = {0};
   Text warnings = {0};
   Growth growth;
@@ -65,7 +65,7 @@ static void check_output(const Text *output, Sample sample, Sequence *sequence) 
   growth_replay(&growth, sequence->steps.items, sequence->steps.count);
   assert_true(growth_finish(&growth));
   assert_int_equal(growth.skipped.count, 0);
-  assert_int_equal(hash_module(&growth.words), hash_module(&sample.growth->words));
+  assert_int_equal(hash_module(&growth.words), hash_module(&view.growth->words));
   growth_free(&growth);
   variant_free(&seed);
   ARRAY_FREE(warnings);
@@ -73,11 +73,11 @@ static void check_output(const Text *output, Sample sample, Sequence *sequence) 
 
 static Text grown(Mutator *mutator, const char *name, uint32_t first_seed, uint32_t steps) {
   Text texts[2] = {0};
-  Sample sample = mutate(mutator, builtin(name), first_seed, ROOMY, &texts[0]);
-  const uint64_t hash = hash_module(&sample.stock->sequence.seed);
-  while (sample.growth->steps.count < steps || hash_module(&sample.stock->sequence.seed) != hash) {
-    sample = mutate(mutator, input_of(&texts[0]), ++first_seed, ROOMY, &texts[1]);
-    if (hash_module(&sample.stock->sequence.seed) == hash) ARRAY_COPY(texts[0], texts[1]);
+  VariantView view = mutate(mutator, builtin(name), first_seed, ROOMY, &texts[0]);
+  const uint64_t hash = hash_module(&view.prepared->sequence.seed);
+  while (view.growth->steps.count < steps || hash_module(&view.prepared->sequence.seed) != hash) {
+    view = mutate(mutator, input_of(&texts[0]), ++first_seed, ROOMY, &texts[1]);
+    if (hash_module(&view.prepared->sequence.seed) == hash) ARRAY_COPY(texts[0], texts[1]);
   }
   ARRAY_FREE(texts[1]);
   return texts[0];
@@ -89,18 +89,18 @@ static void outputs_are_valid_and_do_not_depend_on_the_cache(void **state) {
   Text pool[4] = {0};
   Text outputs[2] = {0};
   for (uint32_t i = 0; i < 60; i++) {
-    const Input input = input_of(&pool[i % 4]);
-    const Input partner = input_of(&pool[i % 3]);
+    const FuzzerInput input = input_of(&pool[i % 4]);
+    const FuzzerInput partner = input_of(&pool[i % 3]);
     Mutator *mutators[] = {mutator_create(NULL), warm};
-    Sample sample = {0};
+    VariantView view = {0};
     for (size_t j = 0; j < 2; j++) {
-      sample = i % 5 ? mutate(mutators[j], input, i, 6000, &outputs[j])
-                     : cross_over(mutators[j], input, partner, i, 6000, &outputs[j]);
+      view = i % 5 ? mutate(mutators[j], input, i, 6000, &outputs[j])
+                   : cross_over(mutators[j], input, partner, i, 6000, &outputs[j]);
     }
     assert_true(same_text(&outputs[0], &outputs[1]));
     assert_in_range(outputs[0].count, 1, 6000);
     Sequence sequence = {0};
-    check_output(&outputs[0], sample, &sequence);
+    check_output(&outputs[0], view, &sequence);
     sequence_free(&sequence);
     ARRAY_COPY(pool[i % 4], outputs[0]);
     mutator_free(mutators[0]);
@@ -133,15 +133,15 @@ static void every_mutation_occurs_and_validates_only_what_is_new(void **state) {
   Text input = grown(mutator, "lowest_terms", 1, 40);
   Text output = {0};
   Sequence before = {0};
-  Sample sample = read_input(mutator, input_of(&input));
-  check_output(&input, sample, &before);
+  VariantView view = read_input(mutator, input_of(&input));
+  check_output(&input, view, &before);
   uint32_t seen[CHANGE_COUNT] = {0};
   for (uint32_t seed = 0; seed < 50; seed++) {
     validations = 0;
-    sample = mutate(mutator, input_of(&input), seed, ROOMY, &output);
+    view = mutate(mutator, input_of(&input), seed, ROOMY, &output);
     assert_false(same_text(&input, &output));
-    if (hash_module(&sample.stock->sequence.seed) != hash_module(&before.seed)) continue;
-    const Steps *after = &sample.growth->steps;
+    if (hash_module(&view.prepared->sequence.seed) != hash_module(&before.seed)) continue;
+    const Steps *after = &view.growth->steps;
     uint32_t fresh = 0;
     FOR_EACH (StepMessage *const, step, *after) fresh += !step_tagged(&before.steps, tag_of(*step));
     seen[classify(&before.steps, after)]++;
@@ -164,19 +164,19 @@ static void crossover_brings_steps_with_their_dependencies(void **state) {
   Text partner = grown(mutator, "lowest_terms", 100, 60);
   Text output = {0};
   Sequence offered = {0};
-  Sample sample = read_input(mutator, input_of(&partner));
-  check_output(&partner, sample, &offered);
+  VariantView view = read_input(mutator, input_of(&partner));
+  check_output(&partner, view, &offered);
   uint32_t pairs = 0;
   uint32_t across_seeds = 0;
   for (uint32_t seed = 0; seed < 12; seed++) {
-    sample = cross_over(mutator, builtin("lowest_terms"), input_of(&partner), seed, ROOMY, &output);
-    FOR_EACH (StepMessage *const, step, sample.growth->steps) {
+    view = cross_over(mutator, builtin("lowest_terms"), input_of(&partner), seed, ROOMY, &output);
+    FOR_EACH (StepMessage *const, step, view.growth->steps) {
       assert_non_null(step_tagged(&offered.steps, tag_of(*step)));
-      FOR_EACH (StepMessage *const, other, sample.growth->steps)
+      FOR_EACH (StepMessage *const, other, view.growth->steps)
         pairs += depends_on(*step, tag_of(*other));
     }
-    sample = cross_over(mutator, builtin("grid_walk"), input_of(&partner), seed, ROOMY, &output);
-    across_seeds += step_tagged(&offered.steps, tag_of(sample.growth->steps.items[0])) != NULL;
+    view = cross_over(mutator, builtin("grid_walk"), input_of(&partner), seed, ROOMY, &output);
+    across_seeds += step_tagged(&offered.steps, tag_of(view.growth->steps.items[0])) != NULL;
   }
   assert_true(pairs >= 12);
   assert_true(across_seeds >= 6);
@@ -191,14 +191,14 @@ static void a_size_limit_drops_whole_steps(void **state) {
   Mutator *mutator = mutator_create(NULL);
   Text input = grown(mutator, "lowest_terms", 1, 30);
   Text output = {0};
-  Sample sample = read_input(mutator, input_of(&input));
-  const uint64_t hash = hash_module(&sample.stock->sequence.seed);
-  for (uint32_t seed = 0, steps = sample.growth->steps.count; steps; seed++) {
-    sample = mutate(mutator, input_of(&input), seed, input.count - 1, &output);
+  VariantView view = read_input(mutator, input_of(&input));
+  const uint64_t hash = hash_module(&view.prepared->sequence.seed);
+  for (uint32_t seed = 0, steps = view.growth->steps.count; steps; seed++) {
+    view = mutate(mutator, input_of(&input), seed, input.count - 1, &output);
     assert_in_range(output.count, 1, input.count - 1);
-    assert_in_range(sample.growth->steps.count, 0, steps - 1);
+    assert_in_range(view.growth->steps.count, 0, steps - 1);
     Sequence sequence = {0};
-    check_output(&output, sample, &sequence);
+    check_output(&output, view, &sequence);
     assert_int_equal(hash_module(&sequence.seed), hash);
     steps = sequence.steps.count;
     sequence_free(&sequence);
@@ -206,7 +206,7 @@ static void a_size_limit_drops_whole_steps(void **state) {
   }
   mutate(mutator, input_of(&input), 0, input.count - 1, &output);
   assert_int_equal(output.count, 0);
-  mutate(mutator, (Input){0}, 0, 100, &output);
+  mutate(mutator, (FuzzerInput){0}, 0, 100, &output);
   assert_int_equal(output.count, 0);
   ARRAY_FREE(input);
   ARRAY_FREE(output);
@@ -216,23 +216,23 @@ static void a_size_limit_drops_whole_steps(void **state) {
 static void a_module_has_no_steps_and_other_bytes_are_no_input(void **state) {
   (void)state;
   Mutator *mutator = mutator_create(NULL);
-  const Input module = builtin("lowest_terms");
+  const FuzzerInput module = builtin("lowest_terms");
   Text sequence = grown(mutator, "lowest_terms", 1, 5);
   Text output = {0};
-  Sample sample = read_input(mutator, module);
-  assert_int_equal(sample.growth->steps.count, 0);
-  assert_memory_equal(sample.growth->words.items, module.bytes, module.size);
-  const Input others[] = {{0},
-                          {(const uint8_t *)"\n", 1},
-                          {(const uint8_t *)"\x10\x01", 2},
-                          {module.bytes, module.size - 8},
-                          {input_of(&sequence).bytes, sequence.count - 9}};
+  VariantView view = read_input(mutator, module);
+  assert_int_equal(view.growth->steps.count, 0);
+  assert_memory_equal(view.growth->words.items, module.bytes, module.size);
+  const FuzzerInput others[] = {{0},
+                                {(const uint8_t *)"\n", 1},
+                                {(const uint8_t *)"\x10\x01", 2},
+                                {module.bytes, module.size - 8},
+                                {input_of(&sequence).bytes, sequence.count - 9}};
   for (uint32_t i = 0; i < LENGTH(others); i++) {
     Error error = {0};
-    assert_false(mutator_read(mutator, others[i], &sample, &error));
+    assert_false(mutator_read(mutator, others[i], &view, &error));
     assert_true(*error.message);
-    sample = cross_over(mutator, others[i], others[i], i, ROOMY, &output);
-    assert_int_not_equal(sample.growth->steps.count, 0);
+    view = cross_over(mutator, others[i], others[i], i, ROOMY, &output);
+    assert_int_not_equal(view.growth->steps.count, 0);
     read_input(mutator, input_of(&output));
   }
   ARRAY_FREE(sequence);
@@ -245,8 +245,8 @@ static uint32_t count_donations(const Donors *donors) {
   Text output = {0};
   uint32_t count = 0;
   for (uint32_t seed = 0; seed < 12; seed++) {
-    const Sample sample = mutate(mutator, builtin("lowest_terms"), seed, ROOMY, &output);
-    FOR_EACH (StepMessage *const, step, sample.growth->steps)
+    const VariantView view = mutate(mutator, builtin("lowest_terms"), seed, ROOMY, &output);
+    FOR_EACH (StepMessage *const, step, view.growth->steps)
       count += kind_of(*step) == &kinds[KIND_DonateFunction];
   }
   ARRAY_FREE(output);
@@ -271,15 +271,15 @@ static void code_comes_from_the_given_donors_or_else_the_builtin_seeds(void **st
 static void a_mutant_keeps_the_options_of_its_input(void **state) {
   (void)state;
   Mutator *mutator = mutator_create(NULL);
-  Sequence inexact = read_input(mutator, builtin("lowest_terms")).stock->sequence;
+  Sequence inexact = read_input(mutator, builtin("lowest_terms")).prepared->sequence;
   inexact.inexact = true;
   Text input = {0};
   Text output = {0};
   sequence_encode(&inexact, &(Steps){0}, &input, NULL);
-  const Sample sample = mutate(mutator, input_of(&input), 1, ROOMY, &output);
-  assert_true(sample.growth->variant.inexact);
+  const VariantView view = mutate(mutator, input_of(&input), 1, ROOMY, &output);
+  assert_true(view.growth->variant.inexact);
   Sequence mutant = {0};
-  check_output(&output, sample, &mutant);
+  check_output(&output, view, &mutant);
   assert_true(mutant.inexact);
   sequence_free(&mutant);
   ARRAY_FREE(input);
@@ -291,18 +291,18 @@ static void an_invalid_step_gives_its_reproducer_and_no_output(void **state) {
   (void)state;
   Mutator *mutator = mutator_create(NULL);
   Text output = {0};
-  Sample sample = {0};
+  VariantView view = {0};
   splits_wrongly = true;
-  for (uint32_t seed = 0; seed < 100 && !is_rejected(sample); seed++) {
-    sample = mutate(mutator, builtin("lowest_terms"), seed, ROOMY, &output);
+  for (uint32_t seed = 0; seed < 100 && !is_rejected(view); seed++) {
+    view = mutate(mutator, builtin("lowest_terms"), seed, ROOMY, &output);
   }
-  assert_true(is_rejected(sample));
+  assert_true(is_rejected(view));
   assert_int_equal(output.count, 0);
-  const Steps *steps = &sample.growth->steps;
+  const Steps *steps = &view.growth->steps;
   assert_string_equal(kind_of(steps->items[steps->count - 1])->name, "split_block");
-  sequence_encode(&sample.stock->sequence, steps, &output, NULL);
-  sample = read_input(mutator, input_of(&output));
-  assert_true(is_rejected(sample));
+  sequence_encode(&view.prepared->sequence, steps, &output, NULL);
+  view = read_input(mutator, input_of(&output));
+  assert_true(is_rejected(view));
   splits_wrongly = false;
   ARRAY_FREE(output);
   mutator_free(mutator);

@@ -9,9 +9,9 @@
 #include "base/file.h"
 #include "base/format.h"
 #include "base/map.h"
-#include "fuzz/api/libfuzzer/guard.h"
-#include "fuzz/api/libfuzzer/mutation.h"
-#include "fuzz/api/libfuzzer/triage.h"
+#include "fuzz/api/libfuzzer/crash_handler.h"
+#include "fuzz/api/libfuzzer/failure_policy.h"
+#include "fuzz/api/libfuzzer/mutator_call.h"
 #include "fuzz/api/variant.h"
 #include "fuzz/engine/donors.h"
 #include "fuzz/targets/result.h"
@@ -22,23 +22,23 @@
 enum { EXIT_BAD_SETTING = 2 };
 
 /* Who is to blame for a crash. */
-typedef enum { IN_LIBFUZZER, IN_CONSUMER, IN_ENGINE, IN_MUTATOR } Phase;
+typedef enum { IN_LIBFUZZER, IN_CONSUMER, IN_ENGINE, IN_MUTATOR } RunningCode;
 
 /* libFuzzer's entry points get no context. */
 static struct {
   bool is_started, has_jumped;
-  Triage triage;
+  FailurePolicy policy;
   const char *artifact_prefix;
   Strings arguments;
   DonorSet donors;
   Mutator *mutator;
   Text output, encoding;
   Map mentioned; /* Hashes of signatures. */
-  volatile Phase phase;
-  Mutation mutation;
-  Input input;
+  volatile RunningCode running;
+  MutatorCall call;
+  FuzzerInput input;
   pthread_t thread;
-  sigjmp_buf way_out;
+  sigjmp_buf after_consumer;
 } session;
 
 PRINTF_LIKE(1, 2) static void say(const char *format, ...) {
@@ -78,7 +78,7 @@ static const Donors *read_donors(void) {
   }
   donor_set_check(&session.donors, SIZE_MAX);
   FOR_EACH (const DonorFile, file, session.donors.files) {
-    if (file->fault) warn("skipping the donor", file->fault);
+    if (file->skip_reason) warn("skipping the donor", file->skip_reason);
   }
   return donors_of(&session.donors);
 }
@@ -90,11 +90,11 @@ static void start_session(void) {
   session.mutator = mutator_create(read_donors());
   Error error;
   const char *path = setting("SPVMORPH_SUPPRESS");
-  if (path && !read_suppressions(&session.triage, path, &error)) {
+  if (path && !read_suppressions(&session.policy, path, &error)) {
     refuse_setting("SPVMORPH_SUPPRESS", &error);
   }
   path = setting("SPVMORPH_KEEP_GOING");
-  if (path && !keep_failures_in(&session.triage, path, &error)) {
+  if (path && !keep_failures_in(&session.policy, path, &error)) {
     refuse_setting("SPVMORPH_KEEP_GOING", &error);
   }
 }
@@ -135,27 +135,26 @@ static void save_fault(const Signature *signature, const char *extension, Text c
   ARRAY_FREE(contents);
 }
 
-static void save_sample(Sample sample, const char *kind, const char *message) {
+static void save_faulty_variant(VariantView view, const char *kind, const char *message) {
   const Signature signature = first_line_signature(kind, message);
   if (!is_first_mention(&signature)) return;
   Text contents = {0};
-  sequence_encode(&sample.stock->sequence, &sample.growth->steps, &contents, NULL);
+  sequence_encode(&view.prepared->sequence, &view.growth->steps, &contents, NULL);
   save_fault(&signature, BINARY_SEQUENCE_EXTENSION, contents, "");
 }
 
-static bool check_sample(Sample sample) {
-  if (!is_rejected(sample)) return true;
-  save_sample(sample, "invalid variant: ", sample.growth->rejection.message);
+static bool check_is_valid(VariantView view) {
+  if (!is_rejected(view)) return true;
+  save_faulty_variant(view, "invalid variant: ", view.growth->rejection.message);
   return false;
 }
 
-static bool keeps_meaning(Sample sample) {
-  Expectation *expectation = stock_expectation(sample.stock);
+static bool keeps_meaning(VariantView view) {
+  Expectation *expectation = prepared_seed_expectation(view.prepared);
   Text explanation = {0};
-  const bool differs =
-      expectation->status == SEED_DEFINED &&
-      check_variant(expectation, &sample.growth->variant, &explanation) == DISAGREES;
-  if (differs) save_sample(sample, "wrong variant: ", text_string(&explanation));
+  const bool differs = expectation->status == SEED_DEFINED &&
+                       check_variant(expectation, &view.growth->variant, &explanation) == DISAGREES;
+  if (differs) save_faulty_variant(view, "wrong variant: ", text_string(&explanation));
   ARRAY_FREE(explanation);
   return !differs;
 }
@@ -163,15 +162,15 @@ static bool keeps_meaning(Sample sample) {
 /* Failures of the consumer. */
 
 static bool is_tolerated(const Signature *signature) {
-  if (is_suppressed(&session.triage, signature)) {
+  if (is_suppressed(&session.policy, signature)) {
     if (is_first_mention(signature)) say("suppressed: %s", signature->text);
     return true;
   }
-  if (!session.triage.folder) return false;
+  if (!session.policy.folder) return false;
   if (!is_first_mention(signature)) return true;
   Text path = {0};
   Error error;
-  const bool kept = keep_failure(&session.triage, signature, session.input, &path, &error);
+  const bool kept = keep_failure(&session.policy, signature, session.input, &path, &error);
   if (!kept) say("error: SPVMORPH_KEEP_GOING: %s", error.message);
   if (kept && path.count) say("kept %s: %s", path.items, signature->text);
   ARRAY_FREE(path);
@@ -179,7 +178,7 @@ static bool is_tolerated(const Signature *signature) {
 }
 
 /* By the token, -minimize_crash tells one failure from another. */
-static void announce(const Signature *signature) {
+static void print_signature(const Signature *signature) {
   say("the failure's signature is on the next line\n%s\nDEDUP_TOKEN: %016" PRIx64, signature->text,
       hash_signature(signature));
 }
@@ -188,24 +187,24 @@ static void fail_with(const Signature *signature, const char *details) {
   start_session();
   if (is_tolerated(signature)) return;
   say("failure: %s", details);
-  announce(signature);
+  print_signature(signature);
   stop_catching_crashes();
   abort();
 }
 
 static void on_crash(const Signature *signature, bool is_sanitizer_report) {
-  const Phase phase = session.phase;
-  session.phase = IN_LIBFUZZER;
-  if (phase == IN_MUTATOR) {
+  const RunningCode running = session.running;
+  session.running = IN_LIBFUZZER;
+  if (running == IN_MUTATOR) {
     Text contents = {0};
-    encode_mutation(&session.mutation, &contents);
+    encode_mutator_call(&session.call, &contents);
     save_fault(signature, ".mutation", contents, "SPVMORPH_REPEAT=");
-  } else if (phase == IN_ENGINE) {
+  } else if (running == IN_ENGINE) {
     say(OUR_FAULT ": %s", signature->text);
-  } else if (phase == IN_CONSUMER) {
+  } else if (running == IN_CONSUMER) {
     const bool can_jump = !is_sanitizer_report && pthread_equal(session.thread, pthread_self());
-    if (can_jump && is_tolerated(signature)) siglongjmp(session.way_out, 1);
-    announce(signature);
+    if (can_jump && is_tolerated(signature)) siglongjmp(session.after_consumer, 1);
+    print_signature(signature);
     if (!can_jump) say("a sanitizer's report or another thread's crash cannot be suppressed");
   }
 }
@@ -217,13 +216,13 @@ void spvmorph_fail(const char *message) {
 
 void spvmorph_check(const SpvmorphVariant *variant, const uint32_t *output, size_t word_count) {
   start_session();
-  const Phase phase = session.phase;
-  session.phase = IN_ENGINE;
+  const RunningCode running = session.running;
+  session.running = IN_ENGINE;
   SpvmorphError why;
   const SpvmorphVerdict verdict = spvmorph_compare(variant, output, word_count, &why);
   const bool has_failed = (verdict == SPVMORPH_INVALID || verdict == SPVMORPH_DIFFERENT) &&
-                          keeps_meaning(variant->sample);
-  session.phase = phase;
+                          keeps_meaning(variant->view);
+  session.running = running;
   if (!has_failed) return;
   const Signature signature = verdict == SPVMORPH_INVALID
                                   ? first_line_signature("invalid output: ", why.message)
@@ -233,39 +232,39 @@ void spvmorph_check(const SpvmorphVariant *variant, const uint32_t *output, size
 
 /* libFuzzer's calls. */
 
-static void enter(Phase phase) {
+static void enter(RunningCode running) {
   start_session();
   catch_crashes(on_crash);
-  session.phase = phase;
+  session.running = running;
 }
 
 /* Calls one of the two tests itself, so that no frame of ours is part of a signature. */
 __attribute__((noinline)) static void call_consumer(void (*test)(const SpvmorphVariant *),
                                                     const SpvmorphVariant *variant,
                                                     void (*test_bytes)(const uint8_t *, size_t),
-                                                    Input input) {
+                                                    FuzzerInput input) {
   session.input = input;
   session.thread = pthread_self();
   set_outermost_call(__builtin_return_address(0));
   enter(IN_CONSUMER);
-  if (sigsetjmp(session.way_out, true)) {
+  if (sigsetjmp(session.after_consumer, true)) {
     session.has_jumped = true;
   } else if (variant) {
     test(variant);
   } else {
     test_bytes(input.bytes, input.size);
   }
-  session.phase = IN_LIBFUZZER;
+  session.running = IN_LIBFUZZER;
 }
 
 void spvmorph_libfuzzer_guard(void (*test)(const uint8_t *, size_t), const uint8_t *bytes,
                               size_t size) {
-  call_consumer(NULL, NULL, test, (Input){bytes, size});
+  call_consumer(NULL, NULL, test, (FuzzerInput){bytes, size});
 }
 
 /* In silence, an input that the consumer never saw would seem to have passed. libFuzzer itself
  * makes up inputs of one byte or none. */
-static void mention_ignored(Input input, const Error *reason) {
+static void mention_ignored(FuzzerInput input, const Error *reason) {
   const Signature signature = first_line_signature("ignored: ", reason->message);
   if (input.size <= 1 || !is_first_mention(&signature)) return;
   char what[96];
@@ -277,45 +276,45 @@ static void mention_ignored(Input input, const Error *reason) {
 void spvmorph_libfuzzer_test(void (*test)(const SpvmorphVariant *), const uint8_t *bytes,
                              size_t size) {
   enter(IN_ENGINE);
-  const Input input = {bytes, size};
+  const FuzzerInput input = {bytes, size};
   SpvmorphVariant variant = {.encoding = &session.encoding};
   text_truncate(&session.encoding, 0);
   Error reason;
-  if (!mutator_read(session.mutator, input, &variant.sample, &reason)) {
+  if (!mutator_read(session.mutator, input, &variant.view, &reason)) {
     mention_ignored(input, &reason);
-  } else if (check_sample(variant.sample)) {
+  } else if (check_is_valid(variant.view)) {
     call_consumer(test, &variant, NULL, input);
   }
-  session.phase = IN_LIBFUZZER;
+  session.running = IN_LIBFUZZER;
 }
 
 int spvmorph_libfuzzer_has_jumped(void) { return session.has_jumped; }
 
-static bool perform(Mutation mutation) {
-  session.mutation = mutation;
+static bool call_mutator(MutatorCall call) {
+  session.call = call;
   enter(IN_MUTATOR);
-  const bool is_sound = check_sample(run_mutation(session.mutator, &mutation, &session.output));
-  session.phase = IN_LIBFUZZER;
+  const bool is_sound = check_is_valid(run_mutator_call(session.mutator, &call, &session.output));
+  session.running = IN_LIBFUZZER;
   return is_sound;
 }
 
 size_t spvmorph_libfuzzer_mutate(const uint8_t *bytes, size_t size, const uint8_t *partner,
                                  size_t partner_size, uint8_t *output, size_t max_size,
                                  unsigned random_seed) {
-  perform((Mutation){{bytes, size}, {partner, partner_size}, random_seed, max_size});
+  call_mutator((MutatorCall){{bytes, size}, {partner, partner_size}, random_seed, max_size});
   if (session.output.count) memcpy(output, session.output.items, session.output.count);
   return session.output.count;
 }
 
-static _Noreturn void repeat_mutation(const char *path) {
+static _Noreturn void repeat_call(const char *path) {
   Text contents = {0};
-  Mutation mutation;
+  MutatorCall call;
   Error error;
   if (!file_read(path, &contents, &error) ||
-      !(decode_mutation(&contents, &mutation, &error) || FAIL_IN(&error, "%s", path))) {
+      !(decode_mutator_call(&contents, &call, &error) || FAIL_IN(&error, "%s", path))) {
     refuse_setting("SPVMORPH_REPEAT", &error);
   }
-  const bool is_sound = perform(mutation);
+  const bool is_sound = call_mutator(call);
   if (is_sound) say("the mutation gave %u bytes, and did not fail", session.output.count);
   _Exit(is_sound ? EXIT_SUCCESS : EXIT_FAILURE);
 }
@@ -340,7 +339,7 @@ void spvmorph_libfuzzer_initialize(int *count, char ***arguments) {
     }
   }
   const char *path = setting("SPVMORPH_REPEAT");
-  if (path) repeat_mutation(path);
+  if (path) repeat_call(path);
   if (!needs_length) return;
   ARRAY_PUSH(session.arguments, (*arguments)[0]);
   ARRAY_PUSH(session.arguments, default_length);

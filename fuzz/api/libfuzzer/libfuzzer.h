@@ -13,7 +13,7 @@ extern "C" {
 struct SpvmorphVariant;
 
 void spvmorph_libfuzzer_initialize(int *count, char ***arguments);
-/* Calls `test` under the guard, unless the bytes stand for no variant. */
+/* Calls `test` with the crash handler installed, unless the bytes stand for no variant. */
 void spvmorph_libfuzzer_test(void (*test)(const struct SpvmorphVariant *variant),
                              const uint8_t *bytes, size_t size);
 /* `partner` is null for a mutation. `output` may be `bytes`. Returns the output's size. */

@@ -1,18 +1,18 @@
 #include "fuzz/minimize/reduce/passes.h"
 
-enum { LATER = PHASE_SEARCH | PHASE_CONFIRMATION };
+enum { LATER = PHASE_SEARCH | PHASE_FIXED_POINT };
 
 /* The coarse ones come first, since a test call buys most while the module is large. */
 const Pass passes[] = {
-    {list_clutter, SWEEP_GLOBALS, PHASE_OPENING | LATER},
-    {list_entry_points, SWEEP_GLOBALS, PHASE_OPENING | LATER},
-    {list_statements, SWEEP_VALUES, PHASE_OPENING},
+    {list_dead_and_debug, SWEEP_GLOBALS, PHASE_FIRST | LATER},
+    {list_entry_points, SWEEP_GLOBALS, PHASE_FIRST | LATER},
+    {list_statements, SWEEP_VALUES, PHASE_FIRST},
     {list_functions_to_flatten, SWEEP_GLOBALS, PHASE_SEARCH},
     {list_constructs_to_skip, SWEEP_VALUES, PHASE_SEARCH},
     {list_instructions, SWEEP_GLOBALS, PHASE_SEARCH},
     /* For a test that needs a type, say, and not the instruction that uses it. */
-    {list_instructions, SWEEP_NOTHING, PHASE_CONFIRMATION},
-    {list_entry_points, SWEEP_NOTHING, PHASE_CONFIRMATION},
+    {list_instructions, SWEEP_NOTHING, PHASE_FIXED_POINT},
+    {list_entry_points, SWEEP_NOTHING, PHASE_FIXED_POINT},
     {list_calls_to_inline, SWEEP_GLOBALS, LATER},
     {list_constructs_to_flatten, SWEEP_GLOBALS, LATER},
     {list_branches, SWEEP_GLOBALS, LATER},

@@ -1,57 +1,57 @@
 /* A pass lists the edits of one sort that a module offers. Any subset of them may be made, in the
  * order of the list, and to a later module than the one that was listed: so an edit checks that it
- * still applies. It need not be sure of a valid or smaller result, for the engine checks both. */
+ * still applies. It need not be sure of a valid or smaller result, for the reducer checks both. */
 #ifndef SPVMORPH_FUZZ_MINIMIZE_REDUCE_PASSES_H
 #define SPVMORPH_FUZZ_MINIMIZE_REDUCE_PASSES_H
 
-#include "fuzz/minimize/reduce/draft.h"
+#include "fuzz/minimize/reduce/rewriter.h"
 
 /* Never called for an instruction that has been removed. */
-typedef void Editor(Draft *draft, Handle handle, uint32_t choice);
+typedef void EditFunction(Rewriter *rewriter, Handle handle, uint32_t choice);
 
 typedef struct {
-  Editor *make;
+  EditFunction *make;
   Handle handle;
   uint32_t choice;
 } Edit;
 
 typedef ARRAY(Edit) Edits;
-typedef void Lister(const Module *module, Edits *edits);
+typedef void EditLister(const Module *module, Edits *edits);
 
-static inline void offer(Edits *edits, Editor *make, Handle handle, uint32_t choice) {
+static inline void add_edit(Edits *edits, EditFunction *make, Handle handle, uint32_t choice) {
   ARRAY_PUSH(*edits, (Edit){make, handle, choice});
 }
 
 typedef enum {
-  PHASE_OPENING = 1 << 0,      /* Once, on the whole input. */
-  PHASE_SEARCH = 1 << 1,       /* Edits that the test has not refused yet, many at a time. */
-  PHASE_CONFIRMATION = 1 << 2, /* All edits, one at a time, to be sure of a fixed point. */
-} Phase;
+  PHASE_FIRST = 1 << 0,       /* Once, on the whole input. */
+  PHASE_SEARCH = 1 << 1,      /* Edits that the test has not refused yet, many at a time. */
+  PHASE_FIXED_POINT = 1 << 2, /* All edits, one at a time, to be sure of a fixed point. */
+} ReducePhase;
 
 typedef struct {
-  Lister *list;
+  EditLister *list;
   Sweep sweep;
   uint32_t phases;
 } Pass;
 
-/* In the order in which they run. The table ends with a null lister. */
+/* In the order in which they run. The table ends with a null `list`. */
 extern const Pass passes[];
 
-/* declarations.c */
-Lister list_clutter, list_entry_points, list_declarations;
-/* instructions.c */
-Lister list_statements, list_instructions, list_bypasses, list_foldings, list_operands,
+/* declaration_passes.c */
+EditLister list_dead_and_debug, list_entry_points, list_declarations;
+/* instruction_passes.c */
+EditLister list_statements, list_instructions, list_bypasses, list_foldings, list_operands,
     list_pointers;
 /* Whether a function may do without it: it is no label, merge, terminator or parameter. */
-bool is_ordinary(const Module *module, Handle handle);
-/* control_flow.c */
-Lister list_constructs_to_skip, list_functions_to_flatten, list_constructs_to_flatten,
+bool is_removable(const Module *module, Handle handle);
+/* control_flow_passes.c */
+EditLister list_constructs_to_skip, list_functions_to_flatten, list_constructs_to_flatten,
     list_branches, list_block_merges;
 /* Turns a terminator into a return from its function. */
-void make_return(Draft *draft, Handle terminator);
-/* functions.c */
-Lister list_calls_to_inline, list_signatures, list_promotions;
-/* globals.c */
-Lister list_constants, list_types, list_members;
+void make_return(Rewriter *rewriter, Handle terminator);
+/* function_passes.c */
+EditLister list_calls_to_inline, list_signatures, list_promotions;
+/* global_passes.c */
+EditLister list_constants, list_types, list_members;
 
 #endif

@@ -11,7 +11,7 @@ typedef struct {
 } Marking;
 
 /* Whether it only says something about its first operand, or about a group's targets. */
-static bool is_description(const Module *module, Handle handle) {
+static bool is_annotation(const Module *module, Handle handle) {
   const SpvOp opcode = opcode_at(module, handle);
   const Section section = instruction_at(module, handle)->section;
   return opcode == SpvOpName || opcode == SpvOpMemberName || opcode == SpvOpTypeForwardPointer ||
@@ -63,7 +63,7 @@ static void follow_uses(Marking *marking) {
   }
 }
 
-static bool describes_needed(const Marking *marking, Handle handle) {
+static bool annotates_needed(const Marking *marking, Handle handle) {
   const Module *module = marking->module;
   const uint32_t stride = target_stride(module, handle);
   if (!stride) return marking->needed[definition_of(module, operand_at(module, handle, 0))];
@@ -79,7 +79,7 @@ static bool *mark(const Module *module, const bool *optional, const bool *pinned
   Words descriptions = {0};
   FOR_EACH_IN_MODULE (handle, module) {
     if (optional && optional[handle]) continue;
-    if (is_description(module, handle)) {
+    if (is_annotation(module, handle)) {
       ARRAY_PUSH(descriptions, handle);
     } else if (is_declaration(module, handle) ? pinned && pinned[handle]
                                               : !function_at(module, handle)) {
@@ -90,7 +90,7 @@ static bool *mark(const Module *module, const bool *optional, const bool *pinned
   while (marking.pending.count) {
     follow_uses(&marking);
     FOR_EACH (const Handle, handle, descriptions) {
-      if (describes_needed(&marking, *handle)) need(&marking, *handle);
+      if (annotates_needed(&marking, *handle)) need(&marking, *handle);
     }
   }
   ARRAY_FREE(descriptions);
@@ -133,9 +133,9 @@ static void remove_all_but(Module *module, const bool *needed) {
   }
 }
 
-void sweep_unused(Draft *draft, Sweep sweep) {
-  const Module *original = draft->original;
-  Module *module = draft->module;
+void sweep_unused(Rewriter *rewriter, Sweep sweep) {
+  const Module *original = rewriter->original;
+  Module *module = rewriter->module;
   bool *was_needed = find_needed(original);
   bool *was_used = sweep == SWEEP_VALUES ? find_used(original) : NULL;
   bool *optional = allocate(module->instructions.count, sizeof *optional);
@@ -143,7 +143,7 @@ void sweep_unused(Draft *draft, Sweep sweep) {
   FOR_EACH_IN_MODULE (handle, original) {
     const SpvOp opcode = opcode_at(original, handle);
     if (opcode == SpvOpLabel || opcode == SpvOpFunctionParameter) continue;
-    optional[handle] = map_get(&draft->released, handle);
+    optional[handle] = map_get(&rewriter->erasable, handle);
     if (is_declaration(original, handle)) {
       pinned[handle] =
           sweep == SWEEP_NOTHING || !was_needed[handle] || is_workgroup_size(original, handle);

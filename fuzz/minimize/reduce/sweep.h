@@ -3,7 +3,7 @@
 #ifndef SPVMORPH_FUZZ_MINIMIZE_REDUCE_SWEEP_H
 #define SPVMORPH_FUZZ_MINIMIZE_REDUCE_SWEEP_H
 
-#include "fuzz/minimize/reduce/draft.h"
+#include "fuzz/minimize/reduce/rewriter.h"
 
 /* By handle: whether an entry point needs the instruction. The caller frees. */
 bool *find_needed(const Module *module);
@@ -15,8 +15,8 @@ bool is_declaration(const Module *module, Handle handle);
 /* It has an effect by its decoration alone. */
 bool is_workgroup_size(const Module *module, Handle handle);
 
-/* Removes what was released or, as far as `sweep` says, became unused; and whatever describes an id
+/* Removes what is erasable or, as far as `sweep` says, became unused; and the annotations of an id
  * that has gone. What was unused before stays, since the test may be after just that. */
-void sweep_unused(Draft *draft, Sweep sweep);
+void sweep_unused(Rewriter *rewriter, Sweep sweep);
 
 #endif

@@ -37,16 +37,16 @@ static json_t *entry_point_name(const Module *module, Handle entry_point) {
   return json;
 }
 
-static void list_entry_points(const Module *module, Sheet *sheet) {
-  sheet_section(sheet, "entryPoints", "Entry points");
+static void list_entry_points(const Module *module, Description *description) {
+  add_section(description, "entryPoints", "Entry points");
   FOR_EACH_IN_SECTION (handle, module, SECTION_ENTRY_POINTS) {
     const Id function = operand_at(module, handle, 1);
     Text line = {0};
     text_format(&line, "%s, function %%%u", entry_point_phrase(module, handle).text, function);
-    sheet_row(sheet,
-              json_pack("{so ss sI}", "name", entry_point_name(module, handle), "stage",
-                        stage_name(module, handle), "function", (json_int_t)function),
-              &line);
+    add_row(description,
+            json_pack("{so ss sI}", "name", entry_point_name(module, handle), "stage",
+                      stage_name(module, handle), "function", (json_int_t)function),
+            &line);
   }
 }
 
@@ -63,7 +63,7 @@ static json_t *users_of(const Module *module, Id variable, const char *verb, Tex
   return users;
 }
 
-static void list_resources(const Module *module, Sheet *sheet) {
+static void list_resources(const Module *module, Description *description) {
   static const char *const kind_names[] = {[RESOURCE_UNIFORM_BUFFER] = "uniform buffer",
                                            [RESOURCE_STORAGE_BUFFER] = "storage buffer",
                                            [RESOURCE_PUSH_CONSTANTS] = "push constants",
@@ -72,7 +72,7 @@ static void list_resources(const Module *module, Sheet *sheet) {
                                            [RESOURCE_COMBINED_IMAGE] = "combined image sampler",
                                            [RESOURCE_SAMPLER] = "sampler",
                                            [RESOURCE_OTHER] = "other"};
-  sheet_section(sheet, "resources", "Resources");
+  add_section(description, "resources", "Resources");
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     const Id variable = result_at(module, handle);
     if (opcode_at(module, handle) != SpvOpVariable) continue;
@@ -92,45 +92,45 @@ static void list_resources(const Module *module, Sheet *sheet) {
     text_format(&line, "%s%s ", kind, is_array ? " array" : "");
     describe_id(module, variable, &line);
     json_object_set_new(row, "usedBy", users_of(module, variable, ", used by", &line));
-    sheet_row(sheet, row, &line);
+    add_row(description, row, &line);
   }
 }
 
-static void list_capabilities(const Module *module, Sheet *sheet) {
+static void list_capabilities(const Module *module, Description *description) {
   static const char *const statuses[] = {[CAPABILITY_UNNEEDED] = "unneeded",
                                          [CAPABILITY_IMPLIED] = "implied",
                                          [CAPABILITY_KEPT] = "kept",
                                          [CAPABILITY_NEEDED] = "needed"};
   CapabilityReport report = report_capabilities(module);
   Text line = {0};
-  sheet_section(sheet, "capabilities", "Capabilities");
+  add_section(description, "capabilities", "Capabilities");
   FOR_EACH (const CapabilityUse, use, report.uses) {
     const char *name = enumerant_name(capability_names, use->capability);
     if (!use->declared && use->status != CAPABILITY_NEEDED) continue;
     text_format(&line, "%s: ", name);
     describe_capability_use(module, use, &line);
-    sheet_row(sheet,
-              json_pack("{ss sb ss so}", "name", name, "declared", use->declared, "status",
-                        statuses[use->status], "neededBy",
-                        use->instruction ? json_string(enumerant_name(
-                                               opcode_names, opcode_at(module, use->instruction)))
-                                         : json_null()),
-              &line);
+    add_row(description,
+            json_pack("{ss sb ss so}", "name", name, "declared", use->declared, "status",
+                      statuses[use->status], "neededBy",
+                      use->instruction ? json_string(enumerant_name(
+                                             opcode_names, opcode_at(module, use->instruction)))
+                                       : json_null()),
+            &line);
   }
-  sheet_section(sheet, "missing", "Needed, but not declared");
+  add_section(description, "missing", "Needed, but not declared");
   FOR_EACH (const Need, need, report.missing) {
     const char *opcode = enumerant_name(opcode_names, opcode_at(module, need->instruction));
     describe_need(need, &line);
     json_t *row = json_pack("{ss ss}", "name", text_string(&line), "neededBy", opcode);
     text_format(&line, ": by %s (%s)", opcode,
                 need->cause ? need->cause : "the instruction itself");
-    sheet_row(sheet, row, &line);
+    add_row(description, row, &line);
   }
   capability_report_free(&report);
-  sheet_section(sheet, "extensions", "Extensions");
+  add_section(description, "extensions", "Extensions");
   FOR_EACH_IN_SECTION (handle, module, SECTION_EXTENSIONS) {
     string_at(module, handle, 0, &line);
-    sheet_row(sheet, json_pack("{so}", "name", json_text(text_string(&line))), &line);
+    add_row(description, json_pack("{so}", "name", json_text(text_string(&line))), &line);
   }
 }
 
@@ -150,26 +150,27 @@ static json_t *describe_path(const Module *module, const Part *part, Text *line)
   return indices;
 }
 
-static void list_atomic_globals(const Module *module, Sheet *sheet) {
+static void list_atomic_globals(const Module *module, Description *description) {
   AtomicGlobals globals = find_atomic_globals(module);
   Text line = {0};
-  sheet_section(sheet, "atomicGlobals", "Globals that atomics reach");
+  add_section(description, "atomicGlobals", "Globals that atomics reach");
   FOR_EACH (const Part, part, globals.parts) {
     const char *storage = enumerant_name(storage_class_names, operand_of(module, part->object, 0));
     text_format(&line, "%s ", storage);
     describe_id(module, part->object, &line);
     json_t *path = describe_path(module, part, &line);
-    sheet_row(sheet,
-              json_pack("{sI ss so}", "variable", (json_int_t)part->object, "storageClass", storage,
-                        "path", path),
-              &line);
+    add_row(description,
+            json_pack("{sI ss so}", "variable", (json_int_t)part->object, "storageClass", storage,
+                      "path", path),
+            &line);
   }
-  sheet_section(sheet, "untracedAtomics", "Atomics whose pointer cannot be traced");
+  add_section(description, "untracedAtomics", "Atomics whose pointer cannot be traced");
   FOR_EACH (const Handle, handle, globals.untraced) {
     const char *opcode = enumerant_name(opcode_names, opcode_at(module, *handle));
     const Id pointer = operand_at(module, *handle, 0);
     text_format(&line, "%s on %%%u", opcode, pointer);
-    sheet_row(sheet, json_pack("{ss sI}", "opcode", opcode, "pointer", (json_int_t)pointer), &line);
+    add_row(description, json_pack("{ss sI}", "opcode", opcode, "pointer", (json_int_t)pointer),
+            &line);
   }
   atomic_globals_free(&globals);
 }
@@ -193,9 +194,9 @@ static json_t *duplicates_of(const Module *module, const BuiltIns *all, const Bu
   return duplicates;
 }
 
-static void show_built_ins(const Module *module, Sheet *sheet) {
+static void show_built_ins(const Module *module, Description *description) {
   BuiltIns all = list_built_ins(module);
-  sheet_section(sheet, "builtIns", "Built-ins");
+  add_section(description, "builtIns", "Built-ins");
   FOR_EACH (const BuiltIn, built_in, all) {
     const char *name = enumerant_name(built_in_names, built_in->which);
     const char *storage = enumerant_name(storage_class_names, built_in->storage);
@@ -209,14 +210,14 @@ static void show_built_ins(const Module *module, Sheet *sheet) {
     if (built_in->member != WHOLE) text_format(&line, " member %u", built_in->member);
     json_object_set_new(row, "usedBy", users_of(module, built_in->variable, ", of", &line));
     json_object_set_new(row, "duplicates", duplicates_of(module, &all, built_in, &line));
-    sheet_row(sheet, row, &line);
+    add_row(description, row, &line);
   }
   ARRAY_FREE(all);
 }
 
-static void list_breaches(const Module *module, Sheet *sheet) {
+static void list_breaches(const Module *module, Description *description) {
   const Violations breaches = find_violations(module, NULL);
-  sheet_section(sheet, "breaches", "Broken rules that spirv-val does not check");
+  add_section(description, "breaches", "Broken rules that spirv-val does not check");
   if (!breaches.rules) return;
   Disassembly listing = disassemble_module(module);
   for (ResourceRule rule = 0; rule < RULE_COUNT; rule++) {
@@ -224,26 +225,27 @@ static void list_breaches(const Module *module, Sheet *sheet) {
     const char *instruction = line_of(&listing, breaches.first[rule]);
     Text line = {0};
     text_format(&line, "%s: %s", violation_phrase(rule), instruction);
-    sheet_row(sheet,
-              json_pack("{ss ss}", "rule", violation_phrase(rule), "instruction", instruction),
-              &line);
+    add_row(description,
+            json_pack("{ss ss}", "rule", violation_phrase(rule), "instruction", instruction),
+            &line);
   }
   disassembly_free(&listing);
 }
 
-void inspect_module(const Module *module, Sheet *sheet) {
+void inspect_module(const Module *module, Description *description) {
   const uint32_t minor = module->version >> 8 & 0xFF;
   const uint32_t count = instruction_count(module);
-  json_object_set_new(sheet->json, "version", json_sprintf("1.%u", minor));
-  json_object_set_new(sheet->json, "targetEnv", json_string(module->environment.target->name));
-  json_object_set_new(sheet->json, "instructions", json_integer(count));
-  text_format(&sheet->text, "SPIR-V 1.%u, %u instructions, for ", minor, count);
-  describe_environment(module->environment, &sheet->text);
-  text_format(&sheet->text, "\n");
-  list_entry_points(module, sheet);
-  list_resources(module, sheet);
-  list_capabilities(module, sheet);
-  list_atomic_globals(module, sheet);
-  show_built_ins(module, sheet);
-  list_breaches(module, sheet);
+  json_object_set_new(description->json, "version", json_sprintf("1.%u", minor));
+  json_object_set_new(description->json, "targetEnv",
+                      json_string(module->environment.target->name));
+  json_object_set_new(description->json, "instructions", json_integer(count));
+  text_format(&description->text, "SPIR-V 1.%u, %u instructions, for ", minor, count);
+  describe_environment(module->environment, &description->text);
+  text_format(&description->text, "\n");
+  list_entry_points(module, description);
+  list_resources(module, description);
+  list_capabilities(module, description);
+  list_atomic_globals(module, description);
+  show_built_ins(module, description);
+  list_breaches(module, description);
 }

@@ -6,7 +6,7 @@
 
 /* `original` still has the names of the variables that are gone. */
 static void list_merges(const Module *original, const BuiltInMerges *merges, bool refused,
-                        Sheet *sheet) {
+                        Description *description) {
   FOR_EACH (const BuiltInMerge, merge, *merges) {
     if ((merge->refusal != NULL) != refused) continue;
     const char *name = enumerant_name(built_in_names, merge->first.which);
@@ -26,43 +26,42 @@ static void list_merges(const Module *original, const BuiltInMerges *merges, boo
       text_format(&line, "; %s used both, and its last store to either now wins",
                   entry_point_phrase(original, merge->mixed_by).text);
     }
-    sheet_row(
-        sheet,
-        json_pack("{ss sI sI so*}", "builtIn", name, "first", (json_int_t)merge->first.variable,
-                  "second", (json_int_t)merge->second.variable, "reason",
-                  refused ? json_text(merge->refusal) : NULL),
-        &line);
+    add_row(description,
+            json_pack("{ss sI sI so*}", "builtIn", name, "first", (json_int_t)merge->first.variable,
+                      "second", (json_int_t)merge->second.variable, "reason",
+                      refused ? json_text(merge->refusal) : NULL),
+            &line);
   }
 }
 
-static void list_capabilities(const Words *capabilities, Sheet *sheet) {
+static void list_capabilities(const Words *capabilities, Description *description) {
   FOR_EACH (const uint32_t, capability, *capabilities) {
     Text line = {0};
     text_format(&line, "%s", enumerant_name(capability_names, *capability));
-    sheet_row(sheet, json_pack("{ss}", "name", line.items), &line);
+    add_row(description, json_pack("{ss}", "name", line.items), &line);
   }
 }
 
-void normalize(Module *module, Sheet *sheet) {
+void normalize(Module *module, Description *description) {
   Module original = {0};
   Arena arena = {0};
   module_copy(&original, module);
   BuiltInMerges merges = merge_all_built_ins(module, &arena);
   Trimmed trimmed = trim_module(module);
-  sheet_section(sheet, "merged", "Merged built-ins");
-  list_merges(&original, &merges, false, sheet);
-  sheet_section(sheet, "notMerged", "Not merged");
-  list_merges(&original, &merges, true, sheet);
-  sheet_section(sheet, "removedCapabilities", "Removed capabilities");
-  list_capabilities(&trimmed.removed, sheet);
-  sheet_section(sheet, "declaredCapabilities",
-                "Now declared, since only a removed one implied them");
-  list_capabilities(&trimmed.declared, sheet);
-  sheet_section(sheet, "removedExtensions", "Removed extensions");
+  add_section(description, "merged", "Merged built-ins");
+  list_merges(&original, &merges, false, description);
+  add_section(description, "notMerged", "Not merged");
+  list_merges(&original, &merges, true, description);
+  add_section(description, "removedCapabilities", "Removed capabilities");
+  list_capabilities(&trimmed.removed, description);
+  add_section(description, "declaredCapabilities",
+              "Now declared, since only a removed one implied them");
+  list_capabilities(&trimmed.declared, description);
+  add_section(description, "removedExtensions", "Removed extensions");
   FOR_EACH (const Handle, handle, trimmed.extensions) {
     Text line = {0};
     string_at(module, *handle, 0, &line);
-    sheet_row(sheet, json_pack("{so}", "name", json_text(text_string(&line))), &line);
+    add_row(description, json_pack("{so}", "name", json_text(text_string(&line))), &line);
   }
   trimmed_free(&trimmed);
   ARRAY_FREE(merges);

@@ -12,14 +12,14 @@ enum { OPCODE_BITS = 16 };
 typedef struct {
   const Module *seed;
   Map step_of_tag; /* Counting from 1. */
-} Glossary;
+} IdNames;
 
 static uint32_t number_at(const json_t *object, const char *key) {
   return (uint32_t)json_integer_value(json_object_get(object, key));
 }
 
 /* Fallbacks are left out: they matter only once other steps are deleted. */
-static bool describe_reference(const Glossary *glossary, const json_t *object, Text *line) {
+static bool describe_reference(const IdNames *id_names, const json_t *object, Text *line) {
   const json_t *literal = json_object_get(object, "literal");
   const uint32_t id = number_at(object, "id");
   const uint32_t ordinal = number_at(object, "ordinal");
@@ -31,13 +31,13 @@ static bool describe_reference(const Glossary *glossary, const json_t *object, T
     const unsigned long long value = bits ? strtoull(bits, NULL, 10) : 0;
     text_format(line, value < 1024 ? "%s %llu" : "%s 0x%llx", type ? type : "?", value);
   } else if (id) {
-    describe_id(glossary->seed, id, line);
+    describe_id(id_names->seed, id, line);
   } else if (ordinal) {
     const SpvOp opcode =
-        opcode_at(glossary->seed, ordinal < glossary->seed->seed_count ? ordinal + 1 : 0);
+        opcode_at(id_names->seed, ordinal < id_names->seed->seed_count ? ordinal + 1 : 0);
     text_format(line, "the seed's %s at %u", enumerant_name(opcode_names, opcode), ordinal);
   } else if (part) {
-    const uint32_t step = map_get(&glossary->step_of_tag, pair_key(number_at(object, "tag"), 1));
+    const uint32_t step = map_get(&id_names->step_of_tag, pair_key(number_at(object, "tag"), 1));
     text_format(line, step ? "step %u's " : "a deleted step's ", step);
     text_format(line, "%s", enumerant_name(opcode_names, part & ((1U << OPCODE_BITS) - 1)));
     if (part >> OPCODE_BITS) text_format(line, " #%u", (part >> OPCODE_BITS) + 1);
@@ -51,9 +51,9 @@ static void describe_key(const char *key, Text *line) {
   }
 }
 
-static void describe_value(const Glossary *glossary, json_t *value, Text *line);
+static void describe_value(const IdNames *id_names, json_t *value, Text *line);
 
-static void describe_fields(const Glossary *glossary, json_t *object, Text *line) {
+static void describe_fields(const IdNames *id_names, json_t *object, Text *line) {
   const char *separator = "";
   const char *key = NULL;
   json_t *value = NULL;
@@ -69,11 +69,11 @@ static void describe_fields(const Glossary *glossary, json_t *object, Text *line
       continue;
     }
     text_format(line, " ");
-    describe_value(glossary, value, line);
+    describe_value(id_names, value, line);
   }
 }
 
-static void describe_value(const Glossary *glossary, json_t *value, Text *line) {
+static void describe_value(const IdNames *id_names, json_t *value, Text *line) {
   if (json_is_string(value)) {
     text_format(line, "%s", json_string_value(value));
   } else if (json_is_integer(value)) {
@@ -81,12 +81,12 @@ static void describe_value(const Glossary *glossary, json_t *value, Text *line) 
   } else if (json_is_array(value)) {
     for (size_t i = 0; i < json_array_size(value); i++) {
       text_format(line, i ? ", " : "[");
-      describe_value(glossary, json_array_get(value, i), line);
+      describe_value(id_names, json_array_get(value, i), line);
     }
     text_format(line, "]");
-  } else if (!describe_reference(glossary, value, line)) {
+  } else if (!describe_reference(id_names, value, line)) {
     text_format(line, "(");
-    describe_fields(glossary, value, line);
+    describe_fields(id_names, value, line);
     text_format(line, ")");
   }
 }
@@ -99,37 +99,37 @@ static json_t *json_of(const ProtobufCMessage *message) {
   return json;
 }
 
-static void list_steps(const Sequence *sequence, const Growth *growth, Glossary *glossary,
-                       Sheet *sheet) {
-  sheet_section(sheet, "steps", "Steps");
+static void list_steps(const Sequence *sequence, const Growth *growth, IdNames *id_names,
+                       Description *description) {
+  add_section(description, "steps", "Steps");
   for (uint32_t i = 0, skips = 0; i < sequence->steps.count; i++) {
     const StepMessage *step = sequence->steps.items[i];
     const bool skipped = skips < growth->skipped.count && growth->skipped.items[skips].index == i;
     json_t *fields = json_of(message_of(step));
     Text line = {0};
     text_format(&line, "%u. %s: ", i + 1, kind_of(step)->name);
-    describe_fields(glossary, fields, &line);
+    describe_fields(id_names, fields, &line);
     if (ends_with(line.items, ": ")) text_truncate(&line, line.count - 2);
     if (skipped) {
       text_format(&line, "; skipped, because of %s", growth->skipped.items[skips++].field);
     }
-    map_put(&glossary->step_of_tag, pair_key(tag_of(step), 1), i + 1);
-    sheet_row(
-        sheet,
+    map_put(&id_names->step_of_tag, pair_key(tag_of(step), 1), i + 1);
+    add_row(
+        description,
         json_pack("{ss so sb}", "kind", kind_of(step)->name, "fields", fields, "skipped", skipped),
         &line);
   }
 }
 
-void inspect_sequence(const Sequence *sequence, const Growth *growth, Sheet *sheet) {
-  Glossary glossary = {&growth->seed->module};
-  sheet_section(sheet, "facts", "Facts about the seed");
+void inspect_sequence(const Sequence *sequence, const Growth *growth, Description *description) {
+  IdNames id_names = {&growth->seed->module};
+  add_section(description, "facts", "Facts about the seed");
   FOR_EACH (FactMessage *const, fact, sequence->facts) {
     json_t *json = json_of(&(*fact)->base);
     Text line = {0};
-    describe_fields(&glossary, json, &line);
-    sheet_row(sheet, json, &line);
+    describe_fields(&id_names, json, &line);
+    add_row(description, json, &line);
   }
-  list_steps(sequence, growth, &glossary, sheet);
-  map_free(&glossary.step_of_tag);
+  list_steps(sequence, growth, &id_names, description);
+  map_free(&id_names.step_of_tag);
 }

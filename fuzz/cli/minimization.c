@@ -1,0 +1,141 @@
+#include "fuzz/cli/minimization.h"
+
+#include "base/clock.h"
+#include "fuzz/minimize/empty_module.h"
+
+bool check_test_or_target(const void *parsed, Error *error) {
+  const MinimizeArgs *args = parsed;
+  if (args->targets.names.count + (args->test && *args->test) != 1) {
+    return FAIL(error,
+                "this command needs a test after --, which exits 0 for an interesting module, or "
+                "else one --target");
+  }
+  return args->targets.names.count || !args->targets.megabytes ||
+         FAIL(error, "--memory-limit needs --target");
+}
+
+bool minimization_init(Minimization *minimization, const MinimizeArgs *args,
+                       const char *other_input, Error *error) {
+  *minimization = (Minimization){args, .started = clock_seconds()};
+  Target *target = &minimization->failure.target;
+  if (args->targets.names.count && !target_open(target, args->targets.names.items[0], error)) {
+    return false;
+  }
+  const char *const files[] = {args->common.inputs[0], other_input};
+  ARRAY_APPEND(minimization->inputs, files, LENGTH(files));
+  for (char *const *word = args->test; word && *word; word++) {
+    ARRAY_PUSH(minimization->inputs, *word);
+  }
+  FOR_EACH (char *const, word, target->command) ARRAY_PUSH(minimization->inputs, *word);
+  return true;
+}
+
+void minimization_free(Minimization *minimization) {
+  failure_free(&minimization->failure);
+  ARRAY_FREE(minimization->inputs);
+}
+
+static bool start_tester(Minimization *minimization) {
+  const MinimizeArgs *args = minimization->args;
+  const TestOptions test = {args->test,
+                            args->timeout,
+                            job_count(args->jobs),
+                            args->repeats,
+                            args->targets.names.count ? reproduces_in_own_workspace : NULL,
+                            &minimization->failure.reproduction,
+                            .max_calls = args->max_tests,
+                            .candidate_prefix = args->candidate_prefix};
+  Error error;
+  minimization->tester = tester_create(test, &error);
+  if (!minimization->tester) minimization->refusal = complain(&error);
+  return minimization->tester != NULL;
+}
+
+bool start_minimization(Minimization *minimization, const MinimizeInput *original) {
+  const MinimizeArgs *args = minimization->args;
+  if (args->targets.names.count) {
+    minimization->refusal = find_failure(&minimization->failure, args, original);
+  }
+  minimization->input_is_interesting = !minimization->refusal && start_tester(minimization) &&
+                                       is_interesting(minimization->tester, original->module);
+  return minimization->input_is_interesting;
+}
+
+bool warn_if_empty_module_is_interesting(Minimization *minimization, const Module *like) {
+  Words empty = {0};
+  const bool interesting =
+      make_empty_module(like, &empty) && is_interesting(minimization->tester, &empty);
+  if (interesting) {
+    say(minimization->args->targets.names.count
+            ? "warning: the target fails in the same way on an empty module"
+            : "warning: the test finds an empty module interesting too, so it may not be testing "
+              "what you mean");
+  }
+  ARRAY_FREE(empty);
+  return interesting;
+}
+
+void show_progress(Minimization *minimization, const char *state) {
+  const double now = clock_seconds();
+  if (minimization->args->common.quiet || now - minimization->last_shown < 0.5) return;
+  minimization->last_shown = now;
+  say("%.0f s, test %u: %s", now - minimization->started,
+      tester_record(minimization->tester)->calls, state);
+}
+
+static void end_tester(Minimization *minimization) {
+  if (minimization->tester) minimization->record = *tester_record(minimization->tester);
+  tester_free(minimization->tester);
+  minimization->tester = NULL;
+}
+
+bool end_search(Minimization *minimization, const Words *best) {
+  TestRecord *record = &minimization->record;
+  TargetFailure *failure = &minimization->failure;
+  end_tester(minimization);
+  if (minimization->args->targets.names.count && !record->failed && !record->signal) {
+    record->failed =
+        !shrink_recipe(&failure->reproduction, best, failure->passing_seed, 0, &record->error);
+  }
+  return !record->failed;
+}
+
+void add_test_record(const Minimization *minimization, json_t *result) {
+  const TestRecord *record = &minimization->record;
+  json_object_set_new(result, "testCalls", json_integer(record->calls));
+  json_object_set_new(result, "timeouts", json_integer(record->timeouts));
+  json_object_set_new(result, "interrupted", json_boolean(record->signal));
+  if (minimization->args->targets.names.count) add_failure(&minimization->failure, result);
+}
+
+static ExitStatus explain_end(const Minimization *minimization) {
+  const TestRecord *record = &minimization->record;
+  const MinimizeArgs *args = minimization->args;
+  if (record->failed) return complain(&record->error);
+  if (record->signal) {
+    say("interrupted%s%s", minimization->input_is_interesting ? "; the best so far is in " : "",
+        minimization->input_is_interesting ? args->output : "");
+    return (ExitStatus)(EXIT_ON_SIGNAL + record->signal);
+  }
+  if (!minimization->input_is_interesting && args->targets.names.count) {
+    say("error: %s did not fail in the same way again; --repeat may help", args->common.inputs[0]);
+    return EXIT_NO;
+  }
+  if (!minimization->input_is_interesting) {
+    say("error: %s is not interesting: %s", args->common.inputs[0], record->first_refusal.message);
+    return EXIT_NO;
+  }
+  if (args->max_tests && record->calls >= args->max_tests) {
+    say("warning: the limit on tests is reached, so the result may shrink further");
+  }
+  if (record->timeouts) {
+    say("warning: %u tests timed out, and counted as not interesting; see --timeout",
+        record->timeouts);
+  }
+  return EXIT_DONE;
+}
+
+ExitStatus finish_minimization(Minimization *minimization) {
+  end_tester(minimization);
+  return minimization->refusal ? minimization->refusal : explain_end(minimization);
+}

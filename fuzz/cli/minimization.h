@@ -1,0 +1,52 @@
+/* What `shrink` and `reduce` share: starting the test, showing progress, and how they end. */
+#ifndef SPVMORPH_FUZZ_CLI_MINIMIZATION_H
+#define SPVMORPH_FUZZ_CLI_MINIMIZATION_H
+
+#include "fuzz/cli/target_failure.h"
+
+/* For a type that starts with MinimizeArgs. */
+#define MINIMIZE_GROUPS                                             \
+  {GROUP_MINIMIZE}, {GROUP_OUTPUT, offsetof(MinimizeArgs, output)}, \
+      {GROUP_ENVIRONMENT, offsetof(MinimizeArgs, environment)}, {   \
+    GROUP_TARGET, offsetof(MinimizeArgs, targets)                   \
+  }
+
+typedef struct {
+  const MinimizeArgs *args;
+  /* What no output may replace: the files of the options, and each word of the test or target. */
+  Arguments inputs;
+  TargetFailure failure; /* With --target. */
+  Tester *tester;        /* Null once the search has ended. */
+  TestRecord record;     /* What the tester left. */
+  ExitStatus refusal;    /* Why the search could not start. */
+  double started, last_shown;
+  bool input_is_interesting;
+} Minimization;
+
+/* A Command's check: there is one test or target, and nothing that only the other takes. */
+bool check_test_or_target(const void *parsed, Error *error);
+
+/* Finds the target, and lists the inputs, with `other_input` if that is not null. A zeroed
+ * minimization may be freed too, and one that failed here must be. */
+bool minimization_init(Minimization *minimization, const MinimizeArgs *args,
+                       const char *other_input, Error *error);
+void minimization_free(Minimization *minimization);
+
+/* Starts the tester and checks that the input is interesting. Whatever it returns, the caller ends
+ * with finish_minimization. */
+bool start_minimization(Minimization *minimization, const MinimizeInput *original);
+/* Whether an empty module is interesting, with a warning if so. */
+bool warn_if_empty_module_is_interesting(Minimization *minimization, const Module *like);
+/* Says how far it has come, unless that was said a moment ago. `state` is such as "12 steps". */
+void show_progress(Minimization *minimization, const char *state);
+
+/* Frees the tester, and shrinks a target's recipe for the best module. That comes last, so that the
+ * module also fails with the recipe that the user gave. Returns whether there is a result
+ * to print. */
+bool end_search(Minimization *minimization, const Words *best);
+/* Adds "testCalls", "timeouts", "interrupted" and a target's failure to a result. */
+void add_test_record(const Minimization *minimization, json_t *result);
+/* Ends the tests, says why the search stopped if it did, and gives the exit status. */
+ExitStatus finish_minimization(Minimization *minimization);
+
+#endif

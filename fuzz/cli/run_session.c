@@ -1,0 +1,128 @@
+#include "fuzz/cli/run_session.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "fuzz/oracle/user_inputs.h"
+
+/* The interpreter counts instructions and reads no clock, so that a verdict does not depend on the
+ * machine's load. */
+static const double instructions_per_second = 5e6;
+
+static uint64_t budget_of(const RunArgs *args) {
+  if (args->on_vulkan || args->timeout == 0) {
+    return args->budget ? args->budget : DEFAULT_BUDGET;
+  }
+  const uint64_t timed = (uint64_t)fmin(ceil(args->timeout * instructions_per_second), 0x1p62);
+  return args->budget ? MIN(args->budget, timed) : timed;
+}
+
+static ExitStatus load_runnable(LoadedModule *loaded, const char *facts) {
+  Sequence *sequence = &loaded->sequence;
+  Growth *growth = &loaded->growth;
+  Error error;
+  if (!load_seed_or_sequence(sequence, loaded->path, facts, &error) ||
+      !start_variant(sequence, &loaded->seed, &error)) {
+    return complain(&error);
+  }
+  if (opcode_at(&loaded->seed.module, section_start(&loaded->seed.module, SECTION_ENTRY_POINTS)) !=
+      SpvOpEntryPoint) {
+    say("error: %s: the module has no entry point to run", loaded->path);
+    return EXIT_BAD_INPUT;
+  }
+  const bool valid = replay_input(growth, sequence, &loaded->seed);
+  say_skips(growth, sequence, "warning");
+  return valid ? EXIT_DONE : EXIT_OUR_FAULT;
+}
+
+static bool load_inputs_file(RunSession *session, Error *error) {
+  const RunArgs *args = session->args;
+  if (!args->inputs_file) return true;
+  const Module *const modules[] = {&session->modules[0].growth.variant.module,
+                                   &session->modules[1].growth.variant.module};
+  return load_inputs(args->inputs_file, &session->inputs, modules, args->common.input_count, error);
+}
+
+ExitStatus run_session_init(RunSession *session, const RunArgs *args) {
+  *session = (RunSession){args, .runner = {args->on_vulkan, {args->device, args->timeout}},
+                          .budget = budget_of(args), .entries = json_array()};
+  if (args->device && !args->on_vulkan) {
+    say("error: --device needs --on vulkan");
+    return EXIT_BAD_INPUT;
+  }
+  for (size_t i = 0; i < args->common.input_count; i++) {
+    session->modules[i] =
+        (LoadedModule){args->common.inputs[i], {.environment = args->environment}};
+    const ExitStatus status = load_runnable(&session->modules[i], i == 0 ? args->facts : NULL);
+    if (status != EXIT_DONE) return status;
+  }
+  Error error;
+  if (!load_inputs_file(session, &error)) return complain(&error);
+  for (LoadedModule *loaded = session->modules;
+       loaded < session->modules + args->common.input_count; loaded++) {
+    const Variant *variant = &loaded->growth.variant;
+    if (!runnable_variant_init(&loaded->runnable, variant, &session->inputs, &error)) {
+      error_add_context(&error, "%s", loaded->sequence.facts_source);
+      return complain(&error);
+    }
+    add_irrelevant_regions(variant, &session->inputs, &session->runner.ignored);
+  }
+  return EXIT_DONE;
+}
+
+void run_session_free(RunSession *session) {
+  for (LoadedModule *loaded = session->modules; loaded < session->modules + MAX_MODULES; loaded++) {
+    runnable_variant_free(&loaded->runnable);
+    if (loaded->growth.seed) growth_free(&loaded->growth);
+    variant_free(&loaded->seed);
+    sequence_free(&loaded->sequence);
+  }
+  inputs_free(&session->inputs);
+  ARRAY_FREE(session->runner.ignored);
+  json_decref(session->entries);
+}
+
+static void say_doubts(const LoadedModule *loaded, const EntryRun *run) {
+  const Phrase name = entry_point_phrase(run->job.module, run->job.entry_point);
+  const Outcome *outcome = &run->outcome;
+  const Outcome *explanation = &run->explanation;
+  if (outcome->verdict && !is_fault(outcome->verdict)) {
+    say("%s: %s: %s: %s%s", loaded->path, name.text, verdict_words(outcome->verdict),
+        outcome->reason.message,
+        outcome->verdict == VERDICT_OUT_OF_BUDGET ? "; --budget and --timeout set the limit" : "");
+  } else if (is_fault(explanation->verdict)) {
+    say("warning: %s: %s: the driver's result may mean nothing, since the interpreter finds %s: %s",
+        loaded->path, name.text, verdict_words(explanation->verdict), explanation->reason.message);
+  } else if (explanation->verdict && !outcome->verdict) {
+    say("warning: %s: %s: float sensitivity is unknown, and so is dependence on order, since the "
+        "interpreter cannot run it (%s: %s)",
+        loaded->path, name.text, verdict_words(explanation->verdict), explanation->reason.message);
+  }
+}
+
+bool run_in_session(RunSession *session, const LoadedModule *loaded, Handle entry_point,
+                    uint64_t budget, EntryRun *run) {
+  Error error;
+  /* A child process must not inherit output that is still to be written. */
+  fflush(stdout);
+  if (!run_entry_point(&session->runner,
+                       job_for(&loaded->runnable, entry_point, &session->inputs, budget), run,
+                       &error)) {
+    complain(&error);
+    return false;
+  }
+  if (*session->runner.device.text && !session->device_named &&
+      prints_text(&session->args->common)) {
+    printf("device: %s\n", session->runner.device.text);
+    session->device_named = true;
+  }
+  say_doubts(loaded, run);
+  return true;
+}
+
+json_t *run_session_json(const RunSession *session) {
+  const Runner *runner = &session->runner;
+  return json_pack("{ss so* sO}", "on", runner->on_vulkan ? "vulkan" : "reference", "device",
+                   *runner->device.text ? json_text(runner->device.text) : NULL, "entryPoints",
+                   session->entries);
+}

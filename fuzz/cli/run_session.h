@@ -1,0 +1,59 @@
+/* What `run` and `compare` share: their modules made ready to run, and how results are shown. */
+#ifndef SPVMORPH_FUZZ_CLI_RUN_SESSION_H
+#define SPVMORPH_FUZZ_CLI_RUN_SESSION_H
+
+#include "fuzz/cli/cli.h"
+#include "fuzz/oracle/entry_run.h"
+#include "fuzz/oracle/phrase.h"
+
+/* For a type that starts with RunArgs. */
+#define RUN_GROUPS                                                    \
+  {GROUP_RUN}, {GROUP_ENVIRONMENT, offsetof(RunArgs, environment)}, { \
+    GROUP_FACTS, offsetof(RunArgs, facts)                             \
+  }
+
+enum { MAX_MODULES = 2 };
+
+/* A module, or the variant that a sequence gives. */
+typedef struct {
+  const char *path;
+  Sequence sequence;
+  Variant seed;
+  Growth growth;
+  RunnableVariant runnable;
+} LoadedModule;
+
+typedef struct {
+  const RunArgs *args;
+  LoadedModule modules[MAX_MODULES];
+  Inputs inputs;
+  Runner runner;
+  uint64_t budget;
+  bool device_named;
+  json_t *entries; /* One for each entry point so far, under --json. */
+} RunSession;
+
+/* Loads the command's files, and says what is wrong with them. The session needs freeing even if
+ * the result is not EXIT_DONE. */
+ExitStatus run_session_init(RunSession *session, const RunArgs *args);
+void run_session_free(RunSession *session);
+
+/* Runs an entry point, and says on stderr what stands in the way of a verdict or casts doubt on it.
+ * False, with the error said, if there is no device. The run needs freeing even then. */
+bool run_in_session(RunSession *session, const LoadedModule *loaded, Handle entry_point,
+                    uint64_t budget, EntryRun *run);
+/* What the JSON of both commands holds. */
+json_t *run_session_json(const RunSession *session);
+
+/* Prints a verdict that is not "defined" and its reason, then the culprit on a line of its own. */
+void print_verdict(const Module *module, const Outcome *outcome);
+
+json_t *entry_point_json(const Module *module, Handle entry_point);
+/* The verdict, with its reason and culprit; on Vulkan, also the interpreter's. */
+json_t *run_json(const Runner *runner, const EntryRun *run);
+/* The site and type. */
+json_t *site_json(const Output *output);
+/* The value and its bits. */
+json_t *value_json(const Output *output);
+
+#endif

@@ -1,0 +1,162 @@
+#include "fuzz/cli/target_failure.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+
+/* A campaign leaves the recipe of a finding beside its files, and it may be a random one. */
+static void add_recorded_recipe(Target *target, const char *input, Strings *recipes) {
+  const char *slash = strrchr(input, '/');
+  Text path = {0};
+  text_format(&path, "%.*sfinding.json", slash ? (int)(slash - input + 1) : 0, input);
+  if (file_exists(path.items)) {
+    json_error_t problem;
+    json_t *finding = json_load_file(path.items, 0, &problem);
+    const char *name = json_string_value(json_object_get(finding, "target"));
+    const char *recipe = json_string_value(json_object_get(finding, "recipe"));
+    if (!finding) say("warning: %s is ignored: %s", path.items, problem.text);
+    if (name && recipe && strcmp(name, target->name) == 0) {
+      ARRAY_PUSH(*recipes, arena_string(&target->arena, recipe));
+    }
+    json_decref(finding);
+  }
+  ARRAY_FREE(path);
+}
+
+static void set_recipe(Reproduction *reproduction, const char *recipe) {
+  reproduction->recipe.count = 0;
+  text_format(&reproduction->recipe, "%s", recipe);
+}
+
+/* From the least to the most worth holding on to. */
+typedef enum { NO_FAILURE, SEEDS_FAILURE, OWN_BREACH, OWN_FAILURE } FailureRank;
+
+/* Takes the recipe's failure if it is worth more than the `best` so far. */
+static bool try_recipe(TargetFailure *failure, const MinimizeArgs *args,
+                       const MinimizeInput *original, const char *recipe, FailureRank *best,
+                       Error *error) {
+  Reproduction trial = failure->reproduction;
+  Result result = {0};
+  bool done = true;
+  for (uint32_t run = 0; done && !is_failure(result.type) && run < MAX(args->repeats, 1U); run++) {
+    done = test_module(&trial.setup, trial.target, recipe, original->module, &result, error);
+  }
+  trial.type = result.type;
+  trial.signature = result.signature;
+  trial.symptom = result.symptom;
+  const bool hides_languages = result.hides_languages;
+  if (result.type == RESULT_NOT_COMPARED) {
+    error_set(&failure->doubt, "%s\n%s", result.signature.text, text_string(&result.actual));
+  }
+  FailureRank rank = done && is_failure(result.type) ? OWN_FAILURE : NO_FAILURE;
+  if (rank && original->seed_words) {
+    done = test_module(&trial.setup, trial.target, recipe, original->seed_words, &result, error);
+    if (is_same_failure(&trial, &result)) rank = SEEDS_FAILURE;
+  }
+  const bool is_own = rank == OWN_FAILURE;
+  /* A broken rule is so common that it would hide what a later recipe shows. */
+  if (is_own && rule_with_signature(&trial.signature) && recipe != failure->recorded_recipe) {
+    rank = OWN_BREACH;
+  }
+  if (rank > *best) {
+    *best = rank;
+    failure->reproduction = trial;
+    failure->hides_languages = hides_languages;
+    failure->passing_seed = is_own ? original->seed_words : NULL;
+    set_recipe(&failure->reproduction, recipe);
+  }
+  result_free(&result);
+  return done;
+}
+
+static ExitStatus try_recipes(TargetFailure *failure, const MinimizeArgs *args,
+                              const MinimizeInput *original) {
+  Target *target = &failure->target;
+  Strings recipes = {0};
+  add_recorded_recipe(target, args->common.inputs[0], &recipes);
+  failure->recorded_recipe = recipes.count ? recipes.items[0] : NULL;
+  FOR_EACH (char *, recipe, target->recipes) ARRAY_PUSH(recipes, *recipe);
+  FailureRank best = NO_FAILURE;
+  Error error;
+  bool done = true;
+  for (uint32_t i = 0; done && best != OWN_FAILURE && i < recipes.count; i++) {
+    done = try_recipe(failure, args, original, recipes.items[i], &best, &error);
+  }
+  ARRAY_FREE(recipes);
+  if (!done) return complain(&error);
+  if (best) return EXIT_DONE;
+  say("error: %s does not fail on %s", target->name, args->common.inputs[0]);
+  if (failure->expectation.status != SEED_DEFINED) {
+    say("its results were not compared, since the interpreter says of the %s: %s",
+        original->variant ? "seed" : "module", failure->expectation.reason.message);
+  } else if (*failure->doubt.message) {
+    say("its results were not compared, since %s", failure->doubt.message);
+  }
+  return EXIT_NO;
+}
+
+static ExitStatus check_variant_equals_seed(TargetFailure *failure, const MinimizeArgs *args,
+                                            const Variant *variant) {
+  Text explanation = {0};
+  const Agreement agreement = check_variant(&failure->expectation, variant, &explanation);
+  if (agreement != AGREES) {
+    text_truncate(&explanation, explanation.count - 1);
+    say("error: %s: the interpreter cannot confirm that the variant equals its seed, so a wrong "
+        "result is not held against %s:\n%s",
+        args->common.inputs[0], failure->target.name, explanation.items);
+  }
+  ARRAY_FREE(explanation);
+  return agreement == AGREES ? EXIT_DONE : agreement == DISAGREES ? EXIT_OUR_FAULT : EXIT_NO;
+}
+
+ExitStatus find_failure(TargetFailure *failure, const MinimizeArgs *args,
+                        const MinimizeInput *original) {
+  Expectation *expectation = &failure->expectation;
+  Reproduction *reproduction = &failure->reproduction;
+  Error error;
+  if (!workspace_open(&failure->workspace, &error)) return complain(&error);
+  *reproduction = (Reproduction){
+      {&failure->workspace, target_limits(&args->targets, args->timeout), expectation},
+      &failure->target,
+      .alone = !original->variant};
+  expectation_init_on(expectation, original->seed,
+                      original->inputs ? original->inputs : &(Inputs){0}, DEFAULT_BUDGET);
+  if (reproduction->alone) ignore_order(expectation);
+  ExitStatus status = try_recipes(failure, args, original);
+  if (status == EXIT_DONE && reproduction->type == RESULT_WRONG_RESULT && original->variant) {
+    status = check_variant_equals_seed(failure, args, original->variant);
+  }
+  if (status != EXIT_DONE) return status;
+  reproduction->setup.ignores_results = reproduction->type != RESULT_WRONG_RESULT;
+  if (failure->hides_languages) {
+    say("warning: %s turns the module away as it is, so it gets OpSource Unknown for its language",
+        failure->target.name);
+  }
+  if (!args->common.quiet) {
+    say("holding on to %s: %s", result_name(reproduction->type), reproduction->signature.text);
+  }
+  return EXIT_DONE;
+}
+
+void failure_free(TargetFailure *failure) {
+  ARRAY_FREE(failure->reproduction.recipe);
+  expectation_free(&failure->expectation);
+  if (failure->workspace.folder.count) workspace_close(&failure->workspace);
+  target_close(&failure->target);
+}
+
+void print_failure(const TargetFailure *failure) {
+  const Reproduction *reproduction = &failure->reproduction;
+  printf("target: %s\ntype: %s\nsignature: %s\n", failure->target.name,
+         result_name(reproduction->type), reproduction->signature.text);
+  if (reproduction->recipe.count) printf("recipe: %s\n", reproduction->recipe.items);
+}
+
+void add_failure(const TargetFailure *failure, json_t *result) {
+  const Reproduction *reproduction = &failure->reproduction;
+  json_object_set_new(result, "target", json_text(failure->target.name));
+  json_object_set_new(result, "type", json_string(result_name(reproduction->type)));
+  json_object_set_new(result, "signature", json_text(reproduction->signature.text));
+  json_object_set_new(result, "recipe", json_text(text_string(&reproduction->recipe)));
+}

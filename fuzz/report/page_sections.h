@@ -1,0 +1,21 @@
+/* The parts of the page. Each function appends HTML. */
+#ifndef SPVMORPH_FUZZ_REPORT_PAGE_SECTIONS_H
+#define SPVMORPH_FUZZ_REPORT_PAGE_SECTIONS_H
+
+#include "fuzz/report/summary.h"
+
+void append_style(Text *page);
+
+/* Distinct findings over time, as SVG. */
+void append_plot(Text *page, const Ledger *ledger);
+
+/* `base` is the page's folder, from which links start. */
+void append_findings(Text *page, const Ledger *ledger, const char *base);
+void append_other_categories(Text *page, const Ledger *ledger, const char *base);
+
+double processor_seconds(const Ledger *ledger);
+void append_time_spent(Text *page, const Ledger *ledger);
+/* The yield of each target, kind and seed. */
+void append_yields(Text *page, const Ledger *ledger);
+
+#endif
