@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "facts/load.h"
-#include "fuzz/api/donors.h"
 #include "ir/grammar.h"
 
 /* The fields that every release has. */
@@ -79,8 +78,9 @@ bool import_options(const SpvmorphOptions *given, Sequence *sequence, GenerateOp
                 "newer release");
   }
   if (given) memcpy(&options, given, given->size);
-  *generation = (GenerateOptions){
-      .random_seed = options.seed, .steps = options.steps, .donors = import_donors(options.donors)};
+  *generation = (GenerateOptions){.random_seed = options.seed,
+                                  .steps = options.steps,
+                                  .donors = options.donors ? &options.donors->set.donors : NULL};
   sequence->random_seed = options.seed;
   sequence->inexact = options.inexact;
   sequence->has_scratch_buffer = options.has_scratch_buffer;

@@ -106,15 +106,12 @@ static Answer call_predicate(void *context, const Words *candidate, Error *error
   return interesting ? ANSWER_YES : ANSWER_NO;
 }
 
-static void ignore_progress(Shrinker *shrinker) { (void)shrinker; }
-
 static bool shrink_in_place(OwnedVariant *owned, UserPredicate user, Error *error) {
   Tester *tester = tester_create((TestOptions){.judge = call_predicate, .context = &user}, error);
   if (!tester) return false;
   const bool interesting = is_interesting(tester, &owned->growth.words);
   if (interesting) {
-    shrink(&(Shrinker){tester, &owned->prepared.sequence.arena, ignore_progress, NULL,
-                       &owned->growth});
+    shrink(&(Shrinker){tester, &owned->prepared.sequence.arena, .best = &owned->growth});
   }
   tester_free(tester);
   return interesting || FAIL(error, "the variant is not interesting: the predicate gave 0 for it");

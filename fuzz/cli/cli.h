@@ -1,4 +1,4 @@
-/* The command line: its args, its commands, and what they share. Only this layer prints. */
+/* The command line: its options, its commands, and what they share. Only this layer prints. */
 #ifndef SPVMORPH_FUZZ_CLI_CLI_H
 #define SPVMORPH_FUZZ_CLI_CLI_H
 
@@ -47,15 +47,18 @@ typedef struct {
   size_t offset; /* In the command's type. */
 } GroupUse;
 
+#define TAKES(group, Args, member) \
+  { group, offsetof(Args, member) }
+
 enum { MAX_GROUPS = 10 };
 
 typedef struct {
   const char *name, *usage, *summary, *example;
   size_t args_size;            /* Of the command's type, which `run` and `check` are given. */
   const void *defaults;        /* Of that type; null for zeros. */
-  GroupUse groups[MAX_GROUPS]; /* The unused ones are zero, which gives GROUP_COMMON. */
+  GroupUse groups[MAX_GROUPS]; /* Leave one zero: it stands for GROUP_COMMON. */
   size_t input_count;
-  bool needs_output, takes_more_inputs;
+  bool output_is_optional, takes_more_inputs;
   ExitStatus (*run)(const void *parsed);
   /* Whether the options go together. Null if any do. */
   bool (*check)(const void *parsed, Error *error);
@@ -65,10 +68,8 @@ extern const Command fuzz_command, replay_command, shrink_command, reduce_comman
     compare_command, campaign_command, report_command, inspect_command, normalize_command,
     kinds_command, corpus_command, compat_command;
 
-/* Allocates the command's type, which needs freeing even on failure. */
-bool parse_args(const Command *command, char *const *arguments, CommonArgs **parsed, Error *error);
-void free_args(const Command *command, CommonArgs *args);
-void print_command_help(const Command *command);
+/* Parses the arguments, and runs the command or prints its help. */
+ExitStatus parse_and_run(const Command *command, char *const *arguments);
 
 /* Writes a line to stderr, after the program's name. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -79,8 +79,8 @@ const Command inspect_command = {
         "Show a module's interface, capabilities, atomics and built-ins, or a sequence's steps",
     .example = "spvmorph inspect shader.spv --json",
     .args_size = sizeof(InspectArgs),
-    .groups = {{GROUP_ENVIRONMENT, offsetof(InspectArgs, environment)},
-               {GROUP_FACTS, offsetof(InspectArgs, facts)}},
+    .groups = {TAKES(GROUP_ENVIRONMENT, InspectArgs, environment),
+               TAKES(GROUP_FACTS, InspectArgs, facts)},
     .input_count = 1,
     .run = run_inspect,
 };
@@ -136,9 +136,8 @@ const Command normalize_command = {
     .summary = "Merge duplicate built-in variables, and remove capabilities that are not needed",
     .example = "spvmorph normalize linked.spv -o clean.spv",
     .args_size = sizeof(NormalizeArgs),
-    .groups = {{GROUP_ENVIRONMENT, offsetof(NormalizeArgs, environment)},
-               {GROUP_OUTPUT, offsetof(NormalizeArgs, output)}},
+    .groups = {TAKES(GROUP_ENVIRONMENT, NormalizeArgs, environment),
+               TAKES(GROUP_OUTPUT, NormalizeArgs, output)},
     .input_count = 1,
-    .needs_output = true,
     .run = run_normalize,
 };

@@ -109,6 +109,7 @@ const Command corpus_command = {
                "NAME, or write them out",
     .example = "spvmorph corpus -o seeds",
     .args_size = sizeof(CorpusArgs),
-    .groups = {{GROUP_OUTPUT, offsetof(CorpusArgs, output)}},
+    .groups = {TAKES(GROUP_OUTPUT, CorpusArgs, output)},
+    .output_is_optional = true,
     .run = run_corpus,
 };

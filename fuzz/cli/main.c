@@ -26,25 +26,6 @@ static void print_overview(FILE *stream) {
           campaign_command.example);
 }
 
-static ExitStatus perform(const Command *command, char *const *arguments) {
-  CommonArgs *args = NULL;
-  Error error;
-  ExitStatus status = EXIT_DONE;
-  if (!parse_args(command, arguments, &args, &error)) {
-    status = complain(&error);
-    fprintf(stderr, "Usage: spvmorph %s\n`spvmorph %s --help` lists the options.\n", command->usage,
-            command->name);
-  } else if (args->help) {
-    print_command_help(command);
-  } else if (args->version) {
-    print_version();
-  } else {
-    status = command->run(args);
-  }
-  free_args(command, args);
-  return status;
-}
-
 static ExitStatus dispatch(char *const *arguments) {
   const char *name = arguments[0];
   if (!name) {
@@ -52,7 +33,7 @@ static ExitStatus dispatch(char *const *arguments) {
     return EXIT_BAD_INPUT;
   }
   for (size_t i = 0; i < LENGTH(commands); i++) {
-    if (strcmp(name, commands[i]->name) == 0) return perform(commands[i], arguments + 1);
+    if (strcmp(name, commands[i]->name) == 0) return parse_and_run(commands[i], arguments + 1);
   }
   if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
     print_overview(stdout);
@@ -82,7 +63,7 @@ int main(int count, char **arguments) {
   /* A limit on file size should fail the write, so that the temporary file is removed. */
   signal(SIGXFSZ, SIG_IGN);
   const ExitStatus status = count > 0 && is_spirv_fuzz(arguments[0])
-                                ? perform(&compat_command, arguments + 1)
+                                ? parse_and_run(&compat_command, arguments + 1)
                                 : dispatch(arguments + (count > 0));
   if (fflush(stdout) == 0 && !ferror(stdout)) return (int)status;
   say("error: cannot write to standard output: %s", strerror(errno));

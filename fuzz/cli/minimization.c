@@ -75,12 +75,12 @@ bool warn_if_empty_module_is_interesting(Minimization *minimization, const Modul
   return interesting;
 }
 
-void show_progress(Minimization *minimization, const char *state) {
+void show_progress(Minimization *minimization, uint32_t count, const char *unit) {
   const double now = clock_seconds();
   if (minimization->args->common.quiet || now - minimization->last_shown < 0.5) return;
   minimization->last_shown = now;
-  say("%.0f s, test %u: %s", now - minimization->started,
-      tester_record(minimization->tester)->calls, state);
+  say("%.0f s, test %u: %u %s", now - minimization->started,
+      tester_record(minimization->tester)->calls, count, unit);
 }
 
 static void end_tester(Minimization *minimization) {

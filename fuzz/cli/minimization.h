@@ -5,11 +5,10 @@
 #include "fuzz/cli/target_failure.h"
 
 /* For a type that starts with MinimizeArgs. */
-#define MINIMIZE_GROUPS                                             \
-  {GROUP_MINIMIZE}, {GROUP_OUTPUT, offsetof(MinimizeArgs, output)}, \
-      {GROUP_ENVIRONMENT, offsetof(MinimizeArgs, environment)}, {   \
-    GROUP_TARGET, offsetof(MinimizeArgs, targets)                   \
-  }
+#define MINIMIZE_GROUPS                                        \
+  {GROUP_MINIMIZE}, TAKES(GROUP_OUTPUT, MinimizeArgs, output), \
+      TAKES(GROUP_ENVIRONMENT, MinimizeArgs, environment),     \
+      TAKES(GROUP_TARGET, MinimizeArgs, targets)
 
 typedef struct {
   const MinimizeArgs *args;
@@ -37,8 +36,8 @@ void minimization_free(Minimization *minimization);
 bool start_minimization(Minimization *minimization, const MinimizeInput *original);
 /* Whether an empty module is interesting, with a warning if so. */
 bool warn_if_empty_module_is_interesting(Minimization *minimization, const Module *like);
-/* Says how far it has come, unless that was said a moment ago. `state` is such as "12 steps". */
-void show_progress(Minimization *minimization, const char *state);
+/* Says how far it has come, unless that was said a moment ago. */
+void show_progress(Minimization *minimization, uint32_t count, const char *unit);
 
 /* Frees the tester, and shrinks a target's recipe for the best module. That comes last, so that the
  * module also fails with the recipe that the user gave. Returns whether there is a result

@@ -1,4 +1,4 @@
-/* Reads a command's arguments, and prints its help. */
+/* Reads a command's arguments into its type, and runs it or prints its help. */
 #include <stdio.h>
 #include <string.h>
 
@@ -81,15 +81,14 @@ static bool check_complete(const Command *command, CommonArgs *args, Error *erro
   }
   if (command->check && !command->check(args, error)) return false;
   const char *const *output = group_in(command, args, GROUP_OUTPUT);
-  return !command->needs_output || (output && *output) ||
+  return !output || *output || command->output_is_optional ||
          FAIL(error, "%s needs an output file: -o OUT.spv", command->name);
 }
 
-bool parse_args(const Command *command, char *const *arguments, CommonArgs **parsed, Error *error) {
+static bool parse_args(const Command *command, char *const *arguments, CommonArgs *args,
+                       Error *error) {
   size_t argument_count = 0;
   while (arguments[argument_count]) argument_count++;
-  CommonArgs *args = *parsed = allocate(1, command->args_size);
-  if (command->defaults) memcpy(args, command->defaults, command->args_size);
   args->inputs = allocate(argument_count + 1, sizeof(char *));
   MinimizeArgs *minimize = group_in(command, args, GROUP_MINIMIZE);
   while (*arguments && !args->help && !args->version) {
@@ -111,7 +110,7 @@ bool parse_args(const Command *command, char *const *arguments, CommonArgs **par
   return args->help || args->version || check_complete(command, args, error);
 }
 
-void free_args(const Command *command, CommonArgs *args) {
+static void free_args(const Command *command, CommonArgs *args) {
   for (const Option *option = all_options; option->name; option++) {
     Arguments *list = is_list(option) ? member_in(command, args, option) : NULL;
     if (list) ARRAY_FREE(*list);
@@ -120,7 +119,7 @@ void free_args(const Command *command, CommonArgs *args) {
   free(args);
 }
 
-void print_command_help(const Command *command) {
+static void print_command_help(const Command *command) {
   printf("Usage: spvmorph %s\n\n%s.\n\nOptions:\n", command->usage, command->summary);
   for (const Option *option = all_options; option->name; option++) {
     if (!use_of(command, option->group) || option->refusal) continue;
@@ -135,4 +134,24 @@ void print_command_help(const Command *command) {
     printf("\n");
   }
   printf("\nExample:\n  %s\n", command->example);
+}
+
+ExitStatus parse_and_run(const Command *command, char *const *arguments) {
+  CommonArgs *args = allocate(1, command->args_size);
+  if (command->defaults) memcpy(args, command->defaults, command->args_size);
+  Error error;
+  ExitStatus status = EXIT_DONE;
+  if (!parse_args(command, arguments, args, &error)) {
+    status = complain(&error);
+    fprintf(stderr, "Usage: spvmorph %s\n`spvmorph %s --help` lists the options.\n", command->usage,
+            command->name);
+  } else if (args->help) {
+    print_command_help(command);
+  } else if (args->version) {
+    print_version();
+  } else {
+    status = command->run(args);
+  }
+  free_args(command, args);
+  return status;
 }

@@ -44,9 +44,7 @@ static void save_best(Reducer *reducer) {
   Error error;
   if (encode_module_for(file.path, &reducer->best, &file.contents, &error) &&
       files_write(&file, 1, &error)) {
-    char state[32];
-    snprintf(state, sizeof state, "%u instructions", reducer->instructions);
-    show_progress(minimization, state);
+    show_progress(minimization, reducer->instructions, "instructions");
   } else {
     tester_stop(reducer->tester, &error);
   }
@@ -57,12 +55,10 @@ static void print_result(const Reduction *reduction, const Reducer *reducer) {
   const MinimizeArgs *args = reduction->minimization.args;
   const uint32_t original = instruction_count(&reduction->variant.module);
   if (args->common.json) {
-    json_t *result = json_object();
-    json_object_set_new(result, "output", json_text(args->output));
-    json_object_set_new(result, "targetEnv",
-                        json_string(reduction->variant.module.environment.target->name));
-    json_object_set_new(result, "instructions", json_integer(reducer->instructions));
-    json_object_set_new(result, "originalInstructions", json_integer(original));
+    json_t *result =
+        json_pack("{so ss sI sI}", "output", json_text(args->output), "targetEnv",
+                  reduction->variant.module.environment.target->name, "instructions",
+                  (json_int_t)reducer->instructions, "originalInstructions", (json_int_t)original);
     add_test_record(&reduction->minimization, result);
     print_json(result);
   } else if (!args->common.quiet) {
@@ -126,7 +122,6 @@ const Command reduce_command = {
     .args_size = sizeof(ReduceArgs),
     .groups = {MINIMIZE_GROUPS, {GROUP_REDUCE}},
     .input_count = 1,
-    .needs_output = true,
     .run = run_reduce,
     .check = check_test_or_target,
 };

@@ -7,10 +7,8 @@
 #include "fuzz/oracle/phrase.h"
 
 /* For a type that starts with RunArgs. */
-#define RUN_GROUPS                                                    \
-  {GROUP_RUN}, {GROUP_ENVIRONMENT, offsetof(RunArgs, environment)}, { \
-    GROUP_FACTS, offsetof(RunArgs, facts)                             \
-  }
+#define RUN_GROUPS \
+  {GROUP_RUN}, TAKES(GROUP_ENVIRONMENT, RunArgs, environment), TAKES(GROUP_FACTS, RunArgs, facts)
 
 enum { MAX_MODULES = 2 };
 

@@ -5,7 +5,6 @@
 #include "fuzz/cli/minimization.h"
 #include "fuzz/minimize/shrink.h"
 #include "ir/disassembly.h"
-#include "proto/json.h"
 
 typedef struct {
   Minimization minimization;
@@ -34,10 +33,8 @@ static bool save(Shrinking *shrinking, const VariantPaths *paths, const Growth *
 
 static void save_best(Shrinker *shrinker) {
   Shrinking *shrinking = shrinker->context;
-  char state[32];
-  snprintf(state, sizeof state, "%u steps", shrinker->best->steps.count);
   if (save(shrinking, &shrinking->paths, shrinker->best)) {
-    show_progress(&shrinking->minimization, state);
+    show_progress(&shrinking->minimization, shrinker->best->steps.count, "steps");
   }
 }
 
@@ -116,9 +113,7 @@ static ExitStatus shrink_from(Validation validation, Shrinking *shrinking, const
   if (growth_finish(&best)) {
     const MinimizeInput original = {&best.words, seed, NULL, &best.variant,
                                     &shrinking->sequence.seed};
-    if (start_minimization(&shrinking->minimization, &original)) {
-      search(shrinking, &best);
-    }
+    if (start_minimization(&shrinking->minimization, &original)) search(shrinking, &best);
     status = finish_minimization(&shrinking->minimization);
   }
   if (best.rejected) {
@@ -169,12 +164,10 @@ const Command shrink_command = {
     .summary = "Cut a sequence down to the steps that a target's failure or a test needs",
     .example = "spvmorph shrink variant.transformations -o small.spv -- ./still_crashes.sh",
     .args_size = sizeof(ShrinkArgs),
-    .groups = {MINIMIZE_GROUPS,
-               {GROUP_FACTS, offsetof(ShrinkArgs, facts)},
-               {GROUP_MODULE, offsetof(ShrinkArgs, module)},
-               {GROUP_VALIDATION, offsetof(ShrinkArgs, validation)}},
+    .groups = {MINIMIZE_GROUPS, TAKES(GROUP_FACTS, ShrinkArgs, facts),
+               TAKES(GROUP_MODULE, ShrinkArgs, module),
+               TAKES(GROUP_VALIDATION, ShrinkArgs, validation)},
     .input_count = 1,
-    .needs_output = true,
     .run = run_shrink,
     .check = check_test_or_target,
 };

@@ -147,8 +147,21 @@ static void add_module_or_list(DonorSet *set, const char *path, const char *exce
   ARRAY_FREE(text);
 }
 
+void donor_set_init(DonorSet *set) { set->donors = (Donors){draw_file, set}; }
+
+bool donor_set_add_module(DonorSet *set, const void *bytes, size_t size, Error *error) {
+  DonorFile file = {.hash = XXH64(bytes, size, 0)};
+  const bool valid = decode_module(bytes, size, &(Environment){0}, &file.module, error);
+  if (valid) {
+    ARRAY_PUSH(set->files, file);
+  } else {
+    ARRAY_FREE(file.module);
+  }
+  return valid;
+}
+
 bool donor_set_add(DonorSet *set, const char *path, const char *except, Error *error) {
-  set->donors = (Donors){draw_file, set};
+  donor_set_init(set);
   ARRAY_PUSH(set->sources, arena_string(&set->arena, path));
   if (is_folder(path)) {
     add_folder(set, path, except);

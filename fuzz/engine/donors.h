@@ -11,7 +11,7 @@ typedef struct {
   Text contents;
   uint64_t hash;
   Words module;            /* Empty until it is checked. */
-  const char *skip_reason; /* Why it is skipped, with its path; null if no fault is known. */
+  const char *skip_reason; /* Why it is skipped, with its path; null if no reason is known. */
 } DonorFile;
 
 /* Files are read at once, and validated when first drawn. What is drawn depends on the contents of
@@ -23,9 +23,13 @@ typedef struct {
   Strings sources; /* The paths that were added. */
 } DonorSet;
 
+/* For a set that is drawn from even if it stays empty. */
+void donor_set_init(DonorSet *set);
 /* `path` is a module, a folder of them, a list of such paths, or "builtin:". It fails only if there
  * is no such thing. The folder `except`, which may be null, is passed over. */
 bool donor_set_add(DonorSet *set, const char *path, const char *except, Error *error);
+/* Adds a module that is in memory, or fails if it is invalid. */
+bool donor_set_add_module(DonorSet *set, const void *bytes, size_t size, Error *error);
 /* Validates files ahead of need: those that do not look like SPIR-V, and about `bytes` of the
  * others. Once all are checked, threads may share the set. */
 void donor_set_check(DonorSet *set, size_t bytes);

@@ -28,7 +28,7 @@ static void *field_named(const StepMessage *step, const char *name) {
 
 static void move_place(Step *step, Reference **place, const Steps *earlier) {
   const Module *module = step->module;
-  for (Handle at = resolve_instruction(step, *place, 0); instruction_at(module, at)->block;
+  for (Handle at = resolve_instruction(step, *place, 0); block_at(module, at);
        at = next_of(module, at)) {
     const uint32_t tag = origin_of(step->variant, at).tag;
     bool survives = is_from_seed(module, at);

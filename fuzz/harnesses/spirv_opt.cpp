@@ -2,7 +2,7 @@
 #include <spvmorph.h>
 
 #include "optimize.h"
-#include "source_language.h"
+#include "recent_languages.h"
 
 /* What passes say when a module is beyond them. */
 static bool admits_a_limit(const std::string &errors) {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "source_language.h"
+#include "recent_languages.h"
 
 /* The generator and the bound do not survive assembly. */
 enum { HEADER_WORDS = 5, OPCODE_MASK = 0xFFFF, LENGTH_SHIFT = 16 };

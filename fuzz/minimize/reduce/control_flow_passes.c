@@ -11,7 +11,7 @@
          block; block = NULL)
 
 static const Block *original_block_at(const Rewriter *rewriter, Handle handle) {
-  return block_of(rewriter->original, instruction_at(rewriter->original, handle)->block);
+  return block_of(rewriter->original, block_at(rewriter->original, handle));
 }
 
 static void make_branch(Rewriter *rewriter, Handle terminator, Id target) {
@@ -27,8 +27,8 @@ void make_return(Rewriter *rewriter, Handle terminator) {
   if (value) {
     module_rewrite(module, terminator, SpvOpReturnValue, 0, OPERANDS(ID(value)));
   } else {
-    module_rewrite(module, terminator, is_void(module, type) ? SpvOpReturn : SpvOpUnreachable, 0,
-                   NO_OPERANDS);
+    module_rewrite(module, terminator, is_void_type(module, type) ? SpvOpReturn : SpvOpUnreachable,
+                   0, NO_OPERANDS);
   }
   mark_cfg_changed(rewriter, function);
 }
@@ -48,7 +48,7 @@ static void gather(Rewriter *rewriter, const Block *header, const Block *merge_b
     if (block == header || !is_inside(block, header, merge_block)) continue;
     FOR_EACH_IN_BLOCK (handle, original, block->label) {
       if (is_removable(original, handle) && opcode_at(original, handle) != SpvOpPhi &&
-          instruction_at(rewriter->module, handle)->block == block->label) {
+          block_at(rewriter->module, handle) == block->label) {
         module_move(rewriter->module, handle, header->terminator);
       }
     }
@@ -200,12 +200,12 @@ static void absorb_successor(Rewriter *rewriter, Handle branch, uint32_t choice)
   (void)choice;
   Module *module = rewriter->module;
   if (opcode_at(module, branch) != SpvOpBranch) return;
-  const Id own = instruction_at(module, branch)->block;
+  const Id own = block_at(module, branch);
   const Id successor = current_id(rewriter, operand_at(module, branch, 0));
   const Handle label = definition_of(module, successor);
   if (!label || successor == own) return;
   const Handle previous = instruction_at(module, branch)->previous;
-  while (instruction_at(module, next_of(module, label))->block == successor) {
+  while (block_at(module, next_of(module, label)) == successor) {
     const Handle handle = next_of(module, label);
     if (opcode_at(module, handle) == SpvOpPhi) {
       replace_instruction(rewriter, handle, operand_at(module, handle, 0));

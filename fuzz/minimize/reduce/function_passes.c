@@ -14,7 +14,7 @@ static bool is_call_to(const Module *module, Handle handle, Id function) {
 }
 
 /* Moves an instruction to another function, where it gets a new handle. */
-static Handle clone_instruction(Module *module, Handle handle, Handle before) {
+static Handle move_instruction(Module *module, Handle handle, Handle before) {
   const Instruction instruction = *instruction_at(module, handle);
   OperandList operands = copy_operands(module, handle);
   module_remove(module, handle);
@@ -27,20 +27,20 @@ static Handle clone_instruction(Module *module, Handle handle, Handle before) {
 
 /* Only the last return comes back to the caller: a branch out of a nested construct would not be
  * structured, so the others end the caller too. Returns the value that comes back, or 0. */
-static Id clone_body(Rewriter *rewriter, Id callee, Handle before, Id tail) {
+static Id move_body(Rewriter *rewriter, Id callee, Handle before, Id tail) {
   Module *module = rewriter->module;
   const Id caller = function_at(module, before);
   Words body = {0};
   Handle last_return = 0;
   FOR_EACH_IN_FUNCTION (handle, module, callee) {
-    if (instruction_at(module, handle)->block) ARRAY_PUSH(body, handle);
+    if (block_at(module, handle)) ARRAY_PUSH(body, handle);
     if (is_return(module, handle)) last_return = handle;
   }
   const Id value = operand_at(module, last_return, 0);
   FOR_EACH (const Handle, handle, body) {
     const bool variable = opcode_at(module, *handle) == SpvOpVariable;
     const Handle moved =
-        clone_instruction(module, *handle, variable ? after_first_label(module, caller) : before);
+        move_instruction(module, *handle, variable ? after_first_label(module, caller) : before);
     if (*handle == last_return) {
       module_rewrite(module, moved, SpvOpBranch, 0, OPERANDS(ID(tail)));
     } else if (is_return(module, moved)) {
@@ -61,12 +61,12 @@ static void inline_call(Rewriter *rewriter, Handle function, uint32_t choice) {
     if (is_call_to(module, handle, callee)) call = handle;
   }
   if (!call || function_at(module, call) == callee || !can_split_before(module, call)) return;
-  const Id entry = instruction_at(module, after_first_label(module, callee))->block;
+  const Id entry = block_at(module, after_first_label(module, callee));
   const Id tail = module_fresh_id(module);
   Builder builder = {module, call};
   build_split(&builder, tail);
   build(&builder, SpvOpBranch, 0, OPERANDS(ID(entry)));
-  const Id value = clone_body(rewriter, callee, definition_of(module, tail), tail);
+  const Id value = move_body(rewriter, callee, definition_of(module, tail), tail);
   for (uint32_t i = 1; opcode_at(module, next_of(module, function)) == SpvOpFunctionParameter;
        i++) {
     replace_instruction(rewriter, next_of(module, function), operand_at(module, call, i));
@@ -93,7 +93,7 @@ static void retype_function(Module *module, Id function, Id return_type) {
   ARRAY_PUSH(signature, ID(return_type));
   FOR_EACH_IN_FUNCTION (handle, module, function) {
     if (opcode_at(module, handle) == SpvOpFunctionParameter) {
-      ARRAY_PUSH(signature, ID(instruction_at(module, handle)->type));
+      ARRAY_PUSH(signature, ID(type_at(module, handle)));
     }
   }
   const Id type =
@@ -127,7 +127,7 @@ static void drop_return_value(Rewriter *rewriter, Handle start, uint32_t choice)
   (void)choice;
   Module *module = rewriter->module;
   const Id function = result_at(module, start);
-  if (is_void(module, type_of(module, function))) return;
+  if (is_void_type(module, type_of(module, function))) return;
   const Id void_type = intern_type(module, SpvOpTypeVoid, NO_OPERANDS);
   retype_function(module, function, void_type);
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
@@ -149,7 +149,7 @@ void list_signatures(const Module *module, Edits *edits) {
       add_edit(edits, drop_parameter, handle, 0);
     }
     if (opcode_at(module, handle) == SpvOpFunction &&
-        !is_void(module, instruction_at(module, handle)->type)) {
+        !is_void_type(module, type_at(module, handle))) {
       add_edit(edits, drop_return_value, handle, 0);
     }
   }

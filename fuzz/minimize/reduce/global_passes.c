@@ -10,9 +10,9 @@ static bool is_constant(const Module *module, Handle handle) {
   return opcode == SpvOpUndef || (opcode >= SpvOpConstantTrue && opcode <= SpvOpSpecConstantOp);
 }
 
-static void replace_global(Rewriter *rewriter, Handle handle, Id successor) {
-  if (!definition_of(rewriter->module, successor)) return;
-  replace_instruction(rewriter, handle, successor);
+static void replace_global(Rewriter *rewriter, Handle handle, Id replacement) {
+  if (!definition_of(rewriter->module, replacement)) return;
+  replace_instruction(rewriter, handle, replacement);
   rewriter->merges_duplicates = true;
 }
 
@@ -23,8 +23,7 @@ static void make_null(Rewriter *rewriter, Handle handle, uint32_t choice) {
     if (operand_at(module, decoration, 0) == result_at(module, handle))
       erase_instruction(rewriter, decoration);
   }
-  module_rewrite(module, handle, SpvOpConstantNull, instruction_at(module, handle)->type,
-                 NO_OPERANDS);
+  module_rewrite(module, handle, SpvOpConstantNull, type_at(module, handle), NO_OPERANDS);
 }
 
 static bool have_same_bits(const Module *module, Handle a, Handle b) {
@@ -43,7 +42,7 @@ void list_constants(const Module *module, Edits *edits) {
     uint32_t alternatives = 0;
     FOR_EACH_IN_SECTION (other, module, SECTION_GLOBALS) {
       if (other != handle && is_constant(module, other) &&
-          instruction_at(module, other)->type == instruction_at(module, handle)->type &&
+          type_at(module, other) == type_at(module, handle) &&
           (have_same_bits(module, handle, other) || alternatives++ < MAX_ALTERNATIVES)) {
         add_edit(edits, replace_global, handle, result_at(module, other));
       }
@@ -101,7 +100,7 @@ static void repair_use_of_member(Rewriter *rewriter, Handle handle, StructMember
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
     case SpvOpCompositeConstruct:
-      if (current_id(rewriter, instruction_at(module, handle)->type) != member.type) break;
+      if (current_id(rewriter, type_at(module, handle)) != member.type) break;
       if (member.index == LEVEL) {
         replace_instruction(rewriter, handle, first);
       } else {
@@ -122,7 +121,7 @@ static void repair_use_of_member(Rewriter *rewriter, Handle handle, StructMember
       if (operands_at(module, handle).count == 1) replace_instruction(rewriter, handle, first);
       break;
     case SpvOpCompositeInsert:
-      renumber_path(rewriter, handle, 2, instruction_at(module, handle)->type, member);
+      renumber_path(rewriter, handle, 2, type_at(module, handle), member);
       if (operands_at(module, handle).count == 2) replace_instruction(rewriter, handle, first);
       break;
     default: break;
@@ -164,19 +163,19 @@ static void unwrap_vectors(Rewriter *rewriter, Handle first, uint32_t choice) {
 }
 
 /* The constants of one type need not fit another, unless only the sign differs. */
-static void replace_type(Rewriter *rewriter, Handle handle, Id successor) {
+static void replace_type(Rewriter *rewriter, Handle handle, Id replacement) {
   const Module *module = rewriter->module;
   const Id type = result_at(module, handle);
-  if (!definition_of(module, successor)) return;
+  if (!definition_of(module, replacement)) return;
   const bool same_layout = opcode_of(module, type) == SpvOpTypeInt &&
-                           operand_of(module, type, 0) == operand_of(module, successor, 0);
+                           operand_of(module, type, 0) == operand_of(module, replacement, 0);
   FOR_EACH_IN_SECTION (constant, module, SECTION_GLOBALS) {
-    if (!same_layout && instruction_at(module, constant)->type == type &&
+    if (!same_layout && type_at(module, constant) == type &&
         opcode_at(module, constant) != SpvOpUndef) {
       make_null(rewriter, constant, 0);
     }
   }
-  replace_global(rewriter, handle, successor);
+  replace_global(rewriter, handle, replacement);
 }
 
 /* A type gives way to its first part, or to an earlier one of its sort. Mostly the validator

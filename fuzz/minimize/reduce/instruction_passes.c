@@ -5,9 +5,10 @@
 #include "ir/calls.h"
 #include "ir/cfg.h"
 #include "ir/intern.h"
+#include "ir/pointers.h"
 
 bool is_removable(const Module *module, Handle handle) {
-  const Id label = instruction_at(module, handle)->block;
+  const Id label = block_at(module, handle);
   if (!label || opcode_at(module, handle) == SpvOpLabel) return false;
   const Block *block = block_of(module, label);
   return handle != block->merge && handle != block->terminator;
@@ -17,7 +18,7 @@ bool is_removable(const Module *module, Handle handle) {
  * only make the test refuse it for their sake. */
 static void delete_instruction(Rewriter *rewriter, Handle handle, uint32_t choice) {
   (void)choice;
-  if (has_placeholder(rewriter, instruction_at(rewriter->module, handle)->type)) {
+  if (has_placeholder(rewriter, type_at(rewriter->module, handle))) {
     erase_instruction(rewriter, handle);
   } else {
     erase_if_unused(rewriter, handle);
@@ -42,15 +43,15 @@ void list_statements(const Module *module, Edits *edits) {
   free(used);
 }
 
-static void bypass(Rewriter *rewriter, Handle handle, Id successor) {
-  if (definition_of(rewriter->module, current_id(rewriter, successor))) {
-    replace_instruction(rewriter, handle, successor);
+static void bypass(Rewriter *rewriter, Handle handle, Id replacement) {
+  if (definition_of(rewriter->module, current_id(rewriter, replacement))) {
+    replace_instruction(rewriter, handle, replacement);
   }
 }
 
 /* What the nearest store before a load, on every path to it, put there; 0 if there is none. */
 static Id stored_value(const Module *module, Handle load) {
-  for (Handle handle = load; instruction_at(module, handle)->block;
+  for (Handle handle = load; block_at(module, handle);
        handle = instruction_at(module, handle)->previous) {
     if (opcode_at(module, handle) == SpvOpStore &&
         operand_at(module, handle, 0) == operand_at(module, load, 0) &&
@@ -64,11 +65,10 @@ static Id stored_value(const Module *module, Handle load) {
 /* The nearest instruction before this one, on every path to it, with its opcode and type. */
 static Id earlier_duplicate(const Module *module, Handle handle) {
   const Instruction *instruction = instruction_at(module, handle);
-  for (Handle other = instruction->previous; instruction_at(module, other)->block;
+  for (Handle other = instruction->previous; block_at(module, other);
        other = instruction_at(module, other)->previous) {
     if (opcode_at(module, other) == instruction->opcode &&
-        instruction_at(module, other)->type == instruction->type &&
-        runs_before(module, other, handle)) {
+        type_at(module, other) == instruction->type && runs_before(module, other, handle)) {
       return result_at(module, other);
     }
   }
@@ -87,8 +87,7 @@ void list_bypasses(const Module *module, Edits *edits) {
     for (uint32_t i = 0; i < operands.count; i++) {
       const Id id = operands.items[i].word;
       if (operands.items[i].is_id && opcode_of(module, id) != SpvOpFunction &&
-          opcode_of(module, id) != SpvOpUndef &&
-          type_of(module, id) == instruction_at(module, handle)->type &&
+          opcode_of(module, id) != SpvOpUndef && type_of(module, id) == type_at(module, handle) &&
           is_available(module, id, handle)) {
         add_edit(edits, bypass, handle, id);
       }
@@ -113,7 +112,7 @@ void list_foldings(const Module *module, Edits *edits) {
     uint32_t alternatives = 0;
     FOR_EACH_IN_SECTION (constant, module, SECTION_GLOBALS) {
       uint64_t bits = 0;
-      if (instruction_at(module, constant)->type == instruction_at(module, handle)->type &&
+      if (type_at(module, constant) == type_at(module, handle) &&
           constant_bits(module, result_at(module, constant), &bits) && bits &&
           alternatives++ < MAX_ALTERNATIVES) {
         add_edit(edits, fold_to_constant, handle, result_at(module, constant));
@@ -132,7 +131,7 @@ static void blank_operand(Rewriter *rewriter, Handle handle, uint32_t index) {
 void list_operands(const Module *module, Edits *edits) {
   FOR_EACH_BACKWARDS (handle, module) {
     const Operands operands = operands_at(module, handle);
-    for (uint32_t i = 0; instruction_at(module, handle)->block && i < operands.count; i++) {
+    for (uint32_t i = 0; block_at(module, handle) && i < operands.count; i++) {
       const Id id = operands.items[i].word;
       if (operands.items[i].is_id && !is_global(module, id) && is_plain_value(module, id)) {
         add_edit(edits, blank_operand, handle, i);
@@ -141,16 +140,12 @@ void list_operands(const Module *module, Edits *edits) {
   }
 }
 
-static bool is_access_chain(const Module *module, Handle handle) {
-  return opcode_at(module, handle) == SpvOpAccessChain ||
-         opcode_at(module, handle) == SpvOpInBoundsAccessChain;
-}
-
 /* Gives the access chains that start from a pointer, directly or not, a new storage class. */
 static void retype_chains(Rewriter *rewriter, Id base, SpvStorageClass storage) {
   Module *module = rewriter->module;
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
-    if (!is_access_chain(module, handle) || operand_at(module, handle, 0) != base) continue;
+    if (!is_access_chain(opcode_at(module, handle)) || operand_at(module, handle, 0) != base)
+      continue;
     const Id chain = result_at(module, handle);
     set_type(module, handle, intern_pointer(module, storage, pointee_of(module, chain)));
     retype_chains(rewriter, chain, storage);
@@ -176,7 +171,7 @@ void list_pointers(const Module *module, Edits *edits) {
     if (is_global_variable(module, id)) {
       FOR_EACH_WHILE (other, module, next_of(module, handle), section, SECTION_GLOBALS) {
         if (opcode_at(module, other) != SpvOpVariable ||
-            instruction_at(module, other)->type != type_of(module, id)) {
+            type_at(module, other) != type_of(module, id)) {
           continue;
         }
         add_edit(edits, bypass, other, id);
@@ -185,10 +180,10 @@ void list_pointers(const Module *module, Edits *edits) {
     }
     if (!type_info(module, pointee_of(module, id)).plain) continue;
     const bool local = storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate;
-    if (is_access_chain(module, handle) || (is_global_variable(module, id) && !local)) {
+    if (is_access_chain(opcode_at(module, handle)) || (is_global_variable(module, id) && !local)) {
       add_edit(edits, replace_by_variable, handle, local ? storage : SpvStorageClassPrivate);
     }
-    if (is_access_chain(module, handle) && !local) {
+    if (is_access_chain(opcode_at(module, handle)) && !local) {
       add_edit(edits, replace_by_variable, handle, SpvStorageClassWorkgroup);
     }
   }

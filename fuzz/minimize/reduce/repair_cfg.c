@@ -85,7 +85,7 @@ static void repair_phi(Rewriter *rewriter, Handle phi, const Words *predecessors
     for (uint32_t i = 0; i < operands_at(module, phi).count; i += 2) {
       if (operand_at(module, phi, i + 1) == *predecessor) value = operand_at(module, phi, i);
     }
-    if (!value) value = placeholder(rewriter, instruction_at(module, phi)->type);
+    if (!value) value = placeholder(rewriter, type_at(module, phi));
     complete &= value != 0;
     ARRAY_PUSH(operands, ID(value));
     ARRAY_PUSH(operands, ID(*predecessor));

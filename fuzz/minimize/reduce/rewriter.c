@@ -18,7 +18,7 @@ OperandList copy_operands(const Module *module, Handle handle) {
 }
 
 void set_operands(Module *module, Handle handle, OperandList operands) {
-  module_rewrite(module, handle, opcode_at(module, handle), instruction_at(module, handle)->type,
+  module_rewrite(module, handle, opcode_at(module, handle), type_at(module, handle),
                  (Operands){operands.items, operands.count});
   ARRAY_FREE(operands);
 }
@@ -51,7 +51,7 @@ bool has_placeholder(const Rewriter *rewriter, Id type) {
   const TypeInfo info = type_info(module, type);
   if (info.plain || info.numeric.kind || rewriter->avoids_undef) return info.plain;
   if (opcode_of(module, type) != SpvOpTypePointer) {
-    return definition_of(module, type) && !is_void(module, type);
+    return definition_of(module, type) && !is_void_type(module, type);
   }
   /* A logical pointer must come from a variable. */
   return has_capability(module, SpvCapabilityAddresses) ||
@@ -143,8 +143,8 @@ static void redirect_uses(Rewriter *rewriter) {
   if (!rewriter->replacements.count) return;
   FOR_EACH_IN_MODULE (handle, module) {
     if (!takes_replacements(module, handle)) continue;
-    const Id type = current_id(rewriter, instruction_at(module, handle)->type);
-    if (type != instruction_at(module, handle)->type) set_type(module, handle, type);
+    const Id type = current_id(rewriter, type_at(module, handle));
+    if (type != type_at(module, handle)) set_type(module, handle, type);
     for (uint32_t i = 0; i < operands_at(module, handle).count; i++) {
       const Operand operand = operands_at(module, handle).items[i];
       if (operand.is_id && current_id(rewriter, operand.word) != operand.word) {
@@ -155,8 +155,7 @@ static void redirect_uses(Rewriter *rewriter) {
 }
 
 static bool are_alike(const Module *module, Handle a, Handle b) {
-  return opcode_at(module, a) == opcode_at(module, b) &&
-         instruction_at(module, a)->type == instruction_at(module, b)->type &&
+  return opcode_at(module, a) == opcode_at(module, b) && type_at(module, a) == type_at(module, b) &&
          has_operands(module, a, operands_at(module, b));
 }
 

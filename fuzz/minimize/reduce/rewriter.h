@@ -39,7 +39,7 @@ static inline bool is_removed(const Module *module, Handle handle) {
   return instruction_at(module, handle)->removed;
 }
 
-static inline bool is_void(const Module *module, Id type) {
+static inline bool is_void_type(const Module *module, Id type) {
   return opcode_of(module, type) == SpvOpTypeVoid;
 }
 

@@ -76,24 +76,24 @@ static bool annotates_needed(const Marking *marking, Handle handle) {
 /* `optional` and `pinned` are by handle, and may be null. */
 static bool *mark(const Module *module, const bool *optional, const bool *pinned) {
   Marking marking = {module, optional, allocate(module->instructions.count, sizeof(bool))};
-  Words descriptions = {0};
+  Words annotations = {0};
   FOR_EACH_IN_MODULE (handle, module) {
     if (optional && optional[handle]) continue;
     if (is_annotation(module, handle)) {
-      ARRAY_PUSH(descriptions, handle);
+      ARRAY_PUSH(annotations, handle);
     } else if (is_declaration(module, handle) ? pinned && pinned[handle]
                                               : !function_at(module, handle)) {
       need(&marking, handle);
     }
   }
-  /* A description may bring in a group or a constant, which has descriptions of its own. */
+  /* An annotation may bring in a group or a constant, which has annotations of its own. */
   while (marking.pending.count) {
     follow_uses(&marking);
-    FOR_EACH (const Handle, handle, descriptions) {
+    FOR_EACH (const Handle, handle, annotations) {
       if (annotates_needed(&marking, *handle)) need(&marking, *handle);
     }
   }
-  ARRAY_FREE(descriptions);
+  ARRAY_FREE(annotations);
   ARRAY_FREE(marking.pending);
   return marking.needed;
 }

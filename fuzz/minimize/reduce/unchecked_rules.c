@@ -78,10 +78,7 @@ static bool has_bare_matrix(const Module *module, Handle structure) {
   const Id id = result_at(module, structure);
   for (uint32_t i = 0; i < operands_at(module, structure).count; i++) {
     Id type = operand_at(module, structure, i);
-    while (opcode_of(module, type) == SpvOpTypeArray ||
-           opcode_of(module, type) == SpvOpTypeRuntimeArray) {
-      type = operand_of(module, type, 0);
-    }
+    while (is_array_type(module, type)) type = operand_of(module, type, 0);
     if (opcode_of(module, type) == SpvOpTypeMatrix &&
         has_member_decoration(module, id, i, SpvDecorationOffset) &&
         !(has_member_decoration(module, id, i, SpvDecorationMatrixStride) &&

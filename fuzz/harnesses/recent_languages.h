@@ -1,6 +1,6 @@
 /* SPIRV-Tools refuses a source language that is newer than itself, which is no failure. */
-#ifndef SPVMORPH_FUZZ_HARNESSES_SOURCE_LANGUAGE_H
-#define SPVMORPH_FUZZ_HARNESSES_SOURCE_LANGUAGE_H
+#ifndef SPVMORPH_FUZZ_HARNESSES_RECENT_LANGUAGES_H
+#define SPVMORPH_FUZZ_HARNESSES_RECENT_LANGUAGES_H
 
 #include <stddef.h>
 #include <stdint.h>
