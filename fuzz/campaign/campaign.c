@@ -1,51 +1,36 @@
 #include "fuzz/campaign/campaign.h"
 
 #include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/child.h"
 #include "base/clock.h"
-#include "base/signals.h"
+#include "base/process/pool.h"
 #include "fuzz/campaign/intake.h"
-#include "fuzz/campaign/work.h"
-
-/* Rounds in a row without a variant, for each seed, after which there is no point in going on. */
-enum { FRUITLESS_ROUNDS = 8 };
+#include "fuzz/campaign/minimize_finding.h"
+#include "fuzz/campaign/round.h"
+#include "fuzz/campaign/task_crash.h"
 
 static const double tick_seconds = 0.25, save_seconds = 1;
 
+/* What one of the pool's jobs is doing. */
 typedef struct {
-  pid_t process; /* 0 if the job is idle. */
   Task task;
   bool minimizes;
-  uint32_t entry;  /* The index of what it minimizes; */
-  uint64_t number; /* or else its round. */
-  Round round;
+  uint32_t entry; /* The index of what it minimizes; */
+  RoundPlan plan; /* or else its round. */
 } Worker;
 
 struct Campaign {
   const CampaignConfig *config;
   Ledger *ledger;
   Store *store;
-  Progress progress;
-  Workspace workspace;
-  SignalWatch signals;
+  Scheduler scheduler;
+  Pool pool;
   Worker *workers;
   Map seed_results;
   CampaignState state;
   double started, earlier_seconds, last_saved;
-  ARRAY(uint64_t) left_over; /* The rounds that an earlier run did not finish, last first. */
-  uint32_t next_entry;       /* Those before it are minimized, or were tried in this run. */
-  uint32_t playing;
-  uint64_t fruitless_rounds;
 };
-
-#define FOR_EACH_WORKER(worker, campaign)    \
-  for (Worker *worker = (campaign)->workers; \
-       worker < (campaign)->workers + (campaign)->config->jobs; worker++)
 
 static void stop_on(Campaign *campaign, const Error *error) {
   if (!campaign->state.failed) campaign->state.error = *error;
@@ -59,7 +44,7 @@ static bool has_stopped(const Campaign *campaign) {
 static void save(Campaign *campaign) {
   Error error;
   campaign->last_saved = clock_seconds();
-  if (!store_save(campaign->store, campaign->ledger, &campaign->progress, &error)) {
+  if (!store_save(campaign->store, campaign->ledger, &campaign->scheduler.progress, &error)) {
     stop_on(campaign, &error);
   }
 }
@@ -79,23 +64,20 @@ static void note_config(const CampaignConfig *config, Ledger *ledger) {
 
 Campaign *campaign_open(const CampaignConfig *config, Ledger *ledger, Error *error) {
   Campaign *campaign = allocate(1, sizeof *campaign);
-  *campaign = (Campaign){config,
-                         ledger,
-                         store_open(config->folder, ledger, error),
-                         {config->generation.random_seed, config->shard, config->shard_count},
-                         .workers = allocate(config->jobs, sizeof(Worker))};
-  Progress *progress = &campaign->progress;
-  watch_signals(&campaign->signals);
-  if (!campaign->store ||
+  *campaign = (Campaign){
+      config,
+      ledger,
+      store_open(config->folder, ledger, error),
+      {config, ledger, {config->generation.random_seed, config->shard, config->shard_count}},
+      .workers = allocate(config->jobs, sizeof(Worker))};
+  Progress *progress = &campaign->scheduler.progress;
+  if (!campaign->store || !pool_open(&campaign->pool, config->jobs, error) ||
       !store_load_progress(campaign->store, progress, config->prefers_stored_seed,
-                           &campaign->state.resumed, error) ||
-      !workspace_open(&campaign->workspace, error)) {
+                           &campaign->state.resumed, error)) {
     campaign_close(campaign);
     return NULL;
   }
-  for (uint32_t i = progress->unfinished.count; i--;) {
-    ARRAY_PUSH(campaign->left_over, progress->unfinished.items[i]);
-  }
+  scheduler_resume(&campaign->scheduler);
   campaign->state.random_seed = progress->random_seed;
   campaign->started = clock_seconds();
   campaign->earlier_seconds = ledger->seconds;
@@ -105,12 +87,10 @@ Campaign *campaign_open(const CampaignConfig *config, Ledger *ledger, Error *err
 }
 
 void campaign_close(Campaign *campaign) {
-  if (campaign->workspace.folder.count) workspace_close(&campaign->workspace);
   store_close(campaign->store);
-  unwatch_signals(&campaign->signals);
+  pool_close(&campaign->pool);
   map_free(&campaign->seed_results);
-  ARRAY_FREE(campaign->progress.unfinished);
-  ARRAY_FREE(campaign->left_over);
+  scheduler_free(&campaign->scheduler);
   free(campaign->workers);
   free(campaign);
 }
@@ -119,141 +99,102 @@ const CampaignState *campaign_state(const Campaign *campaign) { return &campaign
 
 /* Starting tasks. */
 
-static void work(const Campaign *campaign, Worker *worker) {
+static const Entry *minimized_entry(const Worker *worker) {
+  return &worker->task.ledger->entries.items[worker->entry];
+}
+
+static int work(void *context) {
+  Worker *worker = context;
+  /* A limit on file size should fail a write, as it does in the campaign's own process. */
+  signal(SIGXFSZ, SIG_IGN);
   if (worker->minimizes) {
-    minimize_finding(&worker->task, &campaign->ledger->entries.items[worker->entry]);
+    minimize_finding(&worker->task, minimized_entry(worker));
   } else {
-    play_round(&worker->task, &worker->round);
+    run_round(&worker->task, &worker->plan);
   }
   task_start_activity(&worker->task, ACTIVITY_PREPARING, NULL);
   worker->task.output->finished = true;
+  return EXIT_SUCCESS;
 }
 
 static void release(Worker *worker) {
-  Task *task = &worker->task;
-  remove_tree(task->folder.items);
-  ARRAY_FREE(task->folder);
-  if (task->output) unmap_shared(task->output, sizeof(TaskOutput));
+  if (worker->task.output) unmap_shared(worker->task.output, sizeof(TaskOutput));
+  round_plan_free(&worker->plan);
   *worker = (Worker){0};
 }
 
-static void start(Campaign *campaign, Worker *worker) {
-  Task *task = &worker->task;
-  *task = (Task){campaign->config, campaign->ledger, &campaign->seed_results, &campaign->workspace,
-                 .output = map_shared(sizeof(TaskOutput))};
-  text_format(&task->folder, "%s/job-%td", campaign->workspace.folder.items,
-              worker - campaign->workers);
-  worker->process = task->output && mkdir(task->folder.items, 0700) == 0 ? fork_child() : -1;
-  if (worker->process == 0) {
-    /* A limit on file size should fail a write, as it does in the campaign's own process. */
-    signal(SIGXFSZ, SIG_IGN);
-    work(campaign, worker);
-    _exit(EXIT_SUCCESS);
-  }
-  if (worker->process > 0) {
-    *(worker->minimizes ? &campaign->state.minimizing : &campaign->playing) += 1;
+static bool start(Campaign *campaign, PoolJob *job, Worker *worker, Error *error) {
+  Pool *pool = &campaign->pool;
+  if (!pool_renew_folder(pool, job, error)) return false;
+  worker->task = (Task){campaign->config, campaign->ledger,  &campaign->seed_results,
+                        &pool->workspace, job->folder.items, map_shared(sizeof(TaskOutput))};
+  if (!worker->task.output) return FAIL(error, "cannot start a job: %s", strerror(errno));
+  return pool_start_function(pool, job, work, worker, error);
+}
+
+static void start_next_task(Campaign *campaign, PoolJob *job, Worker *worker) {
+  CampaignState *state = &campaign->state;
+  const uint32_t rounds = campaign->pool.running - state->minimizing;
+  worker->minimizes = next_finding(&campaign->scheduler, &worker->entry);
+  if (!worker->minimizes &&
+      (state->winding_down || !plan_next_round(&campaign->scheduler, rounds, &worker->plan))) {
     return;
   }
   Error error;
-  error_set(&error, "%s: cannot start a job there: %s", campaign->workspace.folder.items,
-            strerror(errno));
-  stop_on(campaign, &error);
-  release(worker);
-}
-
-static bool awaits_minimizing(const CampaignConfig *config, const Entry *entry) {
-  return config->minimizes && entry->category == CATEGORY_FINDING && !entry->minimized &&
-         target_named(config, entry->target);
-}
-
-static bool choose_finding(Campaign *campaign, Worker *worker) {
-  const Ledger *ledger = campaign->ledger;
-  while (!worker->minimizes && campaign->next_entry < ledger->entries.count) {
-    worker->entry = campaign->next_entry++;
-    worker->minimizes = awaits_minimizing(campaign->config, &ledger->entries.items[worker->entry]);
-  }
-  return worker->minimizes;
-}
-
-static bool choose_round(Campaign *campaign, Worker *worker) {
-  const CampaignConfig *config = campaign->config;
-  Progress *progress = &campaign->progress;
-  /* Holding back until the count is known makes the set of rounds independent of timing. */
-  const uint64_t promised =
-      campaign->ledger->variants + (uint64_t)campaign->playing * stages_per_round(config);
-  if (campaign->state.winding_down || (config->variants && promised >= config->variants))
-    return false;
-  if (campaign->left_over.count) {
-    worker->number = campaign->left_over.items[--campaign->left_over.count];
+  if (start(campaign, job, worker, &error)) {
+    state->minimizing += worker->minimizes;
   } else {
-    worker->number = progress->next++;
-    ARRAY_PUSH(progress->unfinished, worker->number);
+    stop_on(campaign, &error);
+    release(worker);
   }
-  worker->round = plan_round(config, progress, worker->number);
-  return true;
 }
 
 /* Ending tasks. */
 
-static void finish_round(Campaign *campaign, const Worker *worker) {
-  const uint64_t variants = worker->task.output->variants;
-  campaign->state.variants += variants;
-  campaign->fruitless_rounds = variants ? 0 : campaign->fruitless_rounds + 1;
-  Progress *progress = &campaign->progress;
-  uint32_t kept = 0;
-  FOR_EACH (const uint64_t, number, progress->unfinished) {
-    if (*number != worker->number) progress->unfinished.items[kept++] = *number;
-  }
-  progress->unfinished.count = kept;
-}
-
-static void report_crash_of(const Campaign *campaign, Worker *worker, int status) {
-  Text text = {0};
+static void report_crash(Worker *worker, int status) {
+  Text cause = {0};
   if (WIFSIGNALED(status)) {
-    describe_signal(WTERMSIG(status), &text);
+    describe_signal(WTERMSIG(status), &cause);
   } else {
-    text_format(&text, "exit status %d", WEXITSTATUS(status));
+    text_format(&cause, "exit status %d", WEXITSTATUS(status));
   }
   if (worker->minimizes) {
-    report_minimizer_crash(&worker->task, &campaign->ledger->entries.items[worker->entry],
-                           text.items);
+    report_minimizer_crash(&worker->task, minimized_entry(worker), cause.items);
   } else {
-    report_round_crash(&worker->task, &worker->round, text.items);
+    report_round_crash(&worker->task, &worker->plan, cause.items);
   }
-  ARRAY_FREE(text);
+  ARRAY_FREE(cause);
 }
 
-/* A task that was told to stop, as a scheduler tells all of a job's processes, is left for the next
+/* A task that was told to stop, as Slurm tells all of a job's processes, is left for the next
  * run. */
 static void finish(Campaign *campaign, Worker *worker, int status) {
   const TaskOutput *output = worker->task.output;
-  *(worker->minimizes ? &campaign->state.minimizing : &campaign->playing) -= 1;
+  campaign->state.minimizing -= worker->minimizes;
   const bool was_stopped =
       has_stopped(campaign) || (WIFSIGNALED(status) && asks_to_stop(WTERMSIG(status)));
-  if (!output->finished && !was_stopped) report_crash_of(campaign, worker, status);
+  if (!output->finished && !was_stopped) report_crash(worker, status);
   Error error;
   if (output->failed) {
     stop_on(campaign, &output->error);
   } else if (output->finished || !was_stopped) {
-    const char *seed = worker->minimizes ? NULL : worker->round.sequence.seed_source;
+    const char *seed = worker->minimizes ? NULL : worker->plan.sequence.seed_source;
     if (!record_task(&worker->task, seed, campaign->store, campaign->ledger,
                      &campaign->seed_results, &error)) {
       stop_on(campaign, &error);
     } else if (!worker->minimizes) {
-      finish_round(campaign, worker);
+      campaign->state.variants += output->variants;
+      finish_round(&campaign->scheduler, &worker->plan, output->variants);
     }
   }
   release(worker);
 }
 
 static void collect(Campaign *campaign) {
-  FOR_EACH_WORKER(worker, campaign) {
-    int status = 0;
-    if (!worker->process) continue;
-    if (has_stopped(campaign)) kill(worker->process, SIGKILL);
-    if (waitpid(worker->process, &status, has_stopped(campaign) ? 0 : WNOHANG) > 0) {
-      finish(campaign, worker, status);
-    }
+  for (uint32_t i = 0; i < campaign->pool.size; i++) {
+    PoolJob *job = &campaign->pool.jobs[i];
+    if (!job->process || !(has_stopped(campaign) || has_job_ended(job))) continue;
+    finish(campaign, &campaign->workers[i], pool_reap(&campaign->pool, job));
   }
 }
 
@@ -263,33 +204,28 @@ static void update_state(Campaign *campaign) {
   CampaignState *state = &campaign->state;
   state->seconds = clock_seconds() - campaign->started;
   ledger->seconds = campaign->earlier_seconds + state->seconds;
-  state->fruitless |= campaign->fruitless_rounds >=
-                      (uint64_t)FRUITLESS_ROUNDS * config->seeds.sequences.count + config->jobs;
+  state->fruitless |= is_fruitless(&campaign->scheduler);
   state->winding_down = state->fruitless ||
                         (config->seconds > 0 && state->seconds >= config->seconds) ||
                         (config->total_seconds > 0 && ledger->seconds >= config->total_seconds) ||
                         (config->variants && ledger->variants >= config->variants);
-  state->waiting = 0;
-  for (uint32_t i = campaign->next_entry; i < ledger->entries.count; i++) {
-    state->waiting += awaits_minimizing(config, &ledger->entries.items[i]);
-  }
+  state->waiting = waiting_findings(&campaign->scheduler);
 }
 
 bool campaign_advance(Campaign *campaign) {
   CampaignState *state = &campaign->state;
-  const bool is_busy = campaign->playing || state->minimizing;
+  Pool *pool = &campaign->pool;
   const uint32_t known = campaign->ledger->entries.count;
   const uint32_t minimizing = state->minimizing;
-  state->signal = wait_for_stop(&campaign->signals, is_busy && !state->failed ? tick_seconds : 0);
+  state->signal = pool_wait(pool, pool->running && !state->failed ? tick_seconds : 0);
   update_state(campaign);
   collect(campaign);
   update_state(campaign);
   const bool has_news = campaign->ledger->entries.count != known || state->minimizing != minimizing;
-  FOR_EACH_WORKER(worker, campaign) {
-    if (worker->process || has_stopped(campaign)) continue;
-    if (choose_finding(campaign, worker) || choose_round(campaign, worker)) start(campaign, worker);
+  for (uint32_t i = 0; i < pool->size && !has_stopped(campaign); i++) {
+    if (!pool->jobs[i].process) start_next_task(campaign, &pool->jobs[i], &campaign->workers[i]);
   }
-  const bool goes_on = campaign->playing || state->minimizing;
+  const bool goes_on = pool->running;
   if (!goes_on || has_news || clock_seconds() - campaign->last_saved >= save_seconds) {
     save(campaign);
   }
@@ -298,11 +234,11 @@ bool campaign_advance(Campaign *campaign) {
 
 void describe_job(const Campaign *campaign, uint32_t job, Text *text) {
   const Worker *worker = &campaign->workers[job];
-  if (!worker->process) return;
+  if (!campaign->pool.jobs[job].process) return;
   if (worker->minimizes) {
-    text_format(text, "minimizing %s", campaign->ledger->entries.items[worker->entry].folder);
+    text_format(text, "minimizing %s", minimized_entry(worker)->folder);
   } else {
-    text_format(text, "%s: %s", worker->round.sequence.seed_source,
+    text_format(text, "%s: %s", worker->plan.sequence.seed_source,
                 activity_name(worker->task.output->activity));
   }
 }

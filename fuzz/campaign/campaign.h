@@ -1,4 +1,4 @@
-/* Runs a config: starts tasks, takes in what they found, and keeps the folder up to date.
+/* Runs a campaign: starts tasks, records what they found, and keeps the folder up to date.
  *
  * While a campaign is open it takes SIGINT, SIGTERM and SIGHUP, as a request to stop at once. */
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_CAMPAIGN_H
@@ -21,7 +21,7 @@ typedef struct {
   Error error;
 } CampaignState;
 
-/* Fills the empty ledger from the config's folder. Both must outlive the campaign. Null
+/* Fills the empty ledger from the campaign's folder. Both must outlive the campaign. Null
  * on failure. */
 Campaign *campaign_open(const CampaignConfig *config, Ledger *ledger, Error *error);
 /* Works for a fraction of a second. Once it returns false, no task is left and all is saved. */

@@ -1,9 +1,8 @@
-/* What a campaign is asked to do, and the rounds that follow from that.
- *
- * A round grows one variant from one seed, and gives it to every target after each stage. All its
- * choices follow from the config, the random seed and its number. */
+/* What a campaign is asked to do. */
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_CONFIG_H
 #define SPVMORPH_FUZZ_CAMPAIGN_CONFIG_H
+
+#include <string.h>
 
 #include "fuzz/campaign/seeds.h"
 #include "fuzz/campaign/store.h"
@@ -38,21 +37,12 @@ typedef struct {
   uint64_t variants;
 } CampaignConfig;
 
-typedef struct {
-  uint32_t seed_index;
-  /* A copy that shares its seed and facts with the config, and so is never freed. */
-  Sequence sequence;
-  GenerateOptions generation;
-  Random random; /* For recipes. */
-} Round;
-
-Round plan_round(const CampaignConfig *config, const Progress *progress, uint64_t number);
-
-static inline uint32_t stages_per_round(const CampaignConfig *config) {
-  return (config->generation.steps + config->stage - 1) / config->stage;
+/* Null if there is none of that name. */
+static inline const Target *target_named(const CampaignConfig *config, const char *name) {
+  FOR_EACH (const Target, target, config->targets) {
+    if (strcmp(target->name, name) == 0) return target;
+  }
+  return NULL;
 }
-
-/* Null if the config has none of that name. */
-const Target *target_named(const CampaignConfig *config, const char *name);
 
 #endif

@@ -200,6 +200,10 @@ static bool read_entry(sqlite3_stmt *row, void *context, Error *error) {
   if (*entry.folder && !is_entry_folder(entry.folder)) {
     return FAIL(error, "the database is damaged: an entry's folder is not in findings or faults");
   }
+  /* They have no column of their own. */
+  if (entry.category == CATEGORY_FINDING && starts_with(entry.signature, KINDS_PREFIX)) {
+    entry.essential_kinds = parse_kinds(entry.signature + strlen(KINDS_PREFIX));
+  }
   ledger_add(reading->ledger, &entry)->unsaved = false;
   return is_row_of_last(row, reading->ledger->entries.count, error);
 }

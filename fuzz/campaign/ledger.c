@@ -64,41 +64,17 @@ static Entry copy_entry(const Entry *entry) {
   return copy;
 }
 
-static const char *kinds_in_signature(const Entry *entry) {
-  const char *signature = or_empty(entry->signature);
-  const bool has_kinds =
-      entry->category == CATEGORY_FINDING && starts_with(signature, KINDS_PREFIX);
-  return has_kinds ? signature + strlen(KINDS_PREFIX) : "";
-}
-
-static const char *next_kind(const char *list) {
-  list += strcspn(list, ",");
-  return list + strspn(list, ", ");
-}
-
-bool lists_kind(const char *list, const char *name) {
-  const size_t length = strcspn(name, ",");
-  for (; *list; list = next_kind(list)) {
-    if (strcspn(list, ",") == length && strncmp(list, name, length) == 0) return true;
-  }
-  return false;
-}
-
-static bool share_a_kind(const char *first, const char *second) {
-  while (*first && !lists_kind(second, first)) first = next_kind(first);
-  return *first;
-}
-
 static Entry *find_entry(const Ledger *ledger, const Entry *like) {
   uint32_t index = 0;
   if (map_find(&ledger->index, entry_key(like), &index)) return &ledger->entries.items[index];
+  if (!memchr(like->essential_kinds.has, true, KIND_COUNT)) return NULL;
   /* Beside the kind that sets a bug off, shrinking leaves whichever supplies what the seed lacks.
    */
-  const char *kinds = kinds_in_signature(like);
-  if (!*kinds) return NULL;
   FOR_EACH (Entry, entry, ledger->entries) {
-    const bool has_same_target = strcmp(entry->target, or_empty(like->target)) == 0;
-    if (has_same_target && share_a_kind(kinds, kinds_in_signature(entry))) return entry;
+    if (strcmp(entry->target, or_empty(like->target)) == 0 &&
+        share_a_kind(&like->essential_kinds, &entry->essential_kinds)) {
+      return entry;
+    }
   }
   return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "fuzz/campaign/kind_set.h"
 
 /* Only the first is a finding. The others are listed apart. */
 typedef enum {
@@ -24,7 +25,7 @@ static inline bool is_about_seed(Category category) {
   return category == CATEGORY_SEED_FAILURE || category == CATEGORY_UNREADABLE_SEED;
 }
 
-/* Starts the signature of a wrong result that was shrunk. Kinds follow, as in an Entry. */
+/* Starts the signature of a wrong result that was shrunk. Its essential kinds follow. */
 #define KINDS_PREFIX "wrong result after "
 
 /* The strings of an entry in a ledger belong to the ledger, and are never null. */
@@ -38,17 +39,15 @@ typedef struct {
   const char *seed, *recipe;
   const char *actual; /* As in a Result. */
   const char *folder; /* Such as "findings/NAME", within the campaign's. Empty if it has none. */
-  const char *kinds;  /* Those of its steps, sorted, each once, with ", " between. */
+  const char *kinds;  /* Those of its steps, as describe_kinds gives them. */
   const char *diff;   /* From the seed to the variant. */
   uint32_t steps, instructions; /* The latter of the smallest module that fails. */
   bool minimized;
+  /* Of a wrong result that was shrunk: the kinds that are not just there to let others apply. */
+  KindSet essential_kinds;
   const char *campaign; /* That campaign's folder, as the user named it. Not stored. */
   bool unsaved;
 } Entry;
-
-/* Whether a list of kinds, as in an Entry, has this one. The name ends at a comma, if it
- * has one. */
-bool lists_kind(const char *list, const char *name);
 
 /* Whether it is "findings/NAME" or "faults/NAME". */
 bool is_entry_folder(const char *folder);
@@ -84,7 +83,7 @@ typedef struct {
 /* Pointers into a ledger hold until something is added to it. */
 
 /* The entry that `like` is a case of; null if there is none. A wrong result that has no entry of
- * its own is a case of the target's first whose signature shares a kind with it. */
+ * its own is a case of the target's first that shares an essential kind with it. */
 const Entry *ledger_find(const Ledger *ledger, const Entry *like);
 /* Adds the entry's count to the one that it is a case of, or else adds a copy. */
 Entry *ledger_add(Ledger *ledger, const Entry *entry);

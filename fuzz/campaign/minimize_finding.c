@@ -1,9 +1,9 @@
-/* Minimizing starts from a finding's folder, so it is the same at once and after a restart. */
+#include "fuzz/campaign/minimize_finding.h"
+
 #include <stdio.h>
 #include <string.h>
 
 #include "fuzz/campaign/record.h"
-#include "fuzz/campaign/work.h"
 #include "fuzz/engine/sequence_files.h"
 
 static Reproduction reproduction_of(const Task *task, const Entry *entry,
@@ -34,6 +34,7 @@ static void minimize_from(Task *task, const Entry *entry, const Sequence *sequen
   failing.seed_name = entry->seed;
   failing.signature.count = 0;
   text_format(&failing.signature, "%s", entry->signature);
+  failing.essential_kinds = entry->essential_kinds;
   minimize(&failing);
   if (failing.fault_type) {
     report_unsound(&failing);

@@ -82,7 +82,8 @@ Entry entry_of(const FailingVariant *failing) {
                  text_string(&failing->signature),
                  .seed = failing->seed_name,
                  .recipe = text_string(&reproduction->recipe),
-                 .actual = text_string(&failing->result.actual)};
+                 .actual = text_string(&failing->result.actual),
+                 .essential_kinds = failing->essential_kinds};
 }
 
 static void describe_as_json(const FailingVariant *failing, const Entry *entry, const char *command,
@@ -113,7 +114,8 @@ void report_finding(FailingVariant *failing, bool minimized) {
   Text kind_names = {0};
   Text diff = {0};
   Text command = {0};
-  list_kinds(&growth->steps, &kind_names);
+  const KindSet used = kinds_of_steps(&growth->steps);
+  describe_kinds(&used, &kind_names);
   describe_edits(&growth->seed->module, &growth->variant.module, &diff);
   const uint32_t version = smallest->items[HEADER_VERSION];
   text_format(&command, "spirv-as --target-env spv%u.%u --preserve-numeric-ids %sasm -o %s && %s",

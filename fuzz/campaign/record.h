@@ -7,7 +7,7 @@
 #define VARIANT_STEM "variant"
 #define REPLAY_COMMAND "spvmorph replay " VARIANT_STEM BINARY_SEQUENCE_EXTENSION " -o out.spv"
 
-/* What tells a failing's finding from others, with no files. It points into the failing. */
+/* What tells this failure from others, with no files. It points into `failing`. */
 Entry entry_of(const FailingVariant *failing);
 void report_finding(FailingVariant *failing, bool minimized);
 
@@ -21,7 +21,7 @@ typedef struct {
 
 /* The files are written only for a fault that the ledger lacks. */
 void report_fault(Task *task, Fault fault);
-/* For a failing that has a fault_type. */
+/* For one that has a fault_type. */
 void report_unsound(FailingVariant *failing);
 
 #endif

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "fuzz/targets/adapter.h"
 #include "fuzz/targets/symptom.h"
 
 /* An edit may well lengthen a loop, but one that makes it endless should be found out quickly. */
@@ -59,7 +58,7 @@ static bool test_alone(const Reproduction *reproduction, const Words *candidate,
   setup.ignores_results = reproduction->type != RESULT_WRONG_RESULT;
   bool done = variant_init(&variant, candidate, original->seed->module.environment,
                            (StatedFacts){0}, NULL, error);
-  if (done && (!setup.ignores_results || reproduction->target->adapter == &vulkan_adapter ||
+  if (done && (!setup.ignores_results || reproduction->target->runs_shaders ||
                may_hang_in_the_shader(reproduction))) {
     /* The candidate has lost its facts, but still needs their uniforms and spares their outputs. */
     expectation_init_on(&own, &variant, &original->inputs, budget_for_candidates(original));

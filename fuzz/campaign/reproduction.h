@@ -3,7 +3,7 @@
 #define SPVMORPH_FUZZ_CAMPAIGN_REPRODUCTION_H
 
 #include "fuzz/minimize/tester.h"
-#include "fuzz/targets/result.h"
+#include "fuzz/targets/execution.h"
 
 typedef struct {
   TestSetup setup;

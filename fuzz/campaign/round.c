@@ -1,140 +1,106 @@
-/* Plays a round: grows a variant, gives it to the targets, and looks into new failures. */
-#include <string.h>
+#include "fuzz/campaign/round.h"
+
 #include <xxhash.h>
 
 #include "base/clock.h"
 #include "fuzz/campaign/record.h"
-#include "fuzz/campaign/work.h"
 
-enum {
-  SORTING_ALLOWANCE_SECONDS = 60,
-  HASTY_SECONDS = 1,
-  HASTY_SLOWDOWN = 10,
-  TOLERANT_PERCENT = 40,
-  RULES_SHIFT = 8
-};
-
-/* One target's part in a round. It closes at the first failure, which later stages would repeat. */
-typedef struct {
-  Reproduction reproduction;
-  Limits limits; /* For a first look. The time may be shorter than the reproduction's. */
-  bool open, differed;
-} Lane;
+enum { IMPATIENT_SECONDS = 1, IMPATIENT_SLOWDOWN = 10, RULES_SHIFT = 8 };
 
 typedef struct {
   Task *task;
-  Round *round;
+  const RoundPlan *plan;
+  Sequence sequence;
   Expectation expectation;
-  Lane lanes[MAX_TARGETS];
   Growth growth;
-} Play;
+} Round;
 
-static TargetTally *tally_of(const Play *play, const Lane *lane) {
-  return &play->task->output->targets[lane - play->lanes];
+/* How a target is tested, given what it did with the bare seed. */
+typedef struct {
+  const TargetPlan *plan;
+  TestSetup setup; /* Its time limit may be shorter than the plan's. */
+  bool is_usable;  /* Until its first failure, which later stages would only repeat. */
+  bool has_reported_rounding;
+} Baseline;
+
+static TargetTally *tally_of(const Round *round, const Baseline *baseline) {
+  return &round->task->output->targets[baseline->plan - round->plan->targets];
 }
 
-static bool give(Play *play, Lane *lane, const Words *module, Result *result) {
+/* Executes the target and judges that. Where that fails, so does the task, and the result says
+ * that the module is unsupported. */
+static Result test(Round *round, const Baseline *baseline, const Words *module) {
+  const TargetPlan *plan = baseline->plan;
+  Result result = {0};
   Error error;
-  task_start_activity(play->task, ACTIVITY_JUDGING, NULL);
-  const Reproduction *reproduction = &lane->reproduction;
-  TestSetup setup = reproduction->setup;
-  setup.limits = lane->limits;
-  const bool given = test_module(&setup, reproduction->target, text_string(&reproduction->recipe),
-                                 module, result, &error) ||
-                     task_fail(play->task, &error);
-  task_start_activity(play->task, ACTIVITY_JUDGING, reproduction->target);
-  return given;
+  task_start_activity(round->task, ACTIVITY_JUDGING, NULL);
+  if (!test_module(&baseline->setup, plan->target, text_string(&plan->recipe), module, &result,
+                   &error)) {
+    task_fail(round->task, &error);
+    result.type = RESULT_UNSUPPORTED;
+  }
+  task_start_activity(round->task, ACTIVITY_JUDGING, plan->target);
+  return result;
 }
 
-static Entry case_of(const Play *play, const Lane *lane, Category category, const Result *result) {
+static Entry case_of(const Round *round, const Baseline *baseline, Category category,
+                     const Result *result) {
   return (Entry){category,
-                 lane->reproduction.target->name,
+                 baseline->plan->target->name,
                  result_name(result->type),
                  result->signature.text,
-                 .seed = play->round->sequence.seed_source,
-                 .recipe = text_string(&lane->reproduction.recipe),
+                 .seed = round->sequence.seed_source,
+                 .recipe = text_string(&baseline->plan->recipe),
                  .actual = text_string(&result->actual)};
 }
 
-/* A seed's result is its type, and above that the rules that the target breaks on it. */
-static uint32_t try_seed(Play *play, Lane *lane, bool is_fixed) {
-  const Text *recipe = &lane->reproduction.recipe;
-  const uint64_t pair = pair_key(play->round->seed_index, (uint32_t)(lane - play->lanes));
-  const uint64_t key = XXH64(text_string(recipe), recipe->count, pair) | 1;
-  uint32_t known = 0;
-  if (map_find(play->task->seed_results, key, &known)) return known;
-  Result result = {0};
-  uint32_t seed_result = RESULT_UNSUPPORTED;
-  if (give(play, lane, &play->round->sequence.seed, &result)) {
-    const ResultType type = result.type;
-    seed_result = (rule_with_signature(&result.signature) ? RESULT_PASSED : type) |
-                  result.breaches << RULES_SHIFT;
-    tally_of(play, lane)->seed_key = is_fixed ? key : 0;
-    tally_of(play, lane)->seed_result = seed_result;
-    if (type == RESULT_UNSUPPORTED || is_failure(type)) {
-      const Category category = is_failure(type) ? CATEGORY_SEED_FAILURE : CATEGORY_UNSUPPORTED;
-      task_report(play->task, case_of(play, lane, category, &result));
-    }
+/* The bare seed. */
+
+/* Returns the result's type, and above that the rules that the target breaks on the seed. */
+static uint32_t test_seed(Round *round, const Baseline *baseline) {
+  const TargetPlan *plan = baseline->plan;
+  const uint64_t pair = pair_key(round->plan->seed_index, (uint32_t)(plan - round->plan->targets));
+  const uint64_t key = XXH64(text_string(&plan->recipe), plan->recipe.count, pair) | 1;
+  uint32_t seed_result = 0;
+  if (map_find(round->task->seed_results, key, &seed_result)) return seed_result;
+  Result result = test(round, baseline, &round->sequence.seed);
+  seed_result = (rule_with_signature(&result.signature) ? RESULT_PASSED : result.type) |
+                result.violations << RULES_SHIFT;
+  tally_of(round, baseline)->seed_key = plan->has_fixed_recipe ? key : 0;
+  tally_of(round, baseline)->seed_result = seed_result;
+  if (result.type >= RESULT_UNSUPPORTED) {
+    const Category category =
+        is_failure(result.type) ? CATEGORY_SEED_FAILURE : CATEGORY_UNSUPPORTED;
+    task_report(round->task, case_of(round, baseline, category, &result));
   }
   result_free(&result);
   return seed_result;
 }
 
-static bool is_out_of_time(const char *type, const char *signature) {
-  return strcmp(type, result_name(RESULT_HANG)) == 0 &&
-         starts_with(signature, OUT_OF_TIME_SIGNATURE);
-}
-
-/* Whether waiting for a hang that is already known has taken a quarter of the jobs' time. */
-static bool hangs_too_often(const Task *task, const Target *target) {
-  uint64_t cases = 0;
-  FOR_EACH (const Entry, entry, task->ledger->entries) {
-    if (entry->category == CATEGORY_FINDING && strcmp(entry->target, target->name) == 0 &&
-        is_out_of_time(entry->type, entry->signature)) {
-      cases += entry->count;
-    }
-  }
-  return (double)cases * task->config->limits.seconds >
-         task->ledger->seconds * task->config->jobs / 4;
-}
-
-static void shorten_limit(Play *play, Lane *lane) {
-  Result result = {0};
+static double impatient_seconds(Round *round, const Baseline *baseline) {
   const double started = clock_seconds();
-  give(play, lane, &play->round->sequence.seed, &result);
-  const double seconds = HASTY_SECONDS + HASTY_SLOWDOWN * (clock_seconds() - started);
-  lane->limits.seconds = MIN(lane->limits.seconds, seconds);
+  Result result = test(round, baseline, &round->sequence.seed);
   result_free(&result);
+  return MIN(round->plan->limits.seconds,
+             IMPATIENT_SECONDS + IMPATIENT_SLOWDOWN * (clock_seconds() - started));
 }
 
-static void open_lane(Play *play, Lane *lane, const Target *target) {
-  const Task *task = play->task;
-  lane->reproduction =
-      (Reproduction){{task->workspace, task->config->limits, &play->expectation}, target};
-  lane->limits = task->config->limits;
-  const bool is_fixed = draw_recipe(target, &play->round->random, &lane->reproduction.recipe);
-  const uint32_t seed_result = try_seed(play, lane, is_fixed);
+static Baseline take_baseline(Round *round, const TargetPlan *plan) {
+  Baseline baseline = {plan, {round->task->workspace, round->plan->limits, &round->expectation}};
+  const uint32_t seed_result = test_seed(round, &baseline);
   const ResultType type = seed_result & ((1U << RULES_SHIFT) - 1);
   /* A target that gets the seed's results wrong, or breaks a rule on it, may still be tested for
    * everything else. */
-  lane->reproduction.setup.ignored_rules = seed_result >> RULES_SHIFT;
-  lane->reproduction.setup.ignores_results = type == RESULT_WRONG_RESULT;
-  lane->open = type < RESULT_UNSUPPORTED || type == RESULT_WRONG_RESULT;
-  if (lane->open && hangs_too_often(task, target)) shorten_limit(play, lane);
+  baseline.setup.ignored_rules = seed_result >> RULES_SHIFT;
+  baseline.setup.ignores_results = type == RESULT_WRONG_RESULT;
+  baseline.is_usable = type < RESULT_UNSUPPORTED || type == RESULT_WRONG_RESULT;
+  if (baseline.is_usable && plan->is_impatient) {
+    baseline.setup.limits.seconds = impatient_seconds(round, &baseline);
+  }
+  return baseline;
 }
 
-/* A wrong result must be shrunk before anyone can tell whether it is new. A bug that shows in most
- * variants would leave no time for anything else. */
-static bool has_time_to_sort(const Ledger *ledger) {
-  double sorting = 0;
-  double others = 0;
-  FOR_EACH (const Counter, counter, ledger->counters) {
-    if (counter->topic != TOPIC_PHASE && counter->topic != TOPIC_TARGET) continue;
-    const bool sorts = strcmp(counter->name, activity_name(ACTIVITY_CLASSIFYING)) == 0;
-    *(sorts ? &sorting : &others) += counter->seconds;
-  }
-  return sorting < SORTING_ALLOWANCE_SECONDS + others;
-}
+/* A variant. */
 
 static bool count_if_known(Task *task, Entry entry) {
   const bool known = ledger_find(task->ledger, &entry) != NULL;
@@ -142,113 +108,115 @@ static bool count_if_known(Task *task, Entry entry) {
   return known;
 }
 
-static void look_into(Play *play, Lane *lane, const Result *result) {
-  Task *task = play->task;
-  Entry unconfirmed = case_of(play, lane, CATEGORY_UNCONFIRMED, result);
-  if (result->type == RESULT_WRONG_RESULT && !has_time_to_sort(task->ledger)) {
-    unconfirmed.signature = "wrong results that there was no time to shrink";
-    task_report(task, unconfirmed);
-    return;
-  }
+/* Null `reason` keeps the result's own signature. */
+static void report_unconfirmed(Round *round, const Baseline *baseline, const Result *result,
+                               const char *reason) {
+  Entry entry = case_of(round, baseline, CATEGORY_UNCONFIRMED, result);
+  if (reason) entry.signature = reason;
+  task_report(round->task, entry);
+}
+
+static void confirm_and_record(Round *round, const Baseline *baseline, const Result *result) {
+  Task *task = round->task;
+  const Target *target = baseline->plan->target;
+  Reproduction reproduction = {baseline->setup, target, baseline->plan->recipe, result->type,
+                               result->signature};
+  reproduction.setup.limits = round->plan->limits;
   FailingVariant failing;
-  lane->reproduction.type = result->type;
-  lane->reproduction.signature = result->signature;
-  failing_variant_init(&failing, task, &play->round->sequence, &lane->reproduction,
-                       &play->growth.steps);
+  failing_variant_init(&failing, task, &round->sequence, &reproduction, &round->growth.steps);
   if (result->type == RESULT_WRONG_RESULT) {
     task_start_activity(task, ACTIVITY_CLASSIFYING, NULL);
     classify_wrong_result(&failing);
   }
-  task_start_activity(task, ACTIVITY_CONFIRMING, lane->reproduction.target);
-  const bool confirmed = confirm(&failing);
-  task_start_activity(task, ACTIVITY_CONFIRMING, lane->reproduction.target);
-  if (failing.fault_type) {
-    report_unsound(&failing);
-  } else if (!confirmed) {
-    if (failing.has_demanding_seed) {
-      unconfirmed.signature = "runs whose seed takes over half of --timeout or --memory-limit";
-    }
-    task_report(task, unconfirmed);
-  } else if (!count_if_known(task, entry_of(&failing))) {
-    report_finding(&failing, false);
+  task_start_activity(task, ACTIVITY_CONFIRMING, target);
+  const Confirmation confirmation = confirm(&failing);
+  task_start_activity(task, ACTIVITY_CONFIRMING, target);
+  switch (confirmation) {
+    case CONFIRMED:
+      if (!count_if_known(task, entry_of(&failing))) report_finding(&failing, false);
+      break;
+    case VARIANT_IS_UNSOUND: report_unsound(&failing); break;
+    case SEED_IS_DEMANDING:
+      report_unconfirmed(round, baseline, result,
+                         "runs whose seed takes over half of --timeout or --memory-limit");
+      break;
+    case NOT_REPEATED: report_unconfirmed(round, baseline, result, NULL); break;
   }
   failing_variant_free(&failing);
 }
 
-static void test_variant(Play *play, Lane *lane) {
-  Result result = {0};
-  lane->open = give(play, lane, &play->growth.words, &result) && result.type < RESULT_UNSUPPORTED;
-  tally_of(play, lane)->variants++;
-  if (result.type == RESULT_FLOAT_ONLY && !lane->differed) {
-    task_report(play->task, case_of(play, lane, CATEGORY_FLOAT_ONLY, &result));
-    lane->differed = true;
+static void triage_failure(Round *round, const Baseline *baseline, const Result *result) {
+  if (round->expectation.status >= SEED_ORDER_DEPENDENT && result->type != RESULT_CRASH) return;
+  if (baseline->setup.limits.seconds < round->plan->limits.seconds && result->type == RESULT_HANG &&
+      starts_with(result->signature.text, OUT_OF_TIME_SIGNATURE)) {
+    report_unconfirmed(round, baseline, result, "slow runs that there was no time to wait for");
+    return;
   }
-  if (result.type == RESULT_UNSUPPORTED || result.type == RESULT_NOT_COMPARED) {
-    task_report(play->task, case_of(play, lane, CATEGORY_UNSUPPORTED, &result));
+  if (count_if_known(round->task, case_of(round, baseline, CATEGORY_FINDING, result))) return;
+  if (result->type == RESULT_WRONG_RESULT && !round->plan->shrinks_wrong_results) {
+    report_unconfirmed(round, baseline, result, "wrong results that there was no time to shrink");
+  } else {
+    confirm_and_record(round, baseline, result);
   }
-  const bool counts = play->expectation.status < SEED_ORDER_DEPENDENT ? is_failure(result.type)
-                                                                      : result.type == RESULT_CRASH;
-  if (counts && lane->limits.seconds < play->task->config->limits.seconds &&
-      is_out_of_time(result_name(result.type), result.signature.text)) {
-    Entry unconfirmed = case_of(play, lane, CATEGORY_UNCONFIRMED, &result);
-    unconfirmed.signature = "slow runs that there was no time to wait for";
-    task_report(play->task, unconfirmed);
-  } else if (counts &&
-             !count_if_known(play->task, case_of(play, lane, CATEGORY_FINDING, &result))) {
-    look_into(play, lane, &result);
+}
+
+static void test_variant(Round *round, Baseline *baseline) {
+  Result result = test(round, baseline, &round->growth.words);
+  baseline->is_usable = result.type < RESULT_UNSUPPORTED;
+  tally_of(round, baseline)->variants++;
+  if (is_failure(result.type)) {
+    triage_failure(round, baseline, &result);
+  } else if (result.type == RESULT_UNSUPPORTED || result.type == RESULT_NOT_COMPARED) {
+    task_report(round->task, case_of(round, baseline, CATEGORY_UNSUPPORTED, &result));
+  } else if (result.type == RESULT_FLOAT_ONLY && !baseline->has_reported_rounding) {
+    task_report(round->task, case_of(round, baseline, CATEGORY_FLOAT_ONLY, &result));
+    baseline->has_reported_rounding = true;
   }
   result_free(&result);
 }
 
-static bool has_open_lane(const Play *play) {
-  for (size_t i = 0; i < MAX_TARGETS && !play->task->output->failed; i++) {
-    if (play->lanes[i].open) return true;
-  }
-  return false;
+/* The round. */
+
+/* A bit for each. */
+static uint32_t usable_targets(const Round *round, const Baseline baselines[MAX_TARGETS]) {
+  uint32_t usable = 0;
+  for (uint32_t i = 0; i < MAX_TARGETS; i++) usable |= (uint32_t)baselines[i].is_usable << i;
+  return round->task->output->failed ? 0 : usable;
 }
 
-/* A target that stops at the first obstacle gets its share of rounds that have none, and so are
- * looked at in depth. Some of those let one sort through, to show whether it still is
- * an obstacle. */
-static void steer(const Play *play) {
-  Random *random = &play->round->random;
-  GenerateOptions *options = &play->round->generation;
-  uint32_t open = 0;
-  for (const Lane *lane = play->lanes; lane < play->lanes + MAX_TARGETS; lane++) {
-    if (lane->open && random_below(random, ++open) == 0) {
-      options->find_obstacles = obstacle_finder(lane->reproduction.target);
-    }
-  }
-  if (!options->find_obstacles) return;
-  options->tolerated = options->find_obstacles(&play->growth.seed->module);
-  if (random_chance(random, TOLERANT_PERCENT)) {
-    options->tolerated |= 1U << random_below(random, MAX_OBSTACLES);
-  }
+/* Adds a stage of steps. False if that gives no new, valid variant. */
+static bool grow(Round *round, Generator *generator, Arena *arena, StopReason *stop) {
+  TaskOutput *output = round->task->output;
+  Growth *growth = &round->growth;
+  const uint32_t before = growth->steps.count;
+  if (*stop != STOP_DONE || before >= generator->options->steps) return false;
+  task_start_activity(round->task, ACTIVITY_GROWING, NULL);
+  output->steps = MIN(before + round->task->config->stage, generator->options->steps);
+  *stop = generate_more(generator, growth, output->steps - before, arena, &output->kinds);
+  const bool has_grown = growth_finish(growth) && growth->steps.count > before;
+  output->variants += has_grown;
+  return has_grown;
 }
 
-static void grow_and_test(Play *play) {
-  Task *task = play->task;
-  TaskOutput *output = task->output;
-  Growth *growth = &play->growth;
-  const GenerateOptions *options = &play->round->generation;
-  Generator generator = generator_start(options);
+static void grow_and_test(Round *round) {
+  Baseline baselines[MAX_TARGETS] = {0};
+  for (uint32_t i = 0; i < round->task->config->targets.count; i++) {
+    baselines[i] = take_baseline(round, &round->plan->targets[i]);
+  }
+  const Growth *growth = &round->growth;
+  const GenerateOptions options =
+      steer_generation(round->plan, usable_targets(round, baselines), &growth->seed->module);
+  Generator generator = generator_start(&options);
   Arena arena = {0};
-  for (StopReason stop = STOP_DONE;
-       stop == STOP_DONE && growth->steps.count < options->steps && has_open_lane(play);) {
-    const uint32_t before = growth->steps.count;
-    task_start_activity(task, ACTIVITY_GROWING, NULL);
-    output->steps = MIN(before + task->config->stage, options->steps);
-    stop = generate_more(&generator, growth, output->steps - before, &arena, &output->kinds);
-    if (!growth_finish(growth) || growth->steps.count == before) break;
-    output->variants++;
-    for (Lane *lane = play->lanes; lane < play->lanes + MAX_TARGETS; lane++) {
-      if (lane->open) test_variant(play, lane);
+  StopReason stop = STOP_DONE;
+  while (usable_targets(round, baselines) && grow(round, &generator, &arena, &stop)) {
+    for (uint32_t i = 0; i < MAX_TARGETS; i++) {
+      if (baselines[i].is_usable) test_variant(round, &baselines[i]);
     }
   }
   if (growth->rejected) {
-    const Sequence *sequence = &play->round->sequence;
-    report_fault(task, (Fault){"invalid-step", growth->rejection.message, sequence,
-                               sequence->seed_source, &growth->steps, REPLAY_COMMAND});
+    report_fault(round->task, (Fault){"invalid-step", growth->rejection.message, &round->sequence,
+                                      round->sequence.seed_source, &growth->steps, REPLAY_COMMAND});
   }
   arena_free(&arena);
 }
@@ -263,29 +231,23 @@ static void note_seed_status(Task *task, const Expectation *expectation) {
   ARRAY_FREE(note);
 }
 
-void play_round(Task *task, Round *round) {
-  const Targets *targets = &task->config->targets;
+void run_round(Task *task, const RoundPlan *plan) {
+  Round round = {task, plan, plan->sequence};
   Variant seed = {0};
   Text warnings = {0};
   Error error;
-  if (!sequence_start(&round->sequence, &seed, &warnings, &error)) {
+  if (!sequence_start(&round.sequence, &seed, &warnings, &error)) {
     /* The seed was checked when it was read, so it is the scratch buffer that it cannot have. */
     variant_free(&seed);
-    round->sequence.has_scratch_buffer = false;
-    sequence_start(&round->sequence, &seed, &warnings, &error);
+    round.sequence.has_scratch_buffer = false;
+    sequence_start(&round.sequence, &seed, &warnings, &error);
   }
-  Play play = {task, round};
-  expectation_init(&play.expectation, &seed);
-  note_seed_status(task, &play.expectation);
-  growth_init(&play.growth, &seed, task->config->validation);
-  for (uint32_t i = 0; i < targets->count; i++) {
-    open_lane(&play, &play.lanes[i], &targets->items[i]);
-  }
-  steer(&play);
-  grow_and_test(&play);
-  for (uint32_t i = 0; i < targets->count; i++) ARRAY_FREE(play.lanes[i].reproduction.recipe);
-  growth_free(&play.growth);
-  expectation_free(&play.expectation);
+  expectation_init(&round.expectation, &seed);
+  note_seed_status(task, &round.expectation);
+  growth_init(&round.growth, &seed, task->config->validation);
+  grow_and_test(&round);
+  growth_free(&round.growth);
+  expectation_free(&round.expectation);
   variant_free(&seed);
   ARRAY_FREE(warnings);
 }

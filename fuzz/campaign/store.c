@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/workspace.h"
+#include "base/process/workspace.h"
 #include "fuzz/campaign/database.h"
 
 /* The lock has a file of its own, because SQLite locks and unlocks the database. */

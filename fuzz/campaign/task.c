@@ -74,5 +74,5 @@ void task_report(Task *task, Entry entry) {
 
 void entry_files(const Task *task, uint32_t index, Text *path) {
   path->count = 0;
-  text_format(path, "%s/%u", task->folder.items, index);
+  text_format(path, "%s/%u", task->folder, index);
 }

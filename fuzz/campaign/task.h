@@ -5,7 +5,7 @@
 #define SPVMORPH_FUZZ_CAMPAIGN_TASK_H
 
 #include "fuzz/campaign/config.h"
-#include "fuzz/targets/result.h"
+#include "fuzz/targets/execution.h"
 
 typedef enum {
   ACTIVITY_PREPARING,
@@ -54,7 +54,7 @@ typedef struct {
   const Ledger *ledger;
   const Map *seed_results; /* From a seed_key to a seed_result. */
   const Workspace *workspace;
-  Text folder; /* Its own, in the workspace. */
+  const char *folder; /* Its own, in the workspace. */
   TaskOutput *output;
   double own_seconds, child_seconds; /* CPU time that is accounted for. */
 } Task;
@@ -65,9 +65,9 @@ void task_start_activity(Task *task, Activity activity, const Target *target);
 /* Always false. */
 bool task_fail(Task *task, const Error *error);
 
-/* Copies text to the output, cut at a line break if it is longer than `limit`. */
+/* Copies text to the task's output, cut at a line break if it is longer than `limit`. */
 const char *task_keep(Task *task, const char *text, size_t limit);
-/* Copies an entry to the output as one case. Its strings may be null. */
+/* Copies an entry to the task's output as one case. Its strings may be null. */
 void task_report(Task *task, Entry entry);
 /* Replaces `path` with the temporary folder for the files of the entry of that index. */
 void entry_files(const Task *task, uint32_t index, Text *path);

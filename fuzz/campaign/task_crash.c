@@ -1,11 +1,10 @@
-/* Reports a task that died. This runs in the campaign's own process, which has only the output to
- * tell it how far the task had come. */
+#include "fuzz/campaign/task_crash.h"
+
 #include "base/command_line.h"
 #include "fuzz/campaign/record.h"
-#include "fuzz/campaign/work.h"
 
-void report_round_crash(Task *task, const Round *round, const char *cause) {
-  const Sequence *sequence = &round->sequence;
+void report_round_crash(Task *task, const RoundPlan *plan, const char *cause) {
+  const Sequence *sequence = &plan->sequence;
   Text message = {0};
   Text command = {0};
   text_format(&message, "%s while %s", cause, activity_name(task->output->activity));
@@ -13,7 +12,7 @@ void report_round_crash(Task *task, const Round *round, const char *cause) {
               (unsigned long long)sequence->random_seed, task->output->steps);
   describe_environment(sequence->environment, &command);
   for (size_t i = 0; i < KIND_COUNT; i++) {
-    if (round->generation.excluded[i]) text_format(&command, " --except %s", kinds[i].name);
+    if (plan->generation.excluded[i]) text_format(&command, " --except %s", kinds[i].name);
   }
   FOR_EACH (char *const, name, sequence->allowed_capabilities) {
     text_format(&command, " --allow-capability %s", *name);

@@ -90,7 +90,7 @@ static bool fails_again(FailingVariant *failing, const Reproduction *reproductio
 
 /* The tool or its surroundings may have changed since the seed was first tried. And a variant is
  * larger than its seed, so going over a limit is no bug if the seed comes close to it. */
-static bool seed_passes(FailingVariant *failing) {
+static Confirmation check_seed(FailingVariant *failing) {
   Reproduction reproduction = failing->reproduction;
   Limits *limits = &reproduction.setup.limits;
   if (reproduction.type == RESULT_HANG &&
@@ -104,15 +104,19 @@ static bool seed_passes(FailingVariant *failing) {
   const bool passes = (reproduce(&reproduction, &failing->sequence->seed, &result, &error) ||
                        task_fail(failing->task, &error)) &&
                       !is_failure(result.type);
-  failing->has_demanding_seed = reproduction.type == RESULT_HANG && result.type == RESULT_HANG;
+  const bool is_demanding = reproduction.type == RESULT_HANG && result.type == RESULT_HANG;
   result_free(&result);
-  return passes;
+  return passes ? CONFIRMED : is_demanding ? SEED_IS_DEMANDING : NOT_REPEATED;
 }
 
-bool confirm(FailingVariant *failing) {
-  return !failing->fault_type && is_valid(failing) && equals_seed(failing) &&
-         seed_passes(failing) &&
-         fails_again(failing, &failing->reproduction, &failing->growth.words);
+Confirmation confirm(FailingVariant *failing) {
+  if (failing->fault_type || !is_valid(failing) || !equals_seed(failing)) {
+    return failing->fault_type ? VARIANT_IS_UNSOUND : NOT_REPEATED;
+  }
+  const Confirmation seed = check_seed(failing);
+  if (seed != CONFIRMED) return seed;
+  return fails_again(failing, &failing->reproduction, &failing->growth.words) ? CONFIRMED
+                                                                              : NOT_REPEATED;
 }
 
 /* Shrinking and reducing. */
@@ -140,40 +144,21 @@ static bool shrink_steps(FailingVariant *failing, Reproduction *reproduction, do
   return end_tester(failing, shrinker.tester);
 }
 
-static void name_kinds(const bool used[KIND_COUNT], Text *text) {
-  const char *separator = "";
-  for (const char *last = "";; separator = ", ") {
-    const char *next = NULL;
-    for (size_t i = 0; i < KIND_COUNT; i++) {
-      const char *name = kinds[i].name;
-      if (used[i] && strcmp(name, last) > 0 && (!next || strcmp(name, next) < 0)) next = name;
-    }
-    if (!next) return;
-    text_format(text, "%s%s", separator, last = next);
-  }
-}
-
-void list_kinds(const Steps *steps, Text *text) {
-  bool used[KIND_COUNT] = {0};
-  FOR_EACH (StepMessage *const, step, *steps) used[kind_of(*step) - kinds] = true;
-  name_kinds(used, text);
-}
-
 /* One bug may be reached through a new variable in one variant and through a dead block in another.
  * So steps do not count if others would not apply without them. */
-static void list_essential_kinds(const Growth *growth, Text *text) {
+static KindSet essential_kinds_of(const Growth *growth) {
   const Steps *steps = &growth->steps;
-  bool used[KIND_COUNT] = {0};
+  KindSet used = {0};
   Growth without;
   growth_init(&without, growth->seed, VALIDATE_NONE);
   for (uint32_t i = 0; i < steps->count; i++) {
     growth_restart(&without);
     growth_replay(&without, steps->items, i);
     growth_replay(&without, steps->items + i + 1, steps->count - i - 1);
-    used[kind_of(steps->items[i]) - kinds] |= !without.skipped.count;
+    used.has[kind_of(steps->items[i]) - kinds] |= !without.skipped.count;
   }
   growth_free(&without);
-  name_kinds(used, text);
+  return used;
 }
 
 static void fix_symptom(FailingVariant *failing) {
@@ -193,7 +178,8 @@ void classify_wrong_result(FailingVariant *failing) {
   failing->signature.count = 0;
   if (shrink_steps(failing, &failing->reproduction, deadline)) {
     text_format(&failing->signature, KINDS_PREFIX);
-    list_essential_kinds(&failing->growth, &failing->signature);
+    failing->essential_kinds = essential_kinds_of(&failing->growth);
+    describe_kinds(&failing->essential_kinds, &failing->signature);
   } else {
     text_format(&failing->signature, "wrong result, not shrunk in time");
   }
@@ -205,7 +191,7 @@ static Limits quick_limits(FailingVariant *failing) {
   Reproduction quick = failing->reproduction;
   if (quick.type != RESULT_HANG) return quick.setup.limits;
   const double started = clock_seconds();
-  seed_passes(failing);
+  check_seed(failing);
   const double seconds = shortest_hang_seconds + HANG_SLOWDOWN * (clock_seconds() - started);
   quick.setup.limits.seconds = MIN(quick.setup.limits.seconds, seconds);
   Error error;
@@ -216,30 +202,31 @@ static Limits quick_limits(FailingVariant *failing) {
 
 /* Leaves the failure as it was, unless the smaller one is confirmed or is a fault of ours. */
 static bool shrink_all(FailingVariant *failing, Limits limits, double deadline) {
-  FailingVariant trial;
+  FailingVariant smaller;
   Error error;
-  failing_variant_init(&trial, failing->task, failing->sequence, &failing->reproduction,
+  failing_variant_init(&smaller, failing->task, failing->sequence, &failing->reproduction,
                        &failing->growth.steps);
-  trial.reproduction.setup.limits = limits;
-  shrink_steps(&trial, &trial.reproduction, deadline);
+  smaller.reproduction.setup.limits = limits;
+  shrink_steps(&smaller, &smaller.reproduction, deadline);
   /* The recipe comes second, so that the variant fails under the original one too. */
-  if (!trial.growth.rejected && !shrink_recipe(&trial.reproduction, &trial.growth.words,
-                                               &trial.sequence->seed, deadline, &error)) {
+  if (!smaller.growth.rejected && !shrink_recipe(&smaller.reproduction, &smaller.growth.words,
+                                                 &smaller.sequence->seed, deadline, &error)) {
     task_fail(failing->task, &error);
   }
-  trial.reproduction.setup.limits = failing->reproduction.setup.limits;
-  const bool adopted = confirm(&trial) || trial.fault_type;
+  smaller.reproduction.setup.limits = failing->reproduction.setup.limits;
+  const bool adopted = confirm(&smaller) == CONFIRMED || smaller.fault_type;
   if (adopted) {
     /* Some of the steps may live in the arena that is about to go. */
-    FOR_EACH (StepMessage *, step, trial.growth.steps) {
-      *step = message_copy(&(*step)->base, &trial.arena);
+    FOR_EACH (StepMessage *, step, smaller.growth.steps) {
+      *step = message_copy(&(*step)->base, &smaller.arena);
     }
-    trial.seed_name = failing->seed_name;
-    trial.signature.count = 0;
-    text_format(&trial.signature, "%s", failing->signature.items);
+    smaller.seed_name = failing->seed_name;
+    smaller.essential_kinds = failing->essential_kinds;
+    smaller.signature.count = 0;
+    text_format(&smaller.signature, "%s", failing->signature.items);
   }
-  failing_variant_free(adopted ? failing : &trial);
-  if (adopted) *failing = trial;
+  failing_variant_free(adopted ? failing : &smaller);
+  if (adopted) *failing = smaller;
   return adopted;
 }
 

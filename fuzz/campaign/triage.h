@@ -17,7 +17,7 @@ typedef struct {
   Result result; /* On the smallest module so far. */
   /* The reproduction's, but for a wrong result, whose signature is made from its kinds. */
   Text signature;
-  bool has_demanding_seed; /* It takes over half of the limit that the variant went over. */
+  KindSet essential_kinds; /* As in an Entry. */
   bool lacks_verdict;      /* The interpreter runs the seed, but not the variant. */
   /* Set if the variant turns out to be invalid, or not to equal its seed. */
   const char *fault_type;
@@ -29,18 +29,21 @@ void failing_variant_init(FailingVariant *failing, Task *task, const Sequence *s
                           const Reproduction *reproduction, const Steps *steps);
 void failing_variant_free(FailingVariant *failing);
 
+typedef enum {
+  CONFIRMED,
+  NOT_REPEATED,       /* Or the task has failed. */
+  SEED_IS_DEMANDING,  /* It takes over half of the limit that the variant went over. */
+  VARIANT_IS_UNSOUND, /* The fault is ours. */
+} Confirmation;
+
 /* Replays with validation of every step, checks on the interpreter that the variant equals its
- * seed, and sees the seed pass and the variant fail once more. If it says no, there is a fault of
- * ours, or the task has failed, or the seed is demanding, or else the failure could not be
- * repeated. */
-bool confirm(FailingVariant *failing);
+ * seed, and sees the seed pass and the variant fail once more. */
+Confirmation confirm(FailingVariant *failing);
+
 /* Shrinks a wrong result, and makes its signature from the kinds that are left. */
 void classify_wrong_result(FailingVariant *failing);
 /* Shrinks the steps and the recipe of a confirmed failure, and reduces its module. It stays
  * confirmed, unless a fault of ours comes to light. */
 void minimize(FailingVariant *failing);
-
-/* Appends the kinds of the steps, as in an Entry. */
-void list_kinds(const Steps *steps, Text *text);
 
 #endif

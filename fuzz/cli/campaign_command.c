@@ -5,7 +5,7 @@
 #include "fuzz/cli/status.h"
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/report/report.h"
-#include "fuzz/targets/result.h"
+#include "fuzz/targets/execution.h"
 
 /* docs/testing.md has the measurements behind this length, and behind having no stages. */
 enum {

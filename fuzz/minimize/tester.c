@@ -1,25 +1,17 @@
 #include "fuzz/minimize/tester.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "base/child.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
-#include "base/signals.h"
-#include "base/workspace.h"
+#include "base/process/pool.h"
 #include "ir/encoding.h"
-
-extern char **environ;
 
 enum { SLOWDOWN_ALLOWED = 10, SECONDS_ALLOWED = 5, OUTPUT_SHOWN = 800 };
 /* Not 1, with which a sanitizer ends a process. */
@@ -30,24 +22,22 @@ typedef enum { UNTESTED, TESTING, INTERESTING, BORING } Knowledge;
 /* Each run has a folder of its own, so that whatever a test leaves beside its candidate
  * goes too. */
 typedef struct {
-  pid_t process; /* 0 if the job is free. */
-  Error *error;  /* Shared with the child that calls a judge. */
+  Tester *tester;
+  PoolJob *child;
+  Error *error; /* Shared with the child that calls a judge. */
   uint64_t key;
   Words candidate;
-  Text folder;
   uint32_t runs_left;
-  double started;
   bool timed_out;
 } TestJob;
 
 struct Tester {
   TestOptions options;
-  Workspace workspace;
-  TestJob *jobs; /* Null if the judge is called in this process. */
+  Pool pool;
+  TestJob *jobs; /* One for each of the pool's. Null if the judge is called in this process. */
   Map answers;
   uint32_t next_kept; /* The number for a candidate that is kept. */
   TestRecord record;
-  SignalWatch signals;
 };
 
 Tester *tester_create(TestOptions options, Error *error) {
@@ -58,34 +48,22 @@ Tester *tester_create(TestOptions options, Error *error) {
   if (options.judge && !options.jobs) return tester;
   tester->options.jobs = MAX(options.jobs, 1U);
   tester->jobs = allocate(tester->options.jobs, sizeof(TestJob));
-  watch_signals(&tester->signals);
-  if (workspace_open(&tester->workspace, error)) return tester;
+  const bool opened = pool_open(&tester->pool, tester->options.jobs, error);
+  for (uint32_t i = 0; i < tester->pool.size; i++) {
+    tester->jobs[i] = (TestJob){tester, &tester->pool.jobs[i]};
+  }
+  if (opened) return tester;
   tester_free(tester);
   return NULL;
 }
 
-static int end_process(Tester *tester, TestJob *job) {
-  int status = 0;
-  workspace_end_group(&tester->workspace, job->process);
-  waitpid(job->process, &status, 0);
-  job->process = 0;
-  return status;
-}
-
-static void end_jobs(Tester *tester) {
-  for (TestJob *job = tester->jobs; job < tester->jobs + tester->options.jobs; job++) {
-    if (job->process) end_process(tester, job);
-    if (job->error) unmap_shared(job->error, sizeof *job->error);
-    ARRAY_FREE(job->candidate);
-    ARRAY_FREE(job->folder);
-  }
-  if (tester->workspace.folder.count) workspace_close(&tester->workspace);
-  unwatch_signals(&tester->signals);
-}
-
 void tester_free(Tester *tester) {
   if (!tester) return;
-  if (tester->jobs) end_jobs(tester);
+  for (uint32_t i = 0; i < tester->pool.size; i++) {
+    if (tester->jobs[i].error) unmap_shared(tester->jobs[i].error, sizeof(Error));
+    ARRAY_FREE(tester->jobs[i].candidate);
+  }
+  pool_close(&tester->pool);
   map_free(&tester->answers);
   free(tester->jobs);
   free(tester);
@@ -104,20 +82,15 @@ static double seconds_left(const Tester *tester) {
 }
 
 static void wait_for_signal(Tester *tester, double seconds) {
-  const int signal = wait_for_stop(&tester->signals, seconds);
+  const int signal = pool_wait(&tester->pool, seconds);
   if (signal) tester->record.signal = signal;
 }
 
-static uint32_t free_jobs(const Tester *tester) {
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < tester->options.jobs; i++) count += !tester->jobs[i].process;
-  return count;
-}
+static bool has_free_job(const Tester *tester) { return tester->pool.running < tester->pool.size; }
 
 static bool is_out_of_calls(const Tester *tester) {
   return tester->jobs && tester->options.max_calls &&
-         tester->record.calls >= tester->options.max_calls &&
-         free_jobs(tester) == tester->options.jobs;
+         tester->record.calls >= tester->options.max_calls && !tester->pool.running;
 }
 
 bool tester_has_stopped(Tester *tester) {
@@ -128,31 +101,14 @@ bool tester_has_stopped(Tester *tester) {
 }
 
 /* Returns 0 or an errno. */
-static int spawn(const Tester *tester, char *candidate, const char *log, pid_t *process) {
-  ARRAY(char *) arguments = {0};
+static int spawn(Tester *tester, const TestJob *job, char *candidate, const char *log) {
+  Strings arguments = {0};
   for (char *const *argument = tester->options.command; *argument; argument++) {
     ARRAY_PUSH(arguments, *argument);
   }
   ARRAY_PUSH(arguments, candidate);
   ARRAY_PUSH(arguments, NULL);
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawnattr_t attributes;
-  sigset_t defaults;
-  sigemptyset(&defaults);
-  sigaddset(&defaults, SIGXFSZ);
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  posix_spawnattr_setsigmask(&attributes, &tester->signals.old_mask);
-  posix_spawnattr_setsigdefault(&attributes, &defaults);
-  const int cause =
-      posix_spawnp(process, arguments.items[0], &files, &attributes, arguments.items, environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
+  const int cause = pool_start_program(&tester->pool, job->child, arguments.items, log);
   ARRAY_FREE(arguments);
   return cause;
 }
@@ -167,7 +123,7 @@ static const char *advice_on(int cause, const char *program) {
 
 static void name_candidate(Tester *tester, const TestJob *job, Text *path) {
   if (!tester->options.candidate_prefix) {
-    text_format(path, "%s/candidate-%ld-%u.spv", job->folder.items, (long)getpid(),
+    text_format(path, "%s/candidate-%ld-%u.spv", job->child->folder.items, (long)getpid(),
                 tester->record.calls);
     return;
   }
@@ -186,48 +142,43 @@ static bool start_command(Tester *tester, TestJob *job, Error *error) {
   if (tester->record.first_refusal.message[0]) {
     text_format(&log, "/dev/null");
   } else {
-    text_format(&log, "%s/.output", job->folder.items);
+    text_format(&log, "%s/.output", job->child->folder.items);
   }
   OutputFile file = {candidate.items};
   encode_binary(&job->candidate, &file.contents);
   bool started = files_write(&file, 1, error);
-  const int cause = started ? spawn(tester, candidate.items, log.items, &job->process) : 0;
+  const int cause = started ? spawn(tester, job, candidate.items, log.items) : 0;
   if (cause) {
     started = FAIL(error, "cannot start the test %s: %s%s", program, strerror(cause),
                    advice_on(cause, program));
   }
-  if (started) workspace_add_group(&tester->workspace, job->process);
   ARRAY_FREE(file.contents);
   ARRAY_FREE(candidate);
   ARRAY_FREE(log);
   return started;
 }
 
+static int call_judge(void *context) {
+  const TestJob *job = context;
+  const TestOptions *options = &job->tester->options;
+  setenv("TMPDIR", job->child->folder.items, 1);
+  const Answer answer = options->judge(options->context, &job->candidate, job->error);
+  return answer == ANSWER_YES ? 0 : answer == ANSWER_NO ? JUDGE_SAID_NO : JUDGE_FAILED;
+}
+
 static bool start_judge(Tester *tester, TestJob *job, Error *error) {
   if (!job->error) job->error = map_shared(sizeof *job->error);
-  job->process = job->error ? fork_child() : -1;
-  if (job->process < 0) return FAIL(error, "cannot start a test: %s", strerror(errno));
-  if (job->process == 0) {
-    setenv("TMPDIR", job->folder.items, 1);
-    const Answer answer =
-        tester->options.judge(tester->options.context, &job->candidate, job->error);
-    _exit(answer == ANSWER_YES ? 0 : answer == ANSWER_NO ? JUDGE_SAID_NO : JUDGE_FAILED);
-  }
-  /* Here too, so that the group can be killed before the child has run. */
-  setpgid(job->process, job->process);
-  return true;
+  if (!job->error) return FAIL(error, "cannot start a test: %s", strerror(errno));
+  return pool_start_function(&tester->pool, job->child, call_judge, job, error);
 }
 
 static void start_run(Tester *tester, TestJob *job) {
   Error error;
-  job->folder.count = 0;
-  text_format(&job->folder, "%s/%u", tester->workspace.folder.items, ++tester->record.calls);
-  mkdir(job->folder.items, 0700);
-  if (!(tester->options.judge ? start_judge : start_command)(tester, job, &error)) {
-    job->process = 0;
+  tester->record.calls++;
+  if (!pool_renew_folder(&tester->pool, job->child, &error) ||
+      !(tester->options.judge ? start_judge : start_command)(tester, job, &error)) {
     tester_stop(tester, &error);
   }
-  job->started = clock_seconds();
   job->timed_out = false;
   job->runs_left--;
 }
@@ -236,7 +187,7 @@ static void explain_end(const Tester *tester, const TestJob *job, int status, Er
   Text text = {0};
   Text output = {0};
   Error unread;
-  text_format(&text, "%s/.output", job->folder.items);
+  text_format(&text, "%s/.output", job->child->folder.items);
   file_read(text.items, &output, &unread);
   text.count = 0;
   if (job->timed_out) {
@@ -258,7 +209,7 @@ static void explain_end(const Tester *tester, const TestJob *job, int status, Er
 }
 
 static void finish_run(Tester *tester, TestJob *job) {
-  const int status = end_process(tester, job);
+  const int status = pool_reap(&tester->pool, job->child);
   const bool interesting = status == 0 && !job->timed_out;
   tester->record.timeouts += job->timed_out;
   if (tester->options.judge && status && WEXITSTATUS(status) != JUDGE_SAID_NO) {
@@ -270,10 +221,9 @@ static void finish_run(Tester *tester, TestJob *job) {
   }
   if (interesting && tester->options.timeout <= 0) {
     tester->options.timeout = SECONDS_ALLOWED + SLOWDOWN_ALLOWED *
-                                                    (clock_seconds() - job->started) *
+                                                    (clock_seconds() - job->child->started) *
                                                     tester->options.jobs;
   }
-  remove_tree(job->folder.items);
   if (!interesting && job->runs_left) {
     start_run(tester, job);
   } else {
@@ -285,16 +235,15 @@ static void finish_run(Tester *tester, TestJob *job) {
  * 0 if any finished. */
 static double collect(Tester *tester) {
   double wait = fmin(60, seconds_left(tester));
-  for (TestJob *job = tester->jobs; job < tester->jobs + tester->options.jobs; job++) {
-    siginfo_t ended = {0};
-    if (!job->process) continue;
-    waitid(P_PID, (id_t)job->process, &ended, WEXITED | WNOHANG | WNOWAIT);
+  for (TestJob *job = tester->jobs; job < tester->jobs + tester->pool.size; job++) {
+    if (!job->child->process) continue;
+    const bool ended = has_job_ended(job->child);
     const double left = tester->options.timeout > 0
-                            ? job->started + tester->options.timeout - clock_seconds()
+                            ? job->child->started + tester->options.timeout - clock_seconds()
                             : INFINITY;
-    job->timed_out = !ended.si_pid && left <= 0;
-    wait = ended.si_pid || job->timed_out ? 0 : fmin(wait, left);
-    if (ended.si_pid || job->timed_out) finish_run(tester, job);
+    job->timed_out = !ended && left <= 0;
+    wait = ended || job->timed_out ? 0 : fmin(wait, left);
+    if (ended || job->timed_out) finish_run(tester, job);
   }
   return wait;
 }
@@ -305,9 +254,9 @@ static uint64_t key_of(const Words *candidate) {
 
 static void start_if_free(Tester *tester, const Words *candidate) {
   const uint64_t key = key_of(candidate);
-  if (map_get(&tester->answers, key) != UNTESTED || !free_jobs(tester)) return;
+  if (map_get(&tester->answers, key) != UNTESTED || !has_free_job(tester)) return;
   TestJob *job = tester->jobs;
-  while (job->process) job++;
+  while (job->child->process) job++;
   job->key = key;
   job->runs_left = tester->options.repeats;
   ARRAY_COPY(job->candidate, *candidate);
@@ -342,7 +291,7 @@ bool is_interesting(Tester *tester, const Words *candidate) {
     if (answer == INTERESTING || answer == BORING) return answer == INTERESTING;
     if (!tester->jobs) {
       judge_in_process(tester, candidate);
-    } else if (answer == UNTESTED && free_jobs(tester)) {
+    } else if (answer == UNTESTED && has_free_job(tester)) {
       start_if_free(tester, candidate);
     } else {
       wait_for_signal(tester, wait);

@@ -56,6 +56,15 @@ const Columns *topic_columns(Topic topic) {
   return &columns[topic];
 }
 
+/* By name, since a newer spvmorph may have written the ledger. */
+static bool lists_kind(const char *list, const char *name) {
+  for (size_t length = 0; *list; list += length + strspn(list + length, ", ")) {
+    length = strcspn(list, ",");
+    if (length == strlen(name) && strncmp(list, name, length) == 0) return true;
+  }
+  return false;
+}
+
 static bool is_credited(const Counter *counter, const Entry *finding) {
   switch (counter->topic) {
     case TOPIC_KIND: return finding->minimized && lists_kind(finding->kinds, counter->name);

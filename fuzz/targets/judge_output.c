@@ -25,7 +25,7 @@ static void describe_uniforms(const Inputs *inputs, const Module *module, Text *
 }
 
 static bool show_inputs(Execution *execution) {
-  Text *command = &execution->result->command;
+  Text *command = &execution->command;
   Module module = {0};
   Text json = {0};
   Error ignored;
@@ -44,7 +44,7 @@ static bool show_inputs(Execution *execution) {
 }
 
 void show_run_flags(Execution *execution) {
-  Text *command = &execution->result->command;
+  Text *command = &execution->command;
   text_format(command, " ");
   describe_environment(execution->environment, command);
   if (show_inputs(execution)) text_format(command, " --inputs " INPUTS_NAME);
@@ -68,53 +68,54 @@ static void compare_results(Execution *execution, const Module *input, const Mod
   ARRAY_FREE(explanation);
 }
 
-static void set_breach(Execution *execution, const Module *output, const Violations *breaches,
-                       ResourceRules rules) {
+static void set_violation(Execution *execution, const Module *output, const Violations *violations,
+                          ResourceRules rules) {
   const ResourceRule rule = first_rule(rules);
-  Disassembly listing = disassemble_module(output);
+  Disassembly disassembly = disassemble_module(output);
   Text details = {0};
   text_format(&details, "Validators do not check this, but %s:\n  %s\n", violation_phrase(rule),
-              line_of(&listing, breaches->first[rule]));
+              line_of(&disassembly, violations->first[rule]));
   set_result(execution, RESULT_INVALID_OUTPUT, signature_of("%s", violation_phrase(rule)),
              details.items);
-  Text *command = &execution->result->command;
+  Text *command = &execution->command;
   text_format(command, " && ! spvmorph inspect " OUTPUT_NAME " ");
   describe_environment(execution->environment, command);
   text_format(command, " | grep '%s'", violation_phrase(rule));
   ARRAY_FREE(details);
-  disassembly_free(&listing);
+  disassembly_free(&disassembly);
 }
 
 /* Without NonUniform the output is undefined, and that is the better name for its failure. An image
  * that strays is the lesser failure, and must not hide a wrong result. */
 static void judge_module(Execution *execution, const Module *input, const Module *output,
-                         ResourceRules rules) {
+                         ResourceRules rules, const char *incomparable) {
   Result *result = execution->result;
-  const Violations breaches = find_violations(output, input);
-  const ResourceRules blamed = breaches.rules & rules & ~execution->setup->ignored_rules;
-  if (execution->incomparable) {
-    set_not_compared(execution, execution->incomparable, "");
-  } else if (breaches.rules & NON_UNIFORM_RULES) {
+  const Violations violations = find_violations(output, input);
+  const ResourceRules blamed = violations.rules & rules & ~execution->setup->ignored_rules;
+  if (incomparable) {
+    set_not_compared(execution, incomparable, "");
+  } else if (violations.rules & NON_UNIFORM_RULES) {
     set_not_compared(execution, "the output lacks a NonUniform", "");
   } else {
     compare_results(execution, input, output);
   }
-  result->breaches = breaches.rules;
+  result->violations = violations.rules;
   if (blamed && result->type != RESULT_WRONG_RESULT) {
-    set_breach(execution, output, &breaches, blamed);
+    set_violation(execution, output, &violations, blamed);
   } else if (result->type) {
-    text_format(&result->command, " && spvmorph compare " REPRODUCER_NAME " " OUTPUT_NAME);
+    text_format(&execution->command, " && spvmorph compare " REPRODUCER_NAME " " OUTPUT_NAME);
     show_run_flags(execution);
   }
 }
 
-void judge_meaning(Execution *execution, const Words *output, ResourceRules rules) {
+void judge_meaning(Execution *execution, const Words *output, ResourceRules rules,
+                   const char *incomparable) {
   Module before = {0};
   Module after = {0};
   Error error;
   if (module_read(&before, execution->module, execution->environment, &error) &&
       module_read(&after, output, execution->environment, &error)) {
-    judge_module(execution, &before, &after, rules);
+    judge_module(execution, &before, &after, rules, incomparable);
   } else {
     set_not_compared(execution, "the output cannot be read", error.message);
   }
@@ -186,7 +187,7 @@ bool judge_output(Execution *execution) {
     set_invalid(execution, signature_of("no output"),
                 "It exited with status 0, but wrote no module that can be read.\n");
   } else if (decode_module(bytes.items, bytes.count, &execution->environment, &output, &problem)) {
-    judge_meaning(execution, &output, ALL_RULES);
+    judge_meaning(execution, &output, ALL_RULES, NULL);
   } else {
     judged = judge_invalid(execution, is_spirv_binary(bytes.items, bytes.count),
                            validator_words(problem.message));

@@ -2,8 +2,8 @@
 #ifndef SPVMORPH_FUZZ_TARGETS_PROCESS_H
 #define SPVMORPH_FUZZ_TARGETS_PROCESS_H
 
-#include "base/child.h"
-#include "base/workspace.h"
+#include "base/process/child.h"
+#include "base/process/workspace.h"
 
 enum { DEFAULT_TARGET_SECONDS = 10, DEFAULT_TARGET_MEGABYTES = 2048 };
 

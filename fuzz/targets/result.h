@@ -1,11 +1,8 @@
-/* Gives a module to a target, and judges what comes of it. */
+/* How a target did on a module. */
 #ifndef SPVMORPH_FUZZ_TARGETS_RESULT_H
 #define SPVMORPH_FUZZ_TARGETS_RESULT_H
 
-#include "fuzz/oracle/expectation.h"
-#include "fuzz/targets/process.h"
 #include "fuzz/targets/signature.h"
-#include "fuzz/targets/target.h"
 #include "ir/resource_rules.h"
 
 typedef enum {
@@ -48,25 +45,10 @@ typedef struct {
   Text command;
   /* The target turned the module away, and this is what came of hide_recent_languages' copy. */
   bool hides_languages;
-  ResourceRules
-      breaches; /* Those that the output breaks and the module does not, ignored or not. */
+  /* Those that the output breaks and the module does not, ignored or not. */
+  ResourceRules violations;
 } Result;
 
 void result_free(Result *result);
-
-typedef struct {
-  const Workspace *workspace;
-  Limits limits;
-  /* Of the module's seed, or of the module itself. Results are compared only if it is defined. */
-  Expectation *expectation;
-  bool ignores_results;
-  ResourceRules ignored_rules;
-} TestSetup;
-
-/* The module is valid in the expectation's environment. Replaces `result`. Fails if the tool cannot
- * be started or the workspace is full, which says nothing about the target. Several processes may
- * share a workspace. */
-bool test_module(const TestSetup *setup, const Target *target, const char *recipe,
-                 const Words *module, Result *result, Error *error);
 
 #endif

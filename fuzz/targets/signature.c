@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/child.h"
 #include "base/command_line.h"
+#include "base/process/child.h"
 #include "fuzz/targets/crash_site.h"
 #include "fuzz/targets/message.h"
 

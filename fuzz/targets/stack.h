@@ -2,9 +2,9 @@
 #ifndef SPVMORPH_FUZZ_TARGETS_STACK_H
 #define SPVMORPH_FUZZ_TARGETS_STACK_H
 
-#include "base/child.h"
 #include "base/frames.h"
-#include "base/workspace.h"
+#include "base/process/child.h"
+#include "base/process/workspace.h"
 
 /* Appends the frames of the first process that dies of `signal`, as crash_signature takes them.
  * Appends nothing if none does, or if tracing is forbidden. */

@@ -40,6 +40,7 @@ static bool init_built_in(Target *target, const char *text, Error *error) {
   char *location = strchr(recipes, '@');
   target->adapter = adapter;
   target->is_built_in = true;
+  target->runs_shaders = adapter == &vulkan_adapter;
   Text name = {0};
   text_format(&name, "%s%s", adapter->name, location ? location : "");
   target->name = arena_string(&target->arena, name.items);
@@ -50,14 +51,14 @@ static bool init_built_in(Target *target, const char *text, Error *error) {
   if (*recipes && !target->recipes.count) return FAIL(error, "a recipe must follow the colon");
   target->draws_recipes = !*recipes && adapter->draw;
   if (!target->recipes.count) add_word(&target->recipes, &target->arena, "%s", "");
-  return adapter->prepare(target, location, error);
+  return adapter->open(target, location, error);
 }
 
 static bool init_command(Target *target, const char *text, Error *error) {
   target->adapter = &command_adapter;
   target->name = arena_string(&target->arena, text);
   add_word(&target->recipes, &target->arena, "%s", "");
-  return command_adapter.prepare(target, text, error);
+  return command_adapter.open(target, text, error);
 }
 
 bool target_open(Target *target, const char *text, Error *error) {
@@ -67,6 +68,7 @@ bool target_open(Target *target, const char *text, Error *error) {
 }
 
 void target_close(Target *target) {
+  if (target->adapter && target->adapter->close) target->adapter->close(target);
   ARRAY_FREE(target->command);
   ARRAY_FREE(target->recipes);
   arena_free(&target->arena);

@@ -16,6 +16,7 @@ typedef struct {
   const char *name;    /* What the user wrote, without the recipes. Findings go by it. */
   const char *version; /* One line; empty if unknown. */
   bool is_built_in;
+  bool runs_shaders;  /* For certain; a command line may too. */
   Strings command;    /* The program, or all the words of a command line. */
   Strings recipes;    /* The fixed ones: those that the user named, or else the usual ones. */
   bool draws_recipes; /* It also takes random ones. */
@@ -26,7 +27,7 @@ typedef struct {
 
 typedef ARRAY(Target) Targets;
 
-/* Fails if the text is malformed or the tool is not there. It needs freeing even then. */
+/* Fails if the text is malformed or the tool is not there. It needs closing even then. */
 bool target_open(Target *target, const char *text, Error *error);
 void target_close(Target *target);
 /* Adds the built-in targets that can run here. Appends a line to `missing` for each other one. */

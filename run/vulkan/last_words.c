@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "base/child.h"
+#include "base/process/child.h"
 
 /* The handler and the kernel's way back from it come before the fault. */
 enum { HANDLER_FRAMES = 2, HANDLER_STACK_SIZE = 1 << 18, HANDLER_SECONDS = 2 };

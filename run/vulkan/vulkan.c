@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/child.h"
+#include "base/process/child.h"
 #include "run/vulkan/descriptors.h"
 #include "run/vulkan/device.h"
 #include "run/vulkan/dispatch.h"

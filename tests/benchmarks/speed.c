@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/workspace.h"
+#include "base/process/workspace.h"
 #include "fuzz/engine/growth.h"
 #include "fuzz/engine/sequence_files.h"
 #include "proto/json.h"

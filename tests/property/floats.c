@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "fuzz/engine/generate.h"
 #include "fuzz/engine/sequence_files.h"
-#include "fuzz/targets/result.h"
+#include "fuzz/targets/execution.h"
 #include "ir/calls.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"

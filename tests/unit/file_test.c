@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/workspace.h"
+#include "base/process/workspace.h"
 #include "tests/support/fixture.h"
 
 enum { FILES = 3, NEW_FILE = 1 };

@@ -14,7 +14,7 @@
 #include <cmocka.h>
 
 #include "base/file.h"
-#include "base/workspace.h"
+#include "base/process/workspace.h"
 #include "fuzz/campaign/store.h"
 
 static int enter_fresh_folder(void **state) {
@@ -332,19 +332,30 @@ static void a_folder_in_use_can_be_read_but_not_taken(void **state) {
 static void wrong_results_that_share_a_kind_are_one(void **state) {
   (void)state;
   static const struct {
-    const char *target, *signature;
+    const char *target, *kinds;
     uint64_t count;
   } cases[] = {
-      {"a", KINDS_PREFIX "add_dead_break, add_synonym", 1}, {"a", KINDS_PREFIX "add_synonym", 2},
-      {"a", KINDS_PREFIX "add_dead_break, add_store", 3},   {"b", KINDS_PREFIX "add_synonym", 1},
-      {"a", KINDS_PREFIX "add_dead, add_synonyms", 1},      {"a", "add_synonym", 1},
+      {"a", "add_dead_break, add_synonym", 1}, {"a", "add_synonym", 2},
+      {"a", "add_dead_break, add_store", 3},   {"b", "add_synonym", 1},
+      {"a", "add_dead_block, add_load", 1},
   };
-  Ledger ledger = {0};
+  /* The folder is opened again for each, so the kinds must also come back from the database. */
   for (size_t i = 0; i < LENGTH(cases); i++) {
-    const Entry entry = {CATEGORY_FINDING, cases[i].target, "wrong-result", cases[i].signature, 1};
+    Ledger ledger = {0};
+    Store *store = open_store("out", &ledger);
+    char signature[80];
+    snprintf(signature, sizeof signature, KINDS_PREFIX "%s", cases[i].kinds);
+    const Entry entry = {CATEGORY_FINDING,
+                         cases[i].target,
+                         "wrong-result",
+                         signature,
+                         1,
+                         .essential_kinds = parse_kinds(cases[i].kinds)};
     assert_int_equal(ledger_add(&ledger, &entry)->count, cases[i].count);
+    Error error;
+    assert_true(store_save(store, &ledger, &(Progress){0}, &error));
+    close_store(store, &ledger);
   }
-  ledger_free(&ledger);
 }
 
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_fresh_folder, leave_folder)
@@ -352,7 +363,7 @@ static void wrong_results_that_share_a_kind_are_one(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(entries_are_told_apart_by_their_key),
-      cmocka_unit_test(wrong_results_that_share_a_kind_are_one),
+      IN_FOLDER(wrong_results_that_share_a_kind_are_one),
       IN_FOLDER(all_that_is_saved_comes_back),
       IN_FOLDER(progress_is_kept_for_each_seed_and_shard),
       IN_FOLDER(only_a_folder_that_loses_nothing_is_taken),

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/child.h"
+#include "base/process/child.h"
 #include "fuzz/targets/stack.h"
 
 enum { HANDLER_STACK_SIZE = 1 << 20, HANDLER_FRAMES = 8, HANDLER_SECONDS = 5 };

@@ -26,7 +26,7 @@ static bool fail_with_hint(Target *target, const Strings *words, Error *error) {
   return hint && FAIL(error, "%s; %s", cause.message, hint);
 }
 
-static bool prepare(Target *target, const char *line, Error *error) {
+static bool open_target(Target *target, const char *line, Error *error) {
   Strings words = {0};
   const bool prepared =
       split_command(line, &target->arena, &words, error) && words.count &&
@@ -41,19 +41,26 @@ static bool prepare(Target *target, const char *line, Error *error) {
   return prepared;
 }
 
-static bool examine_command(Execution *execution) {
+static bool run(Execution *execution) {
   if (!write_module(execution)) return false;
   Arena *arena = &execution->arena;
   Strings words = {0};
-  bool writes = false;
   FOR_EACH (char *const, word, execution->target->command) {
-    writes = writes || strstr(*word, "{out}");
     const char *half = replace_all(*word, "{in}", path_of(execution, REPRODUCER_NAME), arena);
     ARRAY_PUSH(words, replace_all(half, "{out}", path_of(execution, OUTPUT_NAME), arena));
   }
   const bool ran = run_tool(execution, &words);
   ARRAY_FREE(words);
-  return ran && (!writes || execution->result->type || judge_output(execution));
+  return ran;
 }
 
-const Adapter command_adapter = {.prepare = prepare, .examine = examine_command};
+static bool judge(Execution *execution) {
+  bool writes = false;
+  FOR_EACH (char *const, word, execution->target->command) {
+    writes = writes || strstr(*word, "{out}");
+  }
+  judge_process(execution);
+  return !writes || execution->result->type || judge_output(execution);
+}
+
+const Adapter command_adapter = {.open = open_target, .run = run, .judge = judge};

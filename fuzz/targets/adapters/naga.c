@@ -32,7 +32,7 @@ static const char *find_stand_in(Arena *arena) {
   return on_path && (!beside || is_same_file(beside, on_path)) ? STAND_IN : beside;
 }
 
-static bool prepare(Target *target, const char *location, Error *error) {
+static bool open_target(Target *target, const char *location, Error *error) {
   if (*target->recipes.items[0]) return FAIL(error, "it has no recipes");
   if (!location && !find_program("naga", &target->arena)) {
     location = find_stand_in(&target->arena);
@@ -52,15 +52,20 @@ static char *last_line(char *text) {
   return line + strspn(line, " \t");
 }
 
-static bool examine_naga(Execution *execution) {
+static bool run(Execution *execution) {
   if (!write_module(execution)) return false;
   Strings words = {0};
   ARRAY_COPY(words, execution->target->command);
   ARRAY_PUSH(words, path_of(execution, REPRODUCER_NAME));
   const bool ran = run_tool(execution, &words);
   ARRAY_FREE(words);
+  return ran;
+}
+
+static bool judge(Execution *execution) {
   Result *result = execution->result;
-  if (!ran || (result->type != RESULT_REJECTED && result->type != RESULT_UNSUPPORTED)) return ran;
+  judge_process(execution);
+  if (result->type != RESULT_REJECTED && result->type != RESULT_UNSUPPORTED) return true;
   char *cause = last_line(arena_string(&execution->arena, text_string(&execution->process.output)));
   /* It may go on to print an expression or a type, which says nothing about the cause. */
   cause[starts_with(cause, INVALID_ACCESS) && isupper((unsigned char)cause[strlen(INVALID_ACCESS)])
@@ -74,5 +79,5 @@ static bool examine_naga(Execution *execution) {
   return true;
 }
 
-const Adapter naga_adapter = {"naga", "", prepare, examine_naga,
-                              .find_obstacles = find_naga_obstacles};
+const Adapter naga_adapter = {"naga", "",    open_target,
+                              run,    judge, .find_obstacles = find_naga_obstacles};

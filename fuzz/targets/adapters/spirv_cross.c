@@ -47,7 +47,7 @@ static const char *stage_of(const Module *module, Handle entry_point) {
   return NULL;
 }
 
-static bool prepare(Target *target, const char *location, Error *error) {
+static bool open_target(Target *target, const char *location, Error *error) {
   FOR_EACH (char *const, recipe, target->recipes) {
     if (!flags_of(*recipe)) {
       return FAIL(error, "unknown recipe '%s'; use glsl, hlsl or msl", *recipe);
@@ -94,27 +94,7 @@ static bool translate(Execution *execution, const Module *module, Handle entry_p
   ARRAY_PUSH(words, source_path(execution));
   const bool ran = run_tool(execution, &words);
   ARRAY_FREE(words);
-  const char *output = text_string(&execution->process.output);
-  if (execution->result->type == RESULT_REJECTED &&
-      contains_any(output, spirv_cross_refusals, LENGTH(spirv_cross_refusals))) {
-    execution->result->type = RESULT_UNSUPPORTED;
-  }
   return ran;
-}
-
-static void judge_compilation(Execution *execution) {
-  const char *output = text_string(&execution->process.output);
-  const char *first = strstr(output, "ERROR: ");
-  if (execution->process.end != PROCESS_EXITED || !first) {
-    set_result(execution, RESULT_UNSUPPORTED, signature_of("glslang itself fails"), output);
-    return;
-  }
-  char *line = arena_string(&execution->arena, first);
-  line[strcspn(line, "\n")] = 0;
-  const bool is_excused = admits_a_limit(line) || contains_any(line, excuses, LENGTH(excuses)) ||
-                          strstr(output, "extension not supported");
-  set_result(execution, is_excused ? RESULT_UNSUPPORTED : RESULT_INVALID_OUTPUT,
-             signature_of("glslang: %s", message_signature(line).text), output);
 }
 
 /* For a workgroup size that can be specialized it writes the id alone, and leaves the value to the
@@ -122,22 +102,6 @@ static void judge_compilation(Execution *execution) {
 static bool has_lost_workgroup_size(const char *glsl) {
   return strstr(glsl, "local_size_x_id") || strstr(glsl, "local_size_y_id") ||
          strstr(glsl, "local_size_z_id");
-}
-
-static void judge_round_trip(Execution *execution) {
-  Text bytes = {0};
-  Words output = {0};
-  Error problem;
-  /* An invalid module from valid GLSL is glslang's fault. It also decides where an image is loaded,
-   * and which instructions a nonuniformEXT reaches. */
-  if (file_read(path_of(execution, OUTPUT_NAME), &bytes, &problem) &&
-      decode_module(bytes.items, bytes.count, &execution->environment, &output, &problem)) {
-    judge_meaning(execution, &output, 1U << RULE_NON_UNIFORM_KEPT);
-  } else {
-    set_not_compared(execution, "glslang's output is invalid", problem.message);
-  }
-  ARRAY_FREE(bytes);
-  ARRAY_FREE(output);
 }
 
 static bool compile_back(Execution *execution, const char *stage) {
@@ -155,59 +119,152 @@ static bool compile_back(Execution *execution, const char *stage) {
   ARRAY_PUSH(words, source_path(execution));
   add_word(&words, arena, "-o");
   ARRAY_PUSH(words, path_of(execution, OUTPUT_NAME));
-  show_command(execution, &words);
-  const bool ran = run_words(execution, &words);
+  const bool ran = run_tool(execution, &words);
   ARRAY_FREE(words);
-  if (ran && !has_succeeded(&execution->process)) judge_compilation(execution);
   return ran;
 }
 
-static bool examine_entry_point(Execution *execution, const Module *module, Handle entry_point) {
-  const bool is_alone =
-      section_start(module, SECTION_ENTRY_POINTS) == module->section_end[SECTION_ENTRY_POINTS];
-  const char *stage = stage_of(module, entry_point);
-  /* Only these stages can be chosen by name. */
-  if (!stage && !is_alone) return true;
-  result_free(execution->result);
-  if (!translate(execution, module, is_alone ? 0 : entry_point)) return false;
-  if (execution->result->type || strcmp(execution->recipe, "glsl") != 0 || !stage ||
+/* How far one entry point has come. */
+typedef struct {
+  Text command;
+  const char *gap; /* Where the GLSL says that it lacks an instruction; else null. */
+  bool was_compiled;
+  const char *incomparable; /* As judge_meaning takes it. */
+  Text output;              /* glslang's. */
+  Error unreadable;         /* Empty, unless that could not be read. */
+} Translation;
+
+/* They end at the first that a tool fails on. The execution's process is that of the last. */
+typedef struct {
+  bool is_shader;
+  ARRAY(Translation) list;
+} Translations;
+
+static void free_translations(void *details) {
+  Translations *translations = details;
+  FOR_EACH (Translation, translation, translations->list) {
+    ARRAY_FREE(translation->command);
+    ARRAY_FREE(translation->output);
+  }
+  ARRAY_FREE(translations->list);
+  free(translations);
+}
+
+/* `entry_point` is as translate takes it. */
+static bool translate_and_compile(Execution *execution, const Module *module, Handle entry_point,
+                                  const char *stage, Translation *translation) {
+  if (!translate(execution, module, entry_point)) return false;
+  if (!has_succeeded(&execution->process) || strcmp(execution->recipe, "glsl") != 0 || !stage ||
       !execution->target->companion || execution->environment.target->client != CLIENT_VULKAN) {
     return true;
   }
   const char *glsl = read_source(execution);
-  const char *gap = strstr(glsl, "// unimplemented");
-  if (gap) {
-    set_result(execution, RESULT_UNSUPPORTED, signature_of("an unimplemented instruction"), gap);
-    return true;
-  }
+  translation->gap = strstr(glsl, "// unimplemented");
+  if (translation->gap) return true;
+  translation->was_compiled = true;
+  translation->incomparable =
+      entry_point ? "GLSL has just one of the entry points"
+      : has_lost_workgroup_size(glsl)
+          ? "GLSL has no default for a workgroup size that can be specialized"
+          : NULL;
   if (!compile_back(execution, stage)) return false;
-  execution->incomparable = !is_alone ? "GLSL has just one of the entry points"
-                            : has_lost_workgroup_size(glsl)
-                                ? "GLSL has no default for a workgroup size that can be specialized"
-                                : NULL;
-  if (!execution->result->type) judge_round_trip(execution);
+  file_read(path_of(execution, OUTPUT_NAME), &translation->output, &translation->unreadable);
   return true;
 }
 
-static bool examine_translator(Execution *execution) {
+static bool run_entry_points(Execution *execution, const Module *module) {
+  Translations *translations = execution->details = allocate(1, sizeof(Translations));
+  const bool is_alone =
+      section_start(module, SECTION_ENTRY_POINTS) == module->section_end[SECTION_ENTRY_POINTS];
+  translations->is_shader = has_capability(module, SpvCapabilityShader);
+  FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
+    const char *stage = stage_of(module, entry_point);
+    /* Only these stages can be chosen by name. */
+    if (!translations->is_shader || (!stage && !is_alone)) continue;
+    Translation translation = {0};
+    const bool ran =
+        translate_and_compile(execution, module, is_alone ? 0 : entry_point, stage, &translation);
+    translation.command = execution->command;
+    execution->command = (Text){0};
+    ARRAY_PUSH(translations->list, translation);
+    if (!ran || translation.gap || !has_succeeded(&execution->process)) return ran;
+  }
+  return true;
+}
+
+static bool run(Execution *execution) {
   if (!flags_of(execution->recipe)) {
     return FAIL(execution->error, "spirv-cross has no recipe '%s'", execution->recipe);
   }
   Module module = {0};
-  bool examined =
+  const bool ran =
       module_read(&module, execution->module, execution->environment, execution->error) &&
-      write_module(execution);
-  if (examined && !has_capability(&module, SpvCapabilityShader)) {
-    set_result(execution, RESULT_UNSUPPORTED, signature_of("a module that is no shader"), "");
-  }
-  for (Handle handle = examined ? section_start(&module, SECTION_ENTRY_POINTS) : 0;
-       examined && execution->result->type < RESULT_UNSUPPORTED &&
-       opcode_at(&module, handle) == SpvOpEntryPoint;
-       handle = next_of(&module, handle)) {
-    examined = examine_entry_point(execution, &module, handle);
-  }
+      write_module(execution) && run_entry_points(execution, &module);
   module_free(&module);
-  return examined;
+  return ran;
 }
 
-const Adapter spirv_cross_adapter = {"spirv-cross", "glsl,hlsl,msl", prepare, examine_translator};
+static void judge_refusal(Execution *execution) {
+  judge_process(execution);
+  if (execution->result->type == RESULT_REJECTED &&
+      contains_any(text_string(&execution->process.output), spirv_cross_refusals,
+                   LENGTH(spirv_cross_refusals))) {
+    execution->result->type = RESULT_UNSUPPORTED;
+  }
+}
+
+static void judge_compilation(Execution *execution) {
+  const char *output = text_string(&execution->process.output);
+  const char *first = strstr(output, "ERROR: ");
+  if (execution->process.end != PROCESS_EXITED || !first) {
+    set_result(execution, RESULT_UNSUPPORTED, signature_of("glslang itself fails"), output);
+    return;
+  }
+  char *line = arena_string(&execution->arena, first);
+  line[strcspn(line, "\n")] = 0;
+  const bool is_excused = admits_a_limit(line) || contains_any(line, excuses, LENGTH(excuses)) ||
+                          strstr(output, "extension not supported");
+  set_result(execution, is_excused ? RESULT_UNSUPPORTED : RESULT_INVALID_OUTPUT,
+             signature_of("glslang: %s", message_signature(line).text), output);
+}
+
+/* An invalid module from valid GLSL is glslang's fault. It also decides where an image is loaded,
+ * and which instructions a nonuniformEXT reaches. */
+static void judge_round_trip(Execution *execution, const Translation *translation) {
+  const Text *bytes = &translation->output;
+  Words output = {0};
+  Error problem = translation->unreadable;
+  if (!*problem.message &&
+      decode_module(bytes->items, bytes->count, &execution->environment, &output, &problem)) {
+    judge_meaning(execution, &output, 1U << RULE_NON_UNIFORM_KEPT, translation->incomparable);
+  } else {
+    set_not_compared(execution, "glslang's output is invalid", problem.message);
+  }
+  ARRAY_FREE(output);
+}
+
+static bool judge(Execution *execution) {
+  const Translations *translations = execution->details;
+  if (!translations->is_shader) {
+    set_result(execution, RESULT_UNSUPPORTED, signature_of("a module that is no shader"), "");
+  }
+  for (uint32_t i = 0; i < translations->list.count; i++) {
+    const Translation *translation = &translations->list.items[i];
+    if (execution->result->type >= RESULT_UNSUPPORTED) break;
+    result_free(execution->result);
+    text_truncate(&execution->command, 0);
+    text_format(&execution->command, "%s", text_string(&translation->command));
+    if (i + 1 == translations->list.count && !has_succeeded(&execution->process)) {
+      (translation->was_compiled ? judge_compilation : judge_refusal)(execution);
+    } else if (translation->gap) {
+      set_result(execution, RESULT_UNSUPPORTED, signature_of("an unimplemented instruction"),
+                 translation->gap);
+    } else if (translation->was_compiled) {
+      judge_round_trip(execution, translation);
+    }
+  }
+  return true;
+}
+
+const Adapter spirv_cross_adapter = {"spirv-cross", "glsl,hlsl,msl", open_target,
+                                     run,           judge,           free_translations};

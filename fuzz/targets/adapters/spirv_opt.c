@@ -75,7 +75,7 @@ static bool check_recipe(Target *target, const char *recipe, Error *error) {
   return known;
 }
 
-static bool prepare(Target *target, const char *location, Error *error) {
+static bool open_target(Target *target, const char *location, Error *error) {
   if (!locate_tool(target, location, error)) return false;
   if (!ask_version(target, "--version", error)) return false;
   target->help = ask_tool(target, "--help", error);
@@ -133,14 +133,17 @@ static void build_command(Execution *execution, const char *recipe, Strings *wor
 }
 
 /* A module that it refuses with no passes at all breaks a rule that our validator does not know. */
-static bool excuse_rejection(Execution *execution, Strings *words) {
+static bool excuse_rejection(Execution *execution) {
   Result *result = execution->result;
   if (contains_any(text_string(&result->actual), refusals, LENGTH(refusals))) {
     result->type = RESULT_UNSUPPORTED;
     return true;
   }
-  build_command(execution, "", words);
-  if (!run_words(execution, words)) return false;
+  Strings words = {0};
+  build_command(execution, "", &words);
+  const bool ran = run_words(execution, &words);
+  ARRAY_FREE(words);
+  if (!ran) return false;
   if (execution->process.end == PROCESS_EXITED && execution->process.status) {
     result->type = RESULT_UNSUPPORTED;
     result->signature = signature_of("its validator is stricter: %s", result->signature.text);
@@ -148,16 +151,20 @@ static bool excuse_rejection(Execution *execution, Strings *words) {
   return true;
 }
 
-static bool examine_optimizer(Execution *execution) {
+static bool run(Execution *execution) {
   if (!write_module(execution)) return false;
   Strings words = {0};
   build_command(execution, execution->recipe, &words);
-  const bool examined =
-      run_tool(execution, &words) &&
-      (execution->result->type != RESULT_REJECTED || excuse_rejection(execution, &words)) &&
-      (execution->result->type || judge_output(execution));
+  const bool ran = run_tool(execution, &words);
   ARRAY_FREE(words);
-  return examined;
+  return ran;
 }
 
-const Adapter spirv_opt_adapter = {"spirv-opt", "-O,-Os", prepare, examine_optimizer, draw, split};
+static bool judge(Execution *execution) {
+  judge_process(execution);
+  if (execution->result->type == RESULT_REJECTED) return excuse_rejection(execution);
+  return execution->result->type || judge_output(execution);
+}
+
+const Adapter spirv_opt_adapter = {"spirv-opt", "-O,-Os",     open_target,   run,
+                                   judge,       .draw = draw, .split = split};

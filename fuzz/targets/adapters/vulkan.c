@@ -37,7 +37,7 @@ static bool probe(Target *target, const char *recipe, Text *names, Error *error)
   return works;
 }
 
-static bool prepare(Target *target, const char *manifest, Error *error) {
+static bool open_target(Target *target, const char *manifest, Error *error) {
   if (manifest && (!file_exists(manifest) || is_folder(manifest))) {
     return FAIL(error, "%s: there is no such driver manifest", manifest);
   }
@@ -53,7 +53,7 @@ static bool prepare(Target *target, const char *manifest, Error *error) {
 }
 
 static void show_run(Execution *execution, bool on_device) {
-  Text *command = &execution->result->command;
+  Text *command = &execution->command;
   const char *manifest = execution->target->companion;
   if (on_device && manifest) {
     text_format(command, "VK_DRIVER_FILES=");
@@ -68,13 +68,67 @@ static void show_run(Execution *execution, bool on_device) {
   show_run_flags(execution);
 }
 
+typedef struct {
+  EntryRun run;
+  Postmortem death;
+} DeviceRun;
+
+/* One for each entry point, up to the first that the driver cannot compile. */
+typedef struct {
+  Module module;
+  Runner runner;
+  ARRAY(DeviceRun *) list;
+} DeviceRuns;
+
+static void free_device_runs(void *details) {
+  DeviceRuns *runs = details;
+  FOR_EACH (DeviceRun *, each, runs->list) {
+    entry_run_free(&(*each)->run);
+    free(*each);
+  }
+  ARRAY_FREE(runs->list);
+  module_free(&runs->module);
+  free(runs);
+}
+
+static bool failed_to_compile(const DeviceRun *each) {
+  const Verdict verdict = each->run.outcome.verdict;
+  return verdict == VERDICT_REJECTED ||
+         (verdict && strcmp(each->death.activity, "creating the pipeline") == 0);
+}
+
+static bool run_module(Execution *execution) {
+  const Expectation *expectation = execution->setup->expectation;
+  DeviceRuns *runs = execution->details = allocate(1, sizeof(DeviceRuns));
+  if (!module_read(&runs->module, execution->module, execution->environment, execution->error)) {
+    return false;
+  }
+  Runner *runner = &runs->runner;
+  *runner = expectation->runner;
+  runner->on_vulkan = true;
+  runner->vulkan = options_for(execution->target, execution->recipe, execution->setup->limits);
+  /* The interpreter's run explains nothing if the seed's did not. */
+  const uint64_t budget = expectation->status == SEED_DEFINED ? 0 : 1;
+  FOR_EACH_IN_SECTION (entry_point, &runs->module, SECTION_ENTRY_POINTS) {
+    DeviceRun *each = allocate(1, sizeof *each);
+    ARRAY_PUSH(runs->list, each);
+    runner->vulkan.postmortem = &each->death;
+    const Job job = {&runs->module, entry_point, &expectation->inputs, .budget = budget};
+    if (!run_entry_point(runner, job, &each->run, execution->error)) return false;
+    if (failed_to_compile(each)) break;
+  }
+  runner->vulkan.postmortem = NULL;
+  return true;
+}
+
 /* Once it runs, a shader that is not known to be defined may do anything. */
-static void judge_verdict(Execution *execution, EntryRun *run, const Postmortem *death) {
+static void judge_verdict(Execution *execution, DeviceRun *each) {
+  EntryRun *run = &each->run;
+  const Postmortem *death = &each->death;
   const Outcome *outcome = &run->outcome;
   const bool is_defined =
       execution->setup->expectation->status == SEED_DEFINED && !run->explanation.verdict;
-  const bool was_compiling =
-      outcome->verdict == VERDICT_REJECTED || strcmp(death->activity, "creating the pipeline") == 0;
+  const bool was_compiling = failed_to_compile(each);
   if (!was_compiling && !is_defined) return;
   if (!was_compiling && bounds_of(run)->may_fault) {
     set_not_compared(execution, "the driver fails in a run that rounding may make undefined",
@@ -98,7 +152,7 @@ static void judge_verdict(Execution *execution, EntryRun *run, const Postmortem 
                message_signature(outcome->reason.message), details.items);
   }
   ARRAY_FREE(details);
-  text_truncate(&execution->result->command, 0);
+  text_truncate(&execution->command, 0);
   show_run(execution, true);
 }
 
@@ -200,63 +254,42 @@ static bool judge_outputs(Execution *execution, Runner *runner, EntryRun *run) {
     describe_differences(&differences, &details);
     set_difference(execution, severity == DIFFERENCE_REAL, details.items);
     ARRAY_FREE(details);
-    text_truncate(&execution->result->command, 0);
+    text_truncate(&execution->command, 0);
     show_run(execution, false);
-    text_format(&execution->result->command, " | sed /order-dependent/d > expected.txt && ");
+    text_format(&execution->command, " | sed /order-dependent/d > expected.txt && ");
     show_run(execution, true);
-    text_format(&execution->result->command,
+    text_format(&execution->command,
                 " | sed '/^device:/d;/order-dependent/d' | diff expected.txt -");
   }
   ARRAY_FREE(differences);
   return judged;
 }
 
-static bool examine_entry_points(Execution *execution, const Module *module) {
-  Expectation *expectation = execution->setup->expectation;
-  Runner runner = expectation->runner;
-  runner.on_vulkan = true;
-  runner.vulkan = options_for(execution->target, execution->recipe, execution->setup->limits);
-  Postmortem death;
-  runner.vulkan.postmortem = &death;
-  Error obstacle = {"it has no entry point"};
+static bool judge(Execution *execution) {
+  DeviceRuns *runs = execution->details;
+  const char *obstacle = "it has no entry point";
   bool ran = false;
-  bool examined = true;
-  FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
-    if (!examined || is_failure(execution->result->type)) break;
-    /* The interpreter's run explains nothing if the seed's did not. */
-    const uint64_t budget = expectation->status == SEED_DEFINED ? 0 : 1;
-    const Job job = {module, entry_point, &expectation->inputs, .budget = budget};
-    EntryRun run;
-    examined = run_entry_point(&runner, job, &run, execution->error);
-    const Verdict verdict = examined ? run.outcome.verdict : VERDICT_UNSUPPORTED;
-    ran = ran || verdict != VERDICT_UNSUPPORTED;
-    if (verdict == VERDICT_UNSUPPORTED) {
-      obstacle = run.outcome.reason;
-    } else if (verdict) {
-      judge_verdict(execution, &run, &death);
-    } else if (run.explanation.verdict) {
+  FOR_EACH (DeviceRun *, each, runs->list) {
+    EntryRun *run = &(*each)->run;
+    if (is_failure(execution->result->type)) break;
+    ran = ran || run->outcome.verdict != VERDICT_UNSUPPORTED;
+    if (run->outcome.verdict == VERDICT_UNSUPPORTED) {
+      obstacle = run->outcome.reason.message;
+    } else if (run->outcome.verdict) {
+      judge_verdict(execution, *each);
+    } else if (run->explanation.verdict) {
       set_not_compared(execution, "the interpreter reaches no verdict on the module",
-                       run.explanation.reason.message);
-    } else if (compares_results(execution->setup)) {
-      examined = judge_outputs(execution, &runner, &run);
+                       run->explanation.reason.message);
+    } else if (compares_results(execution->setup) &&
+               !judge_outputs(execution, &runs->runner, run)) {
+      return false;
     }
-    entry_run_free(&run);
   }
   if (!ran) {
-    set_result(execution, RESULT_UNSUPPORTED, message_signature(obstacle.message),
-               obstacle.message);
+    set_result(execution, RESULT_UNSUPPORTED, message_signature(obstacle), obstacle);
     show_run(execution, true);
   }
-  return examined;
+  return true;
 }
 
-static bool examine_driver(Execution *execution) {
-  Module module = {0};
-  const bool examined =
-      module_read(&module, execution->module, execution->environment, execution->error) &&
-      examine_entry_points(execution, &module);
-  module_free(&module);
-  return examined;
-}
-
-const Adapter vulkan_adapter = {"vulkan", "", prepare, examine_driver};
+const Adapter vulkan_adapter = {"vulkan", "", open_target, run_module, judge, free_device_runs};

@@ -1,11 +1,11 @@
 /* A temporary folder and the process groups that work in it. Neither outlives this process, even if
  * it is killed: a small child waits for that, and cleans up. */
-#ifndef SPVMORPH_BASE_WORKSPACE_H
-#define SPVMORPH_BASE_WORKSPACE_H
+#ifndef SPVMORPH_BASE_PROCESS_WORKSPACE_H
+#define SPVMORPH_BASE_PROCESS_WORKSPACE_H
 
 #include <sys/types.h>
 
-#include "base/child.h"
+#include "base/process/child.h"
 
 typedef struct {
   Text folder; /* Under $TMPDIR, or else /tmp. */

@@ -1,14 +1,14 @@
 /* The processes that this one starts from some moment on, with their descendants, even those that
  * leave their process group or lose their parent. Knows of none where there is no /proc. */
-#ifndef SPVMORPH_BASE_FAMILY_H
-#define SPVMORPH_BASE_FAMILY_H
+#ifndef SPVMORPH_BASE_PROCESS_DESCENDANTS_H
+#define SPVMORPH_BASE_PROCESS_DESCENDANTS_H
 
 #include "base/array.h"
 
 typedef struct {
-  Words strangers; /* Earlier children. */
+  Words earlier_children; /* Earlier children. */
   int was_adopting;
-} Family;
+} Descendants;
 
 typedef struct {
   double processor_seconds;
@@ -17,10 +17,10 @@ typedef struct {
   uint32_t held;     /* Threads that are suspended, or wait for a disk. */
 } Usage;
 
-void family_begin(Family *family);
-Usage family_usage(const Family *family);
+void descendants_begin(Descendants *descendants);
+Usage descendants_usage(const Descendants *descendants);
 /* Kills and reaps those that are left. */
-void family_end(Family *family);
+void descendants_end(Descendants *descendants);
 
 /* What a child that is forked now has resident from the start. */
 uint64_t inherited_bytes(void);

@@ -1,4 +1,4 @@
-#include "base/workspace.h"
+#include "base/process/workspace.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -44,7 +44,7 @@ static bool take_notice(int channel, Notices *groups) {
   return true;
 }
 
-/* Left until the end, such a group would run on, or its id would pass to a stranger. */
+/* Left until the end, such a group would run on, or its id would pass to a earlier. */
 static void end_abandoned_groups(Notices *groups) {
   for (uint32_t i = groups->count; i-- > 0;) {
     if (kill(groups->items[i].owner, 0) == 0) continue;

@@ -1,13 +1,13 @@
 /* Runs a function or a program in a child process, which may crash, hang, print or eat memory
  * without harm to this one. One at a time: what this process starts meanwhile passes for
  * its kin. */
-#ifndef SPVMORPH_BASE_CHILD_H
-#define SPVMORPH_BASE_CHILD_H
+#ifndef SPVMORPH_BASE_PROCESS_CHILD_H
+#define SPVMORPH_BASE_PROCESS_CHILD_H
 
 #include <sys/types.h>
 
 #include "base/error.h"
-#include "base/family.h"
+#include "base/process/descendants.h"
 
 /* Both count the child together with the processes that it starts. Waiting for a busy processor
  * does not count as time, nor does being suspended, so that a loaded machine gives no
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
   pid_t id; /* Also that of its process group. */
   int output;
-  Family family;
+  Descendants descendants;
   uint64_t inherited_bytes;
 } Child;
 
@@ -41,6 +41,8 @@ Ending finish_child(Child *child, Limits limits);
  * default signals, and dies with its parent. */
 pid_t fork_child(void);
 
+/* Leaves the child unreaped, so that its id cannot pass to another process before a kill. */
+bool has_child_ended(pid_t child);
 /* For a child: becomes the program as start_program does. Returns only if that fails. */
 void become_program(char *const *arguments);
 

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE /* NOLINT: the C library's name, for MAP_ANONYMOUS, pipe2 and vfork. */
-#include "base/child.h"
+#include "base/process/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -83,12 +83,12 @@ static int prepare(Child *child, Error *error) {
     signal(SIGCHLD, SIG_DFL);
   }
   *child = (Child){.output = ends[0]};
-  family_begin(&child->family);
+  descendants_begin(&child->descendants);
   return ends[1];
 }
 
 static void release(Child *child) {
-  family_end(&child->family);
+  descendants_end(&child->descendants);
   close(child->output);
 }
 
@@ -173,8 +173,7 @@ static bool read_output(int input, Text *output) {
   return size > 0;
 }
 
-/* Leaves the child unreaped, so that its id cannot pass to another process before the kill. */
-static bool has_ended(pid_t child) {
+bool has_child_ended(pid_t child) {
   siginfo_t information = {0};
   return waitid(P_PID, (id_t)child, &information, WEXITED | WNOHANG | WNOWAIT) != 0 ||
          information.si_pid == child;
@@ -201,7 +200,7 @@ static void supervise(const Child *child, Limits limits, Ending *ending) {
   Usage before = {0};
   double sampled = clock_seconds();
   double spent = 0;
-  while (!has_ended(child->id) && !ending->out_of_time && !ending->out_of_memory) {
+  while (!has_child_ended(child->id) && !ending->out_of_time && !ending->out_of_memory) {
     /* Before Linux 5.3 there is no notice, and a closed pipe is the best hint. */
     const bool is_blind = watched[0].fd < 0 && exit_notice < 0;
     if (poll(watched, LENGTH(watched), is_blind ? 1 : SAMPLE_MILLISECONDS) > 0 &&
@@ -210,8 +209,8 @@ static void supervise(const Child *child, Limits limits, Ending *ending) {
     }
     const double elapsed = clock_seconds() - sampled;
     if (elapsed < 1e-3 * SAMPLE_MILLISECONDS) continue;
-    const Usage now = family_usage(&child->family);
-    if (has_ended(child->id)) break;
+    const Usage now = descendants_usage(&child->descendants);
+    if (has_child_ended(child->id)) break;
     spent += fair_seconds(before, now, elapsed);
     sampled += elapsed;
     before = now;

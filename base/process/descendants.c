@@ -1,4 +1,4 @@
-#include "base/family.h"
+#include "base/process/descendants.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -77,27 +77,27 @@ static void add_consumption(uint32_t process, Usage *usage) {
   }
 }
 
-static Words new_children(const Family *family) {
+static Words new_children(const Descendants *descendants) {
   Words children = {0};
   visit_threads((uint32_t)getpid(), &children, NULL);
-  FOR_EACH (const uint32_t, stranger, family->strangers) {
+  FOR_EACH (const uint32_t, earlier, descendants->earlier_children) {
     for (uint32_t i = 0; i < children.count; i++) {
-      if (children.items[i] == *stranger) children.items[i] = children.items[--children.count];
+      if (children.items[i] == *earlier) children.items[i] = children.items[--children.count];
     }
   }
   return children;
 }
 
-void family_begin(Family *family) {
-  *family = (Family){0};
-  family->strangers = new_children(family);
-  prctl(PR_GET_CHILD_SUBREAPER, &family->was_adopting);
+void descendants_begin(Descendants *descendants) {
+  *descendants = (Descendants){0};
+  descendants->earlier_children = new_children(descendants);
+  prctl(PR_GET_CHILD_SUBREAPER, &descendants->was_adopting);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-Usage family_usage(const Family *family) {
+Usage descendants_usage(const Descendants *descendants) {
   Usage usage = {0};
-  Words members = new_children(family);
+  Words members = new_children(descendants);
   for (uint32_t i = 0; i < members.count; i++) {
     add_consumption(members.items[i], &usage);
     visit_threads(members.items[i], &members, &usage);
@@ -106,10 +106,10 @@ Usage family_usage(const Family *family) {
   return usage;
 }
 
-void family_end(Family *family) {
+void descendants_end(Descendants *descendants) {
   /* Each generation that dies leaves the next one to this process. */
   for (bool reaped = true; reaped;) {
-    Words orphans = new_children(family);
+    Words orphans = new_children(descendants);
     reaped = false;
     FOR_EACH (const uint32_t, orphan, orphans) {
       if (kill((pid_t)*orphan, SIGKILL) != 0) continue;
@@ -117,8 +117,8 @@ void family_end(Family *family) {
     }
     ARRAY_FREE(orphans);
   }
-  prctl(PR_SET_CHILD_SUBREAPER, family->was_adopting);
-  ARRAY_FREE(family->strangers);
+  prctl(PR_SET_CHILD_SUBREAPER, descendants->was_adopting);
+  ARRAY_FREE(descendants->earlier_children);
 }
 
 uint64_t inherited_bytes(void) {

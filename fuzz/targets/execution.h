@@ -1,0 +1,53 @@
+/* Running a target on a module, and apart from that, judging what it did. */
+#ifndef SPVMORPH_FUZZ_TARGETS_EXECUTION_H
+#define SPVMORPH_FUZZ_TARGETS_EXECUTION_H
+
+#include "fuzz/oracle/expectation.h"
+#include "fuzz/targets/process.h"
+#include "fuzz/targets/result.h"
+#include "fuzz/targets/target.h"
+
+typedef struct {
+  const Workspace *workspace; /* Several processes may share it. */
+  Limits limits;
+  /* Of the module's seed, or of the module itself. It gives the environment and the inputs. Results
+   * are compared only if it is defined. */
+  Expectation *expectation;
+  bool ignores_results;
+  ResourceRules ignored_rules;
+} TestSetup;
+
+/* What a target did with one module. Its files stay until it is freed. */
+typedef struct {
+  const TestSetup *setup;
+  const Target *target;
+  const char *recipe;
+  const Words *module;
+  Environment environment;
+
+  Process process; /* The last that was run. */
+  Text command;    /* As in a Result. */
+  void *details;   /* The adapter's own. */
+
+  Arena arena;
+  const char *prefix; /* Of the paths of its files; null until it has a folder. */
+  Error *error;
+  Result *result; /* Null until it is judged. */
+} Execution;
+
+/* The module is valid in the expectation's environment. These fail if a tool cannot be started or
+ * the workspace is full, which says nothing about the target. */
+
+/* The execution needs freeing even on failure. */
+bool target_run(const TestSetup *setup, const Target *target, const char *recipe,
+                const Words *module, Execution *execution, Error *error);
+/* Replaces `result`. It may run tools again, to rule out innocent explanations. */
+bool judge_execution(Execution *execution, Result *result, Error *error);
+void execution_free(Execution *execution);
+
+/* Does all three. A module that is turned away gets a second chance, without the source languages
+ * that the tool may be too old to know. */
+bool test_module(const TestSetup *setup, const Target *target, const char *recipe,
+                 const Words *module, Result *result, Error *error);
+
+#endif

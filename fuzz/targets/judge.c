@@ -1,0 +1,100 @@
+/* Sets an execution's result, and names the failure of a process. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "fuzz/targets/adapter.h"
+#include "fuzz/targets/message.h"
+
+enum { MAX_DETAILS = 4096 };
+
+void set_result(Execution *execution, ResultType type, Signature signature, const char *details) {
+  Result *result = execution->result;
+  result->type = type;
+  result->signature = signature;
+  details = without_paths(execution, details);
+  const size_t length = strlen(details);
+  text_truncate(&result->actual, 0);
+  if (length <= MAX_DETAILS) {
+    text_format(&result->actual, "%s", details);
+  } else {
+    text_format(&result->actual, "%.*s\n[...]\n%s", MAX_DETAILS / 4 * 3, details,
+                details + length - MAX_DETAILS / 4);
+  }
+}
+
+Signature signature_of(const char *format, ...) {
+  Signature signature;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(signature.text, sizeof signature.text, format, arguments);
+  va_end(arguments);
+  return signature;
+}
+
+bool compares_results(const TestSetup *setup) {
+  return !setup->ignores_results && setup->expectation->status == SEED_DEFINED;
+}
+
+void set_difference(Execution *execution, bool is_real, const char *details) {
+  set_result(execution, is_real ? RESULT_WRONG_RESULT : RESULT_FLOAT_ONLY,
+             signature_of(is_real ? WRONG_RESULT_SIGNATURE : "floats differ"), details);
+}
+
+void set_not_compared(Execution *execution, const char *cause, const char *details) {
+  if (!compares_results(execution->setup) || execution->result->type) return;
+  set_result(execution, RESULT_NOT_COMPARED, signature_of("%s", cause), details);
+}
+
+static void describe_end(const Process *process, Limits limits, Text *text) {
+  if (process->end == PROCESS_CRASHED) {
+    text_format(text, "It crashed (%s).\n",
+                process->status ? strsignal(process->status) : "a sanitizer's report");
+  } else if (process->end == PROCESS_EXITED) {
+    text_format(text, "It exited with status %d.\n", process->status);
+  } else if (process->was_stopped && process->end == PROCESS_OUT_OF_TIME) {
+    text_format(text, "It was still running after %g s.\n", limits.seconds);
+  } else if (process->was_stopped) {
+    text_format(text, "It took more than %llu MB.\n", (unsigned long long)limits.megabytes);
+  } else {
+    text_format(text, "It ended with status %d, for want of %s.\n", process->status,
+                process->end == PROCESS_OUT_OF_TIME ? "CPU time" : "memory or file space");
+  }
+}
+
+void judge_process(Execution *execution) {
+  const Process *process = &execution->process;
+  if (has_succeeded(process)) return;
+  const char *output = without_paths(execution, text_string(&process->output));
+  ResultType type = RESULT_HANG;
+  Signature signature;
+  if (process->end == PROCESS_OUT_OF_TIME) {
+    signature = signature_of(OUT_OF_TIME_SIGNATURE);
+  } else if (process->end == PROCESS_OUT_OF_MEMORY) {
+    signature = signature_of(OUT_OF_MEMORY_SIGNATURE);
+  } else if (process->end == PROCESS_CRASHED) {
+    type = RESULT_CRASH;
+    signature = crash_signature(process->status, output, text_string(&process->stack));
+  } else {
+    signature = message_signature(output);
+    if (!*signature.text) signature = signature_of("exit status %d", process->status);
+    const bool is_limit = admits_a_limit(signature.text) || error_admits_a_limit(output);
+    type = is_limit ? RESULT_UNSUPPORTED : RESULT_REJECTED;
+  }
+  Text details = {0};
+  describe_end(process, execution->setup->limits, &details);
+  text_format(&details, "%s", output);
+  if (process->stack.count) text_format(&details, "\nStack:\n%s", process->stack.items);
+  set_result(execution, type, signature, details.items);
+  ARRAY_FREE(details);
+}
+
+bool judge_execution(Execution *execution, Result *result, Error *error) {
+  result_free(result);
+  execution->result = result;
+  execution->error = error;
+  const bool judged = execution->target->adapter->judge(execution);
+  text_format(&result->command, "%s", text_string(&execution->command));
+  if (!judged || result->type == RESULT_PASSED) result_free(result);
+  return judged;
+}
