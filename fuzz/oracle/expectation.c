@@ -243,7 +243,10 @@ static Agreement judge_compiled(Check *check) {
    * does no harm. That is no excuse for one that is used, nor for a race that spoils an output. */
   check->other.job.overlooks_races = is_excusable_race(check);
   run_again(check, check->other.job.budget, true);
-  if (!outcome->verdict) return MAX(judge_outputs(check), AGREEMENT_UNKNOWN);
+  if (!outcome->verdict) {
+    const Agreement agreement = judge_outputs(check);
+    return MAX(agreement, AGREEMENT_UNKNOWN);
+  }
   if (!is_fault(outcome->verdict) || may_be_speculated(check)) return AGREEMENT_UNKNOWN;
   explain_verdict(check);
   return blame_target(check);

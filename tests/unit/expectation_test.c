@@ -72,6 +72,8 @@ static void assert_agreement(Fixture *seed, Fixture *other, Role role, Agreement
       (agreement == AGREES && explanation.count)) {
     fail_msg("agreement %d: %s", agreement, text_string(&explanation));
   }
+  const char *list = strstr(text_string(&explanation), "another result at these");
+  assert_true(!list || !strstr(list + 1, "another result at these"));
   ARRAY_FREE(explanation);
   expectation_free(&expectation);
   fixture_free(seed);
