@@ -8,7 +8,7 @@
 typedef struct {
   Part part;
   uint32_t group;
-  bool has_bits; /* And these bits, in every lane. */
+  bool has_bits; /* And these bits, in every component. */
   uint64_t bits;
 } SynonymClaim;
 

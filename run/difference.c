@@ -114,7 +114,7 @@ Severity excuse_differences(const Bounds *bounds, Trust trust, Differences *diff
   return greatest;
 }
 
-void borrow_annotations(Outcome *outcome, const Outcome *annotated) {
+void copy_annotations(Outcome *outcome, const Outcome *annotated) {
   Outcome merged = {0};
   for (Pairing pairing = {{outcome, annotated}}; next_pair(&pairing);) {
     Output output = pairing.outputs[0];

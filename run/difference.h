@@ -58,6 +58,6 @@ Severity excuse_differences(const Bounds *bounds, Trust trust, Differences *diff
 
 /* Copies to `outcome` what another run of the same module found out about each site: whether it is
  * irrelevant or depends on order. This lets the interpreter explain a driver's run. */
-void borrow_annotations(Outcome *outcome, const Outcome *annotated);
+void copy_annotations(Outcome *outcome, const Outcome *annotated);
 
 #endif

@@ -270,7 +270,7 @@ Estimate map_monotonic(double (*function)(double), Estimate x) {
   return within(value, isinf(x.error) || isnan(below + above) ? INFINITY : fmax(below, above));
 }
 
-bool is_close_call(Precision precision, Estimate a, Estimate b) {
+bool is_uncertain_comparison(Precision precision, Estimate a, Estimate b) {
   if (!precision.rounding) return false;
   if (!are_ordinary(a, b)) return isinf(a.error) || isinf(b.error);
   /* Terms may be moved from one side to the other. */
@@ -288,7 +288,7 @@ Estimate either(Estimate chosen, Estimate other) {
 
 /* The lesser or the greater of two is no further off than either is. */
 static Estimate extreme(Precision precision, Estimate chosen, Estimate other) {
-  if (!is_close_call(precision, chosen, other)) {
+  if (!is_uncertain_comparison(precision, chosen, other)) {
     chosen.either_sign |= other.value == 0;
     return chosen;
   }

@@ -127,7 +127,7 @@ Estimate inherit(double value, Estimate formula);
 Estimate map_monotonic(double (*function)(double), Estimate x);
 
 /* Whether a comparison of the two could come out otherwise. */
-bool is_close_call(Precision precision, Estimate a, Estimate b);
+bool is_uncertain_comparison(Precision precision, Estimate a, Estimate b);
 /* `chosen`, where an implementation might choose `other`. */
 Estimate either(Estimate chosen, Estimate other);
 /* Unlike fmin and fmax, these choose between two zeros in the same way everywhere. */

@@ -93,7 +93,7 @@ static bool read_datum(const json_t *json, Numeric numeric, uint64_t *bits, Erro
          FAIL(error, "%g is too large for a %u-bit float", real, numeric.width);
 }
 
-static bool read_data(Inputs *inputs, const char *key, const json_t *json, Patch *patch,
+static bool read_data(Inputs *inputs, const char *key, const json_t *json, BufferOverride *override,
                       Error *error) {
   Numeric numeric = {0};
   for (size_t i = 0; i < LENGTH(data_types); i++) {
@@ -101,9 +101,9 @@ static bool read_data(Inputs *inputs, const char *key, const json_t *json, Patch
   }
   if (!numeric.kind) {
     return FAIL(error, "unknown key \"%s\"; the keys are %soffset and one of %s", key,
-                patch->push_constants ? "" : "set, binding, element, ", data_keys);
+                override->push_constants ? "" : "set, binding, element, ", data_keys);
   }
-  if (patch->bytes) return FAIL(error, "%s is a second data key; give it its own entry", key);
+  if (override->bytes) return FAIL(error, "%s is a second data key; give it its own entry", key);
   if (!json_is_array(json)) return expected("an array", json, error) || FAIL_IN(error, "%s", key);
   const size_t count = json_array_size(json);
   const uint32_t size = numeric.width / 8;
@@ -118,46 +118,47 @@ static bool read_data(Inputs *inputs, const char *key, const json_t *json, Patch
     }
     write_scalar(bytes + i * size, size, bits);
   }
-  patch->bytes = bytes;
-  patch->size = (uint32_t)count * size;
+  override->bytes = bytes;
+  override->size = (uint32_t)count * size;
   return true;
 }
 
-static uint32_t *word_of_patch(Patch *patch, const char *key) {
-  if (strcmp(key, "offset") == 0) return &patch->offset;
-  if (patch->push_constants) return NULL;
-  if (strcmp(key, "set") == 0) return &patch->binding.set;
-  if (strcmp(key, "binding") == 0) return &patch->binding.binding;
-  return strcmp(key, "element") == 0 ? &patch->element : NULL;
+static uint32_t *word_of_override(BufferOverride *override, const char *key) {
+  if (strcmp(key, "offset") == 0) return &override->offset;
+  if (override->push_constants) return NULL;
+  if (strcmp(key, "set") == 0) return &override->binding.set;
+  if (strcmp(key, "binding") == 0) return &override->binding.binding;
+  return strcmp(key, "element") == 0 ? &override->element : NULL;
 }
 
-static bool read_patch(Inputs *inputs, json_t *json, bool push_constants, Error *error) {
+static bool read_override(Inputs *inputs, json_t *json, bool push_constants, Error *error) {
   if (!json_is_object(json)) return expected("an object", json, error);
-  Patch patch = {.push_constants = push_constants};
+  BufferOverride override = {.push_constants = push_constants};
   const char *key = NULL;
   const json_t *value = NULL;
   json_object_foreach(json, key, value) {
-    uint32_t *word = word_of_patch(&patch, key);
+    uint32_t *word = word_of_override(&override, key);
     if (word && !read_word(value, 0, UINT32_MAX, word, error)) return FAIL_IN(error, "%s", key);
-    if (!word && !read_data(inputs, key, value, &patch, error)) return false;
+    if (!word && !read_data(inputs, key, value, &override, error)) return false;
   }
   if (!push_constants && !json_object_get(json, "binding")) {
     return FAIL(error, "\"binding\" is missing");
   }
-  if (!patch.bytes) return FAIL(error, "there is no data; give one of %s", data_keys);
-  if (patch.size > UINT32_MAX - patch.offset) return FAIL(error, "the data ends beyond 4 GiB");
-  ARRAY_PUSH(inputs->patches, patch);
+  if (!override.bytes) return FAIL(error, "there is no data; give one of %s", data_keys);
+  if (override.size > UINT32_MAX - override.offset)
+    return FAIL(error, "the data ends beyond 4 GiB");
+  ARRAY_PUSH(inputs->overrides, override);
   return true;
 }
 
-static bool read_patches(Inputs *inputs, const char *key, json_t *json, bool push_constants,
-                         Error *error) {
+static bool read_overrides(Inputs *inputs, const char *key, json_t *json, bool push_constants,
+                           Error *error) {
   if (push_constants && json_is_object(json)) {
-    return read_patch(inputs, json, true, error) || FAIL_IN(error, "%s", key);
+    return read_override(inputs, json, true, error) || FAIL_IN(error, "%s", key);
   }
   if (!json_is_array(json)) return expected("an array", json, error) || FAIL_IN(error, "%s", key);
   for (size_t i = 0; i < json_array_size(json); i++) {
-    if (!read_patch(inputs, json_array_get(json, i), push_constants, error)) {
+    if (!read_override(inputs, json_array_get(json, i), push_constants, error)) {
       return FAIL_IN(error, "%s[%zu]", key, i);
     }
   }
@@ -217,8 +218,8 @@ static bool read_dispatch(Inputs *inputs, const json_t *json, Error *error) {
 
 static bool read_member(Inputs *inputs, const char *key, json_t *json, Error *error) {
   if (strcmp(key, "dispatch") == 0) return read_dispatch(inputs, json, error);
-  if (strcmp(key, "buffers") == 0) return read_patches(inputs, key, json, false, error);
-  if (strcmp(key, "pushConstants") == 0) return read_patches(inputs, key, json, true, error);
+  if (strcmp(key, "buffers") == 0) return read_overrides(inputs, key, json, false, error);
+  if (strcmp(key, "pushConstants") == 0) return read_overrides(inputs, key, json, true, error);
   if (strcmp(key, "specConstants") == 0) return read_spec_values(inputs, json, error);
   if (strcmp(key, "seed") == 0) {
     return read_integer(json, 0, UINT64_MAX, &inputs->seed, error) || FAIL_IN(error, "seed");
@@ -256,7 +257,7 @@ bool inputs_parse(Inputs *inputs, Text *json, Error *error) {
 
 void inputs_free(Inputs *inputs) {
   arena_free(&inputs->arena);
-  ARRAY_FREE(inputs->patches);
+  ARRAY_FREE(inputs->overrides);
   ARRAY_FREE(inputs->spec_values);
   *inputs = (Inputs){0};
 }

@@ -5,14 +5,14 @@
 #include "ir/declarations.h"
 
 /* Bytes that replace part of a buffer's or the push constants' derived contents. A buffer that
- * ends in a runtime array ends with its last patch, if that reaches the array. */
+ * ends in a runtime array ends with its last override, if that reaches the array. */
 typedef struct {
   bool push_constants;
   Binding binding;
   uint32_t element; /* In an array of descriptors. */
   uint32_t offset, size;
   const uint8_t *bytes;
-} Patch;
+} BufferOverride;
 
 /* As the user wrote it; it takes the type of the constant that it specializes. */
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
   Arena arena;
   uint32_t dispatch[3]; /* Workgroups; 0 means 1. */
   uint64_t seed;        /* Selects another set of derived values. */
-  ARRAY(Patch) patches;
+  ARRAY(BufferOverride) overrides;
   ARRAY(SpecValue) spec_values;
   /* Another module's launch, or null. A buffer that it has too starts with its length and contents,
    * and is read back as its scalars, whatever types this module declares. */

@@ -35,12 +35,14 @@ static uint64_t place_of(const Resource *resource) {
          (resource->kind == RESOURCE_PUSH_CONSTANTS ? (uint64_t)1 << 40 : 0);
 }
 
-static bool is_patched_by(const Resource *resource, const Patch *patch) {
-  if (patch->push_constants || resource->kind == RESOURCE_PUSH_CONSTANTS) {
-    return patch->push_constants && resource->kind == RESOURCE_PUSH_CONSTANTS;
+static bool is_overridden_by(const Resource *resource, const BufferOverride *override) {
+  if (override->push_constants || resource->kind == RESOURCE_PUSH_CONSTANTS) {
+    return override->push_constants && resource->kind == RESOURCE_PUSH_CONSTANTS;
   }
-  return resource->kind <= RESOURCE_STORAGE_BUFFER && patch->binding.set == resource->binding.set &&
-         patch->binding.binding == resource->binding.binding && patch->element == resource->element;
+  return resource->kind <= RESOURCE_STORAGE_BUFFER &&
+         override->binding.set == resource->binding.set &&
+         override->binding.binding == resource->binding.binding &&
+         override->element == resource->element;
 }
 
 static uint64_t invocation_count(const Launch *launch) {
@@ -74,8 +76,9 @@ static uint64_t buffer_size(const Launch *launch, const Resource *resource, cons
   if (array->kind != LAYOUT_ARRAY || array->count) return block->size;
   uint64_t given = model ? model->bytes.count : 0;
   if (model && model->unsized && given > last.offset) return MAX(given, (uint64_t)block->size);
-  FOR_EACH (const Patch, patch, launch->inputs->patches) {
-    if (is_patched_by(resource, patch)) given = MAX(given, (uint64_t)patch->offset + patch->size);
+  FOR_EACH (const BufferOverride, override, launch->inputs->overrides) {
+    if (is_overridden_by(resource, override))
+      given = MAX(given, (uint64_t) override->offset + override->size);
   }
   const uint64_t stride = MAX(array->stride, 1U);
   const uint64_t length =
@@ -294,15 +297,15 @@ static bool find_local_size(Launch *launch, Outcome *outcome) {
                   MAX_INVOCATIONS);
 }
 
-static void apply_patches(Launch *launch) {
+static void apply_overrides(Launch *launch) {
   FOR_EACH (const Resource, resource, launch->resources) {
-    FOR_EACH (const Patch, patch, launch->inputs->patches) {
-      if (!is_patched_by(resource, patch) || patch->offset >= resource->bytes.count ||
-          !patch->size) {
+    FOR_EACH (const BufferOverride, override, launch->inputs->overrides) {
+      if (!is_overridden_by(resource, override) || override->offset >= resource->bytes.count ||
+          !override->size) {
         continue;
       }
-      memcpy(resource->bytes.items + patch->offset, patch->bytes,
-             MIN(patch->size, resource->bytes.count - patch->offset));
+      memcpy(resource->bytes.items + override->offset, override->bytes,
+             MIN(override->size, resource->bytes.count - override->offset));
     }
   }
 }
@@ -317,7 +320,7 @@ bool launch_init(Launch *launch, const Module *module, Handle entry_point, const
   }
   if (!bind_variables(launch, outcome)) return false;
   if (launch->has_aliases) fill_buffers_again(launch);
-  apply_patches(launch);
+  apply_overrides(launch);
   return true;
 }
 
@@ -345,35 +348,36 @@ bool uses_subgroups(const Module *module) {
          has_capability(module, SpvCapabilitySubgroupVoteKHR);
 }
 
-static Patch locate_uniform(const Module *module, const Part *part) {
+static BufferOverride locate_uniform(const Module *module, const Part *part) {
   /* Offsets do not depend on the lengths of arrays, so no constant needs working out. */
   Layouts layouts = {module};
   const Member at = locate_in_buffer(&layouts, part);
-  Patch patch = {.element = is_descriptor_array(module, part->object) ? part->path.index[0] : 0,
-                 .offset = at.offset,
-                 .size = MIN(layout_at(&layouts, at.layout)->size, 8U)};
-  binding_of(module, part->object, &patch.binding);
+  BufferOverride override = {
+      .element = is_descriptor_array(module, part->object) ? part->path.index[0] : 0,
+      .offset = at.offset,
+      .size = MIN(layout_at(&layouts, at.layout)->size, 8U)};
+  binding_of(module, part->object, &override.binding);
   layouts_free(&layouts);
-  return patch;
+  return override;
 }
 
 bool pin_uniform(Inputs *inputs, const Module *module, const Part *part, uint64_t bits,
                  Error *error) {
-  Patch pin = locate_uniform(module, part);
+  BufferOverride pin = locate_uniform(module, part);
   uint8_t *bytes = arena_allocate(&inputs->arena, pin.size);
   write_scalar(bytes, pin.size, bits);
   pin.bytes = bytes;
   const Resource buffer = {RESOURCE_UNIFORM_BUFFER, pin.binding, pin.element};
-  FOR_EACH (const Patch, patch, inputs->patches) {
-    for (uint32_t i = 0; is_patched_by(&buffer, patch) && i < pin.size; i++) {
-      const uint32_t at = pin.offset + i - patch->offset;
-      if (at >= patch->size || patch->bytes[at] == bytes[i]) continue;
+  FOR_EACH (const BufferOverride, override, inputs->overrides) {
+    for (uint32_t i = 0; is_overridden_by(&buffer, override) && i < pin.size; i++) {
+      const uint32_t at = pin.offset + i - override->offset;
+      if (at >= override->size || override->bytes[at] == bytes[i]) continue;
       return FAIL(
           error,
           "a fact and the inputs, or two facts, disagree about set %u, binding %u, offset %u",
           pin.binding.set, pin.binding.binding, pin.offset);
     }
   }
-  ARRAY_PUSH(inputs->patches, pin);
+  ARRAY_PUSH(inputs->overrides, pin);
   return true;
 }

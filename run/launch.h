@@ -50,7 +50,7 @@ enum { LARGEST_PARAMETER = 3, LARGEST_DATUM = 31 };
 /* Physical pointers point to the starts of separate regions of this size. */
 enum { REGION_SIZE = 1 << 14 };
 
-/* Adds a patch that gives a scalar of a uniform buffer these bits. Fails if the inputs already
+/* Adds an override that gives a scalar of a uniform buffer these bits. Fails if the inputs already
  * give it others. */
 bool pin_uniform(Inputs *inputs, const Module *module, const Part *part, uint64_t bits,
                  Error *error);

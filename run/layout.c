@@ -6,36 +6,37 @@
 typedef struct {
   bool in_bytes, row_major;
   uint32_t matrix_stride;
-  uint32_t lane_stride; /* For a column of a row-major matrix. */
-} Style;
+  uint32_t component_stride; /* For a column of a row-major matrix. */
+} LayoutRules;
 
-static uint32_t lay_out(Layouts *layouts, Id type, Style style, uint32_t depth);
+static uint32_t lay_out(Layouts *layouts, Id type, LayoutRules rules, uint32_t depth);
 
 static uint32_t limited(Layouts *layouts, uint64_t size) {
   layouts->too_large |= size > MAX_LAYOUT_SIZE;
   return size > MAX_LAYOUT_SIZE ? 1 : (uint32_t)size;
 }
 
-static void lay_out_array(Layouts *layouts, Layout *layout, Style style, uint32_t depth) {
+static void lay_out_array(Layouts *layouts, Layout *layout, LayoutRules rules, uint32_t depth) {
   const Module *module = layouts->module;
   const SpvOp shape = opcode_of(module, layout->type);
-  Style inner = style;
+  LayoutRules inner = rules;
   if (shape == SpvOpTypeMatrix) {
-    inner = (Style){style.in_bytes, .lane_stride = style.row_major ? style.matrix_stride : 0};
+    inner = (LayoutRules){rules.in_bytes,
+                          .component_stride = rules.row_major ? rules.matrix_stride : 0};
   }
-  if (shape == SpvOpTypeVector) inner = (Style){style.in_bytes};
+  if (shape == SpvOpTypeVector) inner = (LayoutRules){rules.in_bytes};
   layout->kind = LAYOUT_ARRAY;
   layout->element = lay_out(layouts, member_type(module, layout->type, 0), inner, depth + 1);
   const Layout *element = layout_at(layouts, layout->element);
   layout->count = shape == SpvOpTypeArray ? map_get(&layouts->lengths, layout->type)
                                           : member_count(module, layout->type);
   layout->stride = element->size;
-  if (shape == SpvOpTypeVector && style.lane_stride) layout->stride = style.lane_stride;
-  if (shape == SpvOpTypeMatrix && style.matrix_stride) {
+  if (shape == SpvOpTypeVector && rules.component_stride) layout->stride = rules.component_stride;
+  if (shape == SpvOpTypeMatrix && rules.matrix_stride) {
     layout->stride =
-        style.row_major ? layout_at(layouts, element->element)->size : style.matrix_stride;
+        rules.row_major ? layout_at(layouts, element->element)->size : rules.matrix_stride;
   }
-  if (style.in_bytes) {
+  if (rules.in_bytes) {
     find_decoration(module, layout->type, WHOLE, SpvDecorationArrayStride, &layout->stride);
   }
   layout->stride = limited(layouts, layout->stride);
@@ -56,15 +57,15 @@ static void lay_out_struct(Layouts *layouts, Layout *layout, bool in_bytes, uint
   layout->size = layout->cells = 0;
   ARRAY_RESIZE(layouts->members, (size_t)layout->element + layout->count);
   for (uint32_t i = 0; i < layout->count; i++) {
-    Style style = {in_bytes};
+    LayoutRules rules = {in_bytes};
     Member member = {layout->size};
     if (in_bytes) {
       find_decoration(module, layout->type, i, SpvDecorationOffset, &member.offset);
-      find_decoration(module, layout->type, i, SpvDecorationMatrixStride, &style.matrix_stride);
-      style.row_major = has_member_decoration(module, layout->type, i, SpvDecorationRowMajor);
-      style.matrix_stride = limited(layouts, style.matrix_stride);
+      find_decoration(module, layout->type, i, SpvDecorationMatrixStride, &rules.matrix_stride);
+      rules.row_major = has_member_decoration(module, layout->type, i, SpvDecorationRowMajor);
+      rules.matrix_stride = limited(layouts, rules.matrix_stride);
     }
-    member.layout = lay_out(layouts, member_type(module, layout->type, i), style, depth + 1);
+    member.layout = lay_out(layouts, member_type(module, layout->type, i), rules, depth + 1);
     const Layout *part = layout_at(layouts, member.layout);
     layout->size = limited(layouts, MAX(layout->size, (uint64_t)member.offset + part->size));
     layout->cells = limited(layouts, (uint64_t)layout->cells + part->cells);
@@ -74,29 +75,29 @@ static void lay_out_struct(Layouts *layouts, Layout *layout, bool in_bytes, uint
   }
 }
 
-static uint32_t lay_out(Layouts *layouts, Id type, Style style, uint32_t depth) {
+static uint32_t lay_out(Layouts *layouts, Id type, LayoutRules rules, uint32_t depth) {
   const Module *module = layouts->module;
-  const uint32_t stride = style.matrix_stride | style.lane_stride;
+  const uint32_t stride = rules.matrix_stride | rules.component_stride;
   const uint64_t key =
-      pair_key(type, stride << 3 | (style.row_major ? 4U : 0U) | (style.in_bytes ? 2U : 0U) | 1);
+      pair_key(type, stride << 3 | (rules.row_major ? 4U : 0U) | (rules.in_bytes ? 2U : 0U) | 1);
   uint32_t index = 0;
   if (map_find(&layouts->known, key, &index)) return index;
   Layout layout = {
-      .kind = LAYOUT_OPAQUE, .type = type, .in_bytes = style.in_bytes, .size = 1, .cells = 1};
+      .kind = LAYOUT_OPAQUE, .type = type, .in_bytes = rules.in_bytes, .size = 1, .cells = 1};
   const SpvOp shape = depth > MAX_LAYOUT_DEPTH ? SpvOpNop : opcode_of(module, type);
   const Numeric numeric = type_info(module, type).numeric;
   if (numeric.components == 1) {
     layout.kind = LAYOUT_SCALAR;
     layout.numeric = numeric;
-    if (style.in_bytes) layout.size = numeric.kind == BOOLEAN ? 4 : numeric.width / 8;
+    if (rules.in_bytes) layout.size = numeric.kind == BOOLEAN ? 4 : numeric.width / 8;
   } else if (shape == SpvOpTypePointer) {
     layout.kind = LAYOUT_POINTER;
     layout.numeric = (Numeric){UNSIGNED, 64, 1};
-    if (style.in_bytes) layout.size = 8;
+    if (rules.in_bytes) layout.size = 8;
   } else if (shape == SpvOpTypeStruct) {
-    lay_out_struct(layouts, &layout, style.in_bytes, depth);
+    lay_out_struct(layouts, &layout, rules.in_bytes, depth);
   } else if (shape != SpvOpNop && member_type(module, type, 0)) {
-    lay_out_array(layouts, &layout, style, depth);
+    lay_out_array(layouts, &layout, rules, depth);
   }
   layouts->too_large |= depth > MAX_LAYOUT_DEPTH || layout.depth > MAX_LAYOUT_DEPTH;
   map_put(&layouts->known, key, layouts->all.count);
@@ -105,11 +106,11 @@ static uint32_t lay_out(Layouts *layouts, Id type, Style style, uint32_t depth) 
 }
 
 uint32_t layout_in_cells(Layouts *layouts, Id type) {
-  return lay_out(layouts, type, (Style){false}, 0);
+  return lay_out(layouts, type, (LayoutRules){false}, 0);
 }
 
 uint32_t layout_in_bytes(Layouts *layouts, Id type) {
-  return lay_out(layouts, type, (Style){true}, 0);
+  return lay_out(layouts, type, (LayoutRules){true}, 0);
 }
 
 uint32_t layout_of_descriptors(Layouts *layouts, Id type, uint32_t element, uint32_t count) {

@@ -74,13 +74,14 @@ static bool plan_construction(Values *values, Id result, Operands parts, Moves *
 }
 
 static void plan_shuffle(Values *values, uint32_t to, Operands operands, Moves *moves) {
-  const uint32_t first_lanes = cells_of_value(values, operands.items[0].word);
+  const uint32_t first_components = cells_of_value(values, operands.items[0].word);
   for (uint32_t i = 2; i < operands.count; i++) {
-    const uint32_t lane = operands.items[i].word;
-    const uint32_t from = lane == UINT32_MAX ? 0
-                          : lane < first_lanes
-                              ? slot_of(values, operands.items[0].word) + lane
-                              : slot_of(values, operands.items[1].word) + lane - first_lanes;
+    const uint32_t component = operands.items[i].word;
+    const uint32_t from =
+        component == UINT32_MAX ? 0
+        : component < first_components
+            ? slot_of(values, operands.items[0].word) + component
+            : slot_of(values, operands.items[1].word) + component - first_components;
     ARRAY_PUSH(*moves, (Move){to + i - 2, from, 1});
   }
 }
@@ -233,7 +234,7 @@ bool values_init(Values *values, const Module *module, const Inputs *inputs, Out
                                 "an array whose length is 0 or unknown");
       map_put(&values->layouts.lengths, result_at(module, handle),
               (uint32_t)MIN(length, (uint64_t)UINT32_MAX));
-    } else if (instruction_at(module, handle)->type) {
+    } else if (type_at(module, handle)) {
       done = work_out_global(values, handle, inputs, &moves, outcome);
     }
     done = done && is_well_formed(values, outcome);

@@ -4,7 +4,7 @@
 
 #include "ir/calls.h"
 
-static void follow_model(const Module *model, const Job *job, EntryRun *run) {
+static void follow_model(const Module *model, const RunRequest *job, EntryRun *run) {
   const Handle twin = paired_entry_point(model, job->module, job->entry_point);
   Outcome outcome = {0};
   /* If this fails, so does the model's own run, and that gives the reason. */
@@ -16,13 +16,13 @@ static void follow_model(const Module *model, const Job *job, EntryRun *run) {
 Inputs borrow_inputs(const Inputs *inputs) {
   Inputs copy = {.seed = inputs->seed};
   memcpy(copy.dispatch, inputs->dispatch, sizeof copy.dispatch);
-  ARRAY_COPY(copy.patches, inputs->patches);
+  ARRAY_COPY(copy.overrides, inputs->overrides);
   ARRAY_COPY(copy.spec_values, inputs->spec_values);
   return copy;
 }
 
 static bool run_on_driver(Runner *runner, EntryRun *run, Error *error) {
-  const Job *job = &run->job;
+  const RunRequest *job = &run->job;
   DeviceName device;
   if (!run_vulkan(job->module, job->entry_point, job->inputs, runner->vulkan, &run->outcome,
                   &device, error)) {
@@ -34,17 +34,17 @@ static bool run_on_driver(Runner *runner, EntryRun *run, Error *error) {
   /* Also after a crash or a hang, which undefined behaviour would excuse. */
   run_reference(job, &run->explanation);
   if (!run->outcome.verdict && !run->explanation.verdict) {
-    borrow_annotations(&run->outcome, &run->explanation);
+    copy_annotations(&run->outcome, &run->explanation);
   }
   return true;
 }
 
-bool run_entry_point(Runner *runner, Job job, EntryRun *run, Error *error) {
+bool run_entry_point(Runner *runner, RunRequest job, EntryRun *run, Error *error) {
   *run = (EntryRun){.inputs = borrow_inputs(job.inputs)};
   if (!runner->model) runner->model = job.module;
   if (runner->model != job.module) follow_model(runner->model, &job, run);
   job.inputs = &run->inputs;
-  job.overlooks_races |= runner->overlooks_races;
+  job.ignores_races |= runner->ignores_races;
   run->job = job;
   if (!runner->on_vulkan) {
     run_reference(&job, &run->outcome);

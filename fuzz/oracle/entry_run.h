@@ -14,12 +14,12 @@ typedef struct {
   VulkanOptions vulkan;
   DeviceName device; /* Of the last run that opened one. */
   Regions ignored;
-  bool overlooks_races; /* As a job does. */
-  const Module *model;  /* Of the first run. Other modules get the buffers that it would. */
+  bool ignores_races;  /* As in RunRequest. */
+  const Module *model; /* Of the first run. Other modules get the buffers that it would. */
 } Runner;
 
 typedef struct {
-  Job job;
+  RunRequest job;
   Inputs inputs; /* The job points to these, so a run must not be moved. */
   Launch model;  /* Of the runner's model, if that is another module. The inputs point to it. */
   Outcome outcome;
@@ -34,7 +34,7 @@ typedef struct {
 Inputs borrow_inputs(const Inputs *inputs);
 
 /* Fails only as run_vulkan does. The run needs freeing even then. */
-bool run_entry_point(Runner *runner, Job job, EntryRun *run, Error *error);
+bool run_entry_point(Runner *runner, RunRequest job, EntryRun *run, Error *error);
 void entry_run_free(EntryRun *run);
 
 /* What the run's module may legally compute. It is measured when it is first asked for. */

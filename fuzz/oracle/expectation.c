@@ -45,8 +45,8 @@ void expectation_init_on(Expectation *expectation, const Variant *seed, const In
   }
   EntryRun *run = expectation->runs = allocate(expectation->run_count, sizeof(EntryRun));
   FOR_EACH_IN_SECTION (entry_point, &seed->module, SECTION_ENTRY_POINTS) {
-    const Job job = job_for(&expectation->runnable, entry_point, &expectation->inputs,
-                            budget ? budget : SEED_BUDGET);
+    const RunRequest job = job_for(&expectation->runnable, entry_point, &expectation->inputs,
+                                   budget ? budget : SEED_BUDGET);
     run_entry_point(&expectation->runner, job, run, NULL);
     weigh(expectation, run++);
   }
@@ -128,20 +128,20 @@ static uint64_t budget_after(uint64_t executed) {
 }
 
 static EntryRun *input_of(Check *check) {
-  const Job *seed = &check->seed->job;
+  const RunRequest *seed = &check->seed->job;
   const Handle entry_point =
       check->source ? paired_entry_point(check->source, seed->module, seed->entry_point) : 0;
   if (!entry_point) return check->seed;
   if (!check->input.job.module) {
-    const Job job = {check->source, entry_point, seed->inputs,
-                     .budget = budget_after(check->seed->outcome.executed)};
+    const RunRequest job = {check->source, entry_point, seed->inputs,
+                            .budget = budget_after(check->seed->outcome.executed)};
     run_entry_point(check->runner, job, &check->input, NULL);
   }
   return &check->input;
 }
 
 static void run_again(Check *check, uint64_t budget, bool lenient) {
-  Job job = check->other.job;
+  RunRequest job = check->other.job;
   job.inputs = check->seed->job.inputs;
   job.budget = budget;
   job.lenient = lenient;
@@ -182,7 +182,7 @@ static Agreement judge_outputs(Check *check) {
 }
 
 /* A target's output has no facts, and the seed may be defined only by virtue of its own. */
-static bool is_defined_without_facts(Job job) {
+static bool is_defined_without_facts(RunRequest job) {
   Outcome outcome = {0};
   job.claims = NULL;
   run_reference(&job, &outcome);
@@ -241,7 +241,7 @@ static Agreement judge_compiled(Check *check) {
   if (!may_be_speculated(check)) return blame_target(check);
   /* Compilers hoist loads and arithmetic out of their conditions, trusting that an unused result
    * does no harm. That is no excuse for one that is used, nor for a race that spoils an output. */
-  check->other.job.overlooks_races = is_excusable_race(check);
+  check->other.job.ignores_races = is_excusable_race(check);
   run_again(check, check->other.job.budget, true);
   if (!outcome->verdict) {
     const Agreement agreement = judge_outputs(check);
@@ -275,7 +275,7 @@ static Agreement judge_variant(Check *check) {
   return is_endless || is_fault(outcome->verdict) ? DISAGREES : AGREEMENT_UNKNOWN;
 }
 
-static Agreement check_entry_point(Check check, Job job) {
+static Agreement check_entry_point(Check check, RunRequest job) {
   job.budget = budget_after(check.seed->outcome.executed);
   run_entry_point(check.runner, job, &check.other, NULL);
   const Agreement agreement = is_variant(&check) ? judge_variant(&check) : judge_compiled(&check);
@@ -285,7 +285,7 @@ static Agreement check_entry_point(Check check, Job job) {
 }
 
 /* The job lacks an entry point and a budget. */
-static Agreement check_entry_points(Expectation *expectation, Job job, const Module *source,
+static Agreement check_entry_points(Expectation *expectation, RunRequest job, const Module *source,
                                     Text *explanation) {
   const Module *seed = &expectation->seed->module;
   Agreement worst = AGREES;
@@ -325,7 +325,7 @@ Agreement check_variant(Expectation *expectation, const Variant *variant, Text *
 
 Agreement check_compilation(Expectation *expectation, const Module *input, const Module *output,
                             Text *explanation) {
-  return check_entry_points(expectation, (Job){output, 0, &expectation->inputs}, input,
+  return check_entry_points(expectation, (RunRequest){output, 0, &expectation->inputs}, input,
                             explanation);
 }
 

@@ -45,7 +45,7 @@ static bool check_spec_id(const SpecValue *value, const Module *const *modules, 
   return found || FAIL(error, "no constant has this SpecId");
 }
 
-static bool is_target_of(const Module *module, Id variable, const Patch *patch) {
+static bool is_target_of(const Module *module, Id variable, const BufferOverride *patch) {
   if (opcode_of(module, variable) != SpvOpVariable) return false;
   const SpvStorageClass storage = storage_of(module, variable);
   if (patch->push_constants) return storage == SpvStorageClassPushConstant;
@@ -61,7 +61,8 @@ typedef struct {
   uint64_t size;
 } Room;
 
-static void add_room(const Module *module, const Inputs *inputs, const Patch *patch, Room *room) {
+static void add_room(const Module *module, const Inputs *inputs, const BufferOverride *patch,
+                     Room *room) {
   Values values;
   Outcome outcome = {0};
   /* If this fails, so will the run, and it gives the reason. */
@@ -76,8 +77,8 @@ static void add_room(const Module *module, const Inputs *inputs, const Patch *pa
   values_free(&values);
 }
 
-static bool check_patch(const Inputs *inputs, const Patch *patch, const Module *const *modules,
-                        size_t count, Error *error) {
+static bool check_patch(const Inputs *inputs, const BufferOverride *patch,
+                        const Module *const *modules, size_t count, Error *error) {
   Room room = {0};
   for (size_t i = 0; i < count; i++) add_room(modules[i], inputs, patch, &room);
   if (!room.descriptors) {
@@ -103,7 +104,7 @@ static bool check_inputs_fit(const Inputs *inputs, const Module *const *modules,
     }
   }
   uint32_t seen[2] = {0};
-  FOR_EACH (const Patch, patch, inputs->patches) {
+  FOR_EACH (const BufferOverride, patch, inputs->overrides) {
     const uint32_t index = seen[patch->push_constants]++;
     if (!check_patch(inputs, patch, modules, count, error)) {
       return FAIL_IN(error, "%s[%u]", patch->push_constants ? "pushConstants" : "buffers", index);

@@ -12,7 +12,7 @@
 
 /* The uniforms that facts have pinned, for a module that comes without its facts. */
 static void describe_uniforms(const Inputs *inputs, const Module *module, Text *json) {
-  FOR_EACH (const Patch, patch, inputs->patches) {
+  FOR_EACH (const BufferOverride, patch, inputs->overrides) {
     if (patch->push_constants || !variable_at_binding(module, patch->binding, 0)) continue;
     text_format(json, "%s{\"set\":%u,\"binding\":%u,\"element\":%u,\"offset\":%u,\"u8\":[",
                 json->count ? "," : "", patch->binding.set, patch->binding.binding, patch->element,

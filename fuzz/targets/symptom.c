@@ -10,10 +10,10 @@ static bool names_wrong_output(const char *explanation) {
 /* The interpreter stops at a race, before it could tell whether that does any harm. */
 static bool race_spoils_output(Expectation *expectation, const Module *output) {
   Text explanation = {0};
-  expectation->runner.overlooks_races = true;
+  expectation->runner.ignores_races = true;
   const bool spoils = check_module(expectation, output, &explanation) == DISAGREES &&
                       names_wrong_output(text_string(&explanation));
-  expectation->runner.overlooks_races = false;
+  expectation->runner.ignores_races = false;
   ARRAY_FREE(explanation);
   return spoils;
 }

@@ -19,9 +19,9 @@ Calculator calculate_geometry, calculate_cross, calculate_determinant, calculate
 Calculator calculate_split, calculate_ldexp, calculate_pack, calculate_unpack;
 
 /* Whether a cell of the first operand could have other bits, even if it keeps its value. */
-bool has_open_bits(const Calculation *calculation, const Cell *cell);
+bool has_uncertain_bits(const Calculation *calculation, const Cell *cell);
 
-enum { MAX_LANES = 4 };
+enum { MAX_COMPONENTS = 4 };
 
 static inline uint32_t cell_count(Shape shape) { return shape.numeric.components * shape.columns; }
 
@@ -67,70 +67,72 @@ static inline Cell result_cell(const Calculation *calculation, Rounding rounding
 
 static inline Bound unbounded_if(bool condition) { return condition ? UNBOUNDED : (Bound){0}; }
 
-/* One lane of each operand, all defined. */
+/* One component of each operand, all defined. */
 typedef struct {
   const Calculation *calculation;
   Rounding rounding;
   uint64_t bits[MAX_CALCULATION_OPERANDS];
   const Cell *cells[MAX_CALCULATION_OPERANDS]; /* Only where bounds are wanted. */
-  /* Set by the LaneFunction. The result starts as unbounded if any operand is inexact. */
+  /* Set by the ComponentFunction. The result starts as unbounded if any operand is inexact. */
   bool undefined;
   const char *fault;
   Bound bound;
-} Lane;
+} Component;
 
 /* Returns the result's bits, which need not be cut to the width. */
-typedef uint64_t LaneFunction(Lane *lane);
+typedef uint64_t ComponentFunction(Component *component);
 
-static inline Estimate float_in(const Lane *lane, uint32_t operand) {
-  if (operand >= lane->calculation->operand_count) return exactly(0);
-  if (lane->rounding)
-    return read_float(lane->calculation, lane->rounding, operand, lane->cells[operand]);
-  return exactly(
-      float_from_bits(lane->bits[operand], lane->calculation->shapes[operand].numeric.width));
+static inline Estimate float_in(const Component *component, uint32_t operand) {
+  if (operand >= component->calculation->operand_count) return exactly(0);
+  if (component->rounding)
+    return read_float(component->calculation, component->rounding, operand,
+                      component->cells[operand]);
+  return exactly(float_from_bits(component->bits[operand],
+                                 component->calculation->shapes[operand].numeric.width));
 }
 
-static inline uint64_t float_out(Lane *lane, Estimate value) {
-  const Cell cell = float_cell(lane->calculation, lane->rounding, value);
-  if (lane->rounding) lane->bound = cell.bound;
+static inline uint64_t float_out(Component *component, Estimate value) {
+  const Cell cell = float_cell(component->calculation, component->rounding, value);
+  if (component->rounding) component->bound = cell.bound;
   return cell.bits;
 }
 
-static inline Precision precision_in(const Lane *lane) {
-  return result_precision(lane->calculation, lane->rounding);
+static inline Precision precision_in(const Component *component) {
+  return result_precision(component->calculation, component->rounding);
 }
 
-/* A scalar operand serves every lane. */
-static inline const Cell *cell_in_lane(const Calculation *calculation, const Cell *const *operands,
-                                       uint32_t operand, uint32_t lane) {
-  return &operands[operand][calculation->shapes[operand].numeric.components > 1 ? lane : 0];
+/* A scalar operand serves every component. */
+static inline const Cell *cell_in_component(const Calculation *calculation,
+                                            const Cell *const *operands, uint32_t operand,
+                                            uint32_t component) {
+  return &operands[operand][calculation->shapes[operand].numeric.components > 1 ? component : 0];
 }
 
-/* Sets the cells of a lane, and the bound that its result starts with. */
-void start_bound(Lane *lane, const Cell *const *operands, uint32_t number);
+/* Sets the cells of a component, and the bound that its result starts with. */
+void start_bound(Component *component, const Cell *const *operands, uint32_t number);
 
 /* This is inline so that `function` is called directly. */
-static inline const char *for_each_lane(const Calculation *calculation, Rounding rounding,
-                                        const Cell *const *operands, Cell *result,
-                                        LaneFunction *function) {
+static inline const char *for_each_component(const Calculation *calculation, Rounding rounding,
+                                             const Cell *const *operands, Cell *result,
+                                             ComponentFunction *function) {
   const char *fault = NULL;
   const uint64_t mask = width_mask(calculation->result.numeric.width);
-  Lane lane = {calculation, rounding};
+  Component component = {calculation, rounding};
   for (uint32_t i = 0; i < cell_count(calculation->result); i++) {
     Handle undefined = 0;
-    lane.undefined = false;
-    lane.fault = NULL;
+    component.undefined = false;
+    component.fault = NULL;
     for (uint32_t j = 0; j < calculation->operand_count; j++) {
-      const Cell *cell = cell_in_lane(calculation, operands, j, i);
-      lane.bits[j] = cell->bits;
+      const Cell *cell = cell_in_component(calculation, operands, j, i);
+      component.bits[j] = cell->bits;
       if (!undefined) undefined = cell->undefined;
     }
-    if (rounding) start_bound(&lane, operands, i);
-    const uint64_t bits = undefined ? 0 : function(&lane);
-    if (lane.undefined || lane.fault) undefined = calculation->at;
-    if (!fault) fault = lane.fault;
+    if (rounding) start_bound(&component, operands, i);
+    const uint64_t bits = undefined ? 0 : function(&component);
+    if (component.undefined || component.fault) undefined = calculation->at;
+    if (!fault) fault = component.fault;
     if (rounding && !undefined) {
-      result[i] = result_cell(calculation, rounding, bits, lane.bound);
+      result[i] = result_cell(calculation, rounding, bits, component.bound);
     } else {
       result[i] = (Cell){undefined ? 0 : bits & mask, undefined};
     }
@@ -138,10 +140,10 @@ static inline const char *for_each_lane(const Calculation *calculation, Rounding
   return fault;
 }
 
-#define LANEWISE_CALCULATOR(name, function)                                                        \
+#define COMPONENTWISE_CALCULATOR(name, function)                                                   \
   const char *name(const Calculation *calculation, Rounding rounding, const Cell *const *operands, \
                    Cell *result) {                                                                 \
-    return for_each_lane(calculation, rounding, operands, result, function);                       \
+    return for_each_component(calculation, rounding, operands, result, function);                  \
   }
 
 #endif

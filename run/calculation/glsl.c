@@ -1,4 +1,4 @@
-/* The float functions of GLSL.std.450 that work lane by lane. Error bounds, and the formulas that
+/* The float functions of GLSL.std.450 that work componentwise. Error bounds, and the formulas that
  * others inherit theirs from, are those of Vulkan's "Precision of GLSL.std.450 Instructions". */
 #include "run/calculation/calculators.h"
 
@@ -20,9 +20,9 @@ static Estimate smooth_step(Precision precision, Estimate low, Estimate high, Es
                   subtract(precision, exactly(3), multiply(precision, exactly(2), t)));
 }
 
-static Estimate multiply_add(const Lane *lane, Estimate x, Estimate y, Estimate z) {
-  const Precision precision = precision_in(lane);
-  const double fused = lane->calculation->result.numeric.width == 32
+static Estimate multiply_add(const Component *component, Estimate x, Estimate y, Estimate z) {
+  const Precision precision = precision_in(component);
+  const double fused = component->calculation->result.numeric.width == 32
                            ? fmaf((float)x.value, (float)y.value, (float)z.value)
                            : fma(x.value, y.value, z.value);
   return inherit(fused, add(precision, multiply(precision, x, y), z));
@@ -52,9 +52,9 @@ static Estimate near_domain_edge(bool is_near, Estimate result) {
   return is_near ? within(result.value, INFINITY) : result;
 }
 
-static Estimate glsl_float(Lane *lane, Estimate x, Estimate y, Estimate z) {
-  const Precision precision = precision_in(lane);
-  switch (lane->calculation->number) {
+static Estimate glsl_float(Component *component, Estimate x, Estimate y, Estimate z) {
+  const Precision precision = precision_in(component);
+  switch (component->calculation->number) {
     case GLSLstd450Round: return round_to_whole(x);
     case GLSLstd450RoundEven: return map_monotonic(nearbyint, x);
     case GLSLstd450Trunc: return map_monotonic(trunc, x);
@@ -71,24 +71,26 @@ static Estimate glsl_float(Lane *lane, Estimate x, Estimate y, Estimate z) {
     case GLSLstd450NMax: return maximum(precision, x, y);
     case GLSLstd450FClamp:
     case GLSLstd450NClamp:
-      lane->undefined = y.value > z.value;
-      return near_domain_edge(is_close_call(precision, y, z), clamp(precision, x, y, z));
+      component->undefined = y.value > z.value;
+      return near_domain_edge(is_uncertain_comparison(precision, y, z), clamp(precision, x, y, z));
     case GLSLstd450FMix: return mix(precision, x, y, z);
     case GLSLstd450Step:
-      return near_domain_edge(isinf(x.error + y.error),
-                              within(y.value < x.value ? 0 : 1, is_close_call(precision, x, y)));
+      return near_domain_edge(
+          isinf(x.error + y.error),
+          within(y.value < x.value ? 0 : 1, is_uncertain_comparison(precision, x, y)));
     case GLSLstd450SmoothStep:
-      lane->undefined = x.value >= y.value;
+      component->undefined = x.value >= y.value;
       return smooth_step(precision, x, y, z);
-    default: return multiply_add(lane, x, y, z);
+    default: return multiply_add(component, x, y, z);
   }
 }
 
-static uint64_t glsl_float_lane(Lane *lane) {
-  return float_out(lane, glsl_float(lane, float_in(lane, 0), float_in(lane, 1), float_in(lane, 2)));
+static uint64_t glsl_float_component(Component *component) {
+  return float_out(component, glsl_float(component, float_in(component, 0), float_in(component, 1),
+                                         float_in(component, 2)));
 }
 
-LANEWISE_CALCULATOR(calculate_glsl_float, glsl_float_lane)
+COMPONENTWISE_CALCULATOR(calculate_glsl_float, glsl_float_component)
 
 static bool is_outside_domain(uint32_t number, double x, double y) {
   switch (number) {
@@ -202,15 +204,16 @@ static Estimate allowed_value(Precision precision, uint32_t number, Estimate x, 
   }
 }
 
-static uint64_t transcendental_lane(Lane *lane) {
-  const uint32_t number = lane->calculation->number;
-  const Estimate x = float_in(lane, 0);
-  const Estimate y = float_in(lane, 1);
+static uint64_t transcendental_component(Component *component) {
+  const uint32_t number = component->calculation->number;
+  const Estimate x = float_in(component, 0);
+  const Estimate y = float_in(component, 1);
   const double value = true_value(number, x.value, y.value);
-  lane->undefined = is_outside_domain(number, x.value, y.value);
-  return float_out(lane, lane->rounding
-                             ? inherit(value, allowed_value(precision_in(lane), number, x, y))
-                             : exactly(value));
+  component->undefined = is_outside_domain(number, x.value, y.value);
+  return float_out(component,
+                   component->rounding
+                       ? inherit(value, allowed_value(precision_in(component), number, x, y))
+                       : exactly(value));
 }
 
-LANEWISE_CALCULATOR(calculate_transcendental, transcendental_lane)
+COMPONENTWISE_CALCULATOR(calculate_transcendental, transcendental_component)

@@ -1,7 +1,7 @@
 /* Products of vectors and matrices, and the geometric functions of GLSL.std.450. */
 #include "run/calculation/calculators.h"
 
-enum { MAX_CELLS = MAX_LANES * MAX_LANES };
+enum { MAX_CELLS = MAX_COMPONENTS * MAX_COMPONENTS };
 
 /* Returns what made the first undefined cell so, or 0. */
 static Handle read_floats(const Calculation *calculation, Rounding rounding,
@@ -70,44 +70,45 @@ const char *calculate_cross(const Calculation *calculation, Rounding rounding,
   return NULL;
 }
 
-static void scale(Precision precision, Estimate *vector, Estimate factor, uint32_t lanes) {
-  for (uint32_t i = 0; i < lanes; i++) vector[i] = multiply(precision, vector[i], factor);
+static void scale(Precision precision, Estimate *vector, Estimate factor, uint32_t components) {
+  for (uint32_t i = 0; i < components; i++) vector[i] = multiply(precision, vector[i], factor);
 }
 
 static void subtract_multiple(Precision precision, Estimate *vector, Estimate factor,
-                              const Estimate *other, uint32_t lanes) {
-  for (uint32_t i = 0; i < lanes; i++) {
+                              const Estimate *other, uint32_t components) {
+  for (uint32_t i = 0; i < components; i++) {
     vector[i] = subtract(precision, vector[i], multiply(precision, factor, other[i]));
   }
 }
 
 static void reflect(Precision precision, Estimate *incident, const Estimate *normal,
-                    uint32_t lanes) {
-  const Estimate cosine = dot(precision, normal, 1, incident, lanes);
-  subtract_multiple(precision, incident, multiply(precision, exactly(2), cosine), normal, lanes);
+                    uint32_t components) {
+  const Estimate cosine = dot(precision, normal, 1, incident, components);
+  subtract_multiple(precision, incident, multiply(precision, exactly(2), cosine), normal,
+                    components);
 }
 
 static void refract(Precision precision, Estimate *incident, const Estimate *normal, Estimate ratio,
-                    uint32_t lanes) {
+                    uint32_t components) {
   const Estimate one = exactly(1);
-  const Estimate cosine = dot(precision, normal, 1, incident, lanes);
+  const Estimate cosine = dot(precision, normal, 1, incident, components);
   const Estimate sine_squared = subtract(precision, one, multiply(precision, cosine, cosine));
   const Estimate k = subtract(precision, one,
                               multiply(precision, multiply(precision, ratio, ratio), sine_squared));
   if (k.value < 0) {
-    scale(precision, incident, within(0, is_close_call(precision, k, exactly(0)) ? INFINITY : 0),
-          lanes);
+    scale(precision, incident,
+          within(0, is_uncertain_comparison(precision, k, exactly(0)) ? INFINITY : 0), components);
     return;
   }
-  scale(precision, incident, ratio, lanes);
+  scale(precision, incident, ratio, components);
   const Estimate factor =
       add(precision, multiply(precision, ratio, cosine), square_root(precision, k));
-  subtract_multiple(precision, incident, factor, normal, lanes);
+  subtract_multiple(precision, incident, factor, normal, components);
 }
 
 /* A sum of squares is not negative, whatever its bound allows. */
-static Estimate length(Precision precision, const Estimate *vector, uint32_t lanes) {
-  const Estimate square = dot(precision, vector, 1, vector, lanes);
+static Estimate length(Precision precision, const Estimate *vector, uint32_t components) {
+  const Estimate square = dot(precision, vector, 1, vector, components);
   if (!(square.error > square.value)) return square_root(precision, square);
   return approximate(precision, within(sqrt(square.value), sqrt(square.value + square.error)), 7,
                      0);
@@ -116,30 +117,31 @@ static Estimate length(Precision precision, const Estimate *vector, uint32_t lan
 static Estimate facing(Precision precision, Estimate cosine) {
   const double error = isinf(cosine.error) ? INFINITY : 2;
   return within(cosine.value < 0 ? 1 : -1,
-                is_close_call(precision, cosine, exactly(0)) ? error : 0);
+                is_uncertain_comparison(precision, cosine, exactly(0)) ? error : 0);
 }
 
 /* Leaves the result in `x`. */
 static void geometry(Precision precision, uint32_t number, Estimate *x, const Estimate *y,
-                     const Estimate *z, uint32_t lanes) {
-  if (number == GLSLstd450Distance) subtract_multiple(precision, x, exactly(1), y, lanes);
+                     const Estimate *z, uint32_t components) {
+  if (number == GLSLstd450Distance) subtract_multiple(precision, x, exactly(1), y, components);
   switch (number) {
     case GLSLstd450Length:
-    case GLSLstd450Distance: x[0] = length(precision, x, lanes); break;
+    case GLSLstd450Distance: x[0] = length(precision, x, components); break;
     case GLSLstd450Normalize:
-      scale(precision, x, inverse_square_root(precision, dot(precision, x, 1, x, lanes)), lanes);
+      scale(precision, x, inverse_square_root(precision, dot(precision, x, 1, x, components)),
+            components);
       break;
     case GLSLstd450FaceForward:
-      scale(precision, x, facing(precision, dot(precision, z, 1, y, lanes)), lanes);
+      scale(precision, x, facing(precision, dot(precision, z, 1, y, components)), components);
       break;
-    case GLSLstd450Reflect: reflect(precision, x, y, lanes); break;
-    default: refract(precision, x, y, rounded(precision, z[0]), lanes);
+    case GLSLstd450Reflect: reflect(precision, x, y, components); break;
+    default: refract(precision, x, y, rounded(precision, z[0]), components);
   }
 }
 
 const char *calculate_geometry(const Calculation *calculation, Rounding rounding,
                                const Cell *const *operands, Cell *result) {
-  Estimate vectors[MAX_CALCULATION_OPERANDS][MAX_LANES] = {{{0}}};
+  Estimate vectors[MAX_CALCULATION_OPERANDS][MAX_COMPONENTS] = {{{0}}};
   for (uint32_t i = 0; i < calculation->operand_count; i++) {
     if (leave_undefined(calculation, read_floats(calculation, rounding, operands, i, vectors[i]),
                         result)) {
@@ -172,7 +174,7 @@ static Estimate cofactor(Precision precision, const Estimate *matrix, uint32_t s
 /* Along whichever column or row it is expanded, it has the same terms. */
 static Estimate determinant(Precision precision, const Estimate *matrix, uint32_t size) {
   if (size <= 1) return matrix[0];
-  Estimate cofactors[MAX_LANES] = {{0}};
+  Estimate cofactors[MAX_COMPONENTS] = {{0}};
   for (uint32_t i = 0; i < size; i++) cofactors[i] = cofactor(precision, matrix, size, 0, i);
   return dot(precision, matrix, 1, cofactors, size);
 }

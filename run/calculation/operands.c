@@ -7,15 +7,16 @@ static bool is_inexact_operand(const Calculation *calculation, uint32_t operand,
   return is_inexact(&cell);
 }
 
-void start_bound(Lane *lane, const Cell *const *operands, uint32_t number) {
-  lane->bound = (Bound){0};
-  for (uint32_t i = 0; i < lane->calculation->operand_count; i++) {
-    lane->cells[i] = cell_in_lane(lane->calculation, operands, i, number);
-    if (is_inexact_operand(lane->calculation, i, *lane->cells[i])) lane->bound = UNBOUNDED;
+void start_bound(Component *component, const Cell *const *operands, uint32_t number) {
+  component->bound = (Bound){0};
+  for (uint32_t i = 0; i < component->calculation->operand_count; i++) {
+    component->cells[i] = cell_in_component(component->calculation, operands, i, number);
+    if (is_inexact_operand(component->calculation, i, *component->cells[i]))
+      component->bound = UNBOUNDED;
   }
 }
 
-bool has_open_bits(const Calculation *calculation, const Cell *cell) {
+bool has_uncertain_bits(const Calculation *calculation, const Cell *cell) {
   const Numeric numeric = calculation->shapes[0].numeric;
   if (is_inexact_operand(calculation, 0, *cell)) return true;
   if (numeric.kind != FLOATING) return false;

@@ -3,21 +3,21 @@
 
 const char *calculate_split(const Calculation *calculation, Rounding rounding,
                             const Cell *const *operands, Cell *result) {
-  const uint32_t lanes = calculation->result.numeric.components;
+  const uint32_t components = calculation->result.numeric.components;
   const Numeric second = calculation->shapes[1].numeric;
   const bool whole = calculation->number <= GLSLstd450ModfStruct;
-  for (uint32_t i = 0; i < lanes; i++) {
+  for (uint32_t i = 0; i < components; i++) {
     const Estimate x = read_float(calculation, rounding, 0, &operands[0][i]);
     if (operands[0][i].undefined || (!whole && !isfinite(x.value))) {
-      result[i] = result[lanes + i] = (Cell){
+      result[i] = result[components + i] = (Cell){
           .undefined = operands[0][i].undefined ? operands[0][i].undefined : calculation->at};
     } else if (whole) {
       double ignored = 0;
       const Estimate integral = map_monotonic(trunc, x);
       result[i] = float_cell(calculation, rounding,
                              within(modf(x.value, &ignored), x.error + integral.error));
-      result[lanes + i] = second.kind == FLOATING ? float_cell(calculation, rounding, integral)
-                                                  : (Cell){.undefined = calculation->at};
+      result[components + i] = second.kind == FLOATING ? float_cell(calculation, rounding, integral)
+                                                       : (Cell){.undefined = calculation->at};
     } else {
       int exponent = 0;
       const double significand = frexp(x.value, &exponent);
@@ -26,35 +26,36 @@ const char *calculate_split(const Calculation *calculation, Rounding rounding,
           error == 0 || (fabs(significand) - error > 0.5 && fabs(significand) + error < 1);
       result[i] =
           float_cell(calculation, rounding, within(significand, keeps_exponent ? error : INFINITY));
-      result[lanes + i] = (Cell){(uint64_t)exponent & width_mask(second.width),
-                                 .bound = unbounded_if(!keeps_exponent)};
+      result[components + i] = (Cell){(uint64_t)exponent & width_mask(second.width),
+                                      .bound = unbounded_if(!keeps_exponent)};
     }
   }
   return NULL;
 }
 
-static uint64_t ldexp_lane(Lane *lane) {
-  const Numeric numeric = lane->calculation->result.numeric;
-  const Precision precision = precision_in(lane);
-  const int64_t exponent = sign_extend(lane->bits[1], lane->calculation->shapes[1].numeric.width);
+static uint64_t ldexp_component(Component *component) {
+  const Numeric numeric = component->calculation->result.numeric;
+  const Precision precision = precision_in(component);
+  const int64_t exponent =
+      sign_extend(component->bits[1], component->calculation->shapes[1].numeric.width);
   const int limited = (int)MAX(MIN(exponent, 4096), -4096);
-  const Estimate x = float_in(lane, 0);
+  const Estimate x = float_in(component, 0);
   const double product = ldexp(x.value, limited);
-  lane->undefined =
+  component->undefined =
       exponent > (numeric.width == 64 ? 1024 : 128) ||
       (isfinite(x.value) && !is_finite(numeric, float_to_bits(product, numeric.width)));
   /* An exponent that is too small may flush the result. */
   const double flushed = exponent < least_exponent(precision.width) ? fabs(product) : 0;
-  const bool is_exponent_open = lane->cells[1] && is_inexact(lane->cells[1]);
+  const bool is_exponent_open = component->cells[1] && is_inexact(component->cells[1]);
   const double error = is_exponent_open ? INFINITY : ldexp(x.error, limited) + flushed;
-  return float_out(lane, rounded(precision, within(product, error)));
+  return float_out(component, rounded(precision, within(product, error)));
 }
 
-LANEWISE_CALCULATOR(calculate_ldexp, ldexp_lane)
+COMPONENTWISE_CALCULATOR(calculate_ldexp, ldexp_component)
 
 /* Gives the bits of one field, and says whether they could be others. */
-static uint64_t pack_lane(const Calculation *calculation, Rounding rounding, const Cell *cell,
-                          uint32_t width, bool *is_uncertain) {
+static uint64_t pack_component(const Calculation *calculation, Rounding rounding, const Cell *cell,
+                               uint32_t width, bool *is_uncertain) {
   const uint32_t number = calculation->number;
   if (number == GLSLstd450PackDouble2x32) {
     *is_uncertain |= is_inexact(cell);
@@ -80,13 +81,14 @@ static uint64_t pack_lane(const Calculation *calculation, Rounding rounding, con
 
 const char *calculate_pack(const Calculation *calculation, Rounding rounding,
                            const Cell *const *operands, Cell *result) {
-  const uint32_t lanes = calculation->shapes[0].numeric.components;
-  if (leave_undefined(calculation, first_undefined(operands[0], lanes), result)) return NULL;
+  const uint32_t components = calculation->shapes[0].numeric.components;
+  if (leave_undefined(calculation, first_undefined(operands[0], components), result)) return NULL;
   uint64_t bits = 0;
   bool is_uncertain = false;
-  for (uint32_t i = 0; i < lanes; i++) {
-    const uint32_t width = calculation->result.numeric.width / lanes;
-    bits |= pack_lane(calculation, rounding, &operands[0][i], width, &is_uncertain) << i * width;
+  for (uint32_t i = 0; i < components; i++) {
+    const uint32_t width = calculation->result.numeric.width / components;
+    bits |= pack_component(calculation, rounding, &operands[0][i], width, &is_uncertain)
+            << i * width;
   }
   /* PackDouble2x32 leaves an infinity or a NaN unspecified. */
   *result = is_finite(calculation->result.numeric, bits)
@@ -117,7 +119,7 @@ const char *calculate_unpack(const Calculation *calculation, Rounding rounding,
                     ? float_cell(calculation, rounding,
                                  unpack_float(calculation->number, rounding, bits, width))
                     : result_cell(calculation, rounding, bits, (Bound){0});
-    if (rounding && has_open_bits(calculation, operands[0])) result[i].bound = UNBOUNDED;
+    if (rounding && has_uncertain_bits(calculation, operands[0])) result[i].bound = UNBOUNDED;
   }
   return NULL;
 }

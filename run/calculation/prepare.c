@@ -78,12 +78,12 @@ static bool find_shape(const Module *module, Id type, Shape *shape) {
   const bool matrix = opcode_of(module, type) == SpvOpTypeMatrix;
   *shape = (Shape){type_info(module, matrix ? operand_of(module, type, 0) : type).numeric,
                    matrix ? operand_of(module, type, 1) : 1};
-  return shape->numeric.kind && shape->numeric.components <= MAX_LANES &&
-         shape->columns <= MAX_LANES;
+  return shape->numeric.kind && shape->numeric.components <= MAX_COMPONENTS &&
+         shape->columns <= MAX_COMPONENTS;
 }
 
 static bool find_shapes(const Module *module, Operands operands, Calculation *calculation) {
-  Id type = instruction_at(module, calculation->at)->type;
+  Id type = type_at(module, calculation->at);
   if (calculation->calculate == calculate_split) {
     /* The shape of the second part goes where a second operand's would. */
     const Id second = operands.count > 1 ? pointee_of(module, operands.items[1].word)

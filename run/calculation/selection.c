@@ -36,11 +36,11 @@ const char *calculate_select(const Calculation *calculation, Rounding rounding,
 
 const char *calculate_any_or_all(const Calculation *calculation, Rounding rounding,
                                  const Cell *const *operands, Cell *result) {
-  const uint32_t lanes = calculation->shapes[0].numeric.components;
+  const uint32_t components = calculation->shapes[0].numeric.components;
   const bool decisive = calculation->number == SpvOpAny;
-  Cell verdict = {!decisive, first_undefined(operands[0], lanes),
-                  .bound = unbounded_if(is_any_inexact(operands[0], lanes))};
-  for (uint32_t i = 0; i < lanes; i++) {
+  Cell verdict = {!decisive, first_undefined(operands[0], components),
+                  .bound = unbounded_if(is_any_inexact(operands[0], components))};
+  for (uint32_t i = 0; i < components; i++) {
     if (operands[0][i].bits != decisive) continue;
     verdict.bits = decisive;
     if (!is_inexact(&operands[0][i])) verdict.bound = (Bound){0};
@@ -49,7 +49,7 @@ const char *calculate_any_or_all(const Calculation *calculation, Rounding roundi
   return NULL;
 }
 
-/* Lower lanes hold lower bits. */
+/* Lower components hold lower bits. */
 const char *calculate_bitcast(const Calculation *calculation, Rounding rounding,
                               const Cell *const *operands, Cell *result) {
   const uint32_t from = calculation->shapes[0].numeric.width;
@@ -61,7 +61,7 @@ const char *calculate_bitcast(const Calculation *calculation, Rounding rounding,
       const Cell *source = &operands[0][position / from];
       cell.bits |= source->bits >> position % from << bit;
       if (!cell.undefined) cell.undefined = source->undefined;
-      if (rounding && has_open_bits(calculation, source)) cell.bound = UNBOUNDED;
+      if (rounding && has_uncertain_bits(calculation, source)) cell.bound = UNBOUNDED;
     }
     result[i] = copy_cell(calculation, rounding, cell);
   }

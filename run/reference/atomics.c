@@ -49,20 +49,20 @@ static bool perform_atomic(Machine *machine, Invocation *invocation, const Actio
   Cell value = updated(machine, opcode, action->detail, old, *argument(invocation, action, 3));
   bool writes = opcode != SpvOpAtomicLoad;
   /* In another order, an exchange comes before the write that made the old value inexact. */
-  bool is_doubted = machine->mode.rounding && opcode == SpvOpAtomicExchange && is_inexact(&old);
+  bool is_uncertain = machine->mode.rounding && opcode == SpvOpAtomicExchange && is_inexact(&old);
   if (opcode == SpvOpAtomicCompareExchange) {
     const Cell comparator = *operand_cells(machine, invocation, action, 5);
     const Handle unknown = old.undefined ? old.undefined : comparator.undefined;
     value = unknown ? (Cell){.undefined = unknown} : *operand_cells(machine, invocation, action, 4);
     writes = unknown || old.bits == comparator.bits;
-    is_doubted = machine->mode.rounding && (is_inexact(&old) || is_inexact(&comparator));
+    is_uncertain = machine->mode.rounding && (is_inexact(&old) || is_inexact(&comparator));
     if (!writes) atomic.semantics = constant_operand(machine, action, 3);
   }
   if (writes && !transfer(machine, invocation, action, pointer, &value, action->write)) {
     return false;
   }
-  if (is_doubted || (is_inexact(&pointer) && machine->mode.rounding)) {
-    blur_write(machine, invocation, action->at);
+  if (is_uncertain || (is_inexact(&pointer) && machine->mode.rounding)) {
+    havoc_write(machine, invocation, action->at);
   }
   if (action->count) *result_of(invocation, action) = old;
   const bool changes = writes && (opcode == SpvOpAtomicStore || value.bits != old.bits);

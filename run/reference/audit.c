@@ -75,7 +75,7 @@ static bool has_value_at(const Module *module, Id id, Handle at) {
   if (is_global(module, id)) return !is_global(module, result_at(module, at)) || definition <= at;
   if (opcode_at(module, at) == SpvOpFunctionParameter) {
     return opcode_of(module, id) == SpvOpFunctionParameter &&
-           instruction_at(module, definition)->function == instruction_at(module, at)->function;
+           function_at(module, definition) == function_at(module, at);
   }
   return definition == at || runs_before(module, definition, at);
 }

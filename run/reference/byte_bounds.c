@@ -44,7 +44,7 @@ Bound read_bound(const Object *object, uint32_t offset, uint32_t size, Numeric n
   return is_as_written ? bytes->bound : is_open ? UNBOUNDED : (Bound){0};
 }
 
-bool blur_bytes(Object *object, uint32_t offset, uint32_t size) {
+bool havoc_bytes(Object *object, uint32_t offset, uint32_t size) {
   if (!object->resource || !is_writable(object->resource) || offset >= object->size) return false;
   ByteBound *bytes = bounds_in(object) + offset;
   bool changed = false;

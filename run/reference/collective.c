@@ -118,7 +118,7 @@ static bool perform_ballot_query(Machine *machine, Invocation *invocation, const
       *argument(invocation, action, opcode == SpvOpGroupNonUniformBallotBitCount ? 2 : 1);
   const uint32_t bits = (uint32_t)(ballot.bits & width_mask(SUBGROUP_SIZE));
   Cell result = {.undefined = ballot.undefined};
-  if (is_inexact(&ballot) || doubts_subgroups(machine)) result.bound = UNBOUNDED;
+  if (is_inexact(&ballot) || subgroup_size_may_differ(machine)) result.bound = UNBOUNDED;
   if (opcode == SpvOpGroupNonUniformInverseBallot) {
     result.bits = bits >> lane & 1;
   } else if (opcode == SpvOpGroupNonUniformBallotBitExtract) {
@@ -218,7 +218,8 @@ static bool perform_subgroup_barrier(Machine *machine, Invocation *const *lanes,
                                      const Action *action) {
   synchronize_barrier(machine, lanes, SUBGROUP_SIZE, action);
   /* In smaller subgroups, what it orders here could race. */
-  if (doubts_subgroups(machine) && machine->program->device.least_subgroup < SUBGROUP_SIZE) {
+  if (subgroup_size_may_differ(machine) &&
+      machine->program->device.least_subgroup < SUBGROUP_SIZE) {
     machine->mode.bounds->unbounded = true;
   }
   return true;

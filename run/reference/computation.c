@@ -124,7 +124,7 @@ static bool is_relaxed_memory(const Module *module, Id pointer) {
   return has_relaxed_member(module, pointee_of(module, pointer));
 }
 
-void add_relaxation(Program *program, Handle at) {
+void add_relaxed_precision(Program *program, Handle at) {
   const Module *module = program->module;
   const Id result = result_at(module, at);
   const Id first = operand_at(module, at, 0);

@@ -3,7 +3,7 @@
 #include "run/reference/machine.h"
 
 static bool go_to(Machine *machine, Invocation *invocation, Id target) {
-  if (invocation->doubt.dependents) settle_doubt(machine, invocation, target);
+  if (invocation->uncertain.dependents) leave_uncertain_branch(machine, invocation, target);
   invocation->next = machine->program->starts.items[definition_of(machine->module, target)];
   return true;
 }
@@ -15,7 +15,7 @@ static bool perform_branch(Machine *machine, Invocation *invocation, const Actio
 static bool perform_conditional(Machine *machine, Invocation *invocation, const Action *action) {
   const Cell condition = *argument(invocation, action, 0);
   if (machine->mode.rounding && is_inexact(&condition)) {
-    raise_doubt(machine, invocation, action->at);
+    enter_uncertain_branch(machine, invocation, action->at);
   }
   if (condition.undefined) {
     return undefined_value_reaches(machine, action->at, condition.undefined, "a branch");
@@ -26,7 +26,8 @@ static bool perform_conditional(Machine *machine, Invocation *invocation, const 
 
 static bool perform_switch(Machine *machine, Invocation *invocation, const Action *action) {
   const Cell selector = *argument(invocation, action, 0);
-  if (machine->mode.rounding && is_inexact(&selector)) raise_doubt(machine, invocation, action->at);
+  if (machine->mode.rounding && is_inexact(&selector))
+    enter_uncertain_branch(machine, invocation, action->at);
   if (selector.undefined) {
     return undefined_value_reaches(machine, action->at, selector.undefined, "a branch");
   }
@@ -56,12 +57,13 @@ static bool perform_return(Machine *machine, Invocation *invocation, const Actio
     invocation->state = FINISHED;
     return false;
   }
-  const bool is_doubted = invocation->doubt.dependents && settle_doubt(machine, invocation, 0);
+  const bool is_uncertain =
+      invocation->uncertain.dependents && leave_uncertain_branch(machine, invocation, 0);
   const uint32_t call = invocation->returns.items[--invocation->returns.count];
   const Action *caller = &machine->program->actions.items[call];
   if (action->arguments[0]) {
     run_move(invocation->cells, (Move){caller->result, action->arguments[0], caller->count}, 0);
-    if (is_doubted) make_unbounded(result_of(invocation, caller), caller->count);
+    if (is_uncertain) make_unbounded(result_of(invocation, caller), caller->count);
   }
   invocation->next = call + 1;
   return true;
@@ -70,9 +72,9 @@ static bool perform_return(Machine *machine, Invocation *invocation, const Actio
 static bool perform_demote(Machine *machine, Invocation *invocation, const Action *action) {
   (void)action;
   invocation->helper = true;
-  FOR_EACH (const Port, port, machine->program->inputs) {
-    if (port->site.space == SPACE_BUILT_IN && port->site.first == SpvBuiltInHelperInvocation) {
-      invocation->cells[port->slot].bits = 1;
+  FOR_EACH (const InterfaceScalar, scalar, machine->program->inputs) {
+    if (scalar->site.space == SPACE_BUILT_IN && scalar->site.first == SpvBuiltInHelperInvocation) {
+      invocation->cells[scalar->slot].bits = 1;
     }
   }
   return true;
@@ -87,7 +89,7 @@ static bool perform_kill(Machine *machine, Invocation *invocation, const Action 
 static bool perform_is_helper(Machine *machine, Invocation *invocation, const Action *action) {
   (void)machine;
   *result_of(invocation, action) = (Cell){invocation->helper};
-  if (invocation->doubt.for_good) make_unbounded(result_of(invocation, action), 1);
+  if (invocation->uncertain.may_be_discarded) make_unbounded(result_of(invocation, action), 1);
   return true;
 }
 
@@ -99,9 +101,7 @@ static void translate_call(Program *program, Handle at) {
     const uint32_t to = slot_of(program->values, result_at(module, parameter));
     const uint32_t from = slot_of(program->values, operand_at(module, at, index++));
     add_move(program,
-             (Move){to, from,
-                    cells_of(&program->values->layouts, instruction_at(module, parameter)->type)},
-             at);
+             (Move){to, from, cells_of(&program->values->layouts, type_at(module, parameter))}, at);
   }
   add_action(program, perform_call, at)->detail = callee;
 }

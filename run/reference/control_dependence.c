@@ -74,10 +74,10 @@ static bool add_member(Dependents *dependents, Id id) {
   return true;
 }
 
-static void add_blocks(const Module *module, const Cfg *cfg, uint32_t start, Extent extent,
+static void add_blocks(const Module *module, const Cfg *cfg, uint32_t start, DependenceRange range,
                        Dependents *dependents) {
   Words pending = {0};
-  if (extent == FROM_THE_TOP) ARRAY_PUSH(pending, start);
+  if (range == FROM_THE_TOP) ARRAY_PUSH(pending, start);
   for (uint32_t i = 0; i < successor_count(cfg, start); i++) {
     ARRAY_PUSH(pending, successor_index(cfg, start, i));
   }
@@ -93,12 +93,13 @@ static void add_blocks(const Module *module, const Cfg *cfg, uint32_t start, Ext
   ARRAY_FREE(pending);
 }
 
-void find_dependents(const Module *module, Id label, Extent extent, Dependents *dependents) {
+void find_dependents(const Module *module, Id label, DependenceRange range,
+                     Dependents *dependents) {
   const Cfg *cfg = cfg_around(module, label);
   const uint32_t start = (uint32_t)(block_of(module, label) - cfg->blocks.items);
-  *dependents = (Dependents){instruction_at(module, definition_of(module, label))->function,
-                             extent == UP_TO_THE_JOIN ? find_join(module, cfg, start) : 0};
-  add_blocks(module, cfg, start, extent, dependents);
+  *dependents = (Dependents){function_at(module, definition_of(module, label)),
+                             range == UP_TO_THE_JOIN ? find_join(module, cfg, start) : 0};
+  add_blocks(module, cfg, start, range, dependents);
   for (uint32_t i = 0; i < dependents->instructions.count; i++) {
     const Handle at = dependents->instructions.items[i];
     const SpvOp opcode = opcode_at(module, at);
@@ -107,7 +108,7 @@ void find_dependents(const Module *module, Id label, Extent extent, Dependents *
     dependents->synchronizes |= is_atomic(opcode) || opcode == SpvOpControlBarrier;
     if (opcode != SpvOpFunctionCall || !add_member(dependents, operand_at(module, at, 0))) continue;
     FOR_EACH_IN_FUNCTION (inner, module, operand_at(module, at, 0)) {
-      const Id block = instruction_at(module, inner)->block;
+      const Id block = block_at(module, inner);
       if (block && is_reachable(block_of(module, block)))
         ARRAY_PUSH(dependents->instructions, inner);
     }

@@ -18,10 +18,10 @@ typedef enum {
   UP_TO_THE_JOIN,
   UP_TO_THE_END, /* Of the function. */
   FROM_THE_TOP,  /* The same, and the block itself. */
-} Extent;
+} DependenceRange;
 
 /* For the terminator of this block. */
-void find_dependents(const Module *module, Id label, Extent extent, Dependents *dependents);
+void find_dependents(const Module *module, Id label, DependenceRange range, Dependents *dependents);
 void dependents_free(Dependents *dependents);
 
 bool is_dependent(const Module *module, const Dependents *dependents, Id id);

@@ -42,9 +42,9 @@ typedef struct {
   const Action *action;
   bool write;
   uint64_t hash; /* Of the place, the invocation, and the calls and iterations so far. */
-} Use;
+} LoopAccess;
 
-static bool check_loop(const Use *use, const Loop *loop, uint32_t iteration) {
+static bool check_loop(const LoopAccess *use, const Loop *loop, uint32_t iteration) {
   Map *uses = &use->machine->loop_uses;
   /* For each place it holds the last iteration that read it, and the last that wrote it. */
   for (uint32_t wrote = !use->write; wrote < 2; wrote++) {
@@ -60,7 +60,7 @@ static bool check_loop(const Use *use, const Loop *loop, uint32_t iteration) {
          UNSUPPORTED(use->machine, use->action, "this many accesses in independent iterations");
 }
 
-static bool check_loops_around(Use *use, uint32_t number) {
+static bool check_loops_around(LoopAccess *use, uint32_t number) {
   if (!number) return true;
   const Loop *loop = &use->machine->program->loops.items[number];
   if (!check_loops_around(use, loop->outer)) return false;
@@ -74,7 +74,8 @@ static bool check_loops_around(Use *use, uint32_t number) {
 /* An invocation's own variables do not count: unoptimized code keeps its loop counters in them. */
 bool check_dependencies(Machine *machine, const Invocation *invocation, const Action *action,
                         uint64_t place, bool write) {
-  Use use = {machine, invocation, action, write, mix_bits(mix_bits(place) + invocation->number)};
+  LoopAccess use = {machine, invocation, action, write,
+                    mix_bits(mix_bits(place) + invocation->number)};
   FOR_EACH (const uint32_t, call, invocation->returns) {
     if (!check_loops_around(&use, machine->program->actions.items[*call].loop)) return false;
     use.hash = mix_bits(use.hash + *call);

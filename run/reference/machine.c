@@ -69,7 +69,7 @@ uint64_t hash_position(const Machine *machine, Invocation *invocation) {
 }
 
 bool wait_for_others(Machine *machine, Invocation *invocation, const Action *action) {
-  machine->contention.gave_way |= action->together != NULL;
+  machine->contention.yielded |= action->together != NULL;
   invocation->state = WAITING;
   find_position(machine, invocation);
   return false;
@@ -156,7 +156,7 @@ static bool forgive(Machine *machine, Invocation *invocation, const Action *acti
   }
   outcome->verdict = VERDICT_DEFINED;
   make_undefined(result_of(invocation, action),
-                 cells_of(machine->layouts, instruction_at(module, action->at)->type), action->at);
+                 cells_of(machine->layouts, type_at(module, action->at)), action->at);
   return true;
 }
 
@@ -242,8 +242,8 @@ static const Action *awaited_by(const Machine *machine, const Invocation *invoca
 static bool could_have_other_lanes(const Machine *machine, const Invocation *lane,
                                    const Action *action) {
   const SpvOp opcode = opcode_at(machine->module, action->at);
-  return is_doubted_collective(machine, lane, action->at) ||
-         (doubts_subgroups(machine) && opcode >= SpvOpGroupNonUniformElect &&
+  return is_uncertain_collective(machine, lane, action->at) ||
+         (subgroup_size_may_differ(machine) && opcode >= SpvOpGroupNonUniformElect &&
           opcode <= SpvOpGroupNonUniformQuadSwap);
 }
 
@@ -321,7 +321,7 @@ static void free_machine(Machine *machine) {
   FOR_EACH (Cell *, cells, machine->spare_cells) free(*cells);
   ARRAY_FREE(machine->spare_cells);
   ARRAY_FREE(machine->records);
-  doubts_free(&machine->doubts);
+  uncertain_branches_free(&machine->branches);
   ordering_free(&machine->ordering);
   map_free(&machine->preempted);
   map_free(&machine->group_uniforms);

@@ -3,8 +3,8 @@
 #define SPVMORPH_RUN_REFERENCE_MACHINE_H
 
 #include "base/random.h"
-#include "run/reference/doubt.h"
 #include "run/reference/ordering.h"
+#include "run/reference/uncertain_branch.h"
 
 typedef enum { RUNNING, WAITING, FINISHED } State;
 
@@ -18,7 +18,7 @@ struct Invocation {
   bool helper;     /* Killed or demoted: it has no effects. */
   Words position;  /* While it waits: which dynamic instance of an instruction it is at. */
   View *view;      /* Null until it synchronizes. */
-  Doubt doubt;
+  UncertainBranch uncertain;
 };
 
 typedef struct Record Record;
@@ -49,7 +49,7 @@ static inline MemoryClass class_of(const Object *object) {
 /* The first two are fair: whoever can run soon does. In the others an invocation that waits for
  * another in a loop is left to do so for ever, as a device may leave it. */
 typedef enum {
-  IN_TURN,
+  ROUND_ROBIN,
   INTERLEAVED, /* At random, changing at each atomic. */
   FORWARDS,    /* Each subgroup runs until it ends or comes to a barrier. */
   BACKWARDS,
@@ -62,7 +62,7 @@ typedef struct {
   Schedule schedule;
   Rounding rounding;
   Bounds *bounds; /* With any rounding but the exact one: gets what the run finds beside outputs. */
-  bool scrambling, lenient, overlooks_races;
+  bool scrambling, lenient, ignores_races;
   uint64_t budget;
   /* Unless 0: the first workgroup in which this atomic changes memory stays there for ever, and the
    * run ends without outputs after the next one. */
@@ -72,7 +72,7 @@ typedef struct {
 /* What a run shows of whether other schedules could go otherwise. */
 typedef struct {
   bool ran_atomics; /* In a run of several invocations. */
-  bool gave_way;    /* An invocation let others run, other than at a workgroup's barrier. */
+  bool yielded;     /* An invocation let others run, other than at a workgroup's barrier. */
   uint64_t polls;   /* Atomics that read memory within a loop. */
   Handle last_poll;
   uint32_t signal_count;
@@ -105,7 +105,7 @@ struct Machine {
   uint32_t spare_record;
   Map group_uniforms, device_uniforms; /* See uniformity.c. */
   Map loop_uses;                       /* See loop_claims.c. */
-  Doubts doubts;
+  UncertainBranches branches;
 };
 
 /* Runs every invocation once, into a zeroed outcome. */
@@ -148,7 +148,7 @@ static inline Precision precision_for(const Machine *machine, uint32_t width) {
 }
 
 /* Whether the bounds must hold for another size of subgroups. */
-static inline bool doubts_subgroups(const Machine *machine) {
+static inline bool subgroup_size_may_differ(const Machine *machine) {
   return machine->mode.rounding && has_other_subgroups(&machine->program->device);
 }
 
@@ -199,7 +199,7 @@ Bound outward_bound(const Machine *machine, Numeric numeric, const Cell *cell);
 void write_bound(Object *object, uint32_t offset, uint32_t size, Numeric numeric, Bound bound);
 Bound read_bound(const Object *object, uint32_t offset, uint32_t size, Numeric numeric);
 /* Makes bytes unbounded. False if they were. */
-bool blur_bytes(Object *object, uint32_t offset, uint32_t size);
+bool havoc_bytes(Object *object, uint32_t offset, uint32_t size);
 void collect_bounded_outputs(const Object *object, Outcome *outcome);
 
 /* Races: races.c. */

@@ -209,10 +209,10 @@ bool transfer(Machine *machine, Invocation *invocation, const Action *action, Ce
     if (is_inexact(&pointer)) {
       make_unbounded(value, layout_at(machine->layouts, target_of(pointer).layout)->cells);
     }
-  } else if (is_in_doubt(&invocation->doubt)) {
-    blur_pointee(machine, invocation, pointer);
+  } else if (is_control_uncertain(&invocation->uncertain)) {
+    havoc_pointee(machine, invocation, pointer);
   } else if (is_inexact(&pointer)) {
-    blur_write(machine, invocation, action->at);
+    havoc_write(machine, invocation, action->at);
   }
   return true;
 }
@@ -245,17 +245,18 @@ static bool perform_interpolation(Machine *machine, Invocation *invocation, cons
   const uint32_t offset_width = operand_numeric(machine, action, 3).width;
   const double change = float_from_bits(offset[0].bits, offset_width) * GRADIENT_X +
                         float_from_bits(offset[1].bits, offset_width) * GRADIENT_Y;
-  FOR_EACH (const Port, port, machine->program->inputs) {
-    const uint32_t lane = port->slot - target_of(pointer).offset;
-    const uint32_t width = port->leaf.numeric.width;
-    if (lane >= action->count || port->flat) continue;
-    const double value = float_from_bits(result[lane].bits, width) + change;
+  FOR_EACH (const InterfaceScalar, scalar, machine->program->inputs) {
+    const uint32_t component = scalar->slot - target_of(pointer).offset;
+    const uint32_t width = scalar->leaf.numeric.width;
+    if (component >= action->count || scalar->flat) continue;
+    const double value = float_from_bits(result[component].bits, width) + change;
     const Precision precision = precision_for(machine, width);
     /* A device may snap the offset to a sixteenth of a pixel. */
-    const double error = result[lane].bound.error + (offset[0].bound.error + 0x1p-4) * GRADIENT_X +
+    const double error = result[component].bound.error +
+                         (offset[0].bound.error + 0x1p-4) * GRADIENT_X +
                          (offset[1].bound.error + 0x1p-4) * GRADIENT_Y;
-    result[lane] = cell_of(precision, rounded(precision, within(value, error)), width);
-    result[lane].undefined = first_undefined(offset, 2);
+    result[component] = cell_of(precision, rounded(precision, within(value, error)), width);
+    result[component].undefined = first_undefined(offset, 2);
   }
   return true;
 }

@@ -1,7 +1,7 @@
 #include "run/reference/ordering.h"
 
-#include "run/reference/clock.h"
 #include "run/reference/machine.h"
+#include "run/reference/vector_clock.h"
 
 enum { MAX_CLOCK = 1 << 12, MAX_CLOCK_WORDS = 1 << 26 };
 enum {
@@ -26,7 +26,7 @@ static const uint32_t class_masks[] = {[WORKGROUP_MEMORY] = SpvMemorySemanticsWo
 
 /* An invocation's accesses before a time, and those of others that it knew of then. */
 typedef struct {
-  Clock *known;
+  VectorClock *known;
   uint32_t time;
 } Release;
 
@@ -34,22 +34,23 @@ typedef struct {
  * class is the first index of `released` and `pending`, and the class that is ordered the second.
  */
 struct View {
-  Clock *known[MEMORY_CLASSES];
-  uint32_t learnt_at[MEMORY_CLASSES];     /* When that last changed. */
-  Clock *visible[MEMORY_CLASSES][SCOPES]; /* What it knew at its last MakeVisible. */
+  VectorClock *known[MEMORY_CLASSES];
+  uint32_t learnt_at[MEMORY_CLASSES];           /* When that last changed. */
+  VectorClock *visible[MEMORY_CLASSES][SCOPES]; /* What it knew at its last MakeVisible. */
   Release released[MEMORY_CLASSES][MEMORY_CLASSES][SCOPES]; /* By its last fence. */
-  Clock *pending[MEMORY_CLASSES][MEMORY_CLASSES][SCOPES];   /* What its next fence can acquire. */
+  VectorClock
+      *pending[MEMORY_CLASSES][MEMORY_CLASSES][SCOPES]; /* What its next fence can acquire. */
 };
 
 typedef struct {
-  Clock *clock;
-  Clock *last_joined; /* Most invocations bring the same one. */
-} Mailbox;
+  VectorClock *clock;
+  VectorClock *last_joined; /* Most invocations bring the same one. */
+} JoinedClock;
 
-/* It has a mailbox for each class in each instance of a scope: first the device, then the current
+/* It has a clock for each class in each instance of a scope: first the device, then the current
  * workgroup, then each of its subgroups. */
-struct Channel {
-  ARRAY(Mailbox) mailboxes;
+struct SyncPoint {
+  ARRAY(JoinedClock) joined_clocks;
   uint32_t workgroup;
 };
 
@@ -124,42 +125,43 @@ static View *view_of(Invocation *invocation) {
   return invocation->view;
 }
 
-static void empty_mailboxes(Channel *channel, uint32_t kept) {
-  while (channel->mailboxes.count > kept) {
-    Mailbox *mailbox = &channel->mailboxes.items[--channel->mailboxes.count];
-    clock_assign(&mailbox->clock, NULL);
-    clock_assign(&mailbox->last_joined, NULL);
+static void clear_joined_clocks(SyncPoint *sync_point, uint32_t kept) {
+  while (sync_point->joined_clocks.count > kept) {
+    JoinedClock *joined_clock = &sync_point->joined_clocks.items[--sync_point->joined_clocks.count];
+    clock_assign(&joined_clock->clock, NULL);
+    clock_assign(&joined_clock->last_joined, NULL);
   }
 }
 
-static Mailbox *mailbox_of(const Machine *machine, Channel *channel, const Invocation *invocation,
-                           MemoryClass memory, Scope scope) {
+static JoinedClock *joined_clock_of(const Machine *machine, SyncPoint *sync_point,
+                                    const Invocation *invocation, MemoryClass memory, Scope scope) {
   const uint32_t workgroup = workgroup_of(machine, invocation->number);
-  if (channel->workgroup != workgroup) empty_mailboxes(channel, MEMORY_CLASSES);
-  channel->workgroup = workgroup;
+  if (sync_point->workgroup != workgroup) clear_joined_clocks(sync_point, MEMORY_CLASSES);
+  sync_point->workgroup = workgroup;
   const uint32_t instance = scope == SCOPE_DEVICE      ? 0
                             : scope == SCOPE_WORKGROUP ? 1
                                                        : 2 + invocation->local / SUBGROUP_SIZE;
   const uint32_t index = instance * MEMORY_CLASSES + memory;
-  if (index >= channel->mailboxes.count) ARRAY_RESIZE(channel->mailboxes, (size_t)index + 1);
-  return &channel->mailboxes.items[index];
+  if (index >= sync_point->joined_clocks.count)
+    ARRAY_RESIZE(sync_point->joined_clocks, (size_t)index + 1);
+  return &sync_point->joined_clocks.items[index];
 }
 
-static void send(Machine *machine, Channel *channel, const Invocation *invocation,
+static void send(Machine *machine, SyncPoint *sync_point, const Invocation *invocation,
                  MemoryClass memory, Scope scope, Release release) {
   if (!release.time) return;
-  Mailbox *mailbox = mailbox_of(machine, channel, invocation, memory, scope);
-  if (clock_time(mailbox->clock, invocation->number) >= release.time) return;
-  if (release.known != mailbox->last_joined) clock_join(&mailbox->clock, release.known);
-  clock_assign(&mailbox->last_joined, release.known);
-  clock_advance(&mailbox->clock, invocation->number, release.time);
+  JoinedClock *joined_clock = joined_clock_of(machine, sync_point, invocation, memory, scope);
+  if (clock_time(joined_clock->clock, invocation->number) >= release.time) return;
+  if (release.known != joined_clock->last_joined) clock_join(&joined_clock->clock, release.known);
+  clock_assign(&joined_clock->last_joined, release.known);
+  clock_advance(&joined_clock->clock, invocation->number, release.time);
   if (scope == SCOPE_DEVICE) {
     map_put(&machine->ordering.publishers, workgroup_of(machine, invocation->number) + 1, true);
   }
 }
 
 static void learn(const Machine *machine, Invocation *invocation, MemoryClass memory,
-                  Clock *clock) {
+                  VectorClock *clock) {
   if (!clock) return;
   View *view = view_of(invocation);
   /* A clock that has a later release of this invocation has all that it knows. */
@@ -215,7 +217,7 @@ static void acquire_at_fence(const Machine *machine, Invocation *invocation,
   FOR_EACH_CLASS (through, fence.semantics) {
     FOR_EACH_CLASS (memory, fence.semantics) {
       FOR_EACH_SCOPE (scope, machine, fence.scope) {
-        Clock **pending = &invocation->view->pending[through][memory][scope];
+        VectorClock **pending = &invocation->view->pending[through][memory][scope];
         learn(machine, invocation, memory, *pending);
         clock_assign(pending, NULL);
       }
@@ -229,23 +231,23 @@ void synchronize_fence(Machine *machine, Invocation *invocation, Synchronization
   release_at_fence(machine, invocation, fence);
 }
 
-static void arrive(Machine *machine, Channel *channel, Invocation *invocation,
+static void arrive(Machine *machine, SyncPoint *sync_point, Invocation *invocation,
                    Synchronization barrier) {
   /* What it acquires from earlier atomics is passed on to the others. */
   synchronize_fence(machine, invocation, barrier);
   for (MemoryClass memory = 0; invocation->view && memory < MEMORY_CLASSES; memory++) {
     FOR_EACH_SCOPE (scope, machine, SCOPE_WORKGROUP) {
-      send(machine, channel, invocation, memory, scope,
+      send(machine, sync_point, invocation, memory, scope,
            invocation->view->released[memory][memory][scope]);
     }
   }
 }
 
-static void depart(const Machine *machine, Channel *channel, Invocation *invocation,
+static void depart(const Machine *machine, SyncPoint *sync_point, Invocation *invocation,
                    Synchronization barrier) {
   for (MemoryClass memory = 0; memory < MEMORY_CLASSES; memory++) {
     FOR_EACH_SCOPE (scope, machine, SCOPE_WORKGROUP) {
-      Clock *clock = mailbox_of(machine, channel, invocation, memory, scope)->clock;
+      VectorClock *clock = joined_clock_of(machine, sync_point, invocation, memory, scope)->clock;
       /* GLSL's `memoryBarrierBuffer(); barrier();` has no fence after the barrier. */
       if (!machine->program->has_vulkan_memory_model) {
         learn(machine, invocation, memory, clock);
@@ -257,30 +259,31 @@ static void depart(const Machine *machine, Channel *channel, Invocation *invocat
   acquire_at_fence(machine, invocation, barrier);
 }
 
-static void channel_free(Channel *channel) {
-  empty_mailboxes(channel, 0);
-  ARRAY_FREE(channel->mailboxes);
+static void channel_free(SyncPoint *sync_point) {
+  clear_joined_clocks(sync_point, 0);
+  ARRAY_FREE(sync_point->joined_clocks);
 }
 
 void synchronize_barrier(Machine *machine, Invocation *const *members, uint32_t count,
                          const Action *action) {
   const Synchronization barrier = {scope_operand(machine, action, 1),
                                    constant_operand(machine, action, 2)};
-  Channel channel = {0};
+  SyncPoint sync_point = {0};
   for (uint32_t i = 0; i < count; i++) {
-    if (members[i]) arrive(machine, &channel, members[i], barrier);
+    if (members[i]) arrive(machine, &sync_point, members[i], barrier);
   }
   for (uint32_t i = 0; i < count; i++) {
-    if (members[i]) depart(machine, &channel, members[i], barrier);
+    if (members[i]) depart(machine, &sync_point, members[i], barrier);
   }
-  channel_free(&channel);
+  channel_free(&sync_point);
 }
 
-static void receive_through_atomic(const Machine *machine, Channel *channel, Invocation *invocation,
-                                   Synchronization atomic, MemoryClass through) {
+static void receive_through_atomic(const Machine *machine, SyncPoint *sync_point,
+                                   Invocation *invocation, Synchronization atomic,
+                                   MemoryClass through) {
   for (MemoryClass memory = 0; memory < MEMORY_CLASSES; memory++) {
     FOR_EACH_SCOPE (scope, machine, atomic.scope) {
-      Clock *clock = mailbox_of(machine, channel, invocation, memory, scope)->clock;
+      VectorClock *clock = joined_clock_of(machine, sync_point, invocation, memory, scope)->clock;
       if ((atomic.semantics & ACQUIRING) && (atomic.semantics & class_masks[memory])) {
         learn(machine, invocation, memory, clock);
       } else if (clock) {
@@ -291,14 +294,14 @@ static void receive_through_atomic(const Machine *machine, Channel *channel, Inv
   finish_acquire(invocation, atomic);
 }
 
-static void send_through_atomic(Machine *machine, Channel *channel, Invocation *invocation,
+static void send_through_atomic(Machine *machine, SyncPoint *sync_point, Invocation *invocation,
                                 Synchronization atomic, MemoryClass through) {
   const View *view = view_of(invocation);
   const uint32_t time =
       atomic.semantics & RELEASING ? start_release(machine, invocation, atomic) : 0;
   for (MemoryClass memory = 0; memory < MEMORY_CLASSES; memory++) {
     FOR_EACH_SCOPE (scope, machine, atomic.scope) {
-      send(machine, channel, invocation, memory, scope,
+      send(machine, sync_point, invocation, memory, scope,
            time && (atomic.semantics & class_masks[memory])
                ? (Release){view->known[memory], time}
                : view->released[through][memory][scope]);
@@ -320,12 +323,12 @@ static bool open_channel(Machine *machine, const Action *action, uint64_t locati
     return UNSUPPORTED(machine, action, "ordered atomics among more than %d invocations",
                        MAX_CLOCK);
   }
-  if (ordering->channels.count >= MAX_CLOCK_WORDS / audience) {
+  if (ordering->sync_points.count >= MAX_CLOCK_WORDS / audience) {
     return UNSUPPORTED(machine, action, "ordered atomics at more than %u places",
-                       ordering->channels.count);
+                       ordering->sync_points.count);
   }
-  ARRAY_PUSH(ordering->channels, (Channel){0});
-  map_put(&ordering->channel_of_location, location, ordering->channels.count);
+  ARRAY_PUSH(ordering->sync_points, (SyncPoint){0});
+  map_put(&ordering->sync_point_of_location, location, ordering->sync_points.count);
   return true;
 }
 
@@ -339,22 +342,22 @@ bool synchronize_atomic(Machine *machine, Invocation *invocation, const Action *
   if (through == WORKGROUP_MEMORY) atomic.scope = MIN(atomic.scope, SCOPE_WORKGROUP);
   const bool releases =
       writes && ((atomic.semantics & RELEASING) || has_fenced(invocation, through));
-  if (!map_find(&ordering->channel_of_location, location, NULL)) {
+  if (!map_find(&ordering->sync_point_of_location, location, NULL)) {
     if (!releases) {
       finish_acquire(invocation, atomic);
       return true;
     }
     if (!open_channel(machine, action, location, atomic.scope)) return false;
   }
-  Channel *channel =
-      &ordering->channels.items[map_get(&ordering->channel_of_location, location) - 1];
+  SyncPoint *sync_point =
+      &ordering->sync_points.items[map_get(&ordering->sync_point_of_location, location) - 1];
   /* Only a read-modify-write continues a release sequence. */
   if (opcode_at(machine->module, action->at) == SpvOpAtomicStore) {
-    empty_mailboxes(channel, 0);
+    clear_joined_clocks(sync_point, 0);
   } else {
-    receive_through_atomic(machine, channel, invocation, atomic, through);
+    receive_through_atomic(machine, sync_point, invocation, atomic, through);
   }
-  if (releases) send_through_atomic(machine, channel, invocation, atomic, through);
+  if (releases) send_through_atomic(machine, sync_point, invocation, atomic, through);
   return true;
 }
 
@@ -373,10 +376,10 @@ void view_free(View *view) {
 }
 
 void ordering_free(Ordering *ordering) {
-  FOR_EACH (Channel, channel, ordering->channels) channel_free(channel);
-  ARRAY_FREE(ordering->channels);
+  FOR_EACH (SyncPoint, sync_point, ordering->sync_points) channel_free(sync_point);
+  ARRAY_FREE(ordering->sync_points);
   ARRAY_FREE(ordering->availabilities);
-  map_free(&ordering->channel_of_location);
+  map_free(&ordering->sync_point_of_location);
   map_free(&ordering->latest_availability);
   map_free(&ordering->publishers);
 }

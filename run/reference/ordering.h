@@ -12,14 +12,14 @@ typedef enum { WORKGROUP_MEMORY, BUFFER_MEMORY, IMAGE_MEMORY, MEMORY_CLASSES } M
 /* What one invocation knows of the accesses of others. */
 typedef struct View View;
 /* What has been released through one barrier or atomic location. */
-typedef struct Channel Channel;
+typedef struct SyncPoint SyncPoint;
 typedef struct Availability Availability;
 
 /* Zeroed, it has ordered nothing. */
 typedef struct {
   uint32_t time; /* Counts releases. */
-  Map channel_of_location;
-  ARRAY(Channel) channels;
+  Map sync_point_of_location;
+  ARRAY(SyncPoint) sync_points;
   Map latest_availability; /* By invocation plus 1. */
   ARRAY(Availability) availabilities;
   Map publishers; /* The workgroups, plus 1, that have released something to the others. */

@@ -5,15 +5,15 @@
 #include "ir/grammar.h"
 #include "run/reference/machine.h"
 
-enum { MAX_PORTS_PER_VARIABLE = 1 << 12 };
+enum { MAX_INTERFACE_SCALARS = 1 << 12 };
 
 Action *add_action(Program *program, Perform *perform, Handle at) {
   const Module *module = program->module;
   const Operands operands = operands_at(module, at);
   Action action = {.perform = perform, .at = at, .loop = program->current_loop};
-  if (instruction_at(module, at)->type) {
+  if (type_at(module, at)) {
     action.result = slot_of(program->values, result_at(module, at));
-    action.count = cells_of(&program->values->layouts, instruction_at(module, at)->type);
+    action.count = cells_of(&program->values->layouts, type_at(module, at));
   }
   for (uint32_t i = 0; i < operands.count; i++) {
     const Id id = operands.items[i].word;
@@ -121,8 +121,7 @@ static void translate_edges(Program *program, const Cfg *cfg, const Block *block
       for (uint32_t j = 0; opcode_at(module, phi) == SpvOpPhi && j < operands_at(module, phi).count;
            j += 2) {
         if (operand_at(module, phi, j + 1) != block->label) continue;
-        const uint32_t cells =
-            cells_of(&program->values->layouts, instruction_at(module, phi)->type);
+        const uint32_t cells = cells_of(&program->values->layouts, type_at(module, phi));
         const uint32_t to = incoming_slot(program, result_at(module, phi), cells);
         add_move(program, (Move){to, slot_of(program->values, operand_at(module, phi, j)), cells},
                  phi);
@@ -136,7 +135,7 @@ static bool count_iteration(Machine *machine, Invocation *invocation, const Acti
   enum { TURN = 256 };
   const bool gives_way = ++result_of(invocation, action)->bits % TURN == 0 &&
                          machine->contention.polls && machine->mode.schedule <= INTERLEAVED;
-  machine->contention.gave_way |= gives_way;
+  machine->contention.yielded |= gives_way;
   return !gives_way;
 }
 
@@ -166,7 +165,7 @@ static void finish_result(Program *program, Handle at) {
   if (reaches_decoration(program->module, result, SpvDecorationCoherent)) {
     add_action(program, make_coherent, at);
   }
-  add_relaxation(program, at);
+  add_relaxed_precision(program, at);
   add_result_uniformity_check(program, at);
   add_audit(program, result);
 }
@@ -229,11 +228,11 @@ static Cell place_own_variable(Program *program, Handle at) {
   const Id variable = result_at(module, at);
   const Id initializer = operand_at(module, at, 1);
   const SpvStorageClass memory = storage_of(module, variable);
-  const bool has_ports = memory == SpvStorageClassInput || memory == SpvStorageClassOutput;
+  const bool is_interface = memory == SpvStorageClassInput || memory == SpvStorageClassOutput;
   const uint32_t layout = layout_in_cells(&values->layouts, pointee_of(module, variable));
   const uint32_t cells = layout_at(&values->layouts, layout)->cells;
   const Member storage = {reserve_slots(values, cells), layout};
-  values->layouts.too_large |= has_ports && cells > MAX_PORTS_PER_VARIABLE;
+  values->layouts.too_large |= is_interface && cells > MAX_INTERFACE_SCALARS;
   if (values->layouts.too_large) return (Cell){0};
   ARRAY_RESIZE(values->globals, values->slot_count);
   /* An OpenGL uniform that has no initializer starts as zero. */
@@ -241,7 +240,7 @@ static Cell place_own_variable(Program *program, Handle at) {
     run_move(values->globals.items,
              (Move){storage.offset, initializer ? slot_of(values, initializer) : 0, cells}, at);
   }
-  if (has_ports) add_ports(program, variable, storage);
+  if (is_interface) add_interface_scalars(program, variable, storage);
   return pointer_to(OWN_OBJECT, storage);
 }
 
@@ -277,9 +276,9 @@ static Cell place_variable(Program *program, Handle at) {
                     (Member){0, layout});
 }
 
-static bool check_execution_modes(const Job *job, Outcome *outcome) {
-  const Module *module = job->module;
-  const uint32_t model = operand_at(module, job->entry_point, 0);
+static bool check_execution_modes(const RunRequest *request, Outcome *outcome) {
+  const Module *module = request->module;
+  const uint32_t model = operand_at(module, request->entry_point, 0);
   if (model != SpvExecutionModelGLCompute && model != SpvExecutionModelVertex &&
       model != SpvExecutionModelFragment) {
     return conclude(outcome, VERDICT_UNSUPPORTED, 0, "the %s stage",
@@ -287,7 +286,7 @@ static bool check_execution_modes(const Job *job, Outcome *outcome) {
   }
   FOR_EACH_IN_SECTION (at, module, SECTION_EXECUTION_MODES) {
     const uint32_t mode = operand_at(module, at, 1);
-    if (operand_at(module, at, 0) == operand_at(module, job->entry_point, 1) &&
+    if (operand_at(module, at, 0) == operand_at(module, request->entry_point, 1) &&
         (mode == SpvExecutionModeRoundingModeRTZ || mode == SpvExecutionModeDenormFlushToZero)) {
       return conclude(outcome, VERDICT_UNSUPPORTED, at, "the execution mode %s",
                       enumerant_name(execution_mode_names, mode));
@@ -296,19 +295,19 @@ static bool check_execution_modes(const Job *job, Outcome *outcome) {
   return true;
 }
 
-bool program_init(Program *program, const Job *job, Outcome *outcome) {
-  const Module *module = job->module;
-  *program =
-      (Program){module, .values = &program->launch.values, .claims = job->claims,
-                .controls = float_controls_of(module, job->entry_point), .device = job->device};
-  if (!check_execution_modes(job, outcome) ||
-      !launch_init(&program->launch, module, job->entry_point, job->inputs, outcome)) {
+bool program_init(Program *program, const RunRequest *request, Outcome *outcome) {
+  const Module *module = request->module;
+  *program = (Program){module, .values = &program->launch.values, .claims = request->claims,
+                       .controls = float_controls_of(module, request->entry_point),
+                       .device = request->device};
+  if (!check_execution_modes(request, outcome) ||
+      !launch_init(&program->launch, module, request->entry_point, request->inputs, outcome)) {
     return false;
   }
   Values *values = program->values;
   FOR_EACH_IN_SECTION (at, module, SECTION_GLOBALS) {
     if (opcode_at(module, at) != SpvOpVariable ||
-        !is_used_by(module, job->entry_point, result_at(module, at))) {
+        !is_used_by(module, request->entry_point, result_at(module, at))) {
       continue;
     }
     Cell pointer = place_variable(program, at);

@@ -45,7 +45,7 @@ typedef struct {
   Layout leaf;
   uint32_t slot;
   bool flat;
-} Port;
+} InterfaceScalar;
 
 typedef struct {
   Id variable;
@@ -66,7 +66,7 @@ typedef struct {
   ARRAY(Loop) loops;
   Words starts; /* By the handle of a label or a function: its first action. */
   Words lists;  /* What actions need beyond their arguments. */
-  ARRAY(Port) inputs, outputs;
+  ARRAY(InterfaceScalar) inputs, outputs;
   ARRAY(SharedVariable) shared;
   uint64_t shared_cells;
   uint32_t current_loop;
@@ -82,7 +82,7 @@ typedef struct {
 } Program;
 
 /* On failure the outcome says why, and the program needs freeing all the same. */
-bool program_init(Program *program, const Job *job, Outcome *outcome);
+bool program_init(Program *program, const RunRequest *request, Outcome *outcome);
 void program_free(Program *program);
 
 /* Adds an action with the result and the arguments of an instruction, or of none for handle 0.
@@ -113,7 +113,7 @@ bool translate_sampling(Program *program, Handle at);
 bool translate_collective(Program *program, Handle at);
 
 /* Widens the bound of a result that no calculation makes, if it has relaxed precision. */
-void add_relaxation(Program *program, Handle at);
+void add_relaxed_precision(Program *program, Handle at);
 /* The slot of the value that an OpStore writes, cut in the same way if its memory is relaxed. */
 uint32_t add_stored_value(Program *program, Handle store);
 
@@ -130,6 +130,6 @@ void note_indexing(Program *program, Id variable, uint32_t first_object);
 void read_loop_claims(Program *program, Handle merge, Loop *loop);
 void add_iteration_check(Program *program, uint32_t number);
 
-void add_ports(Program *program, Id variable, Member storage);
+void add_interface_scalars(Program *program, Id variable, Member storage);
 
 #endif

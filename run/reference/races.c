@@ -180,7 +180,7 @@ bool record_access(Machine *machine, const Invocation *invocation, const Action 
                             access.write)) {
       return false;
     }
-    if (machine->invocation_count == 1 || machine->mode.overlooks_races) continue;
+    if (machine->invocation_count == 1 || machine->mode.ignores_races) continue;
     if (machine->records.count >= MAX_RECORDS) {
       return UNSUPPORTED(machine, action, "this many unordered accesses");
     }

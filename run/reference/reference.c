@@ -48,13 +48,13 @@ static void try_order(Program *program, Mode mode, const Contention *fair, Outco
 static void try_other_orders(Program *program, Mode mode, const Contention *fair,
                              Outcome *outcome) {
   const bool is_worthwhile[] = {[INTERLEAVED] = fair->ran_atomics,
-                                [FORWARDS] = fair->polls && fair->gave_way,
+                                [FORWARDS] = fair->polls && fair->yielded,
                                 [BACKWARDS] = fair->ran_atomics,
                                 [PREEMPTED] = fair->polls != 0};
   for (mode.schedule = INTERLEAVED; mode.schedule <= PREEMPTED; mode.schedule++) {
     if (is_worthwhile[mode.schedule]) try_order(program, mode, fair, outcome);
   }
-  mode.schedule = IN_TURN;
+  mode.schedule = ROUND_ROBIN;
   for (uint32_t i = 0; fair->polls && i < fair->signal_count; i++) {
     mode.stall = fair->signals[i];
     try_order(program, mode, fair, outcome);
@@ -86,21 +86,21 @@ static void try_scrambling(Program *program, Mode mode, Outcome *outcome) {
   outcome_free(&other);
 }
 
-static Mode plain_mode(const Job *job) {
-  return (Mode){.lenient = job->lenient,
-                .budget = job->budget ? job->budget : DEFAULT_BUDGET,
-                .overlooks_races = job->overlooks_races};
+static Mode plain_mode(const RunRequest *request) {
+  return (Mode){.lenient = request->lenient,
+                .budget = request->budget ? request->budget : DEFAULT_BUDGET,
+                .ignores_races = request->ignores_races};
 }
 
-void run_reference(const Job *job, Outcome *outcome) {
-  const Claims *claims = job->claims;
+void run_reference(const RunRequest *request, Outcome *outcome) {
+  const Claims *claims = request->claims;
   Program program;
-  if (program_init(&program, job, outcome)) {
-    const Contention contention = run_program(&program, plain_mode(job), outcome);
-    try_other_orders(&program, plain_mode(job), &contention, outcome);
+  if (program_init(&program, request, outcome)) {
+    const Contention contention = run_program(&program, plain_mode(request), outcome);
+    try_other_orders(&program, plain_mode(request), &contention, outcome);
     if (!outcome->verdict && claims &&
         (claims->irrelevant_values.count || claims->irrelevant_pointees.count)) {
-      try_scrambling(&program, plain_mode(job), outcome);
+      try_scrambling(&program, plain_mode(request), outcome);
     }
   }
   if (outcome->verdict) outcome->outputs.count = 0;
@@ -124,7 +124,7 @@ static void add_bounded_runs(Program *program, Mode mode) {
   bounds->unbounded |= !add_bounded_run(program, mode, &contention);
   const uint64_t precise_operations = bounds->precise_operations;
   const uint64_t breakdowns = bounds->breakdowns;
-  /* An atomic that is in doubt changes what those before it would have read. */
+  /* An atomic under uncertain control changes what those before it would have read. */
   if (contention.ran_atomics && bounds->may_fault) {
     Mode backwards = mode;
     backwards.schedule = BACKWARDS;
@@ -143,15 +143,15 @@ static void add_bounded_runs(Program *program, Mode mode) {
   bounds->breakdowns = breakdowns;
 }
 
-void measure_bounds(const Job *job, Bounds *bounds) {
+void measure_bounds(const RunRequest *request, Bounds *bounds) {
   Program program;
   Outcome outcome = {0};
   /* Facts are audited on exact values, and one that does not hold of others is no less true. */
   Claims irrelevance = {0};
-  Job plain = *job;
-  if (job->claims) irrelevance.irrelevant_pointees = job->claims->irrelevant_pointees;
+  RunRequest plain = *request;
+  if (request->claims) irrelevance.irrelevant_pointees = request->claims->irrelevant_pointees;
   plain.claims = &irrelevance;
-  Mode mode = plain_mode(job);
+  Mode mode = plain_mode(request);
   mode.bounds = bounds;
   bounds->unbounded = !program_init(&program, &plain, &outcome);
   if (!bounds->unbounded) add_bounded_runs(&program, mode);

@@ -15,13 +15,13 @@ typedef struct {
   const Inputs *inputs;
   const Claims *claims; /* May be null. */
   uint64_t budget;      /* Instructions over all invocations; 0 for the default. */
-  bool overlooks_races; /* Gives the outputs of one order, where there is a data race. */
+  bool ignores_races;   /* Gives the outputs of one order, where there is a data race. */
   DeviceLimits device;  /* For the bounds, if they are to hold on a driver. */
   /* Forgives what compilers do: a load or computation that they hoisted out of its condition gives
    * an undefined value rather than undefined behaviour, and an undefined output counts as absent.
    */
   bool lenient;
-} Job;
+} RunRequest;
 
 static inline bool only_gives_value(const Module *module, Handle at) {
   return at && type_of(module, result_at(module, at)) && !is_atomic(opcode_at(module, at));
@@ -29,9 +29,9 @@ static inline bool only_gives_value(const Module *module, Handle at) {
 
 /* Fills a zeroed outcome. Where the order of invocations could matter it runs again in other
  * orders, and where something is claimed to be irrelevant it runs again with that scrambled. */
-void run_reference(const Job *job, Outcome *outcome);
+void run_reference(const RunRequest *request, Outcome *outcome);
 
-/* Fills zeroed bounds, for a job that run_reference finds defined. */
-void measure_bounds(const Job *job, Bounds *bounds);
+/* Fills zeroed bounds, for a request that run_reference finds defined. */
+void measure_bounds(const RunRequest *request, Bounds *bounds);
 
 #endif

@@ -9,7 +9,7 @@ enum { PIXEL_X = 10, PIXEL_Y = 6 };
 typedef struct {
   Program *program;
   bool input;
-  Port next;
+  InterfaceScalar next;
   uint32_t component;
 } Walk;
 
@@ -27,26 +27,26 @@ static void apply_decorations(Walk *walk, Id id, uint32_t member) {
   walk->next.flat |= has_member_decoration(module, id, member, SpvDecorationFlat);
 }
 
-static void add_port(Walk *walk, const Layout *leaf, uint32_t slot) {
-  Port port = walk->next;
-  port.leaf = *leaf;
-  port.slot = slot;
-  port.flat |= leaf->numeric.kind != FLOATING;
+static void add_interface_scalar(Walk *walk, const Layout *leaf, uint32_t slot) {
+  InterfaceScalar scalar = walk->next;
+  scalar.leaf = *leaf;
+  scalar.slot = slot;
+  scalar.flat |= leaf->numeric.kind != FLOATING;
   walk->next.site.offset++;
-  if (port.site.space == SPACE_LOCATION) {
+  if (scalar.site.space == SPACE_LOCATION) {
     walk->next.site.offset += leaf->numeric.width == 64;
-    port.site.first += port.site.offset / 4;
-    port.site.offset %= 4;
+    scalar.site.first += scalar.site.offset / 4;
+    scalar.site.offset %= 4;
   }
   if (leaf->kind != LAYOUT_SCALAR) return;
   if (walk->input) {
-    ARRAY_PUSH(walk->program->inputs, port);
+    ARRAY_PUSH(walk->program->inputs, scalar);
   } else {
-    ARRAY_PUSH(walk->program->outputs, port);
+    ARRAY_PUSH(walk->program->outputs, scalar);
   }
 }
 
-static void walk_ports(Walk *walk, Member at, bool in_vector) {
+static void walk_interface(Walk *walk, Member at, bool in_vector) {
   const Layouts *layouts = &walk->program->values->layouts;
   const Layout *layout = layout_at(layouts, at.layout);
   if (!layout->cells) return;
@@ -54,34 +54,34 @@ static void walk_ports(Walk *walk, Member at, bool in_vector) {
   const bool takes_location = !in_vector && site->space == SPACE_LOCATION &&
                               type_info(layouts->module, layout->type).numeric.kind;
   if (takes_location) site->offset = walk->component;
-  if (layout->kind < LAYOUT_ARRAY) add_port(walk, layout, at.offset);
+  if (layout->kind < LAYOUT_ARRAY) add_interface_scalar(walk, layout, at.offset);
   const bool flat = walk->next.flat;
   for (uint32_t i = 0; i < layout->count; i++) {
     const Member part = part_of(layouts, layout, i);
     if (layout->kind == LAYOUT_STRUCT) apply_decorations(walk, layout->type, i);
-    walk_ports(walk, (Member){at.offset + part.offset, part.layout}, takes_location);
+    walk_interface(walk, (Member){at.offset + part.offset, part.layout}, takes_location);
     walk->next.flat = flat;
   }
   if (takes_location) site->first += (site->offset + 3) / 4;
 }
 
-void add_ports(Program *program, Id variable, Member storage) {
+void add_interface_scalars(Program *program, Id variable, Member storage) {
   Walk walk = {
       program, storage_of(program->module, variable) == SpvStorageClassInput, {{SPACE_LOCATION}}};
   apply_decorations(&walk, variable, WHOLE);
-  walk_ports(&walk, storage, false);
+  walk_interface(&walk, storage, false);
 }
 
 static uint64_t derived_input(const Machine *machine, const Invocation *invocation,
-                              const Port *port) {
+                              const InterfaceScalar *scalar) {
   const Launch *launch = &machine->program->launch;
   const bool fragment =
       stages_of_entry_point(machine->module, launch->entry_point) == STAGE_FRAGMENT;
-  const uint64_t place = mix_bits(pair_key(port->site.space, port->site.first)) +
-                         pair_key(fragment ? 0 : invocation->local, port->site.offset);
-  const uint64_t bits = derived_scalar(launch, &port->leaf, place, LARGEST_PARAMETER);
-  if (!fragment || port->flat) return bits;
-  const uint32_t width = port->leaf.numeric.width;
+  const uint64_t place = mix_bits(pair_key(scalar->site.space, scalar->site.first)) +
+                         pair_key(fragment ? 0 : invocation->local, scalar->site.offset);
+  const uint64_t bits = derived_scalar(launch, &scalar->leaf, place, LARGEST_PARAMETER);
+  if (!fragment || scalar->flat) return bits;
+  const uint32_t width = scalar->leaf.numeric.width;
   const uint32_t row = invocation->local / 2;
   return float_to_bits(
       float_from_bits(bits, width) + invocation->local % 2 * GRADIENT_X + row * GRADIENT_Y, width);
@@ -159,18 +159,18 @@ static bool tells_of_subgroups(uint32_t built_in) {
 }
 
 void set_inputs(const Machine *machine, Invocation *invocation) {
-  FOR_EACH (const Port, port, machine->program->inputs) {
-    const uint32_t built_in = port->site.first;
-    const Numeric numeric = port->leaf.numeric;
+  FOR_EACH (const InterfaceScalar, scalar, machine->program->inputs) {
+    const uint32_t built_in = scalar->site.first;
+    const Numeric numeric = scalar->leaf.numeric;
     double value = 0;
-    if (port->site.space == SPACE_LOCATION || built_in == SpvBuiltInPointCoord ||
+    if (scalar->site.space == SPACE_LOCATION || built_in == SpvBuiltInPointCoord ||
         built_in == SpvBuiltInClipDistance || built_in == SpvBuiltInCullDistance) {
-      invocation->cells[port->slot] = (Cell){derived_input(machine, invocation, port)};
-    } else if (built_in_value(machine, invocation, port->site, &value)) {
-      invocation->cells[port->slot] =
+      invocation->cells[scalar->slot] = (Cell){derived_input(machine, invocation, scalar)};
+    } else if (built_in_value(machine, invocation, scalar->site, &value)) {
+      invocation->cells[scalar->slot] =
           (Cell){numeric.kind == FLOATING ? float_to_bits(value, numeric.width) : (uint64_t)value};
-      if (doubts_subgroups(machine) && tells_of_subgroups(built_in)) {
-        make_unbounded(&invocation->cells[port->slot], 1);
+      if (subgroup_size_may_differ(machine) && tells_of_subgroups(built_in)) {
+        make_unbounded(&invocation->cells[scalar->slot], 1);
       }
     }
   }
@@ -178,25 +178,25 @@ void set_inputs(const Machine *machine, Invocation *invocation) {
 
 void collect_stage_outputs(Machine *machine, Invocation *invocation) {
   const Module *module = machine->module;
-  const bool is_doubted = invocation->doubt.for_good;
-  if (invocation->helper || is_doubted) {
+  const bool is_uncertain = invocation->uncertain.may_be_discarded;
+  if (invocation->helper || is_uncertain) {
     ARRAY_PUSH(machine->outcome->outputs, (Output){{SPACE_DISCARDED, .element = invocation->local},
                                                    BOOL,
                                                    invocation->helper,
                                                    true,
                                                    0,
-                                                   .error = is_doubted ? INFINITY : 0});
-    if (!is_doubted) return;
+                                                   .error = is_uncertain ? INFINITY : 0});
+    if (!is_uncertain) return;
   }
-  FOR_EACH (const Port, port, machine->program->outputs) {
-    const Cell cell = invocation->cells[port->slot];
-    const Numeric numeric = port->leaf.numeric;
-    Output output = {port->site, numeric, cell.bits,
-                     .irrelevant = machine->irrelevant_cells[port->slot]};
+  FOR_EACH (const InterfaceScalar, scalar, machine->program->outputs) {
+    const Cell cell = invocation->cells[scalar->slot];
+    const Numeric numeric = scalar->leaf.numeric;
+    Output output = {scalar->site, numeric, cell.bits,
+                     .irrelevant = machine->irrelevant_cells[scalar->slot]};
     output.site.element = invocation->local;
     if (machine->mode.rounding) {
       const Bound bound = outward_bound(machine, numeric, &cell);
-      output.error = is_doubted ? INFINITY : bound.error;
+      output.error = is_uncertain ? INFINITY : bound.error;
       output.either_sign = bound.either_sign;
     }
     if (cell.undefined && !output.irrelevant && !isinf(output.error)) {

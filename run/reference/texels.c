@@ -76,7 +76,7 @@ static bool perform_write(Machine *machine, Invocation *invocation, const Action
   uint32_t level = 0;
   uint32_t texel = 0;
   if (!decode_target(machine, invocation, action, &request)) return false;
-  if (machine->mode.rounding && request.is_uncertain) blur_write(machine, invocation, action->at);
+  if (machine->mode.rounding && request.is_uncertain) havoc_write(machine, invocation, action->at);
   /* Vulkan drops a write outside an image, but a texel buffer needs robust access for that. */
   if (!locate_texel(invocation, &request, &level, &texel)) {
     return request.image->dim != SpvDimBuffer ||

@@ -6,7 +6,7 @@
 
 enum { QUAD = 4, MAX_INSTANCES = 1 << 24 };
 
-typedef enum { DESCRIPTOR, PUSH_CONSTANT_INDEX, LANE, QUAD_LANE, BALLOT, DECORATED } Rule;
+typedef enum { DESCRIPTOR, PUSH_CONSTANT_INDEX, LANE, QUAD_LANE, BALLOT, DECORATED } UniformityRule;
 
 static const char *const complaints[] = {
     [DESCRIPTOR] = "the operand is not decorated NonUniform, yet its descriptor",
@@ -76,7 +76,7 @@ static bool check_descriptor(Machine *machine, Invocation *invocation, const Act
                     "the module lacks the capability for non-uniform indexing, yet the descriptor");
 }
 
-static Action *add_check(Program *program, Handle at, Id value, Rule rule, Scope scope) {
+static Action *add_check(Program *program, Handle at, Id value, UniformityRule rule, Scope scope) {
   Action *action = add_action(program, rule == DESCRIPTOR ? check_descriptor : check_value, at);
   action->result = slot_of(program->values, value);
   action->count = cells_of(&program->values->layouts, type_of(program->module, value));

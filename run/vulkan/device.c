@@ -15,7 +15,7 @@ typedef struct {
   VkPhysicalDeviceSubgroupProperties subgroups;
   VkPhysicalDeviceFloatControlsProperties floats;
   VkPhysicalDeviceSubgroupSizeControlProperties sizes;
-} Negotiation;
+} DeviceSetup;
 
 static const struct {
   const char *flag;
@@ -43,39 +43,39 @@ uint32_t relaxations_in_vulkan(uint32_t relaxed) {
   return relaxed & possible;
 }
 
-static bool offers_extension(const Negotiation *negotiation, const char *name) {
-  FOR_EACH (const VkExtensionProperties, extension, negotiation->offered_extensions) {
+static bool offers_extension(const DeviceSetup *setup, const char *name) {
+  FOR_EACH (const VkExtensionProperties, extension, setup->offered_extensions) {
     if (strcmp(extension->extensionName, name) == 0) return true;
   }
   return false;
 }
 
-static bool enables_extension(const Negotiation *negotiation, const char *name) {
-  FOR_EACH (const char *, extension, negotiation->extensions) {
+static bool enables_extension(const DeviceSetup *setup, const char *name) {
+  FOR_EACH (const char *, extension, setup->extensions) {
     if (strcmp(*extension, name) == 0) return true;
   }
   return false;
 }
 
-static void enable_extension(Negotiation *negotiation, const char *name) {
-  if (!name || enables_extension(negotiation, name)) return;
-  ARRAY_PUSH(negotiation->extensions, name);
+static void enable_extension(DeviceSetup *setup, const char *name) {
+  if (!name || enables_extension(setup, name)) return;
+  ARRAY_PUSH(setup->extensions, name);
   for (size_t i = 0; i < feature_group_count; i++) {
     const FeatureGroup *group = &feature_groups[i];
     if (group->extension && strcmp(group->extension, name) == 0) {
-      enable_extension(negotiation, group->prerequisite);
+      enable_extension(setup, group->prerequisite);
     }
   }
 }
 
 /* Chains the groups that exist, given the extensions that pass the test. */
-static void link_groups(const Negotiation *negotiation, Features *features,
-                        bool (*has)(const Negotiation *, const char *)) {
+static void link_groups(const DeviceSetup *setup, Features *features,
+                        bool (*has)(const DeviceSetup *, const char *)) {
   void *next = NULL;
   for (size_t i = feature_group_count; i-- > 0;) {
     const FeatureGroup *group = &feature_groups[i];
-    if (group->extension ? !has(negotiation, group->extension)
-                         : negotiation->driver->version < group->version) {
+    if (group->extension ? !has(setup, group->extension)
+                         : setup->driver->version < group->version) {
       continue;
     }
     const VkBaseOutStructure header = {group->type, next};
@@ -83,22 +83,22 @@ static void link_groups(const Negotiation *negotiation, Features *features,
   }
 }
 
-static void ask_device(Negotiation *negotiation) {
-  const Driver *driver = negotiation->driver;
+static void ask_device(DeviceSetup *setup) {
+  const Driver *driver = setup->driver;
   uint32_t count = 0;
   driver->vkEnumerateDeviceExtensionProperties(driver->physical_device, NULL, &count, NULL);
-  ARRAY_RESIZE(negotiation->offered_extensions, count);
+  ARRAY_RESIZE(setup->offered_extensions, count);
   driver->vkEnumerateDeviceExtensionProperties(driver->physical_device, NULL, &count,
-                                               negotiation->offered_extensions.items);
-  link_groups(negotiation, &negotiation->offered, offers_extension);
-  driver->vkGetPhysicalDeviceFeatures2(driver->physical_device, &negotiation->offered.core);
-  negotiation->floats.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES;
-  negotiation->subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES;
-  if (driver->version >= VK_API_VERSION_1_2) negotiation->subgroups.pNext = &negotiation->floats;
-  negotiation->sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
-  if (driver->version >= VK_API_VERSION_1_3) negotiation->floats.pNext = &negotiation->sizes;
+                                               setup->offered_extensions.items);
+  link_groups(setup, &setup->offered, offers_extension);
+  driver->vkGetPhysicalDeviceFeatures2(driver->physical_device, &setup->offered.core);
+  setup->floats.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES;
+  setup->subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES;
+  if (driver->version >= VK_API_VERSION_1_2) setup->subgroups.pNext = &setup->floats;
+  setup->sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
+  if (driver->version >= VK_API_VERSION_1_3) setup->floats.pNext = &setup->sizes;
   VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                            &negotiation->subgroups};
+                                            &setup->subgroups};
   driver->vkGetPhysicalDeviceProperties2(driver->physical_device, &properties);
 }
 
@@ -106,61 +106,60 @@ static VkBool32 *flag_in(Features *features, Feature feature) {
   return (VkBool32 *)((char *)features + feature.offset);
 }
 
-static bool try_feature(Negotiation *negotiation, Feature feature) {
+static bool try_feature(DeviceSetup *setup, Feature feature) {
   if (!feature.name) return true;
-  if (!*flag_in(&negotiation->offered, feature)) return false;
-  *flag_in(&negotiation->enabled, feature) = VK_TRUE;
+  if (!*flag_in(&setup->offered, feature)) return false;
+  *flag_in(&setup->enabled, feature) = VK_TRUE;
   size_t group = feature_group_count - 1;
   while (feature_groups[group].offset > feature.offset) group--;
-  enable_extension(negotiation, feature_groups[group].extension);
+  enable_extension(setup, feature_groups[group].extension);
   return true;
 }
 
-static bool need_feature(Negotiation *negotiation, Feature feature) {
-  return try_feature(negotiation, feature) ||
-         LACKS(negotiation->driver, "the feature %s, which the device lacks", feature.name);
+static bool need_feature(DeviceSetup *setup, Feature feature) {
+  return try_feature(setup, feature) ||
+         LACKS(setup->driver, "the feature %s, which the device lacks", feature.name);
 }
 
-#define NEED(negotiation, group, name) need_feature(negotiation, (Feature)FEATURE(group, name))
+#define NEED(setup, group, name) need_feature(setup, (Feature)FEATURE(group, name))
 
 /* Returns whether any of the capability's rows is met, and whether it has any through `known`. */
-static bool try_capability(Negotiation *negotiation, uint32_t capability, bool *known) {
+static bool try_capability(DeviceSetup *setup, uint32_t capability, bool *known) {
   bool met = false;
   for (const CapabilityRow *row = capability_rows; row < capability_rows + capability_row_count;
        row++) {
     if (row->capability != capability) continue;
     *known = true;
-    met |= !(row->subgroup_operations & ~negotiation->subgroups.supportedOperations) &&
-           try_feature(negotiation, row->feature);
+    met |= !(row->subgroup_operations & ~setup->subgroups.supportedOperations) &&
+           try_feature(setup, row->feature);
   }
   for (uint32_t i = 0; met && i < capability_implication_count; i++) {
     if (capability_implications[i].capability == capability) {
-      try_capability(negotiation, capability_implications[i].implied, known);
+      try_capability(setup, capability_implications[i].implied, known);
     }
   }
   return met;
 }
 
-static bool need_capability(Negotiation *negotiation, uint32_t capability) {
+static bool need_capability(DeviceSetup *setup, uint32_t capability) {
   bool known = false;
-  return try_capability(negotiation, capability, &known) ||
-         LACKS(negotiation->driver, "the capability %s, which the %s lacks",
+  return try_capability(setup, capability, &known) ||
+         LACKS(setup->driver, "the capability %s, which the %s lacks",
                enumerant_name(capability_names, capability), known ? "device" : "runner");
 }
 
-static bool need_extension(Negotiation *negotiation, Handle handle) {
+static bool need_extension(DeviceSetup *setup, Handle handle) {
   Text name = {0};
-  string_at(negotiation->module, handle, 0, &name);
+  string_at(setup->module, handle, 0, &name);
   const ExtensionRow *row = NULL;
   for (size_t i = 0; i < extension_row_count; i++) {
     if (strcmp(extension_rows[i].name, text_string(&name)) == 0) row = &extension_rows[i];
   }
-  const bool core = row && row->version && negotiation->driver->version >= row->version;
-  const bool met = core ||
-                   (row && row->extension && offers_extension(negotiation, row->extension)) ||
-                   LACKS(negotiation->driver, "the extension %s, which the %s lacks",
-                         text_string(&name), row ? "device" : "runner");
-  if (met && !core) enable_extension(negotiation, row->extension);
+  const bool core = row && row->version && setup->driver->version >= row->version;
+  const bool met = core || (row && row->extension && offers_extension(setup, row->extension)) ||
+                   LACKS(setup->driver, "the extension %s, which the %s lacks", text_string(&name),
+                         row ? "device" : "runner");
+  if (met && !core) enable_extension(setup, row->extension);
   ARRAY_FREE(name);
   return met;
 }
@@ -170,13 +169,13 @@ static bool need_extension(Negotiation *negotiation, Handle handle) {
    : (width) == 32 ? (floats)->control##Float32 \
                    : (floats)->control##Float64)
 
-static bool need_execution_mode(Negotiation *negotiation, uint32_t mode, uint32_t width) {
-  const VkPhysicalDeviceFloatControlsProperties *floats = &negotiation->floats;
+static bool need_execution_mode(DeviceSetup *setup, uint32_t mode, uint32_t width) {
+  const VkPhysicalDeviceFloatControlsProperties *floats = &setup->floats;
   bool met = true;
   switch (mode) {
-    case SpvExecutionModeLocalSizeId: return NEED(negotiation, vulkan13, maintenance4);
+    case SpvExecutionModeLocalSizeId: return NEED(setup, vulkan13, maintenance4);
     case SpvExecutionModeSubgroupUniformControlFlowKHR:
-      return NEED(negotiation, uniform_flow, shaderSubgroupUniformControlFlow);
+      return NEED(setup, uniform_flow, shaderSubgroupUniformControlFlow);
     case SpvExecutionModeDenormPreserve:
       met = FOR_WIDTH(floats, shaderDenormPreserve, width);
       break;
@@ -194,7 +193,7 @@ static bool need_execution_mode(Negotiation *negotiation, uint32_t mode, uint32_
       break;
     default: break;
   }
-  return met || LACKS(negotiation->driver, "%s for %u-bit floats, which the device lacks",
+  return met || LACKS(setup->driver, "%s for %u-bit floats, which the device lacks",
                       enumerant_name(execution_mode_names, mode), width);
 }
 
@@ -212,8 +211,8 @@ static uint32_t capability_of_atomic(SpvOp opcode, Numeric numeric) {
                                                                       : 2];
 }
 
-static bool need_atomic(Negotiation *negotiation, SpvOp opcode, Id pointer) {
-  const Module *module = negotiation->module;
+static bool need_atomic(DeviceSetup *setup, SpvOp opcode, Id pointer) {
+  const Module *module = setup->module;
   const Numeric numeric = type_info(module, pointee_of(module, pointer)).numeric;
   const uint32_t capability = capability_of_atomic(opcode, numeric);
   SpvStorageClass storage = storage_of(module, pointer);
@@ -223,20 +222,20 @@ static bool need_atomic(Negotiation *negotiation, SpvOp opcode, Id pointer) {
   for (const CapabilityRow *row = capability_rows; row < capability_rows + capability_row_count;
        row++) {
     if (row->capability == capability && row->atomics_in == storage) {
-      return need_feature(negotiation, row->feature);
+      return need_feature(setup, row->feature);
     }
   }
-  return !capability || LACKS(negotiation->driver, "%u-bit atomics in %s memory", numeric.width,
+  return !capability || LACKS(setup->driver, "%u-bit atomics in %s memory", numeric.width,
                               enumerant_name(storage_class_names, storage));
 }
 
-static bool need_subgroup_operation(Negotiation *negotiation, Handle handle) {
-  const Module *module = negotiation->module;
+static bool need_subgroup_operation(DeviceSetup *setup, Handle handle) {
+  const Module *module = setup->module;
   const SpvOp opcode = opcode_at(module, handle);
   const bool broadcast =
       opcode == SpvOpGroupNonUniformBroadcast || opcode == SpvOpGroupNonUniformQuadBroadcast;
   if (broadcast && !is_global(module, operand_at(module, handle, 2)) &&
-      !NEED(negotiation, vulkan12, subgroupBroadcastDynamicId)) {
+      !NEED(setup, vulkan12, subgroupBroadcastDynamicId)) {
     return false;
   }
   const Id value = opcode == SpvOpGroupNonUniformAllEqual ? operand_at(module, handle, 1)
@@ -244,12 +243,12 @@ static bool need_subgroup_operation(Negotiation *negotiation, Handle handle) {
   const Numeric numeric = numeric_of(module, value);
   const bool basic = numeric.kind == BOOLEAN || numeric.width == 32 ||
                      (numeric.kind == FLOATING && numeric.width == 64);
-  return basic || NEED(negotiation, vulkan12, shaderSubgroupExtendedTypes);
+  return basic || NEED(setup, vulkan12, shaderSubgroupExtendedTypes);
 }
 
-static void note_widths(Negotiation *negotiation, Id type) {
-  const Module *module = negotiation->module;
-  uint32_t *widths = negotiation->widths.items;
+static void note_widths(DeviceSetup *setup, Id type) {
+  const Module *module = setup->module;
+  uint32_t *widths = setup->widths.items;
   const uint32_t count =
       opcode_of(module, type) == SpvOpTypeStruct ? member_count(module, type) : 1;
   widths[type] = type_info(module, type).numeric.width;
@@ -258,7 +257,7 @@ static void note_widths(Negotiation *negotiation, Id type) {
 
 /* SPIR-V lets Int8, Int16 and Float16 stand in for the capabilities of narrow storage, but Vulkan
  * wants their features all the same. */
-static bool need_variable(Negotiation *negotiation, Id variable) {
+static bool need_variable(DeviceSetup *setup, Id variable) {
   static const struct {
     SpvStorageClass storage;
     uint32_t width;
@@ -273,50 +272,50 @@ static bool need_variable(Negotiation *negotiation, Id variable) {
       {SpvStorageClassInput, 16, SpvCapabilityStorageInputOutput16},
       {SpvStorageClassOutput, 16, SpvCapabilityStorageInputOutput16},
   };
-  const Module *module = negotiation->module;
+  const Module *module = setup->module;
   const SpvStorageClass storage = storage_of(module, variable);
-  const uint32_t widths = negotiation->widths.items[pointee_of(module, variable)];
+  const uint32_t widths = setup->widths.items[pointee_of(module, variable)];
   for (size_t i = 0; i < LENGTH(rules); i++) {
     if (rules[i].storage == storage && (widths & rules[i].width) &&
-        !need_capability(negotiation, rules[i].capability)) {
+        !need_capability(setup, rules[i].capability)) {
       return false;
     }
   }
   return storage != SpvStorageClassWorkgroup || !operand_of(module, variable, 1) ||
-         NEED(negotiation, vulkan13, shaderZeroInitializeWorkgroupMemory);
+         NEED(setup, vulkan13, shaderZeroInitializeWorkgroupMemory);
 }
 
 /* A driver is given the whole module, so what other entry points need counts too. */
-static bool need_instruction(Negotiation *negotiation, Handle handle) {
-  const Module *module = negotiation->module;
+static bool need_instruction(DeviceSetup *setup, Handle handle) {
+  const Module *module = setup->module;
   const SpvOp opcode = opcode_at(module, handle);
   const uint32_t first = operand_at(module, handle, 0);
   switch (opcode) {
-    case SpvOpCapability: return need_capability(negotiation, first);
-    case SpvOpExtension: return need_extension(negotiation, handle);
+    case SpvOpCapability: return need_capability(setup, first);
+    case SpvOpExtension: return need_extension(setup, handle);
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId:
-      return need_execution_mode(negotiation, operand_at(module, handle, 1),
+      return need_execution_mode(setup, operand_at(module, handle, 1),
                                  operand_at(module, handle, 2));
-    case SpvOpVariable: return need_variable(negotiation, result_at(module, handle));
-    case SpvOpTerminateInvocation: return NEED(negotiation, vulkan13, shaderTerminateInvocation);
+    case SpvOpVariable: return need_variable(setup, result_at(module, handle));
+    case SpvOpTerminateInvocation: return NEED(setup, vulkan13, shaderTerminateInvocation);
     case SpvOpAtomicFAddEXT:
     case SpvOpAtomicFMinEXT:
-    case SpvOpAtomicFMaxEXT: return need_atomic(negotiation, opcode, first);
+    case SpvOpAtomicFMaxEXT: return need_atomic(setup, opcode, first);
     default: break;
   }
   if (opcode >= SpvOpTypeBool && opcode <= SpvOpTypeStruct) {
-    note_widths(negotiation, result_at(module, handle));
+    note_widths(setup, result_at(module, handle));
   }
   if (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor) {
-    return need_atomic(negotiation, opcode, first);
+    return need_atomic(setup, opcode, first);
   }
   return opcode < SpvOpGroupNonUniformElect || opcode > SpvOpGroupNonUniformQuadSwap ||
-         need_subgroup_operation(negotiation, handle);
+         need_subgroup_operation(setup, handle);
 }
 
 /* Compilers leave out the capabilities for indexing arrays of descriptors. */
-static void allow_indexing(Negotiation *negotiation, const Resource *resource) {
+static void allow_indexing(DeviceSetup *setup, const Resource *resource) {
   static const Feature features[RESOURCE_OTHER + 1] = {
       [RESOURCE_UNIFORM_BUFFER] = FEATURE(core.features, shaderUniformBufferArrayDynamicIndexing),
       [RESOURCE_STORAGE_BUFFER] = FEATURE(core.features, shaderStorageBufferArrayDynamicIndexing),
@@ -324,16 +323,16 @@ static void allow_indexing(Negotiation *negotiation, const Resource *resource) {
       [RESOURCE_SAMPLED_IMAGE] = FEATURE(core.features, shaderSampledImageArrayDynamicIndexing),
       [RESOURCE_COMBINED_IMAGE] = FEATURE(core.features, shaderSampledImageArrayDynamicIndexing),
       [RESOURCE_SAMPLER] = FEATURE(core.features, shaderSampledImageArrayDynamicIndexing)};
-  if (resource->element == 1) try_feature(negotiation, features[resource->kind]);
+  if (resource->element == 1) try_feature(setup, features[resource->kind]);
 }
 
 /* From SPIR-V 1.6 on, each pipeline may have another size unless it requires one. The size nearest
  * to the interpreter's is best, since results can be compared only if they are the same. */
-static void choose_subgroup_size(Negotiation *negotiation, const Launch *launch) {
-  const VkPhysicalDeviceSubgroupSizeControlProperties *sizes = &negotiation->sizes;
-  DeviceLimits *limits = &negotiation->driver->report->outcome.device;
+static void choose_subgroup_size(DeviceSetup *setup, const Launch *launch) {
+  const VkPhysicalDeviceSubgroupSizeControlProperties *sizes = &setup->sizes;
+  DeviceLimits *limits = &setup->driver->report->outcome.device;
   const bool varies = launch->module->version >= SPIRV_VERSION(1, 6);
-  limits->least_subgroup = varies ? sizes->minSubgroupSize : negotiation->subgroups.subgroupSize;
+  limits->least_subgroup = varies ? sizes->minSubgroupSize : setup->subgroups.subgroupSize;
   limits->greatest_subgroup = varies ? sizes->maxSubgroupSize : limits->least_subgroup;
   const uint32_t size =
       MIN(MAX((uint32_t)SUBGROUP_SIZE, sizes->minSubgroupSize), sizes->maxSubgroupSize);
@@ -342,42 +341,42 @@ static void choose_subgroup_size(Negotiation *negotiation, const Launch *launch)
       (sizes->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) &&
       (uint64_t)local[0] * local[1] * local[2] <=
           (uint64_t)size * sizes->maxComputeWorkgroupSubgroups &&
-      try_feature(negotiation, (Feature)FEATURE(vulkan13, subgroupSizeControl))) {
+      try_feature(setup, (Feature)FEATURE(vulkan13, subgroupSizeControl))) {
     limits->least_subgroup = limits->greatest_subgroup = size;
-    negotiation->driver->required_subgroup_size = size;
+    setup->driver->required_subgroup_size = size;
   }
 }
 
-static bool negotiate(Negotiation *negotiation, const Launch *launch) {
+static bool choose_features(DeviceSetup *setup, const Launch *launch) {
   const Module *module = launch->module;
-  const uint32_t minor = VK_API_VERSION_MINOR(negotiation->driver->version);
+  const uint32_t minor = VK_API_VERSION_MINOR(setup->driver->version);
   if (module->version > SPIRV_VERSION(1, minor == 1 ? 3 : minor == 2 ? 5 : 6)) {
-    return LACKS(negotiation->driver, "SPIR-V 1.%u on a device of Vulkan 1.%u",
+    return LACKS(setup->driver, "SPIR-V 1.%u on a device of Vulkan 1.%u",
                  module->version >> 8 & 0xFF, minor);
   }
-  ask_device(negotiation);
-  ARRAY_RESIZE(negotiation->widths, module->bound);
+  ask_device(setup);
+  ARRAY_RESIZE(setup->widths, module->bound);
   FOR_EACH_IN_MODULE (handle, module) {
-    if (need_instruction(negotiation, handle)) continue;
-    negotiation->driver->report->outcome.culprit = handle;
+    if (need_instruction(setup, handle)) continue;
+    setup->driver->report->outcome.culprit = handle;
     return false;
   }
   for (size_t i = 0; i < LENGTH(layout_rules); i++) {
     if ((module->environment.relaxed & relaxation_bit(layout_rules[i].flag)) &&
-        !need_feature(negotiation, layout_rules[i].feature)) {
+        !need_feature(setup, layout_rules[i].feature)) {
       return false;
     }
   }
-  FOR_EACH (const Resource, resource, launch->resources) allow_indexing(negotiation, resource);
-  choose_subgroup_size(negotiation, launch);
-  link_groups(negotiation, &negotiation->enabled, enables_extension);
+  FOR_EACH (const Resource, resource, launch->resources) allow_indexing(setup, resource);
+  choose_subgroup_size(setup, launch);
+  link_groups(setup, &setup->enabled, enables_extension);
   return true;
 }
 
 bool create_device(Driver *driver, const Launch *launch) {
-  announce(driver, "creating the device");
-  Negotiation negotiation = {driver, launch->module};
-  if (!negotiate(&negotiation, launch)) return false;
+  set_activity(driver, "creating the device");
+  DeviceSetup setup = {driver, launch->module};
+  if (!choose_features(&setup, launch)) return false;
   driver->report->outcome.device.sub_texel_bits = driver->properties.limits.subTexelPrecisionBits;
   driver->report->outcome.device.mipmap_bits = driver->properties.limits.mipmapPrecisionBits;
   const float priority = 1;
@@ -385,10 +384,10 @@ bool create_device(Driver *driver, const Launch *launch) {
                                          .queueFamilyIndex = driver->queue_family, .queueCount = 1,
                                          .pQueuePriorities = &priority};
   const VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                     .pNext = &negotiation.enabled.core,
+                                     .pNext = &setup.enabled.core,
                                      .queueCreateInfoCount = 1,
                                      .pQueueCreateInfos = &queue,
-                                     .enabledExtensionCount = negotiation.extensions.count,
-                                     .ppEnabledExtensionNames = negotiation.extensions.items};
+                                     .enabledExtensionCount = setup.extensions.count,
+                                     .ppEnabledExtensionNames = setup.extensions.items};
   return CALL(driver, vkCreateDevice, driver->physical_device, &device, NULL, &driver->device);
 }

@@ -11,29 +11,29 @@ typedef struct {
   ARRAY(VkDescriptorSet) sets;
   VkPipelineLayout layout;
   VkPipeline pipeline;
-} Work;
+} DispatchObjects;
 
-static bool create_resources(Work *work) {
-  FOR_EACH (const Resource, resource, work->launch->resources) {
+static bool create_resources(DispatchObjects *objects) {
+  FOR_EACH (const Resource, resource, objects->launch->resources) {
     if (resource->kind == RESOURCE_PUSH_CONSTANTS) {
-      ARRAY_COPY(work->push_constants, resource->bytes);
+      ARRAY_COPY(objects->push_constants, resource->bytes);
       /* Vulkan pushes whole words. */
-      ARRAY_RESIZE(work->push_constants, MAX((resource->bytes.count + 3) / 4 * 4, 4U));
+      ARRAY_RESIZE(objects->push_constants, MAX((resource->bytes.count + 3) / 4 * 4, 4U));
       continue;
     }
     Descriptor descriptor;
-    if (!create_descriptor(work->driver, resource, &descriptor)) return false;
-    ARRAY_PUSH(work->descriptors, descriptor);
-    ARRAY_RESIZE(work->set_layouts, MAX(work->set_layouts.count, resource->binding.set + 1));
+    if (!create_descriptor(objects->driver, resource, &descriptor)) return false;
+    ARRAY_PUSH(objects->descriptors, descriptor);
+    ARRAY_RESIZE(objects->set_layouts, MAX(objects->set_layouts.count, resource->binding.set + 1));
   }
   return true;
 }
 
-static bool create_layout(Work *work) {
-  const Driver *driver = work->driver;
-  for (uint32_t set = 0; set < work->set_layouts.count; set++) {
+static bool create_layout(DispatchObjects *objects) {
+  const Driver *driver = objects->driver;
+  for (uint32_t set = 0; set < objects->set_layouts.count; set++) {
     ARRAY(VkDescriptorSetLayoutBinding) bindings = {0};
-    FOR_EACH (const Descriptor, descriptor, work->descriptors) {
+    FOR_EACH (const Descriptor, descriptor, objects->descriptors) {
       const Resource *resource = descriptor->resource;
       if (resource->binding.set != set || resource->element) continue;
       ARRAY_PUSH(bindings, (VkDescriptorSetLayoutBinding){
@@ -44,40 +44,40 @@ static bool create_layout(Work *work) {
         VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = bindings.count,
         .pBindings = bindings.items};
     if (!CALL(driver, vkCreateDescriptorSetLayout, driver->device, &layout, NULL,
-              &work->set_layouts.items[set])) {
+              &objects->set_layouts.items[set])) {
       return false;
     }
   }
-  const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, work->push_constants.count};
+  const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, objects->push_constants.count};
   const VkPipelineLayoutCreateInfo layout = {
-      VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = work->set_layouts.count,
-      .pSetLayouts = work->set_layouts.items, .pushConstantRangeCount = range.size != 0,
+      VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = objects->set_layouts.count,
+      .pSetLayouts = objects->set_layouts.items, .pushConstantRangeCount = range.size != 0,
       .pPushConstantRanges = &range};
-  return CALL(driver, vkCreatePipelineLayout, driver->device, &layout, NULL, &work->layout);
+  return CALL(driver, vkCreatePipelineLayout, driver->device, &layout, NULL, &objects->layout);
 }
 
-static bool create_sets(Work *work) {
-  const Driver *driver = work->driver;
-  if (!work->descriptors.count) return true;
+static bool create_sets(DispatchObjects *objects) {
+  const Driver *driver = objects->driver;
+  if (!objects->descriptors.count) return true;
   ARRAY(VkDescriptorPoolSize) sizes = {0};
-  FOR_EACH (const Descriptor, descriptor, work->descriptors)
+  FOR_EACH (const Descriptor, descriptor, objects->descriptors)
     ARRAY_PUSH(sizes, (VkDescriptorPoolSize){descriptor_type(descriptor->resource), 1});
-  ARRAY_RESIZE(work->sets, work->set_layouts.count);
+  ARRAY_RESIZE(objects->sets, objects->set_layouts.count);
   const VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                           .maxSets = work->sets.count,
+                                           .maxSets = objects->sets.count,
                                            .poolSizeCount = sizes.count, .pPoolSizes = sizes.items};
   VkDescriptorSetAllocateInfo allocation = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                            .descriptorSetCount = work->sets.count,
-                                            .pSetLayouts = work->set_layouts.items};
+                                            .descriptorSetCount = objects->sets.count,
+                                            .pSetLayouts = objects->set_layouts.items};
   if (!CALL(driver, vkCreateDescriptorPool, driver->device, &pool, NULL,
             &allocation.descriptorPool) ||
-      !CALL(driver, vkAllocateDescriptorSets, driver->device, &allocation, work->sets.items)) {
+      !CALL(driver, vkAllocateDescriptorSets, driver->device, &allocation, objects->sets.items)) {
     return false;
   }
-  FOR_EACH (const Descriptor, descriptor, work->descriptors) {
+  FOR_EACH (const Descriptor, descriptor, objects->descriptors) {
     const Resource *resource = descriptor->resource;
     const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                        .dstSet = work->sets.items[resource->binding.set],
+                                        .dstSet = objects->sets.items[resource->binding.set],
                                         .dstBinding = resource->binding.binding,
                                         .dstArrayElement = resource->element,
                                         .descriptorCount = 1,
@@ -101,7 +101,7 @@ static VkSpecializationInfo specialize(Launch *launch) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     const Id constant = result_at(module, handle);
     uint32_t id = 0;
-    if (!instruction_at(module, handle)->type ||
+    if (!type_at(module, handle) ||
         !find_decoration(module, constant, WHOLE, SpvDecorationSpecId, &id) ||
         !map_get(&pending, pair_key(1, id))) {
       continue;
@@ -119,13 +119,13 @@ static VkSpecializationInfo specialize(Launch *launch) {
   return (VkSpecializationInfo){entries.count, entries.items, data.count, data.items};
 }
 
-static bool create_pipeline(Work *work) {
-  const Driver *driver = work->driver;
+static bool create_pipeline(DispatchObjects *objects) {
+  const Driver *driver = objects->driver;
   Words words = {0};
   Text name = {0};
-  module_write(work->launch->module, &words);
-  string_at(work->launch->module, work->launch->entry_point, 2, &name);
-  const VkSpecializationInfo specialization = specialize(work->launch);
+  module_write(objects->launch->module, &words);
+  string_at(objects->launch->module, objects->launch->entry_point, 2, &name);
+  const VkSpecializationInfo specialization = specialize(objects->launch);
   const VkShaderModuleCreateInfo shader = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                            .codeSize = words.count * sizeof(uint32_t),
                                            .pCode = words.items};
@@ -134,19 +134,19 @@ static bool create_pipeline(Work *work) {
       .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = text_string(&name),
                 .pSpecializationInfo = specialization.mapEntryCount ? &specialization : NULL},
-      .layout = work->layout};
+      .layout = objects->layout};
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups = {
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
       .requiredSubgroupSize = driver->required_subgroup_size};
   if (driver->required_subgroup_size) pipeline.stage.pNext = &subgroups;
-  announce(driver, "creating the pipeline");
+  set_activity(driver, "creating the pipeline");
   return check_result(
              driver,
              driver->vkCreateShaderModule(driver->device, &shader, NULL, &pipeline.stage.module),
              "vkCreateShaderModule", VERDICT_REJECTED) &&
          check_result(driver,
                       driver->vkCreateComputePipelines(driver->device, VK_NULL_HANDLE, 1, &pipeline,
-                                                       NULL, &work->pipeline),
+                                                       NULL, &objects->pipeline),
                       "vkCreateComputePipelines", VERDICT_REJECTED);
 }
 
@@ -161,34 +161,34 @@ static void record_barrier(const Driver *driver, VkCommandBuffer commands) {
                                1, &barrier, 0, NULL, 0, NULL);
 }
 
-static bool record(const Work *work, VkCommandBuffer commands) {
-  const Driver *driver = work->driver;
-  const uint32_t *groups = work->launch->dispatch;
+static bool record(const DispatchObjects *objects, VkCommandBuffer commands) {
+  const Driver *driver = objects->driver;
+  const uint32_t *groups = objects->launch->dispatch;
   const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   if (!CALL(driver, vkBeginCommandBuffer, commands, &begin)) return false;
-  FOR_EACH (const Descriptor, descriptor, work->descriptors)
+  FOR_EACH (const Descriptor, descriptor, objects->descriptors)
     record_upload(driver, commands, descriptor);
   record_barrier(driver, commands);
-  driver->vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, work->pipeline);
-  if (work->sets.count) {
-    driver->vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, work->layout, 0,
-                                    work->sets.count, work->sets.items, 0, NULL);
+  driver->vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, objects->pipeline);
+  if (objects->sets.count) {
+    driver->vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, objects->layout, 0,
+                                    objects->sets.count, objects->sets.items, 0, NULL);
   }
-  if (work->push_constants.count) {
-    driver->vkCmdPushConstants(commands, work->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                               work->push_constants.count, work->push_constants.items);
+  if (objects->push_constants.count) {
+    driver->vkCmdPushConstants(commands, objects->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                               objects->push_constants.count, objects->push_constants.items);
   }
   driver->vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
   record_barrier(driver, commands);
-  FOR_EACH (const Descriptor, descriptor, work->descriptors)
+  FOR_EACH (const Descriptor, descriptor, objects->descriptors)
     record_download(driver, commands, descriptor);
   record_barrier(driver, commands);
   return CALL(driver, vkEndCommandBuffer, commands);
 }
 
-static bool submit(const Work *work) {
-  const Driver *driver = work->driver;
-  announce(driver, "running the shader");
+static bool submit(const DispatchObjects *objects) {
+  const Driver *driver = objects->driver;
+  set_activity(driver, "running the shader");
   const VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                         .queueFamilyIndex = driver->queue_family};
   VkCommandBufferAllocateInfo allocation = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
@@ -201,19 +201,19 @@ static bool submit(const Work *work) {
   driver->vkGetDeviceQueue(driver->device, driver->queue_family, 0, &queue);
   return CALL(driver, vkCreateCommandPool, driver->device, &pool, NULL, &allocation.commandPool) &&
          CALL(driver, vkAllocateCommandBuffers, driver->device, &allocation, &commands) &&
-         record(work, commands) &&
+         record(objects, commands) &&
          CALL(driver, vkQueueSubmit, queue, 1, &submission, VK_NULL_HANDLE) &&
          CALL(driver, vkQueueWaitIdle, queue);
 }
 
 bool dispatch(const Driver *driver, Launch *launch, uint8_t *finals) {
-  announce(driver, "creating the resources");
-  Work work = {driver, launch};
-  if (!create_resources(&work) || !create_layout(&work) || !create_sets(&work) ||
-      !create_pipeline(&work) || !submit(&work)) {
+  set_activity(driver, "creating the resources");
+  DispatchObjects objects = {driver, launch};
+  if (!create_resources(&objects) || !create_layout(&objects) || !create_sets(&objects) ||
+      !create_pipeline(&objects) || !submit(&objects)) {
     return false;
   }
-  FOR_EACH (const Descriptor, descriptor, work.descriptors) {
+  FOR_EACH (const Descriptor, descriptor, objects.descriptors) {
     if (!is_writable(descriptor->resource)) continue;
     read_back(descriptor, finals);
     finals += descriptor->resource->bytes.count;

@@ -34,7 +34,7 @@ static const Enumerant result_names[] = {NAMED(VK_ERROR_OUT_OF_HOST_MEMORY),
                                          NAMED(VK_ERROR_INVALID_SHADER_NV),
                                          {0}};
 
-void announce(const Driver *driver, const char *activity) {
+void set_activity(const Driver *driver, const char *activity) {
   snprintf(driver->report->activity, sizeof driver->report->activity, "%s", activity);
 }
 
@@ -66,7 +66,7 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL receive_message(
     const VkDebugUtilsMessengerCallbackDataEXT *data, void *context) {
   (void)severity;
   (void)types;
-  Report *report = context;
+  ChildReport *report = context;
   if (!report->failed) {
     error_set(&report->error, "a Vulkan validation layer objects: %s", data->pMessage);
   }
@@ -190,9 +190,9 @@ static bool choose_queue_family(Driver *driver) {
   return LACKS(driver, "a device with no compute queue");
 }
 
-bool driver_open(Driver *driver, Report *report, const char *wanted) {
+bool driver_open(Driver *driver, ChildReport *report, const char *wanted) {
   *driver = (Driver){.report = report};
-  announce(driver, "opening the driver");
+  set_activity(driver, "opening the driver");
   /* Variants would flood Mesa's cache, and a hit in it would skip the compiler under test. */
   setenv("MESA_SHADER_CACHE_DISABLE", "true", false);
   if (!load_functions(driver) || !create_instance(driver) || !choose_device(driver, wanted)) {

@@ -34,10 +34,10 @@ typedef struct {
   Outcome outcome; /* Without outputs. */
   DeviceName device;
   char activity[64]; /* Completes "while ...". */
-} Report;
+} ChildReport;
 
 typedef struct {
-  Report *report;
+  ChildReport *report;
 #define DECLARE_FUNCTION(name) PFN_##name name;
   VULKAN_FUNCTIONS(DECLARE_FUNCTION)
 #undef DECLARE_FUNCTION
@@ -51,10 +51,10 @@ typedef struct {
 } Driver;
 
 /* Opens the loader and chooses a physical device, as VulkanOptions.device says. */
-bool driver_open(Driver *driver, Report *report, const char *wanted);
+bool driver_open(Driver *driver, ChildReport *report, const char *wanted);
 
 /* Says what the child is about to do, in case it does not survive that. */
-void announce(const Driver *driver, const char *activity);
+void set_activity(const Driver *driver, const char *activity);
 
 /* Whether a call succeeded. If not, concludes with `verdict`, or with a crash for a lost device. */
 bool check_result(const Driver *driver, VkResult result, const char *function, Verdict verdict);

@@ -98,10 +98,11 @@ static const char *obstacle_in_instruction(const Launch *launch, Handle handle) 
                  ? "atomics on an image of this format"
                  : NULL;
     case SpvOpImageWrite: {
-      const uint32_t lanes = numeric_of(module, operand_at(module, handle, 2)).components;
+      const uint32_t components = numeric_of(module, operand_at(module, handle, 2)).components;
       describe_image(module, type_of(module, first), true, 0, &image);
-      return lanes < 4 && image.format.bits[lanes] ? "a write of fewer channels than the image has"
-                                                   : NULL;
+      return components < 4 && image.format.bits[components]
+                 ? "a write of fewer channels than the image has"
+                 : NULL;
     }
     default: return NULL;
   }
@@ -124,27 +125,27 @@ bool is_launch_runnable(const Launch *launch, Outcome *outcome) {
 /* Vulkan measures workgroup memory by the rules of std430, with 32-bit booleans. */
 typedef struct {
   uint64_t size, alignment;
-} Footprint;
+} SizeAndAlignment;
 
 static uint64_t align_up(uint64_t size, uint64_t alignment) {
   return alignment ? (size + alignment - 1) / alignment * alignment : size;
 }
 
 /* `known` is by id, and has the parts of the type. */
-static Footprint footprint_of(const Launch *launch, const Footprint *known, Id type) {
+static SizeAndAlignment measure_type(const Launch *launch, const SizeAndAlignment *known, Id type) {
   const Module *module = launch->module;
   const Numeric numeric = type_info(module, type).numeric;
   const uint64_t scalar = numeric.kind == BOOLEAN ? 4 : numeric.width / 8;
   if (numeric.kind) {
-    return (Footprint){scalar * numeric.components,
-                       scalar * (numeric.components == 3 ? 4 : numeric.components)};
+    return (SizeAndAlignment){scalar * numeric.components,
+                              scalar * (numeric.components == 3 ? 4 : numeric.components)};
   }
   const bool is_struct = opcode_of(module, type) == SpvOpTypeStruct;
-  Footprint whole = {0};
+  SizeAndAlignment whole = {0};
   for (uint32_t i = 0; i < (is_struct ? member_count(module, type) : 1); i++) {
-    const Footprint part = known[member_type(module, type, i)];
-    whole = (Footprint){align_up(whole.size, part.alignment) + part.size,
-                        MAX(whole.alignment, part.alignment)};
+    const SizeAndAlignment part = known[member_type(module, type, i)];
+    whole = (SizeAndAlignment){align_up(whole.size, part.alignment) + part.size,
+                               MAX(whole.alignment, part.alignment)};
   }
   uint32_t count = is_struct ? 1 : member_count(module, type);
   map_find(&launch->values.layouts.lengths, type, &count);
@@ -155,13 +156,13 @@ static Footprint footprint_of(const Launch *launch, const Footprint *known, Id t
 
 static uint64_t workgroup_memory_size(const Launch *launch) {
   const Module *module = launch->module;
-  Footprint *known = allocate(module->bound, sizeof *known);
+  SizeAndAlignment *known = allocate(module->bound, sizeof *known);
   uint64_t size = 0;
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     const SpvOp opcode = opcode_at(module, handle);
     const Id id = result_at(module, handle);
     if (opcode >= SpvOpTypeBool && opcode <= SpvOpTypeStruct) {
-      known[id] = footprint_of(launch, known, id);
+      known[id] = measure_type(launch, known, id);
     }
     if (opcode != SpvOpVariable || storage_of(module, id) != SpvStorageClassWorkgroup ||
         !is_used_by(module, launch->entry_point, id)) {

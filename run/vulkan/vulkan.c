@@ -4,16 +4,16 @@
 #include <stdio.h>
 
 #include "base/process/child.h"
+#include "run/vulkan/crash_handler.h"
 #include "run/vulkan/descriptors.h"
 #include "run/vulkan/device.h"
 #include "run/vulkan/dispatch.h"
-#include "run/vulkan/last_words.h"
 #include "run/vulkan/suitability.h"
 
 enum { OUTPUT_SHOWN = 1200 };
 
 typedef struct {
-  Report report;
+  ChildReport report;
   Frames frames;
   uint8_t finals[];
 } Shared;
@@ -22,21 +22,21 @@ typedef struct {
   Launch *launch;
   VulkanOptions options;
   Shared *shared;
-} Errand;
+} ChildRequest;
 
-static void run_errand(void *context) {
-  const Errand *errand = context;
-  Report *report = &errand->shared->report;
-  record_crash_in(&errand->shared->frames);
-  if (errand->options.icd) {
+static void run_child(void *context) {
+  const ChildRequest *request = context;
+  ChildReport *report = &request->shared->report;
+  install_crash_handler(&request->shared->frames);
+  if (request->options.icd) {
     /* Loaders before 1.3.207 know only the second name. */
-    setenv("VK_DRIVER_FILES", errand->options.icd, true);
-    setenv("VK_ICD_FILENAMES", errand->options.icd, true);
+    setenv("VK_DRIVER_FILES", request->options.icd, true);
+    setenv("VK_ICD_FILENAMES", request->options.icd, true);
   }
   Driver driver;
-  if (driver_open(&driver, report, errand->options.device) &&
-      fits_limits(&driver, errand->launch) && create_device(&driver, errand->launch)) {
-    dispatch(&driver, errand->launch, errand->shared->finals);
+  if (driver_open(&driver, report, request->options.device) &&
+      fits_limits(&driver, request->launch) && create_device(&driver, request->launch)) {
+    dispatch(&driver, request->launch, request->shared->finals);
   }
   report->finished = true;
 }
@@ -48,7 +48,7 @@ static const char *tail_of(const Text *text, size_t size) {
   return text_string(text) + text->count - MIN(text->count, size);
 }
 
-static void conclude_unfinished(const Report *report, const Ending *ending, Limits limits,
+static void conclude_unfinished(const ChildReport *report, const Ending *ending, Limits limits,
                                 Outcome *outcome) {
   if (ending->out_of_time) {
     conclude(outcome, VERDICT_HANG, 0, "still %.*s after %g s", BOUNDED(report->activity),
@@ -103,13 +103,13 @@ static bool run_launch(Launch *launch, VulkanOptions options, Outcome *outcome, 
   size_t size = sizeof(Shared);
   FOR_EACH (const Resource, resource, launch->resources)
     size += is_writable(resource) ? resource->bytes.count : 0;
-  Errand errand = {launch, options, map_shared(size)};
-  if (!errand.shared) return FAIL(error, "cannot map %zu bytes for the driver's results", size);
-  const Report *report = &errand.shared->report;
+  ChildRequest request = {launch, options, map_shared(size)};
+  if (!request.shared) return FAIL(error, "cannot map %zu bytes for the driver's results", size);
+  const ChildReport *report = &request.shared->report;
   const Limits limits = {options.timeout > 0 ? options.timeout : DEFAULT_VULKAN_TIMEOUT,
                          options.megabytes};
   Child child;
-  const bool started = start_function(&child, run_errand, &errand, error);
+  const bool started = start_function(&child, run_child, &request, error);
   Ending ending = started ? finish_child(&child, limits) : (Ending){0};
   while (ends_with(tail_of(&ending.output, 1), "\n")) {
     text_truncate(&ending.output, ending.output.count - 1);
@@ -117,14 +117,14 @@ static bool run_launch(Launch *launch, VulkanOptions options, Outcome *outcome, 
   const bool ran =
       started && (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
   outcome->device = report->outcome.device;
-  if (ran && report->finished) conclude_finished(launch, errand.shared, outcome);
+  if (ran && report->finished) conclude_finished(launch, request.shared, outcome);
   if (ran && !report->finished) {
     conclude_unfinished(report, &ending, limits, outcome);
-    if (options.postmortem) fill_postmortem(errand.shared, &ending, options.postmortem);
+    if (options.postmortem) fill_postmortem(request.shared, &ending, options.postmortem);
   }
   ARRAY_FREE(ending.output);
   if (used) snprintf(used->text, sizeof used->text, "%.*s", BOUNDED(report->device.text));
-  unmap_shared(errand.shared, size);
+  unmap_shared(request.shared, size);
   return ran;
 }
 

@@ -22,7 +22,7 @@ typedef struct {
   DeviceName device;
 } Tally;
 
-static void time_entry_point(Tally *tally, const char *path, const Job *job) {
+static void time_entry_point(Tally *tally, const char *path, const RunRequest *job) {
   double seconds[2][REPEATS];
   for (size_t i = 0; i < (size_t)2 * REPEATS; i++) {
     Outcome outcome = {0};
@@ -59,7 +59,7 @@ static void measure(Tally *tally, const char *path, const RunnableVariant *runna
   FOR_EACH_IN_SECTION (entry_point, runnable->module, SECTION_ENTRY_POINTS) {
     const uint32_t stage = stages_of_entry_point(runnable->module, entry_point);
     if (stage & ~(uint32_t)RUNNABLE) continue;
-    const Job job = job_for(runnable, entry_point, inputs, 0);
+    const RunRequest job = job_for(runnable, entry_point, inputs, 0);
     Outcome outcome = {0};
     run_reference(&job, &outcome);
     if (outcome.verdict && tally->verbose) {

@@ -32,8 +32,8 @@ static void every_member_is_read(void **state) {
             &error));
   assert_true(inputs.dispatch[0] == 2 && inputs.dispatch[1] == 3 && inputs.dispatch[2] == 0);
   assert_true(inputs.seed == UINT64_MAX);
-  assert_int_equal(inputs.patches.count, 2);
-  const Patch *patch = inputs.patches.items;
+  assert_int_equal(inputs.overrides.count, 2);
+  const BufferOverride *patch = inputs.overrides.items;
   assert_true(!patch->push_constants && patch->binding.set == 1 && patch->binding.binding == 2);
   assert_true(patch->element == 3 && patch->offset == 4 && patch->size == 4);
   assert_memory_equal(patch->bytes, "\xFE\xFF\x05\x00", 4);
@@ -66,7 +66,7 @@ static void numbers_become_their_bits(void **state) {
     Inputs inputs;
     Error error;
     assert_true(parse(&inputs, cases[i].json, &error));
-    assert_int_equal(read_scalar(inputs.patches.items->bytes, inputs.patches.items->size),
+    assert_int_equal(read_scalar(inputs.overrides.items->bytes, inputs.overrides.items->size),
                      cases[i].bits);
     inputs_free(&inputs);
   }

@@ -495,8 +495,9 @@ static void report_disagreement(Batch *batch, const Difference *difference, cons
 static void compare_runs(Batch *batch, Tally *tally) {
   const Module *module = &batch->module;
   Inputs inputs = {.dispatch = {batch->records / LOCAL_SIZE}};
-  ARRAY_PUSH(inputs.patches, (Patch){.size = batch->buffer.count, .bytes = batch->buffer.items});
-  const Job job = {module, section_start(module, SECTION_ENTRY_POINTS), &inputs};
+  ARRAY_PUSH(inputs.overrides,
+             (BufferOverride){.size = batch->buffer.count, .bytes = batch->buffer.items});
+  const RunRequest job = {module, section_start(module, SECTION_ENTRY_POINTS), &inputs};
   Outcome expected = {0};
   Outcome actual = {0};
   Error error;

@@ -18,7 +18,7 @@ static Outcome run_claiming_values(const Definedness *definedness, const Module 
     }
   }
   Outcome outcome = {0};
-  run_reference(&(Job){module, entry_point, definedness->inputs, &claims, budget}, &outcome);
+  run_reference(&(RunRequest){module, entry_point, definedness->inputs, &claims, budget}, &outcome);
   ARRAY_FREE(claims.defined_values);
   return outcome;
 }

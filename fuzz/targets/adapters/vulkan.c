@@ -113,7 +113,7 @@ static bool run_module(Execution *execution) {
     DeviceRun *each = allocate(1, sizeof *each);
     ARRAY_PUSH(runs->list, each);
     runner->vulkan.postmortem = &each->death;
-    const Job job = {&runs->module, entry_point, &expectation->inputs, .budget = budget};
+    const RunRequest job = {&runs->module, entry_point, &expectation->inputs, .budget = budget};
     if (!run_entry_point(runner, job, &each->run, execution->error)) return false;
     if (failed_to_compile(each)) break;
   }

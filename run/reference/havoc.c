@@ -1,9 +1,10 @@
-/* Which memory some code could write, without running it. Each address is worked out as far as it
- * follows from exact values, so that `if (close_call) out[i] = 1` leaves all but out[i] exact. */
+/* Makes unbounded the memory that some code could write, without running it. Each address is worked
+ * out as far as it follows from exact values, so that `if (close_call) out[i] = 1` leaves all but
+ * out[i] exact. */
 #include <string.h>
 
-#include "run/reference/doubt.h"
 #include "run/reference/image_request.h"
+#include "run/reference/uncertain_branch.h"
 
 enum { MAX_EFFORT = 1 << 27, MAX_DEPTH = 64 };
 
@@ -18,9 +19,9 @@ typedef struct {
 } Probe;
 
 /* How much of a pointer is known. */
-typedef enum { UNKNOWN, WITHIN, EXACT } Knowledge;
+typedef enum { UNKNOWN, WITHIN, EXACT } PointerPrecision;
 
-static Knowledge locate(Probe *probe, Id id, Cell *pointer);
+static PointerPrecision locate(Probe *probe, Id id, Cell *pointer);
 static bool evaluate(Probe *probe, Id id);
 
 static bool is_current(const Probe *probe, Id id) {
@@ -81,14 +82,14 @@ static bool evaluate(Probe *probe, Id id) {
   known = (known || evaluate_instruction(probe, definition_of(machine->module, id))) &&
           !first_undefined(cells, count) && !is_any_inexact(cells, count);
   probe->depth--;
-  machine->doubts.effort += 1 + count;
+  machine->branches.effort += 1 + count;
   map_put(&probe->evaluated, id, known);
   return known;
 }
 
-static Knowledge follow_chain(Probe *probe, Handle chain, Cell *pointer) {
+static PointerPrecision follow_chain(Probe *probe, Handle chain, Cell *pointer) {
   const Module *module = probe->machine->module;
-  const Knowledge base = locate(probe, operand_at(module, chain, 0), pointer);
+  const PointerPrecision base = locate(probe, operand_at(module, chain, 0), pointer);
   for (uint32_t i = 1; base == EXACT && i < operands_at(module, chain).count; i++) {
     const Id index = operand_at(module, chain, i);
     if (!evaluate(probe, index) ||
@@ -100,7 +101,7 @@ static Knowledge follow_chain(Probe *probe, Handle chain, Cell *pointer) {
 }
 
 /* An image counts as a pointer to its texels. */
-static Knowledge locate(Probe *probe, Id id, Cell *pointer) {
+static PointerPrecision locate(Probe *probe, Id id, Cell *pointer) {
   const Module *module = probe->machine->module;
   const Handle at = definition_of(module, id);
   const SpvOp opcode = opcode_at(module, at);
@@ -118,7 +119,7 @@ static Knowledge locate(Probe *probe, Id id, Cell *pointer) {
   return is_of_image && locate(probe, source, pointer) ? WITHIN : UNKNOWN;
 }
 
-bool blur_pointee(Machine *machine, Invocation *invocation, Cell pointer) {
+bool havoc_pointee(Machine *machine, Invocation *invocation, Cell pointer) {
   bool changed = false;
   const Member target = target_of(pointer);
   const Layout *layout = layout_at(machine->layouts, target.layout);
@@ -127,11 +128,11 @@ bool blur_pointee(Machine *machine, Invocation *invocation, Cell pointer) {
     Cell *cells = (object->cells ? object->cells : invocation->cells) + target.offset;
     for (uint32_t i = 0; i < layout->cells; i++) changed |= !isinf(cells[i].bound.error);
     make_unbounded(cells, layout->cells);
-    machine->doubts.effort += layout->cells;
+    machine->branches.effort += layout->cells;
   } else if (layout->kind == LAYOUT_DESCRIPTORS) {
     for (uint32_t i = 0; i < layout->count; i++) {
-      changed |= blur_pointee(machine, invocation,
-                              pointer_to(pointer.object + i, (Member){0, layout->element}));
+      changed |= havoc_pointee(machine, invocation,
+                               pointer_to(pointer.object + i, (Member){0, layout->element}));
     }
   } else {
     /* A region has scalars to list only where it was touched. */
@@ -139,8 +140,8 @@ bool blur_pointee(Machine *machine, Invocation *invocation, Cell pointer) {
     const bool is_bounded = layout->in_bytes && !layout->unsized;
     const uint32_t start = layout->in_bytes ? target.offset : 0;
     const uint32_t size = is_bounded ? layout->size : object->size - start;
-    changed = blur_bytes(object, start, size);
-    machine->doubts.effort += size;
+    changed = havoc_bytes(object, start, size);
+    machine->branches.effort += size;
   }
   return changed;
 }
@@ -158,22 +159,22 @@ static bool belongs_to_callee(const Probe *probe, Id id) {
                                       (opcode == SpvOpVariable && !is_global(module, root)));
 }
 
-static void blur_target(Probe *probe, Id id) {
+static void havoc_target(Probe *probe, Id id) {
   const Module *module = probe->machine->module;
   if (belongs_to_callee(probe, id)) return;
   Cell pointer;
-  const Knowledge knowledge = locate(probe, id, &pointer);
+  const PointerPrecision knowledge = locate(probe, id, &pointer);
   if (knowledge == UNKNOWN) {
     probe->machine->mode.bounds->unbounded = true;
   } else if (is_pointer(module, id) || knowledge == WITHIN) {
-    probe->changed |= blur_pointee(probe->machine, probe->invocation, pointer);
+    probe->changed |= havoc_pointee(probe->machine, probe->invocation, pointer);
   } else {
     Object *image = &probe->machine->objects.items[pointer.object];
-    probe->changed |= blur_bytes(image, 0, image->size);
+    probe->changed |= havoc_bytes(image, 0, image->size);
   }
 }
 
-static void blur_texel(Probe *probe, Handle write) {
+static void havoc_texel(Probe *probe, Handle write) {
   Machine *machine = probe->machine;
   const Id image = operand_at(machine->module, write, 0);
   const Action action = {.at = write, .arguments = {slot_of(machine->program->values, image)}};
@@ -184,44 +185,44 @@ static void blur_texel(Probe *probe, Handle write) {
   if ((operand_at(machine->module, write, 3) & width_mask(8)) || !evaluate(probe, image) ||
       !evaluate(probe, operand_at(machine->module, write, 1)) ||
       !decode_request(machine, &probe->scratch, &action, &request)) {
-    blur_target(probe, image);
+    havoc_target(probe, image);
   } else if (locate_texel(probe->invocation, &request, &level, &texel)) {
     const uint32_t size = request.image->channel.width / 2;
-    probe->changed |= blur_bytes(&machine->objects.items[request.object], texel * size, size);
+    probe->changed |= havoc_bytes(&machine->objects.items[request.object], texel * size, size);
   }
 }
 
-static void blur_instruction(Probe *probe, Handle at) {
+static void havoc_instruction(Probe *probe, Handle at) {
   const Module *module = probe->machine->module;
   const SpvOp opcode = opcode_at(module, at);
   if (opcode == SpvOpStore || opcode == SpvOpCopyMemory ||
       (is_atomic(opcode) && opcode != SpvOpAtomicLoad)) {
-    blur_target(probe, operand_at(module, at, 0));
+    havoc_target(probe, operand_at(module, at, 0));
   } else if (opcode == SpvOpImageWrite) {
-    blur_texel(probe, at);
+    havoc_texel(probe, at);
   } else if (opcode == SpvOpExtInst && is_extended(module, at, "GLSL.std.450")) {
     /* Modf and Frexp. */
     if (is_pointer(module, operand_at(module, at, 3))) {
-      blur_target(probe, operand_at(module, at, 3));
+      havoc_target(probe, operand_at(module, at, 3));
     }
   } else if (opcode == SpvOpFunctionCall) {
     for (uint32_t i = 1; i < operands_at(module, at).count; i++) {
       const Id id = operand_at(module, at, i);
       if (is_pointer(module, id) || opcode_of(module, type_of(module, id)) == SpvOpTypeImage) {
-        blur_target(probe, id);
+        havoc_target(probe, id);
       }
     }
   }
 }
 
-static void blur_all(Probe probe, const Handle *instructions, uint32_t count) {
+static void havoc_all(Probe probe, const Handle *instructions, uint32_t count) {
   Machine *machine = probe.machine;
-  Doubts *doubts = &machine->doubts;
+  UncertainBranches *branches = &machine->branches;
   Bounds *bounds = machine->mode.bounds;
-  if (!doubts->scratch) {
-    doubts->scratch = allocate(machine->program->values->slot_count, sizeof(Cell));
+  if (!branches->scratch) {
+    branches->scratch = allocate(machine->program->values->slot_count, sizeof(Cell));
   }
-  probe.scratch.cells = doubts->scratch;
+  probe.scratch.cells = branches->scratch;
   /* What goes wrong on a way that is not taken only leaves a value unknown. */
   Outcome *outcome = machine->outcome;
   Outcome ignored = {0};
@@ -231,19 +232,19 @@ static void blur_all(Probe probe, const Handle *instructions, uint32_t count) {
     probe.changed = false;
     map_clear(&probe.evaluated);
     for (uint32_t i = 0; i < count && !bounds->unbounded; i++) {
-      blur_instruction(&probe, instructions[i]);
-      bounds->unbounded |= ++doubts->effort > MAX_EFFORT;
+      havoc_instruction(&probe, instructions[i]);
+      bounds->unbounded |= ++branches->effort > MAX_EFFORT;
     }
   } while (probe.changed && probe.dependents);
   machine->outcome = outcome;
   map_free(&probe.evaluated);
 }
 
-void blur_footprint(Machine *machine, Invocation *invocation, const Dependents *dependents) {
-  blur_all((Probe){machine, invocation, dependents}, dependents->instructions.items,
-           dependents->instructions.count);
+void havoc_footprint(Machine *machine, Invocation *invocation, const Dependents *dependents) {
+  havoc_all((Probe){machine, invocation, dependents}, dependents->instructions.items,
+            dependents->instructions.count);
 }
 
-void blur_write(Machine *machine, Invocation *invocation, Handle write) {
-  blur_all((Probe){machine, invocation}, &write, 1);
+void havoc_write(Machine *machine, Invocation *invocation, Handle write) {
+  havoc_all((Probe){machine, invocation}, &write, 1);
 }

@@ -1,6 +1,6 @@
 #define _GNU_SOURCE /* NOLINT: the C library's name, which gives dladdr and NSIG. */
 
-#include "run/vulkan/last_words.h"
+#include "run/vulkan/crash_handler.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -50,7 +50,7 @@ static void record_crash(int number) {
   raise(number);
 }
 
-void record_crash_in(Frames *frames) {
+void install_crash_handler(Frames *frames) {
   destination = frames;
   /* The first call loads a library, which a broken heap would not survive. */
   void *unused = NULL;
