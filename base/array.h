@@ -3,6 +3,7 @@
 #ifndef SPVMORPH_BASE_ARRAY_H
 #define SPVMORPH_BASE_ARRAY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -39,6 +40,13 @@ void *array_grow(void *items, uint32_t *capacity, size_t wanted, size_t size);
 void *array_resize(void *items, uint32_t *count, uint32_t *capacity, size_t wanted, size_t size);
 void *array_append(void *items, uint32_t *count, uint32_t *capacity, const void *source,
                    size_t length, size_t size);
+
+static inline bool words_contain(const Words *words, uint32_t word) {
+  FOR_EACH (const uint32_t, each, *words) {
+    if (*each == word) return true;
+  }
+  return false;
+}
 
 static inline void *array_reserve(void *items, uint32_t *capacity, size_t wanted, size_t size) {
   return items && wanted <= *capacity ? items : array_grow(items, capacity, wanted, size);

@@ -185,8 +185,9 @@ static uint32_t first_facts_of_root(const Facts *facts, Id root) {
                      SpvDecorationLinkageAttributes)) {
     return FACT_WRITTEN | FACT_ALIASED;
   }
-  if (instruction->opcode == SpvOpFunctionParameter)
+  if (instruction->opcode == SpvOpFunctionParameter) {
     return own ? stores_defined | FACT_INITIALIZED : 0;
+  }
   if (own) return stores_defined | (operand_of(module, root, 1) ? FACT_INITIALIZED : 0);
   if (is_constant_input(module, root)) return stores_defined | FACT_INITIALIZED | FACT_RUN_TIME;
   if (!is_storage_buffer(module, root)) return 0;
@@ -264,10 +265,12 @@ static void pass_argument(Solver *solver, Handle call, Id argument, Id parameter
   const Facts *facts = solver->facts;
   if (is_pointer(facts->module, argument)) {
     argument = pointer_root(facts->module, argument);
-    if (!facts_say(facts, parameter, FACT_STORES_DEFINED))
+    if (!facts_say(facts, parameter, FACT_STORES_DEFINED)) {
       set_fact(solver, argument, FACT_STORES_DEFINED, false);
-    if (!facts_say(facts, argument, FACT_STORES_DEFINED))
+    }
+    if (!facts_say(facts, argument, FACT_STORES_DEFINED)) {
       set_fact(solver, parameter, FACT_STORES_DEFINED, false);
+    }
     if (!facts_memory_is_defined(facts, argument, call)) {
       set_fact(solver, parameter, FACT_INITIALIZED, false);
     }
@@ -321,8 +324,10 @@ void facts_analyze_made(Facts *facts, Handle first) {
   for (Handle handle = first; handle < module->instructions.count; handle++) {
     const Instruction *instruction = instruction_at(module, handle);
     const Id id = instruction->result;
-    if (!is_plain_value(module, id) || facts_say(facts, id, FACTS_THAT_RESERVE | FACT_NO_INFERENCE))
+    if (!is_plain_value(module, id) ||
+        facts_say(facts, id, FACTS_THAT_RESERVE | FACT_NO_INFERENCE)) {
       continue;
+    }
     /* Only the step knows what it passes. */
     if (instruction->opcode == SpvOpFunctionParameter) continue;
     /* Dead code keeps none of the promises that make memory defined. */

@@ -3,7 +3,6 @@
 #include "facts/inputs.h"
 #include "ir/calls.h"
 #include "ir/cfg.h"
-#include "ir/declarations.h"
 #include "ir/effects.h"
 
 enum { MAX_BYTES = 1024 }; /* Of a composite whose scalars are followed one by one. */

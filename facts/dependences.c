@@ -1,6 +1,5 @@
 #include "facts/dependences.h"
 
-#include "ir/calls.h"
 #include "ir/cfg.h"
 #include "ir/pointer_targets.h"
 
@@ -117,9 +116,7 @@ void footprints_free(Footprints *footprints) {
 bool gained_write(const Footprints *before, const Footprints *after) {
   FOR_EACH (const MapSlot, slot, after->writes.slots) {
     if (!slot->key || map_find(&before->writes, slot->key, NULL)) continue;
-    FOR_EACH (const Handle, loop, before->loops) {
-      if (*loop == slot->key >> 32) return true;
-    }
+    if (words_contain(&before->loops, (Handle)(slot->key >> 32))) return true;
   }
   return false;
 }

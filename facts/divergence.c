@@ -1,6 +1,5 @@
 #include "facts/divergence.h"
 
-#include "ir/calls.h"
 #include "ir/cfg.h"
 #include "ir/declarations.h"
 #include "ir/effects.h"
@@ -85,13 +84,6 @@ bool relies_on_uniformity(const Facts *facts, const Words *code) {
   const bool counts = facts->has_uniformity_claims && search_code(facts, code, &called);
   map_free(&called);
   return counts;
-}
-
-bool has_descriptor_array(const Module *module) {
-  FOR_EACH_IN_SECTION (global, module, SECTION_GLOBALS) {
-    if (is_descriptor_array(module, result_at(module, global))) return true;
-  }
-  return false;
 }
 
 bool has_convergent(const Module *module, const Words *code) {

@@ -23,10 +23,6 @@ bool may_speculate(const Facts *facts, Handle handle);
 /* Whether live code, or what it calls, promises a uniform value or needs a uniform index into push
  * constants. */
 bool relies_on_uniformity(const Facts *facts, const Words *code);
-/* Whether the module has an array of descriptors. An index into one must be uniform too, and may be
- * anywhere that the array is passed to. */
-bool has_descriptor_array(const Module *module);
-
 /* Whether an instruction of the code is convergent. */
 bool has_convergent(const Module *module, const Words *code);
 

@@ -1,8 +1,6 @@
 #include "facts/invariants.h"
 
 #include "facts/inputs.h"
-#include "ir/calls.h"
-#include "ir/cfg.h"
 #include "ir/declarations.h"
 #include "ir/grammar.h"
 

@@ -104,8 +104,9 @@ static bool locate_uniform(const Module *module, const Spvmorph__ConstantUniform
   const Numeric numeric =
       type_info(module, type_of_part(module, pointee_of(module, variable), &uniform->part.path))
           .numeric;
-  if (numeric.components != 1)
+  if (numeric.components != 1) {
     return FAIL(error, "the indices lead to no scalar in %%%u", variable);
+  }
   const size_t words = numeric.width > 32 ? 2 : 1;
   if (fact->n_constant_word != words) {
     return FAIL(error, "a %u-bit scalar takes %zu constantWord, not %zu", numeric.width, words,

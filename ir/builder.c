@@ -125,10 +125,8 @@ void decorate_member(Module *module, Id target, uint32_t member, SpvDecoration d
 static bool separates_image_from_use(const Module *module, Handle before) {
   const Id block = block_at(module, before);
   FOR_EACH_WHILE (user, module, before, block, block) {
-    const Operands operands = operands_at(module, user);
-    for (uint32_t i = 0; i < operands.count; i++) {
-      const Handle definition =
-          operands.items[i].is_id ? definition_of(module, operands.items[i].word) : 0;
+    FOR_EACH_ID_OPERAND (id, module, user) {
+      const Handle definition = definition_of(module, id);
       if (block_at(module, definition) == block &&
           type_info(module, type_at(module, definition)).has_image &&
           runs_before(module, definition, before)) {
@@ -165,11 +163,8 @@ void build_split(Builder *builder, Id tail) {
   const Block block = *block_of(module, block_at(module, builder->before));
   build_label(builder, tail);
   builder->before = definition_of(module, tail);
-  const Operands targets = operands_at(module, block.terminator);
-  for (uint32_t i = 0; i < targets.count; i++) {
-    if (targets.items[i].is_id && opcode_of(module, targets.items[i].word) == SpvOpLabel) {
-      rename_predecessor(module, targets.items[i].word, block.label, tail);
-    }
+  FOR_EACH_ID_OPERAND (id, module, block.terminator) {
+    if (opcode_of(module, id) == SpvOpLabel) rename_predecessor(module, id, block.label, tail);
   }
   if (opcode_at(module, block.merge) != SpvOpLoopMerge) return;
   module_move(module, block.merge, builder->before);

@@ -111,10 +111,7 @@ static bool is_accessed_by(const Module *module, Handle entry_point, Id variable
     if (!function || !has_id_operand(module, handle, variable) || is_non_semantic(module, handle)) {
       continue;
     }
-    const Callers *callers = callers_of(module, function);
-    FOR_EACH (const Handle, caller, callers->entry_points) {
-      if (*caller == entry_point) return true;
-    }
+    if (words_contain(&callers_of(module, function)->entry_points, entry_point)) return true;
   }
   return false;
 }

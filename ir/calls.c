@@ -119,11 +119,9 @@ Words call_tree(const Module *module, Id function) {
 }
 
 static void record_uses(const Module *module, Handle entry_point, Handle user) {
-  const Operands operands = operands_at(module, user);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    if (operands.items[i].is_id && is_global_variable(module, operands.items[i].word) &&
-        !is_non_semantic(module, user)) {
-      map_put(&module->analyses->static_uses, pair_key(entry_point, operands.items[i].word), 1);
+  FOR_EACH_ID_OPERAND (id, module, user) {
+    if (is_global_variable(module, id) && !is_non_semantic(module, user)) {
+      map_put(&module->analyses->static_uses, pair_key(entry_point, id), 1);
     }
   }
 }

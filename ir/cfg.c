@@ -56,8 +56,9 @@ static Handle first_label(const Module *module, Id function) {
 /* Walks the block only if it was edited. */
 static void refresh_block(const Module *module, Handle label, Cfg *cfg) {
   Position *position = position_of(module, label);
-  if (!position->summary.last)
+  if (!position->summary.last) {
     position->summary = summarize_block(module, result_at(module, label));
+  }
   Block *block = &cfg->blocks.items[position->block];
   block->body = position->summary.body;
   block->merge = position->summary.merge;
@@ -75,10 +76,8 @@ static void find_blocks(const Module *module, Id function, Cfg *cfg) {
 }
 
 static void add_edges(const Module *module, Handle handle, Cfg *cfg) {
-  const Operands operands = operands_at(module, handle);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    const Handle target =
-        operands.items[i].is_id ? definition_of(module, operands.items[i].word) : 0;
+  FOR_EACH_ID_OPERAND (id, module, handle) {
+    const Handle target = definition_of(module, id);
     if (opcode_at(module, target) == SpvOpLabel &&
         function_at(module, target) == function_at(module, handle)) {
       ARRAY_PUSH(cfg->edges, position_of(module, target)->block);

@@ -69,6 +69,10 @@ bool runs_before(const Module *module, Handle earlier, Handle later);
 bool is_available(const Module *module, Id id, Handle before);
 /* Whether an ordinary instruction may be inserted before this one. */
 bool can_insert_before(const Module *module, Handle before);
+static inline bool is_loop_header(const Module *module, Id block) {
+  return opcode_at(module, block_of(module, block)->merge) == SpvOpLoopMerge;
+}
+
 /* Where instructions go that must run last in a block: before its merge or its terminator. */
 static inline Handle end_of(const Block *block) {
   return block->merge ? block->merge : block->terminator;

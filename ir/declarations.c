@@ -10,9 +10,7 @@ static void index_capability(Map *capabilities, uint32_t capability) {
   map_put(capabilities, pair_key(1, capability), 1);
   for (uint32_t i = 0; i < capability_implication_count; i++) {
     const Implication *implication = &capability_implications[i];
-    if (implication->capability == capability) {
-      index_capability(capabilities, implication->implied);
-    }
+    if (implication->capability == capability) index_capability(capabilities, implication->implied);
   }
 }
 

@@ -17,13 +17,6 @@ Id incoming_value(const Module *module, Handle phi, Id predecessor) {
   return 0;
 }
 
-static bool is_listed(const Words *list, Id id) {
-  FOR_EACH (const Id, item, *list) {
-    if (*item == id) return true;
-  }
-  return false;
-}
-
 Words predecessors_of(const Module *module, Id block) {
   const Cfg *cfg = cfg_around(module, block);
   const Block *target = block_of(module, block);
@@ -40,7 +33,7 @@ Words successors_of(const Module *module, Id block) {
   Words labels = {0};
   for (uint32_t i = 0; i < source->successor_count[ORDINARY]; i++) {
     const Id label = successor_of(cfg, source, i)->label;
-    if (!is_listed(&labels, label)) ARRAY_PUSH(labels, label);
+    if (!words_contain(&labels, label)) ARRAY_PUSH(labels, label);
   }
   return labels;
 }

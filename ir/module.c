@@ -41,9 +41,8 @@ bool has_operands(const Module *module, Handle handle, Operands wanted) {
 }
 
 bool has_id_operand(const Module *module, Handle handle, Id id) {
-  const Operands operands = operands_at(module, handle);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    if (operands.items[i].is_id && operands.items[i].word == id) return true;
+  FOR_EACH_ID_OPERAND (operand_id, module, handle) {
+    if (operand_id == id) return true;
   }
   return false;
 }

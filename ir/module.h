@@ -165,6 +165,19 @@ bool string_starts_with(const Module *module, Handle handle, uint32_t index, con
 #define FOR_EACH_IN_BLOCK(handle, module, id) \
   FOR_EACH_WHILE (handle, module, definition_of(module, id), block, id)
 
+/* Each operand that is an id. The type and the result are no operands. */
+#define FOR_EACH_ID_OPERAND(id, module, handle) \
+  for (Id id = 0, id##_index = 0; next_id_operand(module, handle, &id##_index, &id);)
+
+static inline bool next_id_operand(const Module *module, Handle handle, uint32_t *index, Id *id) {
+  for (const Operands operands = operands_at(module, handle); *index < operands.count;) {
+    const Operand operand = operands.items[(*index)++];
+    *id = operand.word;
+    if (operand.is_id) return true;
+  }
+  return false;
+}
+
 static inline Handle section_start(const Module *module, Section section) {
   return next_of(module, section == SECTION_CAPABILITIES ? 0 : module->section_end[section - 1]);
 }

@@ -145,9 +145,8 @@ static void check_chain_for_built_ins(Scan *scan) {
 }
 
 static void check_aggregate_type(Scan *scan) {
-  const Operands parts = operands_at(scan->module, scan->handle);
-  for (uint32_t i = 0; i < parts.count; i++) {
-    if (parts.items[i].is_id) need_variable_pointers(scan, NEED_POSSIBLE, parts.items[i].word);
+  FOR_EACH_ID_OPERAND (id, scan->module, scan->handle) {
+    need_variable_pointers(scan, NEED_POSSIBLE, id);
   }
 }
 

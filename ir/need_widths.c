@@ -90,10 +90,9 @@ static void check_held_pointers(Scan *scan, Id holder) {
 }
 
 static void inherit_narrow_parts(Scan *scan) {
-  const Operands parts = operands_at(scan->module, scan->handle);
   const Id whole = result_at(scan->module, scan->handle);
-  for (uint32_t i = 0; i < parts.count; i++) {
-    if (parts.items[i].is_id) scan->narrow.items[whole] |= narrow_bits(scan, parts.items[i].word);
+  FOR_EACH_ID_OPERAND (id, scan->module, scan->handle) {
+    scan->narrow.items[whole] |= narrow_bits(scan, id);
   }
   check_held_pointers(scan, whole);
 }
@@ -230,10 +229,8 @@ void check_widths(Scan *scan) {
 void check_widths_of_targets(Scan *scan) {
   const SpvOp opcode = opcode_at(scan->module, scan->handle);
   if (opcode == SpvOpDecorate || opcode == SpvOpDecorateId) return;
-  const Operands targets = operands_at(scan->module, scan->handle);
-  for (uint32_t i = 0; i < targets.count; i++) {
-    if (!targets.items[i].is_id) continue;
-    const uint32_t narrow = narrow_in(scan, type_of(scan->module, targets.items[i].word));
+  FOR_EACH_ID_OPERAND (id, scan->module, scan->handle) {
+    const uint32_t narrow = narrow_in(scan, type_of(scan->module, id));
     for (uint32_t j = 0; j < LENGTH(narrow_types); j++) {
       if (!(narrow >> j & 1)) continue;
       need(scan, NEED_POSSIBLE, narrow_types[j].arithmetic,

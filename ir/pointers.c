@@ -107,3 +107,10 @@ const Indexing *descriptor_indexing(const Module *module, Id pointer) {
   if (dimension == SpvDimSubpassData) return &attachments;
   return dimension == SpvDimBuffer ? &texels[storage] : &images[storage];
 }
+
+bool has_descriptor_array(const Module *module) {
+  FOR_EACH_IN_SECTION (global, module, SECTION_GLOBALS) {
+    if (is_descriptor_array(module, result_at(module, global))) return true;
+  }
+  return false;
+}

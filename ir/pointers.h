@@ -54,6 +54,8 @@ bool only_reads(const Module *module, Handle user, uint32_t index);
 bool is_storage_buffer(const Module *module, Id variable);
 /* A variable that stands for an array of descriptors, not for an array in memory. */
 bool is_descriptor_array(const Module *module, Id variable);
+/* An index into one must be uniform, and may be anywhere that the array is passed to. */
+bool has_descriptor_array(const Module *module);
 
 /* The capabilities for indexing an array of descriptors with something other than a constant. */
 typedef struct {

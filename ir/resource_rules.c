@@ -155,11 +155,7 @@ static void survey_image(ResourceScan *scan, Handle handle, Id image) {
 }
 
 static bool may_need_non_uniform(const Module *module) {
-  if (module->environment.target->client != CLIENT_VULKAN) return false;
-  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
-    if (is_descriptor_array(module, result_at(module, handle))) return true;
-  }
-  return false;
+  return module->environment.target->client == CLIENT_VULKAN && has_descriptor_array(module);
 }
 
 static ResourceScan survey_of(const Module *module) {

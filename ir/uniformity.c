@@ -19,9 +19,7 @@ static bool has_lone_invocations(const Module *module) {
 
 static Uniformity uniformity_of_input(const Module *module, Id variable) {
   uint32_t built_in = 0;
-  if (!find_decoration(module, variable, WHOLE, SpvDecorationBuiltIn, &built_in)) {
-    return DIVERGENT;
-  }
+  if (!find_decoration(module, variable, WHOLE, SpvDecorationBuiltIn, &built_in)) return DIVERGENT;
   switch (built_in) {
     case SpvBuiltInLocalInvocationId:
     case SpvBuiltInLocalInvocationIndex:
@@ -78,10 +76,7 @@ static Uniformity uniformity_of_result(const Module *module, const Uniformity *u
   /* Such as a broadcast, which is how a shader does without NonUniform. */
   if (is_convergent(module, handle)) return UNIFORM_IN_DOUBT;
   Uniformity most = depends_only_on_operands(module, handle) ? UNIFORM_FOR_SURE : UNIFORM_IN_DOUBT;
-  const Operands operands = operands_at(module, handle);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    if (operands.items[i].is_id) most = MAX(most, uniformities[operands.items[i].word]);
-  }
+  FOR_EACH_ID_OPERAND (id, module, handle) most = MAX(most, uniformities[id]);
   return most;
 }
 

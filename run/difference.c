@@ -105,8 +105,9 @@ Severity excuse_differences(const Bounds *bounds, Trust trust, Differences *diff
   Severity greatest = DIFFERENCE_NONE;
   uint32_t kept = 0;
   FOR_EACH (Difference, difference, *differences) {
-    if (difference->severity == DIFFERENCE_REAL)
+    if (difference->severity == DIFFERENCE_REAL) {
       difference->severity = excuse(bounds, trust, difference);
+    }
     greatest = MAX(greatest, difference->severity);
     if (difference->severity) differences->items[kept++] = *difference;
   }

@@ -145,8 +145,9 @@ static bool read_override(Inputs *inputs, json_t *json, bool push_constants, Err
     return FAIL(error, "\"binding\" is missing");
   }
   if (!override.bytes) return FAIL(error, "there is no data; give one of %s", data_keys);
-  if (override.size > UINT32_MAX - override.offset)
+  if (override.size > UINT32_MAX - override.offset) {
     return FAIL(error, "the data ends beyond 4 GiB");
+  }
   ARRAY_PUSH(inputs->overrides, override);
   return true;
 }

@@ -77,8 +77,9 @@ static uint64_t buffer_size(const Launch *launch, const Resource *resource, cons
   uint64_t given = model ? model->bytes.count : 0;
   if (model && model->unsized && given > last.offset) return MAX(given, (uint64_t)block->size);
   FOR_EACH (const BufferOverride, override, launch->inputs->overrides) {
-    if (is_overridden_by(resource, override))
+    if (is_overridden_by(resource, override)) {
       given = MAX(given, (uint64_t) override->offset + override->size);
+    }
   }
   const uint64_t stride = MAX(array->stride, 1U);
   const uint64_t length =
@@ -336,10 +337,7 @@ void launch_free(Launch *launch) {
 }
 
 bool is_reached(const Launch *launch, Id function) {
-  FOR_EACH (const Handle, entry_point, callers_of(launch->module, function)->entry_points) {
-    if (*entry_point == launch->entry_point) return true;
-  }
-  return false;
+  return words_contain(&callers_of(launch->module, function)->entry_points, launch->entry_point);
 }
 
 bool uses_subgroups(const Module *module) {

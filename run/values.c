@@ -1,6 +1,5 @@
 #include "run/values.h"
 
-#include "ir/grammar.h"
 #include "run/calculation.h"
 
 uint32_t reserve_slots(Values *values, uint32_t count) {

@@ -29,7 +29,7 @@ typedef struct {
   Bounds bounds; /* See bounds_of. */
 } EntryRun;
 
-/* A copy that may be added to and needs freeing, but whose patches' bytes stay the original's. It
+/* A copy that may be added to and needs freeing, but whose overrides' bytes stay the original's. It
  * has no model. */
 Inputs borrow_inputs(const Inputs *inputs);
 

@@ -29,7 +29,7 @@ typedef struct {
 
 /* Runs the seed, which must outlive the expectation. Its scratch buffer is ignored. */
 void expectation_init(Expectation *expectation, const Variant *seed);
-/* The same on other inputs than the derived ones, whose patches must outlive it too, and with a
+/* The same on other inputs than the derived ones, whose overrides must outlive it too, and with a
  * budget of instructions; 0 gives the modest one of expectation_init. */
 void expectation_init_on(Expectation *expectation, const Variant *seed, const Inputs *inputs,
                          uint64_t budget);

@@ -84,9 +84,10 @@ typedef uint64_t ComponentFunction(Component *component);
 
 static inline Estimate float_in(const Component *component, uint32_t operand) {
   if (operand >= component->calculation->operand_count) return exactly(0);
-  if (component->rounding)
+  if (component->rounding) {
     return read_float(component->calculation, component->rounding, operand,
                       component->cells[operand]);
+  }
   return exactly(float_from_bits(component->bits[operand],
                                  component->calculation->shapes[operand].numeric.width));
 }

@@ -150,8 +150,9 @@ static uint64_t bit_field(Component *component) {
   component->undefined = offset > width_in(component) || count > width_in(component) - offset;
   if (component->undefined || !count) return inserts ? component->bits[0] : 0;
   const uint64_t mask = width_mask((uint32_t)count);
-  if (inserts)
+  if (inserts) {
     return (component->bits[0] & ~(mask << offset)) | (component->bits[1] & mask) << offset;
+  }
   const uint64_t field = component->bits[0] >> offset & mask;
   return opcode == SpvOpBitFieldSExtract ? (uint64_t)sign_extend(field, (uint32_t)count) : field;
 }

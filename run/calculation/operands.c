@@ -11,8 +11,9 @@ void start_bound(Component *component, const Cell *const *operands, uint32_t num
   component->bound = (Bound){0};
   for (uint32_t i = 0; i < component->calculation->operand_count; i++) {
     component->cells[i] = cell_in_component(component->calculation, operands, i, number);
-    if (is_inexact_operand(component->calculation, i, *component->cells[i]))
+    if (is_inexact_operand(component->calculation, i, *component->cells[i])) {
       component->bound = UNBOUNDED;
+    }
   }
 }
 

@@ -26,8 +26,9 @@ static bool perform_conditional(Machine *machine, Invocation *invocation, const 
 
 static bool perform_switch(Machine *machine, Invocation *invocation, const Action *action) {
   const Cell selector = *argument(invocation, action, 0);
-  if (machine->mode.rounding && is_inexact(&selector))
+  if (machine->mode.rounding && is_inexact(&selector)) {
     enter_uncertain_branch(machine, invocation, action->at);
+  }
   if (selector.undefined) {
     return undefined_value_reaches(machine, action->at, selector.undefined, "a branch");
   }

@@ -109,8 +109,9 @@ void find_dependents(const Module *module, Id label, DependenceRange range,
     if (opcode != SpvOpFunctionCall || !add_member(dependents, operand_at(module, at, 0))) continue;
     FOR_EACH_IN_FUNCTION (inner, module, operand_at(module, at, 0)) {
       const Id block = block_at(module, inner);
-      if (block && is_reachable(block_of(module, block)))
+      if (block && is_reachable(block_of(module, block))) {
         ARRAY_PUSH(dependents->instructions, inner);
+      }
     }
   }
 }

@@ -24,9 +24,7 @@ Name name_of(const Module *module, Handle handle) {
 }
 
 bool is_left_undefined_by_us(const Machine *machine, Handle cause) {
-  FOR_EACH (const Handle, global, machine->program->values->unsupported) {
-    if (*global == cause) return true;
-  }
+  if (words_contain(&machine->program->values->unsupported, cause)) return true;
   return opcode_at(machine->module, cause) == SpvOpVariable &&
          operand_at(machine->module, cause, 0) == SpvStorageClassInput;
 }

@@ -142,8 +142,9 @@ static JoinedClock *joined_clock_of(const Machine *machine, SyncPoint *sync_poin
                             : scope == SCOPE_WORKGROUP ? 1
                                                        : 2 + invocation->local / SUBGROUP_SIZE;
   const uint32_t index = instance * MEMORY_CLASSES + memory;
-  if (index >= sync_point->joined_clocks.count)
+  if (index >= sync_point->joined_clocks.count) {
     ARRAY_RESIZE(sync_point->joined_clocks, (size_t)index + 1);
+  }
   return &sync_point->joined_clocks.items[index];
 }
 

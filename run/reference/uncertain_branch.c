@@ -55,8 +55,9 @@ static bool is_unaffected(const Module *module, const UncertainBranch *uncertain
   Id value = 0;
   for (uint32_t i = 0; i < operands_at(module, phi).count; i += 2) {
     const Id parent = operand_at(module, phi, i + 1);
-    if (parent != uncertain->branch && !is_dependent(module, uncertain->dependents, parent))
+    if (parent != uncertain->branch && !is_dependent(module, uncertain->dependents, parent)) {
       continue;
+    }
     if (value && value != operand_at(module, phi, i)) return false;
     value = operand_at(module, phi, i);
   }

@@ -1,7 +1,6 @@
 /* The values that must be dynamically uniform: the same in all invocations of some group that
  * execute the same dynamic instance of an instruction. Nobody waits for this check. The first to
  * get there leaves a hash of its value, and the others compare theirs. */
-#include "ir/calls.h"
 #include "run/reference/machine.h"
 
 enum { QUAD = 4, MAX_INSTANCES = 1 << 24 };

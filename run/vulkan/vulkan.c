@@ -5,7 +5,6 @@
 
 #include "base/process/child.h"
 #include "run/vulkan/crash_handler.h"
-#include "run/vulkan/descriptors.h"
 #include "run/vulkan/device.h"
 #include "run/vulkan/dispatch.h"
 #include "run/vulkan/suitability.h"

@@ -93,8 +93,9 @@ static bool run_step(Fixture *fixture, StepMessage *step, const char **refusal) 
   if (!apply_step(&fixture->variant, step, refusal)) return false;
   ARRAY_PUSH(fixture->sequence.steps, step);
   Error error;
-  if (!facts_check_invariants(fixture->facts, &error))
+  if (!facts_check_invariants(fixture->facts, &error)) {
     fail_on_step(step, "unsound:", error.message);
+  }
   return true;
 }
 

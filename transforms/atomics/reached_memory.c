@@ -104,11 +104,8 @@ static bool is_covering_atomic(const Module *module, Handle handle) {
 static bool is_only_accessed_atomically(const Step *step, const Part *part) {
   const Module *module = step->module;
   FOR_EACH_IN_SECTION (user, module, SECTION_FUNCTIONS) {
-    const Operands operands = operands_at(module, user);
-    for (uint32_t i = 0; i < operands.count; i++) {
-      const Id id = operands.items[i].word;
-      if (operands.items[i].is_id && is_pointer(module, id) &&
-          !facts_say(step->facts, block_at(module, user), FACT_DEAD) &&
+    FOR_EACH_ID_OPERAND (id, module, user) {
+      if (is_pointer(module, id) && !facts_say(step->facts, block_at(module, user), FACT_DEAD) &&
           !is_covering_atomic(module, user) && !only_passes_pointer_on(module, user) &&
           may_overlap(module, id, part)) {
         return false;
@@ -122,8 +119,10 @@ bool may_become_writer(const Step *step, Place place) {
   const Module *module = step->module;
   const Id pointer = operand_at(module, place.before, 0);
   if (place.dead) return true;
-  if (!is_covering_atomic(module, place.before) || is_in_independent_loop(step->facts, place.block))
+  if (!is_covering_atomic(module, place.before) ||
+      is_in_independent_loop(step->facts, place.block)) {
     return false;
+  }
   if (facts_pointee_is_irrelevant(step->facts, pointer, (Path){0})) return true;
   if (facts_may_be_out_of_range(step->facts, pointer)) return false;
   /* Another stage of the pipeline may have plain reads of a resource. */

@@ -13,10 +13,8 @@ static bool pick_capability(Step *step, char **field, uint32_t *capability) {
       return true;
     }
   } else if (enumerant_value(capability_names, *field, capability) &&
-             !has_capability(step->module, *capability)) {
-    FOR_EACH (const uint32_t, each, *allowed) {
-      if (*each == *capability) return true;
-    }
+             !has_capability(step->module, *capability) && words_contain(allowed, *capability)) {
+    return true;
   }
   return refuse(step, field);
 }

@@ -72,8 +72,9 @@ static Id make_filler(Route *route, uint32_t level) {
   if (route->filling == FILL_NULL) return intern_null(route->step->module, type);
   if (route->filling == FILL_UNDEF) return build(&route->builder, SpvOpUndef, type, NO_OPERANDS);
   const Id inner = filler(route, level - 1);
-  if (route->nest.layers[level - 1].shape != SHAPE_COMPONENTS)
+  if (route->nest.layers[level - 1].shape != SHAPE_COMPONENTS) {
     return construct(route, level - 1, inner);
+  }
   return shuffle(route, type, inner, inner, (const uint32_t[]){1, 0, 3, 2}, false);
 }
 

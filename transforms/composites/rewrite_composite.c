@@ -122,8 +122,9 @@ static uint32_t first_value(const Rewrite *rewrite) {
 /* 0 unless the instruction is such an operation, with as many components in each operand. */
 static uint32_t components_of_operation(const Rewrite *rewrite) {
   const uint32_t components = type_info(rewrite->module, rewrite->type).numeric.components;
-  if (!has_trait(operation_at(rewrite->module, rewrite->builder.before), TRAIT_COMPONENTWISE))
+  if (!has_trait(operation_at(rewrite->module, rewrite->builder.before), TRAIT_COMPONENTWISE)) {
     return 0;
+  }
   for (uint32_t i = first_value(rewrite); i < rewrite->count; i++) {
     if (numeric_of(rewrite->module, operand(rewrite, i)).components != components) return 0;
   }

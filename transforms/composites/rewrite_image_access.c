@@ -4,7 +4,6 @@
 #include "ir/intern.h"
 #include "transforms/composites/kinds.def"
 #include "transforms/shared/round_trip.h"
-#include "transforms/shared/substitute.h"
 
 enum { MAX_OPERANDS = 16, MAX_COMPONENTS = 4, COORDINATE = 1 };
 

@@ -35,7 +35,7 @@ static Id jump_target(const Module *module, Place place, JumpKind kind) {
 
 static bool can_jump(const Step *step, Place place, const void *kind) {
   const Module *module = step->module;
-  if (!has_capability(module, SpvCapabilityShader) || is_in_loop_header(module, place)) {
+  if (!has_capability(module, SpvCapabilityShader) || is_loop_header(module, place.block)) {
     return false;
   }
   const Id target = jump_target(module, place, *(const JumpKind *)kind);

@@ -35,10 +35,8 @@ static Handle place_to_hoist_to(const Step *step, Handle handle) {
     return 0;
   }
   const bool defined = facts_say(step->facts, instruction->result, FACT_DEFINED);
-  const Operands operands = operands_at(module, handle);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    const Id id = operands.items[i].word;
-    if (!operands.items[i].is_id || !type_of(module, id)) continue;
+  FOR_EACH_ID_OPERAND (id, module, handle) {
+    if (!type_of(module, id)) continue;
     if (!is_available(module, id, place.before) ||
         (defined && !facts_say(step->facts, id, FACT_DEFINED))) {
       return 0;

@@ -28,10 +28,7 @@ static bool can_copy(const Step *step, Handle handle, Id predecessor) {
   if (!is_plain_value(module, instruction->result) || !is_free_to_copy(step, instruction->result)) {
     return false;
   }
-  const Operands operands = operands_at(module, handle);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    if (!operands.items[i].is_id) continue;
-    const Id id = operands.items[i].word;
+  FOR_EACH_ID_OPERAND (id, module, handle) {
     const Id there = operand_from(module, id, instruction->block, predecessor);
     if (!there || !is_free_to_copy(step, id) || !is_free_to_copy(step, there) ||
         type_info(module, type_of(module, id)).has_image) {

@@ -86,7 +86,7 @@ static const Block *unreachable_back_edge(const Module *module, Place place) {
 
 static bool has_unreachable_back_edge(const Step *step, Place place) {
   const Module *module = step->module;
-  return is_in_loop_header(module, place) && unreachable_back_edge(module, place) &&
+  return is_loop_header(module, place.block) && unreachable_back_edge(module, place) &&
          can_extend_phis(module, operand_at(module, place.before, 0), place.before);
 }
 

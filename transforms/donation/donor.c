@@ -80,13 +80,8 @@ static bool *find_needs(const Module *donor, Id function) {
   need(definition_of(donor, function), needed, &pending);
   while (pending.count) {
     const Handle handle = pending.items[--pending.count];
-    const Operands operands = operands_at(donor, handle);
     need(definition_of(donor, type_at(donor, handle)), needed, &pending);
-    for (uint32_t i = 0; i < operands.count; i++) {
-      if (operands.items[i].is_id) {
-        need(definition_of(donor, operands.items[i].word), needed, &pending);
-      }
-    }
+    FOR_EACH_ID_OPERAND (id, donor, handle) need(definition_of(donor, id), needed, &pending);
     if (opcode_at(donor, handle) != SpvOpFunction) continue;
     FOR_EACH_IN_FUNCTION (part, donor, result_at(donor, handle)) {
       if (!is_non_semantic(donor, part)) need(part, needed, &pending);

@@ -162,10 +162,7 @@ static void import_barrier(Import *import, SpvOp opcode) {
 static bool is_argument(const Module *module, Id argument, Id type, const Words *earlier) {
   if (type_of(module, argument) != type) return false;
   if (!is_pointer(module, argument)) return true;
-  FOR_EACH (const Id, other, *earlier) {
-    if (*other == argument) return false;
-  }
-  return !is_access_chain(opcode_of(module, argument));
+  return !words_contain(earlier, argument) && !is_access_chain(opcode_of(module, argument));
 }
 
 static Id import_call(Import *import, Handle handle) {

@@ -1,6 +1,5 @@
 /* Donated instructions that only compute, and the guards that keep them defined in live code. */
 #include "ir/declarations.h"
-#include "transforms/core/expression.h"
 #include "transforms/core/operation.h"
 #include "transforms/donation/import.h"
 

@@ -1,4 +1,3 @@
-#include "ir/calls.h"
 #include "transforms/functions/kinds.def"
 #include "transforms/shared/call.h"
 

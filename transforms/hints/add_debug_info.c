@@ -48,10 +48,7 @@ static void find_public(const Module *module, Map *public) {
     if (!id || !(outer || map_find(public, id, NULL))) continue;
     map_put(public, id, 1);
     if (type_of(module, id)) map_put(public, type_of(module, id), 1);
-    const Operands operands = operands_at(module, handle);
-    for (uint32_t i = 0; i < operands.count; i++) {
-      if (operands.items[i].is_id) map_put(public, operands.items[i].word, 1);
-    }
+    FOR_EACH_ID_OPERAND (used, module, handle) map_put(public, used, 1);
   }
 }
 

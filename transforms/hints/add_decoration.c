@@ -67,8 +67,6 @@ bool add_decoration(Step *step, AddDecoration *message) {
 
   const Id id = result_at(step->module, handle);
   decorate(step->module, id, row->decoration, NO_OPERANDS);
-  if (row->decoration == SpvDecorationRelaxedPrecision) {
-    facts_forget_defined(step->facts, id);
-  }
+  if (row->decoration == SpvDecorationRelaxedPrecision) facts_forget_defined(step->facts, id);
   return true;
 }

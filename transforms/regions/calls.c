@@ -171,9 +171,7 @@ static void move_body(Step *step, Id callee, Handle exit, Id tail) {
     if (is_return_at(module, *handle)) {
       module_rewrite(module, *handle, SpvOpUnreachable, 0, NO_OPERANDS);
     }
-    if (block_at(module, *handle)) {
-      module_move(module, *handle, definition_of(module, tail));
-    }
+    if (block_at(module, *handle)) module_move(module, *handle, definition_of(module, tail));
   }
   for (uint32_t i = handles.count; i-- > 0;) {
     if (!block_at(module, handles.items[i])) remove_with_names(step, handles.items[i]);

@@ -33,8 +33,9 @@ bool duplicate_region(Step *step, DuplicateRegion *message) {
   Value choice;
   Guard guard = {0};
   bool divergence_is_safe = false;
-  if (!pick_region(step, &message->region, can_duplicate, &divergence_is_safe, &region))
+  if (!pick_region(step, &message->region, can_duplicate, &divergence_is_safe, &region)) {
     return false;
+  }
   const bool both_live = divergence_is_safe && !by_chance(step, 35) &&
                          pick_value(step, &message->condition, region.start, rule, &choice);
   if ((!both_live || is_generating(step)) &&

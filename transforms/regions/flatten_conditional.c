@@ -100,9 +100,7 @@ static void find_guarded(const Module *module, Id label, Map *guarded) {
   const Block *block = block_of(module, label);
   for (Handle user = block->body; user != block->terminator; user = next_of(module, user)) {
     if (!may_run_in_vain(module, user)) map_put(guarded, user, 1);
-    const Operands operands = operands_at(module, user);
-    for (uint32_t i = 0; i < operands.count; i++) {
-      const Id id = operands.items[i].is_id ? operands.items[i].word : 0;
+    FOR_EACH_ID_OPERAND (id, module, user) {
       Handle handle = definition_of(module, id);
       if (block_at(module, handle) != label || can_pass_through_phi(module, id)) continue;
       for (; handle != next_of(module, user); handle = next_of(module, handle)) {
@@ -149,8 +147,9 @@ static void speculate(Step *step, const Selection *selection, Id label, bool whe
     run = 0;
     if (handle == terminator) break;
     if (!type_of(module, result)) continue;
-    if (!selection->place.dead && !can_run_unconditionally(step, selection->place, handle))
+    if (!selection->place.dead && !can_run_unconditionally(step, selection->place, handle)) {
       break_claim(step, NULL);
+    }
     facts_forget_synonyms(step->facts, result);
     facts_forget_defined(step->facts, result);
   }

@@ -77,10 +77,6 @@ static bool gather(const Module *module, Handle from, Handle until, uint32_t lim
   return gathered;
 }
 
-static bool is_loop_header(const Module *module, Id block) {
-  return opcode_at(module, block_of(module, block)->merge) == SpvOpLoopMerge;
-}
-
 /* The block that follows at the same depth of nesting, if control stays in the construct; or 0. */
 static Id next_in_line(const Module *module, Id label, Id first) {
   const Block *block = block_of(module, label);
@@ -103,20 +99,14 @@ static bool is_in_line(const Module *module, Region region) {
   return block == region.end.block;
 }
 
-static void note_once(Words *ids, Id id) {
-  FOR_EACH (const Id, known, *ids) {
-    if (*known == id) return;
-  }
-  ARRAY_PUSH(*ids, id);
-}
-
 /* A jump out of the region makes it take in the target, which a header outside then names. */
 static bool cross_border(const Module *module, Region region, Code *code, Handle user, Id id) {
   const bool inside = code_holds(code, user);
   if (opcode_of(module, id) == SpvOpLabel) {
     return inside || (opcode_at(module, user) == SpvOpPhi && id == region.end.block);
   }
-  note_once(inside ? &code->inputs : &code->outputs, id);
+  Words *crossing = inside ? &code->inputs : &code->outputs;
+  if (!words_contain(crossing, id)) ARRAY_PUSH(*crossing, id);
   /* Unreachable code may use a value from anywhere. */
   return inside ? is_available(module, id, region.start.before) : can_pass_through_phi(module, id);
 }

@@ -42,7 +42,7 @@ static bool can_break_out(const Step *step, Id block, bool in_switch) {
   for (Id stop = next_stop(module, block); stop; block = stop, stop = next_stop(module, stop)) {
     Place place;
     if (!locate_place(step, block_of(module, stop)->body, &place) || (place.dead && !dead) ||
-        is_in_loop_header(module, place) || !has_only_plain_phis(module, stop) ||
+        is_loop_header(module, place.block) || !has_only_plain_phis(module, stop) ||
         constructs_around(module, stop).in_continue) {
       return false;
     }

@@ -29,8 +29,9 @@ static bool may_mention(const Step *step, Id function, Id variable) {
   const SpvStorageClass storage = storage_of(module, variable);
   if (!is_global(module, variable)) return true;
   if (may_be_parameter(step, function, variable)) return false;
-  if (storage == SpvStorageClassPrivate || is_already_used_in(module, function, variable))
+  if (storage == SpvStorageClassPrivate || is_already_used_in(module, function, variable)) {
     return true;
+  }
   if (!facts_say(step->facts, variable, FACT_IRRELEVANT_PART)) return false;
   if (storage == SpvStorageClassWorkgroup) {
     /* Outside Vulkan no rule ties this storage to a stage, so a seed's own variable is free. */

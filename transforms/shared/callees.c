@@ -32,7 +32,7 @@ bool may_call_from(const Step *step, Place place, const void *context) {
 static bool may_call_loops_from(const Step *step, Place place) {
   const Module *module = step->module;
   return place.dead ||
-         (is_entry_point(module, place.function) && !is_in_loop_header(module, place) &&
+         (is_entry_point(module, place.function) && !is_loop_header(module, place.block) &&
           !constructs_around(module, place.block).loop);
 }
 
@@ -75,12 +75,8 @@ static bool may_reach_global(const Step *step, Id caller, Id id) {
 
 static bool may_reach(const Step *step, Id caller, Handle handle) {
   const Module *module = step->module;
-  const Operands operands = operands_at(module, handle);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    const Id id = operands.items[i].word;
-    if (operands.items[i].is_id && is_global(module, id) && !may_reach_global(step, caller, id)) {
-      return false;
-    }
+  FOR_EACH_ID_OPERAND (id, module, handle) {
+    if (is_global(module, id) && !may_reach_global(step, caller, id)) return false;
   }
   return runs_only_in(module, caller, stages_allowing(module, handle));
 }

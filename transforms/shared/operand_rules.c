@@ -2,7 +2,6 @@
 
 #include "ir/declarations.h"
 #include "ir/pointers.h"
-#include "transforms/core/operation.h"
 
 /* Whether an index into `array`, which `root` leads to, chooses a descriptor and lacks the
  * capability to be computed. An array of images may also be reached through a parameter. */
@@ -81,8 +80,9 @@ OperandRule operand_rule(const Module *module, Handle user, uint32_t index) {
   const OpcodeInfo *row = opcode_info(operation_at(module, user));
   const OperandInfo info = operand_info_at(module, user, row, index);
   /* NonUniform must sit on the very id that an access consumes. */
-  if (info.domain == DOMAIN_FIXED || has_decoration(module, id, SpvDecorationNonUniform))
+  if (info.domain == DOMAIN_FIXED || has_decoration(module, id, SpvDecorationNonUniform)) {
     return (OperandRule){0};
+  }
   if (info.type == OPERAND_POINTER) return (OperandRule){.replaceable = is_pointer(module, id)};
   if (!is_plain_value(module, id)) return (OperandRule){0};
   const bool may_overflow = has_decoration(module, result, SpvDecorationNoSignedWrap) ||

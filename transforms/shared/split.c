@@ -23,10 +23,6 @@ Place split_before(Step *step, Handle before) {
   return place_before(step, before);
 }
 
-bool is_in_loop_header(const Module *module, Place place) {
-  return opcode_at(module, block_of(module, place.block)->merge) == SpvOpLoopMerge;
-}
-
 bool can_nest(const Step *step, Place place, const void *context) {
   (void)context;
   return can_split_before(step->module, place.before) &&
@@ -34,12 +30,12 @@ bool can_nest(const Step *step, Place place, const void *context) {
 }
 
 Place leave_loop_header(Step *step, Place place) {
-  return is_in_loop_header(step->module, place) ? split_before(step, place.before) : place;
+  return is_loop_header(step->module, place.block) ? split_before(step, place.before) : place;
 }
 
 bool is_in_continue_once_split(const Module *module, Place place) {
   return constructs_around(module, place.block).in_any_continue ||
-         (is_in_loop_header(module, place) &&
+         (is_loop_header(module, place.block) &&
           operand_at(module, block_of(module, place.block)->merge, 1) == place.block);
 }
 

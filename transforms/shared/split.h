@@ -17,7 +17,6 @@ Place split_before(Step *step, Handle before);
 /* As locate_place, in a block that is known to be one that steps may change. */
 Place place_before(const Step *step, Handle before);
 
-bool is_in_loop_header(const Module *module, Place place);
 /* Whether a new construct may start at the place, once it has left any loop header. */
 bool can_nest(const Step *step, Place place, const void *context);
 /* Splits a loop header, which has no room for a second merge instruction. */

@@ -1,6 +1,5 @@
 #include "transforms/core/expression.h"
 #include "transforms/shared/address.h"
-#include "transforms/shared/substitute.h"
 #include "transforms/values/identities.h"
 #include "transforms/values/kinds.def"
 

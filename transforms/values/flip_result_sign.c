@@ -31,12 +31,8 @@ static bool facts_allow_flip(const Step *step, Handle handle) {
   const Id result = result_at(step->module, handle);
   if (facts_is_reserved(step->facts, result)) return false;
   if (facts_say(step->facts, result, FACT_IRRELEVANT)) return true;
-  const Operands operands = operands_at(step->module, handle);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    if (operands.items[i].is_id &&
-        facts_say(step->facts, operands.items[i].word, FACT_IRRELEVANT)) {
-      return false;
-    }
+  FOR_EACH_ID_OPERAND (id, step->module, handle) {
+    if (facts_say(step->facts, id, FACT_IRRELEVANT)) return false;
   }
   return true;
 }

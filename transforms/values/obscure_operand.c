@@ -116,8 +116,9 @@ bool obscure_operand(Step *step, ObscureOperand *message) {
   Builder builder = builder_at(step, place);
   const bool as_bits = numeric.kind != own.kind;
   if (as_bits) expression.x = build_unary(&builder, SpvOpBitcast, numeric, use.id);
-  if (uses_y)
+  if (uses_y) {
     expression.y = build_like(&builder, build_run_time_value(step, &builder, &y), numeric);
+  }
   if (uses_guard) expression.p = build_truth(step, &builder, &guard, numeric.components);
   Id result = build_expression(&builder, expression);
   if (as_bits) result = build_unary(&builder, SpvOpBitcast, own, result);

@@ -1,7 +1,5 @@
 #include "transforms/values/rewrite_rules.h"
 
-#include "transforms/core/operation.h"
-
 #define ONE(name) SpvOp##name, SpvOp##name
 #define RANGE(first, last) SpvOp##first, SpvOp##last
 #define GLSL(name) EXTENDED(name), EXTENDED(name)
