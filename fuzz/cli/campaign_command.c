@@ -39,8 +39,9 @@ static bool choose_targets(const CampaignArgs *args, CampaignConfig *config, Err
   if (config->targets.count) return true;
   Text missing = {0};
   add_installed_targets(&config->targets, &missing);
-  if (!args->common.quiet || !config->targets.count)
+  if (!args->common.quiet || !config->targets.count) {
     say_lines("not testing ", text_string(&missing));
+  }
   ARRAY_FREE(missing);
   return config->targets.count ||
          FAIL(error, "no built-in target is installed; name one with --target");
@@ -73,8 +74,9 @@ static bool choose_donors(const CampaignArgs *args, CampaignConfig *config, Erro
   donor_set_check(&config->donors, SIZE_MAX);
   say_skipped_donors(&config->donors);
   for (uint32_t i = 0; !args->generation.donors.count && i < args->corpora.count; i++) {
-    if (!donor_set_add(&config->donors, args->corpora.items[i], config->folder, error))
+    if (!donor_set_add(&config->donors, args->corpora.items[i], config->folder, error)) {
       return false;
+    }
   }
   config->generation.donors = donors_of(&config->donors);
   return true;

@@ -97,8 +97,9 @@ StopReason generate_more(Generator *generator, Growth *growth, uint32_t steps, A
   for (uint32_t applied = 0; applied < steps;) {
     const StopReason stop = reason_to_stop(generator, &growth->variant, failures);
     if (stop != STOP_DONE) return stop;
-    if (failures == FAILURES_BEFORE_ALL_KINDS)
+    if (failures == FAILURES_BEFORE_ALL_KINDS) {
       *weights = draw_weights(generator->options, random, 100);
+    }
     size_t kind = failures ? KIND_COUNT : opening_kind(generator, growth);
     if (kind == KIND_COUNT) kind = draw_kind(weights, random);
     failures++;

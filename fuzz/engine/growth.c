@@ -40,8 +40,9 @@ bool growth_record(Growth *growth, StepMessage *step) {
     growth->rejected = true;
     return false;
   }
-  if (growth->validators)
+  if (growth->validators) {
     return validator_threads_submit(growth->validators, &growth->variant.module);
+  }
   return growth->validation != VALIDATE_STEP || validate(growth);
 }
 

@@ -96,8 +96,9 @@ uint32_t validator_threads_finish(ValidatorThreads *validators) {
   validators->finishing = true;
   pthread_mutex_unlock(&validators->lock);
   pthread_cond_broadcast(&validators->has_work);
-  for (uint32_t i = 0; i < validators->thread_count; i++)
+  for (uint32_t i = 0; i < validators->thread_count; i++) {
     pthread_join(validators->threads[i], NULL);
+  }
   const uint32_t first_invalid = validators->first_invalid;
   pthread_cond_destroy(&validators->has_room);
   pthread_cond_destroy(&validators->has_work);

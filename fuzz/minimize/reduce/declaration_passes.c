@@ -26,8 +26,9 @@ static void drop_operand(Rewriter *rewriter, Handle handle, uint32_t index) {
 
 static void clear_control(Rewriter *rewriter, Handle handle, uint32_t index) {
   module_set_operand(rewriter->module, handle, index, 0);
-  if (opcode_at(rewriter->module, handle) == SpvOpLoopMerge)
+  if (opcode_at(rewriter->module, handle) == SpvOpLoopMerge) {
     cut_operands(rewriter, handle, index + 1);
+  }
 }
 
 static bool is_image_access(SpvOp opcode) {

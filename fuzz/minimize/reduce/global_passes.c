@@ -20,8 +20,9 @@ static void make_null(Rewriter *rewriter, Handle handle, uint32_t choice) {
   (void)choice;
   Module *module = rewriter->module;
   FOR_EACH_IN_SECTION (decoration, module, SECTION_ANNOTATIONS) {
-    if (operand_at(module, decoration, 0) == result_at(module, handle))
+    if (operand_at(module, decoration, 0) == result_at(module, handle)) {
       erase_instruction(rewriter, decoration);
+    }
   }
   module_rewrite(module, handle, SpvOpConstantNull, type_at(module, handle), NO_OPERANDS);
 }
@@ -157,8 +158,9 @@ static void unwrap_type(Rewriter *rewriter, Handle type, uint32_t choice) {
 /* A comparison or a conversion ties two vector types together, so that neither can go alone. */
 static void unwrap_vectors(Rewriter *rewriter, Handle first, uint32_t choice) {
   FOR_EACH_WHILE (handle, rewriter->module, first, section, SECTION_GLOBALS) {
-    if (opcode_at(rewriter->module, handle) == SpvOpTypeVector)
+    if (opcode_at(rewriter->module, handle) == SpvOpTypeVector) {
       unwrap_type(rewriter, handle, choice);
+    }
   }
 }
 

@@ -144,8 +144,9 @@ void list_operands(const Module *module, Edits *edits) {
 static void retype_chains(Rewriter *rewriter, Id base, SpvStorageClass storage) {
   Module *module = rewriter->module;
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
-    if (!is_access_chain(opcode_at(module, handle)) || operand_at(module, handle, 0) != base)
+    if (!is_access_chain(opcode_at(module, handle)) || operand_at(module, handle, 0) != base) {
       continue;
+    }
     const Id chain = result_at(module, handle);
     set_type(module, handle, intern_pointer(module, storage, pointee_of(module, chain)));
     retype_chains(rewriter, chain, storage);

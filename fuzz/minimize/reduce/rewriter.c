@@ -170,8 +170,10 @@ static bool merge_duplicates(Rewriter *rewriter) {
     }
     Handle duplicate = section_start(module, SECTION_GLOBALS);
     while (!are_alike(module, duplicate, handle)) duplicate = next_of(module, duplicate);
-    if (duplicate == handle || has_decoration(module, result_at(module, duplicate), ANY_DECORATION))
+    if (duplicate == handle ||
+        has_decoration(module, result_at(module, duplicate), ANY_DECORATION)) {
       continue;
+    }
     replace_instruction(rewriter, handle, result_at(module, duplicate));
     merged = true;
   }
