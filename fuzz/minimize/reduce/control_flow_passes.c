@@ -8,10 +8,10 @@
     for (const Block *block = opcode_at(module, block##_label) == SpvOpLabel           \
                                   ? block_of(module, result_at(module, block##_label)) \
                                   : NULL;                                              \
-         block; block = NULL) {
+         block; block = NULL)
+
 static const Block *original_block_at(const Rewriter *rewriter, Handle handle) {
   return block_of(rewriter->original, block_at(rewriter->original, handle));
-}
 }
 
 static void make_branch(Rewriter *rewriter, Handle terminator, Id target) {
