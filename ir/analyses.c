@@ -21,10 +21,9 @@ static void forget_calls(Analyses *analyses) {
 /* New uses of globals are recorded at once, since steps add many and then ask who uses them. */
 static void note_uses(Module *module, Handle handle) {
   const Instruction *instruction = instruction_at(module, handle);
-  const Operands operands = operands_at(module, handle);
-  for (uint32_t i = 0; module->analyses->uses_are_fresh && i < operands.count; i++) {
-    const Id id = operands.items[i].word;
-    if (!operands.items[i].is_id || !is_global_variable(module, id)) continue;
+  FOR_EACH_ID_OPERAND (id, module, handle) {
+    if (!module->analyses->uses_are_fresh) return;
+    if (!is_global_variable(module, id)) continue;
     module->analyses->uses_are_fresh = !instruction->removed && !is_non_semantic(module, handle);
     FOR_EACH (const Handle, entry_point, callers_of(module, instruction->function)->entry_points) {
       map_put(&module->analyses->static_uses, pair_key(*entry_point, id), 1);

@@ -222,7 +222,7 @@ static uint32_t stages_allowing_scope(const Module *module, Id scope) {
 uint32_t stages_allowing(const Module *module, Handle handle) {
   const SpvOp opcode = opcode_at(module, handle);
   if (is_atomic(opcode)) return stages_allowing_scope(module, operand_at(module, handle, 1));
-  if (opcode >= SpvOpEmitVertex && opcode <= SpvOpEndStreamPrimitive) return 0;
+  if (is_between(opcode, SpvOpEmitVertex, SpvOpEndStreamPrimitive)) return 0;
   switch (opcode) {
     case SpvOpFunctionCall: return STAGES_ALL;
     case SpvOpMemoryBarrier: return stages_allowing_scope(module, operand_at(module, handle, 0));

@@ -12,7 +12,7 @@ Id declare_global(Module *module, SpvOp opcode, Id type, Operands operands) {
 
 static Id intern(Module *module, SpvOp opcode, Id type, Operands operands) {
   /* SPIR-V forbids a second declaration of these, decorated or not. */
-  const bool unique = opcode >= SpvOpTypeVoid && opcode <= SpvOpTypeMatrix;
+  const bool unique = is_between(opcode, SpvOpTypeVoid, SpvOpTypeMatrix);
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     const Instruction *instruction = instruction_at(module, handle);
     if (instruction->opcode != opcode || instruction->type != type || instruction->unshared ||

@@ -54,7 +54,6 @@ static bool check_control_flow(const Module *module, Error *error) {
   Id block = 0;
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
     const SpvOp opcode = opcode_at(module, handle);
-    const Operands operands = operands_at(module, handle);
     if (opcode == SpvOpLabel) {
       block = result_at(module, handle);
       depth = map_get(&depths, block);
@@ -64,10 +63,8 @@ static bool check_control_flow(const Module *module, Error *error) {
       if (opcode == SpvOpLoopMerge) {
         offer_depth(module, operand_at(module, handle, 1), depth, &depths);
       }
-    } else if (opcode >= SpvOpBranch && opcode <= SpvOpSwitch) {
-      for (uint32_t i = 0; i < operands.count; i++) {
-        if (operands.items[i].is_id) offer_depth(module, operands.items[i].word, depth, &depths);
-      }
+    } else if (is_between(opcode, SpvOpBranch, SpvOpSwitch)) {
+      FOR_EACH_ID_OPERAND (id, module, handle) offer_depth(module, id, depth, &depths);
     }
   }
   const bool too_deep = map_get(&depths, block) > MAX_CONTROL_DEPTH;

@@ -87,6 +87,10 @@ static inline SpvOp opcode_at(const Module *module, Handle handle) {
   return instruction_at(module, handle)->opcode;
 }
 
+static inline bool is_between(SpvOp opcode, SpvOp first, SpvOp last) {
+  return opcode >= first && opcode <= last;
+}
+
 static inline Id result_at(const Module *module, Handle handle) {
   return instruction_at(module, handle)->result;
 }

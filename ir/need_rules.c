@@ -199,7 +199,7 @@ void add_needs_beyond_grammar(const Module *module, Needs *needs) {
     check_widths(&scan);
     if (is_pointer(module, result)) check_pointer_result(&scan, opcode, result);
     /* The grammar would be content with the capabilities for clusters and for ballots together. */
-    if (opcode >= SpvOpGroupNonUniformIAdd && opcode <= SpvOpGroupNonUniformLogicalXor &&
+    if (is_between(opcode, SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformLogicalXor) &&
         operand(&scan, 1) <= SpvGroupOperationExclusiveScan) {
       need(&scan, NEED_UNCHECKED, SpvCapabilityGroupNonUniformArithmetic, "a reduction or a scan");
     }

@@ -159,10 +159,8 @@ static void check_narrow_values(Scan *scan) {
     default: break;
   }
   need_arithmetic(scan, instruction->type);
-  const Operands operands = operands_at(module, scan->handle);
-  for (uint32_t i = 0; instruction->function && i < operands.count; i++) {
-    if (operands.items[i].is_id) need_arithmetic(scan, type_of(module, operands.items[i].word));
-  }
+  if (!instruction->function) return;
+  FOR_EACH_ID_OPERAND (id, module, scan->handle) need_arithmetic(scan, type_of(module, id));
 }
 
 static void check_atomic(Scan *scan, SpvOp opcode) {

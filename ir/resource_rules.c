@@ -105,8 +105,8 @@ typedef struct {
 
 /* Queries are left out, since Vulkan does not say that they access memory. */
 static bool accesses_image(SpvOp opcode) {
-  return (opcode >= SpvOpImageSampleImplicitLod && opcode <= SpvOpImageWrite) ||
-         (opcode >= SpvOpImageSparseSampleImplicitLod && opcode <= SpvOpImageSparseDrefGather) ||
+  return is_between(opcode, SpvOpImageSampleImplicitLod, SpvOpImageWrite) ||
+         is_between(opcode, SpvOpImageSparseSampleImplicitLod, SpvOpImageSparseDrefGather) ||
          opcode == SpvOpImageSparseRead;
 }
 

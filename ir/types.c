@@ -165,7 +165,7 @@ bool constant_bits(const Module *module, Id id, uint64_t *bits) {
     case SpvOpConstantNull: {
       const SpvOp shape = opcode_of(module, type);
       *bits = 0;
-      return shape >= SpvOpTypeBool && shape <= SpvOpTypeVector;
+      return is_between(shape, SpvOpTypeBool, SpvOpTypeVector);
     }
     case SpvOpConstantComposite:
       if (opcode_of(module, type) != SpvOpTypeVector) return false;

@@ -154,7 +154,7 @@ bool are_equal_constants(const Module *module, Id a, Id b) {
     }
     return true;
   }
-  return opcode >= SpvOpConstantTrue && opcode <= SpvOpConstantNull &&
+  return is_between(opcode, SpvOpConstantTrue, SpvOpConstantNull) &&
          has_operands(module, definition_of(module, b), of_a);
 }
 

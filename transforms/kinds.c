@@ -77,8 +77,8 @@ static bool run_kind(const Kind *kind, Step *step, ProtobufCMessage *message) {
   return applied;
 }
 
-StepMessage *generate_step_from(const Donors *donors, Variant *variant, const Kind *kind,
-                                Random *random, Arena *arena) {
+StepMessage *generate_step(const Donors *donors, Variant *variant, const Kind *kind, Random *random,
+                           Arena *arena) {
   const Arena mark = *arena;
   const Handle first = variant->module.instructions.count;
   ProtobufCMessage *message = message_new(kind->descriptor, arena);

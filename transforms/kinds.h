@@ -33,8 +33,8 @@ bool has_room_for_step(const Variant *variant);
 
 /* Tries once to choose and apply a step. Returns it, or null with nothing changed.
  * `donors` may be null. */
-StepMessage *generate_step_from(const Donors *donors, Variant *variant, const Kind *kind,
-                                Random *random, Arena *arena);
+StepMessage *generate_step(const Donors *donors, Variant *variant, const Kind *kind, Random *random,
+                           Arena *arena);
 
 /* Applies a step if its precondition holds. Otherwise it changes nothing, and sets `refusal`,
  * which may be null, to the name of the field at fault. */

@@ -79,7 +79,7 @@ static StepMessage *try_step(Generator *generator, Variant *variant, const Kind 
   const Donors *donors = options->donors ? options->donors : &builtin_donors;
   Variant before = {0};
   if (options->find_obstacles) variant_copy(&before, variant);
-  StepMessage *step = generate_step_from(donors, variant, kind, &generator->random, arena);
+  StepMessage *step = generate_step(donors, variant, kind, &generator->random, arena);
   if (!options->find_obstacles) return step;
   if (step && (options->find_obstacles(&variant->module) & ~options->tolerated)) {
     variant_copy(variant, &before);

@@ -110,8 +110,8 @@ static bool apply_changed(Mutator *mutator, const StepMessage *step, const char 
   const ProtobufCMessageDescriptor *descriptor = kind_of(step)->descriptor;
   for (int tries = 0; tries < (field_name ? 2 : TRIES); tries++) {
     variant_copy(&mutator->scratch, &mutator->cache.growth.variant);
-    const StepMessage *other = generate_step_from(mutator->donors, &mutator->scratch, kind_of(step),
-                                                  &mutator->random, &mutator->arena);
+    const StepMessage *other = generate_step(mutator->donors, &mutator->scratch, kind_of(step),
+                                             &mutator->random, &mutator->arena);
     Permutation fields = permutation_start(&mutator->random, descriptor->n_fields - 1);
     for (uint32_t index = 0; other && permutation_next(&fields, &index);) {
       const ProtobufCFieldDescriptor *field = &descriptor->fields[index + 1];

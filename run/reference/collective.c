@@ -225,10 +225,6 @@ static bool perform_subgroup_barrier(Machine *machine, Invocation *const *lanes,
   return true;
 }
 
-static bool is_between(SpvOp opcode, SpvOp first, SpvOp last) {
-  return opcode >= first && opcode <= last;
-}
-
 static PerformTogether *find_subgroup_action(SpvOp opcode) {
   if (opcode == SpvOpControlBarrier) return perform_subgroup_barrier;
   if (is_between(opcode, SpvOpGroupNonUniformElect, SpvOpGroupNonUniformAllEqual) ||

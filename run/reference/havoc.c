@@ -51,10 +51,8 @@ static bool evaluate_instruction(Probe *probe, Handle at) {
   const bool calculates = prepare_calculation(module, at, &calculation) &&
                           !is_pointer(module, operand_at(module, at, 3));
   bool known = calculates || plan_moves(probe->machine->program->values, at, &moves);
-  const Operands operands = operands_at(module, at);
-  for (uint32_t i = 0; known && i < operands.count; i++) {
-    const Id id = operands.items[i].word;
-    known = !operands.items[i].is_id || !type_of(module, id) || evaluate(probe, id);
+  FOR_EACH_ID_OPERAND (id, module, at) {
+    known = known && (!type_of(module, id) || evaluate(probe, id));
   }
   for (uint32_t i = 0; known && i < moves.count; i++) {
     run_move(probe->scratch.cells, moves.items[i], at);

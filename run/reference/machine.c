@@ -241,8 +241,8 @@ static bool could_have_other_lanes(const Machine *machine, const Invocation *lan
                                    const Action *action) {
   const SpvOp opcode = opcode_at(machine->module, action->at);
   return is_uncertain_collective(machine, lane, action->at) ||
-         (subgroup_size_may_differ(machine) && opcode >= SpvOpGroupNonUniformElect &&
-          opcode <= SpvOpGroupNonUniformQuadSwap);
+         (subgroup_size_may_differ(machine) &&
+          is_between(opcode, SpvOpGroupNonUniformElect, SpvOpGroupNonUniformQuadSwap));
 }
 
 /* A subgroup does not wait for the others, which may be spinning until it has gone on. */

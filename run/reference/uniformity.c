@@ -142,7 +142,7 @@ void add_operand_uniformity_checks(Program *program, Handle at) {
   const Module *module = program->module;
   const SpvOp opcode = opcode_at(module, at);
   if (is_access(opcode) || opcode == SpvOpImageQueryLod ||
-      (opcode >= SpvOpImageSampleImplicitLod && opcode <= SpvOpImageWrite)) {
+      is_between(opcode, SpvOpImageSampleImplicitLod, SpvOpImageWrite)) {
     add_descriptor_check(program, at, 0);
   } else if (opcode == SpvOpCopyMemory) {
     add_descriptor_check(program, at, 0);

@@ -304,10 +304,10 @@ static bool need_instruction(DeviceSetup *setup, Handle handle) {
     case SpvOpAtomicFMaxEXT: return need_atomic(setup, opcode, first);
     default: break;
   }
-  if (opcode >= SpvOpTypeBool && opcode <= SpvOpTypeStruct) {
+  if (is_between(opcode, SpvOpTypeBool, SpvOpTypeStruct)) {
     note_widths(setup, result_at(module, handle));
   }
-  if (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor) {
+  if (is_between(opcode, SpvOpAtomicLoad, SpvOpAtomicXor)) {
     return need_atomic(setup, opcode, first);
   }
   return opcode < SpvOpGroupNonUniformElect || opcode > SpvOpGroupNonUniformQuadSwap ||

@@ -161,7 +161,7 @@ static uint64_t workgroup_memory_size(const Launch *launch) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
     const SpvOp opcode = opcode_at(module, handle);
     const Id id = result_at(module, handle);
-    if (opcode >= SpvOpTypeBool && opcode <= SpvOpTypeStruct) {
+    if (is_between(opcode, SpvOpTypeBool, SpvOpTypeStruct)) {
       known[id] = measure_type(launch, known, id);
     }
     if (opcode != SpvOpVariable || storage_of(module, id) != SpvStorageClassWorkgroup ||

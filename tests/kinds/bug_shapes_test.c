@@ -14,10 +14,6 @@
 
 enum { STEPS = 100, VARIANTS_OF_A_SEED = 12, OFTEN_PERCENT = 5 };
 
-static bool is_between(SpvOp opcode, SpvOp first, SpvOp last) {
-  return opcode >= first && opcode <= last;
-}
-
 static ScalarKind kind_of_operand(const Module *module, Handle handle, uint32_t index) {
   return numeric_of(module, operand_at(module, handle, index)).kind;
 }

@@ -480,8 +480,8 @@ static void damaged_donors_are_refused_or_give_valid_modules(void **state) {
   for (unsigned round = 0; round < 40; round++) {
     variant_copy(&fixture->variant, &seed);
     StepMessage *step =
-        generate_step_from(&builtin_donors, &fixture->variant, &kinds[KIND_DonateFunction], &random,
-                           &fixture->sequence.arena);
+        generate_step(&builtin_donors, &fixture->variant, &kinds[KIND_DonateFunction], &random,
+                      &fixture->sequence.arena);
     assert_non_null(step);
     const ProtobufCBinaryData donor = step->donate_function->donor;
     for (unsigned i = 0; i < 12; i++) {
@@ -505,8 +505,8 @@ static void damaged_donors_are_refused_or_give_valid_modules(void **state) {
 static void nothing_is_generated_without_donors(void **state) {
   (void)state;
   Fixture *fixture = fixture_start((Setup){compute});
-  assert_null(generate_step_from(NULL, &fixture->variant, &kinds[KIND_DonateFunction], &(Random){1},
-                                 &fixture->sequence.arena));
+  assert_null(generate_step(NULL, &fixture->variant, &kinds[KIND_DonateFunction], &(Random){1},
+                            &fixture->sequence.arena));
   fixture_free(fixture);
 }
 

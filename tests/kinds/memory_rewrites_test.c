@@ -60,8 +60,8 @@ static void generated_stores_mostly_keep_dead_code_alive(void **state) {
   Random random = {0};
   uint32_t lasting = 0;
   for (uint32_t i = 0; i < STORES; i++) {
-    const StepMessage *step = generate_step_from(NULL, &fixture->variant, kind_named("add_store"),
-                                                 &random, &fixture->sequence.arena);
+    const StepMessage *step = generate_step(NULL, &fixture->variant, kind_named("add_store"),
+                                            &random, &fixture->sequence.arena);
     assert_non_null(step);
     const Handle store = made_by(fixture, tag_of(step), SpvOpStore);
     lasting += pointer_root(fixture->module, operand_at(fixture->module, store, 0)) != 15 &&
@@ -196,8 +196,8 @@ static uint32_t count_private_stores(bool live_safe, const char *kind, Id functi
   Random random = {0};
   uint32_t count = 0;
   for (uint32_t i = 0; i < 100; i++) {
-    const StepMessage *step = generate_step_from(NULL, &fixture->variant, kind_named(kind), &random,
-                                                 &fixture->sequence.arena);
+    const StepMessage *step =
+        generate_step(NULL, &fixture->variant, kind_named(kind), &random, &fixture->sequence.arena);
     const Handle store = step ? made_by(fixture, tag_of(step), SpvOpStore) : 0;
     const Id root = pointer_root(module, operand_at(module, store, 0));
     count += storage_of(module, root) == SpvStorageClassPrivate &&

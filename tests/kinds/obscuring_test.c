@@ -288,8 +288,8 @@ static void an_irrelevant_divisor_gets_no_substitute(void **state) {
                 .facts = "{'idIsIrrelevant': {'resultId': 20}}"});
     Random random = {0};
     for (uint32_t step = 0; step < 60; step++) {
-      generate_step_from(NULL, &fixture->variant, kind_named(names[i]), &random,
-                         &fixture->sequence.arena);
+      generate_step(NULL, &fixture->variant, kind_named(names[i]), &random,
+                    &fixture->sequence.arena);
     }
     assert_int_not_equal(operand_of(fixture->module, 21, 0), 20);
     assert_int_equal(operand_of(fixture->module, 21, 1), 20);

@@ -362,8 +362,8 @@ static void every_operation_is_valid(void **state) {
     Module *module = fixture->module;
     for (size_t j = 0; j < (dead ? 500 : 100); j++) {
       set_operand(fixture, FIRST, 0, X);
-      if (!generate_step_from(NULL, &fixture->variant, kind_named("add_operation"), &random,
-                              &fixture->sequence.arena)) {
+      if (!generate_step(NULL, &fixture->variant, kind_named("add_operation"), &random,
+                         &fixture->sequence.arena)) {
         continue;
       }
       const Handle made = module->instructions.count - 1;

@@ -47,7 +47,7 @@ void check_steps_are_valid(const Variant *seed, uint64_t random_seed) {
   growth_init(&growth, seed, VALIDATE_FINAL);
   for (unsigned i = 0; i < GENERATED_STEPS; i++) {
     const Kind *kind = &RANDOM_ITEM(&random, kinds);
-    StepMessage *step = generate_step_from(&builtin_donors, &growth.variant, kind, &random, &arena);
+    StepMessage *step = generate_step(&builtin_donors, &growth.variant, kind, &random, &arena);
     if (step) growth_record(&growth, step);
   }
   if (!growth_finish(&growth)) {

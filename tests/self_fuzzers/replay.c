@@ -156,9 +156,9 @@ static void mutate_step(MessageMutator *mutator, ReplayInput *input, uint32_t at
   offer_stray_references(mutator, &variant);
   const bool is_new = at == steps->count || random_chance(random, 60);
   const Kind *kind = &RANDOM_ITEM(random, kinds);
-  StepMessage *step =
-      is_new ? generate_step_from(&builtin_donors, &variant, kind, random, &mutator->arena)
-             : take_step(steps, at);
+  StepMessage *step = is_new
+                          ? generate_step(&builtin_donors, &variant, kind, random, &mutator->arena)
+                          : take_step(steps, at);
   variant_free(&variant);
   if (!step) return;
   /* One execution can try many versions of a step, since those that are skipped cost little. */

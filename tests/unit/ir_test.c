@@ -129,7 +129,7 @@ static void grow(Variant *variant, uint64_t seed, uint32_t attempts, uint32_t in
   Random random = {seed};
   Arena arena = {0};
   for (uint32_t i = 1; i <= attempts; i++) {
-    generate_step_from(NULL, variant, &RANDOM_ITEM(&random, kinds), &random, &arena);
+    generate_step(NULL, variant, &RANDOM_ITEM(&random, kinds), &random, &arena);
     if (i % interval == 0) assert_analyses_are_fresh(&variant->module);
   }
   check_all_dominators(&variant->module);

@@ -32,7 +32,7 @@ static bool is_integer_rmw(const Step *step, const void *row, const void *contex
   (void)step;
   (void)context;
   const SpvOp opcode = ((const OpcodeRow *)row)->opcode;
-  return opcode >= SpvOpAtomicExchange && opcode <= SpvOpAtomicXor;
+  return is_between(opcode, SpvOpAtomicExchange, SpvOpAtomicXor);
 }
 
 bool pick_rmw_opcode(Step *step, char **field, Atomic *atomic) {
@@ -93,7 +93,7 @@ static bool is_possible(const Step *step, const void *row, const void *context) 
   const Atomic *atomic = search->atomic;
   const SpvOp opcode = ((const OpcodeRow *)row)->opcode;
   const bool can_be_neutral =
-      opcode == SpvOpAtomicLoad || (opcode >= SpvOpAtomicIAdd && opcode <= SpvOpAtomicXor);
+      opcode == SpvOpAtomicLoad || is_between(opcode, SpvOpAtomicIAdd, SpvOpAtomicXor);
   return (can_be_neutral || !atomic->neutral) &&
          (!search->accepts || search->accepts(step, opcode, atomic)) &&
          has_atomic(step->variant, opcode, atomic->address.numeric, atomic->address.storage);

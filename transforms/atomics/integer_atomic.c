@@ -39,7 +39,7 @@ static bool is_open_to_rewriting(const Step *step, Place place, const void *cont
 }
 
 static bool has_integer_form(SpvOp opcode) {
-  return opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor &&
+  return is_between(opcode, SpvOpAtomicLoad, SpvOpAtomicXor) &&
          opcode != SpvOpAtomicCompareExchangeWeak;
 }
 

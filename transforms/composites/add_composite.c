@@ -30,7 +30,7 @@ static Id filler(Route *route, uint32_t level);
 
 static bool is_fixed_constant(const Module *module, Id id) {
   const SpvOp opcode = opcode_of(module, id);
-  return opcode >= SpvOpConstantTrue && opcode <= SpvOpConstantNull;
+  return is_between(opcode, SpvOpConstantTrue, SpvOpConstantNull);
 }
 
 static Id construct(Route *route, uint32_t level, Id value) {

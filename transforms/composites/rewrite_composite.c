@@ -111,10 +111,6 @@ static void expand_transpose(Rewrite *rewrite) { become_construct(rewrite, row_o
 
 /* Operations that treat each component alone. */
 
-static bool is_in(uint32_t number, uint32_t first, uint32_t last) {
-  return number >= first && number <= last;
-}
-
 static uint32_t first_value(const Rewrite *rewrite) {
   return rewrite->opcode == SpvOpExtInst ? 2 : 0;
 }
@@ -272,7 +268,8 @@ static bool fits(const Step *step, const void *row, const void *context) {
   (void)step;
   const Form *form = row;
   const Rewrite *rewrite = context;
-  return is_in(rewrite->opcode, form->first, form->last) && (!form->fits || form->fits(rewrite));
+  return is_between(rewrite->opcode, form->first, form->last) &&
+         (!form->fits || form->fits(rewrite));
 }
 
 /* The new instructions would lack any decoration. Parts of an irrelevant operand may be replaced
@@ -318,12 +315,12 @@ static bool has_form(const Step *step, Place place, const void *context) {
 }
 
 static bool is_algebra(SpvOp opcode) {
-  return is_in(opcode, SpvOpVectorTimesScalar, SpvOpDot) || is_in(opcode, SpvOpAny, SpvOpAll) ||
-         opcode == SpvOpTranspose;
+  return is_between(opcode, SpvOpVectorTimesScalar, SpvOpDot) ||
+         is_between(opcode, SpvOpAny, SpvOpAll) || opcode == SpvOpTranspose;
 }
 
 static bool moves_parts(SpvOp opcode) {
-  return is_in(opcode, SpvOpVectorShuffle, SpvOpCompositeInsert);
+  return is_between(opcode, SpvOpVectorShuffle, SpvOpCompositeInsert);
 }
 
 static bool may_have_form(SpvOp opcode) {

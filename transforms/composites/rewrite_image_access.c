@@ -19,7 +19,7 @@ typedef struct {
 } Access;
 
 static bool is_image_access(SpvOp opcode) {
-  return opcode >= SpvOpImageSampleImplicitLod && opcode <= SpvOpImageWrite;
+  return is_between(opcode, SpvOpImageSampleImplicitLod, SpvOpImageWrite);
 }
 
 static bool is_sample(SpvOp opcode) { return opcode < SpvOpImageFetch; }

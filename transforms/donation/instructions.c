@@ -233,7 +233,7 @@ static void import_merge(Import *import, Handle handle) {
 static void import_terminator(Import *import, Handle handle, const Block *block) {
   const SpvOp opcode = opcode_at(import->donor, handle);
   const bool kills = opcode == SpvOpKill || opcode == SpvOpTerminateInvocation;
-  if ((opcode >= SpvOpBranch && opcode <= SpvOpSwitch) ||
+  if (is_between(opcode, SpvOpBranch, SpvOpSwitch) ||
       (opcode == SpvOpUnreachable && !(import->live && is_reachable(block)))) {
     emit_list(import, opcode, 0, import_operands(import, handle));
   } else if (kills && !import->live && import->is_fragment) {

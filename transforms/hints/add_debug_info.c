@@ -82,7 +82,7 @@ static bool is_nameable(const Step *step, Handle handle, const void *context) {
 static bool is_printed(const Step *step, Handle handle, const void *context) {
   const SpvOp opcode = opcode_at(step->module, handle);
   return (opcode == SpvOpPhi || opcode == SpvOpTypeStruct ||
-          (opcode >= SpvOpFunction && opcode <= SpvOpVariable)) &&
+          is_between(opcode, SpvOpFunction, SpvOpVariable)) &&
          is_nameable(step, handle, context);
 }
 

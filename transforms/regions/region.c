@@ -64,10 +64,9 @@ static bool gather(const Module *module, Handle from, Handle until, uint32_t lim
       map_put(&code->members, handle, 1);
       ARRAY_PUSH(code->handles, handle);
       gathered = code->handles.count <= limit;
-      const Operands operands = operands_at(module, handle);
-      for (uint32_t i = 0; opcode_at(module, handle) != SpvOpPhi && i < operands.count; i++) {
-        const Id target = operands.items[i].word;
-        if (!operands.items[i].is_id || opcode_of(module, target) != SpvOpLabel) continue;
+      if (opcode_at(module, handle) == SpvOpPhi) continue;
+      FOR_EACH_ID_OPERAND (target, module, handle) {
+        if (opcode_of(module, target) != SpvOpLabel) continue;
         gathered &= target != first;
         ARRAY_PUSH(pending, definition_of(module, target));
       }

@@ -33,7 +33,7 @@ static const Form forms[] = {
 
 static bool is_known_constant(const Step *step, Use use) {
   const SpvOp opcode = opcode_of(step->module, use.id);
-  return opcode >= SpvOpConstantTrue && opcode <= SpvOpConstantNull &&
+  return is_between(opcode, SpvOpConstantTrue, SpvOpConstantNull) &&
          type_info(step->module, type_of(step->module, use.id)).size <= MAX_SIZE &&
          is_steady(step, (Value){.id = use.id}) && takes_computed_value(step, use);
 }

@@ -84,7 +84,7 @@ static bool applies(const Step *step, const void *row, const void *context) {
 }
 
 static bool may_have_rule(SpvOp opcode) {
-  return opcode == SpvOpExtInst || (opcode >= SpvOpSNegate && opcode <= SpvOpBitCount);
+  return opcode == SpvOpExtInst || is_between(opcode, SpvOpSNegate, SpvOpBitCount);
 }
 
 /* A decoration such as NoSignedWrap or RelaxedPrecision would not be true of the new operation. */
