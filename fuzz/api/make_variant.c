@@ -107,7 +107,8 @@ static Answer call_predicate(void *context, const Words *candidate, Error *error
 }
 
 static bool shrink_in_place(OwnedVariant *owned, UserPredicate user, Error *error) {
-  Tester *tester = tester_create((TestOptions){.judge = call_predicate, .context = &user}, error);
+  Tester *tester =
+      tester_create((TestOptions){.predicate = call_predicate, .context = &user}, error);
   if (!tester) return false;
   const bool interesting = is_interesting(tester, &owned->growth.words);
   if (interesting) {

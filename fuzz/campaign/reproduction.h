@@ -25,7 +25,7 @@ bool reproduce(const Reproduction *reproduction, const Words *candidate, Result 
                Error *error);
 /* Whether a result is the failure that is pursued. */
 bool is_same_failure(const Reproduction *reproduction, const Result *result);
-/* A tester's Judge, whose context is a reproduction. */
+/* A tester's Predicate, whose context is a reproduction. */
 Answer reproduces(void *reproduction, const Words *candidate, Error *error);
 /* The same for a tester that forks, and may kill the process that asks. The tool then goes with a
  * workspace of its own, rather than running on until the reproduction's is closed. */

@@ -124,7 +124,8 @@ Confirmation confirm(FailingVariant *failing) {
 static Tester *start_tester(Reproduction *reproduction, double deadline) {
   Error error;
   return tester_create(
-      (TestOptions){.judge = reproduces, .context = reproduction, .deadline = deadline}, &error);
+      (TestOptions){.predicate = reproduces, .context = reproduction, .deadline = deadline},
+      &error);
 }
 
 /* Returns whether the search came to its own end. */

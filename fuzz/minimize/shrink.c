@@ -294,7 +294,7 @@ static void reduce_donor(ShrinkState *state, uint32_t position) {
   if (!read_donor(&best->variant, best->steps.items[position]->donate_function, &donor)) return;
   ARRAY_COPY(search.steps, best->steps);
   Reducer reducer = {
-      tester_create((TestOptions){.judge = judge_donor, .context = &search}, &error)};
+      tester_create((TestOptions){.predicate = judge_donor, .context = &search}, &error)};
   if (reducer.tester) {
     reduce(&reducer, &donor);
     tester_free(reducer.tester);

@@ -15,7 +15,7 @@
 
 enum { SLOWDOWN_ALLOWED = 10, SECONDS_ALLOWED = 5, OUTPUT_SHOWN = 800 };
 /* Not 1, with which a sanitizer ends a process. */
-enum { JUDGE_SAID_NO = 2, JUDGE_FAILED = 3 };
+enum { PREDICATE_SAID_NO = 2, PREDICATE_FAILED = 3 };
 
 typedef enum { UNTESTED, TESTING, INTERESTING, BORING } Knowledge;
 
@@ -24,7 +24,7 @@ typedef enum { UNTESTED, TESTING, INTERESTING, BORING } Knowledge;
 typedef struct {
   Tester *tester;
   PoolJob *child;
-  Error *error; /* Shared with the child that calls a judge. */
+  Error *error; /* Shared with the child that calls a predicate. */
   uint64_t key;
   Words candidate;
   uint32_t runs_left;
@@ -34,7 +34,7 @@ typedef struct {
 struct Tester {
   TestOptions options;
   Pool pool;
-  TestJob *jobs; /* One for each of the pool's. Null if the judge is called in this process. */
+  TestJob *jobs; /* One for each of the pool's. Null if the predicate is called in this process. */
   Map answers;
   uint32_t next_kept; /* The number for a candidate that is kept. */
   TestRecord record;
@@ -44,8 +44,8 @@ Tester *tester_create(TestOptions options, Error *error) {
   Tester *tester = allocate(1, sizeof *tester);
   tester->options = options;
   tester->options.repeats = MAX(options.repeats, 1U);
-  if (options.judge) tester->options.timeout = INFINITY;
-  if (options.judge && !options.jobs) return tester;
+  if (options.predicate) tester->options.timeout = INFINITY;
+  if (options.predicate && !options.jobs) return tester;
   tester->options.jobs = MAX(options.jobs, 1U);
   tester->jobs = allocate(tester->options.jobs, sizeof(TestJob));
   const bool opened = pool_open(&tester->pool, tester->options.jobs, error);
@@ -158,25 +158,25 @@ static bool start_command(Tester *tester, TestJob *job, Error *error) {
   return started;
 }
 
-static int call_judge(void *context) {
+static int call_predicate(void *context) {
   const TestJob *job = context;
   const TestOptions *options = &job->tester->options;
   setenv("TMPDIR", job->child->folder.items, 1);
-  const Answer answer = options->judge(options->context, &job->candidate, job->error);
-  return answer == ANSWER_YES ? 0 : answer == ANSWER_NO ? JUDGE_SAID_NO : JUDGE_FAILED;
+  const Answer answer = options->predicate(options->context, &job->candidate, job->error);
+  return answer == ANSWER_YES ? 0 : answer == ANSWER_NO ? PREDICATE_SAID_NO : PREDICATE_FAILED;
 }
 
-static bool start_judge(Tester *tester, TestJob *job, Error *error) {
+static bool start_predicate(Tester *tester, TestJob *job, Error *error) {
   if (!job->error) job->error = map_shared(sizeof *job->error);
   if (!job->error) return FAIL(error, "cannot start a test: %s", strerror(errno));
-  return pool_start_function(&tester->pool, job->child, call_judge, job, error);
+  return pool_start_function(&tester->pool, job->child, call_predicate, job, error);
 }
 
 static void start_run(Tester *tester, TestJob *job) {
   Error error;
   tester->record.calls++;
   if (!pool_renew_folder(&tester->pool, job->child, &error) ||
-      !(tester->options.judge ? start_judge : start_command)(tester, job, &error)) {
+      !(tester->options.predicate ? start_predicate : start_command)(tester, job, &error)) {
     tester_stop(tester, &error);
   }
   job->timed_out = false;
@@ -212,8 +212,8 @@ static void finish_run(Tester *tester, TestJob *job) {
   const int status = pool_reap(&tester->pool, job->child);
   const bool interesting = status == 0 && !job->timed_out;
   tester->record.timeouts += job->timed_out;
-  if (tester->options.judge && status && WEXITSTATUS(status) != JUDGE_SAID_NO) {
-    if (WEXITSTATUS(status) != JUDGE_FAILED) explain_end(tester, job, status, job->error);
+  if (tester->options.predicate && status && WEXITSTATUS(status) != PREDICATE_SAID_NO) {
+    if (WEXITSTATUS(status) != PREDICATE_FAILED) explain_end(tester, job, status, job->error);
     tester_stop(tester, job->error);
     job->runs_left = 0;
   } else if (!interesting && !job->runs_left && !tester->record.first_refusal.message[0]) {
@@ -264,12 +264,12 @@ static void start_if_free(Tester *tester, const Words *candidate) {
   start_run(tester, job);
 }
 
-static void judge_in_process(Tester *tester, const Words *candidate) {
+static void ask_in_process(Tester *tester, const Words *candidate) {
   Answer answer = ANSWER_NO;
   Error error;
   for (uint32_t run = 0; run < tester->options.repeats && answer == ANSWER_NO; run++) {
     tester->record.calls++;
-    answer = tester->options.judge(tester->options.context, candidate, &error);
+    answer = tester->options.predicate(tester->options.context, candidate, &error);
   }
   if (answer == ANSWER_FAILED) tester_stop(tester, &error);
   map_put(&tester->answers, key_of(candidate), answer == ANSWER_YES ? INTERESTING : BORING);
@@ -290,7 +290,7 @@ bool is_interesting(Tester *tester, const Words *candidate) {
     const Knowledge answer = map_get(&tester->answers, key);
     if (answer == INTERESTING || answer == BORING) return answer == INTERESTING;
     if (!tester->jobs) {
-      judge_in_process(tester, candidate);
+      ask_in_process(tester, candidate);
     } else if (answer == UNTESTED && has_free_job(tester)) {
       start_if_free(tester, candidate);
     } else {

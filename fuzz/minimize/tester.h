@@ -14,7 +14,7 @@
 typedef enum { ANSWER_NO, ANSWER_YES, ANSWER_FAILED } Answer;
 
 /* Says whether a candidate is interesting. A failure comes with an error, and stops the tester. */
-typedef Answer Judge(void *context, const Words *candidate, Error *error);
+typedef Answer Predicate(void *context, const Words *candidate, Error *error);
 
 typedef struct {
   /* Ends with null. It gets a candidate's path appended, and exits 0 if that is interesting. */
@@ -27,7 +27,7 @@ typedef struct {
   /* In place of a command, and with no timeout. Each call is in a forked child, whose $TMPDIR is
    * removed afterwards. With `jobs` 0 it is in this process, and the tester then starts no process,
    * makes no file and takes no signal. */
-  Judge *judge;
+  Predicate *predicate;
   void *context;
   double deadline;    /* On clock_seconds, when the tester stops; 0 for never. */
   uint64_t max_calls; /* With one job, it stops after so many; 0 for never. */

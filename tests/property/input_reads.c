@@ -4,6 +4,7 @@
 #include "ir/declarations.h"
 #include "run/reference/machine.h"
 #include "tests/support/wrap.h"
+#include "ir/pointers.h"
 
 bool real_translate_access(Program *program, Handle at) REAL(translate_access);
 bool watched_translate_access(Program *program, Handle at) WRAPS(translate_access);
@@ -26,6 +27,20 @@ static bool note_scalar(void *context, const Layout *leaf, uint32_t offset) {
   return true;
 }
 
+/* Several variables may share a binding, and steps may declare them in another order. */
+static Id oldest_at_binding(const Module *module, Binding binding) {
+  Id oldest = 0;
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    const Id id = result_at(module, handle);
+    Binding found;
+    if (is_global_variable(module, id) && binding_of(module, id, &found) &&
+        found.set == binding.set && found.binding == binding.binding && (!oldest || id < oldest)) {
+      oldest = id;
+    }
+  }
+  return oldest;
+}
+
 static bool note_read(Machine *machine, Invocation *invocation, const Action *action) {
   const Module *module = machine->module;
   const Cell pointer = *argument(invocation, action, action->detail);
@@ -37,7 +52,7 @@ static bool note_read(Machine *machine, Invocation *invocation, const Action *ac
     /* A variable pointer does not tell its buffer. */
     const Resource *resource = machine->objects.items[pointer.object].resource;
     if (storage_of(module, read.variable) != SpvStorageClassPushConstant) {
-      read.variable = resource ? variable_at_binding(module, resource->binding, 0) : 0;
+      read.variable = resource ? oldest_at_binding(module, resource->binding) : 0;
     }
     return !read.variable || visit_leaves(machine->layouts, target, 0, note_scalar, &read);
   }

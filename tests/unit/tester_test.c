@@ -1,4 +1,4 @@
-/* A tester with a judge, in this process and in children. */
+/* A tester with a predicate, in this process and in children. */
 #include "fuzz/minimize/tester.h"
 
 #include <signal.h>
@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "tests/support/fixture.h"
 
-/* A candidate is one word, which says what the judge does. */
+/* A candidate is one word, which says what the predicate does. */
 enum { SAY_NO, SAY_YES, GIVE_UP, DIE, STALL };
 
 static Answer obey(void *calls, const Words *candidate, Error *error) {
@@ -28,7 +28,7 @@ static Tester *start(uint32_t jobs, uint32_t *calls, double deadline) {
   Error error;
   Tester *tester = tester_create(
       (TestOptions){
-          .jobs = jobs, .repeats = 2, .judge = obey, .context = calls, .deadline = deadline},
+          .jobs = jobs, .repeats = 2, .predicate = obey, .context = calls, .deadline = deadline},
       &error);
   assert_non_null(tester);
   return tester;

@@ -3,6 +3,7 @@
 #include "ir/builder.h"
 #include "ir/cfg.h"
 #include "ir/intern.h"
+#include "ir/calls.h"
 
 static bool is_return(const Module *module, Handle handle) {
   return opcode_at(module, handle) == SpvOpReturn || opcode_at(module, handle) == SpvOpReturnValue;
@@ -109,11 +110,7 @@ static void drop_parameter(Rewriter *rewriter, Handle parameter, uint32_t choice
   Module *module = rewriter->module;
   const Id function = function_at(module, parameter);
   const Id id = result_at(module, parameter);
-  uint32_t position = 0;
-  for (Handle handle = definition_of(module, function); handle != parameter;
-       handle = next_of(module, handle)) {
-    position++;
-  }
+  const uint32_t position = argument_index(module, parameter);
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
     if (is_call_to(module, handle, function)) erase_operands(module, handle, position, 1);
   }
