@@ -1,10 +1,10 @@
 #include "tests/property/input_reads.h"
 
 #include "facts/inputs.h"
+#include "ir/calls.h"
 #include "ir/declarations.h"
 #include "run/reference/machine.h"
 #include "tests/support/wrap.h"
-#include "ir/pointers.h"
 
 bool real_translate_access(Program *program, Handle at) REAL(translate_access);
 bool watched_translate_access(Program *program, Handle at) WRAPS(translate_access);
