@@ -82,8 +82,9 @@ static bool has_lost_float_rules(EntryRun *first, EntryRun *second) {
 
 Severity compare_runs(EntryRun *first, EntryRun *second, Differences *differences) {
   Severity severity = find_differences(&first->outcome, &second->outcome, differences);
-  if (severity == DIFFERENCE_REAL)
+  if (severity == DIFFERENCE_REAL) {
     severity = excuse_differences(bounds_of(first), TRUST_FULLY, differences);
+  }
   if (severity == DIFFERENCE_REAL && !has_lost_float_rules(first, second)) {
     /* A NaN that only the second has is no reason to accept whatever comes of it. */
     const bool breaks_down = bounds_of(second)->breakdowns > bounds_of(first)->breakdowns;

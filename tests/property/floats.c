@@ -230,7 +230,7 @@ static bool report(const Soak *soak) {
   }
   printf("\n%s\n", soak->target.version);
   const bool seeds_pass = report_results("Seeds", soak->seed_results);
-  return report_results("Variants", soak->results) && seeds_pass;
+  return (!soak->variants || report_results("Variants", soak->results)) && seeds_pass;
 }
 
 int main(int count, char **arguments) {
