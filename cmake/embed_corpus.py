@@ -1,4 +1,4 @@
-"""Usage: embed_corpus.py OUT.c FILE.. Writes the seeds and facts as fuzz/engine/builtin_seeds.h's data."""
+"""Usage: embed_corpus.py OUT.c FILE.. Writes the data of fuzz/engine/builtin_seeds.h."""
 
 import sys
 from pathlib import Path

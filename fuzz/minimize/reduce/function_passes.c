@@ -1,9 +1,9 @@
 /* Passes over calls, parameters and return values. */
 #include "fuzz/minimize/reduce/passes.h"
 #include "ir/builder.h"
+#include "ir/calls.h"
 #include "ir/cfg.h"
 #include "ir/intern.h"
-#include "ir/calls.h"
 
 static bool is_return(const Module *module, Handle handle) {
   return opcode_at(module, handle) == SpvOpReturn || opcode_at(module, handle) == SpvOpReturnValue;
