@@ -9,7 +9,8 @@
 #define LEAST_SIZE (offsetof(SpvmorphOptions, allowed_capabilities) + sizeof(const char *const *))
 
 /* A field in the padding at the end would not show in `size`. */
-_Static_assert(offsetof(SpvmorphOptions, donors) + sizeof(void *) == sizeof(SpvmorphOptions),
+_Static_assert(offsetof(SpvmorphOptions, inputs_supplied) + sizeof(size_t) ==
+                   sizeof(SpvmorphOptions),
                "the options must end without padding");
 
 static bool is_size_of_options(size_t size) {
@@ -83,6 +84,7 @@ bool import_options(const SpvmorphOptions *given, Sequence *sequence, GenerateOp
                                   .donors = options.donors ? &options.donors->set.donors : NULL};
   sequence->random_seed = options.seed;
   sequence->inexact = options.inexact;
+  sequence->inputs_supplied = options.inputs_supplied;
   sequence->has_scratch_buffer = options.has_scratch_buffer;
   sequence->scratch_buffer = (Binding){options.scratch_set, options.scratch_binding};
   return import_environment(&options, &sequence->environment, error) &&

@@ -54,8 +54,8 @@ class Applications(ShaderTest, CampaignTest):
         def results(options):
             for seed in SEEDS:
                 self.variant(seed, f"{kinds} {options}")
-                yield self.launch("compare seed.spv variant.spvasm --inputs robust.json --on vulkan",
-                                  env=self.lavapipe()).returncode
+                compare = "compare seed.spv variant.spvasm --inputs robust.json --on vulkan"
+                yield self.launch(compare, env=self.lavapipe()).returncode
 
         self.assertEqual(set(results("")), {0})
         self.assertIn(1, results("--inputs-supplied"))
@@ -86,7 +86,8 @@ class Applications(ShaderTest, CampaignTest):
         crash = '[ "$(wc -c < "$1")" -gt 2500 ] && kill -SEGV $$; exit 0'
         tool = self.script("tool.sh", crash)
         # It is given an environment, a pass, the module, -o and the output.
-        self.script("spirv-opt", f'[ $# = 5 ] || exec spirv-opt "$@"; shift 2; cp "$1" "$3"; {crash}')
+        self.script("spirv-opt",
+                    f'[ $# = 5 ] || exec spirv-opt "$@"; shift 2; cp "$1" "$3"; {crash}')
         runs = [([tool], False), ([tool, "--inputs-supplied"], True),
                 (["spirv-opt:-O@./spirv-opt"], True)]
         for number, (target, supplied) in enumerate(runs):

@@ -201,6 +201,28 @@ static void only_inexact_steps_rewrite_a_float_that_an_output_depends_on(void **
   spvmorph_free(again);
 }
 
+static void the_sequence_records_that_inputs_are_supplied(void **state) {
+  (void)state;
+  for (size_t supplied = 0; supplied < 2; supplied++) {
+    SpvmorphOptions options = SPVMORPH_DEFAULT_OPTIONS;
+    options.steps = 0;
+    options.inputs_supplied = supplied;
+    SpvmorphVariant *variant = fuzz_with(quotient, &options);
+    size_t size = 0;
+    const uint8_t *bytes = spvmorph_sequence(variant, &size);
+    Text contents = {0};
+    text_append(&contents, (const char *)bytes, size);
+    Sequence sequence = {0};
+    uint64_t seed_hash = 0;
+    Error error;
+    assert_true(sequence_decode(&sequence, &contents, &seed_hash, &error));
+    assert_int_equal(sequence.inputs_supplied, supplied);
+    sequence_free(&sequence);
+    ARRAY_FREE(contents);
+    spvmorph_free(variant);
+  }
+}
+
 /* No built-in seed has this constant. */
 enum { DONORS_MARK = 0x5EED1234 };
 static const char marked_donor[] = SHADER_WITH(
@@ -419,6 +441,7 @@ int main(void) {
       cmocka_unit_test(bad_options_are_named),
       cmocka_unit_test(options_of_the_first_release_get_the_later_defaults),
       cmocka_unit_test(only_inexact_steps_rewrite_a_float_that_an_output_depends_on),
+      cmocka_unit_test(the_sequence_records_that_inputs_are_supplied),
       cmocka_unit_test(donors_take_the_place_of_the_builtin_seeds),
       cmocka_unit_test(a_variant_outlives_its_donors_and_they_their_bytes),
       cmocka_unit_test(a_bad_donor_is_explained_and_not_added),

@@ -49,10 +49,11 @@ typedef struct {
   const char *const *allowed_capabilities;
   int inexact;                  /* Steps may change the low bits of float results. */
   const SpvmorphDonors *donors; /* In place of the built-in seeds. */
+  size_t inputs_supplied;       /* Non-zero if you supply every input that the module declares. */
 } SpvmorphOptions;
 
 #define SPVMORPH_DEFAULT_OPTIONS \
-  { sizeof(SpvmorphOptions), 0, 100, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL }
+  { sizeof(SpvmorphOptions), 0, 100, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, 0 }
 
 /* Non-zero if the module, which is valid, is interesting. */
 typedef int SpvmorphPredicate(const uint32_t *words, size_t word_count, void *context);
