@@ -26,7 +26,7 @@ typedef struct {
 /* By handle. */
 typedef struct {
   uint32_t order;             /* Position in its block. */
-  uint32_t block;             /* For a label: the index in its function's flow. */
+  uint32_t block;             /* For a label: the index in its function's Cfg. */
   BlockSummary summary;       /* For a label. */
   FunctionAnalyses *function; /* For an OpFunction. */
 } Position;

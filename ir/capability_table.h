@@ -18,7 +18,7 @@ bool belongs_to_extension(uint32_t capability, const char *extension);
 /* Null if declaring the capability leaves the module valid and its meaning as it is; else why not,
  * as a clause such as "it needs a later version of SPIR-V". */
 const char *why_not_declarable(const Module *module, uint32_t capability);
-/* With the extensions that it takes. There must be no obstacle. */
+/* With the extensions that it takes. why_not_declarable must give null. */
 void declare_capability(Module *module, uint32_t capability);
 
 #endif

@@ -194,7 +194,7 @@ static double fair_seconds(Usage before, Usage now, double elapsed) {
 }
 
 /* The end of the output proves nothing, since other processes may inherit the pipe. */
-static void supervise(const Child *child, Limits limits, Ending *ending) {
+static void supervise(const Child *child, Limits limits, ChildExit *ending) {
   const int exit_notice = (int)syscall(SYS_pidfd_open, child->id, 0);
   struct pollfd watched[] = {{child->output, POLLIN}, {exit_notice, POLLIN}};
   Usage before = {0};
@@ -221,8 +221,8 @@ static void supervise(const Child *child, Limits limits, Ending *ending) {
   if (exit_notice >= 0) close(exit_notice);
 }
 
-Ending finish_child(Child *child, Limits limits) {
-  Ending ending = {0};
+ChildExit finish_child(Child *child, Limits limits) {
+  ChildExit ending = {0};
   supervise(child, limits, &ending);
   kill(-child->id, SIGKILL);
   kill(child->id, SIGKILL);

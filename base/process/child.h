@@ -1,6 +1,6 @@
 /* Runs a function or a program in a child process, which may crash, hang, print or eat memory
- * without harm to this one. One at a time: what this process starts meanwhile passes for
- * its kin. */
+ * without harm to this one. One at a time: what this process starts meanwhile counts as the
+ * child's descendant. */
 #ifndef SPVMORPH_BASE_PROCESS_CHILD_H
 #define SPVMORPH_BASE_PROCESS_CHILD_H
 
@@ -29,13 +29,13 @@ typedef struct {
   int signal, status; /* The signal that killed it, or else its exit status. */
   /* Standard output and error together, without NULs. Of a flood, the start and the end. */
   Text output;
-} Ending;
+} ChildExit;
 
 bool start_function(Child *child, void (*work)(void *context), void *context, Error *error);
 /* `arguments` ends with null. The program cannot write a file of more than MAX_FILE_SIZE. */
 bool start_program(Child *child, char *const *arguments, Error *error);
 /* Returns once the child and all that it started are gone. The caller frees the output. */
-Ending finish_child(Child *child, Limits limits);
+ChildExit finish_child(Child *child, Limits limits);
 
 /* As fork, for a child that its parent looks after by itself. It has a process group of its own and
  * default signals, and dies with its parent. */

@@ -6,7 +6,7 @@
 #include "base/array.h"
 
 typedef struct {
-  Words earlier_children; /* Earlier children. */
+  Words earlier_children; /* Those that it had before do not count. */
   int was_adopting;
 } Descendants;
 

@@ -44,7 +44,7 @@ static bool take_notice(int channel, Notices *groups) {
   return true;
 }
 
-/* Left until the end, such a group would run on, or its id would pass to a earlier. */
+/* Left until the end, such a group would run on, or its id would pass to an unrelated process. */
 static void end_abandoned_groups(Notices *groups) {
   for (uint32_t i = groups->count; i-- > 0;) {
     if (kill(groups->items[i].owner, 0) == 0) continue;
@@ -120,9 +120,9 @@ void workspace_end_group(const Workspace *workspace, pid_t group) {
   notify(workspace, (Notice){.group = group});
 }
 
-Ending workspace_finish_child(const Workspace *workspace, Child *child, Limits limits) {
+ChildExit workspace_finish_child(const Workspace *workspace, Child *child, Limits limits) {
   workspace_add_group(workspace, child->id);
-  const Ending ending = finish_child(child, limits);
+  const ChildExit ending = finish_child(child, limits);
   notify(workspace, (Notice){.group = child->id});
   return ending;
 }

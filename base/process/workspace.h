@@ -24,7 +24,7 @@ void workspace_add_group(const Workspace *workspace, pid_t group);
 void workspace_end_group(const Workspace *workspace, pid_t group);
 
 /* As finish_child, with the child's group added meanwhile. */
-Ending workspace_finish_child(const Workspace *workspace, Child *child, Limits limits);
+ChildExit workspace_finish_child(const Workspace *workspace, Child *child, Limits limits);
 
 /* Removes a file, or a folder with all that is in it. */
 void remove_tree(const char *path);

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/process/pool.h"
-#include "fuzz/campaign/intake.h"
+#include "fuzz/campaign/commit_task.h"
 #include "fuzz/campaign/minimize_finding.h"
 #include "fuzz/campaign/round.h"
 #include "fuzz/campaign/task_crash.h"
@@ -56,8 +56,8 @@ static void note_config(const CampaignConfig *config, Ledger *ledger) {
     counter_set_note(ledger_counter(ledger, TOPIC_TARGET, target->name), target->version);
   }
   FOR_EACH (const SkippedFile, file, config->seeds.skipped) {
-    const Entry entry = {CATEGORY_UNREADABLE_SEED, .count = 1, .seconds = ledger->seconds,
-                         .seed = file->path, .actual = file->reason};
+    const LedgerEntry entry = {CATEGORY_UNREADABLE_SEED, .count = 1, .seconds = ledger->seconds,
+                               .seed = file->path, .actual = file->reason};
     if (!ledger_find(ledger, &entry)) ledger_add(ledger, &entry);
   }
 }
@@ -72,7 +72,7 @@ Campaign *campaign_open(const CampaignConfig *config, Ledger *ledger, Error *err
       .workers = allocate(config->jobs, sizeof(Worker))};
   Progress *progress = &campaign->scheduler.progress;
   if (!campaign->store || !pool_open(&campaign->pool, config->jobs, error) ||
-      !store_load_progress(campaign->store, progress, config->prefers_stored_seed,
+      !store_load_progress(campaign->store, progress, config->prefers_stored_random_seed,
                            &campaign->state.resumed, error)) {
     campaign_close(campaign);
     return NULL;
@@ -99,7 +99,7 @@ const CampaignState *campaign_state(const Campaign *campaign) { return &campaign
 
 /* Starting tasks. */
 
-static const Entry *minimized_entry(const Worker *worker) {
+static const LedgerEntry *minimized_entry(const Worker *worker) {
   return &worker->task.ledger->entries.items[worker->entry];
 }
 
@@ -149,7 +149,7 @@ static void start_next_task(Campaign *campaign, PoolJob *job, Worker *worker) {
   }
 }
 
-/* Ending tasks. */
+/* ChildExit tasks. */
 
 static void report_crash(Worker *worker, int status) {
   Text cause = {0};
@@ -179,7 +179,7 @@ static void finish(Campaign *campaign, Worker *worker, int status) {
     stop_on(campaign, &output->error);
   } else if (output->finished || !was_stopped) {
     const char *seed = worker->minimizes ? NULL : worker->plan.sequence.seed_source;
-    if (!record_task(&worker->task, seed, campaign->store, campaign->ledger,
+    if (!commit_task(&worker->task, seed, campaign->store, campaign->ledger,
                      &campaign->seed_results, &error)) {
       stop_on(campaign, &error);
     } else if (!worker->minimizes) {

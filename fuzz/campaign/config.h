@@ -20,7 +20,7 @@ typedef struct {
   Limits limits;
 
   GenerateOptions generation; /* Its random seed is the campaign's. */
-  bool prefers_stored_seed;
+  bool prefers_stored_random_seed;
   uint32_t shard, shard_count;
   uint32_t stage; /* Steps. */
   Validation validation;

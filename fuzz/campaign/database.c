@@ -177,21 +177,21 @@ typedef struct {
 
 static bool read_entry(sqlite3_stmt *row, void *context, Error *error) {
   const EntryReading *reading = context;
-  Entry entry = {.target = text_at(row, 2),
-                 .type = text_at(row, 3),
-                 .signature = text_at(row, 4),
-                 .count = count_at(row, 5),
-                 .seconds = seconds_at(row, 6),
-                 .seed = text_at(row, 7),
-                 .recipe = text_at(row, 8),
-                 .actual = text_at(row, 9),
-                 .folder = text_at(row, 10),
-                 .kinds = text_at(row, 11),
-                 .diff = text_at(row, 12),
-                 .steps = (uint32_t)count_at(row, 13),
-                 .instructions = (uint32_t)count_at(row, 14),
-                 .minimized = count_at(row, 15),
-                 .campaign = reading->campaign};
+  LedgerEntry entry = {.target = text_at(row, 2),
+                       .type = text_at(row, 3),
+                       .signature = text_at(row, 4),
+                       .count = count_at(row, 5),
+                       .seconds = seconds_at(row, 6),
+                       .seed = text_at(row, 7),
+                       .recipe = text_at(row, 8),
+                       .actual = text_at(row, 9),
+                       .folder = text_at(row, 10),
+                       .kinds = text_at(row, 11),
+                       .diff = text_at(row, 12),
+                       .steps = (uint32_t)count_at(row, 13),
+                       .instructions = (uint32_t)count_at(row, 14),
+                       .minimized = count_at(row, 15),
+                       .campaign = reading->campaign};
   while (strcmp(category_name(entry.category), text_at(row, 1)) != 0) {
     if (++entry.category == CATEGORY_COUNT) {
       return FAIL(error, "the database is damaged: an entry has an unknown category");
@@ -210,7 +210,7 @@ static bool read_entry(sqlite3_stmt *row, void *context, Error *error) {
 
 static bool read_counter(sqlite3_stmt *row, void *context, Error *error) {
   Ledger *ledger = context;
-  Topic topic = 0;
+  CounterTopic topic = 0;
   while (strcmp(topic_names[topic], text_at(row, 1)) != 0) {
     if (++topic == TOPIC_COUNT) {
       return FAIL(error, "the database is damaged: a counter has an unknown topic");
@@ -271,8 +271,8 @@ static bool read_progress(sqlite3_stmt *row, void *context, Error *error) {
   return valid || FAIL(error, "the database is damaged: an unfinished round is not a number");
 }
 
-bool database_read_progress(Database *database, Progress *progress, bool any_seed, bool *found,
-                            Error *error) {
+bool database_read_progress(Database *database, Progress *progress, bool any_random_seed,
+                            bool *found, Error *error) {
   ProgressReading reading = {progress};
   progress->next = progress->unfinished.count = 0;
   /* A replaced row gets a new rowid, so the highest was saved last. */
@@ -280,12 +280,13 @@ bool database_read_progress(Database *database, Progress *progress, bool any_see
       query(database, read_progress, &reading, error,
             "SELECT random_seed, next, unfinished FROM progress WHERE shard = ? AND shard_count = ?"
             " AND (? OR random_seed = ?) ORDER BY rowid DESC LIMIT 1",
-            "wwwu", progress->shard, progress->shard_count, any_seed, progress->random_seed);
+            "wwwu", progress->shard, progress->shard_count, any_random_seed, progress->random_seed);
   *found = reading.found;
   return read;
 }
 
-static bool write_entry(const Database *database, uint32_t id, const Entry *entry, Error *error) {
+static bool write_entry(const Database *database, uint32_t id, const LedgerEntry *entry,
+                        Error *error) {
   return query(database, NULL, NULL, error,
                "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                "wssssudsssssswww", id, category_name(entry->category), entry->target, entry->type,
@@ -320,7 +321,7 @@ bool database_write(Database *database, Ledger *ledger, const Progress *progress
                        ledger->variants, ledger->seconds) &&
                  write_progress(database, progress, error);
   for (uint32_t i = 0; written && i < ledger->entries.count; i++) {
-    const Entry *entry = &ledger->entries.items[i];
+    const LedgerEntry *entry = &ledger->entries.items[i];
     written = !entry->unsaved || write_entry(database, i, entry, error);
   }
   for (uint32_t i = 0; written && i < ledger->counters.count; i++) {
@@ -328,7 +329,7 @@ bool database_write(Database *database, Ledger *ledger, const Progress *progress
     written = !counter->unsaved || write_counter(database, i, counter, error);
   }
   if (!end_transaction(database, written, error)) return false;
-  FOR_EACH (Entry, entry, ledger->entries) entry->unsaved = false;
+  FOR_EACH (LedgerEntry, entry, ledger->entries) entry->unsaved = false;
   FOR_EACH (Counter, counter, ledger->counters) counter->unsaved = false;
   return true;
 }

@@ -18,8 +18,8 @@ void database_close(Database *database);
 bool database_set_up(Database *database, Error *error);
 bool database_read(Database *database, Ledger *ledger, Error *error);
 /* These two are as in store.h. */
-bool database_read_progress(Database *database, Progress *progress, bool any_seed, bool *found,
-                            Error *error);
+bool database_read_progress(Database *database, Progress *progress, bool any_random_seed,
+                            bool *found, Error *error);
 bool database_write(Database *database, Ledger *ledger, const Progress *progress, Error *error);
 
 #endif

@@ -28,13 +28,13 @@ static uint64_t hash_with(uint64_t hash, const char *text) {
   return XXH64(or_empty(text), strlen(or_empty(text)), hash);
 }
 
-static uint64_t entry_key(const Entry *entry) {
+static uint64_t entry_key(const LedgerEntry *entry) {
   uint64_t hash = hash_with(entry->category, entry->target);
   hash = hash_with(hash_with(hash, entry->type), entry->signature);
   return (is_about_seed(entry->category) ? hash_with(hash, entry->seed) : hash) | 1;
 }
 
-static uint64_t counter_key(Topic topic, const char *name) {
+static uint64_t counter_key(CounterTopic topic, const char *name) {
   return hash_with((uint64_t)CATEGORY_COUNT + topic, name) | 1;
 }
 
@@ -50,27 +50,27 @@ static void free_string(const char **text) {
   *text = NULL;
 }
 
-static void for_each_string(Entry *entry, void (*act)(const char **text)) {
+static void for_each_string(LedgerEntry *entry, void (*act)(const char **text)) {
   const char **const strings[] = {&entry->target, &entry->type,    &entry->signature, &entry->seed,
                                   &entry->recipe, &entry->actual,  &entry->folder,    &entry->kinds,
                                   &entry->diff,   &entry->campaign};
   for (size_t i = 0; i < LENGTH(strings); i++) act(strings[i]);
 }
 
-static Entry copy_entry(const Entry *entry) {
-  Entry copy = *entry;
+static LedgerEntry copy_entry(const LedgerEntry *entry) {
+  LedgerEntry copy = *entry;
   for_each_string(&copy, own_string);
   copy.unsaved = true;
   return copy;
 }
 
-static Entry *find_entry(const Ledger *ledger, const Entry *like) {
+static LedgerEntry *find_entry(const Ledger *ledger, const LedgerEntry *like) {
   uint32_t index = 0;
   if (map_find(&ledger->index, entry_key(like), &index)) return &ledger->entries.items[index];
   if (!memchr(like->essential_kinds.has, true, KIND_COUNT)) return NULL;
   /* Beside the kind that sets a bug off, shrinking leaves whichever supplies what the seed lacks.
    */
-  FOR_EACH (Entry, entry, ledger->entries) {
+  FOR_EACH (LedgerEntry, entry, ledger->entries) {
     if (strcmp(entry->target, or_empty(like->target)) == 0 &&
         share_a_kind(&like->essential_kinds, &entry->essential_kinds)) {
       return entry;
@@ -79,12 +79,12 @@ static Entry *find_entry(const Ledger *ledger, const Entry *like) {
   return NULL;
 }
 
-const Entry *ledger_find(const Ledger *ledger, const Entry *like) {
+const LedgerEntry *ledger_find(const Ledger *ledger, const LedgerEntry *like) {
   return find_entry(ledger, like);
 }
 
-Entry *ledger_add(Ledger *ledger, const Entry *entry) {
-  Entry *known = find_entry(ledger, entry);
+LedgerEntry *ledger_add(Ledger *ledger, const LedgerEntry *entry) {
+  LedgerEntry *known = find_entry(ledger, entry);
   if (known) {
     known->count += entry->count;
     known->unsaved = true;
@@ -95,20 +95,20 @@ Entry *ledger_add(Ledger *ledger, const Entry *entry) {
   return &ledger->entries.items[ledger->entries.count - 1];
 }
 
-void ledger_revise(Ledger *ledger, const Entry *entry) {
-  Entry *known = find_entry(ledger, entry);
+void ledger_revise(Ledger *ledger, const LedgerEntry *entry) {
+  LedgerEntry *known = find_entry(ledger, entry);
   if (!known) {
     ledger_add(ledger, entry);
     return;
   }
-  Entry revised = copy_entry(entry);
+  LedgerEntry revised = copy_entry(entry);
   revised.count = known->count;
   revised.seconds = known->seconds;
   for_each_string(known, free_string);
   *known = revised;
 }
 
-Counter *ledger_counter(Ledger *ledger, Topic topic, const char *name) {
+Counter *ledger_counter(Ledger *ledger, CounterTopic topic, const char *name) {
   const uint64_t key = counter_key(topic, name);
   uint32_t index = ledger->counters.count;
   if (!map_find(&ledger->index, key, &index)) {
@@ -128,11 +128,11 @@ void counter_set_note(Counter *counter, const char *note) {
 
 uint32_t count_entries(const Ledger *ledger, Category category) {
   uint32_t count = 0;
-  FOR_EACH (const Entry, entry, ledger->entries) count += entry->category == category;
+  FOR_EACH (const LedgerEntry, entry, ledger->entries) count += entry->category == category;
   return count;
 }
 
-static bool is_better_minimized(const Entry *entry, const Entry *other) {
+static bool is_better_minimized(const LedgerEntry *entry, const LedgerEntry *other) {
   if (entry->minimized != other->minimized) return entry->minimized;
   if (entry->steps != other->steps) return entry->steps < other->steps;
   return entry->instructions < other->instructions;
@@ -141,8 +141,8 @@ static bool is_better_minimized(const Entry *entry, const Entry *other) {
 void ledger_merge(Ledger *ledger, const Ledger *other) {
   ledger->variants += other->variants;
   ledger->seconds = MAX(ledger->seconds, other->seconds);
-  FOR_EACH (const Entry, entry, other->entries) {
-    Entry *merged = ledger_add(ledger, entry);
+  FOR_EACH (const LedgerEntry, entry, other->entries) {
+    LedgerEntry *merged = ledger_add(ledger, entry);
     merged->seconds = MIN(merged->seconds, entry->seconds);
     if (is_better_minimized(entry, merged)) ledger_revise(ledger, entry);
   }
@@ -157,7 +157,7 @@ void ledger_merge(Ledger *ledger, const Ledger *other) {
 }
 
 void ledger_free(Ledger *ledger) {
-  FOR_EACH (Entry, entry, ledger->entries) for_each_string(entry, free_string);
+  FOR_EACH (LedgerEntry, entry, ledger->entries) for_each_string(entry, free_string);
   FOR_EACH (Counter, counter, ledger->counters) {
     free_string(&counter->name);
     free_string(&counter->note);

@@ -47,7 +47,7 @@ typedef struct {
   KindSet essential_kinds;
   const char *campaign; /* That campaign's folder, as the user named it. Not stored. */
   bool unsaved;
-} Entry;
+} LedgerEntry;
 
 /* Whether it is "findings/NAME" or "faults/NAME". */
 bool is_entry_folder(const char *folder);
@@ -60,10 +60,10 @@ bool is_entry_folder(const char *folder);
  *
  * `failures` counts every case of a finding. The seconds of phases and targets add up to
  * the whole. */
-typedef enum { TOPIC_PHASE, TOPIC_KIND, TOPIC_SEED, TOPIC_TARGET, TOPIC_COUNT } Topic;
+typedef enum { TOPIC_PHASE, TOPIC_KIND, TOPIC_SEED, TOPIC_TARGET, TOPIC_COUNT } CounterTopic;
 
 typedef struct {
-  Topic topic;
+  CounterTopic topic;
   const char *name;
   const char *note; /* A target's version, or why a seed is not used in full. */
   uint64_t tries, count, failures;
@@ -75,7 +75,7 @@ typedef struct {
 typedef struct {
   uint64_t variants;
   double seconds; /* Running time on the clock, over all runs. Of merged ledgers, the longest. */
-  ARRAY(Entry) entries; /* In the order in which they were first seen. */
+  ARRAY(LedgerEntry) entries; /* In the order in which they were first seen. */
   ARRAY(Counter) counters;
   Map index;
 } Ledger;
@@ -84,13 +84,13 @@ typedef struct {
 
 /* The entry that `like` is a case of; null if there is none. A wrong result that has no entry of
  * its own is a case of the target's first that shares an essential kind with it. */
-const Entry *ledger_find(const Ledger *ledger, const Entry *like);
+const LedgerEntry *ledger_find(const Ledger *ledger, const LedgerEntry *like);
 /* Adds the entry's count to the one that it is a case of, or else adds a copy. */
-Entry *ledger_add(Ledger *ledger, const Entry *entry);
+LedgerEntry *ledger_add(Ledger *ledger, const LedgerEntry *entry);
 /* Replaces what is known about the case, and keeps its count and time. */
-void ledger_revise(Ledger *ledger, const Entry *entry);
+void ledger_revise(Ledger *ledger, const LedgerEntry *entry);
 /* Found or added, and marked as unsaved. */
-Counter *ledger_counter(Ledger *ledger, Topic topic, const char *name);
+Counter *ledger_counter(Ledger *ledger, CounterTopic topic, const char *name);
 void counter_set_note(Counter *counter, const char *note);
 
 uint32_t count_entries(const Ledger *ledger, Category category);

@@ -6,7 +6,7 @@
 #include "fuzz/campaign/record.h"
 #include "fuzz/engine/sequence_files.h"
 
-static Reproduction reproduction_of(const Task *task, const Entry *entry,
+static Reproduction reproduction_of(const Task *task, const LedgerEntry *entry,
                                     Expectation *expectation) {
   Reproduction reproduction = {{task->workspace, task->config->limits, expectation},
                                target_named(task->config, entry->target),
@@ -23,7 +23,7 @@ static Reproduction reproduction_of(const Task *task, const Entry *entry,
   return reproduction;
 }
 
-static void minimize_from(Task *task, const Entry *entry, const Sequence *sequence,
+static void minimize_from(Task *task, const LedgerEntry *entry, const Sequence *sequence,
                           const Variant *seed) {
   Expectation expectation;
   expectation_init(&expectation, seed);
@@ -46,7 +46,7 @@ static void minimize_from(Task *task, const Entry *entry, const Sequence *sequen
   expectation_free(&expectation);
 }
 
-void minimize_finding(Task *task, const Entry *entry) {
+void minimize_finding(Task *task, const LedgerEntry *entry) {
   Text path = {0};
   Text warnings = {0};
   Sequence sequence = {0};

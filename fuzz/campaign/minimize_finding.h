@@ -6,6 +6,6 @@
 #include "fuzz/campaign/task.h"
 
 /* Reports the entry again, minimized. */
-void minimize_finding(Task *task, const Entry *entry);
+void minimize_finding(Task *task, const LedgerEntry *entry);
 
 #endif

@@ -46,7 +46,7 @@ static const struct {
                              "where it runs without undefined behaviour."},
 };
 
-static void add_origin(Text *page, const FailingVariant *failing, const Entry *entry) {
+static void add_origin(Text *page, const FailingVariant *failing, const LedgerEntry *entry) {
   const Expectation *expectation = failing->reproduction.setup.expectation;
   text_format(page, "## How it was found\n\nspvmorph %s", failing->task->config->version);
   add_span(page, " started from ", entry->seed, ", on which the tool does not fail,");
@@ -68,8 +68,8 @@ static void add_origin(Text *page, const FailingVariant *failing, const Entry *e
   add_block(page, "diff", entry->diff);
 }
 
-void write_finding_readme(const FailingVariant *failing, const Entry *entry, const char *assembly,
-                          const char *command, Text *page) {
+void write_finding_readme(const FailingVariant *failing, const LedgerEntry *entry,
+                          const char *assembly, const char *command, Text *page) {
   const Reproduction *reproduction = &failing->reproduction;
   add_span(page, "# ", entry->target, " ");
   text_format(page, "%s\n\n", wordings[reproduction->type].symptom);
@@ -89,7 +89,7 @@ void write_finding_readme(const FailingVariant *failing, const Entry *entry, con
   text_truncate(page, page->count - 1);
 }
 
-void write_fault_readme(const CampaignConfig *config, const Entry *entry, const char *command,
+void write_fault_readme(const CampaignConfig *config, const LedgerEntry *entry, const char *command,
                         Text *page) {
   text_format(page,
               "# A fault of spvmorph's own\n\nThis is not a bug in a target. spvmorph %s, with "

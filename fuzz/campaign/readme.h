@@ -5,9 +5,9 @@
 
 #include "fuzz/campaign/triage.h"
 
-void write_finding_readme(const FailingVariant *failing, const Entry *entry, const char *assembly,
-                          const char *command, Text *page);
-void write_fault_readme(const CampaignConfig *config, const Entry *entry, const char *command,
+void write_finding_readme(const FailingVariant *failing, const LedgerEntry *entry,
+                          const char *assembly, const char *command, Text *page);
+void write_fault_readme(const CampaignConfig *config, const LedgerEntry *entry, const char *command,
                         Text *page);
 
 #endif

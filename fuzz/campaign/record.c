@@ -42,7 +42,7 @@ static EntryFiles start_files(const Task *task, const Sequence *sequence, const 
 }
 
 /* The same on every machine and in every shard, such as "findings/spirv-opt-crash-1a2b3c4d5e". */
-static void name_folder(const Entry *entry, Text *name) {
+static void name_folder(const LedgerEntry *entry, Text *name) {
   text_format(name, entry->category == CATEGORY_FINDING ? "findings/" : "faults/");
   const char *end = entry->target + strcspn(entry->target, " @");
   const char *start = end;
@@ -56,7 +56,7 @@ static void name_folder(const Entry *entry, Text *name) {
               (unsigned long long)(hash >> 24));
 }
 
-static void submit(Task *task, EntryFiles *files, Entry entry) {
+static void submit(Task *task, EntryFiles *files, LedgerEntry entry) {
   Text name = {0};
   Error error;
   name_folder(&entry, &name);
@@ -74,20 +74,20 @@ static void submit(Task *task, EntryFiles *files, Entry entry) {
   ARRAY_FREE(name);
 }
 
-Entry entry_of(const FailingVariant *failing) {
+LedgerEntry entry_of(const FailingVariant *failing) {
   const Reproduction *reproduction = &failing->reproduction;
-  return (Entry){CATEGORY_FINDING,
-                 reproduction->target->name,
-                 result_name(reproduction->type),
-                 text_string(&failing->signature),
-                 .seed = failing->seed_name,
-                 .recipe = text_string(&reproduction->recipe),
-                 .actual = text_string(&failing->result.actual),
-                 .essential_kinds = failing->essential_kinds};
+  return (LedgerEntry){CATEGORY_FINDING,
+                       reproduction->target->name,
+                       result_name(reproduction->type),
+                       text_string(&failing->signature),
+                       .seed = failing->seed_name,
+                       .recipe = text_string(&reproduction->recipe),
+                       .actual = text_string(&failing->result.actual),
+                       .essential_kinds = failing->essential_kinds};
 }
 
-static void describe_as_json(const FailingVariant *failing, const Entry *entry, const char *command,
-                             Text *text) {
+static void describe_as_json(const FailingVariant *failing, const LedgerEntry *entry,
+                             const char *command, Text *text) {
   json_t *steps = json_array();
   FOR_EACH (StepMessage *const, step, failing->growth.steps) {
     json_array_append_new(steps, json_string(kind_of(*step)->name));
@@ -121,7 +121,7 @@ void report_finding(FailingVariant *failing, bool minimized) {
   text_format(&command, "spirv-as --target-env spv%u.%u --preserve-numeric-ids %sasm -o %s && %s",
               version >> 16, version >> 8 & 0xFF, REPRODUCER_NAME, REPRODUCER_NAME,
               text_string(&failing->result.command));
-  Entry entry = entry_of(failing);
+  LedgerEntry entry = entry_of(failing);
   entry.kinds = text_string(&kind_names);
   entry.diff = text_string(&diff);
   entry.steps = growth->steps.count;
@@ -145,15 +145,15 @@ void report_finding(FailingVariant *failing, bool minimized) {
   ARRAY_FREE(command);
 }
 
-void report_fault(Task *task, Fault fault) {
+void report_fault(Task *task, InternalFault fault) {
   const Signature signature = message_signature(fault.message);
-  const Entry entry = {CATEGORY_OUR_FAULT,
-                       "spvmorph",
-                       fault.type,
-                       signature.text,
-                       .seed = fault.seed_name,
-                       .actual = fault.message,
-                       .steps = fault.steps->count};
+  const LedgerEntry entry = {CATEGORY_OUR_FAULT,
+                             "spvmorph",
+                             fault.type,
+                             signature.text,
+                             .seed = fault.seed_name,
+                             .actual = fault.message,
+                             .steps = fault.steps->count};
   if (ledger_find(task->ledger, &entry)) {
     task_report(task, entry);
     return;
@@ -169,10 +169,11 @@ void report_fault(Task *task, Fault fault) {
 }
 
 void report_unsound(FailingVariant *failing) {
-  report_fault(failing->task,
-               (Fault){failing->fault_type, text_string(&failing->fault), failing->sequence,
-                       failing->seed_name, &failing->growth.steps,
-                       failing->growth.rejected
-                           ? REPLAY_COMMAND
-                           : "spvmorph compare seed.spv " VARIANT_STEM BINARY_SEQUENCE_EXTENSION});
+  report_fault(
+      failing->task,
+      (InternalFault){failing->fault_type, text_string(&failing->fault), failing->sequence,
+                      failing->seed_name, &failing->growth.steps,
+                      failing->growth.rejected
+                          ? REPLAY_COMMAND
+                          : "spvmorph compare seed.spv " VARIANT_STEM BINARY_SEQUENCE_EXTENSION});
 }

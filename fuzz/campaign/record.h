@@ -8,7 +8,7 @@
 #define REPLAY_COMMAND "spvmorph replay " VARIANT_STEM BINARY_SEQUENCE_EXTENSION " -o out.spv"
 
 /* What tells this failure from others, with no files. It points into `failing`. */
-Entry entry_of(const FailingVariant *failing);
+LedgerEntry entry_of(const FailingVariant *failing);
 void report_finding(FailingVariant *failing, bool minimized);
 
 typedef struct {
@@ -17,11 +17,11 @@ typedef struct {
   const char *seed_name;
   const Steps *steps;
   const char *command; /* That shows it, in the fault's folder. */
-} Fault;
+} InternalFault;
 
 /* The files are written only for a fault that the ledger lacks. */
-void report_fault(Task *task, Fault fault);
-/* For one that has a fault_type. */
+void report_fault(Task *task, InternalFault fault);
+/* For a variant that has a fault_type. */
 void report_unsound(FailingVariant *failing);
 
 #endif

@@ -89,7 +89,7 @@ static bool equals_seed(Expectation *expectation, const Words *candidate) {
 bool reproduce(const Reproduction *reproduction, const Words *candidate, Result *result,
                Error *error) {
   result_free(result);
-  if (reproduction->alone) return test_alone(reproduction, candidate, result, error);
+  if (reproduction->is_standalone) return test_alone(reproduction, candidate, result, error);
   const TestSetup setup = setup_of(reproduction);
   if (!test_module(&setup, reproduction->target, text_string(&reproduction->recipe), candidate,
                    result, error)) {

@@ -9,13 +9,13 @@ typedef struct {
   TestSetup setup;
   const Target *target;
   Text recipe;
-  ResultType type;
+  TestStatus type;
   Signature signature;
   Signature symptom; /* Unless it is empty, a candidate must have it, or a wrong output. */
-  /* Candidates are no variants of the setup's seed, as when reducing. Where it matters what they
-   * compute, each must then be defined, and is compared with itself on the interpreter. The
-   * setup's expectation still gives the environment, the inputs and the outputs to ignore. */
-  bool alone;
+  /* Candidates are no variants of the expectation's seed, as when reducing. Where it matters what
+   * they compute, each must then be defined, and is compared with itself on the interpreter. The
+   * expectation still gives the environment, the inputs and the outputs to ignore. */
+  bool is_standalone;
 } Reproduction;
 
 /* As test_module, with the reproduction's target and recipe. A candidate passes if the target

@@ -43,15 +43,15 @@ static Result test(Round *round, const Baseline *baseline, const Words *module) 
   return result;
 }
 
-static Entry case_of(const Round *round, const Baseline *baseline, Category category,
-                     const Result *result) {
-  return (Entry){category,
-                 baseline->plan->target->name,
-                 result_name(result->type),
-                 result->signature.text,
-                 .seed = round->sequence.seed_source,
-                 .recipe = text_string(&baseline->plan->recipe),
-                 .actual = text_string(&result->actual)};
+static LedgerEntry case_of(const Round *round, const Baseline *baseline, Category category,
+                           const Result *result) {
+  return (LedgerEntry){category,
+                       baseline->plan->target->name,
+                       result_name(result->type),
+                       result->signature.text,
+                       .seed = round->sequence.seed_source,
+                       .recipe = text_string(&baseline->plan->recipe),
+                       .actual = text_string(&result->actual)};
 }
 
 /* The bare seed. */
@@ -88,7 +88,7 @@ static double impatient_seconds(Round *round, const Baseline *baseline) {
 static Baseline take_baseline(Round *round, const TargetPlan *plan) {
   Baseline baseline = {plan, {round->task->workspace, round->plan->limits, &round->expectation}};
   const uint32_t seed_result = test_seed(round, &baseline);
-  const ResultType type = seed_result & ((1U << RULES_SHIFT) - 1);
+  const TestStatus type = seed_result & ((1U << RULES_SHIFT) - 1);
   /* A target that gets the seed's results wrong, or breaks a rule on it, may still be tested for
    * everything else. */
   baseline.setup.ignored_rules = seed_result >> RULES_SHIFT;
@@ -102,7 +102,7 @@ static Baseline take_baseline(Round *round, const TargetPlan *plan) {
 
 /* A variant. */
 
-static bool count_if_known(Task *task, Entry entry) {
+static bool count_if_known(Task *task, LedgerEntry entry) {
   const bool known = ledger_find(task->ledger, &entry) != NULL;
   if (known) task_report(task, entry);
   return known;
@@ -111,7 +111,7 @@ static bool count_if_known(Task *task, Entry entry) {
 /* Null `reason` keeps the result's own signature. */
 static void report_unconfirmed(Round *round, const Baseline *baseline, const Result *result,
                                const char *reason) {
-  Entry entry = case_of(round, baseline, CATEGORY_UNCONFIRMED, result);
+  LedgerEntry entry = case_of(round, baseline, CATEGORY_UNCONFIRMED, result);
   if (reason) entry.signature = reason;
   task_report(round->task, entry);
 }
@@ -215,8 +215,9 @@ static void grow_and_test(Round *round) {
     }
   }
   if (growth->rejected) {
-    report_fault(round->task, (Fault){"invalid-step", growth->rejection.message, &round->sequence,
-                                      round->sequence.seed_source, &growth->steps, REPLAY_COMMAND});
+    report_fault(round->task,
+                 (InternalFault){"invalid-step", growth->rejection.message, &round->sequence,
+                                 round->sequence.seed_source, &growth->steps, REPLAY_COMMAND});
   }
   arena_free(&arena);
 }

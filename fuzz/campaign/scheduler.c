@@ -36,7 +36,7 @@ static void choose_scratch_buffer(const CampaignConfig *config, Sequence *sequen
 /* Whether waiting for a hang that is already known has taken a quarter of the jobs' time. */
 static bool hangs_too_often(const Scheduler *scheduler, const Target *target) {
   uint64_t cases = 0;
-  FOR_EACH (const Entry, entry, scheduler->ledger->entries) {
+  FOR_EACH (const LedgerEntry, entry, scheduler->ledger->entries) {
     if (entry->category == CATEGORY_FINDING && strcmp(entry->target, target->name) == 0 &&
         strcmp(entry->type, result_name(RESULT_HANG)) == 0 &&
         starts_with(entry->signature, OUT_OF_TIME_SIGNATURE)) {
@@ -127,7 +127,7 @@ void scheduler_free(Scheduler *scheduler) {
 }
 
 static bool awaits_minimizing(const Scheduler *scheduler, uint32_t index) {
-  const Entry *entry = &scheduler->ledger->entries.items[index];
+  const LedgerEntry *entry = &scheduler->ledger->entries.items[index];
   return scheduler->config->minimizes && entry->category == CATEGORY_FINDING && !entry->minimized &&
          target_named(scheduler->config, entry->target);
 }

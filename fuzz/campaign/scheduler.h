@@ -1,4 +1,4 @@
-/* Decides what a campaign does next. Every scheduling policy lives here, and none runs anything.
+/* Decides what a campaign does next. It runs nothing itself.
  *
  * A round grows one variant from one seed, and gives it to every target after each stage. Its seed,
  * kinds and recipes follow from the campaign's settings, the random seed and the round's number.

@@ -132,9 +132,9 @@ void store_close(Store *store) {
   free(store);
 }
 
-bool store_load_progress(Store *store, Progress *progress, bool any_seed, bool *found,
+bool store_load_progress(Store *store, Progress *progress, bool any_random_seed, bool *found,
                          Error *error) {
-  return database_read_progress(&store->database, progress, any_seed, found, error);
+  return database_read_progress(&store->database, progress, any_random_seed, found, error);
 }
 
 bool store_save(Store *store, Ledger *ledger, const Progress *progress, Error *error) {

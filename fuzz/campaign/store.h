@@ -26,9 +26,10 @@ Store *store_open(const char *folder, Ledger *ledger, Error *error);
 /* The store may be null. */
 void store_close(Store *store);
 
-/* Fills in the rest of a progress whose seed and shard are set. With `any_seed`, it first takes the
- * seed that this shard was last saved with, if there is one. `found` says whether it resumes. */
-bool store_load_progress(Store *store, Progress *progress, bool any_seed, bool *found,
+/* Fills in the rest of a progress whose seed and shard are set. With `any_random_seed`, it first
+ * takes the seed that this shard was last saved with, if there is one. `found` says whether it
+ * resumes. */
+bool store_load_progress(Store *store, Progress *progress, bool any_random_seed, bool *found,
                          Error *error);
 /* Saves the progress and what is unsaved in the ledger, all or nothing, and durably. */
 bool store_save(Store *store, Ledger *ledger, const Progress *progress, Error *error);

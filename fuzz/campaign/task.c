@@ -61,7 +61,7 @@ const char *task_keep(Task *task, const char *text, size_t limit) {
   return kept;
 }
 
-void task_report(Task *task, Entry entry) {
+void task_report(Task *task, LedgerEntry entry) {
   const char **const whole[] = {&entry.target, &entry.type,   &entry.signature, &entry.seed,
                                 &entry.recipe, &entry.folder, &entry.kinds,     &entry.campaign};
   for (size_t i = 0; i < LENGTH(whole); i++) *whole[i] = task_keep(task, *whole[i], SIZE_MAX);

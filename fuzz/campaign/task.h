@@ -43,7 +43,7 @@ typedef struct {
   TargetTally targets[MAX_TARGETS];
   const char *seed_note;
   /* The files of one that has a folder are in entry_files. */
-  Entry entries[MAX_TASK_ENTRIES];
+  LedgerEntry entries[MAX_TASK_ENTRIES];
   uint32_t entry_count;
   size_t text_size;
   char text[TASK_TEXT_SIZE]; /* What the strings above point to. */
@@ -68,7 +68,7 @@ bool task_fail(Task *task, const Error *error);
 /* Copies text to the task's output, cut at a line break if it is longer than `limit`. */
 const char *task_keep(Task *task, const char *text, size_t limit);
 /* Copies an entry to the task's output as one case. Its strings may be null. */
-void task_report(Task *task, Entry entry);
+void task_report(Task *task, LedgerEntry entry);
 /* Replaces `path` with the temporary folder for the files of the entry of that index. */
 void entry_files(const Task *task, uint32_t index, Text *path);
 

@@ -30,18 +30,18 @@ void report_round_crash(Task *task, const RoundPlan *plan, const char *cause) {
     text_format(&command, " --scratch-buffer %u:%u", sequence->scratch_buffer.set,
                 sequence->scratch_buffer.binding);
   }
-  report_fault(task, (Fault){"crash", message.items, sequence, sequence->seed_source, &(Steps){0},
-                             command.items});
+  report_fault(task, (InternalFault){"crash", message.items, sequence, sequence->seed_source,
+                                     &(Steps){0}, command.items});
   ARRAY_FREE(message);
   ARRAY_FREE(command);
 }
 
-void report_minimizer_crash(Task *task, const Entry *entry, const char *cause) {
+void report_minimizer_crash(Task *task, const LedgerEntry *entry, const char *cause) {
   Text message = {0};
   text_format(&message, "%s while %s\n%s", cause, activity_name(ACTIVITY_MINIMIZING),
               entry->folder);
   const Signature signature = message_signature(message.items);
-  task_report(task, (Entry){CATEGORY_OUR_FAULT, "spvmorph", "crash", signature.text,
-                            .seed = entry->seed, .actual = message.items});
+  task_report(task, (LedgerEntry){CATEGORY_OUR_FAULT, "spvmorph", "crash", signature.text,
+                                  .seed = entry->seed, .actual = message.items});
   ARRAY_FREE(message);
 }

@@ -79,8 +79,9 @@ static bool fails_again(FailingVariant *failing, const Reproduction *reproductio
   Error error;
   bool failed = false;
   for (int tries = reproduction->type == RESULT_HANG ? 1 : FLAKY_TRIES; tries && !failed; tries--) {
-    if (!reproduce(reproduction, module, &result, &error) && !task_fail(failing->task, &error))
+    if (!reproduce(reproduction, module, &result, &error) && !task_fail(failing->task, &error)) {
       break;
+    }
     failed = is_same_failure(reproduction, &result);
   }
   result_free(failed ? &failing->result : &result);
@@ -162,20 +163,21 @@ static KindSet essential_kinds_of(const Growth *growth) {
   return used;
 }
 
-static void fix_symptom(FailingVariant *failing) {
+static void pin_symptom(FailingVariant *failing) {
   Reproduction *reproduction = &failing->reproduction;
   if (reproduction->type != RESULT_WRONG_RESULT) return;
   Result result = {0};
   Error error;
-  if (reproduce(reproduction, &failing->growth.words, &result, &error))
+  if (reproduce(reproduction, &failing->growth.words, &result, &error)) {
     reproduction->symptom = result.symptom;
+  }
   result_free(&result);
 }
 
 void classify_wrong_result(FailingVariant *failing) {
   const double deadline = clock_seconds() + failing->task->config->minimize_seconds;
   if (!equals_seed(failing)) return;
-  fix_symptom(failing);
+  pin_symptom(failing);
   failing->signature.count = 0;
   if (shrink_steps(failing, &failing->reproduction, deadline)) {
     text_format(&failing->signature, KINDS_PREFIX);
@@ -234,7 +236,7 @@ static bool shrink_all(FailingVariant *failing, Limits limits, double deadline) 
 static void reduce_module(FailingVariant *failing, Limits limits, double deadline) {
   const Growth *growth = &failing->growth;
   Reproduction alone = failing->reproduction;
-  alone.alone = true;
+  alone.is_standalone = true;
   alone.setup.limits = limits;
   Reducer reducer = {start_tester(&alone, deadline), NULL, NULL,
                      .instructions = instruction_count(&growth->variant.module)};
@@ -264,7 +266,7 @@ void minimize(FailingVariant *failing) {
   const double half = failing->task->config->minimize_seconds / 2;
   const Limits full = failing->reproduction.setup.limits;
   Limits limits = quick_limits(failing);
-  fix_symptom(failing);
+  pin_symptom(failing);
   const double deadline = clock_seconds() + 2 * half;
   /* Shrinking comes first and may take most of the time, since it makes reducing much quicker. */
   if (!shrink_all(failing, limits, deadline - half / 2) && limits.seconds < full.seconds) {

@@ -1,4 +1,5 @@
-/* A target's failure on a variant, on its way to being a finding: confirmed, sorted, minimized. */
+/* A target's failure on a variant, on its way to being a finding: confirmed, classified, minimized.
+ */
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_TRIAGE_H
 #define SPVMORPH_FUZZ_CAMPAIGN_TRIAGE_H
 
@@ -17,14 +18,15 @@ typedef struct {
   Result result; /* On the smallest module so far. */
   /* The reproduction's, but for a wrong result, whose signature is made from its kinds. */
   Text signature;
-  KindSet essential_kinds; /* As in an Entry. */
+  KindSet essential_kinds; /* As in an LedgerEntry. */
   bool lacks_verdict;      /* The interpreter runs the seed, but not the variant. */
   /* Set if the variant turns out to be invalid, or not to equal its seed. */
   const char *fault_type;
   Text fault;
 } FailingVariant;
 
-/* The reproduction's recipe is copied. The variant is `steps` applied to the seed of its setup. */
+/* The reproduction's recipe is copied. The variant is `steps` applied to the seed of its
+ * expectation. */
 void failing_variant_init(FailingVariant *failing, Task *task, const Sequence *sequence,
                           const Reproduction *reproduction, const Steps *steps);
 void failing_variant_free(FailingVariant *failing);

@@ -22,7 +22,7 @@ bool choose_generation(const GenerationArgs *args, const char *except, GenerateO
   return true;
 }
 
-uint64_t choose_seed(OptionalSeed chosen) {
+uint64_t choose_random_seed(OptionalSeed chosen) {
   if (chosen.given) return chosen.value;
   uint32_t seed = 0;
   return getrandom(&seed, sizeof seed, 0) == sizeof seed

@@ -139,7 +139,7 @@ static inline bool prints_text(const CommonArgs *args) { return !args->json && !
 bool choose_generation(const GenerationArgs *args, const char *except, GenerateOptions *generation,
                        DonorSet *donors, Error *error);
 /* --seed, or else a random one. */
-uint64_t choose_seed(OptionalSeed chosen);
+uint64_t choose_random_seed(OptionalSeed chosen);
 /* --timeout and --memory-limit, or their defaults. */
 Limits target_limits(const TargetArgs *args, double timeout);
 /* --jobs, or else one for each processor that this process may use. */

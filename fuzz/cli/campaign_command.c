@@ -82,15 +82,15 @@ static bool choose_donors(const CampaignArgs *args, CampaignConfig *config, Erro
   return true;
 }
 
-static bool make_plan(const CampaignArgs *args, CampaignConfig *config, Error *error) {
+static bool make_config(const CampaignArgs *args, CampaignConfig *config, Error *error) {
   const uint32_t steps = args->steps;
   *config = (CampaignConfig){
       .folder = args->common.inputs[0],
       .version = SPVMORPH_VERSION,
       .seeds.environment = args->environment,
       .limits = target_limits(&args->targets, args->timeout),
-      .generation = {choose_seed(args->seed), steps, .max_growth = args->max_growth},
-      .prefers_stored_seed = !args->seed.given,
+      .generation = {choose_random_seed(args->seed), steps, .max_growth = args->max_growth},
+      .prefers_stored_random_seed = !args->seed.given,
       .shard = args->shard.index,
       .shard_count = args->shard.count,
       .stage = args->stage ? args->stage : steps,
@@ -116,7 +116,7 @@ static bool make_plan(const CampaignArgs *args, CampaignConfig *config, Error *e
          choose_donors(args, config, error);
 }
 
-static void free_plan(CampaignConfig *config) {
+static void free_config(CampaignConfig *config) {
   FOR_EACH (Target, target, config->targets) target_close(target);
   ARRAY_FREE(config->targets);
   ARRAY_FREE(config->allowed_capabilities);
@@ -143,8 +143,8 @@ static bool was_given_a_variant(const Ledger *ledger, const Target *target) {
 
 /* The cause is most often a mistake in the target's command line, which any seed shows. */
 static void say_why_untested(const Ledger *ledger, const Target *target) {
-  const Entry *last = NULL;
-  FOR_EACH (const Entry, entry, ledger->entries) {
+  const LedgerEntry *last = NULL;
+  FOR_EACH (const LedgerEntry, entry, ledger->entries) {
     const bool explains =
         entry->category == CATEGORY_SEED_FAILURE || entry->category == CATEGORY_UNSUPPORTED;
     if (explains && strcmp(entry->target, target->name) == 0) last = entry;
@@ -205,11 +205,11 @@ static ExitStatus run_campaign(const void *parsed) {
   Ledger ledger = {0};
   Error error;
   Campaign *campaign =
-      make_plan(args, &config, &error) ? campaign_open(&config, &ledger, &error) : NULL;
+      make_config(args, &config, &error) ? campaign_open(&config, &ledger, &error) : NULL;
   const ExitStatus status = campaign ? conduct(args, &config, campaign, &ledger) : complain(&error);
   if (campaign) campaign_close(campaign);
   ledger_free(&ledger);
-  free_plan(&config);
+  free_config(&config);
   return status;
 }
 

@@ -31,7 +31,7 @@ static const uint32_t float_widths[] = {16, 32, 64};
 /* Of a pair of entry points. One of them is 0 if its module lacks it; nothing is run then. */
 typedef struct {
   Handle entry_points[2];
-  EntryRun runs[2];
+  EntryPointRun runs[2];
   Differences differences;
   ComparisonResult result;
 } EntryPointPair;
@@ -52,7 +52,7 @@ static ComparisonResult judge(EntryPointPair *pair) {
 }
 
 static bool run_both(RunSession *session, EntryPointPair *pair) {
-  EntryRun *runs = pair->runs;
+  EntryPointRun *runs = pair->runs;
   if (!run_in_session(session, &session->modules[0], pair->entry_points[0], session->budget,
                       &runs[0])) {
     return false;

@@ -57,7 +57,7 @@ static void print_json_result(const Growth *growth, const VariantPaths *paths, u
 
 static ExitStatus grow(const FuzzArgs *args, GenerateOptions *generation, Sequence *sequence,
                        const Variant *seed, const VariantPaths *paths) {
-  sequence->random_seed = generation->random_seed = choose_seed(args->seed);
+  sequence->random_seed = generation->random_seed = choose_random_seed(args->seed);
   if (!args->seed.given) say("using --seed %llu", (unsigned long long)sequence->random_seed);
   generation->all_kinds = args->all_kinds;
   if (args->for_wgsl) {

@@ -29,11 +29,11 @@ static void print_rows(const Outcome *outcome) {
   }
 }
 
-static void print_run(const EntryRun *run) {
+static void print_run(const EntryPointRun *run) {
   const Outcome *outcome = &run->outcome;
-  printf("%s: ", entry_point_phrase(run->job.module, run->job.entry_point).text);
+  printf("%s: ", entry_point_phrase(run->request.module, run->request.entry_point).text);
   if (outcome->verdict) {
-    print_verdict(run->job.module, outcome);
+    print_verdict(run->request.module, outcome);
     return;
   }
   uint32_t relevant = 0;
@@ -50,7 +50,7 @@ static void print_run(const EntryRun *run) {
   print_rows(outcome);
 }
 
-static json_t *entry_json(const Runner *runner, const EntryRun *run) {
+static json_t *entry_json(const Runner *runner, const EntryPointRun *run) {
   json_t *outputs = json_array();
   FOR_EACH (const Output, output, run->outcome.outputs) {
     if (output->irrelevant) continue;
@@ -59,7 +59,7 @@ static json_t *entry_json(const Runner *runner, const EntryRun *run) {
     json_object_set_new(json, "orderDependent", json_boolean(output->order_dependent));
     json_array_append_new(outputs, json);
   }
-  json_t *entry = entry_point_json(run->job.module, run->job.entry_point);
+  json_t *entry = entry_point_json(run->request.module, run->request.entry_point);
   json_object_update_new(entry, run_json(runner, run));
   json_object_set_new(entry, "orderDependent",
                       json_boolean(has_order_dependent_output(&run->outcome)));
@@ -71,7 +71,7 @@ static ExitStatus run_entry_points(RunSession *session) {
   const LoadedModule *loaded = &session->modules[0];
   ExitStatus status = EXIT_DONE;
   FOR_EACH_IN_SECTION (entry_point, loaded->runnable.module, SECTION_ENTRY_POINTS) {
-    EntryRun run;
+    EntryPointRun run;
     const bool ran = run_in_session(session, loaded, entry_point, session->budget, &run);
     const Verdict verdict = run.outcome.verdict;
     if (ran && session->args->common.json) {

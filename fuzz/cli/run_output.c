@@ -92,12 +92,12 @@ static json_t *verdict_json(const Module *module, const Outcome *outcome) {
   return json;
 }
 
-json_t *run_json(const Runner *runner, const EntryRun *run) {
-  json_t *json = verdict_json(run->job.module, &run->outcome);
+json_t *run_json(const Runner *runner, const EntryPointRun *run) {
+  json_t *json = verdict_json(run->request.module, &run->outcome);
   if (!runner->on_vulkan) {
     json_object_set_new(json, "executed", json_integer((json_int_t)run->outcome.executed));
   } else if (run->outcome.verdict != VERDICT_UNSUPPORTED) {
-    json_object_set_new(json, "reference", verdict_json(run->job.module, &run->explanation));
+    json_object_set_new(json, "reference", verdict_json(run->request.module, &run->explanation));
   }
   return json;
 }

@@ -82,8 +82,8 @@ void run_session_free(RunSession *session) {
   json_decref(session->entries);
 }
 
-static void say_doubts(const LoadedModule *loaded, const EntryRun *run) {
-  const Phrase name = entry_point_phrase(run->job.module, run->job.entry_point);
+static void say_doubts(const LoadedModule *loaded, const EntryPointRun *run) {
+  const Phrase name = entry_point_phrase(run->request.module, run->request.entry_point);
   const Outcome *outcome = &run->outcome;
   const Outcome *explanation = &run->explanation;
   if (outcome->verdict && !is_fault(outcome->verdict)) {
@@ -101,12 +101,12 @@ static void say_doubts(const LoadedModule *loaded, const EntryRun *run) {
 }
 
 bool run_in_session(RunSession *session, const LoadedModule *loaded, Handle entry_point,
-                    uint64_t budget, EntryRun *run) {
+                    uint64_t budget, EntryPointRun *run) {
   Error error;
   /* A child process must not inherit output that is still to be written. */
   fflush(stdout);
   if (!run_entry_point(&session->runner,
-                       job_for(&loaded->runnable, entry_point, &session->inputs, budget), run,
+                       request_for(&loaded->runnable, entry_point, &session->inputs, budget), run,
                        &error)) {
     complain(&error);
     return false;

@@ -39,7 +39,7 @@ void run_session_free(RunSession *session);
 /* Runs an entry point, and says on stderr what stands in the way of a verdict or casts doubt on it.
  * False, with the error said, if there is no device. The run needs freeing even then. */
 bool run_in_session(RunSession *session, const LoadedModule *loaded, Handle entry_point,
-                    uint64_t budget, EntryRun *run);
+                    uint64_t budget, EntryPointRun *run);
 /* What the JSON of both commands holds. */
 json_t *run_session_json(const RunSession *session);
 
@@ -48,7 +48,7 @@ void print_verdict(const Module *module, const Outcome *outcome);
 
 json_t *entry_point_json(const Module *module, Handle entry_point);
 /* The verdict, with its reason and culprit; on Vulkan, also the interpreter's. */
-json_t *run_json(const Runner *runner, const EntryRun *run);
+json_t *run_json(const Runner *runner, const EntryPointRun *run);
 /* The site and type. */
 json_t *site_json(const Output *output);
 /* The value and its bits. */

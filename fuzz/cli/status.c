@@ -59,7 +59,7 @@ void status_clear(StatusScreen *status) {
 
 static void tell_news(StatusScreen *status) {
   while (status->told < status->ledger->entries.count) {
-    const Entry *entry = &status->ledger->entries.items[status->told++];
+    const LedgerEntry *entry = &status->ledger->entries.items[status->told++];
     const bool is_ours = entry->category == CATEGORY_OUR_FAULT;
     if (!is_ours && (status->quiet || entry->category != CATEGORY_FINDING)) continue;
     status_clear(status);
@@ -107,7 +107,7 @@ static void draw_line(StatusScreen *status, Text *line, struct winsize screen) {
 
 static void draw_target(const Ledger *ledger, const Counter *counter, Text *line) {
   uint32_t findings = 0;
-  FOR_EACH (const Entry, entry, ledger->entries) {
+  FOR_EACH (const LedgerEntry, entry, ledger->entries) {
     findings += entry->category == CATEGORY_FINDING && strcmp(entry->target, counter->name) == 0;
   }
   text_format(line, "  %-28.28s %10llu %9u %9llu", counter->name,

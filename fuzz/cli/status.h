@@ -11,7 +11,7 @@ typedef struct {
   const Campaign *campaign;
   const Ledger *ledger;
   bool quiet, is_live, told_of_end;
-  uint32_t told;       /* Entries. */
+  uint32_t told;       /* LedgerEntries. */
   uint32_t panel_size; /* The lines that are on the screen. */
   double next_seconds;
 } StatusScreen;

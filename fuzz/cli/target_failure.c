@@ -119,10 +119,10 @@ ExitStatus find_failure(TargetFailure *failure, const MinimizeArgs *args,
   *reproduction = (Reproduction){
       {&failure->workspace, target_limits(&args->targets, args->timeout), expectation},
       &failure->target,
-      .alone = !original->variant};
+      .is_standalone = !original->variant};
   expectation_init_on(expectation, original->seed,
                       original->inputs ? original->inputs : &(Inputs){0}, DEFAULT_BUDGET);
-  if (reproduction->alone) ignore_order(expectation);
+  if (reproduction->is_standalone) ignore_order(expectation);
   ExitStatus status = try_recipes(failure, args, original);
   if (status == EXIT_DONE && reproduction->type == RESULT_WRONG_RESULT && original->variant) {
     status = check_variant_equals_seed(failure, args, original->variant);

@@ -10,7 +10,7 @@ typedef struct ValidatorThreads ValidatorThreads;
 ValidatorThreads *validator_threads_start(Environment environment, uint32_t thread_count);
 /* Takes a snapshot, which it numbers from 1. False once an earlier one is known to be invalid. */
 bool validator_threads_submit(ValidatorThreads *validators, const Module *module);
-/* Waits for the verdicts and frees the checkers, which may be null. Returns the number of the first
+/* Waits for the verdicts and frees `validators`, which may be null. Returns the number of the first
  * invalid snapshot, or 0. */
 uint32_t validator_threads_finish(ValidatorThreads *validators);
 

@@ -4,11 +4,11 @@
 
 #include "ir/calls.h"
 
-static void follow_model(const Module *model, const RunRequest *job, EntryRun *run) {
-  const Handle twin = paired_entry_point(model, job->module, job->entry_point);
+static void follow_model(const Module *model, const RunRequest *request, EntryPointRun *run) {
+  const Handle twin = paired_entry_point(model, request->module, request->entry_point);
   Outcome outcome = {0};
   /* If this fails, so does the model's own run, and that gives the reason. */
-  if (twin && launch_init(&run->model, model, twin, job->inputs, &outcome)) {
+  if (twin && launch_init(&run->model, model, twin, request->inputs, &outcome)) {
     run->inputs.model = &run->model;
   }
 }
@@ -21,33 +21,33 @@ Inputs borrow_inputs(const Inputs *inputs) {
   return copy;
 }
 
-static bool run_on_driver(Runner *runner, EntryRun *run, Error *error) {
-  const RunRequest *job = &run->job;
+static bool run_on_driver(Runner *runner, EntryPointRun *run, Error *error) {
+  const RunRequest *request = &run->request;
   DeviceName device;
-  if (!run_vulkan(job->module, job->entry_point, job->inputs, runner->vulkan, &run->outcome,
-                  &device, error)) {
+  if (!run_vulkan(request->module, request->entry_point, request->inputs, runner->vulkan,
+                  &run->outcome, &device, error)) {
     return false;
   }
   if (*device.text) runner->device = device;
   if (run->outcome.verdict == VERDICT_UNSUPPORTED) return true;
-  run->job.device = run->outcome.device;
+  run->request.device = run->outcome.device;
   /* Also after a crash or a hang, which undefined behaviour would excuse. */
-  run_reference(job, &run->explanation);
+  run_reference(request, &run->explanation);
   if (!run->outcome.verdict && !run->explanation.verdict) {
     copy_annotations(&run->outcome, &run->explanation);
   }
   return true;
 }
 
-bool run_entry_point(Runner *runner, RunRequest job, EntryRun *run, Error *error) {
-  *run = (EntryRun){.inputs = borrow_inputs(job.inputs)};
-  if (!runner->model) runner->model = job.module;
-  if (runner->model != job.module) follow_model(runner->model, &job, run);
-  job.inputs = &run->inputs;
-  job.ignores_races |= runner->ignores_races;
-  run->job = job;
+bool run_entry_point(Runner *runner, RunRequest request, EntryPointRun *run, Error *error) {
+  *run = (EntryPointRun){.inputs = borrow_inputs(request.inputs)};
+  if (!runner->model) runner->model = request.module;
+  if (runner->model != request.module) follow_model(runner->model, &request, run);
+  request.inputs = &run->inputs;
+  request.ignores_races |= runner->ignores_races;
+  run->request = request;
   if (!runner->on_vulkan) {
-    run_reference(&job, &run->outcome);
+    run_reference(&request, &run->outcome);
   } else if (!run_on_driver(runner, run, error)) {
     return false;
   }
@@ -55,7 +55,7 @@ bool run_entry_point(Runner *runner, RunRequest job, EntryRun *run, Error *error
   return true;
 }
 
-void entry_run_free(EntryRun *run) {
+void entry_run_free(EntryPointRun *run) {
   inputs_free(&run->inputs);
   launch_free(&run->model);
   run->model = (Launch){0};
@@ -64,23 +64,24 @@ void entry_run_free(EntryRun *run) {
   bounds_free(&run->bounds);
 }
 
-const Bounds *bounds_of(EntryRun *run) {
+const Bounds *bounds_of(EntryPointRun *run) {
   Bounds *bounds = &run->bounds;
   if (!bounds->runs.count && !bounds->unbounded && !run->explanation.verdict) {
-    measure_bounds(&run->job, bounds);
+    measure_bounds(&run->request, bounds);
   }
   return bounds;
 }
 
-static bool has_lost_float_rules(EntryRun *first, EntryRun *second) {
-  const FloatControls before = float_controls_of(first->job.module, first->job.entry_point);
-  const FloatControls after = float_controls_of(second->job.module, second->job.entry_point);
+static bool has_lost_float_rules(EntryPointRun *first, EntryPointRun *second) {
+  const FloatControls before = float_controls_of(first->request.module, first->request.entry_point);
+  const FloatControls after =
+      float_controls_of(second->request.module, second->request.entry_point);
   return (before.specials & ~after.specials) || (before.denormals & ~after.denormals) ||
          (before.nearest_even & ~after.nearest_even) ||
          bounds_of(second)->precise_operations < bounds_of(first)->precise_operations;
 }
 
-Severity compare_runs(EntryRun *first, EntryRun *second, Differences *differences) {
+Severity compare_runs(EntryPointRun *first, EntryPointRun *second, Differences *differences) {
   Severity severity = find_differences(&first->outcome, &second->outcome, differences);
   if (severity == DIFFERENCE_REAL) {
     severity = excuse_differences(bounds_of(first), TRUST_FULLY, differences);

@@ -13,37 +13,37 @@ typedef struct {
   bool on_vulkan;
   VulkanOptions vulkan;
   DeviceName device; /* Of the last run that opened one. */
-  Regions ignored;
+  IgnoredRanges ignored;
   bool ignores_races;  /* As in RunRequest. */
   const Module *model; /* Of the first run. Other modules get the buffers that it would. */
 } Runner;
 
 typedef struct {
-  RunRequest job;
-  Inputs inputs; /* The job points to these, so a run must not be moved. */
+  RunRequest request;
+  Inputs inputs; /* The request points to these, so a run must not be moved. */
   Launch model;  /* Of the runner's model, if that is another module. The inputs point to it. */
   Outcome outcome;
   /* The interpreter's, if the outcome is a driver's. Unless this is defined,
    * nobody knows what depends on order or rounding. */
   Outcome explanation;
   Bounds bounds; /* See bounds_of. */
-} EntryRun;
+} EntryPointRun;
 
 /* A copy that may be added to and needs freeing, but whose overrides' bytes stay the original's. It
  * has no model. */
 Inputs borrow_inputs(const Inputs *inputs);
 
 /* Fails only as run_vulkan does. The run needs freeing even then. */
-bool run_entry_point(Runner *runner, RunRequest job, EntryRun *run, Error *error);
-void entry_run_free(EntryRun *run);
+bool run_entry_point(Runner *runner, RunRequest request, EntryPointRun *run, Error *error);
+void entry_run_free(EntryPointRun *run);
 
 /* What the run's module may legally compute. It is measured when it is first asked for. */
-const Bounds *bounds_of(EntryRun *run);
+const Bounds *bounds_of(EntryPointRun *run);
 
 /* Compares two runs whose outcomes are defined. Either module's bounds can explain a difference,
  * but the second's do not if it has lost NoContraction or a float control: that would be its own
  * excuse. */
-Severity compare_runs(EntryRun *first, EntryRun *second, Differences *differences);
+Severity compare_runs(EntryPointRun *first, EntryPointRun *second, Differences *differences);
 
 /* The entry point of `module` with the name and stage of one of `other`; 0 if there is none. If
  * each module has just one of that stage, names need not agree. */

@@ -15,7 +15,7 @@ static SeedStatus standing_of(const Outcome *outcome) {
   return has_order_dependent_output(outcome) ? SEED_ORDER_DEPENDENT : SEED_DEFINED;
 }
 
-static void weigh(Expectation *expectation, const EntryRun *run) {
+static void weigh(Expectation *expectation, const EntryPointRun *run) {
   const Outcome *outcome = &run->outcome;
   const SeedStatus status = standing_of(outcome);
   if (status <= expectation->status) return;
@@ -26,7 +26,7 @@ static void weigh(Expectation *expectation, const EntryRun *run) {
               outcome->reason.message);
   }
   error_add_context(&expectation->reason, "%s",
-                    entry_point_phrase(run->job.module, run->job.entry_point).text);
+                    entry_point_phrase(run->request.module, run->request.entry_point).text);
 }
 
 void expectation_init_on(Expectation *expectation, const Variant *seed, const Inputs *inputs,
@@ -43,11 +43,11 @@ void expectation_init_on(Expectation *expectation, const Variant *seed, const In
     expectation->status = SEED_UNKNOWN;
     error_set(&expectation->reason, "it has no entry point");
   }
-  EntryRun *run = expectation->runs = allocate(expectation->run_count, sizeof(EntryRun));
+  EntryPointRun *run = expectation->runs = allocate(expectation->run_count, sizeof(EntryPointRun));
   FOR_EACH_IN_SECTION (entry_point, &seed->module, SECTION_ENTRY_POINTS) {
-    const RunRequest job = job_for(&expectation->runnable, entry_point, &expectation->inputs,
-                                   budget ? budget : SEED_BUDGET);
-    run_entry_point(&expectation->runner, job, run, NULL);
+    const RunRequest request = request_for(&expectation->runnable, entry_point,
+                                           &expectation->inputs, budget ? budget : SEED_BUDGET);
+    run_entry_point(&expectation->runner, request, run, NULL);
     weigh(expectation, run++);
   }
 }
@@ -114,39 +114,39 @@ static bool is_trapped(const Module *module, Handle handle) {
 /* An entry point of the seed, beside that of a variant or of what a target made. */
 typedef struct {
   Runner *runner;
-  EntryRun *seed;
-  EntryRun other;
+  EntryPointRun *seed;
+  EntryPointRun other;
   const Module *source; /* What the target was given, if that is not the seed. */
-  EntryRun input;       /* Its run, once that is needed. */
+  EntryPointRun input;  /* Its run, once that is needed. */
   Text *explanation;
 } Check;
 
-static bool is_variant(const Check *check) { return check->other.job.claims != NULL; }
+static bool is_variant(const Check *check) { return check->other.request.claims != NULL; }
 
 static uint64_t budget_after(uint64_t executed) {
   return MIN(executed * BUDGET_FACTOR + BUDGET_SLACK, executed + DEFAULT_BUDGET);
 }
 
-static EntryRun *input_of(Check *check) {
-  const RunRequest *seed = &check->seed->job;
+static EntryPointRun *input_of(Check *check) {
+  const RunRequest *seed = &check->seed->request;
   const Handle entry_point =
       check->source ? paired_entry_point(check->source, seed->module, seed->entry_point) : 0;
   if (!entry_point) return check->seed;
-  if (!check->input.job.module) {
-    const RunRequest job = {check->source, entry_point, seed->inputs,
-                            .budget = budget_after(check->seed->outcome.executed)};
-    run_entry_point(check->runner, job, &check->input, NULL);
+  if (!check->input.request.module) {
+    const RunRequest request = {check->source, entry_point, seed->inputs,
+                                .budget = budget_after(check->seed->outcome.executed)};
+    run_entry_point(check->runner, request, &check->input, NULL);
   }
   return &check->input;
 }
 
 static void run_again(Check *check, uint64_t budget, bool lenient) {
-  RunRequest job = check->other.job;
-  job.inputs = check->seed->job.inputs;
-  job.budget = budget;
-  job.lenient = lenient;
+  RunRequest request = check->other.request;
+  request.inputs = check->seed->request.inputs;
+  request.budget = budget;
+  request.lenient = lenient;
   entry_run_free(&check->other);
-  run_entry_point(check->runner, job, &check->other, NULL);
+  run_entry_point(check->runner, request, &check->other, NULL);
 }
 
 /* What a target may make of its input is for that input's bounds to say, and never for its own. */
@@ -182,10 +182,10 @@ static Agreement judge_outputs(Check *check) {
 }
 
 /* A target's output has no facts, and the seed may be defined only by virtue of its own. */
-static bool is_defined_without_facts(RunRequest job) {
+static bool is_defined_without_facts(RunRequest request) {
   Outcome outcome = {0};
-  job.claims = NULL;
-  run_reference(&job, &outcome);
+  request.claims = NULL;
+  run_reference(&request, &outcome);
   const bool defined = outcome.verdict == VERDICT_DEFINED;
   outcome_free(&outcome);
   return defined;
@@ -196,12 +196,13 @@ static bool is_defined_without_facts(RunRequest job) {
 static bool is_excusable_race(const Check *check) {
   const char *reason = check->other.outcome.reason.message;
   return starts_with(reason, "data race") &&
-         (strstr(reason, "the read by") || uses_vulkan_memory_model(check->other.job.module) !=
-                                               uses_vulkan_memory_model(check->seed->job.module));
+         (strstr(reason, "the read by") ||
+          uses_vulkan_memory_model(check->other.request.module) !=
+              uses_vulkan_memory_model(check->seed->request.module));
 }
 
 static bool may_be_speculated(const Check *check) {
-  return only_gives_value(check->other.job.module, check->other.outcome.culprit) ||
+  return only_gives_value(check->other.request.module, check->other.outcome.culprit) ||
          is_excusable_race(check);
 }
 
@@ -213,7 +214,7 @@ static void explain_verdict(const Check *check) {
 
 /* For an output of a target that is at fault or never ends. */
 static Agreement blame_target(Check *check) {
-  if (!is_defined_without_facts(check->seed->job) || input_of(check)->outcome.verdict) {
+  if (!is_defined_without_facts(check->seed->request) || input_of(check)->outcome.verdict) {
     return AGREEMENT_UNKNOWN;
   }
   return bounds_of(input_of(check))->may_fault ? AGREES_BUT_FOR_ROUNDING : DISAGREES;
@@ -241,8 +242,8 @@ static Agreement judge_compiled(Check *check) {
   if (!may_be_speculated(check)) return blame_target(check);
   /* Compilers hoist loads and arithmetic out of their conditions, trusting that an unused result
    * does no harm. That is no excuse for one that is used, nor for a race that spoils an output. */
-  check->other.job.ignores_races = is_excusable_race(check);
-  run_again(check, check->other.job.budget, true);
+  check->other.request.ignores_races = is_excusable_race(check);
+  run_again(check, check->other.request.budget, true);
   if (!outcome->verdict) {
     const Agreement agreement = judge_outputs(check);
     return MAX(agreement, AGREEMENT_UNKNOWN);
@@ -271,35 +272,35 @@ static Agreement judge_variant(Check *check) {
   }
   explain_verdict(check);
   const bool is_endless = outcome->verdict == VERDICT_OUT_OF_BUDGET &&
-                          is_trapped(check->other.job.module, outcome->culprit);
+                          is_trapped(check->other.request.module, outcome->culprit);
   return is_endless || is_fault(outcome->verdict) ? DISAGREES : AGREEMENT_UNKNOWN;
 }
 
-static Agreement check_entry_point(Check check, RunRequest job) {
-  job.budget = budget_after(check.seed->outcome.executed);
-  run_entry_point(check.runner, job, &check.other, NULL);
+static Agreement check_entry_point(Check check, RunRequest request) {
+  request.budget = budget_after(check.seed->outcome.executed);
+  run_entry_point(check.runner, request, &check.other, NULL);
   const Agreement agreement = is_variant(&check) ? judge_variant(&check) : judge_compiled(&check);
   entry_run_free(&check.other);
   entry_run_free(&check.input);
   return agreement;
 }
 
-/* The job lacks an entry point and a budget. */
-static Agreement check_entry_points(Expectation *expectation, RunRequest job, const Module *source,
-                                    Text *explanation) {
+/* The request lacks an entry point and a budget. */
+static Agreement check_entry_points(Expectation *expectation, RunRequest request,
+                                    const Module *source, Text *explanation) {
   const Module *seed = &expectation->seed->module;
   Agreement worst = AGREES;
   Text finding = {0};
   for (uint32_t i = 0; i < expectation->run_count; i++) {
-    EntryRun *expected = &expectation->runs[i];
+    EntryPointRun *expected = &expectation->runs[i];
     if (expected->outcome.verdict) continue;
     finding.count = 0;
-    job.entry_point = paired_entry_point(job.module, seed, expected->job.entry_point);
-    if (!job.entry_point) text_format(&finding, "this entry point is missing\n");
+    request.entry_point = paired_entry_point(request.module, seed, expected->request.entry_point);
+    if (!request.entry_point) text_format(&finding, "this entry point is missing\n");
     const Check check = {&expectation->runner, expected, .source = source, .explanation = &finding};
-    const Agreement agreement = job.entry_point ? check_entry_point(check, job) : DISAGREES;
+    const Agreement agreement = request.entry_point ? check_entry_point(check, request) : DISAGREES;
     if (agreement == AGREES) continue;
-    text_format(explanation, "%s: %s", entry_point_phrase(seed, expected->job.entry_point).text,
+    text_format(explanation, "%s: %s", entry_point_phrase(seed, expected->request.entry_point).text,
                 finding.items);
     worst = MAX(worst, agreement);
   }
@@ -314,7 +315,7 @@ Agreement check_variant(Expectation *expectation, const Variant *variant, Text *
   Agreement agreement = DISAGREES;
   if (runnable_variant_init(&runnable, variant, &inputs, &error)) {
     agreement =
-        check_entry_points(expectation, job_for(&runnable, 0, &inputs, 0), NULL, explanation);
+        check_entry_points(expectation, request_for(&runnable, 0, &inputs, 0), NULL, explanation);
   } else {
     text_format(explanation, "%s\n", error.message);
   }

@@ -20,10 +20,10 @@ typedef struct {
   Inputs inputs;
   RunnableVariant runnable;
   Runner runner;
-  EntryRun *runs; /* One for each entry point. */
+  EntryPointRun *runs; /* One for each entry point. */
   uint32_t run_count;
   /* The seed's runs on a driver, which the Vulkan target makes when it first needs them. */
-  EntryRun *device_runs;
+  EntryPointRun *device_runs;
   Text device;
 } Expectation;
 

@@ -1,9 +1,9 @@
 #include "fuzz/oracle/ignored_regions.h"
 
-Region region_of(Values *values, const Part *part) {
+IgnoredRange region_of(Values *values, const Part *part) {
   const Module *module = values->module;
   Layouts *layouts = &values->layouts;
-  Region region = whole_binding((Binding){0});
+  IgnoredRange region = whole_binding((Binding){0});
   binding_of(module, part->object, &region.binding);
   if (is_descriptor_array(module, part->object) && part->path.length) {
     region.element = part->path.index[0];
@@ -17,7 +17,7 @@ Region region_of(Values *values, const Part *part) {
   return region;
 }
 
-void add_irrelevant_regions(const Variant *variant, const Inputs *inputs, Regions *regions) {
+void add_irrelevant_regions(const Variant *variant, const Inputs *inputs, IgnoredRanges *regions) {
   const Module *module = &variant->module;
   if (variant->scratch.allowed) ARRAY_PUSH(*regions, whole_binding(variant->scratch.binding));
   Values values;
@@ -34,15 +34,15 @@ void add_irrelevant_regions(const Variant *variant, const Inputs *inputs, Region
   values_free(&values);
 }
 
-static bool lies_in(const Site *site, const Region *region) {
+static bool lies_in(const Site *site, const IgnoredRange *region) {
   return (site->space == SPACE_BUFFER || site->space == SPACE_IMAGE) &&
          site->first == region->binding.set && site->second == region->binding.binding &&
          (region->element == EVERY_ELEMENT || site->element == region->element) &&
          site->offset >= region->start && site->offset < region->end;
 }
 
-void ignore_regions(Outcome *outcome, const Regions *regions) {
-  FOR_EACH (const Region, region, *regions) {
+void ignore_regions(Outcome *outcome, const IgnoredRanges *regions) {
+  FOR_EACH (const IgnoredRange, region, *regions) {
     FOR_EACH (Output, output, outcome->outputs)
       output->irrelevant |= lies_in(&output->site, region);
   }

@@ -13,20 +13,20 @@ typedef struct {
   Binding binding;
   uint32_t element;
   uint64_t start, end; /* Bytes. An image and a runtime array have no end. */
-} Region;
+} IgnoredRange;
 
-typedef ARRAY(Region) Regions;
+typedef ARRAY(IgnoredRange) IgnoredRanges;
 
-static inline Region whole_binding(Binding binding) {
-  return (Region){binding, EVERY_ELEMENT, 0, NO_END};
+static inline IgnoredRange whole_binding(Binding binding) {
+  return (IgnoredRange){binding, EVERY_ELEMENT, 0, NO_END};
 }
 
 /* From the first to the last byte of a part of a resource variable. */
-Region region_of(Values *values, const Part *part);
+IgnoredRange region_of(Values *values, const Part *part);
 
 /* Adds a variant's irrelevant pointees and its scratch buffer. */
-void add_irrelevant_regions(const Variant *variant, const Inputs *inputs, Regions *regions);
+void add_irrelevant_regions(const Variant *variant, const Inputs *inputs, IgnoredRanges *regions);
 /* Marks the outputs that lie in any of the regions as irrelevant. */
-void ignore_regions(Outcome *outcome, const Regions *regions);
+void ignore_regions(Outcome *outcome, const IgnoredRanges *regions);
 
 #endif

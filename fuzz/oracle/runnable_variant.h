@@ -16,8 +16,8 @@ bool runnable_variant_init(RunnableVariant *runnable, const Variant *variant, In
                            Error *error);
 void runnable_variant_free(RunnableVariant *runnable);
 
-static inline RunRequest job_for(const RunnableVariant *runnable, Handle entry_point,
-                                 const Inputs *inputs, uint64_t budget) {
+static inline RunRequest request_for(const RunnableVariant *runnable, Handle entry_point,
+                                     const Inputs *inputs, uint64_t budget) {
   return (RunRequest){runnable->module, entry_point, inputs, &runnable->claims, budget};
 }
 

@@ -55,7 +55,7 @@ static bool is_target_of(const Module *module, Id variable, const BufferOverride
          binding.binding == patch->binding.binding;
 }
 
-/* The most that any variable offers a patch. */
+/* The most that any variable offers an override. */
 typedef struct {
   uint32_t descriptors;
   uint64_t size;

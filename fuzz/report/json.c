@@ -23,7 +23,7 @@ static json_t *kinds_json(const char *list) {
   return names;
 }
 
-static json_t *entry_json(const Entry *entry) {
+static json_t *entry_json(const LedgerEntry *entry) {
   Text path = {0};
   append_entry_path(&path, entry);
   json_t *json =
@@ -60,12 +60,12 @@ json_t *report_json(const Ledger *ledger) {
                              json_seconds(ledger->seconds));
   for (Category category = 0; category < CATEGORY_COUNT; category++) {
     json_t *list = json_array();
-    Entries entries = sorted_entries(ledger, category);
-    FOR_EACH (const Entry *, entry, entries) json_array_append_new(list, entry_json(*entry));
+    LedgerEntries entries = sorted_entries(ledger, category);
+    FOR_EACH (const LedgerEntry *, entry, entries) json_array_append_new(list, entry_json(*entry));
     json_object_set_new(report, category_heading(category)->key, list);
     ARRAY_FREE(entries);
   }
-  for (Topic topic = 0; topic < TOPIC_COUNT; topic++) {
+  for (CounterTopic topic = 0; topic < TOPIC_COUNT; topic++) {
     json_t *list = json_array();
     Yields yields = sorted_yields(ledger, topic);
     FOR_EACH (const Yield, yield, yields) {

@@ -24,7 +24,7 @@ static void append_tile(Text *page, const char *label, Formatted figure) {
 
 static void append_overview(Text *page, const Ledger *ledger, uint32_t findings) {
   uint64_t cases = 0;
-  FOR_EACH (const Entry, entry, ledger->entries) {
+  FOR_EACH (const LedgerEntry, entry, ledger->entries) {
     if (entry->category == CATEGORY_FINDING) cases += entry->count;
   }
   html(page, "<dl class=\"tiles\">\n");

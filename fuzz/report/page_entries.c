@@ -35,7 +35,7 @@ static void append_detail(Text *page, const char *label, const char *value) {
   if (*value) html(page, "<dt>%s</dt><dd><code>%s</code></dd>\n", label, value);
 }
 
-static void append_folder(Text *page, const Entry *entry, const char *base) {
+static void append_folder(Text *page, const LedgerEntry *entry, const char *base) {
   Text path = {0};
   Text url = {0};
   append_entry_path(&path, entry);
@@ -49,7 +49,7 @@ static void append_folder(Text *page, const Entry *entry, const char *base) {
   ARRAY_FREE(url);
 }
 
-static void append_details(Text *page, const Entry *entry, const char *base) {
+static void append_details(Text *page, const LedgerEntry *entry, const char *base) {
   html(page, "<dl>\n");
   append_folder(page, entry, base);
   append_detail(page, "Seed", entry->seed);
@@ -65,7 +65,7 @@ static void append_details(Text *page, const Entry *entry, const char *base) {
   html(page, "<dt>First seen</dt><dd>after %s</dd>\n</dl>\n", format_duration(entry->seconds).text);
 }
 
-static void append_entry(Text *page, const Entry *entry, uint32_t number, const char *base) {
+static void append_entry(Text *page, const LedgerEntry *entry, uint32_t number, const char *base) {
   const bool is_finding = entry->category == CATEGORY_FINDING;
   const bool names_seed = is_about_seed(entry->category);
   html(page, "<details class=\"entry\" id=\"%s-%u\"%s><summary>", category_name(entry->category),
@@ -84,7 +84,7 @@ static void append_entry(Text *page, const Entry *entry, uint32_t number, const 
 }
 
 static void append_list(Text *page, const Ledger *ledger, Category category, const char *base) {
-  Entries entries = sorted_entries(ledger, category);
+  LedgerEntries entries = sorted_entries(ledger, category);
   const uint32_t shown =
       category == CATEGORY_FINDING ? entries.count : MIN(entries.count, (uint32_t)MAX_LISTED_APART);
   for (uint32_t i = 0; i < shown; i++) append_entry(page, entries.items[i], i + 1, base);

@@ -53,7 +53,8 @@ static void append_axes(Text *page, PlotRange extent, uint32_t findings_tick) {
   }
 }
 
-static void append_staircase(Text *page, PlotRange extent, const Entries *findings, bool is_area) {
+static void append_staircase(Text *page, PlotRange extent, const LedgerEntries *findings,
+                             bool is_area) {
   html(page, "<path class=\"%s\" d=\"M%u %u", is_area ? "area" : "line", LEFT, BOTTOM);
   for (uint32_t i = 0; i < findings->count; i++) {
     html(page, "H%fV%f", x_of(extent, findings->items[i]->seconds), y_of(extent, i + 1));
@@ -64,10 +65,10 @@ static void append_staircase(Text *page, PlotRange extent, const Entries *findin
 }
 
 void append_plot(Text *page, const Ledger *ledger) {
-  Entries findings = sorted_entries(ledger, CATEGORY_FINDING);
+  LedgerEntries findings = sorted_entries(ledger, CATEGORY_FINDING);
   const uint32_t tick = count_tick(findings.count);
   PlotRange extent = {MAX(ledger->seconds, 1), tick * ceil(MAX(findings.count, 1.0) / tick)};
-  FOR_EACH (const Entry *, finding, findings) {
+  FOR_EACH (const LedgerEntry *, finding, findings) {
     extent.seconds = MAX(extent.seconds, (*finding)->seconds);
   }
   html(page,
@@ -79,7 +80,7 @@ void append_plot(Text *page, const Ledger *ledger) {
   append_staircase(page, extent, &findings, true);
   append_staircase(page, extent, &findings, false);
   for (uint32_t i = 0; i < findings.count; i++) {
-    const Entry *finding = findings.items[i];
+    const LedgerEntry *finding = findings.items[i];
     html(page,
          "<a href=\"#finding-%u\"><circle cx=\"%f\" cy=\"%f\" r=\"3.5\">"
          "<title>%s: %s</title></circle></a>\n",

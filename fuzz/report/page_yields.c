@@ -58,7 +58,8 @@ static void append_row(Text *page, const Yield *yield, const Columns *columns) {
   html(page, "<td class=\"%s\">%u</td></tr>\n", yield->findings ? "some" : "zero", yield->findings);
 }
 
-static void append_table(Text *page, const Ledger *ledger, Topic topic, const char *meaning) {
+static void append_table(Text *page, const Ledger *ledger, CounterTopic topic,
+                         const char *meaning) {
   const Columns *columns = topic_columns(topic);
   const char *const headers[] = {columns->tries, columns->count,
                                  columns->seconds ? "CPU time" : NULL, columns->failures,

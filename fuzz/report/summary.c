@@ -27,26 +27,26 @@ const Heading *category_heading(Category category) {
 }
 
 static int compare_entries(const void *first_item, const void *second_item) {
-  const Entry *first = *(const Entry *const *)first_item;
-  const Entry *second = *(const Entry *const *)second_item;
+  const LedgerEntry *first = *(const LedgerEntry *const *)first_item;
+  const LedgerEntry *second = *(const LedgerEntry *const *)second_item;
   const int order = ORDER(first->seconds, second->seconds);
   return order ? order : ORDER(first, second);
 }
 
-Entries sorted_entries(const Ledger *ledger, Category category) {
-  Entries entries = {0};
-  FOR_EACH (const Entry, entry, ledger->entries) {
+LedgerEntries sorted_entries(const Ledger *ledger, Category category) {
+  LedgerEntries entries = {0};
+  FOR_EACH (const LedgerEntry, entry, ledger->entries) {
     if (entry->category == category) ARRAY_PUSH(entries, entry);
   }
   if (entries.count) qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
   return entries;
 }
 
-void append_entry_path(Text *path, const Entry *entry) {
+void append_entry_path(Text *path, const LedgerEntry *entry) {
   if (*entry->folder) append_path(path, entry->campaign, entry->folder);
 }
 
-const Columns *topic_columns(Topic topic) {
+const Columns *topic_columns(CounterTopic topic) {
   static const Columns columns[TOPIC_COUNT] = {
       [TOPIC_PHASE] = {"phases", .seconds = "seconds"},
       [TOPIC_KIND] = {"kinds", "attempts", "steps", .findings = "findings"},
@@ -65,7 +65,7 @@ static bool lists_kind(const char *list, const char *name) {
   return false;
 }
 
-static bool is_credited(const Counter *counter, const Entry *finding) {
+static bool is_credited(const Counter *counter, const LedgerEntry *finding) {
   switch (counter->topic) {
     case TOPIC_KIND: return finding->minimized && lists_kind(finding->kinds, counter->name);
     case TOPIC_SEED: return strcmp(finding->seed, counter->name) == 0;
@@ -83,13 +83,14 @@ static int compare_yields(const void *first_item, const void *second_item) {
   return order ? order : strcmp(first->counter->name, second->counter->name);
 }
 
-Yields sorted_yields(const Ledger *ledger, Topic topic) {
+Yields sorted_yields(const Ledger *ledger, CounterTopic topic) {
   Yields yields = {0};
-  Entries findings = sorted_entries(ledger, CATEGORY_FINDING);
+  LedgerEntries findings = sorted_entries(ledger, CATEGORY_FINDING);
   FOR_EACH (const Counter, counter, ledger->counters) {
     if (counter->topic != topic) continue;
     Yield yield = {counter};
-    FOR_EACH (const Entry *, finding, findings) yield.findings += is_credited(counter, *finding);
+    FOR_EACH (const LedgerEntry *, finding, findings)
+      yield.findings += is_credited(counter, *finding);
     ARRAY_PUSH(yields, yield);
   }
   if (yields.count) qsort(yields.items, yields.count, sizeof *yields.items, compare_yields);

@@ -11,12 +11,12 @@ typedef struct {
 
 const Heading *category_heading(Category category);
 
-typedef ARRAY(const Entry *) Entries;
+typedef ARRAY(const LedgerEntry *) LedgerEntries;
 
 /* The earliest first. */
-Entries sorted_entries(const Ledger *ledger, Category category);
+LedgerEntries sorted_entries(const Ledger *ledger, Category category);
 /* Appends the entry's folder as reached from the working folder; nothing if it has none. */
-void append_entry_path(Text *path, const Entry *entry);
+void append_entry_path(Text *path, const LedgerEntry *entry);
 
 typedef struct {
   const Counter *counter;
@@ -31,9 +31,9 @@ typedef struct {
   const char *list, *tries, *count, *failures, *findings, *seconds, *note;
 } Columns;
 
-const Columns *topic_columns(Topic topic);
+const Columns *topic_columns(CounterTopic topic);
 
 /* Those with the most findings first. */
-Yields sorted_yields(const Ledger *ledger, Topic topic);
+Yields sorted_yields(const Ledger *ledger, CounterTopic topic);
 
 #endif

@@ -18,19 +18,19 @@ static void append_cell(Text *table, const char *cell, int width) {
   ARRAY_FREE(padded);
 }
 
-static void append_findings(const Entries *findings, Text *table) {
+static void append_findings(const LedgerEntries *findings, Text *table) {
   int count = widen(0, "CASES");
   int target = widen(0, "TARGET");
   int type = widen(0, "TYPE");
-  FOR_EACH (const Entry *, finding, *findings) {
+  FOR_EACH (const LedgerEntry *, finding, *findings) {
     count = widen(count, format_count((*finding)->count).text);
     target = widen(target, (*finding)->target);
     type = widen(type, (*finding)->type);
   }
   text_format(table, "\n%*s  %-*s  %-*s  SIGNATURE AND FOLDER\n", count, "CASES", target, "TARGET",
               type, "TYPE");
-  FOR_EACH (const Entry *, item, *findings) {
-    const Entry *finding = *item;
+  FOR_EACH (const LedgerEntry *, item, *findings) {
+    const LedgerEntry *finding = *item;
     Text path = {0};
     append_entry_path(&path, finding);
     text_format(table, "%*s  ", count, format_count(finding->count).text);
@@ -45,7 +45,7 @@ static void append_findings(const Entries *findings, Text *table) {
 }
 
 void report_table(const Ledger *ledger, Text *table) {
-  Entries findings = sorted_entries(ledger, CATEGORY_FINDING);
+  LedgerEntries findings = sorted_entries(ledger, CATEGORY_FINDING);
   text_format(table, "%u finding%s from %s variant%s in %s\n", findings.count,
               plural(findings.count), format_count(ledger->variants).text, plural(ledger->variants),
               format_duration(ledger->seconds).text);

@@ -9,12 +9,12 @@ typedef struct Adapter {
   const char *usual_recipes; /* As a user would write them. */
   /* Finds the tool, at `location` unless that is null, and checks the target's recipes. */
   bool (*open)(Target *target, const char *location, Error *error);
-  /* Gives the module to the tool, and passes no judgement. */
+  /* Gives the module to the tool, and leaves the result to `judge`. */
   bool (*run)(Execution *execution);
   /* Sets the result, unless it has passed. */
   bool (*judge)(Execution *execution);
 
-  /* The others may be null. */
+  /* The others may be null or false. */
   void (*free_details)(void *details);
   /* Ends what `open` or `run` left for later runs, such as a process. */
   void (*close)(Target *target);
@@ -23,6 +23,7 @@ typedef struct Adapter {
   void (*split)(const Target *target, const char *recipe, Arena *arena, Strings *words);
   /* For a tool that turns away much valid SPIR-V. */
   ObstacleFinder *find_obstacles;
+  bool runs_shaders;
 } Adapter;
 
 extern const Adapter command_adapter, naga_adapter, spirv_cross_adapter, spirv_opt_adapter,
@@ -56,7 +57,7 @@ void show_command(Execution *execution, const Strings *words);
 void show_run_flags(Execution *execution);
 /* Runs a program into `execution->process`. */
 bool run_words(Execution *execution, Strings *words);
-/* Shows it too. */
+/* As run_words, after show_command. */
 bool run_tool(Execution *execution, Strings *words);
 
 static inline bool has_succeeded(const Process *process) {
@@ -66,7 +67,7 @@ static inline bool has_succeeded(const Process *process) {
 /* Judging. */
 
 /* Sets the result. Its `actual` is `details`, shortened and without the execution's paths. */
-void set_result(Execution *execution, ResultType type, Signature signature, const char *details);
+void set_result(Execution *execution, TestStatus type, Signature signature, const char *details);
 /* A signature that the adapter words itself. */
 Signature signature_of(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Says so, if results were to be compared and there is no other result. */
@@ -82,7 +83,7 @@ void judge_process(Execution *execution);
 bool judge_output(Execution *execution);
 /* The last two of those, for an output that is valid in the execution's environment. The target
  * answers only for `rules`. `incomparable` is null, or why the results may differ. */
-void judge_meaning(Execution *execution, const Words *output, ResourceRules rules,
-                   const char *incomparable);
+void judge_semantics(Execution *execution, const Words *output, ResourceRules rules,
+                     const char *incomparable);
 
 #endif

@@ -28,6 +28,9 @@ typedef struct {
   Process process; /* The last that was run. */
   Text command;    /* As in a Result. */
   void *details;   /* The adapter's own. */
+  /* Why a later entry point could not be run; else empty. An earlier one may still show a failure.
+   */
+  Error interruption;
 
   Arena arena;
   const char *prefix; /* Of the paths of its files; null until it has a folder. */

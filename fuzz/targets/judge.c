@@ -8,7 +8,7 @@
 
 enum { MAX_DETAILS = 4096 };
 
-void set_result(Execution *execution, ResultType type, Signature signature, const char *details) {
+void set_result(Execution *execution, TestStatus type, Signature signature, const char *details) {
   Result *result = execution->result;
   result->type = type;
   result->signature = signature;
@@ -66,7 +66,7 @@ void judge_process(Execution *execution) {
   const Process *process = &execution->process;
   if (has_succeeded(process)) return;
   const char *output = without_paths(execution, text_string(&process->output));
-  ResultType type = RESULT_HANG;
+  TestStatus type = RESULT_HANG;
   Signature signature;
   if (process->end == PROCESS_OUT_OF_TIME) {
     signature = signature_of(OUT_OF_TIME_SIGNATURE);
@@ -93,7 +93,10 @@ bool judge_execution(Execution *execution, Result *result, Error *error) {
   result_free(result);
   execution->result = result;
   execution->error = error;
-  const bool judged = execution->target->adapter->judge(execution);
+  const char *interruption = execution->interruption.message;
+  const bool judged =
+      execution->target->adapter->judge(execution) &&
+      (!*interruption || is_failure(result->type) || FAIL(error, "%s", interruption));
   text_format(&result->command, "%s", text_string(&execution->command));
   if (!judged || result->type == RESULT_PASSED) result_free(result);
   return judged;

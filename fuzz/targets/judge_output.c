@@ -108,8 +108,8 @@ static void judge_module(Execution *execution, const Module *input, const Module
   }
 }
 
-void judge_meaning(Execution *execution, const Words *output, ResourceRules rules,
-                   const char *incomparable) {
+void judge_semantics(Execution *execution, const Words *output, ResourceRules rules,
+                     const char *incomparable) {
   Module before = {0};
   Module after = {0};
   Error error;
@@ -187,7 +187,7 @@ bool judge_output(Execution *execution) {
     set_invalid(execution, signature_of("no output"),
                 "It exited with status 0, but wrote no module that can be read.\n");
   } else if (decode_module(bytes.items, bytes.count, &execution->environment, &output, &problem)) {
-    judge_meaning(execution, &output, ALL_RULES, NULL);
+    judge_semantics(execution, &output, ALL_RULES, NULL);
   } else {
     judged = judge_invalid(execution, is_spirv_binary(bytes.items, bytes.count),
                            validator_words(problem.message));

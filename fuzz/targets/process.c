@@ -8,16 +8,16 @@
 /* A shell exits with this plus the signal that killed its command. */
 enum { SHELL_SIGNAL_BASE = 128 };
 
-static int signal_of(const Ending *ending) {
+static int signal_of(const ChildExit *ending) {
   return ending->signal ? ending->signal : MAX(ending->status - SHELL_SIGNAL_BASE, 0);
 }
 
-static bool was_ended_from_outside(const Ending *ending) {
+static bool was_ended_from_outside(const ChildExit *ending) {
   const int signal = signal_of(ending);
   return signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
 }
 
-static ProcessEnd judge(const Ending *ending) {
+static ProcessEnd judge(const ChildExit *ending) {
   const char *output = text_string(&ending->output);
   const int signal = signal_of(ending);
   const bool failed = ending->signal || ending->status;
@@ -35,7 +35,7 @@ static ProcessEnd judge(const Ending *ending) {
 }
 
 static bool run_once(const Workspace *workspace, char *const *arguments, Limits limits,
-                     Ending *ending, Error *error) {
+                     ChildExit *ending, Error *error) {
   Child child;
   ARRAY_FREE(ending->output);
   if (!start_program(&child, arguments, error)) return false;
@@ -45,7 +45,7 @@ static bool run_once(const Workspace *workspace, char *const *arguments, Limits 
 
 bool run_process(const Workspace *workspace, char *const *arguments, Limits limits,
                  Process *process, Error *error) {
-  Ending ending = {0};
+  ChildExit ending = {0};
   *process = (Process){0};
   if (!run_once(workspace, arguments, limits, &ending, error)) return false;
   if (was_ended_from_outside(&ending) && !run_once(workspace, arguments, limits, &ending, error)) {

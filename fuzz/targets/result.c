@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const char *result_name(ResultType type) {
+const char *result_name(TestStatus type) {
   static const char *const names[] = {
       [RESULT_PASSED] = "passed",
       [RESULT_FLOAT_ONLY] = "float-only",

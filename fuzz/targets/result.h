@@ -15,13 +15,13 @@ typedef enum {
   RESULT_REJECTED,
   RESULT_INVALID_OUTPUT,
   RESULT_WRONG_RESULT,
-} ResultType;
+} TestStatus;
 
-static inline bool is_failure(ResultType type) { return type >= RESULT_CRASH; }
+static inline bool is_failure(TestStatus type) { return type >= RESULT_CRASH; }
 /* Such as "invalid-output". */
-const char *result_name(ResultType type);
+const char *result_name(TestStatus type);
 
-/* The rule whose breach is an invalid output with this signature; none for any other. */
+/* The rule whose violation is an invalid output with this signature; none for any other. */
 ResourceRules rule_with_signature(const Signature *signature);
 
 #define WRONG_RESULT_SIGNATURE "wrong result"
@@ -34,7 +34,7 @@ ResourceRules rule_with_signature(const Signature *signature);
 
 /* Zeroed, it has passed. */
 typedef struct {
-  ResultType type;
+  TestStatus type;
   /* All wrong results have the same, since nothing in one tells of its cause. */
   Signature signature;
   Signature symptom; /* Of a wrong result in a module that a tool wrote; else empty. */

@@ -164,7 +164,7 @@ void trace_crash(const Workspace *workspace, char *const *arguments, Limits limi
   Child tracer;
   Error unused;
   if (start_function(&tracer, run_tracer, trace, &unused)) {
-    Ending ending = workspace_finish_child(workspace, &tracer, limits);
+    ChildExit ending = workspace_finish_child(workspace, &tracer, limits);
     ARRAY_FREE(ending.output);
   }
   if (trace->died) text_format(stack, "%s", trace->frames.text);

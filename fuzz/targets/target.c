@@ -40,7 +40,7 @@ static bool init_built_in(Target *target, const char *text, Error *error) {
   char *location = strchr(recipes, '@');
   target->adapter = adapter;
   target->is_built_in = true;
-  target->runs_shaders = adapter == &vulkan_adapter;
+  target->runs_shaders = adapter->runs_shaders;
   Text name = {0};
   text_format(&name, "%s%s", adapter->name, location ? location : "");
   target->name = arena_string(&target->arena, name.items);

@@ -10,8 +10,8 @@
 
 enum { GRAPHICS_INVOCATIONS = 4, MAX_LIVE_CELLS = 1 << 25, CELLS_PER_INSTRUCTION = 32 };
 
-Name name_of(const Module *module, Handle handle) {
-  Name name;
+InstructionName name_of(const Module *module, Handle handle) {
+  InstructionName name;
   const char *opcode = spvOpcodeString(opcode_at(module, handle));
   if (result_at(module, handle)) {
     snprintf(name.text, sizeof name.text, "%%%u (Op%s)", result_at(module, handle), opcode);
@@ -30,7 +30,7 @@ bool is_left_undefined_by_us(const Machine *machine, Handle cause) {
 }
 
 bool undefined_value_reaches(Machine *machine, Handle at, Handle cause, const char *what) {
-  const Name name = name_of(machine->module, cause);
+  const InstructionName name = name_of(machine->module, cause);
   if (is_left_undefined_by_us(machine, cause)) {
     return conclude(machine->outcome, VERDICT_UNSUPPORTED, cause,
                     "the built-in, constant or storage of %s", name.text);
@@ -329,7 +329,7 @@ static void free_machine(Machine *machine) {
   free(machine->invocations);
 }
 
-Contention run_program(Program *program, Mode mode, Outcome *outcome) {
+Contention run_program(Program *program, RunMode mode, Outcome *outcome) {
   const Launch *launch = &program->launch;
   const bool compute = stages_of_entry_point(program->module, launch->entry_point) == STAGE_COMPUTE;
   const uint32_t size = compute

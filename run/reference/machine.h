@@ -6,13 +6,13 @@
 #include "run/reference/ordering.h"
 #include "run/reference/uncertain_branch.h"
 
-typedef enum { RUNNING, WAITING, FINISHED } State;
+typedef enum { RUNNING, WAITING, FINISHED } InvocationState;
 
 struct Invocation {
   Cell *cells;
   uint32_t next; /* Action. */
   Words returns; /* The calls that it is in. */
-  State state;
+  InvocationState state;
   uint32_t number; /* In the dispatch. */
   uint32_t local;  /* In the workgroup. */
   bool helper;     /* Killed or demoted: it has no effects. */
@@ -67,7 +67,7 @@ typedef struct {
   /* Unless 0: the first workgroup in which this atomic changes memory stays there for ever, and the
    * run ends without outputs after the next one. */
   Handle stall;
-} Mode;
+} RunMode;
 
 /* What a run shows of whether other schedules could go otherwise. */
 typedef struct {
@@ -83,7 +83,7 @@ struct Machine {
   Program *program;
   const Module *module;
   Layouts *layouts;
-  Mode mode;
+  RunMode mode;
   Outcome *outcome;
   Random random;
   ARRAY(Object) objects;
@@ -109,7 +109,7 @@ struct Machine {
 };
 
 /* Runs every invocation once, into a zeroed outcome. */
-Contention run_program(Program *program, Mode mode, Outcome *outcome);
+Contention run_program(Program *program, RunMode mode, Outcome *outcome);
 
 static inline Cell *result_of(const Invocation *invocation, const Action *action) {
   return invocation->cells + action->result;
@@ -164,8 +164,8 @@ bool undefined_value_reaches(Machine *machine, Handle at, Handle cause, const ch
 /* Such as "%12 (OpLoad)", or "instruction 57 (OpStore)" for one without a result. */
 typedef struct {
   char text[96];
-} Name;
-Name name_of(const Module *module, Handle handle);
+} InstructionName;
+InstructionName name_of(const Module *module, Handle handle);
 
 /* Tells the dynamic instance that the invocation is at from all others. */
 uint64_t hash_position(const Machine *machine, Invocation *invocation);

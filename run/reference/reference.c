@@ -26,7 +26,7 @@ static void mark_order_dependence(Outcome *outcome, const Outcome *other) {
 }
 
 /* `fair` is from the run that gave the outcome. */
-static void try_order(Program *program, Mode mode, const Contention *fair, Outcome *outcome) {
+static void try_order(Program *program, RunMode mode, const Contention *fair, Outcome *outcome) {
   enum { MARGIN = 4 };
   if (outcome->verdict) return;
   Outcome other = {0};
@@ -45,7 +45,7 @@ static void try_order(Program *program, Mode mode, const Contention *fair, Outco
 }
 
 /* Without atomics and without races, every order gives the same. */
-static void try_other_orders(Program *program, Mode mode, const Contention *fair,
+static void try_other_orders(Program *program, RunMode mode, const Contention *fair,
                              Outcome *outcome) {
   const bool is_worthwhile[] = {[INTERLEAVED] = fair->ran_atomics,
                                 [FORWARDS] = fair->polls && fair->yielded,
@@ -61,7 +61,7 @@ static void try_other_orders(Program *program, Mode mode, const Contention *fair
   }
 }
 
-static void try_scrambling(Program *program, Mode mode, Outcome *outcome) {
+static void try_scrambling(Program *program, RunMode mode, Outcome *outcome) {
   Outcome other = {0};
   mode.scrambling = true;
   run_program(program, mode, &other);
@@ -86,10 +86,10 @@ static void try_scrambling(Program *program, Mode mode, Outcome *outcome) {
   outcome_free(&other);
 }
 
-static Mode plain_mode(const RunRequest *request) {
-  return (Mode){.lenient = request->lenient,
-                .budget = request->budget ? request->budget : DEFAULT_BUDGET,
-                .ignores_races = request->ignores_races};
+static RunMode plain_mode(const RunRequest *request) {
+  return (RunMode){.lenient = request->lenient,
+                   .budget = request->budget ? request->budget : DEFAULT_BUDGET,
+                   .ignores_races = request->ignores_races};
 }
 
 void run_reference(const RunRequest *request, Outcome *outcome) {
@@ -108,7 +108,7 @@ void run_reference(const RunRequest *request, Outcome *outcome) {
 }
 
 /* False if the run has no outputs. */
-static bool add_bounded_run(Program *program, Mode mode, Contention *contention) {
+static bool add_bounded_run(Program *program, RunMode mode, Contention *contention) {
   Outcome run = {0};
   *contention = run_program(program, mode, &run);
   const bool is_defined = !run.verdict;
@@ -117,7 +117,7 @@ static bool add_bounded_run(Program *program, Mode mode, Contention *contention)
   return is_defined;
 }
 
-static void add_bounded_runs(Program *program, Mode mode) {
+static void add_bounded_runs(Program *program, RunMode mode) {
   Bounds *bounds = mode.bounds;
   Contention contention;
   mode.rounding = ROUNDING_NEAREST;
@@ -126,7 +126,7 @@ static void add_bounded_runs(Program *program, Mode mode) {
   const uint64_t breakdowns = bounds->breakdowns;
   /* An atomic under uncertain control changes what those before it would have read. */
   if (contention.ran_atomics && bounds->may_fault) {
-    Mode backwards = mode;
+    RunMode backwards = mode;
     backwards.schedule = BACKWARDS;
     bounds->unbounded |= !add_bounded_run(program, backwards, &contention);
   }
@@ -151,7 +151,7 @@ void measure_bounds(const RunRequest *request, Bounds *bounds) {
   RunRequest plain = *request;
   if (request->claims) irrelevance.irrelevant_pointees = request->claims->irrelevant_pointees;
   plain.claims = &irrelevance;
-  Mode mode = plain_mode(request);
+  RunMode mode = plain_mode(request);
   mode.bounds = bounds;
   bounds->unbounded = !program_init(&program, &plain, &outcome);
   if (!bounds->unbounded) add_bounded_runs(&program, mode);

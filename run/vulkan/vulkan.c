@@ -47,7 +47,7 @@ static const char *tail_of(const Text *text, size_t size) {
   return text_string(text) + text->count - MIN(text->count, size);
 }
 
-static void conclude_unfinished(const ChildReport *report, const Ending *ending, Limits limits,
+static void conclude_unfinished(const ChildReport *report, const ChildExit *ending, Limits limits,
                                 Outcome *outcome) {
   if (ending->out_of_time) {
     conclude(outcome, VERDICT_HANG, 0, "still %.*s after %g s", BOUNDED(report->activity),
@@ -71,7 +71,7 @@ static void conclude_unfinished(const ChildReport *report, const Ending *ending,
   ARRAY_FREE(cause);
 }
 
-static void fill_postmortem(const Shared *shared, const Ending *ending, Postmortem *postmortem) {
+static void fill_postmortem(const Shared *shared, const ChildExit *ending, Postmortem *postmortem) {
   postmortem->signal = ending->signal;
   postmortem->out_of_memory = ending->out_of_memory;
   snprintf(postmortem->activity, sizeof postmortem->activity, "%.*s",
@@ -109,7 +109,7 @@ static bool run_launch(Launch *launch, VulkanOptions options, Outcome *outcome, 
                          options.megabytes};
   Child child;
   const bool started = start_function(&child, run_child, &request, error);
-  Ending ending = started ? finish_child(&child, limits) : (Ending){0};
+  ChildExit ending = started ? finish_child(&child, limits) : (ChildExit){0};
   while (ends_with(tail_of(&ending.output, 1), "\n")) {
     text_truncate(&ending.output, ending.output.count - 1);
   }

@@ -59,7 +59,7 @@ static void measure(Tally *tally, const char *path, const RunnableVariant *runna
   FOR_EACH_IN_SECTION (entry_point, runnable->module, SECTION_ENTRY_POINTS) {
     const uint32_t stage = stages_of_entry_point(runnable->module, entry_point);
     if (stage & ~(uint32_t)RUNNABLE) continue;
-    const RunRequest job = job_for(runnable, entry_point, inputs, 0);
+    const RunRequest job = request_for(runnable, entry_point, inputs, 0);
     Outcome outcome = {0};
     run_reference(&job, &outcome);
     if (outcome.verdict && tally->verbose) {

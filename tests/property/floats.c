@@ -77,7 +77,7 @@ static Grade grade_of(const Output *output) {
 static uint32_t grade_outputs(Expectation *expectation, uint32_t counts[GRADES]) {
   uint32_t total = 0;
   for (uint32_t i = 0; i < expectation->run_count; i++) {
-    EntryRun *run = &expectation->runs[i];
+    EntryPointRun *run = &expectation->runs[i];
     const Bounds *bounds = bounds_of(run);
     FOR_EACH (const Output, output, run->outcome.outputs) {
       if (output->irrelevant) continue;
@@ -153,7 +153,7 @@ static void keep_variant(const Soak *soak, uint64_t number, const Words *words) 
   ARRAY_FREE(path);
 }
 
-static ResultType try_module(Soak *soak, Baseline *baseline, const Words *words,
+static TestStatus try_module(Soak *soak, Baseline *baseline, const Words *words,
                              const char *label) {
   const TestSetup setup = {
       &soak->workspace, {DEFAULT_TARGET_SECONDS, DEFAULT_TARGET_MEGABYTES}, &baseline->expectation};
@@ -161,7 +161,7 @@ static ResultType try_module(Soak *soak, Baseline *baseline, const Words *words,
   Error error;
   require(test_module(&setup, &soak->target, soak->target.recipes.items[0], words, &result, &error),
           &error);
-  const ResultType type = result.type;
+  const TestStatus type = result.type;
   if (type == RESULT_WRONG_RESULT || type == RESULT_NOT_COMPARED || type == RESULT_HANG) {
     printf("%s: %s, with inputs {\"seed\": %llu}: %s\n", result_name(type), label,
            (unsigned long long)baseline->expectation.inputs.seed, text_string(&result.actual));
@@ -198,7 +198,7 @@ static void try_variant(Soak *soak, uint64_t number) {
            &arena, &counts);
   require(growth_finish(&growth), &growth.rejection);
   text_format(&label, "variant %llu, of %s", (unsigned long long)number, sequence.seed_source);
-  const ResultType type = try_module(soak, &baseline, &growth.words, label.items);
+  const TestStatus type = try_module(soak, &baseline, &growth.words, label.items);
   soak->results[type]++;
   if (type == RESULT_WRONG_RESULT && soak->keep) keep_variant(soak, number, &growth.words);
   ARRAY_FREE(label);
@@ -213,7 +213,7 @@ static bool report_results(const char *what, const uint32_t results[RESULT_TYPES
       results[RESULT_PASSED] + results[RESULT_FLOAT_ONLY] + results[RESULT_WRONG_RESULT];
   uint32_t total = 0;
   printf("%s:", what);
-  for (ResultType type = 0; type <= RESULT_WRONG_RESULT; type++) {
+  for (TestStatus type = 0; type <= RESULT_WRONG_RESULT; type++) {
     printf(" %u %s,", results[type], result_name(type));
     total += results[type];
   }

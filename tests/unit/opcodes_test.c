@@ -3,6 +3,7 @@
 #include "ir/opcodes.h"
 #include "tests/support/fixture.h"
 
+/* NOLINTNEXTLINE(readability-*): the header has only an inline definition, in its own style. */
 extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
 
 static const GrammarItem *grammar_of(Operation operation) {
@@ -28,8 +29,9 @@ static void rows_agree_with_the_grammar(void **state) {
     const OpcodeInfo *row = &opcode_rows[i];
     assert_non_null(grammar_of(row->operation));
     bool has_result = true, has_type = true;
-    if (row->operation < FIRST_EXTENDED)
+    if (row->operation < FIRST_EXTENDED) {
       SpvHasResultAndType(row->operation, &has_result, &has_type);
+    }
     if (has_type != (row->shape != RESULT_NONE)) fail_msg("%s", operation_name(row->operation));
   }
 }

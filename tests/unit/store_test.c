@@ -67,17 +67,17 @@ static void assert_refused(const char *folder, const char *reason) {
 static void entries_are_told_apart_by_their_key(void **state) {
   (void)state;
   Ledger ledger = {0};
-  ledger_add(&ledger, &(Entry){CATEGORY_FINDING, "ab", "c", "s", 1, .seed = "one"});
-  ledger_add(&ledger, &(Entry){CATEGORY_FINDING, "ab", "c", "s", 2, .seed = "two"});
-  ledger_add(&ledger, &(Entry){CATEGORY_FINDING, "a", "bc", "s", 1});
-  ledger_add(&ledger, &(Entry){CATEGORY_SEED_FAILURE, "ab", "c", "s", 1, .seed = "one"});
-  ledger_add(&ledger, &(Entry){CATEGORY_SEED_FAILURE, "ab", "c", "s", 1, .seed = "two"});
+  ledger_add(&ledger, &(LedgerEntry){CATEGORY_FINDING, "ab", "c", "s", 1, .seed = "one"});
+  ledger_add(&ledger, &(LedgerEntry){CATEGORY_FINDING, "ab", "c", "s", 2, .seed = "two"});
+  ledger_add(&ledger, &(LedgerEntry){CATEGORY_FINDING, "a", "bc", "s", 1});
+  ledger_add(&ledger, &(LedgerEntry){CATEGORY_SEED_FAILURE, "ab", "c", "s", 1, .seed = "one"});
+  ledger_add(&ledger, &(LedgerEntry){CATEGORY_SEED_FAILURE, "ab", "c", "s", 1, .seed = "two"});
   assert_int_equal(count_entries(&ledger, CATEGORY_FINDING), 2);
   assert_int_equal(count_entries(&ledger, CATEGORY_SEED_FAILURE), 2);
-  assert_null(ledger_find(&ledger, &(Entry){CATEGORY_UNCONFIRMED, "ab", "c", "s"}));
+  assert_null(ledger_find(&ledger, &(LedgerEntry){CATEGORY_UNCONFIRMED, "ab", "c", "s"}));
 
   /* The revision borrows the strings of the entry that it replaces. */
-  Entry revision = ledger.entries.items[0];
+  LedgerEntry revision = ledger.entries.items[0];
   revision.diff = "+ OpNop";
   revision.count = 99;
   ledger_revise(&ledger, &revision);
@@ -90,21 +90,21 @@ static void entries_are_told_apart_by_their_key(void **state) {
 static void all_that_is_saved_comes_back(void **state) {
   (void)state;
   const char *folder = "file:missing/parents?mode=memory/";
-  const Entry entry = {CATEGORY_OUR_FAULT,
-                       "target",
-                       "type",
-                       "'); DROP TABLE entries; --",
-                       1ULL << 40,
-                       2.5,
-                       "seed",
-                       "recipe",
-                       "\xff",
-                       "faults/a",
-                       "kinds",
-                       "diff",
-                       3,
-                       4,
-                       true};
+  const LedgerEntry entry = {CATEGORY_OUR_FAULT,
+                             "target",
+                             "type",
+                             "'); DROP TABLE entries; --",
+                             1ULL << 40,
+                             2.5,
+                             "seed",
+                             "recipe",
+                             "\xff",
+                             "faults/a",
+                             "kinds",
+                             "diff",
+                             3,
+                             4,
+                             true};
   Ledger ledger = {0};
   Error error;
   Store *store = open_store(folder, &ledger);
@@ -121,7 +121,7 @@ static void all_that_is_saved_comes_back(void **state) {
   close_store(store, &ledger);
 
   assert_true(read_ledger(folder, &ledger, &error));
-  const Entry *got = ledger.entries.items;
+  const LedgerEntry *got = ledger.entries.items;
   counter = ledger.counters.items;
   Text all = {0};
   text_format(&all, "%s %s %s %s %g %s %s %s %s %s %s %u %u %d, %s %s %g, %g",
@@ -227,7 +227,7 @@ static bool save_one_more(Store *store, Ledger *ledger) {
   Error error;
   snprintf(signature, sizeof signature, "%u", ledger->entries.count);
   memset(output, 'x', sizeof output - 1);
-  ledger_add(ledger, &(Entry){.signature = signature, .actual = output});
+  ledger_add(ledger, &(LedgerEntry){.signature = signature, .actual = output});
   ledger->variants++;
   return store_save(store, ledger, &(Progress){0}, &error);
 }
@@ -345,12 +345,12 @@ static void wrong_results_that_share_a_kind_are_one(void **state) {
     Store *store = open_store("out", &ledger);
     char signature[80];
     snprintf(signature, sizeof signature, KINDS_PREFIX "%s", cases[i].kinds);
-    const Entry entry = {CATEGORY_FINDING,
-                         cases[i].target,
-                         "wrong-result",
-                         signature,
-                         1,
-                         .essential_kinds = parse_kinds(cases[i].kinds)};
+    const LedgerEntry entry = {CATEGORY_FINDING,
+                               cases[i].target,
+                               "wrong-result",
+                               signature,
+                               1,
+                               .essential_kinds = parse_kinds(cases[i].kinds)};
     assert_int_equal(ledger_add(&ledger, &entry)->count, cases[i].count);
     Error error;
     assert_true(store_save(store, &ledger, &(Progress){0}, &error));

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "fuzz/campaign/reproduction.h"
 #include "fuzz/engine/sequence_files.h"
+#include "fuzz/targets/adapter.h"
 #include "tests/support/fixture.h"
 #include "tests/support/lavapipe.h"
 
@@ -137,7 +138,7 @@ static void assert_nothing_left(const Bench *bench) {
   assert_int_equal(count, 2);
 }
 
-static void assert_result(Bench *bench, const char *target, ResultType type,
+static void assert_result(Bench *bench, const char *target, TestStatus type,
                           const char *signature) {
   use_target(bench, target);
   if (!try_test(bench, DEFAULT_TARGET_SECONDS)) fail_msg("%s", bench->error.message);
@@ -268,7 +269,7 @@ static bool is_blamed_for_hanging(Bench *bench, const char *candidate) {
       &bench->target,
       .type = RESULT_HANG,
       {OUT_OF_TIME_SIGNATURE},
-      .alone = true};
+      .is_standalone = true};
   const Answer answer = reproduces(&reproduction, &words, &bench->error);
   assert_int_not_equal(answer, ANSWER_FAILED);
   ARRAY_FREE(words);
@@ -455,7 +456,7 @@ static void only_a_variant_is_blamed_for_the_size_of_subgroups(void **state) {
   assert_has(bench->result.actual.items, "56056 expected, 28028 found");
 }
 
-static void assert_fault(Bench *bench, const char *fault, ResultType type) {
+static void assert_fault(Bench *bench, const char *fault, TestStatus type) {
   setenv("SPVMORPH_FAULT", fault, true);
   assert_true(try_test(bench, DEFAULT_TARGET_SECONDS));
   assert_string_equal(result_name(bench->result.type), result_name(type));
@@ -477,6 +478,32 @@ static void an_undefined_seed_excuses_a_driver_only_while_it_runs(void **state) 
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+static bool run_half_of_it(Execution *execution) {
+  error_set(&execution->interruption, "no device for the second entry point");
+  return true;
+}
+
+static bool judge_by_recipe(Execution *execution) {
+  if (*execution->recipe) set_result(execution, RESULT_CRASH, signature_of("in the first"), "");
+  return true;
+}
+
+static void forget_version(Target *target) { target->version = "closed"; }
+
+static void an_interruption_hides_no_failure_and_is_no_pass(void **state) {
+  Bench *bench = *state;
+  const Adapter adapter = {
+      .run = run_half_of_it, .judge = judge_by_recipe, .close = forget_version};
+  Target target = {&adapter};
+  const TestSetup setup = {&bench->workspace, {1}, &bench->expectation};
+  assert_true(test_module(&setup, &target, "crash", &bench->module, &bench->result, &bench->error));
+  assert_int_equal(bench->result.type, RESULT_CRASH);
+  assert_false(test_module(&setup, &target, "", &bench->module, &bench->result, &bench->error));
+  assert_has(bench->error.message, "second entry point");
+  target_close(&target);
+  assert_string_equal(target.version, "closed");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(malformed_targets_are_refused),
@@ -484,6 +511,7 @@ int main(void) {
       TEST(a_command_is_judged_by_how_it_ends),
       TEST(a_limit_is_no_finding_however_it_is_put),
       TEST(a_full_disk_is_no_result),
+      TEST(an_interruption_hides_no_failure_and_is_no_pass),
       TEST(a_hang_is_not_reduced_to_a_shader_that_may_never_end),
       TEST(a_written_module_is_validated_and_run),
       TEST(known_uniforms_go_into_the_command),

@@ -137,7 +137,7 @@ static void print_differences(const Differences *differences) {
 
 /* Prints why not. Rounding excuses floats only, and the order of invocations anything. */
 static bool agrees_with_interpreter(Run *run) {
-  RunRequest job = job_for(&run->runnable, run->entry_point, &run->inputs, 0);
+  RunRequest job = request_for(&run->runnable, run->entry_point, &run->inputs, 0);
   Outcome expected = {0};
   Differences differences = {0};
   run_reference(&job, &expected);

@@ -1,8 +1,8 @@
 /* New parameters: irrelevant ones, and ones that bring what the body used to name. */
 #include "ir/calls.h"
 #include "ir/intern.h"
+#include "transforms/functions/change_parameters.h"
 #include "transforms/functions/kinds.def"
-#include "transforms/functions/signature.h"
 #include "transforms/shared/operand_rules.h"
 #include "transforms/shared/passing.h"
 

@@ -1,8 +1,8 @@
 /* Other ways for a function to get the arguments that it has. */
 #include "ir/calls.h"
 #include "ir/intern.h"
+#include "transforms/functions/change_parameters.h"
 #include "transforms/functions/kinds.def"
-#include "transforms/functions/signature.h"
 #include "transforms/shared/live_safe.h"
 #include "transforms/shared/passing.h"
 #include "transforms/shared/workgroup.h"

@@ -15,7 +15,7 @@ VariantView run_mutator_call(Mutator *mutator, const MutatorCall *call, Text *ou
 
 /* Appends the line "mutate|cross-over RANDOM_SEED MAX_SIZE INPUT_SIZE", then both inputs. */
 void encode_mutator_call(const MutatorCall *call, Text *contents);
-/* The mutation points into `contents`. */
+/* The call points into `contents`. */
 bool decode_mutator_call(const Text *contents, MutatorCall *call, Error *error);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_FUZZ_MINIMIZE_REDUCE_REDUCE_H
 #define SPVMORPH_FUZZ_MINIMIZE_REDUCE_REDUCE_H
 
-#include "fuzz/minimize/reduce/definedness.h"
+#include "fuzz/minimize/reduce/keep_defined.h"
 #include "fuzz/minimize/tester.h"
 
 typedef struct Reducer {

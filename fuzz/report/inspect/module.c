@@ -215,21 +215,21 @@ static void show_built_ins(const Module *module, Description *description) {
   ARRAY_FREE(all);
 }
 
-static void list_breaches(const Module *module, Description *description) {
-  const Violations breaches = find_violations(module, NULL);
+static void list_violations(const Module *module, Description *description) {
+  const Violations violations = find_violations(module, NULL);
   add_section(description, "breaches", "Broken rules that spirv-val does not check");
-  if (!breaches.rules) return;
-  Disassembly listing = disassemble_module(module);
+  if (!violations.rules) return;
+  Disassembly disassembly = disassemble_module(module);
   for (ResourceRule rule = 0; rule < RULE_COUNT; rule++) {
-    if (!breaches.first[rule]) continue;
-    const char *instruction = line_of(&listing, breaches.first[rule]);
+    if (!violations.first[rule]) continue;
+    const char *instruction = line_of(&disassembly, violations.first[rule]);
     Text line = {0};
     text_format(&line, "%s: %s", violation_phrase(rule), instruction);
     add_row(description,
             json_pack("{ss ss}", "rule", violation_phrase(rule), "instruction", instruction),
             &line);
   }
-  disassembly_free(&listing);
+  disassembly_free(&disassembly);
 }
 
 void inspect_module(const Module *module, Description *description) {
@@ -247,5 +247,5 @@ void inspect_module(const Module *module, Description *description) {
   list_capabilities(module, description);
   list_atomic_globals(module, description);
   show_built_ins(module, description);
-  list_breaches(module, description);
+  list_violations(module, description);
 }

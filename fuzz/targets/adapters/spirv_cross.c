@@ -129,7 +129,7 @@ typedef struct {
   Text command;
   const char *gap; /* Where the GLSL says that it lacks an instruction; else null. */
   bool was_compiled;
-  const char *incomparable; /* As judge_meaning takes it. */
+  const char *incomparable; /* As judge_semantics takes it. */
   Text output;              /* glslang's. */
   Error unreadable;         /* Empty, unless that could not be read. */
 } Translation;
@@ -172,7 +172,7 @@ static bool translate_and_compile(Execution *execution, const Module *module, Ha
   return true;
 }
 
-static bool run_entry_points(Execution *execution, const Module *module) {
+static void run_entry_points(Execution *execution, const Module *module) {
   Translations *translations = execution->details = allocate(1, sizeof(Translations));
   const bool is_alone =
       section_start(module, SECTION_ENTRY_POINTS) == module->section_end[SECTION_ENTRY_POINTS];
@@ -184,12 +184,17 @@ static bool run_entry_points(Execution *execution, const Module *module) {
     Translation translation = {0};
     const bool ran =
         translate_and_compile(execution, module, is_alone ? 0 : entry_point, stage, &translation);
+    if (!ran) {
+      execution->interruption = *execution->error;
+      process_free(&execution->process);
+      execution->process = (Process){0};
+      break;
+    }
     translation.command = execution->command;
     execution->command = (Text){0};
     ARRAY_PUSH(translations->list, translation);
-    if (!ran || translation.gap || !has_succeeded(&execution->process)) return ran;
+    if (translation.gap || !has_succeeded(&execution->process)) break;
   }
-  return true;
 }
 
 static bool run(Execution *execution) {
@@ -199,7 +204,8 @@ static bool run(Execution *execution) {
   Module module = {0};
   const bool ran =
       module_read(&module, execution->module, execution->environment, execution->error) &&
-      write_module(execution) && run_entry_points(execution, &module);
+      write_module(execution);
+  if (ran) run_entry_points(execution, &module);
   module_free(&module);
   return ran;
 }
@@ -236,7 +242,7 @@ static void judge_round_trip(Execution *execution, const Translation *translatio
   Error problem = translation->unreadable;
   if (!*problem.message &&
       decode_module(bytes->items, bytes->count, &execution->environment, &output, &problem)) {
-    judge_meaning(execution, &output, 1U << RULE_NON_UNIFORM_KEPT, translation->incomparable);
+    judge_semantics(execution, &output, 1U << RULE_NON_UNIFORM_KEPT, translation->incomparable);
   } else {
     set_not_compared(execution, "glslang's output is invalid", problem.message);
   }

@@ -69,23 +69,25 @@ static void show_run(Execution *execution, bool on_device) {
 }
 
 typedef struct {
-  EntryRun run;
+  EntryPointRun run;
   Postmortem death;
 } DeviceRun;
 
-/* One for each entry point, up to the first that the driver cannot compile. */
+/* One for each entry point, up to the first whose crash or hang may be held against the driver. */
 typedef struct {
   Module module;
   Runner runner;
   ARRAY(DeviceRun *) list;
 } DeviceRuns;
 
+static void free_device_run(DeviceRun *each) {
+  entry_run_free(&each->run);
+  free(each);
+}
+
 static void free_device_runs(void *details) {
   DeviceRuns *runs = details;
-  FOR_EACH (DeviceRun *, each, runs->list) {
-    entry_run_free(&(*each)->run);
-    free(*each);
-  }
+  FOR_EACH (DeviceRun *, each, runs->list) free_device_run(*each);
   ARRAY_FREE(runs->list);
   module_free(&runs->module);
   free(runs);
@@ -95,6 +97,14 @@ static bool failed_to_compile(const DeviceRun *each) {
   const Verdict verdict = each->run.outcome.verdict;
   return verdict == VERDICT_REJECTED ||
          (verdict && strcmp(each->death.activity, "creating the pipeline") == 0);
+}
+
+/* Once it runs, a shader that is not known to be defined may do anything. */
+static bool may_blame_verdict(const Execution *execution, const DeviceRun *each) {
+  const Verdict verdict = each->run.outcome.verdict;
+  return failed_to_compile(each) ||
+         (verdict && verdict != VERDICT_UNSUPPORTED && !each->run.explanation.verdict &&
+          execution->setup->expectation->status == SEED_DEFINED);
 }
 
 static bool run_module(Execution *execution) {
@@ -111,26 +121,29 @@ static bool run_module(Execution *execution) {
   const uint64_t budget = expectation->status == SEED_DEFINED ? 0 : 1;
   FOR_EACH_IN_SECTION (entry_point, &runs->module, SECTION_ENTRY_POINTS) {
     DeviceRun *each = allocate(1, sizeof *each);
-    ARRAY_PUSH(runs->list, each);
     runner->vulkan.postmortem = &each->death;
-    const RunRequest job = {&runs->module, entry_point, &expectation->inputs, .budget = budget};
-    if (!run_entry_point(runner, job, &each->run, execution->error)) return false;
-    if (failed_to_compile(each)) break;
+    const RunRequest request = {&runs->module, entry_point, &expectation->inputs, .budget = budget};
+    if (!run_entry_point(runner, request, &each->run, execution->error)) {
+      execution->interruption = *execution->error;
+      free_device_run(each);
+      break;
+    }
+    ARRAY_PUSH(runs->list, each);
+    if (may_blame_verdict(execution, each) &&
+        (failed_to_compile(each) || !bounds_of(&each->run)->may_fault)) {
+      break;
+    }
   }
   runner->vulkan.postmortem = NULL;
   return true;
 }
 
-/* Once it runs, a shader that is not known to be defined may do anything. */
 static void judge_verdict(Execution *execution, DeviceRun *each) {
-  EntryRun *run = &each->run;
+  EntryPointRun *run = &each->run;
   const Postmortem *death = &each->death;
   const Outcome *outcome = &run->outcome;
-  const bool is_defined =
-      execution->setup->expectation->status == SEED_DEFINED && !run->explanation.verdict;
-  const bool was_compiling = failed_to_compile(each);
-  if (!was_compiling && !is_defined) return;
-  if (!was_compiling && bounds_of(run)->may_fault) {
+  if (!may_blame_verdict(execution, each)) return;
+  if (!failed_to_compile(each) && bounds_of(run)->may_fault) {
     set_not_compared(execution, "the driver fails in a run that rounding may make undefined",
                      outcome->reason.message);
     return;
@@ -157,7 +170,7 @@ static void judge_verdict(Execution *execution, DeviceRun *each) {
 }
 
 /* How far a device's outputs are from the interpreter's on the same module. */
-static Severity stray(const Runner *runner, EntryRun *run, Differences *differences) {
+static Severity stray(const Runner *runner, EntryPointRun *run, Differences *differences) {
   Outcome *reference = &run->explanation;
   ignore_regions(reference, &runner->ignored);
   const Severity severity = find_differences(reference, &run->outcome, differences);
@@ -191,23 +204,23 @@ static bool run_seed(Execution *execution, Runner *runner) {
   }
   forget_device_runs(expectation);
   text_truncate(&expectation->device, 0);
-  expectation->device_runs = allocate(expectation->run_count, sizeof(EntryRun));
+  expectation->device_runs = allocate(expectation->run_count, sizeof(EntryPointRun));
   for (uint32_t i = 0; i < expectation->run_count; i++) {
-    EntryRun *run = &expectation->device_runs[i];
-    if (!run_entry_point(runner, expectation->runs[i].job, run, execution->error)) return false;
+    EntryPointRun *run = &expectation->device_runs[i];
+    if (!run_entry_point(runner, expectation->runs[i].request, run, execution->error)) return false;
   }
   text_format(&expectation->device, "%s", device.text);
   return true;
 }
 
 /* Null if the seed has no run on the device that the interpreter explains. */
-static EntryRun *seed_on_device(const Execution *execution, const EntryRun *run) {
+static EntryPointRun *seed_on_device(const Execution *execution, const EntryPointRun *run) {
   const Expectation *expectation = execution->setup->expectation;
   const Handle twin =
-      paired_entry_point(&expectation->seed->module, run->job.module, run->job.entry_point);
+      paired_entry_point(&expectation->seed->module, run->request.module, run->request.entry_point);
   for (uint32_t i = 0; i < expectation->run_count; i++) {
-    EntryRun *seed = &expectation->device_runs[i];
-    if (expectation->runs[i].job.entry_point != twin) continue;
+    EntryPointRun *seed = &expectation->device_runs[i];
+    if (expectation->runs[i].request.entry_point != twin) continue;
     return seed->outcome.verdict || seed->explanation.verdict ? NULL : seed;
   }
   return NULL;
@@ -215,13 +228,13 @@ static EntryRun *seed_on_device(const Execution *execution, const EntryRun *run)
 
 /* A variant is blamed only as far as it also strays from its seed on the device. A device may put
  * other invocations together in a subgroup, and only a seed that agrees shows that it does not. */
-static Severity share_of_blame(Execution *execution, const Runner *runner, EntryRun *run,
-                               EntryRun *seed) {
+static Severity share_of_blame(Execution *execution, const Runner *runner, EntryPointRun *run,
+                               EntryPointRun *seed) {
   Differences differences = {0};
   Severity severity = DIFFERENCE_NONE;
   if (!seed) {
     set_not_compared(execution, "the seed has no result on the device", "");
-  } else if (uses_subgroups(seed->job.module) &&
+  } else if (uses_subgroups(seed->request.module) &&
              stray(runner, seed, &differences) == DIFFERENCE_REAL) {
     set_not_compared(execution, "the seed's results may depend on how subgroups are formed", "");
   } else {
@@ -231,10 +244,10 @@ static Severity share_of_blame(Execution *execution, const Runner *runner, Entry
   return severity;
 }
 
-static bool judge_outputs(Execution *execution, Runner *runner, EntryRun *run) {
+static bool judge_outputs(Execution *execution, Runner *runner, EntryPointRun *run) {
   Differences differences = {0};
   /* No step makes a result depend on the size of subgroups. */
-  DeviceLimits *device = &run->job.device;
+  DeviceLimits *device = &run->request.device;
   if (!uses_subgroups(&execution->setup->expectation->seed->module)) device->least_subgroup = 0;
   Severity severity = stray(runner, run, &differences);
   bool judged = true;
@@ -267,14 +280,14 @@ static bool judge_outputs(Execution *execution, Runner *runner, EntryRun *run) {
 
 static bool judge(Execution *execution) {
   DeviceRuns *runs = execution->details;
-  const char *obstacle = "it has no entry point";
+  const char *reason = "it has no entry point";
   bool ran = false;
   FOR_EACH (DeviceRun *, each, runs->list) {
-    EntryRun *run = &(*each)->run;
+    EntryPointRun *run = &(*each)->run;
     if (is_failure(execution->result->type)) break;
     ran = ran || run->outcome.verdict != VERDICT_UNSUPPORTED;
     if (run->outcome.verdict == VERDICT_UNSUPPORTED) {
-      obstacle = run->outcome.reason.message;
+      reason = run->outcome.reason.message;
     } else if (run->outcome.verdict) {
       judge_verdict(execution, *each);
     } else if (run->explanation.verdict) {
@@ -286,10 +299,11 @@ static bool judge(Execution *execution) {
     }
   }
   if (!ran) {
-    set_result(execution, RESULT_UNSUPPORTED, message_signature(obstacle), obstacle);
+    set_result(execution, RESULT_UNSUPPORTED, message_signature(reason), reason);
     show_run(execution, true);
   }
   return true;
 }
 
-const Adapter vulkan_adapter = {"vulkan", "", open_target, run_module, judge, free_device_runs};
+const Adapter vulkan_adapter = {
+    "vulkan", "", open_target, run_module, judge, free_device_runs, .runs_shaders = true};

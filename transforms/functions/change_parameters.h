@@ -1,6 +1,6 @@
 /* Changing a function's parameters, together with its type and all its calls. */
-#ifndef SPVMORPH_TRANSFORMS_FUNCTIONS_SIGNATURE_H
-#define SPVMORPH_TRANSFORMS_FUNCTIONS_SIGNATURE_H
+#ifndef SPVMORPH_TRANSFORMS_FUNCTIONS_CHANGE_PARAMETERS_H
+#define SPVMORPH_TRANSFORMS_FUNCTIONS_CHANGE_PARAMETERS_H
 
 #include "transforms/shared/call.h"
 

@@ -1,4 +1,4 @@
-#include "transforms/functions/signature.h"
+#include "transforms/functions/change_parameters.h"
 
 #include "ir/calls.h"
 #include "ir/cfg.h"

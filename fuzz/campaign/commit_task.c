@@ -1,6 +1,6 @@
-#include "fuzz/campaign/intake.h"
+#include "fuzz/campaign/commit_task.h"
 
-static bool is_revision(const Entry *entry) { return entry->minimized; }
+static bool is_revision(const LedgerEntry *entry) { return entry->minimized; }
 
 /* Files come before the ledger, so that no entry is ever saved without them. */
 static bool publish(const Task *task, Store *store, const Ledger *ledger, Error *error) {
@@ -8,7 +8,7 @@ static bool publish(const Task *task, Store *store, const Ledger *ledger, Error 
   Text source = {0};
   bool published = true;
   for (uint32_t i = 0; published && i < output->entry_count; i++) {
-    const Entry *entry = &output->entries[i];
+    const LedgerEntry *entry = &output->entries[i];
     /* Another task may have been quicker. */
     if (!*entry->folder || (ledger_find(ledger, entry) && !is_revision(entry))) continue;
     entry_files(task, i, &source);
@@ -21,7 +21,7 @@ static bool publish(const Task *task, Store *store, const Ledger *ledger, Error 
 static void add_entries(const Task *task, Ledger *ledger) {
   const TaskOutput *output = task->output;
   for (uint32_t i = 0; i < output->entry_count; i++) {
-    Entry entry = output->entries[i];
+    LedgerEntry entry = output->entries[i];
     entry.seconds = ledger->seconds;
     entry.campaign = task->config->folder;
     if (is_revision(&entry)) {
@@ -62,7 +62,7 @@ static double add_work(const Task *task, Ledger *ledger, Map *seed_results) {
   return seconds;
 }
 
-bool record_task(const Task *task, const char *seed, Store *store, Ledger *ledger,
+bool commit_task(const Task *task, const char *seed, Store *store, Ledger *ledger,
                  Map *seed_results, Error *error) {
   const TaskOutput *output = task->output;
   if (!publish(task, store, ledger, error)) return false;

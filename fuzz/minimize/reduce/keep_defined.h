@@ -1,7 +1,7 @@
 /* Keeps a reduction to modules that the reference interpreter runs without undefined behaviour, and
  * without an undefined value that the input does not have, even one that nothing uses. */
-#ifndef SPVMORPH_FUZZ_MINIMIZE_REDUCE_DEFINEDNESS_H
-#define SPVMORPH_FUZZ_MINIMIZE_REDUCE_DEFINEDNESS_H
+#ifndef SPVMORPH_FUZZ_MINIMIZE_REDUCE_KEEP_DEFINED_H
+#define SPVMORPH_FUZZ_MINIMIZE_REDUCE_KEEP_DEFINED_H
 
 #include "base/map.h"
 #include "run/inputs.h"

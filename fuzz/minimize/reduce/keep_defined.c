@@ -1,4 +1,4 @@
-#include "fuzz/minimize/reduce/definedness.h"
+#include "fuzz/minimize/reduce/keep_defined.h"
 
 #include "run/reference/reference.h"
 
