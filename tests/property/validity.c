@@ -153,12 +153,37 @@ static void check_capabilities(Trial *trial, const Growth *growth) {
   capability_report_free(&after);
 }
 
+/* NonUniform is a rule for accesses that run. Loads of images stay, since the rule on them
+ * is static. */
+static void remove_dead_accesses(Module *module, const Facts *facts) {
+  Words dead = {0};
+  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
+    const SpvOp opcode = opcode_at(module, handle);
+    if ((is_access(opcode) || opcode == SpvOpCopyMemory) &&
+        facts_say(facts, block_at(module, handle), FACT_DEAD) &&
+        storage_of(module, operand_at(module, handle, 0)) != SpvStorageClassUniformConstant) {
+      ARRAY_PUSH(dead, handle);
+    }
+  }
+  FOR_EACH (const Handle, handle, dead) {
+    if (result_at(module, *handle)) {
+      module_rewrite(module, *handle, SpvOpUndef, type_at(module, *handle), NO_OPERANDS);
+    } else {
+      module_remove(module, *handle);
+    }
+  }
+  ARRAY_FREE(dead);
+}
+
 /* An index that steps have obscured looks divergent, so only a run tells whether it needs
  * NonUniform. */
 static void check_resource_rules(Trial *trial, const Growth *growth) {
+  Module live = {0};
+  module_copy(&live, &growth->variant.module);
+  remove_dead_accesses(&live, &growth->variant.facts);
   const ResourceRules broken =
-      find_violations(&growth->variant.module, &growth->seed->module).rules &
-      ~(1U << RULE_NON_UNIFORM_KEPT);
+      find_violations(&live, &growth->seed->module).rules & ~(1U << RULE_NON_UNIFORM_KEPT);
+  module_free(&live);
   check(trial, !broken, "the rules that no validator checks are kept",
         broken ? violation_phrase(first_rule(broken)) : "");
 }
@@ -343,7 +368,8 @@ static bool report(const Tally *total) {
          rarest_atomic);
   if (total->plan->only) return !total->failures;
   /* A smaller sample may miss one of these by chance. */
-  const bool covers_all = (rarest_kind && rarest_atomic) || total->variants < 250;
+  const bool covers_all =
+      (rarest_kind && rarest_atomic) || total->variants * total->plan->steps < 50000;
   return !total->failures && covers_all && survival >= required_survival &&
          total->run_time_guards > total->guards / 2;
 }
