@@ -177,10 +177,11 @@ static void run_entry_points(Execution *execution, const Module *module) {
   const bool is_alone =
       section_start(module, SECTION_ENTRY_POINTS) == module->section_end[SECTION_ENTRY_POINTS];
   translations->is_shader = has_capability(module, SpvCapabilityShader);
+  if (!translations->is_shader) return;
   FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
     const char *stage = stage_of(module, entry_point);
     /* Only these stages can be chosen by name. */
-    if (!translations->is_shader || (!stage && !is_alone)) continue;
+    if (!stage && !is_alone) continue;
     Translation translation = {0};
     const bool ran =
         translate_and_compile(execution, module, is_alone ? 0 : entry_point, stage, &translation);

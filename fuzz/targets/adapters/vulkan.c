@@ -107,6 +107,10 @@ static bool may_blame_verdict(const Execution *execution, const DeviceRun *each)
           execution->setup->expectation->status == SEED_DEFINED);
 }
 
+static bool may_be_due_to_rounding(DeviceRun *each) {
+  return !failed_to_compile(each) && bounds_of(&each->run)->may_fault;
+}
+
 static bool run_module(Execution *execution) {
   const Expectation *expectation = execution->setup->expectation;
   DeviceRuns *runs = execution->details = allocate(1, sizeof(DeviceRuns));
@@ -129,21 +133,17 @@ static bool run_module(Execution *execution) {
       break;
     }
     ARRAY_PUSH(runs->list, each);
-    if (may_blame_verdict(execution, each) &&
-        (failed_to_compile(each) || !bounds_of(&each->run)->may_fault)) {
-      break;
-    }
+    if (may_blame_verdict(execution, each) && !may_be_due_to_rounding(each)) break;
   }
   runner->vulkan.postmortem = NULL;
   return true;
 }
 
 static void judge_verdict(Execution *execution, DeviceRun *each) {
-  EntryPointRun *run = &each->run;
   const Postmortem *death = &each->death;
-  const Outcome *outcome = &run->outcome;
+  const Outcome *outcome = &each->run.outcome;
   if (!may_blame_verdict(execution, each)) return;
-  if (!failed_to_compile(each) && bounds_of(run)->may_fault) {
+  if (may_be_due_to_rounding(each)) {
     set_not_compared(execution, "the driver fails in a run that rounding may make undefined",
                      outcome->reason.message);
     return;
