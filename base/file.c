@@ -143,6 +143,11 @@ bool is_folder(const char *path) {
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool is_plain_file(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool is_same_file(const char *path, const char *other) {
   struct stat first;
   struct stat second;

@@ -26,6 +26,8 @@ bool list_files(const char *folder, const char *except, Arena *arena, Strings *p
 
 bool file_exists(const char *path);
 bool is_folder(const char *path);
+/* No folder, pipe or device. */
+bool is_plain_file(const char *path);
 /* Whether both paths lead to one existing file, under whatever names. */
 bool is_same_file(const char *path, const char *other);
 /* Replaces the last extension, or adds one. `extension` has its dot. The caller frees. */

@@ -6,6 +6,7 @@
 #include "fuzz/engine/donors.h"
 #include "fuzz/engine/generate.h"
 #include "fuzz/targets/process.h"
+#include "fuzz/targets/target.h"
 
 enum { DEFAULT_FUZZ_STEPS = 100 };
 #define ALL_STEPS INT64_MAX
@@ -46,6 +47,7 @@ typedef struct {
 /* From here on, a number without a default is 0 if it is not given. */
 typedef struct {
   Arguments names;
+  MessagePatterns patterns;
   uint32_t megabytes;
 } TargetArgs;
 

@@ -36,12 +36,12 @@ static bool choose_targets(const CampaignArgs *args, CampaignConfig *config, Err
   FOR_EACH (const char *const, text, args->targets.names) {
     if (!add_target(config, *text, error)) return false;
   }
-  if (config->targets.count) return true;
   Text missing = {0};
-  add_installed_targets(&config->targets, &missing);
+  if (!config->targets.count) add_installed_targets(&config->targets, &missing);
   if (!args->common.quiet || !config->targets.count) {
     say_lines("not testing ", text_string(&missing));
   }
+  FOR_EACH (Target, target, config->targets) target->patterns = args->targets.patterns;
   ARRAY_FREE(missing);
   return config->targets.count ||
          FAIL(error, "no built-in target is installed; name one with --target");

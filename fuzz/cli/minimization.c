@@ -21,6 +21,7 @@ bool minimization_init(Minimization *minimization, const MinimizeArgs *args,
   if (args->targets.names.count && !target_open(target, args->targets.names.items[0], error)) {
     return false;
   }
+  target->patterns = args->targets.patterns;
   const char *const files[] = {args->common.inputs[0], other_input};
   ARRAY_APPEND(minimization->inputs, files, LENGTH(files));
   for (char *const *word = args->test; word && *word; word++) {

@@ -1,6 +1,7 @@
 #include "fuzz/cli/option_table.h"
 
 #include <math.h>
+#include <regex.h>
 #include <string.h>
 
 #include "ir/grammar.h"
@@ -97,6 +98,19 @@ static bool read_capability(void *member, const char *value, Error *error) {
   read_list(member, value, error);
   return enumerant_value(capability_names, value, &capability) ||
          FAIL(error, "unknown capability '%s'; spell it as SPIR-V does, such as Int64", value);
+}
+
+static bool read_pattern(void *member, const char *value, Error *error) {
+  regex_t pattern;
+  char problem[100];
+  read_list(member, value, error);
+  const int status = regcomp(&pattern, value, REG_EXTENDED);
+  if (status == 0) {
+    regfree(&pattern);
+    return *value || FAIL(error, "an empty pattern would match every message");
+  }
+  regerror(status, &pattern, problem, sizeof problem);
+  return FAIL(error, "'%s' is no extended regular expression: %s", value, problem);
 }
 
 static bool parse_pair(const char *value, char separator, uint64_t limit, uint64_t numbers[2]) {
@@ -196,7 +210,8 @@ static bool read_fuzzing_target(void *member, const char *value, Error *error) {
 }
 
 bool is_list(const Option *option) {
-  return option->read == read_list || option->read == read_capability;
+  return option->read == read_list || option->read == read_capability ||
+         option->read == read_pattern;
 }
 
 #define COMMON(member) GROUP_COMMON, offsetof(CommonArgs, member)
@@ -213,9 +228,12 @@ const Option all_options[] = {
     {"output", "OUT", "where to write; -o for short", read_string, GROUP_OUTPUT},
     {"output", "PAGE", "where to write the page (default: in the first DIR); -o for short",
      read_string, GROUP_PAGE},
-    {"target", "TARGET",
-     "NAME[:RECIPE,..][@PROGRAM], or a command line with {in} and perhaps {out}", read_list,
-     TARGET(names)},
+    {"target", "TARGET", "[LABEL=] and NAME[:RECIPE,..][@PROGRAM], or a command line with {in}",
+     read_list, TARGET(names)},
+    {"unsupported", "REGEX", "a refusal with a line that matches is no finding; repeatable",
+     read_pattern, TARGET(patterns.unsupported)},
+    {"signature", "REGEX", "name a failure by what matches, or by its groups; repeatable",
+     read_pattern, TARGET(patterns.signatures)},
     {"corpus", "PATH", "a seed or a folder of seeds (default: builtin:)", read_list,
      CAMPAIGN(corpora)},
     {"time", "TIME", "run for 90s, 10m, 8h or 2d (default: until interrupted)", read_duration,

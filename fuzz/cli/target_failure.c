@@ -16,7 +16,8 @@ static void add_recorded_recipe(Target *target, const char *input, Strings *reci
     const char *name = json_string_value(json_object_get(finding, "target"));
     const char *recipe = json_string_value(json_object_get(finding, "recipe"));
     if (!finding) say("warning: %s is ignored: %s", path.items, problem.text);
-    if (name && recipe && strcmp(name, target->name) == 0) {
+    if (name && recipe &&
+        (strcmp(name, target->name) == 0 || strcmp(name, target->definition) == 0)) {
       ARRAY_PUSH(*recipes, arena_string(&target->arena, recipe));
     }
     json_decref(finding);

@@ -98,6 +98,8 @@ bool judge_execution(Execution *execution, Result *result, Error *error) {
       execution->target->adapter->judge(execution) &&
       (!*interruption || is_failure(result->type) || FAIL(error, "%s", interruption));
   text_format(&result->command, "%s", text_string(&execution->command));
+  const bool was_compared = result->was_compared;
   if (!judged || result->type == RESULT_PASSED) result_free(result);
+  result->was_compared = judged && was_compared;
   return judged;
 }

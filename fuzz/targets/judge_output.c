@@ -61,7 +61,9 @@ static void compare_results(Execution *execution, const Module *input, const Mod
   } else if (agreement != AGREES) {
     set_difference(execution, agreement == DISAGREES, text_string(&explanation));
   }
+  execution->result->was_compared = agreement != AGREEMENT_UNKNOWN;
   if (agreement == DISAGREES) {
+    module_write(output, &execution->result->output);
     execution->result->symptom =
         symptom_of(execution->setup->expectation, output, text_string(&explanation));
   }

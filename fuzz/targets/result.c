@@ -27,5 +27,6 @@ ResourceRules rule_with_signature(const Signature *signature) {
 void result_free(Result *result) {
   ARRAY_FREE(result->actual);
   ARRAY_FREE(result->command);
+  ARRAY_FREE(result->output);
   *result = (Result){0};
 }

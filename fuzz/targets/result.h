@@ -45,6 +45,8 @@ typedef struct {
   Text command;
   /* The target turned the module away, and this is what came of hide_recent_languages' copy. */
   bool hides_languages;
+  bool was_compared; /* What came of the module was held against the seed's results. */
+  Words output;      /* Of a wrong result, the module that a tool wrote; else empty. */
   /* Those that the output breaks and the module does not, ignored or not. */
   ResourceRules violations;
 } Result;

@@ -1,7 +1,9 @@
 #include "fuzz/targets/target.h"
 
 #include <string.h>
+#include <xxhash.h>
 
+#include "base/file.h"
 #include "fuzz/targets/adapter.h"
 
 enum { RANDOM_RECIPE_PERCENT = 50 };
@@ -43,7 +45,7 @@ static bool init_built_in(Target *target, const char *text, Error *error) {
   target->runs_shaders = adapter->runs_shaders;
   Text name = {0};
   text_format(&name, "%s%s", adapter->name, location ? location : "");
-  target->name = arena_string(&target->arena, name.items);
+  target->definition = arena_string(&target->arena, name.items);
   ARRAY_FREE(name);
   if (location) *location++ = 0;
   if (location && !*location) return FAIL(error, "a path must follow the @");
@@ -56,21 +58,76 @@ static bool init_built_in(Target *target, const char *text, Error *error) {
 
 static bool init_command(Target *target, const char *text, Error *error) {
   target->adapter = &command_adapter;
-  target->name = arena_string(&target->arena, text);
+  target->definition = text;
   add_word(&target->recipes, &target->arena, "%s", "");
   return command_adapter.open(target, text, error);
 }
 
+char *default_label(const char *definition, Arena *arena) {
+  Strings words = {0};
+  Error ignored;
+  if (strstr(definition, "{in}")) {
+    split_command(definition, arena, &words, &ignored);
+  } else {
+    split_at(definition, "@", arena, &words);
+  }
+  const char *program = words.count ? words.items[0] : "";
+  const char *slash = strrchr(program, '/');
+  ARRAY_FREE(words);
+  return arena_string(arena, slash ? slash + 1 : program);
+}
+
+/* 0 if the text starts with none. */
+static size_t label_length(const char *text) {
+  const size_t length =
+      strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-");
+  return text[length] == '=' ? length : 0;
+}
+
 bool target_open(Target *target, const char *text, Error *error) {
-  *target = (Target){.name = "", .version = ""};
-  return (strstr(text, "{in}") ? init_command : init_built_in)(target, text, error) ||
-         FAIL_IN(error, "target '%s'", text);
+  const size_t length = label_length(text);
+  *target = (Target){.name = "", .version = "", .is_labelled = length};
+  target->text = arena_string(&target->arena, text);
+  const char *rest = target->text + length + target->is_labelled;
+  if (!(strstr(rest, "{in}") ? init_command : init_built_in)(target, rest, error)) {
+    return FAIL_IN(error, "target '%s'", text);
+  }
+  char *label = arena_string(&target->arena, text);
+  label[length] = '\0';
+  target->name = length ? label : default_label(target->definition, &target->arena);
+  return true;
+}
+
+/* A word that names a file stands for its contents, wherever that lies. */
+static uint64_t hash_word(const char *word, uint64_t hash) {
+  Text contents = {0};
+  Error ignored;
+  if (!is_plain_file(word) || !file_read(word, &contents, &ignored)) {
+    contents.count = 0;
+    text_format(&contents, "%s", word);
+  }
+  hash = XXH64(text_string(&contents), contents.count, hash);
+  ARRAY_FREE(contents);
+  return hash;
+}
+
+uint64_t target_fingerprint(const Target *target) {
+  Arena arena = {0};
+  uint64_t hash = XXH64(target->version, strlen(target->version), target->draws_recipes);
+  FOR_EACH (char *const, word, target->command) {
+    const char *program = word == target->command.items ? find_program(*word, &arena) : NULL;
+    hash = hash_word(program ? program : *word, hash);
+  }
+  FOR_EACH (char *const, recipe, target->recipes) hash = XXH64(*recipe, strlen(*recipe), hash);
+  arena_free(&arena);
+  return hash | 1;
 }
 
 void target_close(Target *target) {
   if (target->adapter && target->adapter->close) target->adapter->close(target);
   ARRAY_FREE(target->command);
   ARRAY_FREE(target->recipes);
+  ARRAY_FREE(target->passes);
   arena_free(&target->arena);
 }
 

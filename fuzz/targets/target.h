@@ -2,7 +2,8 @@
  *
  * A user writes a built-in target as NAME[:RECIPE,..][@PROGRAM], and any other as a command line
  * with {in} and perhaps {out}. A recipe is a list of words: spirv-opt's passes, spirv-cross's
- * language, a Vulkan device. A command line has one recipe, which is empty. */
+ * language, a Vulkan device. A command line has one recipe, which is empty. Either may follow a
+ * label, as in LABEL=TARGET. */
 #ifndef SPVMORPH_FUZZ_TARGETS_TARGET_H
 #define SPVMORPH_FUZZ_TARGETS_TARGET_H
 
@@ -10,16 +11,26 @@
 #include "base/random.h"
 #include "ir/obstacles.h"
 
+/* The user's own POSIX extended regular expressions about a tool's output. */
+typedef struct {
+  ARRAY(const char *) unsupported, signatures;
+} MessagePatterns;
+
 typedef struct {
   const struct Adapter *adapter;
   Arena arena;
-  const char *name;    /* What the user wrote, without the recipes. Findings go by it. */
-  const char *version; /* One line; empty if unknown. */
+  const char *name;         /* Its label, which findings go by. It is never a path. */
+  const char *text;         /* What the user wrote. */
+  const char *definition;   /* The same without the label and the recipes. */
+  const char *version;      /* One line; empty if unknown. */
+  MessagePatterns patterns; /* Borrowed. */
+  bool is_labelled;         /* By the user. */
   bool is_built_in;
   bool runs_shaders;  /* For certain; a command line may too. */
   Strings command;    /* The program, or all the words of a command line. */
   Strings recipes;    /* The fixed ones: those that the user named, or else the usual ones. */
   bool draws_recipes; /* It also takes random ones. */
+  Strings passes;     /* Each a recipe by itself: what the random ones are made of. */
   /* What the adapter found out about the tool. */
   const char *help;
   const char *companion; /* A path: of a program that checks its output, or of a manifest. */
@@ -32,6 +43,12 @@ bool target_open(Target *target, const char *text, Error *error);
 void target_close(Target *target);
 /* Adds the built-in targets that can run here. Appends a line to `missing` for each other one. */
 void add_installed_targets(Targets *targets, Text *missing);
+
+/* The built-in target's name, or the base name of a command line's program. */
+char *default_label(const char *definition, Arena *arena);
+/* Changes when the tool is replaced: its version, its words and recipes, or a file that they name.
+ */
+uint64_t target_fingerprint(const Target *target);
 
 /* Replaces `recipe`. Returns whether it is one of the fixed ones. */
 bool draw_recipe(const Target *target, Random *random, Text *recipe);

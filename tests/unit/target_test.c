@@ -352,7 +352,8 @@ static void recipes_follow_the_help_of_the_optimizer(void **state) {
   assert_int_equal(words.count, 3);
   assert_string_equal(words.items[1], "--vector-dce");
   use_target(bench, imitation(bench, "spirv-opt:-Os", help, ""));
-  assert_true(starts_with(bench->target.name, "spirv-opt@/"));
+  assert_true(starts_with(bench->target.definition, "spirv-opt@/"));
+  assert_string_equal(bench->target.name, "spirv-opt");
   for (int i = 0; i < 10; i++) assert_true(draw_recipe(&bench->target, &random, &recipe));
   ARRAY_FREE(recipe);
   ARRAY_FREE(words);

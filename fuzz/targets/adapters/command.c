@@ -11,7 +11,7 @@ static bool names_a_file(const char *word) {
 
 /* For a first word that is no program: names the habit of the shell that would explain it. */
 static bool fail_with_hint(Target *target, const Strings *words, Error *error) {
-  const char *hint = strpbrk(words->items[0], "~$=")
+  const char *hint = strpbrk(words->items[0], "~$=") || target->is_labelled
                          ? "no shell is involved, so ~, $NAME and NAME=VALUE need sh -c or env"
                          : NULL;
   Text path = {0};

@@ -81,6 +81,9 @@ static bool open_target(Target *target, const char *location, Error *error) {
   target->help = ask_tool(target, "--help", error);
   if (!target->help) return false;
   find_validator(target);
+  for (size_t i = 0; target->draws_recipes && i < LENGTH(passes); i++) {
+    if (help_about(target, passes[i])) add_word(&target->passes, &target->arena, "%s", passes[i]);
+  }
   FOR_EACH (char *const, recipe, target->recipes) {
     if (!check_recipe(target, *recipe, error)) return false;
   }
@@ -88,9 +91,10 @@ static bool open_target(Target *target, const char *location, Error *error) {
 }
 
 static void draw(const Target *target, Random *random, Text *recipe) {
+  if (!target->passes.count) return;
   for (uint32_t left = 1 + random_below(random, MAX_RANDOM_PASSES); left; left--) {
-    const char *pass = RANDOM_ITEM(random, passes);
-    if (help_about(target, pass)) text_format(recipe, "%s%s", recipe->count ? " " : "", pass);
+    text_format(recipe, "%s%s", recipe->count ? " " : "",
+                target->passes.items[random_below(random, target->passes.count)]);
   }
 }
 

@@ -274,6 +274,7 @@ static bool judge_outputs(Execution *execution, Runner *runner, EntryPointRun *r
     text_format(&execution->command,
                 " | sed '/^device:/d;/order-dependent/d' | diff expected.txt -");
   }
+  execution->result->was_compared |= execution->result->type != RESULT_NOT_COMPARED;
   ARRAY_FREE(differences);
   return judged;
 }
