@@ -1,6 +1,5 @@
 #include "base/file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -104,36 +103,6 @@ bool files_write(const OutputFile *files, size_t count, Error *error) {
   }
   free(drafts);
   return written;
-}
-
-static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
-
-/* Unlike alphasort, it does not depend on the locale. */
-static int by_name(const struct dirent **a, const struct dirent **b) {
-  return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-bool list_files(const char *folder, const char *except, Arena *arena, Strings *paths,
-                Error *error) {
-  if (except && is_same_file(folder, except)) return true;
-  struct dirent **entries = NULL;
-  const int count = scandir(folder, &entries, is_visible, by_name);
-  if (count < 0) return FAIL(error, "%s: cannot read: %s", folder, strerror(errno));
-  Text path = {0};
-  for (int i = 0; i < count; i++) {
-    struct stat status;
-    path.count = 0;
-    text_format(&path, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", entries[i]->d_name);
-    const bool is_link = lstat(path.items, &status) == 0 && S_ISLNK(status.st_mode);
-    if (!is_folder(path.items) ||
-        !(is_link || list_files(path.items, except, arena, paths, error))) {
-      ARRAY_PUSH(*paths, arena_string(arena, path.items));
-    }
-    free(entries[i]);
-  }
-  free(entries);
-  ARRAY_FREE(path);
-  return true;
 }
 
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }

@@ -20,8 +20,9 @@ bool files_write(const OutputFile *files, size_t count, Error *error);
 bool file_check_writable(const char *path, Error *error);
 
 /* Adds the files in and below a folder, sorted, with paths that live in `arena`. It passes over
- * hidden entries, links to folders, and the folder `except`, which may be null. A subfolder that
- * cannot be read is listed like a file, so that reading it gives the reason. */
+ * hidden entries and the folder `except`, which may be null. It follows links, and lists each
+ * folder once, under a path without links if there is one. A subfolder that cannot be read is
+ * listed like a file, so that reading it gives the reason. */
 bool list_files(const char *folder, const char *except, Arena *arena, Strings *paths, Error *error);
 
 bool file_exists(const char *path);

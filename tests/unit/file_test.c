@@ -1,9 +1,11 @@
-/* Writing several files, with a full disk injected at each operation in turn. */
+/* Listing folders, and writing several files with a full disk injected at each operation in turn.
+ */
 #include "base/file.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/process/workspace.h"
@@ -87,7 +89,40 @@ static void all_are_replaced_or_none(void **state) {
   for (size_t i = 0; i < FILES; i++) ARRAY_FREE(paths[i]);
 }
 
+static void linked_folders_are_listed_once(void **state) {
+  (void)state;
+  static const char *const folders[] = {"seeds", "seeds/z", "away", "away/deep", "out"};
+  static const char *const files[] = {"seeds/z/1", "seeds/z.2", "away/deep/3", "out/4"};
+  static const char *const links[][2] = {{"z", "seeds/a"},
+                                         {"../away", "seeds/b"},
+                                         {"../away", "seeds/c"},
+                                         {".", "seeds/d"},
+                                         {"../out", "seeds/e"},
+                                         {"../../seeds", "away/deep/back"},
+                                         {"nowhere", "seeds/dangling"}};
+  static const char *const expected[] = {"seeds/b/deep/3", "seeds/dangling", "seeds/z/1",
+                                         "seeds/z.2"};
+  char folder[] = "files-XXXXXX";
+  Arena arena = {0};
+  Strings paths = {0};
+  Error error;
+  assert_non_null(mkdtemp(folder));
+  assert_int_equal(chdir(folder), 0);
+  for (size_t i = 0; i < LENGTH(folders); i++) assert_int_equal(mkdir(folders[i], 0700), 0);
+  for (size_t i = 0; i < LENGTH(files); i++)
+    assert_true(files_write(&(OutputFile){files[i]}, 1, &error));
+  for (size_t i = 0; i < LENGTH(links); i++) assert_int_equal(symlink(links[i][0], links[i][1]), 0);
+  assert_true(list_files("seeds", "out", &arena, &paths, &error));
+  assert_int_equal(paths.count, LENGTH(expected));
+  for (size_t i = 0; i < LENGTH(expected); i++) assert_string_equal(paths.items[i], expected[i]);
+  assert_int_equal(chdir(".."), 0);
+  remove_tree(folder);
+  ARRAY_FREE(paths);
+  arena_free(&arena);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(all_are_replaced_or_none)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(all_are_replaced_or_none),
+                                     cmocka_unit_test(linked_folders_are_listed_once)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
