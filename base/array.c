@@ -3,7 +3,7 @@
 #include <string.h>
 
 void *array_grow(void *items, uint32_t *capacity, size_t wanted, size_t size) {
-  if (wanted > UINT32_MAX) abort();
+  if (wanted > UINT32_MAX) out_of_memory();
   const size_t doubled = MAX((size_t)*capacity * 2, (size_t)8);
   *capacity = (uint32_t)MIN(MAX(wanted, doubled), (size_t)UINT32_MAX);
   return reallocate(items, *capacity, size);

@@ -2,8 +2,10 @@
 
 #include <stdalign.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { CHUNK_SIZE = 32 * 1024 };
 
@@ -13,17 +15,33 @@ struct ArenaChunk {
   alignas(max_align_t) unsigned char bytes[];
 };
 
+static int exit_status; /* 0 to abort. */
+static bool is_silent;
+
+void exit_when_out_of_memory(int status, bool says_so) {
+  exit_status = status;
+  is_silent = !says_so;
+}
+
+void out_of_memory(void) {
+  /* The lock is kept, so that of several threads only one speaks. */
+  flockfile(stderr);
+  if (!is_silent) fputs("spvmorph: error: out of memory\n", stderr);
+  if (exit_status) _exit(exit_status);
+  abort();
+}
+
 void *allocate(size_t count, size_t size) {
   void *memory = calloc(count ? count : 1, size ? size : 1);
-  if (!memory) abort();
+  if (!memory) out_of_memory();
   return memory;
 }
 
 void *reallocate(void *memory, size_t count, size_t size) {
-  if (size && count > SIZE_MAX / size) abort();
+  if (size && count > SIZE_MAX / size) out_of_memory();
   const size_t total = count * size;
   void *moved = realloc(memory, total ? total : 1);
-  if (!moved) abort();
+  if (!moved) out_of_memory();
   return moved;
 }
 

@@ -1,12 +1,18 @@
-/* Allocation that never returns null (running out of memory aborts), and an arena. */
+/* Allocation that never returns null (running out of memory ends the process), and an arena. */
 #ifndef SPVMORPH_BASE_MEMORY_H
 #define SPVMORPH_BASE_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Says so on stderr and aborts, as befits a library, unless exit_when_out_of_memory was called. */
+_Noreturn void out_of_memory(void);
+/* `status` is not 0. A child whose parent reports its end need not say so itself. */
+void exit_when_out_of_memory(int status, bool says_so);
 
 /* Zeroed memory, released with free(). */
 void *allocate(size_t count, size_t size);

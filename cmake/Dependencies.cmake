@@ -48,9 +48,12 @@ endif()
 # Optional: the validator allocates all the time. Sanitizers bring an allocator of their own.
 add_library(allocator INTERFACE)
 find_library(MIMALLOC_LIBRARY mimalloc)
-if(SPVMORPH_MIMALLOC AND MIMALLOC_LIBRARY AND NOT SPVMORPH_SANITIZE
+find_path(MIMALLOC_INCLUDE mimalloc.h)
+if(SPVMORPH_MIMALLOC AND MIMALLOC_LIBRARY AND MIMALLOC_INCLUDE AND NOT SPVMORPH_SANITIZE
    AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize=")
   target_link_libraries(allocator INTERFACE ${MIMALLOC_LIBRARY})
+  target_include_directories(allocator SYSTEM INTERFACE ${MIMALLOC_INCLUDE})
+  target_compile_definitions(allocator INTERFACE SPVMORPH_MIMALLOC)
 endif()
 
 add_library(spirv_tools INTERFACE)

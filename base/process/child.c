@@ -52,7 +52,10 @@ static void detach(pid_t parent) {
 pid_t fork_child(void) {
   const pid_t parent = getpid();
   const pid_t child = fork();
-  if (child == 0) detach(parent);
+  if (child == 0) {
+    detach(parent);
+    exit_when_out_of_memory(CHILD_OUT_OF_MEMORY, false);
+  }
   return child;
 }
 
@@ -92,6 +95,10 @@ static void release(Child *child) {
   close(child->output);
 }
 
+static bool is_host;
+
+bool hosts_foreign_code(void) { return is_host; }
+
 static void skip_exit_handlers(void) { _exit(EXIT_FAILURE); }
 
 bool start_function(Child *child, void (*work)(void *context), void *context, Error *error) {
@@ -108,6 +115,8 @@ bool start_function(Child *child, void (*work)(void *context), void *context, Er
     prctl(PR_SET_DUMPABLE, 0);
     /* A library that calls exit must not run the parent's handlers. */
     atexit(skip_exit_handlers);
+    exit_when_out_of_memory(CHILD_OUT_OF_MEMORY, false);
+    is_host = true;
     work(context);
     _exit(EXIT_SUCCESS);
   }

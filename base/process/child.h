@@ -17,6 +17,9 @@ typedef struct {
   uint64_t megabytes; /* Resident; 0 for no limit. */
 } Limits;
 
+/* The exit status of a forked child in which our own code ran out of memory. It prints nothing. */
+enum { CHILD_OUT_OF_MEMORY = 112 };
+
 typedef struct {
   pid_t id; /* Also that of its process group. */
   int output;
@@ -32,6 +35,9 @@ typedef struct {
 } ChildExit;
 
 bool start_function(Child *child, void (*work)(void *context), void *context, Error *error);
+/* Whether this is the child of start_function. What it runs, such as a driver, is under test, and
+ * deals with its own failed allocations. */
+bool hosts_foreign_code(void);
 /* `arguments` ends with null. The program cannot write a file of more than MAX_FILE_SIZE. */
 bool start_program(Child *child, char *const *arguments, Error *error);
 /* Returns once the child and all that it started are gone. The caller frees the output. */

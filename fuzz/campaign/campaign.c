@@ -155,6 +155,8 @@ static void report_crash(Worker *worker, int status) {
   Text cause = {0};
   if (WIFSIGNALED(status)) {
     describe_signal(WTERMSIG(status), &cause);
+  } else if (WEXITSTATUS(status) == CHILD_OUT_OF_MEMORY) {
+    text_format(&cause, "out of memory");
   } else {
     text_format(&cause, "exit status %d", WEXITSTATUS(status));
   }

@@ -71,6 +71,9 @@ extern const Command fuzz_command, replay_command, shrink_command, reduce_comman
 /* Parses the arguments, and runs the command or prints its help. */
 ExitStatus parse_and_run(const Command *command, char *const *arguments);
 
+/* From now on, running out of memory anywhere gives a message and EXIT_BAD_INPUT. */
+void handle_lack_of_memory(void);
+
 /* Writes a line to stderr, after the program's name. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Says each line of the text, after the prefix. */

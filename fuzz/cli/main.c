@@ -60,6 +60,7 @@ static void fill_closed_streams(void) {
 
 int main(int count, char **arguments) {
   fill_closed_streams();
+  handle_lack_of_memory();
   /* A limit on file size should fail the write, so that the temporary file is removed. */
   signal(SIGXFSZ, SIG_IGN);
   const ExitStatus status = count > 0 && is_spirv_fuzz(arguments[0])

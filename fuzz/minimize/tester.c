@@ -195,6 +195,8 @@ static void explain_end(const Tester *tester, const TestJob *job, int status, Er
   } else if (WIFSIGNALED(status)) {
     text_format(&text, "the test was killed by signal %d (%s)", WTERMSIG(status),
                 strsignal(WTERMSIG(status)));
+  } else if (tester->options.predicate && WEXITSTATUS(status) == CHILD_OUT_OF_MEMORY) {
+    text_format(&text, "out of memory");
   } else {
     text_format(&text, "the test exited with status %d", WEXITSTATUS(status));
   }

@@ -113,8 +113,9 @@ static bool run_launch(Launch *launch, VulkanOptions options, Outcome *outcome, 
   while (ends_with(tail_of(&ending.output, 1), "\n")) {
     text_truncate(&ending.output, ending.output.count - 1);
   }
-  const bool ran =
-      started && (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
+  const bool ran = started &&
+                   (ending.status != CHILD_OUT_OF_MEMORY || FAIL(error, "out of memory")) &&
+                   (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
   outcome->device = report->outcome.device;
   if (ran && report->finished) conclude_finished(launch, request.shared, outcome);
   if (ran && !report->finished) {
