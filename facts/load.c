@@ -117,24 +117,33 @@ static bool locate_uniform(const Module *module, const Spvmorph__ConstantUniform
   return true;
 }
 
+static bool is_ignored(StatedFacts stated, size_t index) {
+  return stated.misfits && stated.misfits[index];
+}
+
+static bool is_uniform_fact(StatedFacts stated, size_t index) {
+  return !is_ignored(stated, index) &&
+         stated.items[index]->fact_case == CASE(CONSTANT_UNIFORM_FACT);
+}
+
 /* Loads the facts about uniforms. If one does not fit its buffer, members may have been renumbered,
  * and the others about that buffer would describe the wrong ones. On failure, `*index` is that of
  * the fact to blame. */
-static bool load_uniforms(Facts *facts, FactMessage *const *stated, size_t count, Text *warnings,
-                          size_t *index, Error *error) {
+static bool load_uniforms(Facts *facts, StatedFacts stated, Text *warnings, size_t *index,
+                          Error *error) {
   Map changed = {0};
   KnownUniform uniform = {0};
   Error misfit;
-  for (size_t i = 0; i < count; i++) {
-    if (stated[i]->fact_case == CASE(CONSTANT_UNIFORM_FACT) &&
-        !locate_uniform(facts->module, stated[i]->constant_uniform_fact, &uniform, &misfit)) {
+  for (size_t i = 0; i < stated.count; i++) {
+    if (is_uniform_fact(stated, i) &&
+        !locate_uniform(facts->module, stated.items[i]->constant_uniform_fact, &uniform, &misfit)) {
       text_format(warnings, "fact[%zu]: constantUniformFact is ignored: %s\n", i, misfit.message);
       if (uniform.part.object) map_put(&changed, uniform.part.object, 1);
     }
   }
-  for (*index = 0; *index < count; ++*index) {
-    const FactMessage *fact = stated[*index];
-    if (fact->fact_case != CASE(CONSTANT_UNIFORM_FACT) ||
+  for (*index = 0; *index < stated.count; ++*index) {
+    const FactMessage *fact = stated.items[*index];
+    if (!is_uniform_fact(stated, *index) ||
         !locate_uniform(facts->module, fact->constant_uniform_fact, &uniform, &misfit)) {
       continue;
     }
@@ -150,7 +159,7 @@ static bool load_uniforms(Facts *facts, FactMessage *const *stated, size_t count
     ARRAY_PUSH(facts->uniforms, uniform);
   }
   map_free(&changed);
-  return *index == count || FAIL(error, "an earlier fact gives this uniform another value");
+  return *index == stated.count || FAIL(error, "an earlier fact gives this uniform another value");
 }
 
 static bool read_part(const Facts *facts, const Spvmorph__DataDescriptor *data, Part *part,
@@ -309,26 +318,60 @@ static bool relate_fact(Facts *facts, const FactMessage *fact, size_t index, Tex
   }
 }
 
-static bool blame(const FactMessage *fact, size_t index, Error *error) {
+static void blame(const FactMessage *fact, size_t index, Error *error) {
   Text json = {0};
   message_to_json_line(&fact->base, &json);
   error_add_context(error, "fact[%zu] %.200s", index, text_string(&json));
   ARRAY_FREE(json);
-  return false;
+}
+
+/* On failure, `*index` is that of the fact to blame. */
+static bool load_stated(Facts *facts, StatedFacts stated, Text *warnings, size_t *index,
+                        Error *error) {
+  for (*index = 0; *index < stated.count; ++*index) {
+    if (!is_ignored(stated, *index) && !load_fact(facts, stated.items[*index], error)) return false;
+  }
+  if (!load_uniforms(facts, stated, warnings, index, error)) return false;
+  for (*index = 0; *index < stated.count; ++*index) {
+    if (!is_ignored(stated, *index) &&
+        !relate_fact(facts, stated.items[*index], *index, warnings, error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static const Spvmorph__UniformElement *element_of(StatedFacts stated, size_t index) {
+  return is_uniform_fact(stated, index)
+             ? stated.items[index]->constant_uniform_fact->uniform_buffer_element_descriptor
+             : NULL;
+}
+
+/* Of two values for one uniform, nothing tells which is right, so its buffer's facts all go. */
+static void ignore_misfit(StatedFacts stated, size_t index, const Error *cause, Text *warnings) {
+  const Spvmorph__UniformElement *element = element_of(stated, index);
+  stated.misfits[index] = true;
+  text_format(warnings, "%s; the fact is ignored%s\n", cause->message,
+              element ? ", like the others about its buffer" : "");
+  for (size_t i = 0; element && i < stated.count; i++) {
+    const Spvmorph__UniformElement *other = element_of(stated, i);
+    stated.misfits[i] |= other && other->descriptor_set == element->descriptor_set &&
+                         other->binding == element->binding;
+  }
 }
 
 bool facts_load(Facts *facts, Module *module, StatedFacts stated, Text *warnings, Error *error) {
-  FactMessage *const *items = stated.items;
-  *facts = (Facts){.module = module, .inputs_supplied = stated.inputs_supplied};
-  for (size_t i = 0; i < stated.count; i++) {
-    if (!load_fact(facts, items[i], error)) return blame(items[i], i, error);
-  }
+  const Facts none = {.module = module, .inputs_supplied = stated.inputs_supplied};
   size_t index = 0;
-  if (!load_uniforms(facts, items, stated.count, warnings, &index, error)) {
-    return blame(items[index], index, error);
-  }
-  for (size_t i = 0; i < stated.count; i++) {
-    if (!relate_fact(facts, items[i], i, warnings, error)) return blame(items[i], i, error);
+  uint32_t said = warnings ? warnings->count : 0;
+  /* What was derived from a misfit must go with it, so loading starts again. */
+  for (*facts = none; !load_stated(facts, stated, warnings, &index, error); *facts = none) {
+    blame(stated.items[index], index, error);
+    if (!stated.misfits || !warnings) return false;
+    text_truncate(warnings, said);
+    ignore_misfit(stated, index, error, warnings);
+    said = warnings->count;
+    facts_free(facts);
   }
   facts_find_supplied(facts);
   facts_find_dependency_hints(facts);

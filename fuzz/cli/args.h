@@ -35,6 +35,7 @@ typedef struct {
   char **inputs;
   size_t input_count;
   bool help, version, json, quiet;
+  bool as_spirv_fuzz; /* From `compat`: it names files and passes over facts as that tool does. */
 } CommonArgs;
 
 typedef struct {

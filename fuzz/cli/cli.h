@@ -59,6 +59,7 @@ typedef struct {
   GroupUse groups[MAX_GROUPS]; /* Leave one zero: it stands for GROUP_COMMON. */
   size_t input_count;
   bool output_is_optional, takes_more_inputs;
+  bool output_is_folder;
   ExitStatus (*run)(const void *parsed);
   /* Whether the options go together. Null if any do. */
   bool (*check)(const void *parsed, Error *error);
@@ -89,6 +90,12 @@ void say_skipped_donors(const DonorSet *donors);
 
 /* Starts a sequence's variant, and says its warnings. */
 bool start_variant(const Sequence *sequence, Variant *variant, Error *error);
+/* The same, but for `compat` the sequence loses the facts that cannot hold, with a warning. */
+bool start_variant_for(const CommonArgs *args, Sequence *sequence, Variant *variant, Error *error);
+
+/* What the files beside an output are named after. The caller frees. */
+char *output_stem(const CommonArgs *args, const char *output);
+VariantPaths output_paths(const CommonArgs *args, const char *output);
 
 /* Starts a growth with all the steps of a sequence that the user gave. If the validator rejects
  * one, it says so and returns false; the user's file then reproduces the fault. */

@@ -19,7 +19,8 @@ static bool check_mode(const void *parsed, Error *error) {
 static ExitStatus run_on_sequence(const CompatArgs *args) {
   char *sequence = copy_string(args->to_replay ? args->to_replay : args->to_shrink);
   const char *module = args->common.inputs[0];
-  const CommonArgs common = {&sequence, 1, .json = args->common.json, .quiet = args->common.quiet};
+  const CommonArgs common = {&sequence, 1, .json = args->common.json, .quiet = args->common.quiet,
+                             .as_spirv_fuzz = true};
   const ReplayArgs replay = {common, args->output, args->environment, .module = module,
                              .range = args->range};
   /* A test that was written for spirv-fuzz expects to have its device and its files to itself. */
@@ -52,7 +53,9 @@ const Command compat_command = {
     .summary = "Take the command line of spirv-fuzz, as the program also does under that name",
     .example = "spvmorph compat shader.spv -o variant.spv --donors=donors.txt --seed=1",
     .args_size = sizeof(CompatArgs),
-    .defaults = &(const CompatArgs){.steps = DEFAULT_FUZZ_STEPS, .range = ALL_STEPS},
+    .defaults =
+        &(const CompatArgs){
+            .common.as_spirv_fuzz = true, .steps = DEFAULT_FUZZ_STEPS, .range = ALL_STEPS},
     .groups = {{GROUP_COMPAT},
                TAKES(GROUP_OUTPUT, CompatArgs, output),
                TAKES(GROUP_ENVIRONMENT, CompatArgs, environment),

@@ -11,7 +11,7 @@ enum { DONOR_BYTES_CHECKED = 16384 };
 static bool check_spares_donors(const VariantPaths *paths, const DonorSet *donors, Error *error) {
   const char *const outputs[] = {paths->module, paths->binary, paths->json};
   for (size_t i = 0; i < LENGTH(outputs); i++) {
-    if (!file_exists(outputs[i])) continue;
+    if (!outputs[i] || !file_exists(outputs[i])) continue;
     FOR_EACH (const DonorFile, file, donors->files) {
       if (is_same_file(outputs[i], file->path)) {
         return check_output(outputs[i], &file->path, 1, error);
@@ -87,7 +87,7 @@ static ExitStatus grow(const FuzzArgs *args, GenerateOptions *generation, Sequen
 static ExitStatus run_fuzz(const void *parsed) {
   const FuzzArgs *args = parsed;
   GenerateOptions generation = {.steps = args->steps, .seconds = args->timeout};
-  VariantPaths paths = variant_paths(args->output);
+  VariantPaths paths = output_paths(&args->common, args->output);
   Sequence sequence = {.environment = args->environment};
   Variant seed = {0};
   DonorSet donors = {0};
@@ -95,7 +95,7 @@ static ExitStatus run_fuzz(const void *parsed) {
   const bool ready =
       choose_generation(&args->generation, args->common.inputs[0], &generation, &donors, &error) &&
       load(args, &paths, &sequence, &error) && check_spares_donors(&paths, &donors, &error) &&
-      start_variant(&sequence, &seed, &error);
+      start_variant_for(&args->common, &sequence, &seed, &error);
   if (ready) donor_set_check(&donors, DONOR_BYTES_CHECKED);
   const ExitStatus status =
       ready ? grow(args, &generation, &sequence, &seed, &paths) : complain(&error);

@@ -111,5 +111,6 @@ const Command corpus_command = {
     .args_size = sizeof(CorpusArgs),
     .groups = {TAKES(GROUP_OUTPUT, CorpusArgs, output)},
     .output_is_optional = true,
+    .output_is_folder = true,
     .run = run_corpus,
 };

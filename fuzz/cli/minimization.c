@@ -1,6 +1,7 @@
 #include "fuzz/cli/minimization.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "fuzz/minimize/empty_module.h"
 
 bool check_test_or_target(const void *parsed, Error *error) {
@@ -16,7 +17,8 @@ bool check_test_or_target(const void *parsed, Error *error) {
 
 bool minimization_init(Minimization *minimization, const MinimizeArgs *args,
                        const char *other_input, Error *error) {
-  *minimization = (Minimization){args, .started = clock_seconds()};
+  *minimization =
+      (Minimization){args, .started = clock_seconds(), .writes_once = is_stream(args->output)};
   Target *target = &minimization->failure.target;
   if (args->targets.names.count && !target_open(target, args->targets.names.items[0], error)) {
     return false;
@@ -90,7 +92,7 @@ static void end_tester(Minimization *minimization) {
   minimization->tester = NULL;
 }
 
-bool end_search(Minimization *minimization, const Words *best) {
+void end_search(Minimization *minimization, const Words *best) {
   TestRecord *record = &minimization->record;
   TargetFailure *failure = &minimization->failure;
   end_tester(minimization);
@@ -98,7 +100,6 @@ bool end_search(Minimization *minimization, const Words *best) {
     record->failed =
         !shrink_recipe(&failure->reproduction, best, failure->passing_seed, 0, &record->error);
   }
-  return !record->failed;
 }
 
 void add_test_record(const Minimization *minimization, json_t *result) {

@@ -20,6 +20,7 @@ typedef struct {
   ExitStatus refusal;    /* Why the search could not start. */
   double started, last_shown;
   bool input_is_interesting;
+  bool writes_once; /* The output is a stream, which gets only the last best. */
 } Minimization;
 
 /* A Command's check: there is one test or target, and nothing that only the other takes. */
@@ -40,9 +41,9 @@ bool warn_if_empty_module_is_interesting(Minimization *minimization, const Modul
 void show_progress(Minimization *minimization, uint32_t count, const char *unit);
 
 /* Frees the tester, and shrinks a target's recipe for the best module. That comes last, so that the
- * module also fails with the recipe that the user gave. Returns whether there is a result
- * to print. */
-bool end_search(Minimization *minimization, const Words *best);
+ * module also fails with the recipe that the user gave. There is a result to print unless the
+ * record has failed. */
+void end_search(Minimization *minimization, const Words *best);
 /* Adds "testCalls", "timeouts", "interrupted" and a target's failure to a result. */
 void add_test_record(const Minimization *minimization, json_t *result);
 /* Ends the tests, says why the search stopped if it did, and gives the exit status. */

@@ -4,6 +4,7 @@
 #include <regex.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "ir/grammar.h"
 
 enum { MAX_COUNT = 1024, MAX_SHARDS = 1000000 };
@@ -24,6 +25,24 @@ static bool read_list(void *member, const char *value, Error *error) {
   (void)error;
   ARRAY_PUSH(*(Arguments *)member, value);
   return true;
+}
+
+/* It differs from read_string only for is_input. */
+static bool read_input(void *member, const char *value, Error *error) {
+  return read_string(member, value, error);
+}
+
+static bool check_is_not_dash(const char *value, Error *error) {
+  return !is_dash(value) ||
+         FAIL(error, "it cannot be standard input; write ./- for a file of that name");
+}
+
+static bool read_path(void *member, const char *value, Error *error) {
+  return check_is_not_dash(value, error) && read_string(member, value, error);
+}
+
+static bool read_paths(void *member, const char *value, Error *error) {
+  return check_is_not_dash(value, error) && read_list(member, value, error);
 }
 
 static bool read_number(const char *value, unsigned least, uint64_t most, uint64_t *number,
@@ -210,9 +229,11 @@ static bool read_fuzzing_target(void *member, const char *value, Error *error) {
 }
 
 bool is_list(const Option *option) {
-  return option->read == read_list || option->read == read_capability ||
-         option->read == read_pattern;
+  return option->read == read_list || option->read == read_paths ||
+         option->read == read_capability || option->read == read_pattern;
 }
+
+bool is_input(const Option *option) { return option->read == read_input; }
 
 #define COMMON(member) GROUP_COMMON, offsetof(CommonArgs, member)
 #define GENERATION(member) GROUP_GENERATION, offsetof(GenerationArgs, member)
@@ -225,7 +246,8 @@ bool is_list(const Option *option) {
 #define COMPAT(member) GROUP_COMPAT, offsetof(CompatArgs, member)
 
 const Option all_options[] = {
-    {"output", "OUT", "where to write; -o for short", read_string, GROUP_OUTPUT},
+    {"output", "OUT", "where to write, or - for standard output; -o for short", read_string,
+     GROUP_OUTPUT},
     {"output", "PAGE", "where to write the page (default: in the first DIR); -o for short",
      read_string, GROUP_PAGE},
     {"target", "TARGET", "[LABEL=] and NAME[:RECIPE,..][@PROGRAM], or a command line with {in}",
@@ -234,7 +256,7 @@ const Option all_options[] = {
      read_pattern, TARGET(patterns.unsupported)},
     {"signature", "REGEX", "name a failure by what matches, or by its groups; repeatable",
      read_pattern, TARGET(patterns.signatures)},
-    {"corpus", "PATH", "a seed or a folder of seeds (default: builtin:)", read_list,
+    {"corpus", "PATH", "a seed or a folder of seeds (default: builtin:)", read_paths,
      CAMPAIGN(corpora)},
     {"time", "TIME", "run for 90s, 10m, 8h or 2d (default: until interrupted)", read_duration,
      CAMPAIGN(seconds)},
@@ -270,11 +292,11 @@ const Option all_options[] = {
      "every declared input will be supplied in full, so steps may read any", set_flag,
      GENERATION(inputs_supplied)},
     {"donors", "PATH",
-     "a folder, module or list of modules to take code from (default: the corpus)", read_list,
+     "a folder, module or list of modules to take code from (default: the corpus)", read_paths,
      GENERATION(donors)},
     {"on", "WHAT", "reference (the interpreter; default) or vulkan (a driver)", read_on,
      RUN(on_vulkan)},
-    {"inputs", "FILE", "JSON with buffers, constants and the dispatch size", read_string,
+    {"inputs", "FILE", "JSON with buffers, constants and the dispatch size", read_input,
      RUN(inputs_file)},
     {"device", "DEVICE", "Vulkan device, by index or part of its name", read_string, RUN(device)},
     {"budget", "N", "instructions that the interpreter may run (default 50 million)", read_budget,
@@ -283,8 +305,8 @@ const Option all_options[] = {
      read_timeout, RUN(timeout)},
     {"scratch-buffer", "SET:BINDING", "ignore the buffer there", read_binding,
      GROUP_IGNORED_BUFFER},
-    {"facts", "FILE", "facts about the seed (default: its .facts file)", read_string, GROUP_FACTS},
-    {"module", "IN", "the seed, for a sequence that holds none", read_string, GROUP_MODULE},
+    {"facts", "FILE", "facts about the seed (default: its .facts file)", read_input, GROUP_FACTS},
+    {"module", "IN", "the seed, for a sequence that holds none", read_input, GROUP_MODULE},
     {"range", "N", "only the first N steps; if negative, all but the last N", read_range,
      REPLAY(range)},
     {"strict", NULL, "exit 1, writing nothing, if a step is skipped", set_flag, REPLAY(strict)},
@@ -298,7 +320,7 @@ const Option all_options[] = {
      offsetof(FuzzArgs, timeout)},
     {"keep-defined", NULL, "candidates must run without undefined behaviour", set_flag,
      REDUCE(keep_defined)},
-    {"inputs", "FILE", "the inputs for --keep-defined and --target, as for run", read_string,
+    {"inputs", "FILE", "the inputs for --keep-defined and --target, as for run", read_input,
      REDUCE(inputs_file)},
     {"jobs", "N", "tests to run at once (default: one for each processor)", read_count,
      MINIMIZE(jobs)},
@@ -308,17 +330,17 @@ const Option all_options[] = {
      "limit for each test (default: from the first test's time) or target (10)", read_timeout,
      MINIMIZE(timeout)},
     {"donors", "LIST", "a list of modules to take code from (default: the built-in seeds)",
-     read_string, COMPAT(donors)},
+     read_path, COMPAT(donors)},
     {"enable-all-passes", NULL, "use every kind, not a random subset", set_flag, COMPAT(all_kinds)},
     {"fuzzing-target", "TARGET", "spir-v (default), or wgsl to avoid what naga lacks",
      read_fuzzing_target, COMPAT(for_wgsl)},
     {"fuzzer-pass-validation", NULL, "validate each step, which is done anyway", NULL,
      GROUP_COMPAT},
-    {"replay", "SEQUENCE", "replay this sequence on IN", read_string, COMPAT(to_replay)},
+    {"replay", "SEQUENCE", "replay this sequence on IN", read_input, COMPAT(to_replay)},
     {"replay-range", "N", "only the first N steps; if negative, all but the last N; if 0, all",
      read_replay_range, COMPAT(range)},
     {"replay-validation", NULL, "validate each step, which is done anyway", NULL, GROUP_COMPAT},
-    {"shrink", "SEQUENCE", "shrink this sequence on IN", read_string, COMPAT(to_shrink)},
+    {"shrink", "SEQUENCE", "shrink this sequence on IN", read_input, COMPAT(to_shrink)},
     {"shrinker-step-limit", "N", "stop after this many tests (default: no limit)", read_step_limit,
      COMPAT(max_tests)},
     {"shrinker-temp-file-prefix", "P", "keep the candidates, as P0000.spv and so on", read_string,

@@ -22,5 +22,7 @@ extern const Option all_options[];
 
 /* Whether its member is of the type Arguments. */
 bool is_list(const Option *option);
+/* Whether its member is the path of a file to read, which may be "-". */
+bool is_input(const Option *option);
 
 #endif

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/format.h"
 #include "fuzz/cli/cli.h"
 
@@ -61,6 +62,31 @@ bool start_variant(const Sequence *sequence, Variant *variant, Error *error) {
   return started;
 }
 
+bool start_variant_for(const CommonArgs *args, Sequence *sequence, Variant *variant, Error *error) {
+  if (!args->as_spirv_fuzz) return start_variant(sequence, variant, error);
+  bool *misfits = sequence->misfits = allocate(sequence->facts.count, sizeof(bool));
+  const bool started = start_variant(sequence, variant, error);
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < sequence->facts.count; i++) {
+    if (!misfits[i]) sequence->facts.items[kept++] = sequence->facts.items[i];
+  }
+  sequence->facts.count = kept;
+  sequence->misfits = NULL;
+  free(misfits);
+  return started;
+}
+
+char *output_stem(const CommonArgs *args, const char *output) {
+  return args->as_spirv_fuzz ? path_with_extension(output, "") : variant_stem(output);
+}
+
+VariantPaths output_paths(const CommonArgs *args, const char *output) {
+  char *stem = output_stem(args, output);
+  const VariantPaths paths = variant_paths(output, stem);
+  free(stem);
+  return paths;
+}
+
 void say_skips(const Growth *growth, const Sequence *sequence, const char *severity) {
   for (uint32_t i = 0; i < MIN(growth->skipped.count, (uint32_t)SKIPS_SHOWN); i++) {
     const SkippedStep skip = growth->skipped.items[i];
@@ -88,7 +114,9 @@ static ExitStatus report_rejection(const Growth *growth, const Sequence *sequenc
                                    const VariantPaths *paths) {
   say_rejection(growth);
   Error error;
-  if (save_variant(paths, NULL, sequence, &growth->steps, &error)) {
+  if (!paths->binary) {
+    say("with a plain file for -o, the sequence that ends in this step is saved beside it");
+  } else if (save_variant(paths, NULL, sequence, &growth->steps, &error)) {
     say("the sequence that ends in this step is saved as %s and %s", paths->binary, paths->json);
   } else {
     complain(&error);
@@ -104,10 +132,12 @@ ExitStatus finish_variant(const Growth *growth, const Sequence *sequence,
                                                                                : complain(&error);
 }
 
+static json_t *path_json(const char *path) { return path ? json_text(path) : json_null(); }
+
 json_t *variant_json(const Growth *growth, const VariantPaths *paths) {
   const Module *module = &growth->variant.module;
   return json_pack("{so so so ss sI sI sI}", "output", json_text(paths->module), "transformations",
-                   json_text(paths->binary), "transformationsJson", json_text(paths->json),
+                   path_json(paths->binary), "transformationsJson", path_json(paths->json),
                    "targetEnv", module->environment.target->name, "steps",
                    (json_int_t)growth->steps.count, "seedInstructions",
                    (json_int_t)module->seed_count, "instructions",

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "fuzz/cli/option_table.h"
 
 static bool is_named(const char *wanted, const char *name, size_t length) {
@@ -73,11 +74,42 @@ static bool parse_option(const Command *command, char *const **arguments, Common
          FAIL_IN(error, "%.*s", shown, argument);
 }
 
+static bool takes_folder(const Command *command) {
+  return use_of(command, GROUP_CAMPAIGN) || use_of(command, GROUP_PAGE);
+}
+
+static bool check_standard_input(const Command *command, CommonArgs *args, Error *error) {
+  /* The rest of `compat`'s are the words of a test. */
+  const size_t count = use_of(command, GROUP_COMPAT) ? 1 : args->input_count;
+  size_t readers = 0;
+  for (size_t i = 0; i < count; i++) readers += args->inputs[i] && is_dash(args->inputs[i]);
+  if (readers && takes_folder(command)) {
+    return FAIL(error, "%s needs a folder, not standard input; write ./- for one of that name",
+                command->name);
+  }
+  for (const Option *option = all_options; option->name; option++) {
+    const char *const *path = is_input(option) ? member_in(command, args, option) : NULL;
+    readers += path && *path && is_dash(*path);
+  }
+  return readers < 2 || FAIL(error, "only one input can be -, which is standard input");
+}
+
+static bool claim_standard_output(const Command *command, CommonArgs *args, Error *error) {
+  const char **output =
+      group_in(command, args, use_of(command, GROUP_PAGE) ? GROUP_PAGE : GROUP_OUTPUT);
+  if (!output || !*output || !is_standard_output(*output)) return true;
+  if (command->output_is_folder) {
+    return FAIL(error, "%s writes a folder, which cannot be standard output", command->name);
+  }
+  if (args->json) return FAIL(error, "--json and -o %s cannot share standard output", *output);
+  *output = "-";
+  return reserve_standard_output(error);
+}
+
 static bool check_complete(const Command *command, CommonArgs *args, Error *error) {
   if (args->input_count < command->input_count) {
-    const bool takes_folder = use_of(command, GROUP_CAMPAIGN) || use_of(command, GROUP_PAGE);
     return FAIL(error, "%s is missing %s", command->name,
-                takes_folder ? "a folder" : "an input file");
+                takes_folder(command) ? "a folder" : "an input file");
   }
   if (command->check && !command->check(args, error)) return false;
   const char *const *output = group_in(command, args, GROUP_OUTPUT);
@@ -91,23 +123,28 @@ static bool parse_args(const Command *command, char *const *arguments, CommonArg
   while (arguments[argument_count]) argument_count++;
   args->inputs = allocate(argument_count + 1, sizeof(char *));
   MinimizeArgs *minimize = group_in(command, args, GROUP_MINIMIZE);
+  bool takes_options = true;
   while (*arguments && !args->help && !args->version) {
-    const bool ends_options = strcmp(*arguments, "--") == 0;
-    if (ends_options && minimize) {
-      minimize->test = arguments + 1;
+    const bool is_separator = strcmp(*arguments, "--") == 0;
+    const bool has_inputs = args->input_count >= command->input_count;
+    if (minimize && has_inputs && (is_separator || !takes_options)) {
+      minimize->test = arguments + is_separator;
       break;
     }
-    if (ends_options && use_of(command, GROUP_COMPAT)) {
-      while (*++arguments) args->inputs[args->input_count++] = *arguments;
-    } else if (**arguments == '-') {
+    if (takes_options && is_separator) {
+      takes_options = false;
+      arguments++;
+    } else if (takes_options && **arguments == '-' && !is_dash(*arguments)) {
       if (!parse_option(command, &arguments, args, error)) return false;
-    } else if (args->input_count < command->input_count || command->takes_more_inputs) {
+    } else if (!has_inputs || command->takes_more_inputs) {
       args->inputs[args->input_count++] = *arguments++;
     } else {
       return FAIL(error, "unexpected argument '%s'", *arguments);
     }
   }
-  return args->help || args->version || check_complete(command, args, error);
+  return args->help || args->version ||
+         (check_complete(command, args, error) && check_standard_input(command, args, error) &&
+          claim_standard_output(command, args, error));
 }
 
 static void free_args(const Command *command, CommonArgs *args) {

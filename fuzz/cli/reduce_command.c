@@ -38,17 +38,22 @@ static bool check_defined(const ReduceArgs *args, Reduction *reduction, Error *e
                  args->minimize.common.inputs[0]);
 }
 
+static bool write_best(const char *output, const Words *best, Error *error) {
+  OutputFile file = {output};
+  const bool written =
+      encode_module_for(output, best, &file.contents, error) && files_write(&file, 1, error);
+  ARRAY_FREE(file.contents);
+  return written;
+}
+
 static void save_best(Reducer *reducer) {
   Minimization *minimization = reducer->context;
-  OutputFile file = {minimization->args->output};
   Error error;
-  if (encode_module_for(file.path, &reducer->best, &file.contents, &error) &&
-      files_write(&file, 1, &error)) {
+  if (minimization->writes_once || write_best(minimization->args->output, &reducer->best, &error)) {
     show_progress(minimization, reducer->instructions, "instructions");
   } else {
     tester_stop(reducer->tester, &error);
   }
-  ARRAY_FREE(file.contents);
 }
 
 static void print_result(const Reduction *reduction, const Reducer *reducer) {
@@ -88,7 +93,12 @@ static ExitStatus search(const ReduceArgs *args, Reduction *reduction) {
     save_best(&reducer);
     warn_if_empty_module_is_interesting(minimization, &reduction->variant.module);
     reduce(&reducer, &reduction->variant.module);
-    if (end_search(minimization, &reducer.best)) print_result(reduction, &reducer);
+    end_search(minimization, &reducer.best);
+    TestRecord *record = &minimization->record;
+    if (minimization->writes_once) {
+      record->failed |= !write_best(args->minimize.output, &reducer.best, &record->error);
+    }
+    if (!record->failed) print_result(reduction, &reducer);
     ARRAY_FREE(reducer.best);
   }
   return finish_minimization(minimization);

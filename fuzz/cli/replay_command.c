@@ -46,14 +46,14 @@ static ExitStatus replay(const ReplayArgs *args, const Sequence *sequence, const
 
 static ExitStatus run_replay(const void *parsed) {
   const ReplayArgs *args = parsed;
-  VariantPaths paths = variant_paths(args->output);
+  VariantPaths paths = output_paths(&args->common, args->output);
   Sequence sequence = {.environment = args->environment};
   Variant seed = {0};
   Error error;
   bool ready = load_sequence(&sequence, args->common.inputs[0], args->module, args->facts, &error);
   const char *const inputs[] = {args->common.inputs[0], args->module, sequence.facts_source};
   ready = ready && check_variant_paths(&paths, inputs, LENGTH(inputs), &error) &&
-          start_variant(&sequence, &seed, &error);
+          start_variant_for(&args->common, &sequence, &seed, &error);
   const ExitStatus status = ready ? replay(args, &sequence, &seed, &paths) : complain(&error);
   variant_free(&seed);
   sequence_free(&sequence);

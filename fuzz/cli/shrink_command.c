@@ -1,7 +1,7 @@
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/file.h"
+#include "base/format.h"
 #include "fuzz/cli/minimization.h"
 #include "fuzz/minimize/shrink.h"
 #include "ir/disassembly.h"
@@ -15,10 +15,18 @@ typedef struct {
   bool has_passing;
 } Shrinking;
 
-static VariantPaths paths_beside(const char *output, const char *extension) {
-  char *path = path_with_extension(output, extension);
-  const VariantPaths paths = variant_paths(path);
-  free(path);
+/* Nothing goes beside a stream. */
+static VariantPaths paths_beside(const MinimizeArgs *args, const char *infix) {
+  if (is_stream(args->output)) return (VariantPaths){0};
+  char *own_stem = output_stem(&args->common, args->output);
+  Text stem = {0};
+  Text module = {0};
+  text_format(&stem, "%s.%s", own_stem, infix);
+  text_format(&module, "%s%s", stem.items, ends_with(args->output, ".spvasm") ? ".spvasm" : ".spv");
+  const VariantPaths paths = variant_paths(module.items, stem.items);
+  ARRAY_FREE(module);
+  ARRAY_FREE(stem);
+  free(own_stem);
   return paths;
 }
 
@@ -33,7 +41,7 @@ static bool save(Shrinking *shrinking, const VariantPaths *paths, const Growth *
 
 static void save_best(Shrinker *shrinker) {
   Shrinking *shrinking = shrinker->context;
-  if (save(shrinking, &shrinking->paths, shrinker->best)) {
+  if (shrinking->minimization.writes_once || save(shrinking, &shrinking->paths, shrinker->best)) {
     show_progress(&shrinking->minimization, shrinker->best->steps.count, "steps");
   }
 }
@@ -82,38 +90,75 @@ static void print_result(const Shrinking *shrinking, const Growth *best) {
   ARRAY_FREE(steps);
 }
 
-static void search(Shrinking *shrinking, Growth *best) {
-  Tester *tester = shrinking->minimization.tester;
-  Shrinker shrinker = {tester, &shrinking->sequence.arena, save_best, shrinking, best};
+static void save_passing(Shrinking *shrinking, Shrinker *shrinker) {
+  if (!shrinking->passing_paths.module || tester_has_stopped(shrinker->tester)) return;
+  Growth passing;
+  growth_init(&passing, shrinker->best->seed, VALIDATE_NONE);
+  shrinking->has_passing = find_nearest_passing(shrinker, &passing) &&
+                           save(shrinking, &shrinking->passing_paths, &passing);
+  growth_free(&passing);
+}
+
+/* The search validates only whole candidates, since that is all that a test sees. */
+static bool validate_each_step(const MinimizeArgs *args, Growth *best) {
+  Steps steps = {0};
+  ARRAY_COPY(steps, best->steps);
+  if (!args->common.quiet) say("validating each of %u step%s", steps.count, plural(steps.count));
+  best->validation = VALIDATE_STEP;
+  growth_restart(best);
+  growth_use_threads(best, job_count(args->jobs));
+  growth_replay(best, steps.items, steps.count);
+  ARRAY_FREE(steps);
+  return growth_finish(best);
+}
+
+static void deliver_result(Shrinking *shrinking, Validation validation, Growth *best) {
+  Minimization *minimization = &shrinking->minimization;
+  TestRecord *record = &minimization->record;
+  end_search(minimization, &best->words);
+  if (minimization->writes_once) {
+    record->failed |= !save_variant(&shrinking->paths, &best->words, &shrinking->sequence,
+                                    &best->steps, &record->error);
+  }
+  if (record->failed) return;
+  if (validation != VALIDATE_STEP || record->signal ||
+      validate_each_step(minimization->args, best)) {
+    print_result(shrinking, best);
+  }
+}
+
+static void search(Shrinking *shrinking, Validation validation, Growth *best) {
+  Shrinker shrinker = {shrinking->minimization.tester, &shrinking->sequence.arena, save_best,
+                       shrinking, best};
   /* One from an earlier run would not belong with the new result. */
-  unlink(shrinking->passing_paths.module);
-  unlink(shrinking->passing_paths.binary);
-  unlink(shrinking->passing_paths.json);
+  const VariantPaths *passing = &shrinking->passing_paths;
+  const char *const stale[] = {passing->module, passing->binary, passing->json};
+  for (size_t i = 0; i < LENGTH(stale) && stale[i]; i++) remove_output(stale[i]);
   save_best(&shrinker);
   warn_if_test_is_too_easy(shrinking, &best->seed->module);
   shrink(&shrinker);
   if (best->rejected) return;
-  Growth passing;
-  growth_init(&passing, best->seed, VALIDATE_NONE);
-  shrinking->has_passing = !tester_has_stopped(tester) &&
-                           find_nearest_passing(&shrinker, &passing) &&
-                           save(shrinking, &shrinking->passing_paths, &passing);
-  growth_free(&passing);
-  if (end_search(&shrinking->minimization, &best->words)) print_result(shrinking, best);
+  save_passing(shrinking, &shrinker);
+  deliver_result(shrinking, validation, best);
 }
 
 static ExitStatus shrink_from(Validation validation, Shrinking *shrinking, const Variant *seed) {
   const Steps *steps = &shrinking->sequence.steps;
   ExitStatus status = EXIT_DONE;
   Growth best;
-  growth_init(&best, seed, validation);
+  if (!shrinking->minimization.args->common.quiet) {
+    say("replaying %u step%s", steps->count, plural(steps->count));
+  }
+  growth_init(&best, seed, validation == VALIDATE_NONE ? VALIDATE_NONE : VALIDATE_FINAL);
   growth_replay(&best, steps->items, steps->count);
   say_skips(&best, &shrinking->sequence, "warning");
   shrinking->original_steps = steps->count;
   if (growth_finish(&best)) {
     const MinimizeInput original = {&best.words, seed, NULL, &best.variant,
                                     &shrinking->sequence.seed};
-    if (start_minimization(&shrinking->minimization, &original)) search(shrinking, &best);
+    if (start_minimization(&shrinking->minimization, &original)) {
+      search(shrinking, validation, &best);
+    }
     status = finish_minimization(&shrinking->minimization);
   }
   if (best.rejected) {
@@ -126,27 +171,33 @@ static ExitStatus shrink_from(Validation validation, Shrinking *shrinking, const
 static bool check_outputs(Shrinking *shrinking, Error *error) {
   Arguments *inputs = &shrinking->minimization.inputs;
   ARRAY_PUSH(*inputs, shrinking->sequence.facts_source);
-  return check_variant_paths(&shrinking->paths, inputs->items, inputs->count, error) &&
-         check_variant_paths(&shrinking->passing_paths, inputs->items, inputs->count, error) &&
-         check_output(shrinking->rejected_paths.binary, inputs->items, inputs->count, error) &&
-         check_output(shrinking->rejected_paths.json, inputs->items, inputs->count, error);
+  const VariantPaths *passing = &shrinking->passing_paths;
+  const VariantPaths *rejected = &shrinking->rejected_paths;
+  if (!check_variant_paths(&shrinking->paths, inputs->items, inputs->count, error)) return false;
+  if (!passing->module) return true;
+  if (is_same_destination(shrinking->paths.module, passing->module)) {
+    return FAIL(error, "%s and %s lead to one file", shrinking->paths.module, passing->module);
+  }
+  return check_variant_paths(passing, inputs->items, inputs->count, error) &&
+         (!rejected->binary ||
+          (check_output(rejected->binary, inputs->items, inputs->count, error) &&
+           check_output(rejected->json, inputs->items, inputs->count, error)));
 }
 
 static ExitStatus run_shrink(const void *parsed) {
   const ShrinkArgs *args = parsed;
-  const char *output = args->minimize.output;
-  const char *passing = ends_with(output, ".spvasm") ? ".passing.spvasm" : ".passing.spv";
+  const CommonArgs *common = &args->minimize.common;
   Shrinking shrinking = {.sequence.environment = args->minimize.environment,
-                         .paths = variant_paths(output),
-                         .passing_paths = paths_beside(output, passing),
-                         .rejected_paths = paths_beside(output, ".rejected.spv")};
+                         .paths = output_paths(common, args->minimize.output),
+                         .passing_paths = paths_beside(&args->minimize, "passing"),
+                         .rejected_paths = paths_beside(&args->minimize, "rejected")};
   Sequence *sequence = &shrinking.sequence;
   Variant seed = {0};
   Error error;
   const bool ready =
-      load_sequence(sequence, args->minimize.common.inputs[0], args->module, args->facts, &error) &&
+      load_sequence(sequence, common->inputs[0], args->module, args->facts, &error) &&
       minimization_init(&shrinking.minimization, &args->minimize, args->module, &error) &&
-      check_outputs(&shrinking, &error) && start_variant(sequence, &seed, &error);
+      check_outputs(&shrinking, &error) && start_variant_for(common, sequence, &seed, &error);
   const ExitStatus status =
       ready ? shrink_from(args->validation, &shrinking, &seed) : complain(&error);
   minimization_free(&shrinking.minimization);

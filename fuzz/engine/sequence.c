@@ -30,7 +30,7 @@ bool sequence_start(const Sequence *sequence, Variant *variant, Text *warnings, 
   const char *source = sequence->facts.count ? sequence->facts_source : sequence->seed_source;
   Text lines = {0};
   const StatedFacts facts = {sequence->facts.items, sequence->facts.count,
-                             sequence->inputs_supplied};
+                             sequence->inputs_supplied, sequence->misfits};
   bool started =
       variant_init(variant, &sequence->seed, sequence->environment, facts, &lines, error);
   attribute(&lines, source, warnings);

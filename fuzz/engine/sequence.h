@@ -25,6 +25,7 @@ typedef struct {
   Steps steps;
   /* Not stored: what to name in messages about the seed and about the facts. */
   const char *seed_source, *facts_source;
+  bool *misfits; /* Not stored either. As in StatedFacts. */
 } Sequence;
 
 void sequence_free(Sequence *sequence);

@@ -16,7 +16,7 @@ static const BuiltinSeed *builtin_at(const char *path) {
 }
 
 static bool read_input(const char *path, Text *contents, Error *error) {
-  if (!is_builtin_path(path)) return file_read(path, contents, error);
+  if (!is_builtin_path(path)) return file_read_input(path, contents, error);
   const BuiltinSeed *seed = builtin_at(path);
   if (!seed) {
     return FAIL(error, "%s: there is no such built-in seed; `spvmorph corpus` lists them", path);
@@ -59,8 +59,9 @@ static bool load_facts(Sequence *sequence, const char *module_path, const char *
   if (builtin) {
     text_format(&json, "%s", builtin->facts);
     loaded = take_facts(sequence, &json, module_path, error);
-  } else if (facts_path || (file_exists(path) && !is_same_file(path, module_path))) {
-    loaded = file_read(path, &json, error) && take_facts(sequence, &json, path, error);
+  } else if (facts_path ||
+             (!is_dash(module_path) && file_exists(path) && !is_same_file(path, module_path))) {
+    loaded = file_read_input(path, &json, error) && take_facts(sequence, &json, path, error);
   }
   ARRAY_FREE(json);
   free(beside);
@@ -128,9 +129,21 @@ bool load_seed_or_sequence(Sequence *sequence, const char *path, const char *fac
                      : load_seed(sequence, path, facts_path, error);
 }
 
-VariantPaths variant_paths(const char *output) {
-  return (VariantPaths){copy_string(output), path_with_extension(output, BINARY_SEQUENCE_EXTENSION),
-                        path_with_extension(output, JSON_SEQUENCE_EXTENSION)};
+static char *joined(const char *stem, const char *extension) {
+  Text path = {0};
+  text_format(&path, "%s%s", stem, extension);
+  return path.items;
+}
+
+char *variant_stem(const char *output) {
+  return ends_with(output, ".spv") || ends_with(output, ".spvasm") ? path_with_extension(output, "")
+                                                                   : copy_string(output);
+}
+
+VariantPaths variant_paths(const char *output, const char *stem) {
+  if (is_stream(output)) return (VariantPaths){copy_string(output)};
+  return (VariantPaths){copy_string(output), joined(stem, BINARY_SEQUENCE_EXTENSION),
+                        joined(stem, JSON_SEQUENCE_EXTENSION)};
 }
 
 void variant_paths_free(VariantPaths *paths) {
@@ -141,7 +154,7 @@ void variant_paths_free(VariantPaths *paths) {
 
 bool check_output(const char *output, const char *const *inputs, size_t count, Error *error) {
   for (size_t i = 0; i < count; i++) {
-    if (inputs[i] && is_same_file(output, inputs[i])) {
+    if (inputs[i] && would_replace(output, inputs[i])) {
       return FAIL(error, "%s: writing it would replace the input %s; give -o another name", output,
                   inputs[i]);
     }
@@ -151,10 +164,17 @@ bool check_output(const char *output, const char *const *inputs, size_t count, E
 
 bool check_variant_paths(const VariantPaths *paths, const char *const *inputs, size_t count,
                          Error *error) {
-  if (strcmp(paths->module, paths->binary) == 0 || strcmp(paths->module, paths->json) == 0) {
+  if (!paths->binary) return check_output(paths->module, inputs, count, error);
+  if (ends_with(paths->module, BINARY_SEQUENCE_EXTENSION) ||
+      ends_with(paths->module, JSON_SEQUENCE_EXTENSION) ||
+      is_same_destination(paths->module, paths->binary) ||
+      is_same_destination(paths->module, paths->json)) {
     return FAIL(error,
                 "%s: the sequence is written under this name; give -o a .spv or .spvasm file",
                 paths->module);
+  }
+  if (is_same_destination(paths->binary, paths->json)) {
+    return FAIL(error, "%s and %s lead to one file", paths->binary, paths->json);
   }
   return check_output(paths->module, inputs, count, error) &&
          check_output(paths->binary, inputs, count, error) &&
@@ -172,10 +192,11 @@ bool encode_module_for(const char *path, const Words *module, Text *contents, Er
 bool save_variant(const VariantPaths *paths, const Words *module, const Sequence *sequence,
                   const Steps *steps, Error *error) {
   OutputFile files[] = {{paths->binary}, {paths->json}, {paths->module}};
-  sequence_encode(sequence, steps, &files[0].contents, &files[1].contents);
+  const size_t first = paths->binary ? 0 : 2;
+  if (paths->binary) sequence_encode(sequence, steps, &files[0].contents, &files[1].contents);
   const bool saved =
       (!module || encode_module_for(paths->module, module, &files[2].contents, error)) &&
-      files_write(files, module ? 3 : 2, error);
+      files_write(files + first, (module ? 3 : 2) - first, error);
   for (size_t i = 0; i < LENGTH(files); i++) ARRAY_FREE(files[i].contents);
   return saved;
 }

@@ -5,7 +5,7 @@
 #include "fuzz/engine/sequence.h"
 #include "ir/encoding.h"
 
-/* As decode_module and decode_module_if, from a file or a built-in seed. */
+/* As decode_module and decode_module_if, from a file, a built-in seed or "-". */
 bool load_module(const char *path, Environment *environment, Words *module, Error *error);
 bool load_module_if(const char *path, Environment *environment, Words *module, ModuleCheck *check,
                     Error *error);
@@ -22,12 +22,16 @@ bool load_sequence(Sequence *sequence, const char *path, const char *module_path
 bool load_seed_or_sequence(Sequence *sequence, const char *path, const char *facts_path,
                            Error *error);
 
-/* A variant's path, and those of the two sequence files beside it. */
+/* A variant's path, and those of the two sequence files beside it. A stream has none: they are
+ * null. */
 typedef struct {
   char *module, *binary, *json;
 } VariantPaths;
 
-VariantPaths variant_paths(const char *output);
+/* The output without .spv or .spvasm. Any other ending is part of the name, as in v.1 and v.2. The
+ * caller frees. */
+char *variant_stem(const char *output);
+VariantPaths variant_paths(const char *output, const char *stem);
 void variant_paths_free(VariantPaths *paths);
 
 /* Checks that a file can be written, and is none of the inputs, of which any may be null. */

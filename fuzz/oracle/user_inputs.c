@@ -117,7 +117,7 @@ bool load_inputs(const char *path, Inputs *inputs, const Module *const *modules,
                  Error *error) {
   Text json = {0};
   const bool loaded =
-      file_read(path, &json, error) &&
+      file_read_input(path, &json, error) &&
       ((inputs_parse(inputs, &json, error) && check_inputs_fit(inputs, modules, count, error)) ||
        FAIL_IN(error, "%s", path));
   ARRAY_FREE(json);

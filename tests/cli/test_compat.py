@@ -1,5 +1,6 @@
 """spirv-fuzz's command line, as gfauto writes it."""
 
+import json
 import os
 import unittest
 
@@ -93,6 +94,53 @@ class Compat(ProgramTest):
     def test_a_later_list_of_donors_replaces_an_earlier_one(self):
         self.succeed(FUZZ.replace("-o v.spv", "-o later.spv --donors=missing.txt"))
         self.assertEqual(self.outputs("later"), self.outputs("v"))
+
+    def test_files_are_named_as_spirv_fuzz_names_them(self):
+        self.succeed(FUZZ.replace("-o v.spv", "-o w.bin"))
+        self.assertEqual(self.read("w.transformations"), self.read("v.transformations"))
+        self.succeed(REPLAY.replace("out.spv", "x.bin"))
+        self.assertEqual(self.read("x.transformations"), self.read("v.transformations"))
+
+    def test_a_fact_that_cannot_hold_is_a_warning_and_changes_nothing_else(self):
+        good = json.loads(self.read("in.facts"))["fact"]
+        for bad in ({"blockIsDeadFact": {"blockId": 9999}},
+                    {"functionIsLivesafeFact": {"functionId": 9999}},
+                    {"idIsIrrelevant": {"resultId": 9999}},
+                    {"pointeeValueIsIrrelevantFact": {"pointerId": 9999}},
+                    {"dataSynonymFact": {"data1": {"object": 9999}, "data2": {"object": 9998}}},
+                    {"constantUniformFact": {"constantWord": [1]}}, {}):
+            with self.subTest(bad):
+                self.write("shader.facts", {"fact": [bad, *good, bad]})
+                self.refuse("fuzz shader.spv -o w.spv", "fact[0]")
+                result = self.succeed(FUZZ.replace("-o v.spv", "-o w.spv"), "fact[0]",
+                                      f"fact[{len(good) + 1}]")
+                self.assertEqual(result.stderr.count("the fact is ignored"), 2)
+                self.assertEqual(self.outputs("w"), self.outputs("v"))
+
+    def test_neither_of_two_values_for_a_uniform_is_trusted(self):
+        facts = json.loads(self.read("in.facts"))["fact"]
+        others = [fact for fact in facts if "constantUniformFact" not in fact]
+        uniform = next(fact for fact in facts if fact not in others)["constantUniformFact"]
+        self.write("shader.facts", {"fact": [
+            *facts, {"constantUniformFact": {**uniform, "constantWord": [123456]}}]})
+        self.succeed(FUZZ, "another value; the fact is ignored")
+        self.assertEqual([list(fact) for fact in self.sequence("v")["fact"]],
+                         [list(fact) for fact in others])
+
+    def test_replaying_and_shrinking_go_on_past_a_bad_fact(self):
+        sequence = self.sequence("v")
+        sequence["fact"].append({"blockIsDeadFact": {"blockId": 9999}})
+        self.write("v.transformations", sequence)
+        for line in (REPLAY, f"{SHRINK} --shrinker-step-limit=0 -- true"):
+            self.succeed(line, "the fact is ignored")
+            self.assertEqual(self.read("out.spv"), self.read("v.spv"))
+
+    def test_a_bad_donor_is_a_warning(self):
+        self.write("broken.spv", self.read("shader.spv")[:100])
+        self.write("donors.txt", "missing.spv\nbroken.spv\n\nshader.spv\n")
+        self.succeed(FUZZ.replace("-o v.spv", "-o w.spv"), "skipping the donor missing.spv",
+                     "skipping the donor broken.spv")
+        self.assertEqual(self.outputs("w"), self.outputs("v"))
 
     def test_refusals(self):
         self.assemble(SMALLEST, "other.spv")

@@ -154,6 +154,18 @@ class Results(ShrinkTest):
         self.expect(3, f"{SHRINK} -- true", "split_block", "s.rejected.transformations",
                     program=FAULTY_PROGRAM)
 
+    def test_only_the_result_is_validated_step_by_step(self):
+        self.environment["SPVMORPH_FAULT"] = "mended"
+        self.expect(0, "fuzz in.spvasm -o v.spv --seed 1 --steps 2 --only split_block "
+                       "--validate final", program=FAULTY_PROGRAM)
+        line = "compat in.spvasm -o s.spv --shrink=v.transformations --shrinker-step-limit=0"
+        self.script("echo called >> calls")
+        result = self.expect(3, f"{line} -- ./test", "rejected step 1 (split_block)",
+                             program=FAULTY_PROGRAM)
+        self.assertTrue(result.stderr.startswith("spvmorph: replaying 2 steps"))
+        self.assertEqual(self.read("calls"), b"called\n")
+        self.assertEqual(len(kinds_of(self.sequence("s.rejected"))), 1)
+
 
 class Running(ShrinkTest):
     def test_saying_no_is_not_failing_to_start(self):

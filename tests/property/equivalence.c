@@ -86,7 +86,9 @@ static void keep_failure(const Sample *sample, const Growth *growth) {
   Text path = {0};
   Error error;
   text_format(&path, "%s/%u.spv", sample->tally->plan->keep, sample->number);
-  VariantPaths paths = variant_paths(path.items);
+  char *stem = variant_stem(path.items);
+  VariantPaths paths = variant_paths(path.items, stem);
+  free(stem);
   const bool saved = save_variant(&paths, NULL, &sample->sequence, &growth->steps, &error);
   printf("  %s\n", saved ? paths.json : error.message);
   variant_paths_free(&paths);

@@ -358,7 +358,7 @@ static void errors_about_files_name_them(void **state) {
   assert_false(file_read(".", &contents, &error));
   assert_string_equal(error.message, ".: cannot read: Is a directory");
   assert_false(file_check_writable(".", &error));
-  assert_string_equal(error.message, ".: cannot write: it exists and is not a plain file");
+  assert_string_equal(error.message, ".: cannot write: it is a folder");
   ARRAY_FREE(contents);
 }
 
