@@ -4,13 +4,17 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "fuzz/minimize/empty_module.h"
+
+/* What a shell, env or the dynamic loader exits with if a program cannot be started. */
+enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
 
 /* A campaign leaves the recipe of a finding beside its files, and it may be a random one. */
 static void add_recorded_recipe(Target *target, const char *input, Strings *recipes) {
   const char *slash = strrchr(input, '/');
   Text path = {0};
   text_format(&path, "%.*sfinding.json", slash ? (int)(slash - input + 1) : 0, input);
-  if (file_exists(path.items)) {
+  if (!is_dash(input) && file_exists(path.items)) {
     json_error_t problem;
     json_t *finding = json_load_file(path.items, 0, &problem);
     const char *name = json_string_value(json_object_get(finding, "target"));
@@ -30,6 +34,16 @@ static void set_recipe(Reproduction *reproduction, const char *recipe) {
   text_format(&reproduction->recipe, "%s", recipe);
 }
 
+static void note_attempt(TargetFailure *failure, const char *recipe, const Result *result) {
+  if (result->type == RESULT_UNSUPPORTED) {
+    text_format(&failure->refusals, "%s%s%s\n", recipe, *recipe ? ": " : "",
+                result->signature.text);
+  } else {
+    failure->has_run = true;
+    if (*recipe) text_format(&failure->tried, "%s%s", failure->tried.count ? ", " : "", recipe);
+  }
+}
+
 /* From the least to the most worth holding on to. */
 typedef enum { NO_FAILURE, SEEDS_FAILURE, OWN_BREACH, OWN_FAILURE } FailureRank;
 
@@ -43,6 +57,7 @@ static bool try_recipe(TargetFailure *failure, const MinimizeArgs *args,
   for (uint32_t run = 0; done && !is_failure(result.type) && run < MAX(args->repeats, 1U); run++) {
     done = test_module(&trial.setup, trial.target, recipe, original->module, &result, error);
   }
+  note_attempt(failure, recipe, &result);
   trial.type = result.type;
   trial.signature = result.signature;
   trial.symptom = result.symptom;
@@ -71,6 +86,57 @@ static bool try_recipe(TargetFailure *failure, const MinimizeArgs *args,
   return done;
 }
 
+static ExitStatus explain_no_failure(const TargetFailure *failure, const char *input,
+                                     const MinimizeInput *original) {
+  say(failure->has_run ? "error: %s does not fail on %s" : "error: %s could not run %s",
+      failure->target.name, input);
+  if (failure->tried.count) say("recipes tried: %s", failure->tried.items);
+  say_lines("unsupported: ", text_string(&failure->refusals));
+  if (!failure->has_run) return EXIT_BAD_INPUT;
+  if (failure->expectation.status != SEED_DEFINED) {
+    say("its results were not compared, since the interpreter says of the %s: %s",
+        original->variant ? "seed" : "module", failure->expectation.reason.message);
+  } else if (*failure->doubt.message) {
+    say("its results were not compared, since %s", failure->doubt.message);
+  }
+  return EXIT_NO;
+}
+
+/* The status with which the target gives the failure on a module, if it is that of a program that
+ * cannot be started; else 0. */
+static int failure_to_start(const Reproduction *reproduction, const Words *module) {
+  TestSetup setup = reproduction->setup;
+  setup.ignores_results = true;
+  Execution execution;
+  Result result = {0};
+  Error ignored;
+  const bool ran = target_run(&setup, reproduction->target, text_string(&reproduction->recipe),
+                              module, &execution, &ignored);
+  const int status = execution.process.status;
+  const bool same = ran && (status == STATUS_NOT_EXECUTABLE || status == STATUS_NOT_FOUND) &&
+                    judge_execution(&execution, &result, &ignored) &&
+                    is_same_failure(reproduction, &result);
+  result_free(&result);
+  execution_free(&execution);
+  return same ? status : 0;
+}
+
+/* A wrapper whose tool is missing seems to reject the module, as it does every other. */
+static ExitStatus check_tool_starts(const Reproduction *reproduction, const char *input,
+                                    const MinimizeInput *original) {
+  if (reproduction->type != RESULT_REJECTED) return EXIT_DONE;
+  const int status = failure_to_start(reproduction, original->module);
+  Words empty = {0};
+  const bool is_broken = status && make_empty_module(&original->seed->module, &empty) &&
+                         failure_to_start(reproduction, &empty) == status;
+  ARRAY_FREE(empty);
+  if (!is_broken) return EXIT_DONE;
+  say("error: %s could not run %s, or even an empty module: it exits with status %d: %s",
+      reproduction->target->name, input, status, reproduction->signature.text);
+  if (reproduction->recipe.count) say("recipes tried: %s", reproduction->recipe.items);
+  return EXIT_BAD_INPUT;
+}
+
 static ExitStatus try_recipes(TargetFailure *failure, const MinimizeArgs *args,
                               const MinimizeInput *original) {
   Target *target = &failure->target;
@@ -85,16 +151,15 @@ static ExitStatus try_recipes(TargetFailure *failure, const MinimizeArgs *args,
     done = try_recipe(failure, args, original, recipes.items[i], &best, &error);
   }
   ARRAY_FREE(recipes);
-  if (!done) return complain(&error);
-  if (best) return EXIT_DONE;
-  say("error: %s does not fail on %s", target->name, args->common.inputs[0]);
-  if (failure->expectation.status != SEED_DEFINED) {
-    say("its results were not compared, since the interpreter says of the %s: %s",
-        original->variant ? "seed" : "module", failure->expectation.reason.message);
-  } else if (*failure->doubt.message) {
-    say("its results were not compared, since %s", failure->doubt.message);
+  /* In -O, one pass may remove what another would fail on. */
+  const uint32_t passes = best < OWN_BREACH ? target->passes.count : 0;
+  for (uint32_t i = 0; done && best != OWN_FAILURE && i < passes; i++) {
+    done = try_recipe(failure, args, original, target->passes.items[i], &best, &error);
   }
-  return EXIT_NO;
+  const char *input = args->common.inputs[0];
+  if (!done) return complain(&error);
+  if (!best) return explain_no_failure(failure, input, original);
+  return check_tool_starts(&failure->reproduction, input, original);
 }
 
 static ExitStatus check_variant_equals_seed(TargetFailure *failure, const MinimizeArgs *args,
@@ -142,6 +207,8 @@ ExitStatus find_failure(TargetFailure *failure, const MinimizeArgs *args,
 
 void failure_free(TargetFailure *failure) {
   ARRAY_FREE(failure->reproduction.recipe);
+  ARRAY_FREE(failure->tried);
+  ARRAY_FREE(failure->refusals);
   expectation_free(&failure->expectation);
   if (failure->workspace.folder.count) workspace_close(&failure->workspace);
   target_close(&failure->target);

@@ -24,11 +24,13 @@ typedef struct {
   const Words *passing_seed;   /* Null when reducing, or if the bare seed has the failure too. */
   bool hides_languages;        /* As its result said. */
   const char *recorded_recipe; /* That of a finding.json beside the input; else null. */
-  Error doubt;                 /* Why an output was not compared; else empty. */
+  bool has_run;                /* By some recipe. */
+  Text tried, refusals; /* The recipes that it ran the module by, and a line for each other one. */
+  Error doubt;          /* Why an output was not compared; else empty. */
 } TargetFailure;
 
 /* Tries the recipes of the failure's target, which is set, on the original. It says what it found,
- * or why there is no failure. */
+ * or why there is no failure, or why the target could not run the module. */
 ExitStatus find_failure(TargetFailure *failure, const MinimizeArgs *args,
                         const MinimizeInput *original);
 void failure_free(TargetFailure *failure);

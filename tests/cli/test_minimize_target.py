@@ -6,11 +6,13 @@ import shutil
 import signal
 import subprocess
 import unittest
+from pathlib import Path
 
 from harness import BUILD, PROGRAM
 from test_shrink import MinimizerTest, is_running
 
 PLANTED = shlex.quote(str(BUILD / "tests" / "planted_target"))
+HOISTED_LOAD = Path(__file__).resolve().parent.parent / "oracle" / "hoisted_load.spvasm"
 SOURCES = {"shrink": "v.transformations", "reduce": "v.spv"}
 
 # The real tool, except that one pass after another dies on an atomic that the seed lacks.
@@ -116,10 +118,25 @@ class Failures(TargetTest):
 class Refusals(TargetTest):
     def test_a_target_that_does_not_fail_is_a_no(self):
         for name, source in SOURCES.items():
-            for fault in ("none", "unsupported"):
-                result = self.minimize(name, planted(fault), status=1)
-                self.assertIn(f"does not fail on {source}", result.stderr)
+            result = self.minimize(name, planted("none"), status=1)
+            self.assertIn(f"does not fail on {source}", result.stderr)
         self.assertNotIn("s.spv", self.files())
+
+    def test_a_target_that_cannot_run_the_module_gives_no_verdict(self):
+        self.write("wrapper", '#!/bin/sh\nexec ./removed-tool "$@"\n')
+        (self.folder / "wrapper").chmod(0o755)
+        for name, source in SOURCES.items():
+            for target, cause in ((planted("unsupported"), "unsupported: "),
+                                  ("./wrapper {in}", "127"), ("env ./in.facts {in}", "126")):
+                result = self.minimize(name, target, status=2)
+                self.assertIn(f"could not run {source}", result.stderr)
+                self.assertIn(cause, result.stderr)
+        self.assertNotIn("s.spv", self.files())
+
+    def test_status_127_is_a_failure_if_it_depends_on_the_module(self):
+        self.write("picky", '#!/bin/sh\n! spirv-dis "$1" | grep -q OpAtomicXor || exit 127\n')
+        (self.folder / "picky").chmod(0o755)
+        self.assertEqual(self.result("shrink", "./picky {in}")["type"], "rejected")
 
     def test_bad_usage_names_its_cause(self):
         self.assertIn("absent", self.minimize("reduce", "./absent {in}", status=2).stderr)
@@ -159,12 +176,40 @@ class Recipes(TargetTest):
     def test_a_recorded_recipe_comes_first_if_it_is_for_this_target(self):
         recipe = "--merge-blocks --ccp --strip-debug --if-conversion --compact-ids"
         target = "spirv-opt:--merge-blocks@./fragile"
-        self.write("finding.json", {"target": "spirv-opt", "recipe": recipe})
+        self.write("finding.json", {"target": "spirv-opt@./other", "recipe": recipe})
         self.minimize("reduce", target, status=1)
         self.write("finding.json", "{")
         self.assertIn("finding.json is ignored", self.minimize("reduce", target, status=1).stderr)
-        self.write("finding.json", {"target": "spirv-opt@./fragile", "recipe": recipe})
-        self.assertIn("recipe: --ccp --if-conversion\n", self.minimize("reduce", target).stdout)
+        for name in ("spirv-opt", "spirv-opt@./fragile"):
+            self.write("finding.json", {"target": name, "recipe": recipe})
+            self.assertIn("recipe: --ccp --if-conversion\n",
+                          self.minimize("shrink", target).stdout)
+
+    def test_a_bare_optimizer_is_also_tried_with_each_pass(self):
+        self.write("fragile", FRAGILE_OPTIMIZER.replace(
+            '*" --ccp "*"--if-conversion "* | *" -O "*', '*" --cfg-cleanup "*'))
+        result = self.minimize("reduce", "spirv-opt:-O,-Os@./fragile", status=1)
+        self.assertIn("recipes tried: -O, -Os\n", result.stderr)
+        result = self.result("shrink", "spirv-opt@./fragile")
+        self.assertEqual((result["type"], result["recipe"]), ("crash", "--cfg-cleanup"))
+
+    def test_recipes_that_were_refused_are_named(self):
+        self.write("fragile", '#!/bin/sh\ncase " $* " in *" -O"*)\n'
+                              'echo "error: line 0: ID overflow. Try running compact-ids." >&2\n'
+                              'exit 1\nesac\nexec spirv-opt "$@"\n')
+        result = self.minimize("reduce", "spirv-opt:-O,-Os@./fragile", status=2)
+        self.assertRegex(result.stderr, "could not run v.spv\n.*: -O: .*overflow.*\n.*: -Os: ")
+        result = self.minimize("reduce", "spirv-opt:-O,--ccp@./fragile", status=1)
+        self.assertRegex(result.stderr, "recipes tried: --ccp\n.*unsupported: -O: ")
+
+    def test_a_hoisted_load_is_found_without_naming_its_pass(self):
+        self.write("case.spvasm", HOISTED_LOAD.read_text())
+        recipe = "--loop-invariant-code-motion"
+        if self.launch(["reduce", "case.spvasm", "-o", "s.spv", "--target",
+                        f"spirv-opt:{recipe}"]).returncode == 1:
+            self.skipTest("this spirv-opt does not have the bug")
+        result = self.result("reduce", "spirv-opt", source="case.spvasm")
+        self.assertEqual((result["type"], result["recipe"]), ("wrong-result", recipe))
 
 
 if __name__ == "__main__":
