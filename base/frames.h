@@ -1,17 +1,19 @@
 /* A crashed process's stack as text, without anything that changes from run to run. Each frame is a
- * line, innermost first: "FILE+0xOFFSET", then " FUNCTION+0xOFFSET" if that is known. Code that
- * comes from no file is "?". */
+ * line, innermost first: "FILE+0xOFFSET", then " FUNCTION+0xOFFSET" and " SOURCE:LINE" if those are
+ * known. Code that comes from no file is "?". */
 #ifndef SPVMORPH_BASE_FRAMES_H
 #define SPVMORPH_BASE_FRAMES_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_FRAMES = 200, MAX_FRAME_LENGTH = 320 };
+enum { MAX_FRAMES = 200, MAX_FRAME_LENGTH = 384 };
 
 typedef struct {
   const char *file, *function; /* Null if unknown. */
   uint64_t file_offset, function_offset;
+  const char *source; /* The path of the line's file; null if unknown. */
+  int line;
 } Frame;
 
 /* Holds no pointers, so that processes can share it. Zeroed is empty. */

@@ -13,6 +13,7 @@ add_faulty_tool(planted_target planted.c)
 add_faulty_tool(unruly_tool unruly.c)
 target_link_options(planted_target PRIVATE -s)
 target_link_options(unruly_tool PRIVATE -s)
+add_faulty_tool(unruly_debug_tool unruly.c -g)
 
 include(CheckCSourceCompiles)
 set(CMAKE_REQUIRED_LINK_OPTIONS -fsanitize=address)
@@ -22,5 +23,6 @@ if(SPVMORPH_HAS_ASAN)
   add_faulty_tool(planted_target_asan planted.c -fsanitize=address -g)
 endif()
 
-add_dependencies(process_test unruly_tool)
-target_compile_definitions(process_test PRIVATE UNRULY_TOOL="$<TARGET_FILE:unruly_tool>")
+add_dependencies(process_test unruly_tool unruly_debug_tool)
+target_compile_definitions(process_test PRIVATE UNRULY_TOOL="$<TARGET_FILE:unruly_tool>"
+  UNRULY_DEBUG_TOOL="$<TARGET_FILE:unruly_debug_tool>")

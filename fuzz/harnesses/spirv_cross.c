@@ -3,7 +3,6 @@
 #include <spvmorph.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "../targets/adapters/spirv_cross_refusals.h"
 
@@ -31,16 +30,9 @@ static const Language languages[] = {
     {"MSL", SPVC_BACKEND_MSL, {{SPVC_COMPILER_OPTION_MSL_VERSION, 30000}}},
 };
 
-static bool admits_a_limit(const char *message) {
-  for (size_t i = 0; i < LENGTH(spirv_cross_refusals); i++) {
-    if (strstr(message, spirv_cross_refusals[i])) return true;
-  }
-  return strstr(message, "support") || strstr(message, "implemented");
-}
-
 static void judge_refusal(spvc_context context, const char *stage) {
   const char *reason = spvc_context_get_last_error_string(context);
-  if (admits_a_limit(reason)) return;
+  if (spirv_cross_states_a_limit(reason)) return;
   char message[1024];
   snprintf(message, sizeof message, "SPIRV-Cross refused a valid module (%s): %s", stage, reason);
   spvmorph_fail(message);

@@ -4,11 +4,13 @@
 #include "optimize.h"
 #include "recent_languages.h"
 
-/* What passes say when a module is beyond them. */
+/* What passes say when a module is beyond them. Only the first error counts, up to any name or
+ * instruction that it quotes. */
 static bool admits_a_limit(const std::string &errors) {
+  const std::string reason = errors.substr(0, errors.find_first_of("\n\"%"));
   for (const char *phrase :
        {"Run dead branch elimination", "ID overflow", "nsupported", "not support"}) {
-    if (errors.find(phrase) != std::string::npos) return true;
+    if (reason.find(phrase) != std::string::npos) return true;
   }
   return false;
 }

@@ -78,6 +78,10 @@ bool compares_results(const TestSetup *setup);
 
 /* Unless the last process succeeded, the result says what went wrong. */
 void judge_process(Execution *execution);
+/* Names the last process's refusal. */
+Signature refusal_signature(Execution *execution);
+/* Whether the line that reports that refusal admits a limit, as admits_a_limit tells. */
+bool refusal_admits_a_limit(Execution *execution, const char *phrases);
 /* Validates OUTPUT_NAME, checks the rules that validators do not, and compares it with
  * the expectation. */
 bool judge_output(Execution *execution);

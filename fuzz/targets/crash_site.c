@@ -12,7 +12,7 @@ enum { FRAMES_NAMED = 3, LEAF_FRAMES = 40 };
 
 typedef struct {
   char name[100]; /* The function, or else FILE+0xOFFSET. */
-  char place[64]; /* Within the function. */
+  char place[64]; /* " FILE:LINE", or empty. */
   bool is_own;
 } Call;
 
@@ -28,12 +28,37 @@ static bool is_runtime(const char *file, const char *function) {
       "libc.so",  "libc-",   "libpthread", "libstdc++",   "libc++",  "libgcc_s",
       "libm.so",  "libasan", "libubsan",   "libtsan",     "liblsan", "libclang_rt",
       "ld-linux", "ld-musl", "[vdso",      "linux-vdso.", "?",       NULL};
-  static const char *const functions[] = {
-      "__",           "_start",          "_Unwind",  "std::", "core::",
-      "operator new", "operator delete", "fuzzer::", NULL};
-  static const char *const whole_names[] = {
-      "abort",  "raise",   "gsignal", "pthread_kill", "malloc", "calloc", "realloc", "free",
-      "memcpy", "memmove", "memset",  "memcmp",       "strlen", "strcmp", "strdup"};
+  static const char *const functions[] = {"__",
+                                          "_start",
+                                          "_Unwind",
+                                          "std::",
+                                          "core::",
+                                          "operator new",
+                                          "operator delete",
+                                          "fuzzer::",
+                                          "llvm::sys::",
+                                          "llvm::report_fatal_error",
+                                          "llvm::llvm_unreachable_internal",
+                                          "llvm::CrashRecoveryContext::HandleExit",
+                                          NULL};
+  static const char *const whole_names[] = {"abort",
+                                            "raise",
+                                            "gsignal",
+                                            "pthread_kill",
+                                            "malloc",
+                                            "calloc",
+                                            "realloc",
+                                            "free",
+                                            "memcpy",
+                                            "memmove",
+                                            "memset",
+                                            "memcmp",
+                                            "strlen",
+                                            "strcmp",
+                                            "strdup",
+                                            "SignalHandler",
+                                            "CrashRecoverySignalHandler",
+                                            "PrintStackTraceSignalHandler"};
   for (size_t i = 0; i < LENGTH(whole_names); i++) {
     if (strcmp(function, whole_names[i]) == 0) return true;
   }
@@ -84,11 +109,20 @@ static Call parse_traced_frame(char *line) {
   char *function = offset ? strchr(offset, ' ') : NULL;
   if (!function) return make_call("", line, "");
   *function++ = '\0';
-  char place[32] = "";
-  offset = strrchr(function, '+');
-  if (offset) snprintf(place, sizeof place, "%s", offset);
+  char place[64] = "";
+  offset = strstr(function, "+0x");
+  const char *source = offset ? strchr(offset, ' ') : NULL;
+  if (source) snprintf(place, sizeof place, "%s", source);
   if (offset) *offset = '\0';
   return make_call(function, line, place);
+}
+
+/* Cuts off "+0x1c" or " + 28". */
+static void cut_offset(char *function) {
+  char *plus = strrchr(function, '+');
+  if (!plus || !isdigit((unsigned char)plus[1 + (plus[1] == ' ')])) return;
+  while (plus > function && plus[-1] == ' ') plus--;
+  *plus = '\0';
 }
 
 /* After "#1 ": "[0xADDRESS] [in FUNCTION] [FILE:LINE[:COLUMN]] [(FILE+0xOFFSET)] [(BuildId: ..)]".
@@ -117,8 +151,45 @@ static Call parse_reported_frame(char *line) {
     if (number) number[1 + strcspn(number + 1, ":")] = '\0';
     if (number) snprintf(place, sizeof place, " %s", without_folders(last));
   }
-  if (!place[0] && *file) snprintf(place, sizeof place, " %s", file);
+  /* Without a symbol, "FILE+0xOFFSET" may stand in its place. */
+  if (line[strspn(line, " ")] == '/') return make_call("", without_folders(line), "");
+  cut_offset(line);
   return make_call(line, file, place);
+}
+
+/* "FILE([FUNCTION]+0xOFFSET)", as glibc prints it before the address. */
+static Call parse_backtrace_frame(char *line) {
+  char *function = strchr(line, '(');
+  *function++ = '\0';
+  function[strcspn(function, ")")] = '\0';
+  char file[100];
+  snprintf(file, sizeof file, "%s%s", without_folders(line), *function == '+' ? function : "");
+  cut_offset(function);
+  return make_call(function, file, "");
+}
+
+/* False if the line is no frame. */
+static bool parse_printed_frame(char *line, Call *call) {
+  line += strspn(line, " \t");
+  const char *offset = strstr(line, "+0x");
+  const char *bracket = strchr(line, '(');
+  char *address = strstr(line, " 0x0000");
+  if (*line == '#' && isdigit((unsigned char)line[1]) && strchr(line, ' ')) {
+    line = strchr(line, ' ');
+    *call = parse_reported_frame(line + strspn(line, " "));
+  } else if (offset && bracket && bracket < offset && strstr(offset, "[0x")) {
+    *call = parse_backtrace_frame(line);
+  } else if (address && line[strspn(line, "0123456789")] == ' ') {
+    /* LLVM's without a symbolizer: "NUMBER FILE 0xADDRESS [FUNCTION + OFFSET]". */
+    char *function = address + 1 + strcspn(address + 1, " ");
+    *address = '\0';
+    cut_offset(function);
+    *call = make_call(function, line + strspn(line, "0123456789 "), "");
+    call->is_own = call->is_own && *function;
+  } else {
+    return false;
+  }
+  return true;
 }
 
 static int compare_calls(const void *first, const void *second) {
@@ -167,9 +238,9 @@ bool describe_reported_site(const char *report, bool may_be_overflow, Text *text
   Calls calls = {0};
   Text line = {0};
   while (take_line(&report, &line)) {
-    char *frame = line.items + strspn(line.items, " ");
-    if (*frame == '#' && isdigit((unsigned char)frame[1]) && strchr(frame, ' ')) {
-      ARRAY_PUSH(calls, parse_reported_frame(strchr(frame, ' ') + 1));
+    Call call;
+    if (parse_printed_frame(line.items, &call)) {
+      ARRAY_PUSH(calls, call);
     } else if (calls.count) {
       break;
     }

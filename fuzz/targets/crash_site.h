@@ -1,13 +1,14 @@
 /* Names the site of a crash by the innermost frames that are the program's own. The first has its
- * line or offset. Endless recursion is named by its cycle, wherever in that the stack ran out. */
+ * line, if that is known. An offset changes with every build, so it stands only for a frame without
+ * a symbol. Endless recursion is named by its cycle, wherever in that the stack ran out. */
 #ifndef SPVMORPH_FUZZ_TARGETS_CRASH_SITE_H
 #define SPVMORPH_FUZZ_TARGETS_CRASH_SITE_H
 
 #include "base/text.h"
 
-/* Each appends words such as " in inner+0x1c < outer", and returns false if it has none. */
+/* Each appends words such as " in inner a.c:7 < outer", and returns false if it has none. */
 
-/* From the first stack in a sanitizer's report. */
+/* From the first stack that a sanitizer, LLVM or glibc's backtrace_symbols printed. */
 bool describe_reported_site(const char *report, bool may_be_overflow, Text *text);
 /* From lines as in base/frames.h. */
 bool describe_traced_site(const char *stack, bool may_be_overflow, Text *text);

@@ -35,7 +35,8 @@ typedef struct {
   Arena arena;
   const char *prefix; /* Of the paths of its files; null until it has a folder. */
   Error *error;
-  Result *result; /* Null until it is judged. */
+  Result *result;      /* Null until it is judged. */
+  const char *message; /* All that was printed about the result, for the user's patterns. */
 } Execution;
 
 /* The module is valid in the expectation's environment. These fail if a tool cannot be started or

@@ -4,7 +4,10 @@
 #include <string.h>
 
 #include "fuzz/targets/adapter.h"
-#include "fuzz/targets/message.h"
+#include "fuzz/targets/crash_site.h"
+#include "fuzz/targets/diagnostic.h"
+#include "fuzz/targets/patterns.h"
+#include "fuzz/targets/tool_name.h"
 
 enum { MAX_DETAILS = 4096 };
 
@@ -13,6 +16,7 @@ void set_result(Execution *execution, TestStatus type, Signature signature, cons
   result->type = type;
   result->signature = signature;
   details = without_paths(execution, details);
+  execution->message = arena_string(&execution->arena, details);
   const size_t length = strlen(details);
   text_truncate(&result->actual, 0);
   if (length <= MAX_DETAILS) {
@@ -62,6 +66,30 @@ static void describe_end(const Process *process, Limits limits, Text *text) {
   }
 }
 
+static const char *anonymous_output(Execution *execution) {
+  const char *output = without_paths(execution, text_string(&execution->process.output));
+  return without_tool_names(execution->target, output, &execution->arena);
+}
+
+Signature refusal_signature(Execution *execution) {
+  const char *output = anonymous_output(execution);
+  Diagnostic diagnostic = find_diagnostic(output);
+  Text site = {0};
+  const bool is_silent =
+      diagnostic.role <= ROLE_ASIDE && !describe_reported_site(output, false, &site);
+  ARRAY_FREE(site);
+  diagnostic_free(&diagnostic);
+  return is_silent ? signature_of("exit status %d", execution->process.status)
+                   : message_signature(output);
+}
+
+bool refusal_admits_a_limit(Execution *execution, const char *phrases) {
+  Diagnostic diagnostic = find_diagnostic(anonymous_output(execution));
+  const bool admits = admits_a_limit(&diagnostic, phrases);
+  diagnostic_free(&diagnostic);
+  return admits;
+}
+
 void judge_process(Execution *execution) {
   const Process *process = &execution->process;
   if (has_succeeded(process)) return;
@@ -74,18 +102,19 @@ void judge_process(Execution *execution) {
     signature = signature_of(OUT_OF_MEMORY_SIGNATURE);
   } else if (process->end == PROCESS_CRASHED) {
     type = RESULT_CRASH;
-    signature = crash_signature(process->status, output, text_string(&process->stack));
+    signature =
+        crash_signature(process->status, anonymous_output(execution), text_string(&process->stack));
   } else {
-    signature = message_signature(output);
-    if (!*signature.text) signature = signature_of("exit status %d", process->status);
-    const bool is_limit = admits_a_limit(signature.text) || error_admits_a_limit(output);
-    type = is_limit ? RESULT_UNSUPPORTED : RESULT_REJECTED;
+    type = refusal_admits_a_limit(execution, "") ? RESULT_UNSUPPORTED : RESULT_REJECTED;
+    signature = refusal_signature(execution);
   }
   Text details = {0};
   describe_end(process, execution->setup->limits, &details);
   text_format(&details, "%s", output);
   if (process->stack.count) text_format(&details, "\nStack:\n%s", process->stack.items);
   set_result(execution, type, signature, details.items);
+  /* The first line is ours. */
+  execution->message += strcspn(execution->message, "\n");
   ARRAY_FREE(details);
 }
 
@@ -97,6 +126,7 @@ bool judge_execution(Execution *execution, Result *result, Error *error) {
   const bool judged =
       execution->target->adapter->judge(execution) &&
       (!*interruption || is_failure(result->type) || FAIL(error, "%s", interruption));
+  if (judged && execution->message) apply_patterns(execution->target, execution->message, result);
   text_format(&result->command, "%s", text_string(&execution->command));
   const bool was_compared = result->was_compared;
   if (!judged || result->type == RESULT_PASSED) result_free(result);

@@ -1,83 +1,78 @@
 #include "fuzz/targets/message.h"
 
 #include <ctype.h>
-#include <string.h>
-#include <strings.h>
 
-#include "base/command_line.h"
+#include "fuzz/targets/tokens.h"
 
-enum { LONGEST_LINE = 2000 };
+enum { LONGEST_LINE = 2000, SHORTEST_RANDOM_NAME = 6 };
 
-static bool is_word_character(char character) {
-  return isalnum((unsigned char)character) || character == '_';
+/* Whether the text so far ends in one of these words, and then only in `gap`'s characters. */
+static bool follows(const Text *text, const char *words, const char *gap) {
+  size_t end = text->count;
+  while (end && strchr(gap, text->items[end - 1])) end--;
+  size_t start = end;
+  while (start && is_word_character(text->items[start - 1])) start--;
+  return start < end && is_listed(text->items + start, end - start, words);
 }
 
-static size_t word_length(const char *text) {
-  size_t length = 0;
-  while (is_word_character(text[length])) length++;
-  return length;
+/* Such as float, i64, uint16_t, vec4 or v4f32. */
+static bool is_type(const char *word, size_t length) {
+  static const char plain[] =
+      "void bool char short int uint long ulong half float double unsigned signed x";
+  static const char sized[] = "i u f bf vec ivec uvec bvec dvec mat dmat";
+  const size_t stem = MIN(strcspn(word, "0123456789"), length);
+  return is_listed(word, stem, plain) || (stem < length && is_listed(word, stem, sized)) ||
+         (stem == 1 && *word == 'v' && strcspn(word, "if") < length);
 }
 
-static bool holds_any(const char *text, size_t length, const char *characters) {
-  return strcspn(text, characters) < length;
+/* True of quoted punctuation too, which has no words. */
+static bool has_only_types(const char *text, size_t length) {
+  bool has_type = false;
+  bool has_number = false;
+  for (size_t i = 0; i < length; i += MAX(word_length(text + i), 1U)) {
+    const size_t size = word_length(text + i);
+    if (!size) continue;
+    if (text[i - 1] == '%') return false;
+    if (isdigit((unsigned char)text[i])) {
+      has_number = true;
+    } else if (!is_type(text + i, size)) {
+      return false;
+    } else {
+      has_type = has_type || size > 1;
+    }
+    has_number = has_number || size == 1;
+  }
+  return has_type || !has_number;
 }
 
-/* Each of these returns how much of the text is what it looks for, or 0. */
-
-static size_t match_path(const char *text) {
-  static const char *const extensions[] = {".spv",  ".spvasm", ".glsl", ".hlsl", ".metal",
-                                           ".wgsl", ".comp",   ".frag", ".vert"};
-  const size_t length = strcspn(text, " \t:,;'\"`()[]<>");
-  if (length > 1 && (*text == '/' || starts_with(text, "./") || starts_with(text, "../"))) {
-    return length;
+/* Most quotations name something of the module's. These name something of the tool's. */
+static bool tells_causes_apart(const char *quotation, size_t length, const Text *before) {
+  static const char kinds[] =
+      "opcode op operation instruction intrinsic builtin pass capability extension decoration";
+  const char *inside = quotation + 1;
+  if (starts_with(inside, "SPV_") || starts_with(inside, "GL_") || starts_with(inside, "llvm.") ||
+      (starts_with(inside, "Op") && isupper((unsigned char)inside[2]))) {
+    return true;
   }
-  for (size_t i = 0; i < LENGTH(extensions); i++) {
-    const size_t size = strlen(extensions[i]);
-    if (length > size && starts_with(text + length - size, extensions[i])) return length;
-  }
-  return 0;
+  const bool is_one_word = isalpha((unsigned char)*inside) && strcspn(quotation, " ") >= length;
+  return has_only_types(inside, length - 2) ||
+         (is_one_word && (follows(before, kinds, ": ") || starts_with(quotation + length, " op ")));
 }
 
-static size_t match_number(const char *text) {
-  size_t length = *text == '-';
-  if (!isdigit((unsigned char)text[length])) return 0;
-  length += word_length(text + length);
-  while ((text[length] == '.' || (strchr("eEpP", text[length - 1]) && text[length] == '-') ||
-          text[length] == '+') &&
-         isdigit((unsigned char)text[length + 1])) {
-    length += 1 + word_length(text + length + 1);
+/* The code of an error, or a width. */
+static bool is_telling_number(const char *number, size_t length, const Text *before) {
+  const char *rest = number + length;
+  if (starts_with(rest, "-bit")) return is_listed(number, length, "8 16 32 64");
+  if (ends_with(text_string(before), "<")) {
+    return isdigit((unsigned char)*number) && *number != '0' && strspn(number, "0123456789") == 1;
   }
-  return length;
-}
-
-/* %name, 12[%name], or a generated one such as _123, m_12 or _GLF_3. */
-static size_t match_id(const char *text) {
-  const size_t digits = strspn(text, "0123456789");
-  if (digits && starts_with(text + digits, "[%")) {
-    const size_t length = strcspn(text, "]");
-    return length + (text[length] == ']');
+  if ((*rest && strchr(":-", *rest) && isdigit((unsigned char)rest[1])) ||
+      strcspn(number, ".") < length) {
+    return false;
   }
-  if (*text == '%') return word_length(text + 1) ? 1 + word_length(text + 1) : 0;
-  const size_t length = word_length(text);
-  size_t stem = length;
-  while (stem && isdigit((unsigned char)text[stem - 1])) stem--;
-  const bool is_numbered = stem && stem < length && text[stem - 1] == '_';
-  if (starts_with(text, "SPV_") || starts_with(text, "GL_")) return 0;
-  return is_numbered || (*text == '_' && holds_any(text, length, "0123456789")) ? length : 0;
-}
-
-/* Names of opcodes and extensions tell causes apart, and so does quoted punctuation. */
-static size_t match_quotation(const char *text) {
-  if (!strchr("'\"`", *text)) return 0;
-  const size_t length = 1 + strcspn(text + 1, *text == '`' ? "`'" : *text == '"' ? "\"" : "'");
-  if (!text[length] || starts_with(text + 1, "SPV_") || starts_with(text + 1, "GL_") ||
-      (starts_with(text + 1, "Op") && isupper((unsigned char)text[3]))) {
-    return 0;
-  }
-  for (size_t i = 1; i < length; i++) {
-    if (is_word_character(text[i])) return length + 1;
-  }
-  return 0;
+  return follows(before, "errno signal HRESULT VkResult opcode code status", " =(") ||
+         (*rest == ':' && follows(before, "error", " #")) ||
+         (*rest == ']' && ends_with(text_string(before), "error["));
 }
 
 /* The length of a list of ids or numbers differs between modules too. */
@@ -96,34 +91,83 @@ static void add_placeholder(const char *placeholder, Text *text) {
   text_format(text, "%s", placeholder);
 }
 
-/* Returns how much of `rest` it has used. */
-static size_t generalize_token(const char *rest, Text *text) {
-  static const struct {
-    size_t (*match)(const char *text);
-    const char *placeholder;
-  } patterns[] = {
-      {match_quotation, "ID"}, {match_path, "PATH"}, {match_id, "ID"}, {match_number, "N"}};
-  const char *last = text->count ? &text->items[text->count - 1] : " ";
-  if (isspace((unsigned char)*rest)) {
-    if (*last != ' ') text_append(text, " ", 1);
-    return 1;
+/* Each of these returns how much of `rest` it has used, or 0 if that starts with something else. */
+
+static size_t generalize_quotation(const char *rest, Text *text) {
+  const size_t length = match_quotation(rest);
+  if (length && tells_causes_apart(rest, length, text)) {
+    text_append(text, rest, length);
+  } else if (length) {
+    add_placeholder("ID", text);
   }
-  if (*rest == '\033' && rest[1] == '[') {
-    const size_t length = 2 + strspn(rest + 2, "0123456789;");
-    return length + (rest[length] != '\0');
+  return length;
+}
+
+static size_t generalize_path(const char *rest, Text *text) {
+  size_t length = match_path(rest);
+  if (!length) return 0;
+  size_t start = length;
+  while (start && rest[start - 1] != '/') start--;
+  bool is_generated = false;
+  for (size_t i = start; i < length; i++) {
+    is_generated = is_generated || (rest[i] == '-' && match_number(rest + i + 1));
   }
-  for (size_t i = 0; i < LENGTH(patterns) && !is_word_character(*last) && *last != '<'; i++) {
-    const size_t length = patterns[i].match(rest);
-    if (!length) continue;
-    add_placeholder(patterns[i].placeholder, text);
+  if (is_generated || match_id(rest + start) || !is_source_location(rest, length)) {
+    add_placeholder("PATH", text);
     return length;
   }
-  size_t length = MAX(word_length(rest), 1U);
-  if (starts_with(rest, "VUID-")) length = strcspn(rest, "] ");
-  /* A quotation that stays is taken whole, or its end would pass for the start of another. */
-  if (*rest == '\'' && !is_word_character(*last) && strchr(rest + 1, '\'')) {
-    length = 2 + strcspn(rest + 1, "'");
+  length += 1 + word_length(rest + length + 1);
+  text_append(text, rest + start, length - start);
+  return length;
+}
+
+/* A lone flag in a sentence may name the pass that failed. Any others are an echo. */
+static size_t drop_flags(const char *rest, Text *text) {
+  size_t length = match_flag(rest);
+  if (!length) return 0;
+  bool is_echo = !text->count || !ends_with(text->items, " ") || ends_with(text->items, ": ") ||
+                 follows(text, TOOL_PLACEHOLDER " PATH with flags options arguments", " ");
+  while (rest[length] == ' ' && match_flag(rest + length + 1)) {
+    length += 1 + match_flag(rest + length + 1);
+    is_echo = true;
   }
+  if (is_echo && rest[length] != ' ' && ends_with(text_string(text), " ")) {
+    text_truncate(text, text->count - 1);
+  }
+  return is_echo ? length : 0;
+}
+
+static size_t generalize_id(const char *rest, Text *text) {
+  const size_t length = match_id(rest);
+  if (length) add_placeholder("ID", text);
+  return length;
+}
+
+static size_t generalize_number(const char *rest, Text *text) {
+  const size_t length = match_number(rest);
+  if (length && is_telling_number(rest, length, text)) {
+    text_append(text, rest, length);
+  } else if (length) {
+    add_placeholder("N", text);
+  }
+  return length;
+}
+
+static size_t generalize_token(const char *rest, Text *text) {
+  static size_t (*const generalizers[])(const char *, Text *) = {
+      generalize_quotation, generalize_path, drop_flags, generalize_id, generalize_number};
+  const char *last = text->count ? &text->items[text->count - 1] : " ";
+  if (isspace((unsigned char)*rest)) {
+    /* Numbers in brackets are padded to a width. */
+    if (!strchr(" [", *last)) text_append(text, " ", 1);
+    return 1;
+  }
+  for (size_t i = 0; i < LENGTH(generalizers) && !is_word_character(*last); i++) {
+    const size_t length = generalizers[i](rest, text);
+    if (length) return length;
+  }
+  size_t length = MAX(MAX(word_length(rest), 1U), strspn(rest, "-"));
+  if (starts_with(rest, "VUID-")) length = strcspn(rest, "] ");
   text_append(text, rest, length);
   return length;
 }
@@ -142,101 +186,74 @@ static const char *cut_glslang_reason(char *line) {
   return reason;
 }
 
+/* LLVM goes on to print the operands of a node that it cannot select. */
+static void cut_operands(char *line) {
+  char *node = strstr(line, "Cannot select: ");
+  char *name = node ? strstr(node, " = ") : NULL;
+  if (name) name[strlen(" = ") + strcspn(name + strlen(" = "), " <")] = '\0';
+}
+
+static const char *without_speaker(const char *line) {
+  static const char *const speakers[] = {TOOL_PLACEHOLDER ": ", "PATH: "};
+  for (size_t i = 0; i < LENGTH(speakers); i++) {
+    if (starts_with(line, speakers[i])) return line + strlen(speakers[i]);
+  }
+  return line;
+}
+
 void generalize_line(const char *message, Text *text) {
   Text line = {0};
   Text general = {0};
   text_format(&line, "%.*s", (int)MIN(strcspn(message, "\n"), (size_t)LONGEST_LINE), message);
+  cut_operands(line.items);
   const char *rest = cut_glslang_reason(line.items);
   if (rest) text_format(&general, "ERROR: ");
   for (rest = rest ? rest : line.items; *rest;) rest += generalize_token(rest, &general);
   if (ends_with(text_string(&general), " ")) text_truncate(&general, general.count - 1);
-  text_format(text, "%s", text_string(&general));
+  text_format(text, "%s", without_speaker(text_string(&general)));
   ARRAY_FREE(line);
   ARRAY_FREE(general);
 }
 
-/* Where the line first has the word, in any case; else its length. */
-static size_t position_in_line(const char *line, const char *word) {
-  size_t position = 0;
-  while (line[position] && line[position] != '\n' &&
-         strncasecmp(line + position, word, strlen(word)) != 0) {
-    position++;
+/* Words with dots, dashes or slashes between them are one name. */
+static size_t name_length(const char *text) {
+  size_t length = word_length(text);
+  while (length && text[length] && strchr(".-/", text[length]) && word_length(text + length + 1)) {
+    length += 1 + word_length(text + length + 1);
   }
-  return position;
+  return length;
 }
 
-/* The higher, the likelier it is to name the error. */
-static int rank_line(const char *line) {
-  static const char *const signs[] = {"error",   "exception", "fatal",       "fail",
-                                      "invalid", "cannot",    "unsupported", "not supported"};
-  const size_t length = strcspn(line, "\n");
-  if (strspn(line, " \t\r") >= length) return 0;
-  if (position_in_line(line, "warning") < position_in_line(line, "error")) return 1;
-  for (size_t i = 0; i < LENGTH(signs); i++) {
-    if (position_in_line(line, signs[i]) < length) return i < 3 ? 4 : 3;
+static bool may_be_random(const char *name, size_t length) {
+  size_t plain = 1;
+  while (plain < length && islower((unsigned char)name[plain])) plain++;
+  return length >= SHORTEST_RANDOM_NAME && plain < length;
+}
+
+bool may_hold_random_name(const char *line) {
+  for (; *line; line += MAX(name_length(line), 1U)) {
+    if (may_be_random(line, name_length(line))) return true;
   }
-  return 2;
+  return false;
 }
 
-static const char *next_line(const char *line) {
-  line += strcspn(line, "\n");
-  return line + (*line == '\n');
-}
-
-static const char *find_error(const char *output) {
-  const char *best = "";
-  int best_rank = 0;
-  for (const char *line = output; *line; line = next_line(line)) {
-    const int rank = rank_line(line);
-    /* Without any sign of an error, a tool's last words are the likeliest. */
-    if (rank > best_rank || (rank == best_rank && rank == 2)) best = line;
-    best_rank = MAX(rank, best_rank);
+void mask_random_names(const char *line, const char *other, Text *text) {
+  const size_t start = text->count;
+  const char *rest = line;
+  while (*rest && *other) {
+    const size_t length = MAX(name_length(rest), 1U);
+    const size_t other_length = MAX(name_length(other), 1U);
+    if (length == other_length && strncmp(rest, other, length) == 0) {
+      text_append(text, rest, length);
+    } else if (may_be_random(rest, length) || may_be_random(other, other_length)) {
+      text_format(text, "ID");
+    } else {
+      break;
+    }
+    rest += length;
+    other += other_length;
   }
-  return best;
-}
-
-/* Returns where the lines that it has used end. */
-static const char *generalize_error_at(const char *line, Text *text) {
-  generalize_line(line, text);
-  /* That was only a heading. */
-  if (ends_with(text_string(text), ":") && rank_line(next_line(line))) {
-    line = next_line(line);
-    text_append(text, " ", 1);
-    generalize_line(line, text);
-  }
-  return next_line(line);
-}
-
-void generalize_error(const char *output, Text *text) {
-  generalize_error_at(find_error(output), text);
-}
-
-bool admits_a_limit(const char *message) {
-  static const char *const phrases[] = {
-      "unsupported",           "not support",    "n't support",   "not yet support",
-      "not currently support", "only support",   "unimplemented", "not implemented",
-      "not yet implemented",   "notimplemented",
-  };
-  char *lower = copy_string(message);
-  for (char *at = lower; *at; at++) *at = (char)tolower((unsigned char)*at);
-  const bool found = contains_any(lower, phrases, LENGTH(phrases));
-  free(lower);
-  return found;
-}
-
-/* A signature will not do, since it lacks what stood in quotes and the end of a long line. But the
- * name of a file or a folder is no part of what the tool says. */
-bool error_admits_a_limit(const char *output) {
-  Text text = {0};
-  const char *start = find_error(output);
-  const char *end = generalize_error_at(start, &text);
-  text_truncate(&text, 0);
-  for (const char *at = start; at < end;) {
-    const size_t path = at == start || !is_word_character(at[-1]) ? match_path(at) : 0;
-    if (!path) text_append(&text, at, 1);
-    at += MAX(path, 1U);
-  }
-  const bool admits = admits_a_limit(text_string(&text));
-  ARRAY_FREE(text);
-  return admits;
+  if (!*rest && !*other) return;
+  text_truncate(text, start);
+  text_format(text, "%s", line);
 }

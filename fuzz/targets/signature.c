@@ -8,14 +8,21 @@
 #include "base/command_line.h"
 #include "base/process/child.h"
 #include "fuzz/targets/crash_site.h"
+#include "fuzz/targets/diagnostic.h"
 #include "fuzz/targets/message.h"
+#include "fuzz/targets/tokens.h"
+
+Signature literal_signature(const char *text) {
+  Signature signature = {0};
+  for (size_t i = 0; text[i] && i < sizeof signature.text - 1; i++) {
+    signature.text[i] = text[i];
+    if (text[i] < ' ' || text[i] > '~') signature.text[i] = '?';
+  }
+  return signature;
+}
 
 static Signature finish(Text *text) {
-  Signature signature = {0};
-  for (size_t i = 0; i < MIN(text->count, sizeof signature.text - 1); i++) {
-    signature.text[i] = text->items[i];
-    if (text->items[i] < ' ' || text->items[i] > '~') signature.text[i] = '?';
-  }
+  const Signature signature = literal_signature(text_string(text));
   ARRAY_FREE(*text);
   return signature;
 }
@@ -69,11 +76,6 @@ static bool describe_fatal_error(const char *output, Text *text) {
   if (!message) return false;
   text_format(text, "LLVM ERROR: ");
   generalize_line(message, text);
-  /* The operands of a node that cannot be selected follow. */
-  const char *operands = strstr(text->items, " = ");
-  if (operands) {
-    text_truncate(text, (size_t)(operands - text->items + 3 + span(operands + 3, " <")));
-  }
   return true;
 }
 
@@ -135,25 +137,28 @@ static bool describe_exception(const char *output, Text *text) {
   const char *message = after(type, "what():");
   if (message) text_format(text, ": ");
   if (message) generalize_line(message, text);
-  /* The frames need room too. */
-  text_truncate(text, MIN(text->count, sizeof(Signature) / 2));
   return true;
 }
 
-bool has_sanitizer_report(const char *output) {
+static bool describe_any_sanitizer(const char *output, Text *text) {
+  return describe_sanitizer_report(output, text) || describe_undefined_behaviour(output, text);
+}
+
+static bool can_describe(bool (*describe)(const char *output, Text *text), const char *output) {
+  Text clean = {0};
   Text text = {0};
-  const bool found =
-      describe_sanitizer_report(output, &text) || describe_undefined_behaviour(output, &text);
+  clean_output(output, &clean);
+  const bool found = describe(clean.items, &text);
   ARRAY_FREE(text);
+  ARRAY_FREE(clean);
   return found;
 }
 
-bool names_crash_site(const char *output) {
-  Text text = {0};
-  const bool found = describe_report(output, &text);
-  ARRAY_FREE(text);
-  return found;
+bool has_sanitizer_report(const char *output) {
+  return can_describe(describe_any_sanitizer, output);
 }
+
+bool names_crash_site(const char *output) { return can_describe(describe_report, output); }
 
 bool reports_lack_of_memory(const char *output) {
   static const char *const signs[] = {"std::bad_alloc",
@@ -169,41 +174,71 @@ bool reports_lack_of_memory(const char *output) {
   return contains_any(output, signs, LENGTH(signs)) || (size && isdigit((unsigned char)*size));
 }
 
-Signature crash_signature(int signal, const char *output, const char *stack) {
-  Text text = {0};
-  if (describe_report(output, &text)) return finish(&text);
-  const bool is_exception = describe_exception(output, &text);
-  if (!is_exception && signal) describe_signal(signal, &text);
-  if (!is_exception && !signal) text_format(&text, "crash");
+static void describe_diagnostic(const Diagnostic *diagnostic, Text *text) {
+  generalize_line(text_string(&diagnostic->line), text);
+  if (diagnostic->place.count) text_format(text, " at %s", diagnostic->place.items);
+}
+
+/* The frames need room too. */
+static void add_site(const Text *site, Text *text) {
+  if (!site->count) return;
+  text_truncate(text, MIN(text->count, sizeof(Signature) / 2));
+  text_format(text, "%s", site->items);
+}
+
+/* A program that gives up says why, and that tells its reasons apart within one function. Beside a
+ * site, only a clear complaint is taken for that. */
+static void add_last_words(const char *output, bool has_site, Text *text) {
+  Diagnostic last = find_diagnostic(output);
+  const bool is_clear = last.role >= ROLE_COMPLAINT || admits_a_limit(&last, "");
+  if (has_site ? is_clear : last.role > ROLE_ASIDE) {
+    text_format(text, ": ");
+    describe_diagnostic(&last, text);
+  }
+  diagnostic_free(&last);
+}
+
+static void describe_crash(int signal, const char *output, const char *stack, Text *text) {
   /* A shell that signals itself has the same stack wherever its script was. */
   const bool is_script =
       strstr(stack, " kill+0x") && (strstr(stack, "\nbash+0x") || strstr(stack, "\ndash+0x"));
-  if ((is_script || !describe_traced_site(stack, signal == SIGSEGV, &text)) && !is_exception &&
-      (signal == SIGABRT || !signal || is_script) && output[strspn(output, " \n")]) {
-    text_format(&text, ": ");
-    generalize_error(output, &text);
+  Text site = {0};
+  if (is_script || !describe_traced_site(stack, signal == SIGSEGV, &site)) {
+    describe_reported_site(output, signal == SIGSEGV, &site);
   }
+  if (!describe_exception(output, text)) {
+    if (signal) describe_signal(signal, text);
+    if (!signal) text_format(text, "crash");
+    if (signal == SIGABRT || !signal || is_script) add_last_words(output, site.count, text);
+  }
+  add_site(&site, text);
+  ARRAY_FREE(site);
+}
+
+Signature crash_signature(int signal, const char *output, const char *stack) {
+  Text clean = {0};
+  Text text = {0};
+  clean_output(output, &clean);
+  if (!describe_report(clean.items, &text)) describe_crash(signal, clean.items, stack, &text);
+  ARRAY_FREE(clean);
   return finish(&text);
 }
 
-/* Python's. After other words, it is only a wrapper's report that its tool has failed. */
-static bool describe_traceback(const char *output, Text *text) {
-  static const char frame[] = "\n  File \"";
-  const char *last = starts_with(output, "Traceback (") ? after(output, frame) : NULL;
-  while (last && after(last, frame)) last = after(last, frame);
-  const char *number = last ? after(last, "\", line ") : NULL;
-  const char *message = number ? after(number, "\n") : NULL;
-  while (message && *message == ' ') message = after(message, "\n");
-  if (!message) return false;
-  generalize_line(message, text);
-  const char *file = last + span(last, "\"");
-  while (file > last && file[-1] != '/') file--;
-  text_format(text, " at %.*s:%.*s", span(file, "\""), file, span(number, ",\n"), number);
-  return true;
-}
-
+/* A driver program says the same of every crash of its compiler, but passes on the stack. */
 Signature message_signature(const char *output) {
+  Text clean = {0};
+  Text site = {0};
   Text text = {0};
-  if (!describe_traceback(output, &text)) generalize_error(output, &text);
+  Diagnostic diagnostic = find_diagnostic(output);
+  describe_diagnostic(&diagnostic, &text);
+  clean_output(output, &clean);
+  if (describe_reported_site(clean.items, false, &site) && diagnostic.role <= ROLE_ASIDE) {
+    text_truncate(&text, 0);
+    text_format(&text, "failure");
+  }
+  add_site(&site, &text);
+  diagnostic_free(&diagnostic);
+  ARRAY_FREE(site);
+  ARRAY_FREE(clean);
   return finish(&text);
 }

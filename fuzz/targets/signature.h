@@ -1,5 +1,5 @@
 /* One line that is the same for failures with the same cause, and differs for others. It holds no
- * ids, addresses, generated names or temporary paths, and is printable ASCII. */
+ * ids, addresses, hashes, generated names or paths, and is printable ASCII. */
 #ifndef SPVMORPH_FUZZ_TARGETS_SIGNATURE_H
 #define SPVMORPH_FUZZ_TARGETS_SIGNATURE_H
 
@@ -16,6 +16,8 @@ Signature crash_signature(int signal, const char *output, const char *stack);
 /* From the line of a tool's or the validator's output that names the error. Empty if there is no
  * output. */
 Signature message_signature(const char *output);
+/* The text as it is, as far as it fits and is printable. */
+Signature literal_signature(const char *text);
 
 bool has_sanitizer_report(const char *output);
 /* Whether crash_signature can do without a stack. */

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 enum { TRACING_SECONDS = 5, TRACING_MEGABYTES = 512 };
+/* Lines take long to look up, and only the first frame outside the runtime is named by its own. */
+enum { FRAMES_WITH_LINES = 12 };
 
 /* The tracer is a child too, so that the usual limits hold for it. It shares this with
  * its parent. */
@@ -39,6 +41,19 @@ static Dwfl *open_process(pid_t process) {
   return NULL;
 }
 
+/* Not by dwfl_module_getsrc, which needs a table of ranges that clang does not write. */
+static void find_source_line(Dwfl_Module *module, Dwarf_Addr address, Frame *frame) {
+  Dwarf_Addr bias = 0;
+  for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
+    if (dwarf_haspc(unit, address - bias) <= 0) continue;
+    Dwarf_Line *line = dwarf_getsrc_die(unit, address - bias);
+    if (line && dwarf_lineno(line, &frame->line) == 0 && frame->line > 0) {
+      frame->source = dwarf_linesrc(line, NULL, NULL);
+    }
+    return;
+  }
+}
+
 static bool add_frame(Dwfl *session, Dwarf_Addr address, bool is_exact, Frames *frames) {
   /* After a call that never returns, the next instruction may be another function's. */
   if (!is_exact) address--;
@@ -54,6 +69,9 @@ static bool add_frame(Dwfl *session, Dwarf_Addr address, bool is_exact, Frames *
         dwfl_module_addrinfo(module, address, &found.function_offset, &symbol, NULL, NULL, NULL);
     if (name && starts_with(name, "_Z")) readable = demangle(name, NULL, NULL, NULL);
     if (name && found.function_offset < symbol.st_size) found.function = readable ? readable : name;
+    if (found.function && frames->count < FRAMES_WITH_LINES) {
+      find_source_line(module, address, &found);
+    }
   }
   const bool has_room = frames_add(frames, found);
   free(readable);

@@ -92,6 +92,10 @@ static void each_crash_site_has_one_signature(void **state) {
     for (size_t j = 0; j < i; j++) assert_string_not_equal(signatures[i].text, signatures[j].text);
   }
   assert_true(starts_with(signatures[LENGTH(sites) - 1].text, "SIGSEGV in recursion of unruly"));
+  const Signature first = crash_of(*state, "exec " UNRULY_DEBUG_TOOL " fault 1");
+  assert_true(starts_with(first.text, "SIGSEGV in fault unruly.c:"));
+  assert_null(strstr(first.text, "+0x"));
+  assert_string_not_equal(first.text, crash_of(*state, "exec " UNRULY_DEBUG_TOOL " fault 2").text);
 }
 
 static void reports_count_whatever_the_status(void **state) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/frames.h"
+#include "fuzz/targets/diagnostic.h"
 #include "tests/support/fixture.h"
 
 typedef struct {
@@ -19,7 +20,7 @@ static void messages_lose_what_differs_between_modules(void **state) {
       {"warning: line 3: error handling is off\nerror: line 0: ID 4[%a_b] has not been defined",
        "error: line N: ID has not been defined"},
       {"error: 5: Structure id 9 has members 1, 2, 3 at 0x1F and -1.5e-3 in a 32-bit vec4",
-       "error: N: Structure id N has members N at N and N in a N-bit vec4"},
+       "error: N: Structure id N has members N at N and N in a 32-bit vec4"},
       {"error: [VUID-StandaloneSpirv-None-04644] 'OpKill' needs SPV_KHR_x_2",
        "error: [VUID-StandaloneSpirv-None-04644] 'OpKill' needs SPV_KHR_x_2"},
       {"SPIRV-Cross threw an exception: Cannot subdivide a scalar value!\n",
@@ -49,6 +50,170 @@ static void messages_lose_what_differs_between_modules(void **state) {
   for (size_t i = 0; i < LENGTH(cases); i++) {
     assert_string_equal(message_signature(cases[i].output).text, cases[i].signature);
     assert_false(names_crash_site(cases[i].output));
+  }
+}
+
+static void the_line_that_reports_the_failure_is_found(void **state) {
+  (void)state;
+  static const Case cases[] = {
+      {"+ cc -Werror --on-error fail a.spv\nerror: no luck\n", "error: no luck"},
+      {"Running: /bin/cc -ferror-limit=1 -O2 a.spv\nout of registers\n", "out of registers"},
+      {"cc version 3.1 (error checks on)\nout of registers\n1 error generated.\n",
+       "out of registers"},
+      {"a.cl:3:1: warning: bad cast\n  error(1);\n  ^~~~~\nno luck\nnote: failed here\n",
+       "no luck"},
+      {"error: validation errors\r\na.hlsl:1:2: error: Loop must have break.\r\nValidation "
+       "failed.\r\n",
+       "PATH:N: error: Loop must have break."},
+      {"SPIR-V WARNING:\n    In file ../src/vtn.c:9\n    Unsupported capability\n"
+       "SPIR-V parsing FAILED:\n    In file ../src/spirv/vtn_cfg.c:71\n    Invalid back edge\n"
+       "    284 bytes into the SPIR-V binary\n",
+       "SPIR-V parsing FAILED: In file vtn_cfg.c:71 Invalid back edge"},
+      {"\033[0m\033[1m\033[38;5;9merror[E0308]\033[0m: mismatched types\n --> a.rs:2:5\n  |\n"
+       "2 | fatal: x\nerror: aborting due to 1 previous error\n",
+       "error[E0308]: mismatched types"},
+      {"Error: failed to emit\n\nCaused by:\n    0: in a loop\n    1: no exit\n",
+       "Error: failed to emit: no exit"},
+      {"cc 1.0\nTraceback (most recent call last):\n  File \"/a/cc.py\", line 4, in run\n"
+       "    fail(\"error: x\")\nKeyError: 'OpPhi'\n",
+       "KeyError: 'OpPhi' at cc.py:4"},
+      {"no register for a phi\nTraceback (most recent call last):\n  File \"/a/cc.py\", line 4, in "
+       "run\n"
+       "subprocess.CalledProcessError: Command '['cc']' returned non-zero exit status 1.\n",
+       "no register for a phi"},
+      {"{\"level\": \"info\", \"message\": \"error checks on\"}\n"
+       "{\"level\": \"error\", \"message\": \"no luck\", \"function\": \"main\"}\n",
+       "{level: error, message: no luck, function: ID}"},
+      {"cannot emit debug info: no scope\n", "cannot emit debug info: no scope"},
+      {"Stack dump:\n0.\tProgram arguments: cc -O2\n"
+       " #0 0x000055 llvm::sys::PrintStackTrace(llvm::raw_ostream&, int) (/bin/cc+0x1a)\n"
+       " #1 0x000056 SignalHandler(int) Signals.cpp:0:0\n #2 0x000057 llvm::Fold::run() "
+       "(/bin/cc+0x2b)\n"
+       "/bin/cc: error: unable to execute command: Segmentation fault\n",
+       "error: unable to execute command: Segmentation fault in llvm::Fold::run"},
+  };
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    assert_string_equal(message_signature(cases[i].output).text, cases[i].signature);
+  }
+}
+
+typedef const char *const Pair[2];
+
+static void noise_splits_no_bug(void **state) {
+  (void)state;
+  static Pair pairs[] = {
+      {"error: shader 0123456789abcdef: x", "error: shader deadbeefcafefeed: x"},
+      {"error: shader A1B2C3D4: x", "error: shader 12e45678: x"},
+      {"error: in main_9f86d081", "error: in main_12345678"},
+      {"error: job abcdefab-abcd-4bcd-abcd-abcdefabcdef",
+       "error: job 12345678-1234-4234-8234-1234567890ab"},
+      {"error: in tmp.AbCdEfGhIj.", "error: in /var/tmp/tmp_x9k2abc."},
+      {"error: in shader-a1b2c3.o", "error: in build/ccXyZabc.s"},
+      {"[Thu Dec 31 23:59:59 2026] [pid 7] error: x",
+       "[Fri Jan  1 00:00:01 2027] [pid 4242] error: x"},
+      {"2026-12-31T23:59:59.1Z ERROR <0x7f12> x", "2027-01-01T00:00:00.25Z ERROR <0x55aa> x"},
+      {"E1231 23:59:59.1 7 fold.cc:3] x", "E0101 00:00:00.2 88 fold.cc:3] x"},
+      {"error: cc -O2 -g -fseed=a failed: x", "error: cc -O1 -fseed=b failed: x"},
+      {"error: x (flags: -O2)", "error: x (flags: -O0 -g)"},
+      {"error: x in fold+0x1c", "error: x in fold+0xabc"},
+      {"error: Cannot select: t5: i32 = bswap t3",
+       "error: Cannot select: t71: i32 = bswap Constant:i32<7>"},
+      {"/opt/a/cc: error: x", "build/bin/cc: error: x"},
+      {"/a/in.c:1:2: error: x", "/b/other.c:30:4: error: x"},
+      {"error: no \u2018a\u2019 in @main\r\n", "error: no 'b' in @shade\n"},
+  };
+  for (size_t i = 0; i < LENGTH(pairs); i++) {
+    assert_string_equal(message_signature(pairs[i][0]).text, message_signature(pairs[i][1]).text);
+  }
+}
+
+static void meaningful_words_keep_bugs_apart(void **state) {
+  (void)state;
+  static Pair pairs[] = {
+      {"error[E0308]: x", "error[E0382]: x"},
+      {"error X3004: x", "error X3017: x"},
+      {"error: code 0x80004005", "error: code 0x80070057"},
+      {"error: cannot lower OpFAdd", "error: cannot lower OpFMul"},
+      {"error: cannot lower fadd", "error: cannot lower face"},
+      {"error: cannot lower f16", "error: cannot lower bf16"},
+      {"error: cannot lower 'i64'", "error: cannot lower '<4 x float>'"},
+      {"error: bad 16-bit load", "error: bad 64-bit load"},
+      {"error: cannot legalize operation 'spirv.IAdd'",
+       "error: cannot legalize operation 'spirv.Loop'"},
+      {"error: pass --ccp failed", "error: pass --loop-unroll failed"},
+      {"internal compiler error: at /src/expr.cc:12",
+       "internal compiler error: at /src/expr.cc:90"},
+      {"error: \"no exit from loop\"", "error: \"no case in switch\""},
+      {"no exit from loop\nerror: compilation failed",
+       "no case in switch\nerror: compilation failed"},
+  };
+  for (size_t i = 0; i < LENGTH(pairs); i++) {
+    assert_string_not_equal(message_signature(pairs[i][0]).text,
+                            message_signature(pairs[i][1]).text);
+  }
+}
+
+static void assert_limit(const char *output, bool is_limit) {
+  Diagnostic diagnostic = find_diagnostic(output);
+  const bool admits = admits_a_limit(&diagnostic, "");
+  diagnostic_free(&diagnostic);
+  if (admits != is_limit) fail_msg("%s: %s", admits ? "excused" : "not excused", output);
+}
+
+static void unsupported_is_earned(void **state) {
+  (void)state;
+  static const char *const limits[] = {
+      "cc -Werror a.spv\na.spv:1:2: error: type 'double' is not supported\n1 error generated.\n",
+      "warning: failed to open the cache\nUnsupported capability Int64\nCompilation failed.\n",
+      "SPIR-V parsing FAILED:\n    In file ../src/vtn.c:9\n    Unsupported SPIR-V capability\n",
+      "Error: failed to emit\n\nCaused by:\n    loops are not yet implemented\n",
+      "Error: UnsupportedInstruction(Function, Phi)\n",
+      "pipeline creation failed: VK_ERROR_FORMAT_NOT_SUPPORTED\n",
+      "error: internal linkage isn't supported\nnote: see the manual\n",
+      "unsupported SPIR-V version 1.6\n",
+  };
+  static const char *const failures[] = {
+      "note: debug info is not supported\n",
+      "debug info is not supported, ignoring it\n",
+      "fp64 is not supported here\nout of registers\n",
+      "out of registers\nremark: unrolling is not supported\n",
+      "[WARN] unsupported hint\n[ERROR] no luck\n",
+      "error: no luck\n  int unsupported = 1;\n      ^\nhelp: this is not supported\n",
+      "error: no luck (note: -g is not supported)\n",
+      "error: no luck in 'not supported'\n",
+      "error: no luck in shadeUnsupported, is_unsupported, %unsupported or unsupported.spv\n",
+      "error: no luck in function unsupported\n",
+      "error: UnsupportedMaterial has no body\n",
+      "error: no luck with --allow-unsupported\n",
+      "error: Internal Compiler Error: unsupported node\n",
+      "error: unsupported type\ninternal error: lost a block\n",
+      "fatal error: error in backend: unsupported call\n",
+      "error: unsupported node\nPLEASE submit a bug report to us\n",
+      "Assertion failed: unsupported type (a.c: f: 3)\n",
+      "AssertionError: not implemented\n",
+      "TypeError: unsupported operand type(s) for +: 'int' and 'str'\n",
+  };
+  for (size_t i = 0; i < LENGTH(limits); i++) assert_limit(limits[i], true);
+  for (size_t i = 0; i < LENGTH(failures); i++) assert_limit(failures[i], false);
+}
+
+static void an_offset_stays_only_without_a_symbol(void **state) {
+  (void)state;
+  assert_string_equal(
+      crash_signature(SIGSEGV, "", "cc+0x10 fold+0x4 f.c:7\ncc+0x20 main+0x8 m.c:1\n").text,
+      "SIGSEGV in fold f.c:7 < main");
+  assert_string_equal(crash_signature(SIGABRT, "bad phi %3\n", "cc+0x10 fold+0x4\n").text,
+                      "SIGABRT: bad phi ID in fold");
+  static const Case printed[] = {
+      {"==1==ERROR: AddressSanitizer: SEGV on 0x0\n    #0 0x55 in fold (/a/cc+0x12a)\n",
+       "AddressSanitizer: SEGV in fold"},
+      {"/a/cc(fold+0x1c) [0x5512]\n/a/cc(+0x2d) [0x5534]\n", "SIGSEGV in fold < cc+0x2d"},
+      {"0  cc 0x00005512 llvm::sys::RunSignalHandlers() + 5\n1  cc 0x00005520\n2  cc 0x00005534 "
+       "Fold::run(int) + 37\n",
+       "SIGSEGV in Fold::run"},
+  };
+  for (size_t i = 0; i < LENGTH(printed); i++) {
+    assert_string_equal(crash_signature(SIGSEGV, printed[i].output, "").text, printed[i].signature);
   }
 }
 
@@ -97,10 +262,9 @@ static void other_crashes_go_by_their_own_frames(void **state) {
       "tool+0x10 a::f(int) [clone .cold]+0x1c\n?\ntool+0x20\ntool+0x30 g+0x4\ntool+0x40 main+0x8\n";
   const char *thrown =
       "terminate called after throwing an instance of 'std::out_of_range'\n  what():  index 7\n";
-  assert_string_equal(crash_signature(SIGSEGV, "", stack).text,
-                      "SIGSEGV in a::f+0x1c < tool+0x20 < g");
+  assert_string_equal(crash_signature(SIGSEGV, "", stack).text, "SIGSEGV in a::f < tool+0x20 < g");
   assert_string_equal(crash_signature(SIGABRT, thrown, stack).text,
-                      "uncaught std::out_of_range: index N in a::f+0x1c < tool+0x20 < g");
+                      "uncaught std::out_of_range: index N in a::f < tool+0x20 < g");
   assert_string_equal(crash_signature(SIGSEGV, "pass 3\n", "").text, "SIGSEGV");
   assert_string_equal(crash_signature(SIGABRT, "free(): invalid pointer\n", "").text,
                       "SIGABRT: free(): invalid pointer");
@@ -124,6 +288,8 @@ static void every_prefix_gives_one_printable_line(void **state) {
   char text[] =
       "\033[1m'a' 1e-[% 3[%x] \"\nERROR: ' : '\nterminate called after throwing an instance of 'x'"
       "what(): \n==1==ERROR: AddressSanitizer: x\n #0 0x1 in f<( (+0x (<unknown\n #1 \n"
+      "a(+0x [0x\n1 a 0x0000\nE1231 00:00 {\"a\":\nCaused by:\n 0:\n  File \"\", line "
+      "\nx\033]8\033(\n"
       "thread '' panicked at ', \nLLVM ERROR: a = \n1: runtime error: : Assertion `' failed";
   for (size_t length = sizeof text; length-- > 0;) {
     text[length] = '\0';
@@ -143,6 +309,11 @@ static void a_shell_that_signals_itself_goes_by_its_last_words(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(messages_lose_what_differs_between_modules),
+      cmocka_unit_test(the_line_that_reports_the_failure_is_found),
+      cmocka_unit_test(noise_splits_no_bug),
+      cmocka_unit_test(meaningful_words_keep_bugs_apart),
+      cmocka_unit_test(unsupported_is_earned),
+      cmocka_unit_test(an_offset_stays_only_without_a_symbol),
       cmocka_unit_test(reports_name_their_site),
       cmocka_unit_test(other_crashes_go_by_their_own_frames),
       cmocka_unit_test(a_shell_that_signals_itself_goes_by_its_last_words),

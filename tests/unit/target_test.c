@@ -400,8 +400,14 @@ static void the_round_trip_has_limits_of_its_own(void **state) {
                 "too large");
   assert_result(bench, editor_of_glsl(bench, "s/7007u/uvec2(7007u)[2]/"), RESULT_UNSUPPORTED,
                 "out of range");
-  assert_result(bench, editor_of_glsl(bench, "s/7007u/subgroupMax(7007u)/"), RESULT_UNSUPPORTED,
-                "extension");
+  assert_result(bench, editor_of_glsl(bench, "s/7007u/subgroupMax(7007u)/"), RESULT_INVALID_OUTPUT,
+                "extension not requested");
+  assert_result(bench, editor_of_glsl(bench, "s/7007u/gl_MaxUnsupported/"), RESULT_INVALID_OUTPUT,
+                "undeclared");
+  assert_result(bench, editor_of_glsl(bench, "1a#extension GL_EXT_future : require"),
+                RESULT_UNSUPPORTED, "extension not supported");
+  assert_result(bench, editor_of_glsl(bench, "s/7007u/_12/;1a#extension GL_EXT_future : enable"),
+                RESULT_INVALID_OUTPUT, "undeclared");
   assert_result(bench, editor_of_glsl(bench, "s|7007u|// unimplemented op 9|"), RESULT_UNSUPPORTED,
                 "unimplemented");
   /* Its workgroup size is a specialization constant. */
@@ -422,6 +428,22 @@ static void each_entry_point_is_translated(void **state) {
 static void limits_of_a_language_are_no_findings(void **state) {
   const char *script = "echo Cannot trivially implement InverseBallot in HLSL.; exit 1";
   assert_result(*state, imitation(*state, "spirv-cross:hlsl", "", script), RESULT_UNSUPPORTED, "");
+  const char *const faults[] = {"echo Warning: this requires MSL 2.0; echo Bad cast; exit 1",
+                                "echo Types in PhysicalStorageBuffer must be pointers.; exit 1"};
+  for (size_t i = 0; i < LENGTH(faults); i++) {
+    assert_result(*state, imitation(*state, "spirv-cross:msl", "", faults[i]), RESULT_REJECTED, "");
+  }
+}
+
+static void a_note_excuses_no_built_in_target(void **state) {
+  const char *script =
+      "[ $2 = -O ] || exit 0; echo warning: ID overflow; echo error: no luck; exit 1";
+  assert_result(*state, imitation(*state, "spirv-opt:-O", "  -O\\n", script), RESULT_REJECTED,
+                "no luck");
+  script = "echo \"Function 'capability' has no luck\"; echo note: f16 is not supported; exit 1";
+  assert_result(*state, imitation(*state, "naga", "", script), RESULT_REJECTED, "no luck");
+  script = "echo Function is invalid; echo '  Type needs a capability'; exit 1";
+  assert_result(*state, imitation(*state, "naga", "", script), RESULT_UNSUPPORTED, "capability");
 }
 
 static void a_driver_is_compared_with_the_interpreter(void **state) {
@@ -525,6 +547,7 @@ int main(void) {
       TEST(the_round_trip_has_limits_of_its_own),
       TEST(each_entry_point_is_translated),
       TEST(limits_of_a_language_are_no_findings),
+      TEST(a_note_excuses_no_built_in_target),
       TEST(a_driver_is_compared_with_the_interpreter),
       TEST(only_a_variant_is_blamed_for_the_size_of_subgroups),
       TEST(an_undefined_seed_excuses_a_driver_only_while_it_runs),

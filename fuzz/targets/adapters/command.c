@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "fuzz/targets/adapter.h"
+#include "fuzz/targets/message.h"
 
 /* Such as a script, which a bug report's command must find from another folder. */
 static bool names_a_file(const char *word) {
@@ -41,17 +42,37 @@ static bool open_target(Target *target, const char *line, Error *error) {
   return prepared;
 }
 
-static bool run(Execution *execution) {
-  if (!write_module(execution)) return false;
+static Strings words_of(Execution *execution) {
   Arena *arena = &execution->arena;
   Strings words = {0};
   FOR_EACH (char *const, word, execution->target->command) {
     const char *half = replace_all(*word, "{in}", path_of(execution, REPRODUCER_NAME), arena);
     ARRAY_PUSH(words, replace_all(half, "{out}", path_of(execution, OUTPUT_NAME), arena));
   }
+  return words;
+}
+
+static bool run(Execution *execution) {
+  if (!write_module(execution)) return false;
+  Strings words = words_of(execution);
   const bool ran = run_tool(execution, &words);
   ARRAY_FREE(words);
   return ran;
+}
+
+/* No rule tells every temporary name from a meaningful word, but a second run does. */
+static bool forget_random_names(Execution *execution) {
+  Signature *signature = &execution->result->signature;
+  if (!may_hold_random_name(signature->text)) return true;
+  Strings words = words_of(execution);
+  const bool ran = run_words(execution, &words);
+  ARRAY_FREE(words);
+  if (!ran || execution->process.end != PROCESS_EXITED || !execution->process.status) return ran;
+  Text masked = {0};
+  mask_random_names(signature->text, refusal_signature(execution).text, &masked);
+  *signature = literal_signature(text_string(&masked));
+  ARRAY_FREE(masked);
+  return true;
 }
 
 static bool judge(Execution *execution) {
@@ -60,7 +81,9 @@ static bool judge(Execution *execution) {
     writes = writes || strstr(*word, "{out}");
   }
   judge_process(execution);
-  return !writes || execution->result->type || judge_output(execution);
+  const TestStatus type = execution->result->type;
+  if (type == RESULT_REJECTED || type == RESULT_UNSUPPORTED) return forget_random_names(execution);
+  return !writes || type || judge_output(execution);
 }
 
 const Adapter command_adapter = {.open = open_target, .run = run, .judge = judge};

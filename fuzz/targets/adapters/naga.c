@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "fuzz/targets/adapter.h"
 #include "fuzz/targets/adapters/naga_obstacles.h"
-#include "fuzz/targets/message.h"
+#include "fuzz/targets/diagnostic.h"
 
 #define STAND_IN "spvmorph-naga"
 #define INVALID_ACCESS "invalid access "
@@ -15,13 +15,9 @@
 enum { LONGEST_PATH = 4096 };
 
 /* Its other ways of saying that it, or the device under it, lacks something. */
-static const char *const refusals[] = {"supports",
-                                       "supported only",
-                                       "unknown instruction",
-                                       "apability",
-                                       "invalid type width",
-                                       "can't be passed into functions",
-                                       "forbidden at this stage"};
+static const char refusals[] =
+    "supports|supported only|unknown instruction|capability|capabilities|MissingCapability|"
+    "MissingCapabilities|invalid type width|can't be passed into functions|forbidden at this stage";
 
 static const char *find_stand_in(Arena *arena) {
   char path[LONGEST_PATH + sizeof STAND_IN] = {0};
@@ -43,13 +39,28 @@ static bool open_target(Target *target, const char *location, Error *error) {
   return locate_tool(target, location, error) && ask_version(target, "--version", error);
 }
 
-/* An error is a chain of causes, from the function that it is in down to the reason. */
-static char *last_line(char *text) {
-  size_t end = strlen(text);
-  while (end && strchr(" \t\r\n", text[end - 1])) text[--end] = 0;
-  char *newline = strrchr(text, '\n');
-  char *line = newline ? newline + 1 : text;
-  return line + strspn(line, " \t");
+/* An error is a chain of causes, from the function that it is in down to the reason. Notes may
+ * follow it. */
+static char *last_cause(Execution *execution) {
+  Strings lines = {0};
+  split_at(without_paths(execution, text_string(&execution->process.output)), "\r\n",
+           &execution->arena, &lines);
+  char *cause = NULL;
+  while (!cause && lines.count) {
+    char *line = lines.items[--lines.count];
+    Diagnostic alone = find_diagnostic(line);
+    if (alone.role > ROLE_SUMMARY) cause = line + strspn(line, " \t");
+    diagnostic_free(&alone);
+  }
+  ARRAY_FREE(lines);
+  return cause;
+}
+
+static bool is_internal_error(Execution *execution) {
+  Diagnostic whole = find_diagnostic(text_string(&execution->process.output));
+  const bool is_internal = whole.role == ROLE_INTERNAL_ERROR;
+  diagnostic_free(&whole);
+  return is_internal;
 }
 
 static bool run(Execution *execution) {
@@ -66,16 +77,17 @@ static bool judge(Execution *execution) {
   Result *result = execution->result;
   judge_process(execution);
   if (result->type != RESULT_REJECTED && result->type != RESULT_UNSUPPORTED) return true;
-  char *cause = last_line(arena_string(&execution->arena, text_string(&execution->process.output)));
+  char *cause = last_cause(execution);
+  if (!cause || is_internal_error(execution)) return true;
   /* It may go on to print an expression or a type, which says nothing about the cause. */
   cause[starts_with(cause, INVALID_ACCESS) && isupper((unsigned char)cause[strlen(INVALID_ACCESS)])
             ? strlen(INVALID_ACCESS)
             : strcspn(cause, "({")] = 0;
   const Signature signature = message_signature(cause);
   if (*signature.text) result->signature = signature;
-  result->type = admits_a_limit(cause) || contains_any(cause, refusals, LENGTH(refusals))
-                     ? RESULT_UNSUPPORTED
-                     : RESULT_REJECTED;
+  Diagnostic diagnostic = find_diagnostic(cause);
+  result->type = admits_a_limit(&diagnostic, refusals) ? RESULT_UNSUPPORTED : RESULT_REJECTED;
+  diagnostic_free(&diagnostic);
   return true;
 }
 

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "fuzz/targets/adapter.h"
 #include "fuzz/targets/adapters/spirv_cross_refusals.h"
-#include "fuzz/targets/message.h"
+#include "fuzz/targets/diagnostic.h"
 #include "ir/encoding.h"
 
 static const struct {
@@ -28,10 +28,12 @@ static const struct {
     {SpvExecutionModelGLCompute, "comp"},
 };
 
-/* What glslang says of its own limits, of extensions, whose rules differ between its versions, and
- * of what SPIR-V allows in code that never runs. */
-static const char *const excuses[] = {"too large",        "too long",  "gl_Max",
-                                      "memory exhausted", "extension", "out of range"};
+/* What glslang says of its own limits, of extensions that it does not know, and of what SPIR-V
+ * allows in code that never runs. */
+static const char excuses[] =
+    "too large|too long|memory exhausted|no extension available|out of range";
+/* How it says that an #extension line is missing. */
+static const char omissions[] = "extension not requested|the enabled extensions";
 
 static const char *flags_of(const char *language) {
   for (size_t i = 0; i < LENGTH(languages); i++) {
@@ -212,27 +214,37 @@ static bool run(Execution *execution) {
 }
 
 static void judge_refusal(Execution *execution) {
+  Result *result = execution->result;
   judge_process(execution);
-  if (execution->result->type == RESULT_REJECTED &&
-      contains_any(text_string(&execution->process.output), spirv_cross_refusals,
-                   LENGTH(spirv_cross_refusals))) {
-    execution->result->type = RESULT_UNSUPPORTED;
-  }
+  if (result->type != RESULT_REJECTED && result->type != RESULT_UNSUPPORTED) return;
+  Diagnostic error = find_diagnostic(text_string(&execution->process.output));
+  const bool is_limit = may_admit_a_limit(&error) && spirv_cross_states_a_limit(error.prose.items);
+  result->type = is_limit ? RESULT_UNSUPPORTED : RESULT_REJECTED;
+  diagnostic_free(&error);
+}
+
+static bool is_excused(const Diagnostic *error) {
+  const char *prose = error->prose.items;
+  return !has_phrase(prose, omissions) &&
+         (admits_a_limit(error, excuses) || strstr(prose, "gl_Max"));
 }
 
 static void judge_compilation(Execution *execution) {
   const char *output = text_string(&execution->process.output);
   const char *first = strstr(output, "ERROR: ");
-  if (execution->process.end != PROCESS_EXITED || !first) {
+  if (execution->process.end != PROCESS_EXITED || !first || strstr(output, "INTERNAL ERROR: ")) {
     set_result(execution, RESULT_UNSUPPORTED, signature_of("glslang itself fails"), output);
     return;
   }
+  /* Later errors follow from the first. A list of extensions starts on the line after it. */
   char *line = arena_string(&execution->arena, first);
+  char *end = line + strcspn(line, "\n");
+  if (starts_with(end, "\nGL_")) *end = ' ';
   line[strcspn(line, "\n")] = 0;
-  const bool is_excused = admits_a_limit(line) || contains_any(line, excuses, LENGTH(excuses)) ||
-                          strstr(output, "extension not supported");
-  set_result(execution, is_excused ? RESULT_UNSUPPORTED : RESULT_INVALID_OUTPUT,
+  Diagnostic error = find_diagnostic(line);
+  set_result(execution, is_excused(&error) ? RESULT_UNSUPPORTED : RESULT_INVALID_OUTPUT,
              signature_of("glslang: %s", message_signature(line).text), output);
+  diagnostic_free(&error);
 }
 
 /* An invalid module from valid GLSL is glslang's fault. It also decides where an image is loaded,

@@ -50,7 +50,7 @@ static const char *const passes[] = {
 };
 
 /* What passes say when a module is beyond them, or when another pass must come first. */
-static const char *const refusals[] = {"Run dead branch elimination", "ID overflow"};
+static const char refusals[] = "Run dead branch elimination|ID overflow";
 
 /* What follows the flag's name in its entry of the help, or null. */
 static const char *help_about(const Target *target, const char *flag) {
@@ -139,7 +139,7 @@ static void build_command(Execution *execution, const char *recipe, Strings *wor
 /* A module that it refuses with no passes at all breaks a rule that our validator does not know. */
 static bool excuse_rejection(Execution *execution) {
   Result *result = execution->result;
-  if (contains_any(text_string(&result->actual), refusals, LENGTH(refusals))) {
+  if (refusal_admits_a_limit(execution, refusals)) {
     result->type = RESULT_UNSUPPORTED;
     return true;
   }

@@ -164,6 +164,8 @@ static void judge_verdict(Execution *execution, DeviceRun *each) {
     set_result(execution, outcome->verdict == VERDICT_CRASH ? RESULT_CRASH : RESULT_REJECTED,
                message_signature(outcome->reason.message), details.items);
   }
+  text_format(&details, "\n%s", death->output);
+  execution->message = arena_string(&execution->arena, details.items);
   ARRAY_FREE(details);
   text_truncate(&execution->command, 0);
   show_run(execution, true);
