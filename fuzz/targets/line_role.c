@@ -166,20 +166,21 @@ static bool is_internal(const char *prose) {
                     "compiler bug|a bug|bug:|error in backend|check failed|unreachable executed|"
                     "unreachable code reached|entered unreachable|should not happen|"
                     "should never happen|AssertionError|TypeError|KeyError|IndexError|NameError|"
-                    "AttributeError|internal:") ||
+                    "AttributeError|InternalError|InternalCompilerError|"
+                    "internal:|unreachable:|panic:") ||
          (has_phrase(prose, "assert|assertion") && has_phrase(prose, "failed|failure|error"));
 }
 
 static bool is_summary(const char *prose) {
-  if (has_phrase(prose,
-                 "non-zero exit status|command failed with exit code|command failed due to signal|"
-                 "subprocess.CalledProcessError|too many errors|make: ***")) {
+  /* A wrapper's words on its tool, unless it goes on to quote that. */
+  const char *wrapper = find_phrase(
+      prose, "exit status|exit code|exited with|return code|subprocess|failed due to signal");
+  if ((wrapper && !strchr(wrapper, ':')) || has_phrase(prose, "too many errors|make: ***"))
     return true;
-  }
   FOR_EACH_WORD (word, length, prose) {
     const bool is_speaker = word == prose && word[length] == ':';
     if (!is_speaker && !isdigit((unsigned char)*word) && length > 1 &&
-        !is_listed(word, length, generic_words) && !is_listed(word, length, "exit exited status")) {
+        !is_listed(word, length, generic_words)) {
       return false;
     }
   }
@@ -236,6 +237,17 @@ static bool is_aside(const char *prose) {
          is_banner(prose);
 }
 
+/* "Compiling with error checks" is no complaint. */
+static bool is_progress(const char *prose) {
+  const char *complaint = find_complaint(prose);
+  return opens_with(
+             prose,
+             "compiling|reading|loading|parsing|running|processing|writing|optimizing|using") &&
+         !names_a_limit(prose) &&
+         (!complaint ||
+          (starts_with(complaint, "error ") && !complains(complaint + strlen("error "))));
+}
+
 LineRole role_of(const char *prose) {
   if (!prose[strspn(prose, " \t")]) return ROLE_NONE;
   const LineRole labelled = role_by_label(prose);
@@ -243,10 +255,8 @@ LineRole role_of(const char *prose) {
   if (is_internal(prose)) return ROLE_INTERNAL_ERROR;
   if (is_summary(prose)) return labelled || complains(prose) ? ROLE_SUMMARY : ROLE_ASIDE;
   if (labelled) return labelled;
-  if (complains(prose)) return ROLE_COMPLAINT;
-  const bool is_progress = opens_with(
-      prose, "compiling|reading|loading|parsing|running|processing|writing|optimizing|using");
-  return is_progress && !names_a_limit(prose) ? ROLE_PROGRESS : ROLE_PLAIN;
+  if (is_progress(prose)) return ROLE_PROGRESS;
+  return complains(prose) ? ROLE_COMPLAINT : ROLE_PLAIN;
 }
 
 /* The type or the constant that is the error, as in "NotImplementedError: x", "Error:

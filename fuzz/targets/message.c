@@ -54,6 +54,7 @@ static bool tells_causes_apart(const char *quotation, size_t length, const Text 
       (starts_with(inside, "Op") && isupper((unsigned char)inside[2]))) {
     return true;
   }
+  if (follows(before, "assertion assert", ": ")) return true;
   const bool is_one_word = isalpha((unsigned char)*inside) && strcspn(quotation, " ") >= length;
   return has_only_types(inside, length - 2) ||
          (is_one_word && (follows(before, kinds, ": ") || starts_with(quotation + length, " op ")));
@@ -71,7 +72,7 @@ static bool is_telling_number(const char *number, size_t length, const Text *bef
     return false;
   }
   return follows(before, "errno signal HRESULT VkResult opcode code status", " =(") ||
-         (*rest == ':' && follows(before, "error", " #")) ||
+         ((*rest == ':' || *rest == ')') && follows(before, "error", " #")) ||
          (*rest == ']' && ends_with(text_string(before), "error["));
 }
 

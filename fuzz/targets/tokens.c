@@ -6,7 +6,7 @@
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 
-enum { SHORTEST_HASH = 6 };
+enum { SHORTEST_HASH = 6, SHORTEST_SCRAMBLE = 16 };
 
 bool is_word_character(char character) {
   return isalnum((unsigned char)character) || character == '_';
@@ -71,9 +71,21 @@ bool is_source_location(const char *path, size_t length) {
          !starts_with(rest, " fatal error");
 }
 
+/* Letters and digits in turn, as in a base above 16. */
+static bool is_scrambled(const char *word, size_t length) {
+  size_t turns = 0;
+  bool has_lower = false;
+  for (size_t i = 1; i < length; i++) {
+    if (word[i] == '_') return false;
+    turns += !isdigit((unsigned char)word[i]) != !isdigit((unsigned char)word[i - 1]);
+    has_lower = has_lower || islower((unsigned char)word[i]);
+  }
+  return has_lower && length >= SHORTEST_SCRAMBLE && turns >= 3;
+}
+
 /* A capital and digits, as in E0308, are the code of an error. */
 static bool is_hash(const char *word, size_t length) {
-  if (strspn(word, HEX_DIGITS) < length) return false;
+  if (strspn(word, HEX_DIGITS) < length) return is_scrambled(word, length);
   const size_t digits = count_of(word, length, DIGITS);
   if (isupper((unsigned char)*word) && digits + 1 == length) return length > SHORTEST_HASH;
   return length >= SHORTEST_HASH ||

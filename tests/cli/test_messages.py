@@ -11,7 +11,7 @@ from shaders import ShaderTest
 
 TESTS = Path(__file__).resolve().parent.parent
 CASES = TESTS / "cases"
-KINDS = "add_switch,add_phi_synonym,add_dead_block,rewrite_instruction,add_synonym,obscure_operand"
+KINDS = "add_switch,wrap_region,obscure_operand"
 STRAY = "an image or sampler is used outside the block that loads it"
 
 
@@ -34,7 +34,7 @@ class Messages(ShaderTest, CampaignTest):
         self.assertRegex(self.said, "does not fail|unsupported")
 
     def signatures(self, mock, kinds):
-        result = self.campaign("--corpus", "builtin:wide_checksum", "--variants", 12, "--seed", 1,
+        result = self.campaign("--corpus", "builtin:wide_checksum", "--variants", 24, "--seed", 1,
                                "--steps", 4, "--only", kinds, "--jobs", 1, "--no-minimize",
                                "--target", f"{CASES}/targets/{mock}.sh {{in}}", folder=mock)
         self.assert_nothing_in(result, "unsupported", "unconfirmed")

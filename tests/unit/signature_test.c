@@ -103,6 +103,7 @@ static void noise_splits_no_bug(void **state) {
   (void)state;
   static Pair pairs[] = {
       {"error: shader 0123456789abcdef: x", "error: shader deadbeefcafefeed: x"},
+      {"error: key Zm9vYmFyMTIzNDU2Nzg5MA: x", "error: key 7k3j2h4g5f6d7s8a: x"},
       {"error: shader A1B2C3D4: x", "error: shader 12e45678: x"},
       {"error: in main_9f86d081", "error: in main_12345678"},
       {"error: job abcdefab-abcd-4bcd-abcd-abcdefabcdef",
@@ -131,6 +132,10 @@ static void meaningful_words_keep_bugs_apart(void **state) {
   (void)state;
   static Pair pairs[] = {
       {"error[E0308]: x", "error[E0382]: x"},
+      {"no phi\nerror: llc exited with status 1", "no loop\nerror: llc exited with status 1"},
+      {"Compiling with error checks\nno phi", "Compiling with error checks\nno loop"},
+      {"cc: Assertion 'a' failed.", "cc: Assertion 'b' failed."},
+      {"error: x (error 41)", "error: x (error 42)"},
       {"error X3004: x", "error X3017: x"},
       {"error: code 0x80004005", "error: code 0x80070057"},
       {"error: cannot lower OpFAdd", "error: cannot lower OpFMul"},
@@ -190,6 +195,7 @@ static void unsupported_is_earned(void **state) {
       "fatal error: error in backend: unsupported call\n",
       "error: unsupported node\nPLEASE submit a bug report to us\n",
       "Assertion failed: unsupported type (a.c: f: 3)\n",
+      "InternalError: unsupported node\n",
       "AssertionError: not implemented\n",
       "TypeError: unsupported operand type(s) for +: 'int' and 'str'\n",
   };
