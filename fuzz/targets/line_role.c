@@ -175,8 +175,9 @@ static bool is_summary(const char *prose) {
   /* A wrapper's words on its tool, unless it goes on to quote that. */
   const char *wrapper = find_phrase(
       prose, "exit status|exit code|exited with|return code|subprocess|failed due to signal");
-  if ((wrapper && !strchr(wrapper, ':')) || has_phrase(prose, "too many errors|make: ***"))
+  if ((wrapper && !strchr(wrapper, ':')) || has_phrase(prose, "too many errors|make: ***")) {
     return true;
+  }
   FOR_EACH_WORD (word, length, prose) {
     const bool is_speaker = word == prose && word[length] == ':';
     if (!is_speaker && !isdigit((unsigned char)*word) && length > 1 &&

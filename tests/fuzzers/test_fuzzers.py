@@ -26,12 +26,12 @@ OpReturn OpFunctionEnd"""
 
 SIGNATURES = {
     "assertion": r"assertion `fault != \"assertion\"' failed at toy_consumer.cpp:\d+",
-    "abort": r"SIGABRT in commit_fault\+0x\w+ < spvmorph_test",
-    "exception": r"uncaught std::out_of_range in commit_fault\+0x\w+ < spvmorph_test",
-    "segfault": r"SIGSEGV in write_to\+0x\w+ < commit_fault < spvmorph_test",
+    "abort": r"SIGABRT in commit_fault( \S+:\d+)? < spvmorph_test",
+    "exception": r"uncaught std::out_of_range in commit_fault( \S+:\d+)? < spvmorph_test",
+    "segfault": r"SIGSEGV in write_to( \S+:\d+)? < commit_fault < spvmorph_test",
     "wild-call": r"SIGSEGV",
     "recursion": r"SIGSEGV in recursion of descend",
-    "trap": r"SIG(ILL|TRAP) in commit_fault\+0x\w+ < spvmorph_test",
+    "trap": r"SIG(ILL|TRAP) in commit_fault( \S+:\d+)? < spvmorph_test",
     "message": r"cannot lower ID",
     "invalid": r"invalid output: \w.*",
     "wrong": r"wrong result",
