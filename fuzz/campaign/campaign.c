@@ -6,17 +6,18 @@
 #include "base/clock.h"
 #include "base/process/pool.h"
 #include "fuzz/campaign/commit_task.h"
-#include "fuzz/campaign/minimize_finding.h"
+#include "fuzz/campaign/revisit.h"
 #include "fuzz/campaign/round.h"
 #include "fuzz/campaign/task_crash.h"
+#include "fuzz/campaign/verdict.h"
 
 static const double tick_seconds = 0.25, save_seconds = 1;
 
 /* What one of the pool's jobs is doing. */
 typedef struct {
   Task task;
-  bool minimizes;
-  uint32_t entry; /* The index of what it minimizes; */
+  bool revisits;
+  uint32_t entry; /* The index of what it revisits; */
   RoundPlan plan; /* or else its round. */
 } Worker;
 
@@ -77,6 +78,7 @@ Campaign *campaign_open(const CampaignConfig *config, Ledger *ledger, Error *err
     campaign_close(campaign);
     return NULL;
   }
+  refresh_coverage(config, ledger);
   scheduler_resume(&campaign->scheduler);
   campaign->state.random_seed = progress->random_seed;
   campaign->started = clock_seconds();
@@ -91,6 +93,7 @@ void campaign_close(Campaign *campaign) {
   pool_close(&campaign->pool);
   map_free(&campaign->seed_results);
   scheduler_free(&campaign->scheduler);
+  ARRAY_FREE(campaign->state.warnings);
   free(campaign->workers);
   free(campaign);
 }
@@ -99,7 +102,7 @@ const CampaignState *campaign_state(const Campaign *campaign) { return &campaign
 
 /* Starting tasks. */
 
-static const LedgerEntry *minimized_entry(const Worker *worker) {
+static const LedgerEntry *revisited_entry(const Worker *worker) {
   return &worker->task.ledger->entries.items[worker->entry];
 }
 
@@ -107,8 +110,8 @@ static int work(void *context) {
   Worker *worker = context;
   /* A limit on file size should fail a write, as it does in the campaign's own process. */
   signal(SIGXFSZ, SIG_IGN);
-  if (worker->minimizes) {
-    minimize_finding(&worker->task, minimized_entry(worker));
+  if (worker->revisits) {
+    revisit_finding(&worker->task, revisited_entry(worker));
   } else {
     run_round(&worker->task, &worker->plan);
   }
@@ -132,24 +135,33 @@ static bool start(Campaign *campaign, PoolJob *job, Worker *worker, Error *error
   return pool_start_function(pool, job, work, worker, error);
 }
 
+/* Until a finding has its key, a round would take a case of it for a new one. */
+static bool is_learning_a_key(const Campaign *campaign) {
+  for (uint32_t i = 0; i < campaign->pool.size; i++) {
+    const Worker *worker = &campaign->workers[i];
+    if (worker->revisits && !*revisited_entry(worker)->key) return true;
+  }
+  return false;
+}
+
 static void start_next_task(Campaign *campaign, PoolJob *job, Worker *worker) {
   CampaignState *state = &campaign->state;
   const uint32_t rounds = campaign->pool.running - state->minimizing;
-  worker->minimizes = next_finding(&campaign->scheduler, &worker->entry);
-  if (!worker->minimizes &&
-      (state->winding_down || !plan_next_round(&campaign->scheduler, rounds, &worker->plan))) {
+  worker->revisits = next_finding(&campaign->scheduler, &worker->entry);
+  if (!worker->revisits && (state->winding_down || is_learning_a_key(campaign) ||
+                            !plan_next_round(&campaign->scheduler, rounds, &worker->plan))) {
     return;
   }
   Error error;
   if (start(campaign, job, worker, &error)) {
-    state->minimizing += worker->minimizes;
+    state->minimizing += worker->revisits;
   } else {
     stop_on(campaign, &error);
     release(worker);
   }
 }
 
-/* ChildExit tasks. */
+/* Ending tasks. */
 
 static void report_crash(Worker *worker, int status) {
   Text cause = {0};
@@ -160,34 +172,48 @@ static void report_crash(Worker *worker, int status) {
   } else {
     text_format(&cause, "exit status %d", WEXITSTATUS(status));
   }
-  if (worker->minimizes) {
-    report_minimizer_crash(&worker->task, minimized_entry(worker), cause.items);
+  if (worker->revisits) {
+    report_revisit_crash(&worker->task, revisited_entry(worker), cause.items);
   } else {
     report_round_crash(&worker->task, &worker->plan, cause.items);
   }
   ARRAY_FREE(cause);
 }
 
+static bool commit(Campaign *campaign, const Worker *worker, Error *error) {
+  const Task *task = &worker->task;
+  CampaignState *state = &campaign->state;
+  if (worker->revisits) {
+    return commit_revisit(task, worker->entry, campaign->store, campaign->ledger, error);
+  }
+  const Seed *seed = worker->plan.seed;
+  if (task->output->seed_warnings && !find_counter(campaign->ledger, TOPIC_SEED, seed->path)) {
+    text_format(&state->warnings, "%s", task->output->seed_warnings);
+  }
+  if (!commit_round(task, seed, campaign->store, campaign->ledger, &campaign->seed_results,
+                    error)) {
+    return false;
+  }
+  state->rounds++;
+  state->variants += task->output->variants;
+  finish_round(&campaign->scheduler, &worker->plan, task->output);
+  return true;
+}
+
 /* A task that was told to stop, as Slurm tells all of a job's processes, is left for the next
  * run. */
 static void finish(Campaign *campaign, Worker *worker, int status) {
   const TaskOutput *output = worker->task.output;
-  campaign->state.minimizing -= worker->minimizes;
+  campaign->state.minimizing -= worker->revisits;
   const bool was_stopped =
       has_stopped(campaign) || (WIFSIGNALED(status) && asks_to_stop(WTERMSIG(status)));
   if (!output->finished && !was_stopped) report_crash(worker, status);
   Error error;
   if (output->failed) {
+    campaign->state.target_broke |= output->target_broke;
     stop_on(campaign, &output->error);
-  } else if (output->finished || !was_stopped) {
-    const char *seed = worker->minimizes ? NULL : worker->plan.sequence.seed_source;
-    if (!commit_task(&worker->task, seed, campaign->store, campaign->ledger,
-                     &campaign->seed_results, &error)) {
-      stop_on(campaign, &error);
-    } else if (!worker->minimizes) {
-      campaign->state.variants += output->variants;
-      finish_round(&campaign->scheduler, &worker->plan, output->variants);
-    }
+  } else if ((output->finished || !was_stopped) && !commit(campaign, worker, &error)) {
+    stop_on(campaign, &error);
   }
   release(worker);
 }
@@ -237,10 +263,10 @@ bool campaign_advance(Campaign *campaign) {
 void describe_job(const Campaign *campaign, uint32_t job, Text *text) {
   const Worker *worker = &campaign->workers[job];
   if (!campaign->pool.jobs[job].process) return;
-  if (worker->minimizes) {
-    text_format(text, "minimizing %s", minimized_entry(worker)->folder);
+  if (worker->revisits) {
+    text_format(text, "minimizing %s", revisited_entry(worker)->folder);
   } else {
-    text_format(text, "%s: %s", worker->plan.sequence.seed_source,
+    text_format(text, "%s: %s", worker->plan.seed->path,
                 activity_name(worker->task.output->activity));
   }
 }

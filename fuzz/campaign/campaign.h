@@ -12,13 +12,15 @@ typedef struct {
   uint64_t random_seed;
   bool resumed;
   double seconds;               /* Of this run. */
-  uint64_t variants;            /* Of this run. */
+  uint64_t rounds, variants;    /* Of this run. */
   uint32_t minimizing, waiting; /* Findings. */
   bool winding_down;            /* No more rounds will start. */
   bool fruitless;               /* That is because no seed gives a variant for any target. */
   int signal;                   /* The one that stopped it, or 0. */
   bool failed;                  /* It stopped because of `error`: a full disk, for instance. */
+  bool target_broke;            /* That is the error. */
   Error error;
+  Text warnings; /* A line for each doubt about a seed that was loaded late. It only grows. */
 } CampaignState;
 
 /* Fills the empty ledger from the campaign's folder. Both must outlive the campaign. Null

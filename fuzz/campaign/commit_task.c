@@ -1,42 +1,64 @@
 #include "fuzz/campaign/commit_task.h"
 
-static bool is_revision(const LedgerEntry *entry) { return entry->minimized; }
+#include "fuzz/campaign/record.h"
+
+/* What becomes of one of a task's entries. */
+typedef struct {
+  LedgerEntry entry;
+  uint32_t known; /* The index of the entry that it is about, plus 1; else 0. */
+  bool is_revision, has_new_files;
+} Change;
+
+/* `revisited` is null for a round. A revision keeps the folder's name. */
+static Change plan_change(const Task *task, uint32_t index, const Ledger *ledger,
+                          const LedgerEntry *revisited) {
+  Change change = {task->output->entries[index]};
+  LedgerEntry *entry = &change.entry;
+  entry->seconds = ledger->seconds;
+  entry->campaign = task->config->folder;
+  entry->was_revisited = revisited && entry->category == CATEGORY_FINDING;
+  const LedgerEntry *known = entry->was_revisited ? revisited : ledger_find(ledger, entry);
+  if (known) {
+    change.known = (uint32_t)(known - ledger->entries.items) + 1;
+    /* Another task may have been quicker, or have put the bare seed in a variant's place. */
+    change.is_revision = entry->was_revisited ? entry->steps <= known->steps
+                                              : *entry->folder && supersedes(entry, known);
+  }
+  change.has_new_files = *entry->folder && (!known || change.is_revision);
+  if (known && *known->folder) entry->folder = known->folder;
+  return change;
+}
+
+static void apply_change(const Change *change, Ledger *ledger) {
+  const LedgerEntry *entry = &change->entry;
+  if (!entry->was_revisited) ledger_add(ledger, entry);
+  if (change->is_revision) ledger_revise(ledger, &ledger->entries.items[change->known - 1], entry);
+  if (entry->was_revisited || entry->category != CATEGORY_FINDING) return;
+  ledger_counter(ledger, TOPIC_TARGET, entry->target)->failures += entry->count;
+  ledger_counter(ledger, TOPIC_SEED, entry->seed)->failures += entry->count;
+}
 
 /* Files come before the ledger, so that no entry is ever saved without them. */
-static bool publish(const Task *task, Store *store, const Ledger *ledger, Error *error) {
-  const TaskOutput *output = task->output;
+static bool commit_entries(const Task *task, const LedgerEntry *revisited, Store *store,
+                           Ledger *ledger, Error *error) {
+  const uint32_t count = task->output->entry_count;
+  Change *changes = allocate(count, sizeof *changes);
   Text source = {0};
   bool published = true;
-  for (uint32_t i = 0; published && i < output->entry_count; i++) {
-    const LedgerEntry *entry = &output->entries[i];
-    /* Another task may have been quicker. */
-    if (!*entry->folder || (ledger_find(ledger, entry) && !is_revision(entry))) continue;
+  for (uint32_t i = 0; published && i < count; i++) {
+    changes[i] = plan_change(task, i, ledger, revisited);
     entry_files(task, i, &source);
-    published = store_publish(store, source.items, entry->folder, error);
+    published = !changes[i].has_new_files ||
+                store_publish(store, source.items, changes[i].entry.folder, error);
   }
+  for (uint32_t i = 0; published && i < count; i++) apply_change(&changes[i], ledger);
   ARRAY_FREE(source);
+  free(changes);
   return published;
 }
 
-static void add_entries(const Task *task, Ledger *ledger) {
-  const TaskOutput *output = task->output;
-  for (uint32_t i = 0; i < output->entry_count; i++) {
-    LedgerEntry entry = output->entries[i];
-    entry.seconds = ledger->seconds;
-    entry.campaign = task->config->folder;
-    if (is_revision(&entry)) {
-      ledger_revise(ledger, &entry);
-      continue;
-    }
-    ledger_add(ledger, &entry);
-    if (entry.category != CATEGORY_FINDING) continue;
-    ledger_counter(ledger, TOPIC_TARGET, entry.target)->failures++;
-    ledger_counter(ledger, TOPIC_SEED, entry.seed)->failures++;
-  }
-}
-
 /* Returns the task's CPU time. */
-static double add_work(const Task *task, Ledger *ledger, Map *seed_results) {
+static double add_work(const Task *task, Ledger *ledger) {
   const TaskOutput *output = task->output;
   double seconds = 0;
   for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++) {
@@ -51,7 +73,6 @@ static double add_work(const Task *task, Ledger *ledger, Map *seed_results) {
     counter->count += tally->variants;
     counter->seconds += tally->seconds;
     seconds += tally->seconds;
-    if (tally->seed_key) map_put(seed_results, tally->seed_key, tally->seed_result);
   }
   for (size_t i = 0; i < KIND_COUNT; i++) {
     if (!output->kinds.attempts[i]) continue;
@@ -62,18 +83,32 @@ static double add_work(const Task *task, Ledger *ledger, Map *seed_results) {
   return seconds;
 }
 
-bool commit_task(const Task *task, const char *seed, Store *store, Ledger *ledger,
-                 Map *seed_results, Error *error) {
+bool commit_round(const Task *task, const Seed *seed, Store *store, Ledger *ledger,
+                  Map *seed_results, Error *error) {
+  const CampaignConfig *config = task->config;
   const TaskOutput *output = task->output;
-  if (!publish(task, store, ledger, error)) return false;
-  add_entries(task, ledger);
-  const double seconds = add_work(task, ledger, seed_results);
+  if (!commit_entries(task, NULL, store, ledger, error)) return false;
+  const double seconds = add_work(task, ledger);
   ledger->variants += output->variants;
-  if (!seed) return true;
-  Counter *counter = ledger_counter(ledger, TOPIC_SEED, seed);
+  for (uint32_t i = 0; i < config->targets.count; i++) {
+    const TargetTally *tally = &output->targets[i];
+    if (tally->remembers_seed) map_put(seed_results, tally->seed_key, tally->seed_result);
+    if (tally->depth == DEPTH_NONE) continue;
+    coverage_add(&ledger->coverage,
+                 (CoverageRow){config->targets.items[i].name, seed->path,
+                               coverage_stamp(config, i, seed), tally->depth, tally->cause});
+  }
+  if (!output->has_loaded_seed) return true;
+  Counter *counter = ledger_counter(ledger, TOPIC_SEED, seed->path);
   counter->tries++;
   counter->count += output->variants;
   counter->seconds += seconds;
   counter_set_note(counter, output->seed_note ? output->seed_note : "");
+  return true;
+}
+
+bool commit_revisit(const Task *task, uint32_t index, Store *store, Ledger *ledger, Error *error) {
+  if (!commit_entries(task, &ledger->entries.items[index], store, ledger, error)) return false;
+  add_work(task, ledger);
   return true;
 }

@@ -4,9 +4,10 @@
 
 #include "fuzz/campaign/task.h"
 
-/* `seed` is that of a round, and null for a task that minimized. It fails, with the ledger as it
- * was, if a folder cannot be written. */
-bool commit_task(const Task *task, const char *seed, Store *store, Ledger *ledger,
-                 Map *seed_results, Error *error);
+/* Both fail, with the ledger as it was, if a folder cannot be written. */
+bool commit_round(const Task *task, const Seed *seed, Store *store, Ledger *ledger,
+                  Map *seed_results, Error *error);
+/* `index` is the finding's in the ledger. */
+bool commit_revisit(const Task *task, uint32_t index, Store *store, Ledger *ledger, Error *error);
 
 #endif

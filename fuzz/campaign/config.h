@@ -17,6 +17,7 @@ typedef struct {
   SeedSet seeds;
   DonorSet donors; /* Those of `generation`. */
   Targets targets;
+  uint64_t fingerprints[MAX_TARGETS];
   Limits limits;
 
   GenerateOptions generation; /* Its random seed is the campaign's. */
@@ -43,6 +44,12 @@ static inline const Target *target_named(const CampaignConfig *config, const cha
     if (strcmp(target->name, name) == 0) return target;
   }
   return NULL;
+}
+
+/* Coverage holds for as long as this stays the same. */
+static inline uint64_t coverage_stamp(const CampaignConfig *config, uint32_t target,
+                                      const Seed *seed) {
+  return mix_bits(config->fingerprints[target]) ^ seed->hash;
 }
 
 #endif

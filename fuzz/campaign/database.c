@@ -4,8 +4,10 @@
 #include <sqlite3.h>
 #include <string.h>
 
+#include "fuzz/campaign/migrate_ledger.h"
+
 #define APPLICATION_ID 1397773901 /* "SPVM" */
-#define FORMAT_VERSION 1
+#define DATABASE_FORMAT 2
 #define QUOTE(word) #word
 #define QUOTE_VALUE(macro) QUOTE(macro)
 
@@ -13,19 +15,22 @@ enum { BUSY_MILLISECONDS = 60000, MAX_SECONDS = 2000000000 };
 
 /* The journal is SQLite's default one, since a write-ahead log cannot be shared between machines.
  * The id of an entry or a counter is its index in the ledger. */
-static const char schema[] =
-    "BEGIN IMMEDIATE;"
-    "CREATE TABLE totals (id INTEGER PRIMARY KEY, variants INTEGER, seconds REAL);"
-    "CREATE TABLE entries (id INTEGER PRIMARY KEY, category TEXT, target TEXT, type TEXT,"
-    " signature TEXT, count INTEGER, seconds REAL, seed TEXT, recipe TEXT, actual TEXT,"
-    " folder TEXT, kinds TEXT, diff TEXT, steps INTEGER, instructions INTEGER, minimized INTEGER);"
-    "CREATE TABLE counters (id INTEGER PRIMARY KEY, topic TEXT, name TEXT, note TEXT,"
-    " tries INTEGER, count INTEGER, failures INTEGER, seconds REAL);"
-    "CREATE TABLE progress (random_seed INTEGER, shard INTEGER, shard_count INTEGER, next INTEGER,"
-    " unfinished TEXT, UNIQUE (random_seed, shard, shard_count));"
-    "PRAGMA application_id = " QUOTE_VALUE(APPLICATION_ID) ";"
-    "PRAGMA user_version = " QUOTE_VALUE(FORMAT_VERSION) ";"
-    "COMMIT";
+#define TABLES_OF_FORMAT_1                                                                        \
+  "CREATE TABLE totals (id INTEGER PRIMARY KEY, variants INTEGER, seconds REAL);"                 \
+  "CREATE TABLE entries (id INTEGER PRIMARY KEY, category TEXT, target TEXT, type TEXT,"          \
+  " signature TEXT, count INTEGER, seconds REAL, seed TEXT, recipe TEXT, actual TEXT,"            \
+  " folder TEXT, kinds TEXT, diff TEXT, steps INTEGER, instructions INTEGER, minimized INTEGER);" \
+  "CREATE TABLE counters (id INTEGER PRIMARY KEY, topic TEXT, name TEXT, note TEXT,"              \
+  " tries INTEGER, count INTEGER, failures INTEGER, seconds REAL);"                               \
+  "CREATE TABLE progress (random_seed INTEGER, shard INTEGER, shard_count INTEGER, next INTEGER," \
+  " unfinished TEXT, UNIQUE (random_seed, shard, shard_count));"                                  \
+  "PRAGMA application_id = " QUOTE_VALUE(APPLICATION_ID) ";"
+#define ADDED_IN_FORMAT_2                                                                    \
+  "ALTER TABLE entries ADD version TEXT;"                                                    \
+  "ALTER TABLE entries ADD key TEXT;"                                                        \
+  "CREATE TABLE coverage (target TEXT, seed TEXT, stamp INTEGER, depth INTEGER, cause TEXT," \
+  " PRIMARY KEY (target, seed)) WITHOUT ROWID;"                                              \
+  "PRAGMA user_version = " QUOTE_VALUE(DATABASE_FORMAT) ";"
 
 static const char *const topic_names[TOPIC_COUNT] = {[TOPIC_PHASE] = "phase",
                                                      [TOPIC_KIND] = "kind",
@@ -112,12 +117,13 @@ static bool read_format(sqlite3_stmt *row, void *context, Error *error) {
   Database *database = context;
   const int application = sqlite3_column_int(row, 0);
   const int version = sqlite3_column_int(row, 1);
-  database->is_blank = !application && !version && !count_at(row, 2);
-  if (database->is_blank) return true;
+  database->format = version;
+  if (!application && !version && !count_at(row, 2)) return true;
   if (application != APPLICATION_ID) return FAIL(error, "this is another program's database");
-  return version <= FORMAT_VERSION ||
+  if (version < 1) return FAIL(error, "the database is damaged: it has no format");
+  return version <= DATABASE_FORMAT ||
          FAIL(error, "a newer spvmorph wrote it: its format is %d, and this one reads up to %d",
-              version, FORMAT_VERSION);
+              version, DATABASE_FORMAT);
 }
 
 static bool check_format(Database *database, Error *error) {
@@ -154,7 +160,10 @@ void database_close(Database *database) {
 }
 
 bool database_set_up(Database *database, Error *error) {
-  return check_format(database, error) && (!database->is_blank || execute(database, schema, error));
+  return check_format(database, error) &&
+         (database->format ||
+          execute(database, "BEGIN IMMEDIATE;" TABLES_OF_FORMAT_1 ADDED_IN_FORMAT_2 "COMMIT",
+                  error));
 }
 
 static bool read_totals(sqlite3_stmt *row, void *context, Error *error) {
@@ -191,6 +200,8 @@ static bool read_entry(sqlite3_stmt *row, void *context, Error *error) {
                        .steps = (uint32_t)count_at(row, 13),
                        .instructions = (uint32_t)count_at(row, 14),
                        .minimized = count_at(row, 15),
+                       .version = text_at(row, 16),
+                       .key = text_at(row, 17),
                        .campaign = reading->campaign};
   while (strcmp(category_name(entry.category), text_at(row, 1)) != 0) {
     if (++entry.category == CATEGORY_COUNT) {
@@ -198,13 +209,10 @@ static bool read_entry(sqlite3_stmt *row, void *context, Error *error) {
     }
   }
   if (*entry.folder && !is_entry_folder(entry.folder)) {
-    return FAIL(error, "the database is damaged: an entry's folder is not in findings or faults");
+    return FAIL(error,
+                "the database is damaged: an entry's folder is not in findings, faults or apart");
   }
-  /* They have no column of their own. */
-  if (entry.category == CATEGORY_FINDING && starts_with(entry.signature, KINDS_PREFIX)) {
-    entry.essential_kinds = parse_kinds(entry.signature + strlen(KINDS_PREFIX));
-  }
-  ledger_add(reading->ledger, &entry)->unsaved = false;
+  ledger_append(reading->ledger, &entry)->unsaved = false;
   return is_row_of_last(row, reading->ledger->entries.count, error);
 }
 
@@ -226,22 +234,41 @@ static bool read_counter(sqlite3_stmt *row, void *context, Error *error) {
   return is_row_of_last(row, ledger->counters.count, error);
 }
 
+static bool read_coverage(sqlite3_stmt *row, void *context, Error *error) {
+  if (count_at(row, 3) >= DEPTH_COUNT) {
+    return FAIL(error, "the database is damaged: a seed's coverage is unknown");
+  }
+  const CoverageRow read = {text_at(row, 0), text_at(row, 1),
+                            (uint64_t)sqlite3_column_int64(row, 2), (Depth)count_at(row, 3),
+                            text_at(row, 4)};
+  coverage_add(context, read)->unsaved = false;
+  return true;
+}
+
+#define SELECT_ENTRIES(last_columns)                                                            \
+  "SELECT id, category, target, type, signature, count, seconds, seed, recipe, actual, folder," \
+  " kinds, diff, steps, instructions, minimized, " last_columns " FROM entries ORDER BY id"
+
 static bool read_tables(const Database *database, Ledger *ledger, Error *error) {
   EntryReading reading = {ledger, database->folder};
-  return query(database, read_totals, ledger, error, "SELECT variants, seconds FROM totals", "") &&
-         query(database, read_entry, &reading, error,
-               "SELECT id, category, target, type, signature, count, seconds, seed, recipe, actual,"
-               " folder, kinds, diff, steps, instructions, minimized FROM entries ORDER BY id",
-               "") &&
-         query(database, read_counter, ledger, error,
-               "SELECT id, topic, name, note, tries, count, failures, seconds FROM counters"
-               " ORDER BY id",
-               "");
+  const bool is_current = database->format == DATABASE_FORMAT;
+  const bool read =
+      query(database, read_totals, ledger, error, "SELECT variants, seconds FROM totals", "") &&
+      query(database, read_entry, &reading, error,
+            is_current ? SELECT_ENTRIES("version, key") : SELECT_ENTRIES("'', ''"), "") &&
+      query(database, read_counter, ledger, error,
+            "SELECT id, topic, name, note, tries, count, failures, seconds FROM counters"
+            " ORDER BY id",
+            "") &&
+      (!is_current || query(database, read_coverage, &ledger->coverage, error,
+                            "SELECT target, seed, stamp, depth, cause FROM coverage", ""));
+  if (read && !is_current) migrate_ledger(ledger);
+  return read;
 }
 
 bool database_read(Database *database, Ledger *ledger, Error *error) {
   const bool read = execute(database, "BEGIN", error) && check_format(database, error) &&
-                    (database->is_blank || read_tables(database, ledger, error));
+                    (!database->format || read_tables(database, ledger, error));
   if (end_transaction(database, read, error)) return true;
   ledger_free(ledger);
   return false;
@@ -288,11 +315,11 @@ bool database_read_progress(Database *database, Progress *progress, bool any_ran
 static bool write_entry(const Database *database, uint32_t id, const LedgerEntry *entry,
                         Error *error) {
   return query(database, NULL, NULL, error,
-               "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               "wssssudsssssswww", id, category_name(entry->category), entry->target, entry->type,
+               "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               "wssssudsssssswwwss", id, category_name(entry->category), entry->target, entry->type,
                entry->signature, entry->count, entry->seconds, entry->seed, entry->recipe,
                entry->actual, entry->folder, entry->kinds, entry->diff, entry->steps,
-               entry->instructions, entry->minimized);
+               entry->instructions, entry->minimized, entry->version, entry->key);
 }
 
 static bool write_counter(const Database *database, uint32_t id, const Counter *counter,
@@ -300,6 +327,11 @@ static bool write_counter(const Database *database, uint32_t id, const Counter *
   return query(database, NULL, NULL, error, "REPLACE INTO counters VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                "wsssuuud", id, topic_names[counter->topic], counter->name, counter->note,
                counter->tries, counter->count, counter->failures, counter->seconds);
+}
+
+static bool write_coverage(const Database *database, const CoverageRow *row, Error *error) {
+  return query(database, NULL, NULL, error, "REPLACE INTO coverage VALUES (?, ?, ?, ?, ?)", "ssuws",
+               row->target, row->seed, row->stamp, row->depth, row->cause);
 }
 
 static bool write_progress(const Database *database, const Progress *progress, Error *error) {
@@ -316,10 +348,12 @@ static bool write_progress(const Database *database, const Progress *progress, E
 }
 
 bool database_write(Database *database, Ledger *ledger, const Progress *progress, Error *error) {
-  bool written = execute(database, "BEGIN IMMEDIATE", error) &&
-                 query(database, NULL, NULL, error, "REPLACE INTO totals VALUES (0, ?, ?)", "ud",
-                       ledger->variants, ledger->seconds) &&
-                 write_progress(database, progress, error);
+  bool written =
+      execute(database, "BEGIN IMMEDIATE", error) &&
+      (database->format == DATABASE_FORMAT || execute(database, ADDED_IN_FORMAT_2, error)) &&
+      query(database, NULL, NULL, error, "REPLACE INTO totals VALUES (0, ?, ?)", "ud",
+            ledger->variants, ledger->seconds) &&
+      write_progress(database, progress, error);
   for (uint32_t i = 0; written && i < ledger->entries.count; i++) {
     const LedgerEntry *entry = &ledger->entries.items[i];
     written = !entry->unsaved || write_entry(database, i, entry, error);
@@ -328,7 +362,12 @@ bool database_write(Database *database, Ledger *ledger, const Progress *progress
     const Counter *counter = &ledger->counters.items[i];
     written = !counter->unsaved || write_counter(database, i, counter, error);
   }
+  FOR_EACH (const CoverageRow, row, ledger->coverage.rows) {
+    written = written && (!row->unsaved || write_coverage(database, row, error));
+  }
   if (!end_transaction(database, written, error)) return false;
+  database->format = DATABASE_FORMAT;
+  FOR_EACH (CoverageRow, row, ledger->coverage.rows) row->unsaved = false;
   FOR_EACH (LedgerEntry, entry, ledger->entries) entry->unsaved = false;
   FOR_EACH (Counter, counter, ledger->counters) counter->unsaved = false;
   return true;

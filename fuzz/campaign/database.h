@@ -7,7 +7,7 @@
 typedef struct {
   struct sqlite3 *connection;
   char *folder;
-  bool is_blank; /* It has no tables yet. */
+  int format; /* 0 while it has no tables. */
 } Database;
 
 /* Makes a missing file. The database needs closing even on failure. */
@@ -16,6 +16,7 @@ void database_close(Database *database);
 
 /* Gives a blank database its tables. */
 bool database_set_up(Database *database, Error *error);
+/* An earlier format is migrated in the ledger, and in the file by the next write. */
 bool database_read(Database *database, Ledger *ledger, Error *error);
 /* These two are as in store.h. */
 bool database_read_progress(Database *database, Progress *progress, bool any_random_seed,

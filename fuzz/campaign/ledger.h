@@ -2,14 +2,15 @@
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_LEDGER_H
 #define SPVMORPH_FUZZ_CAMPAIGN_LEDGER_H
 
-#include "base/map.h"
-#include "base/text.h"
-#include "fuzz/campaign/kind_set.h"
+#include "fuzz/campaign/coverage.h"
+
+/* The file in an entry's folder that describes it. */
+#define RECORD_NAME "finding.json"
 
 /* Only the first is a finding. The others are listed apart. */
 typedef enum {
   CATEGORY_FINDING,
-  CATEGORY_SEED_FAILURE, /* The target fails on a bare seed. */
+  CATEGORY_SEED_FAILURE, /* The target refuses a bare seed. */
   CATEGORY_UNSUPPORTED,
   CATEGORY_FLOAT_ONLY,
   CATEGORY_UNCONFIRMED, /* It did not happen again, or could not be looked into. */
@@ -21,16 +22,9 @@ typedef enum {
 /* Stored, and so never changed: "finding", "seed-failure" and so on. */
 const char *category_name(Category category);
 
-static inline bool is_about_seed(Category category) {
-  return category == CATEGORY_SEED_FAILURE || category == CATEGORY_UNREADABLE_SEED;
-}
-
-/* Starts the signature of a wrong result that was shrunk. Its essential kinds follow. */
-#define KINDS_PREFIX "wrong result after "
-
 /* The strings of an entry in a ledger belong to the ledger, and are never null. */
 typedef struct {
-  /* These four tell entries apart, with `seed` for a seed's failure or an unreadable seed. */
+  /* These four tell entries apart, with `seed` for an unreadable seed. */
   Category category;
   const char *target, *type, *signature;
   uint64_t count;
@@ -39,24 +33,31 @@ typedef struct {
   const char *seed, *recipe;
   const char *actual; /* As in a Result. */
   const char *folder; /* Such as "findings/NAME", within the campaign's. Empty if it has none. */
-  const char *kinds;  /* Those of its steps, as describe_kinds gives them. */
+  const char *kinds;  /* Those of its steps, sorted, with ", " between. */
   const char *diff;   /* From the seed to the variant. */
   uint32_t steps, instructions; /* The latter of the smallest module that fails. */
   bool minimized;
-  /* Of a wrong result that was shrunk: the kinds that are not just there to let others apply. */
-  KindSet essential_kinds;
+  const char *version; /* Of the target, when it was seen. */
+  /* The signature that a new case would have. That is its own, which null stands for, unless an
+   * earlier spvmorph wrote it; it is then empty until the case has been run again. */
+  const char *key;
   const char *campaign; /* That campaign's folder, as the user named it. Not stored. */
+  bool was_revisited;   /* In this run, to minimize it or to learn its key. Not stored. */
   bool unsaved;
 } LedgerEntry;
 
-/* Whether it is "findings/NAME" or "faults/NAME". */
+/* "findings", "faults" or "apart". */
+const char *parent_folder(Category category);
+/* Whether it is a name in one of those. */
 bool is_entry_folder(const char *folder);
+/* False if it has no folder, or somebody has deleted that. */
+bool has_files(const LedgerEntry *entry);
 
 /*                 name           tries              count           failures    seconds
  * TOPIC_PHASE     in words                                                      CPU
  * TOPIC_KIND      kind           attempts           steps applied
  * TOPIC_SEED      path           sequences grown    variants        findings    CPU
- * TOPIC_TARGET    name                              variants given  findings    its own CPU
+ * TOPIC_TARGET    label          its corpus's size  variants given  findings    its own CPU
  *
  * `failures` counts every case of a finding. The seconds of phases and targets add up to
  * the whole. */
@@ -77,23 +78,33 @@ typedef struct {
   double seconds; /* Running time on the clock, over all runs. Of merged ledgers, the longest. */
   ARRAY(LedgerEntry) entries; /* In the order in which they were first seen. */
   ARRAY(Counter) counters;
-  Map index;
+  Coverage coverage;
+  Map entry_index, counter_index;
 } Ledger;
 
 /* Pointers into a ledger hold until something is added to it. */
 
-/* The entry that `like` is a case of; null if there is none. A wrong result that has no entry of
- * its own is a case of the target's first that shares an essential kind with it. */
+/* Whether they are cases of one entry. */
+bool is_same_entry(const LedgerEntry *first, const LedgerEntry *second);
+/* The entry that `like` is a case of; null if there is none. */
 const LedgerEntry *ledger_find(const Ledger *ledger, const LedgerEntry *like);
+/* Adds a copy, even if it has an entry's signature. */
+LedgerEntry *ledger_append(Ledger *ledger, const LedgerEntry *entry);
 /* Adds the entry's count to the one that it is a case of, or else adds a copy. */
 LedgerEntry *ledger_add(Ledger *ledger, const LedgerEntry *entry);
-/* Replaces what is known about the case, and keeps its count and time. */
-void ledger_revise(Ledger *ledger, const LedgerEntry *entry);
+/* Replaces what is known about one of its entries, but for its count and time. */
+void ledger_revise(Ledger *ledger, LedgerEntry *known, const LedgerEntry *revision);
+
+/* Null if there is none. */
+const Counter *find_counter(const Ledger *ledger, CounterTopic topic, const char *name);
 /* Found or added, and marked as unsaved. */
 Counter *ledger_counter(Ledger *ledger, CounterTopic topic, const char *name);
+/* Adds its figures to those of the ledger's own. */
+Counter *ledger_add_counter(Ledger *ledger, const Counter *counter);
 void counter_set_note(Counter *counter, const char *note);
 
 uint32_t count_entries(const Ledger *ledger, Category category);
+uint64_t count_cases(const Ledger *ledger, Category category);
 /* Of two cases of an entry, it keeps the better minimized one, and the earlier time. */
 void ledger_merge(Ledger *ledger, const Ledger *other);
 void ledger_free(Ledger *ledger);

@@ -36,6 +36,12 @@ static void add_block(Text *page, const char *language, const char *text) {
 static const struct {
   const char *symptom, *expected;
 } wordings[] = {
+    [RESULT_FLOAT_ONLY] = {"changes results by no more than rounding can explain",
+                           "The same results, or ones that differ in this way."},
+    [RESULT_NOT_COMPARED] = {"gives results that could not be compared",
+                             "An output that the reference interpreter can judge."},
+    [RESULT_UNSUPPORTED] = {"does not support a valid module",
+                            "It accepts the module, if it has the feature."},
     [RESULT_CRASH] = {"crashes on a valid module", "No crash."},
     [RESULT_HANG] = {"runs out of time or memory on a valid module",
                      "It finishes, as it does on similar modules."},
@@ -46,12 +52,12 @@ static const struct {
                              "where it runs without undefined behaviour."},
 };
 
-static void add_origin(Text *page, const FailingVariant *failing, const LedgerEntry *entry) {
-  const Expectation *expectation = failing->reproduction.setup.expectation;
-  text_format(page, "## How it was found\n\nspvmorph %s", failing->task->config->version);
-  add_span(page, " started from ", entry->seed, ", on which the tool does not fail,");
+static void add_steps(Text *page, const FailingVariant *failing, const LedgerEntry *entry) {
+  const Expectation *expectation = expectation_of(failing);
+  add_span(page, " started from ", entry->seed, ", which the tool takes,");
   text_format(page, " and applied %u step%s that keep%s its meaning (%s). ", entry->steps,
-              entry->steps == 1 ? "" : "s", entry->steps == 1 ? "s" : "", entry->kinds);
+              plural(entry->steps), entry->steps == 1 ? "s" : "", entry->kinds);
+  if (entry->category != CATEGORY_FINDING) return;
   if (failing->lacks_verdict) {
     text_format(page, "The reference interpreter reached no verdict on the variant. ");
   } else if (expectation->status == SEED_DEFINED) {
@@ -59,23 +65,42 @@ static void add_origin(Text *page, const FailingVariant *failing, const LedgerEn
   } else {
     add_span(page, "Their results were not compared: ", expectation->reason.message, ". ");
   }
-  text_format(page, "%s\n\n",
-              failing->reduced.count ? "That variant was then reduced to the module above."
-              : entry->minimized     ? "That variant is the module above; it could not be reduced."
-                                 : "That variant is the module above; it is not minimized yet.");
-  if (strlen(entry->diff) > LONGEST_DIFF) return;
+}
+
+static void add_origin(Text *page, const FailingVariant *failing, const LedgerEntry *entry) {
+  text_format(page, "## How it was found\n\nspvmorph %s", failing->task->config->version);
+  if (entry->steps) {
+    add_steps(page, failing, entry);
+  } else {
+    add_span(page, " gave the tool ", entry->seed, " as it is, with no steps. ");
+  }
+  const char *what = entry->steps ? "variant" : "seed";
+  if (failing->reduced.count) {
+    text_format(page, "That %s was then reduced to the module above%s.\n\n", what,
+                entry->minimized ? "" : ", until time ran out");
+  } else {
+    text_format(page, "That %s is the module above; it %s.\n\n", what,
+                entry->minimized ? "could not be reduced" : "is not minimized");
+  }
+  if (!entry->steps || strlen(entry->diff) > LONGEST_DIFF) return;
   text_format(page, "From the seed to the variant:\n\n");
   add_block(page, "diff", entry->diff);
 }
 
-void write_finding_readme(const FailingVariant *failing, const LedgerEntry *entry,
-                          const char *assembly, const char *command, Text *page) {
+void write_case_readme(const FailingVariant *failing, const LedgerEntry *entry,
+                       const char *assembly, const char *command, Text *page) {
   const Reproduction *reproduction = &failing->reproduction;
   add_span(page, "# ", entry->target, " ");
   text_format(page, "%s\n\n", wordings[reproduction->type].symptom);
+  if (entry->category != CATEGORY_FINDING) {
+    text_format(page, "This is listed apart as `%s`, and is no finding.\n\n",
+                category_name(entry->category));
+  }
   add_span(page, "- Signature: ", entry->signature, "\n");
-  add_span(page, "- Version: ",
-           *reproduction->target->version ? reproduction->target->version : "unknown", "\n");
+  add_span(page, "- Version: ", *entry->version ? entry->version : "unknown", "\n");
+  if (failing->version && strcmp(entry->version, reproduction->target->version) != 0) {
+    add_span(page, "- Minimized on: ", reproduction->target->version, "\n");
+  }
   text_format(page, "- The module passes `spirv-val ");
   describe_environment(failing->sequence->environment, page);
   text_format(page, "` of SPIRV-Tools %s.\n\n", spvSoftwareVersionString());

@@ -1,12 +1,12 @@
-/* The README.md of a finding or a fault: Markdown that is ready for a bug tracker. Whatever came
+/* The README.md of an entry: Markdown that is ready for a bug tracker. Whatever came
  * from a user or a target stands in code spans and blocks that it cannot end. */
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_README_H
 #define SPVMORPH_FUZZ_CAMPAIGN_README_H
 
-#include "fuzz/campaign/triage.h"
+#include "fuzz/campaign/failing_variant.h"
 
-void write_finding_readme(const FailingVariant *failing, const LedgerEntry *entry,
-                          const char *assembly, const char *command, Text *page);
+void write_case_readme(const FailingVariant *failing, const LedgerEntry *entry,
+                       const char *assembly, const char *command, Text *page);
 void write_fault_readme(const CampaignConfig *config, const LedgerEntry *entry, const char *command,
                         Text *page);
 

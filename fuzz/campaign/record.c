@@ -43,12 +43,15 @@ static EntryFiles start_files(const Task *task, const Sequence *sequence, const 
 
 /* The same on every machine and in every shard, such as "findings/spirv-opt-crash-1a2b3c4d5e". */
 static void name_folder(const LedgerEntry *entry, Text *name) {
-  text_format(name, entry->category == CATEGORY_FINDING ? "findings/" : "faults/");
-  const char *end = entry->target + strcspn(entry->target, " @");
-  const char *start = end;
-  while (start > entry->target && start[-1] != '/') start--;
-  for (const char *at = start; at < end && at < start + LONGEST_SLUG; at++) {
-    if (isalnum((unsigned char)*at) || (at > start && strchr("-_", *at))) text_append(name, at, 1);
+  text_format(name, "%s/", parent_folder(entry->category));
+  for (const char *at = entry->target; *at && at < entry->target + LONGEST_SLUG; at++) {
+    if (isalnum((unsigned char)*at) || (at > entry->target && strchr("-_", *at))) {
+      text_append(name, at, 1);
+    }
+  }
+  if (strcmp(parent_folder(entry->category), "apart") == 0 &&
+      strcmp(category_name(entry->category), entry->type) != 0) {
+    text_format(name, "-%s", category_name(entry->category));
   }
   const uint64_t target = XXH64(entry->target, strlen(entry->target), 0);
   const uint64_t hash = XXH64(entry->signature, strlen(entry->signature), target);
@@ -74,16 +77,75 @@ static void submit(Task *task, EntryFiles *files, LedgerEntry entry) {
   ARRAY_FREE(name);
 }
 
-LedgerEntry entry_of(const FailingVariant *failing) {
+bool supersedes(const LedgerEntry *entry, const LedgerEntry *known) {
+  return !has_files(known) ||
+         (entry->category == CATEGORY_FINDING && known->steps && !entry->steps);
+}
+
+bool count_case(Task *task, LedgerEntry entry) {
+  TaskOutput *output = task->output;
+  for (LedgerEntry *own = output->entries; own < output->entries + output->entry_count; own++) {
+    if (!is_same_entry(own, &entry)) continue;
+    own->count++;
+    return true;
+  }
+  const LedgerEntry *known = ledger_find(task->ledger, &entry);
+  if (!known || supersedes(&entry, known)) return false;
+  task_report(task, entry);
+  return true;
+}
+
+/* The tool may have been upgraded in place since the campaign started. */
+static const char *present_version(const Target *target, Arena *arena) {
+  Target again;
+  Error ignored;
+  const char *version = arena_string(
+      arena, target_open(&again, target->text, &ignored) ? again.version : target->version);
+  target_close(&again);
+  return version;
+}
+
+/* Sorted, with ", " between. */
+static void describe_kinds(const Steps *steps, Text *text) {
+  for (const char *last = "";;) {
+    const char *next = NULL;
+    FOR_EACH (StepMessage *const, step, *steps) {
+      const char *name = kind_of(*step)->name;
+      if (strcmp(name, last) > 0 && (!next || strcmp(name, next) < 0)) next = name;
+    }
+    if (!next) return;
+    text_format(text, "%s%s", *last ? ", " : "", next);
+    last = next;
+  }
+}
+
+/* It points into `failing` and the arena. */
+static LedgerEntry entry_of(const FailingVariant *failing, Category category, Arena *arena) {
   const Reproduction *reproduction = &failing->reproduction;
-  return (LedgerEntry){CATEGORY_FINDING,
-                       reproduction->target->name,
-                       result_name(reproduction->type),
-                       text_string(&failing->signature),
-                       .seed = failing->seed_name,
-                       .recipe = text_string(&reproduction->recipe),
-                       .actual = text_string(&failing->result.actual),
-                       .essential_kinds = failing->essential_kinds};
+  const Growth *growth = &failing->growth;
+  Text kind_names = {0};
+  Text diff = {0};
+  describe_kinds(&growth->steps, &kind_names);
+  describe_edits(&growth->seed->module, &growth->variant.module, &diff);
+  const LedgerEntry entry = {
+      category,
+      reproduction->target->name,
+      result_name(reproduction->type),
+      failing->signature.text,
+      .seed = failing->seed_name,
+      .recipe = text_string(&reproduction->recipe),
+      .actual = text_string(&failing->result.actual),
+      .kinds = arena_string(arena, text_string(&kind_names)),
+      .diff = arena_string(arena, text_string(&diff)),
+      .steps = growth->steps.count,
+      .instructions = failing->reduced.count ? failing->reduced_instructions
+                                             : instruction_count(&growth->variant.module),
+      .minimized = failing->minimized,
+      .version =
+          failing->version ? failing->version : present_version(reproduction->target, arena)};
+  ARRAY_FREE(kind_names);
+  ARRAY_FREE(diff);
+  return entry;
 }
 
 static void describe_as_json(const FailingVariant *failing, const LedgerEntry *entry,
@@ -95,10 +157,10 @@ static void describe_as_json(const FailingVariant *failing, const LedgerEntry *e
   json_t *json = json_pack(
       "{so ss so so so so ss so sI sb sb so so ss}", "target", json_text(entry->target), "type",
       entry->type, "signature", json_text(entry->signature), "recipe", json_text(entry->recipe),
-      "targetVersion", json_text(failing->reproduction.target->version), "seed",
-      json_text(entry->seed), "targetEnv", failing->sequence->environment.target->name, "steps",
-      steps, "instructions", (json_int_t)entry->instructions, "minimized", entry->minimized,
-      "reduced", failing->reduced.count != 0, "actual", json_text(entry->actual), "command",
+      "targetVersion", json_text(entry->version), "seed", json_text(entry->seed), "targetEnv",
+      failing->sequence->environment.target->name, "steps", steps, "instructions",
+      (json_int_t)entry->instructions, "minimized", entry->minimized, "reduced",
+      failing->reduced.count != 0, "actual", json_text(entry->actual), "command",
       json_text(command), "spvmorph", failing->task->config->version);
   char *dump = json_dumps(json, JSON_INDENT(2));
   text_format(text, "%s\n", dump);
@@ -106,42 +168,29 @@ static void describe_as_json(const FailingVariant *failing, const LedgerEntry *e
   json_decref(json);
 }
 
-void report_finding(FailingVariant *failing, bool minimized) {
+void report_case(FailingVariant *failing, Category category) {
   const Growth *growth = &failing->growth;
   const Words *smallest = failing->reduced.count ? &failing->reduced : &growth->words;
   Words hidden = {0};
   if (failing->result.hides_languages) smallest = hide_recent_languages(smallest, &hidden);
-  Text kind_names = {0};
-  Text diff = {0};
   Text command = {0};
-  const KindSet used = kinds_of_steps(&growth->steps);
-  describe_kinds(&used, &kind_names);
-  describe_edits(&growth->seed->module, &growth->variant.module, &diff);
   const uint32_t version = smallest->items[HEADER_VERSION];
-  text_format(&command, "spirv-as --target-env spv%u.%u --preserve-numeric-ids %sasm -o %s && %s",
+  text_format(&command, "spirv-as --target-env spv%u.%u --preserve-numeric-ids %sasm -o %s%s%s",
               version >> 16, version >> 8 & 0xFF, REPRODUCER_NAME, REPRODUCER_NAME,
-              text_string(&failing->result.command));
-  LedgerEntry entry = entry_of(failing);
-  entry.kinds = text_string(&kind_names);
-  entry.diff = text_string(&diff);
-  entry.steps = growth->steps.count;
-  entry.instructions = failing->reduced.count ? failing->reduced_instructions
-                                              : instruction_count(&growth->variant.module);
-  entry.minimized = minimized;
+              failing->result.command.count ? " && " : "", text_string(&failing->result.command));
 
   EntryFiles files = start_files(failing->task, failing->sequence, &growth->steps);
+  const LedgerEntry entry = entry_of(failing, category, &files.arena);
   encode_binary(&growth->words, add_file(&files, VARIANT_STEM ".spv"));
   encode_binary(smallest, add_file(&files, REPRODUCER_NAME));
   Text *assembly = add_file(&files, REPRODUCER_NAME "asm");
   Error error;
   if (!encode_assembly(smallest, assembly, &error)) text_format(assembly, "; %s\n", error.message);
-  describe_as_json(failing, &entry, command.items, add_file(&files, "finding.json"));
-  write_finding_readme(failing, &entry, text_string(assembly), command.items,
-                       add_file(&files, "README.md"));
+  describe_as_json(failing, &entry, command.items, add_file(&files, RECORD_NAME));
+  write_case_readme(failing, &entry, text_string(assembly), command.items,
+                    add_file(&files, "README.md"));
   submit(failing->task, &files, entry);
   ARRAY_FREE(hidden);
-  ARRAY_FREE(kind_names);
-  ARRAY_FREE(diff);
   ARRAY_FREE(command);
 }
 
@@ -154,10 +203,7 @@ void report_fault(Task *task, InternalFault fault) {
                              .seed = fault.seed_name,
                              .actual = fault.message,
                              .steps = fault.steps->count};
-  if (ledger_find(task->ledger, &entry)) {
-    task_report(task, entry);
-    return;
-  }
+  if (count_case(task, entry)) return;
   EntryFiles files = start_files(task, fault.sequence, fault.steps);
   encode_binary(&fault.sequence->seed, add_file(&files, "seed.spv"));
   FactListMessage *facts = NEW_MESSAGE(fact_list, &files.arena);

@@ -1,15 +1,18 @@
-/* Reports a finding, or a fault of ours, with the folder of files that lets a person act on it. */
+/* Reports a case, or a fault of ours, with the folder of files that lets a person act on it. */
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_RECORD_H
 #define SPVMORPH_FUZZ_CAMPAIGN_RECORD_H
 
-#include "fuzz/campaign/triage.h"
+#include "fuzz/campaign/failing_variant.h"
 
 #define VARIANT_STEM "variant"
 #define REPLAY_COMMAND "spvmorph replay " VARIANT_STEM BINARY_SEQUENCE_EXTENSION " -o out.spv"
 
-/* What tells this failure from others, with no files. It points into `failing`. */
-LedgerEntry entry_of(const FailingVariant *failing);
-void report_finding(FailingVariant *failing, bool minimized);
+/* Whether a case should replace the one that an entry has kept: that one's files are gone, or it is
+ * a finding that needed steps and this one needs none. */
+bool supersedes(const LedgerEntry *entry, const LedgerEntry *known);
+/* Counts a case that needs no files of its own. False if it does need them. */
+bool count_case(Task *task, LedgerEntry entry);
+void report_case(FailingVariant *failing, Category category);
 
 typedef struct {
   const char *type, *message;
@@ -19,7 +22,7 @@ typedef struct {
   const char *command; /* That shows it, in the fault's folder. */
 } InternalFault;
 
-/* The files are written only for a fault that the ledger lacks. */
+/* The files are written only if they are needed. */
 void report_fault(Task *task, InternalFault fault);
 /* For a variant that has a fault_type. */
 void report_unsound(FailingVariant *failing);

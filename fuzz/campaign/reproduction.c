@@ -23,6 +23,15 @@ static bool is_out_of_budget(const Expectation *expectation) {
   return false;
 }
 
+static bool may_be_a_runner(const Target *target) {
+  return !target->is_built_in && !gives_results(target);
+}
+
+bool may_run_for_ever(const Target *target, const Expectation *expectation, bool is_bare_seed) {
+  return may_be_a_runner(target) &&
+         (expectation->status == SEED_UNDEFINED || (is_bare_seed && is_out_of_budget(expectation)));
+}
+
 /* A user's command may run the shader, and is then right to hang on one that loops for ever. */
 static bool may_hang_in_the_shader(const Reproduction *reproduction) {
   return reproduction->type == RESULT_HANG && !reproduction->target->is_built_in;

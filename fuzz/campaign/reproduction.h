@@ -31,6 +31,10 @@ Answer reproduces(void *reproduction, const Words *candidate, Error *error);
  * workspace of its own, rather than running on until the reproduction's is closed. */
 Answer reproduces_in_own_workspace(void *reproduction, const Words *candidate, Error *error);
 
+/* Whether the target may be right not to end: it is a command that may run the shader, which is
+ * undefined, or is a bare seed that the interpreter has not seen the end of. */
+bool may_run_for_ever(const Target *target, const Expectation *expectation, bool is_bare_seed);
+
 /* Leaves out of the recipe the words that the module's failure does not need, until `deadline` on
  * clock_seconds (0 for never). Unless `seed` is null, it must go on passing. Fails as
  * test_module does. */

@@ -1,10 +1,11 @@
 #include "fuzz/campaign/scheduler.h"
 
-#include "fuzz/campaign/task.h"
+#include "fuzz/campaign/revisit.h"
 
 enum {
   FRUITLESS_ROUNDS_PER_SEED = 8,
-  SHRINKING_ALLOWANCE_SECONDS = 60,
+  SORTING_ALLOWANCE_SECONDS = 60,
+  SUSPICIOUS_ROUNDS = 2,
   SCRATCH_BUFFER_PERCENT = 50,
   TOLERANT_PERCENT = 40
 };
@@ -33,6 +34,17 @@ static void choose_scratch_buffer(const CampaignConfig *config, Sequence *sequen
   module_free(&module);
 }
 
+Sequence plan_sequence(const CampaignConfig *config, const RoundPlan *plan,
+                       const Sequence *loaded) {
+  Sequence sequence = *loaded;
+  sequence.allowed_capabilities = config->allowed_capabilities;
+  sequence.inexact = config->inexact;
+  sequence.inputs_supplied = config->inputs_supplied || has_only_built_in_targets(config);
+  sequence.random_seed = plan->generation.random_seed;
+  choose_scratch_buffer(config, &sequence, plan->wants_scratch_buffer);
+  return sequence;
+}
+
 /* Whether waiting for a hang that is already known has taken a quarter of the jobs' time. */
 static bool hangs_too_often(const Scheduler *scheduler, const Target *target) {
   uint64_t cases = 0;
@@ -47,44 +59,37 @@ static bool hangs_too_often(const Scheduler *scheduler, const Target *target) {
   return (double)cases * config->limits.seconds > scheduler->ledger->seconds * config->jobs / 4;
 }
 
-/* A wrong result must be shrunk before anyone can tell whether it is new. A bug that shows in most
- * variants would leave no time for anything else. */
-static bool has_time_to_shrink(const Ledger *ledger) {
-  double shrinking = 0;
-  double others = 0;
-  FOR_EACH (const Counter, counter, ledger->counters) {
-    if (counter->topic != TOPIC_PHASE && counter->topic != TOPIC_TARGET) continue;
-    const bool shrinks = strcmp(counter->name, activity_name(ACTIVITY_CLASSIFYING)) == 0;
-    *(shrinks ? &shrinking : &others) += counter->seconds;
-  }
-  return shrinking < SHRINKING_ALLOWANCE_SECONDS + others;
+/* Telling wrong results apart may take a third of the time. */
+static bool has_time_to_sort(const Scheduler *scheduler) {
+  const Ledger *ledger = scheduler->ledger;
+  const Counter *sorting = find_counter(ledger, TOPIC_PHASE, activity_name(ACTIVITY_CLASSIFYING));
+  return !sorting || sorting->seconds <
+                         SORTING_ALLOWANCE_SECONDS + ledger->seconds * scheduler->config->jobs / 3;
 }
 
 static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
   const CampaignConfig *config = scheduler->config;
   const Progress *progress = &scheduler->progress;
   /* Shards interleave their rounds' numbers, and start at different seeds. Each visits them all. */
-  const uint64_t seed_count = config->seeds.sequences.count;
+  const uint64_t seed_count = config->seeds.list.count;
   const uint64_t first = progress->shard * seed_count / progress->shard_count;
   const uint64_t overall = number * progress->shard_count + progress->shard;
-  RoundPlan plan = {number,
-                    (uint32_t)((first + number) % seed_count),
-                    .generation = config->generation,
-                    .limits = config->limits,
-                    .shrinks_wrong_results = has_time_to_shrink(scheduler->ledger),
-                    .random = {mix_bits(mix_bits(progress->random_seed) + overall)}};
-  Sequence *sequence = &plan.sequence;
-  *sequence = config->seeds.sequences.items[plan.seed_index];
-  sequence->allowed_capabilities = config->allowed_capabilities;
-  sequence->inexact = config->inexact;
-  sequence->inputs_supplied = config->inputs_supplied || has_only_built_in_targets(config);
-  sequence->random_seed = plan.generation.random_seed = random_bits(&plan.random);
-  choose_scratch_buffer(config, sequence, random_chance(&plan.random, SCRATCH_BUFFER_PERCENT));
+  RoundPlan plan = {
+      number,
+      &config->seeds.list.items[scheduler->order.items[(first + number) % seed_count]],
+      .generation = config->generation,
+      .limits = config->limits,
+      .reduces_all_wrong_results = has_time_to_sort(scheduler),
+      .random = {mix_bits(mix_bits(progress->random_seed) + overall)}};
+  plan.generation.random_seed = random_bits(&plan.random);
+  plan.wants_scratch_buffer = random_chance(&plan.random, SCRATCH_BUFFER_PERCENT);
   for (uint32_t i = 0; i < config->targets.count; i++) {
     TargetPlan *part = &plan.targets[i];
     part->target = &config->targets.items[i];
     part->has_fixed_recipe = draw_recipe(part->target, &plan.random, &part->recipe);
     part->is_impatient = hangs_too_often(scheduler, part->target);
+    part->witness = scheduler->health[i].witness;
+    part->needs_health_check = scheduler->health[i].rounds_without_a_pass >= SUSPICIOUS_ROUNDS;
   }
   return plan;
 }
@@ -115,7 +120,31 @@ GenerateOptions steer_generation(const RoundPlan *plan, uint32_t usable, const M
 
 /* Choosing the next task. */
 
+static void shuffle_seeds(Scheduler *scheduler) {
+  Random random = {~scheduler->progress.random_seed};
+  Words *order = &scheduler->order;
+  ARRAY_RESIZE(*order, scheduler->config->seeds.list.count);
+  for (uint32_t i = 0; i < order->count; i++) {
+    const uint32_t place = random_below(&random, i + 1);
+    order->items[i] = order->items[place];
+    order->items[place] = i;
+  }
+}
+
+/* A target may also have broken since the last run. */
+static void recall_witnesses(Scheduler *scheduler) {
+  const CampaignConfig *config = scheduler->config;
+  FOR_EACH (const CoverageRow, row, scheduler->ledger->coverage.rows) {
+    const Target *target = row->depth >= DEPTH_TESTED ? target_named(config, row->target) : NULL;
+    if (!target) continue;
+    scheduler->health[target - config->targets.items] =
+        (TargetHealth){seed_named(&config->seeds, row->seed), SUSPICIOUS_ROUNDS};
+  }
+}
+
 void scheduler_resume(Scheduler *scheduler) {
+  shuffle_seeds(scheduler);
+  recall_witnesses(scheduler);
   for (uint32_t i = scheduler->progress.unfinished.count; i--;) {
     ARRAY_PUSH(scheduler->left_over, scheduler->progress.unfinished.items[i]);
   }
@@ -124,26 +153,23 @@ void scheduler_resume(Scheduler *scheduler) {
 void scheduler_free(Scheduler *scheduler) {
   ARRAY_FREE(scheduler->progress.unfinished);
   ARRAY_FREE(scheduler->left_over);
-}
-
-static bool awaits_minimizing(const Scheduler *scheduler, uint32_t index) {
-  const LedgerEntry *entry = &scheduler->ledger->entries.items[index];
-  return scheduler->config->minimizes && entry->category == CATEGORY_FINDING && !entry->minimized &&
-         target_named(scheduler->config, entry->target);
+  ARRAY_FREE(scheduler->order);
 }
 
 bool next_finding(Scheduler *scheduler, uint32_t *index) {
-  while (scheduler->next_entry < scheduler->ledger->entries.count) {
-    *index = scheduler->next_entry++;
-    if (awaits_minimizing(scheduler, *index)) return true;
+  FOR_EACH (LedgerEntry, entry, scheduler->ledger->entries) {
+    if (!needs_revisit(scheduler->config, entry)) continue;
+    entry->was_revisited = true;
+    *index = (uint32_t)(entry - scheduler->ledger->entries.items);
+    return true;
   }
   return false;
 }
 
 uint32_t waiting_findings(const Scheduler *scheduler) {
   uint32_t count = 0;
-  for (uint32_t i = scheduler->next_entry; i < scheduler->ledger->entries.count; i++) {
-    count += awaits_minimizing(scheduler, i);
+  FOR_EACH (const LedgerEntry, entry, scheduler->ledger->entries) {
+    count += needs_revisit(scheduler->config, entry);
   }
   return count;
 }
@@ -165,9 +191,15 @@ bool plan_next_round(Scheduler *scheduler, uint32_t running, RoundPlan *plan) {
   return true;
 }
 
-void finish_round(Scheduler *scheduler, const RoundPlan *plan, uint64_t variants) {
+void finish_round(Scheduler *scheduler, const RoundPlan *plan, const TaskOutput *output) {
   Progress *progress = &scheduler->progress;
-  scheduler->fruitless_rounds = variants ? 0 : scheduler->fruitless_rounds + 1;
+  scheduler->fruitless_rounds = output->variants ? 0 : scheduler->fruitless_rounds + 1;
+  for (uint32_t i = 0; i < scheduler->config->targets.count; i++) {
+    const TargetTally *tally = &output->targets[i];
+    TargetHealth *health = &scheduler->health[i];
+    health->rounds_without_a_pass = tally->has_passed ? 0 : health->rounds_without_a_pass + 1;
+    if (tally->takes_seed && plan->targets[i].has_fixed_recipe) health->witness = plan->seed;
+  }
   uint32_t kept = 0;
   FOR_EACH (const uint64_t, number, progress->unfinished) {
     if (*number != plan->number) progress->unfinished.items[kept++] = *number;
@@ -178,5 +210,5 @@ void finish_round(Scheduler *scheduler, const RoundPlan *plan, uint64_t variants
 bool is_fruitless(const Scheduler *scheduler) {
   const CampaignConfig *config = scheduler->config;
   return scheduler->fruitless_rounds >=
-         (uint64_t)FRUITLESS_ROUNDS_PER_SEED * config->seeds.sequences.count + config->jobs;
+         (uint64_t)FRUITLESS_ROUNDS_PER_SEED * config->seeds.list.count + config->jobs;
 }

@@ -1,17 +1,19 @@
 #include "fuzz/campaign/seeds.h"
 
 #include <string.h>
-#include <sys/stat.h>
+#include <xxhash.h>
 
 #include "base/file.h"
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/engine/donors.h"
 #include "fuzz/engine/sequence_files.h"
 
+/* Enough for a corpus of ordinary size to have its faults named before the work starts. */
+enum { MOST_LOADED_SEEDS = 500, MOST_LOADED_BYTES = 4 << 20 };
+
 static bool load(Sequence *sequence, const char *path, Text *warnings, Error *error) {
-  struct stat status;
   /* Reading a pipe or a device might never end. */
-  if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
+  if (file_exists(path) && !is_plain_file(path) && !is_folder(path)) {
     return FAIL(error, "%s: it is not a plain file", path);
   }
   Variant variant = {0};
@@ -21,17 +23,46 @@ static bool load(Sequence *sequence, const char *path, Text *warnings, Error *er
   return loaded;
 }
 
-static void add_file(SeedSet *seeds, const char *path) {
-  Sequence sequence = {.environment = seeds->environment};
+const Sequence *sequence_of(const SeedSet *seeds, const Seed *seed, Sequence *spare, Text *warnings,
+                            Error *error) {
+  if (seed->loaded) return seed->loaded;
+  spare->environment = seeds->environment;
+  return load(spare, seed->path, warnings, error) ? spare : NULL;
+}
+
+static uint64_t key_of(const char *path) { return XXH64(path, strlen(path), 0) | 1; }
+
+const Seed *seed_named(const SeedSet *seeds, const char *path) {
+  uint32_t index = 0;
+  return map_find(&seeds->index, key_of(path), &index) ? &seeds->list.items[index] : NULL;
+}
+
+static bool load_now(SeedSet *seeds, Seed *seed) {
+  Sequence sequence = {0};
   Error error;
-  if (load(&sequence, path, &seeds->warnings, &error)) {
-    ARRAY_PUSH(seeds->sequences, sequence);
-    return;
+  if (sequence_of(seeds, seed, &sequence, &seeds->warnings, &error)) {
+    seed->loaded = arena_copy(&seeds->arena, &sequence, sizeof sequence);
+    seeds->loaded_bytes += sequence.seed.count * sizeof(uint32_t);
+    return true;
   }
   sequence_free(&sequence);
-  const SkippedFile skipped = {arena_string(&seeds->arena, path),
-                               arena_string(&seeds->arena, error.message)};
-  ARRAY_PUSH(seeds->skipped, skipped);
+  ARRAY_PUSH(seeds->skipped, (SkippedFile){seed->path, arena_string(&seeds->arena, error.message)});
+  return false;
+}
+
+static void add_file(SeedSet *seeds, const char *path) {
+  if (seed_named(seeds, path)) return;
+  Text contents = {0};
+  Error ignored;
+  const bool is_promising =
+      is_plain_file(path) && file_read(path, &contents, &ignored) && looks_like_module(&contents);
+  Seed seed = {arena_string(&seeds->arena, path), XXH64(text_string(&contents), contents.count, 0)};
+  ARRAY_FREE(contents);
+  const bool has_room =
+      seeds->list.count < MOST_LOADED_SEEDS && seeds->loaded_bytes < MOST_LOADED_BYTES;
+  if ((has_room || !is_promising) && !load_now(seeds, &seed)) return;
+  map_put(&seeds->index, key_of(path), seeds->list.count);
+  ARRAY_PUSH(seeds->list, seed);
 }
 
 static void add_builtins(SeedSet *seeds) {
@@ -55,18 +86,23 @@ bool seeds_add(SeedSet *seeds, const char *path, const char *except, Error *erro
     if (exists) add_file(seeds, path);
     return exists || FAIL(error, "%s: there is no such file, folder or built-in seed", path);
   }
+  Arena arena = {0};
   Strings paths = {0};
-  const bool listed = list_files(path, except, &seeds->arena, &paths, error);
+  const bool listed = list_files(path, except, &arena, &paths, error);
   FOR_EACH (char *const, file, paths) {
     if (!accompanies_module(*file)) add_file(seeds, *file);
   }
   ARRAY_FREE(paths);
+  arena_free(&arena);
   return listed;
 }
 
 void seeds_free(SeedSet *seeds) {
-  FOR_EACH (Sequence, sequence, seeds->sequences) sequence_free(sequence);
-  ARRAY_FREE(seeds->sequences);
+  FOR_EACH (Seed, seed, seeds->list) {
+    if (seed->loaded) sequence_free(seed->loaded);
+  }
+  ARRAY_FREE(seeds->list);
+  map_free(&seeds->index);
   ARRAY_FREE(seeds->skipped);
   ARRAY_FREE(seeds->warnings);
   arena_free(&seeds->arena);

@@ -1,8 +1,15 @@
-/* The seeds of a campaign. They are read once, so that their files may change while it runs. */
+/* The seeds of a campaign. The first few hundred are loaded at once. The others are only looked at,
+ * and are loaded by each round that needs one. */
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_SEEDS_H
 #define SPVMORPH_FUZZ_CAMPAIGN_SEEDS_H
 
 #include "fuzz/engine/sequence.h"
+
+typedef struct {
+  const char *path;
+  uint64_t hash;    /* Of the file, when the campaign started. */
+  Sequence *loaded; /* Without steps; or null. */
+} Seed;
 
 typedef struct {
   const char *path, *reason;
@@ -12,14 +19,22 @@ typedef struct {
 typedef struct {
   Environment environment;
   Arena arena;
-  ARRAY(Sequence) sequences; /* Without steps. Each goes by its seed_source. */
+  ARRAY(Seed) list;
+  Map index; /* From the hash of a path. */
+  size_t loaded_bytes;
   ARRAY(SkippedFile) skipped;
-  Text warnings; /* A line for each doubt about a seed's facts. */
+  Text warnings; /* A line for each doubt about the facts of a seed that is loaded. */
 } SeedSet;
 
 /* `path` is a module, a folder of them, or "builtin:" for all the built-in seeds. It fails only if
  * there is no such thing. The folder `except` is passed over. */
 bool seeds_add(SeedSet *seeds, const char *path, const char *except, Error *error);
 void seeds_free(SeedSet *seeds);
+
+/* Null if there is none. */
+const Seed *seed_named(const SeedSet *seeds, const char *path);
+/* The seed's own sequence, or else `spare`, which is zeroed and needs freeing. Null on failure. */
+const Sequence *sequence_of(const SeedSet *seeds, const Seed *seed, Sequence *spare, Text *warnings,
+                            Error *error);
 
 #endif

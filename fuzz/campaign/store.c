@@ -69,7 +69,7 @@ static bool sync_to_disk(const char *path, Error *error) {
 }
 
 static bool check_nothing_is_overwritten(const char *folder, Arena *arena, Error *error) {
-  static const char *const ours[] = {"findings", "faults", REPORT_NAME, STAGING_NAME};
+  static const char *const ours[] = {"findings", "faults", "apart", REPORT_NAME, STAGING_NAME};
   if (file_exists(join(arena, folder, DATABASE_NAME))) return true;
   for (size_t i = 0; i < LENGTH(ours); i++) {
     if (file_exists(join(arena, folder, ours[i]))) {
@@ -154,7 +154,7 @@ static bool move(const char *source, const char *path, Error *error) {
 }
 
 bool store_publish(Store *store, const char *source, const char *folder, Error *error) {
-  if (!is_entry_folder(folder)) return FAIL(error, "%s: it is not in findings or faults", folder);
+  if (!is_entry_folder(folder)) return FAIL(error, "%s: it is no folder of an entry", folder);
   Arena arena = {0};
   Names names = {0};
   const char *campaign = store->database.folder;

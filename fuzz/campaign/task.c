@@ -62,14 +62,20 @@ const char *task_keep(Task *task, const char *text, size_t limit) {
 }
 
 void task_report(Task *task, LedgerEntry entry) {
-  const char **const whole[] = {&entry.target, &entry.type,   &entry.signature, &entry.seed,
-                                &entry.recipe, &entry.folder, &entry.kinds,     &entry.campaign};
+  if (!entry.key) entry.key = entry.signature;
+  const char **const whole[] = {&entry.target, &entry.type,    &entry.signature, &entry.seed,
+                                &entry.recipe, &entry.folder,  &entry.kinds,     &entry.version,
+                                &entry.key,    &entry.campaign};
   for (size_t i = 0; i < LENGTH(whole); i++) *whole[i] = task_keep(task, *whole[i], SIZE_MAX);
   entry.actual = task_keep(task, entry.actual, LONGEST_TEXT);
   entry.diff = task_keep(task, entry.diff, LONGEST_TEXT);
   entry.count = 1;
   TaskOutput *output = task->output;
-  if (output->entry_count < MAX_TASK_ENTRIES) output->entries[output->entry_count++] = entry;
+  if (output->entry_count < MAX_TASK_ENTRIES) {
+    output->entries[output->entry_count++] = entry;
+  } else {
+    task_fail(task, &(Error){"one round has more distinct results than it can report"});
+  }
 }
 
 void entry_files(const Task *task, uint32_t index, Text *path) {

@@ -1,4 +1,4 @@
-/* A piece of a campaign's work: a round, or minimizing a finding. Each runs in a process of its
+/* A piece of a campaign's work: a round, or revisiting a finding. Each runs in a process of its
  * own, so that a fault of ours ends only that, and memory cannot pile up. It sees the campaign as
  * it was when it started, and answers through shared memory. */
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_TASK_H
@@ -20,12 +20,17 @@ typedef enum {
 /* The name of its counter, such as "confirming failures". */
 const char *activity_name(Activity activity);
 
-enum { MAX_TASK_ENTRIES = 3 * MAX_TARGETS + 1, TASK_TEXT_SIZE = 8 << 20 };
+enum { MAX_TASK_ENTRIES = 16 * MAX_TARGETS, TASK_TEXT_SIZE = 8 << 20 };
 
 typedef struct {
   uint64_t variants;
   double seconds;
-  /* How the bare seed did under a fixed recipe. The key is 0 if that is no news. */
+  bool has_passed; /* On some module. */
+  bool takes_seed;
+  Depth depth;
+  char cause[2 * sizeof(Signature)];
+  /* How the bare seed did, if that is worth remembering. */
+  bool remembers_seed;
   uint64_t seed_key;
   uint32_t seed_result;
 } TargetTally;
@@ -35,13 +40,15 @@ typedef struct {
   uint32_t steps; /* Those that the current stage ends with. */
   bool finished;
   bool failed; /* Because of `error`, which ends the campaign. */
+  bool target_broke;
   Error error;
 
   uint64_t variants;
   KindCounts kinds;
   double seconds[ACTIVITY_COUNT];
   TargetTally targets[MAX_TARGETS];
-  const char *seed_note;
+  bool has_loaded_seed;
+  const char *seed_note, *seed_warnings;
   /* The files of one that has a folder are in entry_files. */
   LedgerEntry entries[MAX_TASK_ENTRIES];
   uint32_t entry_count;

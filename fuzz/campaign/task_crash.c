@@ -1,10 +1,22 @@
 #include "fuzz/campaign/task_crash.h"
 
+#include <stdio.h>
+
 #include "base/command_line.h"
 #include "fuzz/campaign/record.h"
 
-void report_round_crash(Task *task, const RoundPlan *plan, const char *cause) {
-  const Sequence *sequence = &plan->sequence;
+static void report_without_files(Task *task, const char *seed, const char *cause,
+                                 const char *subject) {
+  Text message = {0};
+  text_format(&message, "%s while %s\n%s", cause, activity_name(task->output->activity), subject);
+  const Signature signature = message_signature(message.items);
+  task_report(task, (LedgerEntry){CATEGORY_OUR_FAULT, "spvmorph", "crash", signature.text,
+                                  .seed = seed, .actual = message.items});
+  ARRAY_FREE(message);
+}
+
+static void report_with_files(Task *task, const RoundPlan *plan, const Sequence *sequence,
+                              const char *cause) {
   Text message = {0};
   Text command = {0};
   text_format(&message, "%s while %s", cause, activity_name(task->output->activity));
@@ -36,12 +48,31 @@ void report_round_crash(Task *task, const RoundPlan *plan, const char *cause) {
   ARRAY_FREE(command);
 }
 
-void report_minimizer_crash(Task *task, const LedgerEntry *entry, const char *cause) {
-  Text message = {0};
-  text_format(&message, "%s while %s\n%s", cause, activity_name(ACTIVITY_MINIMIZING),
-              entry->folder);
-  const Signature signature = message_signature(message.items);
-  task_report(task, (LedgerEntry){CATEGORY_OUR_FAULT, "spvmorph", "crash", signature.text,
-                                  .seed = entry->seed, .actual = message.items});
-  ARRAY_FREE(message);
+/* Loading the seed again is safe only if the task got past that. */
+void report_round_crash(Task *task, const RoundPlan *plan, const char *cause) {
+  Sequence spare = {0};
+  Text warnings = {0};
+  Error error;
+  const Sequence *loaded =
+      task->output->has_loaded_seed
+          ? sequence_of(&task->config->seeds, plan->seed, &spare, &warnings, &error)
+          : NULL;
+  if (loaded) {
+    const Sequence sequence = plan_sequence(task->config, plan, loaded);
+    report_with_files(task, plan, &sequence, cause);
+  } else {
+    report_without_files(task, plan->seed->path, cause, plan->seed->path);
+  }
+  for (uint32_t i = 0; i < MAX_TARGETS; i++) {
+    TargetTally *tally = &task->output->targets[i];
+    if (tally->depth > DEPTH_LOADED) continue;
+    tally->depth = DEPTH_LOADED;
+    snprintf(tally->cause, sizeof tally->cause, "spvmorph itself failed: %s", cause);
+  }
+  sequence_free(&spare);
+  ARRAY_FREE(warnings);
+}
+
+void report_revisit_crash(Task *task, const LedgerEntry *entry, const char *cause) {
+  report_without_files(task, entry->seed, cause, entry->folder);
 }

@@ -7,6 +7,6 @@
 #include "fuzz/campaign/task.h"
 
 void report_round_crash(Task *task, const RoundPlan *plan, const char *cause);
-void report_minimizer_crash(Task *task, const LedgerEntry *entry, const char *cause);
+void report_revisit_crash(Task *task, const LedgerEntry *entry, const char *cause);
 
 #endif

@@ -1,51 +1,22 @@
-/* A target's failure on a variant, on its way to being a finding: confirmed, classified, minimized.
- */
+/* Decides what becomes of a result other than a plain pass: a case of a finding, or one that is
+ * listed apart. Nothing is dropped. */
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_TRIAGE_H
 #define SPVMORPH_FUZZ_CAMPAIGN_TRIAGE_H
 
-#include "fuzz/campaign/reproduction.h"
-#include "fuzz/campaign/task.h"
-
-typedef struct {
-  Task *task;
-  const Sequence *sequence;
-  const char *seed_name;
-  Reproduction reproduction;
-  Arena arena; /* For the steps that shrinking changes. */
-  Growth growth;
-  Words reduced; /* Empty until it is. */
-  uint32_t reduced_instructions;
-  Result result; /* On the smallest module so far. */
-  /* The reproduction's, but for a wrong result, whose signature is made from its kinds. */
-  Text signature;
-  KindSet essential_kinds; /* As in an LedgerEntry. */
-  bool lacks_verdict;      /* The interpreter runs the seed, but not the variant. */
-  /* Set if the variant turns out to be invalid, or not to equal its seed. */
-  const char *fault_type;
-  Text fault;
-} FailingVariant;
-
-/* The reproduction's recipe is copied. The variant is `steps` applied to the seed of its
- * expectation. */
-void failing_variant_init(FailingVariant *failing, Task *task, const Sequence *sequence,
-                          const Reproduction *reproduction, const Steps *steps);
-void failing_variant_free(FailingVariant *failing);
+#include "fuzz/campaign/trial.h"
 
 typedef enum {
-  CONFIRMED,
-  NOT_REPEATED,       /* Or the task has failed. */
-  SEED_IS_DEMANDING,  /* It takes over half of the limit that the variant went over. */
-  VARIANT_IS_UNSOUND, /* The fault is ours. */
-} Confirmation;
+  FILED_AS_FINDING,
+  FILED_AS_IT_IS,    /* It is no failure of the target's: an unsupported feature, for instance. */
+  FILED_AS_PASS,     /* It only needed more time. */
+  FILED_AS_DOUBTFUL, /* Looking again would tell no more. */
+  FILED_AS_TRANSIENT,
+} Filing;
 
-/* Replays with validation of every step, checks on the interpreter that the variant equals its
- * seed, and sees the seed pass and the variant fail once more. */
-Confirmation confirm(FailingVariant *failing);
+/* Reports the result of run_trial, and may replace it with that of a later run. */
+Filing triage(const Trial *trial, Result *result);
 
-/* Shrinks a wrong result, and makes its signature from the kinds that are left. */
-void classify_wrong_result(FailingVariant *failing);
-/* Shrinks the steps and the recipe of a confirmed failure, and reduces its module. It stays
- * confirmed, unless a fault of ours comes to light. */
-void minimize(FailingVariant *failing);
+/* For a result that the next run did not repeat. */
+void list_transient(const Trial *trial, const Result *result);
 
 #endif

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/format.h"
+#include "fuzz/campaign/verdict.h"
 #include "fuzz/cli/status.h"
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/report/report.h"
@@ -13,17 +14,43 @@ enum {
   DEFAULT_MAX_GROWTH = 5000,
   DEFAULT_MINIMIZE_SECONDS = 30,
   SECONDS_BETWEEN_PAGES = 60,
+  DONOR_BYTES_KEPT = 4 << 20,
 };
+
+static bool check_is_new(const CampaignConfig *config, const Target *target, Error *error) {
+  FOR_EACH (const Target, other, config->targets) {
+    if (target->is_labelled != other->is_labelled) continue;
+    if (target->is_labelled && strcmp(target->name, other->name) == 0) {
+      return FAIL(error, "--target: the label %s is given twice", target->name);
+    }
+    if (!target->is_labelled && strcmp(target->definition, other->definition) == 0) {
+      return FAIL(error,
+                  "--target: %s is given twice; list its recipes in one, as in spirv-opt:-O,-Os, "
+                  "or give each a label",
+                  target->definition);
+    }
+  }
+  return true;
+}
+
+/* Default labels give way to the user's own, and then to earlier ones. */
+static void settle_labels(CampaignConfig *config) {
+  Strings taken = {0};
+  FOR_EACH (Target, target, config->targets) {
+    if (target->is_labelled) claim_label(target->name, &taken, &target->arena);
+  }
+  FOR_EACH (Target, target, config->targets) {
+    if (!target->is_labelled) target->name = claim_label(target->name, &taken, &target->arena);
+  }
+  ARRAY_FREE(taken);
+}
 
 static bool add_target(CampaignConfig *config, const char *text, Error *error) {
   Target target = {0};
-  const bool added =
-      (target_open(&target, text, error) || FAIL_IN(error, "--target")) &&
-      (config->targets.count < MAX_TARGETS ||
-       FAIL(error, "there may be at most %d targets", MAX_TARGETS)) &&
-      (!target_named(config, target.name) ||
-       FAIL(error, "--target: %s is given twice; list its recipes in one, as in spirv-opt:-O,-Os",
-            target.name));
+  const bool added = (target_open(&target, text, error) || FAIL_IN(error, "--target")) &&
+                     (config->targets.count < MAX_TARGETS ||
+                      FAIL(error, "there may be at most %d targets", MAX_TARGETS)) &&
+                     check_is_new(config, &target, error);
   if (added) {
     ARRAY_PUSH(config->targets, target);
   } else {
@@ -41,21 +68,14 @@ static bool choose_targets(const CampaignArgs *args, CampaignConfig *config, Err
   if (!args->common.quiet || !config->targets.count) {
     say_lines("not testing ", text_string(&missing));
   }
-  FOR_EACH (Target, target, config->targets) target->patterns = args->targets.patterns;
+  settle_labels(config);
+  for (uint32_t i = 0; i < config->targets.count; i++) {
+    config->targets.items[i].patterns = args->targets.patterns;
+    config->fingerprints[i] = target_fingerprint(&config->targets.items[i]);
+  }
   ARRAY_FREE(missing);
   return config->targets.count ||
          FAIL(error, "no built-in target is installed; name one with --target");
-}
-
-static void say_skipped(const SkippedFile *file) {
-  Text line = {0};
-  if (!starts_with(file->reason, file->path)) {
-    append_printable(&line, file->path, false);
-    text_format(&line, ": ");
-  }
-  text_format(&line, "%s", file->reason);
-  say("warning: skipping %s", text_string(&line));
-  ARRAY_FREE(line);
 }
 
 static bool choose_seeds(const CampaignArgs *args, CampaignConfig *config, Error *error) {
@@ -64,14 +84,14 @@ static bool choose_seeds(const CampaignArgs *args, CampaignConfig *config, Error
   FOR_EACH (const char *const, path, args->corpora) {
     if (!seeds_add(seeds, *path, config->folder, error)) return FAIL_IN(error, "--corpus");
   }
-  FOR_EACH (const SkippedFile, file, seeds->skipped) say_skipped(file);
+  FOR_EACH (const SkippedFile, file, seeds->skipped) say_skipped(file->path, file->reason);
   say_lines("warning: ", text_string(&seeds->warnings));
-  return seeds->sequences.count || FAIL(error, "the corpus holds no module that can be used");
+  return seeds->list.count || FAIL(error, "the corpus holds no module that can be used");
 }
 
 /* Without --donors the corpus serves, whose unreadable files are named as seeds. */
 static bool choose_donors(const CampaignArgs *args, CampaignConfig *config, Error *error) {
-  donor_set_check(&config->donors, SIZE_MAX);
+  donor_set_check(&config->donors, DONOR_BYTES_KEPT);
   say_skipped_donors(&config->donors);
   for (uint32_t i = 0; !args->generation.donors.count && i < args->corpora.count; i++) {
     if (!donor_set_add(&config->donors, args->corpora.items[i], config->folder, error)) {
@@ -132,53 +152,51 @@ static bool write_page(const Ledger *ledger, const char *page) {
   return written;
 }
 
-static bool was_given_a_variant(const Ledger *ledger, const Target *target) {
-  FOR_EACH (const Counter, counter, ledger->counters) {
-    if (counter->topic == TOPIC_TARGET && strcmp(counter->name, target->name) == 0) {
-      return counter->count;
+/* Returns the worst verdict. */
+static TargetVerdict say_what_is_untested(const CampaignConfig *config, const CampaignState *state,
+                                          const Ledger *ledger) {
+  TargetVerdict worst = TARGET_TESTED;
+  Text causes = {0};
+  FOR_EACH (const Target, target, config->targets) {
+    text_truncate(&causes, 0);
+    const TargetVerdict verdict = verdict_on(ledger, target, &causes);
+    worst = MAX(worst, verdict);
+    if (verdict == TARGET_TESTED) continue;
+    if (!state->rounds && state->resumed && !state->signal) {
+      text_truncate(&causes, 0);
+      text_format(&causes,
+                  "  it is new to this folder, or it or the corpus has changed, and this run had "
+                  "no work left to do; raise --variants, --total-time or --time\n");
     }
+    text_truncate(&causes, causes.count - (causes.count != 0));
+    say("error: %s was not tested on any variant:\n%s", target->name, text_string(&causes));
   }
-  return false;
-}
-
-/* The cause is most often a mistake in the target's command line, which any seed shows. */
-static void say_why_untested(const Ledger *ledger, const Target *target) {
-  const LedgerEntry *last = NULL;
-  FOR_EACH (const LedgerEntry, entry, ledger->entries) {
-    const bool explains =
-        entry->category == CATEGORY_SEED_FAILURE || entry->category == CATEGORY_UNSUPPORTED;
-    if (explains && strcmp(entry->target, target->name) == 0) last = entry;
-  }
-  if (!last) return;
-  const bool blames_output = strcmp(last->type, result_name(RESULT_INVALID_OUTPUT)) == 0;
-  say("warning: %s is not being tested; it turns away seeds such as\n"
-      "  %s: %s: %s%s",
-      target->name, last->seed, last->type, last->signature,
-      blames_output && strstr(target->name, "{out}")
-          ? "\n  {out} is only for a tool that writes SPIR-V there"
-          : "");
+  ARRAY_FREE(causes);
+  if (!state->fruitless) return worst;
+  say("stopped early, since no seed gives a variant that any target can be tested on");
+  return worst == TARGET_TESTED ? TARGET_UNTESTED : worst;
 }
 
 static ExitStatus conclude_campaign(const CampaignArgs *args, const CampaignConfig *config,
                                     const CampaignState *state, const Ledger *ledger,
                                     const char *page) {
+  if (!state->failed || state->target_broke) {
+    print_report(&args->common, ledger, write_page(ledger, page) ? page : NULL);
+    fflush(stdout);
+  }
   if (state->failed) {
     say("error: %s\nWhat was recorded in %s is safe, and the same command resumes.",
         state->error.message, config->folder);
     return EXIT_BAD_INPUT;
   }
-  print_report(&args->common, ledger, write_page(ledger, page) ? page : NULL);
-  FOR_EACH (const Target, target, config->targets) {
-    if (state->fruitless || !was_given_a_variant(ledger, target)) say_why_untested(ledger, target);
-  }
-  if (state->fruitless) {
-    say("warning: stopped early, since no seed gives a variant that any target can be tested on");
-  }
+  const TargetVerdict verdict = say_what_is_untested(config, state, ledger);
   if (state->signal) {
     say("interrupted; the same command resumes");
     return (ExitStatus)(EXIT_ON_SIGNAL + state->signal);
   }
-  return args->fail_on_finding && count_entries(ledger, CATEGORY_FINDING) ? EXIT_NO : EXIT_DONE;
+  const bool fails = args->fail_on_finding && count_entries(ledger, CATEGORY_FINDING);
+  if (verdict == TARGET_UNTESTED || (verdict != TARGET_TESTED && !fails)) return EXIT_BAD_INPUT;
+  return fails ? EXIT_NO : EXIT_DONE;
 }
 
 static ExitStatus conduct(const CampaignArgs *args, const CampaignConfig *config,

@@ -25,7 +25,7 @@ static void announce(const CampaignConfig *config, bool resumed) {
     append_printable(&lines, target->version, false);
     text_format(&lines, "\n");
   }
-  const uint32_t seeds = config->seeds.sequences.count;
+  const uint32_t seeds = config->seeds.list.count;
   text_format(&lines, resumed ? "resuming " : "starting ");
   append_printable(&lines, config->folder, false);
   text_format(&lines, " with %u seed%s and %u job%s%s\n", seeds, plural(seeds), config->jobs,
@@ -57,16 +57,36 @@ void status_clear(StatusScreen *status) {
   status->panel_size = 0;
 }
 
+void say_skipped(const char *path, const char *reason) {
+  Text line = {0};
+  if (!starts_with(reason, path)) {
+    append_printable(&line, path, false);
+    text_format(&line, ": ");
+  }
+  text_format(&line, "%s", reason);
+  say("warning: skipping %s", text_string(&line));
+  ARRAY_FREE(line);
+}
+
 static void tell_news(StatusScreen *status) {
+  const CampaignState *state = campaign_state(status->campaign);
+  if (status->warned < state->warnings.count) {
+    status_clear(status);
+    say_lines("warning: ", state->warnings.items + status->warned);
+    status->warned = state->warnings.count;
+  }
   while (status->told < status->ledger->entries.count) {
     const LedgerEntry *entry = &status->ledger->entries.items[status->told++];
+    if (entry->category == CATEGORY_UNREADABLE_SEED) {
+      status_clear(status);
+      say_skipped(entry->seed, entry->actual);
+    }
     const bool is_ours = entry->category == CATEGORY_OUR_FAULT;
     if (!is_ours && (status->quiet || entry->category != CATEGORY_FINDING)) continue;
     status_clear(status);
     say("%s: %s: %s%s%s", is_ours ? "warning: a fault of spvmorph's own" : "new finding",
         entry->type, entry->signature, *entry->folder ? "\n  in " : "", entry->folder);
   }
-  const CampaignState *state = campaign_state(status->campaign);
   if (status->quiet || status->told_of_end || !state->winding_down || !state->minimizing) return;
   status->told_of_end = true;
   status_clear(status);

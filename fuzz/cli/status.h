@@ -12,6 +12,7 @@ typedef struct {
   const Ledger *ledger;
   bool quiet, is_live, told_of_end;
   uint32_t told;       /* LedgerEntries. */
+  uint32_t warned;     /* Bytes of the campaign's warnings. */
   uint32_t panel_size; /* The lines that are on the screen. */
   double next_seconds;
 } StatusScreen;
@@ -23,5 +24,7 @@ void status_show(StatusScreen *status);
 /* Takes the panel away, so that something else can be printed. */
 void status_clear(StatusScreen *status);
 void status_end(StatusScreen *status);
+
+void say_skipped(const char *path, const char *reason);
 
 #endif

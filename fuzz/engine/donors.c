@@ -1,7 +1,6 @@
 #include "fuzz/engine/donors.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <xxhash.h>
 
 #include "base/file.h"
@@ -24,14 +23,16 @@ static bool draw_builtin(void *context, uint64_t choice, Words *module) {
 const Donors builtin_donors = {draw_builtin};
 
 static bool check(DonorSet *set, DonorFile *file) {
+  if (file->skip_reason || file->module.count) return !file->skip_reason;
+  Text *contents = &file->contents;
   Error error;
-  if (!file->skip_reason && !file->module.count &&
-      !decode_module(file->contents.items, file->contents.count, &(Environment){0}, &file->module,
-                     &error)) {
-    error_add_context(&error, "%s", file->path);
-    file->skip_reason = arena_string(&set->arena, error.message);
-  }
-  return !file->skip_reason;
+  const bool valid =
+      (contents->items || file_read(file->path, contents, &error)) &&
+      (decode_module(contents->items, contents->count, &(Environment){0}, &file->module, &error) ||
+       FAIL_IN(&error, "%s", file->path));
+  if (!valid) file->skip_reason = arena_string(&set->arena, error.message);
+  ARRAY_FREE(*contents);
+  return valid;
 }
 
 /* Each file gets a score from the choice and its contents, and the best good one wins. */
@@ -49,25 +50,26 @@ static bool draw_file(void *context, uint64_t choice, Words *module) {
   return best != NULL;
 }
 
-static bool looks_like_module(const Text *contents) {
+bool looks_like_module(const Text *contents) {
   return is_spirv_binary(contents->items, contents->count) ||
          strstr(text_string(contents), "OpMemoryModel");
 }
 
 /* Takes the contents. `skip_reason` is null if they could be read. */
 static void keep(DonorSet *set, const char *path, Text contents, const Error *skip_reason) {
-  const DonorFile file = {
+  DonorFile file = {
       arena_string(&set->arena, path), contents, XXH64(text_string(&contents), contents.count, 0),
+      looks_like_module(&contents),
       .skip_reason = skip_reason ? arena_string(&set->arena, skip_reason->message) : NULL};
+  if (is_plain_file(path)) ARRAY_FREE(file.contents);
   ARRAY_PUSH(set->files, file);
 }
 
 static void add_file(DonorSet *set, const char *path) {
-  struct stat status;
   Text contents = {0};
   Error error;
   /* Reading a pipe or a device might never end. */
-  const bool read = stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)
+  const bool read = file_exists(path) && !is_plain_file(path) && !is_folder(path)
                         ? FAIL(&error, "%s: it is not a plain file", path)
                         : file_read(path, &contents, &error);
   keep(set, path, contents, read ? NULL : &error);
@@ -176,8 +178,8 @@ bool donor_set_add(DonorSet *set, const char *path, const char *except, Error *e
 void donor_set_check(DonorSet *set, size_t bytes) {
   size_t checked = 0;
   FOR_EACH (DonorFile, file, set->files) {
-    if (checked >= bytes && looks_like_module(&file->contents)) continue;
-    if (check(set, file)) checked += file->contents.count;
+    if (checked >= bytes && file->looks_like_module) continue;
+    if (check(set, file)) checked += file->module.count * sizeof(uint32_t);
   }
 }
 

@@ -8,14 +8,16 @@ extern const Donors builtin_donors;
 
 typedef struct {
   const char *path;
-  Text contents;
+  Text contents; /* Empty once it is checked, or if it must be read again for that. */
   uint64_t hash;
+  bool looks_like_module;
   Words module;            /* Empty until it is checked. */
   const char *skip_reason; /* Why it is skipped, with its path; null if no reason is known. */
 } DonorFile;
 
-/* Files are read at once, and validated when first drawn. What is drawn depends on the contents of
- * the good ones alone. Zeroed, it is empty; it points into itself, so it must not be moved. */
+/* Files are hashed at once, and loaded and validated when first drawn. What is drawn depends on the
+ * contents of the good ones alone. Zeroed, it is empty; it points into itself, so it must not be
+ * moved. */
 typedef struct {
   Donors donors;
   Arena arena;
@@ -35,6 +37,8 @@ bool donor_set_add_module(DonorSet *set, const void *bytes, size_t size, Error *
 void donor_set_check(DonorSet *set, size_t bytes);
 void donor_set_free(DonorSet *set);
 
+/* A cheap guess. */
+bool looks_like_module(const Text *contents);
 /* Whether a file in a folder of modules is facts or a sequence, going by its name. */
 bool accompanies_module(const char *path);
 

@@ -26,14 +26,14 @@ static json_t *kinds_json(const char *list) {
 static json_t *entry_json(const LedgerEntry *entry) {
   Text path = {0};
   append_entry_path(&path, entry);
-  json_t *json =
-      json_pack("{so so so so so so so so so so so sb so}", "target", json_text(entry->target),
-                "type", json_text(entry->type), "signature", json_text(entry->signature), "count",
-                json_count(entry->count), "path", path.count ? json_text(path.items) : json_null(),
-                "seconds", json_seconds(entry->seconds), "seed", json_text(entry->seed), "recipe",
-                json_text(entry->recipe), "kinds", kinds_json(entry->kinds), "steps",
-                json_count(entry->steps), "instructions", json_count(entry->instructions),
-                "minimized", entry->minimized, "actual", json_text(entry->actual));
+  json_t *json = json_pack(
+      "{so so so so so so so so so so so sb so so}", "target", json_text(entry->target), "type",
+      json_text(entry->type), "signature", json_text(entry->signature), "count",
+      json_count(entry->count), "path", path.count ? json_text(path.items) : json_null(), "seconds",
+      json_seconds(entry->seconds), "seed", json_text(entry->seed), "recipe",
+      json_text(entry->recipe), "kinds", kinds_json(entry->kinds), "steps",
+      json_count(entry->steps), "instructions", json_count(entry->instructions), "minimized",
+      entry->minimized, "actual", json_text(entry->actual), "version", json_text(entry->version));
   ARRAY_FREE(path);
   return json;
 }
@@ -55,6 +55,25 @@ static json_t *yield_json(const Yield *yield, const Columns *keys) {
   return json;
 }
 
+static void add_coverage(json_t *json, const Ledger *ledger, const Counter *target) {
+  TargetCoverage coverage = coverage_of_target(ledger, target);
+  json_t *untested = json_array();
+  json_t *uncompared = json_array();
+  FOR_EACH (const Shortfall, shortfall, coverage.shortfalls) {
+    json_t *names = json_array();
+    FOR_EACH (const char *, seed, shortfall->seeds) json_array_append_new(names, json_text(*seed));
+    json_array_append_new(shortfall->depth == DEPTH_TESTED ? uncompared : untested,
+                          json_pack("{so so so}", "cause", json_text(shortfall->cause), "count",
+                                    json_count(shortfall->count), "seeds", names));
+  }
+  set_member(json, "seeds",
+             json_pack("{so so so}", "loaded", json_count(coverage.loaded), "tested",
+                       json_count(coverage.tested), "compared", json_count(coverage.compared)));
+  set_member(json, "untested", untested);
+  set_member(json, "uncompared", uncompared);
+  target_coverage_free(&coverage);
+}
+
 json_t *report_json(const Ledger *ledger) {
   json_t *report = json_pack("{so so}", "variants", json_count(ledger->variants), "seconds",
                              json_seconds(ledger->seconds));
@@ -69,7 +88,9 @@ json_t *report_json(const Ledger *ledger) {
     json_t *list = json_array();
     Yields yields = sorted_yields(ledger, topic);
     FOR_EACH (const Yield, yield, yields) {
-      json_array_append_new(list, yield_json(yield, topic_columns(topic)));
+      json_t *json = yield_json(yield, topic_columns(topic));
+      if (topic == TOPIC_TARGET) add_coverage(json, ledger, yield->counter);
+      json_array_append_new(list, json);
     }
     json_object_set_new(report, topic_columns(topic)->list, list);
     ARRAY_FREE(yields);

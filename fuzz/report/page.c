@@ -23,17 +23,15 @@ static void append_tile(Text *page, const char *label, Formatted figure) {
 }
 
 static void append_overview(Text *page, const Ledger *ledger, uint32_t findings) {
-  uint64_t cases = 0;
-  FOR_EACH (const LedgerEntry, entry, ledger->entries) {
-    if (entry->category == CATEGORY_FINDING) cases += entry->count;
-  }
   html(page, "<dl class=\"tiles\">\n");
   append_tile(page, "Distinct findings", format_count(findings));
-  append_tile(page, "Failing cases", format_count(cases));
+  append_tile(page, "Failing cases", format_count(count_cases(ledger, CATEGORY_FINDING)));
   append_tile(page, "Variants", format_count(ledger->variants));
   append_tile(page, "Running time", format_duration(ledger->seconds));
   append_tile(page, "CPU time", format_duration(processor_seconds(ledger)));
-  html(page, "</dl>\n<div class=\"pair\">\n");
+  html(page, "</dl>\n");
+  append_coverage(page, ledger);
+  html(page, "<div class=\"pair\">\n");
   append_plot(page, ledger);
   append_time_spent(page, ledger);
   html(page, "</div>\n");

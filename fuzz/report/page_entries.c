@@ -39,11 +39,11 @@ static void append_folder(Text *page, const LedgerEntry *entry, const char *base
   Text path = {0};
   Text url = {0};
   append_entry_path(&path, entry);
-  if (*entry->folder && append_folder_url(&url, base, path.items)) {
+  if (path.count && append_folder_url(&url, base, path.items)) {
     html(page, "<dt>Folder</dt><dd><a href=\"./%s\"><code>%s</code></a></dd>\n", text_string(&url),
          entry->folder);
-  } else {
-    append_detail(page, "Folder", entry->folder);
+  } else if (*entry->folder) {
+    html(page, "<dt>Folder</dt><dd>deleted</dd>\n");
   }
   ARRAY_FREE(path);
   ARRAY_FREE(url);
@@ -52,6 +52,7 @@ static void append_folder(Text *page, const LedgerEntry *entry, const char *base
 static void append_details(Text *page, const LedgerEntry *entry, const char *base) {
   html(page, "<dl>\n");
   append_folder(page, entry, base);
+  append_detail(page, "Version", entry->version);
   append_detail(page, "Seed", entry->seed);
   append_detail(page, "Recipe", entry->recipe);
   append_detail(page, "Kinds", entry->kinds);
@@ -67,20 +68,25 @@ static void append_details(Text *page, const LedgerEntry *entry, const char *bas
 
 static void append_entry(Text *page, const LedgerEntry *entry, uint32_t number, const char *base) {
   const bool is_finding = entry->category == CATEGORY_FINDING;
-  const bool names_seed = is_about_seed(entry->category);
   html(page, "<details class=\"entry\" id=\"%s-%u\"%s><summary>", category_name(entry->category),
        number, is_finding && number == 1 ? " open" : "");
   if (*entry->type) {
     html(page, "<span class=\"type\" data-type=\"%s\">%s</span> ", entry->type, entry->type);
   }
   if (*entry->target) html(page, "<b title=\"%s\">%s</b> ", entry->target, entry->target);
-  html(page, "<code>%s%s%s</code> <small>%s case%s</small></summary>\n<div>",
-       names_seed ? entry->seed : "", names_seed && *entry->signature ? ": " : "", entry->signature,
-       format_count(entry->count).text, plural(entry->count));
+  html(page, "<code>%s</code> <small>%s case%s</small></summary>\n<div>",
+       *entry->signature ? entry->signature : entry->seed, format_count(entry->count).text,
+       plural(entry->count));
   append_details(page, entry, base);
   append_block(page, "What happened", entry->actual, false);
   append_block(page, "From the seed to the variant", entry->diff, true);
   html(page, "</div></details>\n");
+}
+
+void append_left_out(Text *page, uint32_t count) {
+  if (!count) return;
+  html(page, "<p class=\"none\"><code>spvmorph report --json</code> lists %s more.</p>\n",
+       format_count(count).text);
 }
 
 static void append_list(Text *page, const Ledger *ledger, Category category, const char *base) {
@@ -88,10 +94,7 @@ static void append_list(Text *page, const Ledger *ledger, Category category, con
   const uint32_t shown =
       category == CATEGORY_FINDING ? entries.count : MIN(entries.count, (uint32_t)MAX_LISTED_APART);
   for (uint32_t i = 0; i < shown; i++) append_entry(page, entries.items[i], i + 1, base);
-  if (shown < entries.count) {
-    html(page, "<p class=\"none\"><code>spvmorph report --json</code> lists %s more.</p>\n",
-         format_count(entries.count - shown).text);
-  }
+  append_left_out(page, entries.count - shown);
   ARRAY_FREE(entries);
 }
 
@@ -111,11 +114,13 @@ void append_other_categories(Text *page, const Ledger *ledger, const char *base)
   for (Category category = CATEGORY_FINDING + 1; category < CATEGORY_COUNT; category++) {
     const uint32_t count = count_entries(ledger, category);
     const Heading *heading = category_heading(category);
+    const uint64_t cases = count_cases(ledger, category);
     if (!count) continue;
-    html(
-        page,
-        "<details class=\"group\"><summary><b>%s</b> <span>%s</span> <small>%s</small></summary>\n",
-        heading->title, heading->meaning, format_count(count).text);
+    html(page,
+         "<details class=\"group\"><summary><b>%s</b> <span>%s</span> <small>%s, with %s "
+         "case%s</small></summary>\n",
+         heading->title, heading->meaning, format_count(count).text, format_count(cases).text,
+         plural(cases));
     append_list(page, ledger, category, base);
     html(page, "</details>\n");
   }

@@ -6,12 +6,17 @@
 
 void append_style(Text *page);
 
+/* The seeds that each target has loaded, tested and compared, and the causes of the rest. */
+void append_coverage(Text *page, const Ledger *ledger);
 /* Distinct findings over time, as SVG. */
 void append_plot(Text *page, const Ledger *ledger);
 
 /* `base` is the page's folder, from which links start. */
 void append_findings(Text *page, const Ledger *ledger, const char *base);
 void append_other_categories(Text *page, const Ledger *ledger, const char *base);
+
+/* Says that a list was cut short by so many. */
+void append_left_out(Text *page, uint32_t count);
 
 double processor_seconds(const Ledger *ledger);
 void append_time_spent(Text *page, const Ledger *ledger);

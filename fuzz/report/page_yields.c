@@ -2,6 +2,9 @@
 #include "fuzz/report/html.h"
 #include "fuzz/report/page_sections.h"
 
+/* This keeps the page small enough for a browser. */
+enum { MAX_ROWS = 1000 };
+
 static bool is_share_of_time(const Counter *counter) {
   return counter->topic == TOPIC_PHASE || counter->topic == TOPIC_TARGET;
 }
@@ -73,8 +76,11 @@ static void append_table(Text *page, const Ledger *ledger, CounterTopic topic,
   }
   html(page, "</tr></thead>\n<tbody>\n");
   Yields yields = sorted_yields(ledger, topic);
-  FOR_EACH (const Yield, yield, yields) append_row(page, yield, columns);
-  html(page, "</tbody></table></div>\n");
+  const uint32_t shown = MIN(yields.count, (uint32_t)MAX_ROWS);
+  for (uint32_t i = 0; i < shown; i++) append_row(page, &yields.items[i], columns);
+  html(page, "</tbody></table>\n");
+  append_left_out(page, yields.count - shown);
+  html(page, "</div>\n");
   ARRAY_FREE(yields);
 }
 

@@ -9,16 +9,17 @@
 const Heading *category_heading(Category category) {
   static const Heading headings[CATEGORY_COUNT] = {
       [CATEGORY_FINDING] = {"findings", "Findings",
-                            "The target handles the seed, but fails on a valid variant of it."},
-      [CATEGORY_SEED_FAILURE] = {"seedFailures", "Seed failures",
-                                 "The target fails on the seed itself, before any step."},
+                            "The target fails on a valid module: a seed, or a variant of one."},
+      [CATEGORY_SEED_FAILURE] = {"seedFailures", "Refused seeds",
+                                 "The target refuses the seed itself, so it gets no variant."},
       [CATEGORY_UNSUPPORTED] =
           {"unsupported", "Unsupported features",
            "The target says that it lacks a feature, or its output could not be compared."},
       [CATEGORY_FLOAT_ONLY] = {"floatOnly", "Float-only differences",
                                "The results differ, but rounding can explain that."},
-      [CATEGORY_UNCONFIRMED] = {"unconfirmed", "Unconfirmed failures",
-                                "The failure did not happen again, or could not be looked into."},
+      [CATEGORY_UNCONFIRMED] =
+          {"unconfirmed", "Unconfirmed failures",
+           "The failure does not depend on the module, or could not be looked into."},
       [CATEGORY_OUR_FAULT] = {"ourFaults", "Faults of spvmorph",
                               "The bug is in spvmorph, not in a target. Please report it."},
       [CATEGORY_UNREADABLE_SEED] = {"unreadableSeeds", "Unreadable seeds", "The file was skipped."},
@@ -43,7 +44,7 @@ LedgerEntries sorted_entries(const Ledger *ledger, Category category) {
 }
 
 void append_entry_path(Text *path, const LedgerEntry *entry) {
-  if (*entry->folder) append_path(path, entry->campaign, entry->folder);
+  if (has_files(entry)) append_path(path, entry->campaign, entry->folder);
 }
 
 const Columns *topic_columns(CounterTopic topic) {
@@ -54,6 +55,16 @@ const Columns *topic_columns(CounterTopic topic) {
       [TOPIC_TARGET] = {"targets", NULL, "variants", "cases", "findings", "seconds", "version"},
   };
   return &columns[topic];
+}
+
+TargetCoverage coverage_of_target(const Ledger *ledger, const Counter *target) {
+  return coverage_of(&ledger->coverage, target->name, target->tries);
+}
+
+const char *shortfall_words(const Shortfall *shortfall) {
+  return shortfall->depth == DEPTH_UNRECORDED ? "perhaps not tested"
+         : shortfall->depth == DEPTH_TESTED   ? "not compared"
+                                              : "not tested";
 }
 
 /* By name, since a newer spvmorph may have written the ledger. */

@@ -15,7 +15,8 @@ typedef ARRAY(const LedgerEntry *) LedgerEntries;
 
 /* The earliest first. */
 LedgerEntries sorted_entries(const Ledger *ledger, Category category);
-/* Appends the entry's folder as reached from the working folder; nothing if it has none. */
+/* Appends the entry's folder as reached from the working folder; nothing if it has none, or that
+ * is gone. */
 void append_entry_path(Text *path, const LedgerEntry *entry);
 
 typedef struct {
@@ -35,5 +36,9 @@ const Columns *topic_columns(CounterTopic topic);
 
 /* Those with the most findings first. */
 Yields sorted_yields(const Ledger *ledger, CounterTopic topic);
+
+TargetCoverage coverage_of_target(const Ledger *ledger, const Counter *target);
+/* "not tested" or "not compared". */
+const char *shortfall_words(const Shortfall *shortfall);
 
 #endif

@@ -63,7 +63,6 @@ static void compare_results(Execution *execution, const Module *input, const Mod
   }
   execution->result->was_compared = agreement != AGREEMENT_UNKNOWN;
   if (agreement == DISAGREES) {
-    module_write(output, &execution->result->output);
     execution->result->symptom =
         symptom_of(execution->setup->expectation, output, text_string(&explanation));
   }

@@ -24,9 +24,20 @@ ResourceRules rule_with_signature(const Signature *signature) {
   return 0;
 }
 
+bool is_out_of_time(TestStatus type, const Signature *signature) {
+  return type == RESULT_HANG && starts_with(signature->text, OUT_OF_TIME_SIGNATURE);
+}
+
+Result result_copy(const Result *result) {
+  Result copy = *result;
+  copy.actual = copy.command = (Text){0};
+  text_format(&copy.actual, "%s", text_string(&result->actual));
+  text_format(&copy.command, "%s", text_string(&result->command));
+  return copy;
+}
+
 void result_free(Result *result) {
   ARRAY_FREE(result->actual);
   ARRAY_FREE(result->command);
-  ARRAY_FREE(result->output);
   *result = (Result){0};
 }

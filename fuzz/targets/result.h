@@ -29,6 +29,8 @@ ResourceRules rule_with_signature(const Signature *signature);
 #define OUT_OF_TIME_SIGNATURE "out of time"
 #define OUT_OF_MEMORY_SIGNATURE "out of memory"
 
+bool is_out_of_time(TestStatus type, const Signature *signature);
+
 /* The name by which `Result.command` knows the module. */
 #define REPRODUCER_NAME "bug.spv"
 
@@ -45,12 +47,13 @@ typedef struct {
   Text command;
   /* The target turned the module away, and this is what came of hide_recent_languages' copy. */
   bool hides_languages;
-  bool was_compared; /* What came of the module was held against the seed's results. */
-  Words output;      /* Of a wrong result, the module that a tool wrote; else empty. */
+  bool is_internal_error; /* Of a rejection: the tool says that the fault is its own. */
+  bool was_compared;      /* What came of the module was held against the seed's results. */
   /* Those that the output breaks and the module does not, ignored or not. */
   ResourceRules violations;
 } Result;
 
+Result result_copy(const Result *result);
 void result_free(Result *result);
 
 #endif

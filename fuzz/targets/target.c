@@ -77,6 +77,18 @@ char *default_label(const char *definition, Arena *arena) {
   return arena_string(arena, slash ? slash + 1 : program);
 }
 
+char *claim_label(const char *label, Strings *taken, Arena *arena) {
+  Text claimed = {0};
+  text_format(&claimed, "%s", label);
+  for (uint32_t number = 2; has_word(taken, claimed.items); number++) {
+    text_truncate(&claimed, strlen(label));
+    text_format(&claimed, "-%u", number);
+  }
+  add_word(taken, arena, "%s", claimed.items);
+  ARRAY_FREE(claimed);
+  return taken->items[taken->count - 1];
+}
+
 /* 0 if the text starts with none. */
 static size_t label_length(const char *text) {
   const size_t length =
@@ -156,6 +168,12 @@ bool draw_recipe(const Target *target, Random *random, Text *recipe) {
 
 void split_recipe(const Target *target, const char *recipe, Arena *arena, Strings *words) {
   if (target->adapter->split) target->adapter->split(target, recipe, arena, words);
+}
+
+bool gives_results(const Target *target) {
+  if (!target->is_built_in) return strstr(target->definition, "{out}");
+  return target->adapter != &naga_adapter &&
+         (target->adapter != &spirv_cross_adapter || has_word(&target->recipes, "glsl"));
 }
 
 ObstacleFinder *obstacle_finder(const Target *target) { return target->adapter->find_obstacles; }

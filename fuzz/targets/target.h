@@ -46,6 +46,8 @@ void add_installed_targets(Targets *targets, Text *missing);
 
 /* The built-in target's name, or the base name of a command line's program. */
 char *default_label(const char *definition, Arena *arena);
+/* Adds a label to those that are taken, with -2, -3 and so on if it is among them. */
+char *claim_label(const char *label, Strings *taken, Arena *arena);
 /* Changes when the tool is replaced: its version, its words and recipes, or a file that they name.
  */
 uint64_t target_fingerprint(const Target *target);
@@ -55,6 +57,9 @@ bool draw_recipe(const Target *target, Random *random, Text *recipe);
 /* Appends the words of a recipe of which any may be left out, with shorthands such as -O spelt out.
  * Appends nothing if the recipe cannot be shortened. The words live in `arena`. */
 void split_recipe(const Target *target, const char *recipe, Arena *arena, Strings *words);
+
+/* Whether, under some recipe, it gives back a module or outputs. */
+bool gives_results(const Target *target);
 
 /* Null, unless the target is known to turn away many variants before it has had a good look. */
 ObstacleFinder *obstacle_finder(const Target *target);

@@ -70,17 +70,17 @@ static void entries_are_told_apart_by_their_key(void **state) {
   ledger_add(&ledger, &(LedgerEntry){CATEGORY_FINDING, "ab", "c", "s", 1, .seed = "one"});
   ledger_add(&ledger, &(LedgerEntry){CATEGORY_FINDING, "ab", "c", "s", 2, .seed = "two"});
   ledger_add(&ledger, &(LedgerEntry){CATEGORY_FINDING, "a", "bc", "s", 1});
-  ledger_add(&ledger, &(LedgerEntry){CATEGORY_SEED_FAILURE, "ab", "c", "s", 1, .seed = "one"});
-  ledger_add(&ledger, &(LedgerEntry){CATEGORY_SEED_FAILURE, "ab", "c", "s", 1, .seed = "two"});
+  ledger_add(&ledger, &(LedgerEntry){CATEGORY_UNREADABLE_SEED, "ab", "c", "s", 1, .seed = "one"});
+  ledger_add(&ledger, &(LedgerEntry){CATEGORY_UNREADABLE_SEED, "ab", "c", "s", 1, .seed = "two"});
   assert_int_equal(count_entries(&ledger, CATEGORY_FINDING), 2);
-  assert_int_equal(count_entries(&ledger, CATEGORY_SEED_FAILURE), 2);
+  assert_int_equal(count_entries(&ledger, CATEGORY_UNREADABLE_SEED), 2);
   assert_null(ledger_find(&ledger, &(LedgerEntry){CATEGORY_UNCONFIRMED, "ab", "c", "s"}));
 
   /* The revision borrows the strings of the entry that it replaces. */
   LedgerEntry revision = ledger.entries.items[0];
   revision.diff = "+ OpNop";
   revision.count = 99;
-  ledger_revise(&ledger, &revision);
+  ledger_revise(&ledger, ledger.entries.items, &revision);
   assert_int_equal(ledger.entries.items[0].count, 3);
   assert_string_equal(ledger.entries.items[0].seed, "one");
   assert_string_equal(ledger.entries.items[0].diff, "+ OpNop");
@@ -329,41 +329,11 @@ static void a_folder_in_use_can_be_read_but_not_taken(void **state) {
   kill_writer(writer, saves);
 }
 
-static void wrong_results_that_share_a_kind_are_one(void **state) {
-  (void)state;
-  static const struct {
-    const char *target, *kinds;
-    uint64_t count;
-  } cases[] = {
-      {"a", "add_dead_break, add_synonym", 1}, {"a", "add_synonym", 2},
-      {"a", "add_dead_break, add_store", 3},   {"b", "add_synonym", 1},
-      {"a", "add_dead_block, add_load", 1},
-  };
-  /* The folder is opened again for each, so the kinds must also come back from the database. */
-  for (size_t i = 0; i < LENGTH(cases); i++) {
-    Ledger ledger = {0};
-    Store *store = open_store("out", &ledger);
-    char signature[80];
-    snprintf(signature, sizeof signature, KINDS_PREFIX "%s", cases[i].kinds);
-    const LedgerEntry entry = {CATEGORY_FINDING,
-                               cases[i].target,
-                               "wrong-result",
-                               signature,
-                               1,
-                               .essential_kinds = parse_kinds(cases[i].kinds)};
-    assert_int_equal(ledger_add(&ledger, &entry)->count, cases[i].count);
-    Error error;
-    assert_true(store_save(store, &ledger, &(Progress){0}, &error));
-    close_store(store, &ledger);
-  }
-}
-
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_fresh_folder, leave_folder)
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(entries_are_told_apart_by_their_key),
-      IN_FOLDER(wrong_results_that_share_a_kind_are_one),
       IN_FOLDER(all_that_is_saved_comes_back),
       IN_FOLDER(progress_is_kept_for_each_seed_and_shard),
       IN_FOLDER(only_a_folder_that_loses_nothing_is_taken),

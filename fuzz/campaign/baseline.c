@@ -1,0 +1,127 @@
+#include "fuzz/campaign/baseline.h"
+
+#include <xxhash.h>
+
+#include "fuzz/campaign/control.h"
+#include "fuzz/campaign/triage.h"
+
+enum { SEED_TRIES = 3, IMPATIENT_SECONDS = 1 };
+
+/* What is remembered of a seed under a fixed recipe. It fits the value of a Map. */
+typedef union {
+  struct {
+    uint16_t violations;
+    uint8_t type;
+    bool is_settled; /* Else it is tried again, and counted only if it then does something else. */
+  };
+  uint32_t bits;
+} SeedResult;
+
+_Static_assert(RULE_COUNT <= 16 && sizeof(SeedResult) == sizeof(uint32_t), "it must fit");
+
+/* A target that gets the seed's results wrong, or breaks a rule on it, may still be tested for
+ * everything else. */
+static bool allows_variants(TestStatus type) {
+  return type < RESULT_UNSUPPORTED || type == RESULT_WRONG_RESULT;
+}
+
+static SeedResult summarize(const Result *result) {
+  const TestStatus type = rule_with_signature(&result->signature) ? RESULT_PASSED : result->type;
+  return (SeedResult){{(uint16_t)result->violations, (uint8_t)type, allows_variants(type)}};
+}
+
+static bool fails_on_empty_shader(const Trial *trial, const Result *result) {
+  const Reproduction reproduction = {trial->setup, trial->plan->target, trial->plan->recipe,
+                                     result->type, result->signature};
+  Words empty = {0};
+  make_control(&trial->growth->seed->module, 0, &empty);
+  const bool fails = control_fails(trial->task, &reproduction, &empty);
+  ARRAY_FREE(empty);
+  return fails;
+}
+
+static void note_obstacle(const Trial *trial, const Result *result, Filing filing) {
+  const char *type = result_name(result->type);
+  const char *signature = result->signature.text;
+  if (filing == FILED_AS_FINDING) {
+    const bool always = !trial->witness && fails_on_empty_shader(trial, result);
+    note_depth(trial, DEPTH_LOADED, "%s: %s: %s", always ? FAILS_ON_EVERY_SHADER : FAILS_ON_SEED,
+               type, signature);
+  } else if (filing != FILED_AS_IT_IS) {
+    note_depth(trial, DEPTH_LOADED, "the seed has an unconfirmed failure: %s: %s", type, signature);
+  } else {
+    note_depth(trial, DEPTH_LOADED, "%s: %s",
+               result->type == RESULT_REJECTED ? "it refuses the seed" : type, signature);
+  }
+}
+
+/* A refusal is not confirmed as a failure is, so it must at least come twice. */
+static bool is_transient_refusal(const Trial *trial, Result *result) {
+  if (result->type != RESULT_REJECTED && result->type != RESULT_UNSUPPORTED) return false;
+  Result again = run_trial(trial);
+  const bool differs =
+      again.type != result->type || strcmp(again.signature.text, result->signature.text) != 0;
+  result_free(&again);
+  if (differs) list_transient(trial, result);
+  return differs;
+}
+
+/* `earlier` is null the first time. One failure never settles that the seed is of no use, and a
+ * refusal costs too little to be settled at all. */
+static SeedResult test_seed(const Trial *trial, const SeedResult *earlier) {
+  SeedResult summary = {0};
+  Filing filing = FILED_AS_TRANSIENT;
+  for (int tries = 0; tries < SEED_TRIES && filing == FILED_AS_TRANSIENT; tries++) {
+    Result result = run_trial(trial);
+    summary = summarize(&result);
+    if (earlier && earlier->type == summary.type) {
+      summary.is_settled |= summary.type != RESULT_REJECTED && summary.type != RESULT_UNSUPPORTED;
+      filing = FILED_AS_IT_IS;
+    } else if (result.type == RESULT_PASSED) {
+      filing = FILED_AS_PASS;
+    } else {
+      filing = is_transient_refusal(trial, &result) ? FILED_AS_TRANSIENT : triage(trial, &result);
+      if (filing == FILED_AS_PASS) summary = (SeedResult){.is_settled = true};
+      if (!allows_variants(summary.type)) note_obstacle(trial, &result, filing);
+    }
+    result_free(&result);
+  }
+  tally_of(trial)->remembers_seed = trial->plan->has_fixed_recipe && filing != FILED_AS_TRANSIENT;
+  return summary;
+}
+
+static SeedResult seed_result(const Trial *trial) {
+  const TargetPlan *plan = trial->plan;
+  TargetTally *tally = tally_of(trial);
+  const uint64_t start =
+      hash_module(&trial->sequence->seed) ^
+      mix_bits(XXH64(trial->sequence->seed_source, strlen(trial->sequence->seed_source),
+                     (uint64_t)(plan - trial->round->targets)));
+  tally->seed_key = XXH64(text_string(&plan->recipe), plan->recipe.count, start) | 1;
+  SeedResult earlier = {0};
+  const bool is_known = map_find(trial->task->seed_results, tally->seed_key, &earlier.bits);
+  if (earlier.is_settled) return earlier;
+  const SeedResult result = test_seed(trial, is_known ? &earlier : NULL);
+  tally->seed_result = result.bits;
+  return result;
+}
+
+void take_baseline(Trial *trial) {
+  const TargetPlan *plan = trial->plan;
+  trial->witness = plan->witness;
+  if (plan->needs_health_check &&
+      !check_health(trial->task, plan->target, text_string(&plan->recipe), trial->witness)) {
+    return;
+  }
+  const SeedResult result = seed_result(trial);
+  trial->setup.ignored_rules = result.violations;
+  trial->setup.ignores_results = result.type == RESULT_WRONG_RESULT;
+  trial->is_usable = allows_variants(result.type);
+  if (!trial->is_usable) return;
+  trial->witness = trial->round->seed;
+  tally_of(trial)->takes_seed = true;
+  if (!plan->is_impatient) return;
+  const Reproduction timing = {trial->setup, plan->target, plan->recipe};
+  const double seconds = limits_beside(trial->task, &timing, &trial->sequence->seed).seconds;
+  trial->setup.limits.seconds = MIN(trial->setup.limits.seconds, IMPATIENT_SECONDS + seconds);
+}

@@ -1,0 +1,29 @@
+#include "fuzz/campaign/trial.h"
+
+#include <stdio.h>
+
+Result run_trial(const Trial *trial) {
+  const TargetPlan *plan = trial->plan;
+  const Words *module = trial->growth->steps.count ? &trial->growth->words : &trial->sequence->seed;
+  Result result = {0};
+  Error error;
+  task_start_activity(trial->task, ACTIVITY_JUDGING, NULL);
+  if (!test_module(&trial->setup, plan->target, text_string(&plan->recipe), module, &result,
+                   &error)) {
+    task_fail(trial->task, &error);
+    result.type = RESULT_UNSUPPORTED;
+  }
+  task_start_activity(trial->task, ACTIVITY_JUDGING, plan->target);
+  tally_of(trial)->has_passed |= result.type < RESULT_UNSUPPORTED;
+  return result;
+}
+
+void note_depth(const Trial *trial, Depth depth, const char *format, ...) {
+  TargetTally *tally = tally_of(trial);
+  if (depth < tally->depth) return;
+  tally->depth = depth;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(tally->cause, sizeof tally->cause, format, arguments);
+  va_end(arguments);
+}
