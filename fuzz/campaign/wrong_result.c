@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "fuzz/campaign/isolate.h"
 #include "ir/opcodes.h"
 #include "ir/validator.h"
 
@@ -99,12 +100,45 @@ static bool is_replaceable(Reproduction *alone, const Module *module, Operation 
   return failing == 2 || (failing && failing == tried);
 }
 
+static bool fails_isolated(const Reproduction *alone, const Module *module, Handle instruction,
+                           Isolation isolation) {
+  /* Neither the seed's inputs nor its ignored outputs have a meaning here. */
+  Expectation unrelated = {alone->setup.expectation->seed};
+  Reproduction isolated = *alone;
+  isolated.setup.expectation = &unrelated;
+  isolated.symptom = (Signature){0};
+  Words shader = {0};
+  Error error;
+  const bool fails = isolate_operation(module, instruction, isolation, &shader) &&
+                     reproduces(&isolated, &shader, &error) == ANSWER_YES;
+  ARRAY_FREE(shader);
+  return fails;
+}
+
+/* One that the target gets wrong all by itself; else 0. */
+static Handle find_faulty_instruction(const Reproduction *alone, const Module *module) {
+  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
+    if (significance_of(operation_at(module, handle)) == DISTINCTIVE &&
+        (fails_isolated(alone, module, handle, ISOLATE_ON_INPUTS) ||
+         fails_isolated(alone, module, handle, ISOLATE_WITH_CONSTANTS)) &&
+        !fails_isolated(alone, module, handle, ISOLATE_NOTHING)) {
+      return handle;
+    }
+  }
+  return 0;
+}
+
 static int compare_names(const void *first, const void *second) {
   return strcmp(operation_name(*(const Operation *)first),
                 operation_name(*(const Operation *)second));
 }
 
 static void describe_needs(Reproduction *alone, const Module *module, Text *text) {
+  const Handle faulty = find_faulty_instruction(alone, module);
+  if (faulty) {
+    text_format(text, NEEDS_WORD "%s", operation_name(operation_at(module, faulty)));
+    return;
+  }
   Words operations = operations_in(module);
   if (operations.count) qsort(operations.items, operations.count, sizeof(Operation), compare_names);
   uint32_t named = 0;

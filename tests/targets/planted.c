@@ -112,6 +112,22 @@ static void lose_stores(Module *module, uint32_t id) {
   free(pointers);
 }
 
+static void swap_opcode(Module *module, SpvOp from, SpvOp to) {
+  FOR_EACH_INSTRUCTION(at, module) {
+    if (opcode_of(at) == from) *at = (*at & ~(uint32_t)SpvOpCodeMask) | to;
+  }
+}
+
+static void xor_as_or(Module *module, uint32_t id) {
+  (void)id;
+  swap_opcode(module, SpvOpBitwiseXor, SpvOpBitwiseOr);
+}
+
+static void subtract_as_add(Module *module, uint32_t id) {
+  (void)id;
+  swap_opcode(module, SpvOpISub, SpvOpIAdd);
+}
+
 static const struct {
   const char *name;
   SpvOp trigger;
@@ -122,6 +138,8 @@ static const struct {
     {"hang", SpvOpAtomicUMax, spin},
     {"invalid", SpvOpAtomicAnd, drop_memory_model},
     {"wrong", SpvOpAtomicISub, lose_stores},
+    {"wrong-xor", SpvOpBitwiseXor, xor_as_or},
+    {"wrong-subtract", SpvOpISub, subtract_as_add},
     {"reject", SpvOpAtomicIDecrement, reject},
     {"memory", SpvOpAtomicOr, eat_memory},
     {"assert", SpvOpAtomicUMin, fail_assertion},
