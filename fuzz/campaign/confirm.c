@@ -50,7 +50,7 @@ static Confirmation check_seed(FailingVariant *failing) {
 
 /* Time that only grows with the module. */
 
-enum { MOST_PATIENCE = 4, CONTROL_SHRINKAGE = 4, SMALLEST_CONTROL = 100 };
+enum { MOST_PATIENCE = 4, CONTROL_SHRINKAGE = 4 };
 
 /* Padding costs a compiler less than code does. This much makes up for it. */
 static const double seconds_for_a_word = 1e-4;
@@ -60,26 +60,33 @@ typedef struct {
   double if_linear, if_quadratic;
 } Forecast;
 
-static Forecast forecast(FailingVariant *failing) {
-  const Reproduction *reproduction = &failing->reproduction;
-  const Module *like = &failing->growth.seed->module;
-  const uint32_t size = failing->growth.words.count;
-  Words control = {0};
-  make_control(like, 0, &control);
-  double start = time_control(failing->task, reproduction, &control);
-  double seconds = INFINITY;
+/* Of the largest control that the target gets through: the seed, or else a padded empty shader. */
+static double time_smaller_module(FailingVariant *failing, const Reproduction *patient,
+                                  uint32_t least_size, Words *control) {
   if (!is_bare_seed(failing)) {
-    ARRAY_COPY(control, failing->sequence->seed);
-    seconds = time_control(failing->task, reproduction, &control);
-    if (isinf(start)) start = 0;
+    ARRAY_COPY(*control, failing->sequence->seed);
+    return time_control(failing->task, patient, control);
   }
-  for (uint32_t words = size / CONTROL_SHRINKAGE;
-       is_bare_seed(failing) && !isinf(start) && isinf(seconds) && words >= SMALLEST_CONTROL;
-       words /= CONTROL_SHRINKAGE) {
-    make_control(like, words, &control);
-    seconds = time_control(failing->task, reproduction, &control);
+  double seconds = INFINITY;
+  for (uint32_t padding = failing->growth.words.count / CONTROL_SHRINKAGE;
+       isinf(seconds) && padding >= least_size / 2; padding /= CONTROL_SHRINKAGE) {
+    make_control(&failing->growth.seed->module, least_size + padding, control);
+    seconds = time_control(failing->task, patient, control);
   }
-  const double ratio = (double)size / MAX(control.count, 1U);
+  return seconds;
+}
+
+static Forecast forecast(FailingVariant *failing) {
+  Reproduction patient = failing->reproduction;
+  Words control = {0};
+  make_control(&failing->growth.seed->module, 0, &control);
+  const uint32_t least_size = MAX(control.count, 2U);
+  const double start = time_control(failing->task, &patient, &control);
+  patient.setup.limits.seconds *= MOST_PATIENCE;
+  const double seconds =
+      isinf(start) ? start : time_smaller_module(failing, &patient, least_size, &control);
+  const double size = failing->growth.words.count;
+  const double ratio = size / fmax((double)control.count - least_size, least_size / 2.0);
   ARRAY_FREE(control);
   if (isinf(seconds)) return (Forecast){0};
   const double work = 2 * fmax(seconds - start, 0);

@@ -11,7 +11,12 @@
 enum { SIBLINGS_TRIED = 6 };
 
 /* How much it says about a failure that a reduced case has the operation. */
-typedef enum { IN_ANY_SHADER, MOVES_VALUES, DISTINCTIVE } Significance;
+typedef enum {
+  IN_ANY_SHADER,
+  MOVES_VALUES,
+  MAY_BE_SCAFFOLDING, /* It may only keep the case defined, or steer it to the fault. */
+  DISTINCTIVE,
+} Significance;
 
 static Significance significance_of(Operation operation) {
   switch (operation) {
@@ -39,7 +44,11 @@ static Significance significance_of(Operation operation) {
     case SpvOpImageWrite:
     case SpvOpImageTexelPointer:
     case SpvOpSelectionMerge: return MOVES_VALUES;
-    default: return DISTINCTIVE;
+    case SpvOpIAdd:
+    case SpvOpISub:
+    case SpvOpIMul: return MAY_BE_SCAFFOLDING;
+    default:
+      return opcode_info(operation)->kinds == 1U << BOOLEAN ? MAY_BE_SCAFFOLDING : DISTINCTIVE;
   }
 }
 
@@ -60,7 +69,7 @@ static bool are_siblings(const OpcodeInfo *first, const OpcodeInfo *second) {
   for (size_t i = 0; i < MAX_ROW_OPERANDS; i++) {
     same = same && first->operands[i].type == second->operands[i].type;
   }
-  return same && significance_of(second->operation) == DISTINCTIVE;
+  return same && significance_of(second->operation) > MOVES_VALUES;
 }
 
 static void replace_operation(Module *module, Operation from, Operation to) {
@@ -79,8 +88,11 @@ static void replace_operation(Module *module, Operation from, Operation to) {
 }
 
 /* An operation is only there to carry the wrong value to an output, if others do as well. It takes
- * two of those, since a bug often spans a pair, such as OpSDiv and OpUDiv. */
-static bool is_replaceable(Reproduction *alone, const Module *module, Operation operation) {
+ * two of those, since a bug often spans a pair, such as OpSDiv and OpUDiv. One that has no
+ * sibling cannot be shown to matter. */
+static Significance weigh(Reproduction *alone, const Module *module, Operation operation) {
+  const Significance most = significance_of(operation);
+  if (most <= MOVES_VALUES) return most;
   Module changed = {0};
   Words words = {0};
   Error error;
@@ -97,7 +109,8 @@ static bool is_replaceable(Reproduction *alone, const Module *module, Operation 
   }
   module_free(&changed);
   ARRAY_FREE(words);
-  return failing == 2 || (failing && failing == tried);
+  if (!tried) return MAY_BE_SCAFFOLDING;
+  return failing == MIN(tried, 2U) ? IN_ANY_SHADER : most;
 }
 
 static bool fails_isolated(const Reproduction *alone, const Module *module, Handle instruction,
@@ -118,7 +131,7 @@ static bool fails_isolated(const Reproduction *alone, const Module *module, Hand
 /* One that the target gets wrong all by itself; else 0. */
 static Handle find_faulty_instruction(const Reproduction *alone, const Module *module) {
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
-    if (significance_of(operation_at(module, handle)) == DISTINCTIVE &&
+    if (significance_of(operation_at(module, handle)) > MOVES_VALUES &&
         (fails_isolated(alone, module, handle, ISOLATE_ON_INPUTS) ||
          fails_isolated(alone, module, handle, ISOLATE_WITH_CONSTANTS)) &&
         !fails_isolated(alone, module, handle, ISOLATE_NOTHING)) {
@@ -141,16 +154,19 @@ static void describe_needs(Reproduction *alone, const Module *module, Text *text
   }
   Words operations = operations_in(module);
   if (operations.count) qsort(operations.items, operations.count, sizeof(Operation), compare_names);
+  Words weights = {0};
+  uint32_t highest = MOVES_VALUES;
+  FOR_EACH (const Operation, operation, operations) {
+    ARRAY_PUSH(weights, weigh(alone, module, *operation));
+    highest = MAX(highest, weights.items[weights.count - 1]);
+  }
   uint32_t named = 0;
-  for (Significance wanted = DISTINCTIVE; wanted > IN_ANY_SHADER && !named; wanted--) {
-    FOR_EACH (const Operation, operation, operations) {
-      if (significance_of(*operation) != wanted || is_replaceable(alone, module, *operation)) {
-        continue;
-      }
-      text_format(text, "%s%s", named++ ? ", " : NEEDS_WORD, operation_name(*operation));
-    }
+  for (uint32_t i = 0; i < operations.count; i++) {
+    if (weights.items[i] != highest) continue;
+    text_format(text, "%s%s", named++ ? ", " : NEEDS_WORD, operation_name(operations.items[i]));
   }
   if (!named) text_format(text, NEEDS_WORD "loads and stores");
+  ARRAY_FREE(weights);
   ARRAY_FREE(operations);
 }
 

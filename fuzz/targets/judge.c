@@ -107,6 +107,9 @@ void judge_process(Execution *execution) {
   } else {
     type = refusal_admits_a_limit(execution, "") ? RESULT_UNSUPPORTED : RESULT_REJECTED;
     signature = refusal_signature(execution);
+    Diagnostic diagnostic = find_diagnostic(anonymous_output(execution));
+    execution->result->is_internal_error = diagnostic.role == ROLE_INTERNAL_ERROR;
+    diagnostic_free(&diagnostic);
   }
   Text details = {0};
   describe_end(process, execution->setup->limits, &details);

@@ -79,8 +79,9 @@ def peer(bench):
     """Counts as spirv-fuzz's 16 signatures were counted: a target's wrong results are one."""
     result = bench.run_for_cpu(12 * 60, *PEER_TARGETS, "--seed", bench.options.first,
                                "--minimize-time", 0.01, folder=bench.options.folder)
+    on_variants = [finding for finding in result["findings"] if finding["steps"]]
     signatures = sorted({(target, sort, "" if sort == "wrong-result" else signature)
-                         for target, sort, signature in identities(result["findings"])})
+                         for target, sort, signature in identities(on_variants)})
     for signature in signatures:
         print(*signature)
     print(f"{len(signatures)} signatures in {cpu_seconds(result):.0f} CPU-seconds and "

@@ -1,9 +1,20 @@
 """Runs campaigns in a test's folder."""
 
+import shlex
 import subprocess
 
 from campaigns import report
-from harness import PROGRAM, ProgramTest
+from harness import BUILD, PROGRAM, ProgramTest
+
+PLANTED = BUILD / "tests" / "planted_target"
+COPY = "cp {in} {out}"
+# Small rounds that are rich in the atomics which set off the planted faults.
+QUICK = ["--corpus", "builtin:register_machine", "--seed", "1", "--steps", "24", "--stage", "4",
+         "--only", "add_atomic_rmw,add_dead_block,add_variable,add_synonym", "--validate", "final"]
+
+
+def planted(faults, program=PLANTED):
+    return f"{shlex.quote(str(program))} {faults} {{in}} {{out}}"
 
 
 class CampaignTest(ProgramTest):

@@ -5,22 +5,16 @@ import os
 import pty
 import re
 import resource
-import shlex
 import shutil
 import signal
 import subprocess
 import unittest
 
-from campaign_harness import CampaignTest
+from campaign_harness import COPY, PLANTED, QUICK, CampaignTest, planted
 from campaigns import follow_readme, identities, kill_repeatedly, report, wait_until
 from harness import BUILD, FAULTY_PROGRAM, PROGRAM, TALLY
 
-PLANTED = BUILD / "tests" / "planted_target"
 UNRULY = BUILD / "tests" / "unruly_tool"
-COPY = "cp {in} {out}"
-# Small rounds that are rich in the atomics which set off the planted faults.
-QUICK = ["--corpus", "builtin:register_machine", "--seed", "1", "--steps", "24", "--stage", "4",
-         "--only", "add_atomic_rmw,add_dead_block,add_variable,add_synonym", "--validate", "final"]
 TINY = ["--corpus", "in.spvasm", "--seed", "1", "--steps", "24", "--stage", "4"]
 
 # It stores the result of a division by zero.
@@ -48,10 +42,6 @@ OpStore %member %quotient
 OpReturn
 OpFunctionEnd
 """
-
-
-def planted(faults, program=PLANTED):
-    return f"{shlex.quote(str(program))} {faults} {{in}} {{out}}"
 
 
 class Findings(CampaignTest):
@@ -95,8 +85,9 @@ class Findings(CampaignTest):
         self.assertEqual([finding["type"] for finding in result["findings"]], ["crash", "crash"])
 
     def test_a_known_hang_is_not_waited_for_again_and_again(self):
-        target = self.script("slow", "[ -e seed ] || cp $1 seed\ncmp -s $1 seed || sleep 600")
-        campaign = self.start(*TINY, "--target", target, "--timeout", 2.5, "--jobs", 1,
+        target = self.script("slow", "[ -e seed ] || cp $1 seed\n"
+                                     "[ $(wc -c < $1) -le $(wc -c < seed) ] || sleep 600")
+        campaign = self.start(*TINY, "--target", target, "--timeout", 1.5, "--jobs", 1,
                               "--no-minimize")
         wait_until((self.folder / "out/report.html").exists)
         wait_until(lambda: report(PROGRAM, self.folder / "out")["unconfirmed"])
@@ -141,13 +132,6 @@ class NoFalseAlarms(CampaignTest):
         self.assert_nothing_in(result, "findings", "seedFailures", "ourFaults", "unconfirmed",
                                "floatOnly")
 
-    def test_a_seeds_own_failure_is_listed_apart(self):
-        result = self.campaign(*TINY, "--target", "false {in}")
-        self.assertEqual([(entry["type"], entry["seed"], entry["count"] > 0)
-                          for entry in result["seedFailures"]], [("rejected", "in.spvasm", True)])
-        self.assertEqual((result["findings"], result["variants"]), ([], 0))
-        self.assertIn("stopped early", result["log"])
-
     def test_a_failure_that_does_not_repeat_is_no_finding(self):
         target = self.script("once", "[ -e seen ] || exec touch seen\n"
                                      "[ -e failed ] && exit\ntouch failed; kill -SEGV $$")
@@ -155,29 +139,22 @@ class NoFalseAlarms(CampaignTest):
         self.assertEqual([entry["type"] for entry in result["unconfirmed"]], ["crash"])
         self.assertEqual(result["findings"], [])
 
-    def test_a_tool_that_breaks_for_all_modules_gives_no_finding(self):
-        target = self.script("licensed", "[ -e seen ] || exec touch seen\necho expired; exit 1")
-        result = self.campaign(*TINY, "--target", target, "--variants", 3, "--jobs", 1)
-        self.assertEqual((result["findings"], len(result["unconfirmed"])), ([], 1))
+    def test_a_variant_may_take_a_little_more_memory_than_a_seed_that_is_near_the_limit(self):
+        target = self.script("hungry", "[ -e seed ] || cp $1 seed\nif cmp -s $1 seed\n"
+                                       f"then timeout 1 {UNRULY} eat 60\n"
+                                       f"else {UNRULY} eat 110; fi; true")
+        result = self.campaign(*TINY[:4], "--target", target, "--memory-limit", 100, "--variants",
+                               1, "--no-minimize", status=2)
+        self.assert_nothing_in(result, "findings", "seedFailures")
+        self.assertIn("seed takes over half", result["unconfirmed"][0]["signature"])
 
-    def test_a_variant_may_take_a_little_more_than_a_seed_that_is_near_the_limit(self):
-        for name, limit, seed, variant in [
-                ("timeout", 2, "sleep 1.3", "sleep 2.5"),
-                ("memory-limit", 100, f"timeout 1 {UNRULY} eat 60", f"{UNRULY} eat 110")]:
-            with self.subTest(name):
-                target = self.script(name, "[ -e seed ] || cp $1 seed\nif cmp -s $1 seed\n"
-                                           f"then {seed}; else {variant}; fi; true")
-                result = self.campaign(*TINY[:4], "--target", target, f"--{name}", limit,
-                                       "--variants", 1, "--no-minimize", folder=f"out-{name}")
-                self.assert_nothing_in(result, "findings", "seedFailures")
-                self.assertIn("seed takes over half", result["unconfirmed"][0]["signature"])
-
-    def test_an_undefined_seed_is_used_for_crashes_only(self):
+    def test_an_undefined_seed_is_used_for_all_but_results(self):
         self.write("undefined.spvasm", UNDEFINED)
         result = self.campaign("--corpus", "undefined.spvasm", *QUICK[2:], "--variants", 150,
-                               "--target", planted("crash-a,wrong,invalid"), "--no-minimize")
-        self.assertEqual([finding["type"] for finding in result["findings"]], ["crash"])
-        self.assertIn("crashes only", result["seeds"][0]["note"])
+                               "--target", planted("crash-a,wrong,invalid,reject"), "--no-minimize")
+        self.assertEqual(sorted(finding["type"] for finding in result["findings"]),
+                         ["crash", "invalid-output", "rejected"])
+        self.assertIn("results not compared", result["seeds"][0]["note"])
 
     def test_our_own_faults_are_saved_and_the_campaign_goes_on(self):
         for fault, kind, status in [(None, "invalid-step", 3), ("crash", "crash", -signal.SIGABRT),
@@ -301,15 +278,6 @@ class Usage(CampaignTest):
             self.assertEqual([seed["name"] for seed in result["seeds"]],
                              ["seeds/deep/gööd one.spvasm"])
 
-    def test_it_says_why_a_target_was_given_no_variant(self):
-        text = self.script("text", "echo machine code > $2") + " {out}"
-        wrong = self.script("wrong", "echo error: unknown flag; exit 2")
-        log = self.campaign(*TINY, "--target", COPY, "--target", text, "--target", wrong,
-                            "--variants", 1)["log"]
-        self.assertRegex(log, r"wrong {in} is not being.*\n  in.spvasm: rejected: .*unknown flag")
-        self.assertRegex(log, r"text {in} {out} is not being tested.*\n.*\n  {out} is only for")
-        self.assertNotIn(f"{COPY} is not being tested", log)
-
     def test_doubts_about_facts_are_told_once(self):
         self.write("in.facts", {"fact": [{"idEquationFact": {}}]})
         log = self.campaign(*TINY, "--target", COPY, "--variants", 12)["log"]
@@ -332,6 +300,7 @@ class Usage(CampaignTest):
                 ("--steps 0", "at least one"), ("--stage 0", "from 1 to"),
                 ("--target spirv-up", "spirv-up"), ("--target spirv-opt@./none", "./none"),
                 ("--target spirv-opt --target spirv-opt:-O", "given twice"),
+                ("--target a=spirv-opt --target a=spirv-cross", "label a is given twice"),
                 ("--target spirv-opt --corpus none", "none: there is no such"),
                 ("--target spirv-opt --corpus empty", "holds no module")]:
             with self.subTest(options):

@@ -164,15 +164,16 @@ class OutputRules(ShaderTest, CampaignTest):
         target = self.editor(SHARE_LOAD, '[ "$(spirv-dis "$1" | grep -c OpVariable)" -le 2 ] || '
                                          'kill -ABRT $$')
         result = self.run_campaign(target)
-        self.assertEqual([entry["signature"] for entry in result["seedFailures"]], [STRAY])
         self.assertEqual([(entry["type"], entry["minimized"], entry["steps"])
-                          for entry in result["findings"]], [("crash", True, 1)])
+                          for entry in result["findings"]],
+                         [("invalid-output", True, 0), ("crash", True, 1)])
 
     def test_a_breach_on_the_seed_is_not_found_again_in_its_variants(self):
         self.assemble(TWO_LOADS, "m.spv")
         result = self.run_campaign(self.editor(SHARE_LOAD))
-        self.assert_nothing_in(result, "findings", "unconfirmed")
-        self.assertGreaterEqual(result["targets"][0]["variants"], 3)
+        (finding,) = result["findings"]
+        self.assertEqual((finding["signature"], finding["steps"]), (STRAY, 0))
+        self.assertLess(finding["count"], result["targets"][0]["variants"])
 
     def test_spirv_opt_shares_a_load(self):
         self.assemble(TWO_LOADS, "m.spv")

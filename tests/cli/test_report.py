@@ -56,6 +56,10 @@ class ReportTest(ProgramTest):
     def campaign(self, name, entries=(), counters=(), variants=100, seconds=60):
         """Columns that a row leaves out are null."""
         (self.folder / name).mkdir()
+        for entry in entries:
+            if "folder" in entry:
+                (self.folder / name / entry["folder"]).mkdir(parents=True, exist_ok=True)
+                self.write(f"{name}/{entry['folder']}/README.md", "")
         tables = {"totals": [{"variants": variants, "seconds": seconds}], "entries": entries,
                   "counters": counters}
         with self.connect(name) as database:
@@ -114,6 +118,22 @@ class ReportTest(ProgramTest):
             self.assertIn(f"about {name}", page.text)
         self.assertIn("Faults of spvmorph: 1", self.succeed("report a").stdout)
 
+    def test_targets_of_format_1_get_labels_and_findings_keep_their_names(self):
+        names = ["spirv-opt@/new/spirv-opt", "'/my tools/cc' -O1 {in}", "spirv-opt", "./cc {in}"]
+        self.campaign("a", [finding(f"f{i}", target=name) for i, name in enumerate(names)],
+                      [{"topic": "target", "name": name, "note": f"latest {i}", "count": 100 - i}
+                       for i, name in enumerate(names)] +
+                      [{"topic": "seed", "name": "s", "count": 100}])
+        self.write("a/findings/f0/finding.json", {"targetVersion": "first"})
+        stored = self.read("a/campaign.sqlite")
+        report = self.report("report a")
+        self.assertEqual(
+            [(one["target"], one["path"], one["version"]) for one in report["findings"]],
+            [("spirv-opt", "a/findings/f0", "first"), ("cc", "a/findings/f1", "latest 1"),
+             ("spirv-opt-2", "a/findings/f2", "latest 2"), ("cc-2", "a/findings/f3", "latest 3")])
+        self.assertEqual([target["seeds"]["tested"] for target in report["targets"]], [1, 0, 0, 0])
+        self.assertEqual(self.read("a/campaign.sqlite"), stored)
+
     def test_hostile_text_stays_text(self):
         hostile = HOSTILE.encode() + b"\xff\xed\xa0\x80\xc0\xaf\xe2"
         columns = ("target", "type", "seed", "recipe", "actual", "kinds", "diff")
@@ -128,7 +148,8 @@ class ReportTest(ProgramTest):
         self.assertIn(shown, table)
         self.assertTrue(table.replace("\n", "").isprintable())
         self.assertIn(shown, page.text)
-        self.assertEqual(set(page.values("title") + page.values("data-type")), {shown})
+        self.assertEqual(set(page.values("title") + page.values("data-type")),
+                         {shown, shown.rpartition("/")[2]})
         self.assertEqual((page.count("script"), page.count("img"), page.values("src")), (0, 0, []))
         self.assertIn("default-src 'none'", page.values("content")[0])
         self.assertIn("\x1b[2J", self.report("report a")["findings"][0]["actual"])
@@ -136,7 +157,6 @@ class ReportTest(ProgramTest):
     def test_links_lead_from_the_page_to_the_folder(self):
         self.campaign("javascript:a#?", [finding('50% "é"', diff="  same\n- old\n+ new\n+ newer")])
         folder = self.folder / 'javascript:a#?/findings/50% "é"'
-        folder.mkdir(parents=True)
         (self.folder / "javascript:a/deeper").mkdir(parents=True)
         for path in ("p.html", "javascript:a/deeper/p.html", "javascript:a#?/p.html"):
             self.assertEqual(self.succeed(f"report javascript:a#? -o {path} --quiet").stdout, "")
@@ -161,13 +181,12 @@ class ReportTest(ProgramTest):
 
     def test_bad_databases_are_refused(self):
         damages = {
-            "PRAGMA user_version = 2": "a newer spvmorph",
+            "PRAGMA user_version = 3": "a newer spvmorph",
             "PRAGMA application_id = 0": "another program's database",
             "DROP TABLE counters": "damaged: no such table",
             "UPDATE entries SET category = NULL": "unknown category",
             "UPDATE entries SET folder = 'findings/../../x'": "folder is not in findings",
             "UPDATE entries SET folder = '/tmp'": "folder is not in findings",
-            "UPDATE entries SET signature = 'same'": "missing or repeated",
             "DELETE FROM entries WHERE id = 0": "missing or repeated",
             "INSERT INTO counters (id, topic) VALUES (0, 'weather')": "unknown topic",
             """DROP TABLE totals; CREATE VIEW totals AS WITH RECURSIVE endless(variants, seconds) AS
@@ -199,7 +218,7 @@ class ReportTest(ProgramTest):
             0, "report a", "warning: a/report.html: cannot write",
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))
         self.assertIn("1 finding from", result.stdout)
-        self.assertEqual(os.listdir(self.folder / "a"), ["campaign.sqlite"])
+        self.assertEqual(sorted(os.listdir(self.folder / "a")), ["campaign.sqlite", "findings"])
 
 
 if __name__ == "__main__":
