@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "base/clock.h"
-#include "fuzz/minimize/empty_module.h"
+#include "ir/empty_module.h"
 
 enum { CONSTANT_WORDS = 4, TIMINGS = 3, HANG_SLOWDOWN = 10, FEWEST_SWEEPS = 3 };
 

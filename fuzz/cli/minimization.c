@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "fuzz/minimize/empty_module.h"
+#include "ir/empty_module.h"
 
 bool check_test_or_target(const void *parsed, Error *error) {
   const MinimizeArgs *args = parsed;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "fuzz/minimize/empty_module.h"
+#include "ir/empty_module.h"
 
 /* What a shell, env or the dynamic loader exits with if a program cannot be started. */
 enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };

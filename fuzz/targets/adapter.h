@@ -76,6 +76,8 @@ void set_not_compared(Execution *execution, const char *cause, const char *detai
 void set_difference(Execution *execution, bool is_real, const char *details);
 bool compares_results(const TestSetup *setup);
 
+/* What the last process printed, without paths, the tool's names and its routine. */
+const char *anonymous_output(Execution *execution);
 /* Unless the last process succeeded, the result says what went wrong. */
 void judge_process(Execution *execution);
 /* Names the last process's refusal. */

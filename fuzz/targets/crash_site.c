@@ -8,12 +8,12 @@
 
 /* A leaf at the end of a cycle may itself recurse a little, so the innermost frames are
  * no guide. */
-enum { FRAMES_NAMED = 3, LEAF_FRAMES = 40 };
+enum { FRAMES_NAMED = 3, LEAF_FRAMES = 40, HANDLER_FRAMES = 2 };
 
 typedef struct {
   char name[100]; /* The function, or else FILE+0xOFFSET. */
   char place[64]; /* " FILE:LINE", or empty. */
-  bool is_own;
+  bool has_symbol, is_own;
 } Call;
 
 typedef ARRAY(Call) Calls;
@@ -96,7 +96,8 @@ static Call make_call(const char *function, const char *file, const char *place)
   Call call = {0};
   name_function(function, &call);
   call.is_own = !is_runtime(file, call.name);
-  if (call.name[0]) {
+  call.has_symbol = call.name[0];
+  if (call.has_symbol) {
     snprintf(call.place, sizeof call.place, "%s", place);
   } else {
     snprintf(call.name, sizeof call.name, "%s", file);
@@ -234,6 +235,18 @@ static bool take_line(const char **text, Text *line) {
   return true;
 }
 
+/* Among the frames of LLVM's crash handler are some without a symbol, whose offsets would change a
+ * signature with each build. */
+static void disown_handler(Calls calls) {
+  for (uint32_t first = 1; first < calls.count && !calls.items[first - 1].is_own; first++) {
+    if (!starts_with(calls.items[first - 1].name, "llvm::sys::")) continue;
+    uint32_t end = first;
+    while (end < calls.count && calls.items[end].is_own && !calls.items[end].has_symbol) end++;
+    if (end == calls.count || calls.items[end].is_own || end - first > HANDLER_FRAMES) continue;
+    for (uint32_t i = first; i < end; i++) calls.items[i].is_own = false;
+  }
+}
+
 bool describe_reported_site(const char *report, bool may_be_overflow, Text *text) {
   Calls calls = {0};
   Text line = {0};
@@ -245,6 +258,7 @@ bool describe_reported_site(const char *report, bool may_be_overflow, Text *text
       break;
     }
   }
+  disown_handler(calls);
   const bool described = describe_calls(calls, may_be_overflow, text);
   ARRAY_FREE(line);
   ARRAY_FREE(calls);

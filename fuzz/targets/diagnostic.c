@@ -147,25 +147,44 @@ static Diagnostic choose(const Strings *lines) {
   return best;
 }
 
-Diagnostic find_diagnostic(const char *output) {
-  Arena arena = {0};
+/* Those that are not blank. */
+static Strings lines_of(const char *output, Arena *arena) {
   Text clean = {0};
   Strings all = {0};
   Strings lines = {0};
   clean_output(output, &clean);
-  split_at(clean.items, "\n", &arena, &all);
+  split_at(clean.items, "\n", arena, &all);
   FOR_EACH (char *const, line, all) {
     size_t length = MIN(strlen(*line), (size_t)LONGEST_LINE);
     while (length && isspace((unsigned char)(*line)[length - 1])) length--;
     (*line)[length] = '\0';
     if (length) ARRAY_PUSH(lines, *line);
   }
-  const Diagnostic diagnostic = choose(&lines);
-  ARRAY_FREE(lines);
   ARRAY_FREE(all);
   ARRAY_FREE(clean);
+  return lines;
+}
+
+Diagnostic find_diagnostic(const char *output) {
+  Arena arena = {0};
+  Strings lines = lines_of(output, &arena);
+  const Diagnostic diagnostic = choose(&lines);
+  ARRAY_FREE(lines);
   arena_free(&arena);
   return diagnostic;
+}
+
+bool has_statement(const char *output, bool (*matches)(const char *line)) {
+  Arena arena = {0};
+  Strings lines = lines_of(output, &arena);
+  bool found = false;
+  for (uint32_t i = 0; !found && i < lines.count; i++) {
+    found = matches(lines.items[i]) && !is_excerpt(&lines, i) &&
+            role_of_line(lines.items[i]) > ROLE_ASIDE;
+  }
+  ARRAY_FREE(lines);
+  arena_free(&arena);
+  return found;
 }
 
 void diagnostic_free(Diagnostic *diagnostic) {

@@ -13,6 +13,8 @@ typedef struct {
 
 Diagnostic find_diagnostic(const char *output);
 void diagnostic_free(Diagnostic *diagnostic);
+/* Whether a line matches that is no note, excerpt or other aside. */
+bool has_statement(const char *output, bool (*matches)(const char *line));
 
 /* Whether it says that the tool lacks a feature: in the usual words, or in one of `phrases`, which
  * are as has_phrase takes them. A note or an internal error never does. */

@@ -7,6 +7,7 @@
 #include "fuzz/targets/crash_site.h"
 #include "fuzz/targets/diagnostic.h"
 #include "fuzz/targets/patterns.h"
+#include "fuzz/targets/routine.h"
 #include "fuzz/targets/tool_name.h"
 
 enum { MAX_DETAILS = 4096 };
@@ -66,9 +67,10 @@ static void describe_end(const Process *process, Limits limits, Text *text) {
   }
 }
 
-static const char *anonymous_output(Execution *execution) {
+const char *anonymous_output(Execution *execution) {
   const char *output = without_paths(execution, text_string(&execution->process.output));
-  return without_tool_names(execution->target, output, &execution->arena);
+  output = without_tool_names(execution->target, output, &execution->arena);
+  return without_routine(execution->target->routine, output, &execution->arena);
 }
 
 Signature refusal_signature(Execution *execution) {

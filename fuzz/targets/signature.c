@@ -160,7 +160,7 @@ bool has_sanitizer_report(const char *output) {
 
 bool names_crash_site(const char *output) { return can_describe(describe_report, output); }
 
-bool reports_lack_of_memory(const char *output) {
+static bool names_lack_of_memory(const char *line) {
   static const char *const signs[] = {"std::bad_alloc",
                                       "Sanitizer: out of memory",
                                       "Sanitizer: out-of-memory",
@@ -170,8 +170,12 @@ bool reports_lack_of_memory(const char *output) {
                                       "libFuzzer: out-of-memory",
                                       "LLVM ERROR: out of memory"};
   /* Rust's words, which without the size could be any error's. */
-  const char *size = after(output, "memory allocation of ");
-  return contains_any(output, signs, LENGTH(signs)) || (size && isdigit((unsigned char)*size));
+  const char *size = after(line, "memory allocation of ");
+  return contains_any(line, signs, LENGTH(signs)) || (size && isdigit((unsigned char)*size));
+}
+
+bool reports_lack_of_memory(const char *output) {
+  return has_statement(output, names_lack_of_memory);
 }
 
 static void describe_diagnostic(const Diagnostic *diagnostic, Text *text) {

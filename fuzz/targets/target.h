@@ -33,7 +33,8 @@ typedef struct {
   Strings passes;     /* Each a recipe by itself: what the random ones are made of. */
   /* What the adapter found out about the tool. */
   const char *help;
-  const char *companion; /* A path: of a program that checks its output, or of a manifest. */
+  const char *companion;   /* A path: of a program that checks its output, or of a manifest. */
+  struct Routine *routine; /* Of a command line, learnt when it first fails; else null. */
 } Target;
 
 typedef ARRAY(Target) Targets;

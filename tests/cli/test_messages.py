@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from campaign_harness import CampaignTest
-from harness import PROGRAM, SMALLEST
+from harness import PROGRAM, SMALLEST, TALLY
 from shaders import ShaderTest
 
 TESTS = Path(__file__).resolve().parent.parent
@@ -52,6 +52,42 @@ class Messages(ShaderTest, CampaignTest):
                 "banner": ["error: bad select", "error: cannot lower switch"]}.items():
             with self.subTest(mock):
                 self.assertEqual(self.signatures(mock, KINDS), signatures)
+
+    def test_mocks_of_real_compilers_have_one_finding_for_each_bug(self):
+        for mock, bugs in {
+                "clang": ["Casting.h:269", "SIGSEGV in llvm::DAGTypeLegalizer",
+                          "SIGSEGV in llvm::SelectionDAG::getNode", "no matching function",
+                          "undeclared identifier", "Cannot select"],
+                "dxc": ["uninitialized value", "undefined values", "Expected int scalar",
+                        "has not been defined", "cast<X>", "access violation"],
+                "mesa": ["nir_validate.c:206", "nir_validate.c:331", "nir_builder.h:612",
+                         "aco_validate.cpp:1204", "wrong kind of value", "Type mismatch"],
+                "rustc": ["gvn.rs:431", "operand.rs:88", "layout.rs:802", "place.rs:120", "E0308",
+                          "E0425"]}.items():
+            with self.subTest(mock):
+                result = self.campaign("--corpus", "builtin:wide_checksum", "--variants", 60,
+                                       "--seed", 1, "--validate", "final", "--no-minimize",
+                                       "--target", f"{CASES}/targets/like_{mock}.sh {{in}}",
+                                       folder=mock)
+                named = [next((bug for bug in bugs if bug in one["signature"]), one["signature"])
+                         for one in result["findings"]]
+                self.assertCountEqual(named, bugs)
+                self.assertTrue(result["unsupported"])
+                self.assert_nothing_in(result, "unconfirmed", "seedFailures")
+
+    def test_what_a_tool_says_on_every_run_reports_no_failure(self):
+        self.assemble(TALLY, "m.spv")
+        routine = "echo error: cache $$ is not supported; [ $(wc -c < $1) -lt 600 ] && exit\n"
+        for ending, failure in (("echo no register is left; exit 1", "no register is left"),
+                                ("exit 3", "exit status 3")):
+            self.assertEqual(self.failure(self.script("cc", routine + ending)),
+                             f"rejected: {failure}")
+
+    def test_a_note_or_an_excerpt_reports_no_lack_of_memory(self):
+        self.assemble(SMALLEST, "m.spv")
+        for aside in ("note: new may throw std::bad_alloc", "7 | catch (std::bad_alloc)"):
+            target = self.script("cc", f"echo error: no luck; echo '{aside}'; exit 1")
+            self.assertEqual(self.failure(target), "rejected: error: no luck")
 
     def test_a_signature_does_not_depend_on_where_the_tool_is(self):
         self.assemble(SMALLEST, "m.spv")

@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "fuzz/targets/adapter.h"
 #include "fuzz/targets/message.h"
+#include "fuzz/targets/routine.h"
+#include "ir/empty_module.h"
 
 /* Such as a script, which a bug report's command must find from another folder. */
 static bool names_a_file(const char *word) {
@@ -29,6 +31,7 @@ static bool fail_with_hint(Target *target, const Strings *words, Error *error) {
 
 static bool open_target(Target *target, const char *line, Error *error) {
   Strings words = {0};
+  target->routine = arena_copy(&target->arena, &(Routine){0}, sizeof(Routine));
   const bool prepared =
       split_command(line, &target->arena, &words, error) && words.count &&
       (!strstr(words.items[0], "{in}") || FAIL(error, "a program must come before {in}")) &&
@@ -41,6 +44,8 @@ static bool open_target(Target *target, const char *line, Error *error) {
   ARRAY_FREE(words);
   return prepared;
 }
+
+static void close_target(Target *target) { routine_free(target->routine); }
 
 static Strings words_of(Execution *execution) {
   Arena *arena = &execution->arena;
@@ -75,15 +80,42 @@ static bool forget_random_names(Execution *execution) {
   return true;
 }
 
+static bool is_over_a_limit(const Process *process) {
+  return process->end == PROCESS_OUT_OF_TIME || process->end == PROCESS_OUT_OF_MEMORY;
+}
+
+/* Before a failure's words are read, an empty shader shows which of them mean nothing. If that
+ * fails too, it may have been bad luck, so the next failure asks again unless it costs too much. */
+static bool learn_routine(Execution *execution) {
+  Routine *routine = execution->target->routine;
+  const Process *process = &execution->process;
+  if (routine->is_known || has_succeeded(process) || is_over_a_limit(process) ||
+      !process->output.count) {
+    return true;
+  }
+  Words empty = {0};
+  Execution control = {0};
+  const bool has_control = make_empty_module(&execution->setup->expectation->seed->module, &empty);
+  const bool ran = has_control && target_run(execution->setup, execution->target, execution->recipe,
+                                             &empty, &control, execution->error);
+  if (ran && has_succeeded(&control.process)) routine_learn(routine, anonymous_output(&control));
+  routine->is_known |= is_over_a_limit(&control.process);
+  execution_free(&control);
+  ARRAY_FREE(empty);
+  return ran || !has_control;
+}
+
 static bool judge(Execution *execution) {
   bool writes = false;
   FOR_EACH (char *const, word, execution->target->command) {
     writes = writes || strstr(*word, "{out}");
   }
+  if (!learn_routine(execution)) return false;
   judge_process(execution);
   const TestStatus type = execution->result->type;
   if (type == RESULT_REJECTED || type == RESULT_UNSUPPORTED) return forget_random_names(execution);
   return !writes || type || judge_output(execution);
 }
 
-const Adapter command_adapter = {.open = open_target, .run = run, .judge = judge};
+const Adapter command_adapter = {
+    .open = open_target, .run = run, .judge = judge, .close = close_target};

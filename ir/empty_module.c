@@ -1,4 +1,4 @@
-#include "fuzz/minimize/empty_module.h"
+#include "ir/empty_module.h"
 
 #include "ir/encoding.h"
 

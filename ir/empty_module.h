@@ -1,6 +1,6 @@
 /* A module that does nothing, to find out whether a test would call anything interesting. */
-#ifndef SPVMORPH_FUZZ_MINIMIZE_EMPTY_MODULE_H
-#define SPVMORPH_FUZZ_MINIMIZE_EMPTY_MODULE_H
+#ifndef SPVMORPH_IR_EMPTY_MODULE_H
+#define SPVMORPH_IR_EMPTY_MODULE_H
 
 #include "ir/module.h"
 
