@@ -30,9 +30,13 @@ static SeedResult summarize(const Result *result) {
   return (SeedResult){{(uint16_t)result->violations, (uint8_t)type, allows_variants(type)}};
 }
 
+static Reproduction reproduction_of(const Trial *trial, const Result *result) {
+  return (Reproduction){trial->setup, trial->plan->target, trial->plan->recipe, result->type,
+                        result->signature};
+}
+
 static bool fails_on_empty_shader(const Trial *trial, const Result *result) {
-  const Reproduction reproduction = {trial->setup, trial->plan->target, trial->plan->recipe,
-                                     result->type, result->signature};
+  const Reproduction reproduction = reproduction_of(trial, result);
   Words empty = {0};
   make_control(&trial->growth->seed->module, 0, &empty);
   const bool fails = control_fails(trial->task, &reproduction, &empty);
@@ -66,6 +70,21 @@ static bool is_transient_refusal(const Trial *trial, Result *result) {
   return differs;
 }
 
+/* For a seed that it has passed in this run. It may still pass an empty shader, as a tool does
+ * whose back end has gone. */
+static void check_refusal_ends(const Trial *trial, const Result *result) {
+  Task *task = trial->task;
+  const Reproduction reproduction = reproduction_of(trial, result);
+  if (task->output->failed || !outlasts_an_outage(task, &reproduction, &trial->sequence->seed)) {
+    return;
+  }
+  Error error;
+  error_set(&error, "the target %s broke: it has passed %s, but now keeps refusing that\n%s",
+            trial->plan->target->name, trial->sequence->seed_source, text_string(&result->actual));
+  task_fail(task, &error);
+  task->output->target_broke = true;
+}
+
 /* `earlier` is null the first time. One failure never settles that the seed is of no use, and a
  * refusal costs too little to be settled at all. */
 static SeedResult test_seed(const Trial *trial, const SeedResult *earlier) {
@@ -83,6 +102,10 @@ static SeedResult test_seed(const Trial *trial, const SeedResult *earlier) {
       filing = is_transient_refusal(trial, &result) ? FILED_AS_TRANSIENT : triage(trial, &result);
       if (filing == FILED_AS_PASS) summary = (SeedResult){.is_settled = true};
       if (!allows_variants(summary.type)) note_obstacle(trial, &result, filing);
+      if (filing == FILED_AS_IT_IS && !allows_variants(summary.type) && earlier &&
+          allows_variants(earlier->type)) {
+        check_refusal_ends(trial, &result);
+      }
     }
     result_free(&result);
   }
@@ -100,10 +123,18 @@ static SeedResult seed_result(const Trial *trial) {
   tally->seed_key = XXH64(text_string(&plan->recipe), plan->recipe.count, start) | 1;
   SeedResult earlier = {0};
   const bool is_known = map_find(trial->task->seed_results, tally->seed_key, &earlier.bits);
-  if (earlier.is_settled) return earlier;
-  const SeedResult result = test_seed(trial, is_known ? &earlier : NULL);
+  const SeedResult result =
+      earlier.is_settled ? earlier : test_seed(trial, is_known ? &earlier : NULL);
   tally->seed_result = result.bits;
   return result;
+}
+
+void doubt_baseline(const Trial *trial) {
+  TargetTally *tally = tally_of(trial);
+  SeedResult result = {.bits = tally->seed_result};
+  result.is_settled = false;
+  tally->seed_result = result.bits;
+  tally->remembers_seed = trial->plan->has_fixed_recipe;
 }
 
 void take_baseline(Trial *trial) {

@@ -6,5 +6,7 @@
 
 /* Sets the trial's `is_usable`, its witness, and what its setup ignores. */
 void take_baseline(Trial *trial);
+/* Has the seed tried again when it next comes up: the target may have come to fail on it. */
+void doubt_baseline(const Trial *trial);
 
 #endif

@@ -9,9 +9,21 @@ typedef struct {
   bool is_revision, has_new_files;
 } Change;
 
+/* A wrong result keeps its folder when reducing gives it another signature, and the next that is
+ * not reduced in time then has the same name. */
+static const char *unclaimed_folder(const Ledger *ledger, const char *folder, Arena *arena) {
+  Strings taken = {0};
+  FOR_EACH (const LedgerEntry, entry, ledger->entries) {
+    if (starts_with(entry->folder, folder)) add_word(&taken, arena, "%s", entry->folder);
+  }
+  folder = claim_label(folder, &taken, arena);
+  ARRAY_FREE(taken);
+  return folder;
+}
+
 /* `revisited` is null for a round. A revision keeps the folder's name. */
 static Change plan_change(const Task *task, uint32_t index, const Ledger *ledger,
-                          const LedgerEntry *revisited) {
+                          const LedgerEntry *revisited, Arena *arena) {
   Change change = {task->output->entries[index]};
   LedgerEntry *entry = &change.entry;
   entry->seconds = ledger->seconds;
@@ -25,7 +37,12 @@ static Change plan_change(const Task *task, uint32_t index, const Ledger *ledger
                                               : *entry->folder && supersedes(entry, known);
   }
   change.has_new_files = *entry->folder && (!known || change.is_revision);
-  if (known && *known->folder) entry->folder = known->folder;
+  if (known && *known->folder) {
+    /* A copy, since a revision frees the ledger's. */
+    entry->folder = arena_string(arena, known->folder);
+  } else if (*entry->folder) {
+    entry->folder = unclaimed_folder(ledger, entry->folder, arena);
+  }
   return change;
 }
 
@@ -43,16 +60,18 @@ static bool commit_entries(const Task *task, const LedgerEntry *revisited, Store
                            Ledger *ledger, Error *error) {
   const uint32_t count = task->output->entry_count;
   Change *changes = allocate(count, sizeof *changes);
+  Arena arena = {0};
   Text source = {0};
   bool published = true;
   for (uint32_t i = 0; published && i < count; i++) {
-    changes[i] = plan_change(task, i, ledger, revisited);
+    changes[i] = plan_change(task, i, ledger, revisited, &arena);
     entry_files(task, i, &source);
     published = !changes[i].has_new_files ||
                 store_publish(store, source.items, changes[i].entry.folder, error);
   }
   for (uint32_t i = 0; published && i < count; i++) apply_change(&changes[i], ledger);
   ARRAY_FREE(source);
+  arena_free(&arena);
   free(changes);
   return published;
 }

@@ -81,6 +81,17 @@ Limits limits_beside(Task *task, const Reproduction *reproduction, const Words *
   return limits;
 }
 
+bool outlasts_an_outage(Task *task, const Reproduction *reproduction, const Words *module) {
+  const double deadline = clock_seconds() + longest_outage_seconds;
+  Reproduction copy = *reproduction;
+  Error error;
+  for (;; nanosleep(&pause_between_sweeps, NULL)) {
+    const Answer answer = reproduces(&copy, module, &error);
+    if (answer == ANSWER_FAILED) return task_fail(task, &error);
+    if (answer != ANSWER_YES || clock_seconds() >= deadline) return answer == ANSWER_YES;
+  }
+}
+
 typedef struct {
   Task *task;
   Reproduction probe; /* Of no failure: just the target and its limits. */

@@ -16,6 +16,9 @@ double time_control(Task *task, const Reproduction *reproduction, const Words *c
 /* Limits under which a hang still stands out from the control, but costs much less. */
 Limits limits_beside(Task *task, const Reproduction *reproduction, const Words *control);
 
+/* Whether the module goes on failing for longer than an outage of the target may last. */
+bool outlasts_an_outage(Task *task, const Reproduction *reproduction, const Words *module);
+
 /* The witness is a seed that the target has passed, under this recipe or a fixed one; or null. If
  * the target keeps failing on that and on an empty shader, it has broken, and the task fails. */
 bool check_health(Task *task, const Target *target, const char *recipe, const Seed *witness);

@@ -44,7 +44,7 @@ void coverage_free(Coverage *coverage) {
 static void add_shortfall(TargetCoverage *sum, Map *index, const CoverageRow *row) {
   const uint64_t key = hash_of(row->cause, row->depth);
   uint32_t place = sum->shortfalls.count;
-  if (!map_find(index, key, &place)) {
+  if (!sum->shortfalls.items || !map_find(index, key, &place)) {
     map_put(index, key, place);
     ARRAY_PUSH(sum->shortfalls, (Shortfall){row->depth, row->cause});
   }

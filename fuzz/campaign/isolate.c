@@ -147,9 +147,11 @@ static void write_preamble(const Module *module, SpvExecutionModel stage, Text *
                 "OpDecorate %%out Binding 1\n");
   }
   for (uint32_t i = 0; i < EVALUATIONS; i++) {
-    if (is_compute)
+    if (is_compute) {
       text_format(text, "OpMemberDecorate %%outputs %u Offset %u\n", i, i * VECTOR_BYTES);
-    if (!is_compute) text_format(text, "OpDecorate %%out%u Location %u\n", i, i);
+    } else {
+      text_format(text, "OpDecorate %%out%u Location %u\n", i, i);
+    }
   }
 }
 

@@ -30,6 +30,7 @@ static void test_variant(Trial *trial) {
   Result result = run_trial(trial);
   tally_of(trial)->variants++;
   const Filing filing = result.type == RESULT_PASSED ? FILED_AS_PASS : triage(trial, &result);
+  if (filing == FILED_AS_TRANSIENT || result.type == RESULT_UNSUPPORTED) doubt_baseline(trial);
   trial->is_usable = result.type < RESULT_UNSUPPORTED;
   if (result.type == RESULT_UNSUPPORTED) {
     note_depth(trial, DEPTH_LOADED, "its variants are unsupported: %s", result.signature.text);

@@ -97,7 +97,13 @@ static Confirmation investigate(const Trial *trial, FailingVariant *failing, boo
     *is_recorded =
         count_if_recorded(trial, CATEGORY_FINDING, &failing->result, failing->signature.text);
   }
-  return *is_recorded ? CONFIRMED : confirm_dependence(failing);
+  const Confirmation dependence = *is_recorded ? CONFIRMED : confirm_dependence(failing);
+  if (dependence != FAILS_ON_ANYTHING) return dependence;
+  /* So it would seem too if the target had broken, or were down for a moment. */
+  return is_healthy(trial) &&
+                 outlasts_an_outage(task, &failing->reproduction, &failing->growth.words)
+             ? CONFIRMED
+             : NOT_REPEATED;
 }
 
 static Filing file_unconfirmed(const Trial *trial, const Result *result,
@@ -136,10 +142,10 @@ static Filing triage_failure(const Trial *trial, Result *result) {
   if (confirmation == VARIANT_IS_UNSOUND) {
     report_unsound(&failing);
     filing = FILED_AS_DOUBTFUL;
-  } else if (confirmation != CONFIRMED && confirmation != FAILS_ON_ANYTHING) {
+  } else if (confirmation != CONFIRMED) {
     filing = file_unconfirmed(trial, result, confirmation);
     if (filing == FILED_AS_PASS) result->was_compared = failing.result.was_compared;
-  } else if (!is_recorded && (confirmation == CONFIRMED || is_healthy(trial))) {
+  } else if (!is_recorded) {
     report_case(&failing, CATEGORY_FINDING);
   }
   task_start_activity(trial->task, ACTIVITY_CONFIRMING, trial->plan->target);

@@ -161,7 +161,7 @@ static void describe_needs(Reproduction *alone, const Module *module, Text *text
     highest = MAX(highest, weights.items[weights.count - 1]);
   }
   uint32_t named = 0;
-  for (uint32_t i = 0; i < operations.count; i++) {
+  for (uint32_t i = 0; i < weights.count; i++) {
     if (weights.items[i] != highest) continue;
     text_format(text, "%s%s", named++ ? ", " : NEEDS_WORD, operation_name(operations.items[i]));
   }

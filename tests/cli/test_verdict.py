@@ -124,6 +124,18 @@ class Chance(VerdictTest):
                 self.assertEqual(result["findings"], [])
                 self.assertEqual(result["unconfirmed"][0]["type"], "crash")
 
+    def test_nor_does_one_that_crashes_on_everything_for_a_moment(self):
+        self.write("small.spvasm", SMALLEST)
+        for name, first in [("cold", 1), ("warm", 3)]:
+            with self.subTest(name):
+                target = self.script(name, f"echo >> {name}.calls; n=$(wc -l < {name}.calls)\n"
+                                           f"[ $n -lt {first} ] || [ $n -gt 80 ] && exit\n"
+                                           "echo 'LLVM ERROR: no licence'; exit 1")
+                result = self.campaign(*TALLY_ONLY, "--corpus", "small.spvasm", "--target", target,
+                                       "--variants", 3, "--jobs", 1, "--fail-on-finding",
+                                       folder=f"out-{name}")
+                self.assertEqual(result["unconfirmed"][0]["type"], "crash")
+
     def test_a_failure_that_needs_its_input_may_come_only_some_of_the_time(self):
         target = self.script("racy", "[ $(od -An -N1 -tu1 /dev/urandom) -lt 90 ] && exit\n"
                                      f"exec {PLANTED} reject $1")
@@ -155,6 +167,21 @@ class NotTested(VerdictTest):
         self.write("expired", "")
         log = self.campaign(*QUICK, "--target", target, "--time", "1h", status=2)["log"]
         self.assertIn("cc broke", log)
+
+    def test_so_does_one_that_comes_to_refuse_all_but_an_empty_shader(self):
+        target = self.script("cc", f"echo >> calls; [ $(wc -l < calls) -gt 3 ] && {IS_TALLY} &&\n"
+                                   "echo error: not supported without a licence && exit 1; true")
+        log = self.campaign(*TALLY_ONLY, "--target", target, "--target", COPY, "--variants", 9,
+                            "--jobs", 1, status=2)["log"]
+        self.assertRegex(log, r"(?s)cc broke: .*without a licence")
+
+    def test_a_seed_that_comes_to_fail_on_the_way_is_a_finding(self):
+        target = self.script("cc", f"echo >> calls; [ $(wc -l < calls) -gt 3 ] && {IS_TALLY} &&\n"
+                                   "kill -SEGV $$; true")
+        result = self.campaign(*TALLY_ONLY, "--target", target, "--variants", 4, "--jobs", 1,
+                               "--no-minimize", "--fail-on-finding", status=2)
+        self.assertEqual([(one["type"], one["steps"]) for one in result["findings"]],
+                         [("crash", 0)])
 
     def test_each_target_that_got_no_variant_is_named_with_its_cause(self):
         text = self.script("text", "echo machine code > $2") + " {out}"
@@ -235,8 +262,8 @@ class Records(VerdictTest):
         self.campaign(*self.fake_optimizer("one"), "--variants", 60, "--no-minimize")
         result = self.campaign(*self.fake_optimizer("two"), "--variants", 70)
         (finding,) = result["findings"]
-        self.assertEqual((finding["version"], finding["minimized"], result["targets"][0]["version"]),
-                         ("one", True, "two"))
+        self.assertEqual((finding["version"], finding["minimized"]), ("one", True))
+        self.assertEqual(result["targets"][0]["version"], "two")
         record = json.loads(Path(finding["path"], "finding.json").read_text())
         self.assertEqual(record["targetVersion"], "one")
         self.assertIn("Version: `one`\n- Minimized on: `two`",
@@ -252,6 +279,17 @@ class Records(VerdictTest):
         self.assertEqual([one["minimized"] for one in (first, second, last)], [False, False, True])
         self.assertGreaterEqual(first["instructions"], second["instructions"])
         self.assertLess(last["instructions"], 30)
+
+    def test_a_finding_never_takes_the_folder_of_one_that_was_renamed(self):
+        arguments = [*QUICK, "--target", planted("wrong"), "--jobs", 1, "--minimize-time"]
+        (first,) = self.campaign(*arguments, 0.001, "--variants", 90)["findings"]
+        self.assertIn("not reduced", first["signature"])
+        self.campaign(*arguments, "5m", "--variants", 90)
+        findings = self.campaign(*arguments, 0.001, "--variants", 250)["findings"]
+        self.assertEqual([one["path"] for one in findings], [first["path"], first["path"] + "-2"])
+        for finding in findings:
+            record = json.loads(Path(finding["path"], "finding.json").read_text())
+            self.assertEqual(record["signature"], finding["signature"])
 
     def test_a_deleted_folder_is_not_named_until_it_is_made_again(self):
         arguments = [*QUICK, "--target", planted("crash-a"), "--no-minimize", "--variants"]
