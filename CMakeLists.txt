@@ -29,7 +29,7 @@ include(cmake/Layers.cmake)
 add_subdirectory(corpus)
 include(cmake/Generated.cmake)
 
-add_layer(base)
+add_layer(base USES Threads::Threads)
 add_layer(proto USES spvmorph_base spvmorph_schema PkgConfig::JANSSON)
 add_layer(ir GENERATED ${GRAMMAR_TABLES} USES spvmorph_base spirv_tools)
 add_layer(facts USES spvmorph_ir spvmorph_proto)

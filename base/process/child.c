@@ -101,6 +101,15 @@ bool hosts_foreign_code(void) { return is_host; }
 
 static void skip_exit_handlers(void) { _exit(EXIT_FAILURE); }
 
+void become_host(void) {
+  /* The limit on cores cannot be raised from 0. */
+  prctl(PR_SET_DUMPABLE, 0);
+  /* A library that calls exit must not run the parent's handlers. */
+  atexit(skip_exit_handlers);
+  exit_when_out_of_memory(CHILD_OUT_OF_MEMORY, false);
+  is_host = true;
+}
+
 bool start_function(Child *child, void (*work)(void *context), void *context, Error *error) {
   const int output = prepare(child, error);
   if (output < 0) return false;
@@ -111,12 +120,7 @@ bool start_function(Child *child, void (*work)(void *context), void *context, Er
   child->id = fork();
   if (child->id == 0) {
     isolate(parent, output);
-    /* The limit on cores cannot be raised from 0. */
-    prctl(PR_SET_DUMPABLE, 0);
-    /* A library that calls exit must not run the parent's handlers. */
-    atexit(skip_exit_handlers);
-    exit_when_out_of_memory(CHILD_OUT_OF_MEMORY, false);
-    is_host = true;
+    become_host();
     work(context);
     _exit(EXIT_SUCCESS);
   }

@@ -35,7 +35,9 @@ typedef struct {
 } ChildExit;
 
 bool start_function(Child *child, void (*work)(void *context), void *context, Error *error);
-/* Whether this is the child of start_function. What it runs, such as a driver, is under test, and
+/* What start_function does for its child, for one of fork_child. */
+void become_host(void);
+/* Whether this is such a child. What it runs, such as a driver, is under test, and
  * deals with its own failed allocations. */
 bool hosts_foreign_code(void);
 /* `arguments` ends with null. The program cannot write a file of more than MAX_FILE_SIZE. */

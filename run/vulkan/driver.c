@@ -190,8 +190,13 @@ static bool choose_queue_family(Driver *driver) {
   return LACKS(driver, "a device with no compute queue");
 }
 
-bool driver_open(Driver *driver, ChildReport *report, const char *wanted) {
+bool driver_open(Driver *driver, ChildReport *report, const char *wanted, const char *manifest) {
   *driver = (Driver){.report = report};
+  if (manifest) {
+    /* Loaders before 1.3.207 know only the second name. */
+    setenv("VK_DRIVER_FILES", manifest, true);
+    setenv("VK_ICD_FILENAMES", manifest, true);
+  }
   set_activity(driver, "opening the driver");
   /* Variants would flood Mesa's cache, and a hit in it would skip the compiler under test. */
   setenv("MESA_SHADER_CACHE_DISABLE", "true", false);

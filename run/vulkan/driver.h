@@ -1,5 +1,5 @@
 /* The child's connection to a driver. Nothing that is made through it is destroyed or freed: the
- * process ends after one dispatch. A function that returns false has said why in the report. */
+ * process ends after some jobs. A function that returns false has said why in the report. */
 #ifndef SPVMORPH_RUN_VULKAN_DRIVER_H
 #define SPVMORPH_RUN_VULKAN_DRIVER_H
 
@@ -50,8 +50,8 @@ typedef struct {
   uint32_t required_subgroup_size; /* Set by create_device; 0 for none. */
 } Driver;
 
-/* Opens the loader and chooses a physical device, as VulkanOptions.device says. */
-bool driver_open(Driver *driver, ChildReport *report, const char *wanted);
+/* Opens the loader and chooses a physical device, as VulkanOptions says. */
+bool driver_open(Driver *driver, ChildReport *report, const char *wanted, const char *manifest);
 
 /* Says what the child is about to do, in case it does not survive that. */
 void set_activity(const Driver *driver, const char *activity);

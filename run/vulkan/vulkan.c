@@ -5,8 +5,7 @@
 
 #include "base/process/child.h"
 #include "run/vulkan/crash_handler.h"
-#include "run/vulkan/device.h"
-#include "run/vulkan/dispatch.h"
+#include "run/vulkan/resident_driver.h"
 #include "run/vulkan/suitability.h"
 
 enum { OUTPUT_SHOWN = 1200 };
@@ -18,7 +17,7 @@ typedef struct {
 } Shared;
 
 typedef struct {
-  Launch *launch;
+  Job *job;
   VulkanOptions options;
   Shared *shared;
 } ChildRequest;
@@ -27,15 +26,9 @@ static void run_child(void *context) {
   const ChildRequest *request = context;
   ChildReport *report = &request->shared->report;
   install_crash_handler(&request->shared->frames);
-  if (request->options.icd) {
-    /* Loaders before 1.3.207 know only the second name. */
-    setenv("VK_DRIVER_FILES", request->options.icd, true);
-    setenv("VK_ICD_FILENAMES", request->options.icd, true);
-  }
   Driver driver;
-  if (driver_open(&driver, report, request->options.device) &&
-      fits_limits(&driver, request->launch) && create_device(&driver, request->launch)) {
-    dispatch(&driver, request->launch, request->shared->finals);
+  if (driver_open(&driver, report, request->options.device, request->options.icd)) {
+    perform_job(&driver, request->job, request->shared->finals);
   }
   report->finished = true;
 }
@@ -81,48 +74,62 @@ static void fill_postmortem(const Shared *shared, const ChildExit *ending, Postm
   snprintf(postmortem->stack, sizeof postmortem->stack, "%.*s", BOUNDED(shared->frames.text));
 }
 
-static void conclude_finished(const Launch *launch, const Shared *shared, Outcome *outcome) {
+static void conclude_finished(const Job *job, const Shared *shared, Outcome *outcome) {
   const Outcome *reported = &shared->report.outcome;
-  if (reported->verdict != VERDICT_DEFINED) {
+  if (reported->verdict == VERDICT_DEFINED) {
+    collect_job_outputs(job, shared->finals, outcome);
+  } else {
     conclude(outcome, reported->verdict, reported->culprit, "%.*s",
              BOUNDED(reported->reason.message));
-    return;
   }
-  const uint8_t *final = shared->finals;
-  FOR_EACH (const Resource, resource, launch->resources) {
-    if (!is_writable(resource)) continue;
-    collect_outputs(resource, final, NULL, outcome);
-    final += resource->bytes.count;
-  }
-  outcome_sort(outcome);
 }
 
-static bool run_launch(Launch *launch, VulkanOptions options, Outcome *outcome, DeviceName *used,
-                       Error *error) {
-  size_t size = sizeof(Shared);
-  FOR_EACH (const Resource, resource, launch->resources)
-    size += is_writable(resource) ? resource->bytes.count : 0;
-  ChildRequest request = {launch, options, map_shared(size)};
-  if (!request.shared) return FAIL(error, "cannot map %zu bytes for the driver's results", size);
-  const ChildReport *report = &request.shared->report;
-  const Limits limits = {options.timeout > 0 ? options.timeout : DEFAULT_VULKAN_TIMEOUT,
-                         options.megabytes};
+/* Leaves the report unfinished if the process dies, and then concludes. */
+static bool run_in_fresh_process(ChildRequest *request, Outcome *outcome, Error *error) {
+  const VulkanOptions *options = &request->options;
+  const ChildReport *report = &request->shared->report;
+  const Limits limits = {options->timeout, options->megabytes};
   Child child;
-  const bool started = start_function(&child, run_child, &request, error);
-  ChildExit ending = started ? finish_child(&child, limits) : (ChildExit){0};
+  if (!start_function(&child, run_child, request, error)) return false;
+  ChildExit ending = finish_child(&child, limits);
   while (ends_with(tail_of(&ending.output, 1), "\n")) {
     text_truncate(&ending.output, ending.output.count - 1);
   }
-  const bool ran = started &&
-                   (ending.status != CHILD_OUT_OF_MEMORY || FAIL(error, "out of memory")) &&
-                   (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
-  outcome->device = report->outcome.device;
-  if (ran && report->finished) conclude_finished(launch, request.shared, outcome);
-  if (ran && !report->finished) {
+  const bool ran = ending.status != CHILD_OUT_OF_MEMORY || FAIL(error, "out of memory");
+  if (ran && !report->finished && !report->failed) {
     conclude_unfinished(report, &ending, limits, outcome);
-    if (options.postmortem) fill_postmortem(request.shared, &ending, options.postmortem);
+    if (options->postmortem) fill_postmortem(request->shared, &ending, options->postmortem);
   }
   ARRAY_FREE(ending.output);
+  return ran;
+}
+
+/* False if a fresh process must do the job. */
+static bool run_in_resident(JobRequest job, const ChildRequest *request) {
+  const VulkanOptions *options = &request->options;
+  Shared *shared = request->shared;
+  bool is_used = false;
+  if (!options->residents) return false;
+  const ResidentEnd end = ask_resident_driver(job, *options, &shared->report, shared->finals,
+                                              request->job->finals_size, &is_used);
+  if (is_used && end != RESIDENT_GAVE_NO_ANSWER) {
+    const DriverHistory history = end == RESIDENT_DIED ? DRIVER_DIED_WHEN_USED : DRIVER_WAS_USED;
+    *options->history = MAX(*options->history, history);
+  }
+  return end == RESIDENT_ANSWERED;
+}
+
+static bool run_job(JobRequest wanted, Job *job, VulkanOptions options, Outcome *outcome,
+                    DeviceName *used, Error *error) {
+  const size_t size = sizeof(Shared) + job->finals_size;
+  ChildRequest request = {job, options, map_shared(size)};
+  if (!request.shared) return FAIL(error, "cannot map %zu bytes for the driver's results", size);
+  const ChildReport *report = &request.shared->report;
+  const bool ran =
+      (run_in_resident(wanted, &request) || run_in_fresh_process(&request, outcome, error)) &&
+      (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
+  outcome->device = report->outcome.device;
+  if (ran && report->finished) conclude_finished(job, request.shared, outcome);
   if (used) snprintf(used->text, sizeof used->text, "%.*s", BOUNDED(report->device.text));
   unmap_shared(request.shared, size);
   return ran;
@@ -132,11 +139,12 @@ bool run_vulkan(const Module *module, Handle entry_point, const Inputs *inputs,
                 VulkanOptions options, Outcome *outcome, DeviceName *used, Error *error) {
   if (used) *used = (DeviceName){0};
   if (options.postmortem) *options.postmortem = (Postmortem){0};
+  if (options.timeout <= 0) options.timeout = DEFAULT_VULKAN_TIMEOUT;
   if (!is_module_runnable(module, entry_point, outcome)) return true;
-  Launch launch;
-  const bool runnable = launch_init(&launch, module, entry_point, inputs, outcome) &&
-                        is_launch_runnable(&launch, outcome);
-  const bool ran = !runnable || run_launch(&launch, options, outcome, used, error);
-  launch_free(&launch);
+  Job job;
+  const bool ran =
+      !job_init(&job, module, entry_point, inputs, outcome) ||
+      run_job((JobRequest){module, entry_point, inputs}, &job, options, outcome, used, error);
+  job_free(&job);
   return ran;
 }

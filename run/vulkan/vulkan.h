@@ -1,9 +1,10 @@
-/* Runs a compute entry point on a Vulkan driver, in a child process. The loader is opened there at
- * run time, so nothing else needs it. */
+/* Runs or compiles an entry point on a Vulkan driver, in a child process. The loader is opened
+ * there at run time, so nothing else needs it. */
 #ifndef SPVMORPH_RUN_VULKAN_VULKAN_H
 #define SPVMORPH_RUN_VULKAN_VULKAN_H
 
 #include "base/frames.h"
+#include "base/process/resident.h"
 #include "run/inputs.h"
 #include "run/outcome.h"
 
@@ -18,6 +19,14 @@ typedef struct {
   char stack[MAX_FRAMES * MAX_FRAME_LENGTH]; /* As in base/frames.h. May be empty. */
 } Postmortem;
 
+typedef enum {
+  DRIVER_WAS_FRESH,
+  DRIVER_WAS_USED,      /* The outcome is from a process that had done other jobs. */
+  DRIVER_DIED_WHEN_USED /* Such a process died, and the outcome is from a fresh one. */
+} DriverHistory;
+
+Answerer answer_as_driver;
+
 typedef struct {
   /* An index, or part of a name in any case. Null means the first GPU, or else lavapipe. */
   const char *device;
@@ -25,13 +34,18 @@ typedef struct {
   uint64_t megabytes;     /* Resident; 0 for no limit. */
   const char *icd;        /* The manifest of the only driver to load; null for those installed. */
   Postmortem *postmortem; /* Is filled, unless null. */
+  /* Opened with answer_as_driver; null for a fresh process. One that dies or is slow gives way to a
+   * fresh one. `history` is then required, and is only ever raised. */
+  const Residents *residents;
+  DriverHistory *history;
 } VulkanOptions;
 
 typedef struct {
   char text[512]; /* The device's and the driver's names, and the driver's version. */
 } DeviceName;
 
-/* Fills a zeroed outcome: a crash, a hang or a refused pipeline is a verdict, and so is a stage or
+/* With null inputs it only creates a pipeline, and a defined outcome has no outputs.
+ * Fills a zeroed outcome: a crash, a hang or a refused pipeline is a verdict, and so is a stage or
  * a feature that the runner or the device lacks. Fails if there is no loader or no such device,
  * with an error that says what to install or lists the devices; if no child can be started; and if
  * a validation layer objects. `used` may be null, and is left empty if no device was opened. */
