@@ -129,7 +129,7 @@ static bool find_resources(Launch *launch, Resource wanted, Handle at, uint32_t 
                       "different numbers of descriptors at one binding");
     }
   }
-  for (; wanted.element < wanted.element_count; wanted.element++) {
+  for (; wanted.element < wanted.element_count; wanted.element++, wanted.attachment++) {
     ARRAY_PUSH(launch->resources, wanted);
   }
   return true;
@@ -208,6 +208,7 @@ static bool bind_variable(Launch *launch, Handle at, Outcome *outcome) {
                     "an array of descriptors this large, or of arrays");
   }
   binding_of(module, variable, &wanted.binding);
+  find_decoration(module, variable, WHOLE, SpvDecorationInputAttachmentIndex, &wanted.attachment);
   const bool is_buffer = wanted.kind <= RESOURCE_PUSH_CONSTANTS;
   const uint32_t layout =
       is_buffer ? layout_in_bytes(layouts, type) : layout_in_cells(layouts, type);

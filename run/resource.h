@@ -29,7 +29,8 @@ typedef struct {
   ResourceKind kind;
   Binding binding;
   uint32_t element, element_count;
-  uint64_t address; /* Of RESOURCE_ADDRESSED. */
+  uint64_t address;    /* Of RESOURCE_ADDRESSED. */
+  uint32_t attachment; /* The InputAttachmentIndex of an input attachment. */
   /* A storage image has four channels of its sampled type for each texel, whatever its format.
    * The other images have no bytes: their texels are those of derived_texel. */
   Bytes bytes;

@@ -2,13 +2,12 @@
 
 #include <string.h>
 
+#include "run/vulkan/memory.h"
 #include "run/vulkan/texels.h"
-
-/* Drivers read uniform buffers by whole vectors. */
-enum { BUFFER_GRANULE = 16 };
 
 VkDescriptorType descriptor_type(const Resource *resource) {
   const bool texels = resource->image.dim == SpvDimBuffer;
+  if (is_input_attachment(resource)) return VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
   switch (resource->kind) {
     case RESOURCE_UNIFORM_BUFFER: return VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
     case RESOURCE_STORAGE_BUFFER: return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
@@ -21,46 +20,6 @@ VkDescriptorType descriptor_type(const Resource *resource) {
                     : VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     default: return VK_DESCRIPTOR_TYPE_SAMPLER;
   }
-}
-
-static bool allocate_memory(const Driver *driver, VkMemoryRequirements needs,
-                            VkMemoryPropertyFlags flags, VkDeviceMemory *memory) {
-  VkPhysicalDeviceMemoryProperties offered;
-  driver->vkGetPhysicalDeviceMemoryProperties(driver->physical_device, &offered);
-  for (uint32_t i = 0; i < offered.memoryTypeCount; i++) {
-    if (!(needs.memoryTypeBits >> i & 1) || (flags & ~offered.memoryTypes[i].propertyFlags)) {
-      continue;
-    }
-    const VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                             .allocationSize = needs.size, .memoryTypeIndex = i};
-    return CALL(driver, vkAllocateMemory, driver->device, &allocation, NULL, memory);
-  }
-  return LACKS(driver, "a resource that the device has no memory for");
-}
-
-static bool create_buffer(const Driver *driver, uint32_t size, VkBufferUsageFlags usage,
-                          Descriptor *descriptor) {
-  const uint32_t padded = (MAX(size, 1U) + BUFFER_GRANULE - 1) / BUFFER_GRANULE * BUFFER_GRANULE;
-  const VkBufferCreateInfo buffer = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = padded,
-                                     .usage = usage};
-  /* The range of a storage buffer gives its runtime array a length. */
-  descriptor->buffer.range = usage == VK_BUFFER_USAGE_STORAGE_BUFFER_BIT && size ? size : padded;
-  if (!CALL(driver, vkCreateBuffer, driver->device, &buffer, NULL, &descriptor->buffer.buffer)) {
-    return false;
-  }
-  VkMemoryRequirements needs;
-  driver->vkGetBufferMemoryRequirements(driver->device, descriptor->buffer.buffer, &needs);
-  VkDeviceMemory memory = VK_NULL_HANDLE;
-  void *contents = NULL;
-  if (!allocate_memory(driver, needs,
-                       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
-                       &memory) ||
-      !CALL(driver, vkBindBufferMemory, driver->device, descriptor->buffer.buffer, memory, 0) ||
-      !CALL(driver, vkMapMemory, driver->device, memory, 0, VK_WHOLE_SIZE, 0, &contents)) {
-    return false;
-  }
-  descriptor->contents = memset(contents, 0, padded);
-  return true;
 }
 
 static bool create_sampler(const Driver *driver, bool linear, Descriptor *descriptor) {
@@ -89,6 +48,7 @@ static bool supports_format(const Driver *driver, const Resource *resource) {
   if (!storage && image->channel.kind == FLOATING) {
     needed |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
   }
+  if (is_input_attachment(resource)) needed = VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT;
   if (image->dim == SpvDimBuffer) {
     offered = properties.bufferFeatures;
     needed = storage ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT
@@ -108,46 +68,40 @@ static VkExtent3D extent_of(const Image *image, uint32_t level) {
                       extent_at(image, 2, level)};
 }
 
-static bool create_image(const Driver *driver, Descriptor *descriptor) {
+static bool create_view(const Driver *driver, Descriptor *descriptor) {
   static const VkImageType types[] = {VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_3D};
   static const VkImageViewType view_types[][2] = {
       [SpvDim1D] = {VK_IMAGE_VIEW_TYPE_1D, VK_IMAGE_VIEW_TYPE_1D_ARRAY},
       [SpvDim2D] = {VK_IMAGE_VIEW_TYPE_2D, VK_IMAGE_VIEW_TYPE_2D_ARRAY},
       [SpvDim3D] = {VK_IMAGE_VIEW_TYPE_3D},
-      [SpvDimCube] = {VK_IMAGE_VIEW_TYPE_CUBE, VK_IMAGE_VIEW_TYPE_CUBE_ARRAY}};
+      [SpvDimCube] = {VK_IMAGE_VIEW_TYPE_CUBE, VK_IMAGE_VIEW_TYPE_CUBE_ARRAY},
+      [SpvDimSubpassData] = {VK_IMAGE_VIEW_TYPE_2D}};
   const Image *image = &descriptor->resource->image;
   const VkImageUsageFlags usage = is_writable(descriptor->resource)
                                       ? VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT
+                                  : is_input_attachment(descriptor->resource)
+                                      ? VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT
                                       : VK_IMAGE_USAGE_SAMPLED_BIT;
+  descriptor->format = vulkan_format(image);
+  descriptor->samples = (VkSampleCountFlagBits)image->samples;
   const VkImageCreateInfo wanted = {
       VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .flags = image->dim == SpvDimCube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
       .imageType = types[image->axes - 1],
-      .format = vulkan_format(image),
+      .format = descriptor->format,
       .extent = extent_of(image, 0),
       .mipLevels = image->levels,
       .arrayLayers = image->layers,
-      .samples = VK_SAMPLE_COUNT_1_BIT,
+      .samples = descriptor->samples,
       .tiling = VK_IMAGE_TILING_OPTIMAL,
       .usage = usage | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
-  VkImageFormatProperties possible;
-  if (!CALL(driver, vkGetPhysicalDeviceImageFormatProperties, driver->physical_device,
-            wanted.format, wanted.imageType, wanted.tiling, wanted.usage, wanted.flags,
-            &possible) ||
-      !CALL(driver, vkCreateImage, driver->device, &wanted, NULL, &descriptor->image)) {
-    return false;
-  }
-  VkMemoryRequirements needs;
-  driver->vkGetImageMemoryRequirements(driver->device, descriptor->image, &needs);
-  VkDeviceMemory memory = VK_NULL_HANDLE;
+  if (!create_image(driver, &wanted, &descriptor->image)) return false;
   const VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                       .image = descriptor->image,
                                       .viewType = view_types[image->dim][image->arrayed],
                                       .format = wanted.format, .subresourceRange = whole_of(image)};
   descriptor->view.imageLayout = VK_IMAGE_LAYOUT_GENERAL;
-  return allocate_memory(driver, needs, 0, &memory) &&
-         CALL(driver, vkBindImageMemory, driver->device, descriptor->image, memory, 0) &&
-         CALL(driver, vkCreateImageView, driver->device, &view, NULL, &descriptor->view.imageView);
+  return CALL(driver, vkCreateImageView, driver->device, &view, NULL, &descriptor->view.imageView);
 }
 
 static bool create_texels(const Driver *driver, Descriptor *descriptor) {
@@ -159,12 +113,13 @@ static bool create_texels(const Driver *driver, Descriptor *descriptor) {
       : is_writable(resource) ? VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT
                               : VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT;
   if (!supports_format(driver, resource) ||
-      !create_buffer(driver, level_offset(image, image->levels), usage, descriptor)) {
+      !create_buffer(driver, level_offset(image, image->levels), usage, &descriptor->buffer,
+                     &descriptor->contents)) {
     return false;
   }
   pack_texels(resource, descriptor->contents);
   if (image->dim != SpvDimBuffer) {
-    return create_image(driver, descriptor) &&
+    return create_view(driver, descriptor) &&
            (resource->kind != RESOURCE_COMBINED_IMAGE ||
             create_sampler(driver, image->channel.kind == FLOATING, descriptor));
   }
@@ -180,7 +135,10 @@ bool create_descriptor(const Driver *driver, const Resource *resource, Descripto
   if (resource->image.axes) return create_texels(driver, descriptor);
   const VkBufferUsageFlags usage = is_writable(resource) ? VK_BUFFER_USAGE_STORAGE_BUFFER_BIT
                                                          : VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
-  if (!create_buffer(driver, resource->bytes.count, usage, descriptor)) return false;
+  if (!create_buffer(driver, resource->bytes.count, usage, &descriptor->buffer,
+                     &descriptor->contents)) {
+    return false;
+  }
   if (resource->bytes.count) {
     memcpy(descriptor->contents, resource->bytes.items, resource->bytes.count);
   }

@@ -5,7 +5,7 @@
 #include "run/resource.h"
 #include "run/vulkan/driver.h"
 
-enum { DESCRIPTOR_TYPE_COUNT = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER + 1 };
+enum { DESCRIPTOR_TYPE_COUNT = VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT + 1 };
 
 typedef struct {
   const Resource *resource;
@@ -15,7 +15,15 @@ typedef struct {
   VkBufferView buffer_view;
   VkImage image;
   VkDescriptorImageInfo view;
+  /* Of an image. It has the resource's extent, and record_upload leaves it in the general layout.
+   * So a render pass takes an input attachment in that layout, loads it, and is no larger. */
+  VkFormat format;
+  VkSampleCountFlagBits samples;
 } Descriptor;
+
+static inline bool is_input_attachment(const Resource *resource) {
+  return resource->image.dim == SpvDimSubpassData;
+}
 
 /* The resource is anything but push constants. */
 VkDescriptorType descriptor_type(const Resource *resource);

@@ -2,6 +2,7 @@
 
 #include "run/vulkan/device.h"
 #include "run/vulkan/dispatch.h"
+#include "run/vulkan/obstacles.h"
 #include "run/vulkan/suitability.h"
 
 bool job_init(Job *job, const Module *module, Handle entry_point, const Inputs *inputs,

@@ -6,9 +6,8 @@
 #include "run/launch.h"
 #include "run/vulkan/driver.h"
 
-/* These two need no device. On failure the outcome says what is unsupported. */
+/* Needs no device. On failure the outcome says what is unsupported. */
 bool is_module_runnable(const Module *module, Handle entry_point, Outcome *outcome);
-bool is_launch_runnable(const Launch *launch, Outcome *outcome);
 
 bool fits_limits(const Driver *driver, const Launch *launch);
 

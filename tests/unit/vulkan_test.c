@@ -295,14 +295,10 @@ static void some_refusals_need_no_driver(void **state) {
   Run *run = load(BUILTIN_PREFIX "tone_map", "");
   assert_verdict(run, (VulkanOptions){0}, VERDICT_UNSUPPORTED, "the stage Fragment");
   release(run);
-  run = load(SHADER("shadow"), "");
-  assert_verdict(run, (VulkanOptions){0}, VERDICT_UNSUPPORTED, "a depth comparison");
+  run = load(SHADER("oversized"), "");
   Module *module = &run->variant.module;
-  module_remove(module, section_start(module, SECTION_EXECUTION_MODES));
+  module_remove(module, section_start(module, SECTION_CAPABILITIES));
   assert_verdict(run, (VulkanOptions){0}, VERDICT_UNSUPPORTED, "not valid for Vulkan");
-  module_append(module, SECTION_GLOBALS, SpvOpTypePointer, 0, module_fresh_id(module),
-                OPERANDS(LITERAL(SpvStorageClassPhysicalStorageBuffer), ID(2)));
-  assert_verdict(run, (VulkanOptions){0}, VERDICT_UNSUPPORTED, "physical pointers");
   release(run);
 }
 
