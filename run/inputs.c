@@ -7,7 +7,10 @@
 
 #include "run/cell.h"
 
-enum { MAX_WORKGROUPS = 65535 };
+enum { MAX_WORKGROUPS = 65535, MAX_ARRAY_LENGTH = 1 << 24 };
+
+const char *const value_sort_keys[SORT_COUNT] = {
+    [SORT_PARAMETERS] = "parameters", [SORT_DATA] = "data", [SORT_FLOATS] = "floats"};
 
 static const struct {
   const char *key;
@@ -217,6 +220,41 @@ static bool read_dispatch(Inputs *inputs, const json_t *json, Error *error) {
   return true;
 }
 
+static bool read_limit(const json_t *json, ValueSort sort, double *limit, Error *error) {
+  if (sort == SORT_FLOATS) {
+    *limit = json_number_value(json);
+    return json_is_number(json) || expected("a number", json, error);
+  }
+  uint64_t bits = 0;
+  const bool valid = read_integer(json, INT32_MIN, UINT32_MAX, &bits, error);
+  *limit = (double)(int64_t)bits;
+  return valid;
+}
+
+static bool read_range(const json_t *json, ValueSort sort, ValueRange *range, Error *error) {
+  const bool is_pair = json_is_array(json);
+  if (is_pair && json_array_size(json) != 2) return FAIL(error, "a range is [least, greatest]");
+  return read_limit(is_pair ? json_array_get(json, 0) : json, sort, &range->least, error) &&
+         read_limit(is_pair ? json_array_get(json, 1) : json, sort, &range->greatest, error) &&
+         (range->least <= range->greatest || FAIL(error, "the range ends before it starts"));
+}
+
+static bool read_distribution(Inputs *inputs, ValueSort sort, const json_t *json, Error *error) {
+  const char *key = value_sort_keys[sort];
+  const size_t count = json_array_size(json);
+  if (!count || count > MAX_VALUE_RANGES) {
+    return FAIL(error, "%s: expected an array of 1 to %d numbers or ranges", key, MAX_VALUE_RANGES);
+  }
+  Distribution *distribution = &inputs->derived[sort];
+  distribution->count = (uint32_t)count;
+  for (size_t i = 0; i < count; i++) {
+    if (!read_range(json_array_get(json, i), sort, &distribution->ranges[i], error)) {
+      return FAIL_IN(error, "%s[%zu]", key, i);
+    }
+  }
+  return true;
+}
+
 static bool read_member(Inputs *inputs, const char *key, json_t *json, Error *error) {
   if (strcmp(key, "dispatch") == 0) return read_dispatch(inputs, json, error);
   if (strcmp(key, "buffers") == 0) return read_overrides(inputs, key, json, false, error);
@@ -225,9 +263,18 @@ static bool read_member(Inputs *inputs, const char *key, json_t *json, Error *er
   if (strcmp(key, "seed") == 0) {
     return read_integer(json, 0, UINT64_MAX, &inputs->seed, error) || FAIL_IN(error, "seed");
   }
+  if (strcmp(key, "arrayLength") == 0) {
+    return read_word(json, 1, MAX_ARRAY_LENGTH, &inputs->array_length, error) ||
+           FAIL_IN(error, "%s", key);
+  }
+  for (ValueSort sort = 0; sort < SORT_COUNT; sort++) {
+    if (strcmp(key, value_sort_keys[sort]) == 0) {
+      return read_distribution(inputs, sort, json, error);
+    }
+  }
   return FAIL(error,
-              "unknown key \"%s\"; the keys are dispatch, seed, buffers, pushConstants and "
-              "specConstants",
+              "unknown key \"%s\"; the keys are dispatch, seed, buffers, pushConstants, "
+              "specConstants, parameters, data, floats and arrayLength",
               key);
 }
 

@@ -22,6 +22,21 @@ typedef struct {
   double real;
 } SpecValue;
 
+typedef struct {
+  double least, greatest;
+} ValueRange;
+
+enum { MAX_VALUE_RANGES = 8 };
+
+/* Each derived scalar takes one of the ranges, and a value in it. With none, the usual applies. */
+typedef struct {
+  uint32_t count;
+  ValueRange ranges[MAX_VALUE_RANGES];
+} Distribution;
+
+/* The integers of storage buffers are data, and all others are parameters. */
+typedef enum { SORT_PARAMETERS, SORT_DATA, SORT_FLOATS, SORT_COUNT } ValueSort;
+
 typedef struct Launch Launch;
 
 /* Zeroed, it says nothing. */
@@ -29,6 +44,8 @@ typedef struct {
   Arena arena;
   uint32_t dispatch[3]; /* Workgroups; 0 means 1. */
   uint64_t seed;        /* Selects another set of derived values. */
+  Distribution derived[SORT_COUNT];
+  uint32_t array_length; /* Of runtime arrays; 0 for one that suits the dispatch. */
   ARRAY(BufferOverride) overrides;
   ARRAY(SpecValue) spec_values;
   /* Another module's launch, or null. A buffer that it has too starts with its length and contents,
@@ -36,8 +53,15 @@ typedef struct {
   const Launch *model;
 } Inputs;
 
+/* What an inputs file calls each, such as "floats". */
+extern const char *const value_sort_keys[SORT_COUNT];
+
 /* Adds what the JSON says, in the form of docs/running.md. The error gives the place. */
 bool inputs_parse(Inputs *inputs, Text *json, Error *error);
+/* Appends one line of JSON, without a line break, that parses to the same inputs. */
+void inputs_write(const Inputs *inputs, Text *json);
+/* Whether they say nothing. */
+bool are_derived(const Inputs *inputs);
 void inputs_free(Inputs *inputs);
 
 #endif

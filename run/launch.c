@@ -16,11 +16,29 @@ enum {
   MAX_TOTAL_BYTES = 1 << 28,
 };
 
+static uint64_t draw_scalar(const Distribution *distribution, Numeric numeric, uint64_t noise) {
+  enum { FLOAT_STEPS = 1024 };
+  const ValueRange range = distribution->ranges[noise % distribution->count];
+  noise = mix_bits(noise);
+  if (numeric.kind == FLOATING) {
+    const double step = range.greatest / FLOAT_STEPS - range.least / FLOAT_STEPS;
+    return float_to_bits(range.least + step * (double)(noise % FLOAT_STEPS), numeric.width);
+  }
+  const uint64_t count = (uint64_t)(range.greatest - range.least) + 1;
+  return ((uint64_t)(int64_t)range.least + noise % count) & width_mask(numeric.width);
+}
+
 uint64_t derived_scalar(const Launch *launch, const Layout *leaf, uint64_t place,
                         uint32_t largest_integer) {
   const uint64_t noise = mix_bits(place + launch->inputs->seed * 0x9E3779B97F4A7C15U);
   if (leaf->kind == LAYOUT_POINTER) {
     return (noise >> 16 | (uint64_t)1 << 40) & ~(uint64_t)(REGION_SIZE - 1);
+  }
+  const ValueSort sort = leaf->numeric.kind == FLOATING     ? SORT_FLOATS
+                         : largest_integer == LARGEST_DATUM ? SORT_DATA
+                                                            : SORT_PARAMETERS;
+  if (launch->inputs->derived[sort].count && leaf->numeric.kind != BOOLEAN) {
+    return draw_scalar(&launch->inputs->derived[sort], leaf->numeric, noise);
   }
   /* These floats are exact at every width. */
   if (leaf->numeric.kind == FLOATING) {
@@ -67,6 +85,11 @@ static const Resource *model_of(const Launch *launch, const Resource *buffer) {
   return NULL;
 }
 
+static uint64_t derived_length(const Launch *launch) {
+  if (launch->inputs->array_length) return launch->inputs->array_length;
+  return MAX(invocation_count(launch) * ELEMENTS_PER_INVOCATION, (uint64_t)MIN_RUNTIME_LENGTH);
+}
+
 static uint64_t buffer_size(const Launch *launch, const Resource *resource, const Resource *model,
                             const Layout *block) {
   const Layouts *layouts = &launch->values.layouts;
@@ -83,9 +106,7 @@ static uint64_t buffer_size(const Launch *launch, const Resource *resource, cons
   }
   const uint64_t stride = MAX(array->stride, 1U);
   const uint64_t length =
-      given > last.offset
-          ? (given - last.offset + stride - 1) / stride
-          : MAX(invocation_count(launch) * ELEMENTS_PER_INVOCATION, (uint64_t)MIN_RUNTIME_LENGTH);
+      given > last.offset ? (given - last.offset + stride - 1) / stride : derived_length(launch);
   return MAX(last.offset + length * stride, block->size);
 }
 

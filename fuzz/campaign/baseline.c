@@ -31,8 +31,8 @@ static SeedResult summarize(const Result *result) {
 }
 
 static Reproduction reproduction_of(const Trial *trial, const Result *result) {
-  return (Reproduction){trial->setup, trial->plan->target, trial->plan->recipe, result->type,
-                        result->signature};
+  return (Reproduction){narrow_setup(trial->setup, result), trial->plan->target,
+                        trial->plan->recipe, result->type, result->signature};
 }
 
 static bool fails_on_empty_shader(const Trial *trial, const Result *result) {

@@ -118,6 +118,7 @@ bool commit_round(const Task *task, const Seed *seed, Store *store, Ledger *ledg
                                coverage_stamp(config, i, seed), tally->depth, tally->cause});
   }
   if (!output->has_loaded_seed) return true;
+  if (output->sets_key) map_put(seed_results, output->sets_key, output->found_sets.bits);
   Counter *counter = ledger_counter(ledger, TOPIC_SEED, seed->path);
   counter->tries++;
   counter->count += output->variants;

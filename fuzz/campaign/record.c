@@ -9,12 +9,13 @@
 #include "base/file.h"
 #include "fuzz/campaign/readme.h"
 #include "fuzz/engine/sequence_files.h"
+#include "fuzz/oracle/user_inputs.h"
 #include "ir/disassembly.h"
 #include "ir/encoding.h"
 #include "ir/source_language.h"
 #include "proto/json.h"
 
-enum { LONGEST_SLUG = 24, MAX_FILES = 8 };
+enum { LONGEST_SLUG = 24, MAX_FILES = 16 };
 
 /* The files of one entry, gathered so that they are written together. */
 typedef struct {
@@ -39,6 +40,15 @@ static EntryFiles start_files(const Task *task, const Sequence *sequence, const 
   Text *binary = add_file(&files, VARIANT_STEM BINARY_SEQUENCE_EXTENSION);
   sequence_encode(sequence, steps, binary, add_file(&files, VARIANT_STEM JSON_SEQUENCE_EXTENSION));
   return files;
+}
+
+/* Adds nothing for the derived inputs. */
+static void add_inputs(EntryFiles *files, const char *name, const Inputs *inputs,
+                       const Words *module, Environment environment) {
+  Text json = {0};
+  if (inputs) describe_inputs_of(inputs, module, environment, &json);
+  if (json.count) text_format(add_file(files, name), "%s\n", json.items);
+  ARRAY_FREE(json);
 }
 
 /* The same on every machine and in every shard, such as "findings/spirv-opt-crash-1a2b3c4d5e". */
@@ -183,6 +193,10 @@ void report_case(FailingVariant *failing, Category category) {
   const LedgerEntry entry = entry_of(failing, category, &files.arena);
   encode_binary(&growth->words, add_file(&files, VARIANT_STEM ".spv"));
   encode_binary(smallest, add_file(&files, REPRODUCER_NAME));
+  const Inputs *inputs = &expectation_of(failing)->inputs;
+  const Environment environment = failing->sequence->environment;
+  add_inputs(&files, VARIANT_STEM INPUTS_EXTENSION, inputs, &failing->sequence->seed, environment);
+  add_inputs(&files, "bug" INPUTS_EXTENSION, inputs, smallest, environment);
   Text *assembly = add_file(&files, REPRODUCER_NAME "asm");
   Error error;
   if (!encode_assembly(smallest, assembly, &error)) text_format(assembly, "; %s\n", error.message);
@@ -206,6 +220,8 @@ void report_fault(Task *task, InternalFault fault) {
   if (count_case(task, entry)) return;
   EntryFiles files = start_files(task, fault.sequence, fault.steps);
   encode_binary(&fault.sequence->seed, add_file(&files, "seed.spv"));
+  add_inputs(&files, VARIANT_STEM INPUTS_EXTENSION, fault.inputs, &fault.sequence->seed,
+             fault.sequence->environment);
   FactListMessage *facts = NEW_MESSAGE(fact_list, &files.arena);
   facts->fact = fault.sequence->facts.items;
   facts->n_fact = fault.sequence->facts.count;
@@ -221,5 +237,6 @@ void report_unsound(FailingVariant *failing) {
                       failing->seed_name, &failing->growth.steps,
                       failing->growth.rejected
                           ? REPLAY_COMMAND
-                          : "spvmorph compare seed.spv " VARIANT_STEM BINARY_SEQUENCE_EXTENSION});
+                          : "spvmorph compare seed.spv " VARIANT_STEM BINARY_SEQUENCE_EXTENSION,
+                      &expectation_of(failing)->inputs});
 }

@@ -19,7 +19,8 @@ typedef struct {
   const Sequence *sequence;
   const char *seed_name;
   const Steps *steps;
-  const char *command; /* That shows it, in the fault's folder. */
+  const char *command;  /* That shows it, in the fault's folder. */
+  const Inputs *inputs; /* Those that show it; may be null. */
 } InternalFault;
 
 /* The files are written only if they are needed. */

@@ -6,6 +6,7 @@
 #include "fuzz/campaign/record.h"
 #include "fuzz/campaign/wrong_result.h"
 #include "fuzz/engine/sequence_files.h"
+#include "fuzz/oracle/user_inputs.h"
 
 static bool awaits_minimizing(const CampaignConfig *config, const LedgerEntry *entry) {
   return config->minimizes && !entry->minimized;
@@ -104,9 +105,9 @@ static void revisit(FailingVariant *failing, const LedgerEntry *entry) {
 }
 
 static void revisit_on(Task *task, const LedgerEntry *entry, const Sequence *sequence,
-                       const Variant *seed) {
+                       const Variant *seed, const Inputs *inputs) {
   Expectation expectation;
-  expectation_init(&expectation, seed);
+  expectation_init_on(&expectation, seed, inputs, SET_BUDGET);
   Reproduction reproduction = reproduction_of(task, entry, &expectation);
   FailingVariant failing;
   failing_variant_init(&failing, task, sequence, &reproduction, &sequence->steps);
@@ -123,14 +124,20 @@ void revisit_finding(Task *task, const LedgerEntry *entry) {
   Text warnings = {0};
   Sequence sequence = {0};
   Variant seed = {0};
+  SeedInputs inputs = {0};
   Error error;
   task_start_activity(task, ACTIVITY_MINIMIZING, NULL);
   /* Someone may have moved the folder away. The next case then makes it again. */
   if (load_sequence(&sequence, file_of(entry, VARIANT_STEM BINARY_SEQUENCE_EXTENSION, &path), NULL,
                     NULL, &error) &&
       sequence_start(&sequence, &seed, &warnings, &error)) {
-    revisit_on(task, entry, &sequence, &seed);
+    if (load_seed_inputs(&inputs, NULL, path.items, &seed, &error)) {
+      revisit_on(task, entry, &sequence, &seed, &inputs.inputs);
+    } else {
+      task_fail(task, &error);
+    }
   }
+  seed_inputs_free(&inputs);
   variant_free(&seed);
   sequence_free(&sequence);
   ARRAY_FREE(warnings);

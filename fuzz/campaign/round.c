@@ -1,14 +1,17 @@
 #include "fuzz/campaign/round.h"
 
+#include <xxhash.h>
+
 #include "fuzz/campaign/baseline.h"
 #include "fuzz/campaign/record.h"
 #include "fuzz/campaign/triage.h"
+#include "fuzz/oracle/user_inputs.h"
 
 typedef struct {
   Task *task;
   const RoundPlan *plan;
   Sequence sequence;
-  Expectation expectation;
+  InputSets sets;
   Growth growth;
   Trial trials[MAX_TARGETS];
 } Round;
@@ -70,12 +73,13 @@ static void start_trials(Round *round) {
   Task *task = round->task;
   for (uint32_t i = 0; i < task->config->targets.count && !task->output->failed; i++) {
     Trial *trial = &round->trials[i];
-    *trial = (Trial){task,
-                     round->plan,
-                     &round->plan->targets[i],
-                     &round->sequence,
-                     &round->growth,
-                     {task->workspace, round->plan->limits, &round->expectation}};
+    *trial =
+        (Trial){task,
+                round->plan,
+                &round->plan->targets[i],
+                &round->sequence,
+                &round->growth,
+                {task->workspace, round->plan->limits, round->sets.items, .sets = &round->sets}};
     take_baseline(trial);
     if (trial->is_usable) note_depth(trial, DEPTH_LOADED, "no variant of the seed could be made");
   }
@@ -109,26 +113,46 @@ static void note_seed_status(Task *task, const Expectation *expectation) {
   ARRAY_FREE(note);
 }
 
-static void run_on(Task *task, const RoundPlan *plan, const Sequence *loaded) {
+/* Only a seed's first round pays for the search. */
+static FoundSets sets_of(const Round *round, const Variant *seed, const Inputs *given) {
+  const char *path = round->plan->seed->path;
+  TaskOutput *output = round->task->output;
+  const uint64_t key = XXH64(path, strlen(path), hash_module(&round->sequence.seed)) | 1;
+  if (!map_find(round->task->seed_results, key, &output->found_sets.bits)) {
+    output->found_sets = search_inputs(seed, given).found;
+    output->sets_key = key;
+  }
+  return output->found_sets;
+}
+
+static void test_seed(Round *round, const Variant *seed, const Inputs *given) {
+  input_sets_init(&round->sets, seed, given, sets_of(round, seed, given), 0);
+  note_seed_status(round->task, round->sets.items);
+  growth_init(&round->growth, seed, round->task->config->validation);
+  start_trials(round);
+  grow_and_test(round);
+  growth_free(&round->growth);
+  input_sets_free(&round->sets);
+}
+
+/* Fails if the seed's inputs file is bad. */
+static bool run_on(Task *task, const RoundPlan *plan, const Sequence *loaded, Error *error) {
   Round round = {task, plan, plan_sequence(task->config, plan, loaded)};
   Variant seed = {0};
   Text warnings = {0};
-  Error error;
-  if (!sequence_start(&round.sequence, &seed, &warnings, &error)) {
+  if (!sequence_start(&round.sequence, &seed, &warnings, error)) {
     /* The seed was checked when it was read, so it is the scratch buffer that it cannot have. */
     variant_free(&seed);
     round.sequence.has_scratch_buffer = false;
-    sequence_start(&round.sequence, &seed, &warnings, &error);
+    sequence_start(&round.sequence, &seed, &warnings, error);
   }
-  expectation_init(&round.expectation, &seed);
-  note_seed_status(task, &round.expectation);
-  growth_init(&round.growth, &seed, task->config->validation);
-  start_trials(&round);
-  grow_and_test(&round);
-  growth_free(&round.growth);
-  expectation_free(&round.expectation);
+  SeedInputs inputs;
+  const bool has_inputs = load_seed_inputs(&inputs, NULL, plan->seed->path, &seed, error);
+  if (has_inputs) test_seed(&round, &seed, given_inputs(&inputs));
+  seed_inputs_free(&inputs);
   variant_free(&seed);
   ARRAY_FREE(warnings);
+  return has_inputs;
 }
 
 void run_round(Task *task, const RoundPlan *plan) {
@@ -140,8 +164,8 @@ void run_round(Task *task, const RoundPlan *plan) {
   if (loaded) {
     output->has_loaded_seed = true;
     output->seed_warnings = task_keep(task, text_string(&warnings), SIZE_MAX);
-    run_on(task, plan, loaded);
-  } else {
+  }
+  if (!loaded || !run_on(task, plan, loaded, &error)) {
     const LedgerEntry entry = {CATEGORY_UNREADABLE_SEED, .seed = plan->seed->path,
                                .actual = error.message};
     if (!ledger_find(task->ledger, &entry)) task_report(task, entry);

@@ -7,6 +7,7 @@
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/engine/donors.h"
 #include "fuzz/engine/sequence_files.h"
+#include "fuzz/oracle/user_inputs.h"
 
 /* Enough for a corpus of ordinary size to have its faults named before the work starts. */
 enum { MOST_LOADED_SEEDS = 500, MOST_LOADED_BYTES = 4 << 20 };
@@ -17,8 +18,11 @@ static bool load(Sequence *sequence, const char *path, Text *warnings, Error *er
     return FAIL(error, "%s: it is not a plain file", path);
   }
   Variant variant = {0};
-  const bool loaded =
-      load_seed(sequence, path, NULL, error) && sequence_start(sequence, &variant, warnings, error);
+  SeedInputs inputs = {0};
+  const bool loaded = load_seed(sequence, path, NULL, error) &&
+                      sequence_start(sequence, &variant, warnings, error) &&
+                      load_seed_inputs(&inputs, NULL, path, &variant, error);
+  seed_inputs_free(&inputs);
   variant_free(&variant);
   return loaded;
 }
@@ -50,6 +54,18 @@ static bool load_now(SeedSet *seeds, Seed *seed) {
   return false;
 }
 
+static uint64_t hash_with_inputs(const char *path, uint64_t hash) {
+  char *beside = inputs_file_beside(path);
+  Text contents = {0};
+  Error ignored;
+  if (beside && is_plain_file(beside) && file_read(beside, &contents, &ignored)) {
+    hash = XXH64(text_string(&contents), contents.count, hash);
+  }
+  ARRAY_FREE(contents);
+  free(beside);
+  return hash;
+}
+
 static void add_file(SeedSet *seeds, const char *path) {
   if (seed_named(seeds, path)) return;
   Text contents = {0};
@@ -58,6 +74,7 @@ static void add_file(SeedSet *seeds, const char *path) {
       is_plain_file(path) && file_read(path, &contents, &ignored) && looks_like_module(&contents);
   Seed seed = {arena_string(&seeds->arena, path), XXH64(text_string(&contents), contents.count, 0)};
   ARRAY_FREE(contents);
+  seed.hash = hash_with_inputs(path, seed.hash);
   const bool has_room =
       seeds->list.count < MOST_LOADED_SEEDS && seeds->loaded_bytes < MOST_LOADED_BYTES;
   if ((has_room || !is_promising) && !load_now(seeds, &seed)) return;

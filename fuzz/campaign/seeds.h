@@ -7,7 +7,7 @@
 
 typedef struct {
   const char *path;
-  uint64_t hash;    /* Of the file, when the campaign started. */
+  uint64_t hash;    /* Of the file and its inputs file, when the campaign started. */
   Sequence *loaded; /* Without steps; or null. */
 } Seed;
 

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/process/workspace.h"
 #include "fuzz/campaign/database.h"
+#include "fuzz/oracle/user_inputs.h"
 
 /* The lock has a file of its own, because SQLite locks and unlocks the database. */
 #define LOCK_NAME "campaign.lock"
@@ -153,6 +154,22 @@ static bool move(const char *source, const char *path, Error *error) {
   return rename(source, path) == 0 || cannot("write", path, error);
 }
 
+/* A case on the derived inputs has no such files, and must not inherit those of the one before. */
+static bool remove_stale_inputs(const char *destination, const char *source, Arena *arena,
+                                Error *error) {
+  Names names = {0};
+  const bool listed = list_folder(destination, arena, &names, error);
+  FOR_EACH (const char *, name, names) {
+    const bool is_ours = strcmp(*name, "variant" INPUTS_EXTENSION) == 0 ||
+                         strcmp(*name, "bug" INPUTS_EXTENSION) == 0;
+    if (is_ours && !file_exists(join(arena, source, *name))) {
+      remove_output(join(arena, destination, *name));
+    }
+  }
+  ARRAY_FREE(names);
+  return listed;
+}
+
 bool store_publish(Store *store, const char *source, const char *folder, Error *error) {
   if (!is_entry_folder(folder)) return FAIL(error, "%s: it is no folder of an entry", folder);
   Arena arena = {0};
@@ -171,7 +188,8 @@ bool store_publish(Store *store, const char *source, const char *folder, Error *
     FOR_EACH (const char *, name, names) {
       done = done && move(join(&arena, staging, *name), join(&arena, destination, *name), error);
     }
-    done = done && sync_to_disk(destination, error);
+    done = done && remove_stale_inputs(destination, source, &arena, error) &&
+           sync_to_disk(destination, error);
   } else {
     done = done && sync_to_disk(staging, error) && make_folder(parent, error) &&
            move(staging, destination, error) && sync_to_disk(parent, error) &&

@@ -48,6 +48,8 @@ typedef struct {
   double seconds[ACTIVITY_COUNT];
   TargetTally targets[MAX_TARGETS];
   bool has_loaded_seed;
+  uint64_t sets_key; /* Unless 0, the seed's inputs were searched for, with this result. */
+  FoundSets found_sets;
   const char *seed_note, *seed_warnings;
   /* The files of one that has a folder are in entry_files. */
   LedgerEntry entries[MAX_TASK_ENTRIES];
@@ -59,7 +61,7 @@ typedef struct {
 typedef struct {
   const CampaignConfig *config;
   const Ledger *ledger;
-  const Map *seed_results; /* From a seed_key to a seed_result. */
+  const Map *seed_results; /* From a seed_key to a seed_result, and from a sets_key to sets. */
   const Workspace *workspace;
   const char *folder; /* Its own, in the workspace. */
   TaskOutput *output;

@@ -22,8 +22,8 @@ static bool count_if_recorded(const Trial *trial, Category category, const Resul
 }
 
 static void take_up(const Trial *trial, const Result *result, FailingVariant *failing) {
-  Reproduction reproduction = {trial->setup, trial->plan->target, trial->plan->recipe, result->type,
-                               result->signature};
+  Reproduction reproduction = {narrow_setup(trial->setup, result), trial->plan->target,
+                               trial->plan->recipe, result->type, result->signature};
   reproduction.setup.limits = trial->round->limits;
   failing_variant_init(failing, trial->task, trial->sequence, &reproduction, &trial->growth->steps);
   failing->result = result_copy(result);

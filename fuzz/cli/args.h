@@ -97,6 +97,7 @@ typedef struct {
   const char *output;
   Environment environment;
   TargetArgs targets;
+  const char *inputs_file;
   char *const *test; /* What follows --, ending with null. */
   double timeout;
   uint32_t jobs, repeats;
@@ -112,13 +113,12 @@ typedef struct {
 
 typedef struct {
   MinimizeArgs minimize;
-  const char *inputs_file;
   bool keep_defined;
 } ReduceArgs;
 
 typedef struct {
   CommonArgs common;
-  const char *facts, *inputs_file, *device;
+  const char *facts, *inputs_file, *found_inputs_file, *device;
   Environment environment;
   bool on_vulkan;
   uint64_t budget;

@@ -40,6 +40,7 @@ typedef enum {
   GROUP_THREADS,
   GROUP_SEED,
   GROUP_IGNORED_BUFFER,
+  GROUP_INPUT_SEARCH,
 } OptionGroup;
 
 typedef struct {

@@ -24,7 +24,7 @@ bool minimization_init(Minimization *minimization, const MinimizeArgs *args,
     return false;
   }
   target->patterns = args->targets.patterns;
-  const char *const files[] = {args->common.inputs[0], other_input};
+  const char *const files[] = {args->common.inputs[0], other_input, args->inputs_file};
   ARRAY_APPEND(minimization->inputs, files, LENGTH(files));
   for (char *const *word = args->test; word && *word; word++) {
     ARRAY_PUSH(minimization->inputs, *word);
@@ -35,7 +35,57 @@ bool minimization_init(Minimization *minimization, const MinimizeArgs *args,
 
 void minimization_free(Minimization *minimization) {
   failure_free(&minimization->failure);
+  seed_inputs_free(&minimization->given);
   ARRAY_FREE(minimization->inputs);
+}
+
+bool load_given_inputs(Minimization *minimization, const Variant *seed, Error *error) {
+  const MinimizeArgs *args = minimization->args;
+  if (!load_seed_inputs(&minimization->given, args->inputs_file, args->common.inputs[0], seed,
+                        error)) {
+    return false;
+  }
+  const char *path = minimization->given.path;
+  ARRAY_PUSH(minimization->inputs, path);
+  return check_output(args->output, &path, 1, error);
+}
+
+/* Each set that a search finds has a seed. What facts pin stays with those facts. */
+static bool needs_inputs(const Minimization *minimization) {
+  const Reproduction *reproduction = &minimization->failure.reproduction;
+  return minimization->args->targets.names.count &&
+         (reproduction->type == RESULT_WRONG_RESULT || reproduction->target->runs_shaders) &&
+         (minimization->given.path || reproduction->setup.expectation->inputs.seed);
+}
+
+static void warn_of_stale_inputs(const Minimization *minimization) {
+  if (minimization->writes_once || needs_inputs(minimization)) return;
+  char *path = inputs_file_beside(minimization->args->output);
+  const char *given = minimization->given.path;
+  if (path && !(given && is_same_file(path, given))) {
+    say("warning: %s was there before, and will be taken for the result's inputs", path);
+  }
+  free(path);
+}
+
+bool save_needed_inputs(const Minimization *minimization, const Words *module, Error *error) {
+  if (minimization->writes_once || !needs_inputs(minimization)) return true;
+  const MinimizeArgs *args = minimization->args;
+  const Expectation *expectation = minimization->failure.reproduction.setup.expectation;
+  char *path = path_with_extension(args->output, INPUTS_EXTENSION);
+  const char *given = minimization->given.path;
+  const bool is_there =
+      given && is_same_file(path, given) && expectation == minimization->failure.sets.items;
+  OutputFile file = {path};
+  describe_inputs_of(&expectation->inputs, module, expectation->seed->module.environment,
+                     &file.contents);
+  text_format(&file.contents, "%s\n", file.contents.count ? "" : "{}");
+  const bool saved = is_there || (check_output(path, minimization->inputs.items,
+                                               minimization->inputs.count, error) &&
+                                  files_write(&file, 1, error));
+  ARRAY_FREE(file.contents);
+  free(path);
+  return saved;
 }
 
 static bool start_tester(Minimization *minimization) {
@@ -96,6 +146,7 @@ void end_search(Minimization *minimization, const Words *best) {
   TestRecord *record = &minimization->record;
   TargetFailure *failure = &minimization->failure;
   end_tester(minimization);
+  warn_of_stale_inputs(minimization);
   if (minimization->args->targets.names.count && !record->failed && !record->signal) {
     record->failed =
         !shrink_recipe(&failure->reproduction, best, failure->passing_seed, 0, &record->error);

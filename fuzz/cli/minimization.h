@@ -3,6 +3,7 @@
 #define SPVMORPH_FUZZ_CLI_MINIMIZATION_H
 
 #include "fuzz/cli/target_failure.h"
+#include "fuzz/oracle/user_inputs.h"
 
 /* For a type that starts with MinimizeArgs. */
 #define MINIMIZE_GROUPS                                        \
@@ -14,6 +15,7 @@ typedef struct {
   const MinimizeArgs *args;
   /* What no output may replace: the files of the options, and each word of the test or target. */
   Arguments inputs;
+  SeedInputs given;
   TargetFailure failure; /* With --target. */
   Tester *tester;        /* Null once the search has ended. */
   TestRecord record;     /* What the tester left. */
@@ -31,6 +33,12 @@ bool check_test_or_target(const void *parsed, Error *error);
 bool minimization_init(Minimization *minimization, const MinimizeArgs *args,
                        const char *other_input, Error *error);
 void minimization_free(Minimization *minimization);
+
+/* Reads --inputs, or else the inputs file beside the input, for a target or --keep-defined. */
+bool load_given_inputs(Minimization *minimization, const Variant *seed, Error *error);
+/* Writes the inputs that a target's failure needs beside the output, for `module`. It writes none
+ * for the derived ones. */
+bool save_needed_inputs(const Minimization *minimization, const Words *module, Error *error);
 
 /* Starts the tester and checks that the input is interesting. Whatever it returns, the caller ends
  * with finish_minimization. */

@@ -3,13 +3,11 @@
 #include "base/file.h"
 #include "fuzz/cli/minimization.h"
 #include "fuzz/minimize/reduce/reduce.h"
-#include "fuzz/oracle/user_inputs.h"
 
 typedef struct {
   Minimization minimization;
   Words words;
   Variant variant; /* With no facts and no steps. */
-  Inputs inputs;
   Definedness definedness;
 } Reduction;
 
@@ -22,18 +20,16 @@ static bool load_input(const MinimizeArgs *args, Reduction *reduction, Error *er
 }
 
 static bool load_inputs_file(const ReduceArgs *args, Reduction *reduction, Error *error) {
-  if (!args->inputs_file) return true;
-  if (!args->keep_defined && !args->minimize.targets.names.count) {
-    return FAIL(error, "--inputs needs --keep-defined or --target");
+  if (args->keep_defined || args->minimize.targets.names.count) {
+    return load_given_inputs(&reduction->minimization, &reduction->variant, error);
   }
-  const Module *const module = &reduction->variant.module;
-  return load_inputs(args->inputs_file, &reduction->inputs, &module, 1, error);
+  return !args->minimize.inputs_file || FAIL(error, "--inputs needs --keep-defined or --target");
 }
 
 static bool check_defined(const ReduceArgs *args, Reduction *reduction, Error *error) {
   return !args->keep_defined ||
-         definedness_init(&reduction->definedness, &reduction->variant.module, &reduction->inputs,
-                          error) ||
+         definedness_init(&reduction->definedness, &reduction->variant.module,
+                          &reduction->minimization.given.inputs, error) ||
          FAIL_IN(error, "%s: --keep-defined needs an input that is defined on the interpreter",
                  args->minimize.common.inputs[0]);
 }
@@ -49,7 +45,9 @@ static bool write_best(const char *output, const Words *best, Error *error) {
 static void save_best(Reducer *reducer) {
   Minimization *minimization = reducer->context;
   Error error;
-  if (minimization->writes_once || write_best(minimization->args->output, &reducer->best, &error)) {
+  if (minimization->writes_once ||
+      (write_best(minimization->args->output, &reducer->best, &error) &&
+       save_needed_inputs(minimization, &reducer->best, &error))) {
     show_progress(minimization, reducer->instructions, "instructions");
   } else {
     tester_stop(reducer->tester, &error);
@@ -75,16 +73,18 @@ static void print_result(const Reduction *reduction, const Reducer *reducer) {
 
 /* A wrong result means nothing in a module that is undefined. */
 static bool keeps_defined(const ReduceArgs *args, Reduction *reduction) {
+  const Reproduction *failure = &reduction->minimization.failure.reproduction;
+  if (failure->type != RESULT_WRONG_RESULT) return args->keep_defined;
   Error error;
-  return args->keep_defined ||
-         (reduction->minimization.failure.reproduction.type == RESULT_WRONG_RESULT &&
-          definedness_init(&reduction->definedness, &reduction->variant.module, &reduction->inputs,
-                           &error));
+  definedness_free(&reduction->definedness);
+  return definedness_init(&reduction->definedness, &reduction->variant.module,
+                          &failure->setup.expectation->inputs, &error);
 }
 
 static ExitStatus search(const ReduceArgs *args, Reduction *reduction) {
   Minimization *minimization = &reduction->minimization;
-  const MinimizeInput original = {&reduction->words, &reduction->variant, &reduction->inputs};
+  const MinimizeInput original = {&reduction->words, &reduction->variant,
+                                  given_inputs(&minimization->given)};
   if (start_minimization(minimization, &original)) {
     Reducer reducer = {minimization->tester,
                        keeps_defined(args, reduction) ? &reduction->definedness : NULL, save_best,
@@ -109,15 +109,14 @@ static ExitStatus run_reduce(const void *parsed) {
   Reduction reduction = {0};
   const Arguments *inputs = &reduction.minimization.inputs;
   Error error;
-  const bool ready =
-      minimization_init(&reduction.minimization, &args->minimize, args->inputs_file, &error) &&
-      check_output(args->minimize.output, inputs->items, inputs->count, &error) &&
-      load_input(&args->minimize, &reduction, &error) &&
-      load_inputs_file(args, &reduction, &error) && check_defined(args, &reduction, &error);
+  const bool ready = minimization_init(&reduction.minimization, &args->minimize, NULL, &error) &&
+                     check_output(args->minimize.output, inputs->items, inputs->count, &error) &&
+                     load_input(&args->minimize, &reduction, &error) &&
+                     load_inputs_file(args, &reduction, &error) &&
+                     check_defined(args, &reduction, &error);
   const ExitStatus status = ready ? search(args, &reduction) : complain(&error);
   minimization_free(&reduction.minimization);
   definedness_free(&reduction.definedness);
-  inputs_free(&reduction.inputs);
   variant_free(&reduction.variant);
   ARRAY_FREE(reduction.words);
   return status;

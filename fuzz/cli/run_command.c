@@ -100,7 +100,7 @@ const Command run_command = {
     .summary = "Run each entry point of a module or a sequence, and print its outputs",
     .example = "spvmorph run shader.spv --inputs inputs.json",
     .args_size = sizeof(RunArgs),
-    .groups = {RUN_GROUPS},
+    .groups = {RUN_GROUPS, TAKES(GROUP_INPUT_SEARCH, RunArgs, found_inputs_file)},
     .input_count = 1,
     .run = run_module,
 };

@@ -3,6 +3,10 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/file.h"
+#include "base/format.h"
+#include "fuzz/oracle/candidate_inputs.h"
+#include "fuzz/oracle/input_search.h"
 #include "fuzz/oracle/user_inputs.h"
 
 /* The interpreter counts instructions and reads no clock, so that a verdict does not depend on the
@@ -37,10 +41,49 @@ static ExitStatus load_runnable(LoadedModule *loaded, const char *facts) {
 
 static bool load_inputs_file(RunSession *session, Error *error) {
   const RunArgs *args = session->args;
-  if (!args->inputs_file) return true;
+  const size_t count = args->common.input_count;
+  if (args->inputs_file) session->inputs_path = copy_string(args->inputs_file);
+  for (size_t i = 0; i < count && !session->inputs_path; i++) {
+    session->inputs_path = inputs_file_beside(args->common.inputs[i]);
+  }
   const Module *const modules[] = {&session->modules[0].growth.variant.module,
                                    &session->modules[1].growth.variant.module};
-  return load_inputs(args->inputs_file, &session->inputs, modules, args->common.input_count, error);
+  return !session->inputs_path ||
+         (args->inputs_file ? load_inputs : load_found_inputs)(
+             session->inputs_path, &session->inputs, modules, count, error);
+}
+
+static void adopt_candidate(Inputs *inputs, const Module *module, uint32_t number) {
+  InputHints hints = gather_hints(module);
+  Inputs candidate = candidate_inputs(&hints, inputs, number);
+  /* It holds the bytes of the overrides. */
+  candidate.arena = inputs->arena;
+  inputs->arena = (Arena){0};
+  inputs_free(inputs);
+  *inputs = candidate;
+  hints_free(&hints);
+}
+
+static bool search_and_save_inputs(RunSession *session, Error *error) {
+  const RunArgs *args = session->args;
+  if (!args->found_inputs_file) return true;
+  const LoadedModule *loaded = &session->modules[0];
+  const char *const read[] = {loaded->path, loaded->sequence.facts_source, session->inputs_path};
+  if (!check_output(args->found_inputs_file, read, LENGTH(read), error)) return false;
+  const InputSearch search =
+      search_inputs(&loaded->seed, session->inputs_path ? &session->inputs : NULL);
+  if (search.best) adopt_candidate(&session->inputs, &loaded->seed.module, search.best);
+  OutputFile file = {args->found_inputs_file};
+  inputs_write(&session->inputs, &file.contents);
+  text_format(&file.contents, "\n");
+  const bool written = files_write(&file, 1, error);
+  ARRAY_FREE(file.contents);
+  if (written && !args->common.quiet) {
+    say("%s: the best of %u set%s; its defined runs reach %u of %u blocks, against %u at first",
+        file.path, search.tried, plural(search.tried), search.blocks_of_best, search.blocks,
+        search.blocks_of_given);
+  }
+  return written;
 }
 
 ExitStatus run_session_init(RunSession *session, const RunArgs *args) {
@@ -57,12 +100,15 @@ ExitStatus run_session_init(RunSession *session, const RunArgs *args) {
     if (status != EXIT_DONE) return status;
   }
   Error error;
-  if (!load_inputs_file(session, &error)) return complain(&error);
+  if (!load_inputs_file(session, &error) || !search_and_save_inputs(session, &error)) {
+    return complain(&error);
+  }
   for (LoadedModule *loaded = session->modules;
        loaded < session->modules + args->common.input_count; loaded++) {
     const Variant *variant = &loaded->growth.variant;
     if (!runnable_variant_init(&loaded->runnable, variant, &session->inputs, &error)) {
       error_add_context(&error, "%s", loaded->sequence.facts_source);
+      if (session->inputs_path) error_add_context(&error, "%s", session->inputs_path);
       return complain(&error);
     }
     add_irrelevant_regions(variant, &session->inputs, &session->runner.ignored);
@@ -78,6 +124,7 @@ void run_session_free(RunSession *session) {
     sequence_free(&loaded->sequence);
   }
   inputs_free(&session->inputs);
+  free(session->inputs_path);
   ARRAY_FREE(session->runner.ignored);
   json_decref(session->entries);
 }

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
   const RunArgs *args;
   LoadedModule modules[MAX_MODULES];
+  char *inputs_path; /* Null if there is no file. */
   Inputs inputs;
   Runner runner;
   uint64_t budget;

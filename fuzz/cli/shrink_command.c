@@ -134,6 +134,10 @@ static void search(Shrinking *shrinking, Validation validation, Growth *best) {
   const VariantPaths *passing = &shrinking->passing_paths;
   const char *const stale[] = {passing->module, passing->binary, passing->json};
   for (size_t i = 0; i < LENGTH(stale) && stale[i]; i++) remove_output(stale[i]);
+  Error error;
+  if (!save_needed_inputs(&shrinking->minimization, &shrinking->sequence.seed, &error)) {
+    tester_stop(shrinker.tester, &error);
+  }
   save_best(&shrinker);
   warn_if_test_is_too_easy(shrinking, &best->seed->module);
   shrink(&shrinker);
@@ -154,8 +158,8 @@ static ExitStatus shrink_from(Validation validation, Shrinking *shrinking, const
   say_skips(&best, &shrinking->sequence, "warning");
   shrinking->original_steps = steps->count;
   if (growth_finish(&best)) {
-    const MinimizeInput original = {&best.words, seed, NULL, &best.variant,
-                                    &shrinking->sequence.seed};
+    const MinimizeInput original = {&best.words, seed, given_inputs(&shrinking->minimization.given),
+                                    &best.variant, &shrinking->sequence.seed};
     if (start_minimization(&shrinking->minimization, &original)) {
       search(shrinking, validation, &best);
     }
@@ -184,6 +188,12 @@ static bool check_outputs(Shrinking *shrinking, Error *error) {
            check_output(rejected->json, inputs->items, inputs->count, error)));
 }
 
+static bool load_inputs_file(Shrinking *shrinking, const Variant *seed, Error *error) {
+  const MinimizeArgs *args = shrinking->minimization.args;
+  if (args->targets.names.count) return load_given_inputs(&shrinking->minimization, seed, error);
+  return !args->inputs_file || FAIL(error, "--inputs needs --target");
+}
+
 static ExitStatus run_shrink(const void *parsed) {
   const ShrinkArgs *args = parsed;
   const CommonArgs *common = &args->minimize.common;
@@ -197,7 +207,8 @@ static ExitStatus run_shrink(const void *parsed) {
   const bool ready =
       load_sequence(sequence, common->inputs[0], args->module, args->facts, &error) &&
       minimization_init(&shrinking.minimization, &args->minimize, args->module, &error) &&
-      check_outputs(&shrinking, &error) && start_variant_for(common, sequence, &seed, &error);
+      check_outputs(&shrinking, &error) && start_variant_for(common, sequence, &seed, &error) &&
+      load_inputs_file(&shrinking, &seed, &error);
   const ExitStatus status =
       ready ? shrink_from(args->validation, &shrinking, &seed) : complain(&error);
   minimization_free(&shrinking.minimization);

@@ -52,12 +52,15 @@ static bool try_recipe(TargetFailure *failure, const MinimizeArgs *args,
                        const MinimizeInput *original, const char *recipe, FailureRank *best,
                        Error *error) {
   Reproduction trial = failure->reproduction;
+  trial.setup.expectation = failure->sets.items;
+  trial.setup.sets = &failure->sets;
   Result result = {0};
   bool done = true;
   for (uint32_t run = 0; done && !is_failure(result.type) && run < MAX(args->repeats, 1U); run++) {
     done = test_module(&trial.setup, trial.target, recipe, original->module, &result, error);
   }
   note_attempt(failure, recipe, &result);
+  trial.setup = narrow_setup(trial.setup, &result);
   trial.type = result.type;
   trial.signature = result.signature;
   trial.symptom = result.symptom;
@@ -93,9 +96,9 @@ static ExitStatus explain_no_failure(const TargetFailure *failure, const char *i
   if (failure->tried.count) say("recipes tried: %s", failure->tried.items);
   say_lines("unsupported: ", text_string(&failure->refusals));
   if (!failure->has_run) return EXIT_BAD_INPUT;
-  if (failure->expectation.status != SEED_DEFINED) {
+  if (failure->sets.items->status != SEED_DEFINED) {
     say("its results were not compared, since the interpreter says of the %s: %s",
-        original->variant ? "seed" : "module", failure->expectation.reason.message);
+        original->variant ? "seed" : "module", failure->sets.items->reason.message);
   } else if (*failure->doubt.message) {
     say("its results were not compared, since %s", failure->doubt.message);
   }
@@ -165,7 +168,8 @@ static ExitStatus try_recipes(TargetFailure *failure, const MinimizeArgs *args,
 static ExitStatus check_variant_equals_seed(TargetFailure *failure, const MinimizeArgs *args,
                                             const Variant *variant) {
   Text explanation = {0};
-  const Agreement agreement = check_variant(&failure->expectation, variant, &explanation);
+  const Agreement agreement =
+      check_variant(failure->reproduction.setup.expectation, variant, &explanation);
   if (agreement != AGREES) {
     text_truncate(&explanation, explanation.count - 1);
     say("error: %s: the interpreter cannot confirm that the variant equals its seed, so a wrong "
@@ -178,7 +182,7 @@ static ExitStatus check_variant_equals_seed(TargetFailure *failure, const Minimi
 
 ExitStatus find_failure(TargetFailure *failure, const MinimizeArgs *args,
                         const MinimizeInput *original) {
-  Expectation *expectation = &failure->expectation;
+  Expectation *expectation = failure->sets.items;
   Reproduction *reproduction = &failure->reproduction;
   Error error;
   if (!workspace_open(&failure->workspace, &error)) return complain(&error);
@@ -186,8 +190,9 @@ ExitStatus find_failure(TargetFailure *failure, const MinimizeArgs *args,
       {&failure->workspace, target_limits(&args->targets, args->timeout), expectation},
       &failure->target,
       .is_standalone = !original->variant};
-  expectation_init_on(expectation, original->seed,
-                      original->inputs ? original->inputs : &(Inputs){0}, DEFAULT_BUDGET);
+  const FoundSets found =
+      args->inputs_file ? (FoundSets){0} : search_inputs(original->seed, original->inputs).found;
+  input_sets_init(&failure->sets, original->seed, original->inputs, found, DEFAULT_BUDGET);
   if (reproduction->is_standalone) ignore_order(expectation);
   ExitStatus status = try_recipes(failure, args, original);
   if (status == EXIT_DONE && reproduction->type == RESULT_WRONG_RESULT && original->variant) {
@@ -209,7 +214,7 @@ void failure_free(TargetFailure *failure) {
   ARRAY_FREE(failure->reproduction.recipe);
   ARRAY_FREE(failure->tried);
   ARRAY_FREE(failure->refusals);
-  expectation_free(&failure->expectation);
+  input_sets_free(&failure->sets);
   if (failure->workspace.folder.count) workspace_close(&failure->workspace);
   target_close(&failure->target);
 }

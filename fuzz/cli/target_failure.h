@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
   Target target;
   Workspace workspace;
-  Expectation expectation;
+  InputSets sets;
   Reproduction reproduction;
   const Words *passing_seed;   /* Null when reducing, or if the bare seed has the failure too. */
   bool hides_languages;        /* As its result said. */

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/engine/sequence_files.h"
+#include "fuzz/oracle/user_inputs.h"
 
 static bool skip_validation(Environment environment, const Words *module, Error *error) {
   (void)environment, (void)module, (void)error;
@@ -89,7 +90,7 @@ static bool add_builtins(DonorSet *set, const char *path) {
 
 bool accompanies_module(const char *path) {
   return ends_with(path, ".facts") || ends_with(path, BINARY_SEQUENCE_EXTENSION) ||
-         ends_with(path, JSON_SEQUENCE_EXTENSION);
+         ends_with(path, JSON_SEQUENCE_EXTENSION) || ends_with(path, INPUTS_EXTENSION);
 }
 
 static void add_folder(DonorSet *set, const char *folder, const char *except) {

@@ -14,7 +14,8 @@ static void follow_model(const Module *model, const RunRequest *request, EntryPo
 }
 
 Inputs borrow_inputs(const Inputs *inputs) {
-  Inputs copy = {.seed = inputs->seed};
+  Inputs copy = {.seed = inputs->seed, .array_length = inputs->array_length};
+  memcpy(copy.derived, inputs->derived, sizeof copy.derived);
   memcpy(copy.dispatch, inputs->dispatch, sizeof copy.dispatch);
   ARRAY_COPY(copy.overrides, inputs->overrides);
   ARRAY_COPY(copy.spec_values, inputs->spec_values);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fuzz/oracle/phrase.h"
+#include "fuzz/oracle/user_inputs.h"
 #include "ir/cfg.h"
 #include "ir/pointers.h"
 
@@ -29,8 +30,8 @@ static void weigh(Expectation *expectation, const EntryPointRun *run) {
                     entry_point_phrase(run->request.module, run->request.entry_point).text);
 }
 
-void expectation_init_on(Expectation *expectation, const Variant *seed, const Inputs *inputs,
-                         uint64_t budget) {
+void expectation_init_profiled(Expectation *expectation, const Variant *seed, const Inputs *inputs,
+                               uint64_t budget, Profile *profile) {
   *expectation = (Expectation){seed, .inputs = borrow_inputs(inputs)};
   if (!runnable_variant_init(&expectation->runnable, seed, &expectation->inputs,
                              &expectation->reason)) {
@@ -45,11 +46,17 @@ void expectation_init_on(Expectation *expectation, const Variant *seed, const In
   }
   EntryPointRun *run = expectation->runs = allocate(expectation->run_count, sizeof(EntryPointRun));
   FOR_EACH_IN_SECTION (entry_point, &seed->module, SECTION_ENTRY_POINTS) {
-    const RunRequest request = request_for(&expectation->runnable, entry_point,
-                                           &expectation->inputs, budget ? budget : SEED_BUDGET);
+    RunRequest request = request_for(&expectation->runnable, entry_point, &expectation->inputs,
+                                     budget ? budget : SEED_BUDGET);
+    request.profile = profile;
     run_entry_point(&expectation->runner, request, run, NULL);
     weigh(expectation, run++);
   }
+}
+
+void expectation_init_on(Expectation *expectation, const Variant *seed, const Inputs *inputs,
+                         uint64_t budget) {
+  expectation_init_profiled(expectation, seed, inputs, budget, NULL);
 }
 
 void expectation_init(Expectation *expectation, const Variant *seed) {
@@ -326,8 +333,17 @@ Agreement check_variant(Expectation *expectation, const Variant *variant, Text *
 
 Agreement check_compilation(Expectation *expectation, const Module *input, const Module *output,
                             Text *explanation) {
-  return check_entry_points(expectation, (RunRequest){output, 0, &expectation->inputs}, input,
-                            explanation);
+  const Agreement agreement = check_entry_points(
+      expectation, (RunRequest){output, 0, &expectation->inputs}, input, explanation);
+  FOR_EACH (const SpecValue, value, expectation->inputs.spec_values) {
+    if (agreement > AGREEMENT_UNKNOWN && input && has_spec_id(input, value->id) &&
+        !has_spec_id(output, value->id)) {
+      text_format(explanation, "but the inputs set SpecId %u, which the output has lost\n",
+                  value->id);
+      return AGREEMENT_UNKNOWN;
+    }
+  }
+  return agreement;
 }
 
 Agreement check_module(Expectation *expectation, const Module *module, Text *explanation) {

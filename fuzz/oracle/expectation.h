@@ -33,6 +33,9 @@ void expectation_init(Expectation *expectation, const Variant *seed);
  * budget of instructions; 0 gives the modest one of expectation_init. */
 void expectation_init_on(Expectation *expectation, const Variant *seed, const Inputs *inputs,
                          uint64_t budget);
+/* The same, adding to a profile, which must outlive it. */
+void expectation_init_profiled(Expectation *expectation, const Variant *seed, const Inputs *inputs,
+                               uint64_t budget, Profile *profile);
 void expectation_free(Expectation *expectation);
 
 /* Lets a seed count as defined if only some outputs that depend on order stand against it. */
@@ -50,7 +53,8 @@ typedef enum { AGREES, AGREEMENT_UNKNOWN, AGREES_BUT_FOR_ROUNDING, DISAGREES } A
 Agreement check_variant(Expectation *expectation, const Variant *variant, Text *explanation);
 /* For what a target made of `input`, which is a variant of the seed. A lost entry point disagrees,
  * and so do a malformed module, one that never ends, and undefined behaviour, unless that is in a
- * load or computation whose result is not used. */
+ * load or computation whose result is not used. A tool may freeze specialization constants, so
+ * there is no disagreement if the output has lost one that the inputs set. */
 Agreement check_compilation(Expectation *expectation, const Module *input, const Module *output,
                             Text *explanation);
 /* The same for what was made of the seed itself. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "fuzz/oracle/entry_run.h"
 #include "fuzz/oracle/ignored_regions.h"
 #include "run/launch.h"
 
@@ -122,4 +123,84 @@ bool load_inputs(const char *path, Inputs *inputs, const Module *const *modules,
        FAIL_IN(error, "%s", path));
   ARRAY_FREE(json);
   return loaded;
+}
+
+char *inputs_file_beside(const char *path) {
+  char *beside = path_with_extension(path, INPUTS_EXTENSION);
+  struct stat status;
+  /* A link that leads nowhere is an error to report. */
+  if (!is_dash(path) && lstat(beside, &status) == 0) return beside;
+  free(beside);
+  return NULL;
+}
+
+bool load_found_inputs(const char *path, Inputs *inputs, const Module *const *modules, size_t count,
+                       Error *error) {
+  if (file_exists(path) && !is_plain_file(path)) {
+    return FAIL(error, "%s: it is not a plain file", path);
+  }
+  return load_inputs(path, inputs, modules, count, error);
+}
+
+static bool check_facts_agree(const SeedInputs *loaded, const Variant *seed, Error *error) {
+  Inputs pinned = borrow_inputs(&loaded->inputs);
+  RunnableVariant runnable;
+  const bool agree =
+      runnable_variant_init(&runnable, seed, &pinned, error) || FAIL_IN(error, "%s", loaded->path);
+  runnable_variant_free(&runnable);
+  inputs_free(&pinned);
+  return agree;
+}
+
+bool load_seed_inputs(SeedInputs *loaded, const char *named, const char *seed_path,
+                      const Variant *seed, Error *error) {
+  const Module *const module = &seed->module;
+  *loaded = (SeedInputs){named ? copy_string(named) : inputs_file_beside(seed_path)};
+  return !loaded->path || ((named ? load_inputs : load_found_inputs)(loaded->path, &loaded->inputs,
+                                                                     &module, 1, error) &&
+                           check_facts_agree(loaded, seed, error));
+}
+
+void seed_inputs_free(SeedInputs *loaded) {
+  free(loaded->path);
+  inputs_free(&loaded->inputs);
+  loaded->path = NULL;
+}
+
+void describe_inputs(const Inputs *inputs, const Module *module, Text *json) {
+  Inputs fitting = borrow_inputs(inputs);
+  Error ignored;
+  fitting.spec_values.count = fitting.overrides.count = 0;
+  FOR_EACH (const SpecValue, value, inputs->spec_values) {
+    if (check_spec_id(value, &module, 1, &ignored)) ARRAY_PUSH(fitting.spec_values, *value);
+  }
+  FOR_EACH (const BufferOverride, patch, inputs->overrides) {
+    Room room = {0};
+    add_room(module, &fitting, patch, &room);
+    if (patch->element >= room.descriptors || patch->offset >= room.size) continue;
+    BufferOverride cut = *patch;
+    cut.size = (uint32_t)MIN((uint64_t)cut.size, room.size - cut.offset);
+    ARRAY_PUSH(fitting.overrides, cut);
+  }
+  if (!are_derived(&fitting)) inputs_write(&fitting, json);
+  inputs_free(&fitting);
+}
+
+void describe_inputs_of(const Inputs *inputs, const Words *module, Environment environment,
+                        Text *json) {
+  Module read = {0};
+  Error ignored;
+  if (module_read(&read, module, environment, &ignored)) describe_inputs(inputs, &read, json);
+  module_free(&read);
+}
+
+bool has_spec_id(const Module *module, uint32_t id) {
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    uint32_t own = 0;
+    if (find_decoration(module, result_at(module, handle), WHOLE, SpvDecorationSpecId, &own) &&
+        own == id) {
+      return true;
+    }
+  }
+  return false;
 }

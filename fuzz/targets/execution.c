@@ -118,13 +118,37 @@ static bool run_and_judge(const TestSetup *setup, const Target *target, const ch
   return done;
 }
 
+/* The first failure counts, or else the greatest doubt. What the device lacks for one set is no
+ * reason to pass over the module. */
+static bool run_on_each_set(const TestSetup *setup, const Target *target, const char *recipe,
+                            const Words *module, Result *result, Error *error) {
+  if (!setup->sets || !target->runs_shaders) {
+    return run_and_judge(setup, target, recipe, module, result, error);
+  }
+  TestSetup one = narrow_setup(*setup, &(Result){0});
+  bool done = run_and_judge(&one, target, recipe, module, result, error);
+  const bool has_run = result->was_compared || result->type == RESULT_NOT_COMPARED;
+  for (uint32_t i = 1; has_run && done && i < setup->sets->count && !is_failure(result->type);
+       i++) {
+    Result other = {0};
+    one.expectation = &setup->sets->items[i];
+    done = run_and_judge(&one, target, recipe, module, &other, error);
+    other.input_set = i;
+    other.was_compared = result->was_compared = result->was_compared || other.was_compared;
+    const bool is_worse = other.type > result->type && other.type != RESULT_UNSUPPORTED;
+    result_free(is_worse ? result : &other);
+    if (is_worse) *result = other;
+  }
+  return done;
+}
+
 bool test_module(const TestSetup *setup, const Target *target, const char *recipe,
                  const Words *module, Result *result, Error *error) {
-  bool done = run_and_judge(setup, target, recipe, module, result, error);
+  bool done = run_on_each_set(setup, target, recipe, module, result, error);
   Words copy = {0};
   if ((result->type == RESULT_REJECTED || result->type == RESULT_UNSUPPORTED) &&
       hide_recent_languages(module, &copy) != module) {
-    done = run_and_judge(setup, target, recipe, &copy, result, error);
+    done = run_on_each_set(setup, target, recipe, &copy, result, error);
     result->hides_languages = result->type != RESULT_PASSED;
   }
   ARRAY_FREE(copy);

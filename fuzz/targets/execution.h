@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_FUZZ_TARGETS_EXECUTION_H
 #define SPVMORPH_FUZZ_TARGETS_EXECUTION_H
 
-#include "fuzz/oracle/expectation.h"
+#include "fuzz/oracle/input_search.h"
 #include "fuzz/targets/process.h"
 #include "fuzz/targets/result.h"
 #include "fuzz/targets/target.h"
@@ -15,7 +15,16 @@ typedef struct {
   Expectation *expectation;
   bool ignores_results;
   ResourceRules ignored_rules;
+  /* Null, or sets of inputs, whose first is the expectation. A module is then tested on each. */
+  InputSets *sets;
 } TestSetup;
+
+/* The setup with only the set of inputs that the result is about. */
+static inline TestSetup narrow_setup(TestSetup setup, const Result *result) {
+  if (setup.sets) setup.expectation = &setup.sets->items[result->input_set];
+  setup.sets = NULL;
+  return setup;
+}
 
 /* What a target did with one module. Its files stay until it is freed. */
 typedef struct {
@@ -50,7 +59,8 @@ bool judge_execution(Execution *execution, Result *result, Error *error);
 void execution_free(Execution *execution);
 
 /* Does all three. A module that is turned away gets a second chance, without the source languages
- * that the tool may be too old to know. */
+ * that the tool may be too old to know. A target that runs shaders is run for each set of inputs.
+ */
 bool test_module(const TestSetup *setup, const Target *target, const char *recipe,
                  const Words *module, Result *result, Error *error);
 

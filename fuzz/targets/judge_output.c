@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "fuzz/oracle/user_inputs.h"
 #include "fuzz/oracle/validator_message.h"
 #include "fuzz/targets/adapter.h"
 #include "fuzz/targets/symptom.h"
@@ -10,36 +11,20 @@
 
 #define INPUTS_NAME "inputs.json"
 
-/* The uniforms that facts have pinned, for a module that comes without its facts. */
-static void describe_uniforms(const Inputs *inputs, const Module *module, Text *json) {
-  FOR_EACH (const BufferOverride, patch, inputs->overrides) {
-    if (patch->push_constants || !variable_at_binding(module, patch->binding, 0)) continue;
-    text_format(json, "%s{\"set\":%u,\"binding\":%u,\"element\":%u,\"offset\":%u,\"u8\":[",
-                json->count ? "," : "", patch->binding.set, patch->binding.binding, patch->element,
-                patch->offset);
-    for (uint32_t i = 0; i < patch->size; i++) {
-      text_format(json, "%s%u", i ? "," : "", patch->bytes[i]);
-    }
-    text_format(json, "]}");
-  }
-}
-
+/* They include the uniforms that facts have pinned, since the module comes without its facts. */
 static bool show_inputs(Execution *execution) {
   Text *command = &execution->command;
-  Module module = {0};
+  const TestSetup setup =
+      execution->result ? narrow_setup(*execution->setup, execution->result) : *execution->setup;
   Text json = {0};
-  Error ignored;
-  if (module_read(&module, execution->module, execution->environment, &ignored)) {
-    describe_uniforms(&execution->setup->expectation->inputs, &module, &json);
-  }
+  describe_inputs_of(&setup.expectation->inputs, execution->module, execution->environment, &json);
   const bool has_inputs = json.count;
   if (has_inputs && !strstr(text_string(command), "> " INPUTS_NAME)) {
     const char *rest = arena_string(&execution->arena, text_string(command));
     text_truncate(command, 0);
-    text_format(command, "echo '{\"buffers\":[%s]}' > " INPUTS_NAME " && %s", json.items, rest);
+    text_format(command, "echo '%s' > " INPUTS_NAME " && %s", json.items, rest);
   }
   ARRAY_FREE(json);
-  module_free(&module);
   return has_inputs;
 }
 
@@ -50,23 +35,35 @@ void show_run_flags(Execution *execution) {
   if (show_inputs(execution)) text_format(command, " --inputs " INPUTS_NAME);
 }
 
-static void compare_results(Execution *execution, const Module *input, const Module *output) {
-  if (!compares_results(execution->setup)) return;
+/* Replaces the result, unless that is worse already. */
+static void compare_on(Execution *execution, uint32_t input_set, const Module *input,
+                       const Module *output) {
+  const TestSetup *setup = execution->setup;
+  Expectation *expectation = setup->sets ? &setup->sets->items[input_set] : setup->expectation;
+  Result *result = execution->result;
+  const TestStatus before = result->type;
   Text explanation = {0};
-  const Agreement agreement =
-      check_compilation(execution->setup->expectation, input, output, &explanation);
+  const Agreement agreement = check_compilation(expectation, input, output, &explanation);
   if (agreement == AGREEMENT_UNKNOWN) {
     set_not_compared(execution, "the interpreter reaches no verdict on the output",
                      text_string(&explanation));
-  } else if (agreement != AGREES) {
+  } else if (agreement == DISAGREES || (agreement != AGREES && !before)) {
     set_difference(execution, agreement == DISAGREES, text_string(&explanation));
   }
-  execution->result->was_compared = agreement != AGREEMENT_UNKNOWN;
+  result->was_compared |= agreement != AGREEMENT_UNKNOWN;
+  if (result->type != before) result->input_set = input_set;
   if (agreement == DISAGREES) {
-    execution->result->symptom =
-        symptom_of(execution->setup->expectation, output, text_string(&explanation));
+    result->symptom = symptom_of(expectation, output, text_string(&explanation));
   }
   ARRAY_FREE(explanation);
+}
+
+static void compare_results(Execution *execution, const Module *input, const Module *output) {
+  const TestSetup *setup = execution->setup;
+  const uint32_t count = !compares_results(setup) ? 0 : setup->sets ? setup->sets->count : 1;
+  for (uint32_t i = 0; i < count && execution->result->type != RESULT_WRONG_RESULT; i++) {
+    compare_on(execution, i, input, output);
+  }
 }
 
 static void set_violation(Execution *execution, const Module *output, const Violations *violations,

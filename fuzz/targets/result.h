@@ -51,6 +51,7 @@ typedef struct {
   bool was_compared;      /* What came of the module was held against the seed's results. */
   /* Those that the output breaks and the module does not, ignored or not. */
   ResourceRules violations;
+  uint32_t input_set; /* The index of the one that it is about, if the setup has several. */
 } Result;
 
 Result result_copy(const Result *result);

@@ -358,6 +358,7 @@ Contention run_program(Program *program, RunMode mode, Outcome *outcome) {
   if (!outcome->verdict && !mode.stall) collect_objects(&machine);
   if (outcome->verdict) outcome->outputs.count = 0;
   outcome_sort(outcome);
+  if (program->profile) program->profile->work += outcome->executed + launch->total_bytes;
   free_machine(&machine);
   return machine.contention;
 }

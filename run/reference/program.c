@@ -170,10 +170,18 @@ static void finish_result(Program *program, Handle at) {
   add_audit(program, result);
 }
 
+static bool note_block(Machine *machine, Invocation *invocation, const Action *action) {
+  if (!invocation->helper) machine->program->profile->has_run[action->detail] = true;
+  return true;
+}
+
 static void translate_block(Program *program, const Cfg *cfg, const Block *block) {
   const Module *module = program->module;
   program->starts.items[definition_of(module, block->label)] = program->actions.count;
   track_loops(program, block);
+  if (program->profile) {
+    add_action(program, note_block, 0)->detail = definition_of(module, block->label);
+  }
   FOR_EACH_IN_BLOCK (at, module, block->label) {
     const Id result = result_at(module, at);
     if (at == block->terminator) translate_edges(program, cfg, block);
@@ -297,9 +305,12 @@ static bool check_execution_modes(const RunRequest *request, Outcome *outcome) {
 
 bool program_init(Program *program, const RunRequest *request, Outcome *outcome) {
   const Module *module = request->module;
-  *program = (Program){module, .values = &program->launch.values, .claims = request->claims,
+  *program = (Program){module,
+                       .values = &program->launch.values,
+                       .claims = request->claims,
                        .controls = float_controls_of(module, request->entry_point),
-                       .device = request->device};
+                       .device = request->device,
+                       .profile = request->profile};
   if (!check_execution_modes(request, outcome) ||
       !launch_init(&program->launch, module, request->entry_point, request->inputs, outcome)) {
     return false;

@@ -61,6 +61,7 @@ typedef struct {
   Launch launch;
   Values *values; /* Its globals are what an invocation's cells start as. */
   const Claims *claims;
+  Profile *profile;
   ARRAY(Action) actions;
   ARRAY(Calculation) calculations;
   ARRAY(Loop) loops;

@@ -9,6 +9,12 @@
 
 enum { DEFAULT_BUDGET = 50 * 1000 * 1000 };
 
+/* What runs add up to. */
+typedef struct {
+  bool *has_run; /* By the handle of a block's label. */
+  uint64_t work; /* Instructions, and their like for setting up resources. */
+} Profile;
+
 typedef struct {
   const Module *module; /* A valid one. */
   Handle entry_point;
@@ -21,6 +27,7 @@ typedef struct {
    * an undefined value rather than undefined behaviour, and an undefined output counts as absent.
    */
   bool lenient;
+  Profile *profile; /* May be null. Each block then counts as one more instruction. */
 } RunRequest;
 
 static inline bool only_gives_value(const Module *module, Handle at) {

@@ -2,8 +2,9 @@
  * results of its seed, has no undefined behaviour, and all its facts are true. So does a random
  * subsequence of its steps, and a mutant of them. The facts keep their invariants after each step.
  *
- * Variant N depends on N alone. Only seeds that run defined take part, with two workgroups where
- * they can. With --journal, each variant that passes is noted in that file, and skipped
+ * Variant N depends on N alone. Only seeds that run defined take part, by turns on the sets
+ * that a search finds and on derived ones, with two workgroups where they can.
+ * With --journal, each variant that passes is noted in that file, and skipped
  * next time. With --keep, each sequence that fails is saved in that folder. With --from, only
  * the seeds whose path holds that text take part. */
 #include <stdatomic.h>
@@ -13,12 +14,15 @@
 #include "base/file.h"
 #include "fuzz/engine/generate.h"
 #include "fuzz/engine/sequence_files.h"
-#include "fuzz/oracle/expectation.h"
+#include "fuzz/oracle/candidate_inputs.h"
+#include "fuzz/oracle/input_search.h"
 #include "tests/property/input_reads.h"
 #include "tests/support/harness.h"
 #include "tests/support/seeds.h"
 
 enum { INPUT_SETS = 4, PERCENT_MOVED = 3, PERCENT_EDITED = 15 };
+
+#define SEARCHED ((uint64_t)1 << 32)
 
 typedef struct {
   uint64_t variants, steps, first, jobs;
@@ -27,6 +31,7 @@ typedef struct {
   FILE *journal;
   Map passed;
   ARRAY(Sequence) seeds;
+  atomic_uint_least64_t *searches; /* For each seed: 0, or its FoundSets with SEARCHED. */
   DonorSet donors;
   atomic_uint next;
 } Plan;
@@ -43,18 +48,38 @@ typedef struct {
   Expectation expectation;
 } Baseline;
 
-static bool try_inputs(Baseline *baseline, uint64_t seed, uint32_t workgroups) {
+static bool try_set(Baseline *baseline, const Inputs *inputs) {
   Expectation *expectation = &baseline->expectation;
   expectation_free(expectation);
-  expectation_init_on(expectation, &baseline->variant,
-                      &(Inputs){.dispatch = {workgroups}, .seed = seed}, 0);
+  expectation_init_on(expectation, &baseline->variant, inputs, SET_BUDGET);
   for (uint32_t i = 0; i < expectation->run_count; i++) {
     if (expectation->runs[i].outcome.verdict == VERDICT_DEFINED) return true;
   }
   return false;
 }
 
-static bool baseline_init(Baseline *baseline, const Sequence *sequence, uint64_t input_set) {
+static bool try_inputs(Baseline *baseline, uint64_t seed, uint32_t workgroups) {
+  return try_set(baseline, &(Inputs){.dispatch = {workgroups}, .seed = seed});
+}
+
+/* Threads that both search find the same. */
+static bool try_found_set(Baseline *baseline, atomic_uint_least64_t *search, uint32_t choice) {
+  if (!*search) *search = SEARCHED | search_inputs(&baseline->variant, NULL).found.bits;
+  const FoundSets found = {.bits = (uint32_t)*search};
+  uint32_t count = 0;
+  while (count < MAX_FOUND_SETS && found.numbers[count]) count++;
+  if (!count) return false;
+  InputHints hints = gather_hints(&baseline->variant.module);
+  Inputs inputs = candidate_inputs(&hints, &(Inputs){0}, found.numbers[choice % count]);
+  const bool is_defined = try_set(baseline, &inputs);
+  inputs_free(&inputs);
+  hints_free(&hints);
+  return is_defined;
+}
+
+static bool baseline_init(Baseline *baseline, const Sequence *sequence,
+                          atomic_uint_least64_t *search, uint32_t choice) {
+  const uint32_t input_set = choice / 2 % INPUT_SETS;
   Text warnings = {0};
   Error error;
   *baseline = (Baseline){0};
@@ -63,8 +88,10 @@ static bool baseline_init(Baseline *baseline, const Sequence *sequence, uint64_t
     abort();
   }
   ARRAY_FREE(warnings);
-  return try_inputs(baseline, input_set, 2) || try_inputs(baseline, input_set, 1) ||
-         try_inputs(baseline, 0, 2) || try_inputs(baseline, 0, 1);
+  return (choice % 2 && try_found_set(baseline, search, choice / 2)) ||
+         try_inputs(baseline, input_set, 2) || try_inputs(baseline, input_set, 1) ||
+         try_inputs(baseline, 0, 2) || try_inputs(baseline, 0, 1) ||
+         try_found_set(baseline, search, choice / 2);
 }
 
 static void baseline_free(Baseline *baseline) {
@@ -109,8 +136,10 @@ static bool check(Sample *sample, Growth *growth, const char *what) {
            sample->number, (unsigned long long)plan->steps);
     if (plan->only) printf(" --only %s", plan->only);
     print_sequence_options(&sample->sequence, &plan->donors);
-    printf(", with inputs {\"seed\": %llu, \"dispatch\": [%u, 1, 1]}\n  %s",
-           (unsigned long long)inputs->seed, inputs->dispatch[0], text_string(&explanation));
+    Text json = {0};
+    inputs_write(inputs, &json);
+    printf(", with inputs %s\n  %s", json.items, text_string(&explanation));
+    ARRAY_FREE(json);
     if (plan->keep) keep_failure(sample, growth);
     fflush(stdout);
     funlockfile(stdout);
@@ -191,7 +220,8 @@ static bool try_variant(Tally *tally, uint32_t number) {
   sequence->inputs_supplied = random_chance(&sample.random, 50);
   Arena arena = {0};
   choose_capabilities(sequence, number, &arena);
-  baseline_init(&sample.baseline, sequence, round / 2 % INPUT_SETS);
+  baseline_init(&sample.baseline, sequence, &plan->searches[number % plan->seeds.count],
+                (uint32_t)mix_bits(number + 1));
   start_growth(&sample, &sample.growth, plan->validate_final ? VALIDATE_FINAL : VALIDATE_STEP);
   GenerateOptions options = {
       .random_seed = number, .steps = (uint32_t)plan->steps, .donors = donors_of(&plan->donors)};
@@ -228,6 +258,7 @@ static void *work(void *context) {
 
 static void load_seeds(Plan *plan) {
   Strings paths = list_seeds();
+  plan->searches = allocate(paths.count, sizeof *plan->searches);
   FOR_EACH (char *const, path, paths) {
     if (plan->from && !strstr(*path, plan->from)) continue;
     Sequence sequence = {.scratch_buffer = {7, 63}};
@@ -237,7 +268,8 @@ static void load_seeds(Plan *plan) {
       fprintf(stderr, "%s\n", error.message);
       abort();
     }
-    if (baseline_init(&baseline, &sequence, 0)) {
+    plan->searches[plan->seeds.count] = 0;
+    if (baseline_init(&baseline, &sequence, &plan->searches[plan->seeds.count], 0)) {
       ARRAY_PUSH(plan->seeds, sequence);
     } else {
       sequence_free(&sequence);
@@ -311,6 +343,7 @@ int main(int count, char **arguments) {
   load_seeds(&plan);
   if (!plan.seeds.count) {
     printf("FAILED: no seed runs defined\n");
+    free(plan.searches);
     return 1;
   }
   load_donors(&plan.donors);
@@ -321,6 +354,7 @@ int main(int count, char **arguments) {
   free(tallies);
   FOR_EACH (Sequence, sequence, plan.seeds) sequence_free(sequence);
   ARRAY_FREE(plan.seeds);
+  free(plan.searches);
   donor_set_free(&plan.donors);
   map_free(&plan.passed);
   if (plan.journal) fclose(plan.journal);
