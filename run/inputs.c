@@ -7,7 +7,7 @@
 
 #include "run/cell.h"
 
-enum { MAX_WORKGROUPS = 65535, MAX_ARRAY_LENGTH = 1 << 24 };
+enum { MAX_ARRAY_LENGTH = 1 << 24, LEAST_IMAGE_SIZE = 32, GREATEST_IMAGE_SIZE = 256 };
 
 const char *const value_sort_keys[SORT_COUNT] = {
     [SORT_PARAMETERS] = "parameters", [SORT_DATA] = "data", [SORT_FLOATS] = "floats"};
@@ -207,17 +207,24 @@ static bool read_spec_values(Inputs *inputs, json_t *json, Error *error) {
   return true;
 }
 
-static bool read_dispatch(Inputs *inputs, const json_t *json, Error *error) {
+static bool read_workgroups(const char *key, const json_t *json, uint32_t least, uint32_t axes[3],
+                            Error *error) {
   const size_t count = json_array_size(json);
-  if (!count || count > LENGTH(inputs->dispatch)) {
-    return FAIL(error, "dispatch: expected an array of one to three numbers of workgroups");
+  if (!count || count > 3) {
+    return FAIL(error, "%s: expected an array of one to three numbers of workgroups", key);
   }
   for (size_t i = 0; i < count; i++) {
-    if (!read_word(json_array_get(json, i), 1, MAX_WORKGROUPS, &inputs->dispatch[i], error)) {
-      return FAIL_IN(error, "dispatch[%zu]", i);
+    if (!read_word(json_array_get(json, i), least, MAX_WORKGROUPS, &axes[i], error)) {
+      return FAIL_IN(error, "%s[%zu]", key, i);
     }
   }
   return true;
+}
+
+static bool read_image_size(Inputs *inputs, const json_t *json, Error *error) {
+  uint32_t *size = &inputs->image_size;
+  return read_word(json, LEAST_IMAGE_SIZE, GREATEST_IMAGE_SIZE, size, error) &&
+         (!(*size & (*size - 1)) || FAIL(error, "%u is no power of two", *size));
 }
 
 static bool read_limit(const json_t *json, ValueSort sort, double *limit, Error *error) {
@@ -256,7 +263,13 @@ static bool read_distribution(Inputs *inputs, ValueSort sort, const json_t *json
 }
 
 static bool read_member(Inputs *inputs, const char *key, json_t *json, Error *error) {
-  if (strcmp(key, "dispatch") == 0) return read_dispatch(inputs, json, error);
+  if (strcmp(key, "dispatch") == 0) return read_workgroups(key, json, 1, inputs->dispatch, error);
+  if (strcmp(key, "firstWorkgroup") == 0) {
+    return read_workgroups(key, json, 0, inputs->first_workgroup, error);
+  }
+  if (strcmp(key, "imageSize") == 0) {
+    return read_image_size(inputs, json, error) || FAIL_IN(error, "%s", key);
+  }
   if (strcmp(key, "buffers") == 0) return read_overrides(inputs, key, json, false, error);
   if (strcmp(key, "pushConstants") == 0) return read_overrides(inputs, key, json, true, error);
   if (strcmp(key, "specConstants") == 0) return read_spec_values(inputs, json, error);
@@ -274,7 +287,7 @@ static bool read_member(Inputs *inputs, const char *key, json_t *json, Error *er
   }
   return FAIL(error,
               "unknown key \"%s\"; the keys are dispatch, seed, buffers, pushConstants, "
-              "specConstants, parameters, data, floats and arrayLength",
+              "specConstants, parameters, data, floats, arrayLength, imageSize and firstWorkgroup",
               key);
 }
 

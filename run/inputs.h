@@ -37,13 +37,17 @@ typedef struct {
 /* The integers of storage buffers are data, and all others are parameters. */
 typedef enum { SORT_PARAMETERS, SORT_DATA, SORT_FLOATS, SORT_COUNT } ValueSort;
 
+enum { MAX_WORKGROUPS = 65535 };
+
 typedef struct Launch Launch;
 
 /* Zeroed, it says nothing. */
 typedef struct {
   Arena arena;
   uint32_t dispatch[3]; /* Workgroups; 0 means 1. */
-  uint64_t seed;        /* Selects another set of derived values. */
+  uint32_t first_workgroup[3];
+  uint32_t image_size; /* The width and height of 2D images with one sample; 0 for the usual. */
+  uint64_t seed;       /* Selects another set of derived values. */
   Distribution derived[SORT_COUNT];
   uint32_t array_length; /* Of runtime arrays; 0 for one that suits the dispatch. */
   ARRAY(BufferOverride) overrides;
@@ -52,6 +56,10 @@ typedef struct {
    * and is read back as its scalars, whatever types this module declares. */
   const Launch *model;
 } Inputs;
+
+static inline bool has_first_workgroup(const Inputs *inputs) {
+  return inputs->first_workgroup[0] || inputs->first_workgroup[1] || inputs->first_workgroup[2];
+}
 
 /* What an inputs file calls each, such as "floats". */
 extern const char *const value_sort_keys[SORT_COUNT];

@@ -187,6 +187,11 @@ static bool provide_buffer(Launch *launch, Resource *resource, uint32_t layout, 
   return true;
 }
 
+static void resize_image(const Inputs *inputs, Image *image) {
+  if (!inputs->image_size || image->dim != SpvDim2D || image->multisampled) return;
+  image->extent[0] = image->extent[1] = inputs->image_size;
+}
+
 static bool provide_image(Launch *launch, Resource *resource, Id type, Handle at,
                           Outcome *outcome) {
   const Module *module = launch->module;
@@ -196,6 +201,7 @@ static bool provide_image(Launch *launch, Resource *resource, Id type, Handle at
   if (!describe_image(module, type, storage, place_of(resource) + launch->inputs->seed, &image)) {
     return conclude(outcome, VERDICT_UNSUPPORTED, at, "an image of this format or dimension");
   }
+  resize_image(launch->inputs, &image);
   if (resource->image.axes) {
     return is_same_image(&resource->image, &image) ||
            conclude(outcome, VERDICT_UNSUPPORTED, at, "different images at one binding");
@@ -311,6 +317,10 @@ static bool find_local_size(Launch *launch, Outcome *outcome) {
   for (uint32_t i = 0; i < 3; i++) {
     size *= launch->local_size[i];
     launch->dispatch[i] = MAX(launch->inputs->dispatch[i], 1U);
+    if (launch->inputs->first_workgroup[i] + launch->dispatch[i] > MAX_WORKGROUPS) {
+      return conclude(outcome, VERDICT_UNSUPPORTED, 0, "a workgroup beyond number %d",
+                      MAX_WORKGROUPS - 1);
+    }
   }
   if (size < 1 || size > MAX_LOCAL_SIZE) {
     return conclude(outcome, VERDICT_UNSUPPORTED, 0, "a workgroup of %.0f invocations", size);

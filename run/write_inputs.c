@@ -66,6 +66,10 @@ static json_t *inputs_json(const Inputs *inputs) {
   for (size_t i = 0; inputs->dispatch[0] && i < LENGTH(inputs->dispatch); i++) {
     append_to(root, "dispatch", json_integer(MAX(inputs->dispatch[i], 1U)));
   }
+  for (size_t i = 0; has_first_workgroup(inputs) && i < LENGTH(inputs->first_workgroup); i++) {
+    append_to(root, "firstWorkgroup", json_integer(inputs->first_workgroup[i]));
+  }
+  if (inputs->image_size) json_object_set_new(root, "imageSize", json_integer(inputs->image_size));
   if (inputs->seed) json_object_set_new(root, "seed", unsigned_json(inputs->seed));
   for (ValueSort sort = 0; sort < SORT_COUNT; sort++) {
     for (uint32_t i = 0; i < inputs->derived[sort].count; i++) {

@@ -6,6 +6,7 @@
 #include "fuzz/oracle/entry_run.h"
 
 enum { LARGEST_HINT = 1 << 16, LARGEST_FLOAT_HINT = 256, LONG_ARRAY = 4096 };
+enum { LARGE_IMAGE = 64, FIRST_OFF_THE_EDGE = 16 };
 
 static void add_hint(Numbers *hints, double value) {
   FOR_EACH (const double, hint, *hints) {
@@ -177,6 +178,14 @@ static void draw_spec_value(const InputHints *hints, Id constant, Random *random
   if (fits) ARRAY_PUSH(inputs->spec_values, value);
 }
 
+/* A filter that reads its neighbours unchecked is defined only away from the image's edges. */
+static void move_off_the_edge(Random *random, Inputs *inputs) {
+  if (has_first_workgroup(inputs)) return;
+  const uint32_t axes = 1 + random_below(random, 3);
+  for (uint32_t i = 0; i < axes; i++) inputs->first_workgroup[i] = 1;
+  if (!inputs->image_size) inputs->image_size = LARGE_IMAGE;
+}
+
 Inputs candidate_inputs(const InputHints *hints, const Inputs *given, uint32_t number) {
   Random random = {mix_bits(number)};
   Inputs inputs = borrow_inputs(given);
@@ -191,6 +200,10 @@ Inputs candidate_inputs(const InputHints *hints, const Inputs *given, uint32_t n
   }
   FOR_EACH (const Id, constant, hints->spec_constants) {
     if (random_chance(&random, 60)) draw_spec_value(hints, *constant, &random, &inputs);
+  }
+  if (hints->is_compute && !given->dispatch[0] && number >= FIRST_OFF_THE_EDGE &&
+      random_chance(&random, 25)) {
+    move_off_the_edge(&random, &inputs);
   }
   return inputs;
 }

@@ -14,9 +14,11 @@ static void follow_model(const Module *model, const RunRequest *request, EntryPo
 }
 
 Inputs borrow_inputs(const Inputs *inputs) {
-  Inputs copy = {.seed = inputs->seed, .array_length = inputs->array_length};
-  memcpy(copy.derived, inputs->derived, sizeof copy.derived);
-  memcpy(copy.dispatch, inputs->dispatch, sizeof copy.dispatch);
+  Inputs copy = *inputs;
+  copy.arena = (Arena){0};
+  copy.model = NULL;
+  memset(&copy.overrides, 0, sizeof copy.overrides);
+  memset(&copy.spec_values, 0, sizeof copy.spec_values);
   ARRAY_COPY(copy.overrides, inputs->overrides);
   ARRAY_COPY(copy.spec_values, inputs->spec_values);
   return copy;

@@ -295,6 +295,9 @@ static void run_workgroup(Machine *machine, uint32_t number) {
   machine->group[0] = number % dispatch[0];
   machine->group[1] = number / dispatch[0] % dispatch[1];
   machine->group[2] = number / dispatch[0] / dispatch[1];
+  for (size_t i = 0; i < LENGTH(machine->group); i++) {
+    machine->group[i] += machine->program->launch.inputs->first_workgroup[i];
+  }
   machine->stalled = false;
   map_clear(&machine->preempted);
   map_clear(&machine->group_uniforms);

@@ -139,6 +139,9 @@ static bool create_pipeline(DispatchObjects *objects) {
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
       .requiredSubgroupSize = driver->required_subgroup_size};
   if (driver->required_subgroup_size) pipeline.stage.pNext = &subgroups;
+  if (has_first_workgroup(objects->launch->inputs)) {
+    pipeline.flags |= VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
+  }
   set_activity(driver, "creating the pipeline");
   return check_result(
              driver,
@@ -178,7 +181,9 @@ static bool record(const DispatchObjects *objects, VkCommandBuffer commands) {
     driver->vkCmdPushConstants(commands, objects->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                objects->push_constants.count, objects->push_constants.items);
   }
-  driver->vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+  const uint32_t *first = objects->launch->inputs->first_workgroup;
+  driver->vkCmdDispatchBase(commands, first[0], first[1], first[2], groups[0], groups[1],
+                            groups[2]);
   record_barrier(driver, commands);
   FOR_EACH (const Descriptor, descriptor, objects->descriptors)
     record_download(driver, commands, descriptor);

@@ -12,7 +12,7 @@
 #define VULKAN_FUNCTIONS(X) \
   X(vkAllocateCommandBuffers) X(vkAllocateDescriptorSets) X(vkAllocateMemory) \
   X(vkBeginCommandBuffer) X(vkBindBufferMemory) X(vkBindImageMemory) X(vkCmdBindDescriptorSets) \
-  X(vkCmdBindPipeline) X(vkCmdCopyBufferToImage) X(vkCmdCopyImageToBuffer) X(vkCmdDispatch) \
+  X(vkCmdBindPipeline) X(vkCmdCopyBufferToImage) X(vkCmdCopyImageToBuffer) X(vkCmdDispatchBase) \
   X(vkCmdPipelineBarrier) X(vkCmdPushConstants) X(vkCreateBuffer) X(vkCreateBufferView) \
   X(vkCreateCommandPool) X(vkCreateComputePipelines) X(vkCreateDescriptorPool) \
   X(vkCreateDescriptorSetLayout) X(vkCreateDevice) X(vkCreateImage) X(vkCreateImageView) \

@@ -43,6 +43,22 @@ class InputSets(CampaignTest, ShaderTest):
         self.assertEqual(self.read("a.json"), self.read("b.json"))
         self.refuse("run s.spv --search-inputs s.spv", "would replace the input")
 
+    def test_a_filter_is_run_away_from_the_edges_of_its_image(self):
+        self.compile("s", """layout(local_size_x = 16, local_size_y = 16) in;
+            layout(binding = 0, r32ui) uniform readonly uimage2D source;
+            layout(binding = 1, r32ui) uniform writeonly uimage2D sums;
+            void main() { ivec2 at = ivec2(gl_GlobalInvocationID);
+              imageStore(sums, at, imageLoad(source, at - 1) + imageLoad(source, at + 1)); }""")
+        self.expect(1, "run s.spv")
+        expected = self.values("run s.spv --search-inputs s.inputs.json")
+        self.assertEqual(json.loads(self.read("s.inputs.json"))["firstWorkgroup"][:2], [1, 1])
+        (entry,) = self.answer(0, "run s.spv --on vulkan", env=self.lavapipe())["entryPoints"]
+        # A driver lists only what has changed.
+        changed = [output["value"] for output in entry["outputs"]]
+        self.assertGreater(len(changed), 200)
+        remaining = iter(expected)
+        self.assertTrue(all(value in remaining for value in changed))
+
     def test_the_search_keeps_what_the_user_and_facts_say(self):
         self.compile("s", HIDDEN)
         self.write("s.inputs.json", {"buffers": [{"binding": 0, "u32": [1, 2, 3]}], "seed": 9})
