@@ -289,16 +289,15 @@ static void fill_buffers_again(Launch *launch) {
   }
 }
 
-static bool find_local_size(Launch *launch, Outcome *outcome) {
-  const Module *module = launch->module;
-  Values *values = &launch->values;
+void read_local_size(Values *values, Handle entry_point, uint32_t size[3]) {
+  const Module *module = values->module;
   FOR_EACH_IN_SECTION (handle, module, SECTION_EXECUTION_MODES) {
     const uint32_t mode = operand_at(module, handle, 1);
-    if (operand_at(module, handle, 0) != operand_at(module, launch->entry_point, 1)) continue;
+    if (operand_at(module, handle, 0) != operand_at(module, entry_point, 1)) continue;
     if (mode != SpvExecutionModeLocalSize && mode != SpvExecutionModeLocalSizeId) continue;
     for (uint32_t i = 0; i < 3; i++) {
       const uint32_t operand = operand_at(module, handle, 2 + i);
-      launch->local_size[i] =
+      size[i] =
           mode == SpvExecutionModeLocalSize ? operand : (uint32_t)constant_value(values, operand);
     }
   }
@@ -310,9 +309,13 @@ static bool find_local_size(Launch *launch, Outcome *outcome) {
       continue;
     }
     for (uint32_t i = 0; i < 3; i++) {
-      launch->local_size[i] = (uint32_t)values->globals.items[slot_of(values, id) + i].bits;
+      size[i] = (uint32_t)values->globals.items[slot_of(values, id) + i].bits;
     }
   }
+}
+
+static bool find_local_size(Launch *launch, Outcome *outcome) {
+  read_local_size(&launch->values, launch->entry_point, launch->local_size);
   double size = 1;
   for (uint32_t i = 0; i < 3; i++) {
     size *= launch->local_size[i];

@@ -37,6 +37,8 @@ void launch_free(Launch *launch);
 /* Whether the function is in the entry point's call tree. */
 bool is_reached(const Launch *launch, Id function);
 
+void read_local_size(Values *values, Handle entry_point, uint32_t size[3]);
+
 /* Whether the module can learn how large its subgroups are, or who is in them. */
 bool uses_subgroups(const Module *module);
 

@@ -5,8 +5,6 @@
 #include "ir/grammar.h"
 #include "run/reference/machine.h"
 
-enum { MAX_INTERFACE_SCALARS = 1 << 12 };
-
 Action *add_action(Program *program, Perform *perform, Handle at) {
   const Module *module = program->module;
   const Operands operands = operands_at(module, at);
@@ -248,7 +246,10 @@ static Cell place_own_variable(Program *program, Handle at) {
     run_move(values->globals.items,
              (Move){storage.offset, initializer ? slot_of(values, initializer) : 0, cells}, at);
   }
-  if (is_interface) add_interface_scalars(program, variable, storage);
+  if (is_interface) {
+    add_interface_scalars(&values->layouts, variable, storage,
+                          memory == SpvStorageClassInput ? &program->inputs : &program->outputs);
+  }
   return pointer_to(OWN_OBJECT, storage);
 }
 

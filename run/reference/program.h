@@ -6,6 +6,7 @@
 #define SPVMORPH_RUN_REFERENCE_PROGRAM_H
 
 #include "run/calculation.h"
+#include "run/interface.h"
 #include "run/launch.h"
 #include "run/reference/access.h"
 #include "run/reference/reference.h"
@@ -39,14 +40,6 @@ typedef struct {
   uint32_t independent, least, most, multiple;
 } Loop;
 
-/* One scalar of an Input or Output variable. */
-typedef struct {
-  Site site;
-  Layout leaf;
-  uint32_t slot;
-  bool flat;
-} InterfaceScalar;
-
 typedef struct {
   Id variable;
   uint32_t cells;
@@ -67,7 +60,7 @@ typedef struct {
   ARRAY(Loop) loops;
   Words starts; /* By the handle of a label or a function: its first action. */
   Words lists;  /* What actions need beyond their arguments. */
-  ARRAY(InterfaceScalar) inputs, outputs;
+  InterfaceScalars inputs, outputs;
   ARRAY(SharedVariable) shared;
   uint64_t shared_cells;
   uint32_t current_loop;
@@ -130,7 +123,5 @@ void note_indexing(Program *program, Id variable, uint32_t first_object);
 /* The checks of loop_claims.c. The second goes at the loop's merge block. */
 void read_loop_claims(Program *program, Handle merge, Loop *loop);
 void add_iteration_check(Program *program, uint32_t number);
-
-void add_interface_scalars(Program *program, Id variable, Member storage);
 
 #endif

@@ -3,18 +3,24 @@
 #include <string.h>
 
 #include "ir/grammar.h"
+#include "run/launch.h"
 #include "run/vulkan/features.h"
+
+typedef struct LogicalDevice {
+  Features features; /* Not chained. */
+  bool *extensions;
+  VkDevice handle;
+  uint64_t objects; /* How many allocations or samplers its jobs may have left behind. */
+} LogicalDevice;
 
 typedef struct {
   Driver *driver;
-  const Module *module;
-  ARRAY(VkExtensionProperties) offered_extensions;
-  ARRAY(const char *) extensions;
-  Features offered, enabled;
-  Words widths; /* By type: the widths of the scalars in it, which are powers of two, or-ed. */
-  VkPhysicalDeviceSubgroupProperties subgroups;
-  VkPhysicalDeviceFloatControlsProperties floats;
-  VkPhysicalDeviceSubgroupSizeControlProperties sizes;
+  Offer *offer;
+  const Module *module; /* That of the stage in hand. */
+  Words
+      widths; /* By its types: the widths of the scalars in each, which are powers of two, or-ed. */
+  Features enabled;
+  bool *extensions; /* Which of the offer's are enabled. */
 } DeviceSetup;
 
 static const struct {
@@ -43,23 +49,10 @@ uint32_t relaxations_in_vulkan(uint32_t relaxed) {
   return relaxed & possible;
 }
 
-static bool offers_extension(const DeviceSetup *setup, const char *name) {
-  FOR_EACH (const VkExtensionProperties, extension, setup->offered_extensions) {
-    if (strcmp(extension->extensionName, name) == 0) return true;
-  }
-  return false;
-}
-
-static bool enables_extension(const DeviceSetup *setup, const char *name) {
-  FOR_EACH (const char *, extension, setup->extensions) {
-    if (strcmp(*extension, name) == 0) return true;
-  }
-  return false;
-}
-
 static void enable_extension(DeviceSetup *setup, const char *name) {
-  if (!name || enables_extension(setup, name)) return;
-  ARRAY_PUSH(setup->extensions, name);
+  const uint32_t number = name ? find_extension(setup->offer, name) : 0;
+  if (!number) return;
+  setup->extensions[number - 1] = true;
   for (size_t i = 0; i < feature_group_count; i++) {
     const FeatureGroup *group = &feature_groups[i];
     if (group->extension && strcmp(group->extension, name) == 0) {
@@ -68,47 +61,13 @@ static void enable_extension(DeviceSetup *setup, const char *name) {
   }
 }
 
-/* Chains the groups that exist, given the extensions that pass the test. */
-static void link_groups(const DeviceSetup *setup, Features *features,
-                        bool (*has)(const DeviceSetup *, const char *)) {
-  void *next = NULL;
-  for (size_t i = feature_group_count; i-- > 0;) {
-    const FeatureGroup *group = &feature_groups[i];
-    if (group->extension ? !has(setup, group->extension)
-                         : setup->driver->version < group->version) {
-      continue;
-    }
-    const VkBaseOutStructure header = {group->type, next};
-    next = memcpy((char *)features + group->offset, &header, sizeof header);
-  }
-}
-
-static void ask_device(DeviceSetup *setup) {
-  const Driver *driver = setup->driver;
-  uint32_t count = 0;
-  driver->vkEnumerateDeviceExtensionProperties(driver->physical_device, NULL, &count, NULL);
-  ARRAY_RESIZE(setup->offered_extensions, count);
-  driver->vkEnumerateDeviceExtensionProperties(driver->physical_device, NULL, &count,
-                                               setup->offered_extensions.items);
-  link_groups(setup, &setup->offered, offers_extension);
-  driver->vkGetPhysicalDeviceFeatures2(driver->physical_device, &setup->offered.core);
-  setup->floats.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES;
-  setup->subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES;
-  if (driver->version >= VK_API_VERSION_1_2) setup->subgroups.pNext = &setup->floats;
-  setup->sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
-  if (driver->version >= VK_API_VERSION_1_3) setup->floats.pNext = &setup->sizes;
-  VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                            &setup->subgroups};
-  driver->vkGetPhysicalDeviceProperties2(driver->physical_device, &properties);
-}
-
 static VkBool32 *flag_in(Features *features, Feature feature) {
   return (VkBool32 *)((char *)features + feature.offset);
 }
 
 static bool try_feature(DeviceSetup *setup, Feature feature) {
   if (!feature.name) return true;
-  if (!*flag_in(&setup->offered, feature)) return false;
+  if (!*flag_in(&setup->offer->features, feature)) return false;
   *flag_in(&setup->enabled, feature) = VK_TRUE;
   size_t group = feature_group_count - 1;
   while (feature_groups[group].offset > feature.offset) group--;
@@ -130,7 +89,7 @@ static bool try_capability(DeviceSetup *setup, uint32_t capability, bool *known)
        row++) {
     if (row->capability != capability) continue;
     *known = true;
-    met |= !(row->subgroup_operations & ~setup->subgroups.supportedOperations) &&
+    met |= !(row->subgroup_operations & ~setup->offer->subgroups.supportedOperations) &&
            try_feature(setup, row->feature);
   }
   for (uint32_t i = 0; met && i < capability_implication_count; i++) {
@@ -156,7 +115,8 @@ static bool need_extension(DeviceSetup *setup, Handle handle) {
     if (strcmp(extension_rows[i].name, text_string(&name)) == 0) row = &extension_rows[i];
   }
   const bool core = row && row->version && setup->driver->version >= row->version;
-  const bool met = core || (row && row->extension && offers_extension(setup, row->extension)) ||
+  const bool met = core ||
+                   (row && row->extension && find_extension(setup->offer, row->extension)) ||
                    LACKS(setup->driver, "the extension %s, which the %s lacks", text_string(&name),
                          row ? "device" : "runner");
   if (met && !core) enable_extension(setup, row->extension);
@@ -170,7 +130,7 @@ static bool need_extension(DeviceSetup *setup, Handle handle) {
                    : (floats)->control##Float64)
 
 static bool need_execution_mode(DeviceSetup *setup, uint32_t mode, uint32_t width) {
-  const VkPhysicalDeviceFloatControlsProperties *floats = &setup->floats;
+  const VkPhysicalDeviceFloatControlsProperties *floats = &setup->offer->floats;
   bool met = true;
   switch (mode) {
     case SpvExecutionModeLocalSizeId: return NEED(setup, vulkan13, maintenance4);
@@ -285,6 +245,13 @@ static bool need_variable(DeviceSetup *setup, Id variable) {
          NEED(setup, vulkan13, shaderZeroInitializeWorkgroupMemory);
 }
 
+static bool need_clock(DeviceSetup *setup, Id scope) {
+  uint64_t bits = 0;
+  constant_bits(setup->module, scope, &bits);
+  return bits == SpvScopeSubgroup ? NEED(setup, clock, shaderSubgroupClock)
+                                  : NEED(setup, clock, shaderDeviceClock);
+}
+
 /* A driver is given the whole module, so what other entry points need counts too. */
 static bool need_instruction(DeviceSetup *setup, Handle handle) {
   const Module *module = setup->module;
@@ -298,6 +265,8 @@ static bool need_instruction(DeviceSetup *setup, Handle handle) {
       return need_execution_mode(setup, operand_at(module, handle, 1),
                                  operand_at(module, handle, 2));
     case SpvOpVariable: return need_variable(setup, result_at(module, handle));
+    case SpvOpTypeAccelerationStructureKHR: return NEED(setup, structures, accelerationStructure);
+    case SpvOpReadClockKHR: return need_clock(setup, first);
     case SpvOpTerminateInvocation: return NEED(setup, vulkan13, shaderTerminateInvocation);
     case SpvOpAtomicFAddEXT:
     case SpvOpAtomicFMinEXT:
@@ -315,30 +284,77 @@ static bool need_instruction(DeviceSetup *setup, Handle handle) {
 }
 
 /* Compilers leave out the capabilities for indexing arrays of descriptors. */
-static void allow_indexing(DeviceSetup *setup, const Resource *resource) {
-  static const Feature features[RESOURCE_OTHER + 1] = {
-      [RESOURCE_UNIFORM_BUFFER] = FEATURE(core.features, shaderUniformBufferArrayDynamicIndexing),
-      [RESOURCE_STORAGE_BUFFER] = FEATURE(core.features, shaderStorageBufferArrayDynamicIndexing),
-      [RESOURCE_STORAGE_IMAGE] = FEATURE(core.features, shaderStorageImageArrayDynamicIndexing),
-      [RESOURCE_SAMPLED_IMAGE] = FEATURE(core.features, shaderSampledImageArrayDynamicIndexing),
-      [RESOURCE_COMBINED_IMAGE] = FEATURE(core.features, shaderSampledImageArrayDynamicIndexing),
-      [RESOURCE_SAMPLER] = FEATURE(core.features, shaderSampledImageArrayDynamicIndexing)};
-  if (resource->element == 1) try_feature(setup, features[resource->kind]);
+static void allow_indexing(DeviceSetup *setup, const Shader *shader) {
+  FOR_EACH_VARIABLE (variable, shader) {
+    const Indexing *indexing = descriptor_indexing(shader->module, variable);
+    bool known = false;
+    if (indexing) try_capability(setup, indexing->dynamic, &known);
+  }
+}
+
+static bool may_write_memory(const Shader *shader) {
+  const Module *module = shader->module;
+  FOR_EACH_VARIABLE (variable, shader) {
+    const VkDescriptorType type = type_of_binding(module, variable);
+    if (has_decoration(module, variable, SpvDecorationNonWritable)) continue;
+    if (type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ||
+        type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER) {
+      return true;
+    }
+    const Id block = type_of_descriptor(module, variable);
+    for (uint32_t i = 0;
+         type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER && i < member_count(module, block); i++) {
+      if (!has_member_decoration(module, block, i, SpvDecorationNonWritable)) return true;
+    }
+  }
+  return false;
+}
+
+static bool need_stores(DeviceSetup *setup, const Shader *shader) {
+  const Feature feature = shader->stage == VK_SHADER_STAGE_FRAGMENT_BIT
+                              ? (Feature)FEATURE(core.features, fragmentStoresAndAtomics)
+                              : (Feature)FEATURE(core.features, vertexPipelineStoresAndAtomics);
+  if (!(shader->stage & VK_SHADER_STAGE_ALL_GRAPHICS)) return true;
+  if (has_capability(shader->module, SpvCapabilityPhysicalStorageBufferAddresses)) {
+    try_feature(setup, feature);
+  }
+  return !may_write_memory(shader) || need_feature(setup, feature);
+}
+
+static bool need_output(DeviceSetup *setup, const Shader *shader, const InterfaceScalar *scalar) {
+  if (scalar->site.second) return NEED(setup, core.features, dualSrcBlend);
+  if (!is_built_in(scalar, SpvBuiltInPrimitiveShadingRateKHR)) return true;
+  return NEED(setup, shading_rate, primitiveFragmentShadingRate) &&
+         (shader->model != SpvExecutionModelMeshEXT ||
+          NEED(setup, mesh, primitiveFragmentShadingRateMeshShader));
+}
+
+/* What the stage needs beyond its module. */
+static bool need_stage(DeviceSetup *setup, const Shader *shader) {
+  FOR_EACH (const InterfaceScalar, scalar, shader->outputs) {
+    if (!need_output(setup, shader, scalar)) return false;
+  }
+  allow_indexing(setup, shader);
+  return need_stores(setup, shader) &&
+         (shader->model != SpvExecutionModelTaskEXT || NEED(setup, mesh, taskShader));
 }
 
 /* From SPIR-V 1.6 on, each pipeline may have another size unless it requires one. The size nearest
  * to the interpreter's is best, since results can be compared only if they are the same. */
-static void choose_subgroup_size(DeviceSetup *setup, const Launch *launch) {
-  const VkPhysicalDeviceSubgroupSizeControlProperties *sizes = &setup->sizes;
+static void choose_subgroup_size(DeviceSetup *setup, const Shader *shader) {
+  const VkPhysicalDeviceSubgroupSizeControlProperties *sizes = &setup->offer->sizes;
   DeviceLimits *limits = &setup->driver->report->outcome.device;
-  const bool varies = launch->module->version >= SPIRV_VERSION(1, 6);
-  limits->least_subgroup = varies ? sizes->minSubgroupSize : setup->subgroups.subgroupSize;
+  const bool varies = shader->module->version >= SPIRV_VERSION(1, 6);
+  limits->least_subgroup = varies ? sizes->minSubgroupSize : setup->offer->subgroups.subgroupSize;
   limits->greatest_subgroup = varies ? sizes->maxSubgroupSize : limits->least_subgroup;
   const uint32_t size =
       MIN(MAX((uint32_t)SUBGROUP_SIZE, sizes->minSubgroupSize), sizes->maxSubgroupSize);
-  const uint32_t *local = launch->local_size;
-  if (uses_subgroups(launch->module) &&
-      (sizes->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) &&
+  const uint32_t *local = shader->local_size;
+  setup->driver->required_subgroup_size = 0;
+  /* Elsewhere a subgroup need not be full, nor hold neighbours. */
+  if (shader->stage != VK_SHADER_STAGE_COMPUTE_BIT) limits->least_subgroup = 1;
+  if (uses_subgroups(shader->module) &&
+      (sizes->requiredSubgroupSizeStages & shader->stage & VK_SHADER_STAGE_COMPUTE_BIT) &&
       (uint64_t)local[0] * local[1] * local[2] <=
           (uint64_t)size * sizes->maxComputeWorkgroupSubgroups &&
       try_feature(setup, (Feature)FEATURE(vulkan13, subgroupSizeControl))) {
@@ -347,18 +363,18 @@ static void choose_subgroup_size(DeviceSetup *setup, const Launch *launch) {
   }
 }
 
-static bool choose_features(DeviceSetup *setup, const Launch *launch) {
-  const Module *module = launch->module;
+static bool need_module(DeviceSetup *setup, const Module *module, Handle *culprit) {
   const uint32_t minor = VK_API_VERSION_MINOR(setup->driver->version);
   if (module->version > SPIRV_VERSION(1, minor == 1 ? 3 : minor == 2 ? 5 : 6)) {
     return LACKS(setup->driver, "SPIR-V 1.%u on a device of Vulkan 1.%u",
                  module->version >> 8 & 0xFF, minor);
   }
-  ask_device(setup);
+  setup->module = module;
+  setup->widths.count = 0;
   ARRAY_RESIZE(setup->widths, module->bound);
   FOR_EACH_IN_MODULE (handle, module) {
     if (need_instruction(setup, handle)) continue;
-    setup->driver->report->outcome.culprit = handle;
+    *culprit = handle;
     return false;
   }
   for (size_t i = 0; i < LENGTH(layout_rules); i++) {
@@ -367,27 +383,88 @@ static bool choose_features(DeviceSetup *setup, const Launch *launch) {
       return false;
     }
   }
-  FOR_EACH (const Resource, resource, launch->resources) allow_indexing(setup, resource);
-  choose_subgroup_size(setup, launch);
-  link_groups(setup, &setup->enabled, enables_extension);
   return true;
 }
 
-bool create_device(Driver *driver, const Launch *launch) {
-  set_activity(driver, "creating the device");
-  DeviceSetup setup = {driver, launch->module};
-  if (!choose_features(&setup, launch)) return false;
-  driver->report->outcome.device.sub_texel_bits = driver->properties.limits.subTexelPrecisionBits;
-  driver->report->outcome.device.mipmap_bits = driver->properties.limits.mipmapPrecisionBits;
+static bool choose_features(DeviceSetup *setup, const Pipeline *pipeline) {
+  Handle in_partner = 0;
+  for (uint32_t i = 0; i < pipeline->stage_count; i++) {
+    const Shader *shader = pipeline->stages[i];
+    Handle *culprit = i ? &in_partner : &setup->driver->report->outcome.culprit;
+    if (!need_module(setup, shader->module, culprit) || !need_stage(setup, shader)) return false;
+  }
+  choose_subgroup_size(setup, pipeline->stages[0]);
+  return true;
+}
+
+static bool create_device(DeviceSetup *setup) {
+  Driver *driver = setup->driver;
+  ARRAY(const char *) names = {0};
+  for (uint32_t i = 0; i < setup->offer->extensions.count; i++) {
+    if (setup->extensions[i]) ARRAY_PUSH(names, setup->offer->extensions.items[i].extensionName);
+  }
+  LogicalDevice device = {.extensions = setup->extensions};
+  memcpy(&device.features, &setup->enabled, sizeof device.features);
+  link_groups(driver, setup->offer, setup->extensions, &setup->enabled);
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                          .queueFamilyIndex = driver->queue_family, .queueCount = 1,
                                          .pQueuePriorities = &priority};
-  const VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                     .pNext = &setup.enabled.core,
+  const VkDeviceCreateInfo wanted = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     .pNext = &setup->enabled.core,
                                      .queueCreateInfoCount = 1,
                                      .pQueueCreateInfos = &queue,
-                                     .enabledExtensionCount = setup.extensions.count,
-                                     .ppEnabledExtensionNames = setup.extensions.items};
-  return CALL(driver, vkCreateDevice, driver->physical_device, &device, NULL, &driver->device);
+                                     .enabledExtensionCount = names.count,
+                                     .ppEnabledExtensionNames = names.items};
+  const bool created =
+      CALL(driver, vkCreateDevice, driver->physical_device, &wanted, NULL, &device.handle);
+  ARRAY_FREE(names);
+  if (!created) return false;
+  ARRAY_PUSH(driver->devices, device);
+  setup->extensions = NULL;
+  return true;
+}
+
+static bool are_same_bytes(const void *a, const void *b, size_t size) {
+  return memcmp(a, b, size) == 0;
+}
+
+/* Null if none has just these features, and room for the objects. */
+static LogicalDevice *find_device(const DeviceSetup *setup, uint64_t objects) {
+  const VkPhysicalDeviceLimits *limits = &setup->driver->properties.limits;
+  const uint32_t room = MIN(limits->maxMemoryAllocationCount, limits->maxSamplerAllocationCount);
+  FOR_EACH (LogicalDevice, device, setup->driver->devices) {
+    if (device->objects + objects <= room &&
+        are_same_bytes(&device->features, &setup->enabled, sizeof setup->enabled) &&
+        are_same_bytes(device->extensions, setup->extensions, setup->offer->extensions.count)) {
+      return device;
+    }
+  }
+  return NULL;
+}
+
+bool choose_logical_device(Driver *driver, const Pipeline *pipeline) {
+  set_activity(driver, "creating the device");
+  driver->report->outcome.device.sub_texel_bits = driver->properties.limits.subTexelPrecisionBits;
+  driver->report->outcome.device.mipmap_bits = driver->properties.limits.mipmapPrecisionBits;
+  DeviceSetup setup;
+  /* Features are compared with their padding. */
+  memset(&setup, 0, sizeof setup);
+  setup.driver = driver;
+  setup.offer = driver->offer;
+  setup.extensions = allocate(driver->offer->extensions.count, sizeof(bool));
+  const uint64_t objects = most_objects(pipeline);
+  LogicalDevice *device = NULL;
+  if (choose_features(&setup, pipeline)) {
+    device = find_device(&setup, objects);
+    if (!device && create_device(&setup))
+      device = &driver->devices.items[driver->devices.count - 1];
+  }
+  if (device) {
+    device->objects += objects;
+    driver->device = device->handle;
+  }
+  free(setup.extensions);
+  ARRAY_FREE(setup.widths);
+  return device != NULL;
 }

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "ir/grammar.h"
+#include "run/vulkan/features.h"
 
 #define LOADER "libvulkan.so.1"
 #define INSTALL_ADVICE \
@@ -43,6 +44,11 @@ bool check_result(const Driver *driver, VkResult result, const char *function, V
   return conclude(&driver->report->outcome,
                   result == VK_ERROR_DEVICE_LOST ? VERDICT_CRASH : verdict, 0, "%s gave %s (%d)",
                   function, enumerant_name(result_names, (uint32_t)result), result);
+}
+
+bool is_within(const Driver *driver, uint64_t wanted, uint32_t limit, const char *name) {
+  return wanted <= limit ||
+         LACKS(driver, "%llu where the device's %s is %u", (unsigned long long)wanted, name, limit);
 }
 
 static bool load_functions(Driver *driver) {
@@ -180,14 +186,35 @@ static bool choose_device(Driver *driver, const char *wanted) {
                  text_string(&list));
 }
 
+/* One that can also draw is best. */
 static bool choose_queue_family(Driver *driver) {
+  static const VkQueueFlags choices[] = {VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT,
+                                         VK_QUEUE_COMPUTE_BIT};
   VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
   uint32_t count = MAX_QUEUE_FAMILIES;
   driver->vkGetPhysicalDeviceQueueFamilyProperties(driver->physical_device, &count, families);
-  for (; driver->queue_family < count; driver->queue_family++) {
-    if (families[driver->queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT) return true;
+  for (size_t i = 0; i < LENGTH(choices); i++) {
+    driver->can_draw = (choices[i] & VK_QUEUE_GRAPHICS_BIT) != 0;
+    for (driver->queue_family = 0; driver->queue_family < count; driver->queue_family++) {
+      if (!(choices[i] & ~families[driver->queue_family].queueFlags)) return true;
+    }
   }
   return LACKS(driver, "a device with no compute queue");
+}
+
+/* Variants would flood a cache, and a hit in it would skip the compiler under test. */
+static void disable_shader_caches(void) {
+  static const char *const settings[][2] = {{"MESA_SHADER_CACHE_DISABLE", "true"},
+                                            {"VK_ENABLE_PIPELINE_CACHE", "false"},
+                                            {"ANV_ENABLE_PIPELINE_CACHE", "false"},
+                                            {"__GL_SHADER_DISK_CACHE", "0"},
+                                            {"AMD_VK_USE_PIPELINE_CACHE", "0"}};
+  for (size_t i = 0; i < LENGTH(settings); i++) setenv(settings[i][0], settings[i][1], false);
+  const char *given = getenv("RADV_DEBUG");
+  Text flags = {0};
+  text_format(&flags, "nocache,%s", given ? given : "");
+  setenv("RADV_DEBUG", text_string(&flags), true);
+  ARRAY_FREE(flags);
 }
 
 bool driver_open(Driver *driver, ChildReport *report, const char *wanted, const char *manifest) {
@@ -198,8 +225,7 @@ bool driver_open(Driver *driver, ChildReport *report, const char *wanted, const 
     setenv("VK_ICD_FILENAMES", manifest, true);
   }
   set_activity(driver, "opening the driver");
-  /* Variants would flood Mesa's cache, and a hit in it would skip the compiler under test. */
-  setenv("MESA_SHADER_CACHE_DISABLE", "true", false);
+  disable_shader_caches();
   if (!load_functions(driver) || !create_instance(driver) || !choose_device(driver, wanted)) {
     return false;
   }
@@ -207,5 +233,6 @@ bool driver_open(Driver *driver, ChildReport *report, const char *wanted, const 
   driver->vkGetPhysicalDeviceProperties(driver->physical_device, &driver->properties);
   driver->version = MIN(driver->properties.apiVersion, VK_API_VERSION_1_3);
   if (driver->version < VK_API_VERSION_1_1) return LACKS(driver, "a device older than Vulkan 1.1");
+  driver->offer = ask_for_offer(driver);
   return choose_queue_family(driver);
 }

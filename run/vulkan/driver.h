@@ -1,5 +1,5 @@
-/* The child's connection to a driver. Nothing that is made through it is destroyed or freed: the
- * process ends after some jobs. A function that returns false has said why in the report. */
+/* The child's connection to a driver. Only pipelines are destroyed: the process ends after some
+ * jobs. A function that returns false has said why in the report. */
 #ifndef SPVMORPH_RUN_VULKAN_DRIVER_H
 #define SPVMORPH_RUN_VULKAN_DRIVER_H
 
@@ -24,7 +24,10 @@
   X(vkGetPhysicalDeviceFormatProperties) X(vkGetPhysicalDeviceImageFormatProperties) \
   X(vkGetPhysicalDeviceMemoryProperties) X(vkGetPhysicalDeviceProperties) \
   X(vkGetPhysicalDeviceProperties2) X(vkGetPhysicalDeviceQueueFamilyProperties) X(vkMapMemory) \
-  X(vkQueueSubmit) X(vkQueueWaitIdle) X(vkUpdateDescriptorSets)
+  X(vkQueueSubmit) X(vkQueueWaitIdle) X(vkUpdateDescriptorSets) \
+  X(vkCreateGraphicsPipelines) X(vkCreateRenderPass) X(vkDestroyDescriptorSetLayout) \
+  X(vkDestroyPipeline) X(vkDestroyPipelineLayout) X(vkDestroyRenderPass) X(vkDestroyShaderModule) \
+  X(vkGetDeviceProcAddr)
 /* clang-format on */
 
 /* What the child tells its parent, in memory that they share. */
@@ -46,8 +49,11 @@ typedef struct {
   VkPhysicalDeviceProperties properties;
   uint32_t version; /* Of Vulkan: the highest that both the device and this runner know. */
   uint32_t queue_family;
-  VkDevice device;                 /* Null until create_device. */
-  uint32_t required_subgroup_size; /* Set by create_device; 0 for none. */
+  bool can_draw;
+  struct Offer *offer; /* Its optional parts; see features.h. */
+  ARRAY(struct LogicalDevice) devices;
+  VkDevice device;                 /* The current job's, from choose_logical_device. */
+  uint32_t required_subgroup_size; /* From the same; 0 for none. */
 } Driver;
 
 /* Opens the loader and chooses a physical device, as VulkanOptions says. */
@@ -62,7 +68,15 @@ bool check_result(const Driver *driver, VkResult result, const char *function, V
 /* Calls a function whose failure is no fault of the shader's. */
 #define CALL(driver, function, ...) \
   check_result(driver, (driver)->function(__VA_ARGS__), #function, VERDICT_UNSUPPORTED)
+/* Calls one that is given the shader. */
+#define COMPILE(driver, function, ...) \
+  check_result(driver, (driver)->function(__VA_ARGS__), #function, VERDICT_REJECTED)
 #define LACKS(driver, ...) \
   (conclude(&(driver)->report->outcome, VERDICT_UNSUPPORTED, 0, __VA_ARGS__), false)
+
+/* Whether a number is within a limit of the device's. If not, it is unsupported. */
+bool is_within(const Driver *driver, uint64_t wanted, uint32_t limit, const char *name);
+#define WITHIN(driver, wanted, limit) \
+  is_within(driver, wanted, (driver)->properties.limits.limit, #limit)
 
 #endif

@@ -15,7 +15,37 @@ typedef struct {
   VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT image_int64;
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR workgroup_layout;
   VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR uniform_flow;
+  VkPhysicalDeviceMeshShaderFeaturesEXT mesh;
+  VkPhysicalDeviceAccelerationStructureFeaturesKHR structures;
+  VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays;
+  VkPhysicalDeviceRayQueryFeaturesKHR queries;
+  VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR ray_maintenance;
+  VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR barycentrics;
+  VkPhysicalDeviceFragmentShadingRateFeaturesKHR shading_rate;
+  VkPhysicalDeviceFragmentDensityMapFeaturesEXT density;
+  VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT interlock;
+  VkPhysicalDeviceShaderClockFeaturesKHR clock;
+  VkPhysicalDeviceComputeShaderDerivativesFeaturesNV derivatives;
 } Features;
+
+/* What a physical device has. What belongs to an extension or a version that it lacks is zeroed. */
+typedef struct Offer {
+  ARRAY(VkExtensionProperties) extensions;
+  Features features;
+  VkPhysicalDeviceSubgroupProperties subgroups;
+  VkPhysicalDeviceFloatControlsProperties floats;
+  VkPhysicalDeviceSubgroupSizeControlProperties sizes;
+  VkPhysicalDeviceMeshShaderPropertiesEXT mesh;
+  VkPhysicalDeviceAccelerationStructurePropertiesKHR structures;
+  VkPhysicalDeviceRayTracingPipelinePropertiesKHR rays;
+} Offer;
+
+Offer *ask_for_offer(const Driver *driver);
+/* Its index among the offer's extensions, plus 1; 0 if it is not there. */
+uint32_t find_extension(const Offer *offer, const char *name);
+/* Chains the groups that exist, given these of the offer's extensions, by index. Null is all. */
+void link_groups(const Driver *driver, const Offer *offer, const bool *extensions,
+                 Features *features);
 
 /* A VkBool32 of Features. Zeroed, it is none. */
 typedef struct {
@@ -27,7 +57,7 @@ typedef struct {
 #define FEATURE(group, name) {#name, offsetof(Features, group.name)}
 /* clang-format on */
 
-/* One member of Features. It exists from a version of Vulkan on, or with an extension. */
+/* One member of Features. It needs a version of Vulkan, an extension, or both. */
 typedef struct {
   size_t offset;
   VkStructureType type;

@@ -1,14 +1,23 @@
 #include "run/vulkan/job.h"
 
+#include "ir/grammar.h"
 #include "run/vulkan/device.h"
 #include "run/vulkan/dispatch.h"
+#include "run/vulkan/limits.h"
 #include "run/vulkan/obstacles.h"
-#include "run/vulkan/suitability.h"
 
 bool job_init(Job *job, const Module *module, Handle entry_point, const Inputs *inputs,
               Outcome *outcome) {
   *job = (Job){0};
-  if (!inputs) return conclude(outcome, VERDICT_UNSUPPORTED, 0, "compiling alone");
+  static const Inputs no_inputs;
+  if (!shader_init(&job->shader, module, entry_point, inputs ? inputs : &no_inputs, outcome)) {
+    return false;
+  }
+  if (!inputs) return true;
+  if (job->shader.stage != VK_SHADER_STAGE_COMPUTE_BIT) {
+    return conclude(outcome, VERDICT_UNSUPPORTED, entry_point, "the stage %s on Vulkan",
+                    enumerant_name(execution_model_names, job->shader.model));
+  }
   if (!launch_init(&job->launch, module, entry_point, inputs, outcome) ||
       !is_launch_runnable(&job->launch, outcome)) {
     return false;
@@ -19,12 +28,22 @@ bool job_init(Job *job, const Module *module, Handle entry_point, const Inputs *
   return true;
 }
 
-void job_free(Job *job) { launch_free(&job->launch); }
+void job_free(Job *job) {
+  shader_free(&job->shader);
+  launch_free(&job->launch);
+}
 
 void perform_job(Driver *driver, Job *job, uint8_t *finals) {
-  if (fits_limits(driver, &job->launch) && create_device(driver, &job->launch)) {
-    dispatch(driver, &job->launch, finals);
+  Pipeline pipeline = {.only_compiled = !job->launch.module};
+  if (plan_pipeline(driver, &pipeline, &job->shader, &job->shader, NULL) &&
+      choose_logical_device(driver, &pipeline) && pipeline_fits(driver, &pipeline)) {
+    if (pipeline.only_compiled) {
+      create_pipeline(driver, &pipeline);
+    } else if (launch_fits(driver, &job->launch)) {
+      dispatch(driver, &job->launch, &pipeline, finals);
+    }
   }
+  destroy_pipeline(driver, &pipeline);
 }
 
 void collect_job_outputs(const Job *job, const uint8_t *finals, Outcome *outcome) {

@@ -3,10 +3,11 @@
 #define SPVMORPH_RUN_VULKAN_JOB_H
 
 #include "run/launch.h"
-#include "run/vulkan/driver.h"
+#include "run/vulkan/shader.h"
 
 typedef struct {
-  Launch launch;
+  Shader shader;
+  Launch launch;      /* Zeroed if it is only compiled. */
   size_t finals_size; /* The bytes that the driver's process hands back. */
 } Job;
 

@@ -3,12 +3,9 @@
 #ifndef SPVMORPH_RUN_VULKAN_SUITABILITY_H
 #define SPVMORPH_RUN_VULKAN_SUITABILITY_H
 
-#include "run/launch.h"
-#include "run/vulkan/driver.h"
+#include "run/outcome.h"
 
 /* Needs no device. On failure the outcome says what is unsupported. */
-bool is_module_runnable(const Module *module, Handle entry_point, Outcome *outcome);
-
-bool fits_limits(const Driver *driver, const Launch *launch);
+bool is_module_runnable(const Module *module, Outcome *outcome);
 
 #endif

@@ -140,7 +140,7 @@ bool run_vulkan(const Module *module, Handle entry_point, const Inputs *inputs,
   if (used) *used = (DeviceName){0};
   if (options.postmortem) *options.postmortem = (Postmortem){0};
   if (options.timeout <= 0) options.timeout = DEFAULT_VULKAN_TIMEOUT;
-  if (!is_module_runnable(module, entry_point, outcome)) return true;
+  if (!is_module_runnable(module, outcome)) return true;
   Job job;
   const bool ran =
       !job_init(&job, module, entry_point, inputs, outcome) ||
