@@ -14,6 +14,7 @@ endforeach()
 
 add_library(faulty_layer MODULE vulkan/faulty_layer.c)
 target_link_libraries(faulty_layer PRIVATE spvmorph_warnings)
+target_include_directories(faulty_layer SYSTEM PRIVATE ${SPIRV_HEADERS_INCLUDE})
 file(GENERATE OUTPUT ${vulkan_folder}/faulty_layer.json
      INPUT ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/faulty_layer.json)
 add_dependencies(vulkan_test faulty_layer)

@@ -37,14 +37,17 @@ static Result test_control(Task *task, const Reproduction *reproduction, Environ
   Result result = {0};
   if (!control->count) return result;
   Variant variant = {0};
-  Expectation unknown = {&variant, SEED_UNKNOWN};
-  const TestSetup setup = {task->workspace, reproduction->setup.limits, &unknown, true, ALL_RULES};
+  Expectation own = {&variant, SEED_UNKNOWN};
+  const TestSetup setup = {task->workspace, reproduction->setup.limits, &own, true, ALL_RULES};
   Error error;
-  if (!variant_init(&variant, control, environment, (StatedFacts){0}, NULL, &error) ||
-      !test_module(&setup, reproduction->target, text_string(&reproduction->recipe), control,
-                   &result, &error)) {
+  const bool is_read = variant_init(&variant, control, environment, (StatedFacts){0}, NULL, &error);
+  /* A driver runs only what is known to be defined. */
+  if (is_read && reproduction->target->runs_shaders) expectation_init(&own, &variant);
+  if (!is_read || !test_module(&setup, reproduction->target, text_string(&reproduction->recipe),
+                               control, &result, &error)) {
     task_fail(task, &error);
   }
+  expectation_free(&own);
   variant_free(&variant);
   return result;
 }

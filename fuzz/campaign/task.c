@@ -4,6 +4,8 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 
+#include "base/process/resident.h"
+
 enum { LONGEST_TEXT = 16 * 1024, LONGEST_ACTIVITY_SECONDS = 600 };
 
 const char *activity_name(Activity activity) {
@@ -21,7 +23,8 @@ static double cpu_seconds_since(int who, double *mark) {
   getrusage(who, &usage);
   const double earlier = *mark;
   *mark = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-          (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
+          (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6 +
+          (who == RUSAGE_CHILDREN ? resident_seconds() : 0);
   return *mark - earlier;
 }
 

@@ -158,6 +158,10 @@ Filing triage(const Trial *trial, Result *result) {
   const bool is_refusal_of_seed =
       result->type == RESULT_REJECTED && !result->is_internal_error && !trial->growth->steps.count;
   if (is_failure(result->type) && !is_refusal_of_seed) return triage_failure(trial, result);
+  if (starts_with(result->signature.text, ONLY_WHEN_USED_SIGNATURE)) {
+    list_transient(trial, result);
+    return FILED_AS_IT_IS;
+  }
   list_apart(trial,
              is_refusal_of_seed                  ? CATEGORY_SEED_FAILURE
              : result->type == RESULT_FLOAT_ONLY ? CATEGORY_FLOAT_ONLY

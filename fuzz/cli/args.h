@@ -116,11 +116,13 @@ typedef struct {
   bool keep_defined;
 } ReduceArgs;
 
+typedef enum { ON_REFERENCE, ON_VULKAN, ON_VULKAN_COMPILE } Executor;
+
 typedef struct {
   CommonArgs common;
   const char *facts, *inputs_file, *found_inputs_file, *device;
   Environment environment;
-  bool on_vulkan;
+  Executor on;
   uint64_t budget;
   double timeout;
 } RunArgs;

@@ -180,7 +180,16 @@ static bool read_either(const char *value, const char *no, const char *yes, bool
 }
 
 static bool read_on(void *member, const char *value, Error *error) {
-  return read_either(value, "reference", "vulkan", member, error);
+  static const Enumerant executors[] = {{"reference", ON_REFERENCE},
+                                        {"vulkan", ON_VULKAN},
+                                        {"vulkan-compile", ON_VULKAN_COMPILE},
+                                        {0}};
+  uint32_t executor = 0;
+  if (!enumerant_value(executors, value, &executor)) {
+    return FAIL(error, "'%s' is not reference, vulkan or vulkan-compile", value);
+  }
+  *(Executor *)member = (Executor)executor;
+  return true;
 }
 
 static bool read_budget(void *member, const char *value, Error *error) {
@@ -294,8 +303,8 @@ const Option all_options[] = {
     {"donors", "PATH",
      "a folder, module or list of modules to take code from (default: the corpus)", read_paths,
      GENERATION(donors)},
-    {"on", "WHAT", "reference (the interpreter; default) or vulkan (a driver)", read_on,
-     RUN(on_vulkan)},
+    {"on", "WHAT", "reference (the interpreter; default), vulkan (a driver) or vulkan-compile",
+     read_on, RUN(on)},
     {"inputs", "FILE", "JSON with buffers, constants and so on (default: the .inputs.json file)",
      read_input, RUN(inputs_file)},
     {"search-inputs", "FILE",

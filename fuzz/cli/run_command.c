@@ -29,11 +29,15 @@ static void print_rows(const Outcome *outcome) {
   }
 }
 
-static void print_run(const EntryPointRun *run) {
+static void print_run(const Runner *runner, const EntryPointRun *run) {
   const Outcome *outcome = &run->outcome;
   printf("%s: ", entry_point_phrase(run->request.module, run->request.entry_point).text);
   if (outcome->verdict) {
     print_verdict(run->request.module, outcome);
+    return;
+  }
+  if (runner->vulkan.only_compiles) {
+    printf("compiled\n");
     return;
   }
   uint32_t relevant = 0;
@@ -77,7 +81,7 @@ static ExitStatus run_entry_points(RunSession *session) {
     if (ran && session->args->common.json) {
       json_array_append_new(session->entries, entry_json(&session->runner, &run));
     }
-    if (ran && prints_text(&session->args->common)) print_run(&run);
+    if (ran && prints_text(&session->args->common)) print_run(&session->runner, &run);
     entry_run_free(&run);
     if (!ran) return EXIT_BAD_INPUT;
     if (verdict && status != EXIT_NO) status = is_fault(verdict) ? EXIT_NO : EXIT_BAD_INPUT;

@@ -96,6 +96,8 @@ json_t *run_json(const Runner *runner, const EntryPointRun *run) {
   json_t *json = verdict_json(run->request.module, &run->outcome);
   if (!runner->on_vulkan) {
     json_object_set_new(json, "executed", json_integer((json_int_t)run->outcome.executed));
+  } else if (runner->vulkan.only_compiles) {
+    if (!run->outcome.verdict) json_object_set_new(json, "verdict", json_string("compiled"));
   } else if (run->outcome.verdict != VERDICT_UNSUPPORTED) {
     json_object_set_new(json, "reference", verdict_json(run->request.module, &run->explanation));
   }

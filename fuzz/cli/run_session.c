@@ -14,7 +14,7 @@
 static const double instructions_per_second = 5e6;
 
 static uint64_t budget_of(const RunArgs *args) {
-  if (args->on_vulkan || args->timeout == 0) {
+  if (args->on != ON_REFERENCE || args->timeout == 0) {
     return args->budget ? args->budget : DEFAULT_BUDGET;
   }
   const uint64_t timed = (uint64_t)fmin(ceil(args->timeout * instructions_per_second), 0x1p62);
@@ -87,10 +87,17 @@ static bool search_and_save_inputs(RunSession *session, Error *error) {
 }
 
 ExitStatus run_session_init(RunSession *session, const RunArgs *args) {
-  *session = (RunSession){args, .runner = {args->on_vulkan, {args->device, args->timeout}},
-                          .budget = budget_of(args), .entries = json_array()};
-  if (args->device && !args->on_vulkan) {
+  *session = (RunSession){
+      args,
+      .runner = {args->on != ON_REFERENCE,
+                 {args->device, args->timeout, .only_compiles = args->on == ON_VULKAN_COMPILE}},
+      .budget = budget_of(args), .entries = json_array()};
+  if (args->device && args->on == ON_REFERENCE) {
     say("error: --device needs --on vulkan");
+    return EXIT_BAD_INPUT;
+  }
+  if (args->on == ON_VULKAN_COMPILE && args->common.input_count > 1) {
+    say("error: --on vulkan-compile gives nothing to compare");
     return EXIT_BAD_INPUT;
   }
   for (size_t i = 0; i < args->common.input_count; i++) {
@@ -169,7 +176,10 @@ bool run_in_session(RunSession *session, const LoadedModule *loaded, Handle entr
 
 json_t *run_session_json(const RunSession *session) {
   const Runner *runner = &session->runner;
-  return json_pack("{ss so* sO}", "on", runner->on_vulkan ? "vulkan" : "reference", "device",
-                   *runner->device.text ? json_text(runner->device.text) : NULL, "entryPoints",
-                   session->entries);
+  return json_pack("{ss so* sO}", "on",
+                   runner->vulkan.only_compiles ? "vulkan-compile"
+                   : runner->on_vulkan          ? "vulkan"
+                                                : "reference",
+                   "device", *runner->device.text ? json_text(runner->device.text) : NULL,
+                   "entryPoints", session->entries);
 }

@@ -32,7 +32,7 @@ static bool run_on_driver(Runner *runner, EntryPointRun *run, Error *error) {
     return false;
   }
   if (*device.text) runner->device = device;
-  if (run->outcome.verdict == VERDICT_UNSUPPORTED) return true;
+  if (run->outcome.verdict == VERDICT_UNSUPPORTED || runner->vulkan.only_compiles) return true;
   run->request.device = run->outcome.device;
   /* Also after a crash or a hang, which undefined behaviour would excuse. */
   run_reference(request, &run->explanation);

@@ -24,10 +24,11 @@ typedef struct Adapter {
   /* For a tool that turns away much valid SPIR-V. */
   ObstacleFinder *find_obstacles;
   bool runs_shaders;
+  bool is_left_out_by_default; /* Another does its work too. */
 } Adapter;
 
 extern const Adapter command_adapter, naga_adapter, spirv_cross_adapter, spirv_opt_adapter,
-    vulkan_adapter;
+    vulkan_adapter, vulkan_compile_adapter;
 
 #define OUTPUT_NAME "out.spv"
 

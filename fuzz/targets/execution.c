@@ -114,8 +114,23 @@ static bool run_and_judge(const TestSetup *setup, const Target *target, const ch
   result_free(result);
   const bool done = target_run(setup, target, recipe, module, &execution, error) &&
                     judge_execution(&execution, result, error);
+  const bool had_used_process = execution.had_used_process;
   execution_free(&execution);
-  return done;
+  if (!done || !had_used_process || !is_failure(result->type)) return done;
+  TestSetup fresh = *setup;
+  fresh.needs_fresh_process = true;
+  Result first = *result;
+  *result = (Result){0};
+  if (!run_and_judge(&fresh, target, recipe, module, result, error) || is_failure(result->type)) {
+    result_free(&first);
+    return is_failure(result->type);
+  }
+  result_free(result);
+  *result = first;
+  result->signature = signature_of(ONLY_WHEN_USED_SIGNATURE ": %s", result_name(first.type));
+  result->type = RESULT_NOT_COMPARED;
+  result->was_compared = false;
+  return true;
 }
 
 /* The first failure counts, or else the greatest doubt. What the device lacks for one set is no

@@ -17,6 +17,7 @@ typedef struct {
   ResourceRules ignored_rules;
   /* Null, or sets of inputs, whose first is the expectation. A module is then tested on each. */
   InputSets *sets;
+  bool needs_fresh_process; /* Else a driver may be given it in one that has had other modules. */
 } TestSetup;
 
 /* The setup with only the set of inputs that the result is about. */
@@ -37,6 +38,7 @@ typedef struct {
   Process process; /* The last that was run. */
   Text command;    /* As in a Result. */
   void *details;   /* The adapter's own. */
+  bool had_used_process;
   /* Why a later entry point could not be run; else empty. An earlier one may still show a failure.
    */
   Error interruption;
@@ -58,9 +60,9 @@ bool target_run(const TestSetup *setup, const Target *target, const char *recipe
 bool judge_execution(Execution *execution, Result *result, Error *error);
 void execution_free(Execution *execution);
 
-/* Does all three. A module that is turned away gets a second chance, without the source languages
- * that the tool may be too old to know. A target that runs shaders is run for each set of inputs.
- */
+/* Does all three, and confirms a failure in a fresh process. A module that is turned away gets a
+ * second chance, without the source languages that the tool may be too old to know. A target that
+ * runs shaders is run for each set of inputs. */
 bool test_module(const TestSetup *setup, const Target *target, const char *recipe,
                  const Words *module, Result *result, Error *error);
 

@@ -28,6 +28,8 @@ ResourceRules rule_with_signature(const Signature *signature);
 /* A hang's signature starts with one of these. */
 #define OUT_OF_TIME_SIGNATURE "out of time"
 #define OUT_OF_MEMORY_SIGNATURE "out of memory"
+/* Starts that of a result that is not compared, since only a fresh process confirms a failure. */
+#define ONLY_WHEN_USED_SIGNATURE "fails only in a process that has had other modules"
 
 bool is_out_of_time(TestStatus type, const Signature *signature);
 

@@ -9,10 +9,8 @@
 enum { RANDOM_RECIPE_PERCENT = 50 };
 
 static const Adapter *const built_ins[] = {
-    &spirv_opt_adapter,
-    &spirv_cross_adapter,
-    &naga_adapter,
-    &vulkan_adapter,
+    &spirv_opt_adapter, &spirv_cross_adapter,    &naga_adapter,
+    &vulkan_adapter,    &vulkan_compile_adapter,
 };
 
 static const Adapter *built_in_named(const char *name, size_t length) {
@@ -145,6 +143,7 @@ void target_close(Target *target) {
 
 void add_installed_targets(Targets *targets, Text *missing) {
   for (size_t i = 0; i < LENGTH(built_ins); i++) {
+    if (built_ins[i]->is_left_out_by_default) continue;
     Target target;
     Error error;
     if (target_open(&target, built_ins[i]->name, &error)) {
@@ -172,8 +171,8 @@ void split_recipe(const Target *target, const char *recipe, Arena *arena, String
 
 bool gives_results(const Target *target) {
   if (!target->is_built_in) return strstr(target->definition, "{out}");
-  return target->adapter != &naga_adapter &&
-         (target->adapter != &spirv_cross_adapter || has_word(&target->recipes, "glsl"));
+  return target->runs_shaders || target->adapter == &spirv_opt_adapter ||
+         (target->adapter == &spirv_cross_adapter && has_word(&target->recipes, "glsl"));
 }
 
 ObstacleFinder *obstacle_finder(const Target *target) { return target->adapter->find_obstacles; }

@@ -32,6 +32,7 @@ typedef struct {
   bool draws_recipes; /* It also takes random ones. */
   Strings passes;     /* Each a recipe by itself: what the random ones are made of. */
   /* What the adapter found out about the tool. */
+  void *state;
   const char *help;
   const char *companion;   /* A path: of a program that checks its output, or of a manifest. */
   struct Routine *routine; /* Of a command line, learnt when it first fails; else null. */

@@ -2,13 +2,17 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <time.h>
 
+#include "base/clock.h"
 #include "base/process/child.h"
 #include "run/vulkan/crash_handler.h"
 #include "run/vulkan/resident_driver.h"
 #include "run/vulkan/suitability.h"
 
 enum { OUTPUT_SHOWN = 1200 };
+
+static const struct timespec pause_in_outage = {.tv_nsec = 250000000};
 
 typedef struct {
   ChildReport report;
@@ -119,8 +123,18 @@ static bool run_in_resident(JobRequest job, const ChildRequest *request) {
   return end == RESIDENT_ANSWERED;
 }
 
+/* Whether it went wrong before the module could have had a part in it. */
+static bool is_outage(const ChildReport *report, const Outcome *outcome) {
+  if (report->failed) return !*report->device.text;
+  if (starts_with(report->activity, "opening the driver")) return is_fault(outcome->verdict);
+  return starts_with(report->activity, "creating the device") &&
+         (outcome->verdict == VERDICT_HANG ||
+          strstr(outcome->reason.message, "VK_ERROR_DEVICE_LOST") ||
+          strstr(outcome->reason.message, "VK_ERROR_INITIALIZATION_FAILED"));
+}
+
 static bool run_job(JobRequest wanted, Job *job, VulkanOptions options, Outcome *outcome,
-                    DeviceName *used, Error *error) {
+                    DeviceName *used, bool *is_away, Error *error) {
   const size_t size = sizeof(Shared) + job->finals_size;
   ChildRequest request = {job, options, map_shared(size)};
   if (!request.shared) return FAIL(error, "cannot map %zu bytes for the driver's results", size);
@@ -130,9 +144,28 @@ static bool run_job(JobRequest wanted, Job *job, VulkanOptions options, Outcome 
       (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
   outcome->device = report->outcome.device;
   if (ran && report->finished) conclude_finished(job, request.shared, outcome);
+  *is_away = is_outage(report, outcome);
   if (used) snprintf(used->text, sizeof used->text, "%.*s", BOUNDED(report->device.text));
   unmap_shared(request.shared, size);
   return ran;
+}
+
+static bool run_patiently(JobRequest wanted, Job *job, VulkanOptions options, Outcome *outcome,
+                          DeviceName *used, Error *error) {
+  const double deadline = clock_seconds() + options.longest_outage;
+  for (;;) {
+    bool is_away = false;
+    const bool ran = run_job(wanted, job, options, outcome, used, &is_away, error);
+    if (!is_away || options.longest_outage <= 0) return ran;
+    if (clock_seconds() >= deadline) {
+      if (ran) error_set(error, "%s", outcome->reason.message);
+      return FAIL_IN(error, "the device has been away for %g s", options.longest_outage);
+    }
+    *outcome = (Outcome){0};
+    if (options.postmortem) *options.postmortem = (Postmortem){0};
+    options.residents = NULL;
+    nanosleep(&pause_in_outage, NULL);
+  }
 }
 
 bool run_vulkan(const Module *module, Handle entry_point, const Inputs *inputs,
@@ -141,10 +174,11 @@ bool run_vulkan(const Module *module, Handle entry_point, const Inputs *inputs,
   if (options.postmortem) *options.postmortem = (Postmortem){0};
   if (options.timeout <= 0) options.timeout = DEFAULT_VULKAN_TIMEOUT;
   if (!is_module_runnable(module, outcome)) return true;
+  if (options.only_compiles) inputs = NULL;
   Job job;
   const bool ran =
       !job_init(&job, module, entry_point, inputs, outcome) ||
-      run_job((JobRequest){module, entry_point, inputs}, &job, options, outcome, used, error);
+      run_patiently((JobRequest){module, entry_point, inputs}, &job, options, outcome, used, error);
   job_free(&job);
   return ran;
 }

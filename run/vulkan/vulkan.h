@@ -34,6 +34,8 @@ typedef struct {
   uint64_t megabytes;     /* Resident; 0 for no limit. */
   const char *icd;        /* The manifest of the only driver to load; null for those installed. */
   Postmortem *postmortem; /* Is filled, unless null. */
+  bool only_compiles;     /* It creates the pipeline, and a defined outcome has no outputs. */
+  double longest_outage;  /* Seconds to keep trying a device that cannot be opened, or is lost. */
   /* Opened with answer_as_driver; null for a fresh process. One that dies or is slow gives way to a
    * fresh one. `history` is then required, and is only ever raised. */
   const Residents *residents;
@@ -44,8 +46,7 @@ typedef struct {
   char text[512]; /* The device's and the driver's names, and the driver's version. */
 } DeviceName;
 
-/* With null inputs it only creates a pipeline, and a defined outcome has no outputs.
- * Fills a zeroed outcome: a crash, a hang or a refused pipeline is a verdict, and so is a stage or
+/* Fills a zeroed outcome: a crash, a hang or a refused pipeline is a verdict, and so is a stage or
  * a feature that the runner or the device lacks. Fails if there is no loader or no such device,
  * with an error that says what to install or lists the devices; if no child can be started; and if
  * a validation layer objects. `used` may be null, and is left empty if no device was opened. */

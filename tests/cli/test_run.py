@@ -134,7 +134,7 @@ class Verdicts(RunTest):
         self.refuse("run", "missing an input")
         self.refuse("run absent.spv", "absent.spv")
         self.refuse("run in.spvasm --inputs absent.json", "absent.json")
-        self.refuse("run in.spvasm --on metal", "reference or vulkan")
+        self.refuse("run in.spvasm --on metal", "reference, vulkan or vulkan-compile")
         self.refuse("run in.spvasm --budget 0", "--budget")
         self.refuse("run in.spvasm --device 0", "--on vulkan")
         self.write("library.spvasm", "OpCapability Linkage\n" + "".join(

@@ -452,7 +452,8 @@ static void a_driver_is_compared_with_the_interpreter(void **state) {
   assert_result(bench, "vulkan", RESULT_PASSED, "");
   assert_has(bench->target.version, "llvmpipe");
   use_seed_at(bench, "builtin:tone_map");
-  assert_result(bench, "vulkan:llvmpipe", RESULT_UNSUPPORTED, "the stage Fragment");
+  assert_result(bench, "vulkan-compile:llvmpipe", RESULT_PASSED, "");
+  assert_false(bench->result.was_compared);
   assert_malformed(bench, "vulkan:no such device", "no such device");
 }
 

@@ -1,22 +1,27 @@
 /* A Vulkan layer that misbehaves in the way that $SPVMORPH_FAULT names. */
 #define VK_NO_PROTOTYPES
 #include <signal.h>
+#include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/spirv.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 #include <vulkan/vk_layer.h>
 
 PFN_vkVoidFunction find_instance_function(VkInstance instance, const char *name);
 PFN_vkVoidFunction find_device_function(VkDevice device, const char *name);
 
-/* Vulkan gives a layer no context of its own. The runner makes one instance and one device. */
+/* Vulkan gives a layer no context of its own. The runner makes one instance. */
 static struct {
   VkInstance instance;
   PFN_vkGetInstanceProcAddr find_in_instance;
   PFN_vkGetDeviceProcAddr find_in_device;
   PFN_vkGetPhysicalDeviceProperties get_properties;
+  PFN_vkQueueSubmit submit;
 } next;
 
 static bool is_fault(const char *name) {
@@ -49,12 +54,20 @@ static VkResult create_instance(VkInstanceCreateInfo *wanted,
   return result;
 }
 
+/* Under "reset", the device is away for a second or two after $SPVMORPH_RESET was written. */
+static bool is_being_reset(void) {
+  struct stat mark;
+  const char *path = getenv("SPVMORPH_RESET");
+  return path && stat(path, &mark) == 0 && time(NULL) <= mark.st_mtime + 1;
+}
+
 static VkResult create_device(VkPhysicalDevice physical, VkDeviceCreateInfo *wanted,
                               const VkAllocationCallbacks *allocator, VkDevice *device) {
   VkLayerDeviceCreateInfo *link =
       find_link((VkBaseOutStructure *)wanted, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
   next.find_in_device = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+  if (is_being_reset()) return VK_ERROR_INITIALIZATION_FAILED;
   for (VkBaseOutStructure *item = (VkBaseOutStructure *)wanted; item; item = item->pNext) {
     if (item->sType != VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2) continue;
     VkPhysicalDeviceFeatures *features = &((VkPhysicalDeviceFeatures2 *)item)->features;
@@ -93,6 +106,51 @@ static VkResult fail_to_compile(void) {
 
 static VkResult lose_device(void) { return VK_ERROR_DEVICE_LOST; }
 
+/* Once $SPVMORPH_RESET.armed is there, the next submission takes the device from every process. */
+static VkResult submit_and_reset(VkQueue queue, uint32_t count, const VkSubmitInfo *submissions,
+                                 VkFence fence) {
+  const char *path = getenv("SPVMORPH_RESET");
+  char armed[FILENAME_MAX];
+  snprintf(armed, sizeof armed, "%s.armed", path ? path : "");
+  FILE *mark = path && unlink(armed) == 0 ? fopen(path, "we") : NULL;
+  if (mark) fclose(mark);
+  return is_being_reset() ? VK_ERROR_DEVICE_LOST : next.submit(queue, count, submissions, fence);
+}
+
+static void miscompile(uint32_t *instruction, uint32_t stage) {
+  enum { EXTENDED_NUMBER = 4 };
+  const uint32_t opcode = *instruction & SpvOpCodeMask;
+  if (is_fault("fragment-max") && stage == SpvExecutionModelFragment && opcode == SpvOpExtInst &&
+      instruction[EXTENDED_NUMBER] == GLSLstd450FMax) {
+    instruction[EXTENDED_NUMBER] = GLSLstd450FMin;
+  }
+  if (is_fault("vertex-subtract") && stage == SpvExecutionModelVertex && opcode == SpvOpFSub) {
+    *instruction ^= SpvOpFSub ^ SpvOpFAdd;
+  }
+  if (is_fault("switch") && opcode == SpvOpSwitch) abort();
+}
+
+static VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo *wanted,
+                              const VkAllocationCallbacks *allocator, VkShaderModule *module) {
+  enum { HEADER_WORDS = 5, WEARS_OUT_AFTER = 5 };
+  static int modules;
+  if (is_fault("wear") && ++modules > WEARS_OUT_AFTER) abort();
+  uint32_t *words = malloc(wanted->codeSize);
+  if (!words) return VK_ERROR_OUT_OF_HOST_MEMORY;
+  memcpy(words, wanted->pCode, wanted->codeSize);
+  uint32_t stage = 0;
+  for (size_t at = HEADER_WORDS; at < wanted->codeSize / 4; at += words[at] >> SpvWordCountShift) {
+    if ((words[at] & SpvOpCodeMask) == SpvOpEntryPoint) stage = words[at + 1];
+    miscompile(&words[at], stage);
+  }
+  VkShaderModuleCreateInfo changed = *wanted;
+  changed.pCode = words;
+  const VkResult result = ((PFN_vkCreateShaderModule)next.find_in_device(
+      device, "vkCreateShaderModule"))(device, &changed, allocator, module);
+  free(words);
+  return result;
+}
+
 PFN_vkVoidFunction find_device_function(VkDevice device, const char *name) {
   const bool compiler_fails = is_fault("abort") || is_fault("segfault") || is_fault("exit") ||
                               is_fault("stall") || is_fault("reject");
@@ -103,6 +161,11 @@ PFN_vkVoidFunction find_device_function(VkDevice device, const char *name) {
   if (strcmp(name, "vkQueueSubmit") == 0 && is_fault("lose")) {
     return (PFN_vkVoidFunction)lose_device;
   }
+  if (strcmp(name, "vkQueueSubmit") == 0 && is_fault("reset")) {
+    next.submit = (PFN_vkQueueSubmit)next.find_in_device(device, name);
+    return (PFN_vkVoidFunction)submit_and_reset;
+  }
+  if (strcmp(name, "vkCreateShaderModule") == 0) return (PFN_vkVoidFunction)create_module;
   return next.find_in_device(device, name);
 }
 

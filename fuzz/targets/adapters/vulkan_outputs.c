@@ -1,0 +1,113 @@
+#include "fuzz/targets/adapters/vulkan_outputs.h"
+
+#include "fuzz/targets/adapters/vulkan_device.h"
+
+/* How far a device's outputs are from the interpreter's on the same module. */
+static Severity stray(const Runner *runner, EntryPointRun *run, Differences *differences) {
+  Outcome *reference = &run->explanation;
+  ignore_regions(reference, &runner->ignored);
+  const Severity severity = find_differences(reference, &run->outcome, differences);
+  return severity == DIFFERENCE_REAL ? excuse_differences(bounds_of(run), TRUST_FULLY, differences)
+                                     : severity;
+}
+
+static bool is_the_seed(const Execution *execution) {
+  Words seed = {0};
+  module_write(&execution->setup->expectation->seed->module, &seed);
+  const bool same =
+      seed.count == execution->module->count &&
+      memcmp(seed.items, execution->module->items, seed.count * sizeof(uint32_t)) == 0;
+  ARRAY_FREE(seed);
+  return same;
+}
+
+static void forget_device_runs(Expectation *expectation) {
+  for (uint32_t i = 0; expectation->device_runs && i < expectation->run_count; i++) {
+    entry_run_free(&expectation->device_runs[i]);
+  }
+  free(expectation->device_runs);
+  expectation->device_runs = NULL;
+}
+
+static bool run_seed(Execution *execution, Runner *runner) {
+  Expectation *expectation = execution->setup->expectation;
+  const DeviceName device = runner->device;
+  if (expectation->device_runs && strcmp(text_string(&expectation->device), device.text) == 0) {
+    return true;
+  }
+  forget_device_runs(expectation);
+  text_truncate(&expectation->device, 0);
+  expectation->device_runs = allocate(expectation->run_count, sizeof(EntryPointRun));
+  for (uint32_t i = 0; i < expectation->run_count; i++) {
+    EntryPointRun *run = &expectation->device_runs[i];
+    if (!run_entry_point(runner, expectation->runs[i].request, run, execution->error)) return false;
+  }
+  text_format(&expectation->device, "%s", device.text);
+  return true;
+}
+
+/* Null if the seed has no run on the device that the interpreter explains. */
+static EntryPointRun *seed_on_device(const Execution *execution, const EntryPointRun *run) {
+  const Expectation *expectation = execution->setup->expectation;
+  const Handle twin =
+      paired_entry_point(&expectation->seed->module, run->request.module, run->request.entry_point);
+  for (uint32_t i = 0; i < expectation->run_count; i++) {
+    EntryPointRun *seed = &expectation->device_runs[i];
+    if (expectation->runs[i].request.entry_point != twin) continue;
+    return seed->outcome.verdict || seed->explanation.verdict ? NULL : seed;
+  }
+  return NULL;
+}
+
+/* A variant is blamed only as far as it also strays from its seed on the device. A device may put
+ * other invocations together in a subgroup, and only a seed that agrees shows that it does not. */
+static Severity share_of_blame(Execution *execution, const Runner *runner, EntryPointRun *run,
+                               EntryPointRun *seed) {
+  Differences differences = {0};
+  Severity severity = DIFFERENCE_NONE;
+  if (!seed) {
+    set_not_compared(execution, "the seed has no result on the device", "");
+  } else if (uses_subgroups(seed->request.module) &&
+             stray(runner, seed, &differences) == DIFFERENCE_REAL) {
+    set_not_compared(execution, "the seed's results may depend on how subgroups are formed", "");
+  } else {
+    severity = seed == run ? DIFFERENCE_REAL : compare_runs(seed, run, &differences);
+  }
+  ARRAY_FREE(differences);
+  return severity;
+}
+
+bool judge_device_outputs(Execution *execution, Runner *runner, EntryPointRun *run) {
+  Differences differences = {0};
+  /* No step makes a result depend on the size of subgroups. */
+  DeviceLimits *device = &run->request.device;
+  if (!uses_subgroups(&execution->setup->expectation->seed->module)) device->least_subgroup = 0;
+  Severity severity = stray(runner, run, &differences);
+  bool judged = true;
+  if (severity >= DIFFERENCE_FLOAT_ONLY) {
+    const bool is_seed = is_the_seed(execution);
+    judged = is_seed || run_seed(execution, runner);
+    const Severity share = judged ? share_of_blame(execution, runner, run,
+                                                   is_seed ? run : seed_on_device(execution, run))
+                                  : DIFFERENCE_NONE;
+    severity = MIN(severity, share);
+  }
+  if (severity == DIFFERENCE_FLOAT_ONLY && has_other_subgroups(device)) {
+    set_not_compared(execution, "some outputs may depend on the size of subgroups", "");
+  } else if (severity >= DIFFERENCE_FLOAT_ONLY) {
+    Text details = {0};
+    text_format(&details, "On %s, against the reference interpreter:\n", runner->device.text);
+    describe_differences(&differences, &details);
+    set_difference(execution, severity == DIFFERENCE_REAL, details.items);
+    ARRAY_FREE(details);
+    text_truncate(&execution->command, 0);
+    show_run(execution, NULL);
+    text_format(&execution->command, " | sed /order-dependent/d > expected.txt && ");
+    show_run(execution, &runner->vulkan);
+    text_format(&execution->command,
+                " | sed '/^device:/d;/order-dependent/d' | diff expected.txt -");
+  }
+  execution->result->was_compared |= execution->result->type != RESULT_NOT_COMPARED;
+  ARRAY_FREE(differences);
+  return judged;
+}
