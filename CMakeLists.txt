@@ -49,7 +49,8 @@ add_layer(fuzz/engine GENERATED ${EMBEDDED_CORPUS}
 add_layer(fuzz/minimize USES spvmorph_fuzz_engine)
 add_layer(fuzz/targets EXCEPT fuzz/targets/adapters/naga_stand_in.c
   USES spvmorph_fuzz_oracle PkgConfig::LIBDW)
-add_layer(fuzz/campaign USES spvmorph_fuzz_minimize spvmorph_fuzz_targets PkgConfig::SQLITE)
+add_layer(fuzz/campaign
+  USES spvmorph_fuzz_minimize spvmorph_fuzz_targets PkgConfig::SQLITE PkgConfig::PNG)
 add_layer(fuzz/report USES spvmorph_fuzz_campaign)
 add_layer(fuzz/api EXCEPT fuzz/api/libfuzzer/entry.c
   USES spvmorph_fuzz_minimize spvmorph_fuzz_targets)

@@ -8,6 +8,7 @@ pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.30)
+pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng>=1.6.22)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 
 function(require variable package)

@@ -75,7 +75,7 @@ apt_offers() {
 install_build_packages() {
   install_packages build-essential cmake pkg-config python3 spirv-tools spirv-headers \
     glslang-tools libprotobuf-c-dev protobuf-c-compiler libjansson-dev libxxhash-dev \
-    libvulkan-dev libsqlite3-dev libdw-dev "$@"
+    libvulkan-dev libsqlite3-dev libdw-dev libpng-dev "$@"
   if apt_offers libmimalloc-dev; then install_packages libmimalloc-dev; fi
   # Newer releases have moved the library and its headers to a package of their own.
   if [[ ! -e /usr/include/spirv-tools/libspirv.h ]] && apt_offers spirv-tools-dev; then

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/format.h"
+#include "fuzz/campaign/picture_file.h"
 
 enum { LONGEST_DIFF = 6000 };
 
@@ -87,6 +88,14 @@ static void add_origin(Text *page, const FailingVariant *failing, const LedgerEn
   add_block(page, "diff", entry->diff);
 }
 
+static void add_pictures(Text *page) {
+  text_format(page, "| Expected | Actual | Difference |\n|---|---|---|\n|");
+  for (PictureRole role = 0; role < PICTURE_COUNT; role++) {
+    text_format(page, " ![%s](%s" PICTURE_EXTENSION ") |", picture_name(role), picture_name(role));
+  }
+  text_format(page, "\n\n");
+}
+
 void write_case_readme(const FailingVariant *failing, const LedgerEntry *entry,
                        const char *assembly, const char *command, Text *page) {
   const Reproduction *reproduction = &failing->reproduction;
@@ -110,6 +119,7 @@ void write_case_readme(const FailingVariant *failing, const LedgerEntry *entry,
   add_block(page, "sh", command);
   text_format(page, "## Expected\n\n%s\n\n## Actual\n\n", wordings[reproduction->type].expected);
   add_block(page, "text", entry->actual);
+  if (failing->result.pictures.exist) add_pictures(page);
   add_origin(page, failing, entry);
   text_truncate(page, page->count - 1);
 }

@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "base/file.h"
+#include "fuzz/campaign/picture_file.h"
 #include "fuzz/campaign/readme.h"
 #include "fuzz/engine/sequence_files.h"
 #include "fuzz/oracle/user_inputs.h"
@@ -178,6 +179,16 @@ static void describe_as_json(const FailingVariant *failing, const LedgerEntry *e
   json_decref(json);
 }
 
+static void add_pictures(EntryFiles *files, const Pictures *pictures) {
+  Text name = {0};
+  for (PictureRole role = 0; pictures->exist && role < PICTURE_COUNT; role++) {
+    name.count = 0;
+    text_format(&name, "%s" PICTURE_EXTENSION, picture_name(role));
+    encode_picture(pictures, role, add_file(files, name.items));
+  }
+  ARRAY_FREE(name);
+}
+
 void report_case(FailingVariant *failing, Category category) {
   const Growth *growth = &failing->growth;
   const Words *smallest = failing->reduced.count ? &failing->reduced : &growth->words;
@@ -200,6 +211,7 @@ void report_case(FailingVariant *failing, Category category) {
   Text *assembly = add_file(&files, REPRODUCER_NAME "asm");
   Error error;
   if (!encode_assembly(smallest, assembly, &error)) text_format(assembly, "; %s\n", error.message);
+  add_pictures(&files, &failing->result.pictures);
   describe_as_json(failing, &entry, command.items, add_file(&files, RECORD_NAME));
   write_case_readme(failing, &entry, text_string(assembly), command.items,
                     add_file(&files, "README.md"));

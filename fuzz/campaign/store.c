@@ -154,20 +154,15 @@ static bool move(const char *source, const char *path, Error *error) {
   return rename(source, path) == 0 || cannot("write", path, error);
 }
 
-/* A case on the derived inputs has no such files, and must not inherit those of the one before. */
-static bool remove_stale_inputs(const char *destination, const char *source, Arena *arena,
-                                Error *error) {
-  Names names = {0};
-  const bool listed = list_folder(destination, arena, &names, error);
-  FOR_EACH (const char *, name, names) {
-    const bool is_ours = strcmp(*name, "variant" INPUTS_EXTENSION) == 0 ||
-                         strcmp(*name, "bug" INPUTS_EXTENSION) == 0;
-    if (is_ours && !file_exists(join(arena, source, *name))) {
-      remove_output(join(arena, destination, *name));
-    }
+/* Not every case of an entry has these. What users have put in the folder stays. */
+static void remove_outdated(const char *folder, const Names *present, Arena *arena) {
+  static const char *const optional[] = {"expected.png", "actual.png", "difference.png",
+                                         "bug" INPUTS_EXTENSION, "variant" INPUTS_EXTENSION};
+  for (size_t i = 0; i < LENGTH(optional); i++) {
+    bool is_present = false;
+    FOR_EACH (const char *const, name, *present) is_present |= strcmp(*name, optional[i]) == 0;
+    if (!is_present) unlink(join(arena, folder, optional[i]));
   }
-  ARRAY_FREE(names);
-  return listed;
 }
 
 bool store_publish(Store *store, const char *source, const char *folder, Error *error) {
@@ -188,8 +183,8 @@ bool store_publish(Store *store, const char *source, const char *folder, Error *
     FOR_EACH (const char *, name, names) {
       done = done && move(join(&arena, staging, *name), join(&arena, destination, *name), error);
     }
-    done = done && remove_stale_inputs(destination, source, &arena, error) &&
-           sync_to_disk(destination, error);
+    if (done) remove_outdated(destination, &names, &arena);
+    done = done && sync_to_disk(destination, error);
   } else {
     done = done && sync_to_disk(staging, error) && make_folder(parent, error) &&
            move(staging, destination, error) && sync_to_disk(parent, error) &&

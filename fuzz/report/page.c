@@ -10,7 +10,7 @@ static void append_head(Text *page, uint32_t findings) {
   html(page,
        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-       "style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'\">\n"
+       "style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'\">\n"
        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
        "<title>spvmorph: %u finding%s</title>\n",
        findings, plural(findings));

@@ -1,6 +1,9 @@
 #include <string.h>
 
+#include "base/base64.h"
+#include "base/file.h"
 #include "base/format.h"
+#include "fuzz/campaign/picture_file.h"
 #include "fuzz/report/html.h"
 #include "fuzz/report/page_sections.h"
 
@@ -66,6 +69,34 @@ static void append_details(Text *page, const LedgerEntry *entry, const char *bas
   html(page, "<dt>First seen</dt><dd>after %s</dd>\n</dl>\n", format_duration(entry->seconds).text);
 }
 
+/* They are copied into the page, which needs no other file. */
+static void append_pictures(Text *page, const LedgerEntry *entry) {
+  Text path = {0};
+  Text file = {0};
+  Text encoded = {0};
+  Error ignored;
+  PictureRole role = 0;
+  for (; role < PICTURE_COUNT; role++) {
+    path.count = encoded.count = 0;
+    text_format(&path, "%s/%s/%s" PICTURE_EXTENSION, entry->campaign, entry->folder,
+                picture_name(role));
+    if (!is_plain_file(path.items) || !file_read(path.items, &file, &ignored) ||
+        file.count > MAX_BLOCK_BYTES || !starts_with(text_string(&file), "\x89PNG")) {
+      break;
+    }
+    base64_encode(file.items, file.count, &encoded);
+    if (!role) html(page, "<div class=\"pictures\">");
+    html(page,
+         "<figure><img alt=\"%s\" "
+         "src=\"data:image/png;base64,%s\"><figcaption>%s</figcaption></figure>",
+         picture_name(role), encoded.items, picture_name(role));
+  }
+  if (role) html(page, "</div>\n");
+  ARRAY_FREE(path);
+  ARRAY_FREE(file);
+  ARRAY_FREE(encoded);
+}
+
 static void append_entry(Text *page, const LedgerEntry *entry, uint32_t number, const char *base) {
   const bool is_finding = entry->category == CATEGORY_FINDING;
   html(page, "<details class=\"entry\" id=\"%s-%u\"%s><summary>", category_name(entry->category),
@@ -78,6 +109,7 @@ static void append_entry(Text *page, const LedgerEntry *entry, uint32_t number, 
        *entry->signature ? entry->signature : entry->seed, format_count(entry->count).text,
        plural(entry->count));
   append_details(page, entry, base);
+  if (*entry->folder) append_pictures(page, entry);
   append_block(page, "What happened", entry->actual, false);
   append_block(page, "From the seed to the variant", entry->diff, true);
   html(page, "</div></details>\n");

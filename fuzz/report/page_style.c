@@ -66,6 +66,10 @@ static const char *const style[] = {
     "white-space:nowrap}.yield thead th::first-letter{text-transform:uppercase}",
     ".yield thead th+th{width:112px;text-align:right}",
     ".yield tbody th{min-width:220px}.yield small{display:block;overflow-wrap:anywhere}",
+    ".pictures{display:flex;gap:12px;width:100%;margin-top:12px}figure{margin:0;color:var(--faint)"
+    "}",
+    "figure img{display:block;border:1px solid var(--rule);",
+    "background:repeating-conic-gradient(#bbb 0 25%,#eee 0 50%) 0 0/8px 8px}",
     ".some{font-weight:700}.coverage{margin-top:12px}.coverage tbody th b{font-weight:600}",
     ".coverage td{vertical-align:top}.untested{color:var(--red);font-weight:700}",
     "@media(max-width:760px){body{padding:12px}.pair{grid-template-columns:minmax(0,1fr)}",

@@ -2,6 +2,7 @@
 #ifndef SPVMORPH_FUZZ_TARGETS_RESULT_H
 #define SPVMORPH_FUZZ_TARGETS_RESULT_H
 
+#include "fuzz/oracle/pictures.h"
 #include "fuzz/targets/signature.h"
 #include "ir/resource_rules.h"
 
@@ -47,6 +48,7 @@ typedef struct {
   /* One line for a shell, which shows the failure on REPRODUCER_NAME in its working folder. It uses
    * spvmorph only if something must be run. */
   Text command;
+  Pictures pictures; /* Of a driver's wrong result. */
   /* The target turned the module away, and this is what came of hide_recent_languages' copy. */
   bool hides_languages;
   bool is_internal_error; /* Of a rejection: the tool says that the fault is its own. */

@@ -1,6 +1,7 @@
 #include "fuzz/targets/adapters/vulkan_outputs.h"
 
 #include "fuzz/targets/adapters/vulkan_device.h"
+#include "ir/calls.h"
 
 /* How far a device's outputs are from the interpreter's on the same module. */
 static Severity stray(const Runner *runner, EntryPointRun *run, Differences *differences) {
@@ -100,6 +101,10 @@ bool judge_device_outputs(Execution *execution, Runner *runner, EntryPointRun *r
     describe_differences(&differences, &details);
     set_difference(execution, severity == DIFFERENCE_REAL, details.items);
     ARRAY_FREE(details);
+    if (severity == DIFFERENCE_REAL &&
+        stages_of_entry_point(run->request.module, run->request.entry_point) == STAGE_FRAGMENT) {
+      execution->result->pictures = draw_pictures(&run->explanation, &run->outcome, &differences);
+    }
     text_truncate(&execution->command, 0);
     show_run(execution, NULL);
     text_format(&execution->command, " | sed /order-dependent/d > expected.txt && ");
