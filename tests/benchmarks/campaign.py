@@ -102,6 +102,24 @@ def driver(bench):
     return not result["ourFaults"]
 
 
+def coverage(bench):
+    """Gives --target one short variant of each module under $SPVMORPH_APPS."""
+    apps = os.environ["SPVMORPH_APPS"]
+    modules = list(Path(apps).rglob("*.spv"))
+    runnable = {str(path) for path in modules if path.suffixes[-2] in (".vert", ".frag", ".comp")}
+    result = bench.run("--target", bench.options.target, "--corpus", apps, "--seed", 1, "--steps",
+                       5, "--variants", len(modules), "--no-minimize", folder=bench.options.folder)
+    (target,) = result["targets"]
+    print(target["version"], target["seeds"], sep="\n")
+    missed = set()
+    for gap in target["untested"] + target["uncompared"]:
+        print(f"  {gap['count']}: {gap['cause']}")
+        missed.update(gap["seeds"])
+    print(f"{len(runnable - missed)} of {len(runnable)} vertex, fragment and compute modules "
+          "had their results compared")
+    return not result["ourFaults"]
+
+
 def tuning(bench):
     return compare_yields(bench, [(shape, ["--steps", shape.split("/")[0], "--stage",
                                            shape.split("/")[1]]) for shape in bench.options.shapes])
@@ -214,8 +232,8 @@ def readmes(bench):
 
 
 def main():
-    parts = {part.__name__: part for part in (peer, driver, tuning, validation, share, scaling,
-                                              memory, copy, kills, readmes)}
+    parts = {part.__name__: part for part in (peer, driver, coverage, tuning, validation, share,
+                                              scaling, memory, copy, kills, readmes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("parts", nargs="+", choices=parts)
@@ -224,7 +242,8 @@ def main():
     parser.add_argument("--minutes", type=int, default=30, help="of `memory`")
     parser.add_argument("--shapes", nargs="+", metavar="STEPS/STAGE", help="for `tuning`",
                         default=[f"{steps}/{stage}" for steps, stage in SHAPES])
-    parser.add_argument("--folder", help="for `peer`, `driver`, `memory` or `readmes`")
+    parser.add_argument("--target", default="vulkan", help="for `coverage`")
+    parser.add_argument("--folder", help="for `peer`, `driver`, `coverage`, `memory` or `readmes`")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         met = [parts[name](Bench(options, scratch)) for name in options.parts]
