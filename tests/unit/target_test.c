@@ -123,8 +123,10 @@ static void need_program(Bench *bench, const char *name) {
 }
 
 static bool try_test(Bench *bench, double seconds) {
-  const TestSetup setup = {
-      &bench->workspace, {seconds, DEFAULT_TARGET_MEGABYTES}, &bench->expectation};
+  const TestSetup setup = {&bench->workspace,
+                           {seconds, DEFAULT_TARGET_MEGABYTES},
+                           &bench->expectation,
+                           .needs_fresh_process = true};
   return test_module(&setup, &bench->target, bench->target.recipes.items[0], &bench->module,
                      &bench->result, &bench->error);
 }
