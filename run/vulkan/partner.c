@@ -15,7 +15,7 @@ static const struct {
                {SpvDecorationPerPrimitiveEXT}, {SpvDecorationLocation, 1},
                {SpvDecorationComponent, 1},    {SpvDecorationBuiltIn, 1}};
 
-void add_capability(Partner *partner, SpvCapability capability) {
+void declare_in_partner(Partner *partner, SpvCapability capability) {
   if (has_capability(partner->module, capability)) return;
   module_append(partner->module, SECTION_CAPABILITIES, SpvOpCapability, 0, 0,
                 OPERANDS(LITERAL(capability)));
@@ -23,7 +23,7 @@ void add_capability(Partner *partner, SpvCapability capability) {
 
 void add_extension(Partner *partner, SpvCapability capability, const char *name) {
   Module *module = partner->module;
-  add_capability(partner, capability);
+  declare_in_partner(partner, capability);
   if (has_extension(module, name)) return;
   module_add_string(
       module, module_append(module, SECTION_EXTENSIONS, SpvOpExtension, 0, 0, NO_OPERANDS), name);
@@ -43,10 +43,10 @@ void begin_partner(Partner *partner, Module *module, Shader *tested, SpvExecutio
   Error ignored;
   module_read(module, &(Words){header, LENGTH(header)}, tested->module->environment, &ignored);
   *partner = (Partner){tested, module};
-  add_capability(partner, SpvCapabilityShader);
+  declare_in_partner(partner, SpvCapabilityShader);
   for (size_t i = 0; i < LENGTH(type_capabilities); i++) {
     if (has_capability(tested->module, type_capabilities[i])) {
-      add_capability(partner, type_capabilities[i]);
+      declare_in_partner(partner, type_capabilities[i]);
     }
   }
   module_append(module, SECTION_MEMORY_MODEL, SpvOpMemoryModel, 0, 0,

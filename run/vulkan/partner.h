@@ -19,7 +19,7 @@ typedef struct {
 void begin_partner(Partner *partner, Module *module, Shader *tested, SpvExecutionModel model);
 void end_partner(Partner *partner);
 
-void add_capability(Partner *partner, SpvCapability capability);
+void declare_in_partner(Partner *partner, SpvCapability capability);
 void add_extension(Partner *partner, SpvCapability capability, const char *name);
 void add_mode(Partner *partner, SpvExecutionMode mode, Operands arguments);
 

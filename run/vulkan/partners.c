@@ -60,12 +60,12 @@ static bool allow_access(Partner *partner, const InterfaceScalar *scalar) {
   if (scalar->site.space == SPACE_LOCATION) return true;
   if (!is_accessed(partner->tested, scalar)) return false;
   if (is_built_in(scalar, SpvBuiltInClipDistance))
-    add_capability(partner, SpvCapabilityClipDistance);
+    declare_in_partner(partner, SpvCapabilityClipDistance);
   if (is_built_in(scalar, SpvBuiltInCullDistance))
-    add_capability(partner, SpvCapabilityCullDistance);
+    declare_in_partner(partner, SpvCapabilityCullDistance);
   if (is_built_in(scalar, SpvBuiltInPointSize) &&
       has_capability(partner->module, SpvCapabilityTessellation)) {
-    add_capability(partner, SpvCapabilityTessellationPointSize);
+    declare_in_partner(partner, SpvCapabilityTessellationPointSize);
   }
   return true;
 }
@@ -203,7 +203,7 @@ static void complete_tessellation_modes(Partner *partner, uint32_t vertices) {
        SpvExecutionModeSpacingFractionalOdd},
       {SpvExecutionModeVertexOrderCw, SpvExecutionModeVertexOrderCcw,
        SpvExecutionModeVertexOrderCcw}};
-  add_capability(partner, SpvCapabilityTessellation);
+  declare_in_partner(partner, SpvCapabilityTessellation);
   for (size_t i = 0; i < LENGTH(choices); i++) {
     SpvExecutionMode mode = choices[i][0];
     for (size_t j = 1; j < 3; j++) {
