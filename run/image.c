@@ -5,15 +5,7 @@
 
 #include "base/random.h"
 
-enum {
-  WIDTH = 32,
-  DEPTH = 4,
-  LAYERS = 4,
-  LEVELS = 6,
-  SAMPLES = 4,
-  BUFFER_TEXELS = 256,
-  CUBE_FACES = 6
-};
+enum { WIDTH = 32, DEPTH = 4, LAYERS = 4, LEVELS = 6, SAMPLES = 4, BUFFER_TEXELS = 256 };
 
 #define FORMATS(suffix, kind, bits)                                                              \
   [SpvImageFormatR##suffix] = {kind, {bits}}, [SpvImageFormatRg##suffix] = {kind, {bits, bits}}, \
@@ -32,21 +24,48 @@ static const TexelFormat formats[] = {
     FORMATS(32ui, CHANNEL_INTEGER, 32),
     FORMATS(16ui, CHANNEL_INTEGER, 16),
     FORMATS(8ui, CHANNEL_INTEGER, 8),
+    [SpvImageFormatR11fG11fB10f] = {CHANNEL_UFLOAT, {11, 11, 10}},
     [SpvImageFormatRgb10A2] = {CHANNEL_UNORM, {10, 10, 10, 2}},
     [SpvImageFormatRgb10a2ui] = {CHANNEL_INTEGER, {10, 10, 10, 2}},
     [SpvImageFormatR64ui] = {CHANNEL_INTEGER, {64}},
     [SpvImageFormatR64i] = {CHANNEL_INTEGER, {64}},
 };
 
-bool describe_image(const Module *module, Id type, bool storage, uint64_t seed, Image *image) {
+bool set_format(Image *image, SpvImageFormat name) {
+  const uint32_t width = image->channel.width;
+  if ((size_t)name >= LENGTH(formats)) return false;
+  image->format_name = name;
+  image->format =
+      name != SpvImageFormatUnknown
+          ? formats[name]
+          : (TexelFormat){image->channel.kind == FLOATING ? CHANNEL_FLOAT : CHANNEL_INTEGER,
+                          {width, width, width, width}};
+  return image->format.bits[0] != 0;
+}
+
+#define OF_KIND(kind, prefix)                       \
+  ((kind) == FLOATING ? SpvImageFormat##prefix##32f \
+   : (kind) == SIGNED ? SpvImageFormat##prefix##32i \
+                      : SpvImageFormat##prefix##32ui)
+
+SpvImageFormat named_format(const Image *image) {
+  return image->format_name != SpvImageFormatUnknown ? image->format_name
+                                                     : OF_KIND(image->channel.kind, Rgba);
+}
+
+static SpvImageFormat choose_format(SpvImageFormat declared, Numeric channel, uint32_t uses) {
+  if (declared != SpvImageFormatUnknown || channel.width != 32) return declared;
+  if (uses & (USE_COMPARED | USE_WRITES_ONE_CHANNEL)) return OF_KIND(channel.kind, R);
+  return uses & USE_WRITES_FEW_CHANNELS ? OF_KIND(channel.kind, Rg) : declared;
+}
+
+bool describe_image(const Module *module, Id type, bool storage, uint32_t uses, uint64_t seed,
+                    Image *image) {
   const Numeric channel = type_info(module, operand_of(module, type, 0)).numeric;
   const SpvDim dim = (SpvDim)operand_of(module, type, 1);
   *image = (Image){.dim = dim,
                    .arrayed = operand_of(module, type, 3) != 0,
                    .multisampled = operand_of(module, type, 4) != 0,
-                   .declared_format = (SpvImageFormat)operand_of(module, type, 6),
-                   .format = {channel.kind == FLOATING ? CHANNEL_FLOAT : CHANNEL_INTEGER,
-                              {channel.width, channel.width, channel.width, channel.width}},
                    .channel = channel,
                    .axes = dim == SpvDim3D                          ? 3
                            : dim == SpvDim1D || dim == SpvDimBuffer ? 1
@@ -58,11 +77,9 @@ bool describe_image(const Module *module, Id type, bool storage, uint64_t seed, 
   image->layers = (image->arrayed ? LAYERS : 1U) * (dim == SpvDimCube ? CUBE_FACES : 1U);
   image->samples = image->multisampled ? SAMPLES : 1;
   image->levels = storage || image->multisampled || dim > SpvDimCube ? 1 : LEVELS;
-  if (storage && image->declared_format != SpvImageFormatUnknown) {
-    if ((size_t)image->declared_format >= LENGTH(formats)) return false;
-    image->format = formats[image->declared_format];
-  }
-  return dim <= SpvDimSubpassData && channel.kind && image->format.bits[0];
+  const SpvImageFormat declared = (SpvImageFormat)operand_of(module, type, 6);
+  return dim <= SpvDimSubpassData && channel.kind &&
+         set_format(image, choose_format(declared, channel, uses));
 }
 
 bool is_same_image(const Image *a, const Image *b) {
@@ -110,6 +127,14 @@ static double in_steps(const Image *image, uint32_t channel, double value) {
   return fmin(fmax(isnan(value) ? 0 : value, least), 1) * steps_of(image, channel);
 }
 
+/* An unsigned float is a 16-bit one without the sign and the last bits of the fraction. */
+static double truncate_to_unsigned(double value, uint32_t stored) {
+  if (isnan(value)) return NAN;
+  if (value <= 0) return 0;
+  const uint64_t half = float_to_bits(isinf(value) ? value : fmin(value, 65504), 16);
+  return float_from_bits(half & ~width_mask(15 - stored), 16);
+}
+
 uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits) {
   const uint32_t stored = image->format.bits[channel];
   const uint32_t width = image->channel.width;
@@ -122,12 +147,28 @@ uint64_t quantize_channel(const Image *image, uint32_t channel, uint64_t bits) {
            width_mask(width);
   }
   const double value = float_from_bits(bits, width);
+  if (image->format.kind == CHANNEL_UFLOAT) {
+    return float_to_bits(truncate_to_unsigned(value, stored), width);
+  }
   if (image->format.kind == CHANNEL_FLOAT) {
     return float_to_bits(float_from_bits(float_to_bits(isnan(value) ? NAN : value, stored), stored),
                          width);
   }
   return float_to_bits(nearbyint(in_steps(image, channel, value)) / steps_of(image, channel),
                        width);
+}
+
+static bool is_normalized(const Image *image) {
+  return image->format.kind == CHANNEL_UNORM || image->format.kind == CHANNEL_SNORM;
+}
+
+double filtering_error(const Image *image, uint32_t channel) {
+  const uint32_t stored = image->format.bits[channel];
+  if (!stored || stored >= 32) return 0;
+  const double step =
+      is_normalized(image) ? 1 / steps_of(image, channel) : ldexp(1, 5 - (int)stored);
+  /* One rounding along each axis, and one between levels. */
+  return step * (image->axes + 1);
 }
 
 Bound bound_written(const Image *image, uint32_t channel, const Cell *cell) {
@@ -143,6 +184,11 @@ Bound bound_written(const Image *image, uint32_t channel, const Cell *cell) {
   }
   if (isinf(value.error)) return UNBOUNDED;
   /* Vulkan allows either neighbour. */
+  if (image->format.kind == CHANNEL_UFLOAT) {
+    const double greatest = fmax(value.value + value.error, 0);
+    if (!(value.value + value.error < 0x1p15)) return UNBOUNDED;
+    return bound_of(precision, within(0, value.error + ldexp(greatest, 5 - (int)stored) + 0x1p-14));
+  }
   const double low = floor(in_steps(image, channel, value.value - value.error));
   const double high = ceil(in_steps(image, channel, value.value + value.error));
   return bound_of(precision, within(0, (high - low) / steps_of(image, channel) * (1 + 0x1p-6)));
@@ -150,8 +196,7 @@ Bound bound_written(const Image *image, uint32_t channel, const Cell *cell) {
 
 Bound bound_read(const Image *image, uint32_t channel, const Cell *cell) {
   const uint32_t width = image->channel.width;
-  if (image->channel.kind != FLOATING || image->format.kind == CHANNEL_FLOAT ||
-      !image->format.bits[channel]) {
+  if (image->channel.kind != FLOATING || !is_normalized(image) || !image->format.bits[channel]) {
     return cell->bound;
   }
   /* A normalized integer is divided as it is read. */

@@ -53,7 +53,8 @@ typedef struct {
   ARRAY(BufferOverride) overrides;
   ARRAY(SpecValue) spec_values;
   /* Another module's launch, or null. A buffer that it has too starts with its length and contents,
-   * and is read back as its scalars, whatever types this module declares. */
+   * and is read back as its scalars, whatever types this module declares. An image or a sampler
+   * is made for the uses that it has there. */
   const Launch *model;
 } Inputs;
 

@@ -136,6 +136,77 @@ static void fill_buffer(const Launch *launch, Resource *resource, uint32_t layou
                &filler);
 }
 
+static bool is_for_sampling(const Resource *resource) {
+  return resource->kind >= RESOURCE_SAMPLED_IMAGE && resource->kind <= RESOURCE_SAMPLER;
+}
+
+static bool shares_descriptor(const Resource *a, const Resource *b) {
+  return is_at_binding_of(a, b) ||
+         (is_for_sampling(a) && is_for_sampling(b) && a->binding.set == b->binding.set &&
+          a->binding.binding == b->binding.binding);
+}
+
+/* Dead code, which steps add and tools remove, must not change an image or a sampler. */
+static uint32_t uses_of(const Launch *launch, const Resource *wanted) {
+  const Launch *model = launch->inputs->model;
+  for (uint32_t i = 0; model && i < model->resources.count; i++) {
+    const Resource *other = &model->resources.items[i];
+    if (shares_descriptor(other, wanted)) return other->uses;
+  }
+  return uses_at(&launch->image_uses, wanted->binding);
+}
+
+/* Nor may the format that a sampled image declares, which shading languages cannot say. */
+static void follow_model_format(const Launch *launch, const Resource *resource, Image *image) {
+  const Launch *model = launch->inputs->model;
+  const Image *followed = NULL;
+  for (uint32_t i = 0; model && is_for_sampling(resource) && i < model->resources.count; i++) {
+    const Resource *other = &model->resources.items[i];
+    if (!shares_descriptor(other, resource) || !is_same_numeric(other->image.channel, image->channel)) {
+      continue;
+    }
+    if (other->image.format_name == image->format_name) return;
+    followed = &other->image;
+  }
+  if (followed) set_format(image, followed->format_name);
+}
+
+/* `type` is that of the resource's descriptor. */
+static bool find_image_of(const Launch *launch, const Resource *resource, Id type, Image *image) {
+  const Module *module = launch->module;
+  if (opcode_of(module, type) == SpvOpTypeSampledImage) type = operand_of(module, type, 0);
+  if (!describe_image(module, type, resource->kind == RESOURCE_STORAGE_IMAGE, resource->uses,
+                      place_of(resource) + launch->inputs->seed, image)) {
+    return false;
+  }
+  follow_model_format(launch, resource, image);
+  return true;
+}
+
+/* An image and a sampler at one binding are the two halves of a combined descriptor. */
+static bool join_descriptors(Launch *launch, const Resource *wanted, Id type, uint32_t *first) {
+  Image image = {0};
+  if (!is_for_sampling(wanted) ||
+      (wanted->kind != RESOURCE_SAMPLER && !find_image_of(launch, wanted, type, &image))) {
+    return false;
+  }
+  for (*first = 0; *first < launch->resources.count; ++*first) {
+    Resource *resources = &launch->resources.items[*first];
+    const Image *known = &resources->image;
+    if (!shares_descriptor(resources, wanted) ||
+        resources->element_count != wanted->element_count ||
+        (known->axes && image.axes ? !is_same_image(known, &image)
+                                   : MAX(known->dim, image.dim) > SpvDimRect)) {
+      continue;
+    }
+    for (uint32_t i = 0; i < wanted->element_count; i++) {
+      if (resources[i].kind != wanted->kind) resources[i].kind = RESOURCE_COMBINED_IMAGE;
+    }
+    return true;
+  }
+  return false;
+}
+
 /* Finds the first of the resources like `wanted`, adding them unless an alias has. */
 static bool find_resources(Launch *launch, Resource wanted, Handle at, uint32_t *first,
                            Outcome *outcome) {
@@ -194,11 +265,8 @@ static void resize_image(const Inputs *inputs, Image *image) {
 
 static bool provide_image(Launch *launch, Resource *resource, Id type, Handle at,
                           Outcome *outcome) {
-  const Module *module = launch->module;
-  const bool storage = resource->kind == RESOURCE_STORAGE_IMAGE;
   Image image;
-  if (resource->kind == RESOURCE_COMBINED_IMAGE) type = operand_of(module, type, 0);
-  if (!describe_image(module, type, storage, place_of(resource) + launch->inputs->seed, &image)) {
+  if (!find_image_of(launch, resource, type, &image)) {
     return conclude(outcome, VERDICT_UNSUPPORTED, at, "an image of this format or dimension");
   }
   resize_image(launch->inputs, &image);
@@ -207,7 +275,7 @@ static bool provide_image(Launch *launch, Resource *resource, Id type, Handle at
            conclude(outcome, VERDICT_UNSUPPORTED, at, "different images at one binding");
   }
   resource->image = image;
-  if (!storage) return true;
+  if (!is_writable(resource)) return true;
   const uint64_t size = (uint64_t)texel_count(&image, 0) * 4 * (image.channel.width / 8);
   if (!grow_resource(launch, resource, size, at, outcome)) return false;
   fill_image(resource);
@@ -240,7 +308,11 @@ static bool bind_variable(Launch *launch, Handle at, Outcome *outcome) {
   const uint32_t layout =
       is_buffer ? layout_in_bytes(layouts, type) : layout_in_cells(layouts, type);
   uint32_t first = 0;
-  if (!find_resources(launch, wanted, at, &first, outcome)) return false;
+  if (!is_buffer) wanted.uses = uses_of(launch, &wanted);
+  if (!join_descriptors(launch, &wanted, type, &first) &&
+      !find_resources(launch, wanted, at, &first, outcome)) {
+    return false;
+  }
   map_put(&launch->resource_of_variable, variable, first);
   map_put(&launch->layout_of_variable, variable,
           arrayed ? layout_of_descriptors(layouts, whole, layout, wanted.element_count) : layout);
@@ -354,6 +426,7 @@ bool launch_init(Launch *launch, const Module *module, Handle entry_point, const
       !find_local_size(launch, outcome)) {
     return false;
   }
+  find_image_uses(module, entry_point, &launch->image_uses);
   if (!bind_variables(launch, outcome)) return false;
   if (launch->has_aliases) fill_buffers_again(launch);
   apply_overrides(launch);
@@ -368,6 +441,7 @@ void launch_free(Launch *launch) {
   ARRAY_FREE(launch->resources);
   map_free(&launch->resource_of_variable);
   map_free(&launch->layout_of_variable);
+  map_free(&launch->image_uses);
   values_free(&launch->values);
 }
 

@@ -26,6 +26,7 @@ struct Launch {
   ARRAY(Resource) resources;           /* Those that the entry point uses. */
   Map resource_of_variable;            /* The first, for an array. Aliases share theirs. */
   Map layout_of_variable;
+  Map image_uses;       /* This module's own, where those of a resource may be the model's. */
   uint64_t total_bytes; /* Of the resources. */
   bool has_aliases;
 };

@@ -39,6 +39,7 @@ typedef struct {
   uint32_t starts; /* The offsets of the scalars of every alias, or-ed. */
   bool unsized;    /* It ends in a runtime array. */
   Image image;
+  uint32_t uses; /* Of an image or a sampler: the ImageUses that it is made for. */
 } Resource;
 
 static inline bool is_writable(const Resource *resource) {

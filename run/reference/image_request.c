@@ -70,6 +70,11 @@ bool find_image(Machine *machine, Invocation *invocation, const Action *action,
     return UNSUPPORTED(machine, action, "an image that is no descriptor");
   }
   request->image = &resource->image;
+  /* What OpSampledImage gives has the sampler in its bits. */
+  const Resource *sampler =
+      image.bits < machine->objects.count ? machine->objects.items[image.bits].resource : NULL;
+  request->filters = resource->image.channel.kind == FLOATING &&
+                     !takes_nearest((sampler ? sampler : resource)->uses);
   return true;
 }
 
@@ -84,6 +89,7 @@ bool decode_request(Machine *machine, Invocation *invocation, const Action *acti
                                ? opcode - SpvOpImageSampleImplicitLod
                                : 0;
   request->has_reference = (variety & 2) || opcode == SpvOpImageDrefGather;
+  request->filters &= !request->has_reference;
   request->projective = (variety & 4) != 0;
   request->gathers = opcode == SpvOpImageGather || opcode == SpvOpImageDrefGather;
   const Image *image = request->image;

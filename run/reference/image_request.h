@@ -12,6 +12,7 @@ typedef struct {
   int64_t offsets[4][3], sample;
   uint32_t mask, component;
   bool has_reference, projective, gathers;
+  bool filters; /* Linearly. Otherwise it takes the nearest texel of the nearest level. */
   /* The greatest errors among the numbers of each sort. A bias and a least level count as levels.
    */
   double coordinate_error, reference_error, lod_error, gradient_error;

@@ -1,8 +1,10 @@
-/* Sampling and gathering. Every sampler filters linearly, also between levels, and repeats; an
- * image of integers is not filtered. */
+/* Sampling and gathering. A sampler filters linearly, also between levels, unless takes_nearest
+ * says otherwise. It repeats, but goes on from one face of a cube to the next. A comparison passes
+ * if the reference is less than the texel. */
 #include <math.h>
 
 #include "ir/calls.h"
+#include "run/reference/cube.h"
 #include "run/reference/image_request.h"
 
 /* Vulkan bounds the scale that a driver takes from gradients only within about a factor of two. */
@@ -14,6 +16,7 @@ typedef struct {
   ImageRequest *request;
   double texel_step, level_step; /* That a device snaps a place to. */
   double error;
+  double corner_weight; /* Of texels beyond a corner of a cube, which a device may make up. */
   bool may_jump; /* To another texel, layer or face, or to the other result of a comparison. */
 } Sampling;
 
@@ -24,23 +27,45 @@ static bool is_near_whole(double value, double error) {
   return fabs(value - nearbyint(value)) <= error;
 }
 
+static void project_gradients(ImageRequest *request, uint32_t face) {
+  const double *at = request->coordinate;
+  double longest = 0;
+  for (uint32_t direction = 0; direction < 2; direction++) {
+    double *gradient = request->gradients[direction];
+    longest = fmax(longest, hypot(hypot(gradient[0], gradient[1]), gradient[2]));
+    turn_to_face(face, gradient);
+    for (uint32_t i = 0; i < 2; i++) {
+      gradient[i] = (gradient[i] - at[i] / at[2] * gradient[2]) / (2 * at[2]);
+    }
+    gradient[2] = 0;
+  }
+  const double least = at[2] - request->coordinate_error;
+  request->gradient_error =
+      (request->gradient_error + 2 * longest * request->coordinate_error / least) / least;
+}
+
 /* Turns a direction into a face and coordinates on it. */
 static int64_t project_on_cube(Sampling *sampling) {
-  double *coordinate = sampling->request->coordinate;
-  const double x = coordinate[0];
-  const double y = coordinate[1];
-  const double z = coordinate[2];
-  const uint32_t axis = fabs(z) >= fabs(x) && fabs(z) >= fabs(y) ? 2 : fabs(y) >= fabs(x);
-  const double major = coordinate[axis] != 0 ? coordinate[axis] : 1;
-  const double across[] = {-z / major, x / fabs(major), x / major};
-  const double down[] = {-y / fabs(major), z / major, -y / fabs(major)};
-  coordinate[0] = (across[axis] + 1) / 2;
-  coordinate[1] = (down[axis] + 1) / 2;
-  double *error = &sampling->request->coordinate_error;
-  *error = *error < fabs(major) ? *error / (fabs(major) - *error) : 1;
-  sampling->may_jump |= is_near_whole(coordinate[0], *error + 0x1p-20) ||
-                        is_near_whole(coordinate[1], *error + 0x1p-20);
-  return 2 * axis + (major < 0);
+  ImageRequest *request = sampling->request;
+  double *at = request->coordinate;
+  double *error = &request->coordinate_error;
+  const uint32_t face = face_towards(at);
+  turn_to_face(face, at);
+  if (at[2] <= *error) {
+    request->is_uncertain = true;
+    *error = 0;
+    if (at[2] == 0) at[2] = 1;
+  }
+  project_gradients(request, face);
+  /* The division may round too. */
+  *error = *error / (at[2] - *error) + (sampling->texel_step > 0 ? 0x1p-21 : 0);
+  /* Only filtering at a given level makes it no matter which face an edge goes to. */
+  const bool is_seamless = request->filters && (request->mask & SpvImageOperandsLodMask);
+  for (uint32_t i = 0; i < 2; i++) {
+    at[i] = (at[i] / at[2] + 1) / 2;
+    sampling->may_jump |= !is_seamless && is_near_whole(at[i], *error + 0x1p-20);
+  }
+  return face;
 }
 
 /* Leaves coordinates that are fractions of the image, and returns the layer. */
@@ -65,7 +90,7 @@ static int64_t normalize(const Action *action, Sampling *sampling) {
     request->reference_error =
         request->reference_error / (fabs(last) - error) + request->coordinate_error;
   }
-  const uint32_t faces = cube ? 6 : 1;
+  const uint32_t faces = cube ? CUBE_FACES : 1;
   const uint32_t last_layer = image->layers / faces - 1;
   const double nearest = nearbyint(last);
   sampling->may_jump |= image->arrayed && is_near_whole(last + 0.5, error + sampling->texel_step);
@@ -73,42 +98,83 @@ static int64_t normalize(const Action *action, Sampling *sampling) {
   return layer * faces + (cube ? project_on_cube(sampling) : 0);
 }
 
-/* Bit `axis` of `corner` chooses the second of the two texels around the coordinate. Returns the
- * weight of that corner. */
-static double read_corner(Sampling *sampling, int64_t layer, uint32_t level, uint32_t corner,
-                          const int64_t *offset, double *values) {
+/* After any comparison. */
+static void read_texel(Sampling *sampling, int64_t layer, uint32_t level, const int64_t *position,
+                       double *values) {
   const ImageRequest *request = sampling->request;
   const Image *image = request->image;
-  const bool filtered = image->channel.kind == FLOATING;
-  int64_t position[3] = {0};
-  double weight = 1;
-  double error = 0;
-  for (uint32_t axis = 0; axis < image->axes; axis++) {
-    const int64_t extent = extent_at(image, axis, level);
-    const double at =
-        (request->coordinate[axis] - floor(request->coordinate[axis])) * (double)extent - 0.5;
-    const double shift =
-        (request->coordinate_error + fabs(request->coordinate[axis]) * 0x1p-22) * (double)extent +
-        sampling->texel_step;
-    error += shift;
-    /* Without filtering, a small error in the place can choose another texel. */
-    if (!filtered || request->gathers) {
-      sampling->may_jump |= is_near_whole(request->gathers ? at : at + 0.5, shift);
-    }
-    const double fraction = filtered ? at - floor(at) : at - floor(at) >= 0.5;
-    const uint32_t second = corner >> axis & 1;
-    position[axis] = (((int64_t)floor(at) + second + offset[axis]) % extent + extent) % extent;
-    weight *= second ? fraction : 1 - fraction;
-  }
   uint64_t channels[4];
   derived_texel(image, level, number_texel(image, level, position, layer, 0), channels);
   for (uint32_t i = 0; i < 4; i++) {
-    values[i] = filtered ? float_from_bits(channels[i], image->channel.width) : (double)channels[i];
+    values[i] = image->channel.kind == FLOATING ? float_from_bits(channels[i], image->channel.width)
+                                                : (double)channels[i];
   }
-  if (!request->gathers) sampling->error = fmax(sampling->error, error);
   if (request->has_reference) {
-    sampling->may_jump |= fabs(request->reference - values[0]) < request->reference_error;
+    sampling->may_jump |= fabs(request->reference - values[0]) <= request->reference_error &&
+                          request->reference_error > 0;
     values[0] = request->reference < values[0];
+  }
+}
+
+/* The position may be one texel beyond the face. Returns whether that is beyond a corner, where the
+ * three texels that meet there are averaged. */
+static bool read_on_cube(Sampling *sampling, int64_t layer, uint32_t level, const int64_t *position,
+                         double *values) {
+  const ImageRequest *request = sampling->request;
+  const int64_t extent = extent_at(request->image, 0, level);
+  const int64_t inside[3] = {MIN(MAX(position[0], 0), extent - 1),
+                             MIN(MAX(position[1], 0), extent - 1)};
+  const bool is_corner = position[0] != inside[0] && position[1] != inside[1];
+  read_texel(sampling, layer, level, inside, values);
+  if (!request->filters && !request->gathers) return false;
+  for (uint32_t axis = 0; axis < 2; axis++) {
+    if (position[axis] == inside[axis]) continue;
+    int64_t beyond[3] = {inside[0], inside[1]};
+    double others[4];
+    beyond[axis] = position[axis];
+    const uint32_t face = (uint32_t)(layer % CUBE_FACES);
+    read_texel(sampling, layer - face + cross_edge(face, extent, beyond), level, beyond, others);
+    for (uint32_t i = 0; i < 4; i++) values[i] = others[i] + (is_corner ? values[i] : 0);
+  }
+  for (uint32_t i = 0; is_corner && i < 4; i++) values[i] /= 3;
+  return is_corner;
+}
+
+/* Bit `axis` of `corner` chooses the second of the two texels around the coordinate. Returns the
+ * weight of that corner. `share` is the weight of the level. */
+static double read_corner(Sampling *sampling, int64_t layer, uint32_t level, double share,
+                          uint32_t corner, const int64_t *offset, double *values) {
+  const ImageRequest *request = sampling->request;
+  const Image *image = request->image;
+  const bool cube = image->dim == SpvDimCube;
+  int64_t position[3] = {0};
+  double weight = share;
+  double error = 0;
+  for (uint32_t axis = 0; axis < image->axes; axis++) {
+    const int64_t extent = extent_at(image, axis, level);
+    const double place = request->coordinate[axis];
+    const double at = (cube ? place : place - floor(place)) * (double)extent - 0.5;
+    const double shift =
+        (request->coordinate_error + fabs(place) * 0x1p-22) * (double)extent + sampling->texel_step;
+    const uint32_t second = corner >> axis & 1;
+    position[axis] = (int64_t)floor(at) + second + offset[axis];
+    if (!cube) position[axis] = (position[axis] % extent + extent) % extent;
+    if (request->filters && !request->gathers) {
+      error += shift;
+    } else {
+      /* Without filtering, a small error in the place can choose another texel. */
+      sampling->may_jump |= is_near_whole(request->gathers ? at : at + 0.5, shift);
+    }
+    const double fraction = request->filters ? at - floor(at) : at - floor(at) >= 0.5;
+    if (!request->gathers) weight *= second ? fraction : 1 - fraction;
+  }
+  sampling->error = fmax(sampling->error, error);
+  if (weight == 0) return 0;
+  if (!cube) {
+    read_texel(sampling, layer, level, position, values);
+  } else if (read_on_cube(sampling, layer, level, position, values) && sampling->texel_step > 0) {
+    sampling->may_jump |= request->gathers;
+    sampling->corner_weight += weight;
   }
   return weight;
 }
@@ -124,30 +190,29 @@ static void filter(Sampling *sampling, int64_t layer, Estimate level_of_detail, 
                            ? 0
                            : fmin(fmax(lod + reach, 0), image->levels - 1) -
                                  fmin(fmax(level_of_detail.value - reach, 0), image->levels - 1);
-  if (image->channel.kind != FLOATING) {
+  if (!request->filters) {
     sampling->may_jump |= shift > 0 && is_near_whole(lod + 0.5, reach);
     lod = ceil(lod - 0.5);
   }
   lod = fmin(fmax(lod, 0), image->levels - 1);
   for (uint32_t level = (uint32_t)lod; level <= (uint32_t)ceil(lod); level++) {
     for (uint32_t corner = 0; corner < 1U << image->axes; corner++) {
-      double values[4];
-      const double weight =
-          read_corner(sampling, layer, level, corner, request->offsets[0], values) *
-          (1 - fabs(lod - level));
+      double values[4] = {0};
+      const double weight = read_corner(sampling, layer, level, 1 - fabs(lod - level), corner,
+                                        request->offsets[0], values);
       for (uint32_t i = 0; i < 4; i++) result[i] += weight * values[i];
     }
   }
-  sampling->error += shift;
+  if (request->filters) sampling->error += shift + sampling->corner_weight;
 }
 
 static void gather(Sampling *sampling, int64_t layer, double *result) {
   const ImageRequest *request = sampling->request;
   static const uint32_t corners[] = {2, 3, 1, 0};
   for (uint32_t i = 0; i < 4; i++) {
-    double values[4];
+    double values[4] = {0};
     const bool own_offset = (request->mask & SpvImageOperandsConstOffsetsMask) != 0;
-    read_corner(sampling, layer, 0, own_offset ? 0 : corners[i], request->offsets[i], values);
+    read_corner(sampling, layer, 0, 1, own_offset ? 0 : corners[i], request->offsets[i], values);
     result[i] = values[request->component % 4];
   }
 }
@@ -188,6 +253,10 @@ static bool finish_sample(Machine *machine, Invocation *invocation, const Action
     sampling.error = lod.error + sampling.level_step;
     values[1] = lod.value;
     values[0] = fmin(fmax(values[1], 0), request->image->levels - 1);
+    if (!request->filters) {
+      values[0] = ceil(values[0] - 0.5);
+      sampling.error += sampling.error > 0;
+    }
   } else if (request->gathers) {
     gather(&sampling, layer, values);
   } else {
@@ -195,9 +264,10 @@ static bool finish_sample(Machine *machine, Invocation *invocation, const Action
     sampling.error = fmin(sampling.error, 1);
   }
   const Precision precision = precision_for(machine, numeric.width);
-  const double error = request->is_uncertain ? INFINITY : fmax(sampling.error, sampling.may_jump);
+  const double reach = request->is_uncertain ? INFINITY : fmax(sampling.error, sampling.may_jump);
   for (uint32_t i = 0; i < MIN(action->count, 4U); i++) {
     Cell *cell = &result_of(invocation, action)[i];
+    const double error = reach + (sampling.texel_step > 0 ? filtering_error(request->image, i) : 0);
     *cell = numeric.kind == FLOATING
                 ? cell_of(precision, rounded(precision, within(values[i], error)), numeric.width)
                 : (Cell){(uint64_t)values[i]};
@@ -222,7 +292,9 @@ static bool perform_implicit_sample(Machine *machine, Invocation *const *lanes,
     ImageRequest request;
     if (!lanes[lane]) continue;
     if (!decode_request(machine, lanes[lane], action, &request)) return false;
-    for (uint32_t i = 0; i < 2 * request.image->axes && !request.undefined; i++) {
+    for (uint32_t i = 0;
+         i < 2 * (request.image->axes + (request.image->dim == SpvDimCube)) && !request.undefined;
+         i++) {
       Estimate gradient = {0};
       request.undefined = derivative(machine, lanes, lane, action, action->arguments[1] + i / 2,
                                      width, i % 2, true, &gradient);

@@ -3,7 +3,7 @@
 #define SPVMORPH_RUN_VULKAN_DESCRIPTORS_H
 
 #include "run/resource.h"
-#include "run/vulkan/driver.h"
+#include "run/vulkan/multisample.h"
 
 enum { DESCRIPTOR_TYPE_COUNT = VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT + 1 };
 
@@ -19,6 +19,8 @@ typedef struct {
    * So a render pass takes an input attachment in that layout, loads it, and is no larger. */
   VkFormat format;
   VkSampleCountFlagBits samples;
+  Image stored; /* The resource's texels, in a format that the device has. */
+  SampleCopier copier;
 } Descriptor;
 
 static inline bool is_input_attachment(const Resource *resource) {

@@ -386,6 +386,19 @@ static bool need_module(DeviceSetup *setup, const Module *module, Handle *culpri
   return true;
 }
 
+/* A compute shader fills a multisampled image. */
+static bool need_filling(DeviceSetup *setup, const Shader *shader) {
+  const Module *module = shader->module;
+  FOR_EACH_VARIABLE (variable, shader) {
+    Id type = type_of_descriptor(module, variable);
+    if (opcode_of(module, type) == SpvOpTypeSampledImage) type = operand_of(module, type, 0);
+    if (opcode_of(module, type) == SpvOpTypeImage && operand_of(module, type, 4)) {
+      return NEED(setup, core.features, shaderStorageImageMultisample);
+    }
+  }
+  return true;
+}
+
 static bool choose_features(DeviceSetup *setup, const Pipeline *pipeline) {
   Handle in_partner = 0;
   for (uint32_t i = 0; i < pipeline->stage_count; i++) {
@@ -394,7 +407,7 @@ static bool choose_features(DeviceSetup *setup, const Pipeline *pipeline) {
     if (!need_module(setup, shader->module, culprit) || !need_stage(setup, shader)) return false;
   }
   choose_subgroup_size(setup, pipeline->stages[0]);
-  return true;
+  return pipeline->only_compiled || need_filling(setup, pipeline->stages[0]);
 }
 
 static bool create_device(DeviceSetup *setup) {

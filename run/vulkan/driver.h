@@ -27,7 +27,7 @@
   X(vkQueueSubmit) X(vkQueueWaitIdle) X(vkUpdateDescriptorSets) \
   X(vkCreateGraphicsPipelines) X(vkCreateRenderPass) X(vkDestroyDescriptorSetLayout) \
   X(vkDestroyPipeline) X(vkDestroyPipelineLayout) X(vkDestroyRenderPass) X(vkDestroyShaderModule) \
-  X(vkGetDeviceProcAddr)
+  X(vkGetDeviceProcAddr) X(vkCmdDispatch)
 /* clang-format on */
 
 /* What the child tells its parent, in memory that they share. */

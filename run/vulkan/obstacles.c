@@ -5,26 +5,37 @@
 /* Vulkan sets no limit, but drivers allocate a table up to the highest number. */
 enum { MAX_BINDING = 0xFFFF };
 
-/* The next three return what is unsupported, or null. */
+/* The next four return what is unsupported, or null. */
+
+/* `own` are the module's uses of the resource, which may be made for those of a model. */
+static const char *obstacle_in_uses(const Resource *resource, uint32_t own) {
+  const Image *image = &resource->image;
+  const bool has_sampler =
+      resource->kind == RESOURCE_SAMPLER || resource->kind == RESOURCE_COMBINED_IMAGE;
+  if (has_sampler && (resource->uses & USE_COMPARED) && (resource->uses & USE_SAMPLED)) {
+    return "one sampler both with and without a depth comparison";
+  }
+  if (own & ~resource->uses & ~(uint32_t)USE_SAMPLED) {
+    return "a use of an image or a sampler that is made for another module";
+  }
+  if (image->axes && (resource->uses & USE_COMPARED) && image->format_name != SpvImageFormatR32f) {
+    return "a depth comparison with an image of this format";
+  }
+  return NULL;
+}
 
 static const char *obstacle_in_resource(const Resource *resource) {
   const Image *image = &resource->image;
-  if (resource->kind == RESOURCE_OTHER || resource->kind == RESOURCE_ADDRESSED) {
-    return "a resource of this kind";
-  }
+  if (resource->kind == RESOURCE_OTHER) return "a resource of this kind";
   if (resource->binding.binding > MAX_BINDING) return "a binding number this high";
   if (!image->axes) return NULL;
-  if (image->multisampled) return "a multisampled image";
-  if (image->dim == SpvDimRect ||
-      (image->arrayed && (image->dim == SpvDim3D || image->dim == SpvDimBuffer))) {
-    return "an image of this dimension";
+  if (image->multisampled &&
+      (image->axes != 2 || image->dim == SpvDimCube || image->channel.width != 32)) {
+    return "a multisampled image of this dimension or sampled type";
   }
-  if (resource->kind != RESOURCE_STORAGE_IMAGE) {
-    /* Vulkan filters across the edges of faces, where the interpreter repeats. */
-    if (image->dim == SpvDimCube) return "a sampled cube image";
-    if (image->declared_format != SpvImageFormatUnknown) {
-      return "a sampled image with a declared format";
-    }
+  if (image->dim == SpvDimRect || (image->arrayed && image->dim != SpvDim1D &&
+                                   image->dim != SpvDim2D && image->dim != SpvDimCube)) {
+    return "an image of this dimension";
   }
   return vulkan_format(image) ? NULL : "an image of this format and sampled type";
 }
@@ -41,14 +52,9 @@ static const char *obstacle_in_variable(const Launch *launch, Id variable) {
       return "different descriptors at one binding";
     }
   }
-  return obstacle_in_resource(resource);
-}
-
-static bool has_separate_sampler(const Launch *launch) {
-  FOR_EACH (const Resource, resource, launch->resources) {
-    if (resource->kind == RESOURCE_SAMPLER) return true;
-  }
-  return false;
+  const char *obstacle = obstacle_in_resource(resource);
+  return obstacle ? obstacle
+                  : obstacle_in_uses(resource, uses_at(&launch->image_uses, resource->binding));
 }
 
 static const char *obstacle_in_instruction(const Launch *launch, Handle handle) {
@@ -56,24 +62,16 @@ static const char *obstacle_in_instruction(const Launch *launch, Handle handle) 
   const Id first = operand_at(module, handle, 0);
   Image image;
   switch (opcode_at(module, handle)) {
-    case SpvOpImageSampleDrefExplicitLod:
-    case SpvOpImageSampleProjDrefExplicitLod:
-    case SpvOpImageDrefGather: return "a depth comparison";
-    case SpvOpSampledImage:
-      /* Such a sampler filters linearly, which Vulkan forbids for integers. */
-      describe_image(module, type_of(module, first), false, 0, &image);
-      return is_integer(image.channel) && has_separate_sampler(launch)
-                 ? "a separate sampler for an image of integers"
-                 : NULL;
     case SpvOpImageTexelPointer:
-      describe_image(module, pointee_of(module, first), true, 0, &image);
+      describe_image(module, pointee_of(module, first), true, 0, 0, &image);
       return image.format.bits[1] || image.format.bits[0] < 32
                  ? "atomics on an image of this format"
                  : NULL;
     case SpvOpImageWrite: {
       const uint32_t components = numeric_of(module, operand_at(module, handle, 2)).components;
-      describe_image(module, type_of(module, first), true, 0, &image);
-      return components < 4 && image.format.bits[components]
+      describe_image(module, type_of(module, first), true, 0, 0, &image);
+      return image.format_name != SpvImageFormatUnknown && components < 4 &&
+                     image.format.bits[components]
                  ? "a write of fewer channels than the image has"
                  : NULL;
     }

@@ -27,6 +27,7 @@ static const FormatRow formats[] = {
     FORMATS(32ui, 32, UINT, UNSIGNED),
     FORMATS(16ui, 16, UINT, UNSIGNED),
     FORMATS(8ui, 8, UINT, UNSIGNED),
+    [SpvImageFormatR11fG11fB10f] = {VK_FORMAT_B10G11R11_UFLOAT_PACK32, FLOATING},
     [SpvImageFormatRgb10A2] = {VK_FORMAT_A2B10G10R10_UNORM_PACK32, FLOATING},
     [SpvImageFormatRgb10a2ui] = {VK_FORMAT_A2B10G10R10_UINT_PACK32, UNSIGNED},
     [SpvImageFormatR64ui] = {VK_FORMAT_R64_UINT, UNSIGNED},
@@ -35,23 +36,23 @@ static const FormatRow formats[] = {
 
 VkFormat vulkan_format(const Image *image) {
   const ScalarKind kind = image->channel.kind;
-  SpvImageFormat format = image->declared_format;
-  if (format == SpvImageFormatUnknown) {
-    format = kind == FLOATING ? SpvImageFormatRgba32f
-             : kind == SIGNED ? SpvImageFormatRgba32i
-                              : SpvImageFormatRgba32ui;
-  }
+  const SpvImageFormat format = named_format(image);
   const uint32_t width = format == SpvImageFormatR64ui || format == SpvImageFormatR64i ? 64 : 32;
   const bool suits = (size_t)format < LENGTH(formats) && formats[format].read_as == kind &&
                      image->channel.width == width;
   return suits ? formats[format].format : VK_FORMAT_UNDEFINED;
 }
 
+static uint32_t packed_bits(const Image *image, uint32_t channel) {
+  return image->multisampled ? image->channel.width : image->format.bits[channel];
+}
+
 uint32_t level_offset(const Image *image, uint32_t level) {
-  const uint32_t *bits = image->format.bits;
+  uint32_t bits = 0;
+  for (uint32_t i = 0; i < 4; i++) bits += packed_bits(image, i);
   uint32_t texels = 0;
   for (uint32_t i = 0; i < level; i++) texels += texel_count(image, i);
-  return texels * (bits[0] + bits[1] + bits[2] + bits[3]) / 8;
+  return texels * bits / 8;
 }
 
 /* The stored number that stands for 1 in a normalized channel. */
@@ -62,6 +63,7 @@ static double full_scale(const Image *image, uint32_t stored) {
 static uint64_t encode_channel(const Image *image, uint32_t stored, uint64_t bits) {
   if (image->format.kind == CHANNEL_INTEGER || stored == image->channel.width) return bits;
   const double value = float_from_bits(bits, image->channel.width);
+  if (image->format.kind == CHANNEL_UFLOAT) return float_to_bits(value, 16) >> (15 - stored);
   return image->format.kind == CHANNEL_FLOAT ? float_to_bits(value, stored)
                                              : (uint64_t)llround(value * full_scale(image, stored));
 }
@@ -71,6 +73,7 @@ static uint64_t decode_channel(const Image *image, uint32_t stored, uint64_t bit
   if (stored == width) return bits;
   switch (image->format.kind) {
     case CHANNEL_FLOAT: return float_to_bits(float_from_bits(bits, stored), width);
+    case CHANNEL_UFLOAT: return float_to_bits(float_from_bits(bits << (15 - stored), 16), width);
     case CHANNEL_UNORM: return float_to_bits((double)bits / full_scale(image, stored), width);
     case CHANNEL_SNORM:
       return float_to_bits(fmax((double)sign_extend(bits, stored) / full_scale(image, stored), -1),
@@ -79,23 +82,23 @@ static uint64_t decode_channel(const Image *image, uint32_t stored, uint64_t bit
   }
 }
 
-/* Channels follow one another from the lowest bit up, also in the formats that are one word. */
-void pack_texels(const Resource *resource, uint8_t *packed) {
-  const Image *image = &resource->image;
-  const uint32_t size = image->channel.width / 8;
+/* Channels follow one another from the lowest bit up, also in the formats that are one word. One
+ * that starts within a byte is narrow, so none spans more than 8 bytes. */
+static uint32_t bytes_spanned(size_t at, uint32_t bits) {
+  return (uint32_t)(at % 8 + bits + 7) / 8;
+}
+
+void pack_texels(const Image *image, uint8_t *packed) {
   size_t at = 0;
   for (uint32_t level = 0; level < image->levels; level++) {
     for (uint32_t texel = 0; texel < texel_count(image, level); texel++) {
       uint64_t channels[4];
       derived_texel(image, level, texel, channels);
-      for (uint32_t i = 0; i < 4 && image->format.bits[i]; i++) {
-        if (resource->bytes.count) {
-          channels[i] = read_scalar(resource->bytes.items + (texel * 4 + i) * size, size);
-        }
-        const uint64_t bits = encode_channel(image, image->format.bits[i], channels[i]);
-        for (uint32_t bit = 0; bit < image->format.bits[i]; bit++, at++) {
-          packed[at / 8] |= (uint8_t)((bits >> bit & 1) << at % 8);
-        }
+      for (uint32_t i = 0; i < 4 && packed_bits(image, i); i++) {
+        const uint32_t stored = packed_bits(image, i);
+        const uint64_t bits = encode_channel(image, stored, channels[i]) & width_mask(stored);
+        write_scalar(packed + at / 8, bytes_spanned(at, stored), packed[at / 8] | bits << at % 8);
+        at += stored;
       }
     }
   }
@@ -105,13 +108,14 @@ void unpack_texels(const Image *image, const uint8_t *packed, uint8_t *bytes) {
   const uint32_t size = image->channel.width / 8;
   size_t at = 0;
   for (uint32_t texel = 0; texel < texel_count(image, 0); texel++) {
-    for (uint32_t i = 0; i < 4 && image->format.bits[i]; i++) {
-      uint64_t bits = 0;
-      for (uint32_t bit = 0; bit < image->format.bits[i]; bit++, at++) {
-        bits |= (uint64_t)(packed[at / 8] >> at % 8 & 1) << bit;
-      }
-      write_scalar(bytes + (texel * 4 + i) * size, size,
-                   decode_channel(image, image->format.bits[i], bits));
+    for (uint32_t i = 0; i < 4 && packed_bits(image, i); i++) {
+      const uint32_t stored = packed_bits(image, i);
+      uint64_t bits = read_scalar(packed + at / 8, bytes_spanned(at, stored)) >> at % 8;
+      bits = decode_channel(image, stored, bits & width_mask(stored));
+      /* The shader that read a sample has rounded it in its own way. */
+      if (image->multisampled) bits = quantize_channel(image, i, bits);
+      write_scalar(bytes + (texel * 4 + i) * size, size, bits);
+      at += stored;
     }
   }
 }

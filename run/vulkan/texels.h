@@ -7,11 +7,12 @@
 
 /* VK_FORMAT_UNDEFINED if no format suits both the image's own and its sampled type. */
 VkFormat vulkan_format(const Image *image);
-/* Where a level starts. That of Image.levels is the size of the whole. */
+/* A multisampled image is not packed: each sample has four channels of the sampled type.
+ * Where a level starts. That of Image.levels is the size of the whole. */
 uint32_t level_offset(const Image *image, uint32_t level);
 
-/* Writes the initial texels of a storage or sampled image over zeroes. */
-void pack_texels(const Resource *resource, uint8_t *packed);
+/* Writes an image's derived texels over zeroes. */
+void pack_texels(const Image *image, uint8_t *packed);
 /* Gives a storage image's texels the form of Resource.bytes. */
 void unpack_texels(const Image *image, const uint8_t *packed, uint8_t *bytes);
 
