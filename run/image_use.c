@@ -85,6 +85,16 @@ static void trace_to_sources(Tracer *tracer, Handle at, uint32_t uses) {
   }
 }
 
+static void mark_samples_beside_depths(Map *uses) {
+  bool has_plain_depths = false;
+  FOR_EACH (const MapSlot, slot, uses->slots) {
+    has_plain_depths |= slot->key && (slot->value & USE_COMPARED) && (slot->value & USE_SAMPLED);
+  }
+  FOR_EACH (MapSlot, slot, uses->slots) {
+    if (has_plain_depths && (slot->value & USE_SAMPLED)) slot->value |= USE_BESIDE_DEPTHS;
+  }
+}
+
 void find_image_uses(const Module *module, Handle entry_point, Map *uses) {
   Tracer tracer = {module, entry_point};
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
@@ -101,6 +111,7 @@ void find_image_uses(const Module *module, Handle entry_point, Map *uses) {
       map_put(uses, key_of(binding), uses_at(uses, binding) | found);
     }
   }
+  mark_samples_beside_depths(uses);
   map_free(&tracer.uses_of_id);
   ARRAY_FREE(tracer.pending);
 }

@@ -41,6 +41,18 @@ void declare_scalar(Resource *resource, const Layout *leaf, uint32_t offset, uin
   }
 }
 
+void merge_scalars(Resource *region, const Resource *other) {
+  if (!other->bytes.count) return;
+  ARRAY_RESIZE(region->bytes, other->bytes.count);
+  ARRAY_RESIZE(region->tags, other->bytes.count);
+  for (uint32_t offset = 0; offset < other->bytes.count; offset++) {
+    const uint8_t tag = other->tags.items[offset];
+    if (!tag) continue;
+    const Layout leaf = {.numeric = {(ScalarKind)(tag >> 4)}, .size = size_in_tag(tag)};
+    declare_scalar(region, &leaf, offset, read_scalar(other->bytes.items + offset, leaf.size));
+  }
+}
+
 void fill_image(Resource *resource) {
   const uint32_t size = resource->image.channel.width / 8;
   for (uint32_t texel = 0; texel < resource->bytes.count / (4 * size); texel++) {

@@ -50,6 +50,8 @@ static inline bool is_writable(const Resource *resource) {
 /* Gives a scalar of a buffer or a region its tag and these bits. Where aliases overlap, the first
  * one's scalars stand, and what they leave of this one is read back byte by byte. */
 void declare_scalar(Resource *resource, const Layout *leaf, uint32_t offset, uint64_t bits);
+/* Declares the scalars of another region, which may have no bytes yet. */
+void merge_scalars(Resource *region, const Resource *other);
 /* Gives a storage image, whose bytes are allocated, its derived texels. */
 void fill_image(Resource *resource);
 

@@ -11,6 +11,8 @@ foreach(source ${vulkan_shaders})
     DEPENDS ${source} VERBATIM)
   target_sources(vulkan_test PRIVATE ${vulkan_folder}/${name}.spv)
 endforeach()
+add_dependencies(vulkan_resources_test vulkan_test)
+target_compile_definitions(vulkan_resources_test PRIVATE VULKAN_FOLDER="${vulkan_folder}")
 
 add_library(faulty_layer MODULE vulkan/faulty_layer.c)
 target_link_libraries(faulty_layer PRIVATE spvmorph_warnings)

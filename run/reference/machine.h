@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "run/reference/ordering.h"
 #include "run/reference/uncertain_branch.h"
+#include "run/regions.h"
 
 typedef enum { RUNNING, WAITING, FINISHED } InvocationState;
 
@@ -67,6 +68,8 @@ typedef struct {
   /* Unless 0: the first workgroup in which this atomic changes memory stays there for ever, and the
    * run ends without outputs after the next one. */
   Handle stall;
+  Regions *reached;    /* Gets the regions that the run makes, unless null. */
+  Placement placement; /* Unless zeroed: the only regions, and where they lie. */
 } RunMode;
 
 /* What a run shows of whether other schedules could go otherwise. */
@@ -190,6 +193,12 @@ bool step_into(const Machine *machine, Cell *pointer, uint64_t index);
 bool pointer_from_address(Machine *machine, const Action *action, Id type, Cell address,
                           Cell *pointer);
 Cell address_of(const Machine *machine, Cell pointer);
+
+/* Runs with a placement: survey.c. */
+
+void fill_placed_region(const Machine *machine, Resource *region);
+/* Puts the derived addresses back, before the outputs are collected. */
+void restore_objects(Machine *machine);
 
 /* Bounds in buffers and images: byte_bounds.c. */
 

@@ -37,6 +37,7 @@ void reset_shared_variables(Machine *machine) {
 }
 
 void collect_objects(Machine *machine) {
+  if (machine->mode.placement.regions) restore_objects(machine);
   FOR_EACH (const Object, object, machine->objects) {
     if (!object->flags) continue;
     for (uint32_t i = 0; object->taints && i < object->size; i++) {
@@ -53,6 +54,7 @@ void free_objects(Machine *machine) {
   FOR_EACH (Object, object, machine->objects) {
     if (object->flags) free(object->bytes);
     if (object->region) {
+      if (machine->mode.reached) regions_add(machine->mode.reached, object->region);
       ARRAY_FREE(object->region->bytes);
       ARRAY_FREE(object->region->tags);
     }

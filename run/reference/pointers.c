@@ -158,6 +158,7 @@ static uint32_t region_at(Machine *machine, uint64_t start) {
   map_put(&machine->object_of_region, start, machine->objects.count);
   Resource *region = allocate(1, sizeof *region);
   *region = (Resource){RESOURCE_ADDRESSED, .address = start};
+  if (machine->mode.placement.regions) fill_placed_region(machine, region);
   ARRAY_PUSH(machine->objects, (Object){region, region, REGION_SIZE});
   return machine->objects.count - 1;
 }
@@ -166,7 +167,8 @@ bool pointer_from_address(Machine *machine, const Action *action, Id type, Cell 
                           Cell *pointer) {
   *pointer = (Cell){.undefined = address.undefined, .bound = address.bound};
   if (address.undefined || !address.bits) return true;
-  if (address.bits >> 32 == 0) {
+  const Placement placement = machine->mode.placement;
+  if (placement.regions ? !region_placed_at(placement, address.bits) : address.bits >> 32 == 0) {
     return UNSUPPORTED(machine, action, "a pointer made from an integer that is no address");
   }
   if (machine->object_of_region.count >= MAX_REGIONS) {

@@ -186,9 +186,11 @@ static void filter(Sampling *sampling, int64_t layer, Estimate level_of_detail, 
   const double reach = level_of_detail.error + sampling->level_step;
   /* A level that is clamped, or is exactly one of the image's, is not snapped. */
   const bool is_exact = level_of_detail.error == 0 && lod == floor(lod);
+  const double highest =
+      (request->mask & SpvImageOperandsMinLodMask ? lod : level_of_detail.value) + reach;
   const double shift = is_exact
                            ? 0
-                           : fmin(fmax(lod + reach, 0), image->levels - 1) -
+                           : fmin(fmax(highest, 0), image->levels - 1) -
                                  fmin(fmax(level_of_detail.value - reach, 0), image->levels - 1);
   if (!request->filters) {
     sampling->may_jump |= shift > 0 && is_near_whole(lod + 0.5, reach);

@@ -1,4 +1,5 @@
 /* Image instructions that go by integer coordinates, and queries. */
+#include "run/raster.h"
 #include "run/reference/image_request.h"
 
 bool locate_texel(const Invocation *invocation, const ImageRequest *request, uint32_t *level,
@@ -7,9 +8,12 @@ bool locate_texel(const Invocation *invocation, const ImageRequest *request, uin
   if (request->undefined || request->lod < 0 || request->lod >= image->levels) return false;
   *level = (uint32_t)request->lod;
   int64_t position[3] = {0};
+  if (image->dim == SpvDimSubpassData) {
+    position[0] = GRID_LEFT + pixel_of(invocation->number).x;
+    position[1] = GRID_TOP + pixel_of(invocation->number).y;
+  }
   for (uint32_t axis = 0; axis < image->axes; axis++) {
-    position[axis] = (int64_t)request->coordinate[axis] + request->offsets[0][axis];
-    if (image->dim == SpvDimSubpassData) position[axis] += invocation->local >> axis & 1;
+    position[axis] += (int64_t)request->coordinate[axis] + request->offsets[0][axis];
     if (position[axis] < 0 || position[axis] >= extent_at(image, axis, *level)) return false;
   }
   const int64_t layer = image->layers > 1 ? (int64_t)request->coordinate[image->axes] : 0;

@@ -53,7 +53,7 @@ static VkFormatFeatureFlags needed_features(const Resource *resource) {
                                     ? VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT
                                     : VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
   if (image->multisampled) needed |= VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT;
-  if ((resource->uses & USE_SAMPLED) && image->channel.kind == FLOATING) {
+  if ((resource->uses & USE_SAMPLED) && !takes_nearest(resource->uses)) {
     needed |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
   }
   return needed;

@@ -19,9 +19,11 @@ bool job_init(Job *job, const Module *module, Handle entry_point, const Inputs *
                     enumerant_name(execution_model_names, job->shader.model));
   }
   if (!launch_init(&job->launch, module, entry_point, inputs, outcome) ||
-      !is_launch_runnable(&job->launch, outcome)) {
+      !is_launch_runnable(&job->launch, outcome) ||
+      !addresses_init(&job->addresses, &job->launch, outcome)) {
     return false;
   }
+  job->finals_size = address_finals_size(&job->addresses);
   FOR_EACH (const Resource, resource, job->launch.resources) {
     if (is_writable(resource)) job->finals_size += resource->bytes.count;
   }
@@ -29,6 +31,7 @@ bool job_init(Job *job, const Module *module, Handle entry_point, const Inputs *
 }
 
 void job_free(Job *job) {
+  addresses_free(&job->addresses);
   shader_free(&job->shader);
   launch_free(&job->launch);
 }
@@ -39,18 +42,23 @@ void perform_job(Driver *driver, Job *job, uint8_t *finals) {
       choose_logical_device(driver, &pipeline) && pipeline_fits(driver, &pipeline)) {
     if (pipeline.only_compiled) {
       create_pipeline(driver, &pipeline);
-    } else if (launch_fits(driver, &job->launch)) {
-      dispatch(driver, &job->launch, &pipeline, finals);
+    } else if (launch_fits(driver, &job->launch) &&
+               place_regions(driver, &job->addresses, &job->launch, finals) &&
+               dispatch(driver, &job->launch, &pipeline,
+                        finals + address_finals_size(&job->addresses))) {
+      read_back_regions(&job->addresses, finals);
     }
   }
   destroy_pipeline(driver, &pipeline);
 }
 
 void collect_job_outputs(const Job *job, const uint8_t *finals, Outcome *outcome) {
+  const uint8_t *next = finals + address_finals_size(&job->addresses);
+  collect_region_outputs(&job->addresses, finals, outcome);
   FOR_EACH (const Resource, resource, job->launch.resources) {
     if (!is_writable(resource)) continue;
-    collect_outputs(resource, finals, NULL, outcome);
-    finals += resource->bytes.count;
+    collect_restored_outputs(&job->addresses, finals, resource, next, outcome);
+    next += resource->bytes.count;
   }
   outcome_sort(outcome);
 }

@@ -3,12 +3,14 @@
 #define SPVMORPH_RUN_VULKAN_JOB_H
 
 #include "run/launch.h"
+#include "run/vulkan/addresses.h"
 #include "run/vulkan/shader.h"
 
 typedef struct {
   Shader shader;
-  Launch launch;      /* Zeroed if it is only compiled. */
-  size_t finals_size; /* The bytes that the driver's process hands back. */
+  Launch launch; /* Zeroed if it is only compiled. */
+  Addresses addresses;
+  size_t finals_size; /* The bytes that the driver's process hands back, the addresses' first. */
 } Job;
 
 /* Needs no device, and gives the same in any process. The module has passed is_module_runnable.

@@ -15,7 +15,8 @@ static const char *obstacle_in_uses(const Resource *resource, uint32_t own) {
   if (has_sampler && (resource->uses & USE_COMPARED) && (resource->uses & USE_SAMPLED)) {
     return "one sampler both with and without a depth comparison";
   }
-  if (own & ~resource->uses & ~(uint32_t)USE_SAMPLED) {
+  /* Even if it is dead, since the validation layer does not know that. */
+  if (own & ~resource->uses) {
     return "a use of an image or a sampler that is made for another module";
   }
   if (image->axes && (resource->uses & USE_COMPARED) && image->format_name != SpvImageFormatR32f) {
@@ -75,8 +76,6 @@ static const char *obstacle_in_instruction(const Launch *launch, Handle handle) 
                  ? "a write of fewer channels than the image has"
                  : NULL;
     }
-    case SpvOpTypePointer:
-      return first == SpvStorageClassPhysicalStorageBuffer ? "physical pointers" : NULL;
     default: return NULL;
   }
 }

@@ -145,6 +145,7 @@ static bool run_job(JobRequest wanted, Job *job, VulkanOptions options, Outcome 
   outcome->device = report->outcome.device;
   if (ran && report->finished) conclude_finished(job, request.shared, outcome);
   *is_away = is_outage(report, outcome);
+  if (ran) excuse_addresses(&job->addresses, request.shared->finals, outcome);
   if (used) snprintf(used->text, sizeof used->text, "%.*s", BOUNDED(report->device.text));
   unmap_shared(request.shared, size);
   return ran;

@@ -6,6 +6,7 @@ layout(binding = 0) buffer Result { Record records[]; };
 layout(binding = 1) uniform samplerCube sky;
 layout(binding = 2) uniform samplerCubeArray skies;
 layout(binding = 3) uniform usamplerCube numbers;
+layout(constant_id = 0) const float spread = 1;
 
 void main() {
   uint i = gl_GlobalInvocationID.x;
@@ -13,6 +14,7 @@ void main() {
   vec3 direction = vec3(given.xy * 2 - 1.0625, i % 2 == 0 ? 1 : -1);
   if (i >= 48) direction.x = (i & 8) == 0 ? 0.984375 : -0.984375;
   if (i >= 72) direction.xy = direction.yx;
+  direction.xy *= spread;
   direction = 2 * (i % 3 == 0 ? direction : i % 3 == 1 ? direction.yzx : direction.zxy);
   records[i].sampled = textureLod(sky, direction, float(i / 6 % 4) * 0.75);
   records[i].layered = textureLod(skies, vec4(direction, i / 6 % 5), float(i / 12 % 2));

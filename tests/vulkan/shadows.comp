@@ -19,7 +19,8 @@ float lit(texture2D map, samplerShadow how, vec3 at) {
 void main() {
   uint i = gl_GlobalInvocationID.x;
   vec4 given = records[i].given;
-  vec3 direction = (given.xyw - 0.53) * 2;
+  vec3 direction = vec3(given.xy - 0.5, i % 2 == 0 ? 1 : -1);
+  direction = i % 3 == 0 ? direction : i % 3 == 1 ? direction.yzx : direction.zxy;
   records[i].sampled.x = textureLod(plane, given.xyz, float(i % 3));
   records[i].sampled.y = textureGrad(layers, vec4(given.xy, i % 4, given.z), vec2(0), vec2(0));
   records[i].sampled.z = textureGrad(cube, vec4(direction, given.z), vec3(0), vec3(0));
