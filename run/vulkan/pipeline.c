@@ -113,6 +113,9 @@ static bool create_compute_pipeline(const Driver *driver, Pipeline *pipeline,
       .requiredSubgroupSize = driver->required_subgroup_size};
   VkComputePipelineCreateInfo wanted = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                         .stage = *stage, .layout = pipeline->layout.handle};
+  if (has_first_workgroup(pipeline->stages[0]->specialization)) {
+    wanted.flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
+  }
   if (driver->required_subgroup_size) wanted.stage.pNext = &subgroups;
   if (has_first_workgroup(pipeline->stages[0]->specialization)) {
     wanted.flags |= VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
