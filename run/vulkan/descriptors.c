@@ -42,6 +42,15 @@ static bool create_sampler(const Driver *driver, Descriptor *descriptor) {
 
 static bool is_depth(const Resource *resource) { return (resource->uses & USE_COMPARED) != 0; }
 
+/* A variant may sample, in dead code, an image that its seed only fetches from. */
+static bool is_filtered(const Resource *resource) {
+  const Image *image = &resource->image;
+  const bool can_be_sampled = !is_writable(resource) && !is_input_attachment(resource) &&
+                              !image->multisampled && image->channel.kind == FLOATING;
+  return can_be_sampled && (image->format_name == SpvImageFormatUnknown ||
+                            ((resource->uses & USE_SAMPLED) && !takes_nearest(resource->uses)));
+}
+
 static VkFormatFeatureFlags needed_features(const Resource *resource) {
   const Image *image = &resource->image;
   if (image->dim == SpvDimBuffer) {
@@ -53,7 +62,7 @@ static VkFormatFeatureFlags needed_features(const Resource *resource) {
                                     ? VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT
                                     : VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
   if (image->multisampled) needed |= VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT;
-  if ((resource->uses & USE_SAMPLED) && !takes_nearest(resource->uses)) {
+  if (is_filtered(resource)) {
     needed |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
   }
   return needed;

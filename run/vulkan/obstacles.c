@@ -5,6 +5,14 @@
 /* Vulkan sets no limit, but drivers allocate a table up to the highest number. */
 enum { MAX_BINDING = 0xFFFF };
 
+/* Any sampler may meet a comparison or its absence, which only makes the result undefined. */
+static uint32_t uses_that_need_providing(const Resource *resource) {
+  if (!resource->image.axes) return takes_nearest(resource->uses) ? 0 : USE_INTEGERS;
+  /* Every device filters four channels of some width. */
+  return USE_COMPARED | USE_INTEGERS | USE_WRITES_ONE_CHANNEL | USE_WRITES_FEW_CHANNELS |
+         (resource->image.format_name == SpvImageFormatUnknown ? 0U : USE_SAMPLED);
+}
+
 /* The next four return what is unsupported, or null. */
 
 /* `own` are the module's uses of the resource, which may be made for those of a model. */
@@ -16,7 +24,7 @@ static const char *obstacle_in_uses(const Resource *resource, uint32_t own) {
     return "one sampler both with and without a depth comparison";
   }
   /* Even if it is dead, since the validation layer does not know that. */
-  if (own & ~resource->uses) {
+  if (own & ~resource->uses & uses_that_need_providing(resource)) {
     return "a use of an image or a sampler that is made for another module";
   }
   if (image->axes && (resource->uses & USE_COMPARED) && image->format_name != SpvImageFormatR32f) {

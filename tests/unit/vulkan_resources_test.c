@@ -173,23 +173,35 @@ static void uses_decide_what_types_leave_open(void **state) {
 
 static void a_dead_use_changes_no_texel(void **state) {
   (void)state;
-  static const char *const calls[] = {"%x = OpFunctionCall %float %compare %colours %comparing\n",
-                                      "%x = OpFunctionCall %float %compare %depths %filtering\n",
-                                      "%x = OpFunctionCall %float %green %depths %comparing\n"};
+  static const struct {
+    const char *call;
+    bool is_runnable;
+  } cases[] = {{"%x = OpFunctionCall %float %compare %colours %comparing\n", false},
+               {"%x = OpFunctionCall %float %green %depths %filtering\n", false},
+               {"%x = OpFunctionCall %float %compare %depths %filtering\n", true},
+               {"%x = OpFunctionCall %float %green %colours %comparing\n", true}};
   Run *seed = load(OPEN_FORMATS, "", NULL);
   Launch model;
   interpret(seed);
   assert_true(
       launch_init(&model, &seed->module, seed->request.entry_point, &seed->inputs, &seed->actual));
-  for (size_t i = 0; i < LENGTH(calls); i++) {
-    Run *variant = load(OPEN_FORMATS, "", calls[i]);
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    Run *variant = load(OPEN_FORMATS, "", cases[i].call);
     Differences differences = {0};
     variant->inputs.model = &model;
-    interpret(variant);
+    if (cases[i].is_runnable && (use_current_lavapipe() || use_system_lavapipe())) {
+      assert_agrees(variant);
+    } else {
+      interpret(variant);
+    }
     assert_int_equal(find_differences(&seed->expected, &variant->expected, &differences),
                      DIFFERENCE_NONE);
     ARRAY_FREE(differences);
-    assert_unsupported(variant, "made for another module");
+    if (cases[i].is_runnable) {
+      release(variant);
+    } else {
+      assert_unsupported(variant, "made for another module");
+    }
   }
   launch_free(&model);
   release(seed);
