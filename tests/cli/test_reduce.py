@@ -337,6 +337,12 @@ class ReduceTest(ShaderTest):
                             "%size = OpConstantComposite %triple %two %two %two\n%array ="))
         self.assertRegex(self.reduce("OpConstant %uint 0"), "WorkgroupSize.*( %uint_2){3};")
 
+    def test_an_explicit_sample_keeps_its_level(self):
+        self.compile("sample", OUT + """layout(binding = 1) uniform sampler2D picture;
+            void main() { result[0] = uint(textureLod(picture, vec2(0.5), 1.0).x); }""")
+        self.assertRegex(self.reduce("OpImageSampleExplicitLod", source="sample.spv"),
+                         "OpImageSampleExplicitLod[^;]* Lod ")
+
     def test_matrices_in_an_array_keep_their_layout(self):
         self.compile("bones", OUT + """layout(binding = 1) uniform Bones { mat2 bone[2]; };
             void main() { result[0] = uint(bone[1][0].x); }""")

@@ -119,11 +119,19 @@ static bool has_empty_dimension(const Module *module, Handle handle, uint32_t fi
   return false;
 }
 
+static bool lacks_level_of_detail(const Module *module, Handle handle, uint32_t mask) {
+  return !(operand_at(module, handle, mask) & (SpvImageOperandsLodMask | SpvImageOperandsGradMask));
+}
+
 static bool breaks_a_rule(const Module *module, Handle handle) {
   switch (opcode_at(module, handle)) {
     case SpvOpVariable: return is_unbound_resource(module, handle);
     case SpvOpTypeStruct:
       return has_bare_runtime_array(module, handle) || has_bare_matrix(module, handle);
+    case SpvOpImageSampleExplicitLod:
+    case SpvOpImageSampleProjExplicitLod: return lacks_level_of_detail(module, handle, 2);
+    case SpvOpImageSampleDrefExplicitLod:
+    case SpvOpImageSampleProjDrefExplicitLod: return lacks_level_of_detail(module, handle, 3);
     case SpvOpEntryPoint: return lacks_workgroup_size(module, handle);
     case SpvOpExecutionModeId:
       return operand_at(module, handle, 1) == SpvExecutionModeLocalSizeId &&
