@@ -89,26 +89,31 @@ static void adopt(FailingVariant *failing, FailingVariant *smaller) {
 
 typedef enum { SHRUNK, OUT_OF_TIME, NOT_CONFIRMED } Shrinking;
 
-/* Leaves the failure as it was, unless the smaller one is confirmed or is a fault of ours. */
-static Shrinking shrink_under(FailingVariant *failing, Limits limits, double deadline) {
+/* Leaves the failure as it was, unless the smaller one is confirmed or is a fault of ours.
+ * Confirming a hang is slow, so that time is added to `started`, from which the budget counts. */
+static Shrinking shrink_under(FailingVariant *failing, Limits limits, double *started,
+                              double seconds) {
   FailingVariant smaller;
   failing_variant_init(&smaller, failing->task, failing->sequence, &failing->reproduction,
                        &failing->growth.steps);
   smaller.reproduction.setup.limits = limits;
-  const bool complete = shrink_steps_and_recipe(&smaller, deadline);
+  const bool complete = shrink_steps_and_recipe(&smaller, *started + seconds);
+  const double shrunk = clock_seconds();
   smaller.reproduction.setup.limits = failing->reproduction.setup.limits;
   const bool adopted = confirm(&smaller) == CONFIRMED || smaller.fault_type;
   if (adopted) adopt(failing, &smaller);
+  if (failing->reproduction.type == RESULT_HANG) *started += clock_seconds() - shrunk;
   failing_variant_free(&smaller);
   return !adopted ? NOT_CONFIRMED : complete ? SHRUNK : OUT_OF_TIME;
 }
 
 /* Gives up the quick limits if they mislead. */
-static bool shrink_failure(FailingVariant *failing, Limits *limits, double deadline) {
+static bool shrink_failure(FailingVariant *failing, Limits *limits, double *started,
+                           double seconds) {
   const Limits full = failing->reproduction.setup.limits;
-  Shrinking shrinking = shrink_under(failing, *limits, deadline);
+  Shrinking shrinking = shrink_under(failing, *limits, started, seconds);
   if (shrinking == NOT_CONFIRMED && limits->seconds < full.seconds) {
-    shrinking = shrink_under(failing, *limits = full, deadline);
+    shrinking = shrink_under(failing, *limits = full, started, seconds);
   }
   return shrinking == SHRUNK;
 }
@@ -149,15 +154,15 @@ static bool reduce_module(FailingVariant *failing, Limits limits, double deadlin
 void minimize_failure(FailingVariant *failing, double seconds) {
   Limits limits = quick_limits(failing);
   pin_symptom(failing);
-  const double started = clock_seconds();
+  double started = clock_seconds();
   /* Shrinking makes reducing much quicker, where the steps are a good part of the module. */
   const bool shrinks_first =
       !failing->reduced.count && instruction_count(&failing->growth.seed->module) < LARGE_SEED;
-  bool is_shrunk = shrinks_first && shrink_failure(failing, &limits, started + seconds * 2 / 3);
+  bool is_shrunk = shrinks_first && shrink_failure(failing, &limits, &started, seconds * 2 / 3);
   if (failing->fault_type) return;
   const bool is_reduced = reduce_module(failing, limits, started + seconds);
   if (!is_shrunk && clock_seconds() < started + seconds) {
-    is_shrunk = shrink_failure(failing, &limits, started + seconds);
+    is_shrunk = shrink_failure(failing, &limits, &started, seconds);
   }
   failing->is_reduced_in_full = is_reduced && failing->reduced.count;
   failing->minimized = is_shrunk && is_reduced;

@@ -53,6 +53,8 @@ static bool is_worth_testing(const Reproduction *reproduction, const Expectation
 static TestSetup setup_of(const Reproduction *reproduction) {
   TestSetup setup = reproduction->setup;
   setup.ignored_rules = ALL_RULES & ~rule_with_signature(&reproduction->signature);
+  /* It would otherwise be waited for twice. */
+  setup.needs_fresh_process = reproduction->type == RESULT_HANG;
   return setup;
 }
 

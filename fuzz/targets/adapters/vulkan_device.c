@@ -1,8 +1,9 @@
 #include "fuzz/targets/adapters/vulkan_device.h"
 
 #include <math.h>
+#include <sys/times.h>
+#include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "ir/encoding.h"
 
@@ -13,7 +14,7 @@ enum { LONGEST_OUTAGE_SECONDS = 60 };
 
 typedef struct {
   Residents residents;
-  double startup_seconds; /* Allowed on top of the limit: twice what a trivial shader took. */
+  double startup_seconds; /* Allowed on top of the limit: twice the CPU time of a trivial shader. */
   Strings idle_devices;   /* The recipes of those that compile, but cannot run. */
 } DriverState;
 
@@ -49,6 +50,12 @@ static bool try_device(VulkanOptions options, Verdict *verdict, DeviceName *devi
   return works;
 }
 
+static double seconds_of_children(void) {
+  struct tms spent;
+  times(&spent);
+  return (double)(spent.tms_cutime + spent.tms_cstime) / (double)sysconf(_SC_CLK_TCK);
+}
+
 /* Learns whether the device works, and what it is called. */
 static bool probe(Target *target, char *recipe, Text *names, Error *error) {
   DriverState *state = target->state;
@@ -58,10 +65,10 @@ static bool probe(Target *target, char *recipe, Text *names, Error *error) {
                            .only_compiles = !target->runs_shaders};
   Verdict verdict = VERDICT_DEFINED;
   DeviceName device;
-  const double started = clock_seconds();
+  const double started = seconds_of_children();
   if (!try_device(options, &verdict, &device, error)) return false;
   state->startup_seconds =
-      fmax(state->startup_seconds, ceil(20 * (clock_seconds() - started)) / 10);
+      fmax(state->startup_seconds, ceil(20 * (seconds_of_children() - started)) / 10);
   if (verdict) {
     ARRAY_PUSH(state->idle_devices, recipe);
     options.only_compiles = true;
