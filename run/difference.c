@@ -122,7 +122,7 @@ void copy_annotations(Outcome *outcome, const Outcome *annotated) {
     output.irrelevant |= pairing.outputs[1].irrelevant;
     output.order_dependent |= pairing.outputs[1].order_dependent;
     output.error = fmaxf(output.error, pairing.outputs[1].error);
-    if (pairing.present[0]) ARRAY_PUSH(merged.outputs, output);
+    if (pairing.present[0] && pairing.present[1]) ARRAY_PUSH(merged.outputs, output);
   }
   ARRAY_FREE(outcome->outputs);
   outcome->outputs = merged.outputs;

@@ -57,7 +57,8 @@ typedef enum {
 Severity excuse_differences(const Bounds *bounds, Trust trust, Differences *differences);
 
 /* Copies to `outcome` what another run of the same module found out about each site: whether it is
- * irrelevant or depends on order. This lets the interpreter explain a driver's run. */
+ * irrelevant or depends on order. This lets the interpreter explain a driver's run. A stage's
+ * outputs that the other run left unwritten are dropped, since a driver may give them any value. */
 void copy_annotations(Outcome *outcome, const Outcome *annotated);
 
 #endif

@@ -1,7 +1,6 @@
 /* What invocations do together: derivatives, subgroup operations and subgroup barriers. */
 #include <math.h>
 
-#include "ir/calls.h"
 #include "run/reference/combination.h"
 #include "run/reference/machine.h"
 
@@ -28,6 +27,17 @@ Handle derivative(const Machine *machine, Invocation *const *lanes, uint32_t lan
   return from->undefined ? from->undefined : to->undefined;
 }
 
+void allow_either_row(const Machine *machine, Invocation *const *lanes, uint32_t lane,
+                      const Action *action, uint32_t slot, uint32_t width, uint32_t axis,
+                      Estimate *result) {
+  for (uint32_t other = 0; machine->mode.rounding && other < 4; other += 3) {
+    Estimate slope = {0};
+    derivative(machine, lanes, (lane & ~3U) + other, action, slot, width, axis, false, &slope);
+    if (slope.value != result->value || slope.error > result->error)
+      *result = either(*result, slope);
+  }
+}
+
 static bool perform_derivative(Machine *machine, Invocation *const *lanes, const Action *action) {
   /* The opcodes come as x, y and width: first unqualified, then fine, then coarse. */
   const uint32_t variety = opcode_at(machine->module, action->at) - SpvOpDPdx;
@@ -45,14 +55,8 @@ static bool perform_derivative(Machine *machine, Invocation *const *lanes, const
         if (variety % 3 == !axis) continue;
         undefined = derivative(machine, lanes, lane, action, slot, width, axis, variety >= 6,
                                &slopes[axis]);
-        /* Unless it is fine, it may be that of either row or column. */
-        for (uint32_t other = 0; precision.rounding && variety / 3 != 1 && other < 4; other += 3) {
-          Estimate slope = {0};
-          derivative(machine, lanes, (lane & ~3U) + other, action, slot, width, axis, false,
-                     &slope);
-          if (slope.value != slopes[axis].value || slope.error > slopes[axis].error) {
-            slopes[axis] = either(slopes[axis], slope);
-          }
+        if (variety / 3 != 1) {
+          allow_either_row(machine, lanes, lane, action, slot, width, axis, &slopes[axis]);
         }
         if (variety % 3 == 2) slopes[axis].value = fabs(slopes[axis].value);
       }
@@ -244,7 +248,7 @@ bool translate_collective(Program *program, Handle at) {
   const SpvOp opcode = opcode_at(module, at);
   PerformTogether *together = find_subgroup_action(opcode);
   if (is_between(opcode, SpvOpDPdx, SpvOpFwidthCoarse)) {
-    if (stages_of_entry_point(module, program->launch.entry_point) != STAGE_FRAGMENT) return false;
+    if (program->stage != STAGE_FRAGMENT) return false;
     together = perform_derivative;
   } else if (!together) {
     return false;

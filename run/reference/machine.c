@@ -6,9 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "ir/calls.h"
-
-enum { GRAPHICS_INVOCATIONS = 4, MAX_LIVE_CELLS = 1 << 25, CELLS_PER_INSTRUCTION = 32 };
+enum { MAX_LIVE_CELLS = 1 << 25, CELLS_PER_INSTRUCTION = 32 };
 
 InstructionName name_of(const Module *module, Handle handle) {
   InstructionName name;
@@ -240,9 +238,11 @@ static const Action *awaited_by(const Machine *machine, const Invocation *invoca
 static bool could_have_other_lanes(const Machine *machine, const Invocation *lane,
                                    const Action *action) {
   const SpvOp opcode = opcode_at(machine->module, action->at);
+  /* A quad of fragments is the same in a subgroup of any size. */
+  const SpvOp last = machine->program->stage == STAGE_FRAGMENT ? SpvOpGroupNonUniformLogicalXor
+                                                               : SpvOpGroupNonUniformQuadSwap;
   return is_uncertain_collective(machine, lane, action->at) ||
-         (subgroup_size_may_differ(machine) &&
-          is_between(opcode, SpvOpGroupNonUniformElect, SpvOpGroupNonUniformQuadSwap));
+         (subgroup_size_may_differ(machine) && is_between(opcode, SpvOpGroupNonUniformElect, last));
 }
 
 /* A subgroup does not wait for the others, which may be spinning until it has gone on. */
@@ -332,13 +332,22 @@ static void free_machine(Machine *machine) {
   free(machine->invocations);
 }
 
+static uint32_t size_of_workgroup(const Program *program) {
+  const uint32_t *size = program->launch.local_size;
+  if (program->stage == STAGE_COMPUTE) return size[0] * size[1] * size[2];
+  return program->stage == STAGE_VERTEX ? VERTEX_COUNT : TILE_FRAGMENTS;
+}
+
+static uint32_t count_workgroups(const Program *program, RunMode mode) {
+  const uint32_t *dispatch = program->launch.dispatch;
+  if (program->stage == STAGE_COMPUTE) return dispatch[0] * dispatch[1] * dispatch[2];
+  return program->stage == STAGE_VERTEX ? 1U + mode.repeats : TILE_COUNT;
+}
+
 Contention run_program(Program *program, RunMode mode, Outcome *outcome) {
   const Launch *launch = &program->launch;
-  const bool compute = stages_of_entry_point(program->module, launch->entry_point) == STAGE_COMPUTE;
-  const uint32_t size = compute
-                            ? launch->local_size[0] * launch->local_size[1] * launch->local_size[2]
-                            : GRAPHICS_INVOCATIONS;
-  const uint32_t groups = launch->dispatch[0] * launch->dispatch[1] * launch->dispatch[2];
+  const uint32_t size = size_of_workgroup(program);
+  const uint32_t groups = count_workgroups(program, mode);
   if ((uint64_t)size * program->values->slot_count > MAX_LIVE_CELLS) {
     conclude(outcome, VERDICT_UNSUPPORTED, 0, "this much private memory in one workgroup");
     return (Contention){0};
@@ -355,6 +364,7 @@ Contention run_program(Program *program, RunMode mode, Outcome *outcome) {
   create_objects(&machine);
   for (uint32_t i = 0; i < groups && !outcome->verdict; i++) {
     const bool is_last = machine.stalled;
+    if (mode.repeats) outcome->outputs.count = 0;
     run_workgroup(&machine, mode.schedule == BACKWARDS ? groups - 1 - i : i);
     if (is_last) break;
   }

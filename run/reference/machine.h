@@ -64,6 +64,7 @@ typedef struct {
   Rounding rounding;
   Bounds *bounds; /* With any rounding but the exact one: gets what the run finds beside outputs. */
   bool scrambling, lenient, ignores_races;
+  bool repeats; /* All vertices run a second time, as a device may run them. */
   uint64_t budget;
   /* Unless 0: the first workgroup in which this atomic changes memory stays there for ever, and the
    * run ends without outputs after the next one. */
@@ -150,6 +151,11 @@ static inline Precision precision_for(const Machine *machine, uint32_t width) {
   return precision_at(machine->mode.rounding, machine->program->controls, width);
 }
 
+/* Whether the bounds must hold on a driver. */
+static inline bool is_bounding_device(const Machine *machine) {
+  return machine->mode.rounding && machine->program->device.sub_texel_bits;
+}
+
 /* Whether the bounds must hold for another size of subgroups. */
 static inline bool subgroup_size_may_differ(const Machine *machine) {
   return machine->mode.rounding && has_other_subgroups(&machine->program->device);
@@ -223,9 +229,6 @@ bool check_dependencies(Machine *machine, const Invocation *invocation, const Ac
 
 /* A stage's inputs and outputs: stage.c. */
 
-/* How much a fragment input that is not Flat grows from one pixel to the next. */
-#define GRADIENT_X (1.0 / 32)
-#define GRADIENT_Y (1.0 / 64)
 void set_inputs(const Machine *machine, Invocation *invocation);
 void collect_stage_outputs(Machine *machine, Invocation *invocation);
 
@@ -236,5 +239,9 @@ void collect_stage_outputs(Machine *machine, Invocation *invocation);
 Handle derivative(const Machine *machine, Invocation *const *lanes, uint32_t lane,
                   const Action *action, uint32_t slot, uint32_t width, uint32_t axis, bool coarse,
                   Estimate *result);
+/* Widens one that is not fine, which may be that of either row or column. */
+void allow_either_row(const Machine *machine, Invocation *const *lanes, uint32_t lane,
+                      const Action *action, uint32_t slot, uint32_t width, uint32_t axis,
+                      Estimate *result);
 
 #endif

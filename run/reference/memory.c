@@ -237,28 +237,47 @@ static bool perform_copy(Machine *machine, Invocation *invocation, const Action 
                   action->write);
 }
 
+/* A device may snap an offset to a sixteenth of a pixel, and clamp it to the pixel. */
+static double offset_error(const Machine *machine, const Cell *offset, double value) {
+  const bool is_outside = is_bounding_device(machine) && !(value >= -0.5 && value <= 0.5);
+  return is_outside ? INFINITY : offset->bound.error + 0x1p-4;
+}
+
+static void move_by_offset(const Machine *machine, const Invocation *invocation,
+                           const Action *action, const InterfaceScalar *scalar, Cell *cell) {
+  const Cell *offset = argument(invocation, action, 3);
+  const Plane plane =
+      plane_of(&machine->program->launch, scalar, invocation->number / TILE_FRAGMENTS);
+  const uint32_t width = scalar->leaf.numeric.width;
+  const Precision precision = precision_for(machine, width);
+  double value = float_from_bits(cell->bits, width);
+  double error = cell->bound.error;
+  for (uint32_t axis = 0; axis < 2; axis++) {
+    const double distance =
+        float_from_bits(offset[axis].bits, operand_numeric(machine, action, 3).width);
+    value += distance * plane.slope[axis];
+    error += offset_error(machine, &offset[axis], distance) * fabs(plane.slope[axis]);
+  }
+  *cell = cell_of(precision, rounded(precision, within(value, error)), width);
+  cell->undefined = first_undefined(offset, 2);
+}
+
 /* A pixel has one sample, at its centre, so only an offset makes a difference. */
 static bool perform_interpolation(Machine *machine, Invocation *invocation, const Action *action) {
+  const uint32_t instruction = operand_at(machine->module, action->at, 1);
   const Cell pointer = *argument(invocation, action, 2);
   Cell *result = result_of(invocation, action);
   if (!transfer(machine, invocation, action, pointer, result, (Access){0})) return false;
-  if (operand_at(machine->module, action->at, 1) != GLSLstd450InterpolateAtOffset) return true;
-  const Cell *offset = argument(invocation, action, 3);
-  const uint32_t offset_width = operand_numeric(machine, action, 3).width;
-  const double change = float_from_bits(offset[0].bits, offset_width) * GRADIENT_X +
-                        float_from_bits(offset[1].bits, offset_width) * GRADIENT_Y;
+  if (instruction == GLSLstd450InterpolateAtSample && is_bounding_device(machine)) {
+    /* Where another sample would lie is undefined. */
+    const Cell *sample = argument(invocation, action, 3);
+    if (sample->bits || is_inexact(sample)) make_unbounded(result, action->count);
+  }
+  if (instruction != GLSLstd450InterpolateAtOffset) return true;
   FOR_EACH (const InterfaceScalar, scalar, machine->program->inputs) {
     const uint32_t component = scalar->slot - target_of(pointer).offset;
-    const uint32_t width = scalar->leaf.numeric.width;
     if (component >= action->count || scalar->flat) continue;
-    const double value = float_from_bits(result[component].bits, width) + change;
-    const Precision precision = precision_for(machine, width);
-    /* A device may snap the offset to a sixteenth of a pixel. */
-    const double error = result[component].bound.error +
-                         (offset[0].bound.error + 0x1p-4) * GRADIENT_X +
-                         (offset[1].bound.error + 0x1p-4) * GRADIENT_Y;
-    result[component] = cell_of(precision, rounded(precision, within(value, error)), width);
-    result[component].undefined = first_undefined(offset, 2);
+    move_by_offset(machine, invocation, action, scalar, &result[component]);
   }
   return true;
 }

@@ -307,6 +307,7 @@ static bool check_execution_modes(const RunRequest *request, Outcome *outcome) {
 bool program_init(Program *program, const RunRequest *request, Outcome *outcome) {
   const Module *module = request->module;
   *program = (Program){module,
+                       .stage = (Stage)stages_of_entry_point(module, request->entry_point),
                        .values = &program->launch.values,
                        .claims = request->claims,
                        .controls = float_controls_of(module, request->entry_point),

@@ -5,11 +5,11 @@
 #ifndef SPVMORPH_RUN_REFERENCE_PROGRAM_H
 #define SPVMORPH_RUN_REFERENCE_PROGRAM_H
 
+#include "ir/calls.h"
 #include "run/calculation.h"
-#include "run/interface.h"
-#include "run/launch.h"
 #include "run/reference/access.h"
 #include "run/reference/reference.h"
+#include "run/stage_inputs.h"
 
 typedef struct Machine Machine;
 typedef struct Invocation Invocation;
@@ -52,6 +52,7 @@ enum { NULL_OBJECT, OWN_OBJECT, FIRST_RESOURCE };
 typedef struct {
   const Module *module;
   Launch launch;
+  Stage stage;
   Values *values; /* Its globals are what an invocation's cells start as. */
   const Claims *claims;
   Profile *profile;

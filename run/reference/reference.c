@@ -117,6 +117,34 @@ static bool add_bounded_run(Program *program, RunMode mode, Contention *contenti
   return is_defined;
 }
 
+static bool writes_memory(const Launch *launch) {
+  FOR_EACH (const Resource, resource, launch->resources) {
+    if (is_writable(resource)) return true;
+  }
+  return has_capability(launch->module, SpvCapabilityPhysicalStorageBufferAddresses);
+}
+
+/* A device may run a vertex more than once, so what a second time changes has no bound. */
+static void allow_repeats(Program *program, RunMode mode) {
+  Outcome repeated = {0};
+  Outcome merged = {0};
+  Outcome *once = mode.bounds->runs.items;
+  mode.repeats = true;
+  mode.budget += MIN(mode.budget, UINT64_MAX - mode.budget);
+  run_program(program, mode, &repeated);
+  mode.bounds->unbounded |= repeated.verdict != VERDICT_DEFINED;
+  for (Pairing pairing = {{once, &repeated}}; next_pair(&pairing);) {
+    Output output = pairing.outputs[0];
+    if (pairing.present[0] != pairing.present[1] || output.bits != pairing.outputs[1].bits) {
+      output.error = INFINITY;
+    }
+    ARRAY_PUSH(merged.outputs, output);
+  }
+  outcome_free(&repeated);
+  ARRAY_FREE(once->outputs);
+  once->outputs = merged.outputs;
+}
+
 static void add_bounded_runs(Program *program, RunMode mode) {
   Bounds *bounds = mode.bounds;
   Contention contention;
@@ -124,6 +152,10 @@ static void add_bounded_runs(Program *program, RunMode mode) {
   bounds->unbounded |= !add_bounded_run(program, mode, &contention);
   const uint64_t precise_operations = bounds->precise_operations;
   const uint64_t breakdowns = bounds->breakdowns;
+  if (!bounds->unbounded && program->stage == STAGE_VERTEX && program->device.sub_texel_bits &&
+      writes_memory(&program->launch)) {
+    allow_repeats(program, mode);
+  }
   /* An atomic under uncertain control changes what those before it would have read. */
   if (contention.ran_atomics && bounds->may_fault) {
     RunMode backwards = mode;

@@ -3,7 +3,6 @@
  * if the reference is less than the texel. */
 #include <math.h>
 
-#include "ir/calls.h"
 #include "run/reference/cube.h"
 #include "run/reference/image_request.h"
 
@@ -300,6 +299,10 @@ static bool perform_implicit_sample(Machine *machine, Invocation *const *lanes,
       Estimate gradient = {0};
       request.undefined = derivative(machine, lanes, lane, action, action->arguments[1] + i / 2,
                                      width, i % 2, true, &gradient);
+      if (is_bounding_device(machine)) {
+        allow_either_row(machine, lanes, lane, action, action->arguments[1] + i / 2, width, i % 2,
+                         &gradient);
+      }
       request.gradients[i % 2][i / 2] = gradient.value;
       request.gradient_error = fmax(request.gradient_error, gradient.error);
       request.is_uncertain |= isinf(gradient.error) != 0;
@@ -334,7 +337,7 @@ bool translate_sampling(Program *program, Handle at) {
     case SpvOpImageSampleProjImplicitLod:
     case SpvOpImageSampleProjDrefImplicitLod:
     case SpvOpImageQueryLod:
-      if (stages_of_entry_point(module, program->launch.entry_point) != STAGE_FRAGMENT) {
+      if (program->stage != STAGE_FRAGMENT) {
         return false;
       }
       add_collective(program, perform_implicit_sample, at);

@@ -1,24 +1,17 @@
-/* Input and Output variables. A vertex shader runs on four vertices, and a fragment shader on the
- * four pixels of one quad. */
-#include "ir/calls.h"
+/* Input and Output variables. Vertices run as one workgroup, and so does each tile of fragments. */
 #include "run/reference/machine.h"
 
-/* The quad's first pixel, which is inside any image. */
-enum { PIXEL_X = 10, PIXEL_Y = 6 };
-
-static uint64_t derived_input(const Machine *machine, const Invocation *invocation,
-                              const InterfaceScalar *scalar) {
+static Cell varying(const Machine *machine, const Invocation *invocation,
+                    const InterfaceScalar *scalar) {
   const Launch *launch = &machine->program->launch;
-  const bool fragment =
-      stages_of_entry_point(machine->module, launch->entry_point) == STAGE_FRAGMENT;
-  const uint64_t place = mix_bits(pair_key(scalar->site.space, scalar->site.first)) +
-                         pair_key(fragment ? 0 : invocation->local, scalar->site.offset);
-  const uint64_t bits = derived_scalar(launch, &scalar->leaf, place, LARGEST_PARAMETER);
-  if (!fragment || scalar->flat) return bits;
+  const uint32_t tile = invocation->number / TILE_FRAGMENTS;
+  if (scalar->flat) return (Cell){flat_varying(launch, scalar, tile)};
   const uint32_t width = scalar->leaf.numeric.width;
-  const uint32_t row = invocation->local / 2;
-  return float_to_bits(
-      float_from_bits(bits, width) + invocation->local % 2 * GRADIENT_X + row * GRADIENT_Y, width);
+  const Pixel pixel = pixel_of(invocation->local);
+  const Plane plane = plane_of(launch, scalar, tile);
+  Cell cell = {float_to_bits(plane_at(plane, pixel.x + 0.5, pixel.y + 0.5), width)};
+  if (is_bounding_device(machine)) cell.bound.error = (float)interpolation_error(plane, width);
+  return cell;
 }
 
 static uint32_t lane_mask(uint32_t built_in, uint32_t lane) {
@@ -37,8 +30,10 @@ static bool built_in_value(const Machine *machine, const Invocation *invocation,
   const uint32_t local = invocation->local;
   const uint32_t local_id[] = {local % size[0], local / size[0] % size[1],
                                local / size[0] / size[1]};
-  const uint32_t row = local / 2;
-  const double fragment[] = {PIXEL_X + local % 2 + 0.5, PIXEL_Y + row + 0.5, 0.5, 1};
+  const uint32_t tile = invocation->number / TILE_FRAGMENTS;
+  const Pixel pixel = pixel_of(invocation->number);
+  const double fragment[] = {GRID_LEFT + pixel.x + 0.5, GRID_TOP + pixel.y + 0.5,
+                             depth_of_tile(tile), 1};
   const uint32_t axis = site.offset % 3;
   uint32_t number = 0;
   switch (site.first) {
@@ -67,7 +62,7 @@ static bool built_in_value(const Machine *machine, const Invocation *invocation,
     case SpvBuiltInSubgroupLtMask:
       number = site.offset ? 0 : lane_mask(site.first, local % SUBGROUP_SIZE);
       break;
-    case SpvBuiltInFrontFacing:
+    case SpvBuiltInFrontFacing: number = !is_back_facing(tile); break;
     case SpvBuiltInSampleMask: number = site.offset == 0; break;
     case SpvBuiltInHelperInvocation:
     case SpvBuiltInInstanceId:
@@ -92,29 +87,51 @@ static bool tells_of_subgroups(uint32_t built_in) {
          (built_in >= SpvBuiltInSubgroupEqMask && built_in <= SpvBuiltInSubgroupLtMask);
 }
 
+static void set_built_in(const Machine *machine, const Invocation *invocation,
+                         const InterfaceScalar *scalar, Cell *cell) {
+  const Numeric numeric = scalar->leaf.numeric;
+  double value = 0;
+  if (!built_in_value(machine, invocation, scalar->site, &value)) return;
+  *cell = (Cell){numeric.kind == FLOATING ? float_to_bits(value, numeric.width) : (uint64_t)value};
+  if (subgroup_size_may_differ(machine) && tells_of_subgroups(scalar->site.first)) {
+    make_unbounded(cell, 1);
+  }
+  /* Its z and w are interpolated. */
+  if (is_bounding_device(machine) && is_built_in(scalar, SpvBuiltInFragCoord) &&
+      scalar->site.offset >= 2) {
+    cell->bound.error = (float)interpolation_error((Plane){value}, numeric.width);
+  }
+}
+
 void set_inputs(const Machine *machine, Invocation *invocation) {
-  FOR_EACH (const InterfaceScalar, scalar, machine->program->inputs) {
-    const uint32_t built_in = scalar->site.first;
-    const Numeric numeric = scalar->leaf.numeric;
-    double value = 0;
-    if (scalar->site.space == SPACE_LOCATION || built_in == SpvBuiltInPointCoord ||
-        built_in == SpvBuiltInClipDistance || built_in == SpvBuiltInCullDistance) {
-      invocation->cells[scalar->slot] = (Cell){derived_input(machine, invocation, scalar)};
-    } else if (built_in_value(machine, invocation, scalar->site, &value)) {
-      invocation->cells[scalar->slot] =
-          (Cell){numeric.kind == FLOATING ? float_to_bits(value, numeric.width) : (uint64_t)value};
-      if (subgroup_size_may_differ(machine) && tells_of_subgroups(built_in)) {
-        make_unbounded(&invocation->cells[scalar->slot], 1);
-      }
+  const Program *program = machine->program;
+  FOR_EACH (const InterfaceScalar, scalar, program->inputs) {
+    Cell *cell = &invocation->cells[scalar->slot];
+    if (!is_varying(scalar)) {
+      set_built_in(machine, invocation, scalar, cell);
+    } else if (program->stage == STAGE_FRAGMENT) {
+      *cell = varying(machine, invocation, scalar);
+    } else {
+      *cell = (Cell){vertex_attribute(&program->launch, scalar, invocation->local)};
     }
   }
 }
 
+/* A device may clamp it, or make anything of it. */
+static bool is_depth_out_of_range(const Machine *machine, const InterfaceScalar *scalar,
+                                  const Output *output) {
+  if (!is_bounding_device(machine) || !is_built_in(scalar, SpvBuiltInFragDepth)) return false;
+  const double depth = float_from_bits(output->bits, output->numeric.width);
+  return !(depth >= 0 && depth <= 1);
+}
+
 void collect_stage_outputs(Machine *machine, Invocation *invocation) {
   const Module *module = machine->module;
+  const uint32_t number =
+      machine->program->stage == STAGE_FRAGMENT ? invocation->number : invocation->local;
   const bool is_uncertain = invocation->uncertain.may_be_discarded;
   if (invocation->helper || is_uncertain) {
-    ARRAY_PUSH(machine->outcome->outputs, (Output){{SPACE_DISCARDED, .element = invocation->local},
+    ARRAY_PUSH(machine->outcome->outputs, (Output){{SPACE_DISCARDED, .element = number},
                                                    BOOL,
                                                    invocation->helper,
                                                    true,
@@ -127,10 +144,11 @@ void collect_stage_outputs(Machine *machine, Invocation *invocation) {
     const Numeric numeric = scalar->leaf.numeric;
     Output output = {scalar->site, numeric, cell.bits,
                      .irrelevant = machine->irrelevant_cells[scalar->slot]};
-    output.site.element = invocation->local;
+    output.site.element = number;
     if (machine->mode.rounding) {
       const Bound bound = outward_bound(machine, numeric, &cell);
-      output.error = is_uncertain ? INFINITY : bound.error;
+      output.error =
+          is_uncertain || is_depth_out_of_range(machine, scalar, &output) ? INFINITY : bound.error;
       output.either_sign = bound.either_sign;
     }
     if (cell.undefined && !output.irrelevant && !isinf(output.error)) {

@@ -31,21 +31,25 @@ VkDescriptorType type_of_binding(const Module *module, Id variable) {
   }
 }
 
+BindingLayout *find_binding(const PipelineLayout *layout, Binding binding) {
+  FOR_EACH (BindingLayout, each, layout->bindings) {
+    if (is_same_binding(each->binding, binding)) return each;
+  }
+  return NULL;
+}
+
 /* An image and a sampler at one binding are the halves of a combined descriptor. */
 static bool add_binding(PipelineLayout *layout, BindingLayout wanted) {
-  FOR_EACH (BindingLayout, other, layout->bindings) {
-    if (other->binding.set != wanted.binding.set ||
-        other->binding.binding != wanted.binding.binding) {
-      continue;
-    }
-    other->count = MAX(other->count, wanted.count);
-    if (other->type == wanted.type) return true;
-    const bool combines = MAX(other->type, wanted.type) <= VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
-    other->type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-    return combines;
+  BindingLayout *other = find_binding(layout, wanted.binding);
+  if (!other) {
+    ARRAY_PUSH(layout->bindings, wanted);
+    return true;
   }
-  ARRAY_PUSH(layout->bindings, wanted);
-  return true;
+  other->count = MAX(other->count, wanted.count);
+  if (other->type == wanted.type) return true;
+  const bool combines = MAX(other->type, wanted.type) <= VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+  other->type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+  return combines;
 }
 
 /* Returns what is unsupported, or null. */

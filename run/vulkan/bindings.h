@@ -23,6 +23,12 @@ bool describe_layout(PipelineLayout *layout, Shader *shader, Outcome *outcome);
 bool create_layout(const Driver *driver, PipelineLayout *layout);
 void destroy_layout(const Driver *driver, PipelineLayout *layout);
 
+static inline bool is_same_binding(Binding a, Binding b) {
+  return a.set == b.set && a.binding == b.binding;
+}
+
+/* Null if there is none. */
+BindingLayout *find_binding(const PipelineLayout *layout, Binding binding);
 /* Of a variable; VK_DESCRIPTOR_TYPE_MAX_ENUM if it is no descriptor. */
 VkDescriptorType type_of_binding(const Module *module, Id variable);
 

@@ -352,7 +352,9 @@ static void choose_subgroup_size(DeviceSetup *setup, const Shader *shader) {
   const uint32_t *local = shader->local_size;
   setup->driver->required_subgroup_size = 0;
   /* Elsewhere a subgroup need not be full, nor hold neighbours. */
-  if (shader->stage != VK_SHADER_STAGE_COMPUTE_BIT) limits->least_subgroup = 1;
+  if (uses_subgroups(shader->module) && shader->stage != VK_SHADER_STAGE_COMPUTE_BIT) {
+    limits->least_subgroup = 1;
+  }
   if (uses_subgroups(shader->module) &&
       (sizes->requiredSubgroupSizeStages & shader->stage & VK_SHADER_STAGE_COMPUTE_BIT) &&
       (uint64_t)local[0] * local[1] * local[2] <=

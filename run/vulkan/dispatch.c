@@ -1,11 +1,10 @@
 #include "run/vulkan/dispatch.h"
 
-#include "run/vulkan/descriptors.h"
-
 typedef struct {
   const Driver *driver;
   Launch *launch;
   Pipeline *pipeline;
+  Drawing *drawing;
   ARRAY(Descriptor) descriptors;
   Bytes push_constants;
   ARRAY(VkDescriptorSet) sets;
@@ -21,42 +20,68 @@ static bool create_resources(DispatchObjects *objects) {
     Descriptor descriptor;
     if (!create_descriptor(objects->driver, resource, &descriptor)) return false;
     ARRAY_PUSH(objects->descriptors, descriptor);
+    if (objects->drawing &&
+        !attach_input(objects->driver, objects->drawing, objects->pipeline, &descriptor)) {
+      return false;
+    }
   }
   return true;
 }
 
+/* Where an image and a sampler share a binding, each is half of what is written there. */
+static VkDescriptorImageInfo join_halves(const DispatchObjects *objects, const Resource *resource) {
+  VkDescriptorImageInfo joined = {.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+  FOR_EACH (const Descriptor, other, objects->descriptors) {
+    if (!is_same_binding(other->resource->binding, resource->binding) ||
+        other->resource->element != resource->element) {
+      continue;
+    }
+    if (other->view.imageView) joined.imageView = other->view.imageView;
+    if (other->view.sampler) joined.sampler = other->view.sampler;
+  }
+  return joined;
+}
+
+static void write_descriptor(const DispatchObjects *objects, const Descriptor *descriptor) {
+  const Resource *resource = descriptor->resource;
+  const VkDescriptorType type = find_binding(&objects->pipeline->layout, resource->binding)->type;
+  const VkDescriptorImageInfo image =
+      type == descriptor_type(resource) ? descriptor->view : join_halves(objects, resource);
+  const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                      .dstSet = objects->sets.items[resource->binding.set],
+                                      .dstBinding = resource->binding.binding,
+                                      .dstArrayElement = resource->element,
+                                      .descriptorCount = 1,
+                                      .descriptorType = type,
+                                      .pImageInfo = &image,
+                                      .pBufferInfo = &descriptor->buffer,
+                                      .pTexelBufferView = &descriptor->buffer_view};
+  objects->driver->vkUpdateDescriptorSets(objects->driver->device, 1, &write, 0, NULL);
+}
+
 static bool create_sets(DispatchObjects *objects) {
   const Driver *driver = objects->driver;
-  set_activity(driver, "creating the resources");
-  if (!objects->descriptors.count) return true;
+  const PipelineLayout *layout = &objects->pipeline->layout;
+  if (!layout->bindings.count) return true;
   ARRAY(VkDescriptorPoolSize) sizes = {0};
-  FOR_EACH (const Descriptor, descriptor, objects->descriptors)
-    ARRAY_PUSH(sizes, (VkDescriptorPoolSize){descriptor_type(descriptor->resource), 1});
-  ARRAY_RESIZE(objects->sets, objects->pipeline->layout.set_layouts.count);
+  FOR_EACH (const BindingLayout, each, layout->bindings)
+    ARRAY_PUSH(sizes, (VkDescriptorPoolSize){each->type, each->count});
+  ARRAY_RESIZE(objects->sets, layout->set_layouts.count);
   const VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                            .maxSets = objects->sets.count,
                                            .poolSizeCount = sizes.count, .pPoolSizes = sizes.items};
-  VkDescriptorSetAllocateInfo allocation = {
-      VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorSetCount = objects->sets.count,
-      .pSetLayouts = objects->pipeline->layout.set_layouts.items};
+  VkDescriptorSetAllocateInfo allocation = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                            .descriptorSetCount = objects->sets.count,
+                                            .pSetLayouts = layout->set_layouts.items};
   if (!CALL(driver, vkCreateDescriptorPool, driver->device, &pool, NULL,
             &allocation.descriptorPool) ||
       !CALL(driver, vkAllocateDescriptorSets, driver->device, &allocation, objects->sets.items)) {
     return false;
   }
-  FOR_EACH (const Descriptor, descriptor, objects->descriptors) {
-    const Resource *resource = descriptor->resource;
-    const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                        .dstSet = objects->sets.items[resource->binding.set],
-                                        .dstBinding = resource->binding.binding,
-                                        .dstArrayElement = resource->element,
-                                        .descriptorCount = 1,
-                                        .descriptorType = descriptor_type(resource),
-                                        .pImageInfo = &descriptor->view,
-                                        .pBufferInfo = &descriptor->buffer,
-                                        .pTexelBufferView = &descriptor->buffer_view};
-    driver->vkUpdateDescriptorSets(driver->device, 1, &write, 0, NULL);
-  }
+  FOR_EACH (const Descriptor, descriptor, objects->descriptors)
+    write_descriptor(objects, descriptor);
+  const Drawing *drawing = objects->drawing;
+  if (drawing && drawing->recorder.resource) write_descriptor(objects, &drawing->recorder);
   return true;
 }
 
@@ -74,11 +99,12 @@ static void record_barrier(const Driver *driver, VkCommandBuffer commands) {
 static bool record(const DispatchObjects *objects, VkCommandBuffer commands) {
   const Driver *driver = objects->driver;
   const Pipeline *pipeline = objects->pipeline;
-  const uint32_t *groups = objects->launch->dispatch;
+  const Drawing *drawing = objects->drawing;
   const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   if (!CALL(driver, vkBeginCommandBuffer, commands, &begin)) return false;
   FOR_EACH (const Descriptor, descriptor, objects->descriptors)
     record_upload(driver, commands, descriptor);
+  if (drawing) record_clearing(driver, commands, &drawing->framebuffer);
   record_barrier(driver, commands);
   driver->vkCmdBindPipeline(commands, pipeline->bind_point, pipeline->handle);
   if (objects->sets.count) {
@@ -89,12 +115,18 @@ static bool record(const DispatchObjects *objects, VkCommandBuffer commands) {
     driver->vkCmdPushConstants(commands, pipeline->layout.handle, pipeline->layout.stage, 0,
                                objects->push_constants.count, objects->push_constants.items);
   }
-  const uint32_t *first = objects->launch->inputs->first_workgroup;
-  driver->vkCmdDispatchBase(commands, first[0], first[1], first[2], groups[0], groups[1],
-                            groups[2]);
+  if (drawing) {
+    record_draws(driver, commands, drawing);
+  } else {
+    const uint32_t *first = objects->launch->inputs->first_workgroup;
+    const uint32_t *groups = objects->launch->dispatch;
+    driver->vkCmdDispatchBase(commands, first[0], first[1], first[2], groups[0], groups[1],
+                              groups[2]);
+  }
   record_barrier(driver, commands);
   FOR_EACH (const Descriptor, descriptor, objects->descriptors)
     record_download(driver, commands, descriptor);
+  if (drawing) record_reading(driver, commands, &drawing->framebuffer);
   record_barrier(driver, commands);
   return CALL(driver, vkEndCommandBuffer, commands);
 }
@@ -119,10 +151,13 @@ static bool submit(const DispatchObjects *objects) {
          CALL(driver, vkQueueWaitIdle, queue);
 }
 
-bool dispatch(const Driver *driver, Launch *launch, Pipeline *pipeline, uint8_t *finals) {
+bool dispatch(const Driver *driver, Launch *launch, Pipeline *pipeline, Drawing *drawing,
+              uint8_t *finals) {
   set_activity(driver, "creating the resources");
-  DispatchObjects objects = {driver, launch, pipeline};
-  if (!create_resources(&objects) || !create_pipeline(driver, pipeline) || !create_sets(&objects) ||
+  DispatchObjects objects = {driver, launch, pipeline, drawing};
+  if (!create_resources(&objects) || !create_pipeline(driver, pipeline)) return false;
+  set_activity(driver, "creating the resources");
+  if ((drawing && !create_drawing(driver, drawing)) || !create_sets(&objects) ||
       !submit(&objects)) {
     return false;
   }
@@ -131,5 +166,6 @@ bool dispatch(const Driver *driver, Launch *launch, Pipeline *pipeline, uint8_t 
     read_back(descriptor, finals);
     finals += descriptor->resource->bytes.count;
   }
+  if (drawing) read_records(drawing, finals);
   return true;
 }

@@ -2,10 +2,11 @@
 #ifndef SPVMORPH_RUN_VULKAN_DISPATCH_H
 #define SPVMORPH_RUN_VULKAN_DISPATCH_H
 
-#include "run/launch.h"
-#include "run/vulkan/pipeline.h"
+#include "run/vulkan/drawing.h"
 
-/* `finals` gets the bytes of the writable resources, one after another. */
-bool dispatch(const Driver *driver, Launch *launch, Pipeline *pipeline, uint8_t *finals);
+/* `finals` gets the bytes of the writable resources, one after another, and then any drawing's
+ * records. `drawing` is null for a compute shader. */
+bool dispatch(const Driver *driver, Launch *launch, Pipeline *pipeline, Drawing *drawing,
+              uint8_t *finals);
 
 #endif

@@ -27,7 +27,9 @@
   X(vkQueueSubmit) X(vkQueueWaitIdle) X(vkUpdateDescriptorSets) \
   X(vkCreateGraphicsPipelines) X(vkCreateRenderPass) X(vkDestroyDescriptorSetLayout) \
   X(vkDestroyPipeline) X(vkDestroyPipelineLayout) X(vkDestroyRenderPass) X(vkDestroyShaderModule) \
-  X(vkGetDeviceProcAddr) X(vkCmdDispatch)
+  X(vkCmdBeginRenderPass) X(vkCmdBindVertexBuffers) X(vkCmdClearColorImage) \
+  X(vkCmdClearDepthStencilImage) X(vkCmdDraw) X(vkCmdEndRenderPass) X(vkCmdSetScissor) \
+  X(vkCmdSetViewport) X(vkCreateFramebuffer) X(vkGetDeviceProcAddr) X(vkCmdDispatch)
 /* clang-format on */
 
 /* What the child tells its parent, in memory that they share. */

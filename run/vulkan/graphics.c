@@ -103,8 +103,7 @@ static VkPipelineDepthStencilStateCreateInfo depth_state(const RenderPass *pass)
       .depthTestEnable = VK_TRUE,
       .depthWriteEnable = VK_TRUE,
       .depthCompareOp = VK_COMPARE_OP_ALWAYS,
-      .stencilTestEnable =
-          find_attachment(pass, ATTACHMENT_DEPTH, 0)->format != VK_FORMAT_D32_SFLOAT,
+      .stencilTestEnable = has_stencil(find_attachment(pass, ATTACHMENT_DEPTH, 0)),
       .front = replace,
       .back = replace};
 }

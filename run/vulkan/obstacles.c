@@ -1,9 +1,13 @@
 #include "run/vulkan/obstacles.h"
 
+#include "run/vulkan/bindings.h"
 #include "run/vulkan/texels.h"
 
-/* Vulkan sets no limit, but drivers allocate a table up to the highest number. */
-enum { MAX_BINDING = 0xFFFF };
+/* Of a combined descriptor. */
+static bool are_halves(const Resource *a, const Resource *b) {
+  return MIN(a->kind, b->kind) == RESOURCE_SAMPLED_IMAGE &&
+         MAX(a->kind, b->kind) == RESOURCE_SAMPLER && a->element_count == b->element_count;
+}
 
 /* Any sampler may meet a comparison or its absence, which only makes the result undefined. */
 static uint32_t uses_that_need_providing(const Resource *resource) {
@@ -36,7 +40,6 @@ static const char *obstacle_in_uses(const Resource *resource, uint32_t own) {
 static const char *obstacle_in_resource(const Resource *resource) {
   const Image *image = &resource->image;
   if (resource->kind == RESOURCE_OTHER) return "a resource of this kind";
-  if (resource->binding.binding > MAX_BINDING) return "a binding number this high";
   if (!image->axes) return NULL;
   if (image->multisampled &&
       (image->axes != 2 || image->dim == SpvDimCube || image->channel.width != 32)) {
@@ -56,8 +59,7 @@ static const char *obstacle_in_variable(const Launch *launch, Id variable) {
   if (resource->kind == RESOURCE_PUSH_CONSTANTS) return NULL;
   FOR_EACH (const Resource, other, launch->resources) {
     if (other != resource && !other->element && other->kind != RESOURCE_PUSH_CONSTANTS &&
-        other->binding.set == resource->binding.set &&
-        other->binding.binding == resource->binding.binding) {
+        is_same_binding(other->binding, resource->binding) && !are_halves(other, resource)) {
       return "different descriptors at one binding";
     }
   }

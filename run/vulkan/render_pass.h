@@ -13,6 +13,10 @@ typedef struct {
   VkSampleCountFlagBits samples;
 } Attachment;
 
+static inline bool has_stencil(const Attachment *attachment) {
+  return attachment->role == ATTACHMENT_DEPTH && attachment->format != VK_FORMAT_D32_SFLOAT;
+}
+
 typedef struct {
   ARRAY(Attachment) attachments; /* All are loaded and stored, in the general layout. */
   uint32_t colour_count;         /* With the locations that are unused. */
