@@ -14,6 +14,17 @@ endforeach()
 add_dependencies(vulkan_resources_test vulkan_test)
 target_compile_definitions(vulkan_resources_test PRIVATE VULKAN_FOLDER="${vulkan_folder}")
 
+file(GLOB pipeline_shaders CONFIGURE_DEPENDS vulkan/stages/* vulkan/drawn/*)
+foreach(source ${pipeline_shaders})
+  get_filename_component(name ${source} NAME)
+  add_custom_command(OUTPUT ${vulkan_folder}/${name}.spv
+    COMMAND ${SPVMORPH_GLSLANG} --quiet --target-env vulkan1.2 ${source}
+            -o ${vulkan_folder}/${name}.spv
+    DEPENDS ${source} VERBATIM)
+  target_sources(pipelines_test PRIVATE ${vulkan_folder}/${name}.spv)
+endforeach()
+target_compile_definitions(pipelines_test PRIVATE VULKAN_FOLDER="${vulkan_folder}")
+
 add_library(faulty_layer MODULE vulkan/faulty_layer.c)
 target_link_libraries(faulty_layer PRIVATE spvmorph_warnings)
 target_include_directories(faulty_layer SYSTEM PRIVATE ${SPIRV_HEADERS_INCLUDE})

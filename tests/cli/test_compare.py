@@ -55,7 +55,7 @@ class Differences(CompareTest):
                   "frag")
         differences = self.answer(1, COMPARE)["entryPoints"][0]["differences"]
         self.assertEqual([(site["invocation"], site["component"], site["severity"])
-                          for site in differences], [(i, 2, "real") for i in range(4)])
+                          for site in differences], [(i, 2, "real") for i in range(64)])
 
     def test_folded_cancellation_is_float_only(self):
         self.compile("a", CANCELLATION)

@@ -245,23 +245,24 @@ class Fragments(InterpreterTest):
         self.compile("frag", COLOUR, """vec2 p = gl_FragCoord.xy - vec2(10.5, 6.5);
             float v = p.x * p.y + 2 * p.y;
             colour = vec4(dFdxFine(v), dFdyFine(v), dFdxCoarse(v), fwidthFine(v));""")
-        self.assertEqual(self.values(), [0, 2, 0, 2, 0, 3, 0, 3, 1, 2, 0, 3, 1, 3, 0, 4])
+        self.assertEqual(self.values()[:16], [0, 2, 0, 2, 0, 3, 0, 3, 1, 2, 0, 3, 1, 3, 0, 4])
 
     def test_a_demoted_pixel_still_helps_and_a_killed_one_does_not(self):
-        body = "if (gl_FragCoord.x < 11) {}; data[int(gl_FragCoord.y)] = 1; colour.x = dFdx(uv.x);"
+        body = """if (gl_FragCoord.x != 11.5) {}; data[int(gl_FragCoord.y)] = 1;
+                  colour.x = dFdx(gl_FragCoord.x / 32);"""
         declarations = ("#extension GL_EXT_demote_to_helper_invocation : require\n"
                         "#extension GL_EXT_terminate_invocation : require\n" + COLOUR + BUFFER)
         self.compile("frag", declarations, body.format("demote"))
-        self.assertEqual(self.values(), [1, 1, 1 / 32, 1 / 32, True, True])
+        self.assertEqual(self.values(), [1] * 8 + [1 / 32] * 8 + [True] * 56)
         self.compile("frag", declarations, body.format("terminateInvocation"))
         self.undefined("OpDPdx")
 
     def test_a_demoted_pixel_still_helps_after_an_atomic(self):
         self.compile("frag", "#extension GL_EXT_demote_to_helper_invocation : require\n"
-                     + COLOUR + BUFFER, """if (gl_FragCoord.x < 11) demote;
+                     + COLOUR + BUFFER, """if (gl_FragCoord.x != 11.5) demote;
                      uint k = atomicAdd(data[0], 1); if (k < 99) data[k + 1] = 1;
-                     colour.x = dFdx(uv.x);""")
-        self.assertEqual(self.values()[-4:], [1 / 32, 1 / 32, True, True])
+                     colour.x = dFdx(gl_FragCoord.x / 32);""")
+        self.assertEqual(self.values()[-64:], [1 / 32] * 8 + [True] * 56)
 
     def test_sampling_depends_on_binding_coordinate_and_level(self):
         self.compile("frag", COLOUR + "layout(binding = 0) uniform sampler2D a;"
@@ -286,7 +287,7 @@ class Fragments(InterpreterTest):
                      "index = gl_VertexIndex;")
         outputs = self.entry()["outputs"]
         self.assertEqual([(o["location"], o["component"], o["value"]) for o in outputs],
-                         [(2, 1, vertex) for vertex in range(4)])
+                         [(2, 1, vertex) for vertex in range(18)])
 
 
 class Audits(InterpreterTest):

@@ -237,12 +237,12 @@ class Vulkan(RunTest):
         self.assertIn("hang: ", said.stdout)
 
     def test_other_stages_are_unsupported(self):
-        self.compile("s", "void main() {}", "frag")
+        self.compile("s", "layout(vertices = 3) out; void main() {}", "tesc")
         self.expect(2, "run s.spv --on vulkan", "unsupported: ", env=self.lavapipe())
 
     def test_an_unsupported_entry_point_does_not_hide_the_device(self):
-        source = entry_points(one=100, two=200).replace("GLCompute %two", "Vertex %two")
-        self.write("s.spvasm", source.replace("OpExecutionMode %two LocalSize 1 1 1", ""))
+        source = entry_points(one=100, two=200)
+        self.write("s.spvasm", source.replace("%two LocalSize 1 1 1", "%two LocalSize 64 64 1"))
         answer = self.answer(2, "run s.spvasm --on vulkan", env=self.lavapipe())
         self.assertIn("llvmpipe", answer.get("device", ""))
 

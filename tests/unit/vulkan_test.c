@@ -292,8 +292,8 @@ static void limits_are_respected(void **state) {
 static void some_refusals_need_no_driver(void **state) {
   (void)state;
   use_driver(VULKAN_FOLDER "/absent.json");
-  Run *run = load(BUILTIN_PREFIX "tone_map", "");
-  assert_verdict(run, (VulkanOptions){0}, VERDICT_UNSUPPORTED, "the stage Fragment");
+  Run *run = load(BUILTIN_PREFIX "wireframe", "");
+  assert_verdict(run, (VulkanOptions){0}, VERDICT_UNSUPPORTED, "the stage Geometry");
   release(run);
   run = load(SHADER("oversized"), "");
   Module *module = &run->variant.module;
