@@ -33,8 +33,9 @@ void allow_either_row(const Machine *machine, Invocation *const *lanes, uint32_t
   for (uint32_t other = 0; machine->mode.rounding && other < 4; other += 3) {
     Estimate slope = {0};
     derivative(machine, lanes, (lane & ~3U) + other, action, slot, width, axis, false, &slope);
-    if (slope.value != result->value || slope.error > result->error)
+    if (slope.value != result->value || slope.error > result->error) {
       *result = either(*result, slope);
+    }
   }
 }
 

@@ -472,8 +472,9 @@ bool choose_logical_device(Driver *driver, const Pipeline *pipeline) {
   LogicalDevice *device = NULL;
   if (choose_features(&setup, pipeline)) {
     device = find_device(&setup, objects);
-    if (!device && create_device(&setup))
+    if (!device && create_device(&setup)) {
       device = &driver->devices.items[driver->devices.count - 1];
+    }
   }
   if (device) {
     device->objects += objects;

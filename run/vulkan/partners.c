@@ -59,10 +59,12 @@ static bool is_passed_on(const InterfaceScalar *scalar) {
 static bool allow_access(Partner *partner, const InterfaceScalar *scalar) {
   if (scalar->site.space == SPACE_LOCATION) return true;
   if (!is_accessed(partner->tested, scalar)) return false;
-  if (is_built_in(scalar, SpvBuiltInClipDistance))
+  if (is_built_in(scalar, SpvBuiltInClipDistance)) {
     declare_in_partner(partner, SpvCapabilityClipDistance);
-  if (is_built_in(scalar, SpvBuiltInCullDistance))
+  }
+  if (is_built_in(scalar, SpvBuiltInCullDistance)) {
     declare_in_partner(partner, SpvCapabilityCullDistance);
+  }
   if (is_built_in(scalar, SpvBuiltInPointSize) &&
       has_capability(partner->module, SpvCapabilityTessellation)) {
     declare_in_partner(partner, SpvCapabilityTessellationPointSize);
@@ -140,6 +142,7 @@ static Id declare_produced(Producer *producer, const InterfaceScalar *scalar) {
     const Id variable = build_variable(module, 0, SpvStorageClassOutput, type, 0);
     decorate(module, variable, SpvDecorationLocation,
              OPERANDS(LITERAL(producer->varyings->point_location)));
+    module_add_operands(module, partner->entry_point, OPERANDS(ID(variable)));
     return variable;
   }
   const bool is_patch =
