@@ -44,6 +44,17 @@ static const char *tail_of(const Text *text, size_t size) {
   return text_string(text) + text->count - MIN(text->count, size);
 }
 
+/* A compiler may name its fault first and then dump its program, or do so the other way round. */
+static void abridge(const Text *output, char *abridged, size_t size) {
+  static const char gap[] = "\n[...]\n";
+  const size_t half = (size - sizeof gap) / 2;
+  if (output->count < size) {
+    snprintf(abridged, size, "%s", text_string(output));
+  } else {
+    snprintf(abridged, size, "%.*s%s%s", (int)half, output->items, gap, tail_of(output, half));
+  }
+}
+
 static void conclude_unfinished(const ChildReport *report, const ChildExit *ending, Limits limits,
                                 Outcome *outcome) {
   if (ending->out_of_time) {
@@ -56,6 +67,8 @@ static void conclude_unfinished(const ChildReport *report, const ChildExit *endi
              BOUNDED(report->activity));
     return;
   }
+  char output[OUTPUT_SHOWN];
+  abridge(&ending->output, output, sizeof output);
   Text cause = {0};
   if (ending->signal) {
     describe_signal(ending->signal, &cause);
@@ -63,8 +76,7 @@ static void conclude_unfinished(const ChildReport *report, const ChildExit *endi
     text_format(&cause, "exit status %d", ending->status);
   }
   conclude(outcome, VERDICT_CRASH, 0, "%s while %.*s%s%s", text_string(&cause),
-           BOUNDED(report->activity), ending->output.count ? ":\n" : "",
-           tail_of(&ending->output, OUTPUT_SHOWN));
+           BOUNDED(report->activity), ending->output.count ? ":\n" : "", output);
   ARRAY_FREE(cause);
 }
 
@@ -73,8 +85,7 @@ static void fill_postmortem(const Shared *shared, const ChildExit *ending, Postm
   postmortem->out_of_memory = ending->out_of_memory;
   snprintf(postmortem->activity, sizeof postmortem->activity, "%.*s",
            BOUNDED(shared->report.activity));
-  snprintf(postmortem->output, sizeof postmortem->output, "%s",
-           tail_of(&ending->output, sizeof postmortem->output - 1));
+  abridge(&ending->output, postmortem->output, sizeof postmortem->output);
   snprintf(postmortem->stack, sizeof postmortem->stack, "%.*s", BOUNDED(shared->frames.text));
 }
 

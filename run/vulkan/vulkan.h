@@ -15,7 +15,7 @@ typedef struct {
   char activity[64];                         /* Completes "while ...". */
   int signal;                                /* 0 if it called exit, or went over a limit. */
   bool out_of_memory;                        /* The verdict is then a hang. */
-  char output[4096];                         /* The end of what it printed. */
+  char output[16384];                        /* The start and the end of what it printed. */
   char stack[MAX_FRAMES * MAX_FRAME_LENGTH]; /* As in base/frames.h. May be empty. */
 } Postmortem;
 

@@ -323,6 +323,7 @@ static void a_faulty_driver_gives_a_verdict(void **state) {
     assert_mentions(run->device.text, "lavapipe");
   }
   assert_true(ends_with(run->outcome.reason.message, "chatter 9999\nlast words"));
+  assert_non_null(strstr(run->outcome.reason.message, ":\nchatter 0\n"));
   release(run);
 }
 
