@@ -6,7 +6,8 @@ typedef struct {
   EntryPointRun run;
   Postmortem death;
   VulkanOptions options;
-  Error obstacle; /* Why it was only compiled, although it should have run. */
+  bool may_be_due_to_rounding; /* Its crash or hang. */
+  Error obstacle;              /* Why it was only compiled, although it should have run. */
 } DeviceRun;
 
 /* One for each entry point, up to the first whose crash or hang may be held against the driver. */
@@ -42,22 +43,45 @@ static bool may_blame_verdict(const DeviceRun *each) {
          (is_fault(each->run.outcome.verdict) && !each->run.explanation.verdict);
 }
 
-static bool may_be_due_to_rounding(DeviceRun *each) {
-  return !failed_to_compile(each) && bounds_of(&each->run)->may_fault;
-}
-
-static bool give_to_device(Execution *execution, Handle entry_point, bool only_compiles,
-                           DeviceRun *each) {
+static bool give_to_device(Execution *execution, Handle entry_point, const Inputs *inputs,
+                           bool only_compiles, DeviceRun *each) {
   DeviceRuns *runs = execution->details;
   Runner runner = runs->runner;
   runner.vulkan.only_compiles |= only_compiles;
   runner.vulkan.postmortem = &each->death;
   each->options = runner.vulkan;
-  const RunRequest request = {&runs->module, entry_point, &execution->setup->expectation->inputs};
+  const RunRequest request = {&runs->module, entry_point, inputs};
   const bool ran = run_entry_point(&runner, request, &each->run, execution->error);
   runs->runner.device = runner.device;
   runs->runner.model = runner.model;
   return ran;
+}
+
+/* Some drivers compile when a pipeline is first used. Rounding may tip one run over into undefined
+ * behaviour, but hardly several with other values, each to the same place in the driver. */
+static bool dies_on_other_inputs(Execution *execution, const DeviceRun *first) {
+  enum { TRIES = 6, WANTED_DEATHS = 3 };
+  RunRequest request = first->run.request;
+  Inputs inputs = borrow_inputs(&execution->setup->expectation->inputs);
+  request.inputs = &inputs;
+  uint32_t deaths = 0;
+  bool always = first->death.signal;
+  for (uint32_t i = 0; always && i < TRIES && deaths < WANTED_DEATHS; i++) {
+    Outcome reference = {0};
+    inputs.seed++;
+    run_reference(&request, &reference);
+    if (!reference.verdict) {
+      DeviceRun *other = allocate(1, sizeof *other);
+      always = give_to_device(execution, request.entry_point, &inputs, false, other) &&
+               other->death.signal == first->death.signal &&
+               strcmp(other->death.stack, first->death.stack) == 0;
+      deaths += always;
+      free_device_run(other);
+    }
+    outcome_free(&reference);
+  }
+  inputs_free(&inputs);
+  return deaths == WANTED_DEATHS;
 }
 
 /* A shader that is not known to be defined would tell nothing by running, and might take the device
@@ -65,11 +89,15 @@ static bool give_to_device(Execution *execution, Handle entry_point, bool only_c
 static bool run_or_compile(Execution *execution, Handle entry_point, DeviceRun *each) {
   const TestSetup *setup = execution->setup;
   const bool is_safe = setup->expectation->status == SEED_DEFINED || compares_results(setup);
-  if (!give_to_device(execution, entry_point, !is_safe, each)) return false;
+  const Inputs *inputs = &setup->expectation->inputs;
+  if (!give_to_device(execution, entry_point, inputs, !is_safe, each)) return false;
+  each->may_be_due_to_rounding = may_blame_verdict(each) && !failed_to_compile(each) &&
+                                 bounds_of(&each->run)->may_fault &&
+                                 !dies_on_other_inputs(execution, each);
   if (each->options.only_compiles || each->run.outcome.verdict != VERDICT_UNSUPPORTED) return true;
   each->obstacle = each->run.outcome.reason;
   entry_run_free(&each->run);
-  return give_to_device(execution, entry_point, true, each);
+  return give_to_device(execution, entry_point, inputs, true, each);
 }
 
 static bool run_module(Execution *execution) {
@@ -90,7 +118,7 @@ static bool run_module(Execution *execution) {
       break;
     }
     ARRAY_PUSH(runs->list, each);
-    if (may_blame_verdict(each) && !may_be_due_to_rounding(each)) break;
+    if (may_blame_verdict(each) && !each->may_be_due_to_rounding) break;
   }
   execution->had_used_process = runs->history == DRIVER_WAS_USED;
   return true;
@@ -104,7 +132,7 @@ static void judge_verdict(Execution *execution, DeviceRun *each) {
                      outcome->reason.message);
     return;
   }
-  if (may_be_due_to_rounding(each)) {
+  if (each->may_be_due_to_rounding) {
     set_not_compared(execution, "the driver fails in a run that rounding may make undefined",
                      outcome->reason.message);
     return;
