@@ -337,6 +337,14 @@ class ReduceTest(ShaderTest):
                             "%size = OpConstantComposite %triple %two %two %two\n%array ="))
         self.assertRegex(self.reduce("OpConstant %uint 0"), "WorkgroupSize.*( %uint_2){3};")
 
+    def test_a_failed_exchange_is_no_stronger_than_one_that_succeeds(self):
+        self.compile("swap", "#extension GL_KHR_memory_scope_semantics : require\n" + OUT + """
+            void main() { atomicCompSwap(result[0], 0u, 0u, gl_ScopeDevice,
+                gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease,
+                gl_StorageSemanticsBuffer, gl_SemanticsAcquire); }""")
+        self.assertIn("%uint_72 %uint_66",
+                      self.reduce("OpAtomicCompareExchange[^;]*%uint_66", source="swap.spv"))
+
     def test_an_explicit_sample_keeps_its_level(self):
         self.compile("sample", OUT + """layout(binding = 1) uniform sampler2D picture;
             void main() { result[0] = uint(textureLod(picture, vec2(0.5), 1.0).x); }""")

@@ -25,7 +25,8 @@ static bool keeps_its_types(const Module *edited, const Module *original, Handle
   return kept;
 }
 
-/* Older validators take nearly any bits. Relaxed is right wherever they take that. */
+/* Older validators take nearly any bits. Relaxed is right wherever they take that, unless it
+ * leaves a failed exchange with a stronger order than one that succeeds. */
 static bool keeps_its_semantics(const Module *edited, const Module *original, Handle handle) {
   const SpvOp opcode = opcode_at(original, handle);
   const uint32_t first = opcode == SpvOpMemoryBarrier ? 1 : 2;
@@ -40,7 +41,8 @@ static bool keeps_its_semantics(const Module *edited, const Module *original, Ha
       return false;
     }
   }
-  return true;
+  return operand_of(edited, operand_at(edited, handle, first), 0) ||
+         !operand_of(edited, operand_at(edited, handle, last), 0);
 }
 
 /* Nothing could supply such an input. */
