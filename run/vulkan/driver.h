@@ -38,7 +38,8 @@ typedef struct {
   Error error;     /* If it failed. */
   Outcome outcome; /* Without outputs. */
   DeviceName device;
-  char activity[64]; /* Completes "while ...". */
+  char activity[64];  /* Completes "while ...". */
+  uint64_t allocated; /* Bytes of device memory. */
 } ChildReport;
 
 typedef struct {

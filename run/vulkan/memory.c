@@ -17,6 +17,7 @@ static bool allocate_memory(const Driver *driver, VkMemoryRequirements needs,
     }
     const VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                              has_address ? &address : NULL, needs.size, i};
+    driver->report->allocated += needs.size;
     return CALL(driver, vkAllocateMemory, driver->device, &allocation, NULL, memory);
   }
   return LACKS(driver, "a resource that the device has no memory for");
@@ -57,7 +58,11 @@ bool create_image(const Driver *driver, const VkImageCreateInfo *wanted, VkImage
     return LACKS(driver, "an image of %u samples in a format that the device has none for",
                  wanted->samples);
   }
-  if (!CALL(driver, vkCreateImage, driver->device, wanted, NULL, image)) return false;
+  if (!is_within(driver, wanted->mipLevels, possible.maxMipLevels, "maxMipLevels") ||
+      !is_within(driver, wanted->arrayLayers, possible.maxArrayLayers, "maxArrayLayers") ||
+      !CALL(driver, vkCreateImage, driver->device, wanted, NULL, image)) {
+    return false;
+  }
   VkMemoryRequirements needs;
   driver->vkGetImageMemoryRequirements(driver->device, *image, &needs);
   VkDeviceMemory memory = VK_NULL_HANDLE;

@@ -117,9 +117,6 @@ static bool create_compute_pipeline(const Driver *driver, Pipeline *pipeline,
     wanted.flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
   }
   if (driver->required_subgroup_size) wanted.stage.pNext = &subgroups;
-  if (has_first_workgroup(pipeline->stages[0]->specialization)) {
-    wanted.flags |= VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
-  }
   return COMPILE(driver, vkCreateComputePipelines, driver->device, VK_NULL_HANDLE, 1, &wanted, NULL,
                  &pipeline->handle);
 }

@@ -2,8 +2,9 @@
 
 #include <sys/resource.h>
 
-/* What jobs leave behind is freed only when the process ends. */
-enum { JOBS_PER_PROCESS = 200, MOST_GROWTH_MEGABYTES = 256 };
+/* What jobs leave behind is freed only when the process ends. A GPU has room for only some
+ * tens of logical devices, and its memory is no part of the process's size. */
+enum { JOBS_PER_PROCESS = 200, DEVICES_PER_PROCESS = 8, MOST_GROWTH_MEGABYTES = 256 };
 
 /* A job that takes longer can afford a process of its own, where time is measured fairly. */
 static const double longest_job_seconds = 2;
@@ -99,6 +100,8 @@ typedef struct {
   bool is_open;
   Text wanted; /* The device that it was opened for. */
   uint32_t jobs;
+  uint32_t earlier_devices; /* Logical ones, from before it was last opened. */
+  uint64_t allocated;
   long first_kilobytes;
 } ResidentDriver;
 
@@ -106,7 +109,10 @@ static bool has_grown_too_large(ResidentDriver *resident) {
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
   if (!resident->first_kilobytes) resident->first_kilobytes = usage.ru_maxrss;
-  return (usage.ru_maxrss - resident->first_kilobytes) >> 10 > MOST_GROWTH_MEGABYTES;
+  resident->allocated += resident->report.allocated;
+  return (usage.ru_maxrss - resident->first_kilobytes) >> 10 > MOST_GROWTH_MEGABYTES ||
+         resident->allocated >> 20 > MOST_GROWTH_MEGABYTES ||
+         resident->earlier_devices + resident->driver.devices.count >= DEVICES_PER_PROCESS;
 }
 
 bool answer_as_driver(void **state, const Text *request, Text *answer) {
@@ -118,6 +124,7 @@ bool answer_as_driver(void **state, const Text *request, Text *answer) {
   const char *manifest = take_bytes(&reader, 1, NULL);
   *report = (ChildReport){.device = report->device};
   if (!resident->is_open || strcmp(text_string(&resident->wanted), device ? device : "") != 0) {
+    resident->earlier_devices += resident->driver.devices.count;
     resident->is_open = driver_open(&resident->driver, report, device, manifest);
     resident->wanted.count = 0;
     text_format(&resident->wanted, "%s", device ? device : "");

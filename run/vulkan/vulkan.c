@@ -119,19 +119,22 @@ static bool run_in_fresh_process(ChildRequest *request, Outcome *outcome, Error 
   return ran;
 }
 
-/* False if a fresh process must do the job. */
-static bool run_in_resident(JobRequest job, const ChildRequest *request) {
+static bool run_in_some_process(JobRequest job, ChildRequest *request, Outcome *outcome,
+                                Error *error) {
   const VulkanOptions *options = &request->options;
   Shared *shared = request->shared;
   bool is_used = false;
-  if (!options->residents) return false;
-  const ResidentEnd end = ask_resident_driver(job, *options, &shared->report, shared->finals,
-                                              request->job->finals_size, &is_used);
-  if (is_used && end != RESIDENT_GAVE_NO_ANSWER) {
+  const ResidentEnd end = options->residents
+                              ? ask_resident_driver(job, *options, &shared->report, shared->finals,
+                                                    request->job->finals_size, &is_used)
+                              : RESIDENT_GAVE_NO_ANSWER;
+  const bool ran = end == RESIDENT_ANSWERED || run_in_fresh_process(request, outcome, error);
+  /* If a fresh process dies too, earlier jobs had no part in it. */
+  if (is_used && end != RESIDENT_GAVE_NO_ANSWER && shared->report.finished) {
     const DriverHistory history = end == RESIDENT_DIED ? DRIVER_DIED_WHEN_USED : DRIVER_WAS_USED;
     *options->history = MAX(*options->history, history);
   }
-  return end == RESIDENT_ANSWERED;
+  return ran;
 }
 
 /* Whether it went wrong before the module could have had a part in it. */
@@ -150,9 +153,8 @@ static bool run_job(JobRequest wanted, Job *job, VulkanOptions options, Outcome 
   ChildRequest request = {job, options, map_shared(size)};
   if (!request.shared) return FAIL(error, "cannot map %zu bytes for the driver's results", size);
   const ChildReport *report = &request.shared->report;
-  const bool ran =
-      (run_in_resident(wanted, &request) || run_in_fresh_process(&request, outcome, error)) &&
-      (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
+  const bool ran = run_in_some_process(wanted, &request, outcome, error) &&
+                   (!report->failed || FAIL(error, "%.*s", BOUNDED(report->error.message)));
   outcome->device = report->outcome.device;
   if (ran && report->finished) conclude_finished(job, request.shared, outcome);
   *is_away = is_outage(report, outcome);

@@ -22,7 +22,7 @@ typedef struct {
 typedef enum {
   DRIVER_WAS_FRESH,
   DRIVER_WAS_USED,      /* The outcome is from a process that had done other jobs. */
-  DRIVER_DIED_WHEN_USED /* Such a process died, and the outcome is from a fresh one. */
+  DRIVER_DIED_WHEN_USED /* Such a process died, but a fresh one finished the job. */
 } DriverHistory;
 
 Answerer answer_as_driver;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "fuzz/targets/signature.h"
-#include "run/vulkan/vulkan.h"
+#include "run/vulkan/resident_driver.h"
 #include "tests/support/fixture.h"
 #include "tests/support/lavapipe.h"
 
@@ -12,6 +12,8 @@ static const char shader[] =
     "OpEntryPoint GLCompute %main \"main\"\n"
     "OpExecutionMode %main LocalSize 1 1 1\n"
     "%void = OpTypeVoid\n"
+    "%int = OpTypeInt 32 1\n"
+    "%any = OpConstant %int 0\n"
     "%type = OpTypeFunction %void\n"
     "%main = OpFunction %void None %type\n"
     "%start = OpLabel\n"
@@ -19,12 +21,12 @@ static const char shader[] =
     "OpFunctionEnd\n";
 
 /* The verdict, or -1 if there was no driver. */
-static int run_with_fault(const char *fault, VulkanOptions options) {
+static int run_source(const char *source, const char *fault, VulkanOptions options) {
   if (!use_current_lavapipe() && !use_system_lavapipe()) skip();
   setenv("VK_LAYER_PATH", VULKAN_FOLDER, true);
   setenv("VK_INSTANCE_LAYERS", "VK_LAYER_SPVMORPH_faulty", true);
   setenv("SPVMORPH_FAULT", fault, true);
-  Fixture *fixture = fixture_start((Setup){shader});
+  Fixture *fixture = fixture_start((Setup){source});
   const Handle entry_point = section_start(fixture->module, SECTION_ENTRY_POINTS);
   Inputs inputs = {0};
   Outcome outcome = {0};
@@ -40,6 +42,10 @@ static int run_with_fault(const char *fault, VulkanOptions options) {
   inputs_free(&inputs);
   fixture_free(fixture);
   return verdict;
+}
+
+static int run_with_fault(const char *fault, VulkanOptions options) {
+  return run_source(shader, fault, options);
 }
 
 static Signature crash_of(const char *fault, int signal) {
@@ -72,11 +78,32 @@ static void a_manifest_holds_for_one_run(void **state) {
   assert_null(strstr(getenv("VK_DRIVER_FILES"), "absent"));
 }
 
+static void a_crash_in_any_process_is_not_put_down_to_earlier_jobs(void **state) {
+  (void)state;
+  Residents residents;
+  DriverHistory history = DRIVER_WAS_FRESH;
+  const VulkanOptions options = {.residents = &residents, .history = &history};
+  Text source = {0};
+  text_format(&source,
+              "%.*sOpSelectionMerge %%end None OpSwitch %%any %%end %%end = OpLabel\n"
+              "OpReturn OpFunctionEnd\n",
+              (int)(strstr(shader, "OpReturn") - shader), shader);
+  /* This sets the environment that the processes inherit. */
+  assert_int_equal(run_with_fault("switch", (VulkanOptions){0}), VERDICT_DEFINED);
+  assert_true(residents_open(&residents, answer_as_driver, &(Error){0}));
+  assert_int_equal(run_with_fault("switch", options), VERDICT_DEFINED);
+  assert_int_equal(run_source(text_string(&source), "switch", options), VERDICT_CRASH);
+  assert_int_equal(history, DRIVER_WAS_FRESH);
+  residents_close(&residents);
+  ARRAY_FREE(source);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_crash_leaves_the_drivers_frames),
       cmocka_unit_test(memory_is_limited),
       cmocka_unit_test(a_manifest_holds_for_one_run),
+      cmocka_unit_test(a_crash_in_any_process_is_not_put_down_to_earlier_jobs),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
