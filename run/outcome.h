@@ -67,6 +67,7 @@ typedef struct {
 typedef struct {
   uint32_t sub_texel_bits, mipmap_bits;
   uint32_t least_subgroup, greatest_subgroup; /* The sizes that the pipeline may have. */
+  float greatest_bias;                        /* Of a level of detail. */
 } DeviceLimits;
 
 /* Zeroed, it is a defined run with no outputs. */

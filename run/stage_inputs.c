@@ -73,9 +73,11 @@ Plane plane_of(const Launch *launch, const InterfaceScalar *scalar, uint32_t til
   return plane;
 }
 
-/* Vulkan states no precision. This is a few roundings at the size of the triangle's corners. */
-double interpolation_error(Plane plane, uint32_t width) {
+/* Vulkan states no precision. This is a few roundings at the size of the triangle's corners. With
+ * relaxed precision, those may also be kept in 16 bits. */
+double interpolation_error(Plane plane, uint32_t width, bool is_relaxed) {
   const double size =
       fabs(plane.corner) + TRIANGLE_SIZE * (fabs(plane.slope[0]) + fabs(plane.slope[1]));
-  return ldexp(size, 2 - (int)fraction_width(width));
+  return ldexp(size, 2 - (int)fraction_width(width)) +
+         (is_relaxed ? ldexp(size, -(int)fraction_width(16)) : 0);
 }

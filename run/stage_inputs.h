@@ -28,7 +28,7 @@ static inline double depth_of_tile(uint32_t tile) { return 0.5 + tile / 8.0; }
 bool is_varying(const InterfaceScalar *scalar);
 Plane plane_of(const Launch *launch, const InterfaceScalar *scalar, uint32_t tile);
 /* How far a device may interpolate from the plane. */
-double interpolation_error(Plane plane, uint32_t width);
+double interpolation_error(Plane plane, uint32_t width, bool is_relaxed);
 uint64_t flat_varying(const Launch *launch, const InterfaceScalar *scalar, uint32_t tile);
 uint64_t vertex_attribute(const Launch *launch, const InterfaceScalar *scalar, uint32_t vertex);
 

@@ -116,7 +116,7 @@ static bool has_relaxed_member(const Module *module, Id type) {
   return false;
 }
 
-static bool is_relaxed_memory(const Module *module, Id pointer) {
+bool is_relaxed_memory(const Module *module, Id pointer) {
   if (!has_decoration(module, ANY_ID, SpvDecorationRelaxedPrecision)) return false;
   for (Id id = pointer; id; id = pointer_source(module, id)) {
     if (reaches_decoration(module, id, SpvDecorationRelaxedPrecision)) return true;

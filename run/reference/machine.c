@@ -338,16 +338,16 @@ static uint32_t size_of_workgroup(const Program *program) {
   return program->stage == STAGE_VERTEX ? VERTEX_COUNT : TILE_FRAGMENTS;
 }
 
-static uint32_t count_workgroups(const Program *program, RunMode mode) {
+static uint32_t count_workgroups(const Program *program) {
   const uint32_t *dispatch = program->launch.dispatch;
   if (program->stage == STAGE_COMPUTE) return dispatch[0] * dispatch[1] * dispatch[2];
-  return program->stage == STAGE_VERTEX ? 1U + mode.repeats : TILE_COUNT;
+  return program->stage == STAGE_VERTEX ? 1 : TILE_COUNT;
 }
 
 Contention run_program(Program *program, RunMode mode, Outcome *outcome) {
   const Launch *launch = &program->launch;
   const uint32_t size = size_of_workgroup(program);
-  const uint32_t groups = count_workgroups(program, mode);
+  const uint32_t groups = count_workgroups(program);
   if ((uint64_t)size * program->values->slot_count > MAX_LIVE_CELLS) {
     conclude(outcome, VERDICT_UNSUPPORTED, 0, "this much private memory in one workgroup");
     return (Contention){0};
@@ -362,10 +362,10 @@ Contention run_program(Program *program, RunMode mode, Outcome *outcome) {
                      .invocation_count = size * groups,
                      .invocations = allocate(size, sizeof(Invocation))};
   create_objects(&machine);
-  for (uint32_t i = 0; i < groups && !outcome->verdict; i++) {
+  for (uint32_t i = 0; i < groups << mode.repeats && !outcome->verdict; i++) {
     const bool is_last = machine.stalled;
-    if (mode.repeats) outcome->outputs.count = 0;
-    run_workgroup(&machine, mode.schedule == BACKWARDS ? groups - 1 - i : i);
+    if (i == groups) outcome->outputs.count = 0;
+    run_workgroup(&machine, mode.schedule == BACKWARDS ? groups - 1 - i % groups : i % groups);
     if (is_last) break;
   }
   if (!outcome->verdict && !mode.stall) collect_objects(&machine);

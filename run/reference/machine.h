@@ -64,7 +64,7 @@ typedef struct {
   Rounding rounding;
   Bounds *bounds; /* With any rounding but the exact one: gets what the run finds beside outputs. */
   bool scrambling, lenient, ignores_races;
-  bool repeats; /* All vertices run a second time, as a device may run them. */
+  bool repeats; /* All vertices or fragments run a second time, as a device may run them. */
   uint64_t budget;
   /* Unless 0: the first workgroup in which this atomic changes memory stays there for ever, and the
    * run ends without outputs after the next one. */

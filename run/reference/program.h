@@ -107,6 +107,8 @@ bool translate_texel_access(Program *program, Handle at);
 bool translate_sampling(Program *program, Handle at);
 bool translate_collective(Program *program, Handle at);
 
+/* Whether any of what the pointer points to has relaxed precision. */
+bool is_relaxed_memory(const Module *module, Id pointer);
 /* Widens the bound of a result that no calculation makes, if it has relaxed precision. */
 void add_relaxed_precision(Program *program, Handle at);
 /* The slot of the value that an OpStore writes, cut in the same way if its memory is relaxed. */

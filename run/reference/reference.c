@@ -124,7 +124,8 @@ static bool writes_memory(const Launch *launch) {
   return has_capability(launch->module, SpvCapabilityPhysicalStorageBufferAddresses);
 }
 
-/* A device may run a vertex more than once, so what a second time changes has no bound. */
+/* A device may run a vertex or a fragment more than once, so what a second time changes has no
+ * bound. */
 static void allow_repeats(Program *program, RunMode mode) {
   Outcome repeated = {0};
   Outcome merged = {0};
@@ -152,7 +153,7 @@ static void add_bounded_runs(Program *program, RunMode mode) {
   bounds->unbounded |= !add_bounded_run(program, mode, &contention);
   const uint64_t precise_operations = bounds->precise_operations;
   const uint64_t breakdowns = bounds->breakdowns;
-  if (!bounds->unbounded && program->stage == STAGE_VERTEX && program->device.sub_texel_bits &&
+  if (!bounds->unbounded && program->stage != STAGE_COMPUTE && program->device.sub_texel_bits &&
       writes_memory(&program->launch)) {
     allow_repeats(program, mode);
   }

@@ -6,8 +6,8 @@
 #include "run/reference/cube.h"
 #include "run/reference/image_request.h"
 
-/* Vulkan bounds the scale that a driver takes from gradients only within about a factor of two. */
-static const double gradient_lod_error = 1;
+/* A device may cut off the level of detail that it reports, if that is further from 0. */
+static const double greatest_reported_lod = 8;
 
 /* Texels lie between 0 and 1, so a filtered value moves no further than its place does, counted in
  * texels and levels. */
@@ -15,7 +15,8 @@ typedef struct {
   ImageRequest *request;
   double texel_step, level_step; /* That a device snaps a place to. */
   double error;
-  double corner_weight; /* Of texels beyond a corner of a cube, which a device may make up. */
+  double channel_errors[4]; /* On top of that. */
+  double corner_weight;     /* Of texels beyond a corner of a cube, which a device may make up. */
   bool may_jump; /* To another texel, layer or face, or to the other result of a comparison. */
 } Sampling;
 
@@ -26,7 +27,9 @@ static bool is_near_whole(double value, double error) {
   return fabs(value - nearbyint(value)) <= error;
 }
 
-static void project_gradients(ImageRequest *request, uint32_t face) {
+/* A device may project implicit gradients at any place in the quad. */
+static void project_gradients(const Sampling *sampling, uint32_t face) {
+  ImageRequest *request = sampling->request;
   const double *at = request->coordinate;
   double longest = 0;
   for (uint32_t direction = 0; direction < 2; direction++) {
@@ -38,9 +41,11 @@ static void project_gradients(ImageRequest *request, uint32_t face) {
     }
     gradient[2] = 0;
   }
-  const double least = at[2] - request->coordinate_error;
+  const bool is_shared = sampling->level_step > 0 && !(request->mask & SpvImageOperandsGradMask);
+  const double reach = request->coordinate_error + (is_shared ? 2 * longest : 0);
+  const double least = at[2] - reach;
   request->gradient_error =
-      (request->gradient_error + 2 * longest * request->coordinate_error / least) / least;
+      least > 0 ? (request->gradient_error + 2 * longest * reach / least) / least : INFINITY;
 }
 
 /* Turns a direction into a face and coordinates on it. */
@@ -55,7 +60,7 @@ static int64_t project_on_cube(Sampling *sampling) {
     *error = 0;
     if (at[2] == 0) at[2] = 1;
   }
-  project_gradients(request, face);
+  project_gradients(sampling, face);
   /* The division may round too. */
   *error = *error / (at[2] - *error) + (sampling->texel_step > 0 ? 0x1p-21 : 0);
   /* Only filtering at a given level makes it no matter which face an edge goes to. */
@@ -178,33 +183,58 @@ static double read_corner(Sampling *sampling, int64_t layer, uint32_t level, dou
   return weight;
 }
 
-static void filter(Sampling *sampling, int64_t layer, Estimate level_of_detail, double *result) {
+static double clamp_to_levels(const Image *image, double lod) {
+  return fmin(fmax(lod, 0), image->levels - 1);
+}
+
+/* `lod` is within the levels. */
+static void filter_at(Sampling *sampling, int64_t layer, double lod, double *result) {
   const ImageRequest *request = sampling->request;
-  const Image *image = request->image;
-  double lod = fmax(level_of_detail.value, request->min_lod);
-  const double reach = level_of_detail.error + sampling->level_step;
-  /* A level that is clamped, or is exactly one of the image's, is not snapped. */
-  const bool is_exact = level_of_detail.error == 0 && lod == floor(lod);
-  const double highest =
-      (request->mask & SpvImageOperandsMinLodMask ? lod : level_of_detail.value) + reach;
-  const double shift = is_exact
-                           ? 0
-                           : fmin(fmax(highest, 0), image->levels - 1) -
-                                 fmin(fmax(level_of_detail.value - reach, 0), image->levels - 1);
-  if (!request->filters) {
-    sampling->may_jump |= shift > 0 && is_near_whole(lod + 0.5, reach);
-    lod = ceil(lod - 0.5);
-  }
-  lod = fmin(fmax(lod, 0), image->levels - 1);
+  sampling->corner_weight = 0;
   for (uint32_t level = (uint32_t)lod; level <= (uint32_t)ceil(lod); level++) {
-    for (uint32_t corner = 0; corner < 1U << image->axes; corner++) {
+    for (uint32_t corner = 0; corner < 1U << request->image->axes; corner++) {
       double values[4] = {0};
       const double weight = read_corner(sampling, layer, level, 1 - fabs(lod - level), corner,
                                         request->offsets[0], values);
       for (uint32_t i = 0; i < 4; i++) result[i] += weight * values[i];
     }
   }
-  if (request->filters) sampling->error += shift + sampling->corner_weight;
+}
+
+/* Between two levels the result is linear in the level of detail, so it is furthest from `result`
+ * at an end of the range or at a whole level. */
+static void allow_levels(Sampling *sampling, int64_t layer, double least, double most,
+                         const double *result) {
+  for (uint32_t level = (uint32_t)least; level <= (uint32_t)ceil(most); level++) {
+    double other[4] = {0};
+    filter_at(sampling, layer, fmin(fmax(level, least), most), other);
+    for (uint32_t i = 0; i < 4; i++) {
+      const double distance = fabs(other[i] - result[i]) + sampling->corner_weight;
+      sampling->channel_errors[i] = fmax(sampling->channel_errors[i], distance);
+    }
+  }
+}
+
+static void filter(Sampling *sampling, int64_t layer, Estimate level_of_detail, double *result) {
+  const ImageRequest *request = sampling->request;
+  const Image *image = request->image;
+  const double lod = fmax(level_of_detail.value, request->min_lod);
+  /* A level that is exactly one of the image's is not snapped. */
+  const bool is_exact = level_of_detail.error == 0 && lod == floor(lod);
+  const double reach = is_exact ? 0 : level_of_detail.error + sampling->level_step;
+  const bool has_floor = (request->mask & SpvImageOperandsMinLodMask) != 0;
+  const double centre = has_floor ? lod : level_of_detail.value;
+  const double least = clamp_to_levels(image, centre - reach);
+  const double most = clamp_to_levels(image, centre + reach);
+  if (!request->filters) {
+    sampling->may_jump |= most > least && is_near_whole(lod + 0.5, reach);
+    filter_at(sampling, layer, clamp_to_levels(image, ceil(lod - 0.5)), result);
+    return;
+  }
+  filter_at(sampling, layer, clamp_to_levels(image, lod), result);
+  for (uint32_t i = 0; i < 4; i++) sampling->channel_errors[i] = sampling->corner_weight;
+  if (most > least) allow_levels(sampling, layer, least, most, result);
+  sampling->error += fmin(most - least, sampling->level_step);
 }
 
 static void gather(Sampling *sampling, int64_t layer, double *result) {
@@ -218,7 +248,15 @@ static void gather(Sampling *sampling, int64_t layer, double *result) {
   }
 }
 
-static Estimate level_of_detail(const Sampling *sampling) {
+/* For the length of a gradient, a device may take up to the sum of its parts times the root of 2.
+ * It also clamps the bias. */
+static double lod_error_of_device(const ImageRequest *request, const DeviceLimits *device) {
+  if (!device->mipmap_bits) return 0;
+  return log2(2.0 * MAX(request->image->axes, 2U)) / 2 +
+         fmax(fabs(request->bias) - device->greatest_bias, 0);
+}
+
+static Estimate level_of_detail(const Sampling *sampling, const DeviceLimits *device) {
   const ImageRequest *request = sampling->request;
   if (request->mask & SpvImageOperandsLodMask) return within(request->lod, request->lod_error);
   const uint32_t *extent = request->image->extent;
@@ -233,7 +271,7 @@ static Estimate level_of_detail(const Sampling *sampling) {
   const double least = fmax(longest - reach, fmin(longest, exp2(-request->bias - 2)));
   const double error = fmax(log2((longest + reach) / longest), log2(longest / least));
   return within(log2(longest) + request->bias,
-                error + request->lod_error + (sampling->level_step > 0 ? gradient_lod_error : 0));
+                error + request->lod_error + lod_error_of_device(request, device));
 }
 
 static bool finish_sample(Machine *machine, Invocation *invocation, const Action *action,
@@ -249,11 +287,14 @@ static bool finish_sample(Machine *machine, Invocation *invocation, const Action
     return true;
   }
   if (opcode == SpvOpImageQueryLod) {
-    const Estimate lod = level_of_detail(&sampling);
-    request->is_uncertain |= request->gradient_error > 0 && lod.value < 0;
+    const Estimate lod = level_of_detail(&sampling, device);
+    if ((request->gradient_error > 0 && lod.value < 0) ||
+        (device->mipmap_bits && fabs(lod.value) > greatest_reported_lod)) {
+      sampling.channel_errors[1] = INFINITY;
+    }
     sampling.error = lod.error + sampling.level_step;
     values[1] = lod.value;
-    values[0] = fmin(fmax(values[1], 0), request->image->levels - 1);
+    values[0] = clamp_to_levels(request->image, lod.value);
     if (!request->filters) {
       values[0] = ceil(values[0] - 0.5);
       sampling.error += sampling.error > 0;
@@ -261,13 +302,15 @@ static bool finish_sample(Machine *machine, Invocation *invocation, const Action
   } else if (request->gathers) {
     gather(&sampling, layer, values);
   } else {
-    filter(&sampling, layer, level_of_detail(&sampling), values);
+    filter(&sampling, layer, level_of_detail(&sampling, device), values);
     sampling.error = fmin(sampling.error, 1);
   }
   const Precision precision = precision_for(machine, numeric.width);
-  const double reach = request->is_uncertain ? INFINITY : fmax(sampling.error, sampling.may_jump);
   for (uint32_t i = 0; i < MIN(action->count, 4U); i++) {
     Cell *cell = &result_of(invocation, action)[i];
+    const double reach = request->is_uncertain
+                             ? INFINITY
+                             : fmax(sampling.error + sampling.channel_errors[i], sampling.may_jump);
     const double error = reach + (sampling.texel_step > 0 ? filtering_error(request->image, i) : 0);
     *cell = numeric.kind == FLOATING
                 ? cell_of(precision, rounded(precision, within(values[i], error)), numeric.width)
@@ -286,26 +329,57 @@ static bool perform_sample(Machine *machine, Invocation *invocation, const Actio
          finish_sample(machine, invocation, action, &request);
 }
 
+static Estimate project(const Machine *machine, const Invocation *invocation, uint32_t slot,
+                        uint32_t divisor, uint32_t width) {
+  const Precision precision = precision_for(machine, width);
+  return divide(precision, estimate_of(precision, &invocation->cells[slot], width),
+                estimate_of(precision, &invocation->cells[divisor], width));
+}
+
+/* Of a coordinate after its division, along the first row or column of a whole quad. A device may
+ * take the second. */
+static Estimate projected_gradient(const Machine *machine, Invocation *const *quad, uint32_t slot,
+                                   uint32_t divisor, uint32_t width, uint32_t axis) {
+  Estimate slopes[2];
+  for (uint32_t i = 0; i < 2; i++) {
+    const uint32_t first = i << (1 - axis);
+    slopes[i] = subtract(precision_for(machine, width),
+                         project(machine, quad[first + (1U << axis)], slot, divisor, width),
+                         project(machine, quad[first], slot, divisor, width));
+  }
+  return is_bounding_device(machine) ? either(slopes[0], slopes[1]) : slopes[0];
+}
+
+static void take_gradient(const Machine *machine, Invocation *const *lanes, uint32_t lane,
+                          const Action *action, uint32_t component, uint32_t axis,
+                          ImageRequest *request) {
+  const uint32_t width = operand_numeric(machine, action, 1).width;
+  const uint32_t slot = action->arguments[1] + component;
+  const uint32_t divisor = action->arguments[1] + request->image->axes;
+  Estimate gradient = {0};
+  request->undefined = derivative(machine, lanes, lane, action, slot, width, axis, true, &gradient);
+  if (request->projective && !request->undefined) {
+    request->undefined =
+        derivative(machine, lanes, lane, action, divisor, width, axis, true, &gradient);
+    gradient = projected_gradient(machine, lanes + (lane & ~3U), slot, divisor, width, axis);
+    if (!isfinite(gradient.value)) request->undefined = action->at;
+  } else if (is_bounding_device(machine)) {
+    allow_either_row(machine, lanes, lane, action, slot, width, axis, &gradient);
+  }
+  request->gradients[axis][component] = gradient.value;
+  request->gradient_error = fmax(request->gradient_error, gradient.error);
+  request->is_uncertain |= isinf(gradient.error) != 0;
+}
+
 static bool perform_implicit_sample(Machine *machine, Invocation *const *lanes,
                                     const Action *action) {
-  const uint32_t width = operand_numeric(machine, action, 1).width;
   for (uint32_t lane = 0; lane < SUBGROUP_SIZE; lane++) {
     ImageRequest request;
     if (!lanes[lane]) continue;
     if (!decode_request(machine, lanes[lane], action, &request)) return false;
-    for (uint32_t i = 0;
-         i < 2 * (request.image->axes + (request.image->dim == SpvDimCube)) && !request.undefined;
-         i++) {
-      Estimate gradient = {0};
-      request.undefined = derivative(machine, lanes, lane, action, action->arguments[1] + i / 2,
-                                     width, i % 2, true, &gradient);
-      if (is_bounding_device(machine)) {
-        allow_either_row(machine, lanes, lane, action, action->arguments[1] + i / 2, width, i % 2,
-                         &gradient);
-      }
-      request.gradients[i % 2][i / 2] = gradient.value;
-      request.gradient_error = fmax(request.gradient_error, gradient.error);
-      request.is_uncertain |= isinf(gradient.error) != 0;
+    const uint32_t components = request.image->axes + (request.image->dim == SpvDimCube);
+    for (uint32_t i = 0; i < 2 * components && !request.undefined; i++) {
+      take_gradient(machine, lanes, lane, action, i / 2, i % 2, &request);
     }
     finish_sample(machine, lanes[lane], action, &request);
   }

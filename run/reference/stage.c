@@ -1,5 +1,17 @@
 /* Input and Output variables. Vertices run as one workgroup, and so does each tile of fragments. */
+#include <float.h>
+
 #include "run/reference/machine.h"
+
+/* Fetching an attribute, passing on a varying and writing an attachment may each flush a denormal,
+ * whatever the shader's float controls. */
+static void allow_flush(const Machine *machine, Numeric numeric, Cell *cell) {
+  if (!is_bounding_device(machine) || numeric.kind != FLOATING) return;
+  const double size = fabs(float_from_bits(cell->bits, numeric.width));
+  if (size > 0 && size < ldexp(1, least_exponent(numeric.width))) {
+    cell->bound.error = fmaxf(cell->bound.error, fmaxf((float)size, FLT_MIN));
+  }
+}
 
 static Cell varying(const Machine *machine, const Invocation *invocation,
                     const InterfaceScalar *scalar) {
@@ -10,7 +22,10 @@ static Cell varying(const Machine *machine, const Invocation *invocation,
   const Pixel pixel = pixel_of(invocation->local);
   const Plane plane = plane_of(launch, scalar, tile);
   Cell cell = {float_to_bits(plane_at(plane, pixel.x + 0.5, pixel.y + 0.5), width)};
-  if (is_bounding_device(machine)) cell.bound.error = (float)interpolation_error(plane, width);
+  if (is_bounding_device(machine)) {
+    const bool is_relaxed = is_relaxed_memory(machine->module, scalar->variable);
+    cell.bound.error = (float)interpolation_error(plane, width, is_relaxed);
+  }
   return cell;
 }
 
@@ -99,7 +114,7 @@ static void set_built_in(const Machine *machine, const Invocation *invocation,
   /* Its z and w are interpolated. */
   if (is_bounding_device(machine) && is_built_in(scalar, SpvBuiltInFragCoord) &&
       scalar->site.offset >= 2) {
-    cell->bound.error = (float)interpolation_error((Plane){value}, numeric.width);
+    cell->bound.error = (float)interpolation_error((Plane){value}, numeric.width, false);
   }
 }
 
@@ -114,6 +129,7 @@ void set_inputs(const Machine *machine, Invocation *invocation) {
     } else {
       *cell = (Cell){vertex_attribute(&program->launch, scalar, invocation->local)};
     }
+    allow_flush(machine, scalar->leaf.numeric, cell);
   }
 }
 
@@ -140,16 +156,19 @@ void collect_stage_outputs(Machine *machine, Invocation *invocation) {
     if (!is_uncertain) return;
   }
   FOR_EACH (const InterfaceScalar, scalar, machine->program->outputs) {
-    const Cell cell = invocation->cells[scalar->slot];
+    Cell cell = invocation->cells[scalar->slot];
     const Numeric numeric = scalar->leaf.numeric;
     Output output = {scalar->site, numeric, cell.bits,
                      .irrelevant = machine->irrelevant_cells[scalar->slot]};
     output.site.element = number;
+    if (machine->program->stage == STAGE_FRAGMENT) allow_flush(machine, numeric, &cell);
     if (machine->mode.rounding) {
       const Bound bound = outward_bound(machine, numeric, &cell);
       output.error =
           is_uncertain || is_depth_out_of_range(machine, scalar, &output) ? INFINITY : bound.error;
-      output.either_sign = bound.either_sign;
+      /* Clamping a depth may take the sign off a zero. */
+      output.either_sign = bound.either_sign || (is_bounding_device(machine) &&
+                                                 is_built_in(scalar, SpvBuiltInFragDepth));
     }
     if (cell.undefined && !output.irrelevant && !isinf(output.error)) {
       /* An output that was never written is merely absent. */

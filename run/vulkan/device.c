@@ -462,6 +462,7 @@ bool choose_logical_device(Driver *driver, const Pipeline *pipeline) {
   set_activity(driver, "creating the device");
   driver->report->outcome.device.sub_texel_bits = driver->properties.limits.subTexelPrecisionBits;
   driver->report->outcome.device.mipmap_bits = driver->properties.limits.mipmapPrecisionBits;
+  driver->report->outcome.device.greatest_bias = driver->properties.limits.maxSamplerLodBias;
   DeviceSetup setup;
   /* Features are compared with their padding. */
   memset(&setup, 0, sizeof setup);

@@ -6,9 +6,11 @@
 #include "fuzz/engine/sequence_files.h"
 #include "ir/validator.h"
 #include "run/reference/reference.h"
+#include "run/stage_inputs.h"
 #include "run/vulkan/job.h"
 #include "run/vulkan/partners.h"
 #include "run/vulkan/recorder.h"
+#include "run/vulkan/resident_driver.h"
 #include "tests/support/fixture.h"
 #include "tests/support/lavapipe.h"
 
@@ -29,7 +31,10 @@ static const struct {
 } drawn[] = {{"varyings.frag"},
              {"derivatives.frag"},
              {"discards.frag", -1}, /* Depths outside the range. */
-             {"demotes.frag"},
+             {"demotes.frag", 2},   /* The count and the mask, which a second run would change. */
+             {"denormals.frag"},
+             {"projection.frag"},
+             {"flat_levels.frag", FRAGMENT_COUNT}, /* A level of minus infinity. */
              {"no_outputs.frag"},
              {"early_tests.frag"},
              {"masks.frag"},
@@ -224,6 +229,7 @@ static void jobs_with_the_same_features_share_a_device(void **state) {
 typedef struct {
   Severity severity;
   int unbounded;
+  float widest;       /* Of the bounds. */
   uint32_t discarded; /* On the driver. */
 } Comparison;
 
@@ -247,6 +253,7 @@ static Comparison compare_with_interpreter(const Seed *seed, const Seed *compile
   Comparison comparison = {excuse_differences(&bounds, TRUST_FULLY, &differences)};
   FOR_EACH (const Output, output, bounds.runs.items->outputs) {
     comparison.unbounded += isinf(output->error) != 0;
+    comparison.widest = fmaxf(comparison.widest, output->error);
   }
   FOR_EACH (const Output, output, found.outputs) {
     comparison.discarded += output->site.space == SPACE_DISCARDED;
@@ -325,6 +332,62 @@ static void a_discard_diverges_within_a_quad(void **state) {
   close_seed(seed);
 }
 
+/* Texels lie between 0 and 1, so a bound of 1 would admit any. */
+static void a_minified_texture_has_a_useful_bound(void **state) {
+  (void)state;
+  need_driver(SWIFTSHADER);
+  Seed *seed = open_seed("projection.frag");
+  assert_true(compare_with_interpreter(seed, seed).widest < 0.9);
+  close_seed(seed);
+}
+
+static void relaxed_varyings_may_have_corners_of_16_bits(void **state) {
+  (void)state;
+  Seed *seed = open_seed("relaxed.frag");
+  Job job;
+  Bounds bounds = {0};
+  assert_true(job_init(&job, seed->module, seed->entry_point, &derived, &(Outcome){0}));
+  measure_bounds(&(RunRequest){seed->module, seed->entry_point, &derived, .device = {8, 8}},
+                 &bounds);
+  assert_int_equal(bounds.runs.items->outputs.count, FRAGMENT_COUNT);
+  FOR_EACH (const Output, output, bounds.runs.items->outputs) {
+    const uint32_t tile = output->site.element / TILE_FRAGMENTS;
+    const Plane plane = plane_of(&job.launch, job.shader.inputs.items, tile);
+    assert_true(output->error >= 0x1p-10 * fabs(plane_at(plane, TRIANGLE_SIZE, 0)));
+    assert_true(output->error < 0.01);
+  }
+  bounds_free(&bounds);
+  job_free(&job);
+  close_seed(seed);
+}
+
+static DriverHistory history_of_job(const Seed *seed, VulkanOptions options, Verdict verdict) {
+  DriverHistory history = {0};
+  Outcome outcome = {0};
+  Error error;
+  options.history = &history;
+  assert_true(run_vulkan(seed->module, seed->entry_point, NULL, options, &outcome, NULL, &error));
+  assert_int_equal(outcome.verdict, verdict);
+  return history;
+}
+
+/* Each other name for the device opens it anew. */
+static void a_process_with_many_devices_retires(void **state) {
+  (void)state;
+  need_driver(SWIFTSHADER);
+  Seed *seed = open_seed("no_outputs.frag");
+  Residents residents;
+  uint32_t fresh = 0;
+  assert_true(residents_open(&residents, answer_as_driver, &(Error){0}));
+  for (uint32_t i = 0; i < 9; i++) {
+    const VulkanOptions options = {.device = i % 2 ? "0" : "swift", .residents = &residents};
+    fresh += history_of_job(seed, options, VERDICT_DEFINED) != DRIVER_WAS_USED;
+  }
+  assert_true(fresh >= 2);
+  residents_close(&residents);
+  close_seed(seed);
+}
+
 /* No driver here that can draw has 16-bit interfaces, so the interpreter runs the recorder. */
 static void narrow_outputs_are_recorded(void **state) {
   (void)state;
@@ -379,6 +442,9 @@ int main(void) {
       cmocka_unit_test(swiftshader_draws_what_the_interpreter_does),
       cmocka_unit_test(a_dropped_write_or_discard_shows),
       cmocka_unit_test(a_discard_diverges_within_a_quad),
+      cmocka_unit_test(a_minified_texture_has_a_useful_bound),
+      cmocka_unit_test(relaxed_varyings_may_have_corners_of_16_bits),
+      cmocka_unit_test(a_process_with_many_devices_retires),
       cmocka_unit_test(narrow_outputs_are_recorded),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

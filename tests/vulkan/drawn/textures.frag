@@ -8,7 +8,7 @@ layout(binding = 4) uniform sampler2DShadow shadow;
 layout(binding = 5) uniform sampler2DMS samples;
 layout(binding = 6) uniform texture2D image;
 layout(binding = 6) uniform sampler same_binding;
-layout(location = 0) out vec4 colours[7];
+layout(location = 0) out vec4 colours[8];
 void main() {
   colours[0] = texture(ramp, uv.x);
   colours[1] = texture(layers, vec3(uv.xy, 2));
@@ -17,4 +17,5 @@ void main() {
   colours[4] = vec4(texture(shadow, uv));
   colours[5] = texelFetch(samples, ivec2(gl_FragCoord.xy), 2);
   colours[6] = texture(sampler2D(image, same_binding), uv.xy * uv.z);
+  colours[7] = texture(sky, uv);
 }
