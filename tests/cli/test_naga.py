@@ -64,7 +64,7 @@ class ThroughWgpu(CampaignTest):
                          ("rejected", "Operation Negate can't work with [N]"))
 
     def test_a_missing_feature_is_no_failure(self):
-        result = self.campaign(*QUICK, "--corpus", "builtin:grass_blade")
+        result = self.campaign(*QUICK, "--corpus", "builtin:grass_blade", status=2)
         self.assertEqual([entry["signature"] for entry in result["unsupported"]],
                          ["unsupported capability MeshShadingEXT"])
         self.assert_nothing_in(result, "findings", "seedFailures")
