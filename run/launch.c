@@ -162,7 +162,8 @@ static void follow_model_format(const Launch *launch, const Resource *resource, 
   const Image *followed = NULL;
   for (uint32_t i = 0; model && is_for_sampling(resource) && i < model->resources.count; i++) {
     const Resource *other = &model->resources.items[i];
-    if (!shares_descriptor(other, resource) || !is_same_numeric(other->image.channel, image->channel)) {
+    if (!shares_descriptor(other, resource) ||
+        !is_same_numeric(other->image.channel, image->channel)) {
       continue;
     }
     if (other->image.format_name == image->format_name) return;

@@ -194,7 +194,7 @@ static const Operator *operator_at(const char *word) {
 
 /* The next mention of a letter; null if there is none. */
 static const char *find_letter(const char *text, char letter) {
-  FOR_EACH_WORD(word, text) {
+  FOR_EACH_WORD (word, text) {
     if (word[*word == '-'] == letter && word_length(word + (*word == '-')) == 1) return word;
   }
   return NULL;
@@ -214,7 +214,7 @@ bool expression_reads_once(const char *text, char letter) {
 
 bool expression_is_total_in(const char *text, char letter) {
   const char *first = find_letter(text, letter);
-  FOR_EACH_WORD(word, first ? clause_around(text, first) : "") {
+  FOR_EACH_WORD (word, first ? clause_around(text, first) : "") {
     const Operator *found = operator_at(word);
     if (found && found->partial) return false;
   }
@@ -227,7 +227,7 @@ bool expression_can_change_sign(const char *text) {
 }
 
 bool expression_can_be_specialized(const char *text) {
-  FOR_EACH_WORD(word, text) {
+  FOR_EACH_WORD (word, text) {
     const Operator *found = operator_at(word);
     if (found && !has_trait(found->operation, TRAIT_SPECIALIZABLE)) return false;
   }
@@ -253,7 +253,7 @@ static bool is_allowed(const Module *module, const Operator *found, Numeric x) {
 }
 
 bool expression_is_allowed(const Module *module, const char *text, Numeric x) {
-  FOR_EACH_WORD(word, text) {
+  FOR_EACH_WORD (word, text) {
     const Operator *found = operator_at(word);
     if (found && !is_allowed(module, found, x)) return false;
   }
