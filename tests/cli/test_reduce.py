@@ -345,6 +345,15 @@ class ReduceTest(ShaderTest):
         self.assertIn("%uint_72 %uint_66",
                       self.reduce("OpAtomicCompareExchange[^;]*%uint_66", source="swap.spv"))
 
+    def test_what_a_physical_pointer_points_to_keeps_its_layout(self):
+        self.compile("link", "#extension GL_EXT_buffer_reference : require\n" + OUT + """
+            layout(buffer_reference) buffer Node { uint values[2]; };
+            layout(push_constant) uniform Start { Node first; };
+            void main() { result[0] = first.values[1]; }""")
+        listing = self.reduce("PhysicalStorageBuffer %[N_][os]", "OpTypeStruct %_arr",
+                              source="link.spv")
+        self.assertRegex(listing, "(?=.*Offset)(?=.*ArrayStride)")
+
     def test_an_explicit_sample_keeps_its_level(self):
         self.compile("sample", OUT + """layout(binding = 1) uniform sampler2D picture;
             void main() { result[0] = uint(textureLod(picture, vec2(0.5), 1.0).x); }""")

@@ -92,6 +92,22 @@ static bool has_bare_matrix(const Module *module, Handle structure) {
   return false;
 }
 
+/* SPIRV-Tools 2023.1 asks for a layout only behind a variable, and a physical pointer has none. */
+static bool lacks_layout(const Module *module, Id type) {
+  if (is_array_type(module, type)) {
+    return !has_decoration(module, type, SpvDecorationArrayStride) ||
+           lacks_layout(module, member_type(module, type, 0));
+  }
+  if (opcode_of(module, type) != SpvOpTypeStruct) return false;
+  for (uint32_t i = 0; i < member_count(module, type); i++) {
+    if (!has_member_decoration(module, type, i, SpvDecorationOffset) ||
+        lacks_layout(module, member_type(module, type, i))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /* SPIRV-Tools 2023.1 asks only compute shaders for one. */
 static bool lacks_workgroup_size(const Module *module, Handle entry_point) {
   const SpvExecutionModel model = operand_at(module, entry_point, 0);
@@ -128,6 +144,9 @@ static bool lacks_level_of_detail(const Module *module, Handle handle, uint32_t 
 static bool breaks_a_rule(const Module *module, Handle handle) {
   switch (opcode_at(module, handle)) {
     case SpvOpVariable: return is_unbound_resource(module, handle);
+    case SpvOpTypePointer:
+      return operand_at(module, handle, 0) == SpvStorageClassPhysicalStorageBuffer &&
+             lacks_layout(module, operand_at(module, handle, 1));
     case SpvOpTypeStruct:
       return has_bare_runtime_array(module, handle) || has_bare_matrix(module, handle);
     case SpvOpImageSampleExplicitLod:
