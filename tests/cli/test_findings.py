@@ -27,7 +27,7 @@ class Findings(ProgramTest):
 
     def test_those_that_are_run_are_defined_and_a_wrong_result_has_an_output(self):
         wrong = [path for path in FILES if header(path, "Signature") == "wrong result"]
-        drivers = [path for path in FILES if "--on vulkan" in header(path, "Command")]
+        drivers = [path for path in FILES if "--on vulkan " in header(path, "Command")]
         self.assertTrue(wrong and drivers)
         for path in {*wrong, *drivers}:
             with self.subTest(path.name):
