@@ -6,6 +6,9 @@
 
 #include "base/text.h"
 
+/* Follows a site that has frames without symbols, with a hash of their code and "]". */
+#define CODE_MARK " [code "
+
 /* Each appends words such as " in inner a.c:7 < outer", and returns false if it has none. */
 
 /* From the first stack that a sanitizer, LLVM or glibc's backtrace_symbols printed. */

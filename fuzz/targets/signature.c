@@ -21,10 +21,55 @@ Signature literal_signature(const char *text) {
   return signature;
 }
 
+/* Keeps the mark of the code, which comes last. */
+static void shorten(Text *text, size_t length) {
+  if (text->count <= length) return;
+  const char *found = strstr(text->items, CODE_MARK);
+  char mark[24];
+  snprintf(mark, sizeof mark, "%s", found ? found : "");
+  text_truncate(text, length - strlen(mark));
+  text_format(text, "%s", mark);
+}
+
 static Signature finish(Text *text) {
+  shorten(text, sizeof(Signature) - 1);
   const Signature signature = literal_signature(text_string(text));
   ARRAY_FREE(*text);
   return signature;
+}
+
+/* The length of ":LINE" or ":LINE:COLUMN" at `place`, if a file's extension comes before it. */
+static size_t match_line(const char *start, const char *place) {
+  if (*place != ':' || !isdigit((unsigned char)place[1])) return 0;
+  const char *extension = place;
+  while (extension > start && isalpha((unsigned char)extension[-1])) extension--;
+  if (extension == place || extension == start || extension[-1] != '.') return 0;
+  size_t length = 0;
+  while (place[length] == ':' && isdigit((unsigned char)place[length + 1])) {
+    length += 1 + strspn(place + length + 1, "0123456789");
+  }
+  return length;
+}
+
+static size_t match_offset(const char *place) {
+  if (!starts_with(place, "+0x")) return 0;
+  return strlen("+0x") + strspn(place + strlen("+0x"), "0123456789abcdef");
+}
+
+Signature lasting_signature(const char *signature) {
+  /* Where a long signature was cut off depends on the widths of its numbers. */
+  enum { LASTING_LENGTH = 208 };
+  const char *offset = strstr(signature, "+0x");
+  const char *caller = strstr(signature, " < ");
+  const bool drops_offsets = strstr(signature, CODE_MARK) || (offset && caller && caller < offset);
+  Text text = {0};
+  for (const char *next = signature; *next;) {
+    const size_t dropped = MAX(match_line(signature, next), drops_offsets ? match_offset(next) : 0);
+    if (!dropped) text_append(&text, next, 1);
+    next += MAX(dropped, 1U);
+  }
+  if (text.count < strlen(signature)) shorten(&text, LASTING_LENGTH);
+  return finish(&text);
 }
 
 /* What follows the first `marker`, or null. */

@@ -18,6 +18,9 @@ Signature crash_signature(int signal, const char *output, const char *stack);
 Signature message_signature(const char *output);
 /* The text as it is, as far as it fits and is printable. */
 Signature literal_signature(const char *text);
+/* Without what an unrelated edit and a rebuild of the tool change: lines and offsets. Offsets stay
+ * where neither a name nor a mark of the code would be left to tell sites apart. */
+Signature lasting_signature(const char *signature);
 
 bool has_sanitizer_report(const char *output);
 /* Whether crash_signature can do without a stack. */

@@ -312,8 +312,24 @@ static void a_shell_that_signals_itself_goes_by_its_last_words(void **state) {
   assert_string_equal(crash_signature(SIGSEGV, "in pass 12\n", stack).text, "SIGSEGV: in pass N");
 }
 
+static void the_lasting_part_has_no_lines_or_offsets(void **state) {
+  (void)state;
+  static const char *const cases[][2] = {
+      {"SIGSEGV in a::f f.cpp:7 < cc+0x2d < main", "SIGSEGV in a::f f.cpp < cc < main"},
+      {"assertion `n > 1' failed at f.c:12", "assertion `n > 1' failed at f.c"},
+      {"error at a.rs:3:14: code 7", "error at a.rs: code 7"},
+      {"SIGILL in cc+0x1a < cc+0x2b [code 00c0de]", "SIGILL in cc < cc [code 00c0de]"},
+      {"SIGILL in cc+0x1a < cc+0x2b", "SIGILL in cc+0x1a < cc+0x2b"},
+      {"error:5 in spirv.Load: exit status 3", "error:5 in spirv.Load: exit status 3"},
+      {"", ""}};
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    assert_string_equal(lasting_signature(cases[i][0]).text, cases[i][1]);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_lasting_part_has_no_lines_or_offsets),
       cmocka_unit_test(messages_lose_what_differs_between_modules),
       cmocka_unit_test(the_line_that_reports_the_failure_is_found),
       cmocka_unit_test(noise_splits_no_bug),
