@@ -26,3 +26,10 @@ endif()
 add_dependencies(process_test unruly_tool unruly_debug_tool)
 target_compile_definitions(process_test PRIVATE UNRULY_TOOL="$<TARGET_FILE:unruly_tool>"
   UNRULY_DEBUG_TOOL="$<TARGET_FILE:unruly_debug_tool>")
+
+add_faulty_tool(rebuilt_tool rebuilt.c -g)
+target_link_options(rebuilt_tool PRIVATE -Wl,--build-id=0xab12345678abcdef)
+add_faulty_tool(rebuilt_edited_tool rebuilt.c -g -DEDITED)
+add_dependencies(symbols_test rebuilt_tool rebuilt_edited_tool)
+target_compile_definitions(symbols_test PRIVATE OBJCOPY="${CMAKE_OBJCOPY}"
+  FIRST_BUILD="$<TARGET_FILE:rebuilt_tool>" NEXT_BUILD="$<TARGET_FILE:rebuilt_edited_tool>")

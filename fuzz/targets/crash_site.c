@@ -1,6 +1,7 @@
 #include "fuzz/targets/crash_site.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ enum { FRAMES_NAMED = 3, LEAF_FRAMES = 40, HANDLER_FRAMES = 2 };
 typedef struct {
   char name[100]; /* The function, or else FILE+0xOFFSET. */
   char place[64]; /* " FILE:LINE", or empty. */
+  uint32_t code_mark;
   bool has_symbol, is_own;
 } Call;
 
@@ -87,6 +89,12 @@ static void name_function(const char *function, Call *call) {
   }
 }
 
+void describe_function(const char *declaration, Text *text) {
+  Call call = {0};
+  name_function(declaration, &call);
+  text_format(text, "%s", call.name + strspn(call.name, "*&"));
+}
+
 static const char *without_folders(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;
@@ -106,6 +114,13 @@ static Call make_call(const char *function, const char *file, const char *place)
 }
 
 static Call parse_traced_frame(char *line) {
+  char *mark = strstr(line, CODE_MARK);
+  if (mark) {
+    *mark = '\0';
+    Call call = make_call("", line, "");
+    call.code_mark = (uint32_t)strtoul(mark + strlen(CODE_MARK), NULL, 16);
+    return call;
+  }
   char *offset = strstr(line, "+0x");
   char *function = offset ? strchr(offset, ' ') : NULL;
   if (!function) return make_call("", line, "");
@@ -197,6 +212,10 @@ static int compare_calls(const void *first, const void *second) {
   return strcmp(((const Call *)first)->name, ((const Call *)second)->name);
 }
 
+static void describe_mark(uint32_t mark, Text *text) {
+  if (mark) text_format(text, CODE_MARK "%06" PRIx32 "]", mark >> 8);
+}
+
 /* False if no call comes twice. */
 static bool describe_cycle(Calls calls, Text *text) {
   Calls outer = {0};
@@ -204,24 +223,44 @@ static bool describe_cycle(Calls calls, Text *text) {
   qsort(outer.items, outer.count, sizeof(Call), compare_calls);
   int named = 0;
   const char *last = "";
-  for (uint32_t i = 1; i < outer.count && named < FRAMES_NAMED; i++) {
+  /* A sum, since a rebuild may put the functions in another order. */
+  uint32_t mark = 0;
+  for (uint32_t i = 1; i < outer.count; i++) {
     const Call *call = &outer.items[i];
     if (!call->is_own || compare_calls(call, call - 1) || !strcmp(call->name, last)) continue;
-    text_format(text, "%s%s", named++ ? ", " : " in recursion of ", call->name);
+    if (named < FRAMES_NAMED) {
+      text_format(text, "%s%s", named++ ? ", " : " in recursion of ", call->name);
+    }
+    mark += call->code_mark;
     last = call->name;
   }
+  describe_mark(mark, text);
   ARRAY_FREE(outer);
   return named > 0;
+}
+
+/* Whether it is main, a thread's first function, or the start-up code: all that follows main is two
+ * frames of the C library's and _start. */
+static bool is_outermost(Calls calls, const Call *call) {
+  const Call *last = &calls.items[calls.count - 1];
+  if (call == last) return call > calls.items && !call[-1].is_own;
+  return last - call <= 3 && !call[1].is_own;
 }
 
 static bool describe_calls(Calls calls, bool may_be_overflow, Text *text) {
   if (may_be_overflow && calls.count >= MAX_FRAMES && describe_cycle(calls, text)) return true;
   int named = 0;
+  uint32_t mark = 0;
   FOR_EACH (const Call, call, calls) {
     if (!call->is_own || named == FRAMES_NAMED) continue;
     text_format(text, "%s%s%s", named ? " < " : " in ", call->name, named ? "" : call->place);
+    /* As a caller, main says little, and is often edited. */
+    if (call->code_mark && !(named && is_outermost(calls, call))) {
+      mark = mark * 0x9e3779b1U + call->code_mark;
+    }
     named++;
   }
+  describe_mark(mark, text);
   return named > 0;
 }
 

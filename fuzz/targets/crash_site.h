@@ -1,13 +1,14 @@
 /* Names the site of a crash by the innermost frames that are the program's own. The first has its
  * line, if that is known. An offset changes with every build, so it stands only for a frame without
- * a symbol. Endless recursion is named by its cycle, wherever in that the stack ran out. */
+ * a symbol, and then CODE_MARK follows with a hash of the code there. Endless recursion is named by
+ * its cycle, wherever in that the stack ran out. */
 #ifndef SPVMORPH_FUZZ_TARGETS_CRASH_SITE_H
 #define SPVMORPH_FUZZ_TARGETS_CRASH_SITE_H
 
 #include "base/text.h"
 
-/* Follows a site that has frames without symbols, with a hash of their code and "]". */
-#define CODE_MARK " [code "
+/* Appends a function's name without its result type, template arguments and parameters. */
+void describe_function(const char *declaration, Text *text);
 
 /* Each appends words such as " in inner a.c:7 < outer", and returns false if it has none. */
 

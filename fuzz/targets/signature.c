@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/command_line.h"
+#include "base/frames.h"
 #include "base/process/child.h"
 #include "fuzz/targets/crash_site.h"
 #include "fuzz/targets/diagnostic.h"
@@ -97,6 +98,21 @@ static void add_location(const char *line, Text *text) {
   }
 }
 
+/* A place without its line must still tell failures apart. Values seldom come among a message's
+ * first plain words. */
+static void add_first_words(const char *message, Text *text) {
+  enum { MOST_WORDS = 5 };
+  size_t length = 0;
+  for (int words = 0; words < MOST_WORDS && (!words || message[length] == ' '); words++) {
+    const char *word = message + length + (words > 0);
+    const size_t capital = !words && isupper((unsigned char)*word);
+    const size_t size = capital + strspn(word + capital, "abcdefghijklmnopqrstuvwxyz");
+    if (!size || size != word_length(word) || match_number(word) || match_path(word)) break;
+    length = (size_t)(word - message) + size;
+  }
+  if (length) text_format(text, ": %.*s", (int)length, message);
+}
+
 /* Each of these appends nothing and returns false unless the output has its kind of report. */
 
 static bool describe_assertion(const char *output, Text *text) {
@@ -104,7 +120,20 @@ static bool describe_assertion(const char *output, Text *text) {
   const char *end = condition ? strstr(condition, "' failed") : NULL;
   if (!end) return false;
   text_format(text, "assertion `%.*s' failed", (int)MIN(end - condition, 180), condition);
-  add_location(line_start(output, condition), text);
+  const char *line = line_start(output, condition);
+  add_location(line, text);
+  /* "PROGRAM: FILE:LINE: FUNCTION: Assertion" */
+  const char *last = strstr(line, ": Assertion `");
+  const char *place = line;
+  while (place < last && !match_line(line, place)) place++;
+  place += match_line(line, place) + strlen(": ");
+  if (place < last) {
+    Text function = {0};
+    text_format(&function, "%.*s", (int)(last - place), place);
+    text_format(text, " in ");
+    describe_function(function.items, text);
+    ARRAY_FREE(function);
+  }
   return true;
 }
 
@@ -113,6 +142,8 @@ static bool describe_unreachable(const char *output, Text *text) {
   if (!place) return false;
   text_format(text, "UNREACHABLE executed");
   add_location(place, text);
+  const char *line = line_start(output, place);
+  if (line > output) add_first_words(line_start(output, line - 1), text);
   return true;
 }
 
@@ -124,13 +155,15 @@ static bool describe_fatal_error(const char *output, Text *text) {
   return true;
 }
 
-/* The message is left out, since it often prints values. Before Rust 1.73 it came first. */
+/* Before Rust 1.73 the message came before the place. */
 static bool describe_panic(const char *output, Text *text) {
   const char *place = after(output, " panicked at ");
   if (!place || !starts_with(line_start(output, place), "thread '")) return false;
   const char *after_message = *place == '\'' ? after(place, "', ") : NULL;
   text_format(text, "panic");
   add_location(after_message ? after_message : place, text);
+  const char *message = after_message ? place + 1 : after(place, ":\n");
+  if (message) add_first_words(message, text);
   return true;
 }
 

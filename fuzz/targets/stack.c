@@ -7,7 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TRACING_SECONDS = 5, TRACING_MEGABYTES = 512 };
+#include "fuzz/targets/code_mark.h"
+#include "fuzz/targets/debug_file.h"
+
+enum { TRACING_SECONDS = 10, TRACING_MEGABYTES = 1024 };
 /* Lines take long to look up, and only the first frame outside the runtime is named by its own. */
 enum { FRAMES_WITH_LINES = 12 };
 
@@ -20,18 +23,11 @@ typedef struct {
   Frames frames;
 } Trace;
 
-/* The usual finder may ask a debuginfod server. */
-static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                              const char *file, const char *link, GElf_Word checksum, char **path) {
-  (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)checksum;
-  (void)path;
-  return -1;
-}
+static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
+                                         .find_debuginfo = find_debug_file};
 
 /* Null if the process's files cannot be listed. */
 static Dwfl *open_process(pid_t process) {
-  static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
-                                           .find_debuginfo = find_no_debug_file};
   Dwfl *session = dwfl_begin(&callbacks);
   if (session && dwfl_linux_proc_report(session, process) == 0 &&
       dwfl_report_end(session, NULL, NULL) == 0) {
@@ -69,9 +65,12 @@ static bool add_frame(Dwfl *session, Dwarf_Addr address, bool is_exact, Frames *
         dwfl_module_addrinfo(module, address, &found.function_offset, &symbol, NULL, NULL, NULL);
     if (name && starts_with(name, "_Z")) readable = demangle(name, NULL, NULL, NULL);
     if (name && found.function_offset < symbol.st_size) found.function = readable ? readable : name;
-    if (found.function && frames->count < FRAMES_WITH_LINES) {
+    if (found.function && frames->count < FRAMES_WITH_LINES && may_read_lines(module)) {
       find_source_line(module, address, &found);
     }
+    Dwarf_Addr bias = 0;
+    Elf *file = dwfl_module_getelf(module, &bias);
+    if (file && !found.function) found.code_mark = mark_code(file, address - bias);
   }
   const bool has_room = frames_add(frames, found);
   free(readable);
@@ -84,6 +83,79 @@ void name_own_frames(void *const *addresses, size_t count, Frames *frames) {
     add_frame(session, (uintptr_t)addresses[i], i == 0, frames);
   }
   dwfl_end(session);
+}
+
+/* Shared with the child that does the naming. */
+typedef struct {
+  const char *stack, *paths;
+  bool is_done;
+  Frames frames;
+} Naming;
+
+/* Each file gets a stretch of addresses of its own. */
+static Dwarf_Addr base_of(uint32_t file) { return (Dwarf_Addr)(file + 1) << 36; }
+
+/* False if none of the paths has this name. */
+static bool find_path(const char *paths, const char *name, size_t length, uint32_t *index) {
+  for (*index = 0; *paths; ++*index) {
+    const size_t size = strcspn(paths, "\n");
+    const char *own = paths + size;
+    while (own > paths && own[-1] != '/') own--;
+    if (own + length == paths + size && strncmp(own, name, length) == 0) return true;
+    paths += size + (paths[size] == '\n');
+  }
+  return false;
+}
+
+static Dwfl *open_files(const char *paths) {
+  Dwfl *session = dwfl_begin(&callbacks);
+  for (uint32_t i = 0; session && *paths; i++) {
+    Text path = {0};
+    text_format(&path, "%.*s", (int)strcspn(paths, "\n"), paths);
+    dwfl_report_elf(session, path.items, path.items, -1, base_of(i), false);
+    paths += path.count + (paths[path.count] == '\n');
+    ARRAY_FREE(path);
+  }
+  if (session) dwfl_report_end(session, NULL, NULL);
+  return session;
+}
+
+static void run_naming(void *context) {
+  Naming *naming = context;
+  Dwfl *session = open_files(naming->paths);
+  for (const char *line = naming->stack; session && *line;) {
+    const size_t length = strcspn(line, "\n");
+    const char *offset = strstr(line, "+0x");
+    uint32_t file = 0;
+    Dwarf_Addr address = 0;
+    if (offset && find_path(naming->paths, line, (size_t)(offset - line), &file)) {
+      address = base_of(file) + strtoull(offset + 1, NULL, 16);
+    }
+    if (dwfl_addrmodule(session, address)) {
+      add_frame(session, address, true, &naming->frames);
+    } else {
+      frames_add_line(&naming->frames, line, length);
+    }
+    line += length + (line[length] == '\n');
+  }
+  naming->is_done = session;
+  dwfl_end(session);
+}
+
+void name_recorded_frames(const char *stack, const char *paths, Text *named) {
+  Naming *naming = *stack ? map_shared(sizeof *naming) : NULL;
+  Child child;
+  Error unused;
+  if (naming) {
+    naming->stack = stack;
+    naming->paths = paths;
+  }
+  if (naming && start_function(&child, run_naming, naming, &unused)) {
+    ChildExit ending = finish_child(&child, (Limits){TRACING_SECONDS, TRACING_MEGABYTES});
+    ARRAY_FREE(ending.output);
+  }
+  text_format(named, "%s", naming && naming->is_done ? naming->frames.text : stack);
+  if (naming) unmap_shared(naming, sizeof *naming);
 }
 
 static int visit_frame(Dwfl_Frame *frame, void *frames) {

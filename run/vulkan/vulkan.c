@@ -87,6 +87,7 @@ static void fill_postmortem(const Shared *shared, const ChildExit *ending, Postm
            BOUNDED(shared->report.activity));
   abridge(&ending->output, postmortem->output, sizeof postmortem->output);
   snprintf(postmortem->stack, sizeof postmortem->stack, "%.*s", BOUNDED(shared->frames.text));
+  snprintf(postmortem->paths, sizeof postmortem->paths, "%.*s", BOUNDED(shared->frames.paths));
 }
 
 static void conclude_finished(const Job *job, const Shared *shared, Outcome *outcome) {

@@ -17,6 +17,7 @@ typedef struct {
   bool out_of_memory;                        /* The verdict is then a hang. */
   char output[16384];                        /* The start and the end of what it printed. */
   char stack[MAX_FRAMES * MAX_FRAME_LENGTH]; /* As in base/frames.h. May be empty. */
+  char paths[MAX_FRAME_PATHS];               /* Of the stack's files. */
 } Postmortem;
 
 typedef enum {

@@ -25,7 +25,8 @@ OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
 OpReturn OpFunctionEnd"""
 
 SIGNATURES = {
-    "assertion": r"assertion `fault != \"assertion\"' failed at toy_consumer.cpp:\d+",
+    "assertion": r"assertion `fault != \"assertion\"' failed at toy_consumer.cpp:\d+"
+                 r" in commit_fault",
     "abort": r"SIGABRT in commit_fault( \S+:\d+)? < spvmorph_test",
     "exception": r"uncaught std::out_of_range in commit_fault( \S+:\d+)? < spvmorph_test",
     "segfault": r"SIGSEGV in write_to( \S+:\d+)? < commit_fault < spvmorph_test",

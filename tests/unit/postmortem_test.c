@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "fuzz/targets/signature.h"
+#include "fuzz/targets/stack.h"
 #include "run/vulkan/resident_driver.h"
 #include "tests/support/fixture.h"
 #include "tests/support/lavapipe.h"
@@ -64,6 +65,19 @@ static void a_crash_leaves_the_drivers_frames(void **state) {
   assert_string_not_equal(signature.text, crash_of("abort", SIGABRT).text);
 }
 
+static void the_drivers_frames_get_names_from_its_file(void **state) {
+  (void)state;
+  Postmortem death;
+  run_with_fault("segfault", (VulkanOptions){.postmortem = &death});
+  Text stack = {0};
+  name_recorded_frames(death.stack, death.paths, &stack);
+  const Signature signature = crash_signature(SIGSEGV, "", stack.items);
+  assert_true(starts_with(signature.text, "SIGSEGV in "));
+  assert_false(starts_with(signature.text, "SIGSEGV in libfaulty_layer.so"));
+  assert_memory_equal(stack.items, death.stack, strcspn(death.stack, "\n"));
+  ARRAY_FREE(stack);
+}
+
 static void memory_is_limited(void **state) {
   (void)state;
   Postmortem death;
@@ -101,6 +115,7 @@ static void a_crash_in_any_process_is_not_put_down_to_earlier_jobs(void **state)
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_crash_leaves_the_drivers_frames),
+      cmocka_unit_test(the_drivers_frames_get_names_from_its_file),
       cmocka_unit_test(memory_is_limited),
       cmocka_unit_test(a_manifest_holds_for_one_run),
       cmocka_unit_test(a_crash_in_any_process_is_not_put_down_to_earlier_jobs),

@@ -227,13 +227,14 @@ static void reports_name_their_site(void **state) {
   (void)state;
   static const Case cases[] = {
       {"tool: /src/a/cfg.cpp:41: void f(int): Assertion `n == 2 && \"two\"' failed.\n",
-       "assertion `n == 2 && \"two\"' failed at cfg.cpp:41"},
+       "assertion `n == 2 && \"two\"' failed at cfg.cpp:41 in f"},
       {"bad type\nUNREACHABLE executed at /src/lib/Type.cpp:70!\n",
-       "UNREACHABLE executed at Type.cpp:70"},
+       "UNREACHABLE executed at Type.cpp:70: bad type"},
       {"LLVM ERROR: Cannot select: 0x55d0: i32 = bswap 0x55e8\n",
        "LLVM ERROR: Cannot select: N: i32 = bswap"},
-      {"thread 'main' (71) panicked at src/front/mod.rs:12:5:\nindex 4\n", "panic at mod.rs:12"},
-      {"thread 'main' panicked at 'index 1:4', src/mod.rs:12:5\n", "panic at mod.rs:12"},
+      {"thread 'main' (71) panicked at src/front/mod.rs:12:5:\nindex 4\n",
+       "panic at mod.rs:12: index"},
+      {"thread 'main' panicked at 'index 1:4', src/mod.rs:12:5\n", "panic at mod.rs:12: index"},
       {"/src/fold.c:8:12: runtime error: signed integer overflow: 1 + 2147483647\n",
        "runtime error: signed integer overflow at fold.c:8"},
       {"==9==ERROR: AddressSanitizer: heap-use-after-free on address 0x60 at pc 0x55\nREAD\n"

@@ -1,6 +1,7 @@
 /* A Vulkan driver, which runs what it can and only compiles the rest; or only compiles. */
 #include "fuzz/targets/adapters/vulkan_device.h"
 #include "fuzz/targets/adapters/vulkan_outputs.h"
+#include "fuzz/targets/stack.h"
 
 typedef struct {
   EntryPointRun run;
@@ -139,7 +140,9 @@ static void judge_verdict(Execution *execution, DeviceRun *each) {
   }
   Text details = {0};
   text_format(&details, "%s\n", outcome->reason.message);
-  if (*death->stack) text_format(&details, "\nStack:\n%s", death->stack);
+  if (*death->stack) text_format(&details, "\nStack:\n");
+  const uint32_t stack = details.count;
+  name_recorded_frames(death->stack, death->paths, &details);
   if (outcome->verdict == VERDICT_HANG) {
     set_result(execution, RESULT_HANG,
                signature_of("%s while %s",
@@ -147,8 +150,8 @@ static void judge_verdict(Execution *execution, DeviceRun *each) {
                             death->activity),
                details.items);
   } else if (*death->activity) {
-    set_result(execution, RESULT_CRASH, crash_signature(death->signal, death->output, death->stack),
-               details.items);
+    set_result(execution, RESULT_CRASH,
+               crash_signature(death->signal, death->output, details.items + stack), details.items);
   } else {
     set_result(execution, outcome->verdict == VERDICT_CRASH ? RESULT_CRASH : RESULT_REJECTED,
                message_signature(outcome->reason.message), details.items);
