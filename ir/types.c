@@ -171,7 +171,10 @@ bool constant_bits(const Module *module, Id id, uint64_t *bits) {
       if (opcode_of(module, type) != SpvOpTypeVector) return false;
       for (uint32_t i = 0; i < operands_at(module, handle).count; i++) {
         uint64_t component = 0;
-        if (!constant_bits(module, operand_at(module, handle, i), &component)) return false;
+        const Id part = operand_at(module, handle, i);
+        if (opcode_of(module, part) == opcode || !constant_bits(module, part, &component)) {
+          return false;
+        }
         if (i && component != *bits) return false;
         *bits = component;
       }

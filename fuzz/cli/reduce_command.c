@@ -3,20 +3,55 @@
 #include "base/file.h"
 #include "fuzz/cli/minimization.h"
 #include "fuzz/minimize/reduce/reduce.h"
+#include "fuzz/minimize/reduce/well_formed.h"
+#include "ir/limits.h"
 
 typedef struct {
   Minimization minimization;
   Words words;
-  Variant variant; /* With no facts and no steps. */
+  Variant variant; /* With no facts and no steps. Of an invalid input, only the module. */
+  bool is_invalid;
   Definedness definedness;
 } Reduction;
 
-static bool load_input(const MinimizeArgs *args, Reduction *reduction, Error *error) {
-  Environment environment = args->environment;
-  return load_module(args->common.inputs[0], &environment, &reduction->words, error) &&
-         (variant_init(&reduction->variant, &reduction->words, environment, (StatedFacts){0}, NULL,
-                       error) ||
-          FAIL_IN(error, "%s", args->common.inputs[0]));
+static const TargetEnv *universal_target(uint32_t version) {
+  const TargetEnv *target = target_envs;
+  while (target->name && (target->client != CLIENT_UNIVERSAL || target->spirv_version != version)) {
+    target++;
+  }
+  return target->name ? target : NULL;
+}
+
+/* Takes the words that load_module has refused with `error`, and left behind, if they parse. The
+ * file is not read again, for it may be a pipe. */
+static bool take_invalid_input(const ReduceArgs *args, Reduction *reduction, Error *error) {
+  Module *module = &reduction->variant.module;
+  Error ignored;
+  if (!read_invalid_module(module, &reduction->words, args->minimize.environment, &ignored) ||
+      !check_limits(&reduction->words, &ignored)) {
+    return false;
+  }
+  if (!module->environment.target) module->environment.target = universal_target(module->version);
+  if (!module->environment.target) return false;
+  if (args->keep_defined || args->minimize.targets.names.count) {
+    return FAIL_IN(error, "%s needs a valid module; a test of your own, after --, does not",
+                   args->keep_defined ? "--keep-defined" : "--target");
+  }
+  say("warning: the input is invalid, so the test may get any module that parses: %s",
+      error->message);
+  reduction->is_invalid = true;
+  return true;
+}
+
+static bool load_input(const ReduceArgs *args, Reduction *reduction, Error *error) {
+  const char *path = args->minimize.common.inputs[0];
+  Environment environment = args->minimize.environment;
+  if (!load_module(path, &environment, &reduction->words, error)) {
+    return take_invalid_input(args, reduction, error);
+  }
+  return variant_init(&reduction->variant, &reduction->words, environment, (StatedFacts){0}, NULL,
+                      error) ||
+         FAIL_IN(error, "%s", path);
 }
 
 static bool load_inputs_file(const ReduceArgs *args, Reduction *reduction, Error *error) {
@@ -87,8 +122,11 @@ static ExitStatus search(const ReduceArgs *args, Reduction *reduction) {
                                   given_inputs(&minimization->given)};
   if (start_minimization(minimization, &original)) {
     Reducer reducer = {minimization->tester,
-                       keeps_defined(args, reduction) ? &reduction->definedness : NULL, save_best,
-                       minimization, .instructions = instruction_count(&reduction->variant.module)};
+                       keeps_defined(args, reduction) ? &reduction->definedness : NULL,
+                       save_best,
+                       minimization,
+                       .instructions = instruction_count(&reduction->variant.module),
+                       .input_is_invalid = reduction->is_invalid};
     ARRAY_COPY(reducer.best, reduction->words);
     save_best(&reducer);
     warn_if_empty_module_is_interesting(minimization, &reduction->variant.module);
@@ -111,7 +149,7 @@ static ExitStatus run_reduce(const void *parsed) {
   Error error;
   const bool ready = minimization_init(&reduction.minimization, &args->minimize, NULL, &error) &&
                      check_output(args->minimize.output, inputs->items, inputs->count, &error) &&
-                     load_input(&args->minimize, &reduction, &error) &&
+                     load_input(args, &reduction, &error) &&
                      load_inputs_file(args, &reduction, &error) &&
                      check_defined(args, &reduction, &error);
   const ExitStatus status = ready ? search(args, &reduction) : complain(&error);

@@ -371,7 +371,7 @@ class ReduceTest(ShaderTest):
     def test_what_the_test_needs_may_be_unused(self):
         self.assert_adds(self.reduce("OpTypeImage"), "TypeFloat TypeImage")
         self.assert_adds(self.reduce('OpName[^;]*"spare"'), "Capability Name TypeFloat Constant")
-        self.assert_adds(self.reduce("OpCapability Int64", "OpSource"), "Capability String Source")
+        self.assert_adds(self.reduce("OpCapability Int64", "OpSource"), "Capability Source")
         self.assertIn("OpISub", self.reduce("OpISub"))
 
     def test_group_keeps_only_the_targets_that_stay(self):

@@ -42,6 +42,7 @@ static uint32_t required_operands(const Module *module, Handle handle) {
   const SpvOp opcode = opcode_at(module, handle);
   const Operands operands = operands_at(module, handle);
   if (opcode == SpvOpVariable) return 1;
+  if (opcode == SpvOpSource) return 2;
   if (!is_image_access(opcode) && opcode != SpvOpBranchConditional &&
       (opcode < SpvOpLoad || opcode > SpvOpCopyMemorySized)) {
     return operands.count;

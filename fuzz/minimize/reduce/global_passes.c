@@ -71,7 +71,10 @@ static void renumber_path(Rewriter *rewriter, Handle handle, uint32_t first, Id 
     }
     const Operand operand = operands_at(module, handle).items[i];
     uint64_t index = operand.word;
-    if (operand.is_id && !constant_bits(module, operand.word, &index)) index = 0;
+    if (operand.is_id && (numeric_of(module, operand.word).components != 1 ||
+                          !constant_bits(module, operand.word, &index))) {
+      index = 0;
+    }
     if (type == member.type && index == member.index) {
       erase_instruction(rewriter, handle);
       return;

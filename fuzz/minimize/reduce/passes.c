@@ -2,8 +2,13 @@
 
 enum { LATER = PHASE_SEARCH | PHASE_FIXED_POINT };
 
-/* The coarse ones come first, since a test call buys most while the module is large. */
+/* Strings come first, so that a reduction which is cut short gives none away. Then come the coarse
+ * passes, since a test call buys most while the module is large. */
 const Pass passes[] = {
+    {list_strings_to_blank, .phases = PHASE_FIRST | LATER, PASS_STRINGS},
+    {list_strings_to_rename, .phases = PHASE_FIRST | LATER, PASS_STRINGS},
+    {list_pieces_to_cut, .phases = PHASE_FIRST | LATER, PASS_STRINGS},
+    {list_pieces_to_mask, .phases = PHASE_FIRST | LATER, PASS_STRINGS},
     {list_dead_and_debug, SWEEP_GLOBALS, PHASE_FIRST | LATER},
     {list_entry_points, SWEEP_GLOBALS, PHASE_FIRST | LATER},
     {list_statements, SWEEP_VALUES, PHASE_FIRST},
@@ -27,5 +32,8 @@ const Pass passes[] = {
     {list_constants, SWEEP_GLOBALS, LATER},
     {list_types, SWEEP_GLOBALS, LATER},
     {list_operands, SWEEP_GLOBALS, LATER},
+    {list_blind_spans, .phases = LATER, PASS_BLIND},
+    {list_blind_instructions, .phases = LATER, PASS_BLIND},
+    {list_blind_forms, .phases = LATER, PASS_BLIND},
     {0},
 };

@@ -28,10 +28,17 @@ typedef enum {
   PHASE_FIXED_POINT = 1 << 2, /* All edits, one at a time, to be sure of a fixed point. */
 } ReducePhase;
 
+typedef enum {
+  PASS_STRUCTURED, /* It uses the analyses, and so needs a module that is at least well formed. */
+  PASS_STRINGS,    /* For any module. It runs again at once for as long as that helps. */
+  PASS_BLIND,      /* Only for an invalid input. */
+} PassSort;
+
 typedef struct {
   EditLister *list;
-  Sweep sweep;
+  Sweep sweep; /* Of a structured pass. */
   uint32_t phases;
+  PassSort sort;
 } Pass;
 
 /* In the order in which they run. The table ends with a null `list`. */
@@ -53,5 +60,9 @@ void make_return(Rewriter *rewriter, Handle terminator);
 EditLister list_calls_to_inline, list_signatures, list_promotions;
 /* global_passes.c */
 EditLister list_constants, list_types, list_members;
+/* string_passes.c */
+EditLister list_strings_to_blank, list_strings_to_rename, list_pieces_to_cut, list_pieces_to_mask;
+/* blind_passes.c */
+EditLister list_blind_spans, list_blind_instructions, list_blind_forms;
 
 #endif

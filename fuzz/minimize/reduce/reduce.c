@@ -8,14 +8,18 @@
 #include "fuzz/engine/sequence.h"
 #include "fuzz/minimize/reduce/latent_ub.h"
 #include "fuzz/minimize/reduce/passes.h"
+#include "fuzz/minimize/reduce/string_operands.h"
+#include "fuzz/minimize/reduce/sweep.h"
 #include "fuzz/minimize/reduce/unchecked_rules.h"
+#include "fuzz/minimize/reduce/well_formed.h"
 #include "ir/resource_rules.h"
 #include "ir/validator.h"
 
-/* Compared field by field. `complexity` counts uses of computed values and the set bits of
- * literals, so that simplifying an operand is progress, and cannot go on for ever. */
+/* Compared field by field. `text` is what the strings give away. `complexity` counts uses of
+ * computed values and the set bits of literals, so that simplifying an operand is progress, and
+ * cannot go on for ever. */
 typedef struct {
-  uint32_t instructions, words, complexity;
+  uint32_t instructions, text, words, complexity;
 } ModuleSize;
 
 typedef struct {
@@ -28,8 +32,9 @@ typedef struct {
   Reducer *reducer;
   Validator validator;
   Candidate best, candidate, probe;
-  Map admissions; /* By hash of the words. */
-  Map refusals;   /* The edits that the test was found to object to. */
+  bool is_well_formed; /* The best is. */
+  Map admissions;      /* By hash of the words. */
+  Map refusals;        /* The edits that the test was found to object to. */
   const Pass *pass;
   Edits edits, chosen;
 } ReduceState;
@@ -37,7 +42,7 @@ typedef struct {
 static void measure(Candidate *candidate) {
   const Module *module = &candidate->module;
   module_write(module, &candidate->words);
-  ModuleSize size = {.words = candidate->words.count};
+  ModuleSize size = {.text = measure_strings(module), .words = candidate->words.count};
   FOR_EACH_IN_MODULE (handle, module) {
     size.instructions++;
     const Operands operands = operands_at(module, handle);
@@ -52,6 +57,7 @@ static void measure(Candidate *candidate) {
 
 static bool is_smaller(ModuleSize a, ModuleSize b) {
   if (a.instructions != b.instructions) return a.instructions < b.instructions;
+  if (a.text != b.text) return a.text < b.text;
   return a.words != b.words ? a.words < b.words : a.complexity < b.complexity;
 }
 
@@ -61,13 +67,22 @@ static void swap_candidates(Candidate *a, Candidate *b) {
   *b = first;
 }
 
+static bool passes_validation(const ReduceState *state, const Words *words) {
+  Error error;
+  if (!state->reducer->input_is_invalid) return validator_accepts(&state->validator, words, &error);
+  Module module;
+  const bool parses = read_invalid_module(&module, words, state->best.module.environment, &error);
+  module_free(&module);
+  return parses;
+}
+
 /* Whether the test may see it. */
 static bool is_admissible(ReduceState *state, const Words *words) {
   const uint64_t key = hash_module(words) | 1;
   uint32_t known = 0;
   if (map_find(&state->admissions, key, &known)) return known;
   Error error;
-  bool admissible = validator_accepts(&state->validator, words, &error);
+  bool admissible = passes_validation(state, words);
   if (admissible && state->reducer->definedness) {
     Module module;
     admissible = module_read(&module, words, state->best.module.environment, &error) &&
@@ -86,6 +101,16 @@ static bool is_sound(const ReduceState *state) {
          !(state->reducer->definedness && adds_latent_ub(edited, original));
 }
 
+static bool may_test_probe(ReduceState *state) {
+  const Candidate *probe = &state->probe;
+  if (state->reducer->input_is_invalid) {
+    return (!state->is_well_formed || is_well_formed_module(&probe->module)) &&
+           is_admissible(state, &probe->words);
+  }
+  return keeps_unchecked_rules(&probe->module, &state->best.module) &&
+         is_admissible(state, &probe->words) && is_sound(state);
+}
+
 static void build_probe(ReduceState *state) {
   Module *module = &state->probe.module;
   Rewriter rewriter =
@@ -93,7 +118,8 @@ static void build_probe(ReduceState *state) {
   FOR_EACH (const Edit, edit, state->chosen) {
     if (!is_removed(module, edit->handle)) edit->make(&rewriter, edit->handle, edit->choice);
   }
-  rewriter_finish(&rewriter, state->pass->sweep);
+  if (state->pass->sort == PASS_STRUCTURED) rewriter_finish(&rewriter, state->pass->sweep);
+  if (state->pass->sort == PASS_BLIND) sweep_annotations(&rewriter);
   measure(&state->probe);
 }
 
@@ -109,9 +135,7 @@ static void choose(ReduceState *state, uint32_t first, uint32_t count) {
   }
   if (state->chosen.count == chosen) return;
   build_probe(state);
-  if (is_smaller(state->probe.size, size) &&
-      keeps_unchecked_rules(&state->probe.module, &state->best.module) &&
-      is_admissible(state, &state->probe.words) && is_sound(state)) {
+  if (is_smaller(state->probe.size, size) && may_test_probe(state)) {
     swap_candidates(&state->candidate, &state->probe);
     return;
   }
@@ -216,6 +240,7 @@ static bool run_pass(ReduceState *state, ReducePhase phase) {
       refused = !is_interesting(tester, &state->candidate.words);
       if (!refused) {
         swap_candidates(&state->best, &state->candidate);
+        state->is_well_formed = state->is_well_formed || is_well_formed_module(&state->best.module);
         report(state, &state->best.words);
         improved = true;
       }
@@ -227,32 +252,45 @@ static bool run_pass(ReduceState *state, ReducePhase phase) {
   return improved;
 }
 
+static bool applies(const ReduceState *state, const Pass *pass) {
+  return pass->sort == PASS_STRINGS ||
+         (pass->sort == PASS_BLIND ? state->reducer->input_is_invalid : state->is_well_formed);
+}
+
 static bool run_phase(ReduceState *state, ReducePhase phase) {
   bool improved = false;
   for (state->pass = passes; state->pass->list; state->pass++) {
-    if (state->pass->phases & phase) improved |= run_pass(state, phase);
+    if (!(state->pass->phases & phase) || !applies(state, state->pass)) continue;
+    while (run_pass(state, phase)) {
+      improved = true;
+      if (state->pass->sort != PASS_STRINGS) break;
+    }
   }
   return improved;
 }
 
-/* Numbers the ids from 1 in the order of their definitions. Afterwards the module is fit only to
- * be written. */
+static Id new_number(Map *numbers, Id id) {
+  if (!id) return 0;
+  if (!map_get(numbers, id)) map_put(numbers, id, numbers->count + 1);
+  return map_get(numbers, id);
+}
+
+/* Numbers the ids from 1 in the order of their definitions, and then any that have none. Afterwards
+ * the module is fit only to be written. */
 static void renumber(Module *module) {
-  Id *numbers = allocate(module->bound, sizeof *numbers);
-  module->bound = 1;
-  FOR_EACH_IN_MODULE (handle, module) {
-    if (result_at(module, handle)) numbers[result_at(module, handle)] = module->bound++;
-  }
+  Map numbers = {0};
+  FOR_EACH_IN_MODULE (handle, module) new_number(&numbers, result_at(module, handle));
   FOR_EACH_IN_MODULE (handle, module) {
     Instruction *instruction = &module->instructions.items[handle];
-    instruction->type = numbers[instruction->type];
-    instruction->result = numbers[instruction->result];
+    instruction->type = new_number(&numbers, instruction->type);
+    instruction->result = new_number(&numbers, instruction->result);
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
       Operand *operand = &module->operands.items[instruction->first_operand + i];
-      if (operand->is_id) operand->word = numbers[operand->word];
+      if (operand->is_id) operand->word = new_number(&numbers, operand->word);
     }
   }
-  free(numbers);
+  module->bound = numbers.count + 1;
+  map_free(&numbers);
 }
 
 static void compact_ids(ReduceState *state) {
@@ -260,8 +298,7 @@ static void compact_ids(ReduceState *state) {
   module_copy(&compact->module, &state->best.module);
   renumber(&compact->module);
   module_write(&compact->module, &compact->words);
-  Error error;
-  if (validator_accepts(&state->validator, &compact->words, &error) &&
+  if (passes_validation(state, &compact->words) &&
       is_interesting(state->reducer->tester, &compact->words)) {
     report(state, &compact->words);
   }
@@ -277,6 +314,7 @@ void reduce(Reducer *reducer, const Module *input) {
   validator_init(&state.validator, input->environment);
   module_copy(&state.best.module, input);
   measure(&state.best);
+  state.is_well_formed = !reducer->input_is_invalid || is_well_formed_module(input);
   run_phase(&state, PHASE_FIRST);
   while (run_phase(&state, PHASE_SEARCH) || run_phase(&state, PHASE_FIXED_POINT)) continue;
   compact_ids(&state);

@@ -11,12 +11,15 @@ typedef struct Reducer {
   /* Called for each new best, unless it is null. */
   void (*improved)(struct Reducer *reducer);
   void *context;
-  Words best; /* At first the input, which is valid and interesting. */
+  Words best; /* At first the input, which is interesting. */
   uint32_t instructions;
+  /* Candidates then need only parse, but one that is well formed gives way only to another such.
+   * `definedness` must be null. */
+  bool input_is_invalid;
 } Reducer;
 
-/* Goes on until no edit is left that gives a smaller, interesting module, or the tester stops. The
- * test sees only valid modules. `input` is what `best` encodes. */
+/* Goes on until no edit is left that gives a smaller, interesting module, or the tester stops. If
+ * the input is valid, the test sees only valid modules. `input` is what `best` encodes. */
 void reduce(Reducer *reducer, const Module *input);
 
 #endif

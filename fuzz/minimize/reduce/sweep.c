@@ -159,3 +159,18 @@ void sweep_unused(Rewriter *rewriter, Sweep sweep) {
   free(was_used);
   free(was_needed);
 }
+
+static bool has_gone(const Rewriter *rewriter, Id id) {
+  return definition_of(rewriter->original, id) && !definition_of(rewriter->module, id);
+}
+
+void sweep_annotations(Rewriter *rewriter) {
+  Module *module = rewriter->module;
+  FOR_EACH_IN_MODULE (handle, module) {
+    const Operands operands = operands_at(module, handle);
+    if (is_annotation(module, handle) && operands.count && operands.items[0].is_id &&
+        has_gone(rewriter, operands.items[0].word)) {
+      module_remove(module, handle);
+    }
+  }
+}

@@ -18,5 +18,7 @@ bool is_workgroup_size(const Module *module, Handle handle);
 /* Removes what is erasable or, as far as `sweep` says, became unused; and the annotations of an id
  * that has gone. What was unused before stays, since the test may be after just that. */
 void sweep_unused(Rewriter *rewriter, Sweep sweep);
+/* Removes no more than the annotations of the ids that have gone, and uses no analysis. */
+void sweep_annotations(Rewriter *rewriter);
 
 #endif
