@@ -23,7 +23,8 @@ static size_t decode(const unsigned char *bytes, uint32_t *code) {
 static bool is_control(uint32_t code) {
   const bool sets_direction =
       (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  return code < ' ' || (code >= 0x7F && code <= 0x9F) || sets_direction;
+  return code < ' ' || (code >= 0x7F && code <= 0x9F) || sets_direction || code == 0xFFFE ||
+         code == 0xFFFF; /* XML has no way to write these two. */
 }
 
 void append_printable(Text *text, const char *raw, bool keep_lines) {

@@ -9,6 +9,12 @@
 
 /* A JSON string of any bytes. If they are not UTF-8, all but the ASCII become question marks. */
 json_t *json_text(const char *text);
+/* The same, but null for an empty text. */
+static inline json_t *json_text_or_null(const char *text) {
+  return *text ? json_text(text) : json_null();
+}
+/* Appends it indented, with a line break at the end, and releases it. */
+void append_json(json_t *json, Text *text);
 
 /* Appends the message as JSON that is easy to edit and to diff: camelCase keys, default values
  * left out, one line for each top-level field and for each item of a top-level list of messages. */
@@ -28,5 +34,8 @@ void *message_from_json(const ProtobufCMessageDescriptor *descriptor, const char
 json_t *json_parse(const char *json, size_t size, Error *error);
 void *message_from_tree(const ProtobufCMessageDescriptor *descriptor, json_t *root, Arena *arena,
                         Error *error);
+
+/* As json_parse, for a plain file. The error names it. */
+json_t *read_json_file(const char *path, Error *error);
 
 #endif

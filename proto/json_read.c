@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/base64.h"
+#include "base/file.h"
 #include "proto/json.h"
 #include "proto/json_field.h"
 #include "proto/message.h"
@@ -270,4 +271,16 @@ void *message_from_json(const ProtobufCMessageDescriptor *descriptor, const char
   void *message = root ? message_from_tree(descriptor, root, arena, error) : NULL;
   json_decref(root);
   return message;
+}
+
+json_t *read_json_file(const char *path, Error *error) {
+  Text text = {0};
+  const bool read = (!file_exists(path) || is_plain_file(path) ||
+                     FAIL(error, "%s: it is not a plain file", path)) &&
+                    file_read(path, &text, error);
+  text_normalize_encoding(&text);
+  json_t *json = read ? json_parse(text.items, text.count, error) : NULL;
+  if (read && !json) error_add_context(error, "%s", path);
+  ARRAY_FREE(text);
+  return json;
 }

@@ -39,6 +39,12 @@ static int append_to_text(const char *bytes, size_t size, void *text) {
   return 0;
 }
 
+void append_json(json_t *json, Text *text) {
+  json_dump_callback(json, append_to_text, text, JSON_INDENT(2));
+  text_append(text, "\n", 1);
+  json_decref(json);
+}
+
 /* protobuf-c unpacks any bytes as a string. */
 static void write_string(const char *string, Text *json) {
   json_t *value = from_any_string(string ? string : "", "\xEF\xBF\xBD");

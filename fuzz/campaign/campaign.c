@@ -84,6 +84,7 @@ Campaign *campaign_open(const CampaignConfig *config, Ledger *ledger, Error *err
   campaign->started = clock_seconds();
   campaign->earlier_seconds = ledger->seconds;
   note_config(config, ledger);
+  mark_known(&config->known, ledger);
   save(campaign);
   return campaign;
 }
@@ -215,6 +216,7 @@ static void finish(Campaign *campaign, Worker *worker, int status) {
   } else if ((output->finished || !was_stopped) && !commit(campaign, worker, &error)) {
     stop_on(campaign, &error);
   }
+  if (output->entry_count) mark_known(&campaign->config->known, campaign->ledger);
   release(worker);
 }
 

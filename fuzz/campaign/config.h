@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "fuzz/campaign/finding/known.h"
 #include "fuzz/campaign/seeds.h"
 #include "fuzz/campaign/store.h"
 #include "fuzz/engine/generate.h"
@@ -19,6 +20,7 @@ typedef struct {
   Targets targets;
   uint64_t fingerprints[MAX_TARGETS];
   Limits limits;
+  Known known;
 
   GenerateOptions generation; /* Its random seed is the campaign's. */
   bool prefers_stored_random_seed;

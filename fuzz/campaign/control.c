@@ -104,8 +104,7 @@ typedef struct {
 } HealthCheck;
 
 static bool passes_a_control(HealthCheck *check, const char *recipe) {
-  text_truncate(&check->probe.recipe, 0);
-  text_format(&check->probe.recipe, "%s", recipe);
+  set_recipe(&check->probe, recipe);
   for (size_t i = 0; i < LENGTH(check->controls) && check->controls[i]->count; i++) {
     result_free(&check->last);
     check->last = test_control(check->task, &check->probe, check->environment, check->controls[i]);

@@ -28,6 +28,12 @@ enum { BUSY_MILLISECONDS = 60000, MAX_SECONDS = 2000000000 };
 #define ADDED_IN_FORMAT_2                                                                    \
   "ALTER TABLE entries ADD version TEXT;"                                                    \
   "ALTER TABLE entries ADD key TEXT;"                                                        \
+  "ALTER TABLE entries ADD title TEXT;"                                                      \
+  "ALTER TABLE entries ADD cause TEXT;"                                                      \
+  "ALTER TABLE entries ADD pass TEXT;"                                                       \
+  "ALTER TABLE entries ADD default_recipe TEXT;"                                             \
+  "ALTER TABLE entries ADD novelty INTEGER;"                                                 \
+  "ALTER TABLE entries ADD known_as TEXT;"                                                   \
   "CREATE TABLE coverage (target TEXT, seed TEXT, stamp INTEGER, depth INTEGER, cause TEXT," \
   " PRIMARY KEY (target, seed)) WITHOUT ROWID;"                                              \
   "PRAGMA user_version = " QUOTE_VALUE(DATABASE_FORMAT) ";"
@@ -186,23 +192,30 @@ typedef struct {
 
 static bool read_entry(sqlite3_stmt *row, void *context, Error *error) {
   const EntryReading *reading = context;
-  LedgerEntry entry = {.target = text_at(row, 2),
-                       .type = text_at(row, 3),
-                       .signature = text_at(row, 4),
-                       .count = count_at(row, 5),
-                       .seconds = seconds_at(row, 6),
-                       .seed = text_at(row, 7),
-                       .recipe = text_at(row, 8),
-                       .actual = text_at(row, 9),
-                       .folder = text_at(row, 10),
-                       .kinds = text_at(row, 11),
-                       .diff = text_at(row, 12),
-                       .steps = (uint32_t)count_at(row, 13),
-                       .instructions = (uint32_t)count_at(row, 14),
-                       .minimized = count_at(row, 15),
-                       .version = text_at(row, 16),
-                       .key = text_at(row, 17),
-                       .campaign = reading->campaign};
+  LedgerEntry entry = {
+      .target = text_at(row, 2),
+      .type = text_at(row, 3),
+      .signature = text_at(row, 4),
+      .count = count_at(row, 5),
+      .seconds = seconds_at(row, 6),
+      .seed = text_at(row, 7),
+      .recipe = text_at(row, 8),
+      .actual = text_at(row, 9),
+      .folder = text_at(row, 10),
+      .kinds = text_at(row, 11),
+      .diff = text_at(row, 12),
+      .steps = (uint32_t)count_at(row, 13),
+      .instructions = (uint32_t)count_at(row, 14),
+      .minimized = count_at(row, 15),
+      .version = text_at(row, 16),
+      .key = text_at(row, 17),
+      .title = text_at(row, 18),
+      .cause = text_at(row, 19),
+      .pass = text_at(row, 20),
+      .default_recipe = default_recipe_named(text_at(row, 21)),
+      .novelty = count_at(row, 22) <= NOVELTY_KNOWN ? (Novelty)count_at(row, 22) : NOVELTY_NEW,
+      .known_as = text_at(row, 23),
+      .campaign = reading->campaign};
   while (strcmp(category_name(entry.category), text_at(row, 1)) != 0) {
     if (++entry.category == CATEGORY_COUNT) {
       return FAIL(error, "the database is damaged: an entry has an unknown category");
@@ -255,7 +268,10 @@ static bool read_tables(const Database *database, Ledger *ledger, Error *error) 
   const bool read =
       query(database, read_totals, ledger, error, "SELECT variants, seconds FROM totals", "") &&
       query(database, read_entry, &reading, error,
-            is_current ? SELECT_ENTRIES("version, key") : SELECT_ENTRIES("'', ''"), "") &&
+            is_current ? SELECT_ENTRIES(
+                             "version, key, title, cause, pass, default_recipe, novelty, known_as")
+                       : SELECT_ENTRIES("'', '', '', '', '', '', 0, ''"),
+            "") &&
       query(database, read_counter, ledger, error,
             "SELECT id, topic, name, note, tries, count, failures, seconds FROM counters"
             " ORDER BY id",
@@ -315,11 +331,14 @@ bool database_read_progress(Database *database, Progress *progress, bool any_ran
 static bool write_entry(const Database *database, uint32_t id, const LedgerEntry *entry,
                         Error *error) {
   return query(database, NULL, NULL, error,
-               "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               "wssssudsssssswwwss", id, category_name(entry->category), entry->target, entry->type,
-               entry->signature, entry->count, entry->seconds, entry->seed, entry->recipe,
-               entry->actual, entry->folder, entry->kinds, entry->diff, entry->steps,
-               entry->instructions, entry->minimized, entry->version, entry->key);
+               "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+               " ?, ?, ?, ?, ?, ?)",
+               "wssssudsssssswwwssssssws", id, category_name(entry->category), entry->target,
+               entry->type, entry->signature, entry->count, entry->seconds, entry->seed,
+               entry->recipe, entry->actual, entry->folder, entry->kinds, entry->diff, entry->steps,
+               entry->instructions, entry->minimized, entry->version, entry->key, entry->title,
+               entry->cause, entry->pass, default_recipe_name(entry->default_recipe),
+               entry->novelty, entry->known_as);
 }
 
 static bool write_counter(const Database *database, uint32_t id, const Counter *counter,

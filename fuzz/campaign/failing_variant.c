@@ -27,16 +27,18 @@ void failing_variant_free(FailingVariant *failing) {
   result_free(&failing->result);
   arena_free(&failing->arena);
   ARRAY_FREE(failing->reproduction.recipe);
-  ARRAY_FREE(failing->reduced);
+  reproducer_free(&failing->reduced);
   ARRAY_FREE(failing->fault);
 }
 
 bool fails_again(FailingVariant *failing, const Reproduction *reproduction, const Words *module) {
+  Reproduction keeping = *reproduction;
+  keeping.setup.keeps_output = true;
   Result result = {0};
   Error error;
   bool failed = false;
   for (int tries = reproduction->type == RESULT_HANG ? 1 : FLAKY_TRIES; tries && !failed; tries--) {
-    if (!reproduce(reproduction, module, &result, &error) && !task_fail(failing->task, &error)) {
+    if (!reproduce(&keeping, module, &result, &error) && !task_fail(failing->task, &error)) {
       break;
     }
     failed = is_same_failure(reproduction, &result);

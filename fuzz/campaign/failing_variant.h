@@ -3,7 +3,7 @@
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_FAILING_VARIANT_H
 #define SPVMORPH_FUZZ_CAMPAIGN_FAILING_VARIANT_H
 
-#include "fuzz/campaign/reproduction.h"
+#include "fuzz/campaign/diagnosis/needs.h"
 #include "fuzz/campaign/task.h"
 
 typedef struct {
@@ -14,9 +14,10 @@ typedef struct {
   Reproduction reproduction;
   Arena arena; /* For the steps that shrinking changes. */
   Growth growth;
-  Words reduced; /* Empty until it is. */
-  uint32_t reduced_instructions;
+  Reproducer reduced; /* Its module is empty until it is. */
   bool is_reduced_in_full;
+  Needs needs; /* Of the reduced module, once that is reduced in full. */
+  DefaultRecipe default_recipe;
   bool minimized; /* Both shrinking and reducing came to their own end. */
   Result result;  /* On the smallest module so far. */
   /* The entry's. That is the reproduction's, but for a wrong result and for some that are listed
@@ -42,11 +43,17 @@ static inline bool is_bare_seed(const FailingVariant *failing) {
   return !failing->growth.steps.count;
 }
 
-/* For modules that are no variants of the seed, such as the reduced one. It borrows the recipe. */
-static inline Reproduction standalone_of(const FailingVariant *failing) {
-  Reproduction alone = failing->reproduction;
-  alone.is_standalone = true;
-  return alone;
+static inline bool is_reduced(const FailingVariant *failing) {
+  return failing->reduced.module.count;
+}
+
+static inline const Words *smallest_module(const FailingVariant *failing) {
+  return is_reduced(failing) ? &failing->reduced.module : &failing->growth.words;
+}
+
+/* It differs from the variant's where an earlier pass has turned out to be the guilty one. */
+static inline const Reproduction *failure_of_smallest(const FailingVariant *failing) {
+  return is_reduced(failing) ? &failing->reduced.failure : &failing->reproduction;
 }
 
 /* Makes the variant again from these steps, which may be its own. */

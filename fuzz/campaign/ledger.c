@@ -18,6 +18,22 @@ const char *category_name(Category category) {
   return names[category];
 }
 
+const char *default_recipe_name(DefaultRecipe shown) {
+  static const char *const names[DEFAULT_RECIPE_COUNT] = {
+      [DEFAULT_RECIPE_UNTRIED] = "",
+      [DEFAULT_RECIPE_HIDES] = "no",
+      [DEFAULT_RECIPE_SHOWS_ON_VARIANT] = "variant",
+      [DEFAULT_RECIPE_SHOWS] = "yes",
+  };
+  return names[shown];
+}
+
+DefaultRecipe default_recipe_named(const char *name) {
+  DefaultRecipe shown = DEFAULT_RECIPE_COUNT - 1;
+  while (shown && strcmp(default_recipe_name(shown), name) != 0) shown--;
+  return shown;
+}
+
 const char *parent_folder(Category category) {
   return category == CATEGORY_FINDING     ? "findings"
          : category == CATEGORY_OUR_FAULT ? "faults"
@@ -75,10 +91,11 @@ static void free_string(const char **text) {
 }
 
 static void for_each_string(LedgerEntry *entry, void (*act)(const char **text)) {
-  const char **const strings[] = {&entry->target,  &entry->type,   &entry->signature,
-                                  &entry->seed,    &entry->recipe, &entry->actual,
-                                  &entry->folder,  &entry->kinds,  &entry->diff,
-                                  &entry->version, &entry->key,    &entry->campaign};
+  const char **const strings[] = {
+      &entry->target, &entry->type,    &entry->signature, &entry->seed,
+      &entry->recipe, &entry->actual,  &entry->folder,    &entry->kinds,
+      &entry->diff,   &entry->version, &entry->key,       &entry->campaign,
+      &entry->title,  &entry->cause,   &entry->pass,      &entry->known_as};
   for (size_t i = 0; i < LENGTH(strings); i++) act(strings[i]);
 }
 
@@ -176,6 +193,14 @@ uint32_t count_entries(const Ledger *ledger, Category category) {
   return count;
 }
 
+uint32_t count_new_findings(const Ledger *ledger) {
+  uint32_t count = 0;
+  FOR_EACH (const LedgerEntry, entry, ledger->entries) {
+    count += entry->category == CATEGORY_FINDING && entry->novelty != NOVELTY_KNOWN;
+  }
+  return count;
+}
+
 uint64_t count_cases(const Ledger *ledger, Category category) {
   uint64_t count = 0;
   FOR_EACH (const LedgerEntry, entry, ledger->entries) {
@@ -203,7 +228,12 @@ void ledger_merge(Ledger *ledger, const Ledger *other) {
     }
     known->count += entry->count;
     known->seconds = MIN(known->seconds, entry->seconds);
-    if (is_better_case(entry, known)) ledger_revise(ledger, known, entry);
+    /* What is new to one campaign is not excused by another's list. */
+    const LedgerEntry *newer = entry->novelty < known->novelty ? entry : known;
+    LedgerEntry merged = is_better_case(entry, known) ? *entry : *known;
+    merged.novelty = newer->novelty;
+    merged.known_as = newer->known_as;
+    ledger_revise(ledger, known, &merged);
   }
   FOR_EACH (const Counter, counter, other->counters) ledger_add_counter(ledger, counter);
   FOR_EACH (const CoverageRow, row, other->coverage.rows) coverage_add(&ledger->coverage, *row);

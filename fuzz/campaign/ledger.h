@@ -22,6 +22,26 @@ typedef enum {
 /* Stored, and so never changed: "finding", "seed-failure" and so on. */
 const char *category_name(Category category);
 
+/* Whether the recipe that most users give, such as -O, shows a finding's bug. */
+typedef enum {
+  DEFAULT_RECIPE_UNTRIED, /* Or the target has no passes. */
+  DEFAULT_RECIPE_HIDES,
+  DEFAULT_RECIPE_SHOWS_ON_VARIANT,
+  DEFAULT_RECIPE_SHOWS,
+  DEFAULT_RECIPE_COUNT
+} DefaultRecipe;
+
+/* Stored: "", "no", "variant" and "yes". */
+const char *default_recipe_name(DefaultRecipe shown);
+DefaultRecipe default_recipe_named(const char *name);
+
+/* By the --known of the campaign's last run. Stored as numbers. */
+typedef enum {
+  NOVELTY_NEW,
+  NOVELTY_KNOWN_CAUSE, /* Its signature is new, but it probably has a known finding's cause. */
+  NOVELTY_KNOWN,
+} Novelty;
+
 /* The strings of an entry in a ledger belong to the ledger, and are never null. */
 typedef struct {
   /* These four tell entries apart, with `seed` for an unreadable seed. */
@@ -41,6 +61,12 @@ typedef struct {
   /* The signature that a new case would have. That is its own, which null stands for, unless an
    * earlier spvmorph wrote it; it is then empty until the case has been run again. */
   const char *key;
+  const char *title;
+  /* These are empty until minimizing has told them. */
+  const char *cause, *pass;
+  DefaultRecipe default_recipe;
+  Novelty novelty;
+  const char *known_as; /* Unless it is new, the name that --known has. */
   const char *campaign; /* That campaign's folder, as the user named it. Not stored. */
   bool was_revisited;   /* In this run, to minimize it or to learn its key. Not stored. */
   bool unsaved;
@@ -104,6 +130,8 @@ Counter *ledger_add_counter(Ledger *ledger, const Counter *counter);
 void counter_set_note(Counter *counter, const char *note);
 
 uint32_t count_entries(const Ledger *ledger, Category category);
+/* Those that --known does not excuse. */
+uint32_t count_new_findings(const Ledger *ledger);
 uint64_t count_cases(const Ledger *ledger, Category category);
 /* Of two cases of an entry, it keeps the better minimized one, and the earlier time. */
 void ledger_merge(Ledger *ledger, const Ledger *other);

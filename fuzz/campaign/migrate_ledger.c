@@ -1,10 +1,9 @@
 #include "fuzz/campaign/migrate_ledger.h"
 
-#include <jansson.h>
 #include <xxhash.h>
 
-#include "base/file.h"
-#include "fuzz/targets/target.h"
+#include "base/format.h"
+#include "fuzz/campaign/finding/description.h"
 
 /* Format 1 named a target by its definition. */
 typedef struct {
@@ -37,13 +36,14 @@ static FormerTarget former_target(Migration *migration, const char *definition,
 
 /* The ledger had only a target's latest version, but a finding's own file has the right one. */
 static const char *recorded_version(const LedgerEntry *entry, const char *latest, Arena *arena) {
-  Text path = {0};
-  text_format(&path, "%s/%s/" RECORD_NAME, entry->campaign, entry->folder);
-  json_t *record = is_plain_file(path.items) ? json_load_file(path.items, 0, NULL) : NULL;
-  const char *version = json_string_value(json_object_get(record, "targetVersion"));
-  version = arena_string(arena, version ? version : latest);
-  json_decref(record);
-  ARRAY_FREE(path);
+  Text folder = {0};
+  Description description;
+  Error ignored;
+  append_path(&folder, entry->campaign, entry->folder);
+  read_description(&description, folder.items, &ignored);
+  const char *version = arena_string(arena, *description.version ? description.version : latest);
+  description_free(&description);
+  ARRAY_FREE(folder);
   return version;
 }
 

@@ -67,7 +67,6 @@ static bool shrink_steps_and_recipe(FailingVariant *failing, double deadline) {
          clock_seconds() < deadline;
 }
 
-/* A module that is already reduced must go on failing, if need be under the longer recipe. */
 static void adopt(FailingVariant *failing, FailingVariant *smaller) {
   FOR_EACH (StepMessage *, step, smaller->growth.steps) {
     *step = message_copy(&(*step)->base, &failing->arena);
@@ -78,10 +77,8 @@ static void adopt(FailingVariant *failing, FailingVariant *smaller) {
   const Growth growth = failing->growth;
   failing->growth = smaller->growth;
   smaller->growth = growth;
-  const Reproduction alone = standalone_of(smaller);
-  if (failing->reduced.count && !fails_again(smaller, &alone, &failing->reduced)) return;
-  ARRAY_COPY(failing->reproduction.recipe, smaller->reproduction.recipe);
-  text_append(&failing->reproduction.recipe, "", 0);
+  set_recipe(&failing->reproduction, text_string(&smaller->reproduction.recipe));
+  if (is_reduced(failing)) return;
   result_free(&failing->result);
   failing->result = smaller->result;
   smaller->result = (Result){0};
@@ -118,16 +115,14 @@ static bool shrink_failure(FailingVariant *failing, Limits *limits, double *star
   return shrinking == SHRUNK;
 }
 
-/* Returns whether it came to its own end, with a result that is confirmed. */
-static bool reduce_module(FailingVariant *failing, Limits limits, double deadline) {
-  Reproduction alone = standalone_of(failing);
-  alone.setup.limits = limits;
-  Reducer reducer = {start_tester(&alone, deadline)};
-  ARRAY_COPY(reducer.best, *(failing->reduced.count ? &failing->reduced : &failing->growth.words));
+typedef enum { REDUCED, REDUCED_IN_PART, IRREDUCIBLE } Reducing;
+
+static Reducing reduce_once(FailingVariant *failing, Reproducer *reproducer, double deadline) {
+  Reducer reducer = {start_tester(&reproducer->failure, deadline), .best = reproducer->module};
   Module module;
   Error error;
   Definedness definedness = {0};
-  if (alone.type == RESULT_WRONG_RESULT) reducer.definedness = &definedness;
+  if (reproducer->failure.type == RESULT_WRONG_RESULT) reducer.definedness = &definedness;
   const bool reducible =
       module_read(&module, &reducer.best, failing->sequence->environment, &error) &&
       is_interesting(reducer.tester, &reducer.best) &&
@@ -137,18 +132,65 @@ static bool reduce_module(FailingVariant *failing, Limits limits, double deadlin
     reducer.instructions = instruction_count(&module);
     reduce(&reducer, &module);
   }
-  const bool complete = end_tester(failing, reducer.tester);
-  alone.setup.limits = failing->reproduction.setup.limits;
-  const bool confirmed = reducible && fails_again(failing, &alone, &reducer.best);
-  if (confirmed) {
-    ARRAY_COPY(failing->reduced, reducer.best);
-    failing->reduced_instructions = reducer.instructions;
-  }
+  reproducer->module = reducer.best;
   definedness_free(&definedness);
   module_free(&module);
-  ARRAY_FREE(reducer.best);
+  return !end_tester(failing, reducer.tester) ? REDUCED_IN_PART : reducible ? REDUCED : IRREDUCIBLE;
+}
+
+/* Takes it as the reduced case, if it fails under the full limits. */
+static bool adopt_reduced(FailingVariant *failing, const Reproducer *reproducer) {
+  Reproducer full = reproducer_of(&reproducer->failure, &reproducer->module);
+  full.pass = reproducer->pass;
+  full.failure.setup.limits = failing->reproduction.setup.limits;
+  const bool confirmed = fails_again(failing, &full.failure, &full.module);
+  reproducer_free(confirmed ? &failing->reduced : &full);
+  if (confirmed) failing->reduced = full;
+  return confirmed;
+}
+
+/* Shrinks the module and the recipe in turn. Returns whether it came to its own end, with a result
+ * that is confirmed. */
+static bool reduce_module(FailingVariant *failing, Limits limits, double deadline) {
+  Reproducer trial = reproducer_of(failure_of_smallest(failing), smallest_module(failing));
+  trial.failure.setup.limits = limits;
+  Reducing reducing = reduce_once(failing, &trial, deadline);
+  const bool is_reducible = reducing != IRREDUCIBLE;
+  for (Answer answer = ANSWER_YES; is_reducible && answer == ANSWER_YES;) {
+    Error error;
+    answer = blame_pass(&trial, reducing == REDUCED, deadline, &error);
+    if (answer == ANSWER_FAILED) task_fail(failing->task, &error);
+    if (answer != ANSWER_YES || reducing != REDUCED) break;
+    reducing = reduce_once(failing, &trial, deadline);
+  }
+  const bool confirmed = is_reducible && adopt_reduced(failing, &trial);
+  reproducer_free(&trial);
   /* Under the full limits, a hang that was reduced to mere slowness cannot be helped. */
-  return complete && (confirmed || !reducible || alone.type == RESULT_HANG);
+  return reducing != REDUCED_IN_PART &&
+         (confirmed || !is_reducible || failing->reproduction.type == RESULT_HANG);
+}
+
+static DefaultRecipe try_default_recipe(FailingVariant *failing, const Reproducer *reduced) {
+  const char *recipe = default_recipe(failing->reproduction.target);
+  if (!recipe || !*reduced->pass.text) return DEFAULT_RECIPE_UNTRIED;
+  Error error;
+  Answer answer = pass_fails_under(reduced, recipe, &error);
+  if (answer == ANSWER_YES) return DEFAULT_RECIPE_SHOWS;
+  Reproducer variant = reproducer_of(&failing->reproduction, &failing->growth.words);
+  variant.pass = reduced->pass;
+  variant.failure.is_standalone = false;
+  variant.failure.setup.limits = reduced->failure.setup.limits;
+  if (answer == ANSWER_NO) answer = pass_fails_under(&variant, recipe, &error);
+  if (answer == ANSWER_FAILED) task_fail(failing->task, &error);
+  reproducer_free(&variant);
+  return answer == ANSWER_YES ? DEFAULT_RECIPE_SHOWS_ON_VARIANT : DEFAULT_RECIPE_HIDES;
+}
+
+static void diagnose(FailingVariant *failing, Limits limits) {
+  Reproducer quick = failing->reduced;
+  quick.failure.setup.limits = limits;
+  failing->default_recipe = try_default_recipe(failing, &quick);
+  if (failing->is_reduced_in_full) failing->needs = find_needs(&quick);
 }
 
 void minimize_failure(FailingVariant *failing, double seconds) {
@@ -157,13 +199,14 @@ void minimize_failure(FailingVariant *failing, double seconds) {
   double started = clock_seconds();
   /* Shrinking makes reducing much quicker, where the steps are a good part of the module. */
   const bool shrinks_first =
-      !failing->reduced.count && instruction_count(&failing->growth.seed->module) < LARGE_SEED;
+      !is_reduced(failing) && instruction_count(&failing->growth.seed->module) < LARGE_SEED;
   bool is_shrunk = shrinks_first && shrink_failure(failing, &limits, &started, seconds * 2 / 3);
   if (failing->fault_type) return;
-  const bool is_reduced = reduce_module(failing, limits, started + seconds);
+  const bool is_complete = reduce_module(failing, limits, started + seconds);
   if (!is_shrunk && clock_seconds() < started + seconds) {
     is_shrunk = shrink_failure(failing, &limits, &started, seconds);
   }
-  failing->is_reduced_in_full = is_reduced && failing->reduced.count;
-  failing->minimized = is_shrunk && is_reduced;
+  failing->is_reduced_in_full = is_complete && is_reduced(failing);
+  failing->minimized = is_shrunk && is_complete;
+  if (is_reduced(failing) && !failing->fault_type) diagnose(failing, limits);
 }

@@ -1,14 +1,16 @@
 #include "fuzz/campaign/record.h"
 
-#include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <xxhash.h>
 
 #include "base/file.h"
-#include "fuzz/campaign/picture_file.h"
-#include "fuzz/campaign/readme.h"
+#include "base/format.h"
+#include "fuzz/campaign/diagnosis/cause.h"
+#include "fuzz/campaign/finding/description.h"
+#include "fuzz/campaign/finding/picture_file.h"
+#include "fuzz/campaign/finding/readme.h"
 #include "fuzz/engine/sequence_files.h"
 #include "fuzz/oracle/user_inputs.h"
 #include "ir/disassembly.h"
@@ -16,7 +18,7 @@
 #include "ir/source_language.h"
 #include "proto/json.h"
 
-enum { LONGEST_SLUG = 24, MAX_FILES = 16 };
+enum { MAX_FILES = 16 };
 
 /* The files of one entry, gathered so that they are written together. */
 typedef struct {
@@ -52,22 +54,14 @@ static void add_inputs(EntryFiles *files, const char *name, const Inputs *inputs
   ARRAY_FREE(json);
 }
 
-/* The same on every machine and in every shard, such as "findings/spirv-opt-crash-1a2b3c4d5e". */
-static void name_folder(const LedgerEntry *entry, Text *name) {
-  text_format(name, "%s/", parent_folder(entry->category));
-  for (const char *at = entry->target; *at && at < entry->target + LONGEST_SLUG; at++) {
-    if (isalnum((unsigned char)*at) || (at > entry->target && strchr("-_", *at))) {
-      text_append(name, at, 1);
-    }
-  }
-  if (strcmp(parent_folder(entry->category), "apart") == 0 &&
-      strcmp(category_name(entry->category), entry->type) != 0) {
-    text_format(name, "-%s", category_name(entry->category));
-  }
-  const uint64_t target = XXH64(entry->target, strlen(entry->target), 0);
-  const uint64_t hash = XXH64(entry->signature, strlen(entry->signature), target);
-  text_format(name, "%s%s-%010llx", ends_with(name->items, "/") ? "" : "-", entry->type,
-              (unsigned long long)(hash >> 24));
+static void name_folder(const LedgerEntry *entry, Text *folder) {
+  const char *parent = parent_folder(entry->category);
+  const char *category = category_name(entry->category);
+  const bool names_category = strcmp(parent, "apart") == 0 && strcmp(category, entry->type) != 0;
+  char sort[40];
+  snprintf(sort, sizeof sort, "%s%s%s", names_category ? category : "", names_category ? "-" : "",
+           entry->type);
+  append_path(folder, parent, hashed_name(entry->target, sort, entry->signature).text);
 }
 
 static void submit(Task *task, EntryFiles *files, LedgerEntry entry) {
@@ -130,6 +124,13 @@ static void describe_kinds(const Steps *steps, Text *text) {
   }
 }
 
+static uint32_t count_instructions(const Words *module) {
+  uint32_t count = 0;
+  for (uint32_t at = HEADER_WORDS; at < module->count; at += MAX(module->items[at] >> 16, 1U))
+    count++;
+  return count;
+}
+
 /* It points into `failing` and the arena. */
 static LedgerEntry entry_of(const FailingVariant *failing, Category category, Arena *arena) {
   const Reproduction *reproduction = &failing->reproduction;
@@ -138,45 +139,28 @@ static LedgerEntry entry_of(const FailingVariant *failing, Category category, Ar
   Text diff = {0};
   describe_kinds(&growth->steps, &kind_names);
   describe_edits(&growth->seed->module, &growth->variant.module, &diff);
-  const LedgerEntry entry = {
-      category,
-      reproduction->target->name,
-      result_name(reproduction->type),
-      failing->signature.text,
-      .seed = failing->seed_name,
-      .recipe = text_string(&reproduction->recipe),
-      .actual = text_string(&failing->result.actual),
-      .kinds = arena_string(arena, text_string(&kind_names)),
-      .diff = arena_string(arena, text_string(&diff)),
-      .steps = growth->steps.count,
-      .instructions = failing->reduced.count ? failing->reduced_instructions
-                                             : instruction_count(&growth->variant.module),
-      .minimized = failing->minimized,
-      .version =
-          failing->version ? failing->version : present_version(reproduction->target, arena)};
+  const LedgerEntry entry = {category,
+                             reproduction->target->name,
+                             result_name(reproduction->type),
+                             failing->signature.text,
+                             .seed = failing->seed_name,
+                             .recipe = text_string(&reproduction->recipe),
+                             .actual = text_string(&failing->result.actual),
+                             .kinds = arena_string(arena, text_string(&kind_names)),
+                             .diff = arena_string(arena, text_string(&diff)),
+                             .steps = growth->steps.count,
+                             .instructions = count_instructions(smallest_module(failing)),
+                             .title = title_of(failing, arena),
+                             .cause = arena_string(arena, cause_of(failing).text),
+                             .pass = is_reduced(failing) ? failing->reduced.pass.text : "",
+                             .default_recipe = failing->default_recipe,
+                             .minimized = failing->minimized,
+                             .version = failing->version
+                                            ? failing->version
+                                            : present_version(reproduction->target, arena)};
   ARRAY_FREE(kind_names);
   ARRAY_FREE(diff);
   return entry;
-}
-
-static void describe_as_json(const FailingVariant *failing, const LedgerEntry *entry,
-                             const char *command, Text *text) {
-  json_t *steps = json_array();
-  FOR_EACH (StepMessage *const, step, failing->growth.steps) {
-    json_array_append_new(steps, json_string(kind_of(*step)->name));
-  }
-  json_t *json = json_pack(
-      "{so ss so so so so ss so sI sb sb so so ss}", "target", json_text(entry->target), "type",
-      entry->type, "signature", json_text(entry->signature), "recipe", json_text(entry->recipe),
-      "targetVersion", json_text(entry->version), "seed", json_text(entry->seed), "targetEnv",
-      failing->sequence->environment.target->name, "steps", steps, "instructions",
-      (json_int_t)entry->instructions, "minimized", entry->minimized, "reduced",
-      failing->reduced.count != 0, "actual", json_text(entry->actual), "command",
-      json_text(command), "spvmorph", failing->task->config->version);
-  char *dump = json_dumps(json, JSON_INDENT(2));
-  text_format(text, "%s\n", dump);
-  free(dump);
-  json_decref(json);
 }
 
 static void add_pictures(EntryFiles *files, const Pictures *pictures) {
@@ -191,7 +175,7 @@ static void add_pictures(EntryFiles *files, const Pictures *pictures) {
 
 void report_case(FailingVariant *failing, Category category) {
   const Growth *growth = &failing->growth;
-  const Words *smallest = failing->reduced.count ? &failing->reduced : &growth->words;
+  const Words *smallest = smallest_module(failing);
   Words hidden = {0};
   if (failing->result.hides_languages) smallest = hide_recent_languages(smallest, &hidden);
   Text command = {0};
@@ -212,7 +196,7 @@ void report_case(FailingVariant *failing, Category category) {
   Error error;
   if (!encode_assembly(smallest, assembly, &error)) text_format(assembly, "; %s\n", error.message);
   add_pictures(&files, &failing->result.pictures);
-  describe_as_json(failing, &entry, command.items, add_file(&files, RECORD_NAME));
+  write_description(failing, &entry, command.items, add_file(&files, RECORD_NAME));
   write_case_readme(failing, &entry, text_string(assembly), command.items,
                     add_file(&files, "README.md"));
   submit(failing->task, &files, entry);

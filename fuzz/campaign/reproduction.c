@@ -163,8 +163,7 @@ static Answer try_without(const Shortening *shortening, uint32_t start, uint32_t
     result_free(&result);
   }
   if (answer == ANSWER_YES && start < end) {
-    shortening->reproduction->recipe.count = 0;
-    text_append(&shortening->reproduction->recipe, text_string(&trial.recipe), trial.recipe.count);
+    set_recipe(shortening->reproduction, text_string(&trial.recipe));
   }
   ARRAY_FREE(trial.recipe);
   return answer;

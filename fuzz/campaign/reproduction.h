@@ -18,6 +18,11 @@ typedef struct {
   bool is_standalone;
 } Reproduction;
 
+static inline void set_recipe(Reproduction *reproduction, const char *recipe) {
+  reproduction->recipe.count = 0;
+  text_format(&reproduction->recipe, "%s", recipe);
+}
+
 /* As test_module, with the reproduction's target and recipe. A candidate passes if the target
  * cannot be blamed for it: it must be defined and is not, or it computes something else than its
  * seed. */

@@ -1,15 +1,14 @@
 #include "fuzz/campaign/revisit.h"
 
-#include <stdio.h>
-
+#include "fuzz/campaign/diagnosis/wrong_result.h"
+#include "fuzz/campaign/finding/description.h"
 #include "fuzz/campaign/minimize_failure.h"
 #include "fuzz/campaign/record.h"
-#include "fuzz/campaign/wrong_result.h"
 #include "fuzz/engine/sequence_files.h"
 #include "fuzz/oracle/user_inputs.h"
 
 static bool awaits_minimizing(const CampaignConfig *config, const LedgerEntry *entry) {
-  return config->minimizes && !entry->minimized;
+  return config->minimizes && !entry->minimized && entry->novelty != NOVELTY_KNOWN;
 }
 
 bool needs_revisit(const CampaignConfig *config, const LedgerEntry *entry) {
@@ -17,28 +16,23 @@ bool needs_revisit(const CampaignConfig *config, const LedgerEntry *entry) {
          (!*entry->key || awaits_minimizing(config, entry)) && target_named(config, entry->target);
 }
 
-static Signature signature_from(const char *text) {
-  Signature signature;
-  snprintf(signature.text, sizeof signature.text, "%s", text);
-  return signature;
+/* The target knows nothing of what a wrong result's finding goes by. */
+static void pursue(Reproduction *reproduction, StoredFailure failure) {
+  const bool is_wrong_result = failure.type == RESULT_WRONG_RESULT;
+  reproduction->type = failure.type;
+  reproduction->setup.ignores_results = !is_wrong_result;
+  reproduction->signature =
+      literal_signature(is_wrong_result ? WRONG_RESULT_SIGNATURE : failure.signature);
+  set_recipe(reproduction, failure.recipe);
 }
 
 static Reproduction reproduction_of(const Task *task, const LedgerEntry *entry,
                                     Expectation *expectation) {
   Reproduction reproduction = {{task->workspace, task->config->limits, expectation},
-                               target_named(task->config, entry->target),
-                               .type = RESULT_CRASH};
-  while (reproduction.type < RESULT_WRONG_RESULT &&
-         strcmp(result_name(reproduction.type), entry->type) != 0) {
-    reproduction.type++;
-  }
-  const bool is_wrong_result = reproduction.type == RESULT_WRONG_RESULT;
-  reproduction.setup.ignores_results = !is_wrong_result;
-  /* The target knows nothing of what a wrong result's finding goes by. */
-  reproduction.signature = signature_from(is_wrong_result ? WRONG_RESULT_SIGNATURE
-                                          : *entry->key   ? entry->key
-                                                          : entry->signature);
-  text_format(&reproduction.recipe, "%s", entry->recipe);
+                               target_named(task->config, entry->target)};
+  StoredFailure failure = {entry->recipe, .signature = *entry->key ? entry->key : entry->signature};
+  result_named(entry->type, &failure.type);
+  pursue(&reproduction, failure);
   return reproduction;
 }
 
@@ -51,16 +45,22 @@ static const char *file_of(const LedgerEntry *entry, const char *name, Text *pat
 /* Takes up the module that an earlier run has reduced, if it still fails. */
 static void load_reduced(FailingVariant *failing, const LedgerEntry *entry) {
   if (entry->instructions >= instruction_count(&failing->growth.variant.module)) return;
-  const Reproduction alone = standalone_of(failing);
+  Reproducer *reduced = &failing->reduced;
   Environment environment = failing->sequence->environment;
+  Description description;
   Text path = {0};
   Error ignored;
-  failing->reduced_instructions = entry->instructions;
-  if (!load_module(file_of(entry, REPRODUCER_NAME, &path), &environment, &failing->reduced,
-                   &ignored) ||
-      !fails_again(failing, &alone, &failing->reduced)) {
-    failing->reduced.count = 0;
+  *reduced = reproducer_of(&failing->reproduction, &(Words){0});
+  if (read_description(&description, file_of(entry, ".", &path), &ignored) &&
+      !description.is_of_format_1) {
+    pursue(&reduced->failure, description.reproducer);
   }
+  if (!load_module(file_of(entry, REPRODUCER_NAME, &path), &environment, &reduced->module,
+                   &ignored) ||
+      !fails_again(failing, &reduced->failure, &reduced->module)) {
+    reduced->module.count = 0;
+  }
+  description_free(&description);
   ARRAY_FREE(path);
 }
 

@@ -11,11 +11,11 @@
 #include "base/file.h"
 #include "base/process/workspace.h"
 #include "fuzz/campaign/database.h"
+#include "fuzz/campaign/finding/recheck.h"
 #include "fuzz/oracle/user_inputs.h"
 
 /* The lock has a file of its own, because SQLite locks and unlocks the database. */
 #define LOCK_NAME "campaign.lock"
-#define STAGING_NAME "campaign.staging"
 
 struct Store {
   Database database;
@@ -156,8 +156,12 @@ static bool move(const char *source, const char *path, Error *error) {
 
 /* Not every case of an entry has these. What users have put in the folder stays. */
 static void remove_outdated(const char *folder, const Names *present, Arena *arena) {
-  static const char *const optional[] = {"expected.png", "actual.png", "difference.png",
-                                         "bug" INPUTS_EXTENSION, "variant" INPUTS_EXTENSION};
+  static const char *const optional[] = {"expected.png",
+                                         "actual.png",
+                                         "difference.png",
+                                         "bug" INPUTS_EXTENSION,
+                                         "variant" INPUTS_EXTENSION,
+                                         STATUS_NAME};
   for (size_t i = 0; i < LENGTH(optional); i++) {
     bool is_present = false;
     FOR_EACH (const char *const, name, *present) is_present |= strcmp(*name, optional[i]) == 0;

@@ -7,6 +7,7 @@
 #include "fuzz/campaign/ledger.h"
 
 #define DATABASE_NAME "campaign.sqlite"
+#define STAGING_NAME "campaign.staging"
 #define REPORT_NAME "report.html"
 
 /* How far the work of one --seed and --shard has come. Its rounds are numbered from 0. */

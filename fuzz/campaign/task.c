@@ -66,9 +66,10 @@ const char *task_keep(Task *task, const char *text, size_t limit) {
 
 void task_report(Task *task, LedgerEntry entry) {
   if (!entry.key) entry.key = entry.signature;
-  const char **const whole[] = {&entry.target, &entry.type,    &entry.signature, &entry.seed,
-                                &entry.recipe, &entry.folder,  &entry.kinds,     &entry.version,
-                                &entry.key,    &entry.campaign};
+  const char **const whole[] = {&entry.target, &entry.type,     &entry.signature, &entry.seed,
+                                &entry.recipe, &entry.folder,   &entry.kinds,     &entry.version,
+                                &entry.key,    &entry.campaign, &entry.title,     &entry.cause,
+                                &entry.pass,   &entry.known_as};
   for (size_t i = 0; i < LENGTH(whole); i++) *whole[i] = task_keep(task, *whole[i], SIZE_MAX);
   entry.actual = task_keep(task, entry.actual, LONGEST_TEXT);
   entry.diff = task_keep(task, entry.diff, LONGEST_TEXT);

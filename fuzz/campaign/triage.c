@@ -4,9 +4,9 @@
 
 #include "fuzz/campaign/confirm.h"
 #include "fuzz/campaign/control.h"
+#include "fuzz/campaign/diagnosis/wrong_result.h"
 #include "fuzz/campaign/minimize_failure.h"
 #include "fuzz/campaign/record.h"
-#include "fuzz/campaign/wrong_result.h"
 
 static bool is_healthy(const Trial *trial) {
   return check_health(trial->task, trial->plan->target, text_string(&trial->plan->recipe),

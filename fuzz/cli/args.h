@@ -59,13 +59,28 @@ typedef struct {
   OptionalSeed seed;
   GenerationArgs generation;
   TargetArgs targets;
-  Arguments corpora;
+  Arguments corpora, known;
+  const char *junit;
   double timeout, seconds, total_seconds, minimize_seconds;
   uint64_t variants;
   uint32_t jobs, steps, stage, max_growth;
   Shard shard;
   bool fail_on_finding, no_minimize;
 } CampaignArgs;
+
+typedef struct {
+  CommonArgs common;
+  const char *page, *junit;
+  bool names;
+} ReportArgs;
+
+typedef struct {
+  CommonArgs common;
+  Arguments targets;
+  const char *junit;
+  double timeout;
+  uint32_t megabytes;
+} RecheckArgs;
 
 typedef struct {
   CommonArgs common;

@@ -5,6 +5,7 @@
 #include "fuzz/campaign/verdict.h"
 #include "fuzz/cli/status.h"
 #include "fuzz/engine/builtin_seeds.h"
+#include "fuzz/report/junit.h"
 #include "fuzz/report/report.h"
 #include "fuzz/targets/execution.h"
 
@@ -102,6 +103,14 @@ static bool choose_donors(const CampaignArgs *args, CampaignConfig *config, Erro
   return true;
 }
 
+static bool load_known(const CampaignArgs *args, CampaignConfig *config, Error *error) {
+  FOR_EACH (const char *const, path, args->known) {
+    if (!known_add(&config->known, *path, &config->targets, error))
+      return FAIL_IN(error, "--known");
+  }
+  return true;
+}
+
 static bool make_config(const CampaignArgs *args, CampaignConfig *config, Error *error) {
   const uint32_t steps = args->steps;
   *config = (CampaignConfig){
@@ -132,8 +141,8 @@ static bool make_config(const CampaignArgs *args, CampaignConfig *config, Error 
   return (steps || FAIL(error, "--steps: a campaign needs at least one")) &&
          choose_generation(&args->generation, config->folder, &config->generation, &config->donors,
                            error) &&
-         choose_targets(args, config, error) && choose_seeds(args, config, error) &&
-         choose_donors(args, config, error);
+         choose_targets(args, config, error) && load_known(args, config, error) &&
+         choose_seeds(args, config, error) && choose_donors(args, config, error);
 }
 
 static void free_config(CampaignConfig *config) {
@@ -141,6 +150,7 @@ static void free_config(CampaignConfig *config) {
   ARRAY_FREE(config->targets);
   ARRAY_FREE(config->allowed_capabilities);
   seeds_free(&config->seeds);
+  known_free(&config->known);
   donor_set_free(&config->donors);
 }
 
@@ -194,9 +204,25 @@ static ExitStatus conclude_campaign(const CampaignArgs *args, const CampaignConf
     say("interrupted; the same command resumes");
     return (ExitStatus)(EXIT_ON_SIGNAL + state->signal);
   }
-  const bool fails = args->fail_on_finding && count_entries(ledger, CATEGORY_FINDING);
+  const bool fails = args->fail_on_finding && count_new_findings(ledger);
   if (verdict == TARGET_UNTESTED || (verdict != TARGET_TESTED && !fails)) return EXIT_BAD_INPUT;
   return fails ? EXIT_NO : EXIT_DONE;
+}
+
+/* The file is as red as the exit status. */
+static ExitStatus write_junit(const char *path, const CampaignState *state, const Ledger *ledger,
+                              ExitStatus status) {
+  TestSuite suite = {0};
+  const char *trouble = state->failed   ? state->error.message
+                        : state->signal ? "it was interrupted"
+                        : state->fruitless
+                            ? "no seed gives a variant that a target can be tested on"
+                            : "";
+  add_test_case(&suite, "spvmorph", "runs to its end", *trouble ? CASE_ERROR : CASE_PASSED, trouble,
+                trouble);
+  add_campaign_cases(&suite, ledger);
+  Error error;
+  return write_test_suite(&suite, path, &error) ? status : complain(&error);
 }
 
 static ExitStatus conduct(const CampaignArgs *args, const CampaignConfig *config,
@@ -214,7 +240,7 @@ static ExitStatus conduct(const CampaignArgs *args, const CampaignConfig *config
   status_end(&status);
   const ExitStatus exit_status = conclude_campaign(args, config, state, ledger, page.items);
   ARRAY_FREE(page);
-  return exit_status;
+  return args->junit ? write_junit(args->junit, state, ledger, exit_status) : exit_status;
 }
 
 static ExitStatus run_campaign(const void *parsed) {
@@ -224,7 +250,10 @@ static ExitStatus run_campaign(const void *parsed) {
   Error error;
   Campaign *campaign =
       make_config(args, &config, &error) ? campaign_open(&config, &ledger, &error) : NULL;
-  const ExitStatus status = campaign ? conduct(args, &config, campaign, &ledger) : complain(&error);
+  /* The file may lie in the campaign's folder, which is there only now. */
+  const ExitStatus status = campaign && start_junit(args->junit, &error)
+                                ? conduct(args, &config, campaign, &ledger)
+                                : give_up(args->junit, &error);
   if (campaign) campaign_close(campaign);
   ledger_free(&ledger);
   free_config(&config);
@@ -243,6 +272,7 @@ const Command campaign_command = {
                                       .shard.count = 1},
     .groups = {{GROUP_CAMPAIGN},
                TAKES(GROUP_TARGET, CampaignArgs, targets),
+               TAKES(GROUP_JUNIT, CampaignArgs, junit),
                TAKES(GROUP_SEED, CampaignArgs, seed),
                TAKES(GROUP_GENERATION, CampaignArgs, generation),
                TAKES(GROUP_VALIDATION, CampaignArgs, validation),

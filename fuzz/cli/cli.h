@@ -23,6 +23,8 @@ typedef enum {
   GROUP_GENERATION,
   GROUP_TARGET,
   GROUP_CAMPAIGN,
+  GROUP_REPORT,
+  GROUP_RECHECK,
   GROUP_FUZZ,
   GROUP_REPLAY,
   GROUP_MINIMIZE,
@@ -32,6 +34,7 @@ typedef enum {
   /* Each of these is one option, and fills what its reader does. */
   GROUP_OUTPUT,
   GROUP_PAGE,
+  GROUP_JUNIT,
   GROUP_FACTS,
   GROUP_MODULE,
   GROUP_ENVIRONMENT,
@@ -67,8 +70,8 @@ typedef struct {
 } Command;
 
 extern const Command fuzz_command, replay_command, shrink_command, reduce_command, run_command,
-    compare_command, campaign_command, report_command, inspect_command, normalize_command,
-    kinds_command, corpus_command, compat_command;
+    compare_command, campaign_command, report_command, recheck_command, inspect_command,
+    normalize_command, kinds_command, corpus_command, compat_command;
 
 /* Parses the arguments, and runs the command or prints its help. */
 ExitStatus parse_and_run(const Command *command, char *const *arguments);
@@ -112,6 +115,11 @@ ExitStatus finish_variant(const Growth *growth, const Sequence *sequence,
                           const VariantPaths *paths);
 /* What `campaign` and `report` both print. `page` is null if none was written. */
 void print_report(const CommonArgs *args, const Ledger *ledger, const char *page);
+/* These take a null path, for no --junit. Until a command has written its own, that file says that
+ * the command has not come to its end. */
+bool start_junit(const char *path, Error *error);
+/* As complain, and the file gets the error too. */
+ExitStatus give_up(const char *junit, const Error *error);
 /* What `fuzz` and `replay` both report. */
 json_t *variant_json(const Growth *growth, const VariantPaths *paths);
 void print_variant(const Growth *growth, const VariantPaths *paths);

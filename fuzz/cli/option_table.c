@@ -248,6 +248,7 @@ bool is_input(const Option *option) { return option->read == read_input; }
 #define GENERATION(member) GROUP_GENERATION, offsetof(GenerationArgs, member)
 #define TARGET(member) GROUP_TARGET, offsetof(TargetArgs, member)
 #define CAMPAIGN(member) GROUP_CAMPAIGN, offsetof(CampaignArgs, member)
+#define RECHECK(member) GROUP_RECHECK, offsetof(RecheckArgs, member)
 #define REPLAY(member) GROUP_REPLAY, offsetof(ReplayArgs, member)
 #define MINIMIZE(member) GROUP_MINIMIZE, offsetof(MinimizeArgs, member)
 #define REDUCE(member) GROUP_REDUCE, offsetof(ReduceArgs, member)
@@ -281,8 +282,19 @@ const Option all_options[] = {
     {"minimize-time", "TIME", "for shrinking and reducing a finding (default 30s)", read_duration,
      CAMPAIGN(minimize_seconds)},
     {"no-minimize", NULL, "leave that to a later run", set_flag, CAMPAIGN(no_minimize)},
-    {"fail-on-finding", NULL, "exit 1 if DIR has a finding at the end", set_flag,
+    {"fail-on-finding", NULL, "exit 1 if DIR has a finding that is not known", set_flag,
      CAMPAIGN(fail_on_finding)},
+    {"known", "FILE|DIR", "a list of findings' names, or an earlier campaign; repeatable",
+     read_paths, CAMPAIGN(known)},
+    {"names", NULL, "print the findings' names, as a list for --known", set_flag, GROUP_REPORT,
+     offsetof(ReportArgs, names)},
+    {"target", "TARGET", "another build, for the findings with its label; repeatable", read_list,
+     RECHECK(targets)},
+    {"timeout", "SECONDS", "a target's time for one run (default: the campaign's)", read_timeout,
+     RECHECK(timeout)},
+    {"memory-limit", "MB", "a target's memory (default: the campaign's)", read_size,
+     RECHECK(megabytes)},
+    {"junit", "FILE", "also write the result there, as JUnit XML", read_path, GROUP_JUNIT},
     {"max-growth", "N", "instructions that a variant may gain (default 5000)", read_size,
      CAMPAIGN(max_growth)},
     {"stage", "N", "also test a variant every N steps while it grows", read_stage, CAMPAIGN(stage)},

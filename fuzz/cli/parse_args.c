@@ -75,7 +75,8 @@ static bool parse_option(const Command *command, char *const **arguments, Common
 }
 
 static bool takes_folder(const Command *command) {
-  return use_of(command, GROUP_CAMPAIGN) || use_of(command, GROUP_PAGE);
+  return use_of(command, GROUP_CAMPAIGN) || use_of(command, GROUP_REPORT) ||
+         use_of(command, GROUP_RECHECK);
 }
 
 static bool check_standard_input(const Command *command, CommonArgs *args, Error *error) {

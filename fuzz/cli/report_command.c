@@ -4,12 +4,9 @@
 #include "base/format.h"
 #include "fuzz/campaign/store.h"
 #include "fuzz/cli/cli.h"
+#include "fuzz/report/causes.h"
+#include "fuzz/report/junit.h"
 #include "fuzz/report/report.h"
-
-typedef struct {
-  CommonArgs common;
-  const char *page;
-} ReportArgs;
 
 static bool is_repeated(char *const *folders, size_t index) {
   for (size_t i = 0; i < index; i++) {
@@ -60,13 +57,50 @@ void print_report(const CommonArgs *args, const Ledger *ledger, const char *page
   }
 }
 
+/* Whatever else is there may be the user's list, or a campaign's database. */
+static bool check_is_replaceable(const char *path, Error *error) {
+  Text old = {0};
+  const bool is_ours = !is_plain_file(path) || !file_read(path, &old, error) || !old.count ||
+                       strstr(old.items, "<testsuite");
+  ARRAY_FREE(old);
+  return is_ours || FAIL(error, "--junit: %s is there already, and is no JUnit report", path);
+}
+
+bool start_junit(const char *path, Error *error) {
+  return !path ||
+         (check_is_replaceable(path, error) &&
+          (is_stream(path) || write_unfinished_suite(path, "it has not come to its end", error)));
+}
+
+ExitStatus give_up(const char *junit, const Error *error) {
+  Error ignored;
+  if (junit && check_is_replaceable(junit, &ignored)) {
+    write_unfinished_suite(junit, error->message, &ignored);
+  }
+  return complain(error);
+}
+
+static void print_names(const Ledger *ledger) {
+  Text list = {0};
+  list_names(ledger, &list);
+  fputs(text_string(&list), stdout);
+  ARRAY_FREE(list);
+}
+
 static ExitStatus report(const ReportArgs *args, const Ledger *ledger, const char *page) {
   Error error;
   const bool written = write_report_page(ledger, page, &error);
-  if (!written && args->page) return complain(&error);
+  if (!written && args->page) return give_up(args->junit, &error);
   if (!written) say("warning: %s; -o puts the page elsewhere", error.message);
-  print_report(&args->common, ledger, written ? page : NULL);
-  return EXIT_DONE;
+  if (args->names) {
+    print_names(ledger);
+  } else {
+    print_report(&args->common, ledger, written ? page : NULL);
+  }
+  if (!args->junit) return EXIT_DONE;
+  TestSuite suite = {0};
+  add_campaign_cases(&suite, ledger);
+  return write_test_suite(&suite, args->junit, &error) ? EXIT_DONE : complain(&error);
 }
 
 static ExitStatus run_report(const void *parsed) {
@@ -77,10 +111,18 @@ static ExitStatus run_report(const void *parsed) {
   Ledger ledger = {0};
   Error error;
   const ExitStatus status =
-      merge_campaigns(args, &ledger, &error) ? report(args, &ledger, page) : complain(&error);
+      start_junit(args->junit, &error) && merge_campaigns(args, &ledger, &error)
+          ? report(args, &ledger, page)
+          : give_up(args->junit, &error);
   ledger_free(&ledger);
   ARRAY_FREE(default_page);
   return status;
+}
+
+static bool check_report(const void *parsed, Error *error) {
+  const ReportArgs *args = parsed;
+  return !(args->names && args->common.json) ||
+         FAIL(error, "--names and --json exclude each other");
 }
 
 const Command report_command = {
@@ -89,8 +131,11 @@ const Command report_command = {
     .summary = "List the findings of one or more campaigns, and write them as a web page",
     .example = "spvmorph report out/shard-* -o out/report.html",
     .args_size = sizeof(ReportArgs),
-    .groups = {TAKES(GROUP_PAGE, ReportArgs, page)},
+    .groups = {{GROUP_REPORT},
+               TAKES(GROUP_PAGE, ReportArgs, page),
+               TAKES(GROUP_JUNIT, ReportArgs, junit)},
     .input_count = 1,
     .takes_more_inputs = true,
     .run = run_report,
+    .check = check_report,
 };

@@ -84,7 +84,10 @@ static void tell_news(StatusScreen *status) {
     const bool is_ours = entry->category == CATEGORY_OUR_FAULT;
     if (!is_ours && (status->quiet || entry->category != CATEGORY_FINDING)) continue;
     status_clear(status);
-    say("%s: %s: %s%s%s", is_ours ? "warning: a fault of spvmorph's own" : "new finding",
+    say("%s: %s: %s%s%s",
+        is_ours                           ? "warning: a fault of spvmorph's own"
+        : entry->novelty == NOVELTY_KNOWN ? "known finding"
+                                          : "new finding",
         entry->type, entry->signature, *entry->folder ? "\n  in " : "", entry->folder);
   }
   if (status->quiet || status->told_of_end || !state->winding_down || !state->minimizing) return;

@@ -29,11 +29,6 @@ static void add_recorded_recipe(Target *target, const char *input, Strings *reci
   ARRAY_FREE(path);
 }
 
-static void set_recipe(Reproduction *reproduction, const char *recipe) {
-  reproduction->recipe.count = 0;
-  text_format(&reproduction->recipe, "%s", recipe);
-}
-
 static void note_attempt(TargetFailure *failure, const char *recipe, const Result *result) {
   if (result->type == RESULT_UNSUPPORTED) {
     text_format(&failure->refusals, "%s%s%s\n", recipe, *recipe ? ": " : "",

@@ -3,8 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "fuzz/campaign/finding/known.h"
+#include "fuzz/report/causes.h"
 #include "fuzz/report/report.h"
-#include "fuzz/report/summary.h"
 
 static json_t *json_count(uint64_t count) {
   return json_integer((json_int_t)MIN(count, (uint64_t)INT64_MAX));
@@ -23,6 +24,37 @@ static json_t *kinds_json(const char *list) {
   return names;
 }
 
+static void add_diagnosis(json_t *json, const LedgerEntry *finding) {
+  static const char *const novelties[] = {
+      [NOVELTY_NEW] = "new", [NOVELTY_KNOWN_CAUSE] = "known-cause", [NOVELTY_KNOWN] = "known"};
+  Recheck recheck;
+  json_object_update_new(
+      json, json_pack("{so so so so so ss so ss?}", "name", json_text(present_name(finding).text),
+                      "title", json_text(title_or_signature(finding)), "cause",
+                      json_text(cause_name(finding).text), "pass", json_text_or_null(finding->pass),
+                      "byDefault", json_text_or_null(default_recipe_name(finding->default_recipe)),
+                      "novelty", novelties[finding->novelty], "knownAs",
+                      json_text_or_null(finding->known_as), "status",
+                      last_status(finding, &recheck) ? status_name(recheck.status) : NULL));
+}
+
+static json_t *causes_json(const Ledger *ledger) {
+  json_t *list = json_array();
+  Causes causes = ranked_causes(ledger);
+  FOR_EACH (const Cause, cause, causes) {
+    json_t *names = json_array();
+    FOR_EACH (const LedgerEntry *const, finding, cause->findings) {
+      json_array_append_new(names, json_text(present_name(*finding).text));
+    }
+    json_array_append_new(
+        list, json_pack("{so so so so}", "cause", json_text(cause->name.text), "title",
+                        json_text(title_or_signature(cause->findings.items[0])), "count",
+                        json_count(cause->cases), "findings", names));
+  }
+  causes_free(&causes);
+  return list;
+}
+
 static json_t *entry_json(const LedgerEntry *entry) {
   Text path = {0};
   append_entry_path(&path, entry);
@@ -34,6 +66,7 @@ static json_t *entry_json(const LedgerEntry *entry) {
       json_text(entry->recipe), "kinds", kinds_json(entry->kinds), "steps",
       json_count(entry->steps), "instructions", json_count(entry->instructions), "minimized",
       entry->minimized, "actual", json_text(entry->actual), "version", json_text(entry->version));
+  if (entry->category == CATEGORY_FINDING) add_diagnosis(json, entry);
   ARRAY_FREE(path);
   return json;
 }
@@ -84,6 +117,7 @@ json_t *report_json(const Ledger *ledger) {
     json_object_set_new(report, category_heading(category)->key, list);
     ARRAY_FREE(entries);
   }
+  json_object_set_new(report, "causes", causes_json(ledger));
   for (CounterTopic topic = 0; topic < TOPIC_COUNT; topic++) {
     json_t *list = json_array();
     Yields yields = sorted_yields(ledger, topic);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/format.h"
+#include "fuzz/report/causes.h"
 #include "fuzz/report/html.h"
 #include "fuzz/report/page_sections.h"
 #include "fuzz/report/report.h"
@@ -24,7 +25,12 @@ static void append_tile(Text *page, const char *label, Formatted figure) {
 
 static void append_overview(Text *page, const Ledger *ledger, uint32_t findings) {
   html(page, "<dl class=\"tiles\">\n");
+  Causes causes = ranked_causes(ledger);
+  append_tile(page, "Probable causes", format_count(causes.count));
+  causes_free(&causes);
   append_tile(page, "Distinct findings", format_count(findings));
+  const uint32_t new = count_new_findings(ledger);
+  if (new < findings) append_tile(page, "New findings", format_count(new));
   append_tile(page, "Failing cases", format_count(count_cases(ledger, CATEGORY_FINDING)));
   append_tile(page, "Variants", format_count(ledger->variants));
   append_tile(page, "Running time", format_duration(ledger->seconds));

@@ -3,16 +3,18 @@
 #include "base/base64.h"
 #include "base/file.h"
 #include "base/format.h"
-#include "fuzz/campaign/picture_file.h"
+#include "fuzz/campaign/finding/picture_file.h"
+#include "fuzz/report/causes.h"
 #include "fuzz/report/html.h"
 #include "fuzz/report/page_sections.h"
 
 /* These keep the page small enough for a browser. */
-enum { MAX_BLOCK_BYTES = 16384, MAX_LISTED_APART = 200 };
+enum { MAX_BLOCK_BYTES = 16384, MAX_LISTED_APART = 200, LARGEST_MODULE = 300 };
 
-static void append_block(Text *page, const char *title, const char *text, bool is_diff) {
+static void append_block(Text *page, const char *title, const char *text, const char *class) {
+  const bool is_diff = strcmp(class, "diff") == 0;
   if (!*text) return;
-  html(page, "<section><h4>%s</h4>\n<pre class=\"%s\"><code>", title, is_diff ? "diff" : "output");
+  html(page, "<section><h4>%s</h4>\n<pre class=\"%s\"><code>", title, class);
   Text line = {0};
   size_t room = MAX_BLOCK_BYTES;
   while (*text && room) {
@@ -52,9 +54,29 @@ static void append_folder(Text *page, const LedgerEntry *entry, const char *base
   ARRAY_FREE(url);
 }
 
+static void append_diagnosis(Text *page, const LedgerEntry *finding) {
+  static const char *const wordings[DEFAULT_RECIPE_COUNT] = {
+      [DEFAULT_RECIPE_HIDES] = "does not show it",
+      [DEFAULT_RECIPE_SHOWS_ON_VARIANT] = "shows it on the variant",
+      [DEFAULT_RECIPE_SHOWS] = "shows it on the reduced module"};
+  const char *wording = wordings[finding->default_recipe];
+  if (wording) html(page, "<dt>Default recipe</dt><dd>%s</dd>\n", wording);
+  append_detail(page, "Cause", cause_name(finding).text);
+  Text novelty = {0};
+  describe_novelty(finding, &novelty);
+  if (novelty.count) html(page, "<dt>Novelty</dt><dd>%s</dd>\n", novelty.items);
+  ARRAY_FREE(novelty);
+  Recheck recheck;
+  if (!last_status(finding, &recheck)) return;
+  html(page, "<dt>Last recheck</dt><dd>%s%s<code>%s</code> %s</dd>\n", status_name(recheck.status),
+       *recheck.version.text ? " on " : "", recheck.version.text, recheck.detail.message);
+}
+
 static void append_details(Text *page, const LedgerEntry *entry, const char *base) {
   html(page, "<dl>\n");
   append_folder(page, entry, base);
+  append_detail(page, "Guilty pass", entry->pass);
+  if (entry->category == CATEGORY_FINDING) append_diagnosis(page, entry);
   append_detail(page, "Version", entry->version);
   append_detail(page, "Seed", entry->seed);
   append_detail(page, "Recipe", entry->recipe);
@@ -97,21 +119,81 @@ static void append_pictures(Text *page, const LedgerEntry *entry) {
   ARRAY_FREE(encoded);
 }
 
-static void append_entry(Text *page, const LedgerEntry *entry, uint32_t number, const char *base) {
-  const bool is_finding = entry->category == CATEGORY_FINDING;
-  html(page, "<details class=\"entry\" id=\"%s-%u\"%s><summary>", category_name(entry->category),
-       number, is_finding && number == 1 ? " open" : "");
-  if (*entry->type) {
-    html(page, "<span class=\"type\" data-type=\"%s\">%s</span> ", entry->type, entry->type);
+static void append_reproducer(Text *page, const LedgerEntry *entry) {
+  Text path = {0};
+  Text assembly = {0};
+  Description description;
+  Error ignored;
+  append_entry_path(&path, entry);
+  if (!path.count) return;
+  read_description(&description, path.items, &ignored);
+  append_block(page, "Command, in the folder", description.command, "command");
+  text_format(&path, "/" REPRODUCER_NAME "asm");
+  /* What is not reduced would only make the page heavy. */
+  if (entry->instructions <= LARGEST_MODULE && is_plain_file(path.items) &&
+      file_read(path.items, &assembly, &ignored)) {
+    append_block(page, "The smallest module that fails", text_string(&assembly), "module");
   }
+  description_free(&description);
+  ARRAY_FREE(assembly);
+  ARRAY_FREE(path);
+}
+
+static void append_type(Text *page, const LedgerEntry *entry) {
+  if (!*entry->type) return;
+  html(page, "<span class=\"type\" data-type=\"%s\">%s</span> ", entry->type, entry->type);
+}
+
+void append_heading(Text *page, const LedgerEntry *entry) {
+  append_type(page, entry);
   if (*entry->target) html(page, "<b title=\"%s\">%s</b> ", entry->target, entry->target);
-  html(page, "<code>%s</code> <small>%s case%s</small></summary>\n<div>",
-       *entry->signature ? entry->signature : entry->seed, format_count(entry->count).text,
+  html(page, "<code>%s</code> ",
+       entry->category == CATEGORY_FINDING ? short_title(entry)
+       : *entry->signature                 ? entry->signature
+                                           : entry->seed);
+}
+
+void append_badges(Text *page, const LedgerEntries *findings) {
+  uint32_t statuses[STATUS_COUNT] = {0};
+  Novelty novelty = NOVELTY_KNOWN;
+  bool is_by_default = false;
+  FOR_EACH (const LedgerEntry *const, finding, *findings) {
+    Recheck recheck;
+    if (last_status(*finding, &recheck)) statuses[recheck.status]++;
+    novelty = MIN(novelty, (*finding)->novelty);
+    is_by_default |= (*finding)->default_recipe > DEFAULT_RECIPE_HIDES;
+  }
+  if (is_by_default) html(page, "<span class=\"badge\">default recipe</span> ");
+  if (novelty != NOVELTY_NEW) {
+    html(page, "<span class=\"badge\">%s</span> ",
+         novelty == NOVELTY_KNOWN ? "known" : "known cause");
+  }
+  for (FindingStatus status = 0; status < STATUS_COUNT; status++) {
+    if (!statuses[status]) continue;
+    html(page, "<span class=\"badge %s\">", status_name(status));
+    if (statuses[status] < findings->count) html(page, "%u ", statuses[status]);
+    html(page, "%s</span> ", status_name(status));
+  }
+}
+
+void append_entry(Text *page, const LedgerEntry *entry, EntryPlace place) {
+  const bool is_finding = entry->category == CATEGORY_FINDING;
+  html(page, "<details class=\"entry%s\" id=\"%s-%u\"%s><summary>", place.classes,
+       category_name(entry->category), place.number, place.is_open ? " open" : "");
+  if (is_finding) {
+    append_type(page, entry);
+    html(page, "<code>%s</code> ", entry->signature);
+    append_badges(page, &(LedgerEntries){&entry, 1});
+  } else {
+    append_heading(page, entry);
+  }
+  html(page, "<small>%s case%s</small></summary>\n<div>", format_count(entry->count).text,
        plural(entry->count));
-  append_details(page, entry, base);
+  append_details(page, entry, place.base);
   if (*entry->folder) append_pictures(page, entry);
-  append_block(page, "What happened", entry->actual, false);
-  append_block(page, "From the seed to the variant", entry->diff, true);
+  if (is_finding) append_reproducer(page, entry);
+  append_block(page, "What happened", entry->actual, "output");
+  append_block(page, "From the seed to the variant", entry->diff, "diff");
   html(page, "</div></details>\n");
 }
 
@@ -123,20 +205,11 @@ void append_left_out(Text *page, uint32_t count) {
 
 static void append_list(Text *page, const Ledger *ledger, Category category, const char *base) {
   LedgerEntries entries = sorted_entries(ledger, category);
-  const uint32_t shown =
-      category == CATEGORY_FINDING ? entries.count : MIN(entries.count, (uint32_t)MAX_LISTED_APART);
-  for (uint32_t i = 0; i < shown; i++) append_entry(page, entries.items[i], i + 1, base);
+  const uint32_t shown = MIN(entries.count, (uint32_t)MAX_LISTED_APART);
+  for (uint32_t i = 0; i < shown; i++)
+    append_entry(page, entries.items[i], (EntryPlace){i + 1, base, ""});
   append_left_out(page, entries.count - shown);
   ARRAY_FREE(entries);
-}
-
-void append_findings(Text *page, const Ledger *ledger, const char *base) {
-  const Heading *heading = category_heading(CATEGORY_FINDING);
-  html(page, "<h2 id=\"findings\">%s <small>%s</small></h2>\n<div class=\"card list\">\n",
-       heading->title, heading->meaning);
-  append_list(page, ledger, CATEGORY_FINDING, base);
-  if (!count_entries(ledger, CATEGORY_FINDING)) html(page, "<p class=\"none\">None so far.</p>\n");
-  html(page, "</div>\n");
 }
 
 void append_other_categories(Text *page, const Ledger *ledger, const char *base) {

@@ -11,7 +11,19 @@ void append_coverage(Text *page, const Ledger *ledger);
 /* Distinct findings over time, as SVG. */
 void append_plot(Text *page, const Ledger *ledger);
 
-/* `base` is the page's folder, from which links start. */
+typedef struct {
+  uint32_t number;     /* Within its category, from 1. */
+  const char *base;    /* The page's folder, from which links start. */
+  const char *classes; /* Each after a blank. */
+  bool is_open;
+} EntryPlace;
+
+void append_entry(Text *page, const LedgerEntry *entry, EntryPlace place);
+/* The start of an entry's row: its type, target and title. */
+void append_heading(Text *page, const LedgerEntry *entry);
+/* What is worth seeing of some findings at a glance, such as that they are known or fixed. */
+void append_badges(Text *page, const LedgerEntries *findings);
+
 void append_findings(Text *page, const Ledger *ledger, const char *base);
 void append_other_categories(Text *page, const Ledger *ledger, const char *base);
 

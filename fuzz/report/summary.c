@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "base/format.h"
-
-#define ORDER(first, second) (((first) > (second)) - ((first) < (second)))
+#include "fuzz/campaign/finding/name.h"
 
 const Heading *category_heading(Category category) {
   static const Heading headings[CATEGORY_COUNT] = {
@@ -45,6 +44,23 @@ LedgerEntries sorted_entries(const Ledger *ledger, Category category) {
 
 void append_entry_path(Text *path, const LedgerEntry *entry) {
   if (has_files(entry)) append_path(path, entry->campaign, entry->folder);
+}
+
+void describe_novelty(const LedgerEntry *finding, Text *text) {
+  if (finding->novelty == NOVELTY_KNOWN_CAUSE) {
+    text_format(text, "new signature of a known cause, that of %s", finding->known_as);
+  } else if (finding->novelty == NOVELTY_KNOWN) {
+    const bool is_same = strcmp(finding->known_as, base_name(finding->folder)) == 0;
+    text_format(text, "known%s%s", is_same ? "" : " as ", is_same ? "" : finding->known_as);
+  }
+}
+
+bool last_status(const LedgerEntry *finding, Recheck *recheck) {
+  Text path = {0};
+  append_entry_path(&path, finding);
+  const bool exists = path.count && load_status(path.items, recheck);
+  ARRAY_FREE(path);
+  return exists;
 }
 
 const Columns *topic_columns(CounterTopic topic) {

@@ -2,7 +2,10 @@
 #ifndef SPVMORPH_FUZZ_REPORT_SUMMARY_H
 #define SPVMORPH_FUZZ_REPORT_SUMMARY_H
 
+#include "fuzz/campaign/finding/recheck.h"
 #include "fuzz/campaign/ledger.h"
+
+#define ORDER(first, second) (((first) > (second)) - ((first) < (second)))
 
 typedef struct {
   const char *key; /* In JSON. */
@@ -18,6 +21,10 @@ LedgerEntries sorted_entries(const Ledger *ledger, Category category);
 /* Appends the entry's folder as reached from the working folder; nothing if it has none, or that
  * is gone. */
 void append_entry_path(Text *path, const LedgerEntry *entry);
+/* Such as "known"; nothing for a finding that is new. */
+void describe_novelty(const LedgerEntry *finding, Text *text);
+/* False if it has not been rechecked. */
+bool last_status(const LedgerEntry *finding, Recheck *recheck);
 
 typedef struct {
   const Counter *counter;

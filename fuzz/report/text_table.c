@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "base/format.h"
+#include "fuzz/report/causes.h"
 #include "fuzz/report/report.h"
-#include "fuzz/report/summary.h"
 
 /* The JSON and the page give these in full. */
 enum { MAX_COLUMN = 24, CAUSES_SHOWN = 4 };
@@ -18,29 +18,62 @@ static void append_cell(Text *table, const char *cell, int width) {
   ARRAY_FREE(padded);
 }
 
-static void append_findings(const LedgerEntries *findings, Text *table) {
+static void append_remarks(const LedgerEntry *finding, Text *table) {
+  Text remarks = {0};
+  Recheck recheck;
+  describe_novelty(finding, &remarks);
+  if (!finding->minimized && finding->novelty != NOVELTY_KNOWN) {
+    text_format(&remarks, "%snot minimized", remarks.count ? "; " : "");
+  }
+  if (finding->default_recipe > DEFAULT_RECIPE_HIDES) {
+    text_format(&remarks, "%sthe default recipe shows it", remarks.count ? "; " : "");
+  }
+  if (last_status(finding, &recheck)) {
+    text_format(&remarks, "%srecheck: %s", remarks.count ? "; " : "", status_name(recheck.status));
+  }
+  if (remarks.count) {
+    text_format(table, " (");
+    append_printable(table, remarks.items, false);
+    text_format(table, ")");
+  }
+  ARRAY_FREE(remarks);
+}
+
+static void append_finding(const LedgerEntry *finding, const char *title, int indent, Text *table) {
+  Text path = {0};
+  append_entry_path(&path, finding);
+  text_format(table, "%*s", indent, "");
+  append_printable(table, path.count ? path.items : "(its folder was deleted)", false);
+  if (path.count) append_remarks(finding, table);
+  if (!strstr(title, finding->signature)) {
+    text_format(table, "\n%*s", indent + 2, "");
+    append_printable(table, finding->signature, false);
+  }
+  text_format(table, "\n");
+  ARRAY_FREE(path);
+}
+
+static void append_causes(const Causes *causes, Text *table) {
   int count = widen(0, "CASES");
   int target = widen(0, "TARGET");
   int type = widen(0, "TYPE");
-  FOR_EACH (const LedgerEntry *, finding, *findings) {
-    count = widen(count, format_count((*finding)->count).text);
-    target = widen(target, (*finding)->target);
-    type = widen(type, (*finding)->type);
+  FOR_EACH (const Cause, cause, *causes) {
+    count = widen(count, format_count(cause->cases).text);
+    target = widen(target, cause->findings.items[0]->target);
+    type = widen(type, cause->findings.items[0]->type);
   }
-  text_format(table, "\n%*s  %-*s  %-*s  SIGNATURE AND FOLDER\n", count, "CASES", target, "TARGET",
-              type, "TYPE");
-  FOR_EACH (const LedgerEntry *, item, *findings) {
-    const LedgerEntry *finding = *item;
-    Text path = {0};
-    append_entry_path(&path, finding);
-    text_format(table, "%*s  ", count, format_count(finding->count).text);
-    append_cell(table, finding->target, target);
-    append_cell(table, finding->type, type);
-    append_printable(table, finding->signature, false);
-    text_format(table, "\n%*s", count + target + type + 6, "");
-    append_printable(table, path.count ? path.items : "(its folder was deleted)", false);
-    text_format(table, "%s\n", finding->minimized || !path.count ? "" : " (not minimized)");
-    ARRAY_FREE(path);
+  text_format(table, "\n%*s  %-*s  %-*s  CAUSE, AND ITS FINDINGS\n", count, "CASES", target,
+              "TARGET", type, "TYPE");
+  FOR_EACH (const Cause, cause, *causes) {
+    const LedgerEntry *best = cause->findings.items[0];
+    text_format(table, "%*s  ", count, format_count(cause->cases).text);
+    append_cell(table, best->target, target);
+    append_cell(table, best->type, type);
+    append_printable(table, short_title(best), false);
+    text_format(table, "\n");
+    FOR_EACH (const LedgerEntry *const, finding, cause->findings) {
+      append_finding(*finding, short_title(best), count + target + type + 8, table);
+    }
   }
 }
 
@@ -52,7 +85,7 @@ static void append_apart(const Ledger *ledger, Category category, Text *table) {
               format_count(cases).text, plural(cases));
 }
 
-static void append_coverage(const Ledger *ledger, const Counter *target, Text *table) {
+void describe_coverage(const Ledger *ledger, const Counter *target, Text *table) {
   TargetCoverage coverage = coverage_of_target(ledger, target);
   append_printable(table, target->name, false);
   text_format(table, ": %s seed%s loaded, %s tested, %s compared\n",
@@ -79,7 +112,16 @@ void report_table(const Ledger *ledger, Text *table) {
   text_format(table, "%u finding%s from %s variant%s in %s\n", findings.count,
               plural(findings.count), format_count(ledger->variants).text, plural(ledger->variants),
               format_duration(ledger->seconds).text);
-  if (findings.count) append_findings(&findings, table);
+  Causes causes = ranked_causes(ledger);
+  const uint32_t new = count_new_findings(ledger);
+  if (causes.count) {
+    text_format(table, "%u probable cause%s", causes.count, plural(causes.count));
+    if (new < findings.count)
+      text_format(table, "; findings: %u new, %u known", new, findings.count - new);
+    text_format(table, "\n");
+    append_causes(&causes, table);
+  }
+  causes_free(&causes);
   if (findings.count < ledger->entries.count) text_format(table, "\nListed apart in the report:\n");
   for (Category category = CATEGORY_FINDING + 1; category < CATEGORY_COUNT; category++) {
     append_apart(ledger, category, table);
@@ -88,7 +130,7 @@ void report_table(const Ledger *ledger, Text *table) {
   FOR_EACH (const Counter, counter, ledger->counters) {
     if (counter->topic != TOPIC_TARGET) continue;
     text_format(table, "%s", gap);
-    append_coverage(ledger, counter, table);
+    describe_coverage(ledger, counter, table);
     gap = "";
   }
   ARRAY_FREE(findings);

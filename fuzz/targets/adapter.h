@@ -21,6 +21,11 @@ typedef struct Adapter {
   /* Appends a random recipe. */
   void (*draw)(const Target *target, Random *random, Text *recipe);
   void (*split)(const Target *target, const char *recipe, Arena *arena, Strings *words);
+  PassName (*name_pass)(const char *word);
+  /* The recipe that most of the tool's users give it, where that is one among many. */
+  const char *default_recipe;
+  /* As recipe_on. */
+  const char *(*adapt_recipe)(const Target *target, const char *recipe, Error *error);
   /* For a tool that turns away much valid SPIR-V. */
   ObstacleFinder *find_obstacles;
   bool runs_shaders;

@@ -18,6 +18,7 @@ typedef struct {
   /* Null, or sets of inputs, whose first is the expectation. A module is then tested on each. */
   InputSets *sets;
   bool needs_fresh_process; /* Else a driver may be given it in one that has had other modules. */
+  bool keeps_output;
 } TestSetup;
 
 /* The setup with only the set of inputs that the result is about. */
@@ -35,9 +36,10 @@ typedef struct {
   const Words *module;
   Environment environment;
 
-  Process process; /* The last that was run. */
-  Text command;    /* As in a Result. */
-  void *details;   /* The adapter's own. */
+  Process process;         /* The last that was run. */
+  Text command;            /* As in a Result. */
+  void *details;           /* The adapter's own. */
+  const char *output_path; /* Of what the tool writes, unless that is OUTPUT_NAME. */
   bool had_used_process;
   /* Why a later entry point could not be run; else empty. An earlier one may still show a failure.
    */

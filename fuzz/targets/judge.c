@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "fuzz/targets/adapter.h"
 #include "fuzz/targets/crash_site.h"
 #include "fuzz/targets/diagnostic.h"
@@ -123,6 +124,14 @@ void judge_process(Execution *execution) {
   ARRAY_FREE(details);
 }
 
+static void keep_output(Execution *execution) {
+  if (!execution->prefix) return;
+  const char *path =
+      execution->output_path ? execution->output_path : path_of(execution, OUTPUT_NAME);
+  Error ignored;
+  if (is_plain_file(path)) file_read(path, &execution->result->output, &ignored);
+}
+
 bool judge_execution(Execution *execution, Result *result, Error *error) {
   result_free(result);
   execution->result = result;
@@ -134,7 +143,10 @@ bool judge_execution(Execution *execution, Result *result, Error *error) {
   if (judged && execution->message) apply_patterns(execution->target, execution->message, result);
   text_format(&result->command, "%s", text_string(&execution->command));
   const bool was_compared = result->was_compared;
+  const ResourceRules violations = result->violations;
   if (!judged || result->type == RESULT_PASSED) result_free(result);
   result->was_compared = judged && was_compared;
+  result->violations = violations;
+  if (judged && execution->setup->keeps_output) keep_output(execution);
   return judged;
 }

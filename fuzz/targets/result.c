@@ -17,6 +17,13 @@ const char *result_name(TestStatus type) {
   return names[type];
 }
 
+bool result_named(const char *name, TestStatus *type) {
+  for (*type = RESULT_PASSED; strcmp(result_name(*type), name) != 0; ++*type) {
+    if (*type == RESULT_WRONG_RESULT) return false;
+  }
+  return true;
+}
+
 ResourceRules rule_with_signature(const Signature *signature) {
   for (ResourceRule rule = 0; rule < RULE_COUNT; rule++) {
     if (strcmp(signature->text, violation_phrase(rule)) == 0) return 1U << rule;
@@ -30,7 +37,8 @@ bool is_out_of_time(TestStatus type, const Signature *signature) {
 
 Result result_copy(const Result *result) {
   Result copy = *result;
-  copy.actual = copy.command = (Text){0};
+  copy.actual = copy.command = copy.output = (Text){0};
+  text_append(&copy.output, result->output.items, result->output.count);
   text_format(&copy.actual, "%s", text_string(&result->actual));
   text_format(&copy.command, "%s", text_string(&result->command));
   return copy;
@@ -39,5 +47,6 @@ Result result_copy(const Result *result) {
 void result_free(Result *result) {
   ARRAY_FREE(result->actual);
   ARRAY_FREE(result->command);
+  ARRAY_FREE(result->output);
   *result = (Result){0};
 }

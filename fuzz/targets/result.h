@@ -21,6 +21,7 @@ typedef enum {
 static inline bool is_failure(TestStatus type) { return type >= RESULT_CRASH; }
 /* Such as "invalid-output". */
 const char *result_name(TestStatus type);
+bool result_named(const char *name, TestStatus *type);
 
 /* The rule whose violation is an invalid output with this signature; none for any other. */
 ResourceRules rule_with_signature(const Signature *signature);
@@ -48,6 +49,7 @@ typedef struct {
   /* One line for a shell, which shows the failure on REPRODUCER_NAME in its working folder. It uses
    * spvmorph only if something must be run. */
   Text command;
+  Text output;       /* The file that the tool wrote, if the setup keeps that. */
   Pictures pictures; /* Of a driver's wrong result. */
   /* The target turned the module away, and this is what came of hide_recent_languages' copy. */
   bool hides_languages;

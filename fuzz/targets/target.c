@@ -75,6 +75,20 @@ char *default_label(const char *definition, Arena *arena) {
   return arena_string(arena, slash ? slash + 1 : program);
 }
 
+void define_target(const Target *target, Text *text) {
+  Arena arena = {0};
+  if (target->is_built_in) {
+    const char *at = strchr(target->definition, '@');
+    const char *location = !at ? "" : file_exists(at + 1) ? absolute_path(at + 1, &arena) : at + 1;
+    text_format(text, "%s%s%s", target->adapter->name, at ? "@" : "", location);
+  }
+  for (uint32_t i = 0; !target->is_built_in && i < target->command.count; i++) {
+    text_format(text, "%s", i ? " " : "");
+    quote_word(target->command.items[i], text);
+  }
+  arena_free(&arena);
+}
+
 char *claim_label(const char *label, Strings *taken, Arena *arena) {
   Text claimed = {0};
   text_format(&claimed, "%s", label);
@@ -167,6 +181,17 @@ bool draw_recipe(const Target *target, Random *random, Text *recipe) {
 
 void split_recipe(const Target *target, const char *recipe, Arena *arena, Strings *words) {
   if (target->adapter->split) target->adapter->split(target, recipe, arena, words);
+}
+
+PassName pass_name(const Target *target, const char *word) {
+  return target->adapter->name_pass(word);
+}
+
+const char *default_recipe(const Target *target) { return target->adapter->default_recipe; }
+
+const char *recipe_on(const Target *target, const char *recipe, Error *error) {
+  const Adapter *adapter = target->adapter;
+  return adapter->adapt_recipe ? adapter->adapt_recipe(target, recipe, error) : recipe;
 }
 
 bool gives_results(const Target *target) {

@@ -40,6 +40,10 @@ typedef struct {
 
 typedef ARRAY(Target) Targets;
 
+typedef struct {
+  char text[64];
+} PassName;
+
 /* Fails if the text is malformed or the tool is not there. It needs closing even then. */
 bool target_open(Target *target, const char *text, Error *error);
 void target_close(Target *target);
@@ -48,6 +52,8 @@ void add_installed_targets(Targets *targets, Text *missing);
 
 /* The built-in target's name, or the base name of a command line's program. */
 char *default_label(const char *definition, Arena *arena);
+/* Appends a text by which target_open finds the same tool from any working folder. */
+void define_target(const Target *target, Text *text);
 /* Adds a label to those that are taken, with -2, -3 and so on if it is among them. */
 char *claim_label(const char *label, Strings *taken, Arena *arena);
 /* Changes when the tool is replaced: its version, its words and recipes, or a file that they name.
@@ -59,6 +65,12 @@ bool draw_recipe(const Target *target, Random *random, Text *recipe);
 /* Appends the words of a recipe of which any may be left out, with shorthands such as -O spelt out.
  * Appends nothing if the recipe cannot be shortened. The words live in `arena`. */
 void split_recipe(const Target *target, const char *recipe, Arena *arena, Strings *words);
+/* Of such a word: its flag, without a value, and the same for all of a pass's aliases. */
+PassName pass_name(const Target *target, const char *word);
+/* Such as "-O". Null unless the target has passes. */
+const char *default_recipe(const Target *target);
+/* What stands for a recipe that was recorded with another build. Null if this one has no such. */
+const char *recipe_on(const Target *target, const char *recipe, Error *error);
 
 /* Whether, under some recipe, it gives back a module or outputs. */
 bool gives_results(const Target *target);

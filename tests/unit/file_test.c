@@ -109,8 +109,9 @@ static void linked_folders_are_listed_once(void **state) {
   assert_non_null(mkdtemp(folder));
   assert_int_equal(chdir(folder), 0);
   for (size_t i = 0; i < LENGTH(folders); i++) assert_int_equal(mkdir(folders[i], 0700), 0);
-  for (size_t i = 0; i < LENGTH(files); i++)
+  for (size_t i = 0; i < LENGTH(files); i++) {
     assert_true(files_write(&(OutputFile){files[i]}, 1, &error));
+  }
   for (size_t i = 0; i < LENGTH(links); i++) assert_int_equal(symlink(links[i][0], links[i][1]), 0);
   assert_true(list_files("seeds", "out", &arena, &paths, &error));
   assert_int_equal(paths.count, LENGTH(expected));

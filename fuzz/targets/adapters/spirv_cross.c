@@ -94,6 +94,7 @@ static bool translate(Execution *execution, const Module *module, Handle entry_p
   }
   add_word(&words, arena, "--output");
   ARRAY_PUSH(words, source_path(execution));
+  execution->output_path = source_path(execution);
   const bool ran = run_tool(execution, &words);
   ARRAY_FREE(words);
   return ran;

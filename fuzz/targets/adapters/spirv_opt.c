@@ -1,4 +1,5 @@
 /* The optimizer of SPIRV-Tools. A recipe is a list of its flags. */
+#include <stdio.h>
 #include <string.h>
 
 #include "fuzz/targets/adapter.h"
@@ -62,9 +63,10 @@ static const char *help_about(const Target *target, const char *flag) {
   return NULL;
 }
 
-static bool check_recipe(Target *target, const char *recipe, Error *error) {
+static const char *check_recipe(const Target *target, const char *recipe, Error *error) {
+  Arena arena = {0};
   Strings words = {0};
-  split_at(recipe, " ", &target->arena, &words);
+  split_at(recipe, " ", &arena, &words);
   bool known = true;
   for (uint32_t i = 0; known && i < words.count; i++) {
     known =
@@ -72,7 +74,21 @@ static bool check_recipe(Target *target, const char *recipe, Error *error) {
                                                    words.items[i], target->command.items[0]);
   }
   ARRAY_FREE(words);
-  return known;
+  arena_free(&arena);
+  return known ? recipe : NULL;
+}
+
+static PassName name_pass(const char *word) {
+  static const char *const aliases[][2] = {
+      {"--eliminate-insert-extract", "--simplify-instructions"},
+      {"--eliminate-local-multi-store", "--ssa-rewrite"},
+  };
+  for (size_t i = 0; i < LENGTH(aliases); i++) {
+    if (strcmp(word, aliases[i][0]) == 0) word = aliases[i][1];
+  }
+  PassName name;
+  snprintf(name.text, sizeof name.text, "%.*s", (int)strcspn(word, "="), word);
+  return name;
 }
 
 static bool open_target(Target *target, const char *location, Error *error) {
@@ -170,5 +186,13 @@ static bool judge(Execution *execution) {
   return execution->result->type || judge_output(execution);
 }
 
-const Adapter spirv_opt_adapter = {"spirv-opt", "-O,-Os",     open_target,   run,
-                                   judge,       .draw = draw, .split = split};
+const Adapter spirv_opt_adapter = {"spirv-opt",
+                                   "-O,-Os",
+                                   open_target,
+                                   run,
+                                   judge,
+                                   .draw = draw,
+                                   .split = split,
+                                   .name_pass = name_pass,
+                                   .default_recipe = "-O",
+                                   .adapt_recipe = check_recipe};

@@ -204,9 +204,22 @@ static bool judge(Execution *execution) {
   return true;
 }
 
-const Adapter vulkan_adapter = {
-    "vulkan",         "",           open_driver,         run_module, judge,
-    free_device_runs, close_driver, .runs_shaders = true};
+/* A recipe is a device, and one that the user names now goes before the recorded one. */
+static const char *choose_device(const Target *target, const char *recipe, Error *error) {
+  (void)error;
+  const char *named = target->recipes.items[0];
+  return *named && !has_word(&target->recipes, recipe) ? named : recipe;
+}
+
+const Adapter vulkan_adapter = {"vulkan",
+                                "",
+                                open_driver,
+                                run_module,
+                                judge,
+                                free_device_runs,
+                                close_driver,
+                                .adapt_recipe = choose_device,
+                                .runs_shaders = true};
 const Adapter vulkan_compile_adapter = {"vulkan-compile",
                                         "",
                                         open_driver,
@@ -214,4 +227,5 @@ const Adapter vulkan_compile_adapter = {"vulkan-compile",
                                         judge,
                                         free_device_runs,
                                         close_driver,
+                                        .adapt_recipe = choose_device,
                                         .is_left_out_by_default = true};

@@ -1,12 +1,7 @@
-#include "fuzz/campaign/wrong_result.h"
+#include "fuzz/campaign/diagnosis/needs.h"
 
-#include <stdio.h>
-
-#include "fuzz/campaign/isolate.h"
-#include "ir/opcodes.h"
+#include "fuzz/campaign/diagnosis/isolate.h"
 #include "ir/validator.h"
-
-#define NEEDS_WORD " on "
 
 enum { SIBLINGS_TRIED = 6 };
 
@@ -52,7 +47,7 @@ static Significance significance_of(Operation operation) {
   }
 }
 
-static Words operations_in(const Module *module) {
+Words operations_in(const Module *module) {
   Words operations = {0};
   FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
     const Operation operation = operation_at(module, handle);
@@ -87,10 +82,21 @@ static void replace_operation(Module *module, Operation from, Operation to) {
   ARRAY_FREE(operands);
 }
 
+/* In any words, since a message may name the operation. */
+static bool fails_likewise(const Reproduction *failure, const Words *module) {
+  Result result = {0};
+  Error ignored;
+  const bool fails = reproduce(failure, module, &result, &ignored) &&
+                     (failure->type == RESULT_WRONG_RESULT ? is_same_failure(failure, &result)
+                                                           : result.type == failure->type);
+  result_free(&result);
+  return fails;
+}
+
 /* An operation is only there to carry the wrong value to an output, if others do as well. It takes
  * two of those, since a bug often spans a pair, such as OpSDiv and OpUDiv. One that has no
  * sibling cannot be shown to matter. */
-static Significance weigh(Reproduction *alone, const Module *module, Operation operation) {
+static Significance weigh(const Reproduction *alone, const Module *module, Operation operation) {
   const Significance most = significance_of(operation);
   if (most <= MOVES_VALUES) return most;
   Module changed = {0};
@@ -105,7 +111,7 @@ static Significance weigh(Reproduction *alone, const Module *module, Operation o
     module_write(&changed, &words);
     if (!is_valid_in(module->environment, &words, &error)) continue;
     tried++;
-    failing += reproduces(alone, &words, &error) == ANSWER_YES;
+    failing += fails_likewise(alone, &words);
   }
   module_free(&changed);
   ARRAY_FREE(words);
@@ -146,74 +152,42 @@ static int compare_names(const void *first, const void *second) {
                 operation_name(*(const Operation *)second));
 }
 
-static void describe_needs(Reproduction *alone, const Module *module, Text *text) {
-  const Handle faulty = find_faulty_instruction(alone, module);
+static void find_operations(const Reproduction *failure, const Module *module, Needs *needs) {
+  const Handle faulty =
+      failure->type == RESULT_WRONG_RESULT ? find_faulty_instruction(failure, module) : 0;
   if (faulty) {
-    text_format(text, NEEDS_WORD "%s", operation_name(operation_at(module, faulty)));
+    needs->operations[needs->operation_count++] = operation_at(module, faulty);
     return;
   }
   Words operations = operations_in(module);
   if (operations.count) qsort(operations.items, operations.count, sizeof(Operation), compare_names);
-  Words weights = {0};
-  uint32_t highest = MOVES_VALUES;
+  Significance highest = MOVES_VALUES;
   FOR_EACH (const Operation, operation, operations) {
-    ARRAY_PUSH(weights, weigh(alone, module, *operation));
-    highest = MAX(highest, weights.items[weights.count - 1]);
+    const Significance weight = weigh(failure, module, *operation);
+    if (weight > highest) needs->operation_count = 0;
+    highest = MAX(highest, weight);
+    if (weight == highest && needs->operation_count < MAX_NEEDED_OPERATIONS) {
+      needs->operations[needs->operation_count++] = *operation;
+    }
   }
-  uint32_t named = 0;
-  for (uint32_t i = 0; i < weights.count; i++) {
-    if (weights.items[i] != highest) continue;
-    text_format(text, "%s%s", named++ ? ", " : NEEDS_WORD, operation_name(operations.items[i]));
-  }
-  if (!named) text_format(text, NEEDS_WORD "loads and stores");
-  ARRAY_FREE(weights);
   ARRAY_FREE(operations);
 }
 
-/* The last word that the reduced case needs of the recipe. Those before it only prepare. */
-static void describe_culprit(const FailingVariant *failing, Text *text) {
-  Reproduction alone = standalone_of(failing);
-  alone.recipe = (Text){0};
-  text_format(&alone.recipe, "%s", text_string(&failing->reproduction.recipe));
-  Error error;
-  if (!shrink_recipe(&alone, &failing->reduced, NULL, 0, &error)) task_fail(failing->task, &error);
-  const char *blank = strrchr(alone.recipe.items, ' ');
-  if (alone.recipe.count) text_format(text, " from %s", blank ? blank + 1 : alone.recipe.items);
-  ARRAY_FREE(alone.recipe);
-}
-
-void name_wrong_result(FailingVariant *failing) {
-  Text name = {0};
+Needs find_needs(const Reproducer *reproducer) {
+  const Reproduction *failure = &reproducer->failure;
+  Needs needs = {0};
   Module module = {0};
-  Error error;
-  text_format(&name, WRONG_RESULT_SIGNATURE);
-  if (failing->is_reduced_in_full &&
-      module_read(&module, &failing->reduced, failing->sequence->environment, &error)) {
-    Reproduction alone = standalone_of(failing);
-    describe_culprit(failing, &name);
-    describe_needs(&alone, &module, &name);
-  } else {
-    const char *slash = strrchr(failing->seed_name, '/');
-    text_format(&name, ", not reduced, of %s", slash ? slash + 1 : failing->seed_name);
+  Error ignored;
+  if (module_read(&module, &reproducer->module,
+                  failure->setup.expectation->seed->module.environment, &ignored)) {
+    find_operations(failure, &module, &needs);
   }
-  snprintf(failing->signature.text, sizeof failing->signature.text, "%s", name.items);
   module_free(&module);
-  ARRAY_FREE(name);
+  return needs;
 }
 
-bool may_be_case_of(const Module *module, const char *signature) {
-  const char *needs = strstr(signature, NEEDS_WORD);
-  Words present = operations_in(module);
-  Arena arena = {0};
-  Strings names = {0};
-  split_at(needs ? needs : "", ", ", &arena, &names);
-  bool has_all = true;
-  FOR_EACH (char *const, name, names) {
-    Operation operation = 0;
-    has_all &= !operation_named(*name, &operation) || words_contain(&present, operation);
+void describe_operations(const Needs *needs, Text *text) {
+  for (uint32_t i = 0; i < needs->operation_count; i++) {
+    text_format(text, "%s%s", i ? ", " : "", operation_name(needs->operations[i]));
   }
-  ARRAY_FREE(names);
-  arena_free(&arena);
-  ARRAY_FREE(present);
-  return has_all;
 }

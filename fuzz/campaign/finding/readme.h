@@ -1,7 +1,7 @@
 /* The README.md of an entry: Markdown that is ready for a bug tracker. Whatever came
  * from a user or a target stands in code spans and blocks that it cannot end. */
-#ifndef SPVMORPH_FUZZ_CAMPAIGN_README_H
-#define SPVMORPH_FUZZ_CAMPAIGN_README_H
+#ifndef SPVMORPH_FUZZ_CAMPAIGN_FINDING_README_H
+#define SPVMORPH_FUZZ_CAMPAIGN_FINDING_README_H
 
 #include "fuzz/campaign/failing_variant.h"
 

@@ -1,6 +1,6 @@
 /* The pictures in the folder of a wrong colour, such as expected.png. */
-#ifndef SPVMORPH_FUZZ_CAMPAIGN_PICTURE_FILE_H
-#define SPVMORPH_FUZZ_CAMPAIGN_PICTURE_FILE_H
+#ifndef SPVMORPH_FUZZ_CAMPAIGN_FINDING_PICTURE_FILE_H
+#define SPVMORPH_FUZZ_CAMPAIGN_FINDING_PICTURE_FILE_H
 
 #include "fuzz/oracle/pictures.h"
 

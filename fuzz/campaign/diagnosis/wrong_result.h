@@ -1,7 +1,7 @@
 /* Names a wrong result. Nothing in the difference itself tells of its cause, so the name is what
  * the reduced case cannot do without, as in "wrong result from --ccp on OpSDiv, OpSNegate". */
-#ifndef SPVMORPH_FUZZ_CAMPAIGN_WRONG_RESULT_H
-#define SPVMORPH_FUZZ_CAMPAIGN_WRONG_RESULT_H
+#ifndef SPVMORPH_FUZZ_CAMPAIGN_DIAGNOSIS_WRONG_RESULT_H
+#define SPVMORPH_FUZZ_CAMPAIGN_DIAGNOSIS_WRONG_RESULT_H
 
 #include "fuzz/campaign/failing_variant.h"
 

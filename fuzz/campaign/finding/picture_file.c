@@ -1,4 +1,4 @@
-#include "fuzz/campaign/picture_file.h"
+#include "fuzz/campaign/finding/picture_file.h"
 
 #include <png.h>
 

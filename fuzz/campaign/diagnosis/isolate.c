@@ -1,4 +1,4 @@
-#include "fuzz/campaign/isolate.h"
+#include "fuzz/campaign/diagnosis/isolate.h"
 
 #include "ir/encoding.h"
 #include "ir/opcodes.h"

@@ -1,8 +1,8 @@
 /* A shader that does nothing but one operation of another module, on inputs that a compiler cannot
  * know. If a target gets even that wrong, whatever else a reduced case holds is beside the point.
  */
-#ifndef SPVMORPH_FUZZ_CAMPAIGN_ISOLATE_H
-#define SPVMORPH_FUZZ_CAMPAIGN_ISOLATE_H
+#ifndef SPVMORPH_FUZZ_CAMPAIGN_DIAGNOSIS_ISOLATE_H
+#define SPVMORPH_FUZZ_CAMPAIGN_DIAGNOSIS_ISOLATE_H
 
 #include "ir/module.h"
 

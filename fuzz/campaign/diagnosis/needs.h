@@ -1,0 +1,24 @@
+/* What a reduced module must have for its failure to show. */
+#ifndef SPVMORPH_FUZZ_CAMPAIGN_DIAGNOSIS_NEEDS_H
+#define SPVMORPH_FUZZ_CAMPAIGN_DIAGNOSIS_NEEDS_H
+
+#include "fuzz/campaign/diagnosis/blame.h"
+#include "ir/opcodes.h"
+
+enum { MAX_NEEDED_OPERATIONS = 24 };
+
+typedef struct {
+  /* The most telling of those that no others can replace, sorted by name. */
+  Operation operations[MAX_NEEDED_OPERATIONS];
+  uint32_t operation_count;
+} Needs;
+
+/* It runs the target on changed copies of the module. */
+Needs find_needs(const Reproducer *reproducer);
+/* Appends their names, with ", " between. */
+void describe_operations(const Needs *needs, Text *text);
+
+/* Each that the module's functions have, once. */
+Words operations_in(const Module *module);
+
+#endif

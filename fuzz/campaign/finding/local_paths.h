@@ -1,0 +1,11 @@
+/* A report that leaves the machine should not tell of its folders. */
+#ifndef SPVMORPH_FUZZ_CAMPAIGN_FINDING_LOCAL_PATHS_H
+#define SPVMORPH_FUZZ_CAMPAIGN_FINDING_LOCAL_PATHS_H
+
+#include "fuzz/targets/target.h"
+
+/* The text with the last name of each absolute path in place of that path. Those in the system's
+ * own folders stay, since they are the same elsewhere. */
+const char *without_local_paths(const Target *target, const char *text, Arena *arena);
+
+#endif
