@@ -31,11 +31,12 @@ def wait_until(condition, seconds=50):
         time.sleep(0.02)
 
 
-def follow_readme(readme, program):
-    """Does what a finding's README.md says, in an empty folder that gets nothing else."""
+def follow_readme(readme, program, *folders):
+    """Does what a finding's README.md says, in an empty folder that gets nothing else. The tool is
+    on the path, or in one of the folders."""
     blocks = {language: text for _, language, text in
               re.findall(r"^(`{3,})(\w+)\n(.*?)^\1$", readme, re.M | re.S)}
-    path = f"{Path(program).parent}:{os.environ['PATH']}"
+    path = ":".join(map(str, [Path(program).parent, *folders, os.environ["PATH"]]))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "bug.spvasm").write_text(blocks["spirv"])
         return subprocess.run(["sh", "-c", f"ulimit -t {HANG_SECONDS}; {blocks['sh']}"], cwd=folder,
