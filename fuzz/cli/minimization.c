@@ -88,7 +88,7 @@ bool save_needed_inputs(const Minimization *minimization, const Words *module, E
   return saved;
 }
 
-static bool start_tester(Minimization *minimization) {
+bool start_testing(Minimization *minimization) {
   const MinimizeArgs *args = minimization->args;
   const TestOptions test = {args->test,
                             args->timeout,
@@ -109,7 +109,7 @@ bool start_minimization(Minimization *minimization, const MinimizeInput *origina
   if (args->targets.names.count) {
     minimization->refusal = find_failure(&minimization->failure, args, original);
   }
-  minimization->input_is_interesting = !minimization->refusal && start_tester(minimization) &&
+  minimization->input_is_interesting = !minimization->refusal && start_testing(minimization) &&
                                        is_interesting(minimization->tester, original->module);
   return minimization->input_is_interesting;
 }
@@ -133,24 +133,25 @@ void show_progress(Minimization *minimization, uint32_t count, const char *unit)
   if (minimization->args->common.quiet || now - minimization->last_shown < 0.5) return;
   minimization->last_shown = now;
   say("%.0f s, test %u: %u %s", now - minimization->started,
-      tester_record(minimization->tester)->calls, count, unit);
+      minimization->record.calls + tester_record(minimization->tester)->calls, count, unit);
 }
 
 static void end_tester(Minimization *minimization) {
-  if (minimization->tester) minimization->record = *tester_record(minimization->tester);
+  if (!minimization->tester) return;
+  const TestRecord earlier = minimization->record;
+  minimization->record = *tester_record(minimization->tester);
+  minimization->record.calls += earlier.calls;
+  minimization->record.timeouts += earlier.timeouts;
   tester_free(minimization->tester);
   minimization->tester = NULL;
 }
 
-void end_search(Minimization *minimization, const Words *best) {
-  TestRecord *record = &minimization->record;
-  TargetFailure *failure = &minimization->failure;
+bool end_search(Minimization *minimization) {
+  const TestRecord *record = &minimization->record;
+  const bool is_first = !record->calls;
   end_tester(minimization);
-  warn_of_stale_inputs(minimization);
-  if (minimization->args->targets.names.count && !record->failed && !record->signal) {
-    record->failed =
-        !shrink_recipe(&failure->reproduction, best, failure->passing_seed, 0, &record->error);
-  }
+  if (is_first) warn_of_stale_inputs(minimization);
+  return minimization->args->targets.names.count && !record->failed && !record->signal;
 }
 
 void add_test_record(const Minimization *minimization, json_t *result) {

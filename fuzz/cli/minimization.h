@@ -48,10 +48,11 @@ bool warn_if_empty_module_is_interesting(Minimization *minimization, const Modul
 /* Says how far it has come, unless that was said a moment ago. */
 void show_progress(Minimization *minimization, uint32_t count, const char *unit);
 
-/* Frees the tester, and shrinks a target's recipe for the best module. That comes last, so that the
- * module also fails with the recipe that the user gave. There is a result to print unless the
- * record has failed. */
-void end_search(Minimization *minimization, const Words *best);
+/* Frees the tester. There is a result to print unless the record has failed. Returns whether a
+ * target's failure may be looked into further. */
+bool end_search(Minimization *minimization);
+/* Starts a tester for the failure as it now is. */
+bool start_testing(Minimization *minimization);
 /* Adds "testCalls", "timeouts", "interrupted" and a target's failure to a result. */
 void add_test_record(const Minimization *minimization, json_t *result);
 /* Ends the tests, says why the search stopped if it did, and gives the exit status. */

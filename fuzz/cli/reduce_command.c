@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "fuzz/campaign/diagnosis/cause.h"
 #include "fuzz/cli/minimization.h"
 #include "fuzz/minimize/reduce/reduce.h"
 #include "fuzz/minimize/reduce/well_formed.h"
@@ -12,6 +13,9 @@ typedef struct {
   Variant variant; /* With no facts and no steps. Of an invalid input, only the module. */
   bool is_invalid;
   Definedness definedness;
+  PassName pass;
+  Name cause;
+  Needs needs;
 } Reduction;
 
 static const TargetEnv *universal_target(uint32_t version) {
@@ -92,28 +96,72 @@ static void save_best(Reducer *reducer) {
 static void print_result(const Reduction *reduction, const Reducer *reducer) {
   const MinimizeArgs *args = reduction->minimization.args;
   const uint32_t original = instruction_count(&reduction->variant.module);
+  Text needs = {0};
+  text_append(&needs, "", 0);
+  describe_needs(&reduction->needs, &needs);
   if (args->common.json) {
     json_t *result =
         json_pack("{so ss sI sI}", "output", json_text(args->output), "targetEnv",
                   reduction->variant.module.environment.target->name, "instructions",
                   (json_int_t)reducer->instructions, "originalInstructions", (json_int_t)original);
     add_test_record(&reduction->minimization, result);
+    if (args->targets.names.count) {
+      json_object_set_new(result, "pass", json_text_or_null(reduction->pass.text));
+      json_object_set_new(result, "cause", json_text_or_null(reduction->cause.text));
+      json_object_set_new(result, "needs", json_text(needs.items));
+    }
     print_json(result);
   } else if (!args->common.quiet) {
     printf("%s: %u of %u instructions remain, after %u tests\n", args->output,
            reducer->instructions, original, reduction->minimization.record.calls);
     if (args->targets.names.count) print_failure(&reduction->minimization.failure);
+    if (*reduction->pass.text) printf("pass: %s\n", reduction->pass.text);
+    if (needs.count) printf("needs: %s\n", needs.items);
+    if (*reduction->cause.text) printf("cause: %s\n", reduction->cause.text);
   }
+  ARRAY_FREE(needs);
 }
 
 /* A wrong result means nothing in a module that is undefined. */
-static bool keeps_defined(const ReduceArgs *args, Reduction *reduction) {
+static bool keeps_defined(const ReduceArgs *args, Reduction *reduction, const Module *module) {
   const Reproduction *failure = &reduction->minimization.failure.reproduction;
   if (failure->type != RESULT_WRONG_RESULT) return args->keep_defined;
   Error error;
   definedness_free(&reduction->definedness);
-  return definedness_init(&reduction->definedness, &reduction->variant.module,
-                          &failure->setup.expectation->inputs, &error);
+  return definedness_init(&reduction->definedness, module, &failure->setup.expectation->inputs,
+                          &error);
+}
+
+/* Returns whether the best module has moved on to another recipe, and may reduce further. */
+static bool blame(Reduction *reduction, Reducer *reducer) {
+  Reproduction *failure = &reduction->minimization.failure.reproduction;
+  TestRecord *record = &reduction->minimization.record;
+  Reproducer reproducer = {*failure, reducer->best};
+  const Answer answer = blame_pass(&reproducer, true, 0, &record->error);
+  *failure = reproducer.failure;
+  reducer->best = reproducer.module;
+  reduction->pass = reproducer.pass;
+  record->failed = answer == ANSWER_FAILED;
+  if (answer == ANSWER_NO) {
+    reduction->needs = find_needs(&reproducer);
+    reduction->cause = name_cause(&reproducer, &reduction->needs);
+  }
+  return answer == ANSWER_YES;
+}
+
+static void reduce_again(const ReduceArgs *args, Reduction *reduction, Reducer *reducer) {
+  Module module;
+  Error error;
+  reducer->tester = reduction->minimization.tester;
+  if (module_read(&module, &reducer->best, reduction->variant.module.environment, &error)) {
+    reducer->definedness = keeps_defined(args, reduction, &module) ? &reduction->definedness : NULL;
+    reducer->instructions = instruction_count(&module);
+    save_best(reducer);
+    reduce(reducer, &module);
+  } else {
+    tester_stop(reducer->tester, &error);
+  }
+  module_free(&module);
 }
 
 static ExitStatus search(const ReduceArgs *args, Reduction *reduction) {
@@ -121,17 +169,20 @@ static ExitStatus search(const ReduceArgs *args, Reduction *reduction) {
   const MinimizeInput original = {&reduction->words, &reduction->variant,
                                   given_inputs(&minimization->given)};
   if (start_minimization(minimization, &original)) {
-    Reducer reducer = {minimization->tester,
-                       keeps_defined(args, reduction) ? &reduction->definedness : NULL,
-                       save_best,
-                       minimization,
-                       .instructions = instruction_count(&reduction->variant.module),
-                       .input_is_invalid = reduction->is_invalid};
+    Reducer reducer = {
+        minimization->tester,
+        keeps_defined(args, reduction, &reduction->variant.module) ? &reduction->definedness : NULL,
+        save_best,
+        minimization,
+        .instructions = instruction_count(&reduction->variant.module),
+        .input_is_invalid = reduction->is_invalid};
     ARRAY_COPY(reducer.best, reduction->words);
     save_best(&reducer);
     warn_if_empty_module_is_interesting(minimization, &reduction->variant.module);
     reduce(&reducer, &reduction->variant.module);
-    end_search(minimization, &reducer.best);
+    while (end_search(minimization) && blame(reduction, &reducer) && start_testing(minimization)) {
+      reduce_again(args, reduction, &reducer);
+    }
     TestRecord *record = &minimization->record;
     if (minimization->writes_once) {
       record->failed |= !write_best(args->minimize.output, &reducer.best, &record->error);

@@ -115,7 +115,12 @@ static bool validate_each_step(const MinimizeArgs *args, Growth *best) {
 static void deliver_result(Shrinking *shrinking, Validation validation, Growth *best) {
   Minimization *minimization = &shrinking->minimization;
   TestRecord *record = &minimization->record;
-  end_search(minimization, &best->words);
+  if (end_search(minimization)) {
+    /* It comes last, so that the variant also fails with the recipe that the user gave. */
+    TargetFailure *failure = &minimization->failure;
+    record->failed = !shrink_recipe(&failure->reproduction, &best->words, failure->passing_seed, 0,
+                                    &record->error);
+  }
   if (minimization->writes_once) {
     record->failed |= !save_variant(&shrinking->paths, &best->words, &shrinking->sequence,
                                     &best->steps, &record->error);

@@ -2,8 +2,14 @@
 
 Name name_cause(const Reproducer *reproducer, const Needs *needs) {
   Text key = {0};
-  describe_operations(needs, &key);
-  const Name name = hashed_name(reproducer->failure.target->name, CAUSE_WORD, text_string(&key));
+  text_format(&key, "%s %s ", reproducer->pass.text, result_name(reproducer->failure.type));
+  /* Without passes, a recipe is a language or a device, whose bugs are its own. */
+  if (!*reproducer->pass.text) text_format(&key, "%s ", text_string(&reproducer->failure.recipe));
+  const size_t start = key.count;
+  describe_needs(needs, &key);
+  const Name name = key.count > start || *reproducer->pass.text
+                        ? hashed_name(reproducer->failure.target->name, CAUSE_WORD, key.items)
+                        : (Name){0};
   ARRAY_FREE(key);
   return name;
 }
@@ -12,7 +18,7 @@ Name cause_of(const FailingVariant *failing) {
   return failing->is_reduced_in_full ? name_cause(&failing->reduced, &failing->needs) : (Name){0};
 }
 
-enum { OPERATIONS_IN_TITLE = 3 };
+enum { LONGEST_NEEDS = 60 };
 
 static const char *verb_for(const Reproduction *failure) {
   switch (failure->type) {
@@ -21,7 +27,7 @@ static const char *verb_for(const Reproduction *failure) {
     case RESULT_UNSUPPORTED: return "does not support a valid module";
     case RESULT_CRASH: return "crashes";
     case RESULT_HANG: return "runs";
-    case RESULT_REJECTED: return "rejects a valid module";
+    case RESULT_REJECTED: return "fails";
     case RESULT_INVALID_OUTPUT: return "gives invalid output";
     default: return "gives a wrong result";
   }
@@ -35,13 +41,10 @@ const char *title_of(const FailingVariant *failing, Arena *arena) {
   text_format(&title, "%s%s%s %s", failure->target->name, *pass ? " " : "", pass,
               verb_for(failure));
   if (failure->type == RESULT_HANG) text_format(&title, " %s", signature);
-  const Needs *needs = &failing->needs;
-  const bool has_message =
-      failure->type == RESULT_REJECTED || failure->type == RESULT_INVALID_OUTPUT;
-  if (!has_message && needs->operation_count && needs->operation_count <= OPERATIONS_IN_TITLE) {
-    text_format(&title, " on ");
-    describe_operations(needs, &title);
-  }
+  Text needs = {0};
+  describe_needs(&failing->needs, &needs);
+  if (needs.count && needs.count <= LONGEST_NEEDS) text_format(&title, " on %s", needs.items);
+  ARRAY_FREE(needs);
   if (failure->type != RESULT_HANG && failure->type != RESULT_WRONG_RESULT &&
       failure->type != RESULT_FLOAT_ONLY) {
     /* A crash's callers are in the report. */

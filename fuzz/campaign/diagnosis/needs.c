@@ -1,7 +1,6 @@
 #include "fuzz/campaign/diagnosis/needs.h"
 
 #include "fuzz/campaign/diagnosis/isolate.h"
-#include "ir/validator.h"
 
 enum { SIBLINGS_TRIED = 6 };
 
@@ -56,6 +55,22 @@ Words operations_in(const Module *module) {
   return operations;
 }
 
+/* Operations that compilers handle in one place; null for one that has no such family. */
+static const char *family_of(Operation operation) {
+  static const struct {
+    Operation first, last;
+    const char *name;
+  } families[] = {
+      {EXTENDED(PackSnorm4x8), EXTENDED(PackDouble2x32), "packing"},
+      {EXTENDED(UnpackSnorm2x16), EXTENDED(UnpackDouble2x32), "unpacking"},
+      {EXTENDED(Length), EXTENDED(Refract), "geometric functions"},
+  };
+  for (size_t i = 0; i < LENGTH(families); i++) {
+    if (operation >= families[i].first && operation <= families[i].last) return families[i].name;
+  }
+  return NULL;
+}
+
 /* Whether one can stand in the other's place, as far as the table knows. */
 static bool are_siblings(const OpcodeInfo *first, const OpcodeInfo *second) {
   bool same = first->operation != second->operation && listed_operand_count(first) &&
@@ -64,7 +79,9 @@ static bool are_siblings(const OpcodeInfo *first, const OpcodeInfo *second) {
   for (size_t i = 0; i < MAX_ROW_OPERANDS; i++) {
     same = same && first->operands[i].type == second->operands[i].type;
   }
-  return same && significance_of(second->operation) > MOVES_VALUES;
+  const char *family = family_of(first->operation);
+  return same && significance_of(second->operation) > MOVES_VALUES &&
+         (!family || family != family_of(second->operation));
 }
 
 static void replace_operation(Module *module, Operation from, Operation to) {
@@ -82,17 +99,6 @@ static void replace_operation(Module *module, Operation from, Operation to) {
   ARRAY_FREE(operands);
 }
 
-/* In any words, since a message may name the operation. */
-static bool fails_likewise(const Reproduction *failure, const Words *module) {
-  Result result = {0};
-  Error ignored;
-  const bool fails = reproduce(failure, module, &result, &ignored) &&
-                     (failure->type == RESULT_WRONG_RESULT ? is_same_failure(failure, &result)
-                                                           : result.type == failure->type);
-  result_free(&result);
-  return fails;
-}
-
 /* An operation is only there to carry the wrong value to an output, if others do as well. It takes
  * two of those, since a bug often spans a pair, such as OpSDiv and OpUDiv. One that has no
  * sibling cannot be shown to matter. */
@@ -100,22 +106,18 @@ static Significance weigh(const Reproduction *alone, const Module *module, Opera
   const Significance most = significance_of(operation);
   if (most <= MOVES_VALUES) return most;
   Module changed = {0};
-  Words words = {0};
-  Error error;
   uint32_t tried = 0;
   uint32_t failing = 0;
   for (uint32_t i = 0; i < opcode_row_count && tried < SIBLINGS_TRIED && failing < 2; i++) {
     if (!are_siblings(opcode_info(operation), &opcode_rows[i])) continue;
     module_copy(&changed, module);
     replace_operation(&changed, operation, opcode_rows[i].operation);
-    module_write(&changed, &words);
-    if (!is_valid_in(module->environment, &words, &error)) continue;
-    tried++;
-    failing += fails_likewise(alone, &words);
+    bool is_valid = false;
+    failing += fails_likewise(alone, &changed, &is_valid);
+    tried += is_valid;
   }
   module_free(&changed);
-  ARRAY_FREE(words);
-  if (!tried) return MAY_BE_SCAFFOLDING;
+  if (!tried) return family_of(operation) ? most : MAY_BE_SCAFFOLDING;
   return failing == MIN(tried, 2U) ? IN_ANY_SHADER : most;
 }
 
@@ -181,6 +183,14 @@ Needs find_needs(const Reproducer *reproducer) {
   if (module_read(&module, &reproducer->module,
                   failure->setup.expectation->seed->module.environment, &ignored)) {
     find_operations(failure, &module, &needs);
+    needs.peculiarities = find_peculiarities(failure, &module);
+    FOR_EACH_IN_SECTION (handle, &module, SECTION_FUNCTIONS) {
+      const SpvOp opcode = opcode_at(&module, handle);
+      if (!needs.twin_maker && opcode != SpvOpCompositeExtract && block_at(&module, handle) &&
+          is_twin_struct(&module, type_at(&module, handle))) {
+        needs.twin_maker = opcode;
+      }
+    }
   }
   module_free(&module);
   return needs;
@@ -189,5 +199,43 @@ Needs find_needs(const Reproducer *reproducer) {
 void describe_operations(const Needs *needs, Text *text) {
   for (uint32_t i = 0; i < needs->operation_count; i++) {
     text_format(text, "%s%s", i ? ", " : "", operation_name(needs->operations[i]));
+  }
+}
+
+static void add_need(Text *text, size_t start, const char *need) {
+  if (!ends_with(text_string(text) + start, need)) {
+    text_format(text, "%s%s", text->count > start ? ", " : "", need);
+  }
+}
+
+/* A loop comes with a counter, a test and uses for its values, in whatever form the seed had. */
+static bool is_part_of_loop(const Needs *needs, Operation operation) {
+  bool has_loop = false;
+  for (uint32_t i = 0; i < needs->operation_count; i++) {
+    has_loop |= needs->operations[i] == SpvOpLoopMerge;
+  }
+  return has_loop && operation != SpvOpLoopMerge && operation != SpvOpSwitch &&
+         !is_between((SpvOp)operation, SpvOpControlBarrier, SpvOpMemoryBarrier);
+}
+
+void describe_needs(const Needs *needs, Text *text) {
+  const size_t start = text->count;
+  for (Peculiarity each = 0; each < FIRST_REFINEMENT; each++) {
+    if (!(needs->peculiarities >> each & 1)) continue;
+    add_need(text, start, peculiarity_name(each));
+    if (each == HAS_TWIN_STRUCTS && needs->twin_maker) {
+      add_need(text, start, operation_name(needs->twin_maker));
+    }
+    return;
+  }
+  for (uint32_t i = 0; i < needs->operation_count; i++) {
+    const Operation operation = needs->operations[i];
+    const char *family = family_of(operation);
+    if (!is_part_of_loop(needs, operation)) {
+      add_need(text, start, family ? family : operation_name(operation));
+    }
+  }
+  for (Peculiarity each = FIRST_REFINEMENT; each < PECULIARITY_COUNT; each++) {
+    if (needs->peculiarities >> each & 1) add_need(text, start, peculiarity_name(each));
   }
 }

@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_DIAGNOSIS_NEEDS_H
 #define SPVMORPH_FUZZ_CAMPAIGN_DIAGNOSIS_NEEDS_H
 
-#include "fuzz/campaign/diagnosis/blame.h"
+#include "fuzz/campaign/diagnosis/peculiarities.h"
 #include "ir/opcodes.h"
 
 enum { MAX_NEEDED_OPERATIONS = 24 };
@@ -11,12 +11,17 @@ typedef struct {
   /* The most telling of those that no others can replace, sorted by name. */
   Operation operations[MAX_NEEDED_OPERATIONS];
   uint32_t operation_count;
+  uint32_t peculiarities; /* A bit for each. */
+  Operation twin_maker;   /* The first that makes a look-alike struct; else 0. */
 } Needs;
 
 /* It runs the target on changed copies of the module. */
 Needs find_needs(const Reproducer *reproducer);
 /* Appends their names, with ", " between. */
 void describe_operations(const Needs *needs, Text *text);
+
+/* Appends what tells the bug from others, and leaves out what varies between its cases. */
+void describe_needs(const Needs *needs, Text *text);
 
 /* Each that the module's functions have, once. */
 Words operations_in(const Module *module);
