@@ -7,7 +7,7 @@
 #include "fuzz/targets/result.h"
 
 Name cause_name(const LedgerEntry *finding) {
-  if (!*finding->cause) return hashed_name(finding->target, CAUSE_WORD, present_name(finding).text);
+  if (!*finding->cause) return hashed_name(finding->target, CAUSE_WORD, base_name(finding->folder));
   Name name;
   snprintf(name.text, sizeof name.text, "%s", finding->cause);
   return name;

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "fuzz/campaign/finding/known.h"
 #include "fuzz/report/causes.h"
 #include "fuzz/report/report.h"
 
@@ -29,7 +28,7 @@ static void add_diagnosis(json_t *json, const LedgerEntry *finding) {
       [NOVELTY_NEW] = "new", [NOVELTY_KNOWN_CAUSE] = "known-cause", [NOVELTY_KNOWN] = "known"};
   Recheck recheck;
   json_object_update_new(
-      json, json_pack("{so so so so so ss so ss?}", "name", json_text(present_name(finding).text),
+      json, json_pack("{so so so so so ss so ss?}", "name", json_text(base_name(finding->folder)),
                       "title", json_text(title_or_signature(finding)), "cause",
                       json_text(cause_name(finding).text), "pass", json_text_or_null(finding->pass),
                       "byDefault", json_text_or_null(default_recipe_name(finding->default_recipe)),
@@ -44,7 +43,7 @@ static json_t *causes_json(const Ledger *ledger) {
   FOR_EACH (const Cause, cause, causes) {
     json_t *names = json_array();
     FOR_EACH (const LedgerEntry *const, finding, cause->findings) {
-      json_array_append_new(names, json_text(present_name(*finding).text));
+      json_array_append_new(names, json_text(base_name((*finding)->folder)));
     }
     json_array_append_new(
         list, json_pack("{so so so so}", "cause", json_text(cause->name.text), "title",

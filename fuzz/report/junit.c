@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/format.h"
-#include "fuzz/campaign/finding/known.h"
 #include "fuzz/report/causes.h"
 #include "fuzz/report/html.h"
 #include "fuzz/report/report.h"
@@ -32,7 +31,7 @@ static void add_finding(TestSuite *suite, const LedgerEntry *finding) {
               plural(finding->count), cause_name(finding).text);
   append_entry_path(&details, finding);
   text_format(&details, "\n\n%s", finding->actual);
-  add_test_case(suite, finding->target, present_name(finding).text,
+  add_test_case(suite, finding->target, base_name(finding->folder),
                 finding->novelty == NOVELTY_KNOWN ? CASE_SKIPPED : CASE_FAILURE, message.items,
                 details.items);
   ARRAY_FREE(message);

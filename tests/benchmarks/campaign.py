@@ -223,7 +223,7 @@ def readmes(bench):
               else bench.run(*REAL_TARGETS, "--seed", 1, "--time", "3m"))
     count = 0
     for finding in result["findings"]:
-        shown = follow_readme(Path(finding["path"], "README.md").read_text(), bench.program)
+        shown = follow_readme(finding["path"], bench.program)
         reproduced = shows(finding, shown)
         count += reproduced
         print("yes" if reproduced else "NO ", f"{finding['target']}: {finding['signature']}")

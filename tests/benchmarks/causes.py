@@ -85,7 +85,7 @@ def main():
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         found = dict(zip(paths, pool.map(lambda path: diagnose(options.program, path), paths)))
     results = {path: result for path, result in found.items() if result}
-    print("left out:", ", ".join(label_of(path) for path in paths if path not in results))
+    print("left out:", ", ".join(path.stem for path in paths if path not in results))
     for half in ["tuning"] if options.tuning else ["tuning", "held out"]:
         measure(half, {path: result for path, result in results.items()
                        if half_of(label_of(path)) == half})

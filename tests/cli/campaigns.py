@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import shlex
 import signal
 import subprocess
 import tempfile
@@ -31,17 +32,24 @@ def wait_until(condition, seconds=50):
         time.sleep(0.02)
 
 
-def follow_readme(readme, program, *folders):
-    """Does what a finding's README.md says, in an empty folder that gets nothing else. The tool is
-    on the path, or in one of the folders."""
+def follow_readme(finding, program, **variables):
+    """Does what the README.md in a finding's folder says, in an empty folder that gets nothing but
+    the module. The reader has the tool's folder, as finding.json tells it, on the path."""
+    readme = Path(finding, "README.md").read_text()
     blocks = {language: text for _, language, text in
               re.findall(r"^(`{3,})(\w+)\n(.*?)^\1$", readme, re.M | re.S)}
-    path = ":".join(map(str, [Path(program).parent, *folders, os.environ["PATH"]]))
+    words = shlex.split(json.loads(Path(finding, "finding.json").read_text())["command"])
+    folders = [Path(word).parent for word in words if word.startswith("/")]
+    path = [variables.pop("PATH", None) or Path(program).parent, *folders, Path(program).parent]
+    settings = dict(word.split("=", 1) for word in words if re.match(r"[A-Z_]+=/", word))
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "bug.spvasm").write_text(blocks["spirv"])
-        return subprocess.run(["sh", "-c", f"ulimit -t {HANG_SECONDS}; {blocks['sh']}"], cwd=folder,
-                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
-                              errors="replace", env={**os.environ, "PATH": path}, check=False)
+        Path(folder, "bug.spvasm").write_text(blocks.get("spirv") or
+                                              Path(finding, "bug.spvasm").read_text())
+        return subprocess.run(
+            ["sh", "-c", f"ulimit -t {HANG_SECONDS}; {blocks['sh']}"], cwd=folder, text=True,
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", check=False,
+            env={**os.environ, **settings, **variables,
+                 "PATH": ":".join(map(str, [*path, os.environ["PATH"]]))})
 
 
 def kill_repeatedly(program, folder, arguments, kills, longest_seconds):

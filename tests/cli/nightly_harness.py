@@ -40,7 +40,7 @@ int main(int argc, char **argv) {
   if (!strcmp(argv[1], "--help")) {
     printf("Options:\n  -O\n\t\tcommute\n\t\tfold");
     for (int i = 0; i < PASSES; i++) printf("\n  %s", passes[i].name);
-    return puts("\n  --help\n") < 0;
+    return puts("\n  -Os\n  --help\n") < 0;
   }
   count = fread(words, 4, 1 << 18, fopen(argv[argc - 3], "rb"));
   for (int i = 1; i < argc - 3; i++) {

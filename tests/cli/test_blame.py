@@ -63,7 +63,7 @@ class Blame(NightlyTest):
         program = Path(validator).with_name("spirv-opt")
         for name, recipe, guilty in [
                 ("merge_blocks", "--merge-blocks --eliminate-dead-branches --ccp", "--merge-blocks"),
-                ("unroll_not_fold", "--loop-unroll --simplify-instructions", "--loop-unroll")]:
+                ("unroll_not_fold", "--loop-unroll --eliminate-dead-branches --ccp", "--loop-unroll")]:
             with self.subTest(name):
                 done = self.launch(["reduce", CASES / f"{name}.spvasm", "-o", "small.spv", "--json",
                                     "--target", f"spirv-opt:{recipe}@{program}"])
@@ -105,9 +105,10 @@ class Readmes(NightlyTest):
                 self.assertNotIn(self.folder.name, readme)
                 self.assertNotIn("my tools", readme)
                 self.assertLess(readme.count("\n"), 100)
-                self.assertNotEqual(follow_readme(readme, PROGRAM, program.parent).returncode, 0)
+                self.assertNotEqual(follow_readme(finding["path"], PROGRAM).returncode, 0)
                 fixed = self.build("fixed", FOLD=0, RETYPE=0, ORDER=0, LOWER=0)
-                self.assertEqual(follow_readme(readme, PROGRAM, fixed.parent).returncode, 0)
+                shown = follow_readme(finding["path"], PROGRAM, PATH=fixed.parent)
+                self.assertEqual(shown.returncode, 0)
 
     def test_paths_that_a_tool_prints_lose_their_folders(self):
         target = self.script("cc", "[ $(wc -c < $1) -lt 330 ] || { echo internal error: "
@@ -131,7 +132,7 @@ class Readmes(NightlyTest):
                                "--seed", 1, "--fail-on-finding", status=1)
         readme = file_of(result["findings"][0], "README.md")
         line = re.search(r"ERROR: out.glsl:(\d+):", readme)[1]
-        self.assertRegex(readme, rf"\n> +{line}  \S")
+        self.assertRegex(readme, rf"\n> +{line} .* sampler ")
 
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ class Findings(CampaignTest):
         self.succeed(f"replay {path}/variant.transformations -o again.spv --strict")
         self.assertEqual(self.read("again.spv"), self.read(f"{path}/variant.spv"))
         if finding["type"] != "hang":
-            shown = follow_readme(self.read(f"{path}/README.md").decode(), PROGRAM)
+            shown = follow_readme(self.folder / path, PROGRAM)
             expected = {"crash": "Segmentation fault", "rejected": "<script>",
                         "invalid-output": "error: ", "wrong-result": "different"}
             self.assertNotEqual(shown.returncode, 0)

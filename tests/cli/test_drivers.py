@@ -49,11 +49,7 @@ class Drivers(ShaderTest, CampaignTest):
 
     def follow(self, finding, fault):
         """The README's command names the driver and the layer, but knows nothing of the fault."""
-        os.environ["SPVMORPH_FAULT"] = fault
-        try:
-            return follow_readme(Path(finding["path"], "README.md").read_text(), PROGRAM)
-        finally:
-            del os.environ["SPVMORPH_FAULT"]
+        return follow_readme(finding["path"], PROGRAM, SPVMORPH_FAULT=fault)
 
     def miscompilation(self, fault, source, stage):
         self.compile("s", source, stage)
@@ -63,7 +59,8 @@ class Drivers(ShaderTest, CampaignTest):
         self.assertTrue(finding["minimized"])
         self.assertLess(finding["instructions"], 40)
         self.assertEqual(self.follow(finding, fault).returncode, 1)
-        self.assertEqual(self.follow(finding, "none").returncode, 0)
+        healed = self.follow(finding, "none")
+        self.assertEqual(healed.returncode, 0, healed.stdout)
         return finding
 
     def test_a_miscompiled_fragment_shader_is_one_finding_with_pictures(self):

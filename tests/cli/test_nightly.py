@@ -14,6 +14,8 @@ from nightly_harness import NightlyTest
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "nightly.md"
 MENDED = {"FOLD": 0, "RETYPE": 0, "ORDER": 0, "LOWER": 0}
+# True of plain.spvasm, and of no variant of it.
+SPARES_PLAIN = "[ $(wc -c < $1) -le 368 ]"
 
 
 def outcomes(path):
@@ -114,9 +116,9 @@ class Recheck(NightlyTest):
         self.assertEqual(git("log", "-1", "--format=%s", "refs/bisect/bad"), "change 2\n")
 
     def test_a_command_line_is_found_from_anywhere_with_its_patterns(self):
-        target = self.script("cc", "[ $(wc -c < $1) -lt 330 ] || { echo ICE in slot7; exit 1; }")
+        target = self.script("cc", f"{SPARES_PLAIN} || {{ echo bad slot7; exit 1; }}")
         self.campaign("--corpus", "plain.spvasm", "--target", target, "--variants", 2, "--seed", 1,
-                      "--signature", "ICE", "--no-minimize")
+                      "--signature", "bad", "--no-minimize")
         done = subprocess.run([PROGRAM, "recheck", self.folder / "out"], cwd="/", text=True,
                               capture_output=True, check=False)
         self.assertEqual((done.returncode, done.stdout.split()[0]), (1, "fails"))
@@ -227,7 +229,7 @@ class JUnit(NightlyTest):
             self.assertEqual(set(outcomes(path).values()), expected)
 
     def test_a_tools_words_stay_text_and_other_files_are_spared(self):
-        target = self.script("cc", "[ $(wc -c < $1) -lt 330 ] || { printf "
+        target = self.script("cc", SPARES_PLAIN + " || { printf "
                                    r"'error: ]]></failure>&\001\377\357\277\277\n'; exit 1; }")
         self.campaign("--corpus", "plain.spvasm", "--target", target, "--variants", 2, "--seed", 1,
                       "--no-minimize")

@@ -152,7 +152,7 @@ class OutputRules(ShaderTest, CampaignTest):
         self.assertEqual((finding["type"], finding["signature"], finding["steps"]),
                          ("invalid-output", STRAY, 1))
         folder = self.folder / "out" / finding["path"]
-        shown = follow_readme((folder / "README.md").read_text(), PROGRAM)
+        shown = follow_readme(folder, PROGRAM)
         self.assertNotEqual(shown.returncode, 0)
         self.assertIn(STRAY, shown.stdout)
         result = self.succeed(["shrink", folder / "variant.transformations", "-o", "s.spv",

@@ -32,7 +32,7 @@ class VerdictTest(CampaignTest):
                 for target in result["targets"]}
 
     def assert_reproduces(self, entry, message):
-        shown = follow_readme(Path(entry["path"], "README.md").read_text(), PROGRAM)
+        shown = follow_readme(entry["path"], PROGRAM)
         self.assertNotEqual(shown.returncode, 0)
         self.assertIn(message, shown.stdout)
 
@@ -309,8 +309,9 @@ class Records(VerdictTest):
             database.execute("UPDATE entries SET target = ?, signature = 'former ' || type, "
                              "folder = 'findings/former-' || type", [target])
             database.execute("UPDATE counters SET name = ? WHERE topic = 'target'", [target])
-            database.executescript("ALTER TABLE entries DROP version; ALTER TABLE entries DROP key;"
-                                   "DROP TABLE coverage; PRAGMA user_version = 1")
+            for column in "version key title cause pass default_recipe novelty known_as".split():
+                database.execute(f"ALTER TABLE entries DROP {column}")
+            database.executescript("DROP TABLE coverage; PRAGMA user_version = 1")
         for path in list((self.folder / "out/findings").iterdir()):
             path.rename(path.with_name("former-" + ("crash" if "crash" in path.name
                                                     else "wrong-result")))

@@ -2,9 +2,12 @@
 
 Name name_cause(const Reproducer *reproducer, const Needs *needs) {
   Text key = {0};
-  text_format(&key, "%s %s ", reproducer->pass.text, result_name(reproducer->failure.type));
-  /* Without passes, a recipe is a language or a device, whose bugs are its own. */
-  if (!*reproducer->pass.text) text_format(&key, "%s ", text_string(&reproducer->failure.recipe));
+  /* A pass that fails only after another has a bug of another sort. Without passes, a recipe is a
+   * language or a device. */
+  const char *recipe = text_string(&reproducer->failure.recipe);
+  text_format(&key, "%s %s ",
+              *reproducer->pass.text && !strchr(recipe, ' ') ? reproducer->pass.text : recipe,
+              result_name(reproducer->failure.type));
   const size_t start = key.count;
   describe_needs(needs, &key);
   const Name name = key.count > start || *reproducer->pass.text

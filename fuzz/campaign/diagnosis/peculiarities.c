@@ -7,6 +7,7 @@
 
 const char *peculiarity_name(Peculiarity peculiarity) {
   static const char *const names[PECULIARITY_COUNT] = {
+      [HAS_NAME_OF_ENTRY_POINT] = "the name of the entry point",
       [HAS_CLASHING_NAMES] = "equal names",
       [HAS_SPELLED_NAME] = "a particular name",
       [HAS_MIXED_SIGNS] = "mixed signs",
@@ -16,6 +17,9 @@ const char *peculiarity_name(Peculiarity peculiarity) {
       [HAS_NULL_COMPOSITE] = "a null composite",
       [HAS_OTHER_WIDTHS] = "numbers not of 32 bits",
       [HAS_KERNEL] = "a kernel",
+      [HAS_PHYSICAL_POINTER] = "a physical pointer",
+      [HAS_CUBE] = "a cube",
+      [HAS_SEVERAL_LOOPS] = "several loops",
       [HAS_LOOP_CONTROL] = "a loop control",
       [HAS_LATE_CONTINUE] = "a continue block after its merge block",
       [HAS_POINTER_FROM_LOOP] = "a pointer that leaves its loop",
@@ -49,7 +53,11 @@ static void note_name(const Module *module, Handle handle, uint32_t index, Strin
                           (*name.items == 'n' && name.count > 1 &&
                            strspn(name.items + 1, "0123456789") == name.count - 1);
   if (!is_neutral) *found |= 1U << HAS_SPELLED_NAME;
-  if (name.count && has_word(names, name.items)) *found |= 1U << HAS_CLASHING_NAMES;
+  if (name.count && has_word(names, name.items)) {
+    /* Entry points come first. */
+    *found |= 1U << (strcmp(name.items, names->items[0]) == 0 ? HAS_NAME_OF_ENTRY_POINT
+                                                              : HAS_CLASHING_NAMES);
+  }
   add_word(names, arena, "%s", text_string(&name));
   ARRAY_FREE(name);
 }
@@ -188,6 +196,12 @@ static uint32_t find_in_instruction(const Module *module, Handle handle) {
   if ((opcode == SpvOpTypeInt || opcode == SpvOpTypeFloat) && operand_at(module, handle, 0) != 32) {
     found |= 1U << HAS_OTHER_WIDTHS;
   }
+  if (opcode == SpvOpTypePointer &&
+      operand_at(module, handle, 0) == SpvStorageClassPhysicalStorageBuffer) {
+    found |= 1U << HAS_PHYSICAL_POINTER;
+  }
+  if (opcode == SpvOpTypeImage && operand_at(module, handle, 1) == SpvDimCube)
+    found |= 1U << HAS_CUBE;
   if (!block_at(module, handle)) return found;
   if (is_twin_struct(module, type_at(module, handle))) found |= 1U << HAS_TWIN_STRUCTS;
   FOR_EACH_ID_OPERAND (id, module, handle) {
@@ -200,11 +214,16 @@ static uint32_t find_in_instruction(const Module *module, Handle handle) {
 
 uint32_t find_peculiarities(const Reproduction *failure, const Module *module) {
   uint32_t found = find_annotations(module);
-  FOR_EACH_IN_MODULE (handle, module) found |= find_in_instruction(module, handle);
+  uint32_t loops = 0;
+  FOR_EACH_IN_MODULE (handle, module) {
+    found |= find_in_instruction(module, handle);
+    loops += opcode_at(module, handle) == SpvOpLoopMerge;
+  }
+  if (loops > 1) found |= 1U << HAS_SEVERAL_LOOPS;
   /* What must stay defined is reduced less far, and keeps such things by chance. */
   if (failure->type == RESULT_WRONG_RESULT) {
     found &= ~(1U << HAS_TWIN_STRUCTS | 1U << HAS_ANNOTATED_VALUE | 1U << HAS_MEMORY_OPERANDS |
-               1U << HAS_LATE_CONTINUE);
+               1U << HAS_LATE_CONTINUE | 1U << HAS_SEVERAL_LOOPS);
   }
   if (has_capability(module, SpvCapabilityKernel)) found |= 1U << HAS_KERNEL;
   if (needs_mixed_signs(failure, module)) found |= 1U << HAS_MIXED_SIGNS;

@@ -9,6 +9,7 @@
 typedef enum {
   /* Bugs about these show on all sorts of operations, so the first that holds is the whole story.
    */
+  HAS_NAME_OF_ENTRY_POINT,
   HAS_CLASHING_NAMES,
   HAS_SPELLED_NAME,
   HAS_MIXED_SIGNS,
@@ -19,6 +20,9 @@ typedef enum {
   HAS_NULL_COMPOSITE,
   HAS_OTHER_WIDTHS,
   HAS_KERNEL,
+  HAS_PHYSICAL_POINTER,
+  HAS_CUBE,
+  HAS_SEVERAL_LOOPS,
   HAS_LOOP_CONTROL,
   HAS_LATE_CONTINUE,
   HAS_POINTER_FROM_LOOP,

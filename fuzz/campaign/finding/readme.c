@@ -121,7 +121,12 @@ static void add_reproduction(Readme *readme, const char *assembly, const char *c
                 "asm), which has %s instructions, run:\n\n",
                 format_count(readme->entry->instructions).text);
   }
-  add_block(page, "sh", publishable(readme, command));
+  const char *portable =
+      portable_command(readme->failing->reproduction.target, command, &readme->arena);
+  add_block(page, "sh", portable);
+  if (strcmp(portable, command) == 0) return;
+  text_format(page, "Local paths are left out, so have the tools on your `PATH`%s.\n\n",
+              strstr(portable, ":?}") ? ", and set those variables" : "");
 }
 
 /* A tool's last words say the most, but a stack's first frames do. */
