@@ -197,6 +197,7 @@ static bool read_entry(sqlite3_stmt *row, void *context, Error *error) {
       .type = text_at(row, 3),
       .signature = text_at(row, 4),
       .count = count_at(row, 5),
+      .earlier_count = count_at(row, 5),
       .seconds = seconds_at(row, 6),
       .seed = text_at(row, 7),
       .recipe = text_at(row, 8),

@@ -144,6 +144,7 @@ LedgerEntry *ledger_add(Ledger *ledger, const LedgerEntry *entry) {
 void ledger_revise(Ledger *ledger, LedgerEntry *known, const LedgerEntry *revision) {
   LedgerEntry revised = copy_entry(revision);
   revised.count = known->count;
+  revised.earlier_count = known->earlier_count;
   revised.seconds = known->seconds;
   for_each_string(known, free_string);
   *known = revised;

@@ -66,9 +66,10 @@ typedef struct {
   const char *cause, *pass;
   DefaultRecipe default_recipe;
   Novelty novelty;
-  const char *known_as; /* Unless it is new, the name that --known has. */
-  const char *campaign; /* That campaign's folder, as the user named it. Not stored. */
-  bool was_revisited;   /* In this run, to minimize it or to learn its key. Not stored. */
+  const char *known_as;   /* Unless it is new, the name that --known has. */
+  const char *campaign;   /* That campaign's folder, as the user named it. Not stored. */
+  bool was_revisited;     /* In this run, to minimize it or to learn its key. Not stored. */
+  uint64_t earlier_count; /* The part of `count` that earlier runs saw. Not stored. */
   bool unsaved;
 } LedgerEntry;
 

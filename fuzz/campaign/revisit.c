@@ -7,8 +7,10 @@
 #include "fuzz/engine/sequence_files.h"
 #include "fuzz/oracle/user_inputs.h"
 
+/* A wrong result that goes by its seed may be any bug. */
 static bool awaits_minimizing(const CampaignConfig *config, const LedgerEntry *entry) {
-  return config->minimizes && !entry->minimized && entry->novelty != NOVELTY_KNOWN;
+  return config->minimizes && !entry->minimized &&
+         (entry->novelty != NOVELTY_KNOWN || starts_with(entry->key, UNREDUCED_SIGNATURE));
 }
 
 bool needs_revisit(const CampaignConfig *config, const LedgerEntry *entry) {

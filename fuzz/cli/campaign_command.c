@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/format.h"
 #include "fuzz/campaign/verdict.h"
 #include "fuzz/cli/status.h"
@@ -105,8 +106,9 @@ static bool choose_donors(const CampaignArgs *args, CampaignConfig *config, Erro
 
 static bool load_known(const CampaignArgs *args, CampaignConfig *config, Error *error) {
   FOR_EACH (const char *const, path, args->known) {
-    if (!known_add(&config->known, *path, &config->targets, error))
+    if (!known_add(&config->known, *path, &config->targets, error)) {
       return FAIL_IN(error, "--known");
+    }
   }
   return true;
 }
@@ -248,6 +250,10 @@ static ExitStatus run_campaign(const void *parsed) {
   CampaignConfig config;
   Ledger ledger = {0};
   Error error;
+  /* A job may be cancelled while it starts, and an earlier run's file may be green. */
+  if (args->junit && is_plain_file(args->junit) && !start_junit(args->junit, &error)) {
+    return complain(&error);
+  }
   Campaign *campaign =
       make_config(args, &config, &error) ? campaign_open(&config, &ledger, &error) : NULL;
   /* The file may lie in the campaign's folder, which is there only now. */

@@ -34,29 +34,40 @@ static Tool *open_tool(Rechecking *rechecking, const char *text, bool is_given) 
   return tool;
 }
 
-static bool have_one_label(const Rechecking *rechecking) {
+/* Among the findings of a program; for null, among all. */
+static bool have_one_label(Rechecking *rechecking, const char *program) {
   const char *label = "";
+  Arena arena = {0};
+  bool is_one = true;
   FOR_EACH (const Description, finding, rechecking->findings) {
-    if (*label && *finding->label && strcmp(label, finding->label) != 0) return false;
-    if (*finding->label) label = finding->label;
+    if (!*finding->label ||
+        (program && strcmp(default_label(finding->definition, &arena), program) != 0)) {
+      continue;
+    }
+    is_one &= !*label || strcmp(label, finding->label) == 0;
+    label = finding->label;
   }
-  return true;
+  arena_free(&arena);
+  return is_one;
 }
 
-/* By its label; else by what the program is called; or the only one, for findings of one tool. */
+/* By its label; else by what the program is called; or the only one, for findings of one tool.
+ * Two command lines of one program differ in their flags, and two drivers in all but the name, so
+ * one must not stand for both. */
 static Tool *given_tool(Rechecking *rechecking, const Description *finding) {
   const char *program = default_label(finding->definition, &rechecking->arena);
   const bool is_built_in = !strstr(finding->definition, "{in}");
+  const bool is_one_tool = is_built_in && !starts_with(program, "vulkan");
   Tool *alike = NULL;
   for (uint32_t i = 0; i < rechecking->args->targets.count; i++) {
     Tool *tool = rechecking->tools.items[i];
     const Target *target = &tool->target;
     if (strcmp(target->name, finding->label) == 0) return tool;
     const bool is_only = rechecking->args->targets.count == 1 && !is_built_in &&
-                         !target->is_built_in && have_one_label(rechecking);
-    if (!alike && (is_only || (!target->is_labelled && strcmp(target->name, program) == 0))) {
-      alike = tool;
-    }
+                         !target->is_built_in && have_one_label(rechecking, NULL);
+    const bool is_namesake = !target->is_labelled && strcmp(target->name, program) == 0 &&
+                             (is_one_tool || have_one_label(rechecking, program));
+    if (!alike && (is_only || is_namesake)) alike = tool;
   }
   return alike;
 }
@@ -70,12 +81,26 @@ static Tool *tool_for(Rechecking *rechecking, const Description *finding) {
   return open_tool(rechecking, finding->definition, false);
 }
 
+/* As in a campaign, so that its --target options can be given again. */
+static void settle_labels(Rechecking *rechecking) {
+  Strings taken = {0};
+  for (int is_labelled = 1; is_labelled >= 0; is_labelled--) {
+    FOR_EACH (Tool *const, tool, rechecking->tools) {
+      Target *target = &(*tool)->target;
+      if (target->is_labelled != is_labelled) continue;
+      target->name = claim_label(target->name, &taken, &target->arena);
+    }
+  }
+  ARRAY_FREE(taken);
+}
+
 /* A --target that stands for none would leave the findings to the old build, in silence. */
 static bool open_given_tools(Rechecking *rechecking, Error *error) {
   FOR_EACH (const char *const, text, rechecking->args->targets) {
     const Tool *tool = open_tool(rechecking, *text, true);
     if (!tool->is_open) return FAIL(error, "--target: %s", tool->error.message);
   }
+  settle_labels(rechecking);
   FOR_EACH (const Description, finding, rechecking->findings) {
     Tool *tool = given_tool(rechecking, finding);
     if (tool) tool->is_used = true;
@@ -84,8 +109,10 @@ static bool open_given_tools(Rechecking *rechecking, Error *error) {
   FOR_EACH (Tool *const, tool, rechecking->tools) is_any_used |= (*tool)->is_used;
   FOR_EACH (Tool *const, tool, rechecking->tools) {
     if ((*tool)->is_used || !rechecking->findings.count) continue;
+    const char *label = rechecking->findings.items[0].label;
+    if (!*label && !is_any_used) return FAIL(error, "%s", rechecking->problems.items[0].message);
     error_set(error, "--target: no finding is of %s; say which it stands for, as in %s=TARGET",
-              (*tool)->target.name, rechecking->findings.items[0].label);
+              (*tool)->target.name, *label ? label : "LABEL");
     if (!is_any_used) return false;
     say("warning: %s", error->message);
   }
@@ -205,7 +232,8 @@ static ExitStatus run_recheck(const void *parsed) {
     const Recheck recheck = run_finding(&rechecking, i);
     note_status(&rechecking, &rechecking.findings.items[i], &recheck);
   }
-  const ExitStatus status = ready ? conclude_recheck(&rechecking) : give_up(rechecking.args->junit, &error);
+  const ExitStatus status =
+      ready ? conclude_recheck(&rechecking) : give_up(rechecking.args->junit, &error);
   rechecking_free(&rechecking);
   return status;
 }

@@ -1,17 +1,7 @@
 #include "fuzz/report/causes.h"
 
-#include <stdio.h>
-
 #include "base/format.h"
-#include "fuzz/campaign/finding/known.h"
 #include "fuzz/targets/result.h"
-
-Name cause_name(const LedgerEntry *finding) {
-  if (!*finding->cause) return hashed_name(finding->target, CAUSE_WORD, base_name(finding->folder));
-  Name name;
-  snprintf(name.text, sizeof name.text, "%s", finding->cause);
-  return name;
-}
 
 const char *title_or_signature(const LedgerEntry *entry) {
   return *entry->title ? entry->title : entry->signature;
@@ -95,7 +85,11 @@ void list_names(const Ledger *ledger, Text *list) {
   FOR_EACH (const Cause, cause, causes) {
     FOR_EACH (const LedgerEntry *const, item, cause->findings) {
       const LedgerEntry *finding = *item;
-      text_format(list, "%s%s%s  # ", present_name(finding).text,
+      const Name name = present_name(finding);
+      /* A second name for a crash that has moved would excuse a second crash. */
+      const bool has_moved = finding->novelty == NOVELTY_KNOWN &&
+                             are_alike_but_for_build(finding->known_as, name.text);
+      text_format(list, "%s%s%s  # ", has_moved ? finding->known_as : name.text,
                   is_name_of_cause(finding->cause) ? " " : "",
                   is_name_of_cause(finding->cause) ? finding->cause : "");
       append_printable(list, title_or_signature(finding), false);

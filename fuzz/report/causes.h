@@ -2,7 +2,7 @@
 #ifndef SPVMORPH_FUZZ_REPORT_CAUSES_H
 #define SPVMORPH_FUZZ_REPORT_CAUSES_H
 
-#include "fuzz/campaign/finding/name.h"
+#include "fuzz/campaign/finding/known.h"
 #include "fuzz/report/summary.h"
 
 typedef struct {
@@ -14,8 +14,6 @@ typedef struct {
 
 typedef ARRAY(Cause) Causes;
 
-/* A finding that minimizing has not given a cause has one to itself. */
-Name cause_name(const LedgerEntry *finding);
 /* Its title, or if it has none, its signature. */
 const char *title_or_signature(const LedgerEntry *entry);
 /* The same without the target's label, for where that stands beside it. */

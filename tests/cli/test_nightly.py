@@ -10,7 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from harness import FROZEN, PROGRAM
-from nightly_harness import NightlyTest
+from nightly_harness import COMPUTE, OPTIMIZER, SHADER, NightlyTest
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "nightly.md"
 MENDED = {"FOLD": 0, "RETYPE": 0, "ORDER": 0, "LOWER": 0}
@@ -97,7 +97,8 @@ class Recheck(NightlyTest):
             (self.folder / "suite" / seed).mkdir(parents=True)
             for name in ("finding.json", "bug.spv"):
                 shutil.copy(Path(finding["path"], name), self.folder / "suite" / seed)
-        self.assertEqual([row["path"] for row in self.recheck("suite")], ["suite/less", "suite/xor"])
+        self.assertEqual([row["path"] for row in self.recheck("suite")],
+                         ["suite/less", "suite/xor"])
         self.assertEqual(len(list((self.folder / "suite").glob("*/*"))), 4)
 
         def git(*words):
@@ -112,7 +113,8 @@ class Recheck(NightlyTest):
             git("add", "spirv-opt")
             git("commit", "-m", f"change {number}")
         git("bisect", "start", "HEAD", "HEAD~5")
-        git("bisect", "run", PROGRAM, "recheck", "../suite/less/", "--target", "spirv-opt@./spirv-opt")
+        git("bisect", "run", PROGRAM, "recheck", "../suite/less/",
+            "--target", "spirv-opt@./spirv-opt")
         self.assertEqual(git("log", "-1", "--format=%s", "refs/bisect/bad"), "change 2\n")
 
     def test_a_command_line_is_found_from_anywhere_with_its_patterns(self):
@@ -125,6 +127,55 @@ class Recheck(NightlyTest):
         (row,) = self.recheck("out", "--target", "true {in}", status=0)
         self.assertEqual(row["status"], "fixed")
 
+    def test_a_command_line_never_stands_for_one_with_other_flags(self):
+        self.script("cc", f'[ "$2" = -O0 ] || {SPARES_PLAIN} || {{ echo bad slot; exit 1; }}')
+        slow, fast = "./cc {in} -O0", "./cc {in} -O2"
+        (finding,) = self.campaign("--corpus", "plain.spvasm", "--target", slow, "--target", fast,
+                                   "--variants", 2, "--seed", 1, "--no-minimize")["findings"]
+        self.assertEqual(finding["target"], "cc-2")
+        (row,) = self.recheck("out", "--target", slow, "--target", fast)
+        self.assertEqual(row["status"], "fails")
+        shutil.copytree(finding["path"], self.folder / "out/findings/other")
+        self.edit("out/findings/other", lambda record: record.update(target="cc"))
+        self.assertEqual([row["status"] for row in self.recheck("out", "--target", slow)],
+                         ["fails", "fixed"])
+
+    def edit(self, folder, change):
+        path = self.folder / folder / "finding.json"
+        record = json.loads(path.read_text())
+        change(record)
+        path.write_text(json.dumps(record))
+
+    def test_an_output_that_is_not_looked_at_or_a_damaged_record_is_not_fixed(self):
+        (finding,) = self.hunt(self.build(), "product")["findings"]
+        (row,) = self.recheck("out", "--target", "spirv-opt=true {in}")
+        self.assertIn("no {out}", row["detail"])
+        changes = [lambda record: record.pop("options"),
+                   lambda record: record["reproducer"].pop("recipe"),
+                   lambda record: record["reproducer"].update(type="float-only")]
+        for number, change in enumerate(changes):
+            shutil.copytree(finding["path"], self.folder / "suite" / str(number))
+            self.edit(f"suite/{number}", change)
+        self.assertEqual([row["status"] for row in self.recheck("suite")], ["untested"] * 3)
+
+    def test_inputs_that_only_the_command_has_are_used(self):
+        (finding,) = self.hunt(self.build(), "difference")["findings"]
+        folder = Path(finding["path"])
+        self.write("gate.spvasm", SHADER.format(entry=COMPUTE, code="""
+            %key = OpIMul %int %five %five
+            %big = OpIMul %int %key %key
+            %is_key = OpIEqual %bool %x %big
+            %y = OpISub %int %x %five
+            %z = OpSelect %int %is_key %y %zero
+            OpStore %at %z"""))
+        shutil.copy(self.folder / "gate.spvasm", folder / "bug.spv")
+        (folder / "bug.inputs.json").unlink(missing_ok=True)
+        inputs = json.dumps({"buffers": [{"set": 0, "binding": 0, "u32": [625]}]})
+        self.edit(folder, lambda record: record.update(
+            command=f"echo '{inputs}' > inputs.json && true"))
+        (row,) = self.recheck("out")
+        self.assertEqual((row["status"], row["detail"]), ("fails", None))
+
     def test_bad_usage_is_no_answer(self):
         self.hunt(self.build(), "less")
         (self.folder / "empty").mkdir()
@@ -132,6 +183,9 @@ class Recheck(NightlyTest):
         self.refuse("recheck missing", "missing")
         self.refuse("recheck out --target spirv-cross", "no finding is of spirv-cross")
         self.refuse("recheck out --target spirv-opt@./gone", "gone")
+        next((self.folder / "out/findings").glob("*/finding.json")).write_text("[]")
+        self.expect(2, ["recheck", "out", "--target", "true {in}"],
+                    "finding.json: it names no target")
 
     def test_a_released_campaign(self):
         shutil.copytree(FROZEN / "campaign", self.folder / "old")
@@ -164,18 +218,79 @@ class Known(NightlyTest):
                 self.assertEqual(set(outcomes(self.folder / "j.xml").values()), {"pass", "skipped"})
                 result = self.again(self.build(NOVEL=1), "xor not", known, status=1)
                 self.assertEqual(self.novelties(result), {"xor": "known", "not": "new"})
-                self.assertEqual(outcomes(self.folder / "j.xml")[self.by_seed(result)["not"]["name"]],
-                                 "failure")
+                name = self.by_seed(result)["not"]["name"]
+                self.assertEqual(outcomes(self.folder / "j.xml")[name], "failure")
 
     def test_one_name_excuses_one_crash_of_a_function(self):
-        source = self.read("optimizer.c").replace(b"fold(void) { ", b"fold(void) { EACH(200) if "
-                                                  b"(NOVEL) *(volatile int *)0 = 2;\n")
-        self.write("optimizer.c", source)
-        self.hunt(self.build(flags=["-g"]), "less")
-        moved = self.build(flags=["-g"], PADDING=1, NOVEL=1)
+        self.hunt(self.build_two_crashes(), "less")
+        moved = self.build_two_crashes(PADDING=1, NOVEL=1)
         self.assertEqual(self.novelties(self.again(moved, "less", "out")), {"less": "known"})
         self.assertEqual(sorted(self.novelties(self.again(moved, "less not", "out", 1)).values()),
                          ["known", "new"])
+
+    def build_two_crashes(self, **changes):
+        """NOVEL turns on a second crash in the function of the first."""
+        self.write("optimizer.c", OPTIMIZER.replace(
+            "fold(void) { ", "fold(void) { EACH(200) if (NOVEL) *(volatile int *)0 = 2;\n"))
+        return self.build(flags=["-g"], **changes)
+
+    def test_listing_a_moved_crash_again_excuses_no_second_one(self):
+        self.hunt(self.build_two_crashes(), "less", "--no-minimize")
+        moved = self.build_two_crashes(PADDING=1)
+        self.again(moved, "less", "out")
+        self.write("known.txt", "".join(self.succeed(f"report {folder} --names").stdout
+                                        for folder in ("out", "night1")))
+        self.again(self.build_two_crashes(PADDING=1, NOVEL=1), "less not", "known.txt", status=1)
+
+    def test_a_crash_that_moves_stays_known_when_its_campaign_is_resumed(self):
+        self.hunt(self.build_two_crashes(), "less", "--no-minimize")
+        self.write("known.txt", self.succeed("report out --names").stdout)
+
+        def resume(program, seeds, variants, status):
+            result = self.hunt(program, seeds, "--known", "known.txt", "--fail-on-finding",
+                               "--no-minimize", "--variants", variants, status=status)
+            return [finding["novelty"] for finding in result["findings"]]
+
+        moved = self.build_two_crashes(PADDING=1, VERSION='"mock 2"')
+        for _ in range(2):
+            self.assertEqual(resume(moved, "less", 6, 0), ["known", "known"])
+        worse = self.build_two_crashes(PADDING=1, NOVEL=1, VERSION='"mock 3"')
+        for _ in range(2):
+            self.assertEqual(resume(worse, "less not", 12, 1), ["known", "known", "new"])
+
+    def test_a_wrong_result_is_not_excused_by_another_of_its_seed(self):
+        hurry = ("--minimize-time", "0.001s")
+        (first,) = self.hunt(self.build(), "difference", *hurry)["findings"]
+        self.assertIn("not reduced", first["signature"])
+        self.write("known.txt", self.succeed("report out --names").stdout)
+        (reduced,) = self.hunt(self.build(), "difference")["findings"]
+        self.assertEqual((reduced["name"], reduced["minimized"]), (first["name"], True))
+        self.write("optimizer.c", OPTIMIZER.replace("EACH(130) if (ORDER) swap(at);", "").replace(
+            "walk(void) {", "walk(void) { EACH(130) swap(at);"))
+        other = self.build()
+        self.hunt(other, "difference", *hurry, "--known", "out", "--fail-on-finding",
+                  folder="hurried", status=1)
+        (finding,) = self.hunt(other, "difference", "--known", "known.txt", "--fail-on-finding",
+                               "--variants", 8, folder="hurried", status=1)["findings"]
+        self.assertEqual((finding["pass"], finding["novelty"]), ("--walk", "new"))
+
+    def test_a_wrong_result_of_the_first_format_is_known(self):
+        program = self.build()
+        (finding,) = self.hunt(program, "difference")["findings"]
+        record = json.loads(Path(finding["path"], "finding.json").read_text())
+        record = {key: record[key] for key in ("type", "recipe", "targetVersion", "targetEnv")}
+        record.update(target=f"spirv-opt@{program}", signature="wrong result after add_variable")
+        (self.folder / "old").mkdir()
+        self.write("old/finding.json", json.dumps(record))
+        shutil.copy(Path(finding["path"], "bug.spv"), self.folder / "old")
+        self.assertEqual(self.novelties(self.again(program, "difference", "old")),
+                         {"difference": "known"})
+
+    def test_the_cause_that_a_report_shows_for_an_unminimized_finding_can_be_listed(self):
+        program = self.build()
+        (finding,) = self.hunt(program, "less", "--no-minimize")["findings"]
+        self.write("causes.txt", finding["cause"])
+        self.hunt(program, "less", "--no-minimize", "--known", "causes.txt", "--fail-on-finding")
 
     def test_a_known_cause_is_shown_but_passes_only_if_the_list_says_so(self):
         program = self.build()
@@ -183,7 +298,8 @@ class Known(NightlyTest):
         self.write("names.txt", self.succeed("report out --names").stdout)
         for known in ("out", "names.txt"):
             (finding,) = self.again(program, "xor_fragment", known, status=1)["findings"]
-            self.assertEqual((finding["novelty"], finding["knownAs"]), ("known-cause", first["name"]))
+            self.assertEqual((finding["novelty"], finding["knownAs"]),
+                             ("known-cause", first["name"]))
         self.assertIn("new signature of a known cause", self.succeed("report night1").stdout)
         self.write("causes.txt", first["cause"])
         self.assertEqual(self.novelties(self.again(program, "xor_fragment", "causes.txt")),
@@ -211,7 +327,8 @@ class Known(NightlyTest):
         for known, message in [("known.txt", "known.txt:2: 'the crash in folding' is not"),
                                ("missing.txt", "missing.txt"), ("my tools", "no campaign"),
                                ("out/campaign.sqlite", "no text")]:
-            self.expect(2, ["campaign", "never", "--target", "true {in}", "--known", known], message)
+            self.expect(2, ["campaign", "never", "--target", "true {in}", "--known", known],
+                        message)
         self.assertFalse((self.folder / "never").exists())
 
 
@@ -228,9 +345,16 @@ class JUnit(NightlyTest):
                                  "--steps", "1", "--junit", "j.xml", *options])
             self.assertEqual(set(outcomes(path).values()), expected)
 
+    def test_a_run_that_is_killed_while_it_starts_leaves_no_green_file(self):
+        self.write("j.xml", '<testsuite><testcase name="old"/></testsuite>')
+        # What the file holds while the tool is asked for its version is what a kill would leave.
+        self.script("spirv-opt", f"cp '{self.folder}/j.xml' '{self.folder}/seen.xml'; exit 1")
+        self.expect(2, ["campaign", "out", "--target", "spirv-opt@./spirv-opt", "--junit", "j.xml"])
+        self.assertEqual(outcomes(self.folder / "seen.xml"), {"runs to its end": "error"})
+
     def test_a_tools_words_stay_text_and_other_files_are_spared(self):
         target = self.script("cc", SPARES_PLAIN + " || { printf "
-                                   r"'error: ]]></failure>&\001\377\357\277\277\n'; exit 1; }")
+                             r"'error: ]]></failure>&\001\377\357\277\277\n'; exit 1; }")
         self.campaign("--corpus", "plain.spvasm", "--target", target, "--variants", 2, "--seed", 1,
                       "--no-minimize")
         self.succeed("report out --junit j.xml")

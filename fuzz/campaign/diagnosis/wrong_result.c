@@ -6,20 +6,30 @@
 
 #define NEEDS_WORD " on "
 
-void name_wrong_result(FailingVariant *failing) {
+Signature reduced_signature(const Reproducer *reduced, const Needs *needs) {
   Text name = {0};
+  const char *pass = reduced->pass.text;
+  const char *culprit = *pass ? pass : text_string(&reduced->failure.recipe);
   text_format(&name, WRONG_RESULT_SIGNATURE);
-  if (failing->is_reduced_in_full) {
-    const char *pass = failing->reduced.pass.text;
-    const char *culprit = *pass ? pass : text_string(&failing->reduced.failure.recipe);
-    if (*culprit) text_format(&name, " from %s", culprit);
-    text_format(&name, NEEDS_WORD "%s", failing->needs.operation_count ? "" : "loads and stores");
-    describe_operations(&failing->needs, &name);
-  } else {
-    text_format(&name, ", not reduced, of %s", base_name(failing->seed_name));
-  }
-  snprintf(failing->signature.text, sizeof failing->signature.text, "%s", name.items);
+  if (*culprit) text_format(&name, " from %s", culprit);
+  text_format(&name, NEEDS_WORD "%s", needs->operation_count ? "" : "loads and stores");
+  describe_operations(needs, &name);
+  Signature signature;
+  snprintf(signature.text, sizeof signature.text, "%s", name.items);
   ARRAY_FREE(name);
+  return signature;
+}
+
+Signature unreduced_signature(const char *seed) {
+  Signature signature;
+  snprintf(signature.text, sizeof signature.text, UNREDUCED_SIGNATURE "%s", base_name(seed));
+  return signature;
+}
+
+void name_wrong_result(FailingVariant *failing) {
+  failing->signature = failing->is_reduced_in_full
+                           ? reduced_signature(&failing->reduced, &failing->needs)
+                           : unreduced_signature(failing->seed_name);
 }
 
 bool may_be_case_of(const Module *module, const char *signature) {

@@ -5,6 +5,11 @@
 
 #include "fuzz/campaign/failing_variant.h"
 
+/* The name of its seed follows. */
+#define UNREDUCED_SIGNATURE WRONG_RESULT_SIGNATURE ", not reduced, of "
+
+Signature reduced_signature(const Reproducer *reduced, const Needs *needs);
+Signature unreduced_signature(const char *seed);
 /* Sets the signature of one that minimize_failure has had. Until it is reduced, it goes by its
  * seed. */
 void name_wrong_result(FailingVariant *failing);

@@ -75,7 +75,8 @@ static bool read_failure(const json_t *json, Arena *arena, StoredFailure *failur
   const char *type = string_in(json, "type", arena);
   *failure = (StoredFailure){string_in(json, "recipe", arena), RESULT_PASSED,
                              string_in(json, "signature", arena)};
-  return result_named(type, &failure->type) || FAIL(error, "'%s' is no type of finding", type);
+  return (result_named(type, &failure->type) || FAIL(error, "'%s' is no type of finding", type)) &&
+         (json_is_string(json_object_get(json, "recipe")) || FAIL(error, "it names no recipe"));
 }
 
 static bool read_options(const json_t *options, Description *description, Error *error) {
@@ -133,10 +134,16 @@ static bool read_members(const json_t *json, Description *description, Error *er
     return false;
   }
   const json_t *options = json_object_get(json, "options");
-  if (!options) migrate_description(description);
-  return !options || (read_options(options, description, error) &&
-                      read_failure(json_object_get(json, "reproducer"), arena,
-                                   &description->reproducer, error));
+  const json_t *reproducer = json_object_get(json, "reproducer");
+  if (!options && !reproducer) {
+    migrate_description(description);
+    return true;
+  }
+  if (!json_is_object(options) || !json_is_object(reproducer)) {
+    return FAIL(error, "it needs both \"options\" and \"reproducer\"");
+  }
+  return read_options(options, description, error) &&
+         read_failure(reproducer, arena, &description->reproducer, error);
 }
 
 bool read_description(Description *description, const char *folder, Error *error) {

@@ -1,7 +1,10 @@
 #include "fuzz/campaign/finding/known.h"
 
+#include <stdio.h>
+
 #include "base/file.h"
 #include "base/format.h"
+#include "fuzz/campaign/diagnosis/wrong_result.h"
 #include "fuzz/campaign/finding/recheck.h"
 
 /* Reading. */
@@ -61,15 +64,13 @@ static bool add_list(Known *known, const char *path, Error *error) {
 /* Only the version that a finding was seen on can tell how its signature is worded today. */
 static Signature present_signature(const Description *finding, const Targets *targets) {
   Signature signature = literal_signature(finding->variant.signature);
-  const TestStatus type = finding->variant.type;
-  if (!finding->is_of_format_1 || type == RESULT_HANG || type == RESULT_WRONG_RESULT) {
-    return signature;
-  }
+  if (!finding->is_of_format_1 || finding->variant.type == RESULT_HANG) return signature;
   FOR_EACH (const Target, target, *targets) {
     Workspace workspace;
     Error ignored;
-    if (strcmp(target->name, finding->label) != 0 || !workspace_open(&workspace, &ignored))
+    if (strcmp(target->name, finding->label) != 0 || !workspace_open(&workspace, &ignored)) {
       continue;
+    }
     const Recheck recheck = recheck_finding(finding, target, &workspace, finding->limits);
     if (recheck.status == STATUS_FAILS) signature = recheck.signature;
     workspace_close(&workspace);
@@ -119,33 +120,70 @@ Name present_name(const LedgerEntry *entry) {
   return hashed_name(entry->target, entry->type, *entry->key ? entry->key : entry->signature);
 }
 
+Name cause_name(const LedgerEntry *finding) {
+  if (!*finding->cause) return hashed_name(finding->target, CAUSE_WORD, base_name(finding->folder));
+  Name name;
+  snprintf(name.text, sizeof name.text, "%s", finding->cause);
+  return name;
+}
+
 typedef struct {
   const Known *known;
-  bool *is_taken;               /* By known finding. */
+  const Ledger *ledger;
   const KnownFinding **matches; /* By entry. */
 } Matching;
 
-/* The same finding may be listed several times, and still excuses only one. */
+/* Of a finding that is listed several times, the one that tells the most. */
 static void take(const Matching *matching, uint32_t entry, const KnownFinding *finding) {
   const KnownFinding **match = &matching->matches[entry];
   FOR_EACH (const KnownFinding, other, matching->known->findings) {
     if (strcmp(other->present_name, finding->present_name) != 0) continue;
-    matching->is_taken[other - matching->known->findings.items] = true;
     if (!*match || !*(*match)->title) *match = other;
   }
 }
 
-static void match_entries(const Matching *matching, const Ledger *ledger, bool exactly) {
-  for (uint32_t i = 0; i < ledger->entries.count; i++) {
-    const LedgerEntry *entry = &ledger->entries.items[i];
+/* A campaign that is resumed on another version keeps the crash where it used to be. */
+static bool may_have_moved_to(const LedgerEntry *old, const LedgerEntry *entry) {
+  return old->count == old->earlier_count && strcmp(old->version, entry->version) != 0 &&
+         (!entry->earlier_count || entry->novelty == NOVELTY_KNOWN);
+}
+
+/* A name excuses only one, however often it is listed. */
+static bool is_taken(const Matching *matching, const KnownFinding *finding,
+                     const LedgerEntry *entry) {
+  for (uint32_t i = 0; i < matching->ledger->entries.count; i++) {
+    const KnownFinding *match = matching->matches[i];
+    if (match && strcmp(match->present_name, finding->present_name) == 0 &&
+        !may_have_moved_to(&matching->ledger->entries.items[i], entry)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* A wrong result that was reduced late keeps a folder that is named after its seed, as that of any
+ * other bug on the seed may be. */
+static bool is_named_by_seed(const LedgerEntry *entry) {
+  const Signature signature = unreduced_signature(entry->seed);
+  return starts_with(base_name(entry->folder),
+                     hashed_name(entry->target, entry->type, signature.text).text);
+}
+
+static bool is_named_by(const KnownFinding *finding, const LedgerEntry *entry, const char *name) {
+  return strcmp(finding->present_name, name) == 0 ||
+         (strcmp(finding->name, base_name(entry->folder)) == 0 && !is_named_by_seed(entry));
+}
+
+static void match_entries(const Matching *matching, bool exactly) {
+  for (uint32_t i = 0; i < matching->ledger->entries.count; i++) {
+    const LedgerEntry *entry = &matching->ledger->entries.items[i];
     if (entry->category != CATEGORY_FINDING || matching->matches[i]) continue;
     const Name name = present_name(entry);
     for (uint32_t j = 0; j < matching->known->findings.count && !matching->matches[i]; j++) {
       const KnownFinding *finding = &matching->known->findings.items[j];
-      if (exactly ? strcmp(finding->present_name, name.text) == 0 ||
-                        strcmp(finding->name, base_name(entry->folder)) == 0
-                  : !matching->is_taken[j] &&
-                        are_alike_but_for_build(finding->present_name, name.text)) {
+      if (exactly ? is_named_by(finding, entry, name.text)
+                  : are_alike_but_for_build(finding->present_name, name.text) &&
+                        !is_taken(matching, finding, entry)) {
         take(matching, i, finding);
       }
     }
@@ -161,14 +199,16 @@ static void judge_novelty(const Known *known, const KnownFinding *match, LedgerE
     entry->default_recipe = match->default_recipe;
     if (*match->title) entry->title = match->title;
   }
-  if (match || !*entry->cause) return;
-  if (has_word(&known->causes, entry->cause)) {
+  if (match) return;
+  const Name name = cause_name(entry);
+  FOR_EACH (char *const, cause, known->causes) {
+    if (strcmp(*cause, name.text) != 0) continue;
     entry->novelty = NOVELTY_KNOWN;
-    entry->known_as = entry->cause;
+    entry->known_as = *cause;
     return;
   }
   FOR_EACH (const KnownFinding, finding, known->findings) {
-    if (strcmp(finding->cause, entry->cause) != 0) continue;
+    if (strcmp(finding->cause, name.text) != 0) continue;
     entry->novelty = NOVELTY_KNOWN_CAUSE;
     entry->known_as = finding->name;
     return;
@@ -176,10 +216,10 @@ static void judge_novelty(const Known *known, const KnownFinding *match, LedgerE
 }
 
 void mark_known(const Known *known, Ledger *ledger) {
-  const Matching matching = {known, allocate(known->findings.count + 1, sizeof(bool)),
+  const Matching matching = {known, ledger,
                              allocate(ledger->entries.count + 1, sizeof(KnownFinding *))};
-  match_entries(&matching, ledger, true);
-  match_entries(&matching, ledger, false);
+  match_entries(&matching, true);
+  match_entries(&matching, false);
   for (uint32_t i = 0; i < ledger->entries.count; i++) {
     LedgerEntry *entry = &ledger->entries.items[i];
     if (entry->category != CATEGORY_FINDING) continue;
@@ -190,6 +230,5 @@ void mark_known(const Known *known, Ledger *ledger) {
       ledger_revise(ledger, entry, &revised);
     }
   }
-  free(matching.is_taken);
   free(matching.matches);
 }

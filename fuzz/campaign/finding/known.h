@@ -33,5 +33,7 @@ void mark_known(const Known *known, Ledger *ledger);
 
 /* What a new campaign would call a finding. */
 Name present_name(const LedgerEntry *entry);
+/* A finding that minimizing has not given a cause has one to itself. */
+Name cause_name(const LedgerEntry *finding);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/format.h"
 #include "fuzz/campaign/control.h"
+#include "fuzz/campaign/diagnosis/wrong_result.h"
 #include "fuzz/engine/sequence_files.h"
 #include "fuzz/oracle/user_inputs.h"
 #include "proto/json.h"
@@ -71,6 +72,9 @@ static FindingStatus judge_pass(const Reproduction *reproduction, const Result *
               own->status != SEED_DEFINED ? own->reason.message
               : result->type              ? result->signature.text
                                           : "this target gives none back");
+  } else if (reproduction->type == RESULT_INVALID_OUTPUT && !reproduction->target->is_built_in &&
+             !gives_results(reproduction->target)) {
+    error_set(detail, "its output was not validated: the command has no {out}");
   }
   return *detail->message ? STATUS_UNTESTED : STATUS_FIXED;
 }
@@ -88,6 +92,40 @@ static FindingStatus run_again(const Description *finding, const Reproduction *r
   return status;
 }
 
+/* The command has the inputs too, and a finding of format 1 has them nowhere else. On others, the
+ * bug may well not show. */
+static bool load_own_inputs(const Description *finding, const Workspace *workspace,
+                            const char *module_path, const Variant *variant, SeedInputs *inputs,
+                            Error *error) {
+  if (!load_seed_inputs(inputs, NULL, module_path, variant, error)) return false;
+  const char *start = strstr(finding->command, "echo '");
+  const char *end = start ? strstr(start, "' > inputs.json") : NULL;
+  if (inputs->path || !end) return true;
+  start += strlen("echo '");
+  Text path = {0};
+  append_path(&path, workspace->folder.items, "bug" INPUTS_EXTENSION);
+  OutputFile file = {path.items};
+  text_append(&file.contents, start, (size_t)(MAX(start, end) - start));
+  const bool loaded = files_write(&file, 1, error) &&
+                      load_seed_inputs(inputs, path.items, module_path, variant, error);
+  ARRAY_FREE(file.contents);
+  ARRAY_FREE(path);
+  return loaded;
+}
+
+/* Format 1 named a wrong result after its steps. */
+static void rename_wrong_result(const Reproduction *reproduction, const Words *module,
+                                Signature *signature) {
+  Reproducer reduced = reproducer_of(reproduction, module);
+  Error ignored;
+  reduced.failure.signature = *signature;
+  if (blame_pass(&reduced, true, 0, &ignored) != ANSWER_FAILED) {
+    const Needs needs = find_needs(&reduced);
+    *signature = reduced_signature(&reduced, &needs);
+  }
+  reproducer_free(&reduced);
+}
+
 static FindingStatus recheck_module(const Description *finding, Reproduction *reproduction,
                                     Recheck *recheck) {
   Error *error = &recheck->detail;
@@ -100,13 +138,17 @@ static FindingStatus recheck_module(const Description *finding, Reproduction *re
   append_path(&path, finding->folder, REPRODUCER_NAME);
   if (load_module(path.items, &environment, &module, error) &&
       variant_init(&variant, &module, environment, (StatedFacts){0}, NULL, error) &&
-      load_seed_inputs(&inputs, NULL, path.items, &variant, error)) {
+      load_own_inputs(finding, reproduction->setup.workspace, path.items, &variant, &inputs,
+                      error)) {
     Expectation expectation;
     expectation_init_on(&expectation, &variant, &inputs.inputs, SET_BUDGET);
     ignore_order(&expectation);
     reproduction->setup.expectation = &expectation;
     *error = (Error){0};
     status = run_again(finding, reproduction, &module, recheck);
+    if (status == STATUS_FAILS && recheck->type == RESULT_WRONG_RESULT && finding->is_of_format_1) {
+      rename_wrong_result(reproduction, &module, &recheck->signature);
+    }
     reproduction->setup.expectation = NULL;
     expectation_free(&expectation);
   }
@@ -121,6 +163,11 @@ Recheck recheck_finding(const Description *finding, const Target *target,
                         const Workspace *workspace, Limits limits) {
   const StoredFailure *before = &finding->reproducer;
   Recheck recheck = {STATUS_UNTESTED, .version = literal_signature(target->version)};
+  if (before->type < RESULT_UNSUPPORTED) {
+    error_set(&recheck.detail, "'%s' is no failure that a run could show",
+              result_name(before->type));
+    return recheck;
+  }
   Target with_patterns = *target;
   with_patterns.patterns = finding->patterns;
   Reproduction reproduction = {{workspace, limits},
