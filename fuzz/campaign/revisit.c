@@ -18,13 +18,15 @@ bool needs_revisit(const CampaignConfig *config, const LedgerEntry *entry) {
          (!*entry->key || awaits_minimizing(config, entry)) && target_named(config, entry->target);
 }
 
-/* The target knows nothing of what a wrong result's finding goes by. */
+/* The target knows nothing of what a wrong result's or a hang's finding goes by. */
 static void pursue(Reproduction *reproduction, StoredFailure failure) {
   const bool is_wrong_result = failure.type == RESULT_WRONG_RESULT;
   reproduction->type = failure.type;
   reproduction->setup.ignores_results = !is_wrong_result;
   reproduction->signature =
       literal_signature(is_wrong_result ? WRONG_RESULT_SIGNATURE : failure.signature);
+  char *pass = strstr(reproduction->signature.text, HANGING_PASS);
+  if (pass && failure.type == RESULT_HANG) *pass = '\0';
   set_recipe(reproduction, failure.recipe);
 }
 
@@ -88,7 +90,9 @@ static void revisit(FailingVariant *failing, const LedgerEntry *entry) {
   const bool is_wrong_result = failing->reproduction.type == RESULT_WRONG_RESULT;
   const bool minimizes = awaits_minimizing(config, entry);
   if (!*entry->key) learn_signature(failing);
-  failing->signature = failing->reproduction.signature;
+  failing->signature = failing->reproduction.type == RESULT_HANG && *entry->key
+                           ? literal_signature(entry->key)
+                           : failing->reproduction.signature;
   if (minimizes || is_wrong_result) {
     load_reduced(failing, entry);
     minimize_failure(failing, config->minimize_seconds);

@@ -37,7 +37,7 @@ static void choose_scratch_buffer(const CampaignConfig *config, Sequence *sequen
 Sequence plan_sequence(const CampaignConfig *config, const RoundPlan *plan,
                        const Sequence *loaded) {
   Sequence sequence = *loaded;
-  sequence.allowed_capabilities = config->allowed_capabilities;
+  sequence.allowed_capabilities = plan->capabilities;
   sequence.inexact = config->inexact;
   sequence.inputs_supplied = config->inputs_supplied || has_only_built_in_targets(config);
   sequence.random_seed = plan->generation.random_seed;
@@ -77,6 +77,7 @@ static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
   RoundPlan plan = {
       number,
       &config->seeds.list.items[scheduler->order.items[(first + number) % seed_count]],
+      .capabilities = config->allowed_capabilities,
       .generation = config->generation,
       .limits = config->limits,
       .reduces_all_wrong_results = has_time_to_sort(scheduler),

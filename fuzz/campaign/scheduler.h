@@ -21,6 +21,7 @@ typedef struct {
   uint64_t number;
   const Seed *seed;
   bool wants_scratch_buffer;
+  Strings capabilities; /* That steps may add. Borrowed. */
   GenerateOptions generation;
   TargetPlan targets[MAX_TARGETS]; /* In the order of the campaign's. */
   Limits limits;

@@ -125,18 +125,36 @@ static Filing file_unconfirmed(const Trial *trial, const Result *result,
   return rows[confirmation].filing;
 }
 
+/* Hangs all look alike, so one that is known would excuse every other. The pass tells some apart.
+ */
+static Signature signature_of_finding(const Trial *trial, const Result *result) {
+  Signature signature = result->signature;
+  if (result->type != RESULT_HANG || !default_recipe(trial->plan->target)) return signature;
+  Reproducer hang = {{narrow_setup(trial->setup, result), trial->plan->target, trial->plan->recipe,
+                      result->type, result->signature},
+                     trial->growth->steps.count ? trial->growth->words : trial->sequence->seed};
+  hang.failure.setup.limits.seconds /= 2;
+  Error error;
+  if (!find_hanging_pass(&hang, &error)) task_fail(trial->task, &error);
+  if (starts_with(hang.pass.text, "--")) {
+    snprintf(signature.text, sizeof signature.text, "%.100s" HANGING_PASS "%s",
+             result->signature.text, hang.pass.text + strlen("--"));
+  }
+  return signature;
+}
+
 static Filing triage_failure(const Trial *trial, Result *result) {
   const char *reason = reason_to_pass_over(trial, result);
   if (reason) {
     list_apart(trial, CATEGORY_UNCONFIRMED, result, reason);
     return FILED_AS_DOUBTFUL;
   }
-  if (count_if_recorded(trial, CATEGORY_FINDING, result, result->signature.text)) {
-    return FILED_AS_FINDING;
-  }
+  const Signature signature = signature_of_finding(trial, result);
+  if (count_if_recorded(trial, CATEGORY_FINDING, result, signature.text)) return FILED_AS_FINDING;
   FailingVariant failing;
   bool is_recorded = false;
   take_up(trial, result, &failing);
+  failing.signature = signature;
   const Confirmation confirmation = investigate(trial, &failing, &is_recorded);
   Filing filing = FILED_AS_FINDING;
   if (confirmation == VARIANT_IS_UNSOUND) {

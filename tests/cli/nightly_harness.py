@@ -21,8 +21,8 @@ static void swap(unsigned *at) { unsigned a = at[3]; at[3] = at[4]; at[4] = a; }
 static void commute(void) { EACH(177) { *at -= 4; swap(at); } }  /* a < b becomes b > a. */
 static void fold(void) { EACH(173) if (FOLD) *(volatile int *)0 = 1; }
 static void retype(void) { EACH(132) if (RETYPE) at[1] = at[2]; }
-static void walk(void) { EACH(132) if (at[1] == at[2]) abort(); }
-static void order(void) { EACH(130) if (ORDER) swap(at); }
+static void walk(void) { EACH(132) if (at[1] == at[2]) abort(); EACH(197) while (HANG) {} }
+static void order(void) { EACH(130) if (ORDER) swap(at); EACH(199) while (HANG) {} }
 static void lower(void) {
   int is_fragment = 0;
   EACH(15) is_fragment = at[1] == 4;
@@ -85,6 +85,8 @@ SEEDS = {
     "difference": (COMPUTE, "%y = OpISub %int %x %five\nOpStore %at %y"),
     "xor": (COMPUTE, "%y = OpBitwiseXor %int %x %five\nOpStore %at %y"),
     "xor_fragment": (FRAGMENT, "%y = OpBitwiseXor %int %x %five"),
+    "or": (COMPUTE, "%y = OpBitwiseOr %int %x %five"),
+    "and": (COMPUTE, "%y = OpBitwiseAnd %int %x %five"),
     "not": (COMPUTE, "%y = OpNot %int %x\nOpStore %at %y"),
 }
 
@@ -97,8 +99,9 @@ class NightlyTest(CampaignTest):
             self.write(f"{name}.spvasm", SHADER.format(entry=entry, code=code))
 
     def build(self, folder="my tools", flags=("-s",), **changes):
-        """Returns the program. All bugs but NOVEL are on."""
-        macros = {"FOLD": 1, "RETYPE": 1, "ORDER": 1, "LOWER": 1, "NOVEL": 0, "PASSES": 6,
+        """Returns the program. All bugs but NOVEL and HANG are on."""
+        macros = {"FOLD": 1, "RETYPE": 1, "ORDER": 1, "LOWER": 1, "NOVEL": 0, "HANG": 0,
+                  "PASSES": 6,
                   "VERSION": '"mock 1"', **changes}
         program = self.folder / folder / "spirv-opt"
         program.parent.mkdir(exist_ok=True)

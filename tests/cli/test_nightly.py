@@ -305,6 +305,15 @@ class Known(NightlyTest):
         self.assertEqual(self.novelties(self.again(program, "xor_fragment", "causes.txt")),
                          {"xor_fragment": "known"})
 
+    def test_a_known_hang_does_not_excuse_one_in_another_pass(self):
+        program = self.build(HANG=1)
+        options = ["--timeout", 0.5, "--no-minimize"]
+        self.hunt(program, "or", *options)
+        result = self.hunt(program, "or and", *options, "--known", "out", "--fail-on-finding",
+                           folder="next", status=1)
+        self.assertEqual({(one["signature"], one["novelty"]) for one in result["findings"]},
+                         {("out of time in --walk", "known"), ("out of time in --order", "new")})
+
     def test_a_finding_that_leaves_the_list_is_new_again(self):
         program = self.build()
         self.hunt(program, "less")

@@ -49,7 +49,7 @@ static Words good_output(const PassRun *run) {
 /* Each try starts from the first pass, since a pass may also leave stale analyses to the next. The
  * run needs freeing even on failure. */
 static Answer run_passes(PassRun *run, const Reproducer *reproducer, const char *recipe,
-                         Error *error) {
+                         bool seeks_hang, Error *error) {
   *run = (PassRun){.probe = reproducer_of(&reproducer->failure, &reproducer->module)};
   Reproduction *probe = &run->probe.failure;
   probe->setup.keeps_output = true;
@@ -58,7 +58,8 @@ static Answer run_passes(PassRun *run, const Reproducer *reproducer, const char 
     ARRAY_PUSH(run->inputs, end == 1 ? (Words){0} : good_output(run));
     choose_passes(probe, &run->passes, 0, end);
     if (!reproduce(probe, &run->probe.module, &run->last, error)) return ANSWER_FAILED;
-    if (is_failure(run->last.type)) return ANSWER_YES;
+    if (run->last.type == RESULT_HANG || (is_failure(run->last.type) && !seeks_hang))
+      return ANSWER_YES;
   }
   return ANSWER_NO;
 }
@@ -111,7 +112,7 @@ Answer blame_pass(Reproducer *reproducer, bool is_reduced, double deadline, Erro
   const uint32_t before = count_passes(failure);
   if (!shrink_recipe(failure, &reproducer->module, NULL, deadline, error)) return ANSWER_FAILED;
   PassRun run;
-  Answer answer = run_passes(&run, reproducer, text_string(&failure->recipe), error);
+  Answer answer = run_passes(&run, reproducer, text_string(&failure->recipe), false, error);
   reproducer->pass = (PassName){0};
   if (answer == ANSWER_YES && (is_reduced || is_same_failure(failure, &run.last))) {
     failure->type = run.last.type;
@@ -125,6 +126,15 @@ Answer blame_pass(Reproducer *reproducer, bool is_reduced, double deadline, Erro
   return count_passes(failure) < before ? ANSWER_YES : ANSWER_NO;
 }
 
+bool find_hanging_pass(Reproducer *reproducer, Error *error) {
+  PassRun run;
+  const Answer answer =
+      run_passes(&run, reproducer, text_string(&reproducer->failure.recipe), true, error);
+  reproducer->pass = answer == ANSWER_YES ? failing_pass(&run) : (PassName){0};
+  pass_run_free(&run);
+  return answer != ANSWER_FAILED;
+}
+
 Answer pass_fails_under(const Reproducer *reproducer, const char *recipe, Error *error) {
   PassRun run = {.probe = reproducer_of(&reproducer->failure, &reproducer->module)};
   set_recipe(&run.probe.failure, recipe);
@@ -135,7 +145,7 @@ Answer pass_fails_under(const Reproducer *reproducer, const char *recipe, Error 
   /* Later passes may turn the damage into another symptom. */
   if (answer == ANSWER_YES && !is_same_failure(&reproducer->failure, &run.last)) {
     pass_run_free(&run);
-    answer = run_passes(&run, reproducer, recipe, error);
+    answer = run_passes(&run, reproducer, recipe, false, error);
     if (answer == ANSWER_YES && strcmp(failing_pass(&run).text, reproducer->pass.text) != 0) {
       answer = ANSWER_NO;
     }

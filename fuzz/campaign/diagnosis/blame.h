@@ -25,6 +25,8 @@ void reproducer_free(Reproducer *reproducer);
  * shrink_recipe. */
 Answer blame_pass(Reproducer *reproducer, bool is_reduced, double deadline, Error *error);
 
+/* Sets the pass to the first that hangs, or else to none, and changes nothing else. */
+bool find_hanging_pass(Reproducer *reproducer, Error *error);
 /* Whether a failure of the reproducer's pass also comes under another recipe, such as -O. */
 Answer pass_fails_under(const Reproducer *reproducer, const char *recipe, Error *error);
 

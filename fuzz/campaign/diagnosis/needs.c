@@ -1,6 +1,7 @@
 #include "fuzz/campaign/diagnosis/needs.h"
 
 #include "fuzz/campaign/diagnosis/isolate.h"
+#include "ir/encoding.h"
 
 enum { SIBLINGS_TRIED = 6 };
 
@@ -154,25 +155,81 @@ static int compare_names(const void *first, const void *second) {
                 operation_name(*(const Operation *)second));
 }
 
-static void find_operations(const Reproduction *failure, const Module *module, Needs *needs) {
+static bool was_moved(const Module *input, const Module *output, Id id) {
+  const Handle after = definition_of(output, id);
+  return after && block_at(output, after) != block_at(input, definition_of(input, id));
+}
+
+/* Passes keep the ids of what they leave alone. What moves only behind its operand is innocent. */
+static void add_if_touched(const Module *input, const Module *output, Handle handle,
+                           Words *touched) {
+  const Id id = result_at(input, handle);
+  const Operation operation = operation_at(input, handle);
+  const bool was_rewritten = id && operation_at(output, definition_of(output, id)) != operation;
+  bool is_suspect = !id || was_rewritten || was_moved(input, output, id);
+  FOR_EACH_ID_OPERAND (operand, input, handle) {
+    if (was_rewritten) ARRAY_PUSH(*touched, operation_at(input, definition_of(input, operand)));
+    if (id && !was_rewritten && was_moved(input, output, operand)) is_suspect = false;
+  }
+  if (is_suspect) ARRAY_PUSH(*touched, operation);
+}
+
+/* Those of the module's operations that the pass has rewritten, removed or moved, and those that
+ * have no result to tell by. All of them if there is no such output to look at. */
+static Words touched_operations(const Reproducer *reproducer, const Module *input) {
+  Reproduction keeping = reproducer->failure;
+  keeping.setup.keeps_output = true;
+  Environment environment = input->environment;
+  Result result = {0};
+  Words words = {0};
+  Words touched = {0};
+  Module output = {0};
+  Error ignored;
+  if (keeping.type == RESULT_WRONG_RESULT && *reproducer->pass.text &&
+      reproduce(&keeping, &reproducer->module, &result, &ignored) &&
+      decode_module(result.output.items, result.output.count, &environment, &words, &ignored) &&
+      module_read(&output, &words, environment, &ignored)) {
+    FOR_EACH_IN_SECTION (handle, input, SECTION_FUNCTIONS)
+      add_if_touched(input, &output, handle, &touched);
+  } else {
+    touched = operations_in(input);
+  }
+  module_free(&output);
+  ARRAY_FREE(words);
+  result_free(&result);
+  return touched;
+}
+
+static void keep_if_telling(NeededOperations *needed, Significance *highest, Operation operation,
+                            Significance weight) {
+  if (weight > *highest) needed->count = 0;
+  *highest = MAX(*highest, weight);
+  if (weight == *highest && needed->count < MAX_NEEDED_OPERATIONS) {
+    needed->items[needed->count++] = operation;
+  }
+}
+
+static void find_operations(const Reproducer *reproducer, const Module *module, Needs *needs) {
+  const Reproduction *failure = &reproducer->failure;
   const Handle faulty =
       failure->type == RESULT_WRONG_RESULT ? find_faulty_instruction(failure, module) : 0;
   if (faulty) {
-    needs->operations[needs->operation_count++] = operation_at(module, faulty);
+    needs->operations = needs->suspects = (NeededOperations){{operation_at(module, faulty)}, 1};
     return;
   }
   Words operations = operations_in(module);
+  Words touched = touched_operations(reproducer, module);
   if (operations.count) qsort(operations.items, operations.count, sizeof(Operation), compare_names);
-  Significance highest = MOVES_VALUES;
+  Significance of_all = MOVES_VALUES;
+  Significance of_suspects = MOVES_VALUES;
   FOR_EACH (const Operation, operation, operations) {
     const Significance weight = weigh(failure, module, *operation);
-    if (weight > highest) needs->operation_count = 0;
-    highest = MAX(highest, weight);
-    if (weight == highest && needs->operation_count < MAX_NEEDED_OPERATIONS) {
-      needs->operations[needs->operation_count++] = *operation;
-    }
+    keep_if_telling(&needs->operations, &of_all, *operation, weight);
+    if (words_contain(&touched, *operation))
+      keep_if_telling(&needs->suspects, &of_suspects, *operation, weight);
   }
   ARRAY_FREE(operations);
+  ARRAY_FREE(touched);
 }
 
 Needs find_needs(const Reproducer *reproducer) {
@@ -182,7 +239,7 @@ Needs find_needs(const Reproducer *reproducer) {
   Error ignored;
   if (module_read(&module, &reproducer->module,
                   failure->setup.expectation->seed->module.environment, &ignored)) {
-    find_operations(failure, &module, &needs);
+    find_operations(reproducer, &module, &needs);
     needs.peculiarities = find_peculiarities(failure, &module);
     FOR_EACH_IN_SECTION (handle, &module, SECTION_FUNCTIONS) {
       const SpvOp opcode = opcode_at(&module, handle);
@@ -197,8 +254,8 @@ Needs find_needs(const Reproducer *reproducer) {
 }
 
 void describe_operations(const Needs *needs, Text *text) {
-  for (uint32_t i = 0; i < needs->operation_count; i++) {
-    text_format(text, "%s%s", i ? ", " : "", operation_name(needs->operations[i]));
+  for (uint32_t i = 0; i < needs->operations.count; i++) {
+    text_format(text, "%s%s", i ? ", " : "", operation_name(needs->operations.items[i]));
   }
 }
 
@@ -211,8 +268,8 @@ static void add_need(Text *text, size_t start, const char *need) {
 /* A loop comes with a counter, a test and uses for its values, in whatever form the seed had. */
 static bool is_part_of_loop(const Needs *needs, Operation operation) {
   bool has_loop = false;
-  for (uint32_t i = 0; i < needs->operation_count; i++) {
-    has_loop |= needs->operations[i] == SpvOpLoopMerge;
+  for (uint32_t i = 0; i < needs->suspects.count; i++) {
+    has_loop |= needs->suspects.items[i] == SpvOpLoopMerge;
   }
   return has_loop && operation != SpvOpLoopMerge && operation != SpvOpSwitch &&
          !is_between((SpvOp)operation, SpvOpControlBarrier, SpvOpMemoryBarrier);
@@ -228,8 +285,8 @@ void describe_needs(const Needs *needs, Text *text) {
     }
     return;
   }
-  for (uint32_t i = 0; i < needs->operation_count; i++) {
-    const Operation operation = needs->operations[i];
+  for (uint32_t i = 0; i < needs->suspects.count; i++) {
+    const Operation operation = needs->suspects.items[i];
     const char *family = family_of(operation);
     if (!is_part_of_loop(needs, operation)) {
       add_need(text, start, family ? family : operation_name(operation));

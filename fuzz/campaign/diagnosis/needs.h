@@ -7,10 +7,17 @@
 
 enum { MAX_NEEDED_OPERATIONS = 24 };
 
+/* The most telling of those that no others can replace, sorted by name. */
 typedef struct {
-  /* The most telling of those that no others can replace, sorted by name. */
-  Operation operations[MAX_NEEDED_OPERATIONS];
-  uint32_t operation_count;
+  Operation items[MAX_NEEDED_OPERATIONS];
+  uint32_t count;
+} NeededOperations;
+
+typedef struct {
+  NeededOperations operations;
+  /* The same, but for a pass's wrong result only among those that the pass has touched. The others
+   * keep the module defined, or carry the error to an output. */
+  NeededOperations suspects;
   uint32_t peculiarities; /* A bit for each. */
   Operation twin_maker;   /* The first that makes a look-alike struct; else 0. */
 } Needs;

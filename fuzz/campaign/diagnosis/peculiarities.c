@@ -223,7 +223,7 @@ uint32_t find_peculiarities(const Reproduction *failure, const Module *module) {
   /* What must stay defined is reduced less far, and keeps such things by chance. */
   if (failure->type == RESULT_WRONG_RESULT) {
     found &= ~(1U << HAS_TWIN_STRUCTS | 1U << HAS_ANNOTATED_VALUE | 1U << HAS_MEMORY_OPERANDS |
-               1U << HAS_LATE_CONTINUE | 1U << HAS_SEVERAL_LOOPS);
+               1U << HAS_LATE_CONTINUE | 1U << HAS_SEVERAL_LOOPS | 1U << HAS_POINTER_FROM_LOOP);
   }
   if (has_capability(module, SpvCapabilityKernel)) found |= 1U << HAS_KERNEL;
   if (needs_mixed_signs(failure, module)) found |= 1U << HAS_MIXED_SIGNS;

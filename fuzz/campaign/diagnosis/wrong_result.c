@@ -12,7 +12,7 @@ Signature reduced_signature(const Reproducer *reduced, const Needs *needs) {
   const char *culprit = *pass ? pass : text_string(&reduced->failure.recipe);
   text_format(&name, WRONG_RESULT_SIGNATURE);
   if (*culprit) text_format(&name, " from %s", culprit);
-  text_format(&name, NEEDS_WORD "%s", needs->operation_count ? "" : "loads and stores");
+  text_format(&name, NEEDS_WORD "%s", needs->operations.count ? "" : "loads and stores");
   describe_operations(needs, &name);
   Signature signature;
   snprintf(signature.text, sizeof signature.text, "%s", name.items);

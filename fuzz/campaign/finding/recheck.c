@@ -21,11 +21,11 @@ const char *status_name(FindingStatus status) {
 
 static bool has_unnamed_site(const char *signature) { return strstr(signature, "+0x"); }
 
-/* Between a build with symbols and one without, only the signal can be compared. */
+/* Between a build with symbols and one without, only what comes before the site can be compared. */
 static bool is_same_crash(const char *before, const char *now) {
-  const size_t signal = strcspn(before, " :");
-  return starts_with(before, "SIG") && strncmp(before, now, signal) == 0 &&
-         strchr(" :", now[signal]) && has_unnamed_site(before) != has_unnamed_site(now);
+  const char *site = strstr(before, " in ");
+  return site && strncmp(before, now, (size_t)(site - before) + strlen(" in ")) == 0 &&
+         has_unnamed_site(before) != has_unnamed_site(now);
 }
 
 static bool fails_as_before(const Description *finding, const Recheck *now) {
