@@ -175,29 +175,31 @@ static void add_if_touched(const Module *input, const Module *output, Handle han
 }
 
 /* Those of the module's operations that the pass has rewritten, removed or moved, and those that
- * have no result to tell by. All of them if there is no such output to look at. */
-static Words touched_operations(const Reproducer *reproducer, const Module *input) {
+ * have no result to tell by. */
+static Words touched_operations(const Module *input, const Module *output) {
+  Words touched = {0};
+  FOR_EACH_IN_SECTION (handle, input, SECTION_FUNCTIONS)
+    add_if_touched(input, output, handle, &touched);
+  return touched;
+}
+
+/* What the guilty pass makes of the module, valid or not. False if there is no such thing. */
+static bool read_output(const Reproducer *reproducer, Environment environment, Module *output) {
   Reproduction keeping = reproducer->failure;
   keeping.setup.keeps_output = true;
-  Environment environment = input->environment;
   Result result = {0};
   Words words = {0};
-  Words touched = {0};
-  Module output = {0};
   Error ignored;
-  if (keeping.type == RESULT_WRONG_RESULT && *reproducer->pass.text &&
-      reproduce(&keeping, &reproducer->module, &result, &ignored) &&
-      decode_module(result.output.items, result.output.count, &environment, &words, &ignored) &&
-      module_read(&output, &words, environment, &ignored)) {
-    FOR_EACH_IN_SECTION (handle, input, SECTION_FUNCTIONS)
-      add_if_touched(input, &output, handle, &touched);
-  } else {
-    touched = operations_in(input);
-  }
-  module_free(&output);
+  const bool ran = *reproducer->pass.text && keeping.type >= RESULT_INVALID_OUTPUT &&
+                   reproduce(&keeping, &reproducer->module, &result, &ignored) &&
+                   is_spirv_binary(result.output.items, result.output.count);
+  if (ran)
+    ARRAY_APPEND(words, (const uint32_t *)(void *)result.output.items,
+                 result.output.count / sizeof(uint32_t));
+  const bool read = ran && module_read(output, &words, environment, &ignored);
   ARRAY_FREE(words);
   result_free(&result);
-  return touched;
+  return read;
 }
 
 static void keep_if_telling(NeededOperations *needed, Significance *highest, Operation operation,
@@ -209,8 +211,9 @@ static void keep_if_telling(NeededOperations *needed, Significance *highest, Ope
   }
 }
 
-static void find_operations(const Reproducer *reproducer, const Module *module, Needs *needs) {
-  const Reproduction *failure = &reproducer->failure;
+/* `output` may be null. */
+static void find_operations(const Reproduction *failure, const Module *module, const Module *output,
+                            Needs *needs) {
   const Handle faulty =
       failure->type == RESULT_WRONG_RESULT ? find_faulty_instruction(failure, module) : 0;
   if (faulty) {
@@ -218,7 +221,9 @@ static void find_operations(const Reproducer *reproducer, const Module *module, 
     return;
   }
   Words operations = operations_in(module);
-  Words touched = touched_operations(reproducer, module);
+  Words touched = output && failure->type == RESULT_WRONG_RESULT
+                      ? touched_operations(module, output)
+                      : operations_in(module);
   if (operations.count) qsort(operations.items, operations.count, sizeof(Operation), compare_names);
   Significance of_all = MOVES_VALUES;
   Significance of_suspects = MOVES_VALUES;
@@ -232,24 +237,45 @@ static void find_operations(const Reproducer *reproducer, const Module *module, 
   ARRAY_FREE(touched);
 }
 
-Needs find_needs(const Reproducer *reproducer) {
-  const Reproduction *failure = &reproducer->failure;
-  Needs needs = {0};
-  Module module = {0};
-  Error ignored;
-  if (module_read(&module, &reproducer->module,
-                  failure->setup.expectation->seed->module.environment, &ignored)) {
-    find_operations(reproducer, &module, &needs);
-    needs.peculiarities = find_peculiarities(failure, &module);
-    FOR_EACH_IN_SECTION (handle, &module, SECTION_FUNCTIONS) {
-      const SpvOp opcode = opcode_at(&module, handle);
-      if (!needs.twin_maker && opcode != SpvOpCompositeExtract && block_at(&module, handle) &&
-          is_twin_struct(&module, type_at(&module, handle))) {
-        needs.twin_maker = opcode;
-      }
+static Operation first_twin_maker(const Module *module) {
+  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
+    if (opcode_at(module, handle) != SpvOpCompositeExtract && block_at(module, handle) &&
+        is_twin_struct(module, type_at(module, handle))) {
+      return operation_at(module, handle);
     }
   }
+  return 0;
+}
+
+/* A rule that makes a new operation is another than one that forwards an operand. */
+static Operation first_new_operation(const Module *input, const Module *output) {
+  FOR_EACH_IN_SECTION (handle, output, SECTION_FUNCTIONS) {
+    const Handle before = definition_of(input, result_at(output, handle));
+    const Operation operation = operation_at(output, handle);
+    if (before && operation != operation_at(input, before) &&
+        significance_of(operation) > MOVES_VALUES) {
+      return operation;
+    }
+  }
+  return 0;
+}
+
+Needs find_needs(const Reproducer *reproducer) {
+  const Reproduction *failure = &reproducer->failure;
+  const Environment environment = failure->setup.expectation->seed->module.environment;
+  Needs needs = {0};
+  Module module = {0};
+  Module output = {0};
+  Error ignored;
+  if (module_read(&module, &reproducer->module, environment, &ignored)) {
+    const bool has_output = read_output(reproducer, environment, &output);
+    find_operations(failure, &module, has_output ? &output : NULL, &needs);
+    needs.peculiarities = find_peculiarities(failure, &module);
+    needs.makers[HAS_TWIN_STRUCTS] = first_twin_maker(&module);
+    if (has_output) needs.makers[HAS_MIXED_SIGNS] = first_new_operation(&module, &output);
+  }
   module_free(&module);
+  module_free(&output);
   return needs;
 }
 
@@ -280,9 +306,7 @@ void describe_needs(const Needs *needs, Text *text) {
   for (Peculiarity each = 0; each < FIRST_REFINEMENT; each++) {
     if (!(needs->peculiarities >> each & 1)) continue;
     add_need(text, start, peculiarity_name(each));
-    if (each == HAS_TWIN_STRUCTS && needs->twin_maker) {
-      add_need(text, start, operation_name(needs->twin_maker));
-    }
+    if (needs->makers[each]) add_need(text, start, operation_name(needs->makers[each]));
     return;
   }
   for (uint32_t i = 0; i < needs->suspects.count; i++) {

@@ -19,7 +19,8 @@ typedef struct {
    * keep the module defined, or carry the error to an output. */
   NeededOperations suspects;
   uint32_t peculiarities; /* A bit for each. */
-  Operation twin_maker;   /* The first that makes a look-alike struct; else 0. */
+  /* For those peculiarities that are told apart so, the operation that brings one about; else 0. */
+  Operation makers[FIRST_REFINEMENT];
 } Needs;
 
 /* It runs the target on changed copies of the module. */

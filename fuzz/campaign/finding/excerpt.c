@@ -5,7 +5,7 @@
 #include "base/command_line.h"
 #include "ir/encoding.h"
 
-enum { LINES_SHOWN = 24, LINES_ROUND_AN_ERROR = 7, LONGEST_LINE = 160, MOST_PAIRS = 4 << 20 };
+enum { LINES_SHOWN = 20, LINES_ROUND_AN_ERROR = 7, LONGEST_LINE = 160, MOST_PAIRS = 4 << 20 };
 
 /* Appends as many as there is room for, with line `focus` among them. */
 static void append_window(const Strings *lines, uint32_t focus, uint32_t size, Text *excerpt) {

@@ -10,7 +10,7 @@
 #include "fuzz/campaign/finding/picture_file.h"
 
 /* With these, a page is at most two screens long. */
-enum { LONGEST_MODULE = 64, LONGEST_MESSAGE = 14 };
+enum { LONGEST_MODULE = 52, LONGEST_MESSAGE = 14 };
 
 static void add_fence(Text *page, const char *contents, size_t shortest) {
   for (const char *at = contents; (at = strchr(at, '`')); at += strspn(at, "`")) {
