@@ -23,7 +23,7 @@ static const char *const style[] = {
     "padding:12px 16px}",
     ".list{padding:0;overflow:hidden}.scroll{max-height:560px;overflow:auto}",
     ".none{margin:0;padding:14px 16px}",
-    ".tiles{display:flex;flex-wrap:wrap;gap:12px}.tiles div{flex:1 1 140px;white-space:nowrap}",
+    ".tiles{display:flex;flex-wrap:wrap;gap:12px}.tiles div{flex:1 1 120px;white-space:nowrap}",
     ".tiles dd{font-size:24px;font-weight:600;line-height:1.3}",
     ".pair{display:grid;grid-template-columns:minmax(0,5fr) minmax(0,4fr);",
     "gap:12px;margin-top:12px}",
