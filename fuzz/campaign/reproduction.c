@@ -149,6 +149,8 @@ typedef struct {
 /* Makes the words, less those from `start` to `end`, the recipe if that keeps the failure. */
 static Answer try_without(const Shortening *shortening, uint32_t start, uint32_t end,
                           Error *error) {
+  /* Such as a language, which the flags are about. */
+  if (start < end && *shortening->words.items[start] != '-') return ANSWER_NO;
   Reproduction trial = *shortening->reproduction;
   trial.recipe = (Text){0};
   for (uint32_t i = 0; i < shortening->words.count; i++) {

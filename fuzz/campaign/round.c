@@ -136,7 +136,7 @@ static void test_seed(Round *round, const Variant *seed, const Inputs *given) {
 }
 
 /* Fails if the seed's inputs file is bad. */
-static bool run_on(Task *task, const RoundPlan *plan, const Sequence *loaded, Error *error) {
+static bool run_on(Task *task, RoundPlan *plan, const Sequence *loaded, Error *error) {
   Round round = {task, plan, plan_sequence(task->config, plan, loaded)};
   Variant seed = {0};
   Text warnings = {0};
@@ -146,6 +146,7 @@ static bool run_on(Task *task, const RoundPlan *plan, const Sequence *loaded, Er
     round.sequence.has_scratch_buffer = false;
     sequence_start(&round.sequence, &seed, &warnings, error);
   }
+  suit_recipes(plan, &seed.module);
   SeedInputs inputs;
   const bool has_inputs = load_seed_inputs(&inputs, NULL, plan->seed->path, &seed, error);
   if (has_inputs) test_seed(&round, &seed, given_inputs(&inputs));
@@ -155,7 +156,7 @@ static bool run_on(Task *task, const RoundPlan *plan, const Sequence *loaded, Er
   return has_inputs;
 }
 
-void run_round(Task *task, const RoundPlan *plan) {
+void run_round(Task *task, RoundPlan *plan) {
   TaskOutput *output = task->output;
   Sequence spare = {0};
   Text warnings = {0};

@@ -5,6 +5,6 @@
 #include "fuzz/campaign/scheduler.h"
 #include "fuzz/campaign/task.h"
 
-void run_round(Task *task, const RoundPlan *plan);
+void run_round(Task *task, RoundPlan *plan);
 
 #endif

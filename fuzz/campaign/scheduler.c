@@ -7,6 +7,7 @@ enum {
   SORTING_ALLOWANCE_SECONDS = 60,
   SUSPICIOUS_ROUNDS = 2,
   SCRATCH_BUFFER_PERCENT = 50,
+  OPTIONAL_CAPABILITIES_PERCENT = 60,
   TOLERANT_PERCENT = 40
 };
 
@@ -67,6 +68,20 @@ static bool has_time_to_sort(const Scheduler *scheduler) {
                          SORTING_ALLOWANCE_SECONDS + ledger->seconds * scheduler->config->jobs / 3;
 }
 
+/* Some of those that one target has, in some rounds: a target that lacks one loses that variant,
+ * and many bugs need a module with few capabilities. */
+static void choose_capabilities(const CampaignConfig *config, RoundPlan *plan) {
+  ARRAY_COPY(plan->capabilities, config->allowed_capabilities);
+  if (!has_only_built_in_targets(config) ||
+      !random_chance(&plan->random, OPTIONAL_CAPABILITIES_PERCENT))
+    return;
+  const Target *target = &config->targets.items[random_below(&plan->random, config->targets.count)];
+  FOR_EACH (char *const, name, target->capabilities) {
+    if (random_chance(&plan->random, 50) && !has_word(&plan->capabilities, *name))
+      ARRAY_PUSH(plan->capabilities, *name);
+  }
+}
+
 static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
   const CampaignConfig *config = scheduler->config;
   const Progress *progress = &scheduler->progress;
@@ -77,17 +92,17 @@ static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
   RoundPlan plan = {
       number,
       &config->seeds.list.items[scheduler->order.items[(first + number) % seed_count]],
-      .capabilities = config->allowed_capabilities,
       .generation = config->generation,
       .limits = config->limits,
       .reduces_all_wrong_results = has_time_to_sort(scheduler),
       .random = {mix_bits(mix_bits(progress->random_seed) + overall)}};
   plan.generation.random_seed = random_bits(&plan.random);
+  choose_capabilities(config, &plan);
   plan.wants_scratch_buffer = random_chance(&plan.random, SCRATCH_BUFFER_PERCENT);
   for (uint32_t i = 0; i < config->targets.count; i++) {
     TargetPlan *part = &plan.targets[i];
     part->target = &config->targets.items[i];
-    part->has_fixed_recipe = draw_recipe(part->target, &plan.random, &part->recipe);
+    part->has_fixed_recipe = choose_fixed_recipe(part->target, &plan.random, &part->recipe);
     part->is_impatient = hangs_too_often(scheduler, part->target);
     part->witness = scheduler->health[i].witness;
     part->needs_health_check = scheduler->health[i].rounds_without_a_pass >= SUSPICIOUS_ROUNDS;
@@ -97,6 +112,14 @@ static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
 
 void round_plan_free(RoundPlan *plan) {
   for (size_t i = 0; i < MAX_TARGETS; i++) ARRAY_FREE(plan->targets[i].recipe);
+  ARRAY_FREE(plan->capabilities);
+}
+
+void suit_recipes(RoundPlan *plan, const Module *seed) {
+  for (TargetPlan *part = plan->targets; part < plan->targets + MAX_TARGETS && part->target;
+       part++) {
+    if (!part->has_fixed_recipe) draw_recipe(part->target, seed, &plan->random, &part->recipe);
+  }
 }
 
 /* A target that stops at the first obstacle gets its share of rounds that have none, and so are

@@ -21,15 +21,18 @@ typedef struct {
   uint64_t number;
   const Seed *seed;
   bool wants_scratch_buffer;
-  Strings capabilities; /* That steps may add. Borrowed. */
+  Strings capabilities; /* That steps may add. The names are borrowed. */
   GenerateOptions generation;
   TargetPlan targets[MAX_TARGETS]; /* In the order of the campaign's. */
   Limits limits;
   bool reduces_all_wrong_results; /* Else those that may be known are listed as unconfirmed. */
-  Random random;                  /* For steer_generation. */
+  Random random;                  /* For what is drawn once the seed is there. */
 } RoundPlan;
 
 void round_plan_free(RoundPlan *plan);
+
+/* Draws the recipes that are not fixed. */
+void suit_recipes(RoundPlan *plan, const Module *seed);
 
 /* The seed's sequence with the round's options. It borrows all that it holds. */
 Sequence plan_sequence(const CampaignConfig *config, const RoundPlan *plan, const Sequence *loaded);

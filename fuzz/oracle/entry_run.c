@@ -26,7 +26,7 @@ Inputs borrow_inputs(const Inputs *inputs) {
 
 static bool run_on_driver(Runner *runner, EntryPointRun *run, Error *error) {
   const RunRequest *request = &run->request;
-  DeviceName device;
+  DeviceDescription device;
   if (!run_vulkan(request->module, request->entry_point, request->inputs, runner->vulkan,
                   &run->outcome, &device, error)) {
     return false;

@@ -12,7 +12,7 @@
 typedef struct {
   bool on_vulkan;
   VulkanOptions vulkan;
-  DeviceName device; /* Of the last run that opened one. */
+  DeviceDescription device; /* Of the last run that opened one. */
   IgnoredRanges ignored;
   bool ignores_races;  /* As in RunRequest. */
   const Module *model; /* Of the first run. Other modules get the buffers that it would. */

@@ -57,8 +57,8 @@ static const char *const style[] = {
     "align-items:baseline}",
     "pre{margin:0;max-height:360px;overflow:auto;background:var(--well);",
     "border:1px solid var(--rule);border-radius:6px}pre code{display:block;padding:8px 12px}",
-    ".output,.command{white-space:pre-wrap}.diff code,.module "
-    "code{width:max-content;min-width:100%}",
+    ".output,.command{white-space:pre-wrap}",
+    ".diff code,.module code{width:max-content;min-width:100%}",
     "ins,del{display:block;margin:0 -12px;padding:0 12px;text-decoration:none}",
     "ins{background:var(--added);color:var(--green)}",
     "del{background:var(--removed);color:var(--red)}",

@@ -18,8 +18,8 @@ typedef struct Adapter {
   void (*free_details)(void *details);
   /* Ends what `open` or `run` left for later runs, such as a process. */
   void (*close)(Target *target);
-  /* Appends a random recipe. */
-  void (*draw)(const Target *target, Random *random, Text *recipe);
+  /* Appends a random recipe that suits the module. */
+  void (*draw)(const Target *target, const Module *module, Random *random, Text *recipe);
   void (*split)(const Target *target, const char *recipe, Arena *arena, Strings *words);
   PassName (*name_pass)(const char *word);
   /* The recipe that most of the tool's users give it, where that is one among many. */
@@ -45,6 +45,10 @@ bool locate_tool(Target *target, const char *location, Error *error);
 char *ask_tool(Target *target, const char *argument, Error *error);
 /* Makes the first line of that the target's version. */
 bool ask_version(Target *target, const char *argument, Error *error);
+/* Sets the target's optional capabilities: those of the usual ones that `has` says it has, or all
+ * if that is null. */
+typedef bool CapabilityTest(const Target *target, SpvCapability capability);
+void offer_capabilities(Target *target, CapabilityTest *has);
 /* Makes the spirv-val beside the target's program, if there is one, its companion. */
 void find_validator(Target *target);
 
@@ -91,8 +95,8 @@ Signature refusal_signature(Execution *execution);
 /* Whether the line that reports that refusal admits a limit, as admits_a_limit tells. */
 bool refusal_admits_a_limit(Execution *execution, const char *phrases);
 /* Validates OUTPUT_NAME, checks the rules that validators do not, and compares it with
- * the expectation. */
-bool judge_output(Execution *execution);
+ * the expectation. Given a reason why it is `incomparable`, it only validates it. */
+bool judge_output(Execution *execution, const char *incomparable);
 /* The last two of those, for an output that is valid in the execution's environment. The target
  * answers only for `rules`. `incomparable` is null, or why the results may differ. */
 void judge_semantics(Execution *execution, const Words *output, ResourceRules rules,

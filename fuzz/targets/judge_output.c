@@ -175,7 +175,7 @@ static bool judge_invalid(Execution *execution, bool is_binary, const char *mess
   return true;
 }
 
-bool judge_output(Execution *execution) {
+bool judge_output(Execution *execution, const char *incomparable) {
   const char *path = path_of(execution, OUTPUT_NAME);
   Text bytes = {0};
   Words output = {0};
@@ -185,7 +185,7 @@ bool judge_output(Execution *execution) {
     set_invalid(execution, signature_of("no output"),
                 "It exited with status 0, but wrote no module that can be read.\n");
   } else if (decode_module(bytes.items, bytes.count, &execution->environment, &output, &problem)) {
-    judge_semantics(execution, &output, ALL_RULES, NULL);
+    judge_semantics(execution, &output, incomparable ? 0 : ALL_RULES, incomparable);
   } else {
     judged = judge_invalid(execution, is_spirv_binary(bytes.items, bytes.count),
                            validator_words(problem.message));

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "fuzz/targets/adapter.h"
+#include "ir/grammar.h"
 
 enum { RANDOM_RECIPE_PERCENT = 50 };
 
@@ -152,6 +153,7 @@ void target_close(Target *target) {
   ARRAY_FREE(target->command);
   ARRAY_FREE(target->recipes);
   ARRAY_FREE(target->passes);
+  ARRAY_FREE(target->capabilities);
   arena_free(&target->arena);
 }
 
@@ -169,14 +171,20 @@ void add_installed_targets(Targets *targets, Text *missing) {
   }
 }
 
-bool draw_recipe(const Target *target, Random *random, Text *recipe) {
+bool choose_fixed_recipe(const Target *target, Random *random, Text *recipe) {
   text_truncate(recipe, 0);
-  if (target->draws_recipes && random_chance(random, RANDOM_RECIPE_PERCENT)) {
-    target->adapter->draw(target, random, recipe);
-    if (recipe->count) return false;
-  }
   text_format(recipe, "%s", target->recipes.items[random_below(random, target->recipes.count)]);
-  return true;
+  return !target->draws_recipes || !random_chance(random, RANDOM_RECIPE_PERCENT);
+}
+
+void draw_recipe(const Target *target, const Module *seed, Random *random, Text *recipe) {
+  Text drawn = {0};
+  target->adapter->draw(target, seed, random, &drawn);
+  if (drawn.count) {
+    text_truncate(recipe, 0);
+    text_append(recipe, drawn.items, drawn.count);
+  }
+  ARRAY_FREE(drawn);
 }
 
 void split_recipe(const Target *target, const char *recipe, Arena *arena, Strings *words) {
@@ -196,8 +204,10 @@ const char *recipe_on(const Target *target, const char *recipe, Error *error) {
 
 bool gives_results(const Target *target) {
   if (!target->is_built_in) return strstr(target->definition, "{out}");
+  bool has_glsl = false;
+  FOR_EACH (char *const, recipe, target->recipes) has_glsl |= starts_with(*recipe, "glsl");
   return target->runs_shaders || target->adapter == &spirv_opt_adapter ||
-         (target->adapter == &spirv_cross_adapter && has_word(&target->recipes, "glsl"));
+         (target->adapter == &spirv_cross_adapter && has_glsl);
 }
 
 ObstacleFinder *obstacle_finder(const Target *target) { return target->adapter->find_obstacles; }
@@ -211,6 +221,28 @@ bool locate_tool(Target *target, const char *location, Error *error) {
   /* A bare name makes a bug report's command work on other machines. */
   add_word(&target->command, &target->arena, "%s", is_path ? path : name);
   return true;
+}
+
+void offer_capabilities(Target *target, CapabilityTest *has) {
+  static const SpvCapability usual[] = {SpvCapabilityInt8,
+                                        SpvCapabilityInt16,
+                                        SpvCapabilityInt64,
+                                        SpvCapabilityFloat16,
+                                        SpvCapabilityFloat64,
+                                        SpvCapabilityInt64Atomics,
+                                        SpvCapabilityVariablePointersStorageBuffer,
+                                        SpvCapabilityVariablePointers,
+                                        SpvCapabilityPhysicalStorageBufferAddresses,
+                                        SpvCapabilityGroupNonUniformVote,
+                                        SpvCapabilityGroupNonUniformBallot,
+                                        SpvCapabilityGroupNonUniformArithmetic,
+                                        SpvCapabilityGroupNonUniformShuffle,
+                                        SpvCapabilityImageQuery};
+  for (size_t i = 0; i < LENGTH(usual); i++) {
+    if (has && !has(target, usual[i])) continue;
+    add_word(&target->capabilities, &target->arena, "%s",
+             enumerant_name(capability_names, usual[i]));
+  }
 }
 
 char *ask_tool(Target *target, const char *argument, Error *error) {

@@ -9,6 +9,7 @@
 
 #include "base/command_line.h"
 #include "base/random.h"
+#include "ir/module.h"
 #include "ir/obstacles.h"
 
 /* The user's own POSIX extended regular expressions about a tool's output. */
@@ -26,11 +27,12 @@ typedef struct {
   MessagePatterns patterns; /* Borrowed. */
   bool is_labelled;         /* By the user. */
   bool is_built_in;
-  bool runs_shaders;  /* For certain; a command line may too. */
-  Strings command;    /* The program, or all the words of a command line. */
-  Strings recipes;    /* The fixed ones: those that the user named, or else the usual ones. */
-  bool draws_recipes; /* It also takes random ones. */
-  Strings passes;     /* Each a recipe by itself: what the random ones are made of. */
+  bool runs_shaders;    /* For certain; a command line may too. */
+  Strings command;      /* The program, or all the words of a command line. */
+  Strings recipes;      /* The fixed ones: those that the user named, or else the usual ones. */
+  bool draws_recipes;   /* It also takes random ones. */
+  Strings passes;       /* Each a recipe by itself: what the random ones are made of. */
+  Strings capabilities; /* Optional ones that it has, which steps may add unasked. */
   /* What the adapter found out about the tool. */
   void *state;
   const char *help;
@@ -60,10 +62,13 @@ char *claim_label(const char *label, Strings *taken, Arena *arena);
  */
 uint64_t target_fingerprint(const Target *target);
 
-/* Replaces `recipe`. Returns whether it is one of the fixed ones. */
-bool draw_recipe(const Target *target, Random *random, Text *recipe);
-/* Appends the words of a recipe of which any may be left out, with shorthands such as -O spelt out.
- * Appends nothing if the recipe cannot be shortened. The words live in `arena`. */
+/* Replaces `recipe` with one of the fixed ones. Returns false if a random one should take its
+ * place. */
+bool choose_fixed_recipe(const Target *target, Random *random, Text *recipe);
+/* Replaces `recipe` with such a one for a seed, unless none can be made. */
+void draw_recipe(const Target *target, const Module *seed, Random *random, Text *recipe);
+/* Appends the words of a recipe of which any flag may be left out, with shorthands such as -O spelt
+ * out. Appends nothing if the recipe cannot be shortened. The words live in `arena`. */
 void split_recipe(const Target *target, const char *recipe, Arena *arena, Strings *words);
 /* Of such a word: its flag, without a value, and the same for all of a pass's aliases. */
 PassName pass_name(const Target *target, const char *word);

@@ -123,11 +123,11 @@ static bool create_instance(Driver *driver) {
                       "vkCreateDebugUtilsMessengerEXT", VERDICT_UNSUPPORTED);
 }
 
-static DeviceName name_device(const Driver *driver, VkPhysicalDevice device) {
+static DeviceDescription name_device(const Driver *driver, VkPhysicalDevice device) {
   VkPhysicalDeviceDriverProperties about = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &about};
   driver->vkGetPhysicalDeviceProperties(device, &all.properties);
-  DeviceName name = {0};
+  DeviceDescription name = {0};
   if (all.properties.apiVersion < VK_API_VERSION_1_2) {
     snprintf(name.text, sizeof name.text, "%s, driver version 0x%x", all.properties.deviceName,
              all.properties.driverVersion);
@@ -151,7 +151,7 @@ static bool mentions(const char *text, const char *part) {
 /* 0 for a device that will not do; otherwise, the higher the better. */
 static uint32_t rate_device(const Driver *driver, VkPhysicalDevice device, uint32_t index,
                             const char *wanted) {
-  const DeviceName name = name_device(driver, device);
+  const DeviceDescription name = name_device(driver, device);
   uint64_t number = 0;
   if (wanted) {
     return parse_unsigned(wanted, UINT64_MAX, &number) ? number == index
@@ -234,5 +234,6 @@ bool driver_open(Driver *driver, ChildReport *report, const char *wanted, const 
   driver->version = MIN(driver->properties.apiVersion, VK_API_VERSION_1_3);
   if (driver->version < VK_API_VERSION_1_1) return LACKS(driver, "a device older than Vulkan 1.1");
   driver->offer = ask_for_offer(driver);
+  list_capabilities(driver->offer, &report->device);
   return choose_queue_family(driver);
 }

@@ -37,7 +37,7 @@ typedef struct {
   bool finished, failed;
   Error error;     /* If it failed. */
   Outcome outcome; /* Without outputs. */
-  DeviceName device;
+  DeviceDescription device;
   char activity[64];  /* Completes "while ...". */
   uint64_t allocated; /* Bytes of device memory. */
 } ChildReport;

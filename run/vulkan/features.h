@@ -41,6 +41,8 @@ typedef struct Offer {
 } Offer;
 
 Offer *ask_for_offer(const Driver *driver);
+/* Adds the capabilities that it stands for to a device's description. */
+void list_capabilities(const Offer *offer, DeviceDescription *device);
 /* Its index among the offer's extensions, plus 1; 0 if it is not there. */
 uint32_t find_extension(const Offer *offer, const char *name);
 /* Chains the groups that exist, given these of the offer's extensions, by index. Null is all. */

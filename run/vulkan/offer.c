@@ -59,3 +59,17 @@ Offer *ask_for_offer(const Driver *driver) {
   ask_for_properties(driver, offer);
   return offer;
 }
+
+void list_capabilities(const Offer *offer, DeviceDescription *device) {
+  for (size_t i = 0; i < capability_row_count && device->capability_count < MAX_DEVICE_CAPABILITIES;
+       i++) {
+    const CapabilityRow *row = &capability_rows[i];
+    VkBool32 has_feature = !row->feature.name;
+    if (!has_feature)
+      memcpy(&has_feature, (const char *)&offer->features + row->feature.offset,
+             sizeof has_feature);
+    if (has_feature && !(row->subgroup_operations & ~offer->subgroups.supportedOperations)) {
+      device->capabilities[device->capability_count++] = row->capability;
+    }
+  }
+}

@@ -149,7 +149,7 @@ static bool is_outage(const ChildReport *report, const Outcome *outcome) {
 }
 
 static bool run_job(JobRequest wanted, Job *job, VulkanOptions options, Outcome *outcome,
-                    DeviceName *used, bool *is_away, Error *error) {
+                    DeviceDescription *used, bool *is_away, Error *error) {
   const size_t size = sizeof(Shared) + job->finals_size;
   ChildRequest request = {job, options, map_shared(size)};
   if (!request.shared) return FAIL(error, "cannot map %zu bytes for the driver's results", size);
@@ -166,7 +166,7 @@ static bool run_job(JobRequest wanted, Job *job, VulkanOptions options, Outcome 
 }
 
 static bool run_patiently(JobRequest wanted, Job *job, VulkanOptions options, Outcome *outcome,
-                          DeviceName *used, Error *error) {
+                          DeviceDescription *used, Error *error) {
   const double deadline = clock_seconds() + options.longest_outage;
   for (;;) {
     bool is_away = false;
@@ -184,8 +184,8 @@ static bool run_patiently(JobRequest wanted, Job *job, VulkanOptions options, Ou
 }
 
 bool run_vulkan(const Module *module, Handle entry_point, const Inputs *inputs,
-                VulkanOptions options, Outcome *outcome, DeviceName *used, Error *error) {
-  if (used) *used = (DeviceName){0};
+                VulkanOptions options, Outcome *outcome, DeviceDescription *used, Error *error) {
+  if (used) *used = (DeviceDescription){0};
   if (options.postmortem) *options.postmortem = (Postmortem){0};
   if (options.timeout <= 0) options.timeout = DEFAULT_VULKAN_TIMEOUT;
   if (!is_module_runnable(module, outcome)) return true;

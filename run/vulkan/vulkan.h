@@ -8,7 +8,7 @@
 #include "run/inputs.h"
 #include "run/outcome.h"
 
-enum { DEFAULT_VULKAN_TIMEOUT = 30 };
+enum { DEFAULT_VULKAN_TIMEOUT = 30, MAX_DEVICE_CAPABILITIES = 192 };
 
 /* How the driver's process died. All zero if it did not, as after a lost device. */
 typedef struct {
@@ -45,13 +45,15 @@ typedef struct {
 
 typedef struct {
   char text[512]; /* The device's and the driver's names, and the driver's version. */
-} DeviceName;
+  uint32_t capabilities[MAX_DEVICE_CAPABILITIES]; /* Those of SPIR-V that it offers. */
+  uint32_t capability_count;
+} DeviceDescription;
 
 /* Fills a zeroed outcome: a crash, a hang or a refused pipeline is a verdict, and so is a stage or
  * a feature that the runner or the device lacks. Fails if there is no loader or no such device,
  * with an error that says what to install or lists the devices; if no child can be started; and if
  * a validation layer objects. `used` may be null, and is left empty if no device was opened. */
 bool run_vulkan(const Module *module, Handle entry_point, const Inputs *inputs,
-                VulkanOptions options, Outcome *outcome, DeviceName *used, Error *error);
+                VulkanOptions options, Outcome *outcome, DeviceDescription *used, Error *error);
 
 #endif

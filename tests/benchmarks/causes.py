@@ -57,7 +57,8 @@ def diagnose(program, path):
                  "--target", target, "--target-env", header(path, "Environment")],
                 capture_output=True, text=True, env={**os.environ, **variables}, check=False)
             if done.returncode == 0:
-                return {**json.loads(done.stdout), "module": Path(folder, "small.spvasm").read_text()}
+                module = Path(folder, "small.spvasm").read_text()
+                return {**json.loads(done.stdout), "module": module}
     return None
 
 

@@ -19,7 +19,7 @@ typedef struct {
   bool verbose, coverage_only;
   uint32_t modules, with_verdict, defined;
   Samples reference, driver, ratios, builtin_ratios;
-  DeviceName device;
+  DeviceDescription device;
 } Tally;
 
 static void time_entry_point(Tally *tally, const char *path, const RunRequest *job) {

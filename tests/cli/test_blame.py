@@ -62,8 +62,10 @@ class Blame(NightlyTest):
             self.skipTest("there is no current SPIRV-Tools")
         program = Path(validator).with_name("spirv-opt")
         for name, recipe, guilty in [
-                ("merge_blocks", "--merge-blocks --eliminate-dead-branches --ccp", "--merge-blocks"),
-                ("unroll_not_fold", "--loop-unroll --eliminate-dead-branches --ccp", "--loop-unroll")]:
+                ("merge_blocks", "--merge-blocks --eliminate-dead-branches --ccp",
+                 "--merge-blocks"),
+                ("unroll_not_fold", "--loop-unroll --eliminate-dead-branches --ccp",
+                 "--loop-unroll")]:
             with self.subTest(name):
                 done = self.launch(["reduce", CASES / f"{name}.spvasm", "-o", "small.spv", "--json",
                                     "--target", f"spirv-opt:{recipe}@{program}"])
@@ -80,7 +82,7 @@ class Causes(NightlyTest):
         found = self.by_seed(result)
         self.assertNotEqual(found["xor"]["signature"], found["xor_fragment"]["signature"])
         self.assertEqual([cause["cause"] for cause in result["causes"]],
-                         [found[seed]["cause"] for seed in ("difference", "less", "product", "xor")])
+                         [found[seed]["cause"] for seed in "difference less product xor".split()])
         self.assertEqual(set(result["causes"][-1]["findings"]),
                          {found["xor"]["name"], found["xor_fragment"]["name"]})
         table = self.succeed("report out").stdout

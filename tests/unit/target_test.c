@@ -344,7 +344,8 @@ static void recipes_follow_the_help_of_the_optimizer(void **state) {
   Text recipe = {0};
   Strings words = {0};
   for (int i = 0; i < 50; i++) {
-    if (draw_recipe(&bench->target, &random, &recipe)) continue;
+    if (choose_fixed_recipe(&bench->target, &random, &recipe)) continue;
+    draw_recipe(&bench->target, &bench->seed.module, &random, &recipe);
     split_recipe(&bench->target, recipe.items, &bench->arena, &words);
   }
   assert_true(words.count > 2);
@@ -356,7 +357,7 @@ static void recipes_follow_the_help_of_the_optimizer(void **state) {
   use_target(bench, imitation(bench, "spirv-opt:-Os", help, ""));
   assert_true(starts_with(bench->target.definition, "spirv-opt@/"));
   assert_string_equal(bench->target.name, "spirv-opt");
-  for (int i = 0; i < 10; i++) assert_true(draw_recipe(&bench->target, &random, &recipe));
+  for (int i = 0; i < 10; i++) assert_true(choose_fixed_recipe(&bench->target, &random, &recipe));
   ARRAY_FREE(recipe);
   ARRAY_FREE(words);
 }

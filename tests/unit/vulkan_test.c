@@ -28,7 +28,7 @@ typedef struct {
   Inputs inputs;
   Handle entry_point;
   Outcome outcome;
-  DeviceName device;
+  DeviceDescription device;
   Error error;
 } Run;
 

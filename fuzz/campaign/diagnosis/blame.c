@@ -53,7 +53,7 @@ static Answer run_passes(PassRun *run, const Reproducer *reproducer, const char 
   *run = (PassRun){.probe = reproducer_of(&reproducer->failure, &reproducer->module)};
   Reproduction *probe = &run->probe.failure;
   probe->setup.keeps_output = true;
-  split_recipe(probe->target, recipe, &run->arena, &run->passes);
+  if (default_recipe(probe->target)) split_recipe(probe->target, recipe, &run->arena, &run->passes);
   for (uint32_t end = 1; end <= run->passes.count; end++) {
     ARRAY_PUSH(run->inputs, end == 1 ? (Words){0} : good_output(run));
     choose_passes(probe, &run->passes, 0, end);

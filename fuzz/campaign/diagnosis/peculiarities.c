@@ -53,7 +53,7 @@ static void note_name(const Module *module, Handle handle, uint32_t index, Strin
                           (*name.items == 'n' && name.count > 1 &&
                            strspn(name.items + 1, "0123456789") == name.count - 1);
   if (!is_neutral) *found |= 1U << HAS_SPELLED_NAME;
-  if (name.count && has_word(names, name.items)) {
+  if (name.count && names->count && has_word(names, name.items)) {
     /* Entry points come first. */
     *found |= 1U << (strcmp(name.items, names->items[0]) == 0 ? HAS_NAME_OF_ENTRY_POINT
                                                               : HAS_CLASHING_NAMES);

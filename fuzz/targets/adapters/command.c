@@ -114,7 +114,7 @@ static bool judge(Execution *execution) {
   judge_process(execution);
   const TestStatus type = execution->result->type;
   if (type == RESULT_REJECTED || type == RESULT_UNSUPPORTED) return forget_random_names(execution);
-  return !writes || type || judge_output(execution);
+  return !writes || type || judge_output(execution, NULL);
 }
 
 const Adapter command_adapter = {

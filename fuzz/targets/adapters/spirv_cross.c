@@ -1,19 +1,13 @@
-/* SPIRV-Cross. A recipe is a language. GLSL is compiled back with glslang, and run. */
+/* SPIRV-Cross. A recipe is a language, perhaps with options. Vulkan GLSL is compiled back with
+ * glslang, and run. */
 #include <string.h>
 
 #include "base/file.h"
 #include "fuzz/targets/adapter.h"
+#include "fuzz/targets/adapters/spirv_cross_recipes.h"
 #include "fuzz/targets/adapters/spirv_cross_refusals.h"
 #include "fuzz/targets/diagnostic.h"
 #include "ir/encoding.h"
-
-static const struct {
-  const char *name, *flags;
-} languages[] = {
-    {"glsl", "--vulkan-semantics --version 460 --no-es"},
-    {"hlsl", "--hlsl --shader-model 62 --hlsl-enable-16bit-types"},
-    {"msl", "--msl --msl-version 30000"},
-};
 
 /* As both tools name them. */
 static const struct {
@@ -32,15 +26,11 @@ static const struct {
  * allows in code that never runs. */
 static const char excuses[] =
     "too large|too long|memory exhausted|no extension available|out of range";
+/* What it says when it has lost its way, whatever the language lacks. */
+static const char slips[] =
+    "Bad cast|nullptr|Maximum compilation loops|Cannot resolve expression|SPIRV-Cross bug";
 /* How it says that an #extension line is missing. */
 static const char omissions[] = "extension not requested|the enabled extensions";
-
-static const char *flags_of(const char *language) {
-  for (size_t i = 0; i < LENGTH(languages); i++) {
-    if (strcmp(languages[i].name, language) == 0) return languages[i].flags;
-  }
-  return NULL;
-}
 
 static const char *stage_of(const Module *module, Handle entry_point) {
   for (size_t i = 0; i < LENGTH(stages); i++) {
@@ -49,21 +39,31 @@ static const char *stage_of(const Module *module, Handle entry_point) {
   return NULL;
 }
 
+/* No language has variable pointers. */
+static bool translates(const Target *target, SpvCapability capability) {
+  (void)target;
+  return capability != SpvCapabilityVariablePointers &&
+         capability != SpvCapabilityVariablePointersStorageBuffer;
+}
+
 static bool open_target(Target *target, const char *location, Error *error) {
-  FOR_EACH (char *const, recipe, target->recipes) {
-    if (!flags_of(*recipe)) {
-      return FAIL(error, "unknown recipe '%s'; use glsl, hlsl or msl", *recipe);
-    }
-  }
   if (!locate_tool(target, location, error)) return false;
   if (!ask_version(target, "--revision", error)) return false;
+  Error ignored;
+  target->help = ask_tool(target, "--help", &ignored);
+  if (!target->help) target->help = "";
+  FOR_EACH (char *const, recipe, target->recipes) {
+    if (!check_options(target, *recipe, error)) return false;
+  }
+  offer_capabilities(target, translates);
   target->companion = find_program("glslangValidator", &target->arena);
   if (!target->companion) target->companion = find_program("glslang", &target->arena);
   return true;
 }
 
 static char *source_path(Execution *execution) {
-  return path_of(execution, replace_all("out.*", "*", execution->recipe, &execution->arena));
+  return path_of(execution, replace_all("out.*", "*", language_of(execution->recipe)->name,
+                                        &execution->arena));
 }
 
 /* Empty if there is none. */
@@ -82,7 +82,7 @@ static bool translate(Execution *execution, const Module *module, Handle entry_p
   Strings words = {0};
   ARRAY_COPY(words, execution->target->command);
   ARRAY_PUSH(words, path_of(execution, REPRODUCER_NAME));
-  split_at(flags_of(execution->recipe), " ", arena, &words);
+  spell_options(execution->recipe, arena, &words);
   if (entry_point) {
     Text name = {0};
     string_at(module, entry_point, 2, &name);
@@ -157,8 +157,9 @@ static void free_translations(void *details) {
 static bool translate_and_compile(Execution *execution, const Module *module, Handle entry_point,
                                   const char *stage, Translation *translation) {
   if (!translate(execution, module, entry_point)) return false;
-  if (!has_succeeded(&execution->process) || strcmp(execution->recipe, "glsl") != 0 || !stage ||
-      !execution->target->companion || execution->environment.target->client != CLIENT_VULKAN) {
+  if (!has_succeeded(&execution->process) || !language_of(execution->recipe)->is_compiled_back ||
+      !stage || !execution->target->companion ||
+      execution->environment.target->client != CLIENT_VULKAN) {
     return true;
   }
   const char *glsl = read_source(execution);
@@ -202,7 +203,7 @@ static void run_entry_points(Execution *execution, const Module *module) {
 }
 
 static bool run(Execution *execution) {
-  if (!flags_of(execution->recipe)) {
+  if (!language_of(execution->recipe)) {
     return FAIL(execution->error, "spirv-cross has no recipe '%s'", execution->recipe);
   }
   Module module = {0};
@@ -219,7 +220,10 @@ static void judge_refusal(Execution *execution) {
   judge_process(execution);
   if (result->type != RESULT_REJECTED && result->type != RESULT_UNSUPPORTED) return;
   Diagnostic error = find_diagnostic(text_string(&execution->process.output));
-  const bool is_limit = may_admit_a_limit(&error) && spirv_cross_states_a_limit(error.prose.items);
+  const char *prose = error.prose.items;
+  const bool is_limit = may_admit_a_limit(&error) &&
+                        (spirv_cross_states_a_limit(prose) ||
+                         (narrows_language(execution->recipe) && !has_phrase(prose, slips)));
   result->type = is_limit ? RESULT_UNSUPPORTED : RESULT_REJECTED;
   diagnostic_free(&error);
 }
@@ -243,7 +247,10 @@ static void judge_compilation(Execution *execution) {
   if (starts_with(end, "\nGL_")) *end = ' ';
   line[strcspn(line, "\n")] = 0;
   Diagnostic error = find_diagnostic(line);
-  set_result(execution, is_excused(&error) ? RESULT_UNSUPPORTED : RESULT_INVALID_OUTPUT,
+  /* It leaves it to its user to choose a version that has what the module needs. */
+  set_result(execution,
+             is_excused(&error) || narrows_language(execution->recipe) ? RESULT_UNSUPPORTED
+                                                                       : RESULT_INVALID_OUTPUT,
              signature_of("glslang: %s", message_signature(line).text), output);
   diagnostic_free(&error);
 }
@@ -286,5 +293,12 @@ static bool judge(Execution *execution) {
   return true;
 }
 
-const Adapter spirv_cross_adapter = {"spirv-cross", "glsl,hlsl,msl", open_target,
-                                     run,           judge,           free_translations};
+const Adapter spirv_cross_adapter = {"spirv-cross",
+                                     "glsl,hlsl,msl",
+                                     open_target,
+                                     run,
+                                     judge,
+                                     free_translations,
+                                     .draw = draw_options,
+                                     .split = split_options,
+                                     .adapt_recipe = check_options};

@@ -16,10 +16,12 @@ typedef struct {
   Residents residents;
   double startup_seconds; /* Allowed on top of the limit: twice the CPU time of a trivial shader. */
   Strings idle_devices;   /* The recipes of those that compile, but cannot run. */
+  DeviceDescription last_device;
 } DriverState;
 
 /* Gives the device a shader that stores a zero, and concludes on a fault. */
-static bool try_device(VulkanOptions options, Verdict *verdict, DeviceName *device, Error *error) {
+static bool try_device(VulkanOptions options, Verdict *verdict, DeviceDescription *device,
+                       Error *error) {
   static const char assembly[] =
       "OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\"\n"
       "OpExecutionMode %main LocalSize 1 1 1 OpDecorate %block BufferBlock\n"
@@ -64,7 +66,7 @@ static bool probe(Target *target, char *recipe, Text *names, Error *error) {
                            .icd = target->companion,
                            .only_compiles = !target->runs_shaders};
   Verdict verdict = VERDICT_DEFINED;
-  DeviceName device;
+  DeviceDescription device;
   const double started = seconds_of_children();
   if (!try_device(options, &verdict, &device, error)) return false;
   state->startup_seconds =
@@ -74,8 +76,17 @@ static bool probe(Target *target, char *recipe, Text *names, Error *error) {
     options.only_compiles = true;
     if (!try_device(options, &verdict, &device, error)) return false;
   }
+  state->last_device = device;
   text_format(names, "%s%s", names->count ? "; " : "", device.text);
   return true;
+}
+
+static bool is_offered(const Target *target, SpvCapability capability) {
+  const DeviceDescription *device = &((const DriverState *)target->state)->last_device;
+  for (uint32_t i = 0; i < device->capability_count; i++) {
+    if (device->capabilities[i] == capability) return true;
+  }
+  return false;
 }
 
 bool open_driver(Target *target, const char *manifest, Error *error) {
@@ -89,6 +100,7 @@ bool open_driver(Target *target, const char *manifest, Error *error) {
   FOR_EACH (char *, recipe, target->recipes) works = works && probe(target, *recipe, &names, error);
   target->version = arena_string(&target->arena, text_string(&names));
   target->runs_shaders &= state->idle_devices.count < target->recipes.count;
+  offer_capabilities(target, is_offered);
   ARRAY_FREE(names);
   return works;
 }

@@ -32,7 +32,7 @@ static void forget_device_runs(Expectation *expectation) {
 
 static bool run_seed(Execution *execution, Runner *runner) {
   Expectation *expectation = execution->setup->expectation;
-  const DeviceName device = runner->device;
+  const DeviceDescription device = runner->device;
   if (expectation->device_runs && strcmp(text_string(&expectation->device), device.text) == 0) {
     return true;
   }
