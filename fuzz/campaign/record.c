@@ -126,8 +126,9 @@ static void describe_kinds(const Steps *steps, Text *text) {
 
 static uint32_t count_instructions(const Words *module) {
   uint32_t count = 0;
-  for (uint32_t at = HEADER_WORDS; at < module->count; at += MAX(module->items[at] >> 16, 1U))
+  for (uint32_t at = HEADER_WORDS; at < module->count; at += MAX(module->items[at] >> 16, 1U)) {
     count++;
+  }
   return count;
 }
 

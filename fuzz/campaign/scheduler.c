@@ -73,12 +73,14 @@ static bool has_time_to_sort(const Scheduler *scheduler) {
 static void choose_capabilities(const CampaignConfig *config, RoundPlan *plan) {
   ARRAY_COPY(plan->capabilities, config->allowed_capabilities);
   if (!has_only_built_in_targets(config) ||
-      !random_chance(&plan->random, OPTIONAL_CAPABILITIES_PERCENT))
+      !random_chance(&plan->random, OPTIONAL_CAPABILITIES_PERCENT)) {
     return;
+  }
   const Target *target = &config->targets.items[random_below(&plan->random, config->targets.count)];
   FOR_EACH (char *const, name, target->capabilities) {
-    if (random_chance(&plan->random, 50) && !has_word(&plan->capabilities, *name))
+    if (random_chance(&plan->random, 50) && !has_word(&plan->capabilities, *name)) {
       ARRAY_PUSH(plan->capabilities, *name);
+    }
   }
 }
 

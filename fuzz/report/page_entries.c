@@ -206,8 +206,9 @@ void append_left_out(Text *page, uint32_t count) {
 static void append_list(Text *page, const Ledger *ledger, Category category, const char *base) {
   LedgerEntries entries = sorted_entries(ledger, category);
   const uint32_t shown = MIN(entries.count, (uint32_t)MAX_LISTED_APART);
-  for (uint32_t i = 0; i < shown; i++)
+  for (uint32_t i = 0; i < shown; i++) {
     append_entry(page, entries.items[i], (EntryPlace){i + 1, base, ""});
+  }
   append_left_out(page, entries.count - shown);
   ARRAY_FREE(entries);
 }

@@ -116,8 +116,9 @@ void report_table(const Ledger *ledger, Text *table) {
   const uint32_t new = count_new_findings(ledger);
   if (causes.count) {
     text_format(table, "%u probable cause%s", causes.count, plural(causes.count));
-    if (new < findings.count)
+    if (new < findings.count) {
       text_format(table, "; findings: %u new, %u known", new, findings.count - new);
+    }
     text_format(table, "\n");
     append_causes(&causes, table);
   }

@@ -65,9 +65,10 @@ void list_capabilities(const Offer *offer, DeviceDescription *device) {
        i++) {
     const CapabilityRow *row = &capability_rows[i];
     VkBool32 has_feature = !row->feature.name;
-    if (!has_feature)
+    if (!has_feature) {
       memcpy(&has_feature, (const char *)&offer->features + row->feature.offset,
              sizeof has_feature);
+    }
     if (has_feature && !(row->subgroup_operations & ~offer->subgroups.supportedOperations)) {
       device->capabilities[device->capability_count++] = row->capability;
     }

@@ -75,7 +75,7 @@ def measure(name, results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path)
+    parser.add_argument("program")
     parser.add_argument("--tuning", action="store_true", help="only the half that is for tuning")
     parser.add_argument("--tool", action="append", help="only this folder of findings/")
     parser.add_argument("--save", type=Path, help="write each file's result there, as JSON")

@@ -57,7 +57,7 @@ def print_unreached(name, lines, functions):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path)
+    parser.add_argument("program")
     parser.add_argument("build", type=Path)
     parser.add_argument("--variants", type=int, default=5000, help="0 reads the counts as they are")
     parser.add_argument("--folder", help="keep the campaign there")

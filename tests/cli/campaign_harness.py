@@ -28,10 +28,10 @@ class CampaignTest(ProgramTest):
         return process
 
     def campaign(self, *arguments, status=0, folder="out", **options):
-        """Returns the report, with the log under "log"."""
+        """Returns the report, with the log under "log". With no status, 0 and 2 will do."""
         process = self.start(*arguments, folder=folder, **options)
         log = process.communicate(timeout=280)[1]
-        self.assertEqual(process.returncode, status, log)
+        self.assertIn(process.returncode, (0, 2) if status is None else (status,), log)
         self.assertNotRegex(log, r"==\d+==|runtime error")
         return {**report(PROGRAM, self.folder / folder), "log": log}
 

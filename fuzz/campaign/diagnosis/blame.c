@@ -58,8 +58,9 @@ static Answer run_passes(PassRun *run, const Reproducer *reproducer, const char 
     ARRAY_PUSH(run->inputs, end == 1 ? (Words){0} : good_output(run));
     choose_passes(probe, &run->passes, 0, end);
     if (!reproduce(probe, &run->probe.module, &run->last, error)) return ANSWER_FAILED;
-    if (run->last.type == RESULT_HANG || (is_failure(run->last.type) && !seeks_hang))
+    if (run->last.type == RESULT_HANG || (is_failure(run->last.type) && !seeks_hang)) {
       return ANSWER_YES;
+    }
   }
   return ANSWER_NO;
 }

@@ -193,9 +193,10 @@ static bool read_output(const Reproducer *reproducer, Environment environment, M
   const bool ran = *reproducer->pass.text && keeping.type >= RESULT_INVALID_OUTPUT &&
                    reproduce(&keeping, &reproducer->module, &result, &ignored) &&
                    is_spirv_binary(result.output.items, result.output.count);
-  if (ran)
+  if (ran) {
     ARRAY_APPEND(words, (const uint32_t *)(void *)result.output.items,
                  result.output.count / sizeof(uint32_t));
+  }
   const bool read = ran && module_read(output, &words, environment, &ignored);
   ARRAY_FREE(words);
   result_free(&result);
@@ -230,8 +231,9 @@ static void find_operations(const Reproduction *failure, const Module *module, c
   FOR_EACH (const Operation, operation, operations) {
     const Significance weight = weigh(failure, module, *operation);
     keep_if_telling(&needs->operations, &of_all, *operation, weight);
-    if (words_contain(&touched, *operation))
+    if (words_contain(&touched, *operation)) {
       keep_if_telling(&needs->suspects, &of_suspects, *operation, weight);
+    }
   }
   ARRAY_FREE(operations);
   ARRAY_FREE(touched);

@@ -109,8 +109,9 @@ bool is_twin_struct(const Module *module, Id type) {
 
 static void merge_into_earlier_type(Module *module, Handle type) {
   const SpvOp opcode = opcode_at(module, type);
-  if (!is_between(opcode, SpvOpTypeInt, SpvOpTypeSampledImage) && opcode != SpvOpTypeFunction)
+  if (!is_between(opcode, SpvOpTypeInt, SpvOpTypeSampledImage) && opcode != SpvOpTypeFunction) {
     return;
+  }
   for (Handle earlier = section_start(module, SECTION_GLOBALS); earlier != type;
        earlier = next_of(module, earlier)) {
     if (opcode_at(module, earlier) != opcode ||
@@ -129,8 +130,9 @@ static void merge_into_earlier_type(Module *module, Handle type) {
 static bool needs_mixed_signs(const Reproduction *failure, const Module *module) {
   uint32_t signs = 0;
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
-    if (opcode_at(module, handle) == SpvOpTypeInt)
+    if (opcode_at(module, handle) == SpvOpTypeInt) {
       signs |= 1U << (operand_at(module, handle, 1) & 1);
+    }
   }
   Module changed = {0};
   bool has_passed = false;
@@ -138,8 +140,9 @@ static bool needs_mixed_signs(const Reproduction *failure, const Module *module)
   for (uint32_t sign = 0; signs == 3 && !has_failed && sign < 2; sign++) {
     module_copy(&changed, module);
     FOR_EACH_IN_SECTION (handle, &changed, SECTION_GLOBALS) {
-      if (opcode_at(&changed, handle) == SpvOpTypeInt)
+      if (opcode_at(&changed, handle) == SpvOpTypeInt) {
         module_set_operand(&changed, handle, 1, sign);
+      }
       merge_into_earlier_type(&changed, handle);
     }
     bool is_valid = false;
@@ -200,8 +203,9 @@ static uint32_t find_in_instruction(const Module *module, Handle handle) {
       operand_at(module, handle, 0) == SpvStorageClassPhysicalStorageBuffer) {
     found |= 1U << HAS_PHYSICAL_POINTER;
   }
-  if (opcode == SpvOpTypeImage && operand_at(module, handle, 1) == SpvDimCube)
+  if (opcode == SpvOpTypeImage && operand_at(module, handle, 1) == SpvDimCube) {
     found |= 1U << HAS_CUBE;
+  }
   if (!block_at(module, handle)) return found;
   if (is_twin_struct(module, type_at(module, handle))) found |= 1U << HAS_TWIN_STRUCTS;
   FOR_EACH_ID_OPERAND (id, module, handle) {

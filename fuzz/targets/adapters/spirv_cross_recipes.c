@@ -4,7 +4,7 @@ enum { OPTION_PERCENT = 15, VERSION_PERCENT = 60 };
 
 static const Language languages[] = {
     {"glsl", "--vulkan-semantics --version 460 --no-es", true},
-    {"hlsl", "--hlsl --shader-model 62 --hlsl-enable-16bit-types"},
+    {"hlsl", "--hlsl --shader-model 62"},
     {"msl", "--msl --msl-version 30000"},
     {"opengl", "--version 460 --no-es"},
 };
@@ -78,6 +78,11 @@ const Language *language_of(const char *recipe) {
 
 void spell_options(const char *recipe, Arena *arena, Strings *words) {
   split_at(language_of(recipe)->flags, " ", arena, words);
+  /* Earlier shader models refuse the flag itself. */
+  const char *model = strstr(recipe, "--shader-model=");
+  if (starts_with(recipe, "hlsl") && (!model || strcmp(strchr(model, '=') + 1, "62") >= 0)) {
+    add_word(words, arena, "--hlsl-enable-16bit-types");
+  }
   split_at(recipe + strcspn(recipe, " "), " =", arena, words);
 }
 
@@ -102,8 +107,9 @@ bool narrows_language(const char *recipe) {
 static bool has_option(const Target *target, const char *word) {
   const size_t length = strcspn(word, "= ");
   for (const char *at = target->help; (at = strstr(at, "[--")); at++) {
-    if (strncmp(at + 1, word, length) == 0 && at[1 + length] && strchr("] ", at[1 + length]))
+    if (strncmp(at + 1, word, length) == 0 && at[1 + length] && strchr("] ", at[1 + length])) {
       return true;
+    }
   }
   return false;
 }

@@ -111,8 +111,9 @@ static bool judge(Execution *execution) {
   if (result->type == RESULT_REJECTED) return excuse_rejection(execution);
   if (result->type) return true;
   static const char changes[] = "the recipe has a pass that changes precision or the interface";
-  if (terms->promise != MAY_INVALIDATE)
+  if (terms->promise != MAY_INVALIDATE) {
     return judge_output(execution, terms->promise ? changes : NULL);
+  }
   set_not_compared(execution, changes, "");
   return true;
 }
