@@ -150,6 +150,9 @@ const CapabilityRow capability_rows[] = {
     {SpvCapabilityVulkanMemoryModelDeviceScope, FEATURE(vulkan12, vulkanMemoryModelDeviceScope)},
     {SpvCapabilityShaderViewportIndex, FEATURE(vulkan12, shaderOutputViewportIndex)},
     {SpvCapabilityShaderLayer, FEATURE(vulkan12, shaderOutputLayer)},
+    /* The extension may be enabled only with both of the features that it became. */
+    {SpvCapabilityShaderViewportIndexLayerEXT, FEATURE(vulkan12, shaderOutputViewportIndex)},
+    {SpvCapabilityShaderViewportIndexLayerEXT, FEATURE(vulkan12, shaderOutputLayer)},
     {SpvCapabilityPhysicalStorageBufferAddresses, FEATURE(vulkan12, bufferDeviceAddress)},
     {SpvCapabilityDemoteToHelperInvocation, FEATURE(vulkan13, shaderDemoteToHelperInvocation)},
     {SpvCapabilityDotProduct, FEATURE(vulkan13, shaderIntegerDotProduct)},
