@@ -5,7 +5,8 @@
  * encodings replay to the same bytes, that subsequences are valid, and that a skipped step changes
  * nothing, and that no capability or extension is added unasked or needed without being declared.
  * Over all of them it checks that steps survive the deletion of another, and that every kind and
- * every read-modify-write occurs. With --current, a second spirv-val judges the variants too. */
+ * every read-modify-write occurs. With --current, a second spirv-val judges the variants too.
+ * With --from, only the seeds whose path holds that text take part. */
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,7 +27,7 @@ static const double required_survival = 0.95;
 typedef struct {
   uint64_t variants, steps, first, jobs;
   bool validate_final, current;
-  const char *only;
+  const char *only, *from;
   Strings seeds;
   DonorSet donors;
   atomic_uint next_seed;
@@ -319,7 +320,8 @@ static void test_seed(Tally *tally, uint32_t index) {
 static void *work(void *context) {
   Tally *tally = context;
   for (uint32_t index; (index = tally->plan->next_seed++) < tally->plan->seeds.count;) {
-    test_seed(tally, index);
+    const char *from = tally->plan->from;
+    if (!from || strstr(tally->plan->seeds.items[index], from)) test_seed(tally, index);
   }
   return NULL;
 }
@@ -366,7 +368,7 @@ static bool report(const Tally *total) {
   printf("guards on run-time values: %u of %u\n", total->run_time_guards, total->guards);
   printf("the rarest of 13 opcodes x 3 storage classes x dead or live occurs %u times\n",
          rarest_atomic);
-  if (total->plan->only) return !total->failures;
+  if (total->plan->only || total->plan->from) return !total->failures;
   /* A smaller sample may miss one of these by chance. */
   const bool covers_all =
       (rarest_kind && rarest_atomic) || total->variants * total->plan->steps < 50000;
@@ -382,6 +384,7 @@ int main(int count, char **arguments) {
                                         {"--first", &plan.first},
                                         {"--jobs", &plan.jobs},
                                         {"--only", .text = &plan.only},
+                                        {"--from", .text = &plan.from},
                                         {"--validate-final", .present = &plan.validate_final},
                                         {"--current", .present = &plan.current},
                                         {0}});
