@@ -18,10 +18,26 @@
 #define RADV "/usr/share/vulkan/icd.d/radeon_icd.x86_64.json"
 #define VALIDATION_LAYER "/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
 
-static const char *const compiled[] = {
-    "patches.tesc",  "lines.tese",  "layers.geom",   "primitives.mesh",    "shade.rchit",
-    "cut_out.rahit", "sphere.rint", "halve.rcall",   "per_primitive.frag", "samples.frag",
-    "stencil.frag",  "sparse.frag", "viewports.vert"};
+static const char *const compiled[] = {"patches.tesc",
+                                       "lines.tese",
+                                       "layers.geom",
+                                       "primitives.mesh",
+                                       "shade.rchit",
+                                       "cut_out.rahit",
+                                       "sphere.rint",
+                                       "halve.rcall",
+                                       "per_primitive.frag",
+                                       "samples.frag",
+                                       "stencil.frag",
+                                       "sparse.frag",
+                                       "viewports.vert",
+                                       "builtin:meshlet_cull",
+                                       "builtin:mirror_bounces",
+                                       "builtin:sphere_shell",
+                                       "builtin:alpha_cutout",
+                                       "builtin:textured_surface",
+                                       "builtin:light_pick",
+                                       "builtin:contact_shadow"};
 
 /* How many outputs each has no bound for on a device; -1 for some. */
 static const struct {
@@ -45,7 +61,11 @@ static const struct {
              {"stores.vert", 1}, /* The count of invocations. */
              {"two_sources.frag", 0, true},
              {"wide.frag", 0, true},
-             {"wide.vert", 0, true}};
+             {"wide.vert", 0, true},
+             {"builtin:bindless_material", 0, true},
+             {"builtin:cascade_select", 0, true},
+             {"builtin:mobile_decal", 0, true},
+             {"builtin:ordered_blend", -1, true}};
 
 static const Inputs derived;
 
@@ -117,8 +137,6 @@ static void every_stage_compiles(void **state) {
   (void)state;
   if (!use_current_lavapipe()) skip();
   for (size_t i = 0; i < LENGTH(compiled); i++) assert_compiles(compiled[i]);
-  assert_compiles("builtin:meshlet_cull");
-  assert_compiles("builtin:mirror_bounces");
 }
 
 static void compiling_needs_no_device_memory(void **state) {
