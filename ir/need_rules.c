@@ -1,7 +1,7 @@
 #include "ir/need_rules.h"
 
 #include "ir/declarations.h"
-#include "ir/pointers.h"
+#include "ir/pointer_targets.h"
 #include "ir/types.h"
 
 /* Images and descriptors. */
@@ -109,6 +109,16 @@ static void check_arguments(Scan *scan) {
   }
 }
 
+/* VariablePointersStorageBuffer allows a choice only within one buffer. */
+static void check_choice_of_buffer(Scan *scan, Id pointer) {
+  PointerTargets targets = find_pointer_targets(scan->module, pointer);
+  if (!is_within_one_variable(&targets)) {
+    need(scan, targets.complete ? NEED_UNCHECKED : NEED_POSSIBLE, SpvCapabilityVariablePointers,
+         "a choice between buffers");
+  }
+  pointer_targets_free(&targets);
+}
+
 static void check_pointer_result(Scan *scan, SpvOp opcode, Id result) {
   const Module *module = scan->module;
   check_descriptor_array(scan, result);
@@ -121,6 +131,10 @@ static void check_pointer_result(Scan *scan, SpvOp opcode, Id result) {
   /* An extension may have its own ways to make a pointer. */
   const bool core = opcode <= SpvOpPtrDiff;
   need_variable_pointers(scan, core ? NEED_UNCHECKED : NEED_POSSIBLE, type_of(module, result));
+  if ((opcode == SpvOpSelect || opcode == SpvOpPhi || opcode == SpvOpLoad) &&
+      storage_of(module, result) == SpvStorageClassStorageBuffer) {
+    check_choice_of_buffer(scan, result);
+  }
 }
 
 static void check_built_in(Scan *scan, Id id, uint32_t member) {

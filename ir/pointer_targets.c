@@ -114,6 +114,13 @@ PointerTargets find_pointer_targets(const Module *module, Id pointer) {
   return search.targets;
 }
 
+bool is_within_one_variable(const PointerTargets *targets) {
+  FOR_EACH (const Part, part, targets->parts) {
+    if (part->object != targets->parts.items[0].object) return false;
+  }
+  return targets->complete;
+}
+
 void pointer_targets_free(PointerTargets *targets) {
   ARRAY_FREE(targets->parts);
   ARRAY_FREE(targets->intermediate);

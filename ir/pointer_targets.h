@@ -15,6 +15,8 @@ typedef struct {
 /* Follows access chains, copies, texel pointers, phis, selects, parameters and returned pointers.
  * A null pointer has no target, nor has a parameter of a function that nothing calls. */
 PointerTargets find_pointer_targets(const Module *module, Id pointer);
+/* Whether all targets are known, and no two are in different variables. */
+bool is_within_one_variable(const PointerTargets *targets);
 void pointer_targets_free(PointerTargets *targets);
 
 #endif
