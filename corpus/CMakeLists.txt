@@ -164,5 +164,10 @@ add_seed(assembly/span_clip.spvasm 1.3)
 add_seed(assembly/stock_take.spvasm 1.3)
 add_seed(assembly/wide_checksum.spvasm 1.3)
 
+# Physical and variable pointers.
+add_seed(glsl/tree_lookup.comp 1.5)
+add_seed(assembly/order_book.spvasm 1.5)
+add_seed(assembly/window_search.spvasm 1.4)
+
 add_custom_target(corpus ALL DEPENDS ${corpus_files})
 set(SPVMORPH_CORPUS_FILES "${corpus_files}" PARENT_SCOPE)
