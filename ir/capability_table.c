@@ -42,6 +42,7 @@ static const Row transparent[] = {
     FROM(StorageInputOutput16, "SPV_KHR_16bit_storage"),
     FROM(VariablePointersStorageBuffer, "SPV_KHR_variable_pointers"),
     FROM(VariablePointers, "SPV_KHR_variable_pointers"),
+    FROM(PhysicalStorageBufferAddresses, "SPV_KHR_physical_storage_buffer"),
     FROM(VulkanMemoryModelDeviceScope, "SPV_KHR_vulkan_memory_model"),
 
     CORE(Matrix),
@@ -111,7 +112,6 @@ static const Row transparent[] = {
 /* Besides the transparent ones, and those that never were an extension's. */
 static const SpvCapability understood[] = {
     SpvCapabilityVulkanMemoryModel,
-    SpvCapabilityPhysicalStorageBufferAddresses,
     SpvCapabilityWorkgroupMemoryExplicitLayoutKHR,
     SpvCapabilityDemoteToHelperInvocation,
     SpvCapabilityMeshShadingEXT,
@@ -181,7 +181,9 @@ const char *why_not_declarable(const Module *module, uint32_t capability) {
   if (!has_capability(module, SpvCapabilityShader) && row > row_of(SpvCapabilityInt64Atomics)) {
     return "the module is no shader";
   }
-  if (!is_core(module, capability) && !row->extensions[0]) {
+  if ((!is_core(module, capability) && !row->extensions[0]) ||
+      (capability == SpvCapabilityPhysicalStorageBufferAddresses &&
+       module->version < SPIRV_VERSION(1, 3))) {
     return "it needs a later version of SPIR-V";
   }
   if (capability == SpvCapabilityVulkanMemoryModelDeviceScope &&

@@ -327,6 +327,100 @@ static void a_returned_pointer_is_left_out_with_its_accesses(void **state) {
   }
 }
 
+/* Donates function %50 with `keepsTypes`. */
+static Fixture *donate_with_types(const char *recipient, Mode mode, const char *donor) {
+  Fixture *fixture = fixture_start((Setup){recipient});
+  assert_applies(
+      fixture,
+      "{'donateFunction': {'tag': 1, 'before': {'id': 20}, 'liveSafe': %s, 'guard': " GUARD
+      ", 'keepsTypes': true, 'function': 50, 'donor': '%s'}}",
+      mode == LIVE ? "true" : "false", donor_of(fixture, donor));
+  return fixture;
+}
+
+static void variable_pointers_are_kept_in_dead_code(void **state) {
+  (void)state;
+  static const char donor[] =
+      "; Version: 1.4\nOpCapability Shader OpCapability Linkage OpCapability VariablePointers\n"
+      "OpMemoryModel Logical GLSL450 OpDecorate %to_u ArrayStride 4 %u = OpTypeInt 32 0\n"
+      "%b = OpTypeBool %1u = OpConstant %u 1 %words = OpTypeRuntimeArray %u\n"
+      "%B = OpTypeStruct %u %words %to_B = OpTypePointer StorageBuffer %B\n"
+      "%to_u = OpTypePointer StorageBuffer %u %holds = OpTypePointer Function %to_u\n"
+      "%null = OpConstantNull %to_u %buffer = OpVariable %to_B StorageBuffer\n"
+      "%type = OpTypeFunction %to_u %to_u %50 = OpFunction %to_u None %type\n"
+      "%p = OpFunctionParameter %to_u %51 = OpLabel %v = OpVariable %holds Function\n"
+      "%q = OpAccessChain %to_u %buffer %1u %1u %r = OpPtrAccessChain %to_u %q %1u\n"
+      "%c = OpPtrEqual %b %p %null %s = OpSelect %to_u %c %r %p OpStore %v %s\n"
+      "%t = OpLoad %to_u %v OpStore %t %1u OpReturnValue %t OpFunctionEnd\n";
+  static const char capable[] = COMPUTE("1.3", "OpCapability VariablePointers", "None");
+  for (unsigned i = 0; i < 3; i++) {
+    Fixture *fixture = donate_with_types(i == 1 ? compute : capable, i == 2 ? LIVE : DEAD, donor);
+    assert_int_equal(count_of(fixture, SpvOpPtrAccessChain), i == 0);
+    assert_int_equal(count_of(fixture, SpvOpPtrEqual), 0);
+    fixture_free(fixture);
+  }
+}
+
+static void physical_pointers_are_kept_in_dead_code(void **state) {
+  (void)state;
+  static const char donor[] =
+      "; Version: 1.5\nOpCapability Shader OpCapability Linkage OpCapability Int64\n"
+      "OpCapability PhysicalStorageBufferAddresses OpMemoryModel PhysicalStorageBuffer64 GLSL450\n"
+      "OpDecorate %link ArrayStride 64 OpDecorate %p Aliased OpDecorate %v AliasedPointer\n"
+      "%u = OpTypeInt 32 0 %long = OpTypeInt 64 0 %0u = OpConstant %u 0 %1u = OpConstant %u 1\n"
+      "%f = OpTypeFloat 32 %f3 = OpTypeVector %f 3 %m = OpTypeMatrix %f3 2\n"
+      "OpTypeForwardPointer %link PhysicalStorageBuffer %Node = OpTypeStruct %u %link %m\n"
+      "%link = OpTypePointer PhysicalStorageBuffer %Node %holds = OpTypePointer Function %link\n"
+      "%to_u = OpTypePointer PhysicalStorageBuffer %u %type = OpTypeFunction %link %link\n"
+      "%50 = OpFunction %link None %type %p = OpFunctionParameter %link %51 = OpLabel\n"
+      "%v = OpVariable %holds Function %node = OpLoad %Node %p Aligned 16\n"
+      "%next = OpCompositeExtract %link %node 1 OpStore %v %next %a = OpConvertPtrToU %long %next\n"
+      "%q = OpConvertUToPtr %link %a %r = OpPtrAccessChain %to_u %q %1u %0u\n"
+      "%old = OpAtomicIAdd %u %r %1u %0u %1u OpStore %q %node Aligned 16 OpReturnValue %q\n"
+      "OpFunctionEnd\n";
+#define ADDRESSES "OpCapability PhysicalStorageBufferAddresses "
+  static const char narrow[] =
+      COMPUTE("1.3", ADDRESSES "OpExtension \"SPV_KHR_physical_storage_buffer\"", "None");
+  static const char wide[] =
+      "; Version: 1.5\nOpCapability Shader OpCapability Int64 " ADDRESSES
+      "OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\" %11\n"
+      "OpExecutionMode %main LocalSize 1 1 1 OpDecorate %11 BuiltIn LocalInvocationIndex\n" TYPES
+          MAIN("None") "%20 = OpCopyObject %u %19 OpReturn OpFunctionEnd\n";
+  const char *const recipients[] = {wide, narrow, compute, wide};
+  for (unsigned i = 0; i < LENGTH(recipients); i++) {
+    Fixture *fixture = donate_with_types(recipients[i], i == 3 ? LIVE : DEAD, donor);
+    assert_int_equal(count_of(fixture, SpvOpTypeForwardPointer), i < 2);
+    assert_int_equal(count_of(fixture, SpvOpPtrAccessChain), i < 2);
+    assert_int_equal(count_of(fixture, SpvOpConvertPtrToU), i == 0);
+    assert_int_equal(count_of(fixture, SpvOpCopyLogical), i ? 0 : 2);
+    fixture_free(fixture);
+  }
+}
+
+static void specialization_empty_structs_and_narrow_integers_are_kept(void **state) {
+  (void)state;
+  static const char donor[] =
+      "; Version: 1.3\nOpCapability Shader OpCapability Linkage OpCapability Int8\n"
+      "OpMemoryModel Logical GLSL450 OpDecorate %n SpecId 3 %u = OpTypeInt 32 0\n"
+      "%byte = OpTypeInt 8 0 %f = OpTypeFloat 32 %u2 = OpTypeVector %u 2 %none = OpTypeStruct\n"
+      "%S = OpTypeStruct %none %u2 %n = OpSpecConstant %u 0 %sum = OpSpecConstantOp %u IAdd %n %n\n"
+      "%ratio = OpSpecConstantOp %u UDiv %n %n %pair = OpSpecConstantComposite %u2 %sum %ratio\n"
+      "%type = OpTypeFunction %S %none %byte %f %50 = OpFunction %S None %type\n"
+      "%e = OpFunctionParameter %none %x = OpFunctionParameter %byte %y = OpFunctionParameter %f\n"
+      "%51 = OpLabel %z = OpConvertFToU %byte %y %70 = OpUDiv %byte %z %x\n"
+      "%s = OpCompositeConstruct %S %e %pair OpReturnValue %s OpFunctionEnd\n";
+  for (Mode mode = DEAD; mode <= LIVE; mode++) {
+    Fixture *fixture = donate_with_types(COMPUTE("1.3", "OpCapability Int8", "None"), mode, donor);
+    assert_contains(fixture, "= OpTypeStruct\n");
+    assert_int_equal(count_of(fixture, SpvOpSpecConstantOp), 1);
+    assert_int_equal(count_of(fixture, SpvOpSpecConstantComposite), 1);
+    assert_false(has_decoration(fixture->module, ANY_ID, SpvDecorationSpecId));
+    assert_int_not_equal(copy_of(fixture, 70, SpvOpUDiv), 0);
+    assert_int_equal(count_of(fixture, SpvOpConvertFToU), mode == DEAD);
+    fixture_free(fixture);
+  }
+}
+
 /* The mode is planted, since older validators cannot parse it. */
 static void default_fast_math_forbids_no_contraction(void **state) {
   (void)state;
@@ -519,6 +613,9 @@ int main(void) {
       cmocka_unit_test(atomics_go_to_workgroup_memory_where_there_is_any),
       cmocka_unit_test(a_call_is_left_out_if_its_arguments_alias),
       cmocka_unit_test(a_returned_pointer_is_left_out_with_its_accesses),
+      cmocka_unit_test(variable_pointers_are_kept_in_dead_code),
+      cmocka_unit_test(physical_pointers_are_kept_in_dead_code),
+      cmocka_unit_test(specialization_empty_structs_and_narrow_integers_are_kept),
       cmocka_unit_test(default_fast_math_forbids_no_contraction),
       cmocka_unit_test(what_the_recipient_lacks_is_made_up),
       cmocka_unit_test(a_select_of_composites_needs_version_1_4),

@@ -13,6 +13,8 @@ static const bool is_rare[KIND_COUNT] = {
     [KIND_AddCapability] = true,        [KIND_AddImageAtomic] = true,
     [KIND_AddWideOrFloatAtomic] = true, [KIND_TrimCapabilities] = true,
     [KIND_SelectPointer] = true,        [KIND_WrapKill] = true,
+    [KIND_RoutePointer] = true,         [KIND_StepPointer] = true,
+    [KIND_CastPointer] = true,          [KIND_AddPhysicalAccess] = true,
 };
 
 /* These work on dead code, on irrelevant values or memory, on live-safe functions, or only on
@@ -31,6 +33,7 @@ static const bool needs_preparation[KIND_COUNT] = {
     [KIND_AddCall] = true,
     [KIND_AddCopyMemory] = true,
     [KIND_AddOperation] = true,
+    [KIND_AddPhysicalAccess] = true,
 };
 
 static void test_every_kind_fires_regularly(void **state) {

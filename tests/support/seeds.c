@@ -67,7 +67,10 @@ void choose_capabilities(Sequence *sequence, uint64_t number, Arena *arena) {
   for (const Enumerant *each = capability_names; each->name; each++) {
     const bool of_types = starts_with(each->name, "Int") || starts_with(each->name, "Float") ||
                           starts_with(each->name, "AtomicFloat");
-    if (random_chance(&random, !is_transparent_capability(each->value) ? 1 : of_types ? 40 : 5)) {
+    const bool of_pointers = starts_with(each->name, "VariablePointers") ||
+                             each->value == SpvCapabilityPhysicalStorageBufferAddresses;
+    const uint32_t percent = of_types || of_pointers ? 40 : 5;
+    if (random_chance(&random, is_transparent_capability(each->value) ? percent : 1)) {
       ARRAY_PUSH(sequence->allowed_capabilities, arena_string(arena, each->name));
     }
   }

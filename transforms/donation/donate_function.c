@@ -9,6 +9,8 @@
 #include "transforms/donation/kinds.def"
 #include "transforms/shared/call.h"
 #include "transforms/shared/guard.h"
+#include "transforms/shared/passing.h"
+#include "transforms/shared/physical.h"
 #include "transforms/shared/split.h"
 #include "transforms/shared/workgroup.h"
 
@@ -58,11 +60,11 @@ static Words make_up_arguments(Import *import, Id adapter, Id callee, Id word) {
   Words arguments = {0};
   FOR_EACH_PARAMETER (handle, module, callee) {
     const Id parameter = result_at(module, handle);
-    const Id argument = is_pointer(module, parameter)
+    const Id argument = is_own_pointer(module, parameter)
                             ? build_variable(module, adapter, SpvStorageClassFunction,
                                              pointee_of(module, parameter), 0)
                             : value_from_word(import, type_of(module, parameter), word);
-    if (is_pointer(module, parameter)) store_made_up(import, argument, word);
+    if (is_own_pointer(module, parameter)) store_made_up(import, argument, word);
     ARRAY_PUSH(arguments, argument);
   }
   return arguments;
@@ -81,7 +83,7 @@ static Id digest_outputs(Import *import, Id result, Words outputs) {
   digest_value(&digest, result);
   for (uint32_t left = DIGESTED_VARIABLES; left && outputs.count;) {
     const Id output = outputs.items[--outputs.count];
-    if (!is_pointer(module, output)) continue;
+    if (opcode_of(module, output) != SpvOpVariable) continue;
     left--;
     digest.parts_left = DIGEST_PARTS;
     digest_value(&digest,
@@ -117,14 +119,20 @@ static Id import_donor(Step *step, const DonateFunction *message, const Module *
                    module,
                    donor,
                    message->live_safe,
+                   message->keeps_types,
                    .has_workgroup = runs_only_in(module, caller, STAGES_WITH_WORKGROUPS),
                    .is_fragment = runs_only_in(module, caller, STAGE_FRAGMENT),
                    .first = module->instructions.count};
+  choose_pointers(&import);
   find_uses(&import);
   own_word(&import, &import.state, SpvStorageClassPrivate, U32);
   const Id adapter = build_adapter(&import, import_function(&import, message->function));
   for (uint32_t i = 0; i < import.decorations.count; i += 2) {
     decorate(module, import.decorations.items[i], import.decorations.items[i + 1], NO_OPERANDS);
+  }
+  for (Handle handle = import.first; handle < module->instructions.count; handle++) {
+    const Id id = result_at(module, handle);
+    if (is_memory_object(module, id)) declare_aliasing(module, id);
   }
   if (import.live) facts_mark_live_safe(step->facts, adapter);
   for (Handle handle = import.first; !import.live && handle < module->instructions.count;
@@ -135,6 +143,7 @@ static Id import_donor(Step *step, const DonateFunction *message, const Module *
   }
   map_free(&import.ids);
   map_free(&import.uses);
+  map_free(&import.layouts);
   ARRAY_FREE(import.variables);
   ARRAY_FREE(import.decorations);
   return adapter;
@@ -182,6 +191,7 @@ bool donate_function(Step *step, DonateFunction *message) {
   if (!pick_place(step, &message->before, suits_call, NULL, &place)) return false;
   if (!pick_guard(step, &message->guard, place, &guard)) return false;
   if (!pick_donor(step, message, &donor)) return false;
+  pick_flag(step, &message->keeps_types, 85);
   Place call_place = place;
   call_place.dead |= !live;
   pick_call(step, &message->call, call_place, &donor, 0, &call);

@@ -20,12 +20,14 @@ typedef struct {
   Step *step;
   Module *module;
   const Module *donor;
-  bool live;
+  bool live, keeps_types;
   bool has_workgroup, is_fragment; /* In every stage that reaches the call. */
-  Handle first;                    /* The first instruction of the step. */
+  bool keeps_physical_pointers, keeps_variable_pointers;
+  Handle first; /* The first instruction of the step. */
   Builder builder;
   Map ids;            /* From the donor's ids; 0 for what is left out. */
   Map uses;           /* From the donor's variables to their VariableUse. */
+  Map layouts;        /* From imported types to their twins in physical memory. */
   Words variables;    /* The donor's global ones that were imported. */
   Words decorations;  /* Pairs of an id and a decoration, still to be applied. */
   Id state;           /* A Private word, from which values are made up. */
@@ -38,6 +40,11 @@ static inline Id emit(Import *import, SpvOp opcode, Id type, Operands operands) 
   return build(&import->builder, opcode, type, operands);
 }
 
+/* A pointer to Function memory. */
+static inline bool is_own_pointer(const Module *module, Id id) {
+  return is_pointer(module, id) && storage_of(module, id) == SpvStorageClassFunction;
+}
+
 /* Frees the list. */
 static inline Id emit_list(Import *import, SpvOp opcode, Id type, OperandList list) {
   const Id result = emit(import, opcode, type, (Operands){list.items, list.count});
@@ -48,19 +55,36 @@ static inline Id emit_list(Import *import, SpvOp opcode, Id type, OperandList li
 /* declarations.c. The first three give 0 for what is left out. */
 
 Id import_type(Import *import, Id type);
-/* Only pointers to Function memory are passed. */
+/* Pointers to Function memory are passed too. */
 Id import_parameter_type(Import *import, Id type);
 /* A constant, a variable, a label, or a result that was imported before. */
 Id import_id(Import *import, Id id);
+/* The same, but zeros for what is left out or has come to be of another type. */
+Id import_as(Import *import, Id id, Id type);
 /* The constituents of a composite, as many as its imported type has. The caller frees. */
 OperandList import_constituents(Import *import, Handle handle, Id type);
 /* Declares a word of the import's own on first use. */
 Id own_word(Import *import, Id *variable, SpvStorageClass storage, Numeric numeric);
 Id power_of_two(Import *import, Numeric numeric, int exponent, bool negative);
-/* A value of any plain type, which depends on the u32 `word`. */
+/* A value of any imported type, which depends on the u32 `word`. */
 Id value_from_word(Import *import, Id type, Id word);
 /* Names those of the parts from `first` on that have no name yet. */
 void name_parts(Import *import, Handle first, uint64_t name);
+
+/* pointers.c. Those that import give 0 or false for what is left out. */
+
+/* Decides which sorts of pointer are kept. */
+void choose_pointers(Import *import);
+Id import_pointer_type(Import *import, Id type);
+bool holds_pointer(const Module *module, Id type);
+/* A null constant, or OpUndef for a type that has none. */
+Id zeros_of(Import *import, Id type);
+Id make_up_pointer(Import *import, Id type, Id word);
+Id load_physical(Import *import, Id pointer, Id type);
+bool store_physical(Import *import, Id pointer, Id value);
+/* Selects, conversions and comparisons. */
+bool is_pointer_operation(const Import *import, Handle handle);
+Id import_pointer_operation(Import *import, Handle handle, Id type);
 
 /* operations.c */
 

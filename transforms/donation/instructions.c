@@ -4,6 +4,7 @@
 #include "ir/declarations.h"
 #include "transforms/core/digest.h"
 #include "transforms/donation/import.h"
+#include "transforms/shared/physical.h"
 #include "transforms/shared/workgroup.h"
 
 enum {
@@ -67,15 +68,29 @@ static Id import_path(Import *import, Handle handle, uint32_t start, Id type) {
   return 0;
 }
 
-static Id import_chain(Import *import, Handle handle) {
+/* Whether OpPtrAccessChain may start there. */
+static bool can_step(const Import *import, Id base) {
+  const Module *module = import->module;
+  if (is_physical(module, base)) {
+    return has_decoration(module, type_of(module, base), SpvDecorationArrayStride);
+  }
+  return import->keeps_variable_pointers && storage_of(module, base) == SpvStorageClassWorkgroup;
+}
+
+/* `type` matters only for a physical pointer, whose pointee has a layout. */
+static Id import_chain(Import *import, Handle handle, Id type) {
   Module *module = import->module;
   const Id base = operand_in(import, handle, 0);
+  const bool steps = opcode_at(import->donor, handle) == SpvOpPtrAccessChain;
   const Id pointee =
-      import_type(import, pointee_of(import->donor, result_at(import->donor, handle)));
-  if (!base || !pointee) return 0;
+      is_physical(module, base)
+          ? operand_of(module, type, 1)
+          : import_type(import, pointee_of(import->donor, result_at(import->donor, handle)));
+  if (!base || !pointee || (steps && !can_step(import, base))) return 0;
   OperandList list = import_operands(import, handle);
+  if (steps && !list.items[1].word) list.items[1].word = intern_u32(module, 0);
   Id part = pointee_of(module, base);
-  for (uint32_t i = 1; part && i < list.count; i++) {
+  for (uint32_t i = steps ? 2 : 1; part && i < list.count; i++) {
     Id *index = &list.items[i].word;
     uint64_t member = 0;
     if (!*index) *index = intern_u32(module, 0);
@@ -83,7 +98,7 @@ static Id import_chain(Import *import, Handle handle) {
     constant_bits(module, *index, &member);
     part = member_type(module, part, (uint32_t)member);
   }
-  const Id type = intern_pointer(module, storage_of(module, base), pointee);
+  if (!is_physical(module, base)) type = intern_pointer(module, storage_of(module, base), pointee);
   if (part == pointee) return emit_list(import, opcode_at(import->donor, handle), type, list);
   ARRAY_FREE(list);
   return 0;
@@ -93,7 +108,8 @@ static Id import_local_variable(Import *import, Handle handle) {
   Module *module = import->module;
   const Id type = import_parameter_type(import, type_at(import->donor, handle));
   if (!type) return 0;
-  Id initializer = operand_in(import, handle, 1);
+  Id initializer =
+      holds_pointer(module, operand_of(module, type, 1)) ? 0 : operand_in(import, handle, 1);
   if (!initializer && import->live) initializer = intern_null(module, operand_of(module, type, 1));
   const Operand operands[] = {LITERAL(SpvStorageClassFunction), ID(initializer)};
   return emit(import, SpvOpVariable, type, (Operands){operands, initializer ? 2 : 1});
@@ -106,6 +122,14 @@ static bool import_write(Import *import, Handle handle) {
   const Id source =
       opcode == SpvOpCopyMemory ? pointer_in(import, handle, 1) : operand_in(import, handle, 1);
   if (!source) return false;
+  const Module *module = import->module;
+  if (opcode == SpvOpCopyMemory) {
+    if (is_physical(module, target) || is_physical(module, source)) return false;
+  } else if (is_physical(module, target)) {
+    return store_physical(import, target, source);
+  } else if (type_of(module, source) != pointee_of(module, target)) {
+    return false;
+  }
   emit(import, opcode, 0, OPERANDS(ID(target), ID(source)));
   return true;
 }
@@ -114,7 +138,10 @@ static bool import_write(Import *import, Handle handle) {
 static Id atomic_target(Import *import, Id pointer, Id type) {
   const Numeric numeric = type_info(import->module, type).numeric;
   if (!import->has_workgroup || !is_integer(numeric) || numeric.width != 32) return 0;
-  if (pointer && storage_of(import->module, pointer) == SpvStorageClassWorkgroup) return pointer;
+  if (is_physical(import->module, pointer) ||
+      (pointer && storage_of(import->module, pointer) == SpvStorageClassWorkgroup)) {
+    return pointer;
+  }
   Id *cell = &import->atomic_words[numeric.kind == SIGNED];
   if (!*cell && !has_room_in_workgroup(import->step->variant, sizeof(uint32_t))) return 0;
   return own_word(import, cell, SpvStorageClassWorkgroup, numeric);
@@ -132,6 +159,7 @@ static bool import_atomic(Import *import, Handle handle, Id type, Id *result) {
   const Id target = atomic_target(import, given, type ? type : type_of(module, value));
   if (!target) {
     const Id pointer = pointer_in(import, handle, 0);
+    if (is_physical(module, pointer)) return false;
     if (pointer && type) *result = emit(import, SpvOpLoad, type, OPERANDS(ID(pointer)));
     if (pointer && value) emit(import, SpvOpStore, 0, OPERANDS(ID(pointer), ID(value)));
     return pointer != 0;
@@ -158,10 +186,10 @@ static void import_barrier(Import *import, SpvOp opcode) {
 
 /* Calls and control flow. */
 
-/* A pointer argument must be a whole variable, and another than the others. */
+/* A pointer to Function memory must be a whole variable, and another than the others. */
 static bool is_argument(const Module *module, Id argument, Id type, const Words *earlier) {
   if (type_of(module, argument) != type) return false;
-  if (!is_pointer(module, argument)) return true;
+  if (!is_own_pointer(module, argument)) return true;
   return !words_contain(earlier, argument) && !is_access_chain(opcode_of(module, argument));
 }
 
@@ -185,7 +213,7 @@ static Id import_call(Import *import, Handle handle) {
 static void leave(Import *import, Id value) {
   Module *module = import->module;
   const Id type = type_of(module, function_at(module, import->builder.before));
-  if (!value && opcode_of(module, type) != SpvOpTypeVoid) value = intern_null(module, type);
+  if (!value && opcode_of(module, type) != SpvOpTypeVoid) value = zeros_of(import, type);
   build_return(&import->builder, value);
 }
 
@@ -240,7 +268,10 @@ static void import_terminator(Import *import, Handle handle, const Block *block)
     emit(import, SpvOpKill, 0, NO_OPERANDS);
   } else {
     const Id value = opcode == SpvOpReturnValue ? operand_in(import, handle, 0) : 0;
-    leave(import, is_plain_value(import->module, value) ? value : 0);
+    const Module *module = import->module;
+    const Id type = type_of(module, function_at(module, import->builder.before));
+    const bool fits = type_of(module, value) == type && opcode_of(module, type) != SpvOpTypeVoid;
+    leave(import, fits ? value : 0);
   }
 }
 
@@ -256,7 +287,8 @@ static Id import_instruction(Import *import, Handle handle) {
     case SpvOpVariable: return import_local_variable(import, handle);
     case SpvOpPhi: return type ? emit(import, opcode, type, NO_OPERANDS) : 0;
     case SpvOpAccessChain:
-    case SpvOpInBoundsAccessChain: return import_chain(import, handle);
+    case SpvOpInBoundsAccessChain: return import_chain(import, handle, type);
+    case SpvOpPtrAccessChain: return type ? import_chain(import, handle, type) : 0;
     case SpvOpLoopMerge:
     case SpvOpSelectionMerge: import_merge(import, handle); return 0;
     case SpvOpControlBarrier:
@@ -270,7 +302,11 @@ static Id import_instruction(Import *import, Handle handle) {
       return type ? emit_list(import, opcode, type, import_constituents(import, handle, type)) : 0;
     case SpvOpLoad:
       result = pointer_in(import, handle, 0);
-      if (result) return emit(import, opcode, type, OPERANDS(ID(result)));
+      if (is_physical(import->module, result)) {
+        result = load_physical(import, result, type);
+      } else if (result) {
+        return emit(import, opcode, type, OPERANDS(ID(result)));
+      }
       break;
     case SpvOpCopyObject:
     case SpvOpCopyLogical:
@@ -282,7 +318,8 @@ static Id import_instruction(Import *import, Handle handle) {
       return stand_in(import, handle, type);
     default:
       if (is_atomic(opcode) && import_atomic(import, handle, type, &result)) return result;
-      result = import_operation(import, handle, type);
+      result = is_pointer_operation(import, handle) ? import_pointer_operation(import, handle, type)
+                                                    : import_operation(import, handle, type);
   }
   return result ? result : stand_in(import, handle, type);
 }
@@ -346,6 +383,10 @@ static void finish_phis(Import *import, Id function) {
         definition_of(import->module, import_id(import, result_at(import->donor, handle)));
     if (!phi) continue;
     OperandList list = import_operands(import, handle);
+    for (uint32_t i = 0; i < list.count; i += 2) {
+      list.items[i].word =
+          import_as(import, operand_at(import->donor, handle, i), type_at(import->module, phi));
+    }
     module_add_operands(import->module, phi, (Operands){list.items, list.count});
     ARRAY_FREE(list);
   }

@@ -98,10 +98,12 @@ static bool is_allowed(const Import *import, const OpcodeInfo *info, SpvOp opcod
     return result.components == operand.components;
   }
   if (!import->live) return true;
-  /* No one instruction clamps a matrix, or makes a small float of any bits. */
+  /* No one instruction clamps a matrix, or makes a small float of any bits. Nor is a float small
+   * enough for a byte. */
   return !(info->traits & TRAIT_CONVERGENT) && !has_domain(info, DOMAIN_UNSTATED) &&
          !((info->traits & TRAIT_GROWS) && opcode_of(module, type) == SpvOpTypeMatrix) &&
-         !(opcode == SpvOpBitcast && result.kind == FLOATING);
+         !(opcode == SpvOpBitcast && result.kind == FLOATING) &&
+         !((opcode == SpvOpConvertFToS || opcode == SpvOpConvertFToU) && result.width == 8);
 }
 
 /* False if one is left out, or is a pointer. */

@@ -4,11 +4,13 @@
 #include "ir/declarations.h"
 #include "transforms/functions/kinds.def"
 #include "transforms/shared/passing.h"
+#include "transforms/shared/varying_pointer.h"
 
 enum { MAX_ACCESS_OPERANDS = 8, MAX_DEPTH = 3 };
 
 typedef struct {
   Place place;
+  bool by_pointer; /* The root is the access's own pointer, and its chains stay where they are. */
   Id root;
   /* The indices of all the chains from the root, and then the access's operands but its pointer. */
   Operand operands[MAX_PATH + MAX_ACCESS_OPERANDS];
@@ -19,7 +21,7 @@ static bool gather_indices(const Step *step, Id pointer, Access *access) {
   const Module *module = step->module;
   const Id source = pointer_source(module, pointer);
   access->root = pointer;
-  if (!source) return true;
+  if (!source || access->by_pointer) return true;
   const Operands chain = operands_at(module, definition_of(module, pointer));
   if (has_decoration(module, pointer, ANY_DECORATION) || !gather_indices(step, source, access)) {
     return false;
@@ -60,13 +62,25 @@ static bool can_pass_root(const Module *module, Id root) {
            has_capability(module, SpvCapabilityVariablePointersStorageBuffer)));
 }
 
-static bool describe_access(const Step *step, Place place, Access *access) {
+static bool can_leave_root(const Step *step, const Access *access) {
+  const Module *module = step->module;
+  const Id root = access->root;
+  if (access->by_pointer) {
+    return may_vary(step, access->place.function, root) && !has_memory_qualifier(module, root);
+  }
+  return is_memory_object(module, root) &&
+         (is_passable_storage(storage_of(module, root)) || is_storage_buffer(module, root)) &&
+         (is_global(module, root) || can_pass_root(module, root)) &&
+         !is_descriptor_array(module, root);
+}
+
+static bool describe_access(const Step *step, Place place, bool by_pointer, Access *access) {
   const Module *module = step->module;
   const Operands operands = operands_at(module, place.before);
   const Id pointer = operands.items[0].word;
   const Id result = result_at(module, place.before);
   Part part;
-  *access = (Access){place};
+  *access = (Access){place, by_pointer};
   if (!is_pointer(module, pointer) || !facts_trace(step->facts, pointer, &part) ||
       !gather_indices(step, pointer, access) || operands.count > MAX_ACCESS_OPERANDS) {
     return false;
@@ -75,20 +89,15 @@ static bool describe_access(const Step *step, Place place, Access *access) {
   for (uint32_t i = 1; i < operands.count; i++) {
     access->operands[access->count++] = operands.items[i];
   }
-  const Id root = access->root;
-  return is_memory_object(module, root) &&
-         (is_passable_storage(storage_of(module, root)) || is_storage_buffer(module, root)) &&
-         (is_global(module, root) || can_pass_root(module, root)) &&
-         !is_descriptor_array(module, root) && can_pass_operands(step, access, result) &&
+  return can_leave_root(step, access) && can_pass_operands(step, access, result) &&
          (!result ||
           (is_plain_value(module, result) && !has_decoration(module, result, ANY_DECORATION))) &&
          !callers_of(module, place.function)->pure;
 }
 
-static bool is_movable(const Step *step, Place place, const void *context) {
-  (void)context;
+static bool is_movable(const Step *step, Place place, const void *by_pointer) {
   Access access;
-  return describe_access(step, place, &access);
+  return describe_access(step, place, *(const bool *)by_pointer, &access);
 }
 
 static bool is_movable_and_shared(const Step *step, Place place, const void *context) {
@@ -99,14 +108,14 @@ static bool is_movable_and_shared(const Step *step, Place place, const void *con
 }
 
 /* Favours what makes a consumer trace pointers: atomics, and the memory that they can reach. */
-static bool pick_access(Step *step, Reference **field, Access *access) {
+static bool pick_access(Step *step, Reference **field, bool by_pointer, Access *access) {
   Place place;
   return ((by_chance(step, 50) &&
-           pick_instruction(step, field, is_atomic, is_movable, NULL, &place)) ||
+           pick_instruction(step, field, is_atomic, is_movable, &by_pointer, &place)) ||
           (by_chance(step, 70) &&
-           pick_instruction(step, field, is_access, is_movable_and_shared, NULL, &place)) ||
-          pick_instruction(step, field, is_access, is_movable, NULL, &place)) &&
-         describe_access(step, place, access);
+           pick_instruction(step, field, is_access, is_movable_and_shared, &by_pointer, &place)) ||
+          pick_instruction(step, field, is_access, is_movable, &by_pointer, &place)) &&
+         describe_access(step, place, by_pointer, access);
 }
 
 /* The function has one call, so a parameter is all that its argument is. */
@@ -190,9 +199,12 @@ static void replace_with_call(Step *step, const Access *access, Id function,
 bool move_access_to_function(Step *step, MoveAccessToFunction *message) {
   const Module *module = step->module;
   Access access;
-  if (!pick_access(step, &message->access, &access)) return false;
-  const bool may_pass = can_pass_root(module, access.root);
-  const bool must_pass = !is_global(module, access.root);
+  if (is_generating(step)) {
+    message->by_pointer = may_have_varying_pointers(module) && by_chance(step, 40);
+  }
+  if (!pick_access(step, &message->access, message->by_pointer, &access)) return false;
+  const bool may_pass = access.by_pointer || can_pass_root(module, access.root);
+  const bool must_pass = access.by_pointer || !is_global(module, access.root);
   const uint32_t percent = may_pass ? 75 : 0;
   const bool passes_root = pick_flag(step, &message->as_parameter, must_pass ? 100 : percent);
   if (passes_root ? !may_pass : must_pass) return refuse(step, &message->as_parameter);
@@ -203,6 +215,7 @@ bool move_access_to_function(Step *step, MoveAccessToFunction *message) {
   if (passes_root) {
     ARRAY_PUSH(arguments, access.root);
     facts_mark_escaped(step->facts, access.root);
+    if (access.by_pointer) mark_as_varying(step, access.root);
   }
   for (uint32_t i = 0; i < access.count; i++) {
     if (is_passed(module, access.operands[i])) ARRAY_PUSH(arguments, access.operands[i].word);

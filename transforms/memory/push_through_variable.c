@@ -1,10 +1,8 @@
 /* Routes an operand through a new variable, or through a part of one. */
-#include "ir/calls.h"
 #include "ir/intern.h"
 #include "transforms/memory/kinds.def"
 #include "transforms/shared/live_safe.h"
 #include "transforms/shared/round_trip.h"
-#include "transforms/shared/workgroup.h"
 
 typedef enum { DIRECT, STORE_WHOLE, LOAD_WHOLE, COPY_WHOLE, STORE_NEIGHBOUR } Way;
 
@@ -31,15 +29,6 @@ static bool fits(const Step *step, const void *row, const void *context) {
 static bool can_be_stored(const Step *step, Use use) {
   return can_round_trip(step, use) &&
          !type_info(step->module, type_of(step->module, use.id)).decorated;
-}
-
-/* A live-safe function may be called between the store and the load of an inlined copy of it, or of
- * a function that it calls. */
-static bool may_use_private(const Step *step, Id function) {
-  return has_capability(step->module, SpvCapabilityShader) && has_room_for_global(step->variant) &&
-         !callers_of(step->module, function)->pure &&
-         !facts_say(step->facts, function, FACT_LIVE_SAFE) &&
-         !is_used_by_live_safe_code(step, function);
 }
 
 static bool can_index_dynamically(const Nest *nest) {

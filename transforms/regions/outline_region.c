@@ -6,11 +6,13 @@
 #include "transforms/regions/kinds.def"
 #include "transforms/regions/region.h"
 #include "transforms/shared/passing.h"
+#include "transforms/shared/varying_pointer.h"
 
 enum { MAX_CROSSING = 24 };
 
 typedef struct {
   Words inputs, outputs;
+  bool passes_addresses;
 } RegionValues;
 
 /* The new parameter gets the RelaxedPrecision of a pointer, but no qualifier of its accesses. */
@@ -23,16 +25,30 @@ static bool can_pass(const Step *step, Id id) {
           !has_decoration(module, id, ANY_DECORATION));
 }
 
+/* A physical pointer, or a variable that holds one. */
+static bool can_pass_address(const Step *step, Id function, Id id) {
+  const Module *module = step->module;
+  if (is_physical(module, id)) return may_vary(step, function, id);
+  return is_pointer(module, id) && is_memory_object(module, id) &&
+         storage_of(module, id) == SpvStorageClassFunction &&
+         is_physical_type(module, pointee_of(module, id)) && !has_memory_qualifier(module, id) &&
+         has_decoration(module, id, SpvDecorationAliasedPointer);
+}
+
 /* Fills the border only if it accepts. */
 static bool can_outline(const Step *step, Region region, const Code *code, void *context) {
   const Module *module = step->module;
+  RegionValues *crossing = context;
   if (MAX(code->inputs.count, code->outputs.count) > MAX_CROSSING ||
       code_has(module, code, is_return_at) || code_has(module, code, is_debug_info) ||
       !may_change_convergence(step, region.start, code)) {
     return false;
   }
   FOR_EACH (const Id, input, code->inputs) {
-    if (!can_pass(step, *input)) return false;
+    if (!can_pass(step, *input) &&
+        !(crossing->passes_addresses && can_pass_address(step, region.start.function, *input))) {
+      return false;
+    }
   }
   FOR_EACH (const Id, output, code->outputs) {
     if (!is_available(module, *output, region.end.before) ||
@@ -40,7 +56,6 @@ static bool can_outline(const Step *step, Region region, const Code *code, void 
       return false;
     }
   }
-  RegionValues *crossing = context;
   ARRAY_COPY(crossing->inputs, code->inputs);
   ARRAY_COPY(crossing->outputs, code->outputs);
   return true;
@@ -105,7 +120,9 @@ static void take_results(Step *step, Builder *builder, Id call, const Words *out
 bool outline_region(Step *step, OutlineRegion *message) {
   Module *module = step->module;
   Region region;
-  RegionValues crossing = {0};
+  const bool has_addresses = has_capability(module, SpvCapabilityPhysicalStorageBufferAddresses);
+  RegionValues crossing = {.passes_addresses =
+                               has_addresses && pick_flag(step, &message->passes_addresses, 100)};
   if (!pick_region(step, &message->region, can_outline, &crossing, &region)) return false;
 
   const RegionBlocks blocks = isolate_region(step, region.start.before, region.end.before);

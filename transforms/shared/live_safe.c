@@ -2,6 +2,7 @@
 
 #include "ir/calls.h"
 #include "ir/declarations.h"
+#include "transforms/shared/workgroup.h"
 
 static bool is_used_in_call_tree(const Module *module, Id root, Id id) {
   Words tree = call_tree(module, root);
@@ -24,4 +25,13 @@ bool is_used_by_live_safe_code(const Step *step, Id id) {
     }
   }
   return false;
+}
+
+/* A live-safe function may be called between the store and the load of an inlined copy of it, or of
+ * a function that it calls. */
+bool may_use_private(const Step *step, Id function) {
+  return has_capability(step->module, SpvCapabilityShader) && has_room_for_global(step->variant) &&
+         !callers_of(step->module, function)->pure &&
+         !facts_say(step->facts, function, FACT_LIVE_SAFE) &&
+         !is_used_by_live_safe_code(step, function);
 }

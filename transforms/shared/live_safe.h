@@ -7,5 +7,7 @@
 
 /* Whether a live-safe function, or one that it calls, names the variable or calls the function. */
 bool is_used_by_live_safe_code(const Step *step, Id id);
+/* Whether a function may keep a value in a new Private variable. */
+bool may_use_private(const Step *step, Id function);
 
 #endif

@@ -1,5 +1,8 @@
 #include "transforms/shared/passing.h"
 
+#include "ir/calls.h"
+#include "transforms/shared/physical.h"
+
 /* SPIR-V's limit for structs. It serves for arrays too, which keeps them within ir/limits.h. */
 enum { MAX_COMPOSITE_DEPTH = 255 };
 
@@ -45,6 +48,9 @@ Id build_callee(Step *step, Id result_type, const Words *arguments, bool dead, B
   FOR_EACH (const Id, argument, *arguments) ARRAY_PUSH(types, type_of(module, *argument));
   const Id function = build_function(module, result_type, &types, body);
   ARRAY_FREE(types);
+  FOR_EACH_PARAMETER (parameter, module, function) {
+    declare_aliasing(module, result_at(module, parameter));
+  }
   const Handle label = instruction_at(module, body->before)->previous;
   if (dead) facts_mark_dead(step->facts, result_at(module, label));
   return function;
