@@ -11,8 +11,14 @@ set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 set(seed_corpus ${CMAKE_CURRENT_BINARY_DIR}/seed_corpus.zip)
 set(modules ${SPVMORPH_CORPUS_FILES})
 list(FILTER modules INCLUDE REGEX "\\.spv$")
+# Debian 12's spirv-opt or SPIRV-Cross fails on these as they are, which would end a run at its start.
+set(failing_seeds byte_quantize material_library mobile_decal recent_history stock_take
+                  textured_surface virtual_texture)
 foreach(module ${modules})
   get_filename_component(seed ${module} NAME_WE)
+  if(seed IN_LIST failing_seeds)
+    continue()
+  endif()
   list(APPEND sequences ${seed}.transformations)
   list(APPEND write_sequences
     COMMAND spvmorph fuzz builtin:${seed} --steps 0 --seed 0 --quiet -o ${seed}.spv)
