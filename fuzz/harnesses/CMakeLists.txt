@@ -12,8 +12,8 @@ set(seed_corpus ${CMAKE_CURRENT_BINARY_DIR}/seed_corpus.zip)
 set(modules ${SPVMORPH_CORPUS_FILES})
 list(FILTER modules INCLUDE REGEX "\\.spv$")
 # Debian 12's spirv-opt or SPIRV-Cross fails on these as they are, which would end a run at its start.
-set(failing_seeds byte_quantize material_library mobile_decal recent_history stock_take
-                  textured_surface virtual_texture)
+set(failing_seeds byte_quantize material_library mobile_decal order_book recent_history stock_take
+                  textured_surface tree_lookup virtual_texture window_search)
 foreach(module ${modules})
   get_filename_component(seed ${module} NAME_WE)
   if(seed IN_LIST failing_seeds)
