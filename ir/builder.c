@@ -24,8 +24,19 @@ void add_to_interfaces(Module *module, Id function, Id id) {
   ARRAY_FREE(entry_points);
 }
 
+static Id specialize(Module *module, SpvOp opcode, Id type, Operands operands) {
+  if (opcode == SpvOpUndef) return declare_global(module, opcode, type, operands);
+  if (opcode == SpvOpCompositeConstruct) {
+    return declare_global(module, SpvOpSpecConstantComposite, type, operands);
+  }
+  const Id result = declare_global(module, SpvOpSpecConstantOp, type, OPERANDS(LITERAL(opcode)));
+  module_add_operands(module, definition_of(module, result), operands);
+  return result;
+}
+
 Id build(Builder *builder, SpvOp opcode, Id type, Operands operands) {
   Module *module = builder->module;
+  if (!builder->before) return specialize(module, opcode, type, operands);
   const Id function = function_at(module, builder->before);
   for (uint32_t i = 0; i < operands.count; i++) {
     if (operands.items[i].is_id) add_to_interfaces(module, function, operands.items[i].word);

@@ -9,6 +9,9 @@ typedef struct {
   Handle before;
 } Builder;
 
+/* One that makes specialization constants, of operations that OpSpecConstantOp allows. */
+static inline Builder specializer(Module *module) { return (Builder){module, 0}; }
+
 /* Returns a fresh result id, or 0 if `type` is 0. */
 Id build(Builder *builder, SpvOp opcode, Id type, Operands operands);
 void build_label(Builder *builder, Id label);

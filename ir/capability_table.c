@@ -173,6 +173,9 @@ bool belongs_to_extension(uint32_t capability, const char *extension) {
 const char *why_not_declarable(const Module *module, uint32_t capability) {
   const Row *row = row_of(capability);
   const Client client = module->environment.target->client;
+  if (capability == SpvCapabilityLinkage) {
+    return client == CLIENT_UNIVERSAL ? NULL : "it is added only in universal environments";
+  }
   if (!row) return "spvmorph cannot tell that declaring it leaves a module's meaning as it is";
   if (client != CLIENT_VULKAN && client != CLIENT_UNIVERSAL) {
     return "capabilities are added only in Vulkan and universal environments";
@@ -193,7 +196,7 @@ const char *why_not_declarable(const Module *module, uint32_t capability) {
   return NULL;
 }
 
-static void declare_extension(Module *module, const char *name) {
+void declare_extension(Module *module, const char *name) {
   const Handle extension =
       module_append(module, SECTION_EXTENSIONS, SpvOpExtension, 0, 0, NO_OPERANDS);
   module_add_string(module, extension, name);

@@ -5,7 +5,7 @@
 #include "ir/module.h"
 
 /* Whether a capability only permits things, all of which ir/needs.h sees, and means nothing by
- * itself. Only such a capability is ever removed or added. */
+ * itself. Only such a capability is ever removed, and no other but Linkage is added. */
 bool is_transparent_capability(uint32_t capability);
 /* Whether ir/needs.h sees all that the features of this capability need of transparent ones. */
 bool is_modelled_capability(uint32_t capability);
@@ -20,5 +20,6 @@ bool belongs_to_extension(uint32_t capability, const char *extension);
 const char *why_not_declarable(const Module *module, uint32_t capability);
 /* With the extensions that it takes. why_not_declarable must give null. */
 void declare_capability(Module *module, uint32_t capability);
+void declare_extension(Module *module, const char *name);
 
 #endif

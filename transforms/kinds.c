@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "facts/dependences.h"
+#include "transforms/shared/debug_info.h"
 
 enum {
   IDS_PER_STEP = 4096, /* More ids than any step makes. */
@@ -87,6 +88,7 @@ StepMessage *generate_step(const Donors *donors, Variant *variant, const Kind *k
     arena_rewind(arena, mark);
     return NULL;
   }
+  continue_scopes(&step, first);
   uint32_t *tag = tag_field(message);
   while (is_tag_taken(variant, *tag)) *tag = (uint32_t)random_bits(random);
   variant_record_step(variant, *tag, first);
@@ -110,6 +112,7 @@ bool apply_step(Variant *variant, const StepMessage *step, const char **refusal)
   const Handle first = variant->module.instructions.count;
   Step context = {variant, &variant->module, &variant->facts};
   if (run_kind(kind_of(step), &context, message)) {
+    continue_scopes(&context, first);
     variant_record_step(variant, tag_of(step), first);
     return true;
   }

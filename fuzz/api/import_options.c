@@ -40,8 +40,7 @@ static bool import_facts(const char *facts, Sequence *sequence, Error *error) {
 
 static bool import_capabilities(const char *const *names, Sequence *sequence, Error *error) {
   for (; names && *names; names++) {
-    uint32_t capability = 0;
-    if (!enumerant_value(capability_names, *names, &capability)) {
+    if (!is_capability_name(*names)) {
       return FAIL(error, "allowed_capabilities: unknown capability '%s'", *names);
     }
     ARRAY_PUSH(sequence->allowed_capabilities, arena_string(&sequence->arena, *names));

@@ -113,9 +113,8 @@ static bool read_kinds(void *member, const char *value, Error *error) {
 }
 
 static bool read_capability(void *member, const char *value, Error *error) {
-  uint32_t capability = 0;
   read_list(member, value, error);
-  return enumerant_value(capability_names, value, &capability) ||
+  return is_capability_name(value) ||
          FAIL(error, "unknown capability '%s'; spell it as SPIR-V does, such as Int64", value);
 }
 

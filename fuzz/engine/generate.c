@@ -1,6 +1,7 @@
 #include "fuzz/engine/generate.h"
 
 #include "base/clock.h"
+#include "transforms/shared/debug_info.h"
 
 enum {
   WEIGHT_UNIT = 16,
@@ -51,11 +52,15 @@ Generator generator_start(const GenerateOptions *options) {
 }
 
 /* The first steps prepare for all others: they add the allowed capabilities, and then an input, so
- * that guards have a value that no optimizer knows. KIND_COUNT once that is done. */
+ * that guards have a value that no optimizer knows. A seed's debug information is then taken over.
+ * KIND_COUNT once that is done. */
 static size_t opening_kind(const Generator *generator, const Growth *growth) {
   const uint32_t capabilities = growth->variant.allowed_capabilities.count;
+  const bool takes_over =
+      growth->steps.count == capabilities + 1 && find_debug_set(&growth->variant.module);
   const size_t kind = growth->steps.count < capabilities    ? KIND_AddCapability
                       : growth->steps.count == capabilities ? KIND_AddBuiltinInput
+                      : takes_over                          ? KIND_DescribeSource
                                                             : KIND_COUNT;
   return kind == KIND_COUNT || generator->options->excluded[kind] ? KIND_COUNT : kind;
 }

@@ -237,6 +237,7 @@ void offer_capabilities(Target *target, CapabilityTest *has) {
                                         SpvCapabilityGroupNonUniformBallot,
                                         SpvCapabilityGroupNonUniformArithmetic,
                                         SpvCapabilityGroupNonUniformShuffle,
+                                        SpvCapabilityShaderNonUniform,
                                         SpvCapabilityImageQuery};
   for (size_t i = 0; i < LENGTH(usual); i++) {
     if (has && !has(target, usual[i])) continue;

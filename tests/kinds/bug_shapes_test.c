@@ -93,7 +93,26 @@ static bool signed_built_in_in_arithmetic(const Variant *variant, Handle handle)
           is_signed_built_in(module, operand_at(module, handle, 1)));
 }
 
+static bool null_matrix_times_constant(const Variant *variant, Handle handle) {
+  const Module *module = &variant->module;
+  return opcode_at(module, handle) == SpvOpMatrixTimesVector &&
+         opcode_of(module, operand_at(module, handle, 0)) == SpvOpConstantNull &&
+         is_global(module, operand_at(module, handle, 1));
+}
+
+static bool insert_into_specialized_array(const Variant *variant, Handle handle) {
+  const Module *module = &variant->module;
+  const Id type = type_at(module, handle);
+  return opcode_at(module, handle) == SpvOpCompositeInsert && is_array_type(module, type) &&
+         !member_count(module, type);
+}
+
 /* Declarations. */
+
+static bool empty_struct(const Variant *variant, Handle handle) {
+  return opcode_at(&variant->module, handle) == SpvOpTypeStruct &&
+         !operands_at(&variant->module, handle).count;
+}
 
 static bool unused_built_in(const Variant *variant, Handle handle) {
   const Module *module = &variant->module;
@@ -210,6 +229,19 @@ static bool switch_with_phis_in_loop(const Variant *variant, Handle handle) {
          next_phi(module, definition_of(module, merge));
 }
 
+static bool block_of_only_phis(const Variant *variant, Handle handle) {
+  const Module *module = &variant->module;
+  return opcode_at(module, handle) == SpvOpPhi &&
+         opcode_at(module, next_of(module, handle)) == SpvOpBranch;
+}
+
+static bool case_leaves_loop(const Variant *variant, Handle handle) {
+  const Module *module = &variant->module;
+  if (opcode_at(module, handle) != SpvOpBranch) return false;
+  const Constructs around = constructs_around(module, block_at(module, handle));
+  return around.inner_switch && operand_at(module, handle, 0) == operand_at(module, around.loop, 0);
+}
+
 typedef struct {
   const char *name;
   bool (*is_at)(const Variant *variant, Handle handle);
@@ -240,6 +272,11 @@ static const Shape shapes[] = {
     SHAPE(conditional_back_edge),
     SHAPE(continue_and_then_break),
     SHAPE(switch_with_phis_in_loop),
+    SHAPE(block_of_only_phis),
+    SHAPE(case_leaves_loop),
+    RARE_SHAPE(null_matrix_times_constant),
+    SHAPE(insert_into_specialized_array),
+    SHAPE(empty_struct),
 };
 
 static uint32_t count_shape(const Variant *variant, const Shape *shape) {

@@ -15,6 +15,7 @@ static const bool is_rare[KIND_COUNT] = {
     [KIND_SelectPointer] = true,        [KIND_WrapKill] = true,
     [KIND_RoutePointer] = true,         [KIND_StepPointer] = true,
     [KIND_CastPointer] = true,          [KIND_AddPhysicalAccess] = true,
+    [KIND_DescribeSource] = true,
 };
 
 /* These work on dead code, on irrelevant values or memory, on live-safe functions, or only on

@@ -45,6 +45,8 @@ static Fixture *start(const char *type, const char *code, const char *facts) {
               "; Version: 1.3\n OpCapability Shader\n OpCapability Int8\n OpCapability Int16\n"
               "OpCapability Int64\n OpCapability Float16\n OpCapability Float64\n"
               "OpCapability GroupNonUniformVote\n OpCapability GroupNonUniformBallot\n"
+              "OpCapability GroupNonUniformShuffle\n OpCapability GroupNonUniformClustered\n"
+              "OpCapability GroupNonUniformShuffleRelative\n"
               "OpCapability GroupNonUniformArithmetic\n %s OpMemoryModel Logical GLSL450\n"
               "OpEntryPoint GLCompute %%main \"main\"\n OpExecutionMode %%main LocalSize 1 1 1\n",
               strstr(code, "%glsl") ? "%glsl = OpExtInstImport \"GLSL.std.450\"\n" : "");
@@ -110,12 +112,13 @@ static bool check_identity(Fixture *fixture, const Identity *identity, size_t va
 
 static void every_identity_leaves_the_operand_its_value(void **state) {
   (void)state;
-  static const char *const types[] = {"bool", "boolx2", "u32", "i32",  "i32x3",
-                                      "i8",   "u64",    "f32", "f16x2"};
+  static const char *const types[] = {"bool", "boolx2", "u32", "i32", "i32x3",
+                                      "i8",   "u16",    "u64", "f32", "f16x2"};
   bool *applied = allocate(identity_count, sizeof *applied);
   for (size_t t = 0; t < LENGTH(types); t++) {
     /* Dead code admits the inexact ones. */
     Fixture *fixture = start(types[t], COPY, DEAD);
+    fixture->variant.inexact = false;
     for (size_t i = 0; i < identity_count * LENGTH(sign_patterns); i++) {
       applied[i % identity_count] |=
           check_identity(fixture, &identities[i % identity_count], i / identity_count);

@@ -114,7 +114,7 @@ static bool comes_with_allowed_capability(const Variant *seed, const char *exten
   FOR_EACH (const uint32_t, capability, seed->allowed_capabilities) {
     if (belongs_to_extension(*capability, extension)) return true;
   }
-  return false;
+  return seed->may_add_non_semantic && strcmp(extension, NON_SEMANTIC_EXTENSION) == 0;
 }
 
 /* Removed instructions count too, so this sees what any step has added. */

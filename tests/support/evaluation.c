@@ -57,10 +57,15 @@ static Result evaluate(const Module *module, Id id, const Given *given) {
     case SpvOpCopyObject: return evaluate(module, first, given);
     case SpvOpGroupNonUniformAll:
     case SpvOpGroupNonUniformBroadcastFirst:
-      return evaluate(module, operand_of(module, id, 1), given);
-    case SpvOpGroupNonUniformBitwiseOr: return evaluate(module, operand_of(module, id, 2), given);
-    default: return calculate(module, id, given);
+    case SpvOpGroupNonUniformShuffleXor:
+    case SpvOpGroupNonUniformShuffleUp: return evaluate(module, operand_of(module, id, 1), given);
+    default: break;
   }
+  /* In a subgroup whose invocations all have the same operand, and for the identities' uses. */
+  if (is_between(opcode_of(module, id), SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformBitwiseXor)) {
+    return evaluate(module, operand_of(module, id, 2), given);
+  }
+  return calculate(module, id, given);
 }
 
 Cell evaluate_value(const Module *module, Id id, const Given *given) {

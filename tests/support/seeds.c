@@ -74,6 +74,9 @@ void choose_capabilities(Sequence *sequence, uint64_t number, Arena *arena) {
       ARRAY_PUSH(sequence->allowed_capabilities, arena_string(arena, each->name));
     }
   }
+  if (random_chance(&random, 30)) {
+    ARRAY_PUSH(sequence->allowed_capabilities, arena_string(arena, NON_SEMANTIC_EXTENSION));
+  }
 }
 
 void print_sequence_options(const Sequence *sequence, const DonorSet *donors) {

@@ -38,7 +38,7 @@ static Id construct(Route *route, uint32_t level, Id value) {
   const Layer *layer = &route->nest.layers[level];
   const Id type = route->nest.types[level + 1];
   Operand members[MAX_LAYER_COUNT];
-  bool constant = true;
+  bool constant = route->builder.before;
   for (uint32_t i = 0; i < layer->count; i++) {
     members[i] = ID(i == layer->position   ? value
                     : is_padding(layer, i) ? intern_u32(module, i)
@@ -216,6 +216,12 @@ static bool crosses(const Step *step, const void *row, const void *context) {
            layer->count < layer->inner_components + MAX(layer->position, 1U));
 }
 
+/* OpSpecConstantOp has no dynamic indices, and a constant vector is made of scalars. */
+static bool crosses_as_constant(const Step *step, const void *row, const void *context) {
+  return !(((const Way *)row)->flags & (NEEDS_GUARD | NEEDS_SPARE_COMPONENT)) &&
+         crosses(step, row, context);
+}
+
 static Id go_in(Route *route, const Way *ways, uint32_t depth, bool joined, Id operand) {
   Id value = operand;
   Path pending = {0};
@@ -254,6 +260,14 @@ static bool can_fill(const Step *step, Place place, Value value, const void *use
   return value.id != ((const Use *)use)->id && !is_irrelevant(step, value);
 }
 
+static bool can_fill_constant(const Step *step, Place place, Value value, const void *use) {
+  return (!value.id || is_global(step->module, value.id)) && can_fill(step, place, value, use);
+}
+
+static bool is_constant_use(const Step *step, Use use) {
+  return is_global(step->module, use.id) && can_round_trip(step, use);
+}
+
 static bool is_not_null(const Step *step, const void *row, const void *context) {
   (void)step;
   (void)context;
@@ -263,7 +277,11 @@ static bool is_not_null(const Step *step, const void *row, const void *context) 
 bool add_composite(Step *step, AddComposite *message) {
   Use use;
   Route route = {step};
-  if (!pick_round_trip(step, &message->use, can_round_trip, &use)) return false;
+  const bool specialized = pick_flag(step, &message->specialized, 15);
+  RowTest *fits = specialized ? crosses_as_constant : crosses;
+  if (!pick_round_trip(step, &message->use, specialized ? is_constant_use : can_round_trip, &use)) {
+    return false;
+  }
   const Id type = type_of(step->module, use.id);
   if (!pick_nest(step, &message->layer, &message->n_layer, type, false, &route.nest)) return false;
   Way in[MAX_LAYERS];
@@ -272,8 +290,8 @@ bool add_composite(Step *step, AddComposite *message) {
   const uint32_t depth = route.nest.depth;
   for (uint32_t i = 0; i < depth; i++) {
     const Layer *layer = &route.nest.layers[i];
-    const Way *put = pick_row(step, &message->layer[i]->put, TABLE(ways_in), crosses, layer);
-    const Way *take = pick_row(step, &message->layer[i]->take, TABLE(ways_out), crosses, layer);
+    const Way *put = pick_row(step, &message->layer[i]->put, TABLE(ways_in), fits, layer);
+    const Way *take = pick_row(step, &message->layer[i]->take, TABLE(ways_out), fits, layer);
     if (!put || !take) return refuse(step, &message->layer);
     in[i] = *put;
     out[i] = *take;
@@ -286,7 +304,8 @@ bool add_composite(Step *step, AddComposite *message) {
       pick_row(step, &message->filler, TABLE(fillings), shuns_null ? is_not_null : NULL, NULL);
   if (!row) return false;
   Value other = {0};
-  const ValueRule rule = {.type = type, .accepts = can_fill, .context = &use};
+  const ValueRule rule = {
+      .type = type, .accepts = specialized ? can_fill_constant : can_fill, .context = &use};
   route.filling = row->filling;
   if (row->filling == FILL_VALUE && !pick_value(step, &message->other, use.place, rule, &other)) {
     route.filling = FILL_UNDEF;
@@ -298,7 +317,7 @@ bool add_composite(Step *step, AddComposite *message) {
   const bool join_extracts = pick_flag(step, &message->join_extracts, 50);
   const bool aside = pick_flag(step, &message->aside, 5);
 
-  route.builder = builder_at(step, use.place);
+  route.builder = specialized ? specializer(step->module) : builder_at(step, use.place);
   intern_nest(step->module, &route.nest);
   if (route.filling == FILL_VALUE) route.fillers[0] = value_id(step, other);
   const Id whole = go_in(&route, in, depth, join_inserts, use.id);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "ir/intern.h"
+#include "transforms/composites/handles.h"
 #include "transforms/composites/kinds.def"
 #include "transforms/shared/round_trip.h"
 
@@ -54,12 +55,13 @@ static Access describe(const Module *module, Place place) {
       .coordinate = {handle, COORDINATE, operand_at(module, handle, COORDINATE), place}};
 }
 
-typedef enum { LONGER_COORDINATE, EMPTY_MASK, OPERAND } Change;
+typedef enum { LONGER_COORDINATE, EMPTY_MASK, OPERAND, HANDLE } Change;
 
 typedef struct {
   const char *name;
   Change change;
   uint32_t bit;
+  HandleForm handle;
 } Form;
 
 static const Form forms[] = {
@@ -71,6 +73,10 @@ static const Form forms[] = {
     {"sign_extend", OPERAND, SpvImageOperandsSignExtendMask},
     {"zero_extend", OPERAND, SpvImageOperandsZeroExtendMask},
     {"nontemporal", OPERAND, SpvImageOperandsNontemporalMask},
+    {"reload", HANDLE, .handle = HANDLE_RELOADED},
+    {"copy_pointer", HANDLE, .handle = HANDLE_THROUGH_COPY},
+    {"non_uniform", HANDLE, .handle = HANDLE_NON_UNIFORM},
+    {"recombine", HANDLE, .handle = HANDLE_RECOMBINED},
 };
 
 static bool takes_operand(const Module *module, const Access *access, uint32_t bit) {
@@ -98,6 +104,7 @@ static bool takes_operand(const Module *module, const Access *access, uint32_t b
 static bool fits(const Step *step, const void *row, const void *context) {
   const Form *form = row;
   const Access *access = context;
+  if (form->change == HANDLE) return can_remake_handle(step->module, access->handle, form->handle);
   if (form->change == EMPTY_MASK) return !access->has_mask;
   if (form->change == OPERAND) {
     return !(access->mask & form->bit) && takes_operand(step->module, access, form->bit);
@@ -181,6 +188,10 @@ bool rewrite_image_access(Step *step, RewriteImageAccess *message) {
   if (form->change == LONGER_COORDINATE) {
     return lengthen_coordinate(step, message, access.coordinate);
   }
-  add_operand(step->module, &access, form->bit);
+  if (form->change == HANDLE) {
+    remake_handle(step, access.handle, form->handle);
+  } else {
+    add_operand(step->module, &access, form->bit);
+  }
   return true;
 }

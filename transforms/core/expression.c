@@ -23,12 +23,12 @@ static void prepend(Term *term, Operand operand) {
 static Id emit(Builder *builder, Term term, bool specialized, Handle replaces) {
   Module *module = builder->module;
   const bool extended = term.operation >= FIRST_EXTENDED;
-  if (extended || specialized) prepend(&term, LITERAL(term.operation % FIRST_EXTENDED));
+  if (extended) prepend(&term, LITERAL(term.operation % FIRST_EXTENDED));
   if (extended) prepend(&term, ID(import_glsl(module)));
   const SpvOp opcode = extended ? SpvOpExtInst : (SpvOp)term.operation;
   const Operands operands = {term.operands, term.count};
-  if (specialized) return declare_global(module, SpvOpSpecConstantOp, term.type, operands);
-  if (!replaces) return build(builder, opcode, term.type, operands);
+  Builder target = specialized ? specializer(module) : *builder;
+  if (!replaces) return build(&target, opcode, term.type, operands);
   module_rewrite(module, replaces, opcode, term.type, operands);
   return result_at(module, replaces);
 }
@@ -48,14 +48,23 @@ typedef enum {
   GIVES_HIGH,
 } Gives;
 
+/* SPIR-V's group operations, plus 1. */
+typedef enum { NO_GROUPING, REDUCE, INCLUSIVE_SCAN, EXCLUSIVE_SCAN, CLUSTERS_OF_ONE } Grouping;
+
 typedef struct {
   const char *name;
   Gives gives;
   Operation operation, logical;
   Numeric to; /* Of a conversion. It gets the components of x. */
   bool partial, scalar;
+  bool precise; /* It has NoContraction. */
   SpvCapability needs;
+  Grouping grouping;
 } Operator;
+
+#define IN_GROUP(operation, how)                                                    \
+  SpvOpGroupNonUniform##operation, .needs = SpvCapabilityGroupNonUniformArithmetic, \
+                                   .grouping = (how)
 
 static const Operator operators[] = {
     {"add", GIVES_EITHER_SIGN, SpvOpIAdd},
@@ -98,6 +107,8 @@ static const Operator operators[] = {
     {"umsb", GIVES_EITHER_SIGN, EXTENDED(FindUMsb)},
     {"fadd", GIVES_SAME, SpvOpFAdd},
     {"fsub", GIVES_SAME, SpvOpFSub},
+    {"precise_add", GIVES_SAME, SpvOpFAdd, .precise = true, .needs = SpvCapabilityShader},
+    {"precise_sub", GIVES_SAME, SpvOpFSub, .precise = true, .needs = SpvCapabilityShader},
     {"fmul", GIVES_SAME, SpvOpFMul},
     {"fdiv", GIVES_SAME, SpvOpFDiv},
     {"fneg", GIVES_SAME, SpvOpFNegate},
@@ -112,6 +123,7 @@ static const Operator operators[] = {
     {"u64", GIVES_CONVERSION, SpvOpUConvert, .to = {UNSIGNED, 64}},
     {"s64", GIVES_CONVERSION, SpvOpSConvert, .to = {UNSIGNED, 64}},
     {"f16", GIVES_CONVERSION, SpvOpConvertSToF, .to = {FLOATING, 16}},
+    {"f32", GIVES_CONVERSION, SpvOpConvertSToF, .to = {FLOATING, 32}},
     {"f64", GIVES_CONVERSION, SpvOpConvertSToF, .to = {FLOATING, 64}},
     {"resize", GIVES_TYPE_OF_X, SpvOpSConvert},
     {"truncate", GIVES_TYPE_OF_X, SpvOpConvertFToS, .partial = true},
@@ -128,8 +140,21 @@ static const Operator operators[] = {
      .needs = SpvCapabilityGroupNonUniformVote},
     {"group_first", GIVES_SAME, SpvOpGroupNonUniformBroadcastFirst,
      .needs = SpvCapabilityGroupNonUniformBallot},
-    {"group_or", GIVES_SAME, SpvOpGroupNonUniformBitwiseOr,
-     .needs = SpvCapabilityGroupNonUniformArithmetic},
+    {"group_or", GIVES_SAME, IN_GROUP(BitwiseOr, REDUCE)},
+    {"group_and", GIVES_SAME, IN_GROUP(BitwiseAnd, REDUCE)},
+    {"group_add", GIVES_SAME, IN_GROUP(IAdd, REDUCE)},
+    {"group_umin", GIVES_UNSIGNED, IN_GROUP(UMin, REDUCE)},
+    {"group_smax", GIVES_SAME, IN_GROUP(SMax, REDUCE)},
+    {"inclusive_smin", GIVES_SAME, IN_GROUP(SMin, INCLUSIVE_SCAN)},
+    {"inclusive_umax", GIVES_UNSIGNED, IN_GROUP(UMax, INCLUSIVE_SCAN)},
+    {"exclusive_mul", GIVES_SAME, IN_GROUP(IMul, EXCLUSIVE_SCAN)},
+    {"exclusive_xor", GIVES_SAME, IN_GROUP(BitwiseXor, EXCLUSIVE_SCAN)},
+    {"cluster_add", GIVES_SAME, SpvOpGroupNonUniformIAdd,
+     .needs = SpvCapabilityGroupNonUniformClustered, .grouping = CLUSTERS_OF_ONE},
+    {"shuffle_xor_0", GIVES_SAME, SpvOpGroupNonUniformShuffleXor,
+     .needs = SpvCapabilityGroupNonUniformShuffle},
+    {"shuffle_up_0", GIVES_SAME, SpvOpGroupNonUniformShuffleUp,
+     .needs = SpvCapabilityGroupNonUniformShuffleRelative},
     {"same", GIVES_EITHER_SIGN},
     {"opposite", GIVES_BOOLEAN},
     {"mirrored", GIVES_BOOLEAN},
@@ -248,6 +273,7 @@ static bool is_allowed(const Module *module, const Operator *found, Numeric x) {
     const Numeric to = converted(found, x);
     return is_usable(module, to) && !(is_integer(to) && to.width == x.width);
   }
+  if (found->precise && (x.width < 32 || has_fast_math_default(module))) return false;
   return has_operation(module, found->operation, x) && (!found->scalar || x.components == 1) &&
          (!found->needs || has_capability(module, found->needs));
 }
@@ -332,9 +358,16 @@ static void unify(Writer *writer, Term *term, bool is_unsigned) {
   if (opcode_info(operation)->shape == RESULT_PAIR) {
     term->type = intern_type(module, SpvOpTypeStruct, OPERANDS(ID(term->type), ID(term->type)));
   }
-  if (operation == SpvOpGroupNonUniformBitwiseOr) prepend(term, LITERAL(SpvGroupOperationReduce));
-  if (has_trait(operation, TRAIT_CONVERGENT)) {
-    prepend(term, ID(intern_u32(module, SpvScopeSubgroup)));
+}
+
+static void add_subgroup_operands(Module *module, Term *term, Grouping grouping) {
+  if (grouping) prepend(term, LITERAL(grouping - REDUCE));
+  prepend(term, ID(intern_u32(module, SpvScopeSubgroup)));
+  if (grouping == CLUSTERS_OF_ONE) {
+    term->operands[term->count++] = ID(intern_u32(module, 1));
+  } else if (is_between((SpvOp)term->operation, SpvOpGroupNonUniformShuffleXor,
+                        SpvOpGroupNonUniformShuffleUp)) {
+    term->operands[term->count++] = ID(intern_u32(module, 0));
   }
 }
 
@@ -389,6 +422,9 @@ static Id build_term(Writer *writer, bool outermost) {
     term.operands[term.count++] = LITERAL(found->gives == GIVES_HIGH);
   } else if (found->gives == GIVES_SAME || found->gives == GIVES_UNSIGNED) {
     unify(writer, &term, found->gives == GIVES_UNSIGNED);
+    if (has_trait(term.operation, TRAIT_CONVERGENT)) {
+      add_subgroup_operands(module, &term, found->grouping);
+    }
   } else {
     term.type = type_of_term(writer, found, &term, outermost);
   }
@@ -397,7 +433,10 @@ static Id build_term(Writer *writer, bool outermost) {
     const Id value = emit(writer->builder, term, expression->specialized, 0);
     term = cast_term(writer, value, type_of_result(writer));
   }
-  return emit(writer->builder, term, expression->specialized, outermost ? expression->replaces : 0);
+  const Id result =
+      emit(writer->builder, term, expression->specialized, outermost ? expression->replaces : 0);
+  if (found->precise) decorate(module, result, SpvDecorationNoContraction, NO_OPERANDS);
+  return result;
 }
 
 Id build_expression(Builder *builder, Expression expression) {

@@ -10,7 +10,7 @@
  * other signedness, or a float's as unsigned; `cast` reads bits as the type of the result.
  *
  * An integer goes to another width by `u8`, `u16`, `u64` or, keeping its sign, `s64`, and to a
- * float by `f16` or `f64`. An operation on such an integer keeps its first operand's width.
+ * float by `f16`, `f32` or `f64`. An operation on such an integer keeps its first operand's width.
  * `resize` and `truncate` bring an integer and a float back to the type of the result. */
 #ifndef SPVMORPH_TRANSFORMS_CORE_EXPRESSION_H
 #define SPVMORPH_TRANSFORMS_CORE_EXPRESSION_H

@@ -27,6 +27,8 @@ void variant_copy(Variant *copy, const Variant *variant) {
   ARRAY_COPY(copy->globals, variant->globals);
   copy->scratch = variant->scratch;
   copy->inexact = variant->inexact;
+  copy->may_add_non_semantic = variant->may_add_non_semantic;
+  copy->keeps_debug_info = variant->keeps_debug_info;
   ARRAY_COPY(copy->allowed_capabilities, variant->allowed_capabilities);
 }
 
@@ -72,7 +74,17 @@ void variant_record_step(Variant *variant, uint32_t tag, Handle first) {
   }
 }
 
+bool is_capability_name(const char *name) {
+  uint32_t capability = 0;
+  return enumerant_value(capability_names, name, &capability) ||
+         strcmp(name, NON_SEMANTIC_EXTENSION) == 0;
+}
+
 void allow_capability(Variant *variant, const char *name, Text *warnings) {
+  if (strcmp(name, NON_SEMANTIC_EXTENSION) == 0) {
+    variant->may_add_non_semantic = true;
+    return;
+  }
   uint32_t capability = 0;
   const bool known = enumerant_value(capability_names, name, &capability);
   const char *obstacle =

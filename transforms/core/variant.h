@@ -34,6 +34,8 @@ typedef struct {
   ScratchBuffer scratch;
   Words allowed_capabilities; /* Those that a step may add. */
   bool inexact;               /* Steps may change the low bits of floats that outputs depend on. */
+  bool may_add_non_semantic;  /* Steps may add NON_SEMANTIC_EXTENSION. */
+  bool keeps_debug_info;      /* See transforms/shared/debug_info.h. */
   /* Hashes of stored donors that proved valid. A cache, which variant_copy leaves as it is. */
   Map valid_donors;
 } Variant;
@@ -45,6 +47,11 @@ bool variant_init(Variant *variant, const Words *seed, Environment environment, 
 void variant_copy(Variant *copy, const Variant *variant);
 void variant_free(Variant *variant);
 
+/* It has no capability, and so is allowed under its own name. */
+#define NON_SEMANTIC_EXTENSION "SPV_KHR_non_semantic_info"
+
+/* Whether allow_capability knows the name. */
+bool is_capability_name(const char *name);
 /* Lets steps add a capability. Appends a line to `warnings` instead if this module cannot have it.
  */
 void allow_capability(Variant *variant, const char *name, Text *warnings);

@@ -5,6 +5,7 @@
 #include "ir/calls.h"
 #include "transforms/core/pick_any.h"
 #include "transforms/hints/kinds.def"
+#include "transforms/shared/debug_info.h"
 
 enum { MAX_TARGETS = 4, MAX_TEXT = 64 };
 
@@ -115,15 +116,6 @@ static void set_name(Module *module, SpvOp opcode, Operands subject, const char 
   if (processed) module_move(module, name, processed);
 }
 
-static Id declare_file(Module *module, const char *text) {
-  const Id file = module_fresh_id(module);
-  const Handle string = module_append(module, SECTION_DEBUG, SpvOpString, 0, file, NO_OPERANDS);
-  module_add_string(module, string, text);
-  const Handle first = section_start(module, SECTION_DEBUG);
-  if (first != string) module_move(module, string, first);
-  return file;
-}
-
 static void insert_line(Module *module, Handle before, SpvOp opcode, Operands operands) {
   const Instruction *next = instruction_at(module, before);
   if (next->function) {
@@ -194,7 +186,7 @@ bool add_debug_info(Step *step, AddDebugInfo *message) {
   if (!picked) return false;
   if (is_generating(step)) message->number = (uint32_t)random_literal(step->random, U32).bits;
 
-  const Id file = form->opcode == SpvOpLine ? declare_file(module, text) : 0;
+  const Id file = form->opcode == SpvOpLine ? declare_string(module, text) : 0;
   for (uint32_t i = 0; i < count; i++) {
     add_one(module, form->opcode, search.targets[i], text, file, message->number + i);
   }

@@ -1,4 +1,6 @@
-/* Decorations that change how precisely a value is computed, where that cannot matter. */
+/* Decorations that change how precisely a value is computed, where that cannot matter, or that
+ * export a function. */
+#include "ir/calls.h"
 #include "ir/effects.h"
 #include "transforms/core/pick_any.h"
 #include "transforms/hints/kinds.def"
@@ -48,6 +50,25 @@ static bool may_lose_precision(const Step *step, Handle handle, const void *cont
   return true;
 }
 
+static bool is_exportable(const Step *step, Handle handle, const void *context) {
+  (void)context;
+  const Module *module = step->module;
+  const Id id = result_at(module, handle);
+  return opcode_at(module, handle) == SpvOpFunction && !is_entry_point(module, id) &&
+         !has_decoration(module, id, SpvDecorationLinkageAttributes);
+}
+
+static void export_function(Module *module, Id function) {
+  Text name = {0};
+  text_format(&name, "exported_%u", function);
+  const Handle decoration =
+      module_append(module, SECTION_ANNOTATIONS, SpvOpDecorate, 0, 0,
+                    OPERANDS(ID(function), LITERAL(SpvDecorationLinkageAttributes)));
+  module_add_string(module, decoration, name.items);
+  module_add_operands(module, decoration, OPERANDS(LITERAL(SpvLinkageTypeExport)));
+  ARRAY_FREE(name);
+}
+
 typedef struct {
   const char *name;
   SpvDecoration decoration;
@@ -57,16 +78,26 @@ typedef struct {
 static const Row rows[] = {
     {"NoContraction", SpvDecorationNoContraction, {is_contractible, lacks_fast_math_mode}},
     {"RelaxedPrecision", SpvDecorationRelaxedPrecision, {is_relaxable, may_lose_precision}},
+    {"Export", SpvDecorationLinkageAttributes, {is_exportable}},
 };
 
+static bool has_its_capability(const Step *step, const void *row, const void *context) {
+  (void)context;
+  const bool links = ((const Row *)row)->decoration == SpvDecorationLinkageAttributes;
+  return has_capability(step->module, links ? SpvCapabilityLinkage : SpvCapabilityShader);
+}
+
 bool add_decoration(Step *step, AddDecoration *message) {
-  if (!has_capability(step->module, SpvCapabilityShader)) return refuse(step, &message->decoration);
-  const Row *row = pick_row(step, &message->decoration, TABLE(rows), NULL, NULL);
+  const Row *row = pick_row(step, &message->decoration, TABLE(rows), has_its_capability, NULL);
   Handle handle = 0;
   if (!row || !pick_any(step, &message->value, row->rule, &handle)) return false;
 
   const Id id = result_at(step->module, handle);
-  decorate(step->module, id, row->decoration, NO_OPERANDS);
+  if (row->decoration == SpvDecorationLinkageAttributes) {
+    export_function(step->module, id);
+  } else {
+    decorate(step->module, id, row->decoration, NO_OPERANDS);
+  }
   if (row->decoration == SpvDecorationRelaxedPrecision) facts_forget_defined(step->facts, id);
   return true;
 }

@@ -17,7 +17,7 @@ static bool can_clone_callee(const Step *step, Place place, const void *context)
   const Id callee = callee_at(module, place);
   uint32_t size = 0;
   FOR_EACH_IN_FUNCTION (handle, module, callee) {
-    if (++size > MAX_REGION || is_debug_info(module, handle)) return false;
+    if (++size > MAX_REGION || is_tied_to_place(step, handle)) return false;
   }
   return callee != place.function && cfg_of(module, callee)->blocks.count &&
          !has_decoration(module, callee, SpvDecorationLinkageAttributes);
@@ -25,9 +25,10 @@ static bool can_clone_callee(const Step *step, Place place, const void *context)
 
 /* What is known of the original holds for all its calls, and so for those that the clone gets.
  * A new call must learn which parameters stand for constants. */
-static Id clone_callee(Step *step, Id callee) {
+static Id clone_callee(Step *step, Id callee, bool own_scopes) {
   Words handles = {0};
   Map ids = {0};
+  if (own_scopes) copy_scopes(step->module, callee, &ids);
   FOR_EACH_IN_FUNCTION (handle, step->module, callee) ARRAY_PUSH(handles, handle);
   const Handle first = clone_instructions(step, &handles, 0, &ids);
   FOR_EACH_PARAMETER (handle, step->module, callee) {
@@ -63,7 +64,7 @@ bool clone_function(Step *step, CloneFunction *message) {
   if (is_generating(step) && !has_other_uses(module, callee, place.before)) return false;
   const bool whole_caller = pick_flag(step, &message->whole_caller, 15);
 
-  const Id clone = clone_callee(step, callee);
+  const Id clone = clone_callee(step, callee, true);
   FOR_EACH_IN_FUNCTION (call, module, place.function) {
     if (is_call(opcode_at(module, call)) && (whole_caller || call == place.before)) {
       module_replace_id(module, call, callee, clone);
@@ -189,7 +190,9 @@ bool inline_function(Step *step, InlineFunction *message) {
   if (is_void(module, call) && has_other_uses(module, call, 0)) return refuse(step, &message->call);
 
   Id callee = callee_at(module, place);
-  if (has_other_uses(module, callee, place.before)) callee = clone_callee(step, callee);
+  if (has_other_uses(module, callee, place.before)) callee = clone_callee(step, callee, false);
+  const DebugPosition position = debug_position_at(step, place.before);
+  mark_as_inlined(step, callee, place.before, position);
   if (!sole_return(module, callee)) unify_returns(step, callee, false);
   const Handle exit = sole_return(module, callee);
   const Id entry = cfg_of(module, callee)->blocks.items[0].label;
@@ -206,5 +209,6 @@ bool inline_function(Step *step, InlineFunction *message) {
     remove_with_names(step, place.before);
   }
   move_body(step, callee, exit, tail);
+  resume_debug_position(module, tail, position);
   return true;
 }

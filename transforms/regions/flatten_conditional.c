@@ -29,7 +29,9 @@ static bool follow_arm(const Step *step, Id label, Selection *selection, Id *end
       return false;
     }
     FOR_EACH_IN_BLOCK (handle, module, label) {
-      if (++selection->size > MAX_FLATTENED || is_debug_info(module, handle)) return false;
+      if (++selection->size > MAX_FLATTENED || is_tied_to_place(step, handle)) return false;
+      /* It would give its variable a value when the arm is not taken. */
+      if (debug_op_at(module, handle) == DEBUG_OP(Value)) return false;
       if (observes_active_invocations(module) && is_convergent(module, handle)) return false;
     }
     selection->blocks[selection->count++] = *end = label;

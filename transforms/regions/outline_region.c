@@ -40,9 +40,11 @@ static bool can_outline(const Step *step, Region region, const Code *code, void 
   const Module *module = step->module;
   RegionValues *crossing = context;
   if (MAX(code->inputs.count, code->outputs.count) > MAX_CROSSING ||
-      code_has(module, code, is_return_at) || code_has(module, code, is_debug_info) ||
-      !may_change_convergence(step, region.start, code)) {
+      code_has(module, code, is_return_at) || !may_change_convergence(step, region.start, code)) {
     return false;
+  }
+  FOR_EACH (const Handle, handle, code->handles) {
+    if (is_tied_to_place(step, *handle)) return false;
   }
   FOR_EACH (const Id, input, code->inputs) {
     if (!can_pass(step, *input) &&
@@ -125,6 +127,7 @@ bool outline_region(Step *step, OutlineRegion *message) {
                                has_addresses && pick_flag(step, &message->passes_addresses, 100)};
   if (!pick_region(step, &message->region, can_outline, &crossing, &region)) return false;
 
+  const DebugPosition position = debug_position_at(step, region.end.before);
   const RegionBlocks blocks = isolate_region(step, region.start.before, region.end.before);
   const Words arguments = crossing.inputs;
   const Id type = result_type(module, &crossing.outputs);
@@ -145,6 +148,8 @@ bool outline_region(Step *step, OutlineRegion *message) {
   body = remove_terminator(module, blocks.last);
   build_exit(step, &body, type, &crossing.outputs);
   take_results(step, &builder, build_call(&builder, function, &arguments), &crossing.outputs);
+  drop_scopes(step, function);
+  resume_debug_position(module, blocks.after, position);
   code_free(&code);
   map_free(&parameters);
   ARRAY_FREE(crossing.inputs);

@@ -20,8 +20,10 @@ bool code_has(const Module *module, const Code *code, CodeTest *test) {
   return false;
 }
 
-bool is_debug_info(const Module *module, Handle handle) {
-  return opcode_at(module, handle) == SpvOpExtInst && is_non_semantic(module, handle);
+bool is_tied_to_place(const Step *step, Handle handle) {
+  const Module *module = step->module;
+  return opcode_at(module, handle) == SpvOpExtInst && is_non_semantic(module, handle) &&
+         !(step->variant->keeps_debug_info && debug_op_at(module, handle) != NO_DEBUG_OP);
 }
 
 bool is_cheap_to_copy(const Module *module, const Code *code) {

@@ -5,6 +5,7 @@
 #define SPVMORPH_TRANSFORMS_REGIONS_REGION_H
 
 #include "transforms/shared/branches.h"
+#include "transforms/shared/debug_info.h"
 
 typedef Spvmorph__Region RegionMessage;
 
@@ -38,8 +39,9 @@ static inline bool is_return(SpvOp opcode) {
 static inline bool is_return_at(const Module *module, Handle handle) {
   return is_return(opcode_at(module, handle));
 }
-/* A non-semantic instruction other than a line, which may speak of its function or its place. */
-bool is_debug_info(const Module *module, Handle handle);
+/* A non-semantic instruction that may speak of its function or its place, and that steps would not
+ * keep true elsewhere. */
+bool is_tied_to_place(const Step *step, Handle handle);
 
 /* Whether the code stays small even if an optimizer inlines its calls. */
 bool is_cheap_to_copy(const Module *module, const Code *code);

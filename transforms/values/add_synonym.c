@@ -38,7 +38,8 @@ static bool can_change_sign(const Module *module, const Identity *identity, Nume
 static bool holds_for(const Step *step, const void *row, const void *context) {
   const Identity *identity = row;
   const Value x = *(const Value *)context;
-  return (identity->flags & 1U << x.numeric.kind) && !(identity->flags & (INEXACT | IN_SUBGROUP)) &&
+  return (identity->flags & 1U << x.numeric.kind) &&
+         !(identity->flags & (INEXACT | IN_SUBGROUP | NEEDS_EXACT_FLOATS)) &&
          !expression_uses(identity->text, 'p') &&
          ((identity->flags & EVEN_IF_UNDEFINED) || is_defined(step, x)) &&
          (!is_irrelevant(step, x) || expression_is_total_in(identity->text, 'x')) &&

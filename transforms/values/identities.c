@@ -125,6 +125,24 @@ const Identity identities[] = {
     {"vote_on_guard", "select(group_all(p), x, y)", FOR_NUMERICS | IN_SUBGROUP},
     {"broadcast_opaque_zero", "add(x, group_first(and(mul(y, y), 2)))", FOR_INTEGERS | IN_SUBGROUP},
     {"cancel_in_subgroup", "xor(x, and(y, not(group_or(y))))", FOR_INTEGERS | IN_SUBGROUP},
+    {"absorb_subgroup_bits", "or(x, group_and(x))", FOR_INTEGERS | IN_SUBGROUP},
+    {"sum_opaque_zeros", "add(x, group_add(and(mul(y, y), 2)))", FOR_INTEGERS | IN_SUBGROUP},
+    {"between_subgroup_extremes", "smin(umax(x, group_umin(x)), group_smax(x))",
+     FOR_INTEGERS | IN_SUBGROUP},
+    {"between_scanned_extremes", "umin(smax(x, inclusive_smin(x)), inclusive_umax(x))",
+     FOR_INTEGERS | IN_SUBGROUP},
+    {"scan_opaque_ones", "a = or(y, 1); mul(x, exclusive_mul(and(mul(a, a), 7)))",
+     FOR_INTEGERS | IN_SUBGROUP},
+    {"scan_opaque_zeros", "xor(exclusive_xor(and(mul(y, y), 2)), x)", FOR_INTEGERS | IN_SUBGROUP},
+    {"sum_own_cluster", "cluster_add(x)", FOR_INTEGERS | IN_SUBGROUP},
+    {"shuffle_with_self", "shuffle_xor_0(x)", FOR_NUMERICS | IN_SUBGROUP},
+    {"shuffle_up_by_zero", "shuffle_up_0(x)", FOR_NUMERICS | IN_SUBGROUP},
+
+    /* However it is rounded, a float of 2^26 or more is a multiple of 8. */
+    {"round_low_bits_away",
+     "b = f32(67108864); a = truncate(precise_sub(precise_add(f32(and(y, 7)), b), b)); "
+     "add(x, and(a, 7))",
+     FOR_INTEGERS | NEEDS_EXACT_FLOATS},
 
     {"float_add_zero", "fadd(x, 0)", FOR_FLOATS | INEXACT},
     {"float_multiply_by_one", "fdiv(fmul(1, x), 1)", FOR_FLOATS | INEXACT},
@@ -139,7 +157,9 @@ const size_t identity_count = LENGTH(identities);
 Table identity_table(void) { return TABLE(identities); }
 
 static uint32_t draw_constant(Random *random) {
-  const uint32_t bits = (uint32_t)random_literal(random, U32).bits;
+  static const uint32_t widths[] = {8, 16, 32, 32, 32};
+  const Numeric numeric = {UNSIGNED, RANDOM_ITEM(random, widths), 1};
+  const uint32_t bits = (uint32_t)random_literal(random, numeric).bits;
   return random_chance(random, 30) ? -bits : bits;
 }
 

@@ -20,6 +20,8 @@ typedef enum {
   IN_SUBGROUP = 1 << 11,
   /* It may change the low bits of a float, or the sign of a zero. */
   INEXACT = 1 << 12,
+  /* It would not hold if a later step changed the low bits of its floats. */
+  NEEDS_EXACT_FLOATS = 1 << 13,
 } IdentityFlag;
 
 /* The text equals x for every x and y, for a true p, and for every c but -1, 0 and 1. */

@@ -2,13 +2,25 @@
 #include "ir/intern.h"
 #include "transforms/core/expression.h"
 #include "transforms/shared/guard.h"
+#include "transforms/shared/specialization.h"
 #include "transforms/shared/substitute.h"
+#include "transforms/values/folding.h"
 #include "transforms/values/identities.h"
 #include "transforms/values/kinds.def"
 
 enum { MAX_MEMBERS = 16, MAX_SIZE = 1024 };
 
-typedef enum { COMPARISON, UNIFORM, TO_NULL, FROM_NULL, SPECIAL, SPECIAL_OPERATION, BOUNDARY } Way;
+typedef enum {
+  COMPARISON,
+  UNIFORM,
+  TO_NULL,
+  FROM_NULL,
+  SPECIAL,
+  SPECIAL_OPERATION,
+  BOUNDARY,
+  CONVERSIONS,
+  PRODUCT
+} Way;
 
 typedef struct {
   const char *name;
@@ -29,6 +41,12 @@ static const Form forms[] = {
     {"minimum", BOUNDARY, "shl(or(x, 1), top)", 0x80000000},
     {"minus_one", BOUNDARY, "a = or(x, 1); sar(or(a, neg(a)), top)", UINT32_MAX},
     {"top_bit", BOUNDARY, "umod(sub(shl(x, 5), 1), 32)", 31},
+    /* A repeated row is picked more often. */
+    {"conversions", CONVERSIONS},
+    {"conversions", CONVERSIONS},
+    {"conversions", CONVERSIONS},
+    {"product", PRODUCT},
+    {"product", PRODUCT},
 };
 
 static bool is_known_constant(const Step *step, Use use) {
@@ -65,22 +83,11 @@ static bool suits_constant(const Step *step, const void *row, const void *contex
     case FROM_NULL: return is_null && member_count(module, type_of(module, id)) <= MAX_MEMBERS;
     case SPECIAL: return known;
     case SPECIAL_OPERATION: return known && numeric.kind != FLOATING;
+    case CONVERSIONS:
+    case PRODUCT:
+      return known && numeric.components == 1 && is_usable(module, with_kind(numeric, UNSIGNED));
     default: return is_word;
   }
-}
-
-/* With no SpecId it keeps its default. */
-static Id declare_special(Module *module, Numeric numeric, uint64_t bits) {
-  const Id model = intern_constant(module, numeric, bits);
-  const Operands words = operands_at(module, definition_of(module, model));
-  const uint32_t count = words.count;
-  Operand operands[4];
-  for (uint32_t i = 0; i < count; i++) operands[i] = words.items[i];
-  if (numeric.components > 1) {
-    operands[0] = ID(declare_special(module, (Numeric){numeric.kind, numeric.width, 1}, bits));
-  }
-  const SpvOp opcode = opcode_of(module, model) + (SpvOpSpecConstant - SpvOpConstant);
-  return declare_global(module, opcode, type_of(module, model), (Operands){operands, count});
 }
 
 static Id spell_out_null(Module *module, Id type) {
@@ -110,8 +117,15 @@ static Id build_special_operation(Step *step, ObscureConstant *message, Builder 
   Expression expression = {.text = identity->text, .specialized = true};
   if (!pick_identity_constant(step, &message->c, identity, numeric, &expression.c)) return 0;
   expression.signs = pick_bits(step, &message->signs, 50);
+  const bool uses_y = expression_uses(identity->text, 'y');
+  const bool overridable =
+      uses_y && can_be_overridden(numeric) && (message->spec_id || by_chance(step, 70));
+  if (overridable && !pick_spec_id(step, &message->spec_id)) return 0;
   expression.x = declare_special(step->module, numeric, facts_bits_of(step->facts, id).bits);
-  if (expression_uses(identity->text, 'y')) {
+  if (overridable) {
+    expression.y =
+        declare_overridable(step->module, numeric, mix_bits(expression.signs), message->spec_id);
+  } else if (uses_y) {
     expression.y = intern_constant(step->module, numeric, mix_bits(expression.signs));
   }
   return build_expression(builder, expression);
@@ -173,6 +187,8 @@ bool obscure_constant(Step *step, ObscureConstant *message) {
     case SPECIAL: value = declare_special(module, numeric, bits); break;
     case SPECIAL_OPERATION: value = build_special_operation(step, message, &builder, use.id); break;
     case BOUNDARY: value = build_from_boundary(step, message, place, form, use.id); break;
+    case CONVERSIONS: value = build_by_conversions(step, message, &builder, use.id); break;
+    case PRODUCT: value = build_by_product(step, message, &builder, use.id); break;
   }
   if (value) substitute(step, use, value);
   return value != 0;

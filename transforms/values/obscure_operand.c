@@ -7,6 +7,7 @@
 #include "transforms/shared/substitute.h"
 #include "transforms/values/identities.h"
 #include "transforms/values/kinds.def"
+#include "transforms/values/reshape.h"
 
 typedef struct {
   Place place;
@@ -38,9 +39,24 @@ static bool holds_for(const Step *step, const void *row, const void *context) {
   return (flags & 1U << numeric.kind) && !(flags & ONLY_TO_OTHER_SIGN) &&
          is_usable(step->module, numeric) &&
          (!(flags & INEXACT) || may_be_inexact(step, operand->place, operand->x)) &&
+         (!(flags & NEEDS_EXACT_FLOATS) || !step->variant->inexact) &&
          (!(flags & IN_SUBGROUP) || may_use_subgroup(step->module, operand->place.function)) &&
          suits_expression(step, identity->text, 'x', operand->x) &&
          expression_is_allowed(step->module, identity->text, numeric);
+}
+
+/* Subgroup operations on other widths need a device feature that no capability stands for. So they
+ * are made only for a user who has allowed the width. */
+static bool suits_subgroups(const Step *step, Numeric numeric) {
+  const bool floating = numeric.kind == FLOATING;
+  switch (numeric.width) {
+    case 8: return may_gain_capability(step->variant, SpvCapabilityInt8);
+    case 16:
+      return may_gain_capability(step->variant,
+                                 floating ? SpvCapabilityFloat16 : SpvCapabilityInt16);
+    case 64: return floating || may_gain_capability(step->variant, SpvCapabilityInt64);
+    default: return true;
+  }
 }
 
 static bool is_wanted(const Step *step, const void *row, const void *context) {
@@ -48,6 +64,8 @@ static bool is_wanted(const Step *step, const void *row, const void *context) {
   const Obscured *operand = context;
   const bool opaque = expression_uses(identity->text, 'y') || expression_uses(identity->text, 'p');
   return (identity->flags & operand->wanted) == operand->wanted && opaque != operand->foldable &&
+         (!(identity->flags & IN_SUBGROUP) ||
+          suits_subgroups(step, working_type(identity, operand->numeric))) &&
          holds_for(step, row, context);
 }
 
@@ -98,14 +116,16 @@ bool obscure_operand(Step *step, ObscureOperand *message) {
   Guard guard;
   if (!pick_use(step, &message->use, can_obscure, is_live_seed_use, &use)) return false;
   const Place place = place_for_substitute(step, use);
-  const Numeric own = numeric_of(step->module, use.id);
+  Reshape reshape;
+  if (!pick_reshape(step, message, use.id, &reshape)) return false;
+  const Numeric own = reshape.part;
   const Identity *identity =
       pick_identity(step, &message->identity, (Obscured){place, use.id, own});
   if (!identity) return false;
   const Numeric numeric = working_type(identity, own);
   const bool uses_y = expression_uses(identity->text, 'y');
   const bool uses_guard = expression_uses(identity->text, 'p');
-  Expression expression = {.text = identity->text, .x = use.id};
+  Expression expression = {.text = identity->text};
   if (!pick_identity_constant(step, &message->c, identity, numeric, &expression.c)) return false;
   if (uses_y && !pick_run_time_value(step, &message->y, &message->y_address, place, &y)) {
     return refuse(step, &message->y);
@@ -115,13 +135,15 @@ bool obscure_operand(Step *step, ObscureOperand *message) {
 
   Builder builder = builder_at(step, place);
   const bool as_bits = numeric.kind != own.kind;
-  if (as_bits) expression.x = build_unary(&builder, SpvOpBitcast, numeric, use.id);
+  expression.x = build_reshaped(&builder, &reshape);
+  if (as_bits) expression.x = build_unary(&builder, SpvOpBitcast, numeric, expression.x);
   if (uses_y) {
     expression.y = build_like(&builder, build_run_time_value(step, &builder, &y), numeric);
   }
   if (uses_guard) expression.p = build_truth(step, &builder, &guard, numeric.components);
   Id result = build_expression(&builder, expression);
   if (as_bits) result = build_unary(&builder, SpvOpBitcast, own, result);
+  result = build_restored(&builder, &reshape, result);
   if (identity->flags & INEXACT) {
     replace_operand(step->module, use.user, use.index, result);
   } else {
