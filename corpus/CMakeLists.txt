@@ -166,6 +166,7 @@ add_seed(assembly/wide_checksum.spvasm 1.3)
 
 # Physical and variable pointers.
 add_seed(glsl/tree_lookup.comp 1.5)
+add_seed(glsl/pulled_vertices.vert 1.5 OPTIMIZE)
 add_seed(assembly/order_book.spvasm 1.5)
 add_seed(assembly/window_search.spvasm 1.4)
 
