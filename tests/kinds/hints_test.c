@@ -185,8 +185,21 @@ static void lines_go_wherever_they_are_legal(void **state) {
   fixture_free(fixture);
 }
 
+static void no_line_goes_into_a_function_without_a_body(void **state) {
+  (void)state;
+  Fixture *fixture = fixture_start(
+      (Setup){"OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450\n"
+              "OpDecorate %3 LinkageAttributes \"f\" Import %1 = OpTypeInt 32 0\n"
+              "%2 = OpTypeFunction %1 %1 %3 = OpFunction %1 None %2 %4 = OpFunctionParameter %1\n"
+              "OpFunctionEnd\n"});
+  assert_refused(fixture, "target", "{'addDebugInfo': {'form': 'no_line', 'target': [{'id': 4}]}}");
+  assert_applies(fixture, "{'addDebugInfo': {'form': 'no_line', 'target': [{'id': 3}]}}");
+  fixture_free(fixture);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(no_line_goes_into_a_function_without_a_body),
       cmocka_unit_test(a_control_replaces_those_that_contradict_it),
       cmocka_unit_test(no_control_is_false_misplaced_or_too_new),
       cmocka_unit_test(weights_have_a_sum_that_is_neither_zero_nor_too_large),

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ir/calls.h"
+#include "ir/cfg.h"
 #include "transforms/core/pick_any.h"
 #include "transforms/hints/kinds.def"
 #include "transforms/shared/debug_info.h"
@@ -95,6 +96,11 @@ static bool has_nameable_members(const Step *step, Handle handle, const void *co
 static bool may_follow_line(const Step *step, Handle handle, const void *context) {
   const Instruction *instruction = instruction_at(step->module, handle);
   const SpvOp previous = opcode_at(step->module, instruction->previous);
+  /* Validators take a line among the functions for the start of their definitions. */
+  if (instruction_at(step->module, instruction->previous)->function && instruction->function &&
+      !cfg_of(step->module, instruction->function)->blocks.count) {
+    return false;
+  }
   return instruction->section >= SECTION_GLOBALS && instruction->opcode != SpvOpFunctionEnd &&
          previous != SpvOpSelectionMerge && previous != SpvOpLoopMerge &&
          is_near(step, handle, context);
