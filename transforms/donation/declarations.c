@@ -282,8 +282,9 @@ Id value_from_word(Import *import, Id type, Id word) {
   Module *module = import->module;
   const uint32_t count = member_count(module, type);
   if (opcode_of(module, type) == SpvOpTypePointer) return make_up_pointer(import, type, word);
-  if (!count && opcode_of(module, type) != SpvOpTypeStruct)
+  if (!count && opcode_of(module, type) != SpvOpTypeStruct) {
     return make_up_scalar(import, type, word);
+  }
   if (!count || module->instructions.count - import->first > LAVISH_INSTRUCTIONS) {
     return zeros_of(import, type);
   }

@@ -34,8 +34,9 @@ static Id declare_view(Module *module, const View *view, Id content) {
   const Operand members[] = {ID(first), ID(pointer)};
   const Id type = declare_laid_out_struct(module, (Operands){members, view->linked ? 2 : 1});
   if (view->block) decorate(module, type, SpvDecorationBlock, NO_OPERANDS);
-  if (!pointer)
+  if (!pointer) {
     return intern_strided_pointer(module, SpvStorageClassPhysicalStorageBuffer, type, 0);
+  }
   define_pointer(module, pointer, type, 0);
   return pointer;
 }

@@ -89,8 +89,9 @@ Extent extent_of(const Module *module, Id type) {
   const uint32_t count = member_count(module, type);
   if (opcode_of(module, type) == SpvOpTypeStruct) {
     Extent whole = {0, 4};
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
       append_member(module, &whole, member_type(module, type, i));
+    }
     return (Extent){round_up(MAX(whole.size, 1U), whole.alignment), whole.alignment};
   }
   /* A pointer may have been announced only. */

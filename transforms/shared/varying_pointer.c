@@ -18,8 +18,9 @@ bool may_have_varying_pointers(const Module *module) {
 
 static bool search_for_matrix(const Module *module, Id type, Map *seen) {
   const SpvOp opcode = opcode_of(module, type);
-  if (is_array_type(module, type))
+  if (is_array_type(module, type)) {
     return search_for_matrix(module, member_type(module, type, 0), seen);
+  }
   if (opcode != SpvOpTypeStruct || map_get(seen, type)) return opcode == SpvOpTypeMatrix;
   map_put(seen, type, true);
   for (uint32_t i = 0; i < member_count(module, type); i++) {
