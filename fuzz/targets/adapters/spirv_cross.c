@@ -140,7 +140,7 @@ typedef struct {
 
 /* They end at the first that a tool fails on. The execution's process is that of the last. */
 typedef struct {
-  bool is_shader;
+  const char *obstacle; /* Why it was not run; else null. */
   ARRAY(Translation) list;
 } Translations;
 
@@ -177,12 +177,25 @@ static bool translate_and_compile(Execution *execution, const Module *module, Ha
   return true;
 }
 
+static bool has_imports(const Module *module) {
+  FOR_EACH_IN_SECTION (handle, module, SECTION_ANNOTATIONS) {
+    if (own_decoration_at(module, handle) == SpvDecorationLinkageAttributes &&
+        operand_at(module, handle, operands_at(module, handle).count - 1) == SpvLinkageTypeImport) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static void run_entry_points(Execution *execution, const Module *module) {
   Translations *translations = execution->details = allocate(1, sizeof(Translations));
   const bool is_alone =
       section_start(module, SECTION_ENTRY_POINTS) == module->section_end[SECTION_ENTRY_POINTS];
-  translations->is_shader = has_capability(module, SpvCapabilityShader);
-  if (!translations->is_shader) return;
+  translations->obstacle = !has_capability(module, SpvCapabilityShader)
+                               ? "a module that is no shader"
+                           : has_imports(module) ? "a module that is not linked yet"
+                                                 : NULL;
+  if (translations->obstacle) return;
   FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
     const char *stage = stage_of(module, entry_point);
     /* Only these stages can be chosen by name. */
@@ -273,8 +286,8 @@ static void judge_round_trip(Execution *execution, const Translation *translatio
 
 static bool judge(Execution *execution) {
   const Translations *translations = execution->details;
-  if (!translations->is_shader) {
-    set_result(execution, RESULT_UNSUPPORTED, signature_of("a module that is no shader"), "");
+  if (translations->obstacle) {
+    set_result(execution, RESULT_UNSUPPORTED, literal_signature(translations->obstacle), "");
   }
   for (uint32_t i = 0; i < translations->list.count; i++) {
     const Translation *translation = &translations->list.items[i];
