@@ -73,12 +73,14 @@ class Optimizer(RecipeTest):
                    "rejected": '[ $# = 4 ] || { echo error: no; exit 1; }'}
         for flag, blamed in [("--ccp", set(actions)),
                              ("--relax-float-ops", {"crash", "invalid-output"}),
-                             ("--set-spec-const-default-value=0:1", {"crash"})]:
-            for kind, action in actions.items():
+                             ("--set-spec-const-default-value=0:1", {"crash"}),
+                             ("--descriptor-scalar-replacement", {"wrong-result"})]:
+            # With no array of descriptors, the last has nothing to do.
+            for kind in blamed if "descriptor" in flag else actions:
                 with self.subTest(flag=flag, kind=kind):
                     result = self.campaign(
                         "--corpus", "in.spvasm", "--target",
-                        f"spirv-opt:{flag}@{self.wrap('spirv-opt', action)}", "--variants", 1,
+                        f"spirv-opt:{flag}@{self.wrap('spirv-opt', actions[kind])}", "--variants", 1,
                         "--steps", 1, "--seed", 1, "--no-minimize", "--minimize-time", 0.01,
                         folder=f"out{flag[:5]}{kind}", status=None)
                     types = {one["type"] for one in result["findings"] + result["seedFailures"]}

@@ -9,7 +9,8 @@
 Signature reduced_signature(const Reproducer *reduced, const Needs *needs) {
   Text name = {0};
   const char *pass = reduced->pass.text;
-  const char *culprit = *pass ? pass : text_string(&reduced->failure.recipe);
+  const char *culprit =
+      default_recipe(reduced->failure.target) ? pass : text_string(&reduced->failure.recipe);
   text_format(&name, WRONG_RESULT_SIGNATURE);
   if (*culprit) text_format(&name, " from %s", culprit);
   text_format(&name, NEEDS_WORD "%s", needs->operations.count ? "" : "loads and stores");

@@ -75,11 +75,13 @@ typedef struct {
 static bool read_terms(Execution *execution, Terms *terms) {
   Strings words = {0};
   Module module = {0};
-  split_at(execution->recipe, " ", &execution->arena, &words);
-  terms->promise = promise_of(&words);
+  split_passes(execution->target, execution->recipe, &execution->arena, &words);
   const bool read =
       module_read(&module, execution->module, execution->environment, execution->error);
-  if (read) check_preconditions(&words, &module, &terms->lack);
+  if (read) {
+    terms->promise = promise_of(&words, &module);
+    check_preconditions(&words, &module, &terms->lack);
+  }
   module_free(&module);
   ARRAY_FREE(words);
   return read;
@@ -108,6 +110,8 @@ static bool judge(Execution *execution) {
   if (result->type == RESULT_REJECTED && terms->promise != KEEPS_MEANING &&
       !result->is_internal_error) {
     result->type = RESULT_UNSUPPORTED;
+    result->signature =
+        signature_of("a recipe that changes precision or the interface declines the module");
   }
   if (result->type == RESULT_REJECTED) return excuse_rejection(execution);
   if (result->type) return true;

@@ -166,11 +166,11 @@ void split_passes(const Target *target, const char *recipe, Arena *arena, String
   ARRAY_FREE(flags);
 }
 
-Promise promise_of(const Strings *words) {
+Promise promise_of(const Strings *words, const Module *module) {
   Promise least = KEEPS_MEANING;
   FOR_EACH (char *const, word, *words) {
     const OptimizerPass *pass = optimizer_pass(*word);
-    if (pass) least = MAX(least, pass->promise);
+    if (pass && (!pass->has_work || pass->has_work(module))) least = MAX(least, pass->promise);
   }
   return least;
 }

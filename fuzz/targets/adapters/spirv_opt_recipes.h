@@ -16,8 +16,8 @@ void draw_passes(const Target *target, const Module *module, Random *random, Tex
 void split_passes(const Target *target, const char *recipe, Arena *arena, Strings *words);
 const char *check_passes(const Target *target, const char *recipe, Error *error);
 
-/* The least that one of the words promises. */
-Promise promise_of(const Strings *words);
+/* The least that one of the words promises. A pass that has nothing to do keeps the meaning. */
+Promise promise_of(const Strings *words, const Module *module);
 /* Fails, and says what it needs, if the module or the words before it do not suit one of them. */
 bool check_preconditions(const Strings *words, const Module *module, Error *lack);
 
