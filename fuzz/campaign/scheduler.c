@@ -78,7 +78,10 @@ static void choose_capabilities(const CampaignConfig *config, RoundPlan *plan) {
   }
   const Target *target = &config->targets.items[random_below(&plan->random, config->targets.count)];
   FOR_EACH (char *const, name, target->capabilities) {
-    if (random_chance(&plan->random, 50) && !has_word(&plan->capabilities, *name)) {
+    /* Tools turn whole passes or languages off for these. */
+    const bool is_about_pointers = strstr(*name, "Pointers") || strstr(*name, "Addresses");
+    if (random_chance(&plan->random, is_about_pointers ? 15 : 50) &&
+        !has_word(&plan->capabilities, *name)) {
       ARRAY_PUSH(plan->capabilities, *name);
     }
   }

@@ -80,8 +80,8 @@ class Optimizer(RecipeTest):
                 with self.subTest(flag=flag, kind=kind):
                     result = self.campaign(
                         "--corpus", "in.spvasm", "--target",
-                        f"spirv-opt:{flag}@{self.wrap('spirv-opt', actions[kind])}", "--variants", 1,
-                        "--steps", 1, "--seed", 1, "--no-minimize", "--minimize-time", 0.01,
+                        f"spirv-opt:{flag}@{self.wrap('spirv-opt', actions[kind])}", "--variants",
+                        1, "--steps", 1, "--seed", 1, "--no-minimize", "--minimize-time", 0.01,
                         folder=f"out{flag[:5]}{kind}", status=None)
                     types = {one["type"] for one in result["findings"] + result["seedFailures"]}
                     self.assertEqual(types, {kind} & blamed)
@@ -115,7 +115,7 @@ class Capabilities(RecipeTest):
     def added(self, target):
         self.write("m.spvasm", "; Version: 1.3\n" + SMALLEST)
         self.write("seen", "")
-        self.campaign("--corpus", "m.spvasm", "--target", target, "--variants", 30, "--steps", 6,
+        self.campaign("--corpus", "m.spvasm", "--target", target, "--variants", 40, "--steps", 8,
                       "--only", "add_capability,add_variable", "--seed", 1,
                       folder=f"out-{len(target)}")
         return set(re.findall(r"OpCapability (\w+)", self.read("seen").decode()))
