@@ -60,8 +60,9 @@ static Id intern_composite(Module *module, Shape shape, const AddUnusualComposit
   Id empty = intern_type(module, SpvOpTypeStruct, NO_OPERANDS);
   if (shape == EMPTY_ARRAYS) empty = intern_array(module, empty, 2);
   Operand members[MAX_LAYER_COUNT];
-  for (uint32_t i = 0; i < message->count; i++)
+  for (uint32_t i = 0; i < message->count; i++) {
     members[i] = ID(i == message->position ? inner : empty);
+  }
   return intern_type(module, SpvOpTypeStruct, (Operands){members, message->count});
 }
 
@@ -126,8 +127,9 @@ bool add_unusual_composite(Step *step, AddUnusualComposite *message) {
     message->count = least + random_below(step->random, MAX_LAYER_COUNT + 1 - least);
     message->position = random_below(step->random, message->count);
   }
-  if (message->count < least || message->count > MAX_LAYER_COUNT)
+  if (message->count < least || message->count > MAX_LAYER_COUNT) {
     return refuse(step, &message->count);
+  }
   if (message->position >= message->count) return refuse(step, &message->position);
   pick_flag(step, &message->null, 30);
   if (shape == OVERRIDABLE && !pick_spec_id(step, &message->spec_id)) return false;

@@ -72,8 +72,9 @@ static Id reload(Step *step, Builder *builder, Id id, HandleForm form) {
   }
   clone_instructions(step, &makers, builder->before, &ids);
   FOR_EACH (const Handle, maker, makers) {
-    if (form == HANDLE_NON_UNIFORM)
+    if (form == HANDLE_NON_UNIFORM) {
       mark_non_uniform(module, map_get(&ids, result_at(module, *maker)));
+    }
   }
   const Id reloaded = map_get(&ids, id);
   ARRAY_FREE(makers);

@@ -135,8 +135,9 @@ void copy_scopes(Module *module, Id function, Map *ids) {
   Words originals = {0};
   Map scopes = {0};
   FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
-    if (result_at(module, handle) != described && !is_within_scope(module, handle, &scopes))
+    if (result_at(module, handle) != described && !is_within_scope(module, handle, &scopes)) {
       continue;
+    }
     map_put(&scopes, result_at(module, handle), 1);
     ARRAY_PUSH(originals, handle);
   }

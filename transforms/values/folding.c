@@ -234,8 +234,9 @@ static bool pick_chain(Step *step, Message *message, Chain *chain) {
   if (message->n_conversion > MAX_CONVERSIONS) return refuse(step, &message->conversion);
   for (size_t i = 0; i < message->n_conversion; i++) {
     if (is_generating(step)) message->conversion[i] = NEW_MESSAGE(conversion, step->arena);
-    if (!extend_chain(step, message->conversion[i], chain))
+    if (!extend_chain(step, message->conversion[i], chain)) {
       return refuse(step, &message->conversion);
+    }
     if (ends_in_integer(chain) && by_chance(step, 70)) message->n_conversion = i + 1;
   }
   return ends_in_integer(chain) || refuse(step, &message->conversion);
@@ -324,8 +325,9 @@ static Id declare_block(Module *module, Numeric scalar, const Factor *factor, ui
                         uint32_t column, uint32_t rows, uint32_t columns, bool nulls) {
   const Id type = intern_shape(module, scalar, rows, columns);
   uint32_t sum = 0;
-  for (uint32_t i = 0; i < rows * columns; i++)
+  for (uint32_t i = 0; i < rows * columns; i++) {
     sum += factor->entries[column + i / rows][row + i % rows];
+  }
   if (nulls && !sum) return intern_null(module, type);
   if (rows * columns == 1) return intern_fixed(module, scalar, (int64_t)sum << POINT);
   Operand parts[MAX_SIZE];
@@ -379,8 +381,9 @@ static uint32_t entry_of_product(const Product *product, uint32_t row, uint32_t 
   const Factor left = unpack_factor(product->rows, product->inner, product->left, false);
   const Factor right = unpack_factor(product->inner, product->columns, product->right, false);
   uint32_t sum = 0;
-  for (uint32_t i = 0; i < product->inner; i++)
+  for (uint32_t i = 0; i < product->inner; i++) {
     sum += left.entries[i][row] * right.entries[column][i];
+  }
   return product->doubled ? 2 * sum : sum;
 }
 

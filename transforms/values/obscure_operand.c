@@ -69,9 +69,14 @@ static bool is_wanted(const Step *step, const void *row, const void *context) {
          holds_for(step, row, context);
 }
 
-/* The rows for integers are so many that floats would otherwise hardly get their own. */
+/* The rows for integers are so many that floats and subgroups would otherwise hardly get theirs. */
 static const Identity *pick_identity(Step *step, char **field, Obscured operand) {
   operand.foldable = by_chance(step, 25);
+  if (has_capability(step->module, SpvCapabilityGroupNonUniform) && by_chance(step, 20)) {
+    operand.wanted = IN_SUBGROUP;
+    const Identity *identity = pick_row(step, field, identity_table(), is_wanted, &operand);
+    if (identity) return identity;
+  }
   operand.wanted = operand.numeric.kind == FLOATING && by_chance(step, 60) ? FOR_FLOATS : 0;
   return pick_row(step, field, identity_table(), is_generating(step) ? is_wanted : holds_for,
                   &operand);

@@ -35,7 +35,7 @@ static bool holds_operand(const Step *step, const void *row, const void *operand
 
 bool pick_reshape(Step *step, Spvmorph__ObscureOperand *message, Id operand, Reshape *reshape) {
   *reshape = (Reshape){operand, .part = numeric_of(step->module, operand)};
-  if (!*message->as_type && !by_chance(step, 30)) return true;
+  if (!*message->as_type && !by_chance(step, 40)) return true;
   const void *row = pick_row(step, &message->as_type, numeric_table(), holds_operand, &operand);
   if (!row) return is_generating(step);
   reshape->part = reshape->whole = numeric_in_row(row);
