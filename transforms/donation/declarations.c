@@ -1,5 +1,6 @@
 /* A donor's types, constants and global variables, and the values that replace what is lost. */
 #include "transforms/donation/import.h"
+#include "transforms/shared/domains.h"
 #include "transforms/shared/physical.h"
 #include "transforms/shared/workgroup.h"
 
@@ -97,23 +98,13 @@ Id import_parameter_type(Import *import, Id type) {
 /* Constants. Undefined values are zeros. Specialization constants take their defaults, or else lose
  * their SpecIds, so that no application changes them. */
 
-static uint64_t power_bits(uint32_t width, int exponent) {
-  const uint32_t fraction = fraction_width(width);
-  return (uint64_t)((int64_t)width_mask(width - fraction - 2) + exponent) << fraction;
-}
-
-Id power_of_two(Import *import, Numeric numeric, int exponent, bool negative) {
-  const uint64_t sign = (uint64_t)negative << (numeric.width - 1);
-  return intern_constant(import->module, numeric, sign | power_bits(numeric.width, exponent));
-}
-
 static Id import_scalar(Import *import, Id constant, Numeric numeric) {
   const Module *donor = import->donor;
   const uint64_t bits = pair_key(operand_of(donor, constant, 1), operand_of(donor, constant, 0));
   const uint64_t magnitude = bits & width_mask(numeric.width - 1);
   if (import->live && numeric.kind == FLOATING &&
       magnitude > power_bits(numeric.width, LARGEST_EXPONENT)) {
-    return power_of_two(import, numeric, LARGEST_EXPONENT, magnitude != bits);
+    return power_of_two(import->module, numeric, LARGEST_EXPONENT, magnitude != bits);
   }
   return intern_constant(import->module, numeric, bits);
 }

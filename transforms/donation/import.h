@@ -65,7 +65,6 @@ Id import_as(Import *import, Id id, Id type);
 OperandList import_constituents(Import *import, Handle handle, Id type);
 /* Declares a word of the import's own on first use. */
 Id own_word(Import *import, Id *variable, SpvStorageClass storage, Numeric numeric);
-Id power_of_two(Import *import, Numeric numeric, int exponent, bool negative);
 /* A value of any imported type, which depends on the u32 `word`. */
 Id value_from_word(Import *import, Id type, Id word);
 /* Names those of the parts from `first` on that have no name yet. */
@@ -90,8 +89,6 @@ Id import_pointer_operation(Import *import, Handle handle, Id type);
 
 /* Copies an instruction that only computes, with the guards that live code needs; else 0. */
 Id import_operation(Import *import, Handle handle, Id type);
-/* The index, brought below `count`. */
-Id clamp_index(Import *import, Id index, uint32_t count);
 
 /* instructions.c */
 

@@ -4,6 +4,7 @@
 #include "ir/declarations.h"
 #include "transforms/core/digest.h"
 #include "transforms/donation/import.h"
+#include "transforms/shared/domains.h"
 #include "transforms/shared/physical.h"
 #include "transforms/shared/workgroup.h"
 
@@ -94,7 +95,7 @@ static Id import_chain(Import *import, Handle handle, Id type) {
     Id *index = &list.items[i].word;
     uint64_t member = 0;
     if (!*index) *index = intern_u32(module, 0);
-    *index = clamp_index(import, *index, MAX(member_count(module, part), 1U));
+    *index = clamp_index(&import->builder, *index, MAX(member_count(module, part), 1U));
     constant_bits(module, *index, &member);
     part = member_type(module, part, (uint32_t)member);
   }

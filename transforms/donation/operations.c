@@ -2,82 +2,7 @@
 #include "ir/declarations.h"
 #include "transforms/core/operation.h"
 #include "transforms/donation/import.h"
-
-/* Guards. Each gives a value of the type that it is given. */
-
-static Id combine(Import *import, Operation operation, Id x, Id y) {
-  return build_operation(&import->builder, operation, type_of(import->module, x),
-                         OPERANDS(ID(x), ID(y)));
-}
-
-static Id combine_with_bits(Import *import, Operation operation, Id x, uint64_t bits) {
-  return combine(import, operation, x,
-                 intern_constant(import->module, numeric_of(import->module, x), bits));
-}
-
-static Id mask(Import *import, Id x, uint64_t ones) {
-  uint64_t bits = 0;
-  if (!constant_bits(import->module, x, &bits)) {
-    return combine_with_bits(import, SpvOpBitwiseAnd, x, ones);
-  }
-  return intern_constant(import->module, numeric_of(import->module, x), bits & ones);
-}
-
-Id clamp_index(Import *import, Id index, uint32_t count) {
-  Module *module = import->module;
-  const Numeric numeric = numeric_of(module, index);
-  uint64_t bits = 0;
-  if (constant_bits(module, index, &bits)) return intern_constant(module, numeric, bits % count);
-  if (!(count & (count - 1))) return mask(import, index, count - 1);
-  return combine_with_bits(import, EXTENDED(UMin), index, count - 1);
-}
-
-static Id clamp_float(Import *import, Id x, int exponent) {
-  const Numeric numeric = numeric_of(import->module, x);
-  const Id low = power_of_two(import, numeric, exponent, true);
-  const Id high = power_of_two(import, numeric, exponent, false);
-  return build_operation(&import->builder, EXTENDED(FClamp), type_of(import->module, x),
-                         OPERANDS(ID(x), ID(low), ID(high)));
-}
-
-static Id make_positive(Import *import, Id x) {
-  enum { SMALLEST_EXPONENT = -8 };
-  const Numeric numeric = numeric_of(import->module, x);
-  if (numeric.kind == FLOATING) {
-    const Id size = build_operation(&import->builder, EXTENDED(FAbs), type_of(import->module, x),
-                                    OPERANDS(ID(x)));
-    return combine(import, EXTENDED(FMax), size,
-                   power_of_two(import, numeric, SMALLEST_EXPONENT, false));
-  }
-  uint64_t bits = 0;
-  x = mask(import, x, width_mask(numeric.width - 1));
-  if (constant_bits(import->module, x, &bits) && bits) return x;
-  return combine_with_bits(import, SpvOpBitwiseOr, x, 1);
-}
-
-/* `operand` points among the instruction's values, of which `first` is the first. */
-static Id bring_into_domain(Import *import, Domain domain, Operation operation, Id first,
-                            const Operand *operand) {
-  const Numeric numeric = numeric_of(import->module, first);
-  const Id x = operand->word;
-  if (domain == DOMAIN_COMPONENT_INDEX) return clamp_index(import, x, numeric.components);
-  /* Live floats are small enough for any signed integer. */
-  switch (import->live ? domain : DOMAIN_ANY) {
-    case DOMAIN_POSITIVE:
-    case DOMAIN_FITS_UNSIGNED: return make_positive(import, x);
-    case DOMAIN_NOT_NEGATIVE: return mask(import, x, width_mask(numeric.width - 1));
-    case DOMAIN_SMALL: return clamp_float(import, x, -1);
-    case DOMAIN_SHIFT_COUNT: return mask(import, x, numeric.width - 1);
-    case DOMAIN_BIT_FIELD: return mask(import, x, 15);
-    case DOMAIN_UPPER_BOUND:
-      return combine(import, operation - EXTENDED(FClamp) + EXTENDED(FMax), x, operand[-1].word);
-    case DOMAIN_UPPER_EDGE:
-      return combine(import, SpvOpFAdd, operand[-1].word, make_positive(import, x));
-    default: return x;
-  }
-}
-
-/* Copying. */
+#include "transforms/shared/domains.h"
 
 static bool is_calculation(const OpcodeInfo *info) {
   return info->operation >= FIRST_EXTENDED ||
@@ -141,8 +66,9 @@ Id import_operation(Import *import, Handle handle, Id type) {
   if (start) list.items[0].word = import_glsl(import->module);
   for (uint32_t i = start; i < list.count; i++) {
     const Domain domain = operand_info(info, i - start).domain;
-    list.items[i].word =
-        bring_into_domain(import, domain, operation, list.items[start].word, &list.items[i]);
+    if (!import->live && domain != DOMAIN_COMPONENT_INDEX) continue;
+    list.items[i].word = bring_into_domain(&import->builder, domain, operation,
+                                           list.items[start].word, &list.items[i]);
   }
   const Id result = emit_list(import, opcode, type, list);
   if (!has_fast_math_default(import->module)) {
@@ -151,5 +77,5 @@ Id import_operation(Import *import, Handle handle, Id type) {
   if (!import->live) note_decoration(import, handle, result, SpvDecorationRelaxedPrecision);
   const bool grows =
       (info->traits & TRAIT_GROWS) && numeric_of(import->module, result).kind == FLOATING;
-  return import->live && grows ? clamp_float(import, result, LARGEST_EXPONENT) : result;
+  return import->live && grows ? clamp_float(&import->builder, result, LARGEST_EXPONENT) : result;
 }
