@@ -29,6 +29,13 @@ add_test(NAME validity_under_current_spirv_val
          COMMAND validity_property --variants 1 --first 1000 --steps 80 --validate-final --current)
 set_tests_properties(validity_under_current_spirv_val PROPERTIES SKIP_RETURN_CODE 77)
 
+add_executable(synthesis_property property/synthesis.c)
+target_link_libraries(synthesis_property PRIVATE allocator test_support)
+add_test(NAME synthesis_property COMMAND synthesis_property --programs 300)
+add_test(NAME synthesis_under_current_spirv_val
+         COMMAND synthesis_property --programs 100 --first 1000 --current)
+set_tests_properties(synthesis_under_current_spirv_val PROPERTIES SKIP_RETURN_CODE 77)
+
 add_library(equivalence OBJECT property/equivalence.c property/input_reads.c)
 target_link_libraries(equivalence PUBLIC test_support)
 target_link_options(equivalence INTERFACE -Wl,--wrap=translate_access,--wrap=translate_atomic)

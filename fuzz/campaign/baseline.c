@@ -139,7 +139,7 @@ void doubt_baseline(const Trial *trial) {
 
 void take_baseline(Trial *trial) {
   const TargetPlan *plan = trial->plan;
-  trial->witness = plan->witness;
+  trial->witness = plan->witness.path ? &plan->witness : NULL;
   if (plan->needs_health_check &&
       !check_health(trial->task, plan->target, text_string(&plan->recipe), trial->witness)) {
     return;
@@ -149,7 +149,7 @@ void take_baseline(Trial *trial) {
   trial->setup.ignores_results = result.type == RESULT_WRONG_RESULT;
   trial->is_usable = allows_variants(result.type);
   if (!trial->is_usable) return;
-  trial->witness = trial->round->seed;
+  trial->witness = &trial->round->seed;
   tally_of(trial)->takes_seed = true;
   if (!plan->is_impatient) return;
   const Reproduction timing = {trial->setup, plan->target, plan->recipe};

@@ -187,7 +187,7 @@ static bool commit(Campaign *campaign, const Worker *worker, Error *error) {
   if (worker->revisits) {
     return commit_revisit(task, worker->entry, campaign->store, campaign->ledger, error);
   }
-  const Seed *seed = worker->plan.seed;
+  const Seed *seed = &worker->plan.seed;
   if (task->output->seed_warnings && !find_counter(campaign->ledger, TOPIC_SEED, seed->path)) {
     text_format(&state->warnings, "%s", task->output->seed_warnings);
   }
@@ -268,7 +268,7 @@ void describe_job(const Campaign *campaign, uint32_t job, Text *text) {
   if (worker->revisits) {
     text_format(text, "minimizing %s", revisited_entry(worker)->folder);
   } else {
-    text_format(text, "%s: %s", worker->plan.seed->path,
+    text_format(text, "%s: %s", worker->plan.seed.path,
                 activity_name(worker->task.output->activity));
   }
 }

@@ -46,18 +46,19 @@ static Change plan_change(const Task *task, uint32_t index, const Ledger *ledger
   return change;
 }
 
-static void apply_change(const Change *change, Ledger *ledger) {
+static void apply_change(const Change *change, const Seed *seed, Ledger *ledger) {
   const LedgerEntry *entry = &change->entry;
   if (!entry->was_revisited) ledger_add(ledger, entry);
   if (change->is_revision) ledger_revise(ledger, &ledger->entries.items[change->known - 1], entry);
   if (entry->was_revisited || entry->category != CATEGORY_FINDING) return;
   ledger_counter(ledger, TOPIC_TARGET, entry->target)->failures += entry->count;
-  ledger_counter(ledger, TOPIC_SEED, entry->seed)->failures += entry->count;
+  ledger_counter(ledger, TOPIC_SEED, seed ? seed->path : entry->seed)->failures += entry->count;
 }
 
-/* Files come before the ledger, so that no entry is ever saved without them. */
-static bool commit_entries(const Task *task, const LedgerEntry *revisited, Store *store,
-                           Ledger *ledger, Error *error) {
+/* Files come before the ledger, so that no entry is ever saved without them. A round has a
+ * seed, and a revisit an entry. */
+static bool commit_entries(const Task *task, const Seed *seed, const LedgerEntry *revisited,
+                           Store *store, Ledger *ledger, Error *error) {
   const uint32_t count = task->output->entry_count;
   Change *changes = allocate(count, sizeof *changes);
   Arena arena = {0};
@@ -69,7 +70,7 @@ static bool commit_entries(const Task *task, const LedgerEntry *revisited, Store
     published = !changes[i].has_new_files ||
                 store_publish(store, source.items, changes[i].entry.folder, error);
   }
-  for (uint32_t i = 0; published && i < count; i++) apply_change(&changes[i], ledger);
+  for (uint32_t i = 0; published && i < count; i++) apply_change(&changes[i], seed, ledger);
   ARRAY_FREE(source);
   arena_free(&arena);
   free(changes);
@@ -106,19 +107,21 @@ bool commit_round(const Task *task, const Seed *seed, Store *store, Ledger *ledg
                   Map *seed_results, Error *error) {
   const CampaignConfig *config = task->config;
   const TaskOutput *output = task->output;
-  if (!commit_entries(task, NULL, store, ledger, error)) return false;
+  if (!commit_entries(task, seed, NULL, store, ledger, error)) return false;
   const double seconds = add_work(task, ledger);
   ledger->variants += output->variants;
   for (uint32_t i = 0; i < config->targets.count; i++) {
     const TargetTally *tally = &output->targets[i];
-    if (tally->remembers_seed) map_put(seed_results, tally->seed_key, tally->seed_result);
+    if (tally->remembers_seed && !seed->is_family)
+      map_put(seed_results, tally->seed_key, tally->seed_result);
     if (tally->depth == DEPTH_NONE) continue;
     coverage_add(&ledger->coverage,
                  (CoverageRow){config->targets.items[i].name, seed->path,
                                coverage_stamp(config, i, seed), tally->depth, tally->cause});
   }
   if (!output->has_loaded_seed) return true;
-  if (output->sets_key) map_put(seed_results, output->sets_key, output->found_sets.bits);
+  if (output->sets_key && !seed->is_family)
+    map_put(seed_results, output->sets_key, output->found_sets.bits);
   Counter *counter = ledger_counter(ledger, TOPIC_SEED, seed->path);
   counter->tries++;
   counter->count += output->variants;
@@ -128,7 +131,8 @@ bool commit_round(const Task *task, const Seed *seed, Store *store, Ledger *ledg
 }
 
 bool commit_revisit(const Task *task, uint32_t index, Store *store, Ledger *ledger, Error *error) {
-  if (!commit_entries(task, &ledger->entries.items[index], store, ledger, error)) return false;
+  if (!commit_entries(task, NULL, &ledger->entries.items[index], store, ledger, error))
+    return false;
   add_work(task, ledger);
   return true;
 }

@@ -5,8 +5,9 @@
 
 #include "base/clock.h"
 #include "ir/empty_module.h"
+#include "ir/encoding.h"
 
-enum { CONSTANT_WORDS = 4, TIMINGS = 3, HANG_SLOWDOWN = 10, FEWEST_SWEEPS = 3 };
+enum { CONSTANT_WORDS = 4, TIMINGS = 3, HANG_SLOWDOWN = 10, FEWEST_SWEEPS = 3, STAND_INS = 3 };
 
 static const double brief_seconds = 0.2;
 /* A licence server that restarts is no reason to stop a campaign. */
@@ -99,13 +100,14 @@ typedef struct {
   Task *task;
   Reproduction probe; /* Of no failure: just the target and its limits. */
   Environment environment;
-  const Words *controls[2];
+  const Words *controls[2 + STAND_INS]; /* Those that it does not need are null. */
   Result last;
 } HealthCheck;
 
 static bool passes_a_control(HealthCheck *check, const char *recipe) {
   set_recipe(&check->probe, recipe);
-  for (size_t i = 0; i < LENGTH(check->controls) && check->controls[i]->count; i++) {
+  for (size_t i = 0; i < LENGTH(check->controls); i++) {
+    if (!check->controls[i] || !check->controls[i]->count) continue;
     result_free(&check->last);
     check->last = test_control(check->task, &check->probe, check->environment, check->controls[i]);
     if (check->last.type < RESULT_UNSUPPORTED) return true;
@@ -125,31 +127,49 @@ static bool recovers(HealthCheck *check, const char *recipe) {
   return false;
 }
 
+/* For the programs of a family that an earlier run has tested: a small one of each stage. */
+static void add_stand_ins(HealthCheck *check, SynthesisOptions options, Words *modules) {
+  options.size = SMALLEST_PROGRAM;
+  options.version = check->controls[0]->items[HEADER_VERSION];
+  for (size_t i = 0; i < STAND_INS; i++) {
+    options.stage = synthesized_stage_names[i].value;
+    synthesize(options, &modules[i]);
+    check->controls[2 + i] = &modules[i];
+  }
+}
+
 bool check_health(Task *task, const Target *target, const char *recipe, const Seed *witness) {
   Sequence spare = {0};
   Text warnings = {0};
   Module module = {0};
   Words empty = {0};
+  Words stand_ins[STAND_INS] = {{0}};
   Error error;
+  Seed seed = witness ? *witness : (Seed){0};
+  const bool is_unknown = seed.is_family && !seed.program.has_seed;
+  seed.program.has_seed = true;
   const Sequence *sequence =
-      witness ? sequence_of(&task->config->seeds, witness, &spare, &warnings, &error) : NULL;
+      witness ? sequence_of(&task->config->seeds, &seed, &spare, &warnings, &error) : NULL;
   if (sequence && module_read(&module, &sequence->seed, sequence->environment, &error)) {
     make_control(&module, 0, &empty);
     HealthCheck check = {task,
                          {.setup.limits = task->config->limits, .target = target},
                          sequence->environment,
                          {&sequence->seed, &empty}};
+    if (is_unknown) add_stand_ins(&check, seed.program, stand_ins);
     if (!recovers(&check, recipe)) {
       error_set(&error,
                 "the target %s broke: it has passed %s, but now keeps failing on that, and on an "
                 "empty shader too\n%s",
-                target->name, witness->path, text_string(&check.last.actual));
+                target->name, is_unknown ? witness->path : sequence->seed_source,
+                text_string(&check.last.actual));
       task_fail(task, &error);
       task->output->target_broke = true;
     }
     result_free(&check.last);
     ARRAY_FREE(check.probe.recipe);
   }
+  for (size_t i = 0; i < STAND_INS; i++) ARRAY_FREE(stand_ins[i]);
   ARRAY_FREE(empty);
   module_free(&module);
   ARRAY_FREE(warnings);

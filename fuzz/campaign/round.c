@@ -115,7 +115,7 @@ static void note_seed_status(Task *task, const Expectation *expectation) {
 
 /* Only a seed's first round pays for the search. */
 static FoundSets sets_of(const Round *round, const Variant *seed, const Inputs *given) {
-  const char *path = round->plan->seed->path;
+  const char *path = round->sequence.seed_source;
   TaskOutput *output = round->task->output;
   const uint64_t key = XXH64(path, strlen(path), hash_module(&round->sequence.seed)) | 1;
   if (!map_find(round->task->seed_results, key, &output->found_sets.bits)) {
@@ -148,7 +148,7 @@ static bool run_on(Task *task, RoundPlan *plan, const Sequence *loaded, Error *e
   }
   suit_recipes(plan, &seed.module);
   SeedInputs inputs;
-  const bool has_inputs = load_seed_inputs(&inputs, NULL, plan->seed->path, &seed, error);
+  const bool has_inputs = load_seed_inputs(&inputs, NULL, plan->seed.path, &seed, error);
   if (has_inputs) test_seed(&round, &seed, given_inputs(&inputs));
   seed_inputs_free(&inputs);
   variant_free(&seed);
@@ -161,13 +161,14 @@ void run_round(Task *task, RoundPlan *plan) {
   Sequence spare = {0};
   Text warnings = {0};
   Error error;
-  const Sequence *loaded = sequence_of(&task->config->seeds, plan->seed, &spare, &warnings, &error);
+  const Sequence *loaded =
+      sequence_of(&task->config->seeds, &plan->seed, &spare, &warnings, &error);
   if (loaded) {
     output->has_loaded_seed = true;
     output->seed_warnings = task_keep(task, text_string(&warnings), SIZE_MAX);
   }
   if (!loaded || !run_on(task, plan, loaded, &error)) {
-    const LedgerEntry entry = {CATEGORY_UNREADABLE_SEED, .seed = plan->seed->path,
+    const LedgerEntry entry = {CATEGORY_UNREADABLE_SEED, .seed = plan->seed.path,
                                .actual = error.message};
     if (!ledger_find(task->ledger, &entry)) task_report(task, entry);
     for (uint32_t i = 0; i < MAX_TARGETS; i++) output->targets[i].depth = DEPTH_UNREADABLE;

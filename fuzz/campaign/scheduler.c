@@ -8,6 +8,7 @@ enum {
   SUSPICIOUS_ROUNDS = 2,
   SCRATCH_BUFFER_PERCENT = 50,
   OPTIONAL_CAPABILITIES_PERCENT = 60,
+  PROGRAM_SEED_BITS = 48,
   TOLERANT_PERCENT = 40
 };
 
@@ -87,22 +88,33 @@ static void choose_capabilities(const CampaignConfig *config, RoundPlan *plan) {
   }
 }
 
+/* A program draws its own few of the capabilities, so it is offered all that one target has. */
+static void choose_program(const CampaignConfig *config, RoundPlan *plan) {
+  SynthesisOptions *program = &plan->seed.program;
+  program->has_seed = true;
+  program->seed = random_bits(&plan->random) >> (64 - PROGRAM_SEED_BITS);
+  FOR_EACH (char *const, name, config->allowed_capabilities) permit_capability(program, *name);
+  if (!has_only_built_in_targets(config)) return;
+  const Target *target = &config->targets.items[random_below(&plan->random, config->targets.count)];
+  FOR_EACH (char *const, name, target->all_capabilities) permit_capability(program, *name);
+}
+
 static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
   const CampaignConfig *config = scheduler->config;
   const Progress *progress = &scheduler->progress;
   /* Shards interleave their rounds' numbers, and start at different seeds. Each visits them all. */
-  const uint64_t seed_count = config->seeds.list.count;
+  const uint64_t seed_count = scheduler->order.count;
   const uint64_t first = progress->shard * seed_count / progress->shard_count;
   const uint64_t overall = number * progress->shard_count + progress->shard;
-  RoundPlan plan = {
-      number,
-      &config->seeds.list.items[scheduler->order.items[(first + number) % seed_count]],
-      .generation = config->generation,
-      .limits = config->limits,
-      .reduces_all_wrong_results = has_time_to_sort(scheduler),
-      .random = {mix_bits(mix_bits(progress->random_seed) + overall)}};
+  RoundPlan plan = {number,
+                    config->seeds.list.items[scheduler->order.items[(first + number) % seed_count]],
+                    .generation = config->generation,
+                    .limits = config->limits,
+                    .reduces_all_wrong_results = has_time_to_sort(scheduler),
+                    .random = {mix_bits(mix_bits(progress->random_seed) + overall)}};
   plan.generation.random_seed = random_bits(&plan.random);
   choose_capabilities(config, &plan);
+  if (plan.seed.is_family) choose_program(config, &plan);
   plan.wants_scratch_buffer = random_chance(&plan.random, SCRATCH_BUFFER_PERCENT);
   for (uint32_t i = 0; i < config->targets.count; i++) {
     TargetPlan *part = &plan.targets[i];
@@ -149,14 +161,21 @@ GenerateOptions steer_generation(const RoundPlan *plan, uint32_t usable, const M
 
 /* Choosing the next task. */
 
+/* Families of synthesized programs come up as often as all other seeds together. */
 static void shuffle_seeds(Scheduler *scheduler) {
+  const SeedSet *seeds = &scheduler->config->seeds;
   Random random = {~scheduler->progress.random_seed};
   Words *order = &scheduler->order;
-  ARRAY_RESIZE(*order, scheduler->config->seeds.list.count);
-  for (uint32_t i = 0; i < order->count; i++) {
-    const uint32_t place = random_below(&random, i + 1);
-    order->items[i] = order->items[place];
-    order->items[place] = i;
+  uint32_t families = 0;
+  FOR_EACH (const Seed, seed, seeds->list) families += seed->is_family;
+  const uint32_t turns = families ? MAX((seeds->list.count - families / 2) / families, 1U) : 1;
+  for (uint32_t i = 0; i < seeds->list.count; i++) {
+    for (uint32_t turn = 0; turn < (seeds->list.items[i].is_family ? turns : 1); turn++) {
+      ARRAY_PUSH(*order, i);
+      const uint32_t place = random_below(&random, order->count);
+      order->items[order->count - 1] = order->items[place];
+      order->items[place] = i;
+    }
   }
 }
 
@@ -165,9 +184,12 @@ static void recall_witnesses(Scheduler *scheduler) {
   const CampaignConfig *config = scheduler->config;
   FOR_EACH (const CoverageRow, row, scheduler->ledger->coverage.rows) {
     const Target *target = row->depth >= DEPTH_TESTED ? target_named(config, row->target) : NULL;
-    if (!target) continue;
-    scheduler->health[target - config->targets.items] =
-        (TargetHealth){seed_named(&config->seeds, row->seed), SUSPICIOUS_ROUNDS};
+    const Seed *seed = target ? seed_named(&config->seeds, row->seed) : NULL;
+    if (!seed) continue;
+    TargetHealth *health = &scheduler->health[target - config->targets.items];
+    /* Which programs of a family it has passed is not kept. */
+    if (!seed->is_family || !health->witness.path)
+      *health = (TargetHealth){*seed, SUSPICIOUS_ROUNDS};
   }
 }
 
@@ -239,5 +261,5 @@ void finish_round(Scheduler *scheduler, const RoundPlan *plan, const TaskOutput 
 bool is_fruitless(const Scheduler *scheduler) {
   const CampaignConfig *config = scheduler->config;
   return scheduler->fruitless_rounds >=
-         (uint64_t)FRUITLESS_ROUNDS_PER_SEED * config->seeds.list.count + config->jobs;
+         (uint64_t)FRUITLESS_ROUNDS_PER_SEED * scheduler->order.count + config->jobs;
 }

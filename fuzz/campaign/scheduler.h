@@ -12,14 +12,14 @@ typedef struct {
   const Target *target;
   Text recipe;
   bool has_fixed_recipe;
-  bool is_impatient;   /* A known hang costs too much, so it gets less time than the limit. */
-  const Seed *witness; /* One that it has passed; or null. */
+  bool is_impatient; /* A known hang costs too much, so it gets less time than the limit. */
+  Seed witness;      /* One that it has passed; or else without a path. */
   bool needs_health_check;
 } TargetPlan;
 
 typedef struct {
   uint64_t number;
-  const Seed *seed;
+  Seed seed;
   bool wants_scratch_buffer;
   Strings capabilities; /* That steps may add. The names are borrowed. */
   GenerateOptions generation;
@@ -42,7 +42,7 @@ Sequence plan_sequence(const CampaignConfig *config, const RoundPlan *plan, cons
 GenerateOptions steer_generation(const RoundPlan *plan, uint32_t usable, const Module *seed);
 
 typedef struct {
-  const Seed *witness;
+  Seed witness;
   uint32_t rounds_without_a_pass;
 } TargetHealth;
 
@@ -51,7 +51,7 @@ typedef struct {
   Ledger *ledger;
   Progress progress;
   ARRAY(uint64_t) left_over; /* The rounds that an earlier run did not finish, last first. */
-  Words order;               /* Of the seeds. */
+  Words order;               /* Of the seeds. A family is there several times. */
   TargetHealth health[MAX_TARGETS];
   uint64_t fruitless_rounds; /* In a row. */
 } Scheduler;

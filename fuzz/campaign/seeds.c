@@ -27,11 +27,23 @@ static bool load(Sequence *sequence, const char *path, Text *warnings, Error *er
   return loaded;
 }
 
+void append_seed_name(const Seed *seed, Text *name) {
+  if (seed->is_family) {
+    append_synthetic_name(settle_options(seed->program), name);
+  } else {
+    text_format(name, "%s", seed->path);
+  }
+}
+
 const Sequence *sequence_of(const SeedSet *seeds, const Seed *seed, Sequence *spare, Text *warnings,
                             Error *error) {
   if (seed->loaded) return seed->loaded;
   spare->environment = seeds->environment;
-  return load(spare, seed->path, warnings, error) ? spare : NULL;
+  Text name = {0};
+  append_seed_name(seed, &name);
+  const bool loaded = load(spare, name.items, warnings, error);
+  ARRAY_FREE(name);
+  return loaded ? spare : NULL;
 }
 
 static uint64_t key_of(const char *path) { return XXH64(path, strlen(path), 0) | 1; }
@@ -66,6 +78,11 @@ static uint64_t hash_with_inputs(const char *path, uint64_t hash) {
   return hash;
 }
 
+static void add_seed(SeedSet *seeds, Seed seed) {
+  map_put(&seeds->index, key_of(seed.path), seeds->list.count);
+  ARRAY_PUSH(seeds->list, seed);
+}
+
 static void add_file(SeedSet *seeds, const char *path) {
   if (seed_named(seeds, path)) return;
   Text contents = {0};
@@ -77,9 +94,7 @@ static void add_file(SeedSet *seeds, const char *path) {
   seed.hash = hash_with_inputs(path, seed.hash);
   const bool has_room =
       seeds->list.count < MOST_LOADED_SEEDS && seeds->loaded_bytes < MOST_LOADED_BYTES;
-  if ((has_room || !is_promising) && !load_now(seeds, &seed)) return;
-  map_put(&seeds->index, key_of(path), seeds->list.count);
-  ARRAY_PUSH(seeds->list, seed);
+  if ((!has_room && is_promising) || load_now(seeds, &seed)) add_seed(seeds, seed);
 }
 
 static void add_builtins(SeedSet *seeds) {
@@ -92,7 +107,28 @@ static void add_builtins(SeedSet *seeds) {
   ARRAY_FREE(path);
 }
 
+static bool add_synthetic(SeedSet *seeds, const char *name, Error *error) {
+  SynthesisOptions options = {0};
+  SynthesisOptions entries[POLICY_COUNT];
+  if (!parse_synthetic_name(name, &options, error)) return false;
+  if (options.has_seed) {
+    add_file(seeds, name);
+    return true;
+  }
+  const uint32_t count = split_by_policy(options, entries);
+  for (uint32_t i = 0; i < count; i++) {
+    Text path = {0};
+    append_synthetic_name(entries[i], &path);
+    Seed seed = {arena_string(&seeds->arena, path.items), .is_family = true, .program = entries[i]};
+    ARRAY_FREE(path);
+    if (!fit_environment(&seed.program, seeds->environment, error)) return false;
+    if (!seed_named(seeds, seed.path)) add_seed(seeds, seed);
+  }
+  return true;
+}
+
 bool seeds_add(SeedSet *seeds, const char *path, const char *except, Error *error) {
+  if (is_synthetic_name(path)) return add_synthetic(seeds, path, error);
   if (strcmp(path, BUILTIN_PREFIX) == 0) {
     add_builtins(seeds);
     return true;

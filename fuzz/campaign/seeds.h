@@ -4,11 +4,16 @@
 #define SPVMORPH_FUZZ_CAMPAIGN_SEEDS_H
 
 #include "fuzz/engine/sequence.h"
+#include "fuzz/engine/synthesis/synthesize.h"
 
 typedef struct {
   const char *path;
   uint64_t hash;    /* Of the file and its inputs file, when the campaign started. */
   Sequence *loaded; /* Without steps; or null. */
+  /* A family of synthesized programs is one seed, whatever their number. A round works on a copy
+   * whose options name one of them, and nothing is remembered of that. */
+  bool is_family;
+  SynthesisOptions program;
 } Seed;
 
 typedef struct {
@@ -26,11 +31,13 @@ typedef struct {
   Text warnings; /* A line for each doubt about the facts of a seed that is loaded. */
 } SeedSet;
 
-/* `path` is a module, a folder of them, or "builtin:" for all the built-in seeds. It fails only if
- * there is no such thing. The folder `except` is passed over. */
+/* `path` is a module, a folder of them, "builtin:" for all the built-in seeds, or "synthetic:". It
+ * fails only if there is no such thing. The folder `except` is passed over. */
 bool seeds_add(SeedSet *seeds, const char *path, const char *except, Error *error);
 void seeds_free(SeedSet *seeds);
 
+/* Its path, or the name of the one program that a family's copy stands for. */
+void append_seed_name(const Seed *seed, Text *name);
 /* Null if there is none. */
 const Seed *seed_named(const SeedSet *seeds, const char *path);
 /* The seed's own sequence, or else `spare`, which is zeroed and needs freeing. Null on failure. */

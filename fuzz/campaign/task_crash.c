@@ -55,13 +55,16 @@ void report_round_crash(Task *task, const RoundPlan *plan, const char *cause) {
   Error error;
   const Sequence *loaded =
       task->output->has_loaded_seed
-          ? sequence_of(&task->config->seeds, plan->seed, &spare, &warnings, &error)
+          ? sequence_of(&task->config->seeds, &plan->seed, &spare, &warnings, &error)
           : NULL;
   if (loaded) {
     const Sequence sequence = plan_sequence(task->config, plan, loaded);
     report_with_files(task, plan, &sequence, cause);
   } else {
-    report_without_files(task, plan->seed->path, cause, plan->seed->path);
+    Text name = {0};
+    append_seed_name(&plan->seed, &name);
+    report_without_files(task, name.items, cause, name.items);
+    ARRAY_FREE(name);
   }
   for (uint32_t i = 0; i < MAX_TARGETS; i++) {
     TargetTally *tally = &task->output->targets[i];

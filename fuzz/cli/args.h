@@ -131,6 +131,15 @@ typedef struct {
   bool keep_defined;
 } ReduceArgs;
 
+typedef struct {
+  CommonArgs common;
+  const char *output;
+  Environment environment;
+  OptionalSeed seed;
+  Arguments capabilities;
+  uint32_t policy, stage, size; /* As in SynthesisOptions. */
+} SynthesizeArgs;
+
 typedef enum { ON_REFERENCE, ON_VULKAN, ON_VULKAN_COMPILE } Executor;
 
 typedef struct {

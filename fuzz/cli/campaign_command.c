@@ -19,6 +19,8 @@ enum {
   DONOR_BYTES_KEPT = 4 << 20,
 };
 
+static const char *const default_corpus[] = {BUILTIN_PREFIX, SYNTHETIC_PREFIX};
+
 static bool check_is_new(const CampaignConfig *config, const Target *target, Error *error) {
   FOR_EACH (const Target, other, config->targets) {
     if (target->is_labelled != other->is_labelled) continue;
@@ -82,7 +84,10 @@ static bool choose_targets(const CampaignArgs *args, CampaignConfig *config, Err
 
 static bool choose_seeds(const CampaignArgs *args, CampaignConfig *config, Error *error) {
   SeedSet *seeds = &config->seeds;
-  if (!args->corpora.count) seeds_add(seeds, BUILTIN_PREFIX, NULL, error);
+  /* An environment that has no synthesized programs gets the rest. */
+  for (size_t i = 0; !args->corpora.count && i < LENGTH(default_corpus); i++) {
+    seeds_add(seeds, default_corpus[i], NULL, error);
+  }
   FOR_EACH (const char *const, path, args->corpora) {
     if (!seeds_add(seeds, *path, config->folder, error)) return FAIL_IN(error, "--corpus");
   }
@@ -95,10 +100,10 @@ static bool choose_seeds(const CampaignArgs *args, CampaignConfig *config, Error
 static bool choose_donors(const CampaignArgs *args, CampaignConfig *config, Error *error) {
   donor_set_check(&config->donors, DONOR_BYTES_KEPT);
   say_skipped_donors(&config->donors);
-  for (uint32_t i = 0; !args->generation.donors.count && i < args->corpora.count; i++) {
-    if (!donor_set_add(&config->donors, args->corpora.items[i], config->folder, error)) {
-      return false;
-    }
+  const char *const *corpus = args->corpora.count ? args->corpora.items : default_corpus;
+  const size_t count = args->corpora.count ? args->corpora.count : LENGTH(default_corpus);
+  for (size_t i = 0; !args->generation.donors.count && i < count; i++) {
+    if (!donor_set_add(&config->donors, corpus[i], config->folder, error)) return false;
   }
   config->generation.donors = donors_of(&config->donors);
   return true;

@@ -31,6 +31,7 @@ typedef enum {
   GROUP_REDUCE,
   GROUP_RUN,
   GROUP_COMPAT,
+  GROUP_SYNTHESIZE,
   /* Each of these is one option, and fills what its reader does. */
   GROUP_OUTPUT,
   GROUP_PAGE,
@@ -71,7 +72,7 @@ typedef struct {
 
 extern const Command fuzz_command, replay_command, shrink_command, reduce_command, run_command,
     compare_command, campaign_command, report_command, recheck_command, inspect_command,
-    normalize_command, kinds_command, corpus_command, compat_command;
+    normalize_command, kinds_command, corpus_command, compat_command, synthesize_command;
 
 /* Parses the arguments, and runs the command or prints its help. */
 ExitStatus parse_and_run(const Command *command, char *const *arguments);
@@ -88,6 +89,8 @@ ExitStatus complain(const Error *error);
 void print_version(void);
 /* Prints the JSON to stdout, and frees it. */
 void print_json(json_t *json);
+/* A number, or a string if it is too large for that. */
+json_t *json_seed(uint64_t seed);
 
 /* Names the donors that have proved unreadable. */
 void say_skipped_donors(const DonorSet *donors);

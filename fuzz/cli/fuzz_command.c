@@ -46,9 +46,7 @@ static void print_json_result(const Growth *growth, const VariantPaths *paths, u
                                   (json_int_t)counts->successes[i]));
   }
   json_t *result = variant_json(growth, paths);
-  json_object_set_new(result, "seed",
-                      seed <= INT64_MAX ? json_integer((json_int_t)seed)
-                                        : json_sprintf("%llu", (unsigned long long)seed));
+  json_object_set_new(result, "seed", json_seed(seed));
   json_object_set_new(result, "stoppedEarly",
                       stop == STOP_DONE ? json_null() : json_string(describe_stop(stop)));
   json_object_set_new(result, "kinds", by_kind);

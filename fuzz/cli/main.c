@@ -8,9 +8,9 @@
 #include "fuzz/cli/cli.h"
 
 static const Command *const commands[] = {
-    &campaign_command,  &report_command, &recheck_command, &fuzz_command,    &replay_command,
-    &shrink_command,    &reduce_command, &run_command,     &compare_command, &inspect_command,
-    &normalize_command, &kinds_command,  &corpus_command,  &compat_command};
+    &campaign_command,  &report_command,     &recheck_command, &fuzz_command,    &replay_command,
+    &shrink_command,    &reduce_command,     &run_command,     &compare_command, &inspect_command,
+    &normalize_command, &synthesize_command, &kinds_command,   &corpus_command,  &compat_command};
 
 static void print_overview(FILE *stream) {
   fprintf(stream,
@@ -18,7 +18,7 @@ static void print_overview(FILE *stream) {
           "consumers.\n\n"
           "Usage: spvmorph COMMAND [options]\n\n");
   for (size_t i = 0; i < LENGTH(commands); i++) {
-    fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
   }
   fprintf(stream,
           "\n`spvmorph COMMAND --help` says more, and `spvmorph --version` gives the "

@@ -191,6 +191,29 @@ static bool read_on(void *member, const char *value, Error *error) {
   return true;
 }
 
+static bool read_word(const Enumerant *words, uint32_t *member, const char *value, Error *error) {
+  if (enumerant_value(words, value, member)) return true;
+  Text list = {0};
+  for (; words->name; words++) {
+    text_format(&list, "%s%s", !list.count ? "" : words[1].name ? ", " : " or ", words->name);
+  }
+  error_set(error, "'%s' is not %s", value, list.items);
+  ARRAY_FREE(list);
+  return false;
+}
+
+static bool read_policy(void *member, const char *value, Error *error) {
+  return read_word(policy_names, member, value, error);
+}
+
+static bool read_shader_stage(void *member, const char *value, Error *error) {
+  return read_word(synthesized_stage_names, member, value, error);
+}
+
+static bool read_program_size(void *member, const char *value, Error *error) {
+  return read_uint32(value, SMALLEST_PROGRAM, LARGEST_PROGRAM, member, error);
+}
+
 static bool read_budget(void *member, const char *value, Error *error) {
   return (parse_unsigned(value, UINT64_MAX, member) && *(uint64_t *)member) ||
          FAIL(error, "'%s' is not a positive number of instructions", value);
@@ -252,6 +275,7 @@ bool is_input(const Option *option) { return option->read == read_input; }
 #define MINIMIZE(member) GROUP_MINIMIZE, offsetof(MinimizeArgs, member)
 #define REDUCE(member) GROUP_REDUCE, offsetof(ReduceArgs, member)
 #define RUN(member) GROUP_RUN, offsetof(RunArgs, member)
+#define SYNTHESIZE(member) GROUP_SYNTHESIZE, offsetof(SynthesizeArgs, member)
 #define COMPAT(member) GROUP_COMPAT, offsetof(CompatArgs, member)
 
 const Option all_options[] = {
@@ -265,7 +289,7 @@ const Option all_options[] = {
      read_pattern, TARGET(patterns.unsupported)},
     {"signature", "REGEX", "name a failure by what matches, or by its groups; repeatable",
      read_pattern, TARGET(patterns.signatures)},
-    {"corpus", "PATH", "a seed or a folder of seeds (default: builtin:)", read_paths,
+    {"corpus", "PATH", "a seed or a folder of seeds (default: builtin: and synthetic:)", read_paths,
      CAMPAIGN(corpora)},
     {"time", "TIME", "run for 90s, 10m, 8h or 2d (default: until interrupted)", read_duration,
      CAMPAIGN(seconds)},
@@ -299,6 +323,14 @@ const Option all_options[] = {
     {"stage", "N", "also test a variant every N steps while it grows", read_stage, CAMPAIGN(stage)},
     {"steps", "N", "how far to grow a variant (default 50)", read_steps, CAMPAIGN(steps)},
     {"seed", "N", "random seed (default: drawn, and printed)", read_seed, GROUP_SEED},
+    {"stage", "STAGE", "compute, vertex or fragment (default: drawn)", read_shader_stage,
+     SYNTHESIZE(stage)},
+    {"policy", "POLICY", "what it has much of, such as loops or pointers (default: drawn)",
+     read_policy, SYNTHESIZE(policy)},
+    {"size", "N", "about how many instructions, from 50 to 5000 (default: drawn)",
+     read_program_size, SYNTHESIZE(size)},
+    {"allow-capability", "NAME", "it may use this capability; repeatable", read_capability,
+     SYNTHESIZE(capabilities)},
     {"steps", "N", "how many steps to apply (default 100)", read_steps, GROUP_STEPS},
     {"only", "KIND,..", "use only these kinds", read_kinds, GENERATION(only)},
     {"except", "KIND,..", "leave these kinds out", read_kinds, GENERATION(except)},

@@ -38,6 +38,11 @@ void print_version(void) {
   printf("spvmorph %s (SPIRV-Tools %s)\n", SPVMORPH_VERSION, spvSoftwareVersionString());
 }
 
+json_t *json_seed(uint64_t seed) {
+  return seed <= INT64_MAX ? json_integer((json_int_t)seed)
+                           : json_sprintf("%llu", (unsigned long long)seed);
+}
+
 void print_json(json_t *json) {
   json_dumpf(json, stdout, JSON_INDENT(2));
   printf("\n");

@@ -8,6 +8,9 @@
 #include "fuzz/engine/sequence_files.h"
 #include "fuzz/oracle/user_inputs.h"
 
+/* A step takes one function, so a larger program would only cost time. */
+enum { DONOR_SIZE = 400 };
+
 static bool skip_validation(Environment environment, const Words *module, Error *error) {
   (void)environment, (void)module, (void)error;
   return true;
@@ -24,7 +27,7 @@ static bool draw_builtin(void *context, uint64_t choice, Words *module) {
 const Donors builtin_donors = {draw_builtin};
 
 static bool check(DonorSet *set, DonorFile *file) {
-  if (file->skip_reason || file->module.count) return !file->skip_reason;
+  if (file->skip_reason || file->module.count || file->is_synthetic) return !file->skip_reason;
   Text *contents = &file->contents;
   Error error;
   const bool valid =
@@ -34,6 +37,16 @@ static bool check(DonorSet *set, DonorFile *file) {
   if (!valid) file->skip_reason = arena_string(&set->arena, error.message);
   ARRAY_FREE(*contents);
   return valid;
+}
+
+/* Donation leaves out what the recipient has no capability for. */
+static void synthesize_donor(SynthesisOptions options, uint64_t choice, Words *module) {
+  if (!options.has_seed) {
+    options.seed = choice;
+    if (!options.size) options.size = DONOR_SIZE;
+    permit_all_capabilities(&options);
+  }
+  synthesize(options, module);
 }
 
 /* Each file gets a score from the choice and its contents, and the best good one wins. */
@@ -48,6 +61,7 @@ static bool draw_file(void *context, uint64_t choice, Words *module) {
     }
   } while (best && !check(set, best));
   if (best) ARRAY_COPY(*module, best->module);
+  if (best && best->is_synthetic) synthesize_donor(best->program, choice, module);
   return best != NULL;
 }
 
@@ -88,6 +102,19 @@ static bool add_builtins(DonorSet *set, const char *path) {
   return !*name || builtin_seed_named(name);
 }
 
+static bool add_synthetic(DonorSet *set, const char *name, Error *error) {
+  SynthesisOptions options = {0};
+  SynthesisOptions entries[POLICY_COUNT];
+  if (!parse_synthetic_name(name, &options, error)) return false;
+  const uint32_t count = split_by_policy(options, entries);
+  for (uint32_t i = 0; i < count; i++) {
+    const DonorFile file = {arena_string(&set->arena, name), .hash = XXH64(name, strlen(name), i),
+                            .is_synthetic = true, .program = entries[i]};
+    ARRAY_PUSH(set->files, file);
+  }
+  return true;
+}
+
 bool accompanies_module(const char *path) {
   return ends_with(path, ".facts") || ends_with(path, BINARY_SEQUENCE_EXTENSION) ||
          ends_with(path, JSON_SEQUENCE_EXTENSION) || ends_with(path, INPUTS_EXTENSION);
@@ -107,6 +134,11 @@ static void add_folder(DonorSet *set, const char *folder, const char *except) {
 
 /* A relative path starts at the current folder or, if nothing is there, at the list's. */
 static void add_listed(DonorSet *set, const char *list, const char *line, const char *except) {
+  Error error;
+  if (is_synthetic_name(line)) {
+    if (!add_synthetic(set, line, &error)) keep(set, line, (Text){0}, &error);
+    return;
+  }
   if (add_builtins(set, line)) return;
   const char *slash = strrchr(list, '/');
   Text beside = {0};
@@ -166,6 +198,7 @@ bool donor_set_add_module(DonorSet *set, const void *bytes, size_t size, Error *
 bool donor_set_add(DonorSet *set, const char *path, const char *except, Error *error) {
   donor_set_init(set);
   ARRAY_PUSH(set->sources, arena_string(&set->arena, path));
+  if (is_synthetic_name(path)) return add_synthetic(set, path, error);
   if (is_folder(path)) {
     add_folder(set, path, except);
   } else if (file_exists(path)) {

@@ -1,7 +1,9 @@
-/* The modules that steps take code from: the built-in seeds, or the user's files. */
+/* The modules that steps take code from: the built-in seeds, synthesized programs, or the user's
+ * files. */
 #ifndef SPVMORPH_FUZZ_ENGINE_DONORS_H
 #define SPVMORPH_FUZZ_ENGINE_DONORS_H
 
+#include "fuzz/engine/synthesis/synthesize.h"
 #include "transforms/core/step.h"
 
 extern const Donors builtin_donors;
@@ -13,6 +15,8 @@ typedef struct {
   bool looks_like_module;
   Words module;            /* Empty until it is checked. */
   const char *skip_reason; /* Why it is skipped, with its path; null if no reason is known. */
+  bool is_synthetic;       /* Each draw then gives a new program, unless the options have a seed. */
+  SynthesisOptions program;
 } DonorFile;
 
 /* Files are hashed at once, and loaded and validated when first drawn. What is drawn depends on the
@@ -27,8 +31,8 @@ typedef struct {
 
 /* For a set that is drawn from even if it stays empty. */
 void donor_set_init(DonorSet *set);
-/* `path` is a module, a folder of them, a list of such paths, or "builtin:". It fails only if there
- * is no such thing. The folder `except`, which may be null, is passed over. */
+/* `path` is a module, a folder of them, a list of such paths, "builtin:" or "synthetic:". It fails
+ * only if there is no such thing. The folder `except`, which may be null, is passed over. */
 bool donor_set_add(DonorSet *set, const char *path, const char *except, Error *error);
 /* Adds a module that is in memory, or fails if it is invalid. */
 bool donor_set_add_module(DonorSet *set, const void *bytes, size_t size, Error *error);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "facts/load.h"
 #include "fuzz/engine/builtin_seeds.h"
+#include "fuzz/engine/synthesis/synthesize.h"
 #include "ir/validator.h"
 
 static bool is_builtin_path(const char *path) {
@@ -15,7 +16,23 @@ static const BuiltinSeed *builtin_at(const char *path) {
   return is_builtin_path(path) ? builtin_seed_named(path + strlen(BUILTIN_PREFIX)) : NULL;
 }
 
+static bool read_synthetic(const char *name, Text *contents, Error *error) {
+  SynthesisOptions options = {0};
+  if (!parse_synthetic_name(name, &options, error)) return false;
+  if (!options.has_seed) {
+    return FAIL(error,
+                "%s: that names no one program; add a seed, as in " SYNTHETIC_PREFIX "loops,7",
+                name);
+  }
+  Words module = {0};
+  synthesize(options, &module);
+  encode_binary(&module, contents);
+  ARRAY_FREE(module);
+  return true;
+}
+
 static bool read_input(const char *path, Text *contents, Error *error) {
+  if (is_synthetic_name(path)) return read_synthetic(path, contents, error);
   if (!is_builtin_path(path)) return file_read_input(path, contents, error);
   const BuiltinSeed *seed = builtin_at(path);
   if (!seed) {

@@ -5,7 +5,8 @@
 #include "fuzz/engine/sequence.h"
 #include "ir/encoding.h"
 
-/* As decode_module and decode_module_if, from a file, a built-in seed or "-". */
+/* As decode_module and decode_module_if, from a file, a built-in seed, a synthesized
+ * program's name or "-". */
 bool load_module(const char *path, Environment *environment, Words *module, Error *error);
 bool load_module_if(const char *path, Environment *environment, Words *module, ModuleCheck *check,
                     Error *error);

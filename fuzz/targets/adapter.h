@@ -49,6 +49,7 @@ bool ask_version(Target *target, const char *argument, Error *error);
  * if that is null. */
 typedef bool CapabilityTest(const Target *target, SpvCapability capability);
 void offer_capabilities(Target *target, CapabilityTest *has);
+void offer_debug_information(Target *target);
 /* Makes the spirv-val beside the target's program, if there is one, its companion. */
 void find_validator(Target *target);
 

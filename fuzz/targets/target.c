@@ -154,6 +154,7 @@ void target_close(Target *target) {
   ARRAY_FREE(target->recipes);
   ARRAY_FREE(target->passes);
   ARRAY_FREE(target->capabilities);
+  ARRAY_FREE(target->all_capabilities);
   arena_free(&target->arena);
 }
 
@@ -244,6 +245,15 @@ void offer_capabilities(Target *target, CapabilityTest *has) {
     add_word(&target->capabilities, &target->arena, "%s",
              enumerant_name(capability_names, usual[i]));
   }
+  for (const Enumerant *each = capability_names; each->name; each++) {
+    if (has && !has(target, each->value)) continue;
+    add_word(&target->all_capabilities, &target->arena, "%s", each->name);
+  }
+}
+
+void offer_debug_information(Target *target) {
+  add_word(&target->capabilities, &target->arena, NON_SEMANTIC_EXTENSION);
+  add_word(&target->all_capabilities, &target->arena, NON_SEMANTIC_EXTENSION);
 }
 
 char *ask_tool(Target *target, const char *argument, Error *error) {

@@ -27,12 +27,13 @@ typedef struct {
   MessagePatterns patterns; /* Borrowed. */
   bool is_labelled;         /* By the user. */
   bool is_built_in;
-  bool runs_shaders;    /* For certain; a command line may too. */
-  Strings command;      /* The program, or all the words of a command line. */
-  Strings recipes;      /* The fixed ones: those that the user named, or else the usual ones. */
-  bool draws_recipes;   /* It also takes random ones. */
-  Strings passes;       /* Each a recipe by itself: what the random ones are made of. */
-  Strings capabilities; /* Optional ones that it has, which steps may add unasked. */
+  bool runs_shaders;        /* For certain; a command line may too. */
+  Strings command;          /* The program, or all the words of a command line. */
+  Strings recipes;          /* The fixed ones: those that the user named, or else the usual ones. */
+  bool draws_recipes;       /* It also takes random ones. */
+  Strings passes;           /* Each a recipe by itself: what the random ones are made of. */
+  Strings capabilities;     /* Optional ones that it has, which steps may add unasked. */
+  Strings all_capabilities; /* Those and the rarer ones, which only synthesized programs use. */
   /* What the adapter found out about the tool. */
   void *state;
   const char *help;

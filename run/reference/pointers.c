@@ -86,11 +86,13 @@ static bool perform_element_chain(Machine *machine, Invocation *invocation, cons
   if (!read_index(machine, invocation, action, 0, &pointer, &element)) return false;
   if (element && !pointer.undefined && pointer.object != NULL_OBJECT) {
     const Object *object = &machine->objects.items[pointer.object];
-    if (!object->size || (!object->region && !target_of(pointer).offset && object->resource &&
-                          object->resource->element_count > 1)) {
-      return UNSUPPORTED(machine, action,
-                         "stepping a pointer through private memory or descriptors");
+    const Id pointee = pointee_of(machine->module, operand_at(machine->module, action->at, 0));
+    if (has_decoration(machine->module, pointee, SpvDecorationBlock) ||
+        has_decoration(machine->module, pointee, SpvDecorationBufferBlock)) {
+      return UNDEFINED_BEHAVIOUR(machine, action, "a pointer to a block is stepped");
     }
+    if (!object->size)
+      return UNSUPPORTED(machine, action, "stepping a pointer through private memory");
     const double offset =
         target_of(pointer).offset + (double)element * element_stride(machine, action, pointer);
     if (offset < 0 || offset > object->size) {

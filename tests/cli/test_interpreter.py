@@ -30,6 +30,19 @@ class Memory(InterpreterTest):
                      "head.next.value = 7; head.value = head.next.value + 1;")
         self.assertEqual(sorted(self.values()), [7, 8])
 
+    def test_a_pointer_to_a_block_cannot_be_stepped(self):
+        self.compile("comp", """#extension GL_EXT_buffer_reference : require
+            layout(buffer_reference) buffer Node { uint value; };
+            layout(push_constant) uniform P { Node head; };""", "head.value = gl_NumWorkGroups.x;")
+        self.edit((r"(%\w+ = OpLoad %uint .*\n.* = )OpAccessChain (%\w+ %\w+) (%int_0)",
+                   r"%count = OpLoad %v3uint %gl_NumWorkGroups %one = OpCompositeExtract %uint"
+                   r" %count 0 \1OpPtrAccessChain \2 %one \3"),
+                  ("OpDecorate %Node Block",
+                   r"\g<0> OpDecorate %_ptr_PhysicalStorageBuffer_Node ArrayStride 4"))
+        self.undefined("a pointer to a block is stepped")
+        self.edit(("OpDecorate %Node Block", ""))
+        self.defined()
+
     def test_out_of_range_without_an_access(self):
         self.compute(1, "uint a[2] = uint[](1, 2); data[0] = a[data[1] + 1];")
         self.undefined("out of range", "OpAccessChain")

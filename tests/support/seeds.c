@@ -13,6 +13,8 @@
 
 extern char **environ;
 
+enum { PROGRAMS_PER_POLICY = 2 };
+
 static const char *const corpus_variables[] = {"SPVMORPH_EXTRA_CORPUS", "SPVMORPH_APPS"};
 
 static void list_folder(const char *folder, Strings *paths) {
@@ -30,6 +32,16 @@ static void list_folder(const char *folder, Strings *paths) {
   arena_free(&arena);
 }
 
+static void list_programs(Strings *paths) {
+  for (uint32_t number = 0; number < PROGRAMS_PER_POLICY * (POLICY_COUNT - 1); number++) {
+    SynthesisOptions options = {true, number, 1 + number % (POLICY_COUNT - 1), .size = 250};
+    Text name = {0};
+    permit_all_capabilities(&options);
+    append_synthetic_name(settle_options(options), &name);
+    ARRAY_PUSH(*paths, name.items);
+  }
+}
+
 Strings list_seeds(void) {
   Strings paths = {0};
   for (size_t i = 0; i < builtin_seed_count; i++) {
@@ -38,6 +50,7 @@ Strings list_seeds(void) {
     ARRAY_PUSH(paths, path.items);
   }
   list_folder(TESTS_FOLDER "/awkward", &paths);
+  list_programs(&paths);
   for (size_t i = 0; i < LENGTH(corpus_variables); i++) {
     const char *folder = getenv(corpus_variables[i]);
     if (folder && *folder) list_folder(folder, &paths);
@@ -51,7 +64,7 @@ void free_paths(Strings *paths) {
 }
 
 void load_donors(DonorSet *donors) {
-  const char *const paths[] = {BUILTIN_PREFIX, TESTS_FOLDER "/awkward",
+  const char *const paths[] = {BUILTIN_PREFIX, SYNTHETIC_PREFIX, TESTS_FOLDER "/awkward",
                                getenv("SPVMORPH_EXTRA_CORPUS")};
   Error error;
   for (size_t i = 0; i < LENGTH(paths); i++) {

@@ -5,8 +5,8 @@
 #include "fuzz/engine/donors.h"
 #include "fuzz/engine/sequence.h"
 
-/* The built-in seeds, those of tests/awkward/, and the modules under $SPVMORPH_EXTRA_CORPUS and
- * $SPVMORPH_APPS outside folders named newer/, in a fixed order. */
+/* The built-in seeds, those of tests/awkward/, a few synthesized ones, and the modules under
+ * $SPVMORPH_EXTRA_CORPUS and $SPVMORPH_APPS outside folders named newer/, in a fixed order. */
 Strings list_seeds(void);
 void free_paths(Strings *paths);
 /* Fills an empty set with the same modules but the applications', ready for threads to share. */

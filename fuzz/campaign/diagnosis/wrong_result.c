@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "fuzz/campaign/finding/name.h"
+#include "fuzz/engine/synthesis/synthesize.h"
 
 #define NEEDS_WORD " on "
 
@@ -23,7 +24,8 @@ Signature reduced_signature(const Reproducer *reduced, const Needs *needs) {
 
 Signature unreduced_signature(const char *seed) {
   Signature signature;
-  snprintf(signature.text, sizeof signature.text, UNREDUCED_SIGNATURE "%s", base_name(seed));
+  snprintf(signature.text, sizeof signature.text, UNREDUCED_SIGNATURE "%.*s",
+           (int)family_name_length(base_name(seed)), base_name(seed));
   return signature;
 }
 

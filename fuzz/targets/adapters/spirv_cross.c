@@ -56,7 +56,7 @@ static bool open_target(Target *target, const char *location, Error *error) {
     if (!check_options(target, *recipe, error)) return false;
   }
   offer_capabilities(target, translates);
-  add_word(&target->capabilities, &target->arena, NON_SEMANTIC_EXTENSION);
+  offer_debug_information(target);
   target->companion = find_program("glslangValidator", &target->arena);
   if (!target->companion) target->companion = find_program("glslang", &target->arena);
   return true;

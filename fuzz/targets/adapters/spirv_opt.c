@@ -23,7 +23,7 @@ static bool open_target(Target *target, const char *location, Error *error) {
   find_validator(target);
   learn_passes(target);
   offer_capabilities(target, NULL);
-  add_word(&target->capabilities, &target->arena, NON_SEMANTIC_EXTENSION);
+  offer_debug_information(target);
   FOR_EACH (char *const, recipe, target->recipes) {
     if (!check_passes(target, *recipe, error)) return false;
   }
