@@ -1,4 +1,5 @@
 /* Asks a physical device for its optional parts. */
+#include "ir/grammar.h"
 #include "run/vulkan/features.h"
 
 uint32_t find_extension(const Offer *offer, const char *name) {
@@ -60,17 +61,30 @@ Offer *ask_for_offer(const Driver *driver) {
   return offer;
 }
 
+static bool meets(const Offer *offer, const CapabilityRow *row) {
+  VkBool32 has_feature = !row->feature.name;
+  if (!has_feature) {
+    memcpy(&has_feature, (const char *)&offer->features + row->feature.offset, sizeof has_feature);
+  }
+  return has_feature && !(row->subgroup_operations & ~offer->subgroups.supportedOperations);
+}
+
+/* With all that it implies. Atomics need be there only on buffers. */
+static bool has_in_full(const Offer *offer, uint32_t capability) {
+  for (const CapabilityRow *row = capability_rows; row < capability_rows + capability_row_count;
+       row++) {
+    const bool counts = !row->atomics_in || row->atomics_in == SpvStorageClassStorageBuffer;
+    if (counts && capability_implies(capability, row->capability) && !meets(offer, row))
+      return false;
+  }
+  return true;
+}
+
 void list_capabilities(const Offer *offer, DeviceDescription *device) {
   for (size_t i = 0; i < capability_row_count && device->capability_count < MAX_DEVICE_CAPABILITIES;
        i++) {
-    const CapabilityRow *row = &capability_rows[i];
-    VkBool32 has_feature = !row->feature.name;
-    if (!has_feature) {
-      memcpy(&has_feature, (const char *)&offer->features + row->feature.offset,
-             sizeof has_feature);
-    }
-    if (has_feature && !(row->subgroup_operations & ~offer->subgroups.supportedOperations)) {
-      device->capabilities[device->capability_count++] = row->capability;
-    }
+    const uint32_t capability = capability_rows[i].capability;
+    if (has_in_full(offer, capability))
+      device->capabilities[device->capability_count++] = capability;
   }
 }

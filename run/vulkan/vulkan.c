@@ -160,7 +160,11 @@ static bool run_job(JobRequest wanted, Job *job, VulkanOptions options, Outcome 
   if (ran && report->finished) conclude_finished(job, request.shared, outcome);
   *is_away = is_outage(report, outcome);
   if (ran) excuse_addresses(&job->addresses, request.shared->finals, outcome);
-  if (used) snprintf(used->text, sizeof used->text, "%.*s", BOUNDED(report->device.text));
+  if (used) {
+    *used = report->device;
+    used->text[sizeof used->text - 1] = '\0';
+    used->capability_count = MIN(used->capability_count, (uint32_t)MAX_DEVICE_CAPABILITIES);
+  }
   unmap_shared(request.shared, size);
   return ran;
 }

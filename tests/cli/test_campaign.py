@@ -309,7 +309,8 @@ class Usage(CampaignTest):
         self.refuse("campaign in.facts --target spirv-opt", "in.facts")
 
     def test_installed_targets_are_the_default(self):
-        result = self.campaign(*TINY, "--variants", 1, "--no-minimize")
+        result = self.campaign(*TINY, "--variants", 1, "--no-minimize", "--except",
+                               "add_capability")
         names = {target["name"] for target in result["targets"] if target["variants"]}
         self.assertLessEqual({name for name in ("spirv-opt", "spirv-cross") if shutil.which(name)},
                              names)

@@ -239,7 +239,8 @@ class Vulkan(CompareTest):
         return self.answer(status, f"{line} --on vulkan", *messages, env=self.lavapipe())
 
     def test_seed_against_its_sequence(self):
-        self.succeed("fuzz in.spvasm -o v.spv --seed 1 --scratch-buffer 0:7")
+        # Mesa refuses a specialization constant that is made of OpUndef.
+        self.succeed("fuzz in.spvasm -o v.spv --seed 1 --scratch-buffer 0:7 --except add_composite")
         report = self.on_vulkan(0, "compare in.spvasm v.transformations")
         self.assertIn("llvmpipe", report["device"])
 

@@ -71,10 +71,11 @@ static void check_identity(Fixture *fixture, const Identity *identity, const cha
         "%u}}}}",
         next_tag(fixture), identity->name, other_sign ? "true" : "false", type, x, type, y);
     if (!other_sign && !(identity->flags & ONLY_TO_OTHER_SIGN)) {
-      assert_int_equal(applied, (identity->flags >> numeric.kind & 1) &&
-                                    !(identity->flags & (INEXACT | IN_SUBGROUP)) &&
-                                    !expression_uses(identity->text, 'p') &&
-                                    expression_is_allowed(module, identity->text, numeric));
+      assert_int_equal(applied,
+                       (identity->flags >> numeric.kind & 1) &&
+                           !(identity->flags & (INEXACT | IN_SUBGROUP | NEEDS_EXACT_FLOATS)) &&
+                           !expression_uses(identity->text, 'p') &&
+                           expression_is_allowed(module, identity->text, numeric));
     }
     if (!applied) continue;
     const Id result = newest_result(module, 42);

@@ -454,6 +454,9 @@ static void a_driver_is_compared_with_the_interpreter(void **state) {
   if (!use_current_lavapipe() && !use_system_lavapipe()) skip();
   assert_result(bench, "vulkan", RESULT_PASSED, "");
   assert_has(bench->target.version, "llvmpipe");
+  assert_true(has_word(&bench->target.capabilities, "Int64"));
+  assert_true(has_word(&bench->target.all_capabilities, "ClipDistance"));
+  assert_false(has_word(&bench->target.all_capabilities, "Kernel"));
   use_seed_at(bench, "builtin:tone_map");
   assert_result(bench, "vulkan-compile:llvmpipe", RESULT_PASSED, "");
   assert_false(bench->result.was_compared);

@@ -263,7 +263,9 @@ void emit_loop(Synthesizer *s, const LoopPlan *plan, Body *body, const void *con
     emit_jump(s, &loop.next);
     enter_join(s, &loop.next);
   }
-  if (plan->is_general && chance(s, 10 + s->style.oddities)) draw_block(s, NULL);
+  if (plan->is_general && chance(s, 10 + s->style.oddities) && (chance(s, 50) || !draw_call(s))) {
+    draw_block(s, NULL);
+  }
   emit_latch(s, &loop);
   close_header(s, &loop);
   close_construct(s, outer);

@@ -31,6 +31,11 @@ static bool has_spec_id(const Module *module) {
 }
 
 static bool has_loop(const Module *module) { return has_opcode(module, SpvOpLoopMerge); }
+static bool has_kill(const Module *module) {
+  return has_opcode(module, SpvOpKill) || has_opcode(module, SpvOpTerminateInvocation);
+}
+
+static bool has_group(const Module *module) { return has_opcode(module, SpvOpDecorationGroup); }
 static bool has_image(const Module *module) { return has_opcode(module, SpvOpTypeImage); }
 
 static bool has_sampled_image(const Module *module) {
@@ -246,7 +251,8 @@ const OptimizerPass optimizer_passes[] = {
     {"--legalize-hlsl", KEEPS_MEANING, 30, looks_like_hlsl},
     {"--legalize-hlsl", KEEPS_MEANING, 4},
     {"--loop-fission", KEEPS_MEANING, 15, has_loop, .values = "1|5|12", .preparation = IN_SSA_FORM},
-    {"--loop-fusion", KEEPS_MEANING, 20, has_loop, .values = "10|1000", .preparation = IN_SSA_FORM},
+    {"--loop-peeling", KEEPS_MEANING, 20, has_loop, .preparation = IN_SSA_FORM},
+    {"--loop-fusion", KEEPS_MEANING, 35, has_loop, .values = "10|1000", .preparation = IN_SSA_FORM},
     {"--loop-unroll-partial", KEEPS_MEANING, 15, has_loop, .values = "2|3|4",
      .preparation = IN_SSA_FORM},
     {"--remove-dont-inline", KEEPS_MEANING, 5, .is_unlisted = true},
@@ -256,6 +262,8 @@ const OptimizerPass optimizer_passes[] = {
     {"--strip-reflect", KEEPS_MEANING, 1},
     {"--trim-capabilities", KEEPS_MEANING, 12},
     {"--upgrade-memory-model", KEEPS_MEANING, 15, NULL, {lacks_version}},
+    {"--wrap-opkill", KEEPS_MEANING, 30, has_kill},
+    {"--flatten-decorations", KEEPS_MEANING, 50, has_group},
     {"--workaround-1209", KEEPS_MEANING, 4, has_loop},
 
     {"--convert-relaxed-to-half", KEEPS_VALIDITY, 15, has_relaxed_precision},
