@@ -14,6 +14,10 @@ static int descend(int depth) { return depth < 0 ? 0 : 1 + descend(depth + 1); }
 
 static void write_to(volatile int *place) { *place = 1; }
 
+static void leak_and_abort(size_t size) {
+  if (malloc(size)) abort();
+}
+
 void commit_fault(const std::string &fault, size_t size) {
   assert(fault != "assertion");
   if (fault == "abort") abort();
@@ -24,7 +28,7 @@ void commit_fault(const std::string &fault, size_t size) {
   if (fault == "recursion") descend(0);
   if (fault == "trap") __builtin_trap();
   if (fault == "overflow") memset(malloc(size), 0, size + 1);
-  if (fault == "leak" && malloc(size)) abort();
+  if (fault == "leak") leak_and_abort(size);
   if (fault == "message") spvmorph_fail(("cannot lower %" + std::to_string(size)).c_str());
 }
 

@@ -21,11 +21,14 @@ const char *status_name(FindingStatus status) {
 
 static bool has_unnamed_site(const char *signature) { return strstr(signature, "+0x"); }
 
-/* Between a build with symbols and one without, only what comes before the site can be compared. */
+/* Between a build with symbols and one without, only what comes before the site can be compared.
+ * So it is with a crash that did not come again when its stack was to be taken. */
 static bool is_same_crash(const char *before, const char *now) {
   const char *site = strstr(before, " in ");
-  return site && strncmp(before, now, (size_t)(site - before) + strlen(" in ")) == 0 &&
-         has_unnamed_site(before) != has_unnamed_site(now);
+  const size_t length = site ? (size_t)(site - before) : 0;
+  return site && strncmp(before, now, length) == 0 &&
+         (!now[length] ||
+          (starts_with(now + length, " in ") && has_unnamed_site(before) != has_unnamed_site(now)));
 }
 
 static bool fails_as_before(const Description *finding, const Recheck *now) {
