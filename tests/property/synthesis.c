@@ -238,8 +238,9 @@ static void check_run(Program *program) {
 static void check_program(Program *program) {
   Soak *soak = program->soak;
   Environment environment = {target_envs};
-  while (environment.target->spirv_version < program->words.items[HEADER_VERSION])
+  while (environment.target->spirv_version < program->words.items[HEADER_VERSION]) {
     environment.target++;
+  }
   Error error;
   if (!check(program, is_valid_in(environment, &program->words, &error), "it is invalid",
              error.message)) {

@@ -58,8 +58,9 @@ static uint32_t draw_way_out(Synthesizer *s) {
   const bool may_end =
       !s->style.is_collective && (s->scope.is_dead || s->early_ends < MAX_EARLY_ENDS);
   if (!s->scope.may_return || (count && chance(s, 70))) return chosen;
-  if (may_end && s->options.stage == STAGE_FRAGMENT && chance(s, s->frame.depth ? 60 : 30))
+  if (may_end && s->options.stage == STAGE_FRAGMENT && chance(s, s->frame.depth ? 60 : 30)) {
     return BY_KILL;
+  }
   return s->frame.depth || may_end ? BY_RETURN : chosen;
 }
 

@@ -107,7 +107,7 @@ static Rvalue draw_float_from_bits(Synthesizer *s, Numeric numeric, uint32_t dep
   if (!integer.kind || integer.width < numeric.width) return (Rvalue){0};
   uint64_t kept = 0;
   uint64_t exponent = 0;
-  for (uint32_t shift = 0; shift < integer.width; shift += numeric.width) {
+  for (uint32_t shift = 0; shift < MIN(integer.width, 64U); shift += numeric.width) {
     kept |= (3ULL << (fraction_width(numeric.width) - 2) | 1ULL << (numeric.width - 1)) << shift;
     exponent |= power_bits(numeric.width, 0) << shift;
   }

@@ -55,8 +55,9 @@ static bool is_of_numeric(const DataType *type, const void *numeric) {
 
 static Rvalue draw_load(Synthesizer *s, Numeric numeric, uint32_t depth) {
   Lvalue lvalue;
-  if (s->globals.count <= MIN(s->size / 150, 5U) && has_room(s, 20) && chance(s, 30))
+  if (s->globals.count <= MIN(s->size / 150, 5U) && has_room(s, 20) && chance(s, 30)) {
     draw_global(s);
+  }
   const bool is_found =
       (chance(s, 60) && draw_lvalue(s, (LvalueWish){is_of_numeric, &numeric}, depth, &lvalue)) ||
       draw_lvalue(s, (LvalueWish){chance(s, 80) ? is_number_type : is_movable_type}, depth,

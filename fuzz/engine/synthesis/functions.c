@@ -81,8 +81,9 @@ static void observe_globals(Synthesizer *s) {
       observe_lvalue(s, global);
     }
   }
-  if (s->trace.pointer && s->trace.pointer != s->frame.checksum.pointer)
+  if (s->trace.pointer && s->trace.pointer != s->frame.checksum.pointer) {
     observe_lvalue(s, s->trace);
+  }
 }
 
 void draw_function_body(Synthesizer *s, Id word, const Callee *callee) {
@@ -172,8 +173,9 @@ static Id emit_call(Synthesizer *s, const Callee *callee, uint32_t depth) {
   bool is_temporary[MAX_PARAMETERS] = {0};
   for (uint32_t i = 0; i < callee->parameter_count; i++) {
     DataType *type = callee->parameters[i];
-    if (callee->by_reference[i])
+    if (callee->by_reference[i]) {
       references[i] = draw_reference(s, type, &arguments, &is_temporary[i]);
+    }
     const Id argument =
         callee->by_reference[i] ? references[i].pointer : draw_value(s, type, depth);
     ARRAY_PUSH(arguments, argument);
@@ -206,12 +208,12 @@ static bool draw_callee(Synthesizer *s, DataType *wanted, Callee *chosen) {
 }
 
 Id draw_call_giving(Synthesizer *s, DataType *type, uint32_t depth) {
-  Callee callee;
+  Callee callee = {0};
   return draw_callee(s, type, &callee) ? emit_call(s, &callee, depth) : 0;
 }
 
 bool draw_call(Synthesizer *s) {
-  Callee callee;
+  Callee callee = {0};
   if (!draw_callee(s, NULL, &callee)) return false;
   const Id result = emit_call(s, &callee, SHALLOW);
   if (callee.result) observe_value(s, result, callee.result);

@@ -346,8 +346,9 @@ Rvalue draw_image_access(Synthesizer *s, Numeric numeric, uint32_t depth) {
   }
   if (texture->sort > SEPARATE_IMAGE) return draw_storage_access(s, texture, depth - 1);
   const bool may_fetch = texture->dim != SpvDimCube && !texture->is_depth;
-  if (!can_be_sampled(texture) || (may_fetch && chance(s, 35)))
+  if (!can_be_sampled(texture) || (may_fetch && chance(s, 35))) {
     return draw_fetch(s, texture, depth - 1);
+  }
   if (texture->dim == SpvDim2D && chance(s, 30)) return draw_gather(s, texture, depth - 1);
   return draw_sample(s, texture, depth - 1);
 }

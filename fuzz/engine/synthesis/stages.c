@@ -226,8 +226,9 @@ static void draw_vertex_built_ins(Synthesizer *s) {
     emit_decoration(s, block.type->id, SpvDecorationBlock);
   }
   for (uint32_t i = 0; i < count; i++) {
-    if (block.pointer)
+    if (block.pointer) {
       decorate_member(s->module, block.type->id, i, SpvDecorationBuiltIn, names[i]);
+    }
     const Lvalue output =
         block.pointer ? emit_part_of(s, block, i, 0)
                       : emit_built_in_variable(s, SpvStorageClassOutput, names[i], types[i]);

@@ -60,14 +60,16 @@ static Rvalue draw_combination(Synthesizer *s, Numeric numeric, SpvGroupOperatio
     opcode = SpvOpGroupNonUniformIAdd +
              below(s, SpvOpGroupNonUniformLogicalXor - SpvOpGroupNonUniformIAdd + 1);
   } while (!(opcode_info(opcode)->kinds >> numeric.kind & 1));
-  if (opcode == SpvOpGroupNonUniformUMin || opcode == SpvOpGroupNonUniformUMax)
+  if (opcode == SpvOpGroupNonUniformUMin || opcode == SpvOpGroupNonUniformUMax) {
     numeric.kind = UNSIGNED;
+  }
   Rvalue value = draw_operand(s, numeric);
   if (numeric.kind == FLOATING) {
     value = emit_narrowing(s, value, tame_range(s, 16));
     value.range = range_union(value.range, (FloatRange){0});
-    if (opcode == SpvOpGroupNonUniformFMul)
+    if (opcode == SpvOpGroupNonUniformFMul) {
       value.id = emit_unary(s, EXTENDED(FSign), numeric, value.id);
+    }
     if (opcode == SpvOpGroupNonUniformFAdd) value.range.top += LARGEST_GROUP_BITS;
     /* The identity of a minimum or a maximum is an infinity. */
     if (opcode > SpvOpGroupNonUniformFMul && operation == SpvGroupOperationExclusiveScan) {
@@ -171,7 +173,7 @@ Rvalue draw_derivative(Synthesizer *s, Numeric numeric, uint32_t depth) {
     opcode = SpvOpDPdx + below(s, 3);
   }
   numeric = with_components(F32, numeric.components);
-  Rvalue value = {0};
+  Rvalue value;
   if (is_between(opcode, SpvOpDPdxFine, SpvOpFwidthFine)) {
     value = rvalue_of(s, draw_value(s, number_type(s, numeric), depth - 1));
     value.range.top += 2;
