@@ -68,6 +68,15 @@ void text_normalize_encoding(Text *text) {
   }
 }
 
+void text_normalize_lines(Text *text) {
+  text_normalize_encoding(text);
+  size_t kept = 0;
+  FOR_EACH (const char, next, *text) {
+    if (*next != '\r' || next[1] != '\n') text->items[kept++] = (char)(*next == '\r' ? '\n' : *next);
+  }
+  text_truncate(text, kept);
+}
+
 bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }

@@ -31,6 +31,8 @@ const char *text_string(const Text *text);
 
 /* Drops a byte-order mark and turns UTF-16 into UTF-8. Other bytes stay as they are. */
 void text_normalize_encoding(Text *text);
+/* The same, and then every line ends in a line feed alone. */
+void text_normalize_lines(Text *text);
 
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);

@@ -20,6 +20,11 @@ bool is_spirv_binary(const void *bytes, size_t size) {
          (read_word(bytes, false) == SpvMagicNumber || read_word(bytes, true) == SpvMagicNumber);
 }
 
+bool looks_like_module(const Text *contents) {
+  return is_spirv_binary(contents->items, contents->count) ||
+         strstr(text_string(contents), "OpMemoryModel");
+}
+
 /* SPIRV-Tools finds these faults too, but does not say where they are. */
 static bool check_framing(const Words *module, Error *error) {
   uint32_t last_opcode = SpvOpNop;
@@ -168,6 +173,11 @@ static bool choose_environment(Environment *environment, Words *module, bool cho
   }
   if (choose_version) add_error_of_older_version(*environment, module, check, error);
   return false;
+}
+
+bool is_any_module(Environment environment, const Words *module, Error *error) {
+  (void)environment, (void)module, (void)error;
+  return true;
 }
 
 bool decode_module(const void *bytes, size_t size, Environment *environment, Words *module,

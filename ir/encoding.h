@@ -7,6 +7,8 @@
 enum { HEADER_WORDS = 5, HEADER_VERSION = 1, HEADER_GENERATOR = 2, HEADER_BOUND = 3 };
 
 bool is_spirv_binary(const void *bytes, size_t size);
+/* A cheap guess. */
+bool looks_like_module(const Text *contents);
 
 /* Decodes a binary or assembly, told by content, and validates it.
  *
@@ -18,6 +20,7 @@ bool decode_module(const void *bytes, size_t size, Environment *environment, Wor
 
 /* The same, with another idea of what is valid. */
 typedef bool ModuleCheck(Environment environment, const Words *module, Error *error);
+ModuleCheck is_any_module;
 bool decode_module_if(const void *bytes, size_t size, Environment *environment, Words *module,
                       ModuleCheck *check, Error *error);
 

@@ -4,7 +4,7 @@
 
 #include "ir/spirv_tools.h"
 
-#define COMPILE_WITH(compiler) "; compile it first, with " compiler " for instance"
+#define COMPILED_IF_NAMED ", which is compiled only if its name ends in a stage's, such as .frag"
 
 typedef struct {
   const char *mark;
@@ -19,10 +19,12 @@ static const Format formats[] = {
     {"\"transformation\"", false, "a sequence, which `spvmorph replay` turns into a module"},
     {"\x10\x01\x1A", true, "a sequence, which `spvmorph replay` turns into a module"},
     {"\x1B[", false, "text with a terminal's colour codes; use spirv-dis --no-color"},
-    {"#version", false, "GLSL" COMPILE_WITH("glslangValidator -V")},
-    {"SV_", false, "HLSL" COMPILE_WITH("dxc -spirv")},
-    {"[numthreads", false, "HLSL" COMPILE_WITH("dxc -spirv")},
-    {"void main", false, "GLSL" COMPILE_WITH("glslangValidator -V")},
+    {"#!amber", false, "an Amber script, which is read only if its name ends in .amber"},
+    {"shader]\n", false, "VkScript; of Amber's languages, only AmberScript is read"},
+    {"#version", false, "GLSL" COMPILED_IF_NAMED},
+    {"SV_", false, "HLSL" COMPILED_IF_NAMED},
+    {"[numthreads", false, "HLSL" COMPILED_IF_NAMED},
+    {"void main", false, "GLSL" COMPILED_IF_NAMED},
     {"target triple = \"dxil", false, "disassembled DXIL"},
 };
 
@@ -38,6 +40,8 @@ bool fail_as_not_spirv(const Text *contents, Error *error) {
                   ? "it is neither a binary module nor assembly, which starts with an instruction"
                   : "it is neither text nor starts with the magic number 0x07230203");
 }
+
+bool is_no_shader(const char *message) { return strstr(message, "not SPIR-V: it is neither"); }
 
 /* How its assembler and its parser say that a name or a number is not in their tables. */
 static bool is_about_unknown_word(const char *message) {

@@ -6,6 +6,8 @@
 
 /* For what is neither a binary module nor assembly. Always false. */
 bool fail_as_not_spirv(const Text *contents, Error *error);
+/* Whether an error says that a file is nothing like a shader. */
+bool is_no_shader(const char *message);
 
 /* Adds to a message of SPIRV-Tools, if it may mean only that the module is newer than that. */
 void hint_at_newer_module(Error *error);

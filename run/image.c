@@ -102,11 +102,13 @@ uint32_t number_texel(const Image *image, uint32_t level, const int64_t position
   return (uint32_t)(texel * image->samples + sample);
 }
 
-void derived_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t channels[4]) {
+void initial_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t channels[4]) {
   const uint64_t noise = mix_bits(image->seed + ((uint64_t)level << 32 | texel));
   for (uint32_t i = 0; i < 4; i++) {
     const uint32_t byte = noise >> 8 * i & 0xFF;
-    const uint64_t bits = image->channel.kind == FLOATING
+    const uint32_t size = image->channel.width / 8;
+    const uint64_t bits = image->given ? read_scalar(image->given + ((size_t)texel * 4 + i) * size, size)
+                          : image->channel.kind == FLOATING
                               ? float_to_bits((byte + 1) / 256.0, image->channel.width)
                               : 1 + byte % 15;
     channels[i] = quantize_channel(image, i, bits);

@@ -29,6 +29,7 @@ typedef struct {
   uint32_t axes;   /* Coordinates, less the layer. A cube has 2, and its faces count as layers. */
   uint32_t extent[3], layers, levels, samples;
   uint64_t seed;
+  const uint8_t *given; /* Null, or its texels, in the form of Resource.bytes. */
 } Image;
 
 /* False for a format or a dimension that is not modelled. Only sampled images have
@@ -52,8 +53,8 @@ static inline uint32_t extent_at(const Image *image, uint32_t axis, uint32_t lev
 uint32_t texel_count(const Image *image, uint32_t level);
 uint32_t number_texel(const Image *image, uint32_t level, const int64_t position[3], int64_t layer,
                       int64_t sample);
-/* A texel's four channels as a shader reads them, as bits of the sampled type. */
-void derived_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t channels[4]);
+/* An initial texel's four channels as a shader reads them, as bits of the sampled type. */
+void initial_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t channels[4]);
 /* False for an integer that the format cannot hold. Vulkan leaves undefined what it becomes. */
 bool fits_channel(const Image *image, uint32_t channel, uint64_t bits);
 /* What a channel reads as after these bits were written to it. */

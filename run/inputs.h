@@ -5,7 +5,8 @@
 #include "ir/declarations.h"
 
 /* Bytes that replace part of a buffer's or the push constants' derived contents. A buffer that
- * ends in a runtime array ends with its last override, if that reaches the array. */
+ * ends in a runtime array ends with its last override, if that reaches the array. So does a texel
+ * buffer, which takes four channels of its sampled type for each texel. */
 typedef struct {
   bool push_constants;
   Binding binding;

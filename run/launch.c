@@ -11,7 +11,7 @@ enum {
   RUNTIME_DESCRIPTORS = 32,
   MAX_DESCRIPTORS = 4096,
   MAX_LOCAL_SIZE = 1024,
-  MAX_INVOCATIONS = 1 << 20,
+  MAX_INVOCATIONS = 1 << 22,
   MAX_VARIABLE_BYTES = 1 << 26,
   MAX_TOTAL_BYTES = 1 << 28,
 };
@@ -57,7 +57,7 @@ static bool is_overridden_by(const Resource *resource, const BufferOverride *ove
   if (override->push_constants || resource->kind == RESOURCE_PUSH_CONSTANTS) {
     return override->push_constants && resource->kind == RESOURCE_PUSH_CONSTANTS;
   }
-  return resource->kind <= RESOURCE_STORAGE_BUFFER &&
+  return (resource->kind <= RESOURCE_STORAGE_BUFFER || resource->image.dim == SpvDimBuffer) &&
          override->binding.set == resource->binding.set &&
          override->binding.binding == resource->binding.binding &&
          override->element == resource->element;
@@ -85,6 +85,17 @@ static const Resource *model_of(const Launch *launch, const Resource *buffer) {
   return NULL;
 }
 
+/* Where the last of its overrides ends. */
+static uint64_t given_size(const Launch *launch, const Resource *resource) {
+  uint64_t end = 0;
+  FOR_EACH (const BufferOverride, override, launch->inputs->overrides) {
+    if (is_overridden_by(resource, override)) {
+      end = MAX(end, (uint64_t) override->offset + override->size);
+    }
+  }
+  return end;
+}
+
 static uint64_t derived_length(const Launch *launch) {
   if (launch->inputs->array_length) return launch->inputs->array_length;
   return MAX(invocation_count(launch) * ELEMENTS_PER_INVOCATION, (uint64_t)MIN_RUNTIME_LENGTH);
@@ -99,11 +110,7 @@ static uint64_t buffer_size(const Launch *launch, const Resource *resource, cons
   if (array->kind != LAYOUT_ARRAY || array->count) return block->size;
   uint64_t given = model ? model->bytes.count : 0;
   if (model && model->unsized && given > last.offset) return MAX(given, (uint64_t)block->size);
-  FOR_EACH (const BufferOverride, override, launch->inputs->overrides) {
-    if (is_overridden_by(resource, override)) {
-      given = MAX(given, (uint64_t) override->offset + override->size);
-    }
-  }
+  given = MAX(given, given_size(launch, resource));
   const uint64_t stride = MAX(array->stride, 1U);
   const uint64_t length =
       given > last.offset ? (given - last.offset + stride - 1) / stride : derived_length(launch);
@@ -276,8 +283,11 @@ static bool provide_image(Launch *launch, Resource *resource, Id type, Handle at
            conclude(outcome, VERDICT_UNSUPPORTED, at, "different images at one binding");
   }
   resource->image = image;
-  if (!is_writable(resource)) return true;
-  const uint64_t size = (uint64_t)texel_count(&image, 0) * 4 * (image.channel.width / 8);
+  const uint64_t texel_size = 4 * (uint64_t)(image.channel.width / 8);
+  const uint64_t given = given_size(launch, resource);
+  if (given) resource->image.extent[0] = (uint32_t)((given + texel_size - 1) / texel_size);
+  if (!is_writable(resource) && !given) return true;
+  const uint64_t size = texel_count(&resource->image, 0) * texel_size;
   if (!grow_resource(launch, resource, size, at, outcome)) return false;
   fill_image(resource);
   return true;
@@ -407,7 +417,7 @@ static bool find_local_size(Launch *launch, Outcome *outcome) {
 }
 
 static void apply_overrides(Launch *launch) {
-  FOR_EACH (const Resource, resource, launch->resources) {
+  FOR_EACH (Resource, resource, launch->resources) {
     FOR_EACH (const BufferOverride, override, launch->inputs->overrides) {
       if (!is_overridden_by(resource, override) || override->offset >= resource->bytes.count ||
           !override->size) {
@@ -415,7 +425,10 @@ static void apply_overrides(Launch *launch) {
       }
       memcpy(resource->bytes.items + override->offset, override->bytes,
              MIN(override->size, resource->bytes.count - override->offset));
+      if (resource->image.axes) resource->image.given = resource->bytes.items;
     }
+    /* This rounds them to the format. */
+    if (resource->image.given) fill_image(resource);
   }
 }
 

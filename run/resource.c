@@ -17,6 +17,12 @@ ResourceKind resource_kind(const Module *module, Id variable) {
   }
 }
 
+bool is_texel_buffer(const Module *module, Id variable) {
+  Id type = type_of_descriptor(module, variable);
+  if (opcode_of(module, type) == SpvOpTypeSampledImage) type = operand_of(module, type, 0);
+  return opcode_of(module, type) == SpvOpTypeImage && operand_of(module, type, 1) == SpvDimBuffer;
+}
+
 static uint8_t scalar_tag(ScalarKind kind, uint32_t size) { return (uint8_t)(kind << 4 | size); }
 
 static uint32_t size_in_tag(uint8_t tag) { return tag & 0xFU; }
@@ -57,7 +63,7 @@ void fill_image(Resource *resource) {
   const uint32_t size = resource->image.channel.width / 8;
   for (uint32_t texel = 0; texel < resource->bytes.count / (4 * size); texel++) {
     uint64_t channels[4];
-    derived_texel(&resource->image, 0, texel, channels);
+    initial_texel(&resource->image, 0, texel, channels);
     for (uint32_t i = 0; i < 4; i++) {
       const uint32_t offset = (texel * 4 + i) * size;
       write_scalar(resource->bytes.items + offset, size, channels[i]);

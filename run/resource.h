@@ -21,6 +21,7 @@ typedef enum {
 
 /* Of a variable, or of the elements of an array of descriptors. */
 ResourceKind resource_kind(const Module *module, Id variable);
+bool is_texel_buffer(const Module *module, Id variable);
 
 typedef ARRAY(uint8_t) Bytes;
 
@@ -32,7 +33,7 @@ typedef struct {
   uint64_t address;    /* Of RESOURCE_ADDRESSED. */
   uint32_t attachment; /* The InputAttachmentIndex of an input attachment. */
   /* A storage image has four channels of its sampled type for each texel, whatever its format.
-   * The other images have no bytes: their texels are those of derived_texel. */
+   * So has a texel buffer that the inputs fill. The other images have no bytes. */
   Bytes bytes;
   /* For each byte: the tag of the scalar that starts there, or 0. These scalars do not overlap. */
   Bytes tags;
@@ -52,7 +53,7 @@ static inline bool is_writable(const Resource *resource) {
 void declare_scalar(Resource *resource, const Layout *leaf, uint32_t offset, uint64_t bits);
 /* Declares the scalars of another region, which may have no bytes yet. */
 void merge_scalars(Resource *region, const Resource *other);
-/* Gives a storage image, whose bytes are allocated, its derived texels. */
+/* Gives an image, whose bytes are allocated, its initial texels. */
 void fill_image(Resource *resource);
 
 /* What collect_outputs knows about a byte. */

@@ -188,8 +188,9 @@ static void recall_witnesses(Scheduler *scheduler) {
     if (!seed) continue;
     TargetHealth *health = &scheduler->health[target - config->targets.items];
     /* Which programs of a family it has passed is not kept. */
-    if (!seed->is_family || !health->witness.path)
+    if (!seed->is_family || !health->witness.path) {
       *health = (TargetHealth){*seed, SUSPICIOUS_ROUNDS};
+    }
   }
 }
 

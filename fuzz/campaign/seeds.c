@@ -5,12 +5,11 @@
 
 #include "base/file.h"
 #include "fuzz/engine/builtin_seeds.h"
-#include "fuzz/engine/donors.h"
 #include "fuzz/engine/sequence_files.h"
 #include "fuzz/oracle/user_inputs.h"
 
 /* Enough for a corpus of ordinary size to have its faults named before the work starts. */
-enum { MOST_LOADED_SEEDS = 500, MOST_LOADED_BYTES = 4 << 20 };
+enum { MOST_LOADED_SEEDS = 500, MOST_LOADED_BYTES = 4 << 20, MOST_TRANSLATED_SEEDS = 100 };
 
 static bool load(Sequence *sequence, const char *path, Text *warnings, Error *error) {
   /* Reading a pipe or a device might never end. */
@@ -53,7 +52,7 @@ const Seed *seed_named(const SeedSet *seeds, const char *path) {
   return map_find(&seeds->index, key_of(path), &index) ? &seeds->list.items[index] : NULL;
 }
 
-static bool load_now(SeedSet *seeds, Seed *seed) {
+static bool load_now(SeedSet *seeds, Seed *seed, bool is_named) {
   Sequence sequence = {0};
   Error error;
   if (sequence_of(seeds, seed, &sequence, &seeds->warnings, &error)) {
@@ -62,12 +61,12 @@ static bool load_now(SeedSet *seeds, Seed *seed) {
     return true;
   }
   sequence_free(&sequence);
-  ARRAY_PUSH(seeds->skipped, (SkippedFile){seed->path, arena_string(&seeds->arena, error.message)});
+  ARRAY_PUSH(seeds->skipped, (SkippedFile){seed->path, arena_string(&seeds->arena, error.message), is_named});
   return false;
 }
 
 static uint64_t hash_with_inputs(const char *path, uint64_t hash) {
-  char *beside = inputs_file_beside(path);
+  char *beside = file_beside(path, INPUTS_EXTENSION);
   Text contents = {0};
   Error ignored;
   if (beside && is_plain_file(beside) && file_read(beside, &contents, &ignored)) {
@@ -83,18 +82,25 @@ static void add_seed(SeedSet *seeds, Seed seed) {
   ARRAY_PUSH(seeds->list, seed);
 }
 
-static void add_file(SeedSet *seeds, const char *path) {
-  if (seed_named(seeds, path)) return;
+static void add_named(SeedSet *seeds, const char *name, bool is_named_by_user) {
+  if (seed_named(seeds, name)) return;
+  char *path = file_of_seed(name);
+  const bool is_translated = needs_translation(name);
   Text contents = {0};
   Error ignored;
-  const bool is_promising =
-      is_plain_file(path) && file_read(path, &contents, &ignored) && looks_like_module(&contents);
-  Seed seed = {arena_string(&seeds->arena, path), XXH64(text_string(&contents), contents.count, 0)};
+  const bool is_promising = is_plain_file(path) && file_read(path, &contents, &ignored) &&
+                            (is_translated || looks_like_module(&contents));
+  Seed seed = {arena_string(&seeds->arena, name), XXH64(text_string(&contents), contents.count, 0)};
   ARRAY_FREE(contents);
-  seed.hash = hash_with_inputs(path, seed.hash);
-  const bool has_room =
-      seeds->list.count < MOST_LOADED_SEEDS && seeds->loaded_bytes < MOST_LOADED_BYTES;
-  if ((!has_room && is_promising) || load_now(seeds, &seed)) add_seed(seeds, seed);
+  free(path);
+  seed.hash = hash_with_inputs(name, seed.hash);
+  seeds->translated += is_translated;
+  const bool has_room = seeds->list.count < MOST_LOADED_SEEDS &&
+                        seeds->loaded_bytes < MOST_LOADED_BYTES &&
+                        (!is_translated || seeds->translated <= MOST_TRANSLATED_SEEDS);
+  if ((!has_room && is_promising) || load_now(seeds, &seed, is_named_by_user)) {
+    add_seed(seeds, seed);
+  }
 }
 
 static void add_builtins(SeedSet *seeds) {
@@ -102,7 +108,7 @@ static void add_builtins(SeedSet *seeds) {
   for (size_t i = 0; i < builtin_seed_count; i++) {
     path.count = 0;
     text_format(&path, BUILTIN_PREFIX "%s", builtin_seeds[i].name);
-    add_file(seeds, path.items);
+    add_named(seeds, path.items, true);
   }
   ARRAY_FREE(path);
 }
@@ -112,7 +118,7 @@ static bool add_synthetic(SeedSet *seeds, const char *name, Error *error) {
   SynthesisOptions entries[POLICY_COUNT];
   if (!parse_synthetic_name(name, &options, error)) return false;
   if (options.has_seed) {
-    add_file(seeds, name);
+    add_named(seeds, name, true);
     return true;
   }
   const uint32_t count = split_by_policy(options, entries);
@@ -127,25 +133,33 @@ static bool add_synthetic(SeedSet *seeds, const char *name, Error *error) {
   return true;
 }
 
+static bool is_there(const char *name) {
+  char *path = file_of_seed(name);
+  const bool exists = file_exists(path);
+  free(path);
+  return exists ||
+         (starts_with(name, BUILTIN_PREFIX) && builtin_seed_named(name + strlen(BUILTIN_PREFIX)));
+}
+
 bool seeds_add(SeedSet *seeds, const char *path, const char *except, Error *error) {
   if (is_synthetic_name(path)) return add_synthetic(seeds, path, error);
   if (strcmp(path, BUILTIN_PREFIX) == 0) {
     add_builtins(seeds);
     return true;
   }
-  if (!is_folder(path)) {
-    const bool exists = file_exists(path) || (starts_with(path, BUILTIN_PREFIX) &&
-                                              builtin_seed_named(path + strlen(BUILTIN_PREFIX)));
-    if (exists) add_file(seeds, path);
-    return exists || FAIL(error, "%s: there is no such file, folder or built-in seed", path);
-  }
+  const bool is_whole_folder = is_folder(path);
   Arena arena = {0};
-  Strings paths = {0};
-  const bool listed = list_files(path, except, &arena, &paths, error);
-  FOR_EACH (char *const, file, paths) {
-    if (!accompanies_module(*file)) add_file(seeds, *file);
+  Strings names = {0};
+  bool listed = true;
+  if (is_whole_folder) {
+    listed = list_seeds(path, except, &arena, &names, error);
+  } else if (is_there(path)) {
+    list_seeds_of_file(path, &arena, &names);
+  } else {
+    listed = FAIL(error, "%s: there is no such file, folder or built-in seed", path);
   }
-  ARRAY_FREE(paths);
+  FOR_EACH (char *const, name, names) add_named(seeds, *name, !is_whole_folder);
+  ARRAY_FREE(names);
   arena_free(&arena);
   return listed;
 }

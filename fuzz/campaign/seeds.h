@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
   const char *path, *reason;
+  bool is_named; /* By the user, and not merely in a folder. */
 } SkippedFile;
 
 /* Zeroed but for the environment, which may be set, it is empty. */
@@ -27,11 +28,12 @@ typedef struct {
   ARRAY(Seed) list;
   Map index; /* From the hash of a path. */
   size_t loaded_bytes;
+  uint32_t translated; /* How many are sources or in scripts, which take longer to load. */
   ARRAY(SkippedFile) skipped;
   Text warnings; /* A line for each doubt about the facts of a seed that is loaded. */
 } SeedSet;
 
-/* `path` is a module, a folder of them, "builtin:" for all the built-in seeds, or "synthetic:". It
+/* `path` is a module, a source or a script, a folder of them, "builtin:" for all the built-in seeds, or "synthetic:". It
  * fails only if there is no such thing. The folder `except` is passed over. */
 bool seeds_add(SeedSet *seeds, const char *path, const char *except, Error *error);
 void seeds_free(SeedSet *seeds);

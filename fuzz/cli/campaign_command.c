@@ -91,7 +91,7 @@ static bool choose_seeds(const CampaignArgs *args, CampaignConfig *config, Error
   FOR_EACH (const char *const, path, args->corpora) {
     if (!seeds_add(seeds, *path, config->folder, error)) return FAIL_IN(error, "--corpus");
   }
-  FOR_EACH (const SkippedFile, file, seeds->skipped) say_skipped(file->path, file->reason);
+  say_skipped_seeds(seeds);
   say_lines("warning: ", text_string(&seeds->warnings));
   return seeds->list.count || FAIL(error, "the corpus holds no module that can be used");
 }
@@ -103,7 +103,12 @@ static bool choose_donors(const CampaignArgs *args, CampaignConfig *config, Erro
   const char *const *corpus = args->corpora.count ? args->corpora.items : default_corpus;
   const size_t count = args->corpora.count ? args->corpora.count : LENGTH(default_corpus);
   for (size_t i = 0; !args->generation.donors.count && i < count; i++) {
-    if (!donor_set_add(&config->donors, corpus[i], config->folder, error)) return false;
+    if (!donor_set_add_corpus(&config->donors, corpus[i], config->folder, error)) return false;
+  }
+  FOR_EACH (const Seed, seed, config->seeds.list) {
+    if (args->generation.donors.count || !seed->loaded || !needs_translation(seed->path)) continue;
+    const Words *module = &seed->loaded->seed;
+    donor_set_add_module(&config->donors, module->items, module->count * sizeof(uint32_t), error);
   }
   config->generation.donors = donors_of(&config->donors);
   return true;

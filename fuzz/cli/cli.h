@@ -93,6 +93,7 @@ void print_json(json_t *json);
 json_t *json_seed(uint64_t seed);
 
 /* Names the donors that have proved unreadable. */
+void cut_to_one_line(Text *message);
 void say_skipped_donors(const DonorSet *donors);
 
 /* Starts a sequence's variant, and says its warnings. */

@@ -13,9 +13,7 @@ static bool check_spares_donors(const VariantPaths *paths, const DonorSet *donor
   for (size_t i = 0; i < LENGTH(outputs); i++) {
     if (!outputs[i] || !file_exists(outputs[i])) continue;
     FOR_EACH (const DonorFile, file, donors->files) {
-      if (is_same_file(outputs[i], file->path)) {
-        return check_output(outputs[i], &file->path, 1, error);
-      }
+      if (!check_output(outputs[i], &file->path, 1, error)) return false;
     }
   }
   return true;

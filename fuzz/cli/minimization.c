@@ -60,7 +60,7 @@ static bool needs_inputs(const Minimization *minimization) {
 
 static void warn_of_stale_inputs(const Minimization *minimization) {
   if (minimization->writes_once || needs_inputs(minimization)) return;
-  char *path = inputs_file_beside(minimization->args->output);
+  char *path = file_beside(minimization->args->output, INPUTS_EXTENSION);
   const char *given = minimization->given.path;
   if (path && !(given && is_same_file(path, given))) {
     say("warning: %s was there before, and will be taken for the result's inputs", path);

@@ -49,13 +49,28 @@ void print_json(json_t *json) {
   json_decref(json);
 }
 
+void cut_to_one_line(Text *message) {
+  char *end = message->count ? strchr(message->items, '\n') : NULL;
+  /* A compiler's first words follow a colon. */
+  if (end && end > message->items && end[-1] == ':') *end = ' ';
+  text_truncate(message, strcspn(text_string(message), "\n"));
+}
+
 void say_skipped_donors(const DonorSet *donors) {
+  enum { DONORS_SHOWN = 3 };
+  uint32_t count = 0;
+  FOR_EACH (const DonorFile, file, donors->files) count += file->skip_reason != NULL;
   FOR_EACH (const DonorFile, file, donors->files) {
     if (!file->skip_reason) continue;
     Text line = {0};
     append_printable(&line, file->skip_reason, true);
+    if (count > DONORS_SHOWN) {
+      cut_to_one_line(&line);
+      text_format(&line, " (and %s other files)", format_count(count - 1).text);
+    }
     say("warning: skipping the donor %s", text_string(&line));
     ARRAY_FREE(line);
+    if (count > DONORS_SHOWN) return;
   }
 }
 

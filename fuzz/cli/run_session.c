@@ -44,7 +44,7 @@ static bool load_inputs_file(RunSession *session, Error *error) {
   const size_t count = args->common.input_count;
   if (args->inputs_file) session->inputs_path = copy_string(args->inputs_file);
   for (size_t i = 0; i < count && !session->inputs_path; i++) {
-    session->inputs_path = inputs_file_beside(args->common.inputs[i]);
+    session->inputs_path = inputs_source_of(args->common.inputs[i]);
   }
   const Module *const modules[] = {&session->modules[0].growth.variant.module,
                                    &session->modules[1].growth.variant.module};

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/format.h"
+#include "ir/input_diagnosis.h"
 
 enum { JOBS_SHOWN = 8, FIRST_LOG_SECONDS = 10, LONGEST_LOG_SECONDS = 600 };
 
@@ -57,15 +58,37 @@ void status_clear(StatusScreen *status) {
   status->panel_size = 0;
 }
 
-void say_skipped(const char *path, const char *reason) {
+/* With an `ending`, the reason is cut to one line. */
+static void say_skipped(const char *path, const char *reason, const char *ending) {
   Text line = {0};
   if (!starts_with(reason, path)) {
     append_printable(&line, path, false);
     text_format(&line, ": ");
   }
   text_format(&line, "%s", reason);
-  say("warning: skipping %s", text_string(&line));
+  if (*ending) cut_to_one_line(&line);
+  say("warning: skipping %s%s", text_string(&line), ending);
   ARRAY_FREE(line);
+}
+
+void say_skipped_seeds(const SeedSet *seeds) {
+  const SkippedFile *example = NULL;
+  uint32_t count = 0;
+  FOR_EACH (const SkippedFile, file, seeds->skipped) {
+    if (file->is_named) {
+      say_skipped(file->path, file->reason, "");
+      continue;
+    }
+    /* A shader that fails is of more interest than a licence. */
+    if (!count++ || (is_no_shader(example->reason) && !is_no_shader(file->reason))) example = file;
+  }
+  Text ending = {0};
+  if (count > 1) {
+    text_format(&ending, " (and %s other file%s, which the report lists)",
+                format_count(count - 1).text, plural(count - 1));
+  }
+  if (example) say_skipped(example->path, example->reason, text_string(&ending));
+  ARRAY_FREE(ending);
 }
 
 static void tell_news(StatusScreen *status) {
@@ -77,9 +100,10 @@ static void tell_news(StatusScreen *status) {
   }
   while (status->told < status->ledger->entries.count) {
     const LedgerEntry *entry = &status->ledger->entries.items[status->told++];
-    if (entry->category == CATEGORY_UNREADABLE_SEED) {
+    if (entry->category == CATEGORY_UNREADABLE_SEED && !status->told_of_skips) {
+      status->told_of_skips = true;
       status_clear(status);
-      say_skipped(entry->seed, entry->actual);
+      say_skipped(entry->seed, entry->actual, " (the report lists any others)");
     }
     const bool is_ours = entry->category == CATEGORY_OUR_FAULT;
     if (!is_ours && (status->quiet || entry->category != CATEGORY_FINDING)) continue;

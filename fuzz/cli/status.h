@@ -10,7 +10,7 @@ typedef struct {
   const CampaignConfig *config;
   const Campaign *campaign;
   const Ledger *ledger;
-  bool quiet, is_live, told_of_end;
+  bool quiet, is_live, told_of_end, told_of_skips;
   uint32_t told;       /* LedgerEntries. */
   uint32_t warned;     /* Bytes of the campaign's warnings. */
   uint32_t panel_size; /* The lines that are on the screen. */
@@ -25,6 +25,7 @@ void status_show(StatusScreen *status);
 void status_clear(StatusScreen *status);
 void status_end(StatusScreen *status);
 
-void say_skipped(const char *path, const char *reason);
+/* Each file that the user named gets a warning, and all others share one. */
+void say_skipped_seeds(const SeedSet *seeds);
 
 #endif

@@ -6,22 +6,16 @@
 #include "base/file.h"
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/engine/sequence_files.h"
-#include "fuzz/oracle/user_inputs.h"
 
 /* A step takes one function, so a larger program would only cost time. */
 enum { DONOR_SIZE = 400 };
-
-static bool skip_validation(Environment environment, const Words *module, Error *error) {
-  (void)environment, (void)module, (void)error;
-  return true;
-}
 
 static bool draw_builtin(void *context, uint64_t choice, Words *module) {
   (void)context;
   const BuiltinSeed *seed = &builtin_seeds[choice % builtin_seed_count];
   Error error;
   return decode_module_if(seed->module, seed->module_size, &(Environment){0}, module,
-                          skip_validation, &error);
+                          is_any_module, &error);
 }
 
 const Donors builtin_donors = {draw_builtin};
@@ -31,7 +25,7 @@ static bool check(DonorSet *set, DonorFile *file) {
   Text *contents = &file->contents;
   Error error;
   const bool valid =
-      (contents->items || file_read(file->path, contents, &error)) &&
+      (contents->items || read_seed_file(file->path, NULL, contents, &error)) &&
       (decode_module(contents->items, contents->count, &(Environment){0}, &file->module, &error) ||
        FAIL_IN(&error, "%s", file->path));
   if (!valid) file->skip_reason = arena_string(&set->arena, error.message);
@@ -65,29 +59,39 @@ static bool draw_file(void *context, uint64_t choice, Words *module) {
   return best != NULL;
 }
 
-bool looks_like_module(const Text *contents) {
-  return is_spirv_binary(contents->items, contents->count) ||
-         strstr(text_string(contents), "OpMemoryModel");
-}
-
-/* Takes the contents. `skip_reason` is null if they could be read. */
-static void keep(DonorSet *set, const char *path, Text contents, const Error *skip_reason) {
+/* Takes the contents, which are those of the seed's file. `skip_reason` is null if they could be
+ * read. */
+static void keep(DonorSet *set, const char *name, Text contents, const Error *skip_reason) {
+  char *path = file_of_seed(name);
+  const char *shader = name + strlen(path);
+  const uint64_t salt = *shader ? XXH64(shader, strlen(shader), 0) : 0;
   DonorFile file = {
-      arena_string(&set->arena, path), contents, XXH64(text_string(&contents), contents.count, 0),
-      looks_like_module(&contents),
+      arena_string(&set->arena, name), contents, XXH64(text_string(&contents), contents.count, salt),
+      looks_like_module(&contents) || needs_translation(name),
       .skip_reason = skip_reason ? arena_string(&set->arena, skip_reason->message) : NULL};
   if (is_plain_file(path)) ARRAY_FREE(file.contents);
   ARRAY_PUSH(set->files, file);
+  free(path);
 }
 
-static void add_file(DonorSet *set, const char *path) {
+static void add_seed(DonorSet *set, const char *name) {
+  if (set->skips_translation && needs_translation(name)) return;
+  char *path = file_of_seed(name);
   Text contents = {0};
   Error error;
   /* Reading a pipe or a device might never end. */
   const bool read = file_exists(path) && !is_plain_file(path) && !is_folder(path)
                         ? FAIL(&error, "%s: it is not a plain file", path)
                         : file_read(path, &contents, &error);
-  keep(set, path, contents, read ? NULL : &error);
+  keep(set, name, contents, read ? NULL : &error);
+  free(path);
+}
+
+static void add_file(DonorSet *set, const char *path) {
+  Strings names = {0};
+  list_seeds_of_file(path, &set->arena, &names);
+  FOR_EACH (char *const, name, names) add_seed(set, *name);
+  ARRAY_FREE(names);
 }
 
 static bool add_builtins(DonorSet *set, const char *path) {
@@ -115,20 +119,13 @@ static bool add_synthetic(DonorSet *set, const char *name, Error *error) {
   return true;
 }
 
-bool accompanies_module(const char *path) {
-  return ends_with(path, ".facts") || ends_with(path, BINARY_SEQUENCE_EXTENSION) ||
-         ends_with(path, JSON_SEQUENCE_EXTENSION) || ends_with(path, INPUTS_EXTENSION);
-}
-
 static void add_folder(DonorSet *set, const char *folder, const char *except) {
   Strings paths = {0};
   Error error;
-  if (!list_files(folder, except, &set->arena, &paths, &error)) {
+  if (!list_seeds(folder, except, &set->arena, &paths, &error)) {
     keep(set, folder, (Text){0}, &error);
   }
-  FOR_EACH (char *const, path, paths) {
-    if (!accompanies_module(*path)) add_file(set, *path);
-  }
+  FOR_EACH (char *const, path, paths) add_seed(set, *path);
   ARRAY_FREE(paths);
 }
 
@@ -201,12 +198,19 @@ bool donor_set_add(DonorSet *set, const char *path, const char *except, Error *e
   if (is_synthetic_name(path)) return add_synthetic(set, path, error);
   if (is_folder(path)) {
     add_folder(set, path, except);
+  } else if (needs_translation(path)) {
+    add_file(set, path);
   } else if (file_exists(path)) {
     add_module_or_list(set, path, except);
   } else if (!add_builtins(set, path)) {
     return FAIL(error, "%s: there is no such folder, module or list of donors", path);
   }
   return true;
+}
+
+bool donor_set_add_corpus(DonorSet *set, const char *path, const char *except, Error *error) {
+  set->skips_translation = true;
+  return donor_set_add(set, path, except, error);
 }
 
 void donor_set_check(DonorSet *set, size_t bytes) {

@@ -27,6 +27,7 @@ typedef struct {
   Arena arena;
   ARRAY(DonorFile) files;
   Strings sources; /* The paths that were added. */
+  bool skips_translation;
 } DonorSet;
 
 /* For a set that is drawn from even if it stays empty. */
@@ -34,17 +35,15 @@ void donor_set_init(DonorSet *set);
 /* `path` is a module, a folder of them, a list of such paths, "builtin:" or "synthetic:". It fails
  * only if there is no such thing. The folder `except`, which may be null, is passed over. */
 bool donor_set_add(DonorSet *set, const char *path, const char *except, Error *error);
+/* As that, for a corpus, which passes over what must be compiled: only the sources that are loaded
+ * as seeds are worth the time. */
+bool donor_set_add_corpus(DonorSet *set, const char *path, const char *except, Error *error);
 /* Adds a module that is in memory, or fails if it is invalid. */
 bool donor_set_add_module(DonorSet *set, const void *bytes, size_t size, Error *error);
 /* Validates files ahead of need: those that do not look like SPIR-V, and about `bytes` of the
  * others. Once all are checked, threads may share the set. */
 void donor_set_check(DonorSet *set, size_t bytes);
 void donor_set_free(DonorSet *set);
-
-/* A cheap guess. */
-bool looks_like_module(const Text *contents);
-/* Whether a file in a folder of modules is facts or a sequence, going by its name. */
-bool accompanies_module(const char *path);
 
 /* For GenerateOptions: null if nothing was added. */
 static inline const Donors *donors_of(const DonorSet *set) {

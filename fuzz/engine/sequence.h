@@ -6,8 +6,7 @@
 
 enum { FORMAT_VERSION = 2, MAX_SEQUENCE_STEPS = 10000000 };
 
-#define BINARY_SEQUENCE_EXTENSION ".transformations"
-#define JSON_SEQUENCE_EXTENSION ".transformations_json"
+
 
 typedef ARRAY(StepMessage *) Steps;
 

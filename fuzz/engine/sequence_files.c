@@ -31,9 +31,9 @@ static bool read_synthetic(const char *name, Text *contents, Error *error) {
   return true;
 }
 
-static bool read_input(const char *path, Text *contents, Error *error) {
+static bool read_input(const char *path, const TargetEnv *target, Text *contents, Error *error) {
   if (is_synthetic_name(path)) return read_synthetic(path, contents, error);
-  if (!is_builtin_path(path)) return file_read_input(path, contents, error);
+  if (!is_builtin_path(path)) return read_seed_file(path, target, contents, error);
   const BuiltinSeed *seed = builtin_at(path);
   if (!seed) {
     return FAIL(error, "%s: there is no such built-in seed; `spvmorph corpus` lists them", path);
@@ -50,7 +50,7 @@ bool load_module_if(const char *path, Environment *environment, Words *module, M
                     Error *error) {
   Text contents = {0};
   const bool loaded =
-      read_input(path, &contents, error) &&
+      read_input(path, environment->target, &contents, error) &&
       (decode_module_if(contents.items, contents.count, environment, module, check, error) ||
        FAIL_IN(error, "%s", path));
   ARRAY_FREE(contents);
@@ -69,15 +69,14 @@ static bool take_facts(Sequence *sequence, Text *json, const char *source, Error
 static bool load_facts(Sequence *sequence, const char *module_path, const char *facts_path,
                        Error *error) {
   const BuiltinSeed *builtin = facts_path ? NULL : builtin_at(module_path);
-  char *beside = facts_path ? NULL : path_with_extension(module_path, ".facts");
+  char *beside = facts_path ? NULL : file_beside(module_path, FACTS_EXTENSION);
   const char *path = beside ? beside : facts_path;
   Text json = {0};
   bool loaded = true;
   if (builtin) {
     text_format(&json, "%s", builtin->facts);
     loaded = take_facts(sequence, &json, module_path, error);
-  } else if (facts_path ||
-             (!is_dash(module_path) && file_exists(path) && !is_same_file(path, module_path))) {
+  } else if (facts_path || (beside && !is_same_file(beside, module_path))) {
     loaded = file_read_input(path, &json, error) && take_facts(sequence, &json, path, error);
   }
   ARRAY_FREE(json);
@@ -122,7 +121,7 @@ bool load_sequence(Sequence *sequence, const char *path, const char *module_path
   Text contents = {0};
   uint64_t seed_hash = 0;
   const bool decoded =
-      read_input(path, &contents, error) &&
+      read_input(path, NULL, &contents, error) &&
       (sequence_decode(sequence, &contents, &seed_hash, error) || FAIL_IN(error, "%s", path));
   ARRAY_FREE(contents);
   if (!decoded || (facts_path && !load_facts(sequence, path, facts_path, error))) return false;
@@ -134,8 +133,9 @@ bool load_sequence(Sequence *sequence, const char *path, const char *module_path
 
 bool load_seed_or_sequence(Sequence *sequence, const char *path, const char *facts_path,
                            Error *error) {
+  if (needs_translation(path)) return load_seed(sequence, path, facts_path, error);
   Text contents = {0};
-  const bool read = read_input(path, &contents, error);
+  const bool read = read_input(path, NULL, &contents, error);
   text_normalize_encoding(&contents);
   const char *text = text_string(&contents);
   /* A binary sequence opens with its format version, field 2. */
@@ -171,7 +171,10 @@ void variant_paths_free(VariantPaths *paths) {
 
 bool check_output(const char *output, const char *const *inputs, size_t count, Error *error) {
   for (size_t i = 0; i < count; i++) {
-    if (inputs[i] && would_replace(output, inputs[i])) {
+    char *file = inputs[i] ? file_of_seed(inputs[i]) : NULL;
+    const bool replaces = file && would_replace(output, file);
+    free(file);
+    if (replaces) {
       return FAIL(error, "%s: writing it would replace the input %s; give -o another name", output,
                   inputs[i]);
     }

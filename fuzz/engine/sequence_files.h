@@ -3,10 +3,11 @@
 #define SPVMORPH_FUZZ_ENGINE_SEQUENCE_FILES_H
 
 #include "fuzz/engine/sequence.h"
+#include "fuzz/formats/seed_files.h"
 #include "ir/encoding.h"
 
-/* As decode_module and decode_module_if, from a file, a built-in seed, a synthesized
- * program's name or "-". */
+/* As decode_module and decode_module_if, from a built-in seed, a synthesized program's name, or
+ * what read_seed_file takes. */
 bool load_module(const char *path, Environment *environment, Words *module, Error *error);
 bool load_module_if(const char *path, Environment *environment, Words *module, ModuleCheck *check,
                     Error *error);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "fuzz/formats/amber/seeds.h"
 #include "fuzz/oracle/entry_run.h"
 #include "fuzz/oracle/ignored_regions.h"
 #include "run/launch.h"
@@ -28,17 +29,27 @@ static bool check_spec_value(const SpecValue *value, Numeric numeric, Error *err
               (unsigned long long)greatest);
 }
 
+/* The first after `constant` that has the SpecId; 0 if there is none. */
+static Id next_with_spec_id(const Module *module, uint32_t id, Id constant) {
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    const Id own = result_at(module, handle);
+    uint32_t own_id = 0;
+    if (!constant && find_decoration(module, own, WHOLE, SpvDecorationSpecId, &own_id) &&
+        own_id == id) {
+      return own;
+    }
+    if (own == constant) constant = 0;
+  }
+  return 0;
+}
+
+bool has_spec_id(const Module *module, uint32_t id) { return next_with_spec_id(module, id, 0); }
+
 static bool check_spec_id(const SpecValue *value, const Module *const *modules, size_t count,
                           Error *error) {
   bool found = false;
   for (size_t i = 0; i < count; i++) {
-    FOR_EACH_IN_SECTION (handle, modules[i], SECTION_GLOBALS) {
-      const Id constant = result_at(modules[i], handle);
-      uint32_t id = 0;
-      if (!find_decoration(modules[i], constant, WHOLE, SpvDecorationSpecId, &id) ||
-          id != value->id) {
-        continue;
-      }
+    for (Id constant = 0; (constant = next_with_spec_id(modules[i], value->id, constant));) {
       if (!check_spec_value(value, numeric_of(modules[i], constant), error)) return false;
       found = true;
     }
@@ -51,7 +62,8 @@ static bool is_target_of(const Module *module, Id variable, const BufferOverride
   const SpvStorageClass storage = storage_of(module, variable);
   if (patch->push_constants) return storage == SpvStorageClassPushConstant;
   Binding binding;
-  return (storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer) &&
+  return (storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
+          is_texel_buffer(module, variable)) &&
          binding_of(module, variable, &binding) && binding.set == patch->binding.set &&
          binding.binding == patch->binding.binding;
 }
@@ -72,7 +84,7 @@ static void add_room(const Module *module, const Inputs *inputs, const BufferOve
     const Id variable = result_at(module, handle);
     if (!is_target_of(module, variable, patch)) continue;
     const uint32_t descriptors = known ? descriptor_count(&values, variable) : UINT32_MAX;
-    const uint64_t size = known ? region_of(&values, &(Part){variable}).end : NO_END;
+    const uint64_t size = known && !is_texel_buffer(module, variable) ? region_of(&values, &(Part){variable}).end : NO_END;
     *room = (Room){MAX(room->descriptors, descriptors), MAX(room->size, size)};
   }
   values_free(&values);
@@ -114,8 +126,44 @@ static bool check_inputs_fit(const Inputs *inputs, const Module *const *modules,
   return true;
 }
 
+/* Drops what the module has no place for. */
+static void cut_to_fit(Inputs *inputs, const Module *module) {
+  Error ignored;
+  uint32_t kept = 0;
+  FOR_EACH (const SpecValue, value, inputs->spec_values) {
+    if (check_spec_id(value, &module, 1, &ignored)) inputs->spec_values.items[kept++] = *value;
+  }
+  inputs->spec_values.count = kept;
+  kept = 0;
+  FOR_EACH (BufferOverride, patch, inputs->overrides) {
+    Room room = {0};
+    add_room(module, inputs, patch, &room);
+    if (patch->element >= room.descriptors || patch->offset >= room.size) continue;
+    patch->size = (uint32_t)MIN((uint64_t)patch->size, room.size - patch->offset);
+    inputs->overrides.items[kept++] = *patch;
+  }
+  inputs->overrides.count = kept;
+}
+
+/* A script's values are 32 bits, which mean what the constant's type makes of them. */
+static bool load_script_inputs(const char *name, Inputs *inputs, const Module *module,
+                               Error *error) {
+  if (!read_amber_inputs(name, inputs, error)) return false;
+  FOR_EACH (SpecValue, value, inputs->spec_values) {
+    const Numeric numeric = numeric_of(module, next_with_spec_id(module, value->id, 0));
+    const uint64_t bits = (uint64_t)value->integer;
+    value->is_real = numeric.kind == FLOATING;
+    if (numeric.kind == SIGNED) value->integer = sign_extend(bits, 32);
+    if (numeric.kind == BOOLEAN) value->integer = bits != 0;
+    value->real = value->is_real ? float_from_bits(bits, 32) : (double)value->integer;
+  }
+  cut_to_fit(inputs, module);
+  return true;
+}
+
 bool load_inputs(const char *path, Inputs *inputs, const Module *const *modules, size_t count,
                  Error *error) {
+  if (script_path_length(path)) return load_script_inputs(path, inputs, modules[0], error);
   Text json = {0};
   const bool loaded =
       file_read_input(path, &json, error) &&
@@ -125,13 +173,9 @@ bool load_inputs(const char *path, Inputs *inputs, const Module *const *modules,
   return loaded;
 }
 
-char *inputs_file_beside(const char *path) {
-  char *beside = path_with_extension(path, INPUTS_EXTENSION);
-  struct stat status;
-  /* A link that leads nowhere is an error to report. */
-  if (!is_dash(path) && lstat(beside, &status) == 0) return beside;
-  free(beside);
-  return NULL;
+char *inputs_source_of(const char *seed) {
+  char *beside = file_beside(seed, INPUTS_EXTENSION);
+  return !beside && script_path_length(seed) ? copy_string(seed) : beside;
 }
 
 bool load_found_inputs(const char *path, Inputs *inputs, const Module *const *modules, size_t count,
@@ -155,7 +199,7 @@ static bool check_facts_agree(const SeedInputs *loaded, const Variant *seed, Err
 bool load_seed_inputs(SeedInputs *loaded, const char *named, const char *seed_path,
                       const Variant *seed, Error *error) {
   const Module *const module = &seed->module;
-  *loaded = (SeedInputs){named ? copy_string(named) : inputs_file_beside(seed_path)};
+  *loaded = (SeedInputs){named ? copy_string(named) : inputs_source_of(seed_path)};
   return !loaded->path || ((named ? load_inputs : load_found_inputs)(loaded->path, &loaded->inputs,
                                                                      &module, 1, error) &&
                            check_facts_agree(loaded, seed, error));
@@ -169,19 +213,7 @@ void seed_inputs_free(SeedInputs *loaded) {
 
 void describe_inputs(const Inputs *inputs, const Module *module, Text *json) {
   Inputs fitting = borrow_inputs(inputs);
-  Error ignored;
-  fitting.spec_values.count = fitting.overrides.count = 0;
-  FOR_EACH (const SpecValue, value, inputs->spec_values) {
-    if (check_spec_id(value, &module, 1, &ignored)) ARRAY_PUSH(fitting.spec_values, *value);
-  }
-  FOR_EACH (const BufferOverride, patch, inputs->overrides) {
-    Room room = {0};
-    add_room(module, &fitting, patch, &room);
-    if (patch->element >= room.descriptors || patch->offset >= room.size) continue;
-    BufferOverride cut = *patch;
-    cut.size = (uint32_t)MIN((uint64_t)cut.size, room.size - cut.offset);
-    ARRAY_PUSH(fitting.overrides, cut);
-  }
+  cut_to_fit(&fitting, module);
   if (!are_derived(&fitting)) inputs_write(&fitting, json);
   inputs_free(&fitting);
 }
@@ -194,13 +226,3 @@ void describe_inputs_of(const Inputs *inputs, const Words *module, Environment e
   module_free(&read);
 }
 
-bool has_spec_id(const Module *module, uint32_t id) {
-  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
-    uint32_t own = 0;
-    if (find_decoration(module, result_at(module, handle), WHOLE, SpvDecorationSpecId, &own) &&
-        own == id) {
-      return true;
-    }
-  }
-  return false;
-}

@@ -2,21 +2,21 @@
 #ifndef SPVMORPH_FUZZ_ORACLE_USER_INPUTS_H
 #define SPVMORPH_FUZZ_ORACLE_USER_INPUTS_H
 
+#include "fuzz/formats/seed_files.h"
 #include "run/inputs.h"
 #include "transforms/core/variant.h"
-
-#define INPUTS_EXTENSION ".inputs.json"
 
 /* Reads an inputs file. Fails on anything that a run would ignore or cut: a buffer, push constants
  * or a specialization constant that none of the modules declares, data past the end, or a value
  * that its constant cannot hold. Call it before uniforms are pinned, so that the error numbers
- * entries as the user did. */
+ * entries as the user did. A shader of an Amber script may stand for the file: what the
+ * script gives it is then cut to fit. */
 bool load_inputs(const char *path, Inputs *inputs, const Module *const *modules, size_t count,
                  Error *error);
 
-/* The path of the inputs file that goes with a module or a sequence; null if there is no such file.
- * The caller frees. */
-char *inputs_file_beside(const char *path);
+/* The inputs file that goes with a seed or a sequence, or else the seed's own name if it is in an
+ * Amber script; null if it has no inputs. The caller frees. */
+char *inputs_source_of(const char *seed);
 /* As load_inputs, for a file that was found and not named: it must be a plain one. */
 bool load_found_inputs(const char *path, Inputs *inputs, const Module *const *modules, size_t count,
                        Error *error);

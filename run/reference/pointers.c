@@ -91,8 +91,9 @@ static bool perform_element_chain(Machine *machine, Invocation *invocation, cons
         has_decoration(machine->module, pointee, SpvDecorationBufferBlock)) {
       return UNDEFINED_BEHAVIOUR(machine, action, "a pointer to a block is stepped");
     }
-    if (!object->size)
+    if (!object->size) {
       return UNSUPPORTED(machine, action, "stepping a pointer through private memory");
+    }
     const double offset =
         target_of(pointer).offset + (double)element * element_stride(machine, action, pointer);
     if (offset < 0 || offset > object->size) {

@@ -108,7 +108,7 @@ static void read_texel(Sampling *sampling, int64_t layer, uint32_t level, const 
   const ImageRequest *request = sampling->request;
   const Image *image = request->image;
   uint64_t channels[4];
-  derived_texel(image, level, number_texel(image, level, position, layer, 0), channels);
+  initial_texel(image, level, number_texel(image, level, position, layer, 0), channels);
   for (uint32_t i = 0; i < 4; i++) {
     values[i] = image->channel.kind == FLOATING ? float_from_bits(channels[i], image->channel.width)
                                                 : (double)channels[i];

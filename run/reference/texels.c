@@ -48,7 +48,7 @@ static bool perform_read(Machine *machine, Invocation *invocation, const Action 
     return UNDEFINED_BEHAVIOUR(machine, action, "the texel is out of range");
   }
   uint64_t channels[4];
-  derived_texel(request.image, level, texel, channels);
+  initial_texel(request.image, level, texel, channels);
   for (uint32_t i = 0; i < MIN(action->count, 4U); i++) {
     result[i] = (Cell){channels[i]};
     if (machine->objects.items[request.object].flags &&

@@ -74,8 +74,9 @@ static bool has_in_full(const Offer *offer, uint32_t capability) {
   for (const CapabilityRow *row = capability_rows; row < capability_rows + capability_row_count;
        row++) {
     const bool counts = !row->atomics_in || row->atomics_in == SpvStorageClassStorageBuffer;
-    if (counts && capability_implies(capability, row->capability) && !meets(offer, row))
+    if (counts && capability_implies(capability, row->capability) && !meets(offer, row)) {
       return false;
+    }
   }
   return true;
 }
@@ -84,7 +85,8 @@ void list_capabilities(const Offer *offer, DeviceDescription *device) {
   for (size_t i = 0; i < capability_row_count && device->capability_count < MAX_DEVICE_CAPABILITIES;
        i++) {
     const uint32_t capability = capability_rows[i].capability;
-    if (has_in_full(offer, capability))
+    if (has_in_full(offer, capability)) {
       device->capabilities[device->capability_count++] = capability;
+    }
   }
 }

@@ -93,7 +93,7 @@ void pack_texels(const Image *image, uint8_t *packed) {
   for (uint32_t level = 0; level < image->levels; level++) {
     for (uint32_t texel = 0; texel < texel_count(image, level); texel++) {
       uint64_t channels[4];
-      derived_texel(image, level, texel, channels);
+      initial_texel(image, level, texel, channels);
       for (uint32_t i = 0; i < 4 && packed_bits(image, i); i++) {
         const uint32_t stored = packed_bits(image, i);
         const uint64_t bits = encode_channel(image, stored, channels[i]) & width_mask(stored);
