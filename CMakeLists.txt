@@ -43,15 +43,17 @@ endforeach()
 list(TRANSFORM families PREPEND spvmorph_transforms_)
 add_layer(transforms USES ${families})
 add_layer(run USES spvmorph_ir PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
-add_layer(fuzz/formats USES spvmorph_run)
+add_layer(fuzz/formats USES spvmorph_run spvmorph_proto)
 add_layer(fuzz/oracle USES spvmorph_transforms spvmorph_fuzz_formats)
 add_layer(fuzz/engine GENERATED ${EMBEDDED_CORPUS}
   USES spvmorph_transforms spvmorph_fuzz_oracle PkgConfig::XXHASH Threads::Threads)
+add_layer(fuzz/export USES spvmorph_fuzz_oracle)
 add_layer(fuzz/minimize USES spvmorph_fuzz_engine)
 add_layer(fuzz/targets EXCEPT fuzz/targets/adapters/naga_stand_in.c
   USES spvmorph_fuzz_oracle PkgConfig::LIBDW)
 add_layer(fuzz/campaign
-  USES spvmorph_fuzz_minimize spvmorph_fuzz_targets PkgConfig::SQLITE PkgConfig::PNG)
+  USES spvmorph_fuzz_minimize spvmorph_fuzz_targets spvmorph_fuzz_export PkgConfig::SQLITE
+     PkgConfig::PNG)
 add_layer(fuzz/report USES spvmorph_fuzz_campaign)
 add_layer(fuzz/api EXCEPT fuzz/api/libfuzzer/entry.c
   USES spvmorph_fuzz_minimize spvmorph_fuzz_targets)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-ENUMS = ["Capability", "ExecutionModel", "ExecutionMode", "StorageClass", "BuiltIn", "Decoration",
+ENUMS = ["Capability", "Dim", "ExecutionModel", "ExecutionMode", "StorageClass", "BuiltIn", "Decoration",
          "SourceLanguage"]
 
 

@@ -12,7 +12,7 @@ typedef struct {
   uint32_t value;
 } Enumerant;
 
-extern const Enumerant opcode_names[], glsl_names[], capability_names[], execution_model_names[],
+extern const Enumerant opcode_names[], glsl_names[], capability_names[], dim_names[], execution_model_names[],
     execution_mode_names[], storage_class_names[], built_in_names[], decoration_names[],
     source_language_names[];
 

@@ -15,6 +15,8 @@ static inline json_t *json_text_or_null(const char *text) {
 }
 /* Appends it indented, with a line break at the end, and releases it. */
 void append_json(json_t *json, Text *text);
+/* The same without blanks, for a program to read. */
+void append_json_line(json_t *json, Text *text);
 
 /* Appends the message as JSON that is easy to edit and to diff: camelCase keys, default values
  * left out, one line for each top-level field and for each item of a top-level list of messages. */

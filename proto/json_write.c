@@ -39,11 +39,15 @@ static int append_to_text(const char *bytes, size_t size, void *text) {
   return 0;
 }
 
-void append_json(json_t *json, Text *text) {
-  json_dump_callback(json, append_to_text, text, JSON_INDENT(2));
+static void append_and_release(json_t *json, size_t flags, Text *text) {
+  json_dump_callback(json, append_to_text, text, flags);
   text_append(text, "\n", 1);
   json_decref(json);
 }
+
+void append_json(json_t *json, Text *text) { append_and_release(json, JSON_INDENT(2), text); }
+
+void append_json_line(json_t *json, Text *text) { append_and_release(json, JSON_COMPACT, text); }
 
 /* protobuf-c unpacks any bytes as a string. */
 static void write_string(const char *string, Text *json) {

@@ -10,7 +10,7 @@ Tolerance tolerance_of(uint32_t width) {
                        : (Tolerance){1e-12, 1e-9};
 }
 
-static double value_of(const Output *output) {
+double value_of_output(const Output *output) {
   const Numeric numeric = output->numeric;
   if (numeric.kind == FLOATING) return float_from_bits(output->bits, numeric.width);
   return numeric.kind == SIGNED ? (double)sign_extend(output->bits, numeric.width)
@@ -24,13 +24,13 @@ static bool are_floats(const Output *a, const Output *b) {
 
 static bool are_alike(const Output *a, const Output *b) {
   return (a->numeric.width == b->numeric.width && a->bits == b->bits) ||
-         (are_floats(a, b) && isnan(value_of(a)) && isnan(value_of(b)));
+         (are_floats(a, b) && isnan(value_of_output(a)) && isnan(value_of_output(b)));
 }
 
 bool are_within_tolerance(const Output *a, const Output *b) {
   if (are_alike(a, b)) return true;
-  const double x = value_of(a);
-  const double y = value_of(b);
+  const double x = value_of_output(a);
+  const double y = value_of_output(b);
   const Tolerance tolerance = tolerance_of(a->numeric.width);
   return are_floats(a, b) && isfinite(x) && isfinite(y) &&
          fabs(x - y) <= tolerance.absolute + tolerance.relative * fmax(fabs(x), fabs(y));
@@ -76,7 +76,7 @@ static bool run_allows(const Outcome *run, Trust trust, const Output *found, boo
   Output same_type = *found;
   same_type.numeric = expected->numeric;
   if (are_alike(expected, &same_type)) return true;
-  const double distance = fabs(value_of(expected) - value_of(&same_type));
+  const double distance = fabs(value_of_output(expected) - value_of_output(&same_type));
   return expected->error > 0 ? distance <= expected->error : expected->either_sign && distance == 0;
 }
 

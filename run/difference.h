@@ -25,6 +25,7 @@ typedef struct {
   double absolute, relative;
 } Tolerance;
 
+double value_of_output(const Output *output);
 Tolerance tolerance_of(uint32_t width);
 bool are_within_tolerance(const Output *a, const Output *b);
 

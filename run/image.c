@@ -5,7 +5,7 @@
 
 #include "base/random.h"
 
-enum { WIDTH = 32, DEPTH = 4, LAYERS = 4, LEVELS = 6, SAMPLES = 4, BUFFER_TEXELS = 256 };
+enum { WIDTH = 32, DEPTH = 4, LAYERS = 4, SAMPLES = 4, BUFFER_TEXELS = 256 };
 
 #define FORMATS(suffix, kind, bits)                                                              \
   [SpvImageFormatR##suffix] = {kind, {bits}}, [SpvImageFormatRg##suffix] = {kind, {bits, bits}}, \
@@ -76,7 +76,7 @@ bool describe_image(const Module *module, Id type, bool storage, uint32_t uses, 
   image->extent[2] = image->axes > 2 ? DEPTH : 1;
   image->layers = (image->arrayed ? LAYERS : 1U) * (dim == SpvDimCube ? CUBE_FACES : 1U);
   image->samples = image->multisampled ? SAMPLES : 1;
-  image->levels = storage || image->multisampled || dim > SpvDimCube ? 1 : LEVELS;
+  image->levels = storage || image->multisampled || dim > SpvDimCube ? 1 : USUAL_MIP_LEVELS;
   const SpvImageFormat declared = (SpvImageFormat)operand_of(module, type, 6);
   return dim <= SpvDimSubpassData && channel.kind &&
          set_format(image, choose_format(declared, channel, uses));

@@ -5,7 +5,7 @@
 #include "run/estimate.h"
 #include "run/image_use.h"
 
-enum { CUBE_FACES = 6 };
+enum { CUBE_FACES = 6, USUAL_MIP_LEVELS = 6 };
 
 typedef enum {
   CHANNEL_FLOAT,

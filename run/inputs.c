@@ -1,129 +1,24 @@
 /* Reads an inputs file. An error gains its place from the inside out, as in "buffers[0]: u8[2]". */
 #include "run/inputs.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
-#include "run/cell.h"
+#include "run/image.h"
 
 enum { MAX_ARRAY_LENGTH = 1 << 24, LEAST_IMAGE_SIZE = 32, GREATEST_IMAGE_SIZE = 256 };
 
 const char *const value_sort_keys[SORT_COUNT] = {
     [SORT_PARAMETERS] = "parameters", [SORT_DATA] = "data", [SORT_FLOATS] = "floats"};
 
-static const struct {
-  const char *key;
-  Numeric numeric;
-} data_types[] = {
-    {"i8", {SIGNED, 8, 1}},     {"u8", {UNSIGNED, 8, 1}},   {"i16", {SIGNED, 16, 1}},
-    {"u16", {UNSIGNED, 16, 1}}, {"i32", {SIGNED, 32, 1}},   {"u32", {UNSIGNED, 32, 1}},
-    {"i64", {SIGNED, 64, 1}},   {"u64", {UNSIGNED, 64, 1}}, {"f16", {FLOATING, 16, 1}},
-    {"f32", {FLOATING, 32, 1}}, {"f64", {FLOATING, 64, 1}},
-};
-
-static const char data_keys[] = "i8, u8, i16, u16, i32, u32, i64, u64, f16, f32 or f64";
-
-typedef struct {
-  bool negative;
-  uint64_t magnitude;
-} Integer;
-
-static bool expected(const char *what, const json_t *json, Error *error) {
-  char *text = json_dumps(json, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-  const char *found = json_is_array(json) ? "an array" : json_is_object(json) ? "an object" : text;
-  error_set(error, "expected %s, not %.60s", what, found ? found : "this");
-  free(text);
-  return false;
-}
-
-/* Quotes are allowed, since JSON readers take no bare integer above 2^63 - 1. */
-static bool to_integer(const json_t *json, Integer *integer) {
-  if (json_is_string(json)) {
-    const char *digits = json_string_value(json);
-    integer->negative = *digits == '-';
-    return parse_unsigned(digits + integer->negative, UINT64_MAX, &integer->magnitude);
-  }
-  json_int_t value = json_integer_value(json);
-  const double real = json_real_value(json);
-  /* From 2^53 on, parsing may have rounded the number. */
-  const bool whole = json_is_real(json) && fabs(real) < 0x1p53 && real == trunc(real);
-  if (whole) value = (json_int_t)real;
-  *integer = (Integer){value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value};
-  return whole || json_is_integer(json);
-}
-
-static bool read_integer(const json_t *json, int64_t least, uint64_t greatest, uint64_t *bits,
-                         Error *error) {
-  Integer integer;
-  if (!to_integer(json, &integer)) return expected("a whole number", json, error);
-  *bits = integer.negative ? -integer.magnitude : integer.magnitude;
-  const bool in_range = integer.negative && integer.magnitude
-                            ? least < 0 && integer.magnitude <= -(uint64_t)least
-                            : *bits <= greatest && (least < 0 || *bits >= (uint64_t)least);
-  return in_range || FAIL(error, "%s%llu is not from %lld to %llu", integer.negative ? "-" : "",
-                          (unsigned long long)integer.magnitude, (long long)least,
-                          (unsigned long long)greatest);
-}
-
-static bool read_word(const json_t *json, uint32_t least, uint32_t greatest, uint32_t *word,
-                      Error *error) {
-  uint64_t bits = 0;
-  const bool valid = read_integer(json, least, greatest, &bits, error);
-  *word = (uint32_t)bits;
-  return valid;
-}
-
-static bool to_real(const json_t *json, double *real) {
-  const char *word = json_is_string(json) ? json_string_value(json) : "";
-  *real = strcmp(word, "nan") == 0    ? NAN
-          : strcmp(word, "inf") == 0  ? INFINITY
-          : strcmp(word, "-inf") == 0 ? -INFINITY
-                                      : json_number_value(json);
-  return json_is_number(json) || !isfinite(*real);
-}
-
-static bool read_datum(const json_t *json, Numeric numeric, uint64_t *bits, Error *error) {
-  const uint64_t mask = width_mask(numeric.width);
-  if (numeric.kind == UNSIGNED) return read_integer(json, 0, mask, bits, error);
-  if (numeric.kind == SIGNED) {
-    return read_integer(json, -(int64_t)(mask / 2) - 1, mask / 2, bits, error);
-  }
-  double real = 0;
-  if (!to_real(json, &real)) return expected("a number, \"inf\", \"-inf\" or \"nan\"", json, error);
-  *bits = float_to_bits(real, numeric.width);
-  return !isfinite(real) || is_finite(numeric, *bits) ||
-         FAIL(error, "%g is too large for a %u-bit float", real, numeric.width);
-}
-
-static bool read_data(Inputs *inputs, const char *key, const json_t *json, BufferOverride *override,
-                      Error *error) {
-  Numeric numeric = {0};
-  for (size_t i = 0; i < LENGTH(data_types); i++) {
-    if (strcmp(key, data_types[i].key) == 0) numeric = data_types[i].numeric;
-  }
-  if (!numeric.kind) {
-    return FAIL(error, "unknown key \"%s\"; the keys are %soffset and one of %s", key,
-                override->push_constants ? "" : "set, binding, element, ", data_keys);
+static bool read_contents(Inputs *inputs, const char *key, const json_t *json,
+                          BufferOverride *override, Error *error) {
+  if (!data_type_named(key).kind) {
+    return FAIL(error, "unknown key \"%s\"; the keys are %soffset and one of " DATA_KEYS, key,
+                override->push_constants ? "" : "set, binding, element, ");
   }
   if (override->bytes) return FAIL(error, "%s is a second data key; give it its own entry", key);
-  if (!json_is_array(json)) return expected("an array", json, error) || FAIL_IN(error, "%s", key);
-  const size_t count = json_array_size(json);
-  const uint32_t size = numeric.width / 8;
-  if (!count || count > UINT32_MAX / size) {
-    return FAIL(error, "%s: the array is %s", key, count ? "too long" : "empty");
-  }
-  uint8_t *bytes = arena_allocate(&inputs->arena, count * size);
-  for (size_t i = 0; i < count; i++) {
-    uint64_t bits = 0;
-    if (!read_datum(json_array_get(json, i), numeric, &bits, error)) {
-      return FAIL_IN(error, "%s[%zu]", key, i);
-    }
-    write_scalar(bytes + i * size, size, bits);
-  }
-  override->bytes = bytes;
-  override->size = (uint32_t)count * size;
-  return true;
+  return read_data(key, json, &inputs->arena, &override->bytes, &override->size, error);
 }
 
 static uint32_t *word_of_override(BufferOverride *override, const char *key) {
@@ -135,19 +30,19 @@ static uint32_t *word_of_override(BufferOverride *override, const char *key) {
 }
 
 static bool read_override(Inputs *inputs, json_t *json, bool push_constants, Error *error) {
-  if (!json_is_object(json)) return expected("an object", json, error);
+  if (!json_is_object(json)) return fail_as_unexpected("an object", json, error);
   BufferOverride override = {.push_constants = push_constants};
   const char *key = NULL;
   const json_t *value = NULL;
   json_object_foreach(json, key, value) {
     uint32_t *word = word_of_override(&override, key);
     if (word && !read_word(value, 0, UINT32_MAX, word, error)) return FAIL_IN(error, "%s", key);
-    if (!word && !read_data(inputs, key, value, &override, error)) return false;
+    if (!word && !read_contents(inputs, key, value, &override, error)) return false;
   }
   if (!push_constants && !json_object_get(json, "binding")) {
     return FAIL(error, "\"binding\" is missing");
   }
-  if (!override.bytes) return FAIL(error, "there is no data; give one of %s", data_keys);
+  if (!override.bytes) return FAIL(error, "there is no data; give one of " DATA_KEYS);
   if (override.size > UINT32_MAX - override.offset) {
     return FAIL(error, "the data ends beyond 4 GiB");
   }
@@ -160,7 +55,7 @@ static bool read_overrides(Inputs *inputs, const char *key, json_t *json, bool p
   if (push_constants && json_is_object(json)) {
     return read_override(inputs, json, true, error) || FAIL_IN(error, "%s", key);
   }
-  if (!json_is_array(json)) return expected("an array", json, error) || FAIL_IN(error, "%s", key);
+  if (!json_is_array(json)) return fail_as_unexpected("an array", json, error) || FAIL_IN(error, "%s", key);
   for (size_t i = 0; i < json_array_size(json); i++) {
     if (!read_override(inputs, json_array_get(json, i), push_constants, error)) {
       return FAIL_IN(error, "%s[%zu]", key, i);
@@ -187,7 +82,7 @@ static bool read_spec_value(Inputs *inputs, const char *key, const json_t *json,
     value.real = integer.negative ? -(double)integer.magnitude : (double)integer.magnitude;
   } else if (!json_is_boolean(json)) {
     value.is_real = true;
-    if (!to_real(json, &value.real)) return expected("a number, true or false", json, error);
+    if (!to_real(json, &value.real)) return fail_as_unexpected("a number, true or false", json, error);
   }
   ARRAY_PUSH(inputs->spec_values, value);
   return true;
@@ -195,7 +90,7 @@ static bool read_spec_value(Inputs *inputs, const char *key, const json_t *json,
 
 static bool read_spec_values(Inputs *inputs, json_t *json, Error *error) {
   if (!json_is_object(json)) {
-    return expected("an object", json, error) || FAIL_IN(error, "specConstants");
+    return fail_as_unexpected("an object", json, error) || FAIL_IN(error, "specConstants");
   }
   const char *key = NULL;
   const json_t *value = NULL;
@@ -230,7 +125,7 @@ static bool read_image_size(Inputs *inputs, const json_t *json, Error *error) {
 static bool read_limit(const json_t *json, ValueSort sort, double *limit, Error *error) {
   if (sort == SORT_FLOATS) {
     *limit = json_number_value(json);
-    return json_is_number(json) || expected("a number", json, error);
+    return json_is_number(json) || fail_as_unexpected("a number", json, error);
   }
   uint64_t bits = 0;
   const bool valid = read_integer(json, INT32_MIN, UINT32_MAX, &bits, error);
@@ -270,6 +165,9 @@ static bool read_member(Inputs *inputs, const char *key, json_t *json, Error *er
   if (strcmp(key, "imageSize") == 0) {
     return read_image_size(inputs, json, error) || FAIL_IN(error, "%s", key);
   }
+  if (strcmp(key, "mipLevels") == 0) {
+    return read_word(json, 1, USUAL_MIP_LEVELS, &inputs->mip_levels, error) || FAIL_IN(error, "%s", key);
+  }
   if (strcmp(key, "buffers") == 0) return read_overrides(inputs, key, json, false, error);
   if (strcmp(key, "pushConstants") == 0) return read_overrides(inputs, key, json, true, error);
   if (strcmp(key, "specConstants") == 0) return read_spec_values(inputs, json, error);
@@ -287,12 +185,12 @@ static bool read_member(Inputs *inputs, const char *key, json_t *json, Error *er
   }
   return FAIL(error,
               "unknown key \"%s\"; the keys are dispatch, seed, buffers, pushConstants, "
-              "specConstants, parameters, data, floats, arrayLength, imageSize and firstWorkgroup",
+              "specConstants, parameters, data, floats, arrayLength, imageSize, mipLevels and " "firstWorkgroup",
               key);
 }
 
-static bool read_root(Inputs *inputs, json_t *root, Error *error) {
-  if (!json_is_object(root)) return expected("an object", root, error);
+bool inputs_from_json(Inputs *inputs, json_t *root, Error *error) {
+  if (!json_is_object(root)) return fail_as_unexpected("an object", root, error);
   const char *key = NULL;
   json_t *value = NULL;
   json_object_foreach(root, key, value) {
@@ -302,16 +200,8 @@ static bool read_root(Inputs *inputs, json_t *root, Error *error) {
 }
 
 bool inputs_parse(Inputs *inputs, Text *json, Error *error) {
-  text_normalize_encoding(json);
-  json_error_t problem;
-  json_t *root = json_loadb(text_string(json), json->count,
-                            JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
-  if (!root) {
-    const bool overflow = json_error_code(&problem) == json_error_numeric_overflow;
-    return FAIL(error, "line %d, column %d: %s%s", problem.line, MAX(problem.column, 1),
-                problem.text, overflow ? "; put a 64-bit integer in quotes" : "");
-  }
-  const bool parsed = read_root(inputs, root, error);
+  json_t *root = parse_json_text(json, error);
+  const bool parsed = root && inputs_from_json(inputs, root, error);
   json_decref(root);
   return parsed;
 }

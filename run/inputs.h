@@ -3,6 +3,7 @@
 #define SPVMORPH_RUN_INPUTS_H
 
 #include "ir/declarations.h"
+#include "run/json_values.h"
 
 /* Bytes that replace part of a buffer's or the push constants' derived contents. A buffer that
  * ends in a runtime array ends with its last override, if that reaches the array. So does a texel
@@ -48,6 +49,7 @@ typedef struct {
   uint32_t dispatch[3]; /* Workgroups; 0 means 1. */
   uint32_t first_workgroup[3];
   uint32_t image_size; /* The width and height of 2D images with one sample; 0 for the usual. */
+  uint32_t mip_levels; /* Of the images that have several; 0 for the usual. */
   uint64_t seed;       /* Selects another set of derived values. */
   Distribution derived[SORT_COUNT];
   uint32_t array_length; /* Of runtime arrays; 0 for one that suits the dispatch. */
@@ -68,6 +70,8 @@ extern const char *const value_sort_keys[SORT_COUNT];
 
 /* Adds what the JSON says, in the form of docs/running.md. The error gives the place. */
 bool inputs_parse(Inputs *inputs, Text *json, Error *error);
+bool inputs_from_json(Inputs *inputs, json_t *root, Error *error);
+json_t *inputs_json(const Inputs *inputs);
 /* Appends one line of JSON, without a line break, that parses to the same inputs. */
 void inputs_write(const Inputs *inputs, Text *json);
 /* Whether they say nothing. */

@@ -267,6 +267,7 @@ static bool provide_buffer(Launch *launch, Resource *resource, uint32_t layout, 
 }
 
 static void resize_image(const Inputs *inputs, Image *image) {
+  if (inputs->mip_levels) image->levels = MIN(image->levels, inputs->mip_levels);
   if (!inputs->image_size || image->dim != SpvDim2D || image->multisampled) return;
   image->extent[0] = image->extent[1] = inputs->image_size;
 }

@@ -63,6 +63,10 @@ typedef struct {
   bool either_sign; /* If it is a zero. */
 } Output;
 
+static inline Output discard_output(uint32_t invocation) {
+  return (Output){{SPACE_DISCARDED, .element = invocation}, BOOL, 1, true};
+}
+
 /* Where a device may differ from the interpreter. Zeroed, they are the interpreter's own. */
 typedef struct {
   uint32_t sub_texel_bits, mipmap_bits;

@@ -15,7 +15,13 @@ enum {
   TILE_SIZE = 4,
   TILE_FRAGMENTS = TILE_SIZE * TILE_SIZE,
   TILE_COUNT = FRAGMENT_COUNT / TILE_FRAGMENTS,
+  FRAMEBUFFER_WIDTH = GRID_LEFT + GRID_SIZE,
+  FRAMEBUFFER_HEIGHT = GRID_TOP + GRID_SIZE,
 };
+
+/* What every channel of an attachment starts as: a float between 0 and 1 that no shader is likely
+ * to give. */
+enum { CLEARED_CHANNEL = 0x3F3B26A9 };
 
 /* From the grid's upper left. */
 typedef struct {

@@ -74,25 +74,33 @@ void fill_image(Resource *resource) {
   }
 }
 
+Site site_in(const Resource *resource, uint32_t offset) {
+  if (resource->kind == RESOURCE_ADDRESSED) {
+    return (Site){SPACE_ADDRESS, (uint32_t)(resource->address >> 32), (uint32_t)resource->address,
+                  .offset = offset};
+  }
+  const bool is_image = resource->kind == RESOURCE_STORAGE_IMAGE;
+  return (Site){is_image ? SPACE_IMAGE : SPACE_BUFFER, resource->binding.set,
+                resource->binding.binding, resource->element,
+                is_image ? offset / (resource->image.channel.width / 8) : offset};
+}
+
+Numeric scalar_in(const Resource *resource, uint32_t offset) {
+  const uint8_t tag = resource->tags.items[offset];
+  return (Numeric){(ScalarKind)(tag >> 4), size_in_tag(tag) * 8, 1};
+}
+
 void collect_outputs(const Resource *resource, const uint8_t *final, const uint8_t *flags,
                      Outcome *outcome) {
-  Site site = {resource->kind == RESOURCE_STORAGE_IMAGE ? SPACE_IMAGE : SPACE_BUFFER,
-               resource->binding.set, resource->binding.binding, resource->element};
-  if (resource->kind == RESOURCE_ADDRESSED) {
-    site = (Site){SPACE_ADDRESS, (uint32_t)(resource->address >> 32), (uint32_t)resource->address};
-  }
   for (uint32_t offset = 0; offset < resource->bytes.count; offset++) {
-    const uint8_t tag = resource->tags.items[offset];
-    const uint32_t size = size_in_tag(tag);
+    const uint32_t size = size_in_tag(resource->tags.items[offset]);
     if (!size) continue;
     const uint64_t initial = read_scalar(resource->bytes.items + offset, size);
     const uint64_t bits = read_scalar(final + offset, size);
     uint32_t flag = 0;
     for (uint32_t i = 0; flags && i < size; i++) flag |= flags[offset + i];
-    site.offset = site.space == SPACE_IMAGE ? offset / size : offset;
     if (bits != initial || flag) {
-      ARRAY_PUSH(outcome->outputs, (Output){site,
-                                            {(ScalarKind)(tag >> 4), size * 8, 1},
+      ARRAY_PUSH(outcome->outputs, (Output){site_in(resource, offset), scalar_in(resource, offset),
                                             bits,
                                             true,
                                             initial,
@@ -100,4 +108,16 @@ void collect_outputs(const Resource *resource, const uint8_t *final, const uint8
     }
     offset += size - 1;
   }
+}
+
+Bytes final_bytes(const Resource *resource, const Outcome *outcome) {
+  Bytes bytes = {0};
+  ARRAY_COPY(bytes, resource->bytes);
+  for (uint32_t offset = 0; offset < bytes.count; offset++) {
+    const Site site = site_in(resource, offset);
+    const uint32_t size = size_in_tag(resource->tags.items[offset]);
+    const Output *output = size ? find_output(outcome, &site) : NULL;
+    if (output) write_scalar(bytes.items + offset, size, output->bits);
+  }
+  return bytes;
 }

@@ -48,6 +48,10 @@ static inline bool is_writable(const Resource *resource) {
          resource->kind == RESOURCE_ADDRESSED;
 }
 
+static inline bool has_sampler(const Resource *resource) {
+  return resource->kind == RESOURCE_SAMPLER || resource->kind == RESOURCE_COMBINED_IMAGE;
+}
+
 /* Gives a scalar of a buffer or a region its tag and these bits. Where aliases overlap, the first
  * one's scalars stand, and what they leave of this one is read back byte by byte. */
 void declare_scalar(Resource *resource, const Layout *leaf, uint32_t offset, uint64_t bits);
@@ -64,5 +68,11 @@ enum { BYTE_WRITTEN = 1, BYTE_IRRELEVANT = 2 };
  * outcome afterwards. */
 void collect_outputs(const Resource *resource, const uint8_t *final, const uint8_t *flags,
                      Outcome *outcome);
+/* The reverse: what the resource holds after a run with this outcome. The caller frees. */
+Bytes final_bytes(const Resource *resource, const Outcome *outcome);
+/* Of the scalar that starts at this byte. */
+Site site_in(const Resource *resource, uint32_t offset);
+/* Its kind is NOT_NUMERIC if no scalar starts there. */
+Numeric scalar_in(const Resource *resource, uint32_t offset);
 
 #endif

@@ -73,6 +73,31 @@ Plane plane_of(const Launch *launch, const InterfaceScalar *scalar, uint32_t til
   return plane;
 }
 
+/* How far along an axis a corner lies, from 0 to 1. The order of the corners gives the facing. */
+static double corner_place(uint32_t number, uint32_t axis) {
+  return number % 3 == (is_back_facing(number / 3) ? 2 - axis : 1 + axis);
+}
+
+double corner_position(uint32_t number, uint32_t axis) {
+  return axis < 2 ? 2 * corner_place(number, axis) - 1 : axis == 2 ? depth_of_tile(number / 3) : 1;
+}
+
+uint32_t value_at_corner(const Launch *launch, const InterfaceScalar *scalar,
+                                uint32_t number) {
+  const Numeric numeric = scalar->leaf.numeric;
+  if (!scalar->flat) {
+    const double value =
+        plane_at(plane_of(launch, scalar, number / 3), TRIANGLE_SIZE * corner_place(number, 0),
+                 TRIANGLE_SIZE * corner_place(number, 1));
+    return (uint32_t)float_to_bits(value, 32);
+  }
+  /* Only the first corner counts. The others differ, so that it is never a constant. */
+  const uint64_t bits = flat_varying(launch, scalar, number / 3);
+  if (is_integer(numeric)) return (uint32_t)bits + number % 3;
+  const double value = float_from_bits(bits, numeric.width);
+  return (uint32_t)float_to_bits(number % 3 ? value + 1 : value, 32);
+}
+
 /* Vulkan states no precision. This is a few roundings at the size of the triangle's corners. With
  * relaxed precision, those may also be kept in 16 bits. */
 double interpolation_error(Plane plane, uint32_t width, bool is_relaxed) {

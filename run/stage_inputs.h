@@ -32,4 +32,11 @@ double interpolation_error(Plane plane, uint32_t width, bool is_relaxed);
 uint64_t flat_varying(const Launch *launch, const InterfaceScalar *scalar, uint32_t tile);
 uint64_t vertex_attribute(const Launch *launch, const InterfaceScalar *scalar, uint32_t vertex);
 
+/* Corners are numbered through the tiles' triangles, which face the front if they go clockwise. */
+
+/* In clip space, where the viewport is TRIANGLE_SIZE square and starts at the tile. */
+double corner_position(uint32_t number, uint32_t axis);
+/* A 32-bit float, or else an integer, whatever the varying's width. */
+uint32_t value_at_corner(const Launch *launch, const InterfaceScalar *scalar, uint32_t number);
+
 #endif

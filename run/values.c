@@ -19,9 +19,9 @@ uint32_t slot_of(Values *values, Id id) {
   return *slot = reserve_slots(values, MAX(cells, 1U));
 }
 
-uint64_t constant_value(Values *values, Id id) {
-  const uint32_t slot = slot_of(values, id);
-  return slot < values->globals.count ? values->globals.items[slot].bits : 0;
+uint64_t constant_value(const Values *values, Id id) {
+  const uint32_t slot = values->slots.items[definition_of(values->module, id)];
+  return slot && slot < values->globals.count ? values->globals.items[slot].bits : 0;
 }
 
 /* `user` is the instruction that has the indices, if any. */

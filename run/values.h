@@ -27,7 +27,7 @@ uint32_t reserve_slots(Values *values, uint32_t count);
 /* Gives the id its slots if it has none. */
 uint32_t slot_of(Values *values, Id id);
 /* Of a scalar constant, specialized. */
-uint64_t constant_value(Values *values, Id id);
+uint64_t constant_value(const Values *values, Id id);
 
 /* Where a part of a value lies, counted in cells from the value's start. */
 Member locate_part(Values *values, Id type, const Path *path);

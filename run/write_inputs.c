@@ -1,5 +1,4 @@
 /* Writes an inputs file. */
-#include <jansson.h>
 #include <math.h>
 
 #include "run/inputs.h"
@@ -26,12 +25,8 @@ static json_t *override_json(const BufferOverride *override) {
                      : json_pack("{sI sI sI}", "set", (json_int_t) override->binding.set, "binding",
                                  (json_int_t) override->binding.binding, "element",
                                  (json_int_t) override->element);
-  json_t *bytes = json_array();
-  for (uint32_t i = 0; i < override->size; i++) {
-    json_array_append_new(bytes, json_integer(override->bytes[i]));
-  }
   json_object_set_new(json, "offset", json_integer(override->offset));
-  json_object_set_new(json, "u8", bytes);
+  json_object_set_new(json, "u8", bytes_json(override->bytes, override->size));
   return json;
 }
 
@@ -41,11 +36,6 @@ static json_t *spec_value_json(const SpecValue *value) {
   }
   if (isfinite(value->real)) return json_real(value->real);
   return json_string(isnan(value->real) ? "nan" : value->real > 0 ? "inf" : "-inf");
-}
-
-static void append_to(json_t *root, const char *key, json_t *item) {
-  if (!json_object_get(root, key)) json_object_set_new(root, key, json_array());
-  json_array_append_new(json_object_get(root, key), item);
 }
 
 static void add_spec_values(const Inputs *inputs, json_t *root) {
@@ -61,26 +51,27 @@ static void add_spec_values(const Inputs *inputs, json_t *root) {
   json_object_set_new(root, "specConstants", values);
 }
 
-static json_t *inputs_json(const Inputs *inputs) {
+json_t *inputs_json(const Inputs *inputs) {
   json_t *root = json_object();
   for (size_t i = 0; inputs->dispatch[0] && i < LENGTH(inputs->dispatch); i++) {
-    append_to(root, "dispatch", json_integer(MAX(inputs->dispatch[i], 1U)));
+    append_under(root, "dispatch", json_integer(MAX(inputs->dispatch[i], 1U)));
   }
   for (size_t i = 0; has_first_workgroup(inputs) && i < LENGTH(inputs->first_workgroup); i++) {
-    append_to(root, "firstWorkgroup", json_integer(inputs->first_workgroup[i]));
+    append_under(root, "firstWorkgroup", json_integer(inputs->first_workgroup[i]));
   }
   if (inputs->image_size) json_object_set_new(root, "imageSize", json_integer(inputs->image_size));
+  if (inputs->mip_levels) json_object_set_new(root, "mipLevels", json_integer(inputs->mip_levels));
   if (inputs->seed) json_object_set_new(root, "seed", unsigned_json(inputs->seed));
   for (ValueSort sort = 0; sort < SORT_COUNT; sort++) {
     for (uint32_t i = 0; i < inputs->derived[sort].count; i++) {
-      append_to(root, value_sort_keys[sort], range_json(inputs->derived[sort].ranges[i], sort));
+      append_under(root, value_sort_keys[sort], range_json(inputs->derived[sort].ranges[i], sort));
     }
   }
   if (inputs->array_length) {
     json_object_set_new(root, "arrayLength", json_integer(inputs->array_length));
   }
   FOR_EACH (const BufferOverride, override, inputs->overrides) {
-    append_to(root, override->push_constants ? "pushConstants" : "buffers",
+    append_under(root, override->push_constants ? "pushConstants" : "buffers",
               override_json(override));
   }
   add_spec_values(inputs, root);

@@ -152,7 +152,7 @@ bool seeds_add(SeedSet *seeds, const char *path, const char *except, Error *erro
   Strings names = {0};
   bool listed = true;
   if (is_whole_folder) {
-    listed = list_seeds(path, except, &arena, &names, error);
+    listed = list_seeds_of_folder(path, except, &arena, &names, error);
   } else if (is_there(path)) {
     list_seeds_of_file(path, &arena, &names);
   } else {

@@ -37,7 +37,7 @@ static void describe_cause(const Target *target, const Shortfall *shortfall, Tex
   append_printable(text, shortfall->cause, false);
   text_format(text, "\n");
   if (starts_with(shortfall->cause, FAILS_ON_EVERY_SHADER ": invalid-output") &&
-      !target->is_built_in) {
+      strstr(target->definition, "{out}")) {
     text_format(text, "  {out} is only for a tool that writes SPIR-V there\n");
   }
 }

@@ -144,7 +144,8 @@ typedef enum { ON_REFERENCE, ON_VULKAN, ON_VULKAN_COMPILE } Executor;
 
 typedef struct {
   CommonArgs common;
-  const char *facts, *inputs_file, *found_inputs_file, *device;
+  const char *facts, *inputs_file, *found_inputs_file, *device, *entry_point;
+  const char *output, *results_to_check; /* The output is that of --results, or of `export`. */
   Environment environment;
   Executor on;
   uint64_t budget;

@@ -30,6 +30,8 @@ typedef enum {
   GROUP_MINIMIZE,
   GROUP_REDUCE,
   GROUP_RUN,
+  GROUP_RESULTS,
+  GROUP_EXPORT,
   GROUP_COMPAT,
   GROUP_SYNTHESIZE,
   /* Each of these is one option, and fills what its reader does. */
@@ -44,6 +46,8 @@ typedef enum {
   GROUP_THREADS,
   GROUP_SEED,
   GROUP_IGNORED_BUFFER,
+  GROUP_INPUTS,
+  GROUP_ENTRY_POINT,
   GROUP_INPUT_SEARCH,
 } OptionGroup;
 
@@ -72,7 +76,7 @@ typedef struct {
 
 extern const Command fuzz_command, replay_command, shrink_command, reduce_command, run_command,
     compare_command, campaign_command, report_command, recheck_command, inspect_command,
-    normalize_command, kinds_command, corpus_command, compat_command, synthesize_command;
+    normalize_command, kinds_command, corpus_command, compat_command, synthesize_command, export_command;
 
 /* Parses the arguments, and runs the command or prints its help. */
 ExitStatus parse_and_run(const Command *command, char *const *arguments);
@@ -92,8 +96,8 @@ void print_json(json_t *json);
 /* A number, or a string if it is too large for that. */
 json_t *json_seed(uint64_t seed);
 
-/* Names the donors that have proved unreadable. */
 void cut_to_one_line(Text *message);
+/* Names the donors that have proved unreadable, or else the first of many. */
 void say_skipped_donors(const DonorSet *donors);
 
 /* Starts a sequence's variant, and says its warnings. */

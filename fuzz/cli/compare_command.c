@@ -202,7 +202,7 @@ const Command compare_command = {
         "Run two modules or sequences on the same inputs, and show where their outputs differ",
     .example = "spvmorph compare shader.spv variant.transformations --on vulkan",
     .args_size = sizeof(CompareArgs),
-    .groups = {RUN_GROUPS, TAKES(GROUP_IGNORED_BUFFER, CompareArgs, ignored)},
+    .groups = {{GROUP_RUN}, SESSION_GROUPS, TAKES(GROUP_IGNORED_BUFFER, CompareArgs, ignored)},
     .input_count = 2,
     .run = run_compare,
 };

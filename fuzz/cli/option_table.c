@@ -15,6 +15,12 @@ static bool set_flag(void *member, const char *value, Error *error) {
   return true;
 }
 
+static bool set_compile_only(void *member, const char *value, Error *error) {
+  (void)value, (void)error;
+  *(Executor *)member = ON_VULKAN_COMPILE;
+  return true;
+}
+
 static bool read_string(void *member, const char *value, Error *error) {
   (void)error;
   *(const char **)member = value;
@@ -349,7 +355,15 @@ const Option all_options[] = {
     {"on", "WHAT", "reference (the interpreter; default), vulkan (a driver) or vulkan-compile",
      read_on, RUN(on)},
     {"inputs", "FILE", "JSON with buffers, constants and so on (default: the .inputs.json file)",
-     read_input, RUN(inputs_file)},
+     read_input, GROUP_INPUTS},
+    {"entry-point", "NAME[:STAGE]", "only this one, such as main or main:Fragment", read_string,
+     GROUP_ENTRY_POINT},
+    {"results", "FILE", "write the outputs there, as a runner does", read_string,
+     GROUP_RESULTS, offsetof(RunArgs, output)},
+    {"check-results", "FILE", "hold a runner's results against the interpreter's", read_path,
+     GROUP_RESULTS, offsetof(RunArgs, results_to_check)},
+    {"compile-only", NULL, "ask only for a pipeline; any stage and any inputs will do", set_compile_only,
+     GROUP_EXPORT, offsetof(RunArgs, on)},
     {"search-inputs", "FILE",
      "search for inputs as a campaign does; write the best, and run on them", read_path,
      GROUP_INPUT_SEARCH},

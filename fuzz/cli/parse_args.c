@@ -115,7 +115,8 @@ static bool check_complete(const Command *command, CommonArgs *args, Error *erro
   if (command->check && !command->check(args, error)) return false;
   const char *const *output = group_in(command, args, GROUP_OUTPUT);
   return !output || *output || command->output_is_optional ||
-         FAIL(error, "%s needs an output file: -o OUT.spv", command->name);
+         FAIL(error, "%s needs an output file: -o OUT.%s", command->name,
+              command == &export_command ? "amber" : "spv");
 }
 
 static bool parse_args(const Command *command, char *const *arguments, CommonArgs *args,

@@ -75,6 +75,7 @@ static ExitStatus run_entry_points(RunSession *session) {
   const LoadedModule *loaded = &session->modules[0];
   ExitStatus status = EXIT_DONE;
   FOR_EACH_IN_SECTION (entry_point, loaded->runnable.module, SECTION_ENTRY_POINTS) {
+    if (!is_chosen(session, entry_point)) continue;
     EntryPointRun run;
     const bool ran = run_in_session(session, loaded, entry_point, session->budget, &run);
     const Verdict verdict = run.outcome.verdict;
@@ -93,9 +94,22 @@ static ExitStatus run_entry_points(RunSession *session) {
 static ExitStatus run_module(const void *parsed) {
   RunSession session;
   ExitStatus status = run_session_init(&session, parsed);
-  if (status == EXIT_DONE) status = run_entry_points(&session);
+  if (status == EXIT_DONE) {
+    status = session.args->output             ? write_results(&session)
+             : session.args->results_to_check ? check_results(&session)
+                                              : run_entry_points(&session);
+  }
   run_session_free(&session);
   return status;
+}
+
+static bool check_run(const void *parsed, Error *error) {
+  const RunArgs *args = parsed;
+  if (args->results_to_check && (args->output || args->on != ON_REFERENCE)) {
+    return FAIL(error, "--check-results goes with neither --results nor --on");
+  }
+  return !args->common.json || !(args->output || args->results_to_check) ||
+         FAIL(error, "--json goes with neither --results nor --check-results");
 }
 
 const Command run_command = {
@@ -104,7 +118,8 @@ const Command run_command = {
     .summary = "Run each entry point of a module or a sequence, and print its outputs",
     .example = "spvmorph run shader.spv --inputs inputs.json",
     .args_size = sizeof(RunArgs),
-    .groups = {RUN_GROUPS, TAKES(GROUP_INPUT_SEARCH, RunArgs, found_inputs_file)},
+    .groups = {{GROUP_RUN}, SESSION_GROUPS, {GROUP_RESULTS}, TAKES(GROUP_ENTRY_POINT, RunArgs, entry_point), TAKES(GROUP_INPUT_SEARCH, RunArgs, found_inputs_file)},
     .input_count = 1,
     .run = run_module,
+    .check = check_run,
 };

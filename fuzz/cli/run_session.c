@@ -39,6 +39,82 @@ static ExitStatus load_runnable(LoadedModule *loaded, const char *facts) {
   return valid ? EXIT_DONE : EXIT_OUR_FAULT;
 }
 
+/* A runner's file also says how to load the module. Any other is read, and judged, later. */
+static bool load_origin(RunSession *session, Error *error) {
+  const char *path = session->args->inputs_file;
+  Text text = {0};
+  Error ignored;
+  json_t *file = path && file_read_input(path, &text, &ignored) ? parse_json_text(&text, &ignored) : NULL;
+  ARRAY_FREE(text);
+  if (!is_spelt_out(file)) {
+    json_decref(file);
+    return true;
+  }
+  const bool loaded = read_job_origin(file, &session->origin, &session->inputs, error);
+  session->runner.vulkan.only_compiles |= session->origin.only_compiles && session->runner.on_vulkan;
+  return loaded || FAIL_IN(error, "%s", path);
+}
+
+static bool is_named(const Module *module, Handle entry_point, const char *name, const char *stage) {
+  Text own = {0};
+  string_at(module, entry_point, 2, &own);
+  const bool is_same = strcmp(text_string(&own), name) == 0 &&
+                       (!stage || strcmp(stage_name(module, entry_point), stage) == 0);
+  ARRAY_FREE(own);
+  return is_same;
+}
+
+bool is_chosen(const RunSession *session, Handle entry_point) {
+  const Module *module = &session->modules[0].growth.variant.module;
+  const JobOrigin *origin = &session->origin;
+  const char *wanted = session->args->entry_point;
+  return (!origin->file || is_named(module, entry_point, origin->entry_point, origin->stage)) &&
+         (!wanted || is_named(module, entry_point, wanted, NULL) ||
+          strcmp(entry_point_selector(module, entry_point).text, wanted) == 0);
+}
+
+/* Returns the last that is chosen. */
+static Handle count_chosen(const RunSession *session, uint32_t *count, Text *all) {
+  const Module *module = &session->modules[0].growth.variant.module;
+  Handle last = 0;
+  FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
+    text_format(all, "%s%s", all->count ? ", " : "", entry_point_selector(module, entry_point).text);
+    if (!is_chosen(session, entry_point)) continue;
+    last = entry_point;
+    ++*count;
+  }
+  return last;
+}
+
+Handle choose_entry_point(const RunSession *session) {
+  uint32_t count = 0;
+  Text all = {0};
+  const Handle last = count_chosen(session, &count, &all);
+  if (count > 1) say("error: %s: choose one of %s with --entry-point", session->modules[0].path, all.items);
+  ARRAY_FREE(all);
+  return count == 1 ? last : 0;
+}
+
+static bool check_choice(RunSession *session, Error *error) {
+  const LoadedModule *loaded = &session->modules[0];
+  uint32_t count = 0;
+  Text all = {0};
+  const Handle last = count_chosen(session, &count, &all);
+  bool fits = count || FAIL(error, "%s has no such entry point; it has %s", loaded->path, all.items);
+  if (fits && session->origin.file) {
+    Job job;
+    Outcome outcome = {0};
+    fits = (portable_job_init(&job, &loaded->growth.variant.module, last,
+                              session->origin.only_compiles ? NULL : &session->inputs, &outcome)
+                ? check_is_same_job(&session->origin, &job, error)
+                : FAIL(error, "it cannot be for this module: %s", outcome.reason.message)) ||
+           FAIL_IN(error, "%s", session->inputs_path);
+    job_free(&job);
+  }
+  ARRAY_FREE(all);
+  return fits;
+}
+
 static bool load_inputs_file(RunSession *session, Error *error) {
   const RunArgs *args = session->args;
   const size_t count = args->common.input_count;
@@ -48,7 +124,7 @@ static bool load_inputs_file(RunSession *session, Error *error) {
   }
   const Module *const modules[] = {&session->modules[0].growth.variant.module,
                                    &session->modules[1].growth.variant.module};
-  return !session->inputs_path ||
+  return !session->inputs_path || session->origin.file ||
          (args->inputs_file ? load_inputs : load_found_inputs)(
              session->inputs_path, &session->inputs, modules, count, error);
 }
@@ -100,14 +176,16 @@ ExitStatus run_session_init(RunSession *session, const RunArgs *args) {
     say("error: --on vulkan-compile gives nothing to compare");
     return EXIT_BAD_INPUT;
   }
+  Error error;
+  session->runner.vulkan.postmortem = &session->death;
+  if (!load_origin(session, &error)) return complain(&error);
+  const Environment environment = session->origin.file ? session->origin.environment : args->environment;
   for (size_t i = 0; i < args->common.input_count; i++) {
-    session->modules[i] =
-        (LoadedModule){args->common.inputs[i], {.environment = args->environment}};
+    session->modules[i] = (LoadedModule){args->common.inputs[i], {.environment = environment}};
     const ExitStatus status = load_runnable(&session->modules[i], i == 0 ? args->facts : NULL);
     if (status != EXIT_DONE) return status;
   }
-  Error error;
-  if (!load_inputs_file(session, &error) || !search_and_save_inputs(session, &error)) {
+  if (!load_inputs_file(session, &error) || !check_choice(session, &error) || !search_and_save_inputs(session, &error)) {
     return complain(&error);
   }
   for (LoadedModule *loaded = session->modules;
@@ -132,6 +210,7 @@ void run_session_free(RunSession *session) {
   }
   inputs_free(&session->inputs);
   free(session->inputs_path);
+  json_decref(session->origin.file);
   ARRAY_FREE(session->runner.ignored);
   json_decref(session->entries);
 }
@@ -167,7 +246,10 @@ bool run_in_session(RunSession *session, const LoadedModule *loaded, Handle entr
   }
   if (*session->runner.device.text && !session->device_named &&
       prints_text(&session->args->common)) {
-    printf("device: %s\n", session->runner.device.text);
+    Text name = {0};
+    append_printable(&name, session->runner.device.text, false);
+    printf("device: %s\n", name.items);
+    ARRAY_FREE(name);
     session->device_named = true;
   }
   say_doubts(loaded, run);

@@ -122,7 +122,7 @@ static bool add_synthetic(DonorSet *set, const char *name, Error *error) {
 static void add_folder(DonorSet *set, const char *folder, const char *except) {
   Strings paths = {0};
   Error error;
-  if (!list_seeds(folder, except, &set->arena, &paths, &error)) {
+  if (!list_seeds_of_folder(folder, except, &set->arena, &paths, &error)) {
     keep(set, folder, (Text){0}, &error);
   }
   FOR_EACH (char *const, path, paths) add_seed(set, *path);

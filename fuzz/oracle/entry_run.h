@@ -8,10 +8,16 @@
 #include "run/launch.h"
 #include "run/vulkan/vulkan.h"
 
+/* Stands in for run_vulkan, where another program drives the device. */
+typedef bool RunElsewhere(void *context, const RunRequest *request, bool only_compiles,
+                          Outcome *outcome, DeviceDescription *device, Error *error);
+
 /* Where runs run, and which of their outputs do not count. */
 typedef struct {
   bool on_vulkan;
   VulkanOptions vulkan;
+  RunElsewhere *run_elsewhere; /* May be null. Its inputs follow from each module alone. */
+  void *context;
   DeviceDescription device; /* Of the last run that opened one. */
   IgnoredRanges ignored;
   bool ignores_races;  /* As in RunRequest. */
@@ -45,6 +51,10 @@ const Bounds *bounds_of(EntryPointRun *run);
  * excuse. */
 Severity compare_runs(EntryPointRun *first, EntryPointRun *second, Differences *differences);
 
+/* How far a device's outputs are from the interpreter's on the same module. Both are defined. */
+Severity compare_with_reference(const Runner *runner, EntryPointRun *run, Differences *differences);
+
+uint32_t count_entry_points(const Module *module);
 /* The entry point of `module` with the name and stage of one of `other`; 0 if there is none. If
  * each module has just one of that stage, names need not agree. */
 Handle paired_entry_point(const Module *module, const Module *other, Handle entry_point);

@@ -39,7 +39,7 @@ void expectation_init_profiled(Expectation *expectation, const Variant *seed, co
     return;
   }
   add_irrelevant_regions(seed, &expectation->inputs, &expectation->runner.ignored);
-  FOR_EACH_IN_SECTION (entry_point, &seed->module, SECTION_ENTRY_POINTS) expectation->run_count++;
+  expectation->run_count = count_entry_points(&seed->module);
   if (!expectation->run_count) {
     expectation->status = SEED_UNKNOWN;
     error_set(&expectation->reason, "it has no entry point");

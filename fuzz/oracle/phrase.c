@@ -45,6 +45,14 @@ Phrase entry_point_phrase(const Module *module, Handle entry_point) {
   return phrase;
 }
 
+Phrase entry_point_selector(const Module *module, Handle entry_point) {
+  Text name = {0};
+  string_at(module, entry_point, 2, &name);
+  const Phrase phrase = phrase_of("%.256s:%s", text_string(&name), stage_name(module, entry_point));
+  ARRAY_FREE(name);
+  return phrase;
+}
+
 Phrase type_phrase(Numeric numeric) {
   if (numeric.kind == BOOLEAN) return phrase_of("bool");
   return phrase_of("%c%u",

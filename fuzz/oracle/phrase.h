@@ -12,6 +12,8 @@ typedef struct {
 const char *stage_name(const Module *module, Handle entry_point);
 /* Such as "main (GLCompute)". */
 Phrase entry_point_phrase(const Module *module, Handle entry_point);
+/* Such as "main:GLCompute", as --entry-point takes it. */
+Phrase entry_point_selector(const Module *module, Handle entry_point);
 /* Such as "u32", as in an inputs file. */
 Phrase type_phrase(Numeric numeric);
 /* A float has the fewest digits that give it back. */

@@ -36,6 +36,8 @@ extern const Adapter command_adapter, naga_adapter, spirv_cross_adapter, spirv_o
     vulkan_adapter, vulkan_compile_adapter;
 
 #define OUTPUT_NAME "out.spv"
+#define RUNNER_INPUTS_NAME "run.json"
+#define RESULTS_NAME "results.json"
 
 /* Opening. */
 
@@ -61,6 +63,8 @@ bool write_module(Execution *execution);
 char *path_of(Execution *execution, const char *name);
 const char *without_paths(Execution *execution, const char *text);
 
+/* The target's command, with paths in place of {in} and the like. `module` is that file's name. */
+Strings fill_in_command(Execution *execution, const char *module);
 /* Adds a command to the execution's, to run if those before it succeed. */
 void show_command(Execution *execution, const Strings *words);
 /* Adds the flags that make a spvmorph command run the module in the same way. If they name a file

@@ -54,6 +54,21 @@ const char *without_paths(Execution *execution, const char *text) {
   return replace_all(text, text_string(&execution->setup->workspace->folder), "..", arena);
 }
 
+Strings fill_in_command(Execution *execution, const char *module) {
+  const char *const files[][2] = {{"{in}", module},
+                                  {"{out}", OUTPUT_NAME},
+                                  {"{inputs}", RUNNER_INPUTS_NAME},
+                                  {"{results}", RESULTS_NAME}};
+  Strings words = {0};
+  ARRAY_COPY(words, execution->target->command);
+  FOR_EACH (char *, word, words) {
+    for (size_t i = 0; i < LENGTH(files); i++) {
+      *word = replace_all(*word, files[i][0], path_of(execution, files[i][1]), &execution->arena);
+    }
+  }
+  return words;
+}
+
 void show_command(Execution *execution, const Strings *words) {
   Text *command = &execution->command;
   if (command->count) text_format(command, " && ");

@@ -32,6 +32,7 @@ ResourceRules rule_with_signature(const Signature *signature);
 #define OUT_OF_MEMORY_SIGNATURE "out of memory"
 /* In a finding's, this and the pass follow. */
 #define HANGING_PASS " in --"
+#define BAD_RESULTS_SIGNATURE "bad results: "
 /* Starts that of a result that is not compared, since only a fresh process confirms a failure. */
 #define ONLY_WHEN_USED_SIGNATURE "fails only in a process that has had other modules"
 

@@ -204,7 +204,9 @@ const char *recipe_on(const Target *target, const char *recipe, Error *error) {
 }
 
 bool gives_results(const Target *target) {
-  if (!target->is_built_in) return strstr(target->definition, "{out}");
+  if (!target->is_built_in) {
+    return strstr(target->definition, "{out}") || strstr(target->definition, "{results}");
+  }
   bool has_glsl = false;
   FOR_EACH (char *const, recipe, target->recipes) has_glsl |= starts_with(*recipe, "glsl");
   return target->runs_shaders || target->adapter == &spirv_opt_adapter ||

@@ -7,7 +7,4 @@
 
 bool choose_logical_device(Driver *driver, const Pipeline *pipeline);
 
-/* Those of the relaxations, as in Environment.relaxed, that a device can be asked to allow. */
-uint32_t relaxations_in_vulkan(uint32_t relaxed);
-
 #endif

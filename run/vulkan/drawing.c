@@ -40,37 +40,14 @@ static bool is_fragment(const Drawing *drawing) {
   return drawing->shader->model == SpvExecutionModelFragment;
 }
 
-/* How far along an axis a corner lies, from 0 to 1. The order of the corners gives the facing. */
-static double corner_place(uint32_t number, uint32_t axis) {
-  return number % 3 == (is_back_facing(number / 3) ? 2 - axis : 1 + axis);
-}
-
-static uint32_t value_at_corner(const Launch *launch, const InterfaceScalar *scalar,
-                                uint32_t number) {
-  const Numeric numeric = scalar->leaf.numeric;
-  if (!scalar->flat) {
-    const double value =
-        plane_at(plane_of(launch, scalar, number / 3), TRIANGLE_SIZE * corner_place(number, 0),
-                 TRIANGLE_SIZE * corner_place(number, 1));
-    return (uint32_t)float_to_bits(value, 32);
-  }
-  /* Only the first corner counts. The others differ, so that it is never a constant. */
-  const uint64_t bits = flat_varying(launch, scalar, number / 3);
-  if (is_integer(numeric)) return (uint32_t)bits + number % 3;
-  const double value = float_from_bits(bits, numeric.width);
-  return (uint32_t)float_to_bits(number % 3 ? value + 1 : value, 32);
-}
-
 static void derive_varyings(Drawing *drawing) {
   const InterfaceScalars *inputs = &drawing->shader->inputs;
   Varyings *varyings = &drawing->varyings;
   ARRAY_RESIZE(drawing->corners, inputs->count);
   *varyings = (Varyings){drawing->corners.items, .point_location = location_count(inputs)};
   for (uint32_t number = 0; number < CORNER_COUNT; number++) {
-    const double position[] = {2 * corner_place(number, 0) - 1, 2 * corner_place(number, 1) - 1,
-                               depth_of_tile(number / 3), 1};
-    for (uint32_t i = 0; i < LENGTH(position); i++) {
-      varyings->position[i].bits[number] = (uint32_t)float_to_bits(position[i], 32);
+    for (uint32_t i = 0; i < LENGTH(varyings->position); i++) {
+      varyings->position[i].bits[number] = (uint32_t)float_to_bits(corner_position(number, i), 32);
     }
     for (uint32_t i = 0; i < inputs->count; i++) {
       if (!is_varying(&inputs->items[i])) continue;
@@ -89,9 +66,8 @@ static void relocate_point_coordinates(Drawing *drawing) {
            OPERANDS(LITERAL(drawing->varyings.point_location)));
 }
 
-bool plan_drawing(const Driver *driver, Drawing *drawing, const Launch *launch, Shader *shader,
-                  Pipeline *pipeline) {
-  *drawing = (Drawing){launch, shader, .framebuffer.pass = &pipeline->pass};
+bool drawing_init(Drawing *drawing, const Launch *launch, Shader *shader, Outcome *outcome) {
+  *drawing = (Drawing){launch, shader};
   module_copy(&drawing->module, shader->module);
   if (is_fragment(drawing)) {
     derive_varyings(drawing);
@@ -102,12 +78,17 @@ bool plan_drawing(const Driver *driver, Drawing *drawing, const Launch *launch, 
                                    .element_count = 1};
     ARRAY_RESIZE(drawing->recorded.bytes, records_size(shader));
   }
-  if (!shader_init(&drawing->edited, &drawing->module, shader->entry_point, shader->specialization,
-                   &driver->report->outcome) ||
+  return shader_init(&drawing->edited, &drawing->module, shader->entry_point, shader->specialization, outcome);
+}
+
+bool plan_drawing(const Driver *driver, Drawing *drawing, const Launch *launch, Shader *shader,
+                  Pipeline *pipeline) {
+  if (!drawing_init(drawing, launch, shader, &driver->report->outcome) ||
       !plan_pipeline(driver, pipeline, shader, &drawing->edited,
                      is_fragment(drawing) ? &drawing->varyings : NULL)) {
     return false;
   }
+  drawing->framebuffer.pass = &pipeline->pass;
   ARRAY_RESIZE(drawing->framebuffer.surfaces, pipeline->pass.attachments.count);
   return true;
 }
@@ -126,23 +107,27 @@ bool attach_input(const Driver *driver, Drawing *drawing, Pipeline *pipeline,
   return true;
 }
 
-static bool create_vertices(const Driver *driver, Drawing *drawing) {
-  const InterfaceScalars *inputs = &drawing->shader->inputs;
-  const uint32_t stride = location_count(inputs) * LOCATION_SIZE;
-  uint8_t *contents = NULL;
-  if (!create_buffer(driver, VERTEX_COUNT * stride, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT,
-                     &drawing->vertices, &contents)) {
-    return false;
-  }
-  FOR_EACH (const InterfaceScalar, scalar, *inputs) {
+void fill_vertices(const Launch *launch, const Shader *vertex, uint8_t *contents) {
+  const uint32_t stride = location_count(&vertex->inputs) * LOCATION_SIZE;
+  FOR_EACH (const InterfaceScalar, scalar, vertex->inputs) {
     const uint32_t size = scalar->leaf.numeric.width / 8;
     const uint32_t offset =
         scalar->site.first * LOCATION_SIZE + scalar->site.offset * MIN(size, 4U);
     for (uint32_t i = 0; scalar->site.space == SPACE_LOCATION && i < VERTEX_COUNT; i++) {
       write_scalar(contents + (size_t)i * stride + offset, size,
-                   vertex_attribute(drawing->launch, scalar, i));
+                   vertex_attribute(launch, scalar, i));
     }
   }
+}
+
+static bool create_vertices(const Driver *driver, Drawing *drawing) {
+  const uint32_t stride = location_count(&drawing->shader->inputs) * LOCATION_SIZE;
+  uint8_t *contents = NULL;
+  if (!create_buffer(driver, VERTEX_COUNT * stride, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT,
+                     &drawing->vertices, &contents)) {
+    return false;
+  }
+  fill_vertices(drawing->launch, drawing->shader, contents);
   return true;
 }
 

@@ -25,7 +25,12 @@ typedef struct {
 /* Needs no device. On failure the outcome says what is unsupported. */
 bool can_be_drawn(const Shader *shader, Outcome *outcome);
 
-/* Plans the pipeline too. */
+/* These two need no device either. The drawing needs freeing even on failure. */
+bool drawing_init(Drawing *drawing, const Launch *launch, Shader *shader, Outcome *outcome);
+/* Writes a vertex shader's attributes, laid out as in graphics.h. */
+void fill_vertices(const Launch *launch, const Shader *vertex, uint8_t *contents);
+
+/* Starts the drawing, and plans the pipeline. */
 bool plan_drawing(const Driver *driver, Drawing *drawing, const Launch *launch, Shader *shader,
                   Pipeline *pipeline);
 /* Before the pipeline is created, for each descriptor. */

@@ -4,9 +4,7 @@
 #include "run/vulkan/memory.h"
 #include "run/vulkan/recorder.h"
 
-enum { WIDTH = GRID_LEFT + GRID_SIZE, HEIGHT = GRID_TOP + GRID_SIZE, CHANNEL_SIZE = 4 };
-/* What every channel starts as: a float between 0 and 1 that no shader is likely to give. */
-enum { CLEARED = 0x3F3B26A9 };
+enum { CHANNEL_SIZE = 4 };
 
 static uint32_t channels_of(const Attachment *attachment) {
   return attachment->role == ATTACHMENT_DEPTH ? 1 : 4;
@@ -28,7 +26,7 @@ static bool create_surface(const Driver *driver, const Attachment *attachment, b
       VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .imageType = VK_IMAGE_TYPE_2D,
       .format = attachment->format,
-      .extent = {WIDTH, HEIGHT, 1},
+      .extent = {FRAMEBUFFER_WIDTH, FRAMEBUFFER_HEIGHT, 1},
       .mipLevels = 1,
       .arrayLayers = 1,
       .samples = VK_SAMPLE_COUNT_1_BIT,
@@ -58,8 +56,8 @@ bool create_framebuffer(const Driver *driver, Framebuffer *framebuffer, bool is_
                                           .renderPass = pass->handle,
                                           .attachmentCount = views.count,
                                           .pAttachments = views.items,
-                                          .width = WIDTH,
-                                          .height = HEIGHT,
+                                          .width = FRAMEBUFFER_WIDTH,
+                                          .height = FRAMEBUFFER_HEIGHT,
                                           .layers = 1};
   created = created &&
             CALL(driver, vkCreateFramebuffer, driver->device, &wanted, NULL, &framebuffer->handle);
@@ -80,11 +78,11 @@ static void clear(const Driver *driver, VkCommandBuffer commands, const Attachme
   driver->vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
                                VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &transition);
   if (attachment->role == ATTACHMENT_DEPTH) {
-    const VkClearDepthStencilValue depth = {(float)float_from_bits(CLEARED, 32)};
+    const VkClearDepthStencilValue depth = {(float)float_from_bits(CLEARED_CHANNEL, 32)};
     driver->vkCmdClearDepthStencilImage(commands, image, VK_IMAGE_LAYOUT_GENERAL, &depth, 1,
                                         &whole);
   } else {
-    const VkClearColorValue colour = {.uint32 = {CLEARED, CLEARED, CLEARED, CLEARED}};
+    const VkClearColorValue colour = {.uint32 = {CLEARED_CHANNEL, CLEARED_CHANNEL, CLEARED_CHANNEL, CLEARED_CHANNEL}};
     driver->vkCmdClearColorImage(commands, image, VK_IMAGE_LAYOUT_GENERAL, &colour, 1, &whole);
   }
 }
@@ -100,7 +98,7 @@ void record_clearing(const Driver *driver, VkCommandBuffer commands,
 void begin_pass(const Driver *driver, VkCommandBuffer commands, const Framebuffer *framebuffer) {
   const VkRenderPassBeginInfo begin = {
       VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, .renderPass = framebuffer->pass->handle,
-      .framebuffer = framebuffer->handle, .renderArea.extent = {WIDTH, HEIGHT}};
+      .framebuffer = framebuffer->handle, .renderArea.extent = {FRAMEBUFFER_WIDTH, FRAMEBUFFER_HEIGHT}};
   driver->vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
 }
 
@@ -130,7 +128,7 @@ static uint64_t read_channel(const Framebuffer *framebuffer, const Attachment *a
 static bool is_drawn(const Framebuffer *framebuffer, Pixel pixel) {
   FOR_EACH (const Attachment, attachment, framebuffer->pass->attachments) {
     for (uint32_t i = 0; attachment->role != ATTACHMENT_INPUT && i < channels_of(attachment); i++) {
-      if (read_channel(framebuffer, attachment, pixel, i) != CLEARED) return true;
+      if (read_channel(framebuffer, attachment, pixel, i) != CLEARED_CHANNEL) return true;
     }
   }
   return false;

@@ -12,8 +12,7 @@ uint32_t location_count(const InterfaceScalars *scalars) {
   return count;
 }
 
-/* Its kind is NOT_NUMERIC if no attribute starts at the location. */
-static Numeric attribute_at(const Shader *vertex, uint32_t location) {
+Numeric attribute_at(const Shader *vertex, uint32_t location) {
   Numeric numeric = {0};
   FOR_EACH (const InterfaceScalar, scalar, vertex->inputs) {
     if (scalar->site.space != SPACE_LOCATION || scalar->site.first - scalar->spills != location) {

@@ -8,6 +8,9 @@
 enum { LOCATION_SIZE = 16 };
 /* The highest location of the scalars, plus 1; 0 if all are built-ins. */
 uint32_t location_count(const InterfaceScalars *scalars);
+/* Its kind is NOT_NUMERIC if no attribute starts at the location. Only one of 64 bits has its true
+ * number of components. */
+Numeric attribute_at(const Shader *vertex, uint32_t location);
 
 /* Describes the pipeline's render pass. */
 bool plan_graphics(const Driver *driver, Pipeline *pipeline);

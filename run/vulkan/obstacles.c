@@ -22,9 +22,7 @@ static uint32_t uses_that_need_providing(const Resource *resource) {
 /* `own` are the module's uses of the resource, which may be made for those of a model. */
 static const char *obstacle_in_uses(const Resource *resource, uint32_t own) {
   const Image *image = &resource->image;
-  const bool has_sampler =
-      resource->kind == RESOURCE_SAMPLER || resource->kind == RESOURCE_COMBINED_IMAGE;
-  if (has_sampler && (resource->uses & USE_COMPARED) && (resource->uses & USE_SAMPLED)) {
+  if (has_sampler(resource) && (resource->uses & USE_COMPARED) && (resource->uses & USE_SAMPLED)) {
     return "one sampler both with and without a depth comparison";
   }
   /* Even if it is dead, since the validation layer does not know that. */

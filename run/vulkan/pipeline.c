@@ -53,34 +53,17 @@ typedef struct {
   VkSpecializationInfo specialization;
 } StageSource;
 
-/* A constant that the inputs do not name keeps its default, for the driver to find. */
-static void specialize(Shader *shader, StageSource *source) {
-  const Module *module = shader->module;
-  Map pending = {0};
-  FOR_EACH (const SpecValue, value, shader->specialization->spec_values)
-    map_put(&pending, pair_key(1, value->id), true);
-  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
-    const Id constant = result_at(module, handle);
-    uint32_t id = 0;
-    if (!type_at(module, handle) ||
-        !find_decoration(module, constant, WHOLE, SpvDecorationSpecId, &id) ||
-        !map_get(&pending, pair_key(1, id))) {
-      continue;
-    }
-    /* Constants may share a number, but entries may not. */
-    map_put(&pending, pair_key(1, id), false);
-    const Numeric numeric = numeric_of(module, constant);
+static void specialize(const Shader *shader, StageSource *source) {
+  SpecEntries entries = specialization_of(shader);
+  FOR_EACH (const SpecEntry, entry, entries) {
     const uint32_t offset = source->data.count;
-    ARRAY_PUSH(source->entries,
-               (VkSpecializationMapEntry){
-                   id, offset, numeric.kind == BOOLEAN ? sizeof(VkBool32) : numeric.width / 8});
+    ARRAY_PUSH(source->entries, (VkSpecializationMapEntry){entry->id, offset, entry->size});
     ARRAY_RESIZE(source->data, offset + sizeof(uint64_t));
-    write_scalar(source->data.items + offset, sizeof(uint64_t),
-                 constant_value(&shader->values, constant));
+    write_scalar(source->data.items + offset, sizeof(uint64_t), entry->bits);
   }
   source->specialization = (VkSpecializationInfo){source->entries.count, source->entries.items,
                                                   source->data.count, source->data.items};
-  map_free(&pending);
+  ARRAY_FREE(entries);
 }
 
 static bool create_stage(const Driver *driver, Shader *shader, StageSource *source,

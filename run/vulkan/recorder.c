@@ -149,7 +149,7 @@ Binding add_recorder(Module *copy, Shader *shader) {
   return binding;
 }
 
-static uint32_t count_invocations(const Shader *shader) {
+uint32_t count_invocations(const Shader *shader) {
   if (shader->model == SpvExecutionModelVertex) return VERTEX_COUNT;
   return shader->model == SpvExecutionModelFragment ? FRAGMENT_COUNT : 0;
 }
@@ -168,12 +168,20 @@ static Output output_from(const InterfaceScalar *scalar, uint32_t invocation, Re
   return output;
 }
 
+Output as_recorded(Output output) {
+  const Numeric numeric = output.numeric;
+  if (numeric.kind != FLOATING || numeric.width != 16) return output;
+  output.numeric.width = 32;
+  output.bits = float_to_bits(float_from_bits(output.bits, 16), 32);
+  return output;
+}
+
 void collect_records(const Shader *shader, const uint8_t *records, Outcome *outcome) {
   const uint32_t size = sizeof(RecordField);
   for (uint32_t number = 0; number < count_invocations(shader); number++) {
     const uint8_t *field = records + (size_t)number * record_length(shader) * size;
     if (!read_scalar(field, size)) {
-      ARRAY_PUSH(outcome->outputs, (Output){{SPACE_DISCARDED, .element = number}, BOOL, 1, true});
+      ARRAY_PUSH(outcome->outputs, discard_output(number));
       continue;
     }
     FOR_EACH (const InterfaceScalar, scalar, shader->outputs) {

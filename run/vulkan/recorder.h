@@ -16,8 +16,12 @@ bool needs_recorder(const Shader *shader);
 /* Edits a copy of the shader's module, and returns the binding of the buffer. */
 Binding add_recorder(Module *copy, Shader *shader);
 
+/* 0 for a compute shader. */
+uint32_t count_invocations(const Shader *shader);
 /* In bytes, of all invocations' records. 0 for a compute shader. */
 size_t records_size(const Shader *shader);
+/* The same value as its field holds it. */
+Output as_recorded(Output output);
 /* Adds all outputs that the code mentions, whether or not an invocation wrote them. */
 void collect_records(const Shader *shader, const uint8_t *records, Outcome *outcome);
 

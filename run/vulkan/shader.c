@@ -211,3 +211,28 @@ Id point_to_scalar(Builder *builder, Shader *shader, Id pointer, Id type, uint32
   ARRAY_FREE(chain);
   return result;
 }
+
+SpecEntries specialization_of(const Shader *shader) {
+  const Module *module = shader->module;
+  SpecEntries entries = {0};
+  Map pending = {0};
+  FOR_EACH (const SpecValue, value, shader->specialization->spec_values) {
+    map_put(&pending, pair_key(1, value->id), true);
+  }
+  FOR_EACH_IN_SECTION (handle, module, SECTION_GLOBALS) {
+    const Id constant = result_at(module, handle);
+    uint32_t id = 0;
+    if (!type_at(module, handle) ||
+        !find_decoration(module, constant, WHOLE, SpvDecorationSpecId, &id) ||
+        !map_get(&pending, pair_key(1, id))) {
+      continue;
+    }
+    /* Constants may share a number, but entries may not. */
+    map_put(&pending, pair_key(1, id), false);
+    const Numeric numeric = numeric_of(module, constant);
+    ARRAY_PUSH(entries, (SpecEntry){id, numeric.kind == BOOLEAN ? sizeof(VkBool32) : numeric.width / 8, numeric,
+ constant_value(&shader->values, constant)});
+  }
+  map_free(&pending);
+  return entries;
+}

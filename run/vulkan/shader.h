@@ -46,6 +46,17 @@ uint32_t arrayed_length(const Shader *shader, Id variable);
 /* The variable's type, less such an array. */
 Id type_of_element(const Shader *shader, Id variable);
 
+typedef struct {
+  uint32_t id, size; /* In bytes; a boolean has 4. */
+  Numeric numeric;
+  uint64_t bits;
+} SpecEntry;
+
+typedef ARRAY(SpecEntry) SpecEntries;
+
+/* Those that the inputs name. Any other keeps its default, for the driver to find. */
+SpecEntries specialization_of(const Shader *shader);
+
 /* False if it is only declared, as members of gl_PerVertex often are. */
 bool is_accessed(const Shader *shader, const InterfaceScalar *scalar);
 /* The built-in's first scalar, or null. */

@@ -1,7 +1,7 @@
 #include "run/vulkan/suitability.h"
 
 #include "ir/validator.h"
-#include "run/vulkan/device.h"
+#include "run/vulkan/requirements.h"
 
 bool is_module_runnable(const Module *module, Outcome *outcome) {
   Environment environment = {.relaxed = relaxations_in_vulkan(module->environment.relaxed)};

@@ -4,14 +4,16 @@
 
 typedef struct {
   VkFormat format;
+  const char *name;
   ScalarKind read_as;
 } FormatRow;
 
 /* clang-format off */
-#define FORMATS(suffix, bits, numeric, kind)                                                \
-  [SpvImageFormatR##suffix] = {VK_FORMAT_R##bits##_##numeric, kind},                        \
-  [SpvImageFormatRg##suffix] = {VK_FORMAT_R##bits##G##bits##_##numeric, kind},              \
-  [SpvImageFormatRgba##suffix] = {VK_FORMAT_R##bits##G##bits##B##bits##A##bits##_##numeric, kind}
+#define ROW(name, kind) {VK_FORMAT_##name, #name, kind}
+#define FORMATS(suffix, bits, numeric, kind)                                     \
+  [SpvImageFormatR##suffix] = ROW(R##bits##_##numeric, kind),                    \
+  [SpvImageFormatRg##suffix] = ROW(R##bits##G##bits##_##numeric, kind),          \
+  [SpvImageFormatRgba##suffix] = ROW(R##bits##G##bits##B##bits##A##bits##_##numeric, kind)
 /* clang-format on */
 
 static const FormatRow formats[] = {
@@ -27,11 +29,11 @@ static const FormatRow formats[] = {
     FORMATS(32ui, 32, UINT, UNSIGNED),
     FORMATS(16ui, 16, UINT, UNSIGNED),
     FORMATS(8ui, 8, UINT, UNSIGNED),
-    [SpvImageFormatR11fG11fB10f] = {VK_FORMAT_B10G11R11_UFLOAT_PACK32, FLOATING},
-    [SpvImageFormatRgb10A2] = {VK_FORMAT_A2B10G10R10_UNORM_PACK32, FLOATING},
-    [SpvImageFormatRgb10a2ui] = {VK_FORMAT_A2B10G10R10_UINT_PACK32, UNSIGNED},
-    [SpvImageFormatR64ui] = {VK_FORMAT_R64_UINT, UNSIGNED},
-    [SpvImageFormatR64i] = {VK_FORMAT_R64_SINT, SIGNED},
+    [SpvImageFormatR11fG11fB10f] = ROW(B10G11R11_UFLOAT_PACK32, FLOATING),
+    [SpvImageFormatRgb10A2] = ROW(A2B10G10R10_UNORM_PACK32, FLOATING),
+    [SpvImageFormatRgb10a2ui] = ROW(A2B10G10R10_UINT_PACK32, UNSIGNED),
+    [SpvImageFormatR64ui] = ROW(R64_UINT, UNSIGNED),
+    [SpvImageFormatR64i] = ROW(R64_SINT, SIGNED),
 };
 
 VkFormat vulkan_format(const Image *image) {
@@ -41,6 +43,10 @@ VkFormat vulkan_format(const Image *image) {
   const bool suits = (size_t)format < LENGTH(formats) && formats[format].read_as == kind &&
                      image->channel.width == width;
   return suits ? formats[format].format : VK_FORMAT_UNDEFINED;
+}
+
+const char *format_name_of(const Resource *resource) {
+  return resource->uses & USE_COMPARED ? "D32_SFLOAT" : formats[named_format(&resource->image)].name;
 }
 
 static uint32_t packed_bits(const Image *image, uint32_t channel) {

@@ -413,6 +413,9 @@ static void the_round_trip_has_limits_of_its_own(void **state) {
                 RESULT_INVALID_OUTPUT, "undeclared");
   assert_result(bench, editor_of_glsl(bench, "s|7007u|// unimplemented op 9|"), RESULT_UNSUPPORTED,
                 "unimplemented");
+  use_seed_at(bench, "builtin:terrain_detail");
+  assert_result(bench, editor_of_glsl(bench, "s/gl_InvocationID]/gl_InvocationID + 0]/"),
+                RESULT_UNSUPPORTED, "must be indexed with");
   /* Its workgroup size is a specialization constant. */
   use_seed_at(bench, "builtin:game_of_life");
   assert_result(bench, "spirv-cross:glsl", RESULT_NOT_COMPARED, "workgroup size");
@@ -430,6 +433,8 @@ static void each_entry_point_is_translated(void **state) {
 
 static void limits_of_a_language_are_no_findings(void **state) {
   const char *script = "echo Cannot trivially implement InverseBallot in HLSL.; exit 1";
+  assert_result(*state, imitation(*state, "spirv-cross:hlsl", "", script), RESULT_UNSUPPORTED, "");
+  script = "echo SPIRV-Cross threw an exception: Invalid group operation.; exit 1";
   assert_result(*state, imitation(*state, "spirv-cross:hlsl", "", script), RESULT_UNSUPPORTED, "");
   const char *const faults[] = {"echo Warning: this requires MSL 2.0; echo Bad cast; exit 1",
                                 "echo Types in PhysicalStorageBuffer must be pointers.; exit 1"};

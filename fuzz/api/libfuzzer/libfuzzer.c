@@ -14,6 +14,7 @@
 #include "fuzz/api/libfuzzer/mutator_call.h"
 #include "fuzz/api/variant.h"
 #include "fuzz/engine/donors.h"
+#include "fuzz/formats/seed_files.h"
 #include "fuzz/targets/result.h"
 
 #define ARTIFACT_PREFIX "-artifact_prefix="

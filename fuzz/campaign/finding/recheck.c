@@ -162,6 +162,11 @@ static FindingStatus recheck_module(const Description *finding, Reproduction *re
   return status;
 }
 
+static bool is_of_a_runner(const Description *finding, const Target *target) {
+  return gives_results(target) && strstr(finding->command, "spvmorph export ") &&
+         !strstr(finding->command, " --compile-only ");
+}
+
 Recheck recheck_finding(const Description *finding, const Target *target,
                         const Workspace *workspace, Limits limits) {
   const StoredFailure *before = &finding->reproducer;
@@ -179,7 +184,7 @@ Recheck recheck_finding(const Description *finding, const Target *target,
                                .signature = literal_signature(before->signature),
                                .is_standalone = true};
   /* A driver that has only compiled the shader has not shown that it can run it. */
-  if (strstr(finding->command, " --on vulkan ")) reproduction.type = RESULT_WRONG_RESULT;
+  if (strstr(finding->command, " --on vulkan ") || is_of_a_runner(finding, target)) reproduction.type = RESULT_WRONG_RESULT;
   const char *recipe = recipe_on(target, before->recipe, &recheck.detail);
   if (!recipe) return recheck;
   set_recipe(&reproduction, recipe);

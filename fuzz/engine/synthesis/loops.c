@@ -1,7 +1,7 @@
 /* Loops. Each has a counter that nothing else changes and that does not wrap, so each ends. */
 #include "fuzz/engine/synthesis/synthesizer.h"
 
-enum { MAX_REPEATS = 48, MAX_LOOP_NESTING = 4 };
+enum { MAX_REPEATS = 48, MAX_LOOP_NESTING = 4, MOST_COST_PER_INSTRUCTION = 8 };
 
 Id emit_induction(Synthesizer *s, Induction induction) {
   if (!induction.is_in_memory) return induction.id;
@@ -317,7 +317,7 @@ static void observe_induction(Synthesizer *s, const void *context) {
 
 static bool may_loop(const Synthesizer *s) {
   return s->scope.nesting < MAX_LOOP_NESTING && s->scope.repeats * 2 <= MAX_REPEATS &&
-         has_room(s, 20);
+         s->frame.cost < s->size * MOST_COST_PER_INSTRUCTION && has_room(s, 20);
 }
 
 bool draw_loop(Synthesizer *s) {

@@ -55,7 +55,9 @@ static bool draw_register_update(Synthesizer *s) {
 
 static bool draw_declaration(Synthesizer *s) {
   if (!has_room(s, 15) || s->frame.variables.count - s->scope.variable_count > 3) return false;
-  const Lvalue variable = draw_local(s, draw_type(s));
+  DataType *type = draw_type(s);
+  if (!may_be_in_variable(s, type)) return false;
+  const Lvalue variable = draw_local(s, type);
   ARRAY_PUSH(s->frame.variables, variable);
   return true;
 }

@@ -289,6 +289,7 @@ DataType *draw_nested_type(Synthesizer *s, Packing packing, uint32_t scalars);
 DataType *draw_aggregate_type(Synthesizer *s);
 /* For a variable, a register, a parameter or a result. */
 DataType *draw_type(Synthesizer *s);
+bool may_be_in_variable(const Synthesizer *s, const DataType *type);
 
 /* constants.c */
 

@@ -229,3 +229,10 @@ DataType *draw_type(Synthesizer *s) {
   if (chance_under(s, AGGREGATES | SPECIALIZATION, 65, 20)) return draw_aggregate_type(s);
   return draw_leaf_type(s, UNPACKED);
 }
+
+/* Where pointers may be chosen only within one buffer, current validators trace one through a
+ * variable to every buffer whose data has met it, and refuse the choice. */
+bool may_be_in_variable(const Synthesizer *s, const DataType *type) {
+  return type->opcode != SpvOpTypePointer || type->storage != SpvStorageClassStorageBuffer ||
+         may_use(s, SpvCapabilityVariablePointers);
+}

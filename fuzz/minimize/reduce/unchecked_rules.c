@@ -141,6 +141,28 @@ static bool lacks_level_of_detail(const Module *module, Handle handle, uint32_t 
   return !(operand_at(module, handle, mask) & (SpvImageOperandsLodMask | SpvImageOperandsGradMask));
 }
 
+/* Of an OpSpecConstantOp: whether its indices lead to a part of the type that it takes or gives. */
+static bool misses_its_part(const Module *module, Handle handle) {
+  const SpvOp opcode = operand_at(module, handle, 0);
+  const bool inserts = opcode == SpvOpCompositeInsert;
+  if (!inserts && opcode != SpvOpCompositeExtract) return false;
+  Id type = type_of(module, operand_at(module, handle, inserts ? 2 : 1));
+  for (uint32_t i = inserts ? 3 : 2; type && i < operands_at(module, handle).count; i++) {
+    const uint32_t index = operand_at(module, handle, i);
+    const uint32_t count = member_count(module, type);
+    type = count && index >= count ? 0 : member_type(module, type, index);
+  }
+  return type != (inserts ? type_of(module, operand_at(module, handle, 1)) : type_at(module, handle));
+}
+
+/* Only a physical pointer has bits, where a shader has any. */
+static bool casts_logical_pointer(const Module *module, Handle handle) {
+  const Id operand = operand_at(module, handle, 0);
+  return opcode_of(module, type_of(module, operand)) == SpvOpTypePointer &&
+         storage_of(module, operand) != SpvStorageClassPhysicalStorageBuffer &&
+         has_capability(module, SpvCapabilityShader);
+}
+
 static bool breaks_a_rule(const Module *module, Handle handle) {
   switch (opcode_at(module, handle)) {
     case SpvOpVariable: return is_unbound_resource(module, handle);
@@ -153,6 +175,9 @@ static bool breaks_a_rule(const Module *module, Handle handle) {
     case SpvOpImageSampleProjExplicitLod: return lacks_level_of_detail(module, handle, 2);
     case SpvOpImageSampleDrefExplicitLod:
     case SpvOpImageSampleProjDrefExplicitLod: return lacks_level_of_detail(module, handle, 3);
+    case SpvOpSpecConstantOp: return misses_its_part(module, handle);
+    case SpvOpBitcast:
+    case SpvOpConvertPtrToU: return casts_logical_pointer(module, handle);
     case SpvOpEntryPoint: return lacks_workgroup_size(module, handle);
     case SpvOpExecutionModeId:
       return operand_at(module, handle, 1) == SpvExecutionModeLocalSizeId &&

@@ -1,8 +1,9 @@
-/* Any command line, with {in} for the module and perhaps {out} for one that it writes. */
+/* Any command line, with {in} for the module and perhaps {out} for one that it writes, or
+ * {inputs} and {results} if it runs the module. */
 #include <string.h>
 
 #include "base/file.h"
-#include "fuzz/targets/adapter.h"
+#include "fuzz/targets/adapters/runner.h"
 #include "fuzz/targets/message.h"
 #include "fuzz/targets/routine.h"
 #include "ir/empty_module.h"
@@ -32,7 +33,10 @@ static bool fail_with_hint(Target *target, const Strings *words, Error *error) {
 static bool open_target(Target *target, const char *line, Error *error) {
   Strings words = {0};
   target->routine = arena_copy(&target->arena, &(Routine){0}, sizeof(Routine));
+  target->runs_shaders = strstr(line, "{inputs}") || strstr(line, "{results}");
   const bool prepared =
+      (!target->runs_shaders || !strstr(line, "{out}") ||
+       FAIL(error, "{out} is for a module, and cannot go with {inputs} or {results}")) &&
       split_command(line, &target->arena, &words, error) && words.count &&
       (!strstr(words.items[0], "{in}") || FAIL(error, "a program must come before {in}")) &&
       (locate_tool(target, words.items[0], error) || fail_with_hint(target, &words, error));
@@ -47,19 +51,10 @@ static bool open_target(Target *target, const char *line, Error *error) {
 
 static void close_target(Target *target) { routine_free(target->routine); }
 
-static Strings words_of(Execution *execution) {
-  Arena *arena = &execution->arena;
-  Strings words = {0};
-  FOR_EACH (char *const, word, execution->target->command) {
-    const char *half = replace_all(*word, "{in}", path_of(execution, REPRODUCER_NAME), arena);
-    ARRAY_PUSH(words, replace_all(half, "{out}", path_of(execution, OUTPUT_NAME), arena));
-  }
-  return words;
-}
-
 static bool run(Execution *execution) {
+  if (execution->target->runs_shaders) return run_on_runner(execution);
   if (!write_module(execution)) return false;
-  Strings words = words_of(execution);
+  Strings words = fill_in_command(execution, REPRODUCER_NAME);
   const bool ran = run_tool(execution, &words);
   ARRAY_FREE(words);
   return ran;
@@ -69,7 +64,7 @@ static bool run(Execution *execution) {
 static bool forget_random_names(Execution *execution) {
   Signature *signature = &execution->result->signature;
   if (!may_hold_random_name(signature->text)) return true;
-  Strings words = words_of(execution);
+  Strings words = fill_in_command(execution, REPRODUCER_NAME);
   const bool ran = run_words(execution, &words);
   ARRAY_FREE(words);
   if (!ran || execution->process.end != PROCESS_EXITED || !execution->process.status) return ran;
@@ -106,16 +101,15 @@ static bool learn_routine(Execution *execution) {
 }
 
 static bool judge(Execution *execution) {
-  bool writes = false;
-  FOR_EACH (char *const, word, execution->target->command) {
-    writes = writes || strstr(*word, "{out}");
+  if (execution->target->runs_shaders && !has_runner_failed(execution)) {
+    return judge_runner_results(execution);
   }
   if (!learn_routine(execution)) return false;
   judge_process(execution);
   const TestStatus type = execution->result->type;
   if (type == RESULT_REJECTED || type == RESULT_UNSUPPORTED) return forget_random_names(execution);
-  return !writes || type || judge_output(execution, NULL);
+  return !strstr(execution->target->definition, "{out}") || type || judge_output(execution, NULL);
 }
 
 const Adapter command_adapter = {
-    .open = open_target, .run = run, .judge = judge, .close = close_target};
+    .open = open_target, .run = run, .judge = judge, .free_details = free_runner_runs, .close = close_target};

@@ -23,9 +23,10 @@ static const struct {
 };
 
 /* What glslang says of its own limits, of extensions that it does not know, and of what SPIR-V
- * allows in code that never runs. */
+ * allows: in code that never runs, and as the index of a tessellation control shader's output. */
 static const char excuses[] =
-    "too large|too long|memory exhausted|no extension available|out of range";
+    "too large|too long|memory exhausted|no extension available|out of range|"
+    "must be indexed with";
 /* What it says when it has lost its way, whatever the language lacks. */
 static const char slips[] =
     "Bad cast|nullptr|Maximum compilation loops|Cannot resolve expression|SPIRV-Cross bug";

@@ -67,6 +67,7 @@ static inline bool spirv_cross_states_a_limit(const char *message) {
                                        "Cannot trivially",
                                        "Cannot unroll",
                                        "Cannot use",
+                                       "Invalid group operation", /* HLSL lacks most scans. */
                                        NULL};
   /* These sound the same, but say that the module is invalid, which ours never is. */
   static const char *const faults[] = {"must be declared for matrices",

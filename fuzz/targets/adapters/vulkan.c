@@ -1,7 +1,7 @@
 /* A Vulkan driver, which runs what it can and only compiles the rest; or only compiles. */
 #include "fuzz/targets/adapters/vulkan_device.h"
-#include "fuzz/targets/adapters/vulkan_outputs.h"
-#include "fuzz/targets/stack.h"
+#include "fuzz/targets/adapters/device_outputs.h"
+#include "fuzz/targets/driver_failure.h"
 
 typedef struct {
   EntryPointRun run;
@@ -139,28 +139,25 @@ static void judge_verdict(Execution *execution, DeviceRun *each) {
     return;
   }
   Text details = {0};
-  text_format(&details, "%s\n", outcome->reason.message);
-  if (*death->stack) text_format(&details, "\nStack:\n");
-  const uint32_t stack = details.count;
-  name_recorded_frames(death->stack, death->paths, &details);
-  if (outcome->verdict == VERDICT_HANG) {
-    set_result(execution, RESULT_HANG,
-               signature_of("%s while %s",
-                            death->out_of_memory ? OUT_OF_MEMORY_SIGNATURE : OUT_OF_TIME_SIGNATURE,
-                            death->activity),
-               details.items);
-  } else if (*death->activity) {
-    set_result(execution, RESULT_CRASH,
-               crash_signature(death->signal, death->output, details.items + stack), details.items);
-  } else {
-    set_result(execution, outcome->verdict == VERDICT_CRASH ? RESULT_CRASH : RESULT_REJECTED,
-               message_signature(outcome->reason.message), details.items);
-  }
+  const Signature signature = name_driver_failure(outcome, death, &details);
+  set_result(execution, failure_of_verdict(outcome->verdict), signature, details.items);
   text_format(&details, "\n%s", death->output);
   execution->message = arena_string(&execution->arena, details.items);
   ARRAY_FREE(details);
   text_truncate(&execution->command, 0);
   show_run(execution, &each->options);
+}
+
+static bool is_difference(TestStatus type) {
+  return type == RESULT_WRONG_RESULT || type == RESULT_FLOAT_ONLY;
+}
+
+static void show_comparison(Execution *execution, const VulkanOptions *options) {
+  text_truncate(&execution->command, 0);
+  show_run(execution, NULL);
+  text_format(&execution->command, " | sed /order-dependent/d > expected.txt && ");
+  show_run(execution, options);
+  text_format(&execution->command, " | sed '/^device:/d;/order-dependent/d' | diff expected.txt -");
 }
 
 static bool judge_run(Execution *execution, DeviceRun *each) {
@@ -176,7 +173,8 @@ static bool judge_run(Execution *execution, DeviceRun *each) {
     set_not_compared(execution, "the interpreter reaches no verdict on the module",
                      run->explanation.reason.message);
   } else if (!each->options.only_compiles && compares_results(execution->setup)) {
-    return judge_device_outputs(execution, &runs->runner, run);
+    if (!judge_device_outputs(execution, &runs->runner, run)) return false;
+    if (is_difference(execution->result->type)) show_comparison(execution, &runs->runner.vulkan);
   }
   return true;
 }

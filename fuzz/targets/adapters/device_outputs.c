@@ -1,16 +1,6 @@
-#include "fuzz/targets/adapters/vulkan_outputs.h"
+#include "fuzz/targets/adapters/device_outputs.h"
 
-#include "fuzz/targets/adapters/vulkan_device.h"
 #include "ir/calls.h"
-
-/* How far a device's outputs are from the interpreter's on the same module. */
-static Severity stray(const Runner *runner, EntryPointRun *run, Differences *differences) {
-  Outcome *reference = &run->explanation;
-  ignore_regions(reference, &runner->ignored);
-  const Severity severity = find_differences(reference, &run->outcome, differences);
-  return severity == DIFFERENCE_REAL ? excuse_differences(bounds_of(run), TRUST_FULLY, differences)
-                                     : severity;
-}
 
 static bool is_the_seed(const Execution *execution) {
   Words seed = {0};
@@ -69,7 +59,7 @@ static Severity share_of_blame(Execution *execution, const Runner *runner, Entry
   if (!seed) {
     set_not_compared(execution, "the seed has no result on the device", "");
   } else if (uses_subgroups(seed->request.module) &&
-             stray(runner, seed, &differences) == DIFFERENCE_REAL) {
+             compare_with_reference(runner, seed, &differences) == DIFFERENCE_REAL) {
     set_not_compared(execution, "the seed's results may depend on how subgroups are formed", "");
   } else {
     severity = seed == run ? DIFFERENCE_REAL : compare_runs(seed, run, &differences);
@@ -83,7 +73,8 @@ bool judge_device_outputs(Execution *execution, Runner *runner, EntryPointRun *r
   /* No step makes a result depend on the size of subgroups. */
   DeviceLimits *device = &run->request.device;
   if (!uses_subgroups(&execution->setup->expectation->seed->module)) device->least_subgroup = 0;
-  Severity severity = stray(runner, run, &differences);
+  Severity severity = compare_with_reference(runner, run, &differences);
+  const DeviceDescription device_name = runner->device;
   bool judged = true;
   if (severity >= DIFFERENCE_FLOAT_ONLY) {
     const bool is_seed = is_the_seed(execution);
@@ -97,7 +88,7 @@ bool judge_device_outputs(Execution *execution, Runner *runner, EntryPointRun *r
     set_not_compared(execution, "some outputs may depend on the size of subgroups", "");
   } else if (severity >= DIFFERENCE_FLOAT_ONLY) {
     Text details = {0};
-    text_format(&details, "On %s, against the reference interpreter:\n", runner->device.text);
+    text_format(&details, "On %s, against the reference interpreter:\n", device_name.text);
     describe_differences(&differences, &details);
     set_difference(execution, severity == DIFFERENCE_REAL, details.items);
     ARRAY_FREE(details);
@@ -105,14 +96,12 @@ bool judge_device_outputs(Execution *execution, Runner *runner, EntryPointRun *r
         stages_of_entry_point(run->request.module, run->request.entry_point) == STAGE_FRAGMENT) {
       execution->result->pictures = draw_pictures(&run->explanation, &run->outcome, &differences);
     }
-    text_truncate(&execution->command, 0);
-    show_run(execution, NULL);
-    text_format(&execution->command, " | sed /order-dependent/d > expected.txt && ");
-    show_run(execution, &runner->vulkan);
-    text_format(&execution->command,
-                " | sed '/^device:/d;/order-dependent/d' | diff expected.txt -");
   }
   execution->result->was_compared |= execution->result->type != RESULT_NOT_COMPARED;
   ARRAY_FREE(differences);
   return judged;
+}
+
+TestStatus failure_of_verdict(Verdict verdict) {
+  return verdict == VERDICT_HANG ? RESULT_HANG : verdict == VERDICT_CRASH ? RESULT_CRASH : RESULT_REJECTED;
 }
