@@ -14,3 +14,10 @@ if(BUILD_FUZZER)
   target_link_options(strip_fuzzer PRIVATE -fsanitize=fuzzer,address)
   target_link_libraries(strip_fuzzer PRIVATE spvmorph::spvmorph)
 endif()
+
+# A runner does not use libspvmorph. See docs/runners.md.
+option(BUILD_RUNNER "Build the runner too (needs Jansson and the Vulkan loader)" OFF)
+if(BUILD_RUNNER)
+  add_executable(vulkan_runner vulkan_runner.c)
+  target_link_libraries(vulkan_runner PRIVATE jansson vulkan)
+endif()

@@ -19,10 +19,6 @@ enum {
   FRAMEBUFFER_HEIGHT = GRID_TOP + GRID_SIZE,
 };
 
-/* What every channel of an attachment starts as: a float between 0 and 1 that no shader is likely
- * to give. */
-enum { CLEARED_CHANNEL = 0x3F3B26A9 };
-
 /* From the grid's upper left. */
 typedef struct {
   uint32_t x, y;

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/format.h"
 #include "fuzz/campaign/diagnosis/cause.h"
+#include "fuzz/campaign/finding/amber_case.h"
 #include "fuzz/campaign/finding/description.h"
 #include "fuzz/campaign/finding/picture_file.h"
 #include "fuzz/campaign/finding/readme.h"
@@ -198,8 +199,11 @@ void report_case(FailingVariant *failing, Category category) {
   if (!encode_assembly(smallest, assembly, &error)) text_format(assembly, "; %s\n", error.message);
   add_pictures(&files, &failing->result.pictures);
   write_description(failing, &entry, command.items, add_file(&files, RECORD_NAME));
-  write_case_readme(failing, &entry, text_string(assembly), command.items,
+  AmberCase amber = category == CATEGORY_FINDING ? make_amber_case(failing) : (AmberCase){0};
+  if (amber.script.count) text_format(add_file(&files, AMBER_SCRIPT_NAME), "%s", amber.script.items);
+  write_case_readme(failing, &entry, text_string(assembly), command.items, &amber,
                     add_file(&files, "README.md"));
+  amber_case_free(&amber);
   submit(failing->task, &files, entry);
   ARRAY_FREE(hidden);
   ARRAY_FREE(command);

@@ -91,8 +91,8 @@ static void assemble_script(const Writer *writer) {
   add_paragraph(script, &writer->requirements);
   add_paragraph(script, &writer->shaders);
   add_paragraph(script, &writer->declarations);
-  text_format(script, "PIPELINE %s pipeline\n%sEND\n\n", is_compute ? "compute" : "graphics",
-              text_string(&writer->pipeline));
+  text_format(script, "PIPELINE %s pipeline\n%s%sEND\n\n", is_compute ? "compute" : "graphics",
+              text_string(&writer->pipeline), text_string(&writer->uninherited));
   add_paragraph(script, &writer->commands);
   add_paragraph(script, &writer->views);
   add_paragraph(script, &writer->expectations);
@@ -108,14 +108,23 @@ static void writer_free(Writer *writer) {
   prediction_free(&writer->prediction);
   job_free(&writer->job);
   Text *const parts[] = {&writer->requirements, &writer->shaders, &writer->declarations, &writer->pipeline,
-                         &writer->commands,     &writer->views,   &writer->expectations};
+                         &writer->commands,     &writer->views,   &writer->expectations, &writer->uninherited};
   for (size_t i = 0; i < LENGTH(parts); i++) ARRAY_FREE(*parts[i]);
+}
+
+static bool is_defined(RunRequest request) {
+  Outcome outcome = {0};
+  run_reference(&request, &outcome);
+  const bool defined = !outcome.verdict;
+  outcome_free(&outcome);
+  return defined;
 }
 
 bool export_to_amber(ExportRequest request, AmberExport *exported, Error *error) {
   Inputs inputs = borrow_inputs(request.run.inputs);
   Writer writer = {.exported = exported, .error = error};
   *exported = (AmberExport){0};
+  const RunRequest original = request.run;
   request.run.inputs = &inputs;
   const bool written =
       (request.only_compiles ? make_job(&writer, &request.run, true)
@@ -123,6 +132,9 @@ bool export_to_amber(ExportRequest request, AmberExport *exported, Error *error)
                                    predict_results(&writer, request.run, request.ignored)) &&
       plan_stages(&writer) && write_requirements(&writer) && write_shaders(&writer) &&
       (request.only_compiles ? write_stand_ins : write_resources)(&writer) && write_commands(&writer);
+  if (exported->lacks_results && exported->has_lost_mip_levels && is_defined(original)) {
+    exported->lacks_results = CANNOT_EXPRESS(&writer, "the mip levels that the shader reads");
+  }
   if (written) {
     count_checks(&writer);
     assemble_script(&writer);

@@ -78,12 +78,18 @@ static void declare(const ScriptBuffer *buffer, Text *text) {
   const uint32_t size = element.width / 8;
   const uint32_t count = buffer->bytes.count / size;
   const uint8_t *bytes = buffer->bytes.items;
-  const bool is_uniform = count > 1 && memcmp(bytes, bytes + size, buffer->bytes.count - size) == 0;
+  /* Amber fills a format of floats with 0, whatever it is told. */
+  const bool may_fill = !*buffer->declaration.text || element.kind != FLOATING || !read_scalar(bytes, size);
+  const bool is_uniform = may_fill && count > 1 && memcmp(bytes, bytes + size, buffer->bytes.count - size) == 0;
   text_format(text, "%s %s ", buffer->is_image ? "IMAGE" : "BUFFER", buffer->name.text);
   if (*buffer->declaration.text) {
     text_format(text, "%s", buffer->declaration.text);
   } else {
     text_format(text, "DATA_TYPE %s", type_name(element).text);
+  }
+  if (buffer->is_attachment) {
+    text_format(text, "\n");
+    return;
   }
   if (is_uniform && !buffer->is_image) text_format(text, " SIZE %u", count / element.components);
   text_format(text, is_uniform ? " FILL" : " DATA");

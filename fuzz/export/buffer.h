@@ -17,6 +17,7 @@ typedef struct {
   Name name;
   Name declaration; /* What follows the name; empty for a plain buffer of the element's type. */
   bool is_image;
+  bool is_attachment; /* It has bytes only for its size, since it is cleared. */
   /* Amber's idea of one element. If its kind is NOT_NUMERIC, the checks choose it. */
   Numeric element;
   Bytes bytes;

@@ -28,7 +28,7 @@ static void bind(Writer *writer, const BindingLayout *layout, uint32_t uses) {
   const Name sampler = make_name("sampler_%u_%u", binding.set, binding.binding);
   const bool is_sampler = layout->type == VK_DESCRIPTOR_TYPE_SAMPLER;
   const bool is_combined = layout->type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-  Text *text = &writer->pipeline;
+  Text *text = is_sampler ? &writer->uninherited : &writer->pipeline;
   if (is_sampler || is_combined) {
     text_format(&writer->declarations, "SAMPLER %s%s MAX_LOD 1000.0%s\n", sampler.text,
                 takes_nearest(uses) ? "" : " MAG_FILTER linear MIN_FILTER linear",
@@ -47,7 +47,7 @@ static void bind_push_constants(Writer *writer, ScriptBuffer *buffer, uint32_t s
   buffer->name = make_name("push_constants");
   ARRAY_RESIZE(buffer->bytes, size);
   write_buffer(writer, buffer);
-  text_format(&writer->pipeline, "  BIND BUFFER push_constants AS push_constant\n");
+  text_format(&writer->uninherited, "  BIND BUFFER push_constants AS push_constant\n");
 }
 
 static Output unwritten_at(const Resource *resource, uint32_t offset) {

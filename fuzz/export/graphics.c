@@ -6,6 +6,10 @@
 
 enum { CHANNEL_SIZE = 4, MAX_LOCATIONS = 64 };
 
+/* CLEAR_COLOR takes 255ths. Every channel gets the bits of that float. */
+enum { CLEARED_BYTE = 186 };
+static const float cleared = CLEARED_BYTE / 255.0F;
+
 static bool is_fragment(const Writer *writer) {
   return writer->job.shader.model == SpvExecutionModelFragment;
 }
@@ -157,7 +161,7 @@ static void check_pixel(Writer *writer, ScriptBuffer *buffer, Site place, uint32
     const uint32_t offset = (pixel * buffer->element.components + place.offset) * CHANNEL_SIZE;
     const InterfaceScalar *scalar = scalar_at(shader, place);
     if (fate == FRAGMENT_DISCARDED) {
-      check_fate(buffer, offset, invocation, channel, CLEARED_CHANNEL);
+      check_fate(buffer, offset, invocation, channel, float_to_bits(cleared, 32));
     } else if (fate == FRAGMENT_DRAWN && scalar) {
       check_output_at(writer, buffer, offset, output_at(scalar, invocation));
     } else if (fate == FRAGMENT_DRAWN && place.space == SPACE_BUILT_IN &&
@@ -169,17 +173,14 @@ static void check_pixel(Writer *writer, ScriptBuffer *buffer, Site place, uint32
   }
 }
 
+/* None is called "framebuffer", which Amber resizes for each pipeline that has no attachment. */
 static void write_attachment(Writer *writer, Site place, Numeric texel, bool is_checked) {
   const bool is_depth = place.space == SPACE_BUILT_IN;
   ScriptBuffer buffer = {
-      is_depth ? make_name("depth") : place.first ? make_name("framebuffer_%u", place.first) : make_name("framebuffer"),
-      make_name("FORMAT %.24s DIM_2D WIDTH %d HEIGHT %d", is_depth ? "D32_SFLOAT" : format_of(texel).text,
-                FRAMEBUFFER_WIDTH, FRAMEBUFFER_HEIGHT),
-      true, texel, .names_sites = true};
+      is_depth ? make_name("depth") : make_name("color_%u", place.first),
+      make_name("FORMAT %.32s", is_depth ? "D32_SFLOAT" : format_of(texel).text),
+      .is_attachment = true, .element = texel, .names_sites = true};
   ARRAY_RESIZE(buffer.bytes, (size_t)FRAMEBUFFER_WIDTH * FRAMEBUFFER_HEIGHT * texel.components * CHANNEL_SIZE);
-  for (uint32_t at = 0; at < buffer.bytes.count; at += CHANNEL_SIZE) {
-    write_scalar(buffer.bytes.items + at, CHANNEL_SIZE, CLEARED_CHANNEL);
-  }
   for (uint32_t i = 0; is_checked && i < FRAGMENT_COUNT; i++) {
     check_pixel(writer, &buffer, place, i % GRID_SIZE, i / GRID_SIZE);
   }
@@ -206,13 +207,16 @@ static void write_attachments(Writer *writer, bool are_checked) {
   text_format(&writer->pipeline, "  DEPTH\n    TEST on\n    WRITE on\n    COMPARE_OP always\n  END\n");
 }
 
-static void draw_tiles(Text *commands) {
+static void draw_tiles(Writer *writer) {
+  text_format(&writer->commands, "CLEAR_COLOR pipeline %d %d %d %d\nCLEAR_DEPTH pipeline %.9g\nCLEAR pipeline\n",
+              CLEARED_BYTE, CLEARED_BYTE, CLEARED_BYTE, CLEARED_BYTE, (double)cleared);
   for (uint32_t tile = 0; tile < TILE_COUNT; tile++) {
     const Pixel first = pixel_of(tile * TILE_FRAGMENTS);
-    text_format(commands,
-                "DERIVE_PIPELINE tile_%u FROM pipeline\n  FRAMEBUFFER_SIZE %d %d\n  VIEWPORT %u.0 %u.0 SIZE %d.0 %d.0\nEND\n"
+    text_format(&writer->commands,
+                "\nDERIVE_PIPELINE tile_%u FROM pipeline\n%s  VIEWPORT %u.0 %u.0 SIZE %d.0 %d.0\nEND\n"
                 "RUN tile_%u DRAW_ARRAY AS TRIANGLE_LIST START_IDX %u COUNT 3\n",
-                tile, FRAMEBUFFER_WIDTH, FRAMEBUFFER_HEIGHT, GRID_LEFT + first.x, GRID_TOP + first.y, TILE_SIZE, TILE_SIZE, tile, 3 * tile);
+                tile, text_string(&writer->uninherited), GRID_LEFT + first.x,
+                GRID_TOP + first.y, TILE_SIZE, TILE_SIZE, tile, 3 * tile);
   }
 }
 
@@ -243,7 +247,7 @@ bool write_draws(Writer *writer) {
   write_attachments(writer, runs && !is_recorded);
   if (is_recorded) write_records(writer);
   if (runs && is_fragment(writer)) {
-    draw_tiles(&writer->commands);
+    draw_tiles(writer);
   } else {
     /* Amber makes a pipeline only to draw, and one vertex is the least that it will. */
     const char *topology = topology_for(writer);

@@ -28,6 +28,7 @@ typedef struct {
 
   /* In the script's order. `pipeline` is the body of the main one. */
   Text requirements, shaders, declarations, pipeline, commands, views, expectations;
+  Text uninherited; /* More of `pipeline`: what a derived one must say again. */
   AmberExport *exported;
   Error *error;
 } Writer;

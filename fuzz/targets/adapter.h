@@ -26,6 +26,8 @@ typedef struct Adapter {
   const char *default_recipe;
   /* As recipe_on. */
   const char *(*adapt_recipe)(const Target *target, const char *recipe, Error *error);
+  /* As show_variables. */
+  void (*show_variables)(const Target *target, Text *command);
   /* For a tool that turns away much valid SPIR-V. */
   ObstacleFinder *find_obstacles;
   bool runs_shaders;

@@ -41,6 +41,15 @@ bool is_out_of_time(TestStatus type, const Signature *signature);
 /* The name by which `Result.command` knows the module. */
 #define REPRODUCER_NAME "bug.spv"
 
+typedef enum { FAILED_WITHOUT_INPUTS, FAILED_TO_COMPILE, FAILED_IN_RUN } FailurePhase;
+
+/* The run on a device that a result is about. Zeroed, there is none. */
+typedef struct {
+  uint32_t entry_point; /* Its place among the module's, from 1. */
+  FailurePhase phase;
+  DeviceLimits limits;
+} DeviceCase;
+
 /* Zeroed, it has passed. */
 typedef struct {
   TestStatus type;
@@ -54,6 +63,7 @@ typedef struct {
   Text command;
   Text output;       /* The file that the tool wrote, if the setup keeps that. */
   Pictures pictures; /* Of a driver's wrong result. */
+  DeviceCase on_device;
   /* The target turned the module away, and this is what came of hide_recent_languages' copy. */
   bool hides_languages;
   bool is_internal_error; /* Of a rejection: the tool says that the fault is its own. */

@@ -203,6 +203,10 @@ const char *recipe_on(const Target *target, const char *recipe, Error *error) {
   return adapter->adapt_recipe ? adapter->adapt_recipe(target, recipe, error) : recipe;
 }
 
+void show_variables(const Target *target, Text *command) {
+  if (target->adapter->show_variables) target->adapter->show_variables(target, command);
+}
+
 bool gives_results(const Target *target) {
   if (!target->is_built_in) {
     return strstr(target->definition, "{out}") || strstr(target->definition, "{results}");

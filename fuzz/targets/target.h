@@ -78,6 +78,9 @@ const char *default_recipe(const Target *target);
 /* What stands for a recipe that was recorded with another build. Null if this one has no such. */
 const char *recipe_on(const Target *target, const char *recipe, Error *error);
 
+/* Appends the assignments, each followed by a blank, that give another program the same driver. */
+void show_variables(const Target *target, Text *command);
+
 /* Whether, under some recipe, it gives back a module or outputs. */
 bool gives_results(const Target *target);
 

@@ -33,7 +33,10 @@ static bool perform_calculation(Machine *machine, Invocation *invocation, const 
   if (machine->mode.rounding) {
     note_bounds(machine->mode.bounds, calculation, operands, result_of(invocation, action));
   }
-  return !fault || UNDEFINED_BEHAVIOUR(machine, action, "%s", fault);
+  /* Forgiven, a division spoils only its own component, and compilers leave unused ones open. */
+  const bool is_forgiven = machine->mode.lenient && calculation->is_core &&
+                           is_between(calculation->number, SpvOpUDiv, SpvOpSMod);
+  return !fault || is_forgiven || UNDEFINED_BEHAVIOUR(machine, action, "%s", fault);
 }
 
 static bool store_second_part(Machine *machine, Invocation *invocation, const Action *action) {

@@ -5,6 +5,8 @@
 #include "run/vulkan/recorder.h"
 
 enum { CHANNEL_SIZE = 4 };
+/* What every channel starts as: a float between 0 and 1 that no shader is likely to give. */
+enum { CLEARED = 0x3F3B26A9 };
 
 static uint32_t channels_of(const Attachment *attachment) {
   return attachment->role == ATTACHMENT_DEPTH ? 1 : 4;
@@ -78,11 +80,11 @@ static void clear(const Driver *driver, VkCommandBuffer commands, const Attachme
   driver->vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
                                VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &transition);
   if (attachment->role == ATTACHMENT_DEPTH) {
-    const VkClearDepthStencilValue depth = {(float)float_from_bits(CLEARED_CHANNEL, 32)};
+    const VkClearDepthStencilValue depth = {(float)float_from_bits(CLEARED, 32)};
     driver->vkCmdClearDepthStencilImage(commands, image, VK_IMAGE_LAYOUT_GENERAL, &depth, 1,
                                         &whole);
   } else {
-    const VkClearColorValue colour = {.uint32 = {CLEARED_CHANNEL, CLEARED_CHANNEL, CLEARED_CHANNEL, CLEARED_CHANNEL}};
+    const VkClearColorValue colour = {.uint32 = {CLEARED, CLEARED, CLEARED, CLEARED}};
     driver->vkCmdClearColorImage(commands, image, VK_IMAGE_LAYOUT_GENERAL, &colour, 1, &whole);
   }
 }
@@ -128,7 +130,7 @@ static uint64_t read_channel(const Framebuffer *framebuffer, const Attachment *a
 static bool is_drawn(const Framebuffer *framebuffer, Pixel pixel) {
   FOR_EACH (const Attachment, attachment, framebuffer->pass->attachments) {
     for (uint32_t i = 0; attachment->role != ATTACHMENT_INPUT && i < channels_of(attachment); i++) {
-      if (read_channel(framebuffer, attachment, pixel, i) != CLEARED_CHANNEL) return true;
+      if (read_channel(framebuffer, attachment, pixel, i) != CLEARED) return true;
     }
   }
   return false;

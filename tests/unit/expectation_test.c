@@ -15,6 +15,7 @@ static Fixture *compute(const char *body, const char *facts) {
               "OpDecorate %block BufferBlock OpMemberDecorate %block 0 Offset 0\n"
               "OpDecorate %1 DescriptorSet 0 OpDecorate %1 Binding 1\n"
               "%void = OpTypeVoid %type = OpTypeFunction %void %u = OpTypeInt 32 0\n"
+              "%uv3 = OpTypeVector %u 3\n"
               "%bool = OpTypeBool %true = OpConstantTrue %bool %undef = OpUndef %u\n"
               "%zero = OpConstant %u 0 %one = OpConstant %u 1 %two = OpConstant %u 2\n"
               "%seven = OpConstant %u 7 %length = OpSpecConstant %u 2\n"
@@ -108,11 +109,16 @@ static void a_seed_has_a_standing_and_a_reason(void **state) {
   }
 }
 
+#define DIVIDE_IN_ONE_COMPONENT(stored)                                                          \
+  "%a = OpCompositeConstruct %uv3 %seven %seven %seven %b = OpCompositeConstruct %uv3 %one %undef %one " \
+  "%c = OpUDiv %uv3 %a %b %d = OpCompositeExtract %u %c " stored " OpStore %own %d"
+
 static void a_wrong_output_disagrees(void **state) {
   (void)state;
   assert_output(STORE_SEVEN, "OpStore %own %one", DISAGREES,
                 "set 0, binding 1, offset 4: u32 7 expected, 1 found");
   assert_output(STORE_SEVEN, "OpStore %own %undef", DISAGREES, "an undefined value");
+  assert_output(STORE_SEVEN, DIVIDE_IN_ONE_COMPONENT("1"), DISAGREES, "reaches an output");
   assert_output(STORE_SEVEN, "OpStore %shared %i", DISAGREES, "data race");
   assert_agreement(compute("", NULL), fragment(""), AS_OUTPUT, DISAGREES, "missing");
   assert_agreement(fragment("OpStore %out %one"), fragment(""), AS_OUTPUT, DISAGREES,
@@ -124,6 +130,7 @@ static void legal_compilation_does_not_disagree(void **state) {
   assert_output("OpStore %own %x", "", AGREES, "");
   assert_output(EXCHANGE, "%old = OpAtomicExchange %u %shared %one %zero %seven", AGREES, "");
   assert_output("", "%unused = OpUDiv %u %x %zero", AGREEMENT_UNKNOWN, "undefined");
+  assert_output(STORE_SEVEN, DIVIDE_IN_ONE_COMPONENT("0"), AGREEMENT_UNKNOWN, "undefined value");
   assert_output("", "%past = OpIAdd %u %x %seven %p = OpAccessChain %to_u %1 %zero %past",
                 AGREEMENT_UNKNOWN, "out of range");
   assert_output(STORE_SEVEN,

@@ -127,6 +127,9 @@ static void miscompile(uint32_t *instruction, uint32_t stage) {
   if (is_fault("vertex-subtract") && stage == SpvExecutionModelVertex && opcode == SpvOpFSub) {
     *instruction ^= SpvOpFSub ^ SpvOpFAdd;
   }
+  if (is_fault("compute-xor") && stage == SpvExecutionModelGLCompute && opcode == SpvOpBitwiseXor) {
+    *instruction ^= SpvOpBitwiseXor ^ SpvOpBitwiseOr;
+  }
   if (is_fault("switch") && opcode == SpvOpSwitch) abort();
 }
 

@@ -68,6 +68,7 @@ typedef struct {
   const LedgerEntry *entry;
   Text *page;
   Arena arena;
+  bool has_variables; /* In a command, in place of local paths. */
 } Readme;
 
 static const char *publishable(Readme *readme, const char *text) {
@@ -108,7 +109,29 @@ static void add_facts(Readme *readme) {
   text_format(page, "\n");
 }
 
-static void add_reproduction(Readme *readme, const char *assembly, const char *command) {
+/* Returns whether it has left out a local path. */
+static bool add_command(Readme *readme, const char *language, const char *command) {
+  const char *portable =
+      portable_command(readme->failing->reproduction.target, command, &readme->arena);
+  add_block(readme->page, language, portable);
+  readme->has_variables |= strstr(portable, ":?}") != NULL;
+  return strcmp(portable, command) != 0;
+}
+
+static void add_amber(Readme *readme, const AmberCase *amber) {
+  Text *page = readme->page;
+  if (amber->script.count) {
+    text_format(page, "Or without spvmorph, give [" AMBER_SCRIPT_NAME "](" AMBER_SCRIPT_NAME
+                      ") to [Amber](https://github.com/google/amber):\n\n");
+    add_command(readme, "shell", amber->command.items);
+  }
+  if (!amber->remark.count) return;
+  add_plain(page, amber->remark.items);
+  text_format(page, "\n\n");
+}
+
+static void add_reproduction(Readme *readme, const char *assembly, const char *command,
+                             const AmberCase *amber) {
   Text *page = readme->page;
   text_format(page, "## To reproduce\n\n");
   if (count_lines(assembly) <= LONGEST_MODULE) {
@@ -121,12 +144,11 @@ static void add_reproduction(Readme *readme, const char *assembly, const char *c
                 "asm), which has %s instructions, run:\n\n",
                 format_count(readme->entry->instructions).text);
   }
-  const char *portable =
-      portable_command(readme->failing->reproduction.target, command, &readme->arena);
-  add_block(page, "sh", portable);
-  if (strcmp(portable, command) == 0) return;
+  const bool lacks_paths = add_command(readme, "sh", command);
+  add_amber(readme, amber);
+  if (!lacks_paths) return;
   text_format(page, "Local paths are left out, so have the tools on your `PATH`%s.\n\n",
-              strstr(portable, ":?}") ? ", and set those variables" : "");
+              readme->has_variables ? ", and set those variables" : "");
 }
 
 /* A tool's last words say the most, but a stack's first frames do. */
@@ -213,7 +235,7 @@ static void add_origin(Readme *readme) {
 }
 
 void write_case_readme(const FailingVariant *failing, const LedgerEntry *entry,
-                       const char *assembly, const char *command, Text *page) {
+                       const char *assembly, const char *command, const AmberCase *amber, Text *page) {
   Readme readme = {failing, entry, page};
   text_format(page, "# ");
   add_plain(page, publishable(&readme, entry->title));
@@ -223,7 +245,7 @@ void write_case_readme(const FailingVariant *failing, const LedgerEntry *entry,
                 category_name(entry->category));
   }
   add_facts(&readme);
-  add_reproduction(&readme, assembly, command);
+  add_reproduction(&readme, assembly, command, amber);
   text_format(page, "## Expected\n\n%s\n\n## Actual\n\n",
               expectations[failure_of_smallest(failing)->type]);
   add_message(&readme);

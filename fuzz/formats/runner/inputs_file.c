@@ -54,11 +54,11 @@ static void add_resource(json_t *root, const char *key, const Resource *resource
 }
 
 static json_t *buffer_json(const Job *job, const Resource *buffer) {
-  return json_pack("{ss so}", "kind",
+  return json_pack("{ss sb so}", "kind",
                    !is_writable(buffer)        ? "uniform"
                    : is_read_only(job, buffer) ? "readOnlyStorage"
                                                : "storage",
-                   "u8", bytes_json(buffer->bytes.items, buffer->bytes.count));
+                   "unsized", buffer->unsized, "u8", bytes_json(buffer->bytes.items, buffer->bytes.count));
 }
 
 static json_t *image_json(const Job *job, const Resource *resource) {

@@ -106,6 +106,7 @@ static bool judge(Execution *execution) {
   }
   if (!learn_routine(execution)) return false;
   judge_process(execution);
+  note_runner_failure(execution);
   const TestStatus type = execution->result->type;
   if (type == RESULT_REJECTED || type == RESULT_UNSUPPORTED) return forget_random_names(execution);
   return !strstr(execution->target->definition, "{out}") || type || judge_output(execution, NULL);

@@ -102,6 +102,16 @@ bool judge_device_outputs(Execution *execution, Runner *runner, EntryPointRun *r
   return judged;
 }
 
+void note_device_case(Execution *execution, const EntryPointRun *run, FailurePhase phase) {
+  const Module *module = run->request.module;
+  DeviceCase *noted = &execution->result->on_device;
+  *noted = (DeviceCase){1, phase, run->outcome.device};
+  for (Handle at = section_start(module, SECTION_ENTRY_POINTS); at != run->request.entry_point;
+       at = next_of(module, at)) {
+    noted->entry_point++;
+  }
+}
+
 TestStatus failure_of_verdict(Verdict verdict) {
   return verdict == VERDICT_HANG ? RESULT_HANG : verdict == VERDICT_CRASH ? RESULT_CRASH : RESULT_REJECTED;
 }

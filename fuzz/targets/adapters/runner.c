@@ -197,9 +197,25 @@ bool run_on_runner(Execution *execution) {
   return true;
 }
 
+const char *device_of_runner(const Execution *execution) {
+  const char *name = ((const RunnerRuns *)execution->details)->last.notes.device.text;
+  return *name ? name : NULL;
+}
+
 bool has_runner_failed(const Execution *execution) {
   const RunnerRuns *runs = execution->details;
   return runs->list.count && runs->list.items[runs->list.count - 1]->attempt.has_failed;
+}
+
+/* What a built-in target runs is its own translation, so no driver would show the failure. */
+static void note_runner_case(Execution *execution, const RunnerRun *each) {
+  if (execution->target->is_built_in || execution->result->type == RESULT_INVALID_OUTPUT) return;
+  note_device_case(execution, &each->run, each->attempt.only_compiles ? FAILED_WITHOUT_INPUTS : FAILED_IN_RUN);
+}
+
+void note_runner_failure(Execution *execution) {
+  const RunnerRuns *runs = execution->details;
+  if (runs) note_runner_case(execution, runs->list.items[runs->list.count - 1]);
 }
 
 static void judge_fault_in_results(Execution *execution, const char *fault) {
@@ -262,7 +278,10 @@ bool judge_runner_results(Execution *execution) {
     const TestStatus before = result->type;
     if (!judge_run(execution, *each)) return false;
     if (result->type != before) show_runner(execution, *each);
-    if (is_failure(result->type)) break;
+    if (is_failure(result->type)) {
+      note_runner_case(execution, *each);
+      break;
+    }
   }
   if (!was_taken) set_result(execution, RESULT_UNSUPPORTED, message_signature(lack), lack);
   return true;

@@ -9,8 +9,13 @@
 bool run_on_runner(Execution *execution);
 void free_runner_runs(void *details);
 
+/* The name that its last results gave their device; null if they gave none. */
+const char *device_of_runner(const Execution *execution);
 /* Whether the execution's process has failed, and answers for that. The adapter then judges it. */
 bool has_runner_failed(const Execution *execution);
+/* After that, records the run that failed. It does nothing if the target is no runner. */
+void note_runner_failure(Execution *execution);
+/* Where the process has not failed. */
 bool judge_runner_results(Execution *execution);
 
 #endif

@@ -38,6 +38,10 @@ static bool failed_to_compile(const DeviceRun *each) {
          (verdict && strcmp(each->death.activity, "creating the pipeline") == 0);
 }
 
+static FailurePhase phase_of(const DeviceRun *each) {
+  return each->options.only_compiles ? FAILED_WITHOUT_INPUTS : failed_to_compile(each) ? FAILED_TO_COMPILE : FAILED_IN_RUN;
+}
+
 /* Once it runs, a module that the interpreter has no verdict on may do anything. */
 static bool may_blame_verdict(const DeviceRun *each) {
   return failed_to_compile(each) ||
@@ -192,6 +196,7 @@ static bool judge(Execution *execution) {
     }
     was_taken = true;
     if (!judge_run(execution, *each)) return false;
+    if (is_failure(result->type)) note_device_case(execution, &(*each)->run, phase_of(*each));
   }
   if (!was_taken) set_result(execution, RESULT_UNSUPPORTED, message_signature(reason), reason);
   if (runs->history == DRIVER_DIED_WHEN_USED && !is_failure(result->type)) {
@@ -217,6 +222,7 @@ const Adapter vulkan_adapter = {"vulkan",
                                 free_device_runs,
                                 close_driver,
                                 .adapt_recipe = choose_device,
+                                .show_variables = show_driver_variables,
                                 .runs_shaders = true};
 const Adapter vulkan_compile_adapter = {"vulkan-compile",
                                         "",
@@ -226,4 +232,5 @@ const Adapter vulkan_compile_adapter = {"vulkan-compile",
                                         free_device_runs,
                                         close_driver,
                                         .adapt_recipe = choose_device,
+ .show_variables = show_driver_variables,
                                         .is_left_out_by_default = true};

@@ -142,7 +142,8 @@ static bool steers_drivers(const char *assignment, bool has_manifest) {
   return false;
 }
 
-static void show_environment(const char *manifest, Text *command) {
+void show_driver_variables(const Target *target, Text *command) {
+  const char *manifest = target->companion;
   for (char *const *assignment = environ; *assignment; assignment++) {
     if (!steers_drivers(*assignment, manifest)) continue;
     const char *value = strchr(*assignment, '=') + 1;
@@ -158,7 +159,7 @@ static void show_environment(const char *manifest, Text *command) {
 
 void show_run(Execution *execution, const VulkanOptions *options) {
   Text *command = &execution->command;
-  if (options) show_environment(options->icd, command);
+  if (options) show_driver_variables(execution->target, command);
   text_format(command, "spvmorph run " REPRODUCER_NAME);
   if (options) text_format(command, " --on vulkan%s", options->only_compiles ? "-compile" : "");
   if (options && options->device) {
