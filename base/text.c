@@ -72,7 +72,9 @@ void text_normalize_lines(Text *text) {
   text_normalize_encoding(text);
   size_t kept = 0;
   FOR_EACH (const char, next, *text) {
-    if (*next != '\r' || next[1] != '\n') text->items[kept++] = (char)(*next == '\r' ? '\n' : *next);
+    if (*next != '\r' || next[1] != '\n') {
+      text->items[kept++] = (char)(*next == '\r' ? '\n' : *next);
+    }
   }
   text_truncate(text, kept);
 }

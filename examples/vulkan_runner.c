@@ -111,7 +111,7 @@ static void open_device(void) {
   const json_t *needed = json_object_get(runner.inputs, "requires");
   const uint32_t version = says(needed, "vulkan", "1.1")   ? VK_API_VERSION_1_1
                            : says(needed, "vulkan", "1.2") ? VK_API_VERSION_1_2
-                                                             : VK_API_VERSION_1_3;
+                                                           : VK_API_VERSION_1_3;
   const VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = version};
   const VkInstanceCreateInfo instance_info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                               .pApplicationInfo = &application};
@@ -156,7 +156,8 @@ static VkBuffer upload(const json_t *json, uint8_t **contents) {
   CHECK(vkCreateBuffer(runner.device, &info, NULL, &buffer));
   vkGetBufferMemoryRequirements(runner.device, buffer, &needs);
   vkGetPhysicalDeviceMemoryProperties(runner.gpu, &offered);
-  VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size};
+  VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                     .allocationSize = needs.size};
   /* Vulkan promises that there is such a type. */
   while (!(needs.memoryTypeBits >> allocation.memoryTypeIndex & 1) ||
          (offered.memoryTypes[allocation.memoryTypeIndex].propertyFlags & wanted) != wanted) {
@@ -190,24 +191,27 @@ static void create_sets(const json_t *buffers) {
         number(buffer, "binding"), type_of(buffer), 1, VK_SHADER_STAGE_COMPUTE_BIT};
   }
   for (uint32_t set = 0; set < MAX_SETS; set++) {
-    const VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                                  .bindingCount = counts[set], .pBindings = bindings[set]};
+    const VkDescriptorSetLayoutCreateInfo info = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = counts[set],
+        .pBindings = bindings[set]};
     CHECK(vkCreateDescriptorSetLayout(runner.device, &info, NULL, &runner.set_layouts[set]));
   }
   const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, MAX_BUFFERS},
                                         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, MAX_BUFFERS}};
   const VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                           .maxSets = MAX_SETS, .poolSizeCount = 2, .pPoolSizes = sizes};
+                                           .maxSets = MAX_SETS, .poolSizeCount = 2,
+                                           .pPoolSizes = sizes};
   VkDescriptorSetAllocateInfo allocation = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                            .descriptorSetCount = MAX_SETS, .pSetLayouts = runner.set_layouts};
+                                            .descriptorSetCount = MAX_SETS,
+                                            .pSetLayouts = runner.set_layouts};
   CHECK(vkCreateDescriptorPool(runner.device, &pool, NULL, &allocation.descriptorPool));
   CHECK(vkAllocateDescriptorSets(runner.device, &allocation, runner.sets));
   json_array_foreach(buffers, i, buffer) {
     const VkDescriptorBufferInfo whole = {upload(buffer, &runner.contents[i]), 0, VK_WHOLE_SIZE};
-    const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                        .dstSet = runner.sets[number(buffer, "set")],
-                                        .dstBinding = number(buffer, "binding"), .descriptorCount = 1,
-                                        .descriptorType = type_of(buffer), .pBufferInfo = &whole};
+    const VkWriteDescriptorSet write = {
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,  .dstSet = runner.sets[number(buffer, "set")],
+        .dstBinding = number(buffer, "binding"), .descriptorCount = 1,
+        .descriptorType = type_of(buffer),       .pBufferInfo = &whole};
     vkUpdateDescriptorSets(runner.device, 1, &write, 0, NULL);
   }
 }
@@ -220,7 +224,8 @@ static VkShaderModule load_module(const char *path) {
   const VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                          .codeSize = size, .pCode = words};
   VkShaderModule module = VK_NULL_HANDLE;
-  check(vkCreateShaderModule(runner.device, &info, NULL, &module), "vkCreateShaderModule", "rejected");
+  check(vkCreateShaderModule(runner.device, &info, NULL, &module), "vkCreateShaderModule",
+        "rejected");
   return module;
 }
 
@@ -231,15 +236,16 @@ static VkPipeline create_pipeline(VkShaderModule module, VkPipelineLayout layout
   const json_t *constant = NULL;
   json_array_foreach(json_object_get(runner.inputs, "specConstants"), count, constant) {
     if (count == MAX_CONSTANTS) give_up("unsupported", "so many constants");
-    entries[count] = (VkSpecializationMapEntry){number(constant, "id"),
-                                                (uint32_t)(count * sizeof *data), size_of(constant)};
+    entries[count] = (VkSpecializationMapEntry){
+        number(constant, "id"), (uint32_t)(count * sizeof *data), size_of(constant)};
     copy_bytes(constant, data[count]);
   }
   const VkSpecializationInfo values = {(uint32_t)count, entries, sizeof data, data};
   const VkComputePipelineCreateInfo info = {
       VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                .module = module, .pName = json_string_value(json_object_get(runner.inputs, "entryPoint")),
+      .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT, .module = module,
+                .pName = json_string_value(json_object_get(runner.inputs, "entryPoint")),
                 .pSpecializationInfo = &values},
       .layout = layout};
   VkPipeline pipeline = VK_NULL_HANDLE;
@@ -257,7 +263,8 @@ static void run(VkShaderModule module) {
   const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof pushed};
   const VkPipelineLayoutCreateInfo layout_info = {
       VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = MAX_SETS,
-      .pSetLayouts = runner.set_layouts, .pushConstantRangeCount = 1, .pPushConstantRanges = &range};
+      .pSetLayouts = runner.set_layouts, .pushConstantRangeCount = 1,
+      .pPushConstantRanges = &range};
   VkPipelineLayout layout = VK_NULL_HANDLE;
   CHECK(vkCreatePipelineLayout(runner.device, &layout_info, NULL, &layout));
   VkPipeline pipeline = create_pipeline(module, layout);
@@ -277,11 +284,12 @@ static void run(VkShaderModule module) {
   CHECK(vkAllocateCommandBuffers(runner.device, &allocation, &commands));
   CHECK(vkBeginCommandBuffer(commands, &begin));
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-  vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, MAX_SETS, runner.sets, 0, NULL);
+  vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, MAX_SETS,
+                          runner.sets, 0, NULL);
   vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof pushed, pushed);
   vkCmdDispatch(commands, (uint32_t)groups[0], (uint32_t)groups[1], (uint32_t)groups[2]);
-  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
-                       &to_host, 0, NULL, 0, NULL);
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
+                       0, 1, &to_host, 0, NULL, 0, NULL);
   CHECK(vkEndCommandBuffer(commands));
 
   const VkSubmitInfo submission = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,

@@ -12,9 +12,9 @@ typedef struct {
   uint32_t value;
 } Enumerant;
 
-extern const Enumerant opcode_names[], glsl_names[], capability_names[], dim_names[], execution_model_names[],
-    execution_mode_names[], storage_class_names[], built_in_names[], decoration_names[],
-    source_language_names[];
+extern const Enumerant opcode_names[], glsl_names[], capability_names[], dim_names[],
+    execution_model_names[], execution_mode_names[], storage_class_names[], built_in_names[],
+    decoration_names[], source_language_names[];
 
 /* "unknown" for a value that the table lacks. */
 const char *enumerant_name(const Enumerant *table, uint32_t value);

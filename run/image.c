@@ -107,10 +107,10 @@ void initial_texel(const Image *image, uint32_t level, uint32_t texel, uint64_t 
   for (uint32_t i = 0; i < 4; i++) {
     const uint32_t byte = noise >> 8 * i & 0xFF;
     const uint32_t size = image->channel.width / 8;
-    const uint64_t bits = image->given ? read_scalar(image->given + ((size_t)texel * 4 + i) * size, size)
-                          : image->channel.kind == FLOATING
-                              ? float_to_bits((byte + 1) / 256.0, image->channel.width)
-                              : 1 + byte % 15;
+    const uint64_t bits =
+        image->given ? read_scalar(image->given + ((size_t)texel * 4 + i) * size, size)
+        : image->channel.kind == FLOATING ? float_to_bits((byte + 1) / 256.0, image->channel.width)
+                                          : 1 + byte % 15;
     channels[i] = quantize_channel(image, i, bits);
   }
 }

@@ -55,7 +55,9 @@ static bool read_overrides(Inputs *inputs, const char *key, json_t *json, bool p
   if (push_constants && json_is_object(json)) {
     return read_override(inputs, json, true, error) || FAIL_IN(error, "%s", key);
   }
-  if (!json_is_array(json)) return fail_as_unexpected("an array", json, error) || FAIL_IN(error, "%s", key);
+  if (!json_is_array(json)) {
+    return fail_as_unexpected("an array", json, error) || FAIL_IN(error, "%s", key);
+  }
   for (size_t i = 0; i < json_array_size(json); i++) {
     if (!read_override(inputs, json_array_get(json, i), push_constants, error)) {
       return FAIL_IN(error, "%s[%zu]", key, i);
@@ -82,7 +84,9 @@ static bool read_spec_value(Inputs *inputs, const char *key, const json_t *json,
     value.real = integer.negative ? -(double)integer.magnitude : (double)integer.magnitude;
   } else if (!json_is_boolean(json)) {
     value.is_real = true;
-    if (!to_real(json, &value.real)) return fail_as_unexpected("a number, true or false", json, error);
+    if (!to_real(json, &value.real)) {
+      return fail_as_unexpected("a number, true or false", json, error);
+    }
   }
   ARRAY_PUSH(inputs->spec_values, value);
   return true;
@@ -166,7 +170,8 @@ static bool read_member(Inputs *inputs, const char *key, json_t *json, Error *er
     return read_image_size(inputs, json, error) || FAIL_IN(error, "%s", key);
   }
   if (strcmp(key, "mipLevels") == 0) {
-    return read_word(json, 1, USUAL_MIP_LEVELS, &inputs->mip_levels, error) || FAIL_IN(error, "%s", key);
+    return read_word(json, 1, USUAL_MIP_LEVELS, &inputs->mip_levels, error) ||
+           FAIL_IN(error, "%s", key);
   }
   if (strcmp(key, "buffers") == 0) return read_overrides(inputs, key, json, false, error);
   if (strcmp(key, "pushConstants") == 0) return read_overrides(inputs, key, json, true, error);
@@ -185,7 +190,8 @@ static bool read_member(Inputs *inputs, const char *key, json_t *json, Error *er
   }
   return FAIL(error,
               "unknown key \"%s\"; the keys are dispatch, seed, buffers, pushConstants, "
-              "specConstants, parameters, data, floats, arrayLength, imageSize, mipLevels and " "firstWorkgroup",
+              "specConstants, parameters, data, floats, arrayLength, imageSize, mipLevels and "
+              "firstWorkgroup",
               key);
 }
 

@@ -49,7 +49,7 @@ bool to_integer(const json_t *json, Integer *integer) {
 }
 
 bool read_integer(const json_t *json, int64_t least, uint64_t greatest, uint64_t *bits,
-                         Error *error) {
+                  Error *error) {
   Integer integer;
   if (!to_integer(json, &integer)) return fail_as_unexpected("a whole number", json, error);
   *bits = integer.negative ? -integer.magnitude : integer.magnitude;
@@ -62,7 +62,7 @@ bool read_integer(const json_t *json, int64_t least, uint64_t greatest, uint64_t
 }
 
 bool read_word(const json_t *json, uint32_t least, uint32_t greatest, uint32_t *word,
-                      Error *error) {
+               Error *error) {
   uint64_t bits = 0;
   const bool valid = read_integer(json, least, greatest, &bits, error);
   *word = (uint32_t)bits;
@@ -85,7 +85,9 @@ static bool read_datum(const json_t *json, Numeric numeric, uint64_t *bits, Erro
     return read_integer(json, -(int64_t)(mask / 2) - 1, mask / 2, bits, error);
   }
   double real = 0;
-  if (!to_real(json, &real)) return fail_as_unexpected("a number, \"inf\", \"-inf\" or \"nan\"", json, error);
+  if (!to_real(json, &real)) {
+    return fail_as_unexpected("a number, \"inf\", \"-inf\" or \"nan\"", json, error);
+  }
   *bits = float_to_bits(real, numeric.width);
   return !isfinite(real) || is_finite(numeric, *bits) ||
          FAIL(error, "%g is too large for a %u-bit float", real, numeric.width);

@@ -20,7 +20,8 @@ typedef struct {
 
 bool to_integer(const json_t *json, Integer *integer);
 bool to_real(const json_t *json, double *real);
-bool read_integer(const json_t *json, int64_t least, uint64_t greatest, uint64_t *bits, Error *error);
+bool read_integer(const json_t *json, int64_t least, uint64_t greatest, uint64_t *bits,
+                  Error *error);
 bool read_word(const json_t *json, uint32_t least, uint32_t greatest, uint32_t *word, Error *error);
 
 /* Of one of DATA_KEYS. Its kind is NOT_NUMERIC for any other key. */

@@ -101,10 +101,7 @@ void collect_outputs(const Resource *resource, const uint8_t *final, const uint8
     for (uint32_t i = 0; flags && i < size; i++) flag |= flags[offset + i];
     if (bits != initial || flag) {
       ARRAY_PUSH(outcome->outputs, (Output){site_in(resource, offset), scalar_in(resource, offset),
-                                            bits,
-                                            true,
-                                            initial,
-                                            (flag & BYTE_IRRELEVANT) != 0});
+                                            bits, true, initial, (flag & BYTE_IRRELEVANT) != 0});
     }
     offset += size - 1;
   }

@@ -82,8 +82,7 @@ double corner_position(uint32_t number, uint32_t axis) {
   return axis < 2 ? 2 * corner_place(number, axis) - 1 : axis == 2 ? depth_of_tile(number / 3) : 1;
 }
 
-uint32_t value_at_corner(const Launch *launch, const InterfaceScalar *scalar,
-                                uint32_t number) {
+uint32_t value_at_corner(const Launch *launch, const InterfaceScalar *scalar, uint32_t number) {
   const Numeric numeric = scalar->leaf.numeric;
   if (!scalar->flat) {
     const double value =

@@ -72,7 +72,7 @@ json_t *inputs_json(const Inputs *inputs) {
   }
   FOR_EACH (const BufferOverride, override, inputs->overrides) {
     append_under(root, override->push_constants ? "pushConstants" : "buffers",
-              override_json(override));
+                 override_json(override));
   }
   add_spec_values(inputs, root);
   return root;

@@ -37,4 +37,7 @@ target_compile_definitions(postmortem_test PRIVATE VULKAN_FOLDER="${vulkan_folde
 add_dependencies(target_test faulty_layer)
 target_compile_definitions(target_test PRIVATE VULKAN_FOLDER="${vulkan_folder}")
 
+add_executable(vulkan_runner ${PROJECT_SOURCE_DIR}/examples/vulkan_runner.c)
+target_link_libraries(vulkan_runner PRIVATE PkgConfig::JANSSON vulkan)
+
 include(${CMAKE_CURRENT_SOURCE_DIR}/floats.cmake)

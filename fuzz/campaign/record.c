@@ -200,7 +200,9 @@ void report_case(FailingVariant *failing, Category category) {
   add_pictures(&files, &failing->result.pictures);
   write_description(failing, &entry, command.items, add_file(&files, RECORD_NAME));
   AmberCase amber = category == CATEGORY_FINDING ? make_amber_case(failing) : (AmberCase){0};
-  if (amber.script.count) text_format(add_file(&files, AMBER_SCRIPT_NAME), "%s", amber.script.items);
+  if (amber.script.count) {
+    text_format(add_file(&files, AMBER_SCRIPT_NAME), "%s", amber.script.items);
+  }
   write_case_readme(failing, &entry, text_string(assembly), command.items, &amber,
                     add_file(&files, "README.md"));
   amber_case_free(&amber);

@@ -61,7 +61,8 @@ static bool load_now(SeedSet *seeds, Seed *seed, bool is_named) {
     return true;
   }
   sequence_free(&sequence);
-  ARRAY_PUSH(seeds->skipped, (SkippedFile){seed->path, arena_string(&seeds->arena, error.message), is_named});
+  ARRAY_PUSH(seeds->skipped,
+             (SkippedFile){seed->path, arena_string(&seeds->arena, error.message), is_named});
   return false;
 }
 

@@ -33,8 +33,9 @@ typedef struct {
   Text warnings; /* A line for each doubt about the facts of a seed that is loaded. */
 } SeedSet;
 
-/* `path` is a module, a source or a script, a folder of them, "builtin:" for all the built-in seeds, or "synthetic:". It
- * fails only if there is no such thing. The folder `except` is passed over. */
+/* `path` is a module, a source or a script, a folder of them, "builtin:" for all the built-in
+ * seeds, or "synthetic:". It fails only if there is no such thing. The folder `except` is passed
+ * over. */
 bool seeds_add(SeedSet *seeds, const char *path, const char *except, Error *error);
 void seeds_free(SeedSet *seeds);
 

@@ -76,7 +76,8 @@ typedef struct {
 
 extern const Command fuzz_command, replay_command, shrink_command, reduce_command, run_command,
     compare_command, campaign_command, report_command, recheck_command, inspect_command,
-    normalize_command, kinds_command, corpus_command, compat_command, synthesize_command, export_command;
+    normalize_command, kinds_command, corpus_command, compat_command, synthesize_command,
+    export_command;
 
 /* Parses the arguments, and runs the command or prints its help. */
 ExitStatus parse_and_run(const Command *command, char *const *arguments);

@@ -30,11 +30,18 @@ static bool make_script(const RunSession *session, Handle entry_point, AmberExpo
                                     : "the shader writes nothing on these inputs");
   }
   const Error cause = *error;
-  return exported->lacks_results && FAIL(error, "%.1800s\n--compile-only needs none, and `spvmorph run --search-inputs` may find inputs that give some", cause.message);
+  return exported->lacks_results && FAIL(error,
+                                         "%.1800s\n--compile-only needs none, and `spvmorph run "
+                                         "--search-inputs` may find inputs that give some",
+                                         cause.message);
 }
 
 static void print_export(const RunArgs *args, const AmberExport *exported) {
   say_lines("warning: ", text_string(&exported->warnings));
+  if (exported->has_lost_mip_levels) {
+    say_lines("warning: ",
+              "Amber takes no data for mip levels, so the script's images have only one\n");
+  }
   if (args->common.json) {
     print_json(json_pack("{so ss sI sI sI}", "output", json_text(args->output), "flags",
                          text_string(&exported->flags), "exact", (json_int_t)exported->exact,
@@ -43,10 +50,12 @@ static void print_export(const RunArgs *args, const AmberExport *exported) {
   }
   if (!prints_text(&args->common)) return;
   Text path = {0};
-  quote_word(args->output, &path);
+  quote_word(is_dash(args->output) ? "FILE" : args->output, &path);
   if (args->on != ON_VULKAN_COMPILE) {
-    printf("It checks %u output%s exactly and %u within a tolerance; a device may give %u any value.\n",
-           exported->exact, plural(exported->exact), exported->inexact, exported->unchecked);
+    printf(
+        "It checks %u output%s exactly and %u within a tolerance; a device may give %u any "
+        "value.\n",
+        exported->exact, plural(exported->exact), exported->inexact, exported->unchecked);
   }
   printf("To run it: amber %s %s\n", text_string(&exported->flags), path.items);
   ARRAY_FREE(path);
@@ -59,12 +68,11 @@ static ExitStatus export_entry_point(const RunSession *session, Handle entry_poi
   const bool is_for_runner = ends_with(args->output, ".json");
   AmberExport exported = {0};
   Error error;
-  const bool done =
-      check_output(args->output, read, LENGTH(read), &error) &&
-      ((is_for_runner ? spell_out(session, entry_point, &exported.script, &error)
-                      : make_script(session, entry_point, &exported, &error)) ||
-       FAIL_IN(&error, "%s", loaded->path)) &&
-      files_write(&(OutputFile){args->output, exported.script}, 1, &error);
+  const bool done = check_output(args->output, read, LENGTH(read), &error) &&
+                    ((is_for_runner ? spell_out(session, entry_point, &exported.script, &error)
+                                    : make_script(session, entry_point, &exported, &error)) ||
+                     FAIL_IN(&error, "%s", loaded->path)) &&
+                    files_write(&(OutputFile){args->output, exported.script}, 1, &error);
   if (done && !is_for_runner) print_export(args, &exported);
   if (done && is_for_runner && args->common.json) {
     print_json(json_pack("{so}", "output", json_text(args->output)));
@@ -90,7 +98,9 @@ const Command export_command = {
     .summary = "Write a shader with its inputs and results for Amber, or its inputs for a runner",
     .example = "spvmorph export shader.spv -o shader.amber --inputs inputs.json",
     .args_size = sizeof(RunArgs),
-    .groups = {TAKES(GROUP_OUTPUT, RunArgs, output), SESSION_GROUPS, {GROUP_EXPORT},
+    .groups = {TAKES(GROUP_OUTPUT, RunArgs, output),
+               SESSION_GROUPS,
+               {GROUP_EXPORT},
                TAKES(GROUP_ENTRY_POINT, RunArgs, entry_point)},
     .input_count = 1,
     .run = run_export,

@@ -8,9 +8,10 @@
 #include "fuzz/cli/cli.h"
 
 static const Command *const commands[] = {
-    &campaign_command,  &report_command,     &recheck_command, &fuzz_command,    &replay_command,
-    &shrink_command,    &reduce_command,     &run_command,     &compare_command, &inspect_command,
-    &normalize_command, &export_command, &synthesize_command, &kinds_command,   &corpus_command,  &compat_command};
+    &campaign_command,   &report_command,  &recheck_command,   &fuzz_command,
+    &replay_command,     &shrink_command,  &reduce_command,    &run_command,
+    &compare_command,    &inspect_command, &normalize_command, &export_command,
+    &synthesize_command, &kinds_command,   &corpus_command,    &compat_command};
 
 static void print_overview(FILE *stream) {
   fprintf(stream,

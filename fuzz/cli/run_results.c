@@ -21,8 +21,11 @@ static RunnerNotes annotate(const RunSession *session, Outcome *outcome) {
   RunnerNotes notes = {session->runner.device};
   if (!session->runner.on_vulkan) {
     snprintf(notes.device.text, sizeof notes.device.text, "the reference interpreter");
-    outcome->device = (DeviceLimits){.least_subgroup = SUBGROUP_SIZE, .greatest_subgroup = SUBGROUP_SIZE};
-    if (outcome->verdict) error_add_context(&outcome->reason, "%s", verdict_words(outcome->verdict));
+    outcome->device =
+        (DeviceLimits){.least_subgroup = SUBGROUP_SIZE, .greatest_subgroup = SUBGROUP_SIZE};
+    if (outcome->verdict) {
+      error_add_context(&outcome->reason, "%s", verdict_words(outcome->verdict));
+    }
   } else if (is_fault(outcome->verdict)) {
     Text details = {0};
     snprintf(notes.signature, sizeof notes.signature, "%s",
@@ -116,7 +119,8 @@ ExitStatus check_results(RunSession *session) {
                                 : EXIT_BAD_INPUT;
   append_printable(&printable, text_string(&report), true);
   if (report.count && prints_text(&session->args->common)) {
-    printf("%s: %s", entry_point_phrase(loaded->runnable.module, entry_point).text, printable.items);
+    printf("%s: %s", entry_point_phrase(loaded->runnable.module, entry_point).text,
+           printable.items);
   }
   ARRAY_FREE(report);
   ARRAY_FREE(printable);

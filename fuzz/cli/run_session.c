@@ -44,18 +44,21 @@ static bool load_origin(RunSession *session, Error *error) {
   const char *path = session->args->inputs_file;
   Text text = {0};
   Error ignored;
-  json_t *file = path && file_read_input(path, &text, &ignored) ? parse_json_text(&text, &ignored) : NULL;
+  json_t *file =
+      path && file_read_input(path, &text, &ignored) ? parse_json_text(&text, &ignored) : NULL;
   ARRAY_FREE(text);
   if (!is_spelt_out(file)) {
     json_decref(file);
     return true;
   }
   const bool loaded = read_job_origin(file, &session->origin, &session->inputs, error);
-  session->runner.vulkan.only_compiles |= session->origin.only_compiles && session->runner.on_vulkan;
+  session->runner.vulkan.only_compiles |=
+      session->origin.only_compiles && session->runner.on_vulkan;
   return loaded || FAIL_IN(error, "%s", path);
 }
 
-static bool is_named(const Module *module, Handle entry_point, const char *name, const char *stage) {
+static bool is_named(const Module *module, Handle entry_point, const char *name,
+                     const char *stage) {
   Text own = {0};
   string_at(module, entry_point, 2, &own);
   const bool is_same = strcmp(text_string(&own), name) == 0 &&
@@ -78,7 +81,8 @@ static Handle count_chosen(const RunSession *session, uint32_t *count, Text *all
   const Module *module = &session->modules[0].growth.variant.module;
   Handle last = 0;
   FOR_EACH_IN_SECTION (entry_point, module, SECTION_ENTRY_POINTS) {
-    text_format(all, "%s%s", all->count ? ", " : "", entry_point_selector(module, entry_point).text);
+    text_format(all, "%s%s", all->count ? ", " : "",
+                entry_point_selector(module, entry_point).text);
     if (!is_chosen(session, entry_point)) continue;
     last = entry_point;
     ++*count;
@@ -90,7 +94,9 @@ Handle choose_entry_point(const RunSession *session) {
   uint32_t count = 0;
   Text all = {0};
   const Handle last = count_chosen(session, &count, &all);
-  if (count > 1) say("error: %s: choose one of %s with --entry-point", session->modules[0].path, all.items);
+  if (count > 1) {
+    say("error: %s: choose one of %s with --entry-point", session->modules[0].path, all.items);
+  }
   ARRAY_FREE(all);
   return count == 1 ? last : 0;
 }
@@ -100,7 +106,8 @@ static bool check_choice(RunSession *session, Error *error) {
   uint32_t count = 0;
   Text all = {0};
   const Handle last = count_chosen(session, &count, &all);
-  bool fits = count || FAIL(error, "%s has no such entry point; it has %s", loaded->path, all.items);
+  bool fits =
+      count || FAIL(error, "%s has no such entry point; it has %s", loaded->path, all.items);
   if (fits && session->origin.file) {
     Job job;
     Outcome outcome = {0};
@@ -179,13 +186,15 @@ ExitStatus run_session_init(RunSession *session, const RunArgs *args) {
   Error error;
   session->runner.vulkan.postmortem = &session->death;
   if (!load_origin(session, &error)) return complain(&error);
-  const Environment environment = session->origin.file ? session->origin.environment : args->environment;
+  const Environment environment =
+      session->origin.file ? session->origin.environment : args->environment;
   for (size_t i = 0; i < args->common.input_count; i++) {
     session->modules[i] = (LoadedModule){args->common.inputs[i], {.environment = environment}};
     const ExitStatus status = load_runnable(&session->modules[i], i == 0 ? args->facts : NULL);
     if (status != EXIT_DONE) return status;
   }
-  if (!load_inputs_file(session, &error) || !check_choice(session, &error) || !search_and_save_inputs(session, &error)) {
+  if (!load_inputs_file(session, &error) || !check_choice(session, &error) ||
+      !search_and_save_inputs(session, &error)) {
     return complain(&error);
   }
   for (LoadedModule *loaded = session->modules;

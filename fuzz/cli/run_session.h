@@ -1,4 +1,5 @@
-/* What `run`, `compare` and `export` share: their modules made ready to run, and how results are shown. */
+/* What `run`, `compare` and `export` share: their modules made ready to run, and how results are
+ * shown. */
 #ifndef SPVMORPH_FUZZ_CLI_RUN_SESSION_H
 #define SPVMORPH_FUZZ_CLI_RUN_SESSION_H
 
@@ -8,7 +9,7 @@
 #include "fuzz/oracle/phrase.h"
 
 /* For a type that starts with RunArgs. */
-#define SESSION_GROUPS                                                                \
+#define SESSION_GROUPS                                                                       \
   TAKES(GROUP_INPUTS, RunArgs, inputs_file), TAKES(GROUP_ENVIRONMENT, RunArgs, environment), \
       TAKES(GROUP_FACTS, RunArgs, facts)
 

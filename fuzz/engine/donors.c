@@ -14,8 +14,8 @@ static bool draw_builtin(void *context, uint64_t choice, Words *module) {
   (void)context;
   const BuiltinSeed *seed = &builtin_seeds[choice % builtin_seed_count];
   Error error;
-  return decode_module_if(seed->module, seed->module_size, &(Environment){0}, module,
-                          is_any_module, &error);
+  return decode_module_if(seed->module, seed->module_size, &(Environment){0}, module, is_any_module,
+                          &error);
 }
 
 const Donors builtin_donors = {draw_builtin};
@@ -66,7 +66,8 @@ static void keep(DonorSet *set, const char *name, Text contents, const Error *sk
   const char *shader = name + strlen(path);
   const uint64_t salt = *shader ? XXH64(shader, strlen(shader), 0) : 0;
   DonorFile file = {
-      arena_string(&set->arena, name), contents, XXH64(text_string(&contents), contents.count, salt),
+      arena_string(&set->arena, name), contents,
+      XXH64(text_string(&contents), contents.count, salt),
       looks_like_module(&contents) || needs_translation(name),
       .skip_reason = skip_reason ? arena_string(&set->arena, skip_reason->message) : NULL};
   if (is_plain_file(path)) ARRAY_FREE(file.contents);

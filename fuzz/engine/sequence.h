@@ -6,8 +6,6 @@
 
 enum { FORMAT_VERSION = 2, MAX_SEQUENCE_STEPS = 10000000 };
 
-
-
 typedef ARRAY(StepMessage *) Steps;
 
 /* A zeroed Sequence is empty. Its messages live in its arena. */

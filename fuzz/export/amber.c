@@ -7,7 +7,8 @@
 static bool make_job(Writer *writer, const RunRequest *request, bool only_compiles) {
   Outcome outcome = {0};
   const uint32_t stages = stages_of_entry_point(request->module, request->entry_point);
-  writer->exported->lacks_results = !only_compiles && !(stages & (STAGE_COMPUTE | STAGE_VERTEX | STAGE_FRAGMENT));
+  writer->exported->lacks_results =
+      !only_compiles && !(stages & (STAGE_COMPUTE | STAGE_VERTEX | STAGE_FRAGMENT));
   if (writer->exported->lacks_results) {
     return FAIL(writer->error, "there are no results to expect of the stage %s",
                 stage_name(request->module, request->entry_point));
@@ -21,7 +22,7 @@ static bool make_job(Writer *writer, const RunRequest *request, bool only_compil
          CANNOT_EXPRESS(writer, "a dispatch that does not start at workgroup 0");
 }
 
-/* Amber cannot fill mip levels. */
+/* Amber takes no data for mip levels. */
 static bool make_job_without_levels(Writer *writer, const RunRequest *request, Inputs *inputs) {
   if (!make_job(writer, request, false)) return false;
   FOR_EACH (const Resource, resource, writer->job.launch.resources) {
@@ -41,7 +42,7 @@ static bool predict_results(Writer *writer, RunRequest request, const IgnoredRan
   if (!request.device.sub_texel_bits) request.device = any;
   RunRequest fixed = request;
   fixed.device.least_subgroup = fixed.device.greatest_subgroup = SUBGROUP_SIZE;
-  const bool may_require = uses_subgroups(shader->module) && shader->stage == VK_SHADER_STAGE_COMPUTE_BIT &&
+  const bool may_require = shader->stage == VK_SHADER_STAGE_COMPUTE_BIT &&
                            request.device.least_subgroup <= SUBGROUP_SIZE &&
                            request.device.greatest_subgroup >= SUBGROUP_SIZE;
   if (may_require) {
@@ -51,8 +52,10 @@ static bool predict_results(Writer *writer, RunRequest request, const IgnoredRan
   writer->exported->lacks_results = !predict(&writer->prediction, &request, ignored, writer->error);
   if (writer->exported->lacks_results) return false;
   Prediction other = {0};
-  writer->requires_subgroup_size = may_require && predict(&other, &fixed, ignored, writer->error) &&
-                                   count_predicted(&other) > count_predicted(&writer->prediction);
+  writer->requires_subgroup_size =
+      may_require && (uses_subgroups(shader->module) || writer->prediction.bounds.unbounded) &&
+      predict(&other, &fixed, ignored, writer->error) &&
+      count_predicted(&other) > count_predicted(&writer->prediction);
   prediction_free(writer->requires_subgroup_size ? &writer->prediction : &other);
   if (writer->requires_subgroup_size) writer->prediction = other;
   return true;
@@ -107,8 +110,9 @@ static void writer_free(Writer *writer) {
   drawing_free(&writer->drawing);
   prediction_free(&writer->prediction);
   job_free(&writer->job);
-  Text *const parts[] = {&writer->requirements, &writer->shaders, &writer->declarations, &writer->pipeline,
-                         &writer->commands,     &writer->views,   &writer->expectations, &writer->uninherited};
+  Text *const parts[] = {&writer->requirements, &writer->shaders,    &writer->declarations,
+                         &writer->pipeline,     &writer->commands,   &writer->views,
+                         &writer->expectations, &writer->uninherited};
   for (size_t i = 0; i < LENGTH(parts); i++) ARRAY_FREE(*parts[i]);
 }
 
@@ -131,7 +135,8 @@ bool export_to_amber(ExportRequest request, AmberExport *exported, Error *error)
                              : make_job_without_levels(&writer, &request.run, &inputs) &&
                                    predict_results(&writer, request.run, request.ignored)) &&
       plan_stages(&writer) && write_requirements(&writer) && write_shaders(&writer) &&
-      (request.only_compiles ? write_stand_ins : write_resources)(&writer) && write_commands(&writer);
+      (request.only_compiles ? write_stand_ins : write_resources)(&writer) &&
+      write_commands(&writer);
   if (exported->lacks_results && exported->has_lost_mip_levels && is_defined(original)) {
     exported->lacks_results = CANNOT_EXPRESS(&writer, "the mip levels that the shader reads");
   }

@@ -19,7 +19,8 @@ Name make_name(const char *format, ...) {
   return name;
 }
 
-ScalarCheck *check_output_at(Writer *writer, ScriptBuffer *buffer, uint32_t offset, Output unwritten) {
+ScalarCheck *check_output_at(Writer *writer, ScriptBuffer *buffer, uint32_t offset,
+                             Output unwritten) {
   if (!predict_output(&writer->prediction, &unwritten)) return NULL;
   ARRAY_PUSH(buffer->checks, (ScalarCheck){offset, unwritten});
   return &buffer->checks.items[buffer->checks.count - 1];
@@ -29,7 +30,9 @@ static Name type_name(Numeric numeric) {
   if (numeric.kind != FLOATING) {
     return make_name("%sint%u", numeric.kind == SIGNED ? "" : "u", numeric.width);
   }
-  return make_name("%s", numeric.width == 16 ? "float16" : numeric.width == 32 ? "float" : "double");
+  return make_name("%s", numeric.width == 16   ? "float16"
+                         : numeric.width == 32 ? "float"
+                                               : "double");
 }
 
 /* To Amber, only a number with a point is a float. */
@@ -46,7 +49,10 @@ static void append_value(Numeric numeric, uint64_t bits, Text *text) {
     return;
   }
   /* Amber cuts a float down to 16 bits, and does not round it. */
-  if (numeric.width == 16) value = (Output){.numeric = {FLOATING, 32, 1}, .bits = float_to_bits(float_from_bits(bits, 16), 32)};
+  if (numeric.width == 16) {
+    value = (Output){.numeric = {FLOATING, 32, 1},
+                     .bits = float_to_bits(float_from_bits(bits, 16), 32)};
+  }
   append_real(isnan(value_of_output(&value)) ? "nan" : value_phrase(&value).text, text);
 }
 
@@ -79,8 +85,10 @@ static void declare(const ScriptBuffer *buffer, Text *text) {
   const uint32_t count = buffer->bytes.count / size;
   const uint8_t *bytes = buffer->bytes.items;
   /* Amber fills a format of floats with 0, whatever it is told. */
-  const bool may_fill = !*buffer->declaration.text || element.kind != FLOATING || !read_scalar(bytes, size);
-  const bool is_uniform = may_fill && count > 1 && memcmp(bytes, bytes + size, buffer->bytes.count - size) == 0;
+  const bool may_fill =
+      !*buffer->declaration.text || element.kind != FLOATING || !read_scalar(bytes, size);
+  const bool is_uniform =
+      may_fill && count > 1 && memcmp(bytes, bytes + size, buffer->bytes.count - size) == 0;
   text_format(text, "%s %s ", buffer->is_image ? "IMAGE" : "BUFFER", buffer->name.text);
   if (*buffer->declaration.text) {
     text_format(text, "%s", buffer->declaration.text);
@@ -189,7 +197,8 @@ static ScriptBuffer *view_as(const ScriptBuffer *buffer, Numeric numeric, Views 
   }
   ScriptBuffer view = {make_name("%.48s_as_%.8s", buffer->name.text, type_name(numeric).text),
                        .element = numeric, .names_sites = buffer->names_sites};
-  ARRAY_RESIZE(view.bytes, (buffer->bytes.count + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t));
+  ARRAY_RESIZE(view.bytes,
+               (buffer->bytes.count + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t));
   ARRAY_PUSH(*views, view);
   return &views->items[views->count - 1];
 }
@@ -199,9 +208,9 @@ static void share_out_checks(const Writer *writer, ScriptBuffer *buffer, Views *
   const Numeric element = {buffer->element.kind, buffer->element.width, 1};
   bool is_usable = are_whole_texels(buffer) || buffer->element.components == 1;
   FOR_EACH (const ScalarCheck, check, buffer->checks) {
-    is_usable &= buffer->element.components == 1 ||
-                 (is_same_numeric(check->expected.numeric, element) &&
-                  !needs_bits(writer, &check->expected));
+    is_usable &=
+        buffer->element.components == 1 || (is_same_numeric(check->expected.numeric, element) &&
+                                            !needs_bits(writer, &check->expected));
   }
   ScriptBuffer all = *buffer;
   memset(&buffer->checks, 0, sizeof buffer->checks);

@@ -26,7 +26,8 @@ typedef struct {
 } ScriptBuffer;
 
 /* Adds the check if there is a prediction, and returns it; else null. */
-ScalarCheck *check_output_at(Writer *writer, ScriptBuffer *buffer, uint32_t offset, Output unwritten);
+ScalarCheck *check_output_at(Writer *writer, ScriptBuffer *buffer, uint32_t offset,
+                             Output unwritten);
 /* Also frees the buffer, all but its name. */
 void write_buffer(Writer *writer, ScriptBuffer *buffer);
 

@@ -34,7 +34,8 @@ static void bind(Writer *writer, const BindingLayout *layout, uint32_t uses) {
                 takes_nearest(uses) ? "" : " MAG_FILTER linear MIN_FILTER linear",
                 uses & USE_COMPARED ? " COMPARE on COMPARE_OP less" : "");
   }
-  text_format(text, "  BIND %s%s", is_sampler ? "SAMPLER" : "BUFFER", layout->count > 1 ? "_ARRAY" : "");
+  text_format(text, "  BIND %s%s", is_sampler ? "SAMPLER" : "BUFFER",
+              layout->count > 1 ? "_ARRAY" : "");
   for (uint32_t i = 0; i < layout->count; i++) {
     text_format(text, " %s", is_sampler ? sampler.text : name_at(layout, i).text);
   }
@@ -69,7 +70,9 @@ static ScriptBuffer plain_buffer(Writer *writer, const Resource *resource) {
     if (!numeric.kind) continue;
     is_mixed |= buffer.element.kind && !is_same_numeric(numeric, buffer.element);
     buffer.element = numeric;
-    if (is_checked(writer, resource)) check_output_at(writer, &buffer, at, unwritten_at(resource, at));
+    if (is_checked(writer, resource)) {
+      check_output_at(writer, &buffer, at, unwritten_at(resource, at));
+    }
   }
   if (is_mixed) buffer.element = (Numeric){0};
   /* Vulkan has no empty buffers. */
@@ -82,8 +85,13 @@ static Numeric element_of(const Image *image) {
   const uint32_t *bits = image->format.bits;
   if (bits[0] % 8) return U32;
   const bool is_signed = image->format.kind == CHANNEL_SNORM || image->channel.kind == SIGNED;
-  return (Numeric){image->format.kind == CHANNEL_FLOAT ? FLOATING : is_signed ? SIGNED : UNSIGNED,
-                   bits[0], bits[2] ? 4 : bits[1] ? 2 : 1};
+  return (Numeric){image->format.kind == CHANNEL_FLOAT ? FLOATING
+                   : is_signed                         ? SIGNED
+                                                       : UNSIGNED,
+                   bits[0],
+                   bits[2]   ? 4
+                   : bits[1] ? 2
+                             : 1};
 }
 
 /* Turns a check of a channel as a shader reads it into one of the stored number. */
@@ -114,7 +122,8 @@ static void check_texels(Writer *writer, const Resource *resource, ScriptBuffer 
     const uint32_t before = buffer->checks.count;
     bool is_exact = true;
     for (uint32_t i = 0; i < 4 && image.format.bits[i]; i++) {
-      const uint32_t offset = (texel * element.components + (is_packed ? 0 : i)) * element.width / 8;
+      const uint32_t offset =
+          (texel * element.components + (is_packed ? 0 : i)) * element.width / 8;
       ScalarCheck *check =
           check_output_at(writer, buffer, offset, unwritten_at(resource, (texel * 4 + i) * size));
       is_exact &= check && check->expected.error == 0;
@@ -130,8 +139,8 @@ static void check_texels(Writer *writer, const Resource *resource, ScriptBuffer 
 static ScriptBuffer image_buffer(Writer *writer, const Resource *resource) {
   const Image *image = &resource->image;
   const char *format = format_name_of(resource);
-  ScriptBuffer buffer = {.is_image = image->dim != SpvDimBuffer, .element = element_of(image),
-                         .names_sites = true};
+  ScriptBuffer buffer = {
+      .is_image = image->dim != SpvDimBuffer, .element = element_of(image), .names_sites = true};
   const Name height = image->axes > 1 ? make_name(" HEIGHT %u", image->extent[1]) : (Name){0};
   const Name depth = image->axes > 2 ? make_name(" DEPTH %u", image->extent[2]) : (Name){0};
   buffer.declaration = buffer.is_image
@@ -192,7 +201,8 @@ static bool write_binding(Writer *writer, const BindingLayout *layout) {
 bool write_resources(Writer *writer) {
   PipelineLayout layout = {0};
   bool written = plan_layout(writer, &layout);
-  FOR_EACH (const BindingLayout, each, layout.bindings) written = written && write_binding(writer, each);
+  FOR_EACH (const BindingLayout, each, layout.bindings)
+    written = written && write_binding(writer, each);
   FOR_EACH (const Resource, resource, writer->job.launch.resources) {
     if (!written || resource->kind != RESOURCE_PUSH_CONSTANTS) continue;
     ScriptBuffer buffer = plain_buffer(writer, resource);
@@ -205,8 +215,9 @@ bool write_resources(Writer *writer) {
 static void write_stand_in(Writer *writer, const BindingLayout *layout, uint32_t element) {
   ScriptBuffer buffer = {name_at(layout, element), .element = {FLOATING, 32, 4},
                          .is_image = layout->type < VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER};
-  buffer.declaration = make_name(buffer.is_image ? "FORMAT %s DIM_2D WIDTH 1 HEIGHT 1" : "DATA_TYPE %s",
-                                 "R32G32B32A32_SFLOAT");
+  buffer.declaration =
+      make_name(buffer.is_image ? "FORMAT %s DIM_2D WIDTH 1 HEIGHT 1" : "DATA_TYPE %s",
+                "R32G32B32A32_SFLOAT");
   ARRAY_RESIZE(buffer.bytes, STAND_IN_SIZE);
   write_buffer(writer, &buffer);
 }
@@ -222,7 +233,9 @@ bool write_stand_ins(Writer *writer) {
     }
     bind(writer, each, USE_INTEGERS);
   }
-  if (written && layout.push_size) bind_push_constants(writer, &(ScriptBuffer){0}, layout.push_size);
+  if (written && layout.push_size) {
+    bind_push_constants(writer, &(ScriptBuffer){0}, layout.push_size);
+  }
   ARRAY_FREE(layout.bindings);
   return written;
 }

@@ -1,7 +1,7 @@
 /* The draws that spvmorph makes on a driver, in Amber's terms. */
+#include "run/vulkan/graphics.h"
 #include "fuzz/export/buffer.h"
 #include "run/stage_inputs.h"
-#include "run/vulkan/graphics.h"
 #include "run/vulkan/recorder.h"
 
 enum { CHANNEL_SIZE = 4, MAX_LOCATIONS = 64 };
@@ -40,7 +40,8 @@ bool plan_stages(Writer *writer) {
   static const Inputs no_inputs;
   Shader *tested = writer->stages[0] = &writer->job.shader;
   Drawing *drawing = &writer->drawing;
-  const bool is_drawn = !is_only_compiled(&writer->job) && tested->stage != VK_SHADER_STAGE_COMPUTE_BIT;
+  const bool is_drawn =
+      !is_only_compiled(&writer->job) && tested->stage != VK_SHADER_STAGE_COMPUTE_BIT;
   Outcome outcome = {0};
   if (!(tested->stage & (VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_COMPUTE_BIT)) ||
       needs_mesh(tested)) {
@@ -49,8 +50,9 @@ bool plan_stages(Writer *writer) {
   bool planned = !is_drawn || drawing_init(drawing, &writer->job.launch, tested, &outcome);
   if (is_drawn) writer->stages[0] = &drawing->edited;
   if (is_drawn && is_fragment(writer)) adapt_varyings(drawing);
-  writer->stage_count = 1 + make_partners(tested, is_drawn && is_fragment(writer) ? &drawing->varyings : NULL,
-                                          writer->partner_modules);
+  writer->stage_count =
+      1 + make_partners(tested, is_drawn && is_fragment(writer) ? &drawing->varyings : NULL,
+                        writer->partner_modules);
   for (uint32_t i = 0; planned && i + 1 < writer->stage_count; i++) {
     const Module *module = &writer->partner_modules[i];
     writer->stages[i + 1] = &writer->partners[i];
@@ -62,7 +64,9 @@ bool plan_stages(Writer *writer) {
 
 static Name format_of(Numeric numeric) {
   Text channels = {0};
-  for (uint32_t i = 0; i < numeric.components; i++) text_format(&channels, "%c%u", "RGBA"[i], numeric.width);
+  for (uint32_t i = 0; i < numeric.components; i++) {
+    text_format(&channels, "%c%u", "RGBA"[i], numeric.width);
+  }
   const Name name = make_name("%s_%s", text_string(&channels),
                               numeric.kind == FLOATING ? "SFLOAT"
                               : numeric.kind == SIGNED ? "SINT"
@@ -87,8 +91,9 @@ static void write_vertices(Writer *writer) {
     if (!numeric.kind) continue;
     if (numeric.kind != FLOATING || numeric.width != 32) buffer.element = U32;
     if (numeric.width != 64) numeric.components = 4;
-    text_format(&writer->pipeline, "  VERTEX_DATA vertices LOCATION %u FORMAT %s OFFSET %u STRIDE %u\n",
-                location, format_of(numeric).text, location * LOCATION_SIZE, stride);
+    text_format(&writer->pipeline,
+                "  VERTEX_DATA vertices LOCATION %u FORMAT %s OFFSET %u STRIDE %u\n", location,
+                format_of(numeric).text, location * LOCATION_SIZE, stride);
   }
   write_buffer(writer, &buffer);
 }
@@ -103,13 +108,16 @@ typedef enum { FRAGMENT_DRAWN, FRAGMENT_DISCARDED, FRAGMENT_UNCERTAIN } Fragment
 
 static FragmentFate fate_of(const Writer *writer, uint32_t invocation) {
   Output discard = discard_output(invocation);
-  if (!predict_output(&writer->prediction, &discard) || discard.error > 0) return FRAGMENT_UNCERTAIN;
+  if (!predict_output(&writer->prediction, &discard) || discard.error > 0) {
+    return FRAGMENT_UNCERTAIN;
+  }
   return discard.bits ? FRAGMENT_DISCARDED : FRAGMENT_DRAWN;
 }
 
 static void check_fate(ScriptBuffer *buffer, uint32_t offset, uint32_t invocation, Numeric numeric,
                        uint64_t bits) {
-  ARRAY_PUSH(buffer->checks, (ScalarCheck){offset, {discard_output(invocation).site, numeric, bits}});
+  ARRAY_PUSH(buffer->checks,
+             (ScalarCheck){offset, {discard_output(invocation).site, numeric, bits}});
 }
 
 static void write_records(Writer *writer) {
@@ -176,11 +184,11 @@ static void check_pixel(Writer *writer, ScriptBuffer *buffer, Site place, uint32
 /* None is called "framebuffer", which Amber resizes for each pipeline that has no attachment. */
 static void write_attachment(Writer *writer, Site place, Numeric texel, bool is_checked) {
   const bool is_depth = place.space == SPACE_BUILT_IN;
-  ScriptBuffer buffer = {
-      is_depth ? make_name("depth") : make_name("color_%u", place.first),
-      make_name("FORMAT %.32s", is_depth ? "D32_SFLOAT" : format_of(texel).text),
-      .is_attachment = true, .element = texel, .names_sites = true};
-  ARRAY_RESIZE(buffer.bytes, (size_t)FRAMEBUFFER_WIDTH * FRAMEBUFFER_HEIGHT * texel.components * CHANNEL_SIZE);
+  ScriptBuffer buffer = {is_depth ? make_name("depth") : make_name("color_%u", place.first),
+                         make_name("FORMAT %.32s", is_depth ? "D32_SFLOAT" : format_of(texel).text),
+                         .is_attachment = true, .element = texel, .names_sites = true};
+  ARRAY_RESIZE(buffer.bytes,
+               (size_t)FRAMEBUFFER_WIDTH * FRAMEBUFFER_HEIGHT * texel.components * CHANNEL_SIZE);
   for (uint32_t i = 0; is_checked && i < FRAGMENT_COUNT; i++) {
     check_pixel(writer, &buffer, place, i % GRID_SIZE, i / GRID_SIZE);
   }
@@ -191,8 +199,10 @@ static void write_attachment(Writer *writer, Site place, Numeric texel, bool is_
 
 /* Amber wants a colour attachment at every location up to the last, and at least one. */
 static void write_attachments(Writer *writer, bool are_checked) {
-  const InterfaceScalars *outputs = is_fragment(writer) ? &writer->job.shader.outputs : &(InterfaceScalars){0};
-  text_format(&writer->pipeline, "  FRAMEBUFFER_SIZE %d %d\n", FRAMEBUFFER_WIDTH, FRAMEBUFFER_HEIGHT);
+  const InterfaceScalars *outputs =
+      is_fragment(writer) ? &writer->job.shader.outputs : &(InterfaceScalars){0};
+  text_format(&writer->pipeline, "  FRAMEBUFFER_SIZE %d %d\n", FRAMEBUFFER_WIDTH,
+              FRAMEBUFFER_HEIGHT);
   for (uint32_t location = 0; location < MAX(location_count(outputs), 1U); location++) {
     Numeric texel = {FLOATING, 32, 4};
     bool is_output = false;
@@ -203,34 +213,40 @@ static void write_attachments(Writer *writer, bool are_checked) {
     }
     write_attachment(writer, (Site){SPACE_LOCATION, location}, texel, are_checked && is_output);
   }
-  write_attachment(writer, (Site){SPACE_BUILT_IN, SpvBuiltInFragDepth}, (Numeric){FLOATING, 32, 1}, are_checked);
-  text_format(&writer->pipeline, "  DEPTH\n    TEST on\n    WRITE on\n    COMPARE_OP always\n  END\n");
+  write_attachment(writer, (Site){SPACE_BUILT_IN, SpvBuiltInFragDepth}, (Numeric){FLOATING, 32, 1},
+                   are_checked);
+  text_format(&writer->pipeline,
+              "  DEPTH\n    TEST on\n    WRITE on\n    COMPARE_OP always\n  END\n");
 }
 
 static void draw_tiles(Writer *writer) {
-  text_format(&writer->commands, "CLEAR_COLOR pipeline %d %d %d %d\nCLEAR_DEPTH pipeline %.9g\nCLEAR pipeline\n",
+  text_format(&writer->commands,
+              "CLEAR_COLOR pipeline %d %d %d %d\nCLEAR_DEPTH pipeline %.9g\nCLEAR pipeline\n",
               CLEARED_BYTE, CLEARED_BYTE, CLEARED_BYTE, CLEARED_BYTE, (double)cleared);
   for (uint32_t tile = 0; tile < TILE_COUNT; tile++) {
     const Pixel first = pixel_of(tile * TILE_FRAGMENTS);
-    text_format(&writer->commands,
-                "\nDERIVE_PIPELINE tile_%u FROM pipeline\n%s  VIEWPORT %u.0 %u.0 SIZE %d.0 %d.0\nEND\n"
-                "RUN tile_%u DRAW_ARRAY AS TRIANGLE_LIST START_IDX %u COUNT 3\n",
-                tile, text_string(&writer->uninherited), GRID_LEFT + first.x,
-                GRID_TOP + first.y, TILE_SIZE, TILE_SIZE, tile, 3 * tile);
+    text_format(
+        &writer->commands,
+        "\nDERIVE_PIPELINE tile_%u FROM pipeline\n%s  VIEWPORT %u.0 %u.0 SIZE %d.0 %d.0\nEND\n"
+        "RUN tile_%u DRAW_ARRAY AS TRIANGLE_LIST START_IDX %u COUNT 3\n",
+        tile, text_string(&writer->uninherited), GRID_LEFT + first.x, GRID_TOP + first.y, TILE_SIZE,
+        TILE_SIZE, tile, 3 * tile);
   }
 }
 
 static const char *topology_for(Writer *writer) {
   const Shader *shader = &writer->job.shader;
-  if (shader->stage & (VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT)) {
+  if (shader->stage &
+      (VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT)) {
     text_format(&writer->pipeline, "  PATCH_CONTROL_POINTS %u\n", patch_size(shader));
     return "PATCH_LIST";
   }
-  return has_mode(shader, SpvExecutionModeInputPoints)               ? "POINT_LIST"
-         : has_mode(shader, SpvExecutionModeInputLines)              ? "LINE_LIST"
-         : has_mode(shader, SpvExecutionModeInputLinesAdjacency)     ? "LINE_LIST_WITH_ADJACENCY"
-         : has_mode(shader, SpvExecutionModeInputTrianglesAdjacency) ? "TRIANGLE_LIST_WITH_ADJACENCY"
-                                                                     : "TRIANGLE_LIST";
+  return has_mode(shader, SpvExecutionModeInputPoints)           ? "POINT_LIST"
+         : has_mode(shader, SpvExecutionModeInputLines)          ? "LINE_LIST"
+         : has_mode(shader, SpvExecutionModeInputLinesAdjacency) ? "LINE_LIST_WITH_ADJACENCY"
+         : has_mode(shader, SpvExecutionModeInputTrianglesAdjacency)
+             ? "TRIANGLE_LIST_WITH_ADJACENCY"
+             : "TRIANGLE_LIST";
 }
 
 bool write_draws(Writer *writer) {

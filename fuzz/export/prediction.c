@@ -42,7 +42,8 @@ bool predict_output(const Prediction *prediction, Output *output) {
     const Output *other = output_of(run, &unwritten);
     if (!other) return false;
     const double distance = other->bits == nominal->bits ? 0 : fabs(value_of_output(other) - value);
-    if (isnan(distance) || (other->bits != nominal->bits && is_integer(other->numeric) && distance == 0)) {
+    if (isnan(distance) ||
+        (other->bits != nominal->bits && is_integer(other->numeric) && distance == 0)) {
       return false;
     }
     tolerance = fmax(tolerance, distance + other->error);

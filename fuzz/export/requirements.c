@@ -54,7 +54,9 @@ static void require_extension(Text *text, const char *name) {
 /* LENGTH(known_groups) if it is in none. */
 static size_t group_of(Feature feature) {
   size_t group = 0;
-  while (group < LENGTH(known_groups) && !lists(known_groups[group].features, feature.name)) group++;
+  while (group < LENGTH(known_groups) && !lists(known_groups[group].features, feature.name)) {
+    group++;
+  }
   return group;
 }
 
@@ -91,7 +93,8 @@ bool write_requirements(Writer *writer) {
   Outcome outcome = {0};
   const bool listed = list_requirements(writer->stages, writer->stage_count, &needed, &outcome) ||
                       CANNOT_EXPRESS(writer, "%s", outcome.reason.message);
-  FOR_EACH (const char *const, name, needed.extensions) require_extension(&writer->requirements, *name);
+  FOR_EACH (const char *const, name, needed.extensions)
+    require_extension(&writer->requirements, *name);
   /* The amber program loses features unless those of a group stand together. */
   for (size_t group = 0; group <= LENGTH(known_groups); group++) {
     FOR_EACH (const Feature, feature, needed.features) {

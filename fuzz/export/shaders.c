@@ -12,7 +12,8 @@ void write_view_shader(Writer *writer) {
   text_format(
       &writer->shaders, "%s",
       "# Copies a buffer, so that it can be checked as another type.\n"
-      "SHADER compute " VIEW_SHADER " SPIRV-ASM TARGET_ENV spv1.0\n"
+      "SHADER compute " VIEW_SHADER
+      " SPIRV-ASM TARGET_ENV spv1.0\n"
       "OpCapability Shader\nOpMemoryModel Logical GLSL450\n"
       "OpEntryPoint GLCompute %main \"main\"\nOpExecutionMode %main LocalSize 1 1 1\n"
       "OpDecorate %words ArrayStride 4\nOpDecorate %block BufferBlock\n"
@@ -63,7 +64,8 @@ static void specialize(const Shader *shader, Module *copy, Text *attachment) {
   SpecEntries entries = specialization_of(shader);
   FOR_EACH (const SpecEntry, entry, entries) {
     if (entry->size == sizeof(uint32_t)) {
-      text_format(attachment, " \\\n    SPECIALIZE %u AS uint32 %u", entry->id, (uint32_t)entry->bits);
+      text_format(attachment, " \\\n    SPECIALIZE %u AS uint32 %u", entry->id,
+                  (uint32_t)entry->bits);
     } else {
       set_default(copy, entry);
     }
@@ -78,7 +80,8 @@ static bool is_identifier(const char *name) {
   return isalpha((unsigned char)*name) || *name == '_';
 }
 
-static bool declare_shader(Writer *writer, const char *stage, const char *name, const Module *module) {
+static bool declare_shader(Writer *writer, const char *stage, const char *name,
+                           const Module *module) {
   Words words = {0};
   Words hidden = {0};
   Text assembly = {0};
@@ -90,7 +93,8 @@ static bool declare_shader(Writer *writer, const char *stage, const char *name, 
   const bool declared = encode_assembly(shown, &assembly, writer->error);
   /* Amber ends a shader at these letters, wherever they stand. They can be only in strings. */
   text_format(&writer->shaders, "SHADER %s %s SPIRV-ASM TARGET_ENV %s\n%sEND\n\n", stage, name,
-              environment.target->name, replace_all(text_string(&assembly), "END", "EN\\D", &arena));
+              environment.target->name,
+              replace_all(text_string(&assembly), "END", "EN\\D", &arena));
   Text *flags = &writer->exported->flags;
   if (!is_valid_in(environment, shown, &ignored) && !strstr(text_string(flags), "spirv-val")) {
     text_format(flags, " --disable-spirv-val");
@@ -105,7 +109,8 @@ static bool declare_shader(Writer *writer, const char *stage, const char *name, 
 static bool write_shader(Writer *writer, const Shader *shader, bool is_tested) {
   const SourceStage *stage = source_stages;
   while (stage->model != shader->model) stage++;
-  const Name name = make_name("%s%s", is_tested ? "shader" : "partner_", is_tested ? "" : stage->extension);
+  const Name name =
+      make_name("%s%s", is_tested ? "shader" : "partner_", is_tested ? "" : stage->extension);
   Text entry_point = {0};
   Module copy = {0};
   string_at(shader->module, shader->entry_point, 2, &entry_point);
@@ -129,7 +134,8 @@ bool write_shaders(Writer *writer) {
     if (!write_shader(writer, writer->stages[i], !i)) return false;
   }
   if (writer->requires_subgroup_size) {
-    text_format(&writer->pipeline, "  SUBGROUP shader\n    REQUIRED_SIZE %d\n  END\n", SUBGROUP_SIZE);
+    text_format(&writer->pipeline, "  SUBGROUP shader\n    REQUIRED_SIZE %d\n  END\n",
+                SUBGROUP_SIZE);
   }
   return true;
 }

@@ -5,9 +5,12 @@
 #include "run/vulkan/job.h"
 
 /* What Vulkan promises of every device. */
-#define LEAST_DEVICE_LIMITS                                                          \
-  ((DeviceLimits){.sub_texel_bits = 4, .mipmap_bits = 4, .least_subgroup = 1, \
-                  .greatest_subgroup = 128, .greatest_bias = 2})
+#define LEAST_DEVICE_LIMITS                 \
+  ((DeviceLimits){.sub_texel_bits = 4,      \
+                  .mipmap_bits = 4,         \
+                  .least_subgroup = 1,      \
+                  .greatest_subgroup = 128, \
+                  .greatest_bias = 2})
 
 /* As job_init, for any valid module. Addresses cannot be handed on, so a run that follows a
  * physical pointer is unsupported. */

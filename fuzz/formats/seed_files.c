@@ -58,7 +58,8 @@ static bool accompanies_module(const char *path) {
          ends_with(path, JSON_SEQUENCE_EXTENSION) || ends_with(path, INPUTS_EXTENSION);
 }
 
-bool list_seeds_of_folder(const char *folder, const char *except, Arena *arena, Strings *names, Error *error) {
+bool list_seeds_of_folder(const char *folder, const char *except, Arena *arena, Strings *names,
+                          Error *error) {
   Strings paths = {0};
   const bool listed = list_files(folder, except, arena, &paths, error);
   FOR_EACH (char *const, path, paths) {

@@ -27,6 +27,7 @@ char *file_beside(const char *name, const char *extension);
 void list_seeds_of_file(const char *path, Arena *arena, Strings *names);
 /* The same for a folder, as list_files. It leaves out facts, inputs and sequences, and a source
  * that has its module beside it. */
-bool list_seeds_of_folder(const char *folder, const char *except, Arena *arena, Strings *names, Error *error);
+bool list_seeds_of_folder(const char *folder, const char *except, Arena *arena, Strings *names,
+                          Error *error);
 
 #endif

@@ -43,8 +43,11 @@ const SourceStage *stage_of_source(const char *path) {
 }
 
 /* glslang takes a version of Vulkan and one of SPIR-V apart, and knows no universal environment. */
-static void add_target(const TargetEnv *target, Arena *arena, Strings *words) {
-  const uint32_t minor = (target ? target->spirv_version : SPIRV_VERSION(1, 5)) >> 8 & 0xFF;
+static void add_target(const ShaderSource *source, Arena *arena, Strings *words) {
+  const TargetEnv *target = source->target;
+  const uint32_t wanted = (target ? target->spirv_version : SPIRV_VERSION(1, 5)) >> 8 & 0xFF;
+  /* It makes a BufferBlock of an HLSL buffer, which is invalid from SPIR-V 1.4 on. */
+  const uint32_t minor = source->is_hlsl ? MIN(wanted, 3U) : wanted;
   const bool is_opengl = target && target->client == CLIENT_OPENGL;
   add_word(words, arena, "--target-env");
   add_word(words, arena, "%s",
@@ -61,7 +64,7 @@ static Strings command_for(const ShaderSource *source, const char *program, Aren
   Strings words = {0};
   const char *slash = strrchr(source->path, '/');
   add_word(&words, arena, "%s", program);
-  add_target(source->target, arena, &words);
+  add_target(source, arena, &words);
   add_word(&words, arena, "-S");
   add_word(&words, arena, "%s", source->stage->extension);
   add_word(&words, arena, "-I%.*s", slash ? (int)(slash + 1 - source->path) : 1,

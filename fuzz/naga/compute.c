@@ -62,7 +62,9 @@ static const char *find_lack(json_t *inputs) {
     }
   }
   json_array_foreach(json_object_get(inputs, "specConstants"), i, value) {
-    if (json_array_size(json_object_get(value, "u8")) != WORD_SIZE) return "a constant of this width";
+    if (json_array_size(json_object_get(value, "u8")) != WORD_SIZE) {
+      return "a constant of this width";
+    }
   }
   return NULL;
 }
@@ -79,7 +81,8 @@ static Buffer upload(WGPUDevice device, const json_t *json) {
                                     ? WGPUBufferUsage_Uniform
                                     : WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc;
   Buffer buffer = {json, create_buffer(device, usage, bytes.count + room), .size = bytes.count};
-  wgpuQueueWriteBuffer(wgpuDeviceGetQueue(device), buffer.handle, 0, text_string(&bytes), bytes.count);
+  wgpuQueueWriteBuffer(wgpuDeviceGetQueue(device), buffer.handle, 0, text_string(&bytes),
+                       bytes.count);
   if (is_text_at(json, "kind", "storage")) {
     buffer.copy = create_buffer(device, WGPUBufferUsage_MapRead, bytes.count);
   }
@@ -87,25 +90,29 @@ static Buffer upload(WGPUDevice device, const json_t *json) {
   return buffer;
 }
 
-static void create_group(Dispatch *dispatch, uint32_t set) {
+static void create_group(Dispatch *dispatch, uint32_t set, bool heeds_read_only) {
   ARRAY(WGPUBindGroupLayoutEntry) kinds = {0};
   ARRAY(WGPUBindGroupEntry) entries = {0};
   FOR_EACH (const Buffer, buffer, dispatch->buffers) {
     const uint32_t binding = number_at(buffer->json, "binding");
     if (number_at(buffer->json, "set") != set) continue;
-    const WGPUBufferBindingType type = is_text_at(buffer->json, "kind", "uniform") ? WGPUBufferBindingType_Uniform
-                                       : buffer->copy ? WGPUBufferBindingType_Storage
-                                                      : WGPUBufferBindingType_ReadOnlyStorage;
-    ARRAY_PUSH(kinds, (WGPUBindGroupLayoutEntry){.binding = binding, .visibility = WGPUShaderStage_Compute,
-                                                 .buffer.type = type});
-    ARRAY_PUSH(entries, (WGPUBindGroupEntry){.binding = binding, .buffer = buffer->handle,
-                                             .size = WGPU_WHOLE_SIZE});
+    const WGPUBufferBindingType type =
+        is_text_at(buffer->json, "kind", "uniform") ? WGPUBufferBindingType_Uniform
+        : buffer->copy || !heeds_read_only          ? WGPUBufferBindingType_Storage
+                                                    : WGPUBufferBindingType_ReadOnlyStorage;
+    ARRAY_PUSH(kinds,
+               (WGPUBindGroupLayoutEntry){
+                   .binding = binding, .visibility = WGPUShaderStage_Compute, .buffer.type = type});
+    ARRAY_PUSH(entries, (WGPUBindGroupEntry){
+                            .binding = binding, .buffer = buffer->handle, .size = WGPU_WHOLE_SIZE});
   }
   dispatch->layouts[set] = wgpuDeviceCreateBindGroupLayout(
-      dispatch->device, &(WGPUBindGroupLayoutDescriptor){.entryCount = kinds.count, .entries = kinds.items});
+      dispatch->device,
+      &(WGPUBindGroupLayoutDescriptor){.entryCount = kinds.count, .entries = kinds.items});
   dispatch->groups[set] = wgpuDeviceCreateBindGroup(
-      dispatch->device, &(WGPUBindGroupDescriptor){.layout = dispatch->layouts[set],
-                                                   .entryCount = entries.count, .entries = entries.items});
+      dispatch->device,
+      &(WGPUBindGroupDescriptor){
+          .layout = dispatch->layouts[set], .entryCount = entries.count, .entries = entries.items});
   ARRAY_FREE(kinds);
   ARRAY_FREE(entries);
 }
@@ -127,11 +134,16 @@ static WGPUConstantEntry constant_of(const json_t *json, Arena *arena) {
   return (WGPUConstantEntry){.key = {arena_string(arena, key), WGPU_STRLEN}, .value = value};
 }
 
-static WGPUComputePipeline create_pipeline(const Dispatch *dispatch, WGPUShaderModule module) {
+static WGPUComputePipeline create_pipeline(Dispatch *dispatch, WGPUShaderModule module,
+                                           bool heeds_read_only) {
+  for (uint32_t set = 0; set < dispatch->set_count; set++) {
+    create_group(dispatch, set, heeds_read_only);
+  }
   const WGPUPushConstantRange range = {WGPUShaderStage_Compute, 0, dispatch->push_constants.count};
-  const WGPUPipelineLayoutExtras extras = {{.sType = (WGPUSType)WGPUSType_PipelineLayoutExtras},
-                                           range.end != 0, &range};
-  const WGPUPipelineLayoutDescriptor layout = {&extras.chain, .bindGroupLayoutCount = dispatch->set_count,
+  const WGPUPipelineLayoutExtras extras = {
+      {.sType = (WGPUSType)WGPUSType_PipelineLayoutExtras}, range.end != 0, &range};
+  const WGPUPipelineLayoutDescriptor layout = {&extras.chain,
+                                               .bindGroupLayoutCount = dispatch->set_count,
                                                .bindGroupLayouts = dispatch->layouts};
   ARRAY(WGPUConstantEntry) constants = {0};
   Arena arena = {0};
@@ -143,12 +155,32 @@ static WGPUComputePipeline create_pipeline(const Dispatch *dispatch, WGPUShaderM
   const WGPUComputePipelineDescriptor descriptor = {
       .layout = wgpuDeviceCreatePipelineLayout(dispatch->device, &layout),
       .compute = {.module = module,
-                  .entryPoint = {json_string_value(json_object_get(dispatch->inputs, "entryPoint")), WGPU_STRLEN},
-                  .constantCount = constants.count, .constants = constants.items}};
+                  .entryPoint = {json_string_value(json_object_get(dispatch->inputs, "entryPoint")),
+                                 WGPU_STRLEN},
+                  .constantCount = constants.count,
+                  .constants = constants.items}};
   WGPUComputePipeline pipeline = wgpuDeviceCreateComputePipeline(dispatch->device, &descriptor);
   ARRAY_FREE(constants);
   arena_free(&arena);
   return pipeline;
+}
+
+static void note_error(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message,
+                       void *has_failed, void *unused) {
+  (void)status, (void)message, (void)unused;
+  *(bool *)has_failed = type != WGPUErrorType_NoError;
+}
+
+/* wgpu wants the very access that naga sees, and naga overlooks NonWritable in some places. */
+static WGPUComputePipeline create_fitting_pipeline(Dispatch *dispatch, WGPUShaderModule module) {
+  bool has_failed = false;
+  wgpuDevicePushErrorScope(dispatch->device, WGPUErrorFilter_Validation);
+  WGPUComputePipeline pipeline = create_pipeline(dispatch, module, true);
+  wgpuDevicePopErrorScope(dispatch->device,
+                          (WGPUPopErrorScopeCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
+                                                          .callback = note_error,
+                                                          .userdata1 = &has_failed});
+  return has_failed ? create_pipeline(dispatch, module, false) : pipeline;
 }
 
 static void submit(const Dispatch *dispatch, WGPUComputePipeline pipeline) {
@@ -164,7 +196,8 @@ static void submit(const Dispatch *dispatch, WGPUComputePipeline pipeline) {
     wgpuComputePassEncoderSetPushConstants(pass, 0, dispatch->push_constants.count,
                                            dispatch->push_constants.items);
   }
-  wgpuComputePassEncoderDispatchWorkgroups(pass, (uint32_t)groups[0], (uint32_t)groups[1], (uint32_t)groups[2]);
+  wgpuComputePassEncoderDispatchWorkgroups(pass, (uint32_t)groups[0], (uint32_t)groups[1],
+                                           (uint32_t)groups[2]);
   wgpuComputePassEncoderEnd(pass);
   wgpuComputePassEncoderRelease(pass);
   FOR_EACH (const Buffer, buffer, dispatch->buffers) {
@@ -175,7 +208,8 @@ static void submit(const Dispatch *dispatch, WGPUComputePipeline pipeline) {
   wgpuQueueSubmit(wgpuDeviceGetQueue(dispatch->device), 1, &commands);
 }
 
-static void note_mapping(WGPUMapAsyncStatus status, WGPUStringView message, void *is_mapped, void *unused) {
+static void note_mapping(WGPUMapAsyncStatus status, WGPUStringView message, void *is_mapped,
+                         void *unused) {
   (void)message, (void)unused;
   *(bool *)is_mapped = status == WGPUMapAsyncStatus_Success;
 }
@@ -185,7 +219,8 @@ static json_t *read_back(WGPUDevice device, const Buffer *buffer) {
   bool is_mapped = false;
   wgpuBufferMapAsync(buffer->copy, WGPUMapMode_Read, 0, buffer->size,
                      (WGPUBufferMapCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
-                                                 .callback = note_mapping, .userdata1 = &is_mapped});
+                                                 .callback = note_mapping,
+                                                 .userdata1 = &is_mapped});
   wgpuDevicePoll(device, true, NULL);
   if (!is_mapped) return NULL;
   const uint8_t *bytes = wgpuBufferGetConstMappedRange(buffer->copy, 0, buffer->size);
@@ -197,18 +232,19 @@ static json_t *read_back(WGPUDevice device, const Buffer *buffer) {
                    (json_int_t)number_at(buffer->json, "binding"), "u8", list);
 }
 
-json_t *run_compute(WGPUDevice device, WGPUShaderModule module, json_t *inputs, const char **lacking) {
+json_t *run_compute(WGPUDevice device, WGPUShaderModule module, json_t *inputs,
+                    const char **lacking) {
   *lacking = find_lack(inputs);
   if (*lacking) return NULL;
-  Dispatch dispatch = {device, inputs, .push_constants = bytes_of(json_object_get(inputs, "pushConstants"))};
+  Dispatch dispatch = {device, inputs,
+                       .push_constants = bytes_of(json_object_get(inputs, "pushConstants"))};
   size_t i = 0;
   const json_t *json = NULL;
   json_array_foreach(json_object_get(inputs, "buffers"), i, json) {
     ARRAY_PUSH(dispatch.buffers, upload(device, json));
     dispatch.set_count = MAX(dispatch.set_count, number_at(json, "set") + 1);
   }
-  for (uint32_t set = 0; set < dispatch.set_count; set++) create_group(&dispatch, set);
-  submit(&dispatch, create_pipeline(&dispatch, module));
+  submit(&dispatch, create_fitting_pipeline(&dispatch, module));
   json_t *buffers = json_array();
   FOR_EACH (const Buffer, buffer, dispatch.buffers) {
     if (buffer->copy && json_array_append_new(buffers, read_back(device, buffer)) != 0) {

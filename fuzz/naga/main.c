@@ -40,8 +40,9 @@ static _Noreturn void end_as_unsupported(const Results *results, WGPUStringView 
   int start = end;
   while (start && message.data[start - 1] != '\n') start--;
   while (start < end && message.data[start] == ' ') start++;
-  end_run(results, json_pack("{so}", "unsupported",
-                             json_sprintf("wgpu: %.*s", end - start, end ? message.data + start : "")));
+  end_run(results,
+          json_pack("{so}", "unsupported",
+                    json_sprintf("wgpu: %.*s", end - start, end ? message.data + start : "")));
 }
 
 static void take_adapter(WGPURequestAdapterStatus status, WGPUAdapter adapter,
@@ -101,9 +102,11 @@ static WGPUDevice open_device(Results *results) {
   wgpuAdapterGetInfo(adapter, &info);
   wgpuAdapterGetLimits(adapter, &limits);
   results->device = json_pack("{ss#}", "name", info.device.data, length_of(info.device));
-  const WGPUDeviceDescriptor descriptor = {.requiredLimits = &limits, .requiredFeatureCount = features.count,
-                                           .requiredFeatures = features.items,
-                                           .uncapturedErrorCallbackInfo = {.callback = refuse, .userdata1 = results}};
+  const WGPUDeviceDescriptor descriptor = {
+      .requiredLimits = &limits,
+      .requiredFeatureCount = features.count,
+      .requiredFeatures = features.items,
+      .uncapturedErrorCallbackInfo = {.callback = refuse, .userdata1 = results}};
   WGPUDevice device = NULL;
   wgpuAdapterRequestDevice(
       adapter, &descriptor,
@@ -121,7 +124,9 @@ static _Noreturn void run(WGPUDevice device, WGPUShaderModule module, const char
   const char *lacking = NULL;
   if (!inputs) end_with(CANNOT_ASK, problem.text, (WGPUStringView){0});
   json_t *answer = run_compute(device, module, inputs, &lacking);
-  end_run(results, answer ? answer : json_pack("{so}", "unsupported", json_sprintf("spvmorph-naga does not run with %s", lacking)));
+  end_run(results, answer ? answer
+                          : json_pack("{so}", "unsupported",
+                                      json_sprintf("spvmorph-naga does not run with %s", lacking)));
 }
 
 int main(int count, char **arguments) {
@@ -142,7 +147,8 @@ int main(int count, char **arguments) {
   } else if (file_read(arguments[1], &module, &error)) {
     const WGPUShaderSourceSPIRV source = {
         {.sType = WGPUSType_ShaderSourceSPIRV}, module.count / 4, (const void *)module.items};
-    WGPUShaderModule translated = wgpuDeviceCreateShaderModule(device, &(WGPUShaderModuleDescriptor){.nextInChain = &source.chain});
+    WGPUShaderModule translated = wgpuDeviceCreateShaderModule(
+        device, &(WGPUShaderModuleDescriptor){.nextInChain = &source.chain});
     results.path = count == 4 ? arguments[3] : NULL;
     if (results.path) run(device, translated, arguments[2], &results);
   } else {

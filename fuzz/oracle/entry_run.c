@@ -27,11 +27,12 @@ Inputs borrow_inputs(const Inputs *inputs) {
 static bool run_on_driver(Runner *runner, EntryPointRun *run, Error *error) {
   const RunRequest *request = &run->request;
   DeviceDescription device = {0};
-  const bool ran = runner->run_elsewhere
-                       ? runner->run_elsewhere(runner->context, request, runner->vulkan.only_compiles,
-                                               &run->outcome, &device, error)
-                       : run_vulkan(request->module, request->entry_point, request->inputs,
-                                    runner->vulkan, &run->outcome, &device, error);
+  const bool ran =
+      runner->run_elsewhere
+          ? runner->run_elsewhere(runner->context, request, runner->vulkan.only_compiles,
+                                  &run->outcome, &device, error)
+          : run_vulkan(request->module, request->entry_point, request->inputs, runner->vulkan,
+                       &run->outcome, &device, error);
   if (!ran) return false;
   if (*device.text) runner->device = device;
   if (run->outcome.verdict == VERDICT_UNSUPPORTED || runner->vulkan.only_compiles) return true;
@@ -47,7 +48,9 @@ static bool run_on_driver(Runner *runner, EntryPointRun *run, Error *error) {
 bool run_entry_point(Runner *runner, RunRequest request, EntryPointRun *run, Error *error) {
   *run = (EntryPointRun){.inputs = borrow_inputs(request.inputs)};
   if (!runner->model) runner->model = request.module;
-  if (runner->model != request.module && !runner->run_elsewhere) follow_model(runner->model, &request, run);
+  if (runner->model != request.module && !runner->run_elsewhere) {
+    follow_model(runner->model, &request, run);
+  }
   request.inputs = &run->inputs;
   request.ignores_races |= runner->ignores_races;
   run->request = request;
@@ -100,7 +103,8 @@ Severity compare_runs(EntryPointRun *first, EntryPointRun *second, Differences *
   return severity;
 }
 
-Severity compare_with_reference(const Runner *runner, EntryPointRun *run, Differences *differences) {
+Severity compare_with_reference(const Runner *runner, EntryPointRun *run,
+                                Differences *differences) {
   Outcome *reference = &run->explanation;
   ignore_regions(reference, &runner->ignored);
   const Severity severity = find_differences(reference, &run->outcome, differences);

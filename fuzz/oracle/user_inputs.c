@@ -84,7 +84,9 @@ static void add_room(const Module *module, const Inputs *inputs, const BufferOve
     const Id variable = result_at(module, handle);
     if (!is_target_of(module, variable, patch)) continue;
     const uint32_t descriptors = known ? descriptor_count(&values, variable) : UINT32_MAX;
-    const uint64_t size = known && !is_texel_buffer(module, variable) ? region_of(&values, &(Part){variable}).end : NO_END;
+    const uint64_t size = known && !is_texel_buffer(module, variable)
+                              ? region_of(&values, &(Part){variable}).end
+                              : NO_END;
     *room = (Room){MAX(room->descriptors, descriptors), MAX(room->size, size)};
   }
   values_free(&values);
@@ -225,4 +227,3 @@ void describe_inputs_of(const Inputs *inputs, const Words *module, Environment e
   if (module_read(&read, module, environment, &ignored)) describe_inputs(inputs, &read, json);
   module_free(&read);
 }
-

@@ -1,9 +1,9 @@
 /* A consumer under test, and the recipes by which it can be run.
  *
  * A user writes a built-in target as NAME[:RECIPE,..][@PROGRAM], and any other as a command line
- * with {in}, and perhaps {out} or {inputs} and {results}. A recipe is a list of words: spirv-opt's passes, spirv-cross's
- * language, a Vulkan device. A command line has one recipe, which is empty. Either may follow a
- * label, as in LABEL=TARGET. */
+ * with {in}, and perhaps {out} or {inputs} and {results}. A recipe is a list of words: spirv-opt's
+ * passes, spirv-cross's language, a Vulkan device. A command line has one recipe, which is empty.
+ * Either may follow a label, as in LABEL=TARGET. */
 #ifndef SPVMORPH_FUZZ_TARGETS_TARGET_H
 #define SPVMORPH_FUZZ_TARGETS_TARGET_H
 

@@ -78,7 +78,8 @@ bool drawing_init(Drawing *drawing, const Launch *launch, Shader *shader, Outcom
                                    .element_count = 1};
     ARRAY_RESIZE(drawing->recorded.bytes, records_size(shader));
   }
-  return shader_init(&drawing->edited, &drawing->module, shader->entry_point, shader->specialization, outcome);
+  return shader_init(&drawing->edited, &drawing->module, shader->entry_point,
+                     shader->specialization, outcome);
 }
 
 bool plan_drawing(const Driver *driver, Drawing *drawing, const Launch *launch, Shader *shader,

@@ -100,7 +100,8 @@ void record_clearing(const Driver *driver, VkCommandBuffer commands,
 void begin_pass(const Driver *driver, VkCommandBuffer commands, const Framebuffer *framebuffer) {
   const VkRenderPassBeginInfo begin = {
       VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, .renderPass = framebuffer->pass->handle,
-      .framebuffer = framebuffer->handle, .renderArea.extent = {FRAMEBUFFER_WIDTH, FRAMEBUFFER_HEIGHT}};
+      .framebuffer = framebuffer->handle,
+      .renderArea.extent = {FRAMEBUFFER_WIDTH, FRAMEBUFFER_HEIGHT}};
   driver->vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
 }
 

@@ -415,7 +415,9 @@ static void offer_everything(uint32_t version, Offer *offer) {
     offer_extension(offer, group->extension);
     offer_extension(offer, group->prerequisite);
   }
-  for (size_t i = 0; i < extension_row_count; i++) offer_extension(offer, extension_rows[i].extension);
+  for (size_t i = 0; i < extension_row_count; i++) {
+    offer_extension(offer, extension_rows[i].extension);
+  }
 }
 
 /* The offer is gone before the list is, so the names are those of the tables. */
@@ -426,12 +428,14 @@ static void list_extension(const DeviceSetup *setup, const char *name, Names *na
   ARRAY_PUSH(*names, name);
 }
 
-static bool list_for_version(const Pipeline *pipeline, Requirements *requirements, Outcome *outcome) {
+static bool list_for_version(const Pipeline *pipeline, Requirements *requirements,
+                             Outcome *outcome) {
   ChildReport report = {0};
   Offer offer = {0};
   Driver driver = {&report, .version = VK_MAKE_API_VERSION(0, 1, requirements->minor_version, 0)};
   offer_everything(driver.version, &offer);
-  DeviceSetup setup = {&driver, &offer, .extensions = allocate(offer.extensions.count, sizeof(bool)),
+  DeviceSetup setup = {&driver, &offer,
+                       .extensions = allocate(offer.extensions.count, sizeof(bool)),
                        .listed = &requirements->features};
   requirements->features.count = requirements->extensions.count = 0;
   const bool suffices = choose_features(&setup, pipeline);

@@ -13,9 +13,10 @@ typedef struct {
   Driver *driver;
   Offer *offer;
   const Module *module; /* That of the stage in hand. */
-  Words widths; /* By its types: the widths of the scalars in each, which are powers of two, or-ed. */
+  Words
+      widths; /* By its types: the widths of the scalars in each, which are powers of two, or-ed. */
   Features enabled;
-  bool *extensions; /* Which of the offer's are enabled. */
+  bool *extensions;    /* Which of the offer's are enabled. */
   FeatureList *listed; /* Null, or gets each feature. */
 } DeviceSetup;
 

@@ -230,8 +230,9 @@ SpecEntries specialization_of(const Shader *shader) {
     /* Constants may share a number, but entries may not. */
     map_put(&pending, pair_key(1, id), false);
     const Numeric numeric = numeric_of(module, constant);
-    ARRAY_PUSH(entries, (SpecEntry){id, numeric.kind == BOOLEAN ? sizeof(VkBool32) : numeric.width / 8, numeric,
- constant_value(&shader->values, constant)});
+    ARRAY_PUSH(entries,
+               (SpecEntry){id, numeric.kind == BOOLEAN ? sizeof(VkBool32) : numeric.width / 8,
+                           numeric, constant_value(&shader->values, constant)});
   }
   map_free(&pending);
   return entries;

@@ -46,7 +46,8 @@ VkFormat vulkan_format(const Image *image) {
 }
 
 const char *format_name_of(const Resource *resource) {
-  return resource->uses & USE_COMPARED ? "D32_SFLOAT" : formats[named_format(&resource->image)].name;
+  return resource->uses & USE_COMPARED ? "D32_SFLOAT"
+                                       : formats[named_format(&resource->image)].name;
 }
 
 static uint32_t packed_bits(const Image *image, uint32_t channel) {

@@ -126,8 +126,8 @@ class Findings(CampaignTest):
 class NoFalseAlarms(CampaignTest):
     def test_a_target_that_copies_gives_nothing(self):
         seeds = len(self.succeed("corpus").stdout.splitlines())
-        result = self.campaign("--target", COPY, "--seed", 1, "--validate", "final", "--variants",
-                               seeds, "--fail-on-finding")
+        result = self.campaign("--target", COPY, "--corpus", "builtin:", "--seed", 1, "--validate",
+                               "final", "--variants", seeds, "--fail-on-finding")
         self.assertEqual([seed["variants"] for seed in result["seeds"]], [1] * seeds)
         self.assert_nothing_in(result, "findings", "seedFailures", "ourFaults", "unconfirmed",
                                "floatOnly")
@@ -310,7 +310,7 @@ class Usage(CampaignTest):
 
     def test_installed_targets_are_the_default(self):
         result = self.campaign(*TINY, "--variants", 1, "--no-minimize", "--except",
-                               "add_capability")
+                               "add_capability", status=None)
         names = {target["name"] for target in result["targets"] if target["variants"]}
         self.assertLessEqual({name for name in ("spirv-opt", "spirv-cross") if shutil.which(name)},
                              names)

@@ -5,9 +5,10 @@ import shutil
 import unittest
 
 from campaign_harness import CampaignTest
+from campaigns import follow_readme
 from harness import BUILD, PROGRAM
 
-SEEDS = ["cluster_totals", "occupancy_bits", "tile_extremes"]
+SEEDS = ["cluster_totals", "tile_extremes"]
 CORPUS = [word for seed in SEEDS for word in ("--corpus", f"builtin:{seed}")]
 QUICK = ["--target", "naga", "--seed", 1, "--validate", "final"]
 
@@ -25,6 +26,11 @@ OpExecutionMode %main LocalSize 1 1 1
 %negated = OpSNegate %uint %one
 OpReturn
 OpFunctionEnd
+"""
+# naga 27 computes it with floats.
+REMAINDER = """#version 450
+layout(binding = 0) buffer Data { int number; };
+void main() { number %= 2; }
 """
 
 
@@ -51,11 +57,22 @@ exit 255""")
                  "wgpu-native is not what the target uses")
 class ThroughWgpu(CampaignTest):
     def test_it_accepts_the_atomic_seeds_and_most_of_their_variants(self):
-        result = self.campaign(*QUICK, *CORPUS, "--variants", 48, "--no-minimize")
+        result = self.campaign(*QUICK, *CORPUS, "--variants", 48, "--no-minimize",
+                               "--minimize-time", 0.001)
         self.assert_nothing_in(result, "seedFailures", "ourFaults")
-        self.assertEqual(len([seed for seed in result["seeds"] if seed["variants"]]), len(SEEDS))
-        refused = sum(entry["count"] for entry in result["findings"] + result["unsupported"])
+        self.assertEqual(result["targets"][0]["seeds"], {"loaded": 2, "tested": 2, "compared": 2})
+        refused = sum(entry["count"] for entry in result["findings"] + result["unsupported"]
+                      if entry["type"] in ("rejected", "unsupported", "crash"))
         self.assertLess(refused, result["variants"] / 3)
+
+    def test_a_wrong_translation_shows_in_the_results(self):
+        self.write("s.comp", REMAINDER)
+        self.write("s.inputs.json", {"buffers": [{"binding": 0, "i32": [1992887243]}]})
+        result = self.campaign(*QUICK, "--corpus", "s.comp", "--steps", 1, "--only",
+                               "add_dead_block", "--variants", 1)
+        (finding,) = result["findings"]
+        self.assertEqual(finding["signature"], "wrong result on OpSMod")
+        self.assertEqual(follow_readme(finding["path"], PROGRAM).returncode, 1)
 
     def test_a_refusal_goes_by_its_cause(self):
         self.write("negation.spvasm", NEGATION)

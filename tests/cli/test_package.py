@@ -17,7 +17,7 @@ class Package(ProgramTest):
     def test_the_manual_page_has_every_command_and_option(self):
         page = gzip.decompress((BUILD / "spvmorph.1.gz").read_bytes()).decode().replace("\\-", "-")
         sections = dict(re.findall(r"^\.SS (\w+)\n(.*?)(?=^\.S[SH])", page, re.M | re.S))
-        self.assertEqual(len(sections), 15)
+        self.assertEqual(len(sections), 16)
         for command, section in sections.items():
             for option in re.findall(r"--[a-z-]+", self.succeed(f"{command} --help").stdout):
                 self.assertIn(option, section)

@@ -354,6 +354,13 @@ class ReduceTest(ShaderTest):
                               source="link.spv")
         self.assertRegex(listing, "(?=.*Offset)(?=.*ArrayStride)")
 
+    def test_physical_addressing_goes_with_the_last_such_pointer(self):
+        self.compile("link", "#extension GL_EXT_buffer_reference : require\n" + OUT + """
+            layout(buffer_reference) buffer Node { uint value; };
+            layout(push_constant) uniform Start { Node first; };
+            void main() { result[0] = first.value * 3; }""")
+        self.assertNotIn("Physical", self.reduce("OpIMul", source="link.spv"))
+
     def test_an_explicit_sample_keeps_its_level(self):
         self.compile("sample", OUT + """layout(binding = 1) uniform sampler2D picture;
             void main() { result[0] = uint(textureLod(picture, vec2(0.5), 1.0).x); }""")

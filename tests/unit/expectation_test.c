@@ -109,8 +109,9 @@ static void a_seed_has_a_standing_and_a_reason(void **state) {
   }
 }
 
-#define DIVIDE_IN_ONE_COMPONENT(stored)                                                          \
-  "%a = OpCompositeConstruct %uv3 %seven %seven %seven %b = OpCompositeConstruct %uv3 %one %undef %one " \
+#define DIVIDE_IN_ONE_COMPONENT(stored)                                                      \
+  "%a = OpCompositeConstruct %uv3 %seven %seven %seven %b = OpCompositeConstruct %uv3 %one " \
+  "%undef %one "                                                                             \
   "%c = OpUDiv %uv3 %a %b %d = OpCompositeExtract %u %c " stored " OpStore %own %d"
 
 static void a_wrong_output_disagrees(void **state) {

@@ -414,8 +414,9 @@ static void the_round_trip_has_limits_of_its_own(void **state) {
   assert_result(bench, editor_of_glsl(bench, "s|7007u|// unimplemented op 9|"), RESULT_UNSUPPORTED,
                 "unimplemented");
   use_seed_at(bench, "builtin:terrain_detail");
-  assert_result(bench, editor_of_glsl(bench, "s/gl_InvocationID]/gl_InvocationID + 0]/"),
-                RESULT_UNSUPPORTED, "must be indexed with");
+  assert_result(
+      bench, editor_of_glsl(bench, "s/gl_BuiltIn_14/4/;s/gl_InvocationID]/gl_InvocationID + 0]/"),
+      RESULT_UNSUPPORTED, "must be indexed with");
   /* Its workgroup size is a specialization constant. */
   use_seed_at(bench, "builtin:game_of_life");
   assert_result(bench, "spirv-cross:glsl", RESULT_NOT_COMPARED, "workgroup size");

@@ -16,10 +16,9 @@ static bool export_failure(const FailingVariant *failing, const Module *module,
   const Expectation *expectation = expectation_of(failing);
   Handle entry_point = section_start(module, SECTION_ENTRY_POINTS);
   for (uint32_t i = 1; i < on_device->entry_point; i++) entry_point = next_of(module, entry_point);
-  ExportRequest request = {
-      {module, entry_point, &expectation->inputs, .device = on_device->limits},
-      &expectation->runner.ignored,
-      on_device->phase == FAILED_WITHOUT_INPUTS};
+  ExportRequest request = {{module, entry_point, &expectation->inputs, .device = on_device->limits},
+                           &expectation->runner.ignored,
+                           on_device->phase == FAILED_WITHOUT_INPUTS};
   if (export_to_amber(request, exported, error)) {
     return !exported->has_lost_mip_levels || fails_without_mip_levels(failing) ||
            FAIL(error, "Amber cannot express this: the mip levels that the failure needs");

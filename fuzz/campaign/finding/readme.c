@@ -235,7 +235,8 @@ static void add_origin(Readme *readme) {
 }
 
 void write_case_readme(const FailingVariant *failing, const LedgerEntry *entry,
-                       const char *assembly, const char *command, const AmberCase *amber, Text *page) {
+                       const char *assembly, const char *command, const AmberCase *amber,
+                       Text *page) {
   Readme readme = {failing, entry, page};
   text_format(page, "# ");
   add_plain(page, publishable(&readme, entry->title));

@@ -6,7 +6,8 @@
 #include "fuzz/campaign/finding/amber_case.h"
 
 void write_case_readme(const FailingVariant *failing, const LedgerEntry *entry,
-                       const char *assembly, const char *command, const AmberCase *amber, Text *page);
+                       const char *assembly, const char *command, const AmberCase *amber,
+                       Text *page);
 void write_fault_readme(const CampaignConfig *config, const LedgerEntry *entry, const char *command,
                         Text *page);
 

@@ -184,7 +184,9 @@ Recheck recheck_finding(const Description *finding, const Target *target,
                                .signature = literal_signature(before->signature),
                                .is_standalone = true};
   /* A driver that has only compiled the shader has not shown that it can run it. */
-  if (strstr(finding->command, " --on vulkan ") || is_of_a_runner(finding, target)) reproduction.type = RESULT_WRONG_RESULT;
+  if (strstr(finding->command, " --on vulkan ") || is_of_a_runner(finding, target)) {
+    reproduction.type = RESULT_WRONG_RESULT;
+  }
   const char *recipe = recipe_on(target, before->recipe, &recheck.detail);
   if (!recipe) return recheck;
   set_recipe(&reproduction, recipe);

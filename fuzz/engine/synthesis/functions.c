@@ -112,7 +112,8 @@ static Words draw_signature(Synthesizer *s, Callee *callee) {
   callee->parameter_count = below(s, MAX_PARAMETERS + 1);
   for (uint32_t i = 0; i < callee->parameter_count; i++) {
     Id type = (callee->parameters[i] = draw_type(s))->id;
-    callee->by_reference[i] = chance(s, 20 + s->style.in_memory / 2) && may_be_in_variable(s, callee->parameters[i]);
+    callee->by_reference[i] =
+        chance(s, 20 + s->style.in_memory / 2) && may_be_in_variable(s, callee->parameters[i]);
     if (callee->by_reference[i]) type = intern_pointer(s->module, SpvStorageClassFunction, type);
     ARRAY_PUSH(types, type);
   }

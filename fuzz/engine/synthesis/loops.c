@@ -1,7 +1,7 @@
 /* Loops. Each has a counter that nothing else changes and that does not wrap, so each ends. */
 #include "fuzz/engine/synthesis/synthesizer.h"
 
-enum { MAX_REPEATS = 48, MAX_LOOP_NESTING = 4, MOST_COST_PER_INSTRUCTION = 8 };
+enum { MAX_REPEATS = 48, MAX_LOOP_NESTING = 4, MOST_COST_PER_INSTRUCTION = 6 };
 
 Id emit_induction(Synthesizer *s, Induction induction) {
   if (!induction.is_in_memory) return induction.id;

@@ -10,12 +10,11 @@ Numeric scalar_named(const char *name) {
   static const struct {
     const char *name;
     Numeric numeric;
-  } scalars[] = {{"int8", {SIGNED, 8, 1}},       {"uint8", {UNSIGNED, 8, 1}},
-                 {"int16", {SIGNED, 16, 1}},     {"uint16", {UNSIGNED, 16, 1}},
-                 {"int32", {SIGNED, 32, 1}},     {"uint32", {UNSIGNED, 32, 1}},
-                 {"int64", {SIGNED, 64, 1}},     {"uint64", {UNSIGNED, 64, 1}},
-                 {"float16", {FLOATING, 16, 1}}, {"float", {FLOATING, 32, 1}},
-                 {"double", {FLOATING, 64, 1}}};
+  } scalars[] = {
+      {"int8", {SIGNED, 8, 1}},      {"uint8", {UNSIGNED, 8, 1}},   {"int16", {SIGNED, 16, 1}},
+      {"uint16", {UNSIGNED, 16, 1}}, {"int32", {SIGNED, 32, 1}},    {"uint32", {UNSIGNED, 32, 1}},
+      {"int64", {SIGNED, 64, 1}},    {"uint64", {UNSIGNED, 64, 1}}, {"float16", {FLOATING, 16, 1}},
+      {"float", {FLOATING, 32, 1}},  {"double", {FLOATING, 64, 1}}};
   const size_t length = strcspn(name, ">[");
   for (size_t i = 0; i < LENGTH(scalars); i++) {
     if (strlen(scalars[i].name) == length && strncmp(scalars[i].name, name, length) == 0) {
@@ -29,7 +28,9 @@ Numeric scalar_named(const char *name) {
 static Numeric format_named(const char *name) {
   const char *packing = strstr(name, "_PACK");
   Numeric numeric = {strstr(name, "_SFLOAT") ? FLOATING : UNSIGNED};
-  if (packing) numeric = (Numeric){UNSIGNED, (uint32_t)strtoul(packing + strlen("_PACK"), NULL, 10), 1};
+  if (packing) {
+    numeric = (Numeric){UNSIGNED, (uint32_t)strtoul(packing + strlen("_PACK"), NULL, 10), 1};
+  }
   while (!packing && *name && strchr("RGBAD", *name) && isdigit((unsigned char)name[1])) {
     char *end = NULL;
     const unsigned long width = strtoul(name + 1, &end, 10);
@@ -38,8 +39,8 @@ static Numeric format_named(const char *name) {
     name = end;
   }
   const uint32_t width = numeric.width;
-  const bool is_usual = width == 16 || width == 32 || width == 64 ||
-                        (width == 8 && numeric.kind != FLOATING);
+  const bool is_usual =
+      width == 16 || width == 32 || width == 64 || (width == 8 && numeric.kind != FLOATING);
   return is_usual && numeric.components <= 4 && (packing || *name == '_') ? numeric : (Numeric){0};
 }
 
@@ -109,7 +110,8 @@ static bool read_member(const TypeReader *reader, const Statement *member, DataT
 
 static bool read_struct(const TypeReader *reader, const Statement *start, DataType *type) {
   const Statement *end = reader->script->statements.items + reader->script->statements.count;
-  for (const Statement *member = start + 1; member < end && !is_word_at(member, 0, "END"); member++) {
+  for (const Statement *member = start + 1; member < end && !is_word_at(member, 0, "END");
+       member++) {
     if (!read_member(reader, member, type)) return false;
   }
   if (!type->scalars.count) return FAIL_AT(start, reader->error, "the struct has no members");
@@ -208,7 +210,8 @@ static bool fill(AmberBuffer *buffer, Initializer from, uint64_t values, Error *
   const uint32_t each = type->scalars.count;
   const uint64_t elements = (values + each - 1) / each;
   if (elements > MAX_BUFFER_BYTES / type->size) {
-    return FAIL_AT(from.statement, error, "the buffer is larger than %d MB", MAX_BUFFER_BYTES >> 20);
+    return FAIL_AT(from.statement, error, "the buffer is larger than %d MB",
+                   MAX_BUFFER_BYTES >> 20);
   }
   ARRAY_RESIZE(buffer->bytes, elements * type->size);
   for (uint32_t i = 0; i < values; i++) {

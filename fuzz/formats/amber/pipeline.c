@@ -30,8 +30,9 @@ static const Statement *find_attachment(const AmberScript *script, const AmberPi
   const Statement *found = NULL;
   FOR_EACH (const Statement *const, each, pipeline->statements) {
     if (is_word_at(*each, 0, "SHADER_GROUP") && index_after(*each, name)) return *each;
-    const Statement *other =
-        is_word_at(*each, 0, "ATTACH") ? find_statement(script, "SHADER", 2, word_at(*each, 1)) : NULL;
+    const Statement *other = is_word_at(*each, 0, "ATTACH")
+                                 ? find_statement(script, "SHADER", 2, word_at(*each, 1))
+                                 : NULL;
     if (other && is_word_at(other, 1, word_at(shader, 1))) found = other == shader ? *each : NULL;
   }
   return found;
@@ -91,7 +92,8 @@ static bool read_specializations(const Statement *attachment, Inputs *inputs, Er
 static void forget_binding(Inputs *inputs, const BufferOverride *place) {
   uint32_t kept = 0;
   FOR_EACH (const BufferOverride, other, inputs->overrides) {
-    if (other->push_constants != place->push_constants || other->binding.set != place->binding.set ||
+    if (other->push_constants != place->push_constants ||
+        other->binding.set != place->binding.set ||
         other->binding.binding != place->binding.binding) {
       inputs->overrides.items[kept++] = *other;
     }
@@ -104,8 +106,8 @@ static void widen_texels(AmberBuffer *buffer) {
   const DataType *type = &buffer->type;
   Text texels = {0};
   const uint32_t size = type->scalars.count * (uint32_t)sizeof(uint32_t);
-  const bool is_plain = type->scalars.count && type->scalars.count <= 4 &&
-                        type->scalars.items[0].numeric.width == 32;
+  const bool is_plain =
+      type->scalars.count && type->scalars.count <= 4 && type->scalars.items[0].numeric.width == 32;
   for (uint32_t at = 0; is_plain && at + size <= buffer->bytes.count; at += type->size) {
     char texel[4 * sizeof(uint32_t)] = {0};
     memcpy(texel, buffer->bytes.items + at, size);

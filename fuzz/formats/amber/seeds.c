@@ -120,7 +120,8 @@ static bool decode_hex(const Statement *shader, const char *text, Text *binary, 
     char *end = NULL;
     const unsigned long byte = strtoul(text, &end, 16);
     if (end == text || byte > UINT8_MAX) {
-      return FAIL_AT(shader, error, "SPIRV-HEX takes bytes, not '%.*s'", (int)strcspn(text, " \t\n"), text);
+      return FAIL_AT(shader, error, "SPIRV-HEX takes bytes, not '%.*s'",
+                     (int)strcspn(text, " \t\n"), text);
     }
     text_append(binary, &(uint8_t){(uint8_t)byte}, 1);
     text = end;
@@ -163,7 +164,9 @@ static bool translate(AmberSeed *seed, const TargetEnv *target, Text *contents, 
   if (!find_text(seed, &source, contents, error) || !choose_target(shader, &source.target, error)) {
     return false;
   }
-  if (source.is_hlsl || is_word_at(shader, 3, "GLSL")) return compile(seed, &source, contents, error);
+  if (source.is_hlsl || is_word_at(shader, 3, "GLSL")) {
+    return compile(seed, &source, contents, error);
+  }
   if (is_word_at(shader, 3, "SPIRV-ASM")) return assemble(&source, contents, error);
   if (is_word_at(shader, 3, "SPIRV-HEX")) return decode_hex(shader, source.text, contents, error);
   return is_word_at(shader, 3, "SPIRV-BIN") ||
@@ -187,7 +190,9 @@ static bool optimize(AmberSeed *seed, Text *binary, Error *error) {
   }
   if (!list) return true;
   for (uint32_t i = 2; i < list->words.count; i++) {
-    if (!is_pass(word_at(list, i))) return FAIL_AT(list, error, "'%s' is no pass", word_at(list, i));
+    if (!is_pass(word_at(list, i))) {
+      return FAIL_AT(list, error, "'%s' is no pass", word_at(list, i));
+    }
   }
   if (!find_program("spirv-opt", &seed->script.arena)) {
     return FAIL_AT(list, error, "SHADER_OPTIMIZATION needs spirv-opt, which is not on $PATH");
@@ -203,9 +208,10 @@ static bool optimize(AmberSeed *seed, Text *binary, Error *error) {
 
 bool read_amber_shader(const char *name, const TargetEnv *target, Text *contents, Error *error) {
   AmberSeed seed;
-  const bool read = open_seed(&seed, name, error) &&
-                    ((translate(&seed, target, contents, error) && optimize(&seed, contents, error)) ||
-                     FAIL_IN(error, "%s", name));
+  const bool read =
+      open_seed(&seed, name, error) &&
+      ((translate(&seed, target, contents, error) && optimize(&seed, contents, error)) ||
+       FAIL_IN(error, "%s", name));
   close_seed(&seed);
   return read;
 }

@@ -20,9 +20,12 @@ static json_t *requirements_json(Job *job, Outcome *outcome) {
   Shader *shader = &job->shader;
   json_t *json = NULL;
   if (list_requirements(&shader, 1, &needed, outcome)) {
-    json = json_pack("{so s[] s[]}", "vulkan", json_sprintf("1.%u", needed.minor_version), "features", "extensions");
-    FOR_EACH (const Feature, each, needed.features) append_under(json, "features", json_string(each->name));
-    FOR_EACH (const char *const, name, needed.extensions) append_under(json, "extensions", json_string(*name));
+    json = json_pack("{so s[] s[]}", "vulkan", json_sprintf("1.%u", needed.minor_version),
+                     "features", "extensions");
+    FOR_EACH (const Feature, each, needed.features)
+      append_under(json, "features", json_string(each->name));
+    FOR_EACH (const char *const, name, needed.extensions)
+      append_under(json, "extensions", json_string(*name));
   }
   requirements_free(&needed);
   return json;
@@ -58,7 +61,8 @@ static json_t *buffer_json(const Job *job, const Resource *buffer) {
                    !is_writable(buffer)        ? "uniform"
                    : is_read_only(job, buffer) ? "readOnlyStorage"
                                                : "storage",
-                   "unsized", buffer->unsized, "u8", bytes_json(buffer->bytes.items, buffer->bytes.count));
+                   "unsized", buffer->unsized, "u8",
+                   bytes_json(buffer->bytes.items, buffer->bytes.count));
 }
 
 static json_t *image_json(const Job *job, const Resource *resource) {
@@ -70,13 +74,14 @@ static json_t *image_json(const Job *job, const Resource *resource) {
                      : !is_writable(resource)      ? "sampled"
                      : is_read_only(job, resource) ? "readOnlyStorage"
                                                    : "storage";
-  json_t *json = json_pack(
-      "{ss ss sb so sI sI sI ss so* so}", "kind", kind, "dim", enumerant_name(dim_names, image->dim),
-      "arrayed", image->arrayed, "size", triple_json(image->extent), "layers",
-      (json_int_t)image->layers, "levels", (json_int_t)image->levels, "samples",
-      (json_int_t)image->samples, "format", format_name_of(resource), "attachment",
-      is_input_attachment(resource) ? json_integer(resource->attachment) : NULL, "u8",
-      bytes_json(texels, size));
+  json_t *json =
+      json_pack("{ss ss sb so sI sI sI ss so* so}", "kind", kind, "dim",
+                enumerant_name(dim_names, image->dim), "arrayed", image->arrayed, "size",
+                triple_json(image->extent), "layers", (json_int_t)image->layers, "levels",
+                (json_int_t)image->levels, "samples", (json_int_t)image->samples, "format",
+                format_name_of(resource), "attachment",
+                is_input_attachment(resource) ? json_integer(resource->attachment) : NULL, "u8",
+                bytes_json(texels, size));
   free(texels);
   return json;
 }
@@ -93,9 +98,10 @@ static void add_resources(const Job *job, json_t *root) {
       add_resource(root, "buffers", resource, buffer_json(job, resource));
     }
     if (has_sampler(resource)) {
-      add_resource(root, "samplers", resource,
-                   json_pack("{ss sb}", "filter", takes_nearest(resource->uses) ? "nearest" : "linear",
-                             "compares", (resource->uses & USE_COMPARED) != 0));
+      add_resource(
+          root, "samplers", resource,
+          json_pack("{ss sb}", "filter", takes_nearest(resource->uses) ? "nearest" : "linear",
+                    "compares", (resource->uses & USE_COMPARED) != 0));
     }
   }
 }
@@ -140,12 +146,13 @@ static json_t *triangle_json(uint32_t tile) {
     json_array_append_new(corners, json_pack("[ffff]", corner_position(i, 0), corner_position(i, 1),
                                              corner_position(i, 2), corner_position(i, 3)));
   }
-  return json_pack("{s[iiii] s[iiii] so}", "viewport", x, y, TRIANGLE_SIZE, TRIANGLE_SIZE, "scissor",
-                   x, y, TILE_SIZE, TILE_SIZE, "corners", corners);
+  return json_pack("{s[iiii] s[iiii] so}", "viewport", x, y, TRIANGLE_SIZE, TRIANGLE_SIZE,
+                   "scissor", x, y, TILE_SIZE, TILE_SIZE, "corners", corners);
 }
 
 static void add_fragments(const Job *job, json_t *root) {
-  json_object_set_new(root, "pixels", json_pack("[iiii]", GRID_LEFT, GRID_TOP, GRID_SIZE, GRID_SIZE));
+  json_object_set_new(root, "pixels",
+                      json_pack("[iiii]", GRID_LEFT, GRID_TOP, GRID_SIZE, GRID_SIZE));
   for (uint32_t tile = 0; tile < TILE_COUNT; tile++) {
     append_under(root, "triangles", triangle_json(tile));
   }
@@ -200,9 +207,9 @@ json_t *spell_out_job(Job *job, Outcome *outcome) {
     json_decref(name);
     return NULL;
   }
-  json_t *root = json_pack("{si so ss so}", "format", FORMAT, "entryPoint", name, "stage",
-                           enumerant_name(execution_model_names, shader->model), "requires",
-                           requirements);
+  json_t *root =
+      json_pack("{si so ss so}", "format", FORMAT, "entryPoint", name, "stage",
+                enumerant_name(execution_model_names, shader->model), "requires", requirements);
   if (is_only_compiled(job)) {
     json_object_set_new(root, "compileOnly", json_true());
   } else {
@@ -237,8 +244,8 @@ bool read_job_origin(json_t *file, JobOrigin *origin, Inputs *inputs, Error *err
   json_t *given = NULL;
   json_error_t problem;
   if (json_unpack_ex(file, &problem, 0, "{si ss ss s{ss so}}", "format", &format, "entryPoint",
-                     &origin->entry_point, "stage", &origin->stage, ORIGIN_KEY, "environment", &flags,
-                     "inputs", &given) != 0) {
+                     &origin->entry_point, "stage", &origin->stage, ORIGIN_KEY, "environment",
+                     &flags, "inputs", &given) != 0) {
     return FAIL(error, "%s", problem.text);
   }
   if (format != FORMAT) return FAIL(error, "format %d needs another version of spvmorph", format);

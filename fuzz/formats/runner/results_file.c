@@ -69,8 +69,8 @@ static const uint8_t *read_contents(Reader *reader, json_t *entry, uint32_t want
     if (!data_type_named(key).kind) continue;
     if (!read_data(key, value, &reader->arena, &bytes, &size, reader->error)) return NULL;
     if (size == wanted) return bytes;
-    error_set(reader->error, "it has too %s bytes: %u, for %u", size < wanted ? "few" : "many", size,
-              wanted);
+    error_set(reader->error, "it has too %s bytes: %u, for %u", size < wanted ? "few" : "many",
+              size, wanted);
     return NULL;
   }
   error_set(reader->error, "there is no data; give one of " DATA_KEYS);
@@ -89,7 +89,9 @@ static const uint8_t *read_entry(Reader *reader, const char *list, json_t *place
     count++;
   }
   const uint8_t *bytes = count == 1 ? read_contents(reader, found, size) : NULL;
-  if (count != 1) error_set(reader->error, count ? "an entry is given twice" : "an entry is missing");
+  if (count != 1) {
+    error_set(reader->error, count ? "an entry is given twice" : "an entry is missing");
+  }
   if (!bytes) {
     char *where = json_dumps(place, 0);
     const Error cause = *reader->error;
@@ -143,7 +145,8 @@ static bool read_stage_outputs(Reader *reader) {
   FOR_EACH (const InterfaceScalar, scalar, shader->outputs) {
     if (!is_accessed(shader, scalar)) continue;
     const uint32_t size = scalar->leaf.numeric.width / 8;
-    const uint8_t *bytes = read_entry(reader, "outputs", interface_place_json(scalar), count * size);
+    const uint8_t *bytes =
+        read_entry(reader, "outputs", interface_place_json(scalar), count * size);
     if (!bytes) return false;
     for (uint32_t i = 0; i < count; i++) {
       const size_t place = place_of_invocation(shader, i);
@@ -161,7 +164,8 @@ static bool read_limit(const json_t *device, const char *key, uint32_t most, uin
   return !json || read_word(json, 1, most, limit, error) || FAIL_IN(error, "device: %s", key);
 }
 
-static bool read_device(const json_t *device, DeviceLimits *limits, RunnerNotes *notes, Error *error) {
+static bool read_device(const json_t *device, DeviceLimits *limits, RunnerNotes *notes,
+                        Error *error) {
   const char *name = json_string_value(json_object_get(device, "name"));
   const json_t *bias = json_object_get(device, "maxSamplerLodBias");
   snprintf(notes->device.text, sizeof notes->device.text, "%s", name ? name : "");
@@ -234,7 +238,9 @@ static json_t *final_contents(const Resource *resource, const Outcome *outcome) 
 
 static void add_stage_outputs(const Shader *shader, const Outcome *outcome, json_t *root) {
   const uint32_t count = count_invocations(shader);
-  if (shader->model == SpvExecutionModelFragment) json_object_set_new(root, "discarded", json_array());
+  if (shader->model == SpvExecutionModelFragment) {
+    json_object_set_new(root, "discarded", json_array());
+  }
   for (uint32_t i = 0; i < count; i++) {
     const Output discard = discard_output(i);
     if (find_output(outcome, &discard.site)) {

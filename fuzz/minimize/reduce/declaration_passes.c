@@ -115,15 +115,47 @@ void list_entry_points(const Module *module, Edits *edits) {
     add_edit(edits, drop_entry_point, handle, 0);
 }
 
+/* Once Shader itself is dropped, a capability that implies it cannot be. */
+static bool stands_for_shader(const Module *module, Handle capability) {
+  return operand_at(module, capability, 0) != SpvCapabilityShader &&
+         has_capability(module, SpvCapabilityShader);
+}
+
+static void declare_only_shader(Rewriter *rewriter, Handle capability, uint32_t choice) {
+  (void)choice;
+  module_set_operand(rewriter->module, capability, 0, SpvCapabilityShader);
+}
+
+static void address_logically(Rewriter *rewriter, Handle memory_model, uint32_t choice) {
+  (void)choice;
+  module_set_operand(rewriter->module, memory_model, 0, SpvAddressingModelLogical);
+}
+
+static bool has_needless_addressing(const Module *module, Handle memory_model) {
+  FOR_EACH_BACKWARDS (handle, module) {
+    if (opcode_at(module, handle) == SpvOpTypePointer &&
+        operand_at(module, handle, 0) == SpvStorageClassPhysicalStorageBuffer) {
+      return false;
+    }
+  }
+  return operand_at(module, memory_model, 0) == SpvAddressingModelPhysicalStorageBuffer64;
+}
+
 /* Backwards, so that a capability comes after what needs it, and an operand before those that
  * dropping it would move. */
 void list_declarations(const Module *module, Edits *edits) {
   FOR_EACH_BACKWARDS (handle, module) {
     switch (instruction_at(module, handle)->section) {
       case SECTION_CAPABILITIES:
+        add_edit(edits, drop_if_unused, handle, 0);
+        if (stands_for_shader(module, handle)) add_edit(edits, declare_only_shader, handle, 0);
+        break;
       case SECTION_EXTENSIONS:
       case SECTION_EXECUTION_MODES:
       case SECTION_ANNOTATIONS: add_edit(edits, drop_if_unused, handle, 0); break;
+      case SECTION_MEMORY_MODEL:
+        if (has_needless_addressing(module, handle)) add_edit(edits, address_logically, handle, 0);
+        break;
       case SECTION_ENTRY_POINTS:
         for (uint32_t i = operands_at(module, handle).count; i > interface_start(module, handle);) {
           add_edit(edits, drop_operand, handle, --i);

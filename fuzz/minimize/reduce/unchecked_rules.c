@@ -152,7 +152,8 @@ static bool misses_its_part(const Module *module, Handle handle) {
     const uint32_t count = member_count(module, type);
     type = count && index >= count ? 0 : member_type(module, type, index);
   }
-  return type != (inserts ? type_of(module, operand_at(module, handle, 1)) : type_at(module, handle));
+  return type !=
+         (inserts ? type_of(module, operand_at(module, handle, 1)) : type_at(module, handle));
 }
 
 /* Only a physical pointer has bits, where a shader has any. */

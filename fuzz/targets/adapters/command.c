@@ -112,5 +112,8 @@ static bool judge(Execution *execution) {
   return !strstr(execution->target->definition, "{out}") || type || judge_output(execution, NULL);
 }
 
-const Adapter command_adapter = {
-    .open = open_target, .run = run, .judge = judge, .free_details = free_runner_runs, .close = close_target};
+const Adapter command_adapter = {.open = open_target,
+                                 .run = run,
+                                 .judge = judge,
+                                 .free_details = free_runner_runs,
+                                 .close = close_target};

@@ -113,5 +113,7 @@ void note_device_case(Execution *execution, const EntryPointRun *run, FailurePha
 }
 
 TestStatus failure_of_verdict(Verdict verdict) {
-  return verdict == VERDICT_HANG ? RESULT_HANG : verdict == VERDICT_CRASH ? RESULT_CRASH : RESULT_REJECTED;
+  return verdict == VERDICT_HANG    ? RESULT_HANG
+         : verdict == VERDICT_CRASH ? RESULT_CRASH
+                                    : RESULT_REJECTED;
 }

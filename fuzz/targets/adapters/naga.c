@@ -37,7 +37,8 @@ static bool open_target(Target *target, const char *location, Error *error) {
       return FAIL(error, "naga is not on $PATH, and spvmorph was built without wgpu-native");
     }
   }
-  const bool opened = locate_tool(target, location, error) && ask_version(target, "--version", error);
+  const bool opened =
+      locate_tool(target, location, error) && ask_version(target, "--version", error);
   target->runs_shaders = strstr(target->version, "wgpu-native");
   return opened;
 }
@@ -96,7 +97,8 @@ static bool is_driver_at_fault(const Execution *execution) {
   FOR_EACH_IN_SECTION (entry_point, &module, SECTION_ENTRY_POINTS) {
     EntryPointRun run;
     Differences differences = {0};
-    if (run_entry_point(&runner, (RunRequest){&module, entry_point, &expectation->inputs}, &run, &ignored)) {
+    if (run_entry_point(&runner, (RunRequest){&module, entry_point, &expectation->inputs}, &run,
+                        &ignored)) {
       is_at_fault |= !run.outcome.verdict && !run.explanation.verdict &&
                      compare_with_reference(&runner, &run, &differences) == DIFFERENCE_REAL;
     }
@@ -157,5 +159,5 @@ static bool judge(Execution *execution) {
   return true;
 }
 
-const Adapter naga_adapter = {"naga", "",    open_target,
-                              run,    judge, free_runner_runs, .find_obstacles = find_naga_obstacles};
+const Adapter naga_adapter = {
+    "naga", "", open_target, run, judge, free_runner_runs, .find_obstacles = find_naga_obstacles};

@@ -79,11 +79,12 @@ static bool start_runner(RunnerRuns *runs, const Job *job, json_t *inputs, Outco
   const bool ran = write_files_for(runs, module, inputs) && run_words(execution, &words);
   ARRAY_FREE(words);
   if (!ran) return false;
-  const bool has_results = !gives_results(execution->target) || read_results(path_of(execution, RESULTS_NAME), job, outcome,
+  const bool has_results = !gives_results(execution->target) ||
+                           read_results(path_of(execution, RESULTS_NAME), job, outcome,
                                         &attempt->notes, &attempt->fault_in_results);
   /* It may say what it lacks, and then exit as it does on any error. */
-  const bool has_said_why = has_results && outcome->verdict &&
-                            execution->process.end == PROCESS_EXITED;
+  const bool has_said_why =
+      has_results && outcome->verdict && execution->process.end == PROCESS_EXITED;
   attempt->has_failed = !has_succeeded(&execution->process) && !has_said_why;
   if (attempt->has_failed || !has_results) {
     outcome_free(outcome);
@@ -114,7 +115,8 @@ static bool run_elsewhere(void *context, const RunRequest *request, bool only_co
 }
 
 static bool attempt(RunnerRuns *runs, Handle entry_point, bool only_compiles, RunnerRun *each) {
-  const RunRequest request = {&runs->module, entry_point, &runs->execution->setup->expectation->inputs};
+  const RunRequest request = {&runs->module, entry_point,
+                              &runs->execution->setup->expectation->inputs};
   entry_run_free(&each->run);
   runs->runner.vulkan.only_compiles = only_compiles;
   const bool ran = run_entry_point(&runs->runner, request, &each->run, runs->execution->error);
@@ -210,7 +212,8 @@ bool has_runner_failed(const Execution *execution) {
 /* What a built-in target runs is its own translation, so no driver would show the failure. */
 static void note_runner_case(Execution *execution, const RunnerRun *each) {
   if (execution->target->is_built_in || execution->result->type == RESULT_INVALID_OUTPUT) return;
-  note_device_case(execution, &each->run, each->attempt.only_compiles ? FAILED_WITHOUT_INPUTS : FAILED_IN_RUN);
+  note_device_case(execution, &each->run,
+                   each->attempt.only_compiles ? FAILED_WITHOUT_INPUTS : FAILED_IN_RUN);
 }
 
 void note_runner_failure(Execution *execution) {
@@ -254,7 +257,7 @@ static bool judge_run(Execution *execution, RunnerRun *each) {
     set_not_compared(execution, "the interpreter reaches no verdict on the module",
                      run->explanation.reason.message);
   } else if (!each->attempt.only_compiles && gives_results(execution->target) &&
- compares_results(execution->setup)) {
+             compares_results(execution->setup)) {
     return judge_device_outputs(execution, &runs->runner, run);
   }
   return true;
@@ -268,8 +271,8 @@ bool judge_runner_results(Execution *execution) {
   FOR_EACH (RunnerRun *, each, runs->list) {
     const Outcome *outcome = &(*each)->run.outcome;
     /* A runner that only takes what it can run has still been given this. */
-    const bool has_failed_in_doubt = *(*each)->doubt.message &&
-                                     !starts_with((*each)->doubt.message, "only compiled");
+    const bool has_failed_in_doubt =
+        *(*each)->doubt.message && !starts_with((*each)->doubt.message, "only compiled");
     if (outcome->verdict == VERDICT_UNSUPPORTED && !has_failed_in_doubt) {
       lack = outcome->reason.message;
       continue;

@@ -1,5 +1,6 @@
-/* A program that runs shaders: it is given {in} and {inputs}, and leaves {results}, which are judged
- * as a driver's outputs are. Adapters whose target `runs_shaders` so hand their work to these. */
+/* A program that runs shaders: it is given {in} and {inputs}, and leaves {results}, which are
+ * judged as a driver's outputs are. Adapters whose target `runs_shaders` so hand their work to
+ * these. */
 #ifndef SPVMORPH_FUZZ_TARGETS_ADAPTERS_RUNNER_H
 #define SPVMORPH_FUZZ_TARGETS_ADAPTERS_RUNNER_H
 

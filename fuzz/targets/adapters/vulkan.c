@@ -1,6 +1,6 @@
 /* A Vulkan driver, which runs what it can and only compiles the rest; or only compiles. */
-#include "fuzz/targets/adapters/vulkan_device.h"
 #include "fuzz/targets/adapters/device_outputs.h"
+#include "fuzz/targets/adapters/vulkan_device.h"
 #include "fuzz/targets/driver_failure.h"
 
 typedef struct {
@@ -39,7 +39,9 @@ static bool failed_to_compile(const DeviceRun *each) {
 }
 
 static FailurePhase phase_of(const DeviceRun *each) {
-  return each->options.only_compiles ? FAILED_WITHOUT_INPUTS : failed_to_compile(each) ? FAILED_TO_COMPILE : FAILED_IN_RUN;
+  return each->options.only_compiles ? FAILED_WITHOUT_INPUTS
+         : failed_to_compile(each)   ? FAILED_TO_COMPILE
+                                     : FAILED_IN_RUN;
 }
 
 /* Once it runs, a module that the interpreter has no verdict on may do anything. */
@@ -232,5 +234,5 @@ const Adapter vulkan_compile_adapter = {"vulkan-compile",
                                         free_device_runs,
                                         close_driver,
                                         .adapt_recipe = choose_device,
- .show_variables = show_driver_variables,
+                                        .show_variables = show_driver_variables,
                                         .is_left_out_by_default = true};
