@@ -73,8 +73,8 @@ class Seeds(CampaignTest):
         self.write("numbers.txt", "9 9\r\n1 3 5 7\r\n")
         text = re.sub("BUFFER data DATA_TYPE .*",
                       "BUFFER data DATA_TYPE int32 SIZE 6 FILE TEXT numbers.txt", SCRIPT)
-        self.assertEqual(self.run_script(text.replace("BINDING 0", "BINDING 0 DESCRIPTOR_OFFSET 8")),
-                         RESULTS)
+        text = text.replace("BINDING 0", "BINDING 0 DESCRIPTOR_OFFSET 8")
+        self.assertEqual(self.run_script(text), RESULTS)
         rows = ("STRUCT row\n int32 first\n int32 second OFFSET 16\nEND\n"
                 "BUFFER table DATA_TYPE row")
         self.assertEqual(self.run_script(SCRIPT.replace("BUFFER table DATA_TYPE int32[]", rows)),
@@ -171,7 +171,7 @@ class RealScripts(CampaignTest):
                                  for *place, offset in places_of(buffer, script)
                                  if [output["set"], output["binding"], output["element"]] == place
                                  and offset + offset_of(output) == int(start) + 4 * number]
-                        self.assertTrue(any(abs(each - float(value)) < 1e-5 for each in found), found)
+                        self.assertIn(float(value), [round(each, 5) for each in found])
                         checked += 1
         self.assertGreater(checked, 100)
 

@@ -50,8 +50,8 @@ class Files(ShaderTest):
     def test_every_input_is_spelt_out(self):
         self.write("given.json", {"dispatch": [2, 1, 1], "specConstants": {"7": -2}, "buffers": [
             {"binding": 0, "u32": [0]}, {"binding": 1, "u32": [1, 258]}]})
-        inputs = self.export("s.comp", "layout(constant_id = 7) const int k = 1;\n"
-                             + SCALED.replace("result[0] =", "if (gl_WorkGroupID.x == 0) result[0] = k +"),
+        source = SCALED.replace("result[0] =", "if (gl_WorkGroupID.x == 0) result[0] = k +")
+        inputs = self.export("s.comp", "layout(constant_id = 7) const int k = 1;\n" + source,
                              "--inputs given.json")
         del inputs["derivedFrom"]
         self.assertEqual(inputs, {
@@ -160,8 +160,9 @@ class Campaigns(ShaderTest, CampaignTest):
                 ("crash", "kill -SEGV $$", "SIGSEGV"),
                 ("rejected", """echo '{"rejected": "too odd"}' > "$3"; exit""", "too odd")):
             with self.subTest(deed):
-                result = self.run_on(f'if spirv-dis "$1" | grep -q OpSwitch; then {deed}; fi\n{RUN}',
-                                     "--only", "add_switch", "--no-minimize", folder=signature[:3])
+                script = f'if spirv-dis "$1" | grep -q OpSwitch; then {deed}; fi\n{RUN}'
+                result = self.run_on(script, "--only", "add_switch", "--no-minimize",
+                                     folder=signature[:3])
                 (finding,) = result["findings"]
                 self.assertEqual(finding["type"], kind)
                 self.assertIn(signature, finding["signature"])
@@ -173,8 +174,9 @@ class Campaigns(ShaderTest, CampaignTest):
         faulty = {**self.lavapipe(), "VK_LAYER_PATH": str(BUILD / "tests/vulkan"),
                   "VK_INSTANCE_LAYERS": "VK_LAYER_SPVMORPH_faulty", "SPVMORPH_FAULT": "compute-xor",
                   "ASAN_OPTIONS": "detect_leaks=0"}  # It leaves its memory to the system.
-        result = self.campaign("--corpus", "s.comp", *BRIEF, "--variants", 4, "--minimize-time", "4m",
-                               "--target", f"{EXAMPLE} {{in}} {{inputs}} {{results}}", env=faulty)
+        result = self.campaign("--corpus", "s.comp", *BRIEF, "--variants", 4, "--minimize-time",
+                               "4m", "--target", f"{EXAMPLE} {{in}} {{inputs}} {{results}}",
+                               env=faulty)
         (finding,) = result["findings"]
         self.assertEqual(finding["signature"], "wrong result on OpBitwiseXor")
         self.assertTrue(finding["minimized"])
