@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-ENUMS = ["Capability", "Dim", "ExecutionModel", "ExecutionMode", "StorageClass", "BuiltIn", "Decoration",
-         "SourceLanguage"]
+ENUMS = ["Capability", "Dim", "ExecutionModel", "ExecutionMode", "StorageClass", "BuiltIn",
+         "Decoration", "SourceLanguage"]
 
 
 def names_of(entry: dict[str, Any], key: str) -> list[str]:

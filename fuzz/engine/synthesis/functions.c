@@ -2,7 +2,7 @@
  * it is complete, so there is no recursion. */
 #include "fuzz/engine/synthesis/synthesizer.h"
 
-enum { MAX_CALL_DEPTH = 3, LONGEST_FUNCTION = 250, COST_PER_INSTRUCTION = 8 };
+enum { MAX_CALL_DEPTH = 3, LONGEST_FUNCTION = 250 };
 
 void start_frame(Synthesizer *s, DataType *result, const Words *parameter_types) {
   s->frame = (Frame){.result = result, .is_open = true, .register_count = 1};
@@ -197,8 +197,7 @@ static bool draw_callee(Synthesizer *s, DataType *wanted, Callee *chosen) {
   if (!(s->scope.assignable & 1) || !has_room(s, 10)) return false;
   uint32_t count = 0;
   FOR_EACH (const Callee, callee, s->callees) {
-    const bool is_cheap =
-        s->frame.cost + s->scope.repeats * callee->cost <= s->size * COST_PER_INSTRUCTION;
+    const bool is_cheap = has_time(s, s->scope.repeats * callee->cost);
     if ((!wanted || callee->result == wanted) && is_cheap && !below(s, ++count)) *chosen = *callee;
   }
   if (count && chance(s, 60)) return true;

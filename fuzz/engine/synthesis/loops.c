@@ -1,7 +1,7 @@
 /* Loops. Each has a counter that nothing else changes and that does not wrap, so each ends. */
 #include "fuzz/engine/synthesis/synthesizer.h"
 
-enum { MAX_REPEATS = 48, MAX_LOOP_NESTING = 4, MOST_COST_PER_INSTRUCTION = 6 };
+enum { MAX_REPEATS = 48, MAX_LOOP_NESTING = 4 };
 
 Id emit_induction(Synthesizer *s, Induction induction) {
   if (!induction.is_in_memory) return induction.id;
@@ -317,7 +317,7 @@ static void observe_induction(Synthesizer *s, const void *context) {
 
 static bool may_loop(const Synthesizer *s) {
   return s->scope.nesting < MAX_LOOP_NESTING && s->scope.repeats * 2 <= MAX_REPEATS &&
-         s->frame.cost < s->size * MOST_COST_PER_INSTRUCTION && has_room(s, 20);
+         has_time(s, 0) && has_room(s, 20);
 }
 
 bool draw_loop(Synthesizer *s) {

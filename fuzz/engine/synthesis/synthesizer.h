@@ -233,6 +233,12 @@ static inline bool has_room(const Synthesizer *s, uint32_t instructions) {
   return module_size(s) + instructions <= s->size;
 }
 
+/* All invocations together must end within the budget of the search for inputs. */
+static inline bool has_time(const Synthesizer *s, uint32_t cost) {
+  enum { COST_PER_INSTRUCTION = 8, MOST_COST = 16000 };
+  return s->frame.cost + cost <= MIN(s->size * COST_PER_INSTRUCTION, (uint32_t)MOST_COST);
+}
+
 static inline bool has_version(const Synthesizer *s, uint32_t minor) {
   return s->module->version >= SPIRV_VERSION(1, minor);
 }
