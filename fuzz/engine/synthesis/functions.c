@@ -134,6 +134,7 @@ static Callee draw_function(Synthesizer *s, DataType *result) {
   ARRAY_FREE(types);
   callee.function = s->frame.function;
   s->frame.depth = caller.depth + 1;
+  s->frame.cost = caller.cost;
   const uint32_t room = s->size - MIN(s->size, module_size(s));
   s->scope.end = module_size(s) + below(s, MIN(room * 2 / 3, (uint32_t)LONGEST_FUNCTION));
   /* That keeps its loops short if its first caller has some. */
@@ -148,7 +149,7 @@ static Callee draw_function(Synthesizer *s, DataType *result) {
     s->frame.texture = &passed;
   }
   draw_function_body(s, integer_constant(s, U32, callee.function), &callee);
-  callee.cost = s->frame.cost / site.repeats;
+  callee.cost = (s->frame.cost - caller.cost) / site.repeats;
   s->frame = caller;
   s->scope = site;
   ARRAY_PUSH(s->callees, callee);

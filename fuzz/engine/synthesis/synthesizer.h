@@ -148,7 +148,7 @@ typedef struct {
   Handle entry;     /* Its first label. */
   DataType *result; /* Null for void. */
   uint32_t depth;   /* Of calls; 0 in the entry point. */
-  uint32_t cost;    /* About the instructions that a run takes. */
+  uint32_t cost;    /* About the instructions that a run has taken, with its first caller's. */
   bool is_open;     /* The current block has no terminator yet. */
   ARRAY(Rvalue) values;
   ARRAY(Lvalue) variables;
