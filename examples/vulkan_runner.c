@@ -16,12 +16,13 @@ enum { MAX_SETS = 4, MAX_BUFFERS = 16, MAX_CONSTANTS = 64, MAX_WORDS = 1 << 22 }
 #define CHECK(call) check(call, #call, "unsupported")
 #define FEATURE(name) \
   { #name, offsetof(VkPhysicalDeviceFeatures, name) }
+#define LIMIT(name) \
+  { #name, offered->name }
 
 typedef struct {
   json_t *inputs, *results;
   const char *results_path;
   VkPhysicalDevice gpu;
-  VkPhysicalDeviceLimits limits;
   VkDevice device;
   uint32_t queue_family;
   VkDescriptorSetLayout set_layouts[MAX_SETS];
@@ -67,18 +68,43 @@ static void copy_bytes(const json_t *object, uint8_t *to) {
   }
 }
 
-/* To run a shader without some of its inputs would raise a false alarm. */
-static void refuse_what_is_unknown(void) {
-  const char *known =
-      " format entryPoint stage requires specConstants dispatch pushConstants buffers derivedFrom ";
+/* To run a shader without some of what it needs would raise a false alarm. */
+static void refuse_unknown_keys(json_t *object, const char *known) {
   const char *key = NULL;
   const json_t *value = NULL;
-  if (number(runner.inputs, "format") != 1) give_up("unsupported", "this format");
-  if (!says(runner.inputs, "stage", "GLCompute")) give_up("unsupported", "this stage");
-  json_object_foreach(runner.inputs, key, value) {
+  json_object_foreach(object, key, value) {
     char word[64];
     snprintf(word, sizeof word, " %s ", key);
     if (!strstr(known, word)) give_up("unsupported", key);
+  }
+}
+
+static void refuse_what_is_unknown(void) {
+  if (number(runner.inputs, "format") != 1) give_up("unsupported", "this format");
+  if (!says(runner.inputs, "stage", "GLCompute")) give_up("unsupported", "this stage");
+  if (json_object_get(runner.inputs, "compileOnly")) {
+    give_up("unsupported", "compiling a shader that cannot be run");
+  }
+  refuse_unknown_keys(runner.inputs,
+                      " format entryPoint stage requires specConstants dispatch pushConstants "
+                      "buffers derivedFrom ");
+  refuse_unknown_keys(json_object_get(runner.inputs, "requires"), " vulkan features limits ");
+}
+
+static void check_limits(const json_t *needed, const VkPhysicalDeviceLimits *offered) {
+  const struct {
+    const char *name;
+    uint32_t value;
+  } known[] = {LIMIT(maxPerStageDescriptorStorageBuffers), LIMIT(maxComputeSharedMemorySize),
+               LIMIT(maxComputeWorkGroupInvocations), LIMIT(maxComputeWorkGroupSize[0])};
+  size_t i = 0;
+  const json_t *limit = NULL;
+  json_array_foreach(json_object_get(needed, "limits"), i, limit) {
+    int is_met = 0;
+    for (size_t j = 0; j < sizeof known / sizeof *known; j++) {
+      is_met |= says(limit, "name", known[j].name) && number(limit, "least") <= known[j].value;
+    }
+    if (!is_met) give_up("unsupported", json_string_value(json_object_get(limit, "name")));
   }
 }
 
@@ -92,9 +118,6 @@ static VkPhysicalDeviceFeatures choose_features(const json_t *needed) {
   vkGetPhysicalDeviceFeatures(runner.gpu, &offered);
   size_t i = 0;
   const json_t *name = NULL;
-  json_array_foreach(json_object_get(needed, "extensions"), i, name) {
-    give_up("unsupported", json_string_value(name));
-  }
   json_array_foreach(json_object_get(needed, "features"), i, name) {
     VkBool32 has = VK_FALSE;
     for (size_t j = 0; j < sizeof known / sizeof *known; j++) {
@@ -123,7 +146,7 @@ static void open_device(void) {
   }
   VkPhysicalDeviceProperties properties;
   vkGetPhysicalDeviceProperties(runner.gpu, &properties);
-  runner.limits = properties.limits;
+  check_limits(needed, &properties.limits);
   json_object_set_new(runner.results, "device", json_pack("{ss}", "name", properties.deviceName));
   if (properties.apiVersion < version) give_up("unsupported", "this version of Vulkan");
 
@@ -183,8 +206,7 @@ static void create_sets(const json_t *buffers) {
   const json_t *buffer = NULL;
   json_array_foreach(buffers, i, buffer) {
     const uint32_t set = number(buffer, "set");
-    if (set >= MAX_SETS || i >= MAX_BUFFERS || number(buffer, "element") ||
-        i >= runner.limits.maxPerStageDescriptorStorageBuffers) {
+    if (set >= MAX_SETS || i >= MAX_BUFFERS || number(buffer, "element")) {
       give_up("unsupported", "so many sets or buffers, or arrays of them");
     }
     bindings[set][counts[set]++] = (VkDescriptorSetLayoutBinding){

@@ -102,8 +102,9 @@ static SeedResult test_seed(const Trial *trial, const SeedResult *earlier) {
       filing = is_transient_refusal(trial, &result) ? FILED_AS_TRANSIENT : triage(trial, &result);
       if (filing == FILED_AS_PASS) summary = (SeedResult){.is_settled = true};
       if (!allows_variants(summary.type)) note_obstacle(trial, &result, filing);
-      if (filing == FILED_AS_IT_IS && !allows_variants(summary.type) && earlier &&
-          allows_variants(earlier->type)) {
+      const bool refuses =
+          !allows_variants(summary.type) || starts_with(result.signature.text, DECLINED_SIGNATURE);
+      if (filing == FILED_AS_IT_IS && refuses && earlier && allows_variants(earlier->type)) {
         check_refusal_ends(trial, &result);
       }
     }

@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include "fuzz/targets/result.h"
+
 static uint64_t hash_of(const char *text, uint64_t start) {
   return XXH64(text, strlen(text), start) | 1;
 }
@@ -63,16 +65,21 @@ TargetCoverage coverage_of(const Coverage *coverage, const char *target, uint64_
   TargetCoverage sum = {0};
   Map index = {0};
   uint64_t seen = 0;
+  bool has_declined = false;
+  bool has_run = false;
   FOR_EACH (const CoverageRow, row, coverage->rows) {
     if (row->depth == DEPTH_NONE || strcmp(row->target, target) != 0) continue;
     seen++;
     if (row->depth == DEPTH_UNREADABLE) continue;
     sum.loaded++;
-    sum.has_unrecorded |= row->depth == DEPTH_UNRECORDED;
+    sum.is_tested |= row->depth >= DEPTH_UNRECORDED;
+    has_declined |= starts_with(row->cause, DECLINED_SIGNATURE);
+    has_run |= row->depth == DEPTH_COMPARED || strcmp(row->cause, WRONG_ON_SEED) == 0;
     sum.tested += row->depth >= DEPTH_TESTED;
     sum.compared += row->depth == DEPTH_COMPARED;
     if (row->depth != DEPTH_COMPARED) add_shortfall(&sum, &index, row);
   }
+  sum.is_tested &= has_run || !has_declined;
   if (corpus_size > seen) {
     sum.loaded += corpus_size - seen;
     ARRAY_PUSH(sum.shortfalls,

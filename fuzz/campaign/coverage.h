@@ -16,6 +16,8 @@ typedef enum {
   DEPTH_COUNT
 } Depth;
 
+#define WRONG_ON_SEED "the bare seed already gets a wrong result"
+
 /* The strings of a row in a Coverage belong to that. */
 typedef struct {
   const char *target, *seed;
@@ -46,7 +48,7 @@ typedef struct {
 
 typedef struct {
   uint64_t loaded, tested, compared;
-  bool has_unrecorded;
+  bool is_tested; /* Which a runner is not if it compiles, but declines to run anything. */
   ARRAY(Shortfall) shortfalls; /* The largest first. They point into the coverage. */
 } TargetCoverage;
 

@@ -23,7 +23,7 @@ static const char *why_not_compared(const Trial *trial, const Result *result) {
       [SEED_UNDEFINED] = "the seed has undefined behaviour"};
   if (!gives_results(trial->plan->target)) return "the target gives nothing back to compare";
   if (trial->setup.expectation->status) return causes[trial->setup.expectation->status];
-  if (trial->setup.ignores_results) return "the bare seed already gets a wrong result";
+  if (trial->setup.ignores_results) return WRONG_ON_SEED;
   if (result->type == RESULT_NOT_COMPARED) return result->signature.text;
   return is_failure(result->type) ? "the target failed before it gave results"
                                   : "the recipes that came up give nothing back to compare";
@@ -33,7 +33,9 @@ static void test_variant(Trial *trial) {
   Result result = run_trial(trial);
   tally_of(trial)->variants++;
   const Filing filing = result.type == RESULT_PASSED ? FILED_AS_PASS : triage(trial, &result);
-  if (filing == FILED_AS_TRANSIENT || result.type == RESULT_UNSUPPORTED) doubt_baseline(trial);
+  if (filing == FILED_AS_TRANSIENT || result.type == RESULT_UNSUPPORTED ||
+      starts_with(result.signature.text, DECLINED_SIGNATURE))
+    doubt_baseline(trial);
   trial->is_usable = result.type < RESULT_UNSUPPORTED;
   if (result.type == RESULT_UNSUPPORTED) {
     note_depth(trial, DEPTH_LOADED, "its variants are unsupported: %s", result.signature.text);

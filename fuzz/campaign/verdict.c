@@ -45,7 +45,7 @@ static void describe_cause(const Target *target, const Shortfall *shortfall, Tex
 TargetVerdict verdict_on(const Ledger *ledger, const Target *target, Text *causes) {
   TargetCoverage coverage = coverage_of(&ledger->coverage, target->name,
                                         find_counter(ledger, TOPIC_TARGET, target->name)->tries);
-  const bool is_tested = coverage.tested || coverage.has_unrecorded;
+  const bool is_tested = coverage.is_tested;
   bool fails_on_seed = false;
   bool fails_on_anything = false;
   for (uint32_t i = 0; !is_tested && i < coverage.shortfalls.count; i++) {

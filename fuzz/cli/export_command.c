@@ -52,10 +52,10 @@ static void print_export(const RunArgs *args, const AmberExport *exported) {
   Text path = {0};
   quote_word(is_dash(args->output) ? "FILE" : args->output, &path);
   if (args->on != ON_VULKAN_COMPILE) {
-    printf(
-        "It checks %u output%s exactly and %u within a tolerance; a device may give %u any "
-        "value.\n",
-        exported->exact, plural(exported->exact), exported->inexact, exported->unchecked);
+    printf("It checks %u output%s exactly and %u within a tolerance", exported->exact,
+           plural(exported->exact), exported->inexact);
+    if (exported->unchecked) printf("; %u more may have any value", exported->unchecked);
+    printf(".\n");
   }
   printf("To run it: amber %s %s\n", text_string(&exported->flags), path.items);
   ARRAY_FREE(path);

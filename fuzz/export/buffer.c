@@ -110,12 +110,12 @@ static void declare(const ScriptBuffer *buffer, Text *text) {
 
 /* Checks. */
 
-/* Amber takes -0 for 0, has no word for infinity, and is lax with 16 bits. */
+/* Amber takes -0 for 0, has no word for infinity, and is lax with 16 and 64 bits. */
 static bool needs_bits(const Writer *writer, const Output *expected) {
   const Numeric numeric = expected->numeric;
   const double value = value_of_output(expected);
   if (numeric.kind != FLOATING || expected->error > 0 || isnan(value)) return false;
-  if (value != 0) return isinf(value) || numeric.width == 16;
+  if (value != 0) return isinf(value) || numeric.width != 32;
   const Shader *shader = &writer->job.shader;
   return !expected->either_sign &&
          (float_controls_of(shader->module, shader->entry_point).specials & numeric.width);

@@ -2,6 +2,7 @@
 #include "run/vulkan/requirements.h"
 
 #include "fuzz/export/writer.h"
+#include "run/vulkan/limits.h"
 
 /* Amber knows Vulkan 1.0's features by their own names, and these few others. It has names for
  * variable pointers too, but the amber program refuses any script that asks for them. */
@@ -22,20 +23,6 @@ static const struct {
      "shaderSubgroupExtendedTypes"},
     {"BufferDeviceAddressFeatures", "VK_KHR_buffer_device_address", "bufferDeviceAddress"},
     {"SubgroupSizeControl", "VK_EXT_subgroup_size_control", "subgroupSizeControl"},
-};
-
-static const struct {
-  SpvCapability capability;
-  const char *name;
-} subgroup_operations[] = {
-    {SpvCapabilityGroupNonUniform, "basic"},
-    {SpvCapabilityGroupNonUniformVote, "vote"},
-    {SpvCapabilityGroupNonUniformArithmetic, "arithmetic"},
-    {SpvCapabilityGroupNonUniformBallot, "ballot"},
-    {SpvCapabilityGroupNonUniformShuffle, "shuffle"},
-    {SpvCapabilityGroupNonUniformShuffleRelative, "shuffleRelative"},
-    {SpvCapabilityGroupNonUniformClustered, "clustered"},
-    {SpvCapabilityGroupNonUniformQuad, "quad"},
 };
 
 static bool lists(const char *names, const char *name) {
@@ -76,22 +63,30 @@ static void require_feature(Writer *writer, Feature feature) {
   }
 }
 
-static void require_subgroups(Writer *writer) {
-  const Shader *shader = &writer->job.shader;
-  for (size_t i = 0; i < LENGTH(subgroup_operations); i++) {
-    if (!has_capability(shader->module, subgroup_operations[i].capability)) continue;
-    text_format(&writer->requirements, "DEVICE_FEATURE SubgroupSupportedOperations.%s\n",
-                subgroup_operations[i].name);
+static void require_properties(Writer *writer, const Requirements *needed,
+                               const LimitNeeds *limits) {
+  Text *text = &writer->requirements;
+  FOR_EACH (const char *const, name, needed->subgroup_operations) {
+    text_format(text, "DEVICE_FEATURE SubgroupSupportedOperations.%s\n", *name);
   }
   if (writer->requires_subgroup_size) {
     require_feature(writer, (Feature)FEATURE(vulkan13, subgroupSizeControl));
+  }
+  FOR_EACH (const char *const, name, needed->float_controls) {
+    text_format(text, "DEVICE_PROPERTY FloatControlsProperties.%s\n", *name);
+  }
+  FOR_EACH (const LimitNeed, limit, *limits) {
+    text_format(text, "# It needs a %s of at least %llu.\n", limit->name,
+                (unsigned long long)limit->least);
   }
 }
 
 bool write_requirements(Writer *writer) {
   Requirements needed = {0};
   Outcome outcome = {0};
-  const bool listed = list_requirements(writer->stages, writer->stage_count, &needed, &outcome) ||
+  LimitNeeds limits = {0};
+  const bool listed = (list_requirements(writer->stages, writer->stage_count, &needed, &outcome) &&
+                       list_limits(&writer->job.shader, &writer->job.launch, &limits, &outcome)) ||
                       CANNOT_EXPRESS(writer, "%s", outcome.reason.message);
   FOR_EACH (const char *const, name, needed.extensions)
     require_extension(&writer->requirements, *name);
@@ -101,8 +96,9 @@ bool write_requirements(Writer *writer) {
       if (group_of(*feature) == group) require_feature(writer, *feature);
     }
   }
-  require_subgroups(writer);
+  require_properties(writer, &needed, &limits);
   text_format(&writer->exported->flags, "-d -v 1.%u", needed.minor_version);
   requirements_free(&needed);
+  ARRAY_FREE(limits);
   return listed;
 }

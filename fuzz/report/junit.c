@@ -42,8 +42,7 @@ static void add_target(TestSuite *suite, const Ledger *ledger, const Counter *ta
   TargetCoverage coverage = coverage_of_target(ledger, target);
   Text details = {0};
   describe_coverage(ledger, target, &details);
-  add_test_case(suite, target->name, "is tested",
-                coverage.tested || coverage.has_unrecorded ? CASE_PASSED : CASE_ERROR,
+  add_test_case(suite, target->name, "is tested", coverage.is_tested ? CASE_PASSED : CASE_ERROR,
                 "it was not tested on any variant", details.items);
   ARRAY_FREE(details);
   target_coverage_free(&coverage);

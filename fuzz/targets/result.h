@@ -34,6 +34,8 @@ ResourceRules rule_with_signature(const Signature *signature);
 #define HANGING_PASS " in --"
 #define BAD_RESULTS_SIGNATURE "bad results: "
 /* Starts that of a result that is not compared, since only a fresh process confirms a failure. */
+/* The start of a signature for what is not compared, if a runner has declined to run it. */
+#define DECLINED_SIGNATURE "only compiled, as the runner does not run it: "
 #define ONLY_WHEN_USED_SIGNATURE "fails only in a process that has had other modules"
 
 bool is_out_of_time(TestStatus type, const Signature *signature);

@@ -47,8 +47,20 @@ bool check_result(const Driver *driver, VkResult result, const char *function, V
 }
 
 bool is_within(const Driver *driver, uint64_t wanted, uint32_t limit, const char *name) {
-  return wanted <= limit ||
-         LACKS(driver, "%llu where the device's %s is %u", (unsigned long long)wanted, name, limit);
+  if (wanted <= limit) return true;
+  if (!driver->exceeded) {
+    return LACKS(driver, "%llu where the device's %s is %u", (unsigned long long)wanted, name,
+                 limit);
+  }
+  LimitNeed need = {.least = wanted};
+  snprintf(need.name, sizeof need.name, "%s", name);
+  FOR_EACH (LimitNeed, earlier, *driver->exceeded) {
+    if (strcmp(earlier->name, name) != 0) continue;
+    earlier->least = MAX(earlier->least, wanted);
+    return true;
+  }
+  ARRAY_PUSH(*driver->exceeded, need);
+  return true;
 }
 
 static bool load_functions(Driver *driver) {

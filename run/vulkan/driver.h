@@ -42,6 +42,14 @@ typedef struct {
   uint64_t allocated; /* Bytes of device memory. */
 } ChildReport;
 
+/* The least value that a limit of a device must have. */
+typedef struct {
+  char name[64];
+  uint64_t least;
+} LimitNeed;
+
+typedef ARRAY(LimitNeed) LimitNeeds;
+
 typedef struct {
   ChildReport *report;
 #define DECLARE_FUNCTION(name) PFN_##name name;
@@ -57,6 +65,7 @@ typedef struct {
   ARRAY(struct LogicalDevice) devices;
   VkDevice device;                 /* The current job's, from choose_logical_device. */
   uint32_t required_subgroup_size; /* From the same; 0 for none. */
+  LimitNeeds *exceeded; /* Null, or gets the limits that are exceeded, which are then no failure. */
 } Driver;
 
 /* Opens the loader and chooses a physical device, as VulkanOptions says. */

@@ -1,5 +1,7 @@
 #include "run/vulkan/limits.h"
 
+#include <stdio.h>
+
 #include "ir/calls.h"
 #include "run/vulkan/features.h"
 #include "run/vulkan/graphics.h"
@@ -151,14 +153,22 @@ static uint32_t mode_value(const Shader *shader, SpvExecutionMode mode) {
   return value;
 }
 
+static bool axes_fit(const Driver *driver, const uint32_t wanted[3], const uint32_t limits[3],
+                     const char *name) {
+  for (size_t i = 0; i < 3; i++) {
+    char axis[64];
+    snprintf(axis, sizeof axis, "%s[%zu]", name, i);
+    if (!is_within(driver, wanted[i], limits[i], axis)) return false;
+  }
+  return true;
+}
+
 static bool workgroup_fits(const Driver *driver, const Shader *shader, const uint32_t sizes[3],
                            const char *name, uint64_t *invocations) {
-  *invocations = 1;
-  for (size_t i = 0; i < 3; i++) {
-    if (!is_within(driver, shader->local_size[i], sizes[i], name)) return false;
-    *invocations *= shader->local_size[i];
-  }
-  return *invocations || LACKS(driver, "a workgroup of 0 invocations");
+  const uint32_t *local = shader->local_size;
+  *invocations = (uint64_t)local[0] * local[1] * local[2];
+  return axes_fit(driver, local, sizes, name) &&
+         (*invocations || LACKS(driver, "a workgroup of 0 invocations"));
 }
 
 static bool compute_fits(const Driver *driver, const Shader *shader) {
@@ -267,7 +277,7 @@ static bool stage_fits(const Driver *driver, const Pipeline *pipeline, const Sha
       return WITHIN(driver, location_count(&shader->inputs), maxVertexInputAttributes) &&
              WITHIN(driver, span_of(shader, &shader->outputs), maxVertexOutputComponents);
     case SpvExecutionModelTessellationControl:
-      return control_fits(driver, shader, patch_size(evaluation));
+      return control_fits(driver, shader, patch_size(evaluation ? evaluation : shader));
     case SpvExecutionModelTessellationEvaluation:
       return WITHIN(driver, span_of(shader, &shader->inputs),
                     maxTessellationEvaluationInputComponents) &&
@@ -379,12 +389,64 @@ bool launch_fits(const Driver *driver, const Launch *launch) {
       return false;
     }
   }
-  for (size_t i = 0; i < 3; i++) {
-    if (!is_within(driver, launch->dispatch[i],
-                   driver->properties.limits.maxComputeWorkGroupCount[i],
-                   "maxComputeWorkGroupCount")) {
-      return false;
-    }
+  return axes_fit(driver, launch->dispatch, driver->properties.limits.maxComputeWorkGroupCount,
+                  "maxComputeWorkGroupCount");
+}
+
+/* Of the stages that are run. Other limits count as 0. */
+static const VkPhysicalDeviceLimits promised_limits = {
+    .maxUniformBufferRange = 1 << 14,
+    .maxStorageBufferRange = 1 << 27,
+    .maxPushConstantsSize = 128,
+    .maxMemoryAllocationCount = 4096,
+    .maxBoundDescriptorSets = 4,
+    .maxPerStageDescriptorSamplers = 16,
+    .maxPerStageDescriptorUniformBuffers = 12,
+    .maxPerStageDescriptorStorageBuffers = 4,
+    .maxPerStageDescriptorSampledImages = 16,
+    .maxPerStageDescriptorStorageImages = 4,
+    .maxPerStageDescriptorInputAttachments = 4,
+    .maxPerStageResources = 44,
+    .maxDescriptorSetSamplers = 48,
+    .maxDescriptorSetUniformBuffers = 36,
+    .maxDescriptorSetStorageBuffers = 24,
+    .maxDescriptorSetSampledImages = 48,
+    .maxDescriptorSetStorageImages = 24,
+    .maxDescriptorSetInputAttachments = 4,
+    .maxVertexInputAttributes = 16,
+    .maxVertexOutputComponents = 64,
+    .maxFragmentInputComponents = 64,
+    .maxFragmentOutputAttachments = 4,
+    .maxFragmentCombinedOutputResources = 4,
+    .maxComputeSharedMemorySize = 1 << 14,
+    .maxComputeWorkGroupCount = {65535, 65535, 65535},
+    .maxComputeWorkGroupInvocations = 128,
+    .maxComputeWorkGroupSize = {128, 128, 64},
+    .minTexelOffset = -8,
+    .maxTexelOffset = 7,
+    .minTexelGatherOffset = -8,
+    .maxTexelGatherOffset = 7,
+    .maxColorAttachments = 4,
+    .maxSampleMaskWords = 1,
+    /* With the features that they go with. */
+    .maxClipDistances = 8,
+    .maxCullDistances = 8,
+    .maxCombinedClipAndCullDistances = 8,
+};
+
+bool list_limits(Shader *shader, const Launch *launch, LimitNeeds *needs, Outcome *outcome) {
+  ChildReport report = {0};
+  Offer offer = {
+      .subgroups = {.supportedStages = VK_SHADER_STAGE_ALL, .quadOperationsInAllStages = true}};
+  const Driver driver = {&report, .properties.limits = promised_limits, .offer = &offer,
+                         .exceeded = needs};
+  Pipeline pipeline = {.stage_count = 1, .stages = {shader}};
+  if (shader->model == SpvExecutionModelFragment) {
+    pipeline.pass.colour_count = location_count(&shader->outputs);
   }
-  return true;
+  const bool listed = describe_layout(&pipeline.layout, shader, &report.outcome) &&
+                      pipeline_fits(&driver, &pipeline) && launch_fits(&driver, launch);
+  destroy_pipeline(&driver, &pipeline);
+  return listed || conclude(outcome, VERDICT_UNSUPPORTED, report.outcome.culprit, "%s",
+                            report.outcome.reason.message);
 }

@@ -50,7 +50,8 @@ static VkBool32 *flag_in(Features *features, Feature feature) {
 static bool try_feature(DeviceSetup *setup, Feature feature) {
   if (!feature.name) return true;
   if (!*flag_in(&setup->offer->features, feature)) return false;
-  if (setup->listed && !*flag_in(&setup->enabled, feature)) ARRAY_PUSH(*setup->listed, feature);
+  if (setup->listed && !*flag_in(&setup->enabled, feature))
+    ARRAY_PUSH(setup->listed->features, feature);
   *flag_in(&setup->enabled, feature) = VK_TRUE;
   size_t group = feature_group_count - 1;
   while (feature_groups[group].offset > feature.offset) group--;
@@ -74,6 +75,7 @@ static bool try_capability(DeviceSetup *setup, uint32_t capability, bool *known)
     *known = true;
     /* Of such rows, a list has only those that instructions need. */
     if (setup->listed && row->atomics_in) return true;
+    setup->subgroup_operations |= row->subgroup_operations;
     met |= !(row->subgroup_operations & ~setup->offer->subgroups.supportedOperations) &&
            try_feature(setup, row->feature);
   }
@@ -109,37 +111,46 @@ static bool need_extension(DeviceSetup *setup, Handle handle) {
   return met;
 }
 
-#define FOR_WIDTH(floats, control, width)       \
-  ((width) == 16   ? (floats)->control##Float16 \
-   : (width) == 32 ? (floats)->control##Float32 \
-                   : (floats)->control##Float64)
+typedef struct {
+  SpvExecutionMode mode;
+  uint32_t width;
+  const char *name;
+  size_t offset;
+} FloatControl;
+
+/* clang-format off */
+#define FLOAT_CONTROL(mode, width) {SpvExecutionMode##mode, width, "shader" #mode "Float" #width, \
+  offsetof(VkPhysicalDeviceFloatControlsProperties, shader##mode##Float##width)}
+#define AT_EACH_WIDTH(mode) FLOAT_CONTROL(mode, 16), FLOAT_CONTROL(mode, 32), FLOAT_CONTROL(mode, 64)
+/* clang-format on */
+
+static const FloatControl float_controls[] = {
+    AT_EACH_WIDTH(DenormPreserve), AT_EACH_WIDTH(DenormFlushToZero),
+    AT_EACH_WIDTH(SignedZeroInfNanPreserve), AT_EACH_WIDTH(RoundingModeRTE),
+    AT_EACH_WIDTH(RoundingModeRTZ)};
+
+static bool need_float_control(DeviceSetup *setup, const FloatControl *control) {
+  if (setup->listed) {
+    Names *names = &setup->listed->float_controls;
+    bool is_listed = false;
+    FOR_EACH (const char *const, name, *names) is_listed |= *name == control->name;
+    if (!is_listed) ARRAY_PUSH(*names, control->name);
+  }
+  return *(const VkBool32 *)((const char *)&setup->offer->floats + control->offset) ||
+         LACKS(setup->driver, "%s for %u-bit floats, which the device lacks",
+               enumerant_name(execution_mode_names, control->mode), control->width);
+}
 
 static bool need_execution_mode(DeviceSetup *setup, uint32_t mode, uint32_t width) {
-  const VkPhysicalDeviceFloatControlsProperties *floats = &setup->offer->floats;
-  bool met = true;
-  switch (mode) {
-    case SpvExecutionModeLocalSizeId: return NEED(setup, vulkan13, maintenance4);
-    case SpvExecutionModeSubgroupUniformControlFlowKHR:
-      return NEED(setup, uniform_flow, shaderSubgroupUniformControlFlow);
-    case SpvExecutionModeDenormPreserve:
-      met = FOR_WIDTH(floats, shaderDenormPreserve, width);
-      break;
-    case SpvExecutionModeDenormFlushToZero:
-      met = FOR_WIDTH(floats, shaderDenormFlushToZero, width);
-      break;
-    case SpvExecutionModeSignedZeroInfNanPreserve:
-      met = FOR_WIDTH(floats, shaderSignedZeroInfNanPreserve, width);
-      break;
-    case SpvExecutionModeRoundingModeRTE:
-      met = FOR_WIDTH(floats, shaderRoundingModeRTE, width);
-      break;
-    case SpvExecutionModeRoundingModeRTZ:
-      met = FOR_WIDTH(floats, shaderRoundingModeRTZ, width);
-      break;
-    default: break;
+  if (mode == SpvExecutionModeLocalSizeId) return NEED(setup, vulkan13, maintenance4);
+  if (mode == SpvExecutionModeSubgroupUniformControlFlowKHR) {
+    return NEED(setup, uniform_flow, shaderSubgroupUniformControlFlow);
   }
-  return met || LACKS(setup->driver, "%s for %u-bit floats, which the device lacks",
-                      enumerant_name(execution_mode_names, mode), width);
+  for (size_t i = 0; i < LENGTH(float_controls); i++) {
+    const FloatControl *control = &float_controls[i];
+    if (control->mode == mode && control->width == width) return need_float_control(setup, control);
+  }
+  return true;
 }
 
 /* 0 if the operation is always there. */
@@ -436,8 +447,9 @@ static bool list_for_version(const Pipeline *pipeline, Requirements *requirement
   offer_everything(driver.version, &offer);
   DeviceSetup setup = {&driver, &offer,
                        .extensions = allocate(offer.extensions.count, sizeof(bool)),
-                       .listed = &requirements->features};
+                       .listed = requirements};
   requirements->features.count = requirements->extensions.count = 0;
+  requirements->float_controls.count = requirements->subgroup_operations.count = 0;
   const bool suffices = choose_features(&setup, pipeline);
   for (size_t i = 0; i < feature_group_count; i++) {
     list_extension(&setup, feature_groups[i].prerequisite, &requirements->extensions);
@@ -445,6 +457,13 @@ static bool list_for_version(const Pipeline *pipeline, Requirements *requirement
   }
   for (size_t i = 0; i < extension_row_count; i++) {
     list_extension(&setup, extension_rows[i].extension, &requirements->extensions);
+  }
+  static const char *const by_bit[] = {"basic",     "vote",    "arithmetic",
+                                       "ballot",    "shuffle", "shuffleRelative",
+                                       "clustered", "quad",    "partitioned"};
+  for (size_t i = 0; i < LENGTH(by_bit); i++) {
+    if (setup.subgroup_operations >> i & 1)
+      ARRAY_PUSH(requirements->subgroup_operations, by_bit[i]);
   }
   *outcome = report.outcome;
   free(setup.extensions);
@@ -468,4 +487,6 @@ bool list_requirements(Shader *const *stages, uint32_t count, Requirements *requ
 void requirements_free(Requirements *requirements) {
   ARRAY_FREE(requirements->features);
   ARRAY_FREE(requirements->extensions);
+  ARRAY_FREE(requirements->float_controls);
+  ARRAY_FREE(requirements->subgroup_operations);
 }

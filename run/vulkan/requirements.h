@@ -8,6 +8,15 @@
 typedef ARRAY(const char *) Names;
 typedef ARRAY(Feature) FeatureList;
 
+/* Zeroed, it is empty. */
+typedef struct {
+  uint32_t minor_version; /* Of Vulkan; at least 1. */
+  FeatureList features;
+  Names extensions;
+  Names float_controls;      /* Members of VkPhysicalDeviceFloatControlsProperties. */
+  Names subgroup_operations; /* Such as "shuffleRelative". */
+} Requirements;
+
 /* The parts of a driver's offer that are taken up. */
 typedef struct {
   Driver *driver;
@@ -16,19 +25,13 @@ typedef struct {
   Words
       widths; /* By its types: the widths of the scalars in each, which are powers of two, or-ed. */
   Features enabled;
-  bool *extensions;    /* Which of the offer's are enabled. */
-  FeatureList *listed; /* Null, or gets each feature. */
+  bool *extensions; /* Which of the offer's are enabled. */
+  VkSubgroupFeatureFlags subgroup_operations;
+  Requirements *listed; /* Null, or gets each feature and float control. */
 } DeviceSetup;
 
 /* Also settles the size of subgroups. On failure the driver's report says what is lacking. */
 bool choose_features(DeviceSetup *setup, const Pipeline *pipeline);
-
-/* Zeroed, it is empty. */
-typedef struct {
-  uint32_t minor_version; /* Of Vulkan; at least 1. */
-  FeatureList features;
-  Names extensions;
-} Requirements;
 
 /* Needs no device. On failure the outcome says what is unsupported, and they need freeing all the
  * same. */

@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 
-from harness import ProgramTest
+from harness import SMALLEST, ProgramTest
 
 PRELUDE = """#version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : enable
@@ -22,6 +22,8 @@ DIVISION = OUT + "void main() { result[0] = 100 / (result[1] - result[1]); }"
 ENDLESS = OUT + "void main() { while (result[0] != 0) result[1]++; }"
 GEOMETRY = """layout(points) in; layout(points, max_vertices = 1) out;
 void main() { gl_Position = vec4(1); EmitVertex(); }"""
+DENORMALS = "; Version: 1.4\nOpCapability DenormPreserve\n" + SMALLEST.replace(
+    "OpExecutionMode", "OpExecutionMode %1 DenormPreserve 32\nOpExecutionMode")
 # Its one output is 1000 times a uniform, plus 7. The fact says that the uniform is 42.
 SCALED = OUT + """layout(binding = 1) uniform Parameters { uint unused; uint factor; };
 void main() { result[0] = factor * 1000 + 7; }"""

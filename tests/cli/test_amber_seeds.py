@@ -80,6 +80,11 @@ class Seeds(CampaignTest):
         self.assertEqual(self.run_script(SCRIPT.replace("BUFFER table DATA_TYPE int32[]", rows)),
                          RESULTS)
 
+    def test_numbers_are_read_as_amber_reads_them(self):
+        self.assertEqual(self.run_script(SCRIPT.replace("FILL 10", "FILL 10.0")), RESULTS)
+        halves = SCRIPT.replace("int32 SIZE 1 FILL 10", "float16 DATA 0.7 0.0 END")
+        self.assertEqual(self.run_script(halves)[0], 0x3999 + 95)
+
     def test_a_script_gives_a_variant_its_inputs(self):
         self.write("s.amber", SCRIPT)
         self.succeed("fuzz s.amber -o v.spv --seed 1 --steps 20")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from campaign_harness import CampaignTest
 from harness import BUILD
-from shaders import (DIVISION, GEOMETRY, OUT, PRELUDE, SQUARES, TICKETS, ShaderTest,
+from shaders import (DENORMALS, DIVISION, GEOMETRY, OUT, PRELUDE, SQUARES, TICKETS, ShaderTest,
                      entry_points)
 
 FLOATS = """layout(binding = 0) buffer Data { float x; float copy; float sine; };
@@ -53,6 +53,15 @@ class Export(ShaderTest, CampaignTest):
     def test_features_are_required(self):
         _, script = self.export(OUT + "void main() { result[0] = uint(uint64_t(result[1]) >> 3); }")
         self.assertEqual(re.findall("^DEVICE_FEATURE (.*)", script, re.M), ["shaderInt64"])
+        self.write("s.spvasm", DENORMALS)
+        self.succeed("export s.spvasm -o s.amber --compile-only")
+        self.assertIn(b"DEVICE_PROPERTY FloatControlsProperties.shaderDenormPreserveFloat32\n",
+                      self.read("s.amber"))
+
+    def test_an_exact_double_goes_by_its_bits(self):
+        _, script = self.export("layout(binding = 0) buffer Data { double x; };\n"
+                                "void main() { x = 1.25; }")
+        self.assertRegex(script, r"EXPECT .* EQ (0 1072955392|4608308318706860032|0x3ff40*)\b")
 
     def test_a_script_read_again_has_the_same_results(self):
         self.write("given.json", {"dispatch": [3, 1, 1], "specConstants": {"2": 9},

@@ -11,11 +11,13 @@ from campaign_harness import CampaignTest
 from campaigns import follow_readme
 from harness import BUILD, PROGRAM
 from saved_files import as_saved
-from shaders import FOUR, INDEX, OUT, PRELUDE, SCALED, SQUARES, ShaderTest
+from shaders import DENORMALS, DIVISION, FOUR, INDEX, OUT, PRELUDE, SCALED, SQUARES, ShaderTest
 
 EXAMPLE = BUILD / "tests" / "vulkan_runner"
 BRIEF = ["--seed", 1, "--steps", 4, "--validate", "final", "--jobs", 1]
 RUN = f'{shlex.quote(str(PROGRAM))} run "$1" --inputs "$2" --results "$3" --quiet'
+DECLINING = """if grep -q compileOnly "$2"; then echo {}; else echo '{"unsupported": "no GPU"}'
+fi > "$3" """
 MIXED = FOUR + INDEX + OUT + """void main() {
   uint sum = 0;
   for (uint j = 0; j <= i; j++) sum += result[i] ^ (j + 5);
@@ -56,7 +58,7 @@ class Files(ShaderTest):
         del inputs["derivedFrom"]
         self.assertEqual(inputs, {
             "format": 1, "entryPoint": "main", "stage": "GLCompute", "dispatch": [2, 1, 1],
-            "requires": {"vulkan": "1.2", "features": [], "extensions": []},
+            "requires": {"vulkan": "1.2"},
             "specConstants": [{"id": 7, "type": "i32", "u8": [254, 255, 255, 255]}],
             "buffers": [{"set": 0, "binding": 0, "element": 0, "kind": "storage", "unsized": True,
                          "u8": [0, 0, 0, 0]},
@@ -67,6 +69,23 @@ class Files(ShaderTest):
         self.check("s.comp", {"buffers": [{"binding": 0, "u32": [258005]}]}, 0)
         wrong = self.check("s.comp", {"buffers": [{"binding": 0, "u32": [258006]}]}, 1)
         self.assertIn("258005", wrong.stdout + wrong.stderr)
+
+    def test_what_vulkan_does_not_promise_is_required(self):
+        inputs = self.export("s.comp", """#extension GL_KHR_shader_subgroup_clustered : require
+            layout(local_size_x = 256) in;
+            shared uint large[5000];""" + OUT + """void main() {
+              large[gl_LocalInvocationIndex] = uint(subgroupClusteredAdd(int16_t(1), 2));
+            }""")
+        self.assertEqual(inputs["requires"], {
+            "vulkan": "1.2", "features": ["shaderInt16", "shaderSubgroupExtendedTypes"],
+            "subgroupOperations": ["basic", "clustered"],
+            "limits": [{"name": "maxComputeWorkGroupSize[0]", "least": 256},
+                       {"name": "maxComputeWorkGroupInvocations", "least": 256},
+                       {"name": "maxComputeSharedMemorySize", "least": 20000}]})
+        self.write("s.spvasm", DENORMALS)
+        self.succeed("export s.spvasm -o run.json")
+        self.assertEqual(json.loads(self.read("run.json"))["requires"]["floatControls"],
+                         ["shaderDenormPreserveFloat32"])
 
     def test_each_stage_makes_the_round_trip_and_a_changed_byte_shows(self):
         for name, source, key in (("s.comp", SQUARES, "buffers"), ("s.vert", VERTEX, "outputs"),
@@ -146,6 +165,18 @@ class Campaigns(ShaderTest, CampaignTest):
         self.assertIn("no loops", result["log"])
         self.assert_nothing_in(result, "findings")
 
+    def test_a_runner_that_only_compiles_has_tested_nothing(self):
+        self.write("undefined.comp", PRELUDE + DIVISION)
+        result = self.run_on(DECLINING, "--corpus", "undefined.comp", "--variants", 6, "--junit",
+                             "junit.xml", status=2)
+        self.assertIn("the runner does not run it: no GPU", result["log"].partition("error:")[2])
+        self.assertIn(b"it was not tested", self.read("junit.xml"))
+
+    def test_a_runner_that_loses_its_device_has_broken(self):
+        script = f"echo >> count\nif [ $(wc -l < count) -gt 12 ]; then {DECLINING}; exit; fi\n{RUN}"
+        result = self.run_on(script, "--variants", 40, status=2)
+        self.assertRegex(result["log"], "(?s)runner broke: it has passed.*no GPU")
+
     def test_a_runner_that_never_gives_results_stops_the_campaign(self):
         for folder, script, cause in (("none", "true", "no file was written"),
                                       ("junk", 'echo done > "$3"', "it is not JSON")):
@@ -168,7 +199,10 @@ class Campaigns(ShaderTest, CampaignTest):
                 self.assertIn(signature, finding["signature"])
 
     def test_placeholders_that_do_not_go_together_are_refused(self):
-        self.refuse(["campaign", "out", "--target", "true {in} {inputs} {results} {out}"], "{out}")
+        for rest, message in (("{inputs} {results} {out}", "cannot go with"),
+                              ("{results}", "needs {inputs}"),
+                              ("{inputs} {result}", "{result} is no placeholder")):
+            self.refuse(["campaign", "out", "--target", "true {in} " + rest], message)
 
     def test_the_example_with_a_miscompilation_gives_one_reduced_finding(self):
         faulty = {**self.lavapipe(), "VK_LAYER_PATH": str(BUILD / "tests/vulkan"),
@@ -187,12 +221,16 @@ class Campaigns(ShaderTest, CampaignTest):
         self.assertIn("EXPECT", Path(finding["path"], "bug.amber").read_text())
 
     def test_the_example_says_what_it_lacks(self):
-        self.write("s.vert", PRELUDE + VERTEX)
-        self.succeed("fuzz s.vert -o s.spv --steps 0")
-        self.succeed("export s.spv -o run.json")
-        subprocess.run([EXAMPLE, "s.spv", "run.json", "results.json"], cwd=self.folder, check=True,
-                       env={"ASAN_OPTIONS": "detect_leaks=0"})
-        self.assertEqual(json.loads(self.read("results.json")), {"unsupported": "this stage"})
+        large = "shared uint large[1 << 20];\n" + SQUARES.replace("100", "(large[i] = 1)")
+        for name, text, lack in (("s.vert", PRELUDE + VERTEX, "this stage"),
+                                 ("s.spvasm", DENORMALS, "floatControls"),
+                                 ("s.comp", PRELUDE + large, "maxComputeSharedMemorySize")):
+            self.write(name, text)
+            self.succeed(f"fuzz {name} -o s.spv --steps 0")
+            self.succeed("export s.spv -o run.json")
+            subprocess.run([EXAMPLE, "s.spv", "run.json", "results.json"], cwd=self.folder,
+                           env={**self.lavapipe(), "ASAN_OPTIONS": "detect_leaks=0"}, check=True)
+            self.assertEqual(json.loads(self.read("results.json")), {"unsupported": lack})
 
 
 if __name__ == "__main__":

@@ -168,12 +168,20 @@ static bool read_real_at(const Statement *statement, uint32_t index, double *rea
   return (*word && !*end) || FAIL_AT(statement, error, "expected a number, not '%s'", word);
 }
 
+/* Amber cuts a float off to make a half. */
+static uint64_t bits_of_real(double real, uint32_t width) {
+  enum { BITS_BEYOND_HALF = (1 << 13) - 1 };
+  if (width == 16)
+    real = float_from_bits(float_to_bits(real, 32) & ~(uint64_t)BITS_BEYOND_HALF, 32);
+  return float_to_bits(real, width);
+}
+
 bool read_value_at(const Statement *statement, uint32_t index, Numeric numeric, uint64_t *bits,
                    Error *error) {
   if (numeric.kind != FLOATING) return read_integer_at(statement, index, bits, error);
   double real = 0;
   const bool read = read_real_at(statement, index, &real, error);
-  *bits = float_to_bits(real, numeric.width);
+  *bits = bits_of_real(real, numeric.width);
   return read;
 }
 
@@ -201,7 +209,7 @@ static bool read_initial_value(Initializer from, uint32_t number, Numeric numeri
   double step = 0;
   const bool read = read_real_at(from.statement, from.first, &first, error) &&
                     read_real_at(from.statement, from.step, &step, error);
-  *bits = float_to_bits(first + number * step, numeric.width);
+  *bits = bits_of_real(first + number * step, numeric.width);
   return read;
 }
 

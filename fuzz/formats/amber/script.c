@@ -136,6 +136,7 @@ bool read_integer_at(const Statement *statement, uint32_t index, uint64_t *bits,
   char *end = NULL;
   errno = 0;
   *bits = strtoull(word, &end, starts_with(word, "0x") ? 16 : 10);
+  if (*end == '.') end += 1 + strspn(end + 1, "0");
   return (*word && !*end && !errno) ||
          FAIL_AT(statement, error, "expected a whole number, not '%s'", word);
 }

@@ -4,6 +4,7 @@
 #include "ir/grammar.h"
 #include "run/stage_inputs.h"
 #include "run/vulkan/descriptors.h"
+#include "run/vulkan/limits.h"
 #include "run/vulkan/requirements.h"
 #include "run/vulkan/texels.h"
 
@@ -15,19 +16,31 @@ static json_t *triple_json(const uint32_t numbers[3]) {
   return json_pack("[III]", (json_int_t)numbers[0], (json_int_t)numbers[1], (json_int_t)numbers[2]);
 }
 
+static void add_names(json_t *json, const char *key, const Names *names) {
+  FOR_EACH (const char *const, name, *names) append_under(json, key, json_string(*name));
+}
+
 static json_t *requirements_json(Job *job, Outcome *outcome) {
   Requirements needed = {0};
+  LimitNeeds limits = {0};
   Shader *shader = &job->shader;
   json_t *json = NULL;
-  if (list_requirements(&shader, 1, &needed, outcome)) {
-    json = json_pack("{so s[] s[]}", "vulkan", json_sprintf("1.%u", needed.minor_version),
-                     "features", "extensions");
-    FOR_EACH (const Feature, each, needed.features)
+  if (list_requirements(&shader, 1, &needed, outcome) &&
+      list_limits(shader, &job->launch, &limits, outcome)) {
+    json = json_pack("{so}", "vulkan", json_sprintf("1.%u", needed.minor_version));
+    FOR_EACH (const Feature, each, needed.features) {
       append_under(json, "features", json_string(each->name));
-    FOR_EACH (const char *const, name, needed.extensions)
-      append_under(json, "extensions", json_string(*name));
+    }
+    add_names(json, "extensions", &needed.extensions);
+    add_names(json, "floatControls", &needed.float_controls);
+    add_names(json, "subgroupOperations", &needed.subgroup_operations);
+    FOR_EACH (const LimitNeed, each, limits) {
+      append_under(json, "limits",
+                   json_pack("{ss sI}", "name", each->name, "least", (json_int_t)each->least));
+    }
   }
   requirements_free(&needed);
+  ARRAY_FREE(limits);
   return json;
 }
 

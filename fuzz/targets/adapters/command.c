@@ -30,14 +30,32 @@ static bool fail_with_hint(Target *target, const Strings *words, Error *error) {
   return hint && FAIL(error, "%s; %s", cause.message, hint);
 }
 
+static bool check_placeholders(const char *line, Error *error) {
+  const bool has_inputs = strstr(line, "{inputs}");
+  const bool has_results = strstr(line, "{results}");
+  if ((has_inputs || has_results) && strstr(line, "{out}")) {
+    return FAIL(error, "{out} is for a module, and cannot go with {inputs} or {results}");
+  }
+  if (has_results) return has_inputs || FAIL(error, "{results} needs {inputs} too");
+  /* With a slip in {results}, nothing would be compared. */
+  for (const char *at = line; has_inputs && (at = strchr(at, '{')); at++) {
+    const int length = (int)strspn(at + 1, "abcdefghijklmnopqrstuvwxyz");
+    const bool is_placeholder = length && at[length + 1] == '}' && (at == line || at[-1] != '$');
+    if (is_placeholder && !starts_with(at, "{in}") && !starts_with(at, "{inputs}")) {
+      return FAIL(error, "%.*s is no placeholder; a runner leaves its outputs in {results}",
+                  length + 2, at);
+    }
+  }
+  return true;
+}
+
 static bool open_target(Target *target, const char *line, Error *error) {
   Strings words = {0};
   target->routine = arena_copy(&target->arena, &(Routine){0}, sizeof(Routine));
-  target->runs_shaders = strstr(line, "{inputs}") || strstr(line, "{results}");
+  target->runs_shaders = strstr(line, "{inputs}");
   const bool prepared =
-      (!target->runs_shaders || !strstr(line, "{out}") ||
-       FAIL(error, "{out} is for a module, and cannot go with {inputs} or {results}")) &&
-      split_command(line, &target->arena, &words, error) && words.count &&
+      check_placeholders(line, error) && split_command(line, &target->arena, &words, error) &&
+      words.count &&
       (!strstr(words.items[0], "{in}") || FAIL(error, "a program must come before {in}")) &&
       (locate_tool(target, words.items[0], error) || fail_with_hint(target, &words, error));
   for (uint32_t i = 1; prepared && i < words.count; i++) {

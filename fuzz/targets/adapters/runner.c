@@ -14,7 +14,7 @@
 
 /* What came of one start of the program. */
 typedef struct {
-  bool only_compiles, has_failed;
+  bool only_compiles, was_started, has_failed;
   Error fault_in_results;
   RunnerNotes notes;
 } Attempt;
@@ -79,6 +79,7 @@ static bool start_runner(RunnerRuns *runs, const Job *job, json_t *inputs, Outco
   const bool ran = write_files_for(runs, module, inputs) && run_words(execution, &words);
   ARRAY_FREE(words);
   if (!ran) return false;
+  attempt->was_started = true;
   const bool has_results = !gives_results(execution->target) ||
                            read_results(path_of(execution, RESULTS_NAME), job, outcome,
                                         &attempt->notes, &attempt->fault_in_results);
@@ -138,7 +139,9 @@ static bool run_or_compile(RunnerRuns *runs, Handle entry_point, RunnerRun *each
   const Outcome *outcome = &each->run.outcome;
   if (!is_safe || !outcome->verdict) return true;
   if (outcome->verdict == VERDICT_UNSUPPORTED) {
-    error_set(&each->doubt, "only compiled: %s", message_signature(outcome->reason.message).text);
+    const bool has_declined = each->attempt.was_started && !execution->target->is_built_in;
+    error_set(&each->doubt, "%s%s", has_declined ? DECLINED_SIGNATURE : "only compiled: ",
+              message_signature(outcome->reason.message).text);
   } else if (each->run.explanation.verdict) {
     error_set(&each->doubt, "the runner fails in a run that the interpreter has no verdict on");
   } else if (!is_refusal(each, &execution->process) && bounds_of(&each->run)->may_fault &&
@@ -252,7 +255,7 @@ static bool judge_run(Execution *execution, RunnerRun *each) {
   } else if (is_fault(run->outcome.verdict)) {
     judge_stated_failure(execution, each);
   } else if (*each->doubt.message) {
-    set_not_compared(execution, each->doubt.message, "");
+    set_not_compared(execution, each->doubt.message, each->doubt.message);
   } else if (run->explanation.verdict) {
     set_not_compared(execution, "the interpreter reaches no verdict on the module",
                      run->explanation.reason.message);
