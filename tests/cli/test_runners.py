@@ -72,6 +72,7 @@ class Files(ShaderTest):
 
     def test_what_vulkan_does_not_promise_is_required(self):
         inputs = self.export("s.comp", """#extension GL_KHR_shader_subgroup_clustered : require
+            #extension GL_EXT_shader_subgroup_extended_types_int16 : require
             layout(local_size_x = 256) in;
             shared uint large[5000];""" + OUT + """void main() {
               large[gl_LocalInvocationIndex] = uint(subgroupClusteredAdd(int16_t(1), 2));
