@@ -111,6 +111,13 @@ static bool draw_late_use(Synthesizer *s) {
   return true;
 }
 
+/* Passes copy the bodies of loops and functions, and each copy must keep its decorations. */
+static bool draw_decorated_work(Synthesizer *s) {
+  if ((!s->scope.induction_count && !s->frame.depth) || !has_room(s, 15)) return false;
+  observe_number(s, draw_precise_sum(s, F32, 1));
+  return true;
+}
+
 static const struct {
   Odds odds;
   Statement *draw;
@@ -121,6 +128,7 @@ static const struct {
     {{4, AGGREGATES | POINTERS}, draw_declaration},
     {{3, AGGREGATES}, draw_aggregate_copy},
     {{1, ATOMICS}, draw_late_use},
+    {{2, LOOPS}, draw_decorated_work},
     {{5, CONTROL_FLOW | SUBGROUPS}, draw_if},
     {{2, CONTROL_FLOW}, draw_switch},
     {{5, CONTROL_FLOW}, draw_jump},
