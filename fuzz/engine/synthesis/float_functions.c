@@ -48,13 +48,16 @@ typedef struct {
   Id letters[2];
 } Formula;
 
-static Id draw_quarters(Synthesizer *s, Numeric numeric, uint32_t depth) {
-  if (chance(s, s->style.constants)) return float_constant(s, numeric, (1 + below(s, 4)) / 4.0);
+static Id draw_one_to_four(Synthesizer *s, Numeric numeric, uint32_t depth) {
   Id id = draw_number(s, with_components(U32, numeric.components), depth).id;
   id = emit_with_bits(s, SpvOpBitwiseAnd, id, 3);
   id = emit_with_bits(s, SpvOpIAdd, id, 1);
-  id = emit_unary(s, SpvOpConvertUToF, numeric, id);
-  return emit_with_float(s, SpvOpFMul, id, 0.25);
+  return emit_unary(s, SpvOpConvertUToF, numeric, id);
+}
+
+static Id draw_quarters(Synthesizer *s, Numeric numeric, uint32_t depth) {
+  if (chance(s, s->style.constants)) return float_constant(s, numeric, (1 + below(s, 4)) / 4.0);
+  return emit_with_float(s, SpvOpFMul, draw_one_to_four(s, numeric, depth), 0.25);
 }
 
 static Id emit_formula(Synthesizer *s, Formula *formula, OperandType wanted) {
@@ -159,11 +162,12 @@ Rvalue draw_packing(Synthesizer *s, Numeric numeric, uint32_t depth) {
   return rvalue_of(s, emit_unary(s, pairs[row].pack, U32, id));
 }
 
-/* A large term absorbs a small one, in every rounding mode, unless NoContraction is lost. */
+/* A large term absorbs a small one, in every rounding mode, unless NoContraction is lost. The small
+ * one is no product, since a fused sum is not folded. */
 Rvalue draw_precise_sum(Synthesizer *s, Numeric numeric, uint32_t depth) {
   if (numeric.kind != FLOATING) return (Rvalue){0};
-  const double large = ldexp(1, (int)fraction_width(numeric.width) + 3);
-  const Id x = draw_quarters(s, numeric, depth - 1);
+  const double large = ldexp(1, (int)fraction_width(numeric.width) + 5);
+  const Id x = draw_one_to_four(s, numeric, depth - 1);
   const Id sum = emit_with_float(s, SpvOpFAdd, x, large);
   const Id rest = emit_with_float(s, SpvOpFSub, sum, large);
   emit_decoration(s, sum, SpvDecorationNoContraction);
