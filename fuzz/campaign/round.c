@@ -34,8 +34,9 @@ static void test_variant(Trial *trial) {
   tally_of(trial)->variants++;
   const Filing filing = result.type == RESULT_PASSED ? FILED_AS_PASS : triage(trial, &result);
   if (filing == FILED_AS_TRANSIENT || result.type == RESULT_UNSUPPORTED ||
-      starts_with(result.signature.text, DECLINED_SIGNATURE))
+      starts_with(result.signature.text, DECLINED_SIGNATURE)) {
     doubt_baseline(trial);
+  }
   trial->is_usable = result.type < RESULT_UNSUPPORTED;
   if (result.type == RESULT_UNSUPPORTED) {
     note_depth(trial, DEPTH_LOADED, "its variants are unsupported: %s", result.signature.text);

@@ -50,8 +50,9 @@ static VkBool32 *flag_in(Features *features, Feature feature) {
 static bool try_feature(DeviceSetup *setup, Feature feature) {
   if (!feature.name) return true;
   if (!*flag_in(&setup->offer->features, feature)) return false;
-  if (setup->listed && !*flag_in(&setup->enabled, feature))
+  if (setup->listed && !*flag_in(&setup->enabled, feature)) {
     ARRAY_PUSH(setup->listed->features, feature);
+  }
   *flag_in(&setup->enabled, feature) = VK_TRUE;
   size_t group = feature_group_count - 1;
   while (feature_groups[group].offset > feature.offset) group--;
@@ -462,8 +463,9 @@ static bool list_for_version(const Pipeline *pipeline, Requirements *requirement
                                        "ballot",    "shuffle", "shuffleRelative",
                                        "clustered", "quad",    "partitioned"};
   for (size_t i = 0; i < LENGTH(by_bit); i++) {
-    if (setup.subgroup_operations >> i & 1)
+    if (setup.subgroup_operations >> i & 1) {
       ARRAY_PUSH(requirements->subgroup_operations, by_bit[i]);
+    }
   }
   *outcome = report.outcome;
   free(setup.extensions);

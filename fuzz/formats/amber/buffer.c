@@ -171,8 +171,9 @@ static bool read_real_at(const Statement *statement, uint32_t index, double *rea
 /* Amber cuts a float off to make a half. */
 static uint64_t bits_of_real(double real, uint32_t width) {
   enum { BITS_BEYOND_HALF = (1 << 13) - 1 };
-  if (width == 16)
+  if (width == 16) {
     real = float_from_bits(float_to_bits(real, 32) & ~(uint64_t)BITS_BEYOND_HALF, 32);
+  }
   return float_to_bits(real, width);
 }
 
