@@ -29,6 +29,11 @@ static inline bool random_chance(Random *random, uint32_t percent) {
   return random_below(random, 100) < percent;
 }
 
+/* From 0 up to, but not including, 1. */
+static inline double random_fraction(Random *random) {
+  return (double)(random_bits(random) >> 11) * 0x1p-53;
+}
+
 #define RANDOM_ITEM(random, array) \
   ((array)[random_below(random, (uint32_t)(sizeof(array) / sizeof((array)[0])))])
 

@@ -19,6 +19,12 @@ const char *spvmorph_target_env(const SpvmorphVariant *variant) {
   return variant ? variant->view.prepared->sequence.environment.target->name : NULL;
 }
 
+const char *const *spvmorph_recipe(const SpvmorphVariant *variant, size_t *count) {
+  const Strings *recipe = variant ? &variant->view.prepared->sequence.recipe : &(Strings){0};
+  if (count) *count = recipe->count;
+  return (const char *const *)recipe->items;
+}
+
 const uint8_t *spvmorph_sequence(const SpvmorphVariant *variant, size_t *size) {
   if (variant && !variant->encoding->count) {
     sequence_encode(&variant->view.prepared->sequence, &variant->view.growth->steps,

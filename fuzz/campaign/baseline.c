@@ -85,6 +85,19 @@ static void check_refusal_ends(const Trial *trial, const Result *result) {
   task->output->target_broke = true;
 }
 
+static uint64_t key_of(const Trial *trial) {
+  const TargetPlan *plan = trial->plan;
+  const char *path = trial->sequence->seed_source;
+  const uint64_t start =
+      hash_module(&trial->sequence->seed) ^
+      mix_bits(XXH64(path, strlen(path), (uint64_t)(plan - trial->round->targets)));
+  return XXH64(text_string(&plan->recipe), plan->recipe.count, start) | 1;
+}
+
+static void remember(const Trial *trial, SeedResult result) {
+  if (has_fixed_recipe(trial->plan)) task_remember(trial->task, key_of(trial), result.bits);
+}
+
 /* `earlier` is null the first time. One failure never settles that the seed is of no use, and a
  * refusal costs too little to be settled at all. */
 static SeedResult test_seed(const Trial *trial, const SeedResult *earlier) {
@@ -108,52 +121,52 @@ static SeedResult test_seed(const Trial *trial, const SeedResult *earlier) {
         check_refusal_ends(trial, &result);
       }
     }
+    if (filing != FILED_AS_TRANSIENT) observe(trial, &result, filing == FILED_AS_PASS);
     result_free(&result);
   }
-  tally_of(trial)->remembers_seed = trial->plan->has_fixed_recipe && filing != FILED_AS_TRANSIENT;
+  if (filing != FILED_AS_TRANSIENT) remember(trial, summary);
   return summary;
 }
 
-static SeedResult seed_result(const Trial *trial) {
-  const TargetPlan *plan = trial->plan;
-  TargetTally *tally = tally_of(trial);
-  const uint64_t start =
-      hash_module(&trial->sequence->seed) ^
-      mix_bits(XXH64(trial->sequence->seed_source, strlen(trial->sequence->seed_source),
-                     (uint64_t)(plan - trial->round->targets)));
-  tally->seed_key = XXH64(text_string(&plan->recipe), plan->recipe.count, start) | 1;
-  SeedResult earlier = {0};
-  const bool is_known = map_find(trial->task->seed_results, tally->seed_key, &earlier.bits);
-  const SeedResult result =
-      earlier.is_settled ? earlier : test_seed(trial, is_known ? &earlier : NULL);
-  tally->seed_result = result.bits;
-  return result;
-}
-
 void doubt_baseline(const Trial *trial) {
-  TargetTally *tally = tally_of(trial);
-  SeedResult result = {.bits = tally->seed_result};
+  SeedResult result = {0};
+  if (!task_recall(trial->task, key_of(trial), &result.bits)) return;
   result.is_settled = false;
-  tally->seed_result = result.bits;
-  tally->remembers_seed = trial->plan->has_fixed_recipe;
+  remember(trial, result);
 }
 
-void take_baseline(Trial *trial) {
-  const TargetPlan *plan = trial->plan;
-  trial->witness = plan->witness.path ? &plan->witness : NULL;
-  if (plan->needs_health_check &&
-      !check_health(trial->task, plan->target, text_string(&plan->recipe), trial->witness)) {
-    return;
-  }
-  const SeedResult result = seed_result(trial);
+static void adopt(Trial *trial, SeedResult result) {
+  trial->has_baseline = result.is_settled;
   trial->setup.ignored_rules = result.violations;
   trial->setup.ignores_results = result.type == RESULT_WRONG_RESULT;
   trial->is_usable = allows_variants(result.type);
-  if (!trial->is_usable) return;
-  trial->witness = &trial->round->seed;
-  tally_of(trial)->takes_seed = true;
-  if (!plan->is_impatient) return;
-  const Reproduction timing = {trial->setup, plan->target, plan->recipe};
+}
+
+void recall_baseline(Trial *trial) {
+  SeedResult earlier = {0};
+  task_recall(trial->task, key_of(trial), &earlier.bits);
+  adopt(trial, earlier.is_settled ? earlier : (SeedResult){0});
+}
+
+static void lose_patience(Trial *trial) {
+  const Reproduction timing = {trial->setup, trial->plan->target, trial->plan->recipe};
   const double seconds = limits_beside(trial->task, &timing, &trial->sequence->seed).seconds;
   trial->setup.limits.seconds = MIN(trial->setup.limits.seconds, IMPATIENT_SECONDS + seconds);
+}
+
+void take_baseline(Trial *trial) {
+  Trial bare = *trial;
+  bare.growth = trial->bare;
+  bare.is_control = trial->growth->steps.count;
+  bare.setup.limits = trial->round->limits;
+  adopt(&bare, (SeedResult){0});
+  SeedResult earlier = {0};
+  const bool is_known = task_recall(trial->task, key_of(trial), &earlier.bits);
+  adopt(trial, earlier.is_settled ? earlier : test_seed(&bare, is_known ? &earlier : NULL));
+  trial->has_baseline = true;
+  if (!trial->is_usable) return;
+  const bool is_first = trial->witness != &trial->round->seed;
+  trial->witness = &trial->round->seed;
+  tally_of(trial)->takes_seed |= has_fixed_recipe(trial->plan);
+  if (is_first && trial->plan->is_impatient) lose_patience(trial);
 }

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/process/pool.h"
 #include "fuzz/campaign/commit_task.h"
+#include "fuzz/campaign/learning/feedback.h"
 #include "fuzz/campaign/revisit.h"
 #include "fuzz/campaign/round.h"
 #include "fuzz/campaign/task_crash.h"
@@ -145,12 +146,20 @@ static bool is_learning_a_key(const Campaign *campaign) {
   return false;
 }
 
+static uint64_t running_stages(const Campaign *campaign) {
+  uint64_t stages = 0;
+  for (uint32_t i = 0; i < campaign->pool.size; i++) {
+    const Worker *worker = &campaign->workers[i];
+    if (campaign->pool.jobs[i].process && !worker->revisits) stages += stage_count(&worker->plan);
+  }
+  return stages;
+}
+
 static void start_next_task(Campaign *campaign, PoolJob *job, Worker *worker) {
   CampaignState *state = &campaign->state;
-  const uint32_t rounds = campaign->pool.running - state->minimizing;
   worker->revisits = next_finding(&campaign->scheduler, &worker->entry);
   if (!worker->revisits && (state->winding_down || is_learning_a_key(campaign) ||
-                            !plan_next_round(&campaign->scheduler, rounds, &worker->plan))) {
+                            !plan_next_round(&campaign->scheduler, running_stages(campaign), &worker->plan))) {
     return;
   }
   Error error;
@@ -185,16 +194,21 @@ static bool commit(Campaign *campaign, const Worker *worker, Error *error) {
   const Task *task = &worker->task;
   CampaignState *state = &campaign->state;
   if (worker->revisits) {
-    return commit_revisit(task, worker->entry, campaign->store, campaign->ledger, error);
+    if (!commit_revisit(task, worker->entry, campaign->store, campaign->ledger, error)) return false;
+    mark_known(&campaign->config->known, campaign->ledger);
+    return true;
   }
   const Seed *seed = &worker->plan.seed;
   if (task->output->seed_warnings && !find_counter(campaign->ledger, TOPIC_SEED, seed->path)) {
     text_format(&state->warnings, "%s", task->output->seed_warnings);
   }
+  const uint32_t earlier_entries = campaign->ledger->entries.count;
   if (!commit_round(task, seed, campaign->store, campaign->ledger, &campaign->seed_results,
                     error)) {
     return false;
   }
+  if (task->output->entry_count) mark_known(&campaign->config->known, campaign->ledger);
+  learn_from_round(&campaign->scheduler, &worker->plan, task->output, earlier_entries);
   state->rounds++;
   state->variants += task->output->variants;
   finish_round(&campaign->scheduler, &worker->plan, task->output);
@@ -208,6 +222,7 @@ static void finish(Campaign *campaign, Worker *worker, int status) {
   campaign->state.minimizing -= worker->revisits;
   const bool was_stopped =
       has_stopped(campaign) || (WIFSIGNALED(status) && asks_to_stop(WTERMSIG(status)));
+  if (output->program.has_seed) worker->plan.seed.program = output->program;
   if (!output->finished && !was_stopped) report_crash(worker, status);
   Error error;
   if (output->failed) {
@@ -216,7 +231,6 @@ static void finish(Campaign *campaign, Worker *worker, int status) {
   } else if ((output->finished || !was_stopped) && !commit(campaign, worker, &error)) {
     stop_on(campaign, &error);
   }
-  if (output->entry_count) mark_known(&campaign->config->known, campaign->ledger);
   release(worker);
 }
 

@@ -112,17 +112,14 @@ bool commit_round(const Task *task, const Seed *seed, Store *store, Ledger *ledg
   ledger->variants += output->variants;
   for (uint32_t i = 0; i < config->targets.count; i++) {
     const TargetTally *tally = &output->targets[i];
-    if (tally->remembers_seed && !seed->is_family) {
-      map_put(seed_results, tally->seed_key, tally->seed_result);
-    }
     if (tally->depth == DEPTH_NONE) continue;
     coverage_add(&ledger->coverage,
                  (CoverageRow){config->targets.items[i].name, seed->path,
                                coverage_stamp(config, i, seed), tally->depth, tally->cause});
   }
   if (!output->has_loaded_seed) return true;
-  if (output->sets_key && !seed->is_family) {
-    map_put(seed_results, output->sets_key, output->found_sets.bits);
+  for (uint32_t i = 0; !seed->is_family && i < output->seed_result_count; i++) {
+    map_put(seed_results, output->seed_results[i].key, output->seed_results[i].value);
   }
   Counter *counter = ledger_counter(ledger, TOPIC_SEED, seed->path);
   counter->tries++;

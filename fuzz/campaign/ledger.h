@@ -85,10 +85,13 @@ bool has_files(const LedgerEntry *entry);
  * TOPIC_KIND      kind           attempts           steps applied
  * TOPIC_SEED      path           sequences grown    variants        findings    CPU
  * TOPIC_TARGET    label          its corpus's size  variants given  findings    its own CPU
+ * TOPIC_STEERING  label          modules tried                      known bugs
+ * TOPIC_CHOICE    in words       times made         new findings                CPU
+ * TOPIC_HAZARD    see steering.c                    runs passed     runs lost
  *
  * `failures` counts every case of a finding. The seconds of phases and targets add up to
  * the whole. */
-typedef enum { TOPIC_PHASE, TOPIC_KIND, TOPIC_SEED, TOPIC_TARGET, TOPIC_COUNT } CounterTopic;
+typedef enum { TOPIC_PHASE, TOPIC_KIND, TOPIC_SEED, TOPIC_TARGET, TOPIC_STEERING, TOPIC_CHOICE, TOPIC_HAZARD, TOPIC_COUNT } CounterTopic;
 
 typedef struct {
   CounterTopic topic;

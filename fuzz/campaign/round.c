@@ -3,16 +3,22 @@
 #include <xxhash.h>
 
 #include "fuzz/campaign/baseline.h"
+#include "fuzz/campaign/control.h"
+#include "fuzz/campaign/learning/recipe_choice.h"
 #include "fuzz/campaign/record.h"
 #include "fuzz/campaign/triage.h"
 #include "fuzz/oracle/user_inputs.h"
 
+/* So many recipes in a row that fail suggest a bug that no recipe gets round. */
+enum { MOST_SETBACKS = 3, PROGRAM_CANDIDATES = 12 };
+
 typedef struct {
   Task *task;
-  const RoundPlan *plan;
+  RoundPlan *plan;
   Sequence sequence;
   InputSets sets;
-  Growth growth;
+  Growth bare, growth;
+  Ingredients ingredients; /* Of the variant so far, unless the round is blind. */
   Trial trials[MAX_TARGETS];
 } Round;
 
@@ -29,14 +35,28 @@ static const char *why_not_compared(const Trial *trial, const Result *result) {
                                   : "the recipes that came up give nothing back to compare";
 }
 
+/* Under a recipe that is new to the round, the seed is run only if the variant fails. False if the
+ * seed then turns out to be of no use with it. */
+static bool run_variant(Trial *trial, Result *result) {
+  *result = run_trial(trial);
+  if (trial->has_baseline || !is_failure(result->type)) return true;
+  take_baseline(trial);
+  if (trial->is_usable && !trial->setup.ignored_rules && !trial->setup.ignores_results) return true;
+  result_free(result);
+  if (trial->is_usable) *result = run_trial(trial);
+  return trial->is_usable;
+}
+
 static void test_variant(Trial *trial) {
-  Result result = run_trial(trial);
+  Result result;
   tally_of(trial)->variants++;
+  if (!run_variant(trial, &result)) return;
   const Filing filing = result.type == RESULT_PASSED ? FILED_AS_PASS : triage(trial, &result);
   if (filing == FILED_AS_TRANSIENT || result.type == RESULT_UNSUPPORTED ||
       starts_with(result.signature.text, DECLINED_SIGNATURE)) {
     doubt_baseline(trial);
   }
+  if (filing != FILED_AS_TRANSIENT) observe(trial, &result, filing == FILED_AS_PASS);
   trial->is_usable = result.type < RESULT_UNSUPPORTED;
   if (result.type == RESULT_UNSUPPORTED) {
     note_depth(trial, DEPTH_LOADED, "its variants are unsupported: %s", result.signature.text);
@@ -51,55 +71,127 @@ static void test_variant(Trial *trial) {
   result_free(&result);
 }
 
-/* A bit for each. */
-static uint32_t usable_targets(const Round *round) {
-  uint32_t usable = 0;
-  for (uint32_t i = 0; i < MAX_TARGETS; i++) usable |= (uint32_t)round->trials[i].is_usable << i;
-  return round->task->output->failed ? 0 : usable;
+/* Recipes. */
+
+static bool is_blind(const RoundPlan *plan) { return !plan->targets[0].steering; }
+
+static bool changes_recipes(const Trial *trial) {
+  return has_several_recipes(trial->plan->target) &&
+         (stage_count(trial->round) > 1 || !is_blind(trial->round));
 }
 
-/* Adds a stage of steps. False if that gives no new, valid variant. */
-static bool grow(Round *round, Generator *generator, Arena *arena, StopReason *stop) {
-  TaskOutput *output = round->task->output;
-  Growth *growth = &round->growth;
-  const uint32_t before = growth->steps.count;
-  if (*stop != STOP_DONE || before >= generator->options->steps) return false;
-  task_start_activity(round->task, ACTIVITY_GROWING, NULL);
-  output->steps = MIN(before + round->task->config->stage, generator->options->steps);
-  *stop = generate_more(generator, growth, output->steps - before, arena, &output->kinds);
-  const bool has_grown = growth_finish(growth) && growth->steps.count > before;
-  output->variants += has_grown;
-  return has_grown;
+static bool is_in_round(const Trial *trial) {
+  return trial->task && !trial->task->output->failed &&
+         trial->setbacks < (changes_recipes(trial) ? MOST_SETBACKS : 1);
 }
 
-static void start_trials(Round *round) {
+static void note_outcome(Trial *trial) { trial->setbacks = trial->is_usable ? 0 : trial->setbacks + 1; }
+
+static void renew_recipe(Round *round, uint32_t target) {
+  TargetPlan *part = &round->plan->targets[target];
+  const RecipeRequest request = {part->target, &round->bare.variant.module,
+                                 part->steering ? round->task->ledger : NULL, part->steering};
+  part->recipe_number =
+      choose_recipe(request, &round->ingredients, &round->plan->random, &part->recipe);
+}
+
+static void take_stock(Round *round) {
+  if (is_blind(round->plan)) return;
+  round->ingredients = (Ingredients){0};
+  add_module_ingredients(&round->ingredients, &round->growth.variant.module);
+  add_step_ingredients(&round->ingredients, &round->growth.steps);
+}
+
+/* Stages. */
+
+static void start_trial(Round *round, uint32_t target) {
   Task *task = round->task;
-  for (uint32_t i = 0; i < task->config->targets.count && !task->output->failed; i++) {
-    Trial *trial = &round->trials[i];
-    *trial =
-        (Trial){task,
-                round->plan,
-                &round->plan->targets[i],
-                &round->sequence,
-                &round->growth,
-                {task->workspace, round->plan->limits, round->sets.items, .sets = &round->sets}};
+  const TargetPlan *part = &round->plan->targets[target];
+  Trial *trial = &round->trials[target];
+  *trial = (Trial){task,
+                   round->plan,
+                   part,
+                   &round->sequence,
+                   &round->bare,
+                   &round->growth,
+                   {task->workspace, round->plan->limits, round->sets.items, .sets = &round->sets},
+                   part->witness.path ? &part->witness : NULL};
+  while (!trial->is_usable && is_in_round(trial)) {
+    renew_recipe(round, target);
+    if (part->needs_health_check && !trial->setbacks &&
+        !check_health(task, part->target, text_string(&part->recipe), trial->witness)) {
+      return;
+    }
     take_baseline(trial);
-    if (trial->is_usable) note_depth(trial, DEPTH_LOADED, "no variant of the seed could be made");
+    note_outcome(trial);
   }
+  if (trial->is_usable) note_depth(trial, DEPTH_LOADED, "no variant of the seed could be made");
+}
+
+/* Returns whether the target was given the variant. */
+static bool test_target(Round *round, uint32_t target) {
+  Trial *trial = &round->trials[target];
+  for (int tries = 0; changes_recipes(trial) && tries < MOST_SETBACKS; tries++) {
+    renew_recipe(round, target);
+    recall_baseline(trial);
+    if (trial->is_usable) break;
+  }
+  const bool is_given = trial->is_usable;
+  if (is_given) test_variant(trial);
+  note_outcome(trial);
+  return is_given;
+}
+
+/* A target that takes no stages gets the last variant, even if that has come early. */
+static void test_stage(Round *round, bool has_grown, bool is_last) {
+  bool was_tested = false;
+  take_stock(round);
+  for (uint32_t i = 0; i < MAX_TARGETS; i++) {
+    const Trial *trial = &round->trials[i];
+    if (is_in_round(trial) && (trial->plan->takes_stages ? has_grown : is_last)) {
+      was_tested |= test_target(round, i);
+    }
+  }
+  round->task->output->variants += was_tested;
+}
+
+static bool has_takers(const Round *round) {
+  for (uint32_t i = 0; i < MAX_TARGETS; i++) {
+    if (is_in_round(&round->trials[i])) return true;
+  }
+  return false;
+}
+
+/* A target that stops at its first obstacle gets its share of rounds that have none, and so are
+ * looked at in depth. */
+static Triggers triggers_to_avoid(Round *round) {
+  RoundPlan *plan = round->plan;
+  const uint32_t count = round->task->config->targets.count;
+  for (uint32_t i = 0; !is_blind(plan) && i < count; i++) {
+    const Trial *trial = &round->trials[(plan->steered + i) % count];
+    if (is_in_round(trial)) return draw_avoided(trial->plan->steering, &plan->random);
+  }
+  return (Triggers){0};
 }
 
 static void grow_and_test(Round *round) {
-  const Growth *growth = &round->growth;
-  const GenerateOptions options =
-      steer_generation(round->plan, usable_targets(round), &growth->seed->module);
+  TaskOutput *output = round->task->output;
+  Growth *growth = &round->growth;
+  GenerateOptions options = round->plan->generation;
+  options.avoided = triggers_to_avoid(round);
   Generator generator = generator_start(&options);
   Arena arena = {0};
-  StopReason stop = STOP_DONE;
-  while (usable_targets(round) && grow(round, &generator, &arena, &stop)) {
-    for (uint32_t i = 0; i < MAX_TARGETS; i++) {
-      if (usable_targets(round) >> i & 1) test_variant(&round->trials[i]);
-    }
+  for (bool is_last = false; !is_last && has_takers(round);) {
+    const uint32_t before = growth->steps.count;
+    task_start_activity(round->task, ACTIVITY_GROWING, NULL);
+    output->steps = MIN(before + round->plan->stage, options.steps);
+    const StopReason stop =
+        generate_more(&generator, growth, output->steps - before, &arena, &output->kinds);
+    if (!growth_finish(growth) || !growth->steps.count) break;
+    is_last = stop != STOP_DONE || growth->steps.count >= options.steps;
+    test_stage(round, growth->steps.count > before, is_last);
   }
+  ARRAY_FREE(options.avoided);
   if (growth->rejected) {
     report_fault(round->task,
                  (InternalFault){"invalid-step", growth->rejection.message, &round->sequence,
@@ -119,22 +211,27 @@ static void note_seed_status(Task *task, const Expectation *expectation) {
 /* Only a seed's first round pays for the search. */
 static FoundSets sets_of(const Round *round, const Variant *seed, const Inputs *given) {
   const char *path = round->sequence.seed_source;
-  TaskOutput *output = round->task->output;
   const uint64_t key = XXH64(path, strlen(path), hash_module(&round->sequence.seed)) | 1;
-  if (!map_find(round->task->seed_results, key, &output->found_sets.bits)) {
-    output->found_sets = search_inputs(seed, given).found;
-    output->sets_key = key;
+  FoundSets found = {0};
+  if (!task_recall(round->task, key, &found.bits)) {
+    found = search_inputs(seed, given).found;
+    task_remember(round->task, key, found.bits);
   }
-  return output->found_sets;
+  return found;
 }
 
 static void test_seed(Round *round, const Variant *seed, const Inputs *given) {
   input_sets_init(&round->sets, seed, given, sets_of(round, seed, given), 0);
   note_seed_status(round->task, round->sets.items);
   growth_init(&round->growth, seed, round->task->config->validation);
-  start_trials(round);
+  growth_init(&round->bare, seed, VALIDATE_NONE);
+  take_stock(round);
+  for (uint32_t i = 0; i < round->task->config->targets.count; i++) {
+    start_trial(round, i);
+  }
   grow_and_test(round);
   growth_free(&round->growth);
+  growth_free(&round->bare);
   input_sets_free(&round->sets);
 }
 
@@ -149,7 +246,6 @@ static bool run_on(Task *task, RoundPlan *plan, const Sequence *loaded, Error *e
     round.sequence.has_scratch_buffer = false;
     sequence_start(&round.sequence, &seed, &warnings, error);
   }
-  suit_recipes(plan, &seed.module);
   SeedInputs inputs;
   const bool has_inputs = load_seed_inputs(&inputs, NULL, plan->seed.path, &seed, error);
   if (has_inputs) test_seed(&round, &seed, given_inputs(&inputs));
@@ -159,8 +255,35 @@ static bool run_on(Task *task, RoundPlan *plan, const Sequence *loaded, Error *e
   return has_inputs;
 }
 
+static double chance_of_program(const Seed *seed, const Steering *steering) {
+  Words words = {0};
+  Module module = {0};
+  Ingredients ingredients = {0};
+  Error ignored;
+  synthesize(seed->program, &words);
+  if (module_read(&module, &words, (Environment){0}, &ignored)) {
+    add_module_ingredients(&ingredients, &module);
+  }
+  module_free(&module);
+  ARRAY_FREE(words);
+  return chance_to_go_ahead(steering, &ingredients);
+}
+
+/* Passes over most programs that would meet a known bug under any recipe. */
+static void steer_program(Task *task, RoundPlan *plan) {
+  const Steering *steering = plan->targets[plan->steered].steering;
+  Triggers avoided = draw_avoided(steering, &plan->random);
+  for (int tries = 1; avoided.count && tries < PROGRAM_CANDIDATES; tries++) {
+    if (random_fraction(&plan->random) < chance_of_program(&plan->seed, steering)) break;
+    draw_program(plan);
+    task->output->program = plan->seed.program;
+  }
+  ARRAY_FREE(avoided);
+}
+
 void run_round(Task *task, RoundPlan *plan) {
   TaskOutput *output = task->output;
+  if (plan->seed.is_family && !is_blind(plan)) steer_program(task, plan);
   Sequence spare = {0};
   Text warnings = {0};
   Error error;

@@ -1,5 +1,6 @@
 #include "fuzz/campaign/scheduler.h"
 
+#include "fuzz/campaign/learning/effort.h"
 #include "fuzz/campaign/revisit.h"
 
 enum {
@@ -9,7 +10,11 @@ enum {
   SCRATCH_BUFFER_PERCENT = 50,
   OPTIONAL_CAPABILITIES_PERCENT = 60,
   PROGRAM_SEED_BITS = 48,
-  TOLERANT_PERCENT = 40
+  BLIND_ROUNDS = 100,
+  STAGES = 5,
+  /* Of so many rounds, one takes the next seed in turn, whatever it has paid. */
+  ROUNDS_PER_TURN = 5,
+  SEED_CANDIDATES = 32,
 };
 
 /* Planning a round. */
@@ -88,38 +93,85 @@ static void choose_capabilities(const CampaignConfig *config, RoundPlan *plan) {
   }
 }
 
+void draw_program(RoundPlan *plan) {
+  plan->seed.program.has_seed = true;
+  plan->seed.program.seed = random_bits(&plan->random) >> (64 - PROGRAM_SEED_BITS);
+}
+
 /* A program draws its own few of the capabilities, so it is offered all that one target has. */
 static void choose_program(const CampaignConfig *config, RoundPlan *plan) {
   SynthesisOptions *program = &plan->seed.program;
-  program->has_seed = true;
-  program->seed = random_bits(&plan->random) >> (64 - PROGRAM_SEED_BITS);
+  draw_program(plan);
   FOR_EACH (char *const, name, config->allowed_capabilities) permit_capability(program, *name);
   if (!has_only_built_in_targets(config)) return;
   const Target *target = &config->targets.items[random_below(&plan->random, config->targets.count)];
   FOR_EACH (char *const, name, target->all_capabilities) permit_capability(program, *name);
 }
 
+/* Shards start at different seeds. Each visits them all. */
+static Seed seed_in_turn(const Scheduler *scheduler, uint64_t turn) {
+  const Progress *progress = &scheduler->progress;
+  const Words *order = &scheduler->order;
+  const uint64_t first = progress->shard * (uint64_t)order->count / progress->shard_count;
+  return scheduler->config->seeds.list.items[order->items[(first + turn) % order->count]];
+}
+
+_Static_assert(ROUNDS_PER_TURN < FRUITLESS_ROUNDS_PER_SEED, "a lone usable seed must come up in time");
+
+static void favour_a_seed(const Scheduler *scheduler, RoundPlan *plan) {
+  plan->seed = seed_in_turn(scheduler, plan->number / ROUNDS_PER_TURN);
+  if (plan->number % ROUNDS_PER_TURN == 0) return;
+  const Payoff all = payoff_of_seeds(scheduler->ledger);
+  for (int i = 0; i < SEED_CANDIDATES; i++) {
+    plan->seed = seed_in_turn(scheduler, random_below(&plan->random, scheduler->order.count));
+    const double chance = chance_of_seed(scheduler->ledger, all, plan->seed.path);
+    if (random_fraction(&plan->random) < chance) return;
+  }
+}
+
+static void favour_a_length(const Scheduler *scheduler, RoundPlan *plan) {
+  static const Choice choices[] = {{"15 steps", 0.25}, {"50 steps", 0.6}, {"150 steps", 0.15}};
+  plan->length = choices[draw_choice(scheduler->ledger, choices, LENGTH(choices), &plan->random)].name;
+  plan->generation.steps = (uint32_t)strtoul(plan->length, NULL, 10);
+}
+
+/* A run under another recipe is a new test, for which a few more steps are enough. Under the same
+ * recipe it would mostly repeat the last. A seed's first round is kept short, so that a short
+ * campaign reaches many. */
+static uint32_t choose_stage(const CampaignConfig *config, const RoundPlan *plan, bool is_revisit) {
+  if (config->stage) return config->stage;
+  FOR_EACH (const Target, target, config->targets) {
+    if (is_revisit && has_several_recipes(target)) return (plan->generation.steps + STAGES - 1) / STAGES;
+  }
+  return plan->generation.steps;
+}
+
 static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
   const CampaignConfig *config = scheduler->config;
   const Progress *progress = &scheduler->progress;
-  /* Shards interleave their rounds' numbers, and start at different seeds. Each visits them all. */
-  const uint64_t seed_count = scheduler->order.count;
-  const uint64_t first = progress->shard * seed_count / progress->shard_count;
+  const bool is_informed = config->learns && number >= BLIND_ROUNDS;
+  const bool is_revisit = number >= MAX(scheduler->order.count, (uint32_t)BLIND_ROUNDS);
+  /* Shards interleave their rounds' numbers. */
   const uint64_t overall = number * progress->shard_count + progress->shard;
   RoundPlan plan = {number,
-                    config->seeds.list.items[scheduler->order.items[(first + number) % seed_count]],
+                    seed_in_turn(scheduler, number),
                     .generation = config->generation,
                     .limits = config->limits,
                     .reduces_all_wrong_results = has_time_to_sort(scheduler),
                     .random = {mix_bits(mix_bits(progress->random_seed) + overall)}};
   plan.generation.random_seed = random_bits(&plan.random);
+  if (is_informed) plan.steered = random_below(&plan.random, config->targets.count);
+  if (is_informed && is_revisit) favour_a_seed(scheduler, &plan);
+  if (is_informed && is_revisit && !config->has_fixed_length) favour_a_length(scheduler, &plan);
+  plan.stage = choose_stage(config, &plan, is_revisit);
   choose_capabilities(config, &plan);
   if (plan.seed.is_family) choose_program(config, &plan);
   plan.wants_scratch_buffer = random_chance(&plan.random, SCRATCH_BUFFER_PERCENT);
   for (uint32_t i = 0; i < config->targets.count; i++) {
     TargetPlan *part = &plan.targets[i];
     part->target = &config->targets.items[i];
-    part->has_fixed_recipe = choose_fixed_recipe(part->target, &plan.random, &part->recipe);
+    part->steering = is_informed ? &scheduler->steering[i] : NULL;
+    part->takes_stages = config->stage || has_several_recipes(part->target);
     part->is_impatient = hangs_too_often(scheduler, part->target);
     part->witness = scheduler->health[i].witness;
     part->needs_health_check = scheduler->health[i].rounds_without_a_pass >= SUSPICIOUS_ROUNDS;
@@ -130,33 +182,6 @@ static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
 void round_plan_free(RoundPlan *plan) {
   for (size_t i = 0; i < MAX_TARGETS; i++) ARRAY_FREE(plan->targets[i].recipe);
   ARRAY_FREE(plan->capabilities);
-}
-
-void suit_recipes(RoundPlan *plan, const Module *seed) {
-  for (TargetPlan *part = plan->targets; part < plan->targets + MAX_TARGETS && part->target;
-       part++) {
-    if (!part->has_fixed_recipe) draw_recipe(part->target, seed, &plan->random, &part->recipe);
-  }
-}
-
-/* A target that stops at the first obstacle gets its share of rounds that have none, and so are
- * looked at in depth. Some of those let one sort through, to show whether it still is
- * an obstacle. */
-GenerateOptions steer_generation(const RoundPlan *plan, uint32_t usable, const Module *seed) {
-  Random random = plan->random;
-  GenerateOptions options = plan->generation;
-  uint32_t seen = 0;
-  for (uint32_t i = 0; i < MAX_TARGETS; i++) {
-    if ((usable >> i & 1) && random_below(&random, ++seen) == 0) {
-      options.find_obstacles = obstacle_finder(plan->targets[i].target);
-    }
-  }
-  if (!options.find_obstacles) return options;
-  options.tolerated = options.find_obstacles(seed);
-  if (random_chance(&random, TOLERANT_PERCENT)) {
-    options.tolerated |= 1U << random_below(&random, MAX_OBSTACLES);
-  }
-  return options;
 }
 
 /* Choosing the next task. */
@@ -197,6 +222,11 @@ static void recall_witnesses(Scheduler *scheduler) {
 void scheduler_resume(Scheduler *scheduler) {
   shuffle_seeds(scheduler);
   recall_witnesses(scheduler);
+  const CampaignConfig *config = scheduler->config;
+  for (uint32_t i = 0; i < config->targets.count; i++) {
+    scheduler->steering[i] =
+        steering_start(&config->targets.items[i], config->fingerprints[i], scheduler->ledger);
+  }
   for (uint32_t i = scheduler->progress.unfinished.count; i--;) {
     ARRAY_PUSH(scheduler->left_over, scheduler->progress.unfinished.items[i]);
   }
@@ -206,6 +236,7 @@ void scheduler_free(Scheduler *scheduler) {
   ARRAY_FREE(scheduler->progress.unfinished);
   ARRAY_FREE(scheduler->left_over);
   ARRAY_FREE(scheduler->order);
+  for (size_t i = 0; i < MAX_TARGETS; i++) steering_free(&scheduler->steering[i]);
 }
 
 bool next_finding(Scheduler *scheduler, uint32_t *index) {
@@ -226,11 +257,10 @@ uint32_t waiting_findings(const Scheduler *scheduler) {
   return count;
 }
 
-bool plan_next_round(Scheduler *scheduler, uint32_t running, RoundPlan *plan) {
+bool plan_next_round(Scheduler *scheduler, uint64_t running_stages, RoundPlan *plan) {
   const CampaignConfig *config = scheduler->config;
-  const uint64_t stages = (config->generation.steps + config->stage - 1) / config->stage;
   /* Holding back until the count is known makes the set of rounds independent of timing. */
-  const uint64_t promised = scheduler->ledger->variants + running * stages;
+  const uint64_t promised = scheduler->ledger->variants + running_stages;
   if (config->variants && promised >= config->variants) return false;
   uint64_t number = 0;
   if (scheduler->left_over.count) {
@@ -250,7 +280,7 @@ void finish_round(Scheduler *scheduler, const RoundPlan *plan, const TaskOutput 
     const TargetTally *tally = &output->targets[i];
     TargetHealth *health = &scheduler->health[i];
     health->rounds_without_a_pass = tally->has_passed ? 0 : health->rounds_without_a_pass + 1;
-    if (tally->takes_seed && plan->targets[i].has_fixed_recipe) health->witness = plan->seed;
+    if (tally->takes_seed) health->witness = plan->seed;
   }
   uint32_t kept = 0;
   FOR_EACH (const uint64_t, number, progress->unfinished) {

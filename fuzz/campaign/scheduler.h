@@ -1,21 +1,28 @@
 /* Decides what a campaign does next. It runs nothing itself.
  *
- * A round grows one variant from one seed, and gives it to every target after each stage. Its seed,
- * kinds and recipes follow from the campaign's settings, the random seed and the round's number.
- * Only how much time it may spend depends on what was found before. */
+ * A round grows a variant from one seed, and gives it to the targets, perhaps in stages. A blind
+ * round's seed, kinds and recipes follow from the campaign's settings, the random seed and the
+ * round's number. The first rounds are blind, and later ones go by what the campaign has learnt. */
 #ifndef SPVMORPH_FUZZ_CAMPAIGN_SCHEDULER_H
 #define SPVMORPH_FUZZ_CAMPAIGN_SCHEDULER_H
 
+#include "fuzz/campaign/learning/steering.h"
 #include "fuzz/campaign/task.h"
 
 typedef struct {
   const Target *target;
-  Text recipe;
-  bool has_fixed_recipe;
+  const Steering *steering; /* Null in a blind round. */
+  Text recipe;              /* The round chooses it, perhaps anew for each stage. */
+  uint32_t recipe_number;   /* As in an Observation. */
+  bool takes_stages; /* Else it gets only a round's last variant. */
   bool is_impatient; /* A known hang costs too much, so it gets less time than the limit. */
   Seed witness;      /* One that it has passed; or else without a path. */
   bool needs_health_check;
 } TargetPlan;
+
+static inline bool has_fixed_recipe(const TargetPlan *plan) {
+  return plan->recipe_number < plan->target->recipes.count;
+}
 
 typedef struct {
   uint64_t number;
@@ -23,7 +30,10 @@ typedef struct {
   bool wants_scratch_buffer;
   Strings capabilities; /* That steps may add. The names are borrowed. */
   GenerateOptions generation;
+  uint32_t stage; /* The steps from one of its variants to the next. */
   TargetPlan targets[MAX_TARGETS]; /* In the order of the campaign's. */
+  const char *length; /* The name of that choice, if it was one. */
+  uint32_t steered;   /* The target whose known bugs the program and the steps go round. */
   Limits limits;
   bool reduces_all_wrong_results; /* Else those that may be known are listed as unconfirmed. */
   Random random;                  /* For what is drawn once the seed is there. */
@@ -31,15 +41,11 @@ typedef struct {
 
 void round_plan_free(RoundPlan *plan);
 
-/* Draws the recipes that are not fixed. */
-void suit_recipes(RoundPlan *plan, const Module *seed);
+/* Gives a round on a family another of its programs. */
+void draw_program(RoundPlan *plan);
 
 /* The seed's sequence with the round's options. It borrows all that it holds. */
 Sequence plan_sequence(const CampaignConfig *config, const RoundPlan *plan, const Sequence *loaded);
-
-/* The plan's options, made to suit one of the targets that take the seed. `usable` has a bit for
- * each of those. */
-GenerateOptions steer_generation(const RoundPlan *plan, uint32_t usable, const Module *seed);
 
 typedef struct {
   Seed witness;
@@ -53,6 +59,7 @@ typedef struct {
   ARRAY(uint64_t) left_over; /* The rounds that an earlier run did not finish, last first. */
   Words order;               /* Of the seeds. A family is there several times. */
   TargetHealth health[MAX_TARGETS];
+  Steering steering[MAX_TARGETS];
   uint64_t fruitless_rounds; /* In a row. */
 } Scheduler;
 
@@ -64,8 +71,12 @@ void scheduler_free(Scheduler *scheduler);
 bool next_finding(Scheduler *scheduler, uint32_t *index);
 uint32_t waiting_findings(const Scheduler *scheduler);
 
-/* False if the rounds that are `running` may already make all the variants that are wanted. */
-bool plan_next_round(Scheduler *scheduler, uint32_t running, RoundPlan *plan);
+static inline uint32_t stage_count(const RoundPlan *plan) {
+  return (plan->generation.steps + plan->stage - 1) / plan->stage;
+}
+
+/* False if running rounds, with so many stages in all, may make all the variants that are wanted. */
+bool plan_next_round(Scheduler *scheduler, uint64_t running_stages, RoundPlan *plan);
 /* For a round that the ledger now counts. Any other is planned again by the next run. */
 void finish_round(Scheduler *scheduler, const RoundPlan *plan, const TaskOutput *output);
 /* Whether so many rounds gave no variant that there is no point in going on. */

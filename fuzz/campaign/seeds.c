@@ -34,6 +34,11 @@ void append_seed_name(const Seed *seed, Text *name) {
   }
 }
 
+bool stands_for(const char *path, const char *name) {
+  const size_t length = family_name_length(name);
+  return strcmp(path, name) == 0 || (strncmp(path, name, length) == 0 && !path[length]);
+}
+
 const Sequence *sequence_of(const SeedSet *seeds, const Seed *seed, Sequence *spare, Text *warnings,
                             Error *error) {
   if (seed->loaded) return seed->loaded;

@@ -41,6 +41,8 @@ void seeds_free(SeedSet *seeds);
 
 /* Its path, or the name of the one program that a family's copy stands for. */
 void append_seed_name(const Seed *seed, Text *name);
+/* Whether a module of that name is the seed of that path, or a program of that family. */
+bool stands_for(const char *path, const char *name);
 /* Null if there is none. */
 const Seed *seed_named(const SeedSet *seeds, const char *path);
 /* The seed's own sequence, or else `spare`, which is zeroed and needs freeing. Null on failure. */

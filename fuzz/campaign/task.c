@@ -46,6 +46,25 @@ bool task_fail(Task *task, const Error *error) {
   return false;
 }
 
+void task_remember(Task *task, uint64_t key, uint32_t value) {
+  TaskOutput *output = task->output;
+  uint32_t place = 0;
+  while (place < output->seed_result_count && output->seed_results[place].key != key) place++;
+  if (place == MAX_SEED_RESULTS) return;
+  output->seed_results[place] = (MapSlot){key, value};
+  output->seed_result_count = MAX(output->seed_result_count, place + 1);
+}
+
+bool task_recall(const Task *task, uint64_t key, uint32_t *value) {
+  const TaskOutput *output = task->output;
+  for (uint32_t i = 0; i < output->seed_result_count; i++) {
+    if (output->seed_results[i].key != key) continue;
+    *value = output->seed_results[i].value;
+    return true;
+  }
+  return map_find(task->seed_results, key, value);
+}
+
 const char *task_keep(Task *task, const char *text, size_t limit) {
   static const char cut[] = "\n[cut short]\n";
   TaskOutput *output = task->output;

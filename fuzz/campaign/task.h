@@ -5,6 +5,7 @@
 #define SPVMORPH_FUZZ_CAMPAIGN_TASK_H
 
 #include "fuzz/campaign/config.h"
+#include "fuzz/campaign/learning/observation.h"
 #include "fuzz/targets/execution.h"
 
 typedef enum {
@@ -20,19 +21,20 @@ typedef enum {
 /* The name of its counter, such as "confirming failures". */
 const char *activity_name(Activity activity);
 
-enum { MAX_TASK_ENTRIES = 16 * MAX_TARGETS, TASK_TEXT_SIZE = 8 << 20 };
+enum {
+  MAX_TASK_ENTRIES = 16 * MAX_TARGETS,
+  MAX_SEED_RESULTS = 8 * MAX_TARGETS,
+  MAX_OBSERVATIONS = 16 * MAX_TARGETS,
+  TASK_TEXT_SIZE = 8 << 20
+};
 
 typedef struct {
   uint64_t variants;
   double seconds;
   bool has_passed; /* On some module. */
-  bool takes_seed;
+  bool takes_seed; /* Under a fixed recipe. */
   Depth depth;
   char cause[2 * sizeof(Signature)];
-  /* How the bare seed did, if that is worth remembering. */
-  bool remembers_seed;
-  uint64_t seed_key;
-  uint32_t seed_result;
 } TargetTally;
 
 typedef struct {
@@ -47,9 +49,12 @@ typedef struct {
   KindCounts kinds;
   double seconds[ACTIVITY_COUNT];
   TargetTally targets[MAX_TARGETS];
+  SynthesisOptions program; /* Of a round on a family: the one that it has settled on. */
   bool has_loaded_seed;
-  uint64_t sets_key; /* Unless 0, the seed's inputs were searched for, with this result. */
-  FoundSets found_sets;
+  MapSlot seed_results[MAX_SEED_RESULTS]; /* For the task's map of that name. */
+  uint32_t seed_result_count;
+  Observation observations[MAX_OBSERVATIONS];
+  uint32_t observation_count;
   const char *seed_note, *seed_warnings;
   /* The files of one that has a folder are in entry_files. */
   LedgerEntry entries[MAX_TASK_ENTRIES];
@@ -61,11 +66,12 @@ typedef struct {
 typedef struct {
   const CampaignConfig *config;
   const Ledger *ledger;
-  const Map *seed_results; /* From a seed_key to a seed_result, and from a sets_key to sets. */
+  const Map *seed_results; /* How seeds did under fixed recipes, and their sets of inputs. */
   const Workspace *workspace;
   const char *folder; /* Its own, in the workspace. */
   TaskOutput *output;
   double own_seconds, child_seconds; /* CPU time that is accounted for. */
+  double observed_seconds;           /* The part of that which observations have. */
 } Task;
 
 /* Charges the CPU time so far to the current activity, and starts another. With a target, the time
@@ -73,6 +79,10 @@ typedef struct {
 void task_start_activity(Task *task, Activity activity, const Target *target);
 /* Always false. */
 bool task_fail(Task *task, const Error *error);
+
+/* Adds to `seed_results`, if there is room. `recall` sees what the task itself has added, too. */
+void task_remember(Task *task, uint64_t key, uint32_t value);
+bool task_recall(const Task *task, uint64_t key, uint32_t *value);
 
 /* Copies text to the task's output, cut at a line break if it is longer than `limit`. */
 const char *task_keep(Task *task, const char *text, size_t limit);

@@ -166,6 +166,9 @@ static Filing triage_failure(const Trial *trial, Result *result) {
   } else if (!is_recorded) {
     report_case(&failing, CATEGORY_FINDING);
   }
+  if (filing == FILED_AS_FINDING && result->type == RESULT_WRONG_RESULT) {
+    result->signature = failing.signature;
+  }
   task_start_activity(trial->task, ACTIVITY_CONFIRMING, trial->plan->target);
   failing_variant_free(&failing);
   return filing;

@@ -13,7 +13,8 @@ typedef enum {
   FILED_AS_TRANSIENT,
 } Filing;
 
-/* Reports the result of run_trial, and may replace it with that of a later run. */
+/* Reports the result of run_trial, and may replace it with that of a later run. A wrong result
+ * gets the signature of its finding. */
 Filing triage(const Trial *trial, Result *result);
 
 /* For a result that the next run did not repeat. */

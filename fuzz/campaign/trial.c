@@ -18,6 +18,29 @@ Result run_trial(const Trial *trial) {
   return result;
 }
 
+void observe(const Trial *trial, const Result *result, bool has_passed_after_all) {
+  Task *task = trial->task;
+  TaskOutput *output = task->output;
+  if (output->failed || output->observation_count == MAX_OBSERVATIONS) return;
+  const TargetPlan *plan = trial->plan;
+  const TestStatus type = has_passed_after_all ? RESULT_PASSED : result->type;
+  const double seconds = task->own_seconds + task->child_seconds - task->observed_seconds;
+  task->observed_seconds += seconds;
+  Observation observation = {(uint32_t)(plan - trial->round->targets),
+                             plan->recipe_number,
+                             seconds,
+                             trial->is_control && !is_failure(type),
+                             type,
+                             result->signature};
+  if (task->config->learns) {
+    add_module_ingredients(&observation.ingredients, &trial->growth->variant.module);
+    add_step_ingredients(&observation.ingredients, &trial->growth->steps);
+    add_recipe_ingredients(&observation.ingredients, plan->target, text_string(&plan->recipe));
+  }
+  output->observations[output->observation_count] = observation;
+  output->observation_count++;
+}
+
 void note_depth(const Trial *trial, Depth depth, const char *format, ...) {
   TargetTally *tally = tally_of(trial);
   if (depth < tally->depth) return;

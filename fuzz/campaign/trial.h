@@ -10,10 +10,14 @@ typedef struct {
   const RoundPlan *round;
   const TargetPlan *plan;
   const Sequence *sequence;
-  const Growth *growth; /* The bare seed at first, and then the variant. */
+  const Growth *bare;   /* The seed, with no steps. */
+  const Growth *growth; /* What is being tested: that, or the variant. */
   TestSetup setup;      /* Its time limit may be shorter than the round's. */
   const Seed *witness;  /* As check_health takes it. */
-  bool is_usable;       /* Until its first failure, which later stages would only repeat. */
+  bool has_baseline;    /* Under the present recipe. */
+  bool is_usable;       /* Until the recipe's first failure, which later stages would only repeat. */
+  bool is_control;      /* The seed is run only to tell whether a failure is the variant's. */
+  uint32_t setbacks;    /* Recipes in a row that have ended so. */
 } Trial;
 
 static inline TargetTally *tally_of(const Trial *trial) {
@@ -23,6 +27,9 @@ static inline TargetTally *tally_of(const Trial *trial) {
 /* Executes the target on the growth's module, and judges that. Where that fails, so does the task,
  * and the result says that the module is unsupported. */
 Result run_trial(const Trial *trial);
+
+/* Keeps a run and what came of it for the campaign to learn from, once it has been triaged. */
+void observe(const Trial *trial, const Result *result, bool has_passed_after_all);
 
 /* Notes how far the target has come with the seed, and why no further. */
 void note_depth(const Trial *trial, Depth depth, const char *format, ...) PRINTF_LIKE(3, 4);

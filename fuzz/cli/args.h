@@ -65,7 +65,7 @@ typedef struct {
   uint64_t variants;
   uint32_t jobs, steps, stage, max_growth;
   Shard shard;
-  bool fail_on_finding, no_minimize;
+  bool fail_on_finding, no_minimize, no_learning;
 } CampaignArgs;
 
 typedef struct {

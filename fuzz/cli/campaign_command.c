@@ -10,9 +10,9 @@
 #include "fuzz/report/report.h"
 #include "fuzz/targets/execution.h"
 
-/* docs/testing.md has the measurements behind this length, and behind having no stages. */
 enum {
-  DEFAULT_STEPS = 50,
+  USUAL_STEPS = 50,
+  STEPS_NOT_GIVEN = MAX_SEQUENCE_STEPS + 1,
   DEFAULT_MAX_GROWTH = 5000,
   DEFAULT_MINIMIZE_SECONDS = 30,
   SECONDS_BETWEEN_PAGES = 60,
@@ -124,7 +124,7 @@ static bool load_known(const CampaignArgs *args, CampaignConfig *config, Error *
 }
 
 static bool make_config(const CampaignArgs *args, CampaignConfig *config, Error *error) {
-  const uint32_t steps = args->steps;
+  const uint32_t steps = args->steps == STEPS_NOT_GIVEN ? USUAL_STEPS : args->steps;
   *config = (CampaignConfig){
       .folder = args->common.inputs[0],
       .version = SPVMORPH_VERSION,
@@ -134,7 +134,9 @@ static bool make_config(const CampaignArgs *args, CampaignConfig *config, Error 
       .prefers_stored_random_seed = !args->seed.given,
       .shard = args->shard.index,
       .shard_count = args->shard.count,
-      .stage = args->stage ? args->stage : steps,
+      .stage = args->stage,
+      .has_fixed_length = args->steps != STEPS_NOT_GIVEN,
+      .learns = !args->no_learning,
       .validation = args->validation,
       .scratch_buffer =
           args->generation.scratch_buffer.given ? &args->generation.scratch_buffer.value : NULL,
@@ -282,7 +284,7 @@ const Command campaign_command = {
     .summary = "Test targets on variants of many seeds, and keep each distinct bug, minimized",
     .example = "spvmorph campaign out --time 10m --target spirv-opt --target './my-compiler {in}'",
     .args_size = sizeof(CampaignArgs),
-    .defaults = &(const CampaignArgs){.steps = DEFAULT_STEPS,
+    .defaults = &(const CampaignArgs){.steps = STEPS_NOT_GIVEN,
                                       .max_growth = DEFAULT_MAX_GROWTH,
                                       .minimize_seconds = DEFAULT_MINIMIZE_SECONDS,
                                       .shard.count = 1},

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "fuzz/cli/cli.h"
-#include "fuzz/targets/adapters/naga_obstacles.h"
+#include "fuzz/engine/wgsl_limits.h"
 
 /* So many bytes of donors take a few milliseconds to validate. The rest wait until they
  * are drawn. */
@@ -56,15 +56,13 @@ static ExitStatus grow(const FuzzArgs *args, GenerateOptions *generation, Sequen
   sequence->random_seed = generation->random_seed = choose_random_seed(args->seed);
   if (!args->seed.given) say("using --seed %llu", (unsigned long long)sequence->random_seed);
   generation->all_kinds = args->all_kinds;
-  if (args->for_wgsl) {
-    generation->find_obstacles = find_naga_obstacles;
-    generation->tolerated = find_naga_obstacles(&seed->module);
-  }
+  if (args->for_wgsl) generation->avoided = wgsl_limits();
   Growth growth;
   KindCounts counts = {0};
   growth_init(&growth, seed, args->validation);
   growth_use_threads(&growth, job_count(args->threads));
   const StopReason stop = generate(&growth, generation, &sequence->arena, &counts);
+  ARRAY_FREE(generation->avoided);
   growth_finish(&growth);
   const ExitStatus status = finish_variant(&growth, sequence, paths);
   if (status == EXIT_DONE && stop != STOP_DONE) {

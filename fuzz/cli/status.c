@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/format.h"
+#include "fuzz/report/outlook.h"
 #include "ir/input_diagnosis.h"
 
 enum { JOBS_SHOWN = 8, FIRST_LOG_SECONDS = 10, LONGEST_LOG_SECONDS = 600 };
@@ -168,6 +169,10 @@ static void draw_panel(StatusScreen *status) {
   status_clear(status);
   summarize(status, &line);
   draw_line(status, &line, screen);
+  if (status->ledger->variants) {
+    describe_outlook(outlook_of(status->ledger), &line);
+    draw_line(status, &line, screen);
+  }
   text_format(&line, "  %-28s %10s %9s %9s", "target", "variants", "findings", "cases");
   draw_line(status, &line, screen);
   FOR_EACH (const Counter, counter, status->ledger->counters) {
@@ -195,6 +200,10 @@ void status_show(StatusScreen *status) {
     status->next_seconds = seconds + MIN(MAX(seconds / 4, FIRST_LOG_SECONDS), LONGEST_LOG_SECONDS);
     Text line = {0};
     summarize(status, &line);
+    if (status->ledger->variants) {
+      text_format(&line, "; ");
+      describe_outlook(outlook_of(status->ledger), &line);
+    }
     say("%s", line.items);
     ARRAY_FREE(line);
   }

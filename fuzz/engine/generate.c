@@ -78,24 +78,49 @@ static StopReason reason_to_stop(const Generator *generator, const Variant *vari
   return failures == MAX_FAILURES ? STOP_NOTHING_APPLIES : STOP_DONE;
 }
 
-static StepMessage *try_step(Generator *generator, Variant *variant, const Kind *kind,
-                             Arena *arena) {
+/* What the variant already sets off cannot be helped. */
+static Triggers dormant_triggers(const Triggers *triggers, const Growth *growth) {
+  Triggers dormant = {0};
+  if (!triggers->count) return dormant;
+  Ingredients present = {0};
+  add_module_ingredients(&present, &growth->variant.module);
+  add_step_ingredients(&present, &growth->steps);
+  FOR_EACH (const Trigger, trigger, *triggers) {
+    if (!sets_off(&present, trigger)) ARRAY_PUSH(dormant, *trigger);
+  }
+  return dormant;
+}
+
+/* Of a step that is applied, and not recorded yet. */
+static bool completes_any(const Triggers *triggers, const Growth *growth, const Kind *kind) {
+  Ingredients present = {0};
+  add_module_ingredients(&present, &growth->variant.module);
+  add_step_ingredients(&present, &growth->steps);
+  add_ingredient(&present, kind_ingredient(kind->name));
+  FOR_EACH (const Trigger, trigger, *triggers) {
+    if (sets_off(&present, trigger)) return true;
+  }
+  return false;
+}
+
+static StepMessage *try_step(Generator *generator, Growth *growth, const Kind *kind,
+                             const Triggers *avoided, Arena *arena) {
   const GenerateOptions *options = generator->options;
   const Donors *donors = options->donors ? options->donors : &builtin_donors;
   Variant before = {0};
-  if (options->find_obstacles) variant_copy(&before, variant);
-  StepMessage *step = generate_step(donors, variant, kind, &generator->random, arena);
-  if (!options->find_obstacles) return step;
-  if (step && (options->find_obstacles(&variant->module) & ~options->tolerated)) {
-    variant_copy(variant, &before);
+  if (avoided->count) variant_copy(&before, &growth->variant);
+  StepMessage *step = generate_step(donors, &growth->variant, kind, &generator->random, arena);
+  if (!avoided->count) return step;
+  if (step && completes_any(avoided, growth, kind)) {
+    variant_copy(&growth->variant, &before);
     step = NULL;
   }
   variant_free(&before);
   return step;
 }
 
-StopReason generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *arena,
-                         KindCounts *counts) {
+static StopReason add_steps(Generator *generator, Growth *growth, uint32_t steps,
+                            const Triggers *avoided, Arena *arena, KindCounts *counts) {
   Random *random = &generator->random;
   KindWeights *weights = &generator->weights;
   uint32_t failures = 0;
@@ -109,7 +134,7 @@ StopReason generate_more(Generator *generator, Growth *growth, uint32_t steps, A
     if (kind == KIND_COUNT) kind = draw_kind(weights, random);
     failures++;
     if (kind == KIND_COUNT) continue;
-    StepMessage *step = try_step(generator, &growth->variant, &kinds[kind], arena);
+    StepMessage *step = try_step(generator, growth, &kinds[kind], avoided, arena);
     update_weights(weights, kind, step != NULL);
     if (counts) {
       counts->attempts[kind]++;
@@ -121,6 +146,14 @@ StopReason generate_more(Generator *generator, Growth *growth, uint32_t steps, A
     applied++;
   }
   return STOP_DONE;
+}
+
+StopReason generate_more(Generator *generator, Growth *growth, uint32_t steps, Arena *arena,
+                         KindCounts *counts) {
+  Triggers avoided = dormant_triggers(&generator->options->avoided, growth);
+  const StopReason stop = add_steps(generator, growth, steps, &avoided, arena, counts);
+  ARRAY_FREE(avoided);
+  return stop;
 }
 
 StopReason generate(Growth *growth, const GenerateOptions *options, Arena *arena,

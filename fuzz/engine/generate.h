@@ -4,7 +4,7 @@
 
 #include "fuzz/engine/donors.h"
 #include "fuzz/engine/growth.h"
-#include "ir/obstacles.h"
+#include "fuzz/engine/ingredients.h"
 
 typedef struct {
   uint64_t random_seed;
@@ -13,9 +13,7 @@ typedef struct {
   bool all_kinds;      /* Enables all the others, not a random subset. */
   double seconds;      /* 0 for no limit. */
   uint32_t max_growth; /* No step starts once this many instructions were added; 0 for no limit. */
-  /* If this is not null, a step is taken back if it brings an obstacle that is not tolerated. */
-  ObstacleFinder *find_obstacles;
-  uint32_t tolerated;
+  Triggers avoided; /* A step that completes one is taken back. They are borrowed. */
   const Donors *donors; /* Null for the built-in seeds. */
 } GenerateOptions;
 

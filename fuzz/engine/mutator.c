@@ -4,21 +4,27 @@
 
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/engine/donors.h"
+#include "fuzz/engine/recipe_mutation.h"
 #include "fuzz/engine/simplify_step.h"
+#include "fuzz/engine/synthesis/synthesize.h"
 #include "fuzz/engine/variant_cache.h"
 #include "ir/encoding.h"
 
 enum {
-  /* A consumer takes as long as about a hundred steps, so one mutation may as well make many. */
-  FEWEST_NEW_STEPS = 8,
+  /* Most mutations add a few steps, and some this many times as many. */
+  BIG_MOVE = 8,
+  BIG_MOVE_PERCENT = 25,
   /* Beyond this a sequence only makes runs slow, so it is regrown rather than lengthened. */
   LONG_SEQUENCE = 300,
-  OTHER_BUILTIN_PERCENT = 3,
+  OTHER_SEED_PERCENT = 20,
+  BUILTIN_PERCENT = 15, /* Of those. */
+  RECIPE_PERCENT = 40,
   TRIES = 8,
 };
 
 struct Mutator {
   const Donors *donors;
+  Vocabulary vocabulary;
   VariantCache cache;
   Arena arena; /* For the steps of one call. */
   Steps steps; /* The input's. */
@@ -31,6 +37,11 @@ Mutator *mutator_create(const Donors *donors) {
   Mutator *mutator = allocate(1, sizeof *mutator);
   mutator->donors = donors ? donors : &builtin_donors;
   return mutator;
+}
+
+void mutator_offer_words(Mutator *mutator, const char *const *words) {
+  mutator->vocabulary = (Vocabulary){words};
+  while (words && words[mutator->vocabulary.count]) mutator->vocabulary.count++;
 }
 
 void mutator_free(Mutator *mutator) {
@@ -88,7 +99,8 @@ static void resume_from(Mutator *mutator, uint32_t position) {
 }
 
 static void add_new_steps(Mutator *mutator) {
-  const uint32_t count = FEWEST_NEW_STEPS * draw_count(mutator);
+  const uint32_t factor = random_chance(&mutator->random, BIG_MOVE_PERCENT) ? BIG_MOVE : 1;
+  const uint32_t count = factor * draw_count(mutator);
   const GenerateOptions options = {random_bits(&mutator->random), count, .donors = mutator->donors};
   variant_cache_generate(&mutator->cache, &options, &mutator->arena);
 }
@@ -178,9 +190,20 @@ static size_t encoded_size(const StepMessage *step) {
   return protobuf_c_message_get_packed_size(&holder.base);
 }
 
+static size_t size_without_steps(const VariantCache *cache) {
+  SequenceMessage holder;
+  spvmorph__sequence__init(&holder);
+  holder.recipe = current_recipe(cache)->items;
+  holder.n_recipe = current_recipe(cache)->count;
+  return cache->current->size + protobuf_c_message_get_packed_size(&holder.base);
+}
+
 static void drop_steps_beyond(VariantCache *cache, size_t max_size) {
   Steps kept = {0};
-  size_t size = cache->current->size;
+  while (current_recipe(cache)->count && size_without_steps(cache) > max_size) {
+    current_recipe(cache)->count--;
+  }
+  size_t size = size_without_steps(cache);
   FOR_EACH (StepMessage *const, step, cache->growth.steps) {
     size += encoded_size(*step);
     if (size <= max_size) ARRAY_PUSH(kept, *step);
@@ -208,9 +231,11 @@ static VariantView encode_result(Mutator *mutator, Text *output) {
   return view;
 }
 
-static bool has_builtin_seed(const Mutator *mutator) {
+static bool has_our_own_seed(const Mutator *mutator) {
+  const Sequence *sequence = &mutator->cache.current->prepared->sequence;
+  if (sequence->is_synthesized) return true;
   Text module = {0};
-  encode_binary(&mutator->cache.current->prepared->sequence.seed, &module);
+  encode_binary(&sequence->seed, &module);
   bool found = false;
   for (const BuiltinSeed *seed = builtin_seeds; seed < builtin_seeds + builtin_seed_count; seed++) {
     found |= equals(&module, (FuzzerInput){seed->module, seed->module_size});
@@ -219,24 +244,64 @@ static bool has_builtin_seed(const Mutator *mutator) {
   return found;
 }
 
-static bool open_any_builtin(Mutator *mutator, size_t max_size) {
-  VariantCache *cache = &mutator->cache;
-  Permutation seeds = permutation_start(&mutator->random, (uint32_t)builtin_seed_count);
+static bool open_if_it_fits(Mutator *mutator, Text *name, size_t max_size) {
+  const bool fits = variant_cache_open_named(&mutator->cache, name->items) &&
+                    mutator->cache.current->size <= max_size;
+  ARRAY_FREE(*name);
   mutator->steps.count = 0;
+  return fits;
+}
+
+static bool open_any_builtin(Mutator *mutator, size_t max_size) {
+  Permutation seeds = permutation_start(&mutator->random, (uint32_t)builtin_seed_count);
   for (uint32_t index = 0; permutation_next(&seeds, &index);) {
-    if (builtin_seeds[index].module_size < max_size && variant_cache_open_builtin(cache, index) &&
-        cache->current->size <= max_size) {
-      return true;
-    }
+    if (builtin_seeds[index].module_size >= max_size) continue;
+    Text name = {0};
+    text_format(&name, BUILTIN_PREFIX "%s", builtin_seeds[index].name);
+    if (open_if_it_fits(mutator, &name, max_size)) return true;
   }
   return false;
 }
 
-/* A corpus that began empty has only this way to come by the other built-in seeds. One of the
- * user's own stays theirs, and a caller who wants something smaller wants the same seed. */
+/* The consumer has been given the input, so the program may have the input's capabilities. */
+static bool open_new_program(Mutator *mutator, size_t max_size) {
+  const PreparedSeed *input = mutator->cache.current->prepared;
+  const Module *module = &input->seed.module;
+  SynthesisOptions options = {true, random_bits(&mutator->random) >> 16};
+  FOR_EACH_IN_SECTION (handle, module, SECTION_CAPABILITIES) {
+    permit_capability(&options, enumerant_name(capability_names, operand_at(module, handle, 0)));
+  }
+  FOR_EACH (char *const, name, input->sequence.allowed_capabilities) {
+    permit_capability(&options, *name);
+  }
+  Text name = {0};
+  append_synthetic_name(options, &name);
+  return open_if_it_fits(mutator, &name, max_size);
+}
+
+/* The recipe stays, since it has proved its worth. */
+static bool open_other_seed(Mutator *mutator, size_t max_size) {
+  Strings recipe = {0};
+  ARRAY_COPY(recipe, *current_recipe(&mutator->cache));
+  const bool opened =
+      (!random_chance(&mutator->random, BUILTIN_PERCENT) && open_new_program(mutator, max_size)) ||
+      open_any_builtin(mutator, max_size);
+  if (opened) ARRAY_COPY(*current_recipe(&mutator->cache), recipe);
+  ARRAY_FREE(recipe);
+  return opened;
+}
+
+/* A seed of the user's own stays theirs, and a caller who wants something smaller wants the same
+ * seed. */
 static bool wants_other_seed(Mutator *mutator, bool must_shrink) {
-  return random_chance(&mutator->random, OTHER_BUILTIN_PERCENT) && !must_shrink &&
-         has_builtin_seed(mutator);
+  return random_chance(&mutator->random, OTHER_SEED_PERCENT) && !must_shrink &&
+         has_our_own_seed(mutator);
+}
+
+static VariantView keep_steps(Mutator *mutator, size_t max_size, Text *output) {
+  rewind_to(mutator, mutator->steps.count);
+  drop_steps_beyond(&mutator->cache, max_size);
+  return encode_result(mutator, output);
 }
 
 VariantView mutate(Mutator *mutator, FuzzerInput input, uint32_t random_seed, size_t max_size,
@@ -245,11 +310,19 @@ VariantView mutate(Mutator *mutator, FuzzerInput input, uint32_t random_seed, si
   Error ignored;
   mutator->random = (Random){random_seed};
   output->count = 0;
-  if ((!open_input(mutator, input, &ignored) || wants_other_seed(mutator, must_shrink)) &&
-      !open_any_builtin(mutator, max_size)) {
+  if (!open_input(mutator, input, &ignored)) {
+    if (!open_any_builtin(mutator, max_size)) return (VariantView){0};
+  } else if (wants_other_seed(mutator, must_shrink) && !open_other_seed(mutator, max_size)) {
     return (VariantView){0};
   }
   if (mutator->cache.current->size > max_size) return (VariantView){0};
+  Strings *recipe = current_recipe(&mutator->cache);
+  if (must_shrink ? recipe->count && (!mutator->steps.count || random_chance(&mutator->random, 50))
+                  : mutator->vocabulary.count && random_chance(&mutator->random, RECIPE_PERCENT)) {
+    mutate_recipe(recipe, must_shrink ? (Vocabulary){0} : mutator->vocabulary, &mutator->random,
+                  &mutator->arena);
+    return keep_steps(mutator, max_size, output);
+  }
   for (int tries = 0; tries < TRIES && (!tries || is_unchanged(mutator)); tries++) {
     (must_shrink ? delete_steps : draw_mutation(mutator))(mutator);
     drop_steps_beyond(&mutator->cache, max_size);
@@ -294,17 +367,24 @@ static void splice(Mutator *mutator, const Steps *offered) {
 VariantView cross_over(Mutator *mutator, FuzzerInput input, FuzzerInput partner,
                        uint32_t random_seed, size_t max_size, Text *output) {
   Steps offered = {0};
+  Strings recipe = {0};
   Error ignored;
   mutator->random = (Random){random_seed};
-  const bool splices = open_input(mutator, input, &ignored) && input.size <= max_size &&
+  const bool crosses = open_input(mutator, input, &ignored) && input.size <= max_size &&
                        mutator->cache.current->size <= max_size &&
-                       mutator->steps.count < LONG_SEQUENCE &&
-                       unpack_steps(partner, &mutator->arena, &offered) && offered.count;
+                       unpack_input(partner, &mutator->arena, &offered, &recipe);
+  const bool takes_recipe =
+      crosses && recipe.count && random_chance(&mutator->random, RECIPE_PERCENT);
+  const bool splices =
+      crosses && !takes_recipe && offered.count && mutator->steps.count < LONG_SEQUENCE;
+  if (takes_recipe) ARRAY_COPY(*current_recipe(&mutator->cache), recipe);
   if (splices) {
     splice(mutator, &offered);
     drop_steps_beyond(&mutator->cache, max_size);
   }
   ARRAY_FREE(offered);
+  ARRAY_FREE(recipe);
+  if (takes_recipe) return keep_steps(mutator, max_size, output);
   return splices && !is_unchanged(mutator) ? encode_result(mutator, output)
                                            : mutate(mutator, input, random_seed, max_size, output);
 }

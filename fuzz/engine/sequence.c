@@ -15,6 +15,7 @@ void sequence_free(Sequence *sequence) {
   ARRAY_FREE(sequence->facts);
   ARRAY_FREE(sequence->allowed_capabilities);
   ARRAY_FREE(sequence->steps);
+  ARRAY_FREE(sequence->recipe);
   *sequence = (Sequence){0};
 }
 
@@ -74,6 +75,7 @@ static OptionsMessage *encode_options(const Sequence *sequence, Arena *arena) {
   options->random_seed = sequence->random_seed;
   options->inexact = sequence->inexact;
   options->inputs_supplied = sequence->inputs_supplied;
+  options->synthesized = sequence->is_synthesized;
   return options;
 }
 
@@ -89,6 +91,8 @@ void sequence_encode(const Sequence *sequence, const Steps *steps, Text *binary,
   message->n_fact = sequence->facts.count;
   message->transformation = steps->items;
   message->n_transformation = steps->count;
+  message->recipe = sequence->recipe.items;
+  message->n_recipe = sequence->recipe.count;
   message->seed_hash = hash_module(&sequence->seed);
   message->seed_module = (ProtobufCBinaryData){seed.count, (uint8_t *)seed.items};
   if (binary) message_pack(&message->base, binary);
@@ -144,6 +148,7 @@ static bool decode_options(Sequence *sequence, const OptionsMessage *options, Er
   sequence->random_seed = options->random_seed;
   sequence->inexact = options->inexact;
   sequence->inputs_supplied = options->inputs_supplied;
+  sequence->is_synthesized = options->synthesized;
   return true;
 }
 
@@ -161,6 +166,7 @@ bool sequence_decode(Sequence *sequence, const Text *contents, uint64_t *seed_ha
   }
   ARRAY_APPEND(sequence->facts, message->fact, message->n_fact);
   ARRAY_APPEND(sequence->steps, message->transformation, message->n_transformation);
+  ARRAY_APPEND(sequence->recipe, message->recipe, message->n_recipe);
 
   *seed_hash = message->seed_hash;
   const ProtobufCBinaryData seed = message->seed_module;

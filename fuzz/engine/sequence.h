@@ -17,9 +17,10 @@ typedef struct {
   bool has_scratch_buffer;
   Binding scratch_buffer;
   Strings allowed_capabilities;
-  bool inexact, inputs_supplied;
+  bool inexact, inputs_supplied, is_synthesized;
   uint64_t random_seed;
   Steps steps;
+  Strings recipe;
   /* Not stored: what to name in messages about the seed and about the facts. */
   const char *seed_source, *facts_source;
   bool *misfits; /* Not stored either. As in StatedFacts. */

@@ -86,6 +86,7 @@ static bool load_facts(Sequence *sequence, const char *module_path, const char *
 
 bool load_seed(Sequence *sequence, const char *module_path, const char *facts_path, Error *error) {
   sequence->seed_source = sequence->facts_source = arena_string(&sequence->arena, module_path);
+  sequence->is_synthesized = is_synthetic_name(module_path);
   return load_module(module_path, &sequence->environment, &sequence->seed, error) &&
          load_facts(sequence, module_path, facts_path, error);
 }

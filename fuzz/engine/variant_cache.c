@@ -2,7 +2,6 @@
 
 #include <xxhash.h>
 
-#include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/engine/sequence_files.h"
 #include "ir/encoding.h"
 
@@ -29,7 +28,7 @@ static bool load_binary_module(Sequence *sequence, const Text *source, Error *er
                        error);
 }
 
-static bool load_builtin(Sequence *sequence, const Text *source, Error *error) {
+static bool load_named(Sequence *sequence, const Text *source, Error *error) {
   return load_seed(sequence, source->items, NULL, error);
 }
 
@@ -66,6 +65,7 @@ static bool open_seed(VariantCache *cache, Text *source, Loader *load, Error *er
   ARRAY_FREE(*source);
   if (cache->current) {
     growth_init(&cache->growth, &cache->current->prepared->seed, VALIDATE_NONE);
+    current_recipe(cache)->count = 0;
   }
   return cache->current != NULL;
 }
@@ -83,9 +83,11 @@ static SequenceMessage *unpack(FuzzerInput input, Arena *arena, Steps *steps, Er
   return message;
 }
 
-bool unpack_steps(FuzzerInput input, Arena *arena, Steps *steps) {
+bool unpack_input(FuzzerInput input, Arena *arena, Steps *steps, Strings *recipe) {
   Error ignored;
-  return unpack(input, arena, steps, &ignored);
+  const SequenceMessage *message = unpack(input, arena, steps, &ignored);
+  if (message) ARRAY_APPEND(*recipe, message->recipe, message->n_recipe);
+  return message;
 }
 
 bool variant_cache_open(VariantCache *cache, FuzzerInput input, Arena *arena, Steps *steps,
@@ -98,16 +100,19 @@ bool variant_cache_open(VariantCache *cache, FuzzerInput input, Arena *arena, St
   }
   SequenceMessage *message = unpack(input, arena, steps, error);
   if (!message) return false;
-  message->n_transformation = 0;
-  message_pack(&message->base, &source);
-  return open_seed(cache, &source, decode_sequence_with_seed, error);
+  SequenceMessage bare = *message;
+  bare.n_transformation = bare.n_recipe = 0;
+  message_pack(&bare.base, &source);
+  if (!open_seed(cache, &source, decode_sequence_with_seed, error)) return false;
+  ARRAY_APPEND(*current_recipe(cache), message->recipe, message->n_recipe);
+  return true;
 }
 
-bool variant_cache_open_builtin(VariantCache *cache, size_t index) {
+bool variant_cache_open_named(VariantCache *cache, const char *name) {
   Text path = {0};
   Error ignored;
-  text_format(&path, BUILTIN_PREFIX "%s", builtin_seeds[index].name);
-  return open_seed(cache, &path, load_builtin, &ignored);
+  text_format(&path, "%s", name);
+  return open_seed(cache, &path, load_named, &ignored);
 }
 
 /* Steps. */

@@ -12,7 +12,7 @@ typedef struct {
   uint64_t key; /* Of what it was read from; 0 if the slot is free. */
   PreparedSeed *prepared;
   uint64_t seed_hash; /* The hash of its encoding without steps, */
-  size_t size;        /* and the size of that. */
+  size_t size;        /* and the size of that. Neither counts the recipe. */
 } SeedSlot;
 
 typedef struct {
@@ -36,13 +36,19 @@ typedef struct {
 
 void variant_cache_free(VariantCache *cache);
 
-/* The steps of a sequence, which live in `arena`. False, with no steps, for anything else. */
-bool unpack_steps(FuzzerInput input, Arena *arena, Steps *steps);
-/* Makes an input's seed the current one, and gives its steps likewise. False if it is no input. */
+/* The steps and the recipe of a sequence, which live in `arena`. False, with neither, for anything
+ * else. */
+bool unpack_input(FuzzerInput input, Arena *arena, Steps *steps, Strings *recipe);
+/* Makes an input's seed the current one, gives that the input's recipe, and gives its steps
+ * likewise. False if it is no input. */
 bool variant_cache_open(VariantCache *cache, FuzzerInput input, Arena *arena, Steps *steps,
                         Error *error);
-/* The same for a built-in seed, with its facts. */
-bool variant_cache_open_builtin(VariantCache *cache, size_t index);
+/* The same for a built-in seed, with its facts, or a synthesized one. It has no recipe. */
+bool variant_cache_open_named(VariantCache *cache, const char *name);
+
+static inline Strings *current_recipe(const VariantCache *cache) {
+  return &cache->current->prepared->sequence.recipe;
+}
 
 /* Starts again from the seed, and applies those of the first `count` steps that can be. The steps
  * are not the growth's own. */

@@ -6,21 +6,15 @@
 #include <string>
 #include <vector>
 
-enum class Recipe { PERFORMANCE, SIZE }; /* -O and -Os */
-
 /* The module must be valid, since it is not checked. `errors` gets a line for each error. */
-inline bool optimize(spv_target_env environment, Recipe recipe, const uint32_t *words,
+inline bool optimize(spv_target_env environment, const std::vector<std::string> &flags, const uint32_t *words,
                      size_t word_count, std::vector<uint32_t> *output, std::string *errors) {
   spvtools::Optimizer optimizer(environment);
   optimizer.SetMessageConsumer(
       [errors](spv_message_level_t level, const char *, const spv_position_t &, const char *text) {
         if (level <= SPV_MSG_ERROR) errors->append(text).append("\n");
       });
-  if (recipe == Recipe::PERFORMANCE) {
-    optimizer.RegisterPerformancePasses();
-  } else {
-    optimizer.RegisterSizePasses();
-  }
+  if (!optimizer.RegisterPassesFromFlags(flags)) return false;
   spvtools::OptimizerOptions options;
   options.set_run_validator(false);
   return optimizer.Run(words, word_count, output, options);

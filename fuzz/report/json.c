@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "fuzz/report/causes.h"
+#include "fuzz/report/outlook.h"
 #include "fuzz/report/report.h"
 
 static json_t *json_count(uint64_t count) {
@@ -117,7 +118,12 @@ json_t *report_json(const Ledger *ledger) {
     ARRAY_FREE(entries);
   }
   json_object_set_new(report, "causes", causes_json(ledger));
+  const Outlook outlook = outlook_of(ledger);
+  json_object_set_new(report, "outlook",
+                      json_pack("{so sf}", "secondsSinceNewCause", json_seconds(outlook.dry_seconds),
+                                "chanceOfNewCause", outlook.chance));
   for (CounterTopic topic = 0; topic < TOPIC_COUNT; topic++) {
+    if (!topic_columns(topic)->list) continue;
     json_t *list = json_array();
     Yields yields = sorted_yields(ledger, topic);
     FOR_EACH (const Yield, yield, yields) {

@@ -4,6 +4,7 @@
 #include "base/format.h"
 #include "fuzz/report/causes.h"
 #include "fuzz/report/html.h"
+#include "fuzz/report/outlook.h"
 #include "fuzz/report/page_sections.h"
 #include "fuzz/report/report.h"
 
@@ -35,6 +36,11 @@ static void append_overview(Text *page, const Ledger *ledger, uint32_t findings)
   append_tile(page, "Variants", format_count(ledger->variants));
   append_tile(page, "Running time", format_duration(ledger->seconds));
   append_tile(page, "CPU time", format_duration(processor_seconds(ledger)));
+  if (ledger->variants) {
+    const Outlook outlook = outlook_of(ledger);
+    append_tile(page, "Since the last new cause", format_duration(outlook.dry_seconds));
+    append_tile(page, "Next variant shows one", format_odds(outlook.chance));
+  }
   html(page, "</dl>\n");
   append_coverage(page, ledger);
   html(page, "<div class=\"pair\">\n");

@@ -88,4 +88,5 @@ void append_yields(Text *page, const Ledger *ledger) {
   append_table(page, ledger, TOPIC_TARGET, "A case is one failure; many can share a finding.");
   append_table(page, ledger, TOPIC_KIND, "A finding counts for each kind left after shrinking.");
   append_table(page, ledger, TOPIC_SEED, "A finding counts for the seed of the case that is kept.");
+  append_table(page, ledger, TOPIC_CHOICE, "A campaign gives more time to those that pay.");
 }

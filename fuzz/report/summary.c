@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "fuzz/campaign/finding/name.h"
+#include "fuzz/campaign/seeds.h"
 
 const Heading *category_heading(Category category) {
   static const Heading headings[CATEGORY_COUNT] = {
@@ -69,6 +70,8 @@ const Columns *topic_columns(CounterTopic topic) {
       [TOPIC_KIND] = {"kinds", "attempts", "steps", .findings = "findings"},
       [TOPIC_SEED] = {"seeds", "sequences", "variants", "cases", "findings", "seconds", "note"},
       [TOPIC_TARGET] = {"targets", NULL, "variants", "cases", "findings", "seconds", "version"},
+      [TOPIC_STEERING] = {"steering", "tried", .failures = "lost"},
+      [TOPIC_CHOICE] = {"choices", "tries", .findings = "findings", .seconds = "seconds"},
   };
   return &columns[topic];
 }
@@ -95,7 +98,7 @@ static bool lists_kind(const char *list, const char *name) {
 static bool is_credited(const Counter *counter, const LedgerEntry *finding) {
   switch (counter->topic) {
     case TOPIC_KIND: return finding->minimized && lists_kind(finding->kinds, counter->name);
-    case TOPIC_SEED: return strcmp(finding->seed, counter->name) == 0;
+    case TOPIC_SEED: return stands_for(counter->name, finding->seed);
     case TOPIC_TARGET: return strcmp(finding->target, counter->name) == 0;
     default: return false;
   }
@@ -115,7 +118,7 @@ Yields sorted_yields(const Ledger *ledger, CounterTopic topic) {
   LedgerEntries findings = sorted_entries(ledger, CATEGORY_FINDING);
   FOR_EACH (const Counter, counter, ledger->counters) {
     if (counter->topic != topic) continue;
-    Yield yield = {counter};
+    Yield yield = {counter, topic == TOPIC_CHOICE ? (uint32_t)counter->count : 0};
     FOR_EACH (const LedgerEntry *, finding, findings)
       yield.findings += is_credited(counter, *finding);
     ARRAY_PUSH(yields, yield);

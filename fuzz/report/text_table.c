@@ -2,6 +2,7 @@
 
 #include "base/format.h"
 #include "fuzz/report/causes.h"
+#include "fuzz/report/outlook.h"
 #include "fuzz/report/report.h"
 
 /* The JSON and the page give these in full. */
@@ -126,6 +127,11 @@ void report_table(const Ledger *ledger, Text *table) {
   if (findings.count < ledger->entries.count) text_format(table, "\nListed apart in the report:\n");
   for (Category category = CATEGORY_FINDING + 1; category < CATEGORY_COUNT; category++) {
     append_apart(ledger, category, table);
+  }
+  if (ledger->variants) {
+    text_format(table, "\nOutlook: ");
+    describe_outlook(outlook_of(ledger), table);
+    text_format(table, "\n");
   }
   const char *gap = "\n";
   FOR_EACH (const Counter, counter, ledger->counters) {

@@ -28,8 +28,6 @@ typedef struct Adapter {
   const char *(*adapt_recipe)(const Target *target, const char *recipe, Error *error);
   /* As show_variables. */
   void (*show_variables)(const Target *target, Text *command);
-  /* For a tool that turns away much valid SPIR-V. */
-  ObstacleFinder *find_obstacles;
   bool runs_shaders;
   bool is_left_out_by_default; /* Another does its work too. */
 } Adapter;

@@ -7,8 +7,6 @@
 #include "fuzz/targets/adapter.h"
 #include "ir/grammar.h"
 
-enum { RANDOM_RECIPE_PERCENT = 50 };
-
 static const Adapter *const built_ins[] = {
     &spirv_opt_adapter, &spirv_cross_adapter,    &naga_adapter,
     &vulkan_adapter,    &vulkan_compile_adapter,
@@ -172,20 +170,8 @@ void add_installed_targets(Targets *targets, Text *missing) {
   }
 }
 
-bool choose_fixed_recipe(const Target *target, Random *random, Text *recipe) {
-  text_truncate(recipe, 0);
-  text_format(recipe, "%s", target->recipes.items[random_below(random, target->recipes.count)]);
-  return !target->draws_recipes || !random_chance(random, RANDOM_RECIPE_PERCENT);
-}
-
 void draw_recipe(const Target *target, const Module *seed, Random *random, Text *recipe) {
-  Text drawn = {0};
-  target->adapter->draw(target, seed, random, &drawn);
-  if (drawn.count) {
-    text_truncate(recipe, 0);
-    text_append(recipe, drawn.items, drawn.count);
-  }
-  ARRAY_FREE(drawn);
+  target->adapter->draw(target, seed, random, recipe);
 }
 
 void split_recipe(const Target *target, const char *recipe, Arena *arena, Strings *words) {
@@ -216,8 +202,6 @@ bool gives_results(const Target *target) {
   return target->runs_shaders || target->adapter == &spirv_opt_adapter ||
          (target->adapter == &spirv_cross_adapter && has_glsl);
 }
-
-ObstacleFinder *obstacle_finder(const Target *target) { return target->adapter->find_obstacles; }
 
 bool locate_tool(Target *target, const char *location, Error *error) {
   const char *name = location ? location : target->adapter->name;

@@ -10,7 +10,6 @@
 #include "base/command_line.h"
 #include "base/random.h"
 #include "ir/module.h"
-#include "ir/obstacles.h"
 
 /* The user's own POSIX extended regular expressions about a tool's output. */
 typedef struct {
@@ -63,10 +62,11 @@ char *claim_label(const char *label, Strings *taken, Arena *arena);
  */
 uint64_t target_fingerprint(const Target *target);
 
-/* Replaces `recipe` with one of the fixed ones. Returns false if a random one should take its
- * place. */
-bool choose_fixed_recipe(const Target *target, Random *random, Text *recipe);
-/* Replaces `recipe` with such a one for a seed, unless none can be made. */
+static inline bool has_several_recipes(const Target *target) {
+  return target->draws_recipes || target->recipes.count > 1;
+}
+
+/* Appends a random recipe for a seed, unless none can be made. The target `draws_recipes`. */
 void draw_recipe(const Target *target, const Module *seed, Random *random, Text *recipe);
 /* Appends the words of a recipe of which any flag may be left out, with shorthands such as -O spelt
  * out. Appends nothing if the recipe cannot be shortened. The words live in `arena`. */
@@ -83,8 +83,5 @@ void show_variables(const Target *target, Text *command);
 
 /* Whether, under some recipe, it gives back a module or outputs. */
 bool gives_results(const Target *target);
-
-/* Null, unless the target is known to turn away many variants before it has had a good look. */
-ObstacleFinder *obstacle_finder(const Target *target);
 
 #endif

@@ -344,7 +344,7 @@ static void recipes_follow_the_help_of_the_optimizer(void **state) {
   Text recipe = {0};
   Strings words = {0};
   for (int i = 0; i < 50; i++) {
-    if (choose_fixed_recipe(&bench->target, &random, &recipe)) continue;
+    text_truncate(&recipe, 0);
     draw_recipe(&bench->target, &bench->seed.module, &random, &recipe);
     split_recipe(&bench->target, recipe.items, &bench->arena, &words);
   }
@@ -357,7 +357,7 @@ static void recipes_follow_the_help_of_the_optimizer(void **state) {
   use_target(bench, imitation(bench, "spirv-opt:-Os", help, ""));
   assert_true(starts_with(bench->target.definition, "spirv-opt@/"));
   assert_string_equal(bench->target.name, "spirv-opt");
-  for (int i = 0; i < 10; i++) assert_true(choose_fixed_recipe(&bench->target, &random, &recipe));
+  assert_false(has_several_recipes(&bench->target));
   ARRAY_FREE(recipe);
   ARRAY_FREE(words);
 }

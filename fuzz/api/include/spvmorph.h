@@ -80,6 +80,8 @@ size_t spvmorph_step_count(const SpvmorphVariant *variant);
 const uint32_t *spvmorph_words(const SpvmorphVariant *variant, size_t *word_count);
 /* As spirv-val spells it, such as "vulkan1.1". */
 const char *spvmorph_target_env(const SpvmorphVariant *variant);
+/* The words of its recipe, which a stored input may have from another harness. It may have none. */
+const char *const *spvmorph_recipe(const SpvmorphVariant *variant, size_t *count);
 /* The contents of a .transformations file. */
 const uint8_t *spvmorph_sequence(const SpvmorphVariant *variant, size_t *size);
 
@@ -99,6 +101,9 @@ SpvmorphVerdict spvmorph_compare(const SpvmorphVariant *variant, const uint32_t 
 
 /* You write this. libFuzzer calls it with each variant, which lives until it returns. */
 void spvmorph_test(const SpvmorphVariant *variant);
+/* You may write this too. The mutator then gives variants recipes that are made of these words, such
+ * as passes or options. The list ends with null, and lives for ever. */
+const char *const *spvmorph_recipe_words(void);
 /* Fails as spvmorph_fail does if spvmorph_compare finds the output invalid or different. */
 void spvmorph_check(const SpvmorphVariant *variant, const uint32_t *output, size_t word_count);
 /* Reports a failure to libFuzzer, as a crash. It returns only if the failure is suppressed. */

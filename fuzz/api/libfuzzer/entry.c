@@ -11,12 +11,14 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *bytes, size_t size, const uint8_
                                  unsigned seed);
 int __lsan_is_turned_off(void);
 
+#pragma weak spvmorph_recipe_words
+
 /* libFuzzer gives up unless some first input has coverage, and ignored bytes have no other. It
  * clears this section a word at a time. */
 __attribute__((used, section("__libfuzzer_extra_counters"))) static volatile uint64_t was_called;
 
 int LLVMFuzzerInitialize(int *count, char ***arguments) {
-  spvmorph_libfuzzer_initialize(count, arguments);
+  spvmorph_libfuzzer_initialize(count, arguments, spvmorph_recipe_words ? spvmorph_recipe_words() : NULL);
   return 0;
 }
 

@@ -328,9 +328,10 @@ static bool names_given_inputs(const char *argument) {
          starts_with(argument, "-merge_inner=");
 }
 
-void spvmorph_libfuzzer_initialize(int *count, char ***arguments) {
+void spvmorph_libfuzzer_initialize(int *count, char ***arguments, const char *const *recipe_words) {
   static char default_length[] = "-max_len=262144";
   start_session();
+  mutator_offer_words(session.mutator, recipe_words);
   bool needs_length = true;
   for (int i = 1; i < *count; i++) {
     const char *argument = (*arguments)[i];

@@ -12,7 +12,8 @@ extern "C" {
 
 struct SpvmorphVariant;
 
-void spvmorph_libfuzzer_initialize(int *count, char ***arguments);
+/* `recipe_words` may be null. */
+void spvmorph_libfuzzer_initialize(int *count, char ***arguments, const char *const *recipe_words);
 /* Calls `test` with the crash handler installed, unless the bytes stand for no variant. */
 void spvmorph_libfuzzer_test(void (*test)(const struct SpvmorphVariant *variant),
                              const uint8_t *bytes, size_t size);

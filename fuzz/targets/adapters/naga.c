@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "fuzz/targets/adapters/naga_obstacles.h"
 #include "fuzz/targets/adapters/runner.h"
 #include "fuzz/targets/diagnostic.h"
 #include "ir/calls.h"
@@ -160,4 +159,4 @@ static bool judge(Execution *execution) {
 }
 
 const Adapter naga_adapter = {
-    "naga", "", open_target, run, judge, free_runner_runs, .find_obstacles = find_naga_obstacles};
+    "naga", "", open_target, run, judge, free_runner_runs};

@@ -18,10 +18,10 @@ static void test_bytes(const uint8_t *bytes, size_t size) {
   memcpy(words.data(), bytes, words.size() * 4);
   if (!tools.Validate(words)) return;
   tally()->optimized++;
-  for (const Recipe recipe : {Recipe::PERFORMANCE, Recipe::SIZE}) {
+  for (const char *flag : {"-O", "-Os"}) {
     std::vector<uint32_t> output;
     std::string errors;
-    if (optimize(SPV_ENV_UNIVERSAL_1_6, recipe, words.data(), words.size(), &output, &errors) &&
+    if (optimize(SPV_ENV_UNIVERSAL_1_6, {flag}, words.data(), words.size(), &output, &errors) &&
         !tools.Validate(output)) {
       spvmorph_fail(("invalid output: " + complaint).c_str());
     }
