@@ -124,7 +124,7 @@ static SeedResult test_seed(const Trial *trial, const SeedResult *earlier) {
     if (filing != FILED_AS_TRANSIENT) observe(trial, &result, filing == FILED_AS_PASS);
     result_free(&result);
   }
-  if (filing != FILED_AS_TRANSIENT) remember(trial, summary);
+  if (filing != FILED_AS_TRANSIENT && !trial->setup.ignores_results) remember(trial, summary);
   return summary;
 }
 
@@ -138,7 +138,7 @@ void doubt_baseline(const Trial *trial) {
 static void adopt(Trial *trial, SeedResult result) {
   trial->has_baseline = result.is_settled;
   trial->setup.ignored_rules = result.violations;
-  trial->setup.ignores_results = result.type == RESULT_WRONG_RESULT;
+  trial->setup.ignores_results = trial->has_met_wrong_result || result.type == RESULT_WRONG_RESULT;
   trial->is_usable = allows_variants(result.type);
 }
 
@@ -159,11 +159,13 @@ void take_baseline(Trial *trial) {
   bare.growth = trial->bare;
   bare.is_control = trial->growth->steps.count;
   bare.setup.limits = trial->round->limits;
-  adopt(&bare, (SeedResult){0});
+  bare.setup.ignored_rules = 0;
+  bare.setup.ignores_results = trial->has_met_wrong_result;
   SeedResult earlier = {0};
   const bool is_known = task_recall(trial->task, key_of(trial), &earlier.bits);
   adopt(trial, earlier.is_settled ? earlier : test_seed(&bare, is_known ? &earlier : NULL));
   trial->has_baseline = true;
+  trial->has_met_wrong_result |= !earlier.is_settled && trial->setup.ignores_results;
   if (!trial->is_usable) return;
   const bool is_first = trial->witness != &trial->round->seed;
   trial->witness = &trial->round->seed;

@@ -40,8 +40,9 @@ static const char *why_not_compared(const Trial *trial, const Result *result) {
 static bool run_variant(Trial *trial, Result *result) {
   *result = run_trial(trial);
   if (trial->has_baseline || !is_failure(result->type)) return true;
+  const bool ignored_results = trial->setup.ignores_results;
   take_baseline(trial);
-  if (trial->is_usable && !trial->setup.ignored_rules && !trial->setup.ignores_results) return true;
+  if (trial->is_usable && !trial->setup.ignored_rules && trial->setup.ignores_results == ignored_results) return true;
   result_free(result);
   if (trial->is_usable) *result = run_trial(trial);
   return trial->is_usable;
@@ -58,6 +59,7 @@ static void test_variant(Trial *trial) {
   }
   if (filing != FILED_AS_TRANSIENT) observe(trial, &result, filing == FILED_AS_PASS);
   trial->is_usable = result.type < RESULT_UNSUPPORTED;
+  trial->has_met_wrong_result |= result.type == RESULT_WRONG_RESULT;
   if (result.type == RESULT_UNSUPPORTED) {
     note_depth(trial, DEPTH_LOADED, "its variants are unsupported: %s", result.signature.text);
   } else if (filing >= FILED_AS_DOUBTFUL) {

@@ -94,8 +94,11 @@ static void choose_capabilities(const CampaignConfig *config, RoundPlan *plan) {
 }
 
 void draw_program(RoundPlan *plan) {
-  plan->seed.program.has_seed = true;
-  plan->seed.program.seed = random_bits(&plan->random) >> (64 - PROGRAM_SEED_BITS);
+  SynthesisOptions *program = &plan->seed.program;
+  program->has_seed = true;
+  do {
+    program->seed = random_bits(&plan->random) >> (64 - PROGRAM_SEED_BITS);
+  } while (plan->size && (intended_size(*program) < plan->least_size || intended_size(*program) > plan->most_size));
 }
 
 /* A program draws its own few of the capabilities, so it is offered all that one target has. */
@@ -135,6 +138,15 @@ static void favour_a_length(const Scheduler *scheduler, RoundPlan *plan) {
   plan->generation.steps = (uint32_t)strtoul(plan->length, NULL, 10);
 }
 
+static void favour_a_size(const Scheduler *scheduler, RoundPlan *plan) {
+  static const Choice choices[] = {{"small programs", 0.35}, {"medium programs", 0.5}, {"large programs", 0.15}};
+  static const uint32_t bounds[] = {0, 250, 600, LARGEST_PROGRAM};
+  const uint32_t index = draw_choice(scheduler->ledger, choices, LENGTH(choices), &plan->random);
+  plan->size = choices[index].name;
+  plan->least_size = bounds[index] + 1;
+  plan->most_size = bounds[index + 1];
+}
+
 /* A run under another recipe is a new test, for which a few more steps are enough. Under the same
  * recipe it would mostly repeat the last. A seed's first round is kept short, so that a short
  * campaign reaches many. */
@@ -163,6 +175,7 @@ static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
   if (is_informed) plan.steered = random_below(&plan.random, config->targets.count);
   if (is_informed && is_revisit) favour_a_seed(scheduler, &plan);
   if (is_informed && is_revisit && !config->has_fixed_length) favour_a_length(scheduler, &plan);
+  if (is_informed && plan.seed.is_family && !plan.seed.program.size) favour_a_size(scheduler, &plan);
   plan.stage = choose_stage(config, &plan, is_revisit);
   choose_capabilities(config, &plan);
   if (plan.seed.is_family) choose_program(config, &plan);

@@ -32,7 +32,8 @@ typedef struct {
   GenerateOptions generation;
   uint32_t stage; /* The steps from one of its variants to the next. */
   TargetPlan targets[MAX_TARGETS]; /* In the order of the campaign's. */
-  const char *length; /* The name of that choice, if it was one. */
+  const char *length, *size; /* The names of those choices, if they were made. */
+  uint32_t least_size, most_size; /* Of a program, if its size was chosen. */
   uint32_t steered;   /* The target whose known bugs the program and the steps go round. */
   Limits limits;
   bool reduces_all_wrong_results; /* Else those that may be known are listed as unconfirmed. */

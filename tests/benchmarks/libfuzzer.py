@@ -1,5 +1,6 @@
-"""Compares three ways of feeding an instrumented spirv-opt, from the same seeds and for the same
-CPU time: spvmorph's mutator, libFuzzer's byte mutations, and generation that ignores coverage."""
+"""Compares ways of feeding an instrumented spirv-opt, from the same seeds and for the same CPU time:
+spvmorph's mutator, libFuzzer's byte mutations, fresh variants, and the mutator's own moves in a
+walk that ignores coverage."""
 
 import argparse
 import os
@@ -14,8 +15,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 WAYS = {"mutator": "sequences_benchmark", "bytes": "bytes_benchmark",
-        "unguided": "sequences_benchmark"}
-FLAGS = ["-max_len=262144", "-timeout=60", "-rss_limit_mb=4096", "-reload=0"]
+        "unguided": "sequences_benchmark", "walk": "sequences_benchmark"}
+FLAGS = ["-max_len=262144", "-timeout=60", "-rss_limit_mb=4096", "-reload=0",
+         "-print_funcs=0"]
 
 
 def cpu_seconds(process):
@@ -55,7 +57,9 @@ def measure(way, options, scratch):
     corpus.mkdir(parents=True)
     tally.write_bytes(bytes(16))
     environment = {**os.environ, "BENCHMARK_TALLY": tally, "SPVMORPH_KEEP_GOING": failures}
-    if way == "unguided":
+    if way == "walk":
+        environment["BENCHMARK_WALK"] = "1"
+    if way in ("unguided", "walk"):
         environment["BENCHMARK_UNGUIDED"] = seeds
     start = optimizer_edges(program, [seeds], folder / "seed-failures")
     with open(folder / "log", "w") as log:
@@ -90,7 +94,7 @@ def compare(options, scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--minutes", type=float, default=10, help="of CPU time, for each way")
+    parser.add_argument("--minutes", type=float, default=30, help="of CPU time, for each way")
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
     parser.add_argument("--keep", type=Path, help="a new folder for corpora, failures and logs")
     options = parser.parse_args()

@@ -330,6 +330,8 @@ static bool names_given_inputs(const char *argument) {
 
 void spvmorph_libfuzzer_initialize(int *count, char ***arguments, const char *const *recipe_words) {
   static char default_length[] = "-max_len=262144";
+  /* With the many features of a compiler, that schedule takes most of the time. */
+  static char default_schedule[] = "-entropic=0";
   start_session();
   mutator_offer_words(session.mutator, recipe_words);
   bool needs_length = true;
@@ -342,11 +344,12 @@ void spvmorph_libfuzzer_initialize(int *count, char ***arguments, const char *co
   }
   const char *path = setting("SPVMORPH_REPEAT");
   if (path) repeat_call(path);
-  if (!needs_length) return;
+  /* The user's own flags come later, and so win. */
   ARRAY_PUSH(session.arguments, (*arguments)[0]);
-  ARRAY_PUSH(session.arguments, default_length);
+  ARRAY_PUSH(session.arguments, default_schedule);
+  if (needs_length) ARRAY_PUSH(session.arguments, default_length);
   /* With the null at the end. */
   ARRAY_APPEND(session.arguments, *arguments + 1, (size_t)*count);
   *arguments = session.arguments.items;
-  ++*count;
+  *count = (int)session.arguments.count - 1;
 }

@@ -44,4 +44,5 @@ void learn_from_round(Scheduler *scheduler, const RoundPlan *plan, const TaskOut
     if (config->learns) steering_learn(&scheduler->steering[run->target], run, ledger);
   }
   if (plan->length && output->variants) credit_choice(ledger, plan->length, seconds, new_causes);
+  if (plan->size) credit_choice(ledger, plan->size, seconds, new_causes);
 }

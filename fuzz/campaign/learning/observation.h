@@ -9,7 +9,7 @@
 
 typedef struct {
   uint32_t target; /* Its index in the campaign. */
-  uint32_t recipe; /* The index of a fixed one, or their count for a random one. */
+  uint32_t recipe; /* The index of a fixed one. The sorts of random ones follow those. */
   double seconds;  /* Of CPU time, with what it took to look into a failure. */
   bool is_control; /* It is of a seed that has passed, and was run only since its variant failed. */
   TestStatus type;

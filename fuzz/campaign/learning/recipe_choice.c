@@ -2,12 +2,15 @@
 
 #include "fuzz/campaign/learning/effort.h"
 
-enum { CANDIDATES = 16 };
+enum { CANDIDATES = 16, DRAWS_FOR_A_LONG_ONE = 4 };
+
+typedef enum { RANDOM_RECIPE, LONG_RECIPE, RANDOM_SORTS } RandomSort;
 
 static void name_choice(const Target *target, uint32_t number, Text *name) {
   text_truncate(name, 0);
+  const uint32_t fixed = target->recipes.count;
   text_format(name, "%s: %s", target->name,
-              number < target->recipes.count ? target->recipes.items[number] : "random recipes");
+              number < fixed ? target->recipes.items[number] : number - fixed == LONG_RECIPE ? "long random recipes" : "random recipes");
 }
 
 void credit_recipe(Ledger *ledger, const Target *target, const Observation *observation,
@@ -19,30 +22,44 @@ void credit_recipe(Ledger *ledger, const Target *target, const Observation *obse
   ARRAY_FREE(name);
 }
 
-/* Random recipes start with as much as the fixed ones together. */
+/* Each sort of random recipe starts with as much as the fixed ones together. */
 static uint32_t draw_number(RecipeRequest request, Random *random) {
   const Target *target = request.target;
   const uint32_t fixed = target->recipes.count;
+  const uint32_t count = fixed + (!target->draws_recipes ? 0 : request.ledger ? RANDOM_SORTS : LONG_RECIPE);
   Arena arena = {0};
   Text name = {0};
-  Choice *choices = arena_allocate(&arena, (fixed + 1) * sizeof *choices);
-  for (uint32_t i = 0; i <= fixed; i++) {
+  Choice *choices = arena_allocate(&arena, count * sizeof *choices);
+  for (uint32_t i = 0; i < count; i++) {
     name_choice(target, i, &name);
     choices[i] = (Choice){arena_string(&arena, name.items), i < fixed ? 1 : fixed};
   }
   const uint32_t number = draw_choice(request.ledger ? request.ledger : &(Ledger){0}, choices,
-                                      fixed + target->draws_recipes, random);
+                                      count, random);
   ARRAY_FREE(name);
   arena_free(&arena);
   return number;
+}
+
+static void draw_longest(RecipeRequest request, uint32_t draws, Random *random, Text *longest) {
+  Text drawn = {0};
+  while (draws--) {
+    text_truncate(&drawn, 0);
+    draw_recipe(request.target, request.seed, random, &drawn);
+    if (drawn.count <= longest->count) continue;
+    text_truncate(longest, 0);
+    text_format(longest, "%s", drawn.items);
+  }
+  ARRAY_FREE(drawn);
 }
 
 static uint32_t draw_candidate(RecipeRequest request, Random *random, Text *recipe) {
   const Target *target = request.target;
   uint32_t number = draw_number(request, random);
   text_truncate(recipe, 0);
-  if (number == target->recipes.count) {
-    draw_recipe(target, request.seed, random, recipe);
+  if (number >= target->recipes.count) {
+    const bool is_long = number - target->recipes.count == LONG_RECIPE;
+    draw_longest(request, is_long ? DRAWS_FOR_A_LONG_ONE : 1, random, recipe);
     if (recipe->count) return number;
     number = 0;
   }

@@ -147,11 +147,21 @@ static uint32_t attempt(SynthesisOptions options, DebugLevel debug_level, uint32
   return count;
 }
 
+static Random draw_outline(SynthesisOptions *options) {
+  *options = settle_options(*options);
+  Random random = random_for(*options, FOR_OUTLINE);
+  if (!options->stage) options->stage = draw_stage(options->policy, &random);
+  if (!options->size) options->size = draw_size(&random);
+  return random;
+}
+
+uint32_t intended_size(SynthesisOptions options) {
+  draw_outline(&options);
+  return options.size;
+}
+
 void synthesize(SynthesisOptions options, Words *words) {
-  options = settle_options(options);
-  Random random = random_for(options, FOR_OUTLINE);
-  if (!options.stage) options.stage = draw_stage(options.policy, &random);
-  if (!options.size) options.size = draw_size(&random);
+  Random random = draw_outline(&options);
   options.version = draw_version(&options, &random);
   const DebugLevel level = draw_debug_level(&options, &random);
   /* How much follows the last statement is known only afterwards, so the aim may need correcting.

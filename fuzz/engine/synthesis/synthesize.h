@@ -41,6 +41,8 @@ typedef struct {
 
 /* Replaces `words`. */
 void synthesize(SynthesisOptions options, Words *words);
+/* The size that the program will roughly have. It costs next to nothing. */
+uint32_t intended_size(SynthesisOptions options);
 
 /* Lets programs use the capability, and those that it implies, if they have a use for them. The
  * name may also be that of the extension for debug information. */
