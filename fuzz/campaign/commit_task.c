@@ -124,7 +124,7 @@ bool commit_round(const Task *task, const Seed *seed, Store *store, Ledger *ledg
   Counter *counter = ledger_counter(ledger, TOPIC_SEED, seed->path);
   counter->tries++;
   counter->count += output->variants;
-  counter->seconds += seconds;
+  counter->seconds += seconds - output->triage_seconds;
   counter_set_note(counter, output->seed_note ? output->seed_note : "");
   return true;
 }

@@ -90,7 +90,7 @@ bool has_files(const LedgerEntry *entry);
  * TOPIC_HAZARD    see steering.c                    runs passed     runs lost
  *
  * `failures` counts every case of a finding. The seconds of phases and targets add up to
- * the whole. */
+ * the whole. Those of seeds and choices leave out looking into failures. */
 typedef enum { TOPIC_PHASE, TOPIC_KIND, TOPIC_SEED, TOPIC_TARGET, TOPIC_STEERING, TOPIC_CHOICE, TOPIC_HAZARD, TOPIC_COUNT } CounterTopic;
 
 typedef struct {

@@ -178,7 +178,12 @@ Filing triage(const Trial *trial, Result *result) {
   if (trial->task->output->failed) return FILED_AS_DOUBTFUL;
   const bool is_refusal_of_seed =
       result->type == RESULT_REJECTED && !result->is_internal_error && !trial->growth->steps.count;
-  if (is_failure(result->type) && !is_refusal_of_seed) return triage_failure(trial, result);
+  if (is_failure(result->type) && !is_refusal_of_seed) {
+    const double started = task_seconds(trial->task);
+    const Filing filing = triage_failure(trial, result);
+    trial->task->output->triage_seconds += task_seconds(trial->task) - started;
+    return filing;
+  }
   if (starts_with(result->signature.text, ONLY_WHEN_USED_SIGNATURE)) {
     list_transient(trial, result);
     return FILED_AS_IT_IS;

@@ -24,7 +24,7 @@ void observe(const Trial *trial, const Result *result, bool has_passed_after_all
   if (output->failed || output->observation_count == MAX_OBSERVATIONS) return;
   const TargetPlan *plan = trial->plan;
   const TestStatus type = has_passed_after_all ? RESULT_PASSED : result->type;
-  const double seconds = task->own_seconds + task->child_seconds - task->observed_seconds;
+  const double seconds = task_seconds(task) - output->triage_seconds - task->observed_seconds;
   task->observed_seconds += seconds;
   Observation observation = {(uint32_t)(plan - trial->round->targets),
                              plan->recipe_number,

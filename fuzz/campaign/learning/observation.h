@@ -10,7 +10,7 @@
 typedef struct {
   uint32_t target; /* Its index in the campaign. */
   uint32_t recipe; /* The index of a fixed one. The sorts of random ones follow those. */
-  double seconds;  /* Of CPU time, with what it took to look into a failure. */
+  double seconds;  /* Of CPU time, with the making of the module, and without triage. */
   bool is_control; /* It is of a seed that has passed, and was run only since its variant failed. */
   TestStatus type;
   Signature signature;

@@ -2,7 +2,7 @@
 
 #include "fuzz/campaign/learning/effort.h"
 
-enum { CANDIDATES = 16, DRAWS_FOR_A_LONG_ONE = 4 };
+enum { CANDIDATES = 24, CANDIDATES_OF_A_SORT = 6, DRAWS_FOR_A_LONG_ONE = 4 };
 
 typedef enum { RANDOM_RECIPE, LONG_RECIPE, RANDOM_SORTS } RandomSort;
 
@@ -53,9 +53,9 @@ static void draw_longest(RecipeRequest request, uint32_t draws, Random *random, 
   ARRAY_FREE(drawn);
 }
 
-static uint32_t draw_candidate(RecipeRequest request, Random *random, Text *recipe) {
+/* Returns the number, or that of a fixed recipe if no random one can be made. */
+static uint32_t draw_candidate(RecipeRequest request, uint32_t number, Random *random, Text *recipe) {
   const Target *target = request.target;
-  uint32_t number = draw_number(request, random);
   text_truncate(recipe, 0);
   if (number >= target->recipes.count) {
     const bool is_long = number - target->recipes.count == LONG_RECIPE;
@@ -70,15 +70,20 @@ static uint32_t draw_candidate(RecipeRequest request, Random *random, Text *reci
 uint32_t choose_recipe(RecipeRequest request, const Ingredients *module, Random *random,
                        Text *recipe) {
   if (!request.steering || !has_several_recipes(request.target)) {
-    return draw_candidate(request, random, recipe);
+    return draw_candidate(request, draw_number(request, random), random, recipe);
   }
   Text candidate = {0};
+  uint32_t number = 0;
   uint32_t chosen = 0;
   double best = 0;
   /* What the module sets off by itself, no recipe can help. */
   const double most = chance_to_go_ahead(request.steering, module);
   for (int i = 0; i < CANDIDATES; i++) {
-    const uint32_t number = draw_candidate(request, random, &candidate);
+    /* Else the sorts that meet more bugs would lose the share that they have earned. */
+    if (i % CANDIDATES_OF_A_SORT == 0 || number < request.target->recipes.count) {
+      number = draw_number(request, random);
+    }
+    number = draw_candidate(request, number, random, &candidate);
     Ingredients all = *module;
     add_recipe_ingredients(&all, request.target, text_string(&candidate));
     const double chance = chance_to_go_ahead(request.steering, &all) / most;

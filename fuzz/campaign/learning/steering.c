@@ -48,7 +48,7 @@ static Hazard load_hazard(const Steering *steering, const Counter *row) {
   for (Trigger *trigger = &hazard.trigger; *rest && trigger->count < LONGEST_TRIGGER;) {
     trigger->items[trigger->count++] = (Ingredient)(strtoul(rest, &rest, 10) % INGREDIENT_COUNT);
   }
-  return hazard;
+  return hazard.trigger.count ? hazard : (Hazard){0};
 }
 
 Steering steering_start(const Target *target, uint64_t fingerprint, const Ledger *ledger) {

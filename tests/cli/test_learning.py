@@ -1,0 +1,112 @@
+"""What campaigns learn: to steer round known bugs, and which choices pay."""
+
+import unittest
+
+from campaign_harness import COPY, CampaignTest, planted
+
+# In most of these variants, the planted fault strikes.
+ATOMICS = ["--corpus", "builtin:register_machine", "--seed", 1, "--steps", 30, "--validate",
+           "final", "--only", "add_atomic_rmw,add_dead_block,add_variable", "--no-minimize"]
+TINY = ["--corpus", "in.spvasm", "--seed", 1, "--only", "add_synonym,add_dead_block",
+        "--validate", "final"]
+BLIND_ROUNDS = 100
+# It logs its first flag and a sum of the module, and crashes on what `fails` accepts.
+OPTIMIZER = r"""case $1 in
+  --version) echo mock 1; exit;;
+  --help) printf 'Flags:\n  -O\n  -Os\n  --ccp\n'; exit;;
+esac
+[ -n "$5" ] || exit 1
+echo $2 $(cksum < $3) >> runs
+if %s; then echo "a.c:1: pass: Assertion \`sane' failed." >&2; kill -ABRT $$; fi
+cp $3 $5"""
+
+
+def losses(result):
+    (row,) = result["steering"]
+    return row["tried"], row["lost"]
+
+
+class Steering(CampaignTest):
+    def share_lost_later(self, folder, *flags):
+        """In a second run, which has only the folder to go by."""
+        arguments = [*ATOMICS, "--target", planted("crash-a"), *flags]
+        before = losses(self.campaign(*arguments, "--variants", 140, folder=folder))
+        result = self.campaign(*arguments, "--variants", 220, folder=folder)
+        self.assert_nothing_in(result, "ourFaults", "unconfirmed")
+        self.assertEqual(len(result["findings"]), 1)
+        self.assertEqual(losses(result)[1], result["findings"][0]["count"] - 1)
+        return (losses(result)[1] - before[1]) / (losses(result)[0] - before[0])
+
+    def test_a_known_bug_becomes_rare_and_stays_so_after_resuming(self):
+        self.assertGreater(self.share_lost_later("blind", "--no-learning"), 0.25)
+        self.assertLess(self.share_lost_later("steered"), 0.12)
+
+    def test_a_lone_usable_seed_keeps_the_campaign_going(self):
+        self.succeed("fuzz in.spvasm -o good.spv --steps 0 --seed 0")
+        target = self.script("picky", "head -c 20 $1 | cmp -s -n 8 - good.spv && "
+                                      "[ $(wc -c < $1) -lt 2000 ] || exit 1")
+        result = self.campaign(*TINY, "--corpus", "builtin:register_machine", "--corpus",
+                               "builtin:pbr_lighting", "--steps", 1, "--target", target,
+                               "--variants", 60)
+        self.assertEqual(result["variants"], 60)
+        tries = {seed["name"]: seed["sequences"] for seed in result["seeds"]}
+        self.assertLess(tries["builtin:pbr_lighting"], tries["in.spvasm"] * 0.8)
+
+
+class Stages(CampaignTest):
+    def optimizer(self, fails="false"):
+        self.script("opt", OPTIMIZER % fails)
+        return ["--target", "spirv-opt:-O,-Os,--ccp@./opt"]
+
+    def runs(self):
+        lines = self.read("runs").decode().splitlines()
+        (self.folder / "runs").unlink()
+        return lines
+
+    def test_without_learning_the_seed_settles_every_variant_and_recipe(self):
+        seen = []
+        for jobs in (1, 3):
+            result = self.campaign(*TINY, *self.optimizer(), "--steps", 10, "--no-learning",
+                                   "--variants", BLIND_ROUNDS + 30, "--jobs", jobs,
+                                   folder=f"out{jobs}")
+            seen.append(set(self.runs()))
+        self.assertEqual(seen[0], seen[1])
+        # After the first rounds, each gives five variants, for every step of which it pays once.
+        self.assertEqual(result["seeds"][0]["sequences"], BLIND_ROUNDS + 6)
+        self.assertEqual(sum(kind["steps"] for kind in result["kinds"]), (BLIND_ROUNDS + 6) * 10)
+        self.assertEqual(result["targets"][0]["variants"], BLIND_ROUNDS + 30)
+
+    def test_a_recipe_that_fails_on_the_seed_too_is_not_blamed_on_the_steps(self):
+        for seed in range(1, 5):
+            result = self.campaign(*TINY, *self.optimizer('[ $2 = --ccp ]'), "--steps", 12,
+                                   "--stage", 1, "--variants", 1, "--no-minimize", "--seed", seed,
+                                   folder=f"out{seed}")
+            self.assertEqual([(finding["recipe"], finding["steps"], finding["count"])
+                              for finding in result["findings"]], [("--ccp", 0, 1)])
+            self.assertGreater(result["variants"], 6)
+
+    def test_a_target_with_one_recipe_gets_only_the_last_stage(self):
+        result = self.campaign(*TINY, *self.optimizer(), "--target", COPY, "--steps", 5,
+                               "--variants", BLIND_ROUNDS + 20)
+        self.assertEqual({target["name"]: target["variants"] for target in result["targets"]},
+                         {"spirv-opt": BLIND_ROUNDS + 20, "cp": BLIND_ROUNDS + 4})
+
+    def test_lengths_are_chosen_only_if_none_is_given(self):
+        for flags, expected in (([], True), (["--steps", 50], False)):
+            result = self.campaign(*TINY, "--target", COPY, *flags, "--variants", BLIND_ROUNDS + 8,
+                                   folder=f"out{expected}")
+            self.assertEqual(sum(choice["tries"] for choice in result["choices"]), 8 * expected)
+
+
+class Outlook(CampaignTest):
+    def test_every_report_says_whether_to_go_on(self):
+        result = self.campaign(*TINY, "--target", COPY, "--steps", 2, "--variants", 19)
+        self.assertAlmostEqual(result["outlook"]["chanceOfNewCause"], 1 / 20)
+        self.assertEqual(result["outlook"]["secondsSinceNewCause"], result["seconds"])
+        self.assertRegex(self.succeed("report out").stdout,
+                         "Outlook: no new cause in .*; about 1 in 20 variants will show one")
+        self.assertIn("<dd>1 in 20</dd>", self.read("out/report.html").decode())
+
+
+if __name__ == "__main__":
+    unittest.main()
