@@ -79,7 +79,7 @@ static bool is_blind(const RoundPlan *plan) { return !plan->targets[0].steering;
 
 static bool changes_recipes(const Trial *trial) {
   return has_several_recipes(trial->plan->target) &&
-         (stage_count(trial->round) > 1 || !is_blind(trial->round));
+         ((trial->plan->takes_stages && stage_count(trial->round) > 1) || !is_blind(trial->round));
 }
 
 static bool is_in_round(const Trial *trial) {

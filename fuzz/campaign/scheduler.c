@@ -150,12 +150,9 @@ static void favour_a_size(const Scheduler *scheduler, RoundPlan *plan) {
 /* A run under another recipe is a new test, for which a few more steps are enough. Under the same
  * recipe it would mostly repeat the last. A seed's first round is kept short, so that a short
  * campaign reaches many. */
-static uint32_t choose_stage(const CampaignConfig *config, const RoundPlan *plan, bool is_revisit) {
-  if (config->stage) return config->stage;
-  FOR_EACH (const Target, target, config->targets) {
-    if (is_revisit && has_several_recipes(target)) return (plan->generation.steps + STAGES - 1) / STAGES;
-  }
-  return plan->generation.steps;
+static bool takes_stages(const TargetPlan *part, bool is_revisit) {
+  return (is_revisit && has_several_recipes(part->target)) ||
+         (part->steering ? stops_often(part->steering) : part->target->is_picky);
 }
 
 static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
@@ -176,7 +173,7 @@ static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
   if (is_informed && is_revisit) favour_a_seed(scheduler, &plan);
   if (is_informed && is_revisit && !config->has_fixed_length) favour_a_length(scheduler, &plan);
   if (is_informed && plan.seed.is_family && !plan.seed.program.size) favour_a_size(scheduler, &plan);
-  plan.stage = choose_stage(config, &plan, is_revisit);
+  plan.stage = config->stage ? config->stage : plan.generation.steps;
   choose_capabilities(config, &plan);
   if (plan.seed.is_family) choose_program(config, &plan);
   plan.wants_scratch_buffer = random_chance(&plan.random, SCRATCH_BUFFER_PERCENT);
@@ -184,7 +181,8 @@ static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
     TargetPlan *part = &plan.targets[i];
     part->target = &config->targets.items[i];
     part->steering = is_informed ? &scheduler->steering[i] : NULL;
-    part->takes_stages = config->stage || has_several_recipes(part->target);
+    part->takes_stages = config->stage || takes_stages(part, is_revisit);
+    if (part->takes_stages && !config->stage) plan.stage = (plan.generation.steps + STAGES - 1) / STAGES;
     part->is_impatient = hangs_too_often(scheduler, part->target);
     part->witness = scheduler->health[i].witness;
     part->needs_health_check = scheduler->health[i].rounds_without_a_pass >= SUSPICIOUS_ROUNDS;

@@ -29,6 +29,7 @@ typedef struct Adapter {
   /* As show_variables. */
   void (*show_variables)(const Target *target, Text *command);
   bool runs_shaders;
+  bool is_picky;               /* It is known to turn most variants away. */
   bool is_left_out_by_default; /* Another does its work too. */
 } Adapter;
 

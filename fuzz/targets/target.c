@@ -40,6 +40,7 @@ static bool init_built_in(Target *target, const char *text, Error *error) {
   target->adapter = adapter;
   target->is_built_in = true;
   target->runs_shaders = adapter->runs_shaders;
+  target->is_picky = adapter->is_picky;
   Text name = {0};
   text_format(&name, "%s%s", adapter->name, location ? location : "");
   target->definition = arena_string(&target->arena, name.items);

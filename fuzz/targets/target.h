@@ -26,6 +26,7 @@ typedef struct {
   MessagePatterns patterns; /* Borrowed. */
   bool is_labelled;         /* By the user. */
   bool is_built_in;
+  bool is_picky;            /* As its adapter says. */
   bool runs_shaders;        /* For certain; a command line may too. */
   Strings command;          /* The program, or all the words of a command line. */
   Strings recipes;          /* The fixed ones: those that the user named, or else the usual ones. */

@@ -183,7 +183,8 @@ class InstallTest(ProgramTest):
         self.assertEqual([name for name in names
                           if not re.match(r"spvmorph_[a-z]|LLVMFuzzer", name)], [])
         header = (self.prefix / "include" / "spvmorph.h").read_text()
-        self.assertEqual(set(re.findall(r"(spvmorph_\w+)\(", header)) - names, {"spvmorph_test"})
+        self.assertEqual(set(re.findall(r"(spvmorph_\w+)\(", header)) - names,
+                         {"spvmorph_test", "spvmorph_recipe_words"})
 
     def test_it_links_into_a_shared_library(self):
         self.run_here(COMPILER, "-shared", "-fPIC", EXAMPLES / "find_and_shrink.c", *self.flags,

@@ -41,6 +41,13 @@ class Steering(CampaignTest):
         self.assertGreater(self.share_lost_later("blind", "--no-learning"), 0.25)
         self.assertLess(self.share_lost_later("steered"), 0.12)
 
+    def test_a_target_that_fails_on_every_long_variant_gets_stages_to_learn_from(self):
+        arguments = [*ATOMICS, "--steps", 100, "--target", planted("crash-a,crash-b,invalid,reject")]
+        before = losses(self.campaign(*arguments, "--variants", BLIND_ROUNDS))
+        self.assertGreater(before[1], BLIND_ROUNDS * 0.7)
+        result = self.campaign(*arguments, "--variants", BLIND_ROUNDS + 200)
+        self.assertLess(losses(result)[1] - before[1], 80)
+
     def test_a_lone_usable_seed_keeps_the_campaign_going(self):
         self.succeed("fuzz in.spvasm -o good.spv --steps 0 --seed 0")
         target = self.script("picky", "head -c 20 $1 | cmp -s -n 8 - good.spv && "

@@ -105,6 +105,18 @@ class CorpusTest(FuzzerTest):
         (artifact,) = self.files("crash-*")
         self.assertIn("SIGABRT", signature_in(self.fuzz(artifact, fault="donated", fails=True)))
 
+    def test_a_harness_gets_recipes_of_its_words_and_an_artifact_keeps_its_own(self):
+        log = self.fuzz("corpus", "-runs=200", fault="recipe", fails=True)
+        self.assertEqual(signature_in(log), "unrolling came first")
+        (artifact,) = self.files("crash-*")
+        self.assertIn("unrolling came first", self.fuzz(artifact, fails=True))
+        self.spvmorph("replay", artifact, "-o", "again.spv")
+        self.assertIn('"--unroll"', (self.folder / "again.transformations_json").read_text())
+
+    def test_the_entropic_schedule_is_off_unless_it_is_asked_for(self):
+        self.assertNotIn("entropic power schedule", self.fuzz("-runs=0"))
+        self.assertIn("entropic power schedule", self.fuzz("-runs=0", "-entropic=1"))
+
     def test_users_max_len_holds(self):
         limit = self.files("corpus/*")[0].stat().st_size + 300
         self.assertIn(f"lim: {limit} ", self.fuzz("corpus", "-runs=50", f"-max_len={limit}"))

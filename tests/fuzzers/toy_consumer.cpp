@@ -32,6 +32,11 @@ void commit_fault(const std::string &fault, size_t size) {
   if (fault == "message") spvmorph_fail(("cannot lower %" + std::to_string(size)).c_str());
 }
 
+const char *const *spvmorph_recipe_words(void) {
+  static const char *const words[] = {"--fold", "--unroll", nullptr};
+  return strcmp(getenv("TOY_FAULT"), "recipe") == 0 ? words : nullptr;
+}
+
 void spvmorph_test(const SpvmorphVariant *variant) {
   static const char *const mixture[] = {"exception", "assertion", "abort", "segfault"};
   size_t count = 0;
@@ -39,6 +44,9 @@ void spvmorph_test(const SpvmorphVariant *variant) {
   std::string fault = count > std::stoul(getenv("TOY_WORDS")) ? getenv("TOY_FAULT") : "";
   if (fault == "mixture") fault = mixture[count % 4];
   if (fault == "donated" && std::count(words, words + count, DONORS_MARK)) abort();
+  size_t length = 0;
+  const char *const *recipe = spvmorph_recipe(variant, &length);
+  if (length && strcmp(recipe[0], "--unroll") == 0) spvmorph_fail("unrolling came first");
   commit_fault(fault, count);
   std::vector<uint32_t> output(words, words + count - (fault == "invalid"));
   for (size_t at = HEADER_WORDS; at < output.size(); at += output[at] >> 16) {

@@ -4,6 +4,8 @@
 
 #include "fuzz/engine/builtin_seeds.h"
 #include "fuzz/engine/simplify_step.h"
+#include "ir/declarations.h"
+#include "ir/encoding.h"
 #include "ir/intern.h"
 #include "tests/support/fixture.h"
 #include "transforms/core/pick.h"
@@ -171,12 +173,13 @@ static void crossover_brings_steps_with_their_dependencies(void **state) {
   for (uint32_t seed = 0; seed < 12; seed++) {
     view = cross_over(mutator, builtin("lowest_terms"), input_of(&partner), seed, ROOMY, &output);
     FOR_EACH (StepMessage *const, step, view.growth->steps) {
-      assert_non_null(step_tagged(&offered.steps, tag_of(*step)));
+      /* If none of those that were chosen applies, it is a mutation. */
+      if (!step_tagged(&offered.steps, tag_of(*step))) break;
       FOR_EACH (StepMessage *const, other, view.growth->steps)
         pairs += depends_on(*step, tag_of(*other));
     }
     view = cross_over(mutator, builtin("grid_walk"), input_of(&partner), seed, ROOMY, &output);
-    across_seeds += step_tagged(&offered.steps, tag_of(view.growth->steps.items[0])) != NULL;
+    across_seeds += view.growth->steps.count && step_tagged(&offered.steps, tag_of(view.growth->steps.items[0])) != NULL;
   }
   assert_true(pairs >= 12);
   assert_true(across_seeds >= 6);
@@ -287,6 +290,79 @@ static void a_mutant_keeps_the_options_of_its_input(void **state) {
   mutator_free(mutator);
 }
 
+static void our_own_seeds_give_way_to_programs_and_a_users_seed_stays(void **state) {
+  (void)state;
+  Mutator *mutator = mutator_create(NULL);
+  const FuzzerInput ours = builtin("lowest_terms");
+  Text theirs = {0};
+  Text output = {0};
+  Text next = {0};
+  text_append(&theirs, ours.bytes, ours.size);
+  theirs.items[HEADER_GENERATOR * sizeof(uint32_t)]++;
+  const uint64_t hash = hash_module(&read_input(mutator, input_of(&theirs)).prepared->sequence.seed);
+  uint32_t programs = 0;
+  uint32_t further = 0;
+  for (uint32_t seed = 0; seed < 30; seed++) {
+    VariantView view = mutate(mutator, input_of(&theirs), seed, ROOMY, &output);
+    assert_int_equal(hash_module(&view.prepared->sequence.seed), hash);
+    view = mutate(mutator, ours, seed, ROOMY, &output);
+    if (!view.prepared->sequence.is_synthesized) continue;
+    programs++;
+    assert_false(has_capability(&view.prepared->seed.module, SpvCapabilityInt64));
+    const uint64_t program = hash_module(&view.prepared->sequence.seed);
+    Sequence sequence = {0};
+    check_output(&output, view, &sequence);
+    sequence_free(&sequence);
+    for (uint32_t again = 100; again < 110 && !further; again++) {
+      view = mutate(mutator, input_of(&output), again, ROOMY, &next);
+      further += hash_module(&view.prepared->sequence.seed) != program;
+    }
+  }
+  assert_in_range(programs, 2, 12);
+  assert_true(further);
+  ARRAY_FREE(theirs);
+  ARRAY_FREE(output);
+  ARRAY_FREE(next);
+  mutator_free(mutator);
+}
+
+static void recipes_come_from_the_offered_words_and_travel_with_the_input(void **state) {
+  (void)state;
+  static const char *const words[] = {"--fold", "--unroll 2", NULL};
+  Mutator *mutator = mutator_create(NULL);
+  Text input = {0};
+  Text output = {0};
+  assert_int_equal(mutate(mutator, builtin("lowest_terms"), 1, ROOMY, &input).prepared->sequence.recipe.count, 0);
+  mutator_offer_words(mutator, words);
+  uint32_t lengths = 0;
+  for (uint32_t seed = 0; seed < 40; seed++) {
+    const VariantView view = mutate(mutator, input_of(&input), seed, 9000, &output);
+    assert_in_range(output.count, 1, 9000);
+    const uint32_t length = view.prepared->sequence.recipe.count;
+    Sequence sequence = {0};
+    check_output(&output, view, &sequence);
+    assert_int_equal(sequence.recipe.count, length);
+    FOR_EACH (char *const, word, sequence.recipe) {
+      assert_true(strcmp(*word, words[0]) == 0 || strcmp(*word, words[1]) == 0);
+    }
+    sequence_free(&sequence);
+    lengths |= 1U << length;
+    if (length) ARRAY_COPY(input, output);
+  }
+  assert_in_range(__builtin_popcount(lengths), 4, 32);
+  uint32_t taken = 0;
+  mutator_offer_words(mutator, NULL);
+  for (uint32_t seed = 0; seed < 10; seed++) {
+    const VariantView view = cross_over(mutator, builtin("grid_walk"), input_of(&input), seed, ROOMY, &output);
+    taken += view.prepared->sequence.recipe.count != 0;
+  }
+  assert_in_range(taken, 1, 9);
+  assert_int_equal(read_input(mutator, builtin("grid_walk")).prepared->sequence.recipe.count, 0);
+  ARRAY_FREE(input);
+  ARRAY_FREE(output);
+  mutator_free(mutator);
+}
+
 static void an_invalid_step_gives_its_reproducer_and_no_output(void **state) {
   (void)state;
   Mutator *mutator = mutator_create(NULL);
@@ -317,6 +393,8 @@ int main(void) {
       cmocka_unit_test(a_module_has_no_steps_and_other_bytes_are_no_input),
       cmocka_unit_test(code_comes_from_the_given_donors_or_else_the_builtin_seeds),
       cmocka_unit_test(a_mutant_keeps_the_options_of_its_input),
+      cmocka_unit_test(our_own_seeds_give_way_to_programs_and_a_users_seed_stays),
+      cmocka_unit_test(recipes_come_from_the_offered_words_and_travel_with_the_input),
       cmocka_unit_test(an_invalid_step_gives_its_reproducer_and_no_output),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

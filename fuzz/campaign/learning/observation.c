@@ -1,14 +1,5 @@
 #include "fuzz/campaign/learning/observation.h"
 
-#include <string.h>
-#include <xxhash.h>
-
-uint64_t obstacle_of(const Observation *observation) {
-  const char *signature = observation->signature.text;
-  if (observation->type < RESULT_UNSUPPORTED) return 0;
-  return XXH64(signature, strlen(signature), observation->type) | 1;
-}
-
 const LedgerEntry *finding_of(const Ledger *ledger, const Target *target, const Observation *observation) {
   return ledger_find(ledger, &(LedgerEntry){CATEGORY_FINDING, target->name, result_name(observation->type), observation->signature.text});
 }

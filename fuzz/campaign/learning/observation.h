@@ -9,7 +9,7 @@
 
 typedef struct {
   uint32_t target; /* Its index in the campaign. */
-  uint32_t recipe; /* The index of a fixed one. The sorts of random ones follow those. */
+  uint32_t recipe; /* The index of a fixed one, or their count for a random one. */
   double seconds;  /* Of CPU time, with the making of the module, and without triage. */
   bool is_control; /* It is of a seed that has passed, and was run only since its variant failed. */
   TestStatus type;
@@ -17,8 +17,6 @@ typedef struct {
   Ingredients ingredients; /* Of the module, its steps and the recipe. */
 } Observation;
 
-/* Tells apart what runs end in: a failure, or the lack of a feature. 0 if the run got through. */
-uint64_t obstacle_of(const Observation *observation);
 /* Null unless the run is a case of one. */
 const LedgerEntry *finding_of(const Ledger *ledger, const Target *target, const Observation *observation);
 /* A shorthand such as -O brings its passes too. */

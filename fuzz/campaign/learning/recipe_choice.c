@@ -2,15 +2,13 @@
 
 #include "fuzz/campaign/learning/effort.h"
 
-enum { CANDIDATES = 24, CANDIDATES_OF_A_SORT = 6, DRAWS_FOR_A_LONG_ONE = 4 };
+enum { CANDIDATES = 24, RANDOM_CANDIDATES = 6 };
 
-typedef enum { RANDOM_RECIPE, LONG_RECIPE, RANDOM_SORTS } RandomSort;
 
 static void name_choice(const Target *target, uint32_t number, Text *name) {
   text_truncate(name, 0);
-  const uint32_t fixed = target->recipes.count;
   text_format(name, "%s: %s", target->name,
-              number < fixed ? target->recipes.items[number] : number - fixed == LONG_RECIPE ? "long random recipes" : "random recipes");
+              number < target->recipes.count ? target->recipes.items[number] : "random recipes");
 }
 
 void credit_recipe(Ledger *ledger, const Target *target, const Observation *observation,
@@ -22,11 +20,11 @@ void credit_recipe(Ledger *ledger, const Target *target, const Observation *obse
   ARRAY_FREE(name);
 }
 
-/* Each sort of random recipe starts with as much as the fixed ones together. */
+/* Random recipes start with as much as the fixed ones together. */
 static uint32_t draw_number(RecipeRequest request, Random *random) {
   const Target *target = request.target;
   const uint32_t fixed = target->recipes.count;
-  const uint32_t count = fixed + (!target->draws_recipes ? 0 : request.ledger ? RANDOM_SORTS : LONG_RECIPE);
+  const uint32_t count = fixed + target->draws_recipes;
   Arena arena = {0};
   Text name = {0};
   Choice *choices = arena_allocate(&arena, count * sizeof *choices);
@@ -41,25 +39,12 @@ static uint32_t draw_number(RecipeRequest request, Random *random) {
   return number;
 }
 
-static void draw_longest(RecipeRequest request, uint32_t draws, Random *random, Text *longest) {
-  Text drawn = {0};
-  while (draws--) {
-    text_truncate(&drawn, 0);
-    draw_recipe(request.target, request.seed, random, &drawn);
-    if (drawn.count <= longest->count) continue;
-    text_truncate(longest, 0);
-    text_format(longest, "%s", drawn.items);
-  }
-  ARRAY_FREE(drawn);
-}
-
 /* Returns the number, or that of a fixed recipe if no random one can be made. */
 static uint32_t draw_candidate(RecipeRequest request, uint32_t number, Random *random, Text *recipe) {
   const Target *target = request.target;
   text_truncate(recipe, 0);
-  if (number >= target->recipes.count) {
-    const bool is_long = number - target->recipes.count == LONG_RECIPE;
-    draw_longest(request, is_long ? DRAWS_FOR_A_LONG_ONE : 1, random, recipe);
+  if (number == target->recipes.count) {
+    draw_recipe(target, request.seed, random, recipe);
     if (recipe->count) return number;
     number = 0;
   }
@@ -79,8 +64,8 @@ uint32_t choose_recipe(RecipeRequest request, const Ingredients *module, Random 
   /* What the module sets off by itself, no recipe can help. */
   const double most = chance_to_go_ahead(request.steering, module);
   for (int i = 0; i < CANDIDATES; i++) {
-    /* Else the sorts that meet more bugs would lose the share that they have earned. */
-    if (i % CANDIDATES_OF_A_SORT == 0 || number < request.target->recipes.count) {
+    /* Else random recipes, which meet more bugs, would lose the share that they have earned. */
+    if (i % RANDOM_CANDIDATES == 0 || number < request.target->recipes.count) {
       number = draw_number(request, random);
     }
     number = draw_candidate(request, number, random, &candidate);

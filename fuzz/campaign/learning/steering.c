@@ -2,12 +2,14 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
 
 enum {
   PASSES_KEPT = 1024,
   LOSSES_KEPT = 512,
   FEWEST_PASSES = 30,
+  RECENT_ROUNDS = 32,
   HAZARDS_OF_AN_OBSTACLE = 4, /* One message may have several causes. */
   LONGEST_RECORD = 128,       /* Older runs then count for half. */
 };
@@ -52,7 +54,7 @@ static Hazard load_hazard(const Steering *steering, const Counter *row) {
 }
 
 Steering steering_start(const Target *target, uint64_t fingerprint, const Ledger *ledger) {
-  Steering steering = {target, fingerprint};
+  Steering steering = {target, fingerprint, .stopped = target->is_picky};
   Text name = {0};
   for (;;) {
     name_row(&steering, steering.hazards.count, &name);
@@ -73,9 +75,18 @@ void steering_free(Steering *steering) {
 
 /* Learning. */
 
-static void keep_run(RecentRuns *runs, uint32_t most, const Observation *observation) {
+/* Tells apart what runs end in: a failure, or the lack of a feature. 0 if the run got through. A
+ * wrong result has its cause from the start, and that may have many signatures. */
+static uint64_t obstacle_of(const Observation *observation, const LedgerEntry *finding) {
+  if (observation->type < RESULT_UNSUPPORTED) return 0;
+  const bool has_cause = observation->type == RESULT_WRONG_RESULT && finding && *finding->cause;
+  const char *name = has_cause ? finding->cause : observation->signature.text;
+  return XXH64(name, strlen(name), observation->type) | 1;
+}
+
+static void keep_run(RecentRuns *runs, uint32_t most, const Example *run) {
   if (runs->next == runs->ring.count) ARRAY_RESIZE(runs->ring, runs->next + 1);
-  runs->ring.items[runs->next] = (Example){obstacle_of(observation), observation->ingredients};
+  runs->ring.items[runs->next] = *run;
   runs->next = (runs->next + 1) % most;
 }
 
@@ -135,9 +146,7 @@ static void forget(Steering *steering, uint64_t obstacle, Ledger *ledger) {
 }
 
 /* Replaces an obstacle's hazards by some that cover its recent cases. */
-static void explain(Steering *steering, const Observation *observation, Ledger *ledger) {
-  const uint64_t obstacle = obstacle_of(observation);
-  const LedgerEntry *finding = finding_of(ledger, steering->target, observation);
+static void explain(Steering *steering, uint64_t obstacle, const LedgerEntry *finding, Ledger *ledger) {
   Examples cases = examples_of(&steering->losses, obstacle);
   Examples passes = examples_of(&steering->passes, 0);
   bool has_forgotten = false;
@@ -159,7 +168,8 @@ static void explain(Steering *steering, const Observation *observation, Ledger *
 }
 
 void steering_learn(Steering *steering, const Observation *observation, Ledger *ledger) {
-  const uint64_t obstacle = obstacle_of(observation);
+  const LedgerEntry *finding = finding_of(ledger, steering->target, observation);
+  const uint64_t obstacle = obstacle_of(observation, finding);
   bool was_foreseen = false;
   FOR_EACH (Hazard, hazard, steering->hazards) {
     if (!applies(hazard, &observation->ingredients)) continue;
@@ -172,11 +182,14 @@ void steering_learn(Steering *steering, const Observation *observation, Ledger *
     was_foreseen |= hazard->obstacle == obstacle && hazard->lost > hazard->passed;
     store_hazard(steering, hazard, ledger);
   }
-  keep_run(obstacle ? &steering->losses : &steering->passes, obstacle ? LOSSES_KEPT : PASSES_KEPT,
-           observation);
+  keep_run(obstacle ? &steering->losses : &steering->passes, obstacle ? LOSSES_KEPT : PASSES_KEPT, &(Example){obstacle, observation->ingredients});
   if (obstacle && !was_foreseen && steering->passes.ring.count >= FEWEST_PASSES) {
-    explain(steering, observation, ledger);
+    explain(steering, obstacle, finding, ledger);
   }
+}
+
+void steering_end_round(Steering *steering, const Observation *last) {
+  steering->stopped += ((last->type >= RESULT_UNSUPPORTED) - steering->stopped) / RECENT_ROUNDS;
 }
 
 /* Steering. */

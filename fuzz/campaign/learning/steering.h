@@ -24,6 +24,7 @@ typedef struct {
   uint64_t fingerprint;
   ARRAY(Hazard) hazards;
   RecentRuns passes, losses;
+  double stopped; /* The share of its recent rounds whose last variant met an obstacle. */
 } Steering;
 
 /* It takes up the ledger's hazards, unless they are of another build of the target. */
@@ -33,6 +34,11 @@ void steering_free(Steering *steering);
 /* Keeps the ledger's hazards up to date too. */
 void steering_learn(Steering *steering, const Observation *observation, Ledger *ledger);
 
+/* For the last run of a round in which it was given a variant. */
+void steering_end_round(Steering *steering, const Observation *last);
+
+/* Whether it stops in most rounds. Only their early stages then show what it can take. */
+static inline bool stops_often(const Steering *steering) { return steering->stopped > 0.5; }
 /* How often a test case with these ingredients should go ahead. It is 1 if it sets nothing off. */
 double chance_to_go_ahead(const Steering *steering, const Ingredients *ingredients);
 /* For one round: most of the triggers that no recipe gets round. The caller frees them. */

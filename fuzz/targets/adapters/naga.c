@@ -159,4 +159,4 @@ static bool judge(Execution *execution) {
 }
 
 const Adapter naga_adapter = {
-    "naga", "", open_target, run, judge, free_runner_runs};
+    "naga", "", open_target, run, judge, free_runner_runs, .is_picky = true};
