@@ -158,8 +158,9 @@ static uint64_t running_stages(const Campaign *campaign) {
 static void start_next_task(Campaign *campaign, PoolJob *job, Worker *worker) {
   CampaignState *state = &campaign->state;
   worker->revisits = next_finding(&campaign->scheduler, &worker->entry);
-  if (!worker->revisits && (state->winding_down || is_learning_a_key(campaign) ||
-                            !plan_next_round(&campaign->scheduler, running_stages(campaign), &worker->plan))) {
+  if (!worker->revisits &&
+      (state->winding_down || is_learning_a_key(campaign) ||
+       !plan_next_round(&campaign->scheduler, running_stages(campaign), &worker->plan))) {
     return;
   }
   Error error;
@@ -194,7 +195,9 @@ static bool commit(Campaign *campaign, const Worker *worker, Error *error) {
   const Task *task = &worker->task;
   CampaignState *state = &campaign->state;
   if (worker->revisits) {
-    if (!commit_revisit(task, worker->entry, campaign->store, campaign->ledger, error)) return false;
+    if (!commit_revisit(task, worker->entry, campaign->store, campaign->ledger, error)) {
+      return false;
+    }
     mark_known(&campaign->config->known, campaign->ledger);
     return true;
   }

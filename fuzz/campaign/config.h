@@ -25,7 +25,7 @@ typedef struct {
   GenerateOptions generation; /* Its random seed is the campaign's. */
   bool prefers_stored_random_seed;
   uint32_t shard, shard_count;
-  uint32_t stage;       /* Steps; or 0 to leave that to the scheduler. */
+  uint32_t stage;        /* Steps; or 0 to leave that to the scheduler. */
   bool has_fixed_length; /* Else the steps of `generation` are only the usual number. */
   bool learns;
   Validation validation;

@@ -38,10 +38,10 @@ enum { BUSY_MILLISECONDS = 60000, MAX_SECONDS = 2000000000 };
   " PRIMARY KEY (target, seed)) WITHOUT ROWID;"                                              \
   "PRAGMA user_version = " QUOTE_VALUE(DATABASE_FORMAT) ";"
 
-static const char *const topic_names[TOPIC_COUNT] = {[TOPIC_PHASE] = "phase",
-                                                     [TOPIC_KIND] = "kind",
-                                                     [TOPIC_SEED] = "seed",
-                                                     [TOPIC_TARGET] = "target", [TOPIC_STEERING] = "steering", [TOPIC_CHOICE] = "choice", [TOPIC_HAZARD] = "hazard"};
+static const char *const topic_names[TOPIC_COUNT] = {
+    [TOPIC_PHASE] = "phase",   [TOPIC_KIND] = "kind",         [TOPIC_SEED] = "seed",
+    [TOPIC_TARGET] = "target", [TOPIC_STEERING] = "steering", [TOPIC_CHOICE] = "choice",
+    [TOPIC_HAZARD] = "hazard"};
 
 static bool in_database(const Database *database, Error *error) {
   return FAIL_IN(error, "%s/" DATABASE_NAME, database->folder);

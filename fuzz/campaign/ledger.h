@@ -91,7 +91,16 @@ bool has_files(const LedgerEntry *entry);
  *
  * `failures` counts every case of a finding. The seconds of phases and targets add up to
  * the whole. Those of seeds and choices leave out looking into failures. */
-typedef enum { TOPIC_PHASE, TOPIC_KIND, TOPIC_SEED, TOPIC_TARGET, TOPIC_STEERING, TOPIC_CHOICE, TOPIC_HAZARD, TOPIC_COUNT } CounterTopic;
+typedef enum {
+  TOPIC_PHASE,
+  TOPIC_KIND,
+  TOPIC_SEED,
+  TOPIC_TARGET,
+  TOPIC_STEERING,
+  TOPIC_CHOICE,
+  TOPIC_HAZARD,
+  TOPIC_COUNT
+} CounterTopic;
 
 typedef struct {
   CounterTopic topic;

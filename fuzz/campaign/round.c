@@ -42,7 +42,10 @@ static bool run_variant(Trial *trial, Result *result) {
   if (trial->has_baseline || !is_failure(result->type)) return true;
   const bool ignored_results = trial->setup.ignores_results;
   take_baseline(trial);
-  if (trial->is_usable && !trial->setup.ignored_rules && trial->setup.ignores_results == ignored_results) return true;
+  if (trial->is_usable && !trial->setup.ignored_rules &&
+      trial->setup.ignores_results == ignored_results) {
+    return true;
+  }
   result_free(result);
   if (trial->is_usable) *result = run_trial(trial);
   return trial->is_usable;
@@ -87,7 +90,9 @@ static bool is_in_round(const Trial *trial) {
          trial->setbacks < (changes_recipes(trial) ? MOST_SETBACKS : 1);
 }
 
-static void note_outcome(Trial *trial) { trial->setbacks = trial->is_usable ? 0 : trial->setbacks + 1; }
+static void note_outcome(Trial *trial) {
+  trial->setbacks = trial->is_usable ? 0 : trial->setbacks + 1;
+}
 
 static void renew_recipe(Round *round, uint32_t target) {
   TargetPlan *part = &round->plan->targets[target];

@@ -98,7 +98,8 @@ void draw_program(RoundPlan *plan) {
   program->has_seed = true;
   do {
     program->seed = random_bits(&plan->random) >> (64 - PROGRAM_SEED_BITS);
-  } while (plan->size && (intended_size(*program) < plan->least_size || intended_size(*program) > plan->most_size));
+  } while (plan->size && (intended_size(*program) < plan->least_size ||
+                          intended_size(*program) > plan->most_size));
 }
 
 /* A program draws its own few of the capabilities, so it is offered all that one target has. */
@@ -119,7 +120,8 @@ static Seed seed_in_turn(const Scheduler *scheduler, uint64_t turn) {
   return scheduler->config->seeds.list.items[order->items[(first + turn) % order->count]];
 }
 
-_Static_assert(ROUNDS_PER_TURN < FRUITLESS_ROUNDS_PER_SEED, "a lone usable seed must come up in time");
+_Static_assert(ROUNDS_PER_TURN < FRUITLESS_ROUNDS_PER_SEED,
+               "a lone usable seed must come up in time");
 
 static void favour_a_seed(const Scheduler *scheduler, RoundPlan *plan) {
   plan->seed = seed_in_turn(scheduler, plan->number / ROUNDS_PER_TURN);
@@ -134,12 +136,14 @@ static void favour_a_seed(const Scheduler *scheduler, RoundPlan *plan) {
 
 static void favour_a_length(const Scheduler *scheduler, RoundPlan *plan) {
   static const Choice choices[] = {{"15 steps", 0.25}, {"50 steps", 0.6}, {"150 steps", 0.15}};
-  plan->length = choices[draw_choice(scheduler->ledger, choices, LENGTH(choices), &plan->random)].name;
+  plan->length =
+      choices[draw_choice(scheduler->ledger, choices, LENGTH(choices), &plan->random)].name;
   plan->generation.steps = (uint32_t)strtoul(plan->length, NULL, 10);
 }
 
 static void favour_a_size(const Scheduler *scheduler, RoundPlan *plan) {
-  static const Choice choices[] = {{"small programs", 0.35}, {"medium programs", 0.5}, {"large programs", 0.15}};
+  static const Choice choices[] = {
+      {"small programs", 0.35}, {"medium programs", 0.5}, {"large programs", 0.15}};
   static const uint32_t bounds[] = {0, 250, 600, LARGEST_PROGRAM};
   const uint32_t index = draw_choice(scheduler->ledger, choices, LENGTH(choices), &plan->random);
   plan->size = choices[index].name;
@@ -172,7 +176,9 @@ static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
   if (is_informed) plan.steered = random_below(&plan.random, config->targets.count);
   if (is_informed && is_revisit) favour_a_seed(scheduler, &plan);
   if (is_informed && is_revisit && !config->has_fixed_length) favour_a_length(scheduler, &plan);
-  if (is_informed && plan.seed.is_family && !plan.seed.program.size) favour_a_size(scheduler, &plan);
+  if (is_informed && plan.seed.is_family && !plan.seed.program.size) {
+    favour_a_size(scheduler, &plan);
+  }
   plan.stage = config->stage ? config->stage : plan.generation.steps;
   choose_capabilities(config, &plan);
   if (plan.seed.is_family) choose_program(config, &plan);
@@ -182,7 +188,9 @@ static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
     part->target = &config->targets.items[i];
     part->steering = is_informed ? &scheduler->steering[i] : NULL;
     part->takes_stages = config->stage || takes_stages(part, is_revisit);
-    if (part->takes_stages && !config->stage) plan.stage = (plan.generation.steps + STAGES - 1) / STAGES;
+    if (part->takes_stages && !config->stage) {
+      plan.stage = (plan.generation.steps + STAGES - 1) / STAGES;
+    }
     part->is_impatient = hangs_too_often(scheduler, part->target);
     part->witness = scheduler->health[i].witness;
     part->needs_health_check = scheduler->health[i].rounds_without_a_pass >= SUSPICIOUS_ROUNDS;

@@ -14,9 +14,9 @@ typedef struct {
   const Steering *steering; /* Null in a blind round. */
   Text recipe;              /* The round chooses it, perhaps anew for each stage. */
   uint32_t recipe_number;   /* As in an Observation. */
-  bool takes_stages; /* Else it gets only a round's last variant. */
-  bool is_impatient; /* A known hang costs too much, so it gets less time than the limit. */
-  Seed witness;      /* One that it has passed; or else without a path. */
+  bool takes_stages;        /* Else it gets only a round's last variant. */
+  bool is_impatient;        /* A known hang costs too much, so it gets less time than the limit. */
+  Seed witness;             /* One that it has passed; or else without a path. */
   bool needs_health_check;
 } TargetPlan;
 
@@ -30,11 +30,11 @@ typedef struct {
   bool wants_scratch_buffer;
   Strings capabilities; /* That steps may add. The names are borrowed. */
   GenerateOptions generation;
-  uint32_t stage; /* The steps from one of its variants to the next. */
+  uint32_t stage;                  /* The steps from one of its variants to the next. */
   TargetPlan targets[MAX_TARGETS]; /* In the order of the campaign's. */
-  const char *length, *size; /* The names of those choices, if they were made. */
-  uint32_t least_size, most_size; /* Of a program, if its size was chosen. */
-  uint32_t steered;   /* The target whose known bugs the program and the steps go round. */
+  const char *length, *size;       /* The names of those choices, if they were made. */
+  uint32_t least_size, most_size;  /* Of a program, if its size was chosen. */
+  uint32_t steered; /* The target whose known bugs the program and the steps go round. */
   Limits limits;
   bool reduces_all_wrong_results; /* Else those that may be known are listed as unconfirmed. */
   Random random;                  /* For what is drawn once the seed is there. */
@@ -76,7 +76,8 @@ static inline uint32_t stage_count(const RoundPlan *plan) {
   return (plan->generation.steps + plan->stage - 1) / plan->stage;
 }
 
-/* False if running rounds, with so many stages in all, may make all the variants that are wanted. */
+/* False if running rounds, with so many stages in all, may make all the variants that are wanted.
+ */
 bool plan_next_round(Scheduler *scheduler, uint64_t running_stages, RoundPlan *plan);
 /* For a round that the ledger now counts. Any other is planned again by the next run. */
 void finish_round(Scheduler *scheduler, const RoundPlan *plan, const TaskOutput *output);

@@ -48,8 +48,8 @@ typedef struct {
   uint64_t variants;
   KindCounts kinds;
   double seconds[ACTIVITY_COUNT];
-  /* The part of all its CPU time that went to looking into failures. That is no fault of the choices
-   * which led to them, and one long reduction would outweigh a thousand runs. */
+  /* The part of all its CPU time that went to looking into failures. That is no fault of the
+   * choices which led to them, and one long reduction would outweigh a thousand runs. */
   double triage_seconds;
   TargetTally targets[MAX_TARGETS];
   SynthesisOptions program; /* Of a round on a family: the one that it has settled on. */
@@ -81,7 +81,9 @@ typedef struct {
  * of child processes is that target's. */
 void task_start_activity(Task *task, Activity activity, const Target *target);
 /* Its CPU time until the current activity started. */
-static inline double task_seconds(const Task *task) { return task->own_seconds + task->child_seconds; }
+static inline double task_seconds(const Task *task) {
+  return task->own_seconds + task->child_seconds;
+}
 /* Always false. */
 bool task_fail(Task *task, const Error *error);
 

@@ -15,11 +15,11 @@ typedef struct {
   TestSetup setup;      /* Its time limit may be shorter than the round's. */
   const Seed *witness;  /* As check_health takes it. */
   bool has_baseline;    /* Under the present recipe. */
-  bool is_usable;       /* Until the recipe's first failure, which later stages would only repeat. */
+  bool is_usable; /* Until the recipe's first failure, which later stages would only repeat. */
   /* Under another recipe, a wrong result would mostly come again, and be reduced again. */
   bool has_met_wrong_result;
-  bool is_control;      /* The seed is run only to tell whether a failure is the variant's. */
-  uint32_t setbacks;    /* Recipes in a row that have ended so. */
+  bool is_control;   /* The seed is run only to tell whether a failure is the variant's. */
+  uint32_t setbacks; /* Recipes in a row that have ended so. */
 } Trial;
 
 static inline TargetTally *tally_of(const Trial *trial) {

@@ -10,10 +10,10 @@ typedef struct {
   uint64_t random_seed;
   uint32_t steps;
   bool excluded[KIND_COUNT];
-  bool all_kinds;      /* Enables all the others, not a random subset. */
-  double seconds;      /* 0 for no limit. */
-  uint32_t max_growth; /* No step starts once this many instructions were added; 0 for no limit. */
-  Triggers avoided; /* A step that completes one is taken back. They are borrowed. */
+  bool all_kinds;       /* Enables all the others, not a random subset. */
+  double seconds;       /* 0 for no limit. */
+  uint32_t max_growth;  /* No step starts once this many instructions were added; 0 for no limit. */
+  Triggers avoided;     /* A step that completes one is taken back. They are borrowed. */
   const Donors *donors; /* Null for the built-in seeds. */
 } GenerateOptions;
 

@@ -6,7 +6,11 @@
 #include "ir/cfg.h"
 
 /* The core opcodes come first, and have numbers of their own. The words of recipes come last. */
-enum { CORE_OPCODES = 512, RECIPE_WORDS = 2048, FIRST_RECIPE_WORD = INGREDIENT_COUNT - RECIPE_WORDS };
+enum {
+  CORE_OPCODES = 512,
+  RECIPE_WORDS = 2048,
+  FIRST_RECIPE_WORD = INGREDIENT_COUNT - RECIPE_WORDS
+};
 
 enum { POSITIONS_TOLD_APART = 3, MOST_OPERANDS_COUNTED = 6 };
 

@@ -2,8 +2,8 @@
  *
  * An input is a sequence in its binary encoding, or a binary module, which stands for a sequence
  * with no steps. What comes out is always a sequence whose every step applies, and whose variant
- * the validator has accepted. It depends on the arguments, the donors and the words alone, never on what the
- * mutator has cached. Nothing here prints, starts a process or touches a file. */
+ * the validator has accepted. It depends on the arguments, the donors and the words alone, never on
+ * what the mutator has cached. Nothing here prints, starts a process or touches a file. */
 #ifndef SPVMORPH_FUZZ_ENGINE_MUTATOR_H
 #define SPVMORPH_FUZZ_ENGINE_MUTATOR_H
 

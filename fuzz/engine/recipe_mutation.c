@@ -22,7 +22,7 @@ static void insert_word(Strings *recipe, Vocabulary vocabulary, Random *random, 
 void mutate_recipe(Strings *recipe, Vocabulary vocabulary, Random *random, Arena *arena) {
   typedef enum { START_ANEW, INSERT, REPLACE, DELETE, MOVE_COUNT } Move;
   const Move move = !vocabulary.count || recipe->count >= LONGEST_RECIPE ? DELETE
-                    : !recipe->count ? START_ANEW
+                    : !recipe->count                                     ? START_ANEW
                                      : (Move)random_below(random, MOVE_COUNT);
   if (move == START_ANEW) recipe->count = 0;
   if (move == REPLACE || move == DELETE) delete_word(recipe, random);

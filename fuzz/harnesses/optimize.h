@@ -7,8 +7,9 @@
 #include <vector>
 
 /* The module must be valid, since it is not checked. `errors` gets a line for each error. */
-inline bool optimize(spv_target_env environment, const std::vector<std::string> &flags, const uint32_t *words,
-                     size_t word_count, std::vector<uint32_t> *output, std::string *errors) {
+inline bool optimize(spv_target_env environment, const std::vector<std::string> &flags,
+                     const uint32_t *words, size_t word_count, std::vector<uint32_t> *output,
+                     std::string *errors) {
   spvtools::Optimizer optimizer(environment);
   optimizer.SetMessageConsumer(
       [errors](spv_message_level_t level, const char *, const spv_position_t &, const char *text) {

@@ -119,9 +119,10 @@ json_t *report_json(const Ledger *ledger) {
   }
   json_object_set_new(report, "causes", causes_json(ledger));
   const Outlook outlook = outlook_of(ledger);
-  json_object_set_new(report, "outlook",
-                      json_pack("{so sf}", "secondsSinceNewCause", json_seconds(outlook.dry_seconds),
-                                "chanceOfNewCause", outlook.chance));
+  json_object_set_new(
+      report, "outlook",
+      json_pack("{so sf}", "secondsSinceNewCause", json_seconds(outlook.dry_seconds),
+                "chanceOfNewCause", outlook.chance));
   for (CounterTopic topic = 0; topic < TOPIC_COUNT; topic++) {
     if (!topic_columns(topic)->list) continue;
     json_t *list = json_array();

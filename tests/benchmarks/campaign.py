@@ -15,13 +15,12 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "cli"))
-from campaigns import follow_readme, identities, kill_repeatedly, report  # noqa: E402
+from campaigns import (  # noqa: E402
+    cpu_seconds, follow_readme, identities, kill_repeatedly, report, run_for_cpu)
 
 REAL_TARGETS = ["--target", "spirv-opt", "--target", "spirv-cross"]
 PEER_TARGETS = ["--target", "spirv-opt:-O", "--target", "spirv-cross:glsl", "--target", "vulkan"]
 COPY = ["--target", "cp {in} {out}"]
-# Steps in all, and steps between tests.
-SHAPES = [(50, 50), (100, 100), (200, 200), (400, 400), (200, 50), (200, 100), (400, 100)]
 
 
 class Bench:
@@ -42,18 +41,8 @@ class Bench:
         return report(self.program, folder)
 
     def run_for_cpu(self, seconds, *arguments, folder=None):
-        """Resumes until that much CPU time is spent, so that other load does not matter."""
-        folder, spent = folder or self.folder(), 0.0
-        while spent < seconds - 0.5:
-            subprocess.run(self.command(folder, *arguments, "--time", seconds - spent, "--jobs", 1,
-                                        "--no-minimize"), check=True)
-            result = report(self.program, folder)
-            spent = cpu_seconds(result)
-        return result
-
-
-def cpu_seconds(result):
-    return sum(row["seconds"] for row in result["phases"] + result["targets"])
+        return run_for_cpu(self.program, Path(folder or self.folder()), seconds,
+                           [*map(str, arguments), "--no-minimize"])
 
 
 def print_yield(label, results):
@@ -120,29 +109,15 @@ def coverage(bench):
     return not result["ourFaults"]
 
 
-def tuning(bench):
-    return compare_yields(bench, [(shape, ["--steps", shape.split("/")[0], "--stage",
-                                           shape.split("/")[1]]) for shape in bench.options.shapes])
-
-
 def validation(bench):
     return compare_yields(bench, [(when, ["--validate", when]) for when in ("step", "final")])
-
-
-def share(bench):
-    """How much of a campaign's CPU time is the target's."""
-    result = bench.run_for_cpu(120, "--target", "spirv-opt", "--validate", "final", "--seed", 1)
-    total = cpu_seconds(result)
-    for row in result["targets"] + result["phases"]:
-        print(f"{row['name']}: {row['seconds'] / total:.1%}")
-    return result["targets"][0]["seconds"] >= 0.7 * total
 
 
 def scaling(bench):
     """The same rounds are played with one job and with two, in turns. Needs an idle machine."""
     def seconds(jobs):
-        return bench.run(*REAL_TARGETS, "--seed", 1, "--variants", 360, "--no-minimize", "--jobs",
-                         jobs)["seconds"]
+        return bench.run(*REAL_TARGETS, "--seed", 1, "--variants", 360, "--no-minimize",
+                         "--no-learning", "--jobs", jobs)["seconds"]
 
     ratios = [seconds(1) / seconds(2) for _ in range(bench.options.runs)]
     print("variants a second, two jobs against one:", *(f"{ratio:.2f}" for ratio in ratios))
@@ -232,16 +207,14 @@ def readmes(bench):
 
 
 def main():
-    parts = {part.__name__: part for part in (peer, driver, coverage, tuning, validation, share,
-                                              scaling, memory, copy, kills, readmes)}
+    parts = {part.__name__: part for part in (peer, driver, coverage, validation, scaling,
+                                              memory, copy, kills, readmes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--runs", type=int, default=2, help="for each row or ratio")
     parser.add_argument("--first", type=int, default=0, help="the --seed of a row's first run")
-    parser.add_argument("--minutes", type=int, default=30, help="of `memory`")
-    parser.add_argument("--shapes", nargs="+", metavar="STEPS/STAGE", help="for `tuning`",
-                        default=[f"{steps}/{stage}" for steps, stage in SHAPES])
+    parser.add_argument("--minutes", type=int, default=120, help="of `memory`")
     parser.add_argument("--target", default="vulkan", help="for `coverage`")
     parser.add_argument("--folder", help="for `peer`, `driver`, `coverage`, `memory` or `readmes`")
     options = parser.parse_args()

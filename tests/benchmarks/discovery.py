@@ -7,11 +7,15 @@ import os
 import re
 import statistics
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "tests" / "cli"))
+from campaigns import cpu_seconds, run_for_cpu  # noqa: E402
+
 WAYS = ("learning", "blind", "release")
 MAKING = ("preparing seeds", "generating and validating")
 FRACTIONS = (0.25, 0.5, 1)
@@ -31,25 +35,6 @@ def build_release(commit, folder):
                       ["--build", folder / "build", "-j", str(os.cpu_count()), "-t", "spvmorph"]):
         subprocess.run(["cmake", *arguments], check=True, stdout=subprocess.DEVNULL)
     return folder / "build" / "spvmorph"
-
-
-def report(program, folder):
-    return json.loads(subprocess.check_output([program, "report", folder, "--json"]))
-
-
-def cpu_seconds(result):
-    return sum(row["seconds"] for row in result["phases"] + result["targets"])
-
-
-def run_for_cpu(program, folder, seconds, arguments):
-    """Resumes until that much CPU time is spent, so that other load does not matter."""
-    result = report(program, folder) if folder.exists() else None
-    while not result or cpu_seconds(result) < 0.99 * seconds:
-        left = seconds - (cpu_seconds(result) if result else 0)
-        subprocess.run([program, "campaign", folder, "--quiet", "--jobs", "1", "--time", str(left),
-                        *arguments], check=True)
-        result = report(program, folder)
-    return result
 
 
 def cause_today(program, target, entry, scratch):

@@ -21,6 +21,21 @@ def report(program, *folders):
             stdout=subprocess.PIPE, check=True).stdout)
 
 
+def cpu_seconds(result):
+    return sum(row["seconds"] for row in result["phases"] + result["targets"])
+
+
+def run_for_cpu(program, folder, seconds, arguments):
+    """Resumes until that much CPU time is spent, so that other load does not matter."""
+    result = report(program, folder) if (folder / "campaign.sqlite").exists() else None
+    while not result or cpu_seconds(result) < 0.99 * seconds:
+        left = seconds - (cpu_seconds(result) if result else 0)
+        subprocess.run([program, "campaign", folder, "--quiet", "--jobs", "1", "--time", str(left),
+                        *arguments], check=True)
+        result = report(program, folder)
+    return result
+
+
 def identities(entries):
     return {(entry["target"], entry["type"], entry["signature"]) for entry in entries}
 

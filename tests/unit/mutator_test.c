@@ -179,7 +179,8 @@ static void crossover_brings_steps_with_their_dependencies(void **state) {
         pairs += depends_on(*step, tag_of(*other));
     }
     view = cross_over(mutator, builtin("grid_walk"), input_of(&partner), seed, ROOMY, &output);
-    across_seeds += view.growth->steps.count && step_tagged(&offered.steps, tag_of(view.growth->steps.items[0])) != NULL;
+    across_seeds += view.growth->steps.count &&
+                    step_tagged(&offered.steps, tag_of(view.growth->steps.items[0])) != NULL;
   }
   assert_true(pairs >= 12);
   assert_true(across_seeds >= 6);
@@ -299,7 +300,8 @@ static void our_own_seeds_give_way_to_programs_and_a_users_seed_stays(void **sta
   Text next = {0};
   text_append(&theirs, ours.bytes, ours.size);
   theirs.items[HEADER_GENERATOR * sizeof(uint32_t)]++;
-  const uint64_t hash = hash_module(&read_input(mutator, input_of(&theirs)).prepared->sequence.seed);
+  const uint64_t hash =
+      hash_module(&read_input(mutator, input_of(&theirs)).prepared->sequence.seed);
   uint32_t programs = 0;
   uint32_t further = 0;
   for (uint32_t seed = 0; seed < 30; seed++) {
@@ -332,7 +334,9 @@ static void recipes_come_from_the_offered_words_and_travel_with_the_input(void *
   Mutator *mutator = mutator_create(NULL);
   Text input = {0};
   Text output = {0};
-  assert_int_equal(mutate(mutator, builtin("lowest_terms"), 1, ROOMY, &input).prepared->sequence.recipe.count, 0);
+  assert_int_equal(
+      mutate(mutator, builtin("lowest_terms"), 1, ROOMY, &input).prepared->sequence.recipe.count,
+      0);
   mutator_offer_words(mutator, words);
   uint32_t lengths = 0;
   for (uint32_t seed = 0; seed < 40; seed++) {
@@ -353,7 +357,8 @@ static void recipes_come_from_the_offered_words_and_travel_with_the_input(void *
   uint32_t taken = 0;
   mutator_offer_words(mutator, NULL);
   for (uint32_t seed = 0; seed < 10; seed++) {
-    const VariantView view = cross_over(mutator, builtin("grid_walk"), input_of(&input), seed, ROOMY, &output);
+    const VariantView view =
+        cross_over(mutator, builtin("grid_walk"), input_of(&input), seed, ROOMY, &output);
     taken += view.prepared->sequence.recipe.count != 0;
   }
   assert_in_range(taken, 1, 9);

@@ -101,8 +101,8 @@ SpvmorphVerdict spvmorph_compare(const SpvmorphVariant *variant, const uint32_t 
 
 /* You write this. libFuzzer calls it with each variant, which lives until it returns. */
 void spvmorph_test(const SpvmorphVariant *variant);
-/* You may write this too. The mutator then gives variants recipes that are made of these words, such
- * as passes or options. The list ends with null, and lives for ever. */
+/* You may write this too. The mutator then gives variants recipes that are made of these words,
+ * such as passes or options. The list ends with null, and lives for ever. */
 const char *const *spvmorph_recipe_words(void);
 /* Fails as spvmorph_fail does if spvmorph_compare finds the output invalid or different. */
 void spvmorph_check(const SpvmorphVariant *variant, const uint32_t *output, size_t word_count);

@@ -18,7 +18,8 @@ int __lsan_is_turned_off(void);
 __attribute__((used, section("__libfuzzer_extra_counters"))) static volatile uint64_t was_called;
 
 int LLVMFuzzerInitialize(int *count, char ***arguments) {
-  spvmorph_libfuzzer_initialize(count, arguments, spvmorph_recipe_words ? spvmorph_recipe_words() : NULL);
+  spvmorph_libfuzzer_initialize(count, arguments,
+                                spvmorph_recipe_words ? spvmorph_recipe_words() : NULL);
   return 0;
 }
 

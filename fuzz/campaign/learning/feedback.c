@@ -7,12 +7,14 @@
 static const LedgerEntry *finding_made_by(const Scheduler *scheduler, const TaskOutput *output,
                                           const Observation *run, uint32_t earlier_entries) {
   for (const Observation *other = output->observations; other < run; other++) {
-    if (other->target == run->target && other->type == run->type && strcmp(other->signature.text, run->signature.text) == 0) {
- return NULL;
-}
+    if (other->target == run->target && other->type == run->type &&
+        strcmp(other->signature.text, run->signature.text) == 0) {
+      return NULL;
+    }
   }
   const Ledger *ledger = scheduler->ledger;
-  const LedgerEntry *finding = finding_of(ledger, &scheduler->config->targets.items[run->target], run);
+  const LedgerEntry *finding =
+      finding_of(ledger, &scheduler->config->targets.items[run->target], run);
   const bool is_new = finding && finding >= ledger->entries.items + earlier_entries &&
                       finding->novelty == NOVELTY_NEW;
   return is_new ? finding : NULL;
@@ -20,7 +22,8 @@ static const LedgerEntry *finding_made_by(const Scheduler *scheduler, const Task
 
 /* A wrong result comes with its cause, and one cause may have many signatures. */
 static bool has_new_cause(const Ledger *ledger, const LedgerEntry *finding) {
-  for (const LedgerEntry *other = ledger->entries.items; *finding->cause && other < finding; other++) {
+  for (const LedgerEntry *other = ledger->entries.items; *finding->cause && other < finding;
+       other++) {
     if (strcmp(other->cause, finding->cause) == 0) return false;
   }
   return true;
@@ -48,7 +51,9 @@ void learn_from_round(Scheduler *scheduler, const RoundPlan *plan, const TaskOut
     if (config->learns) steering_learn(&scheduler->steering[run->target], run, ledger);
   }
   for (uint32_t i = 0; i < config->targets.count; i++) {
-    if (last[i] && output->targets[i].variants) steering_end_round(&scheduler->steering[i], last[i]);
+    if (last[i] && output->targets[i].variants) {
+      steering_end_round(&scheduler->steering[i], last[i]);
+    }
   }
   if (plan->length && output->variants) credit_choice(ledger, plan->length, seconds, new_causes);
   if (plan->size) credit_choice(ledger, plan->size, seconds, new_causes);

@@ -26,7 +26,8 @@ static uint32_t *count_examples(const Examples *examples, const Ingredients *can
   uint32_t *counts = allocate(INGREDIENT_COUNT, sizeof *counts);
   FOR_EACH (const Ingredients *const, example, *examples) {
     for (uint32_t word = 0; word < INGREDIENT_WORDS; word++) {
-      for (uint64_t bits = (*example)->bits[word] & candidates->bits[word]; bits; bits &= bits - 1) {
+      for (uint64_t bits = (*example)->bits[word] & candidates->bits[word]; bits;
+           bits &= bits - 1) {
         counts[word * 64 + (uint32_t)__builtin_ctzll(bits)]++;
       }
     }
@@ -41,8 +42,9 @@ static bool add_best_ingredient(Trigger *trigger, const Examples *cases, const E
   const double before = precision(cases->count, passes->count);
   double best = least_gain;
   for (uint32_t each = 0; each < INGREDIENT_COUNT; each++) {
-    const double gain =
-        lost[each] < FEWEST_CASES ? 0 : lost[each] * log(precision(lost[each], passed[each]) / before);
+    const double gain = lost[each] < FEWEST_CASES
+                            ? 0
+                            : lost[each] * log(precision(lost[each], passed[each]) / before);
     if (gain <= best) continue;
     best = gain;
     trigger->items[trigger->count] = (Ingredient)each;

@@ -18,7 +18,8 @@ typedef struct {
 } Observation;
 
 /* Null unless the run is a case of one. */
-const LedgerEntry *finding_of(const Ledger *ledger, const Target *target, const Observation *observation);
+const LedgerEntry *finding_of(const Ledger *ledger, const Target *target,
+                              const Observation *observation);
 /* A shorthand such as -O brings its passes too. */
 void add_recipe_ingredients(Ingredients *set, const Target *target, const char *recipe);
 

@@ -4,7 +4,6 @@
 
 enum { CANDIDATES = 24, RANDOM_CANDIDATES = 6 };
 
-
 static void name_choice(const Target *target, uint32_t number, Text *name) {
   text_truncate(name, 0);
   text_format(name, "%s: %s", target->name,
@@ -32,15 +31,16 @@ static uint32_t draw_number(RecipeRequest request, Random *random) {
     name_choice(target, i, &name);
     choices[i] = (Choice){arena_string(&arena, name.items), i < fixed ? 1 : fixed};
   }
-  const uint32_t number = draw_choice(request.ledger ? request.ledger : &(Ledger){0}, choices,
-                                      count, random);
+  const uint32_t number =
+      draw_choice(request.ledger ? request.ledger : &(Ledger){0}, choices, count, random);
   ARRAY_FREE(name);
   arena_free(&arena);
   return number;
 }
 
 /* Returns the number, or that of a fixed recipe if no random one can be made. */
-static uint32_t draw_candidate(RecipeRequest request, uint32_t number, Random *random, Text *recipe) {
+static uint32_t draw_candidate(RecipeRequest request, uint32_t number, Random *random,
+                               Text *recipe) {
   const Target *target = request.target;
   text_truncate(recipe, 0);
   if (number == target->recipes.count) {

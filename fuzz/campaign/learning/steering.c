@@ -120,7 +120,8 @@ static Trigger known_needs(const Steering *steering, const LedgerEntry *finding,
   if (!finding) return needs;
   const Ingredient pass = recipe_ingredient(finding->pass);
   const Ingredient kind = kind_ingredient(finding->kinds);
-  if (*finding->pass && has_several_recipes(steering->target) && has_ingredient(ingredients, pass)) {
+  if (*finding->pass && has_several_recipes(steering->target) &&
+      has_ingredient(ingredients, pass)) {
     needs.items[needs.count++] = pass;
   }
   if (finding->minimized && finding->steps == 1 && has_ingredient(ingredients, kind)) {
@@ -146,7 +147,8 @@ static void forget(Steering *steering, uint64_t obstacle, Ledger *ledger) {
 }
 
 /* Replaces an obstacle's hazards by some that cover its recent cases. */
-static void explain(Steering *steering, uint64_t obstacle, const LedgerEntry *finding, Ledger *ledger) {
+static void explain(Steering *steering, uint64_t obstacle, const LedgerEntry *finding,
+                    Ledger *ledger) {
   Examples cases = examples_of(&steering->losses, obstacle);
   Examples passes = examples_of(&steering->passes, 0);
   bool has_forgotten = false;
@@ -182,7 +184,8 @@ void steering_learn(Steering *steering, const Observation *observation, Ledger *
     was_foreseen |= hazard->obstacle == obstacle && hazard->lost > hazard->passed;
     store_hazard(steering, hazard, ledger);
   }
-  keep_run(obstacle ? &steering->losses : &steering->passes, obstacle ? LOSSES_KEPT : PASSES_KEPT, &(Example){obstacle, observation->ingredients});
+  keep_run(obstacle ? &steering->losses : &steering->passes, obstacle ? LOSSES_KEPT : PASSES_KEPT,
+           &(Example){obstacle, observation->ingredients});
   if (obstacle && !was_foreseen && steering->passes.ring.count >= FEWEST_PASSES) {
     explain(steering, obstacle, finding, ledger);
   }

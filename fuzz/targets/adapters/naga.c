@@ -158,5 +158,5 @@ static bool judge(Execution *execution) {
   return true;
 }
 
-const Adapter naga_adapter = {
-    "naga", "", open_target, run, judge, free_runner_runs, .is_picky = true};
+const Adapter naga_adapter = {"naga",          "", open_target, run, judge, free_runner_runs,
+                              .is_picky = true};

@@ -41,10 +41,12 @@ static std::vector<std::string> read_seeds(const char *folder) {
   return seeds;
 }
 
-static size_t walk(const std::string &seed, uint8_t *output, size_t max_size, unsigned random_seed) {
+static size_t walk(const std::string &seed, uint8_t *output, size_t max_size,
+                   unsigned random_seed) {
   static std::vector<uint8_t> last;
   if (last.empty() || (random_seed >> 16) % MEAN_WALK == 0) last.assign(seed.begin(), seed.end());
-  const size_t size = real_mutate(last.data(), last.size(), nullptr, 0, output, max_size, random_seed);
+  const size_t size =
+      real_mutate(last.data(), last.size(), nullptr, 0, output, max_size, random_seed);
   last.assign(output, output + size);
   return size;
 }
