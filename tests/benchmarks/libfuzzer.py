@@ -1,6 +1,6 @@
-"""Compares ways of feeding an instrumented spirv-opt, from the same seeds and for the same CPU time:
-spvmorph's mutator, libFuzzer's byte mutations, fresh variants, and the mutator's own moves in a
-walk that ignores coverage."""
+"""Compares ways of feeding an instrumented spirv-opt, from the same seeds and for the same CPU
+time: spvmorph's mutator, libFuzzer's byte mutations, fresh variants, and the mutator's own moves in
+a walk that ignores coverage."""
 
 import argparse
 import os

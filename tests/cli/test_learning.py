@@ -42,7 +42,8 @@ class Steering(CampaignTest):
         self.assertLess(self.share_lost_later("steered"), 0.12)
 
     def test_a_target_that_fails_on_every_long_variant_gets_stages_to_learn_from(self):
-        arguments = [*ATOMICS, "--steps", 100, "--target", planted("crash-a,crash-b,invalid,reject")]
+        arguments = [*ATOMICS, "--steps", 100, "--target",
+                     planted("crash-a,crash-b,invalid,reject")]
         before = losses(self.campaign(*arguments, "--variants", BLIND_ROUNDS))
         self.assertGreater(before[1], BLIND_ROUNDS * 0.7)
         result = self.campaign(*arguments, "--variants", BLIND_ROUNDS + 200)

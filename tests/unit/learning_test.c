@@ -140,9 +140,8 @@ static Tally offer_cases(World *world, Bug *bug, uint32_t count) {
   Tally tally = {0};
   while (count--) {
     Observation run = {.signature = {"SIGSEGV"}};
-    for (Ingredient each = 0; each <= OTHER;
-         each = each == NOISE ? FIRST : (Ingredient)(each + 1)) {
-      if (random_chance(&world->random, 40)) add_ingredient(&run.ingredients, each);
+    for (uint32_t each = 0; each <= OTHER; each = each == NOISE ? FIRST : each + 1) {
+      if (random_chance(&world->random, 40)) add_ingredient(&run.ingredients, (Ingredient)each);
     }
     if (random_fraction(&world->random) >= chance_to_go_ahead(&world->steering, &run.ingredients)) {
       continue;
