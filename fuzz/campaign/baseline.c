@@ -100,12 +100,14 @@ static void remember(const Trial *trial, SeedResult result) {
 
 /* `earlier` is null the first time. One failure never settles that the seed is of no use, and a
  * refusal costs too little to be settled at all. */
-static SeedResult test_seed(const Trial *trial, const SeedResult *earlier) {
+static SeedResult test_seed(Trial *trial, const SeedResult *earlier) {
   SeedResult summary = {0};
   Filing filing = FILED_AS_TRANSIENT;
   for (int tries = 0; tries < SEED_TRIES && filing == FILED_AS_TRANSIENT; tries++) {
     Result result = run_trial(trial);
     summary = summarize(&result);
+    trial->seed_type = result.type;
+    trial->seed_signature = result.signature;
     if (earlier && earlier->type == summary.type) {
       summary.is_settled |= summary.type != RESULT_REJECTED && summary.type != RESULT_UNSUPPORTED;
       filing = FILED_AS_IT_IS;
@@ -165,6 +167,8 @@ void take_baseline(Trial *trial) {
   const bool is_known = task_recall(trial->task, key_of(trial), &earlier.bits);
   adopt(trial, earlier.is_settled ? earlier : test_seed(&bare, is_known ? &earlier : NULL));
   trial->has_baseline = true;
+  trial->seed_type = bare.seed_type;
+  trial->seed_signature = bare.seed_signature;
   trial->has_met_wrong_result |= !earlier.is_settled && trial->setup.ignores_results;
   if (!trial->is_usable) return;
   const bool is_first = trial->witness != &trial->round->seed;

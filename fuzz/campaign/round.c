@@ -4,13 +4,14 @@
 
 #include "fuzz/campaign/baseline.h"
 #include "fuzz/campaign/control.h"
+#include "fuzz/campaign/learning/program_choice.h"
 #include "fuzz/campaign/learning/recipe_choice.h"
 #include "fuzz/campaign/record.h"
-#include "fuzz/campaign/triage.h"
+#include "fuzz/campaign/test_variant.h"
 #include "fuzz/oracle/user_inputs.h"
 
 /* So many recipes in a row that fail suggest a bug that no recipe gets round. */
-enum { MOST_SETBACKS = 3, PROGRAM_CANDIDATES = 12 };
+enum { MOST_SETBACKS = 3 };
 
 typedef struct {
   Task *task;
@@ -21,60 +22,6 @@ typedef struct {
   Ingredients ingredients; /* Of the variant so far, unless the round is blind. */
   Trial trials[MAX_TARGETS];
 } Round;
-
-static const char *why_not_compared(const Trial *trial, const Result *result) {
-  static const char *const causes[] = {
-      [SEED_UNKNOWN] = "the interpreter reaches no verdict on the seed",
-      [SEED_ORDER_DEPENDENT] = "the seed's results depend on the order of invocations",
-      [SEED_UNDEFINED] = "the seed has undefined behaviour"};
-  if (!gives_results(trial->plan->target)) return "the target gives nothing back to compare";
-  if (trial->setup.expectation->status) return causes[trial->setup.expectation->status];
-  if (trial->setup.ignores_results) return WRONG_ON_SEED;
-  if (result->type == RESULT_NOT_COMPARED) return result->signature.text;
-  return is_failure(result->type) ? "the target failed before it gave results"
-                                  : "the recipes that came up give nothing back to compare";
-}
-
-/* Under a recipe that is new to the round, the seed is run only if the variant fails. False if the
- * seed then turns out to be of no use with it. */
-static bool run_variant(Trial *trial, Result *result) {
-  *result = run_trial(trial);
-  if (trial->has_baseline || !is_failure(result->type)) return true;
-  const bool ignored_results = trial->setup.ignores_results;
-  take_baseline(trial);
-  if (trial->is_usable && !trial->setup.ignored_rules &&
-      trial->setup.ignores_results == ignored_results) {
-    return true;
-  }
-  result_free(result);
-  if (trial->is_usable) *result = run_trial(trial);
-  return trial->is_usable;
-}
-
-static void test_variant(Trial *trial) {
-  Result result;
-  tally_of(trial)->variants++;
-  if (!run_variant(trial, &result)) return;
-  const Filing filing = result.type == RESULT_PASSED ? FILED_AS_PASS : triage(trial, &result);
-  if (filing == FILED_AS_TRANSIENT || result.type == RESULT_UNSUPPORTED ||
-      starts_with(result.signature.text, DECLINED_SIGNATURE)) {
-    doubt_baseline(trial);
-  }
-  if (filing != FILED_AS_TRANSIENT) observe(trial, &result, filing == FILED_AS_PASS);
-  trial->is_usable = result.type < RESULT_UNSUPPORTED;
-  trial->has_met_wrong_result |= result.type == RESULT_WRONG_RESULT;
-  if (result.type == RESULT_UNSUPPORTED) {
-    note_depth(trial, DEPTH_LOADED, "its variants are unsupported: %s", result.signature.text);
-  } else if (filing >= FILED_AS_DOUBTFUL) {
-    note_depth(trial, DEPTH_LOADED, "its variants have unconfirmed failures: %s: %s",
-               result_name(result.type), result.signature.text);
-  } else if (result.was_compared) {
-    note_depth(trial, DEPTH_COMPARED, "%s", "");
-  } else {
-    note_depth(trial, DEPTH_TESTED, "%s", why_not_compared(trial, &result));
-  }
-  result_free(&result);
-}
 
 /* Recipes. */
 
@@ -194,6 +141,11 @@ static void grow_and_test(Round *round) {
     output->steps = MIN(before + round->plan->stage, options.steps);
     const StopReason stop =
         generate_more(&generator, growth, output->steps - before, &arena, &output->kinds);
+    if (!growth->steps.count && options.avoided.count) {
+      /* A known bug is better met again than nothing tested. */
+      options.avoided.count = 0;
+      continue;
+    }
     if (!growth_finish(growth) || !growth->steps.count) break;
     is_last = stop != STOP_DONE || growth->steps.count >= options.steps;
     test_stage(round, growth->steps.count > before, is_last);
@@ -262,35 +214,9 @@ static bool run_on(Task *task, RoundPlan *plan, const Sequence *loaded, Error *e
   return has_inputs;
 }
 
-static double chance_of_program(const Seed *seed, const Steering *steering) {
-  Words words = {0};
-  Module module = {0};
-  Ingredients ingredients = {0};
-  Error ignored;
-  synthesize(seed->program, &words);
-  if (module_read(&module, &words, (Environment){0}, &ignored)) {
-    add_module_ingredients(&ingredients, &module);
-  }
-  module_free(&module);
-  ARRAY_FREE(words);
-  return chance_to_go_ahead(steering, &ingredients);
-}
-
-/* Passes over most programs that would meet a known bug under any recipe. */
-static void steer_program(Task *task, RoundPlan *plan) {
-  const Steering *steering = plan->targets[plan->steered].steering;
-  Triggers avoided = draw_avoided(steering, &plan->random);
-  for (int tries = 1; avoided.count && tries < PROGRAM_CANDIDATES; tries++) {
-    if (random_fraction(&plan->random) < chance_of_program(&plan->seed, steering)) break;
-    draw_program(plan);
-    task->output->program = plan->seed.program;
-  }
-  ARRAY_FREE(avoided);
-}
-
 void run_round(Task *task, RoundPlan *plan) {
   TaskOutput *output = task->output;
-  if (plan->seed.is_family && !is_blind(plan)) steer_program(task, plan);
+  if (plan->seed.is_family && !is_blind(plan)) steer_program(plan, &output->program);
   Sequence spare = {0};
   Text warnings = {0};
   Error error;

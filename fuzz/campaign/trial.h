@@ -14,8 +14,10 @@ typedef struct {
   const Growth *growth; /* What is being tested: that, or the variant. */
   TestSetup setup;      /* Its time limit may be shorter than the round's. */
   const Seed *witness;  /* As check_health takes it. */
-  bool has_baseline;    /* Under the present recipe. */
-  bool is_usable; /* Until the recipe's first failure, which later stages would only repeat. */
+  TestStatus seed_type; /* What the bare seed last came to, before triage. */
+  Signature seed_signature;
+  bool has_baseline; /* Under the present recipe. */
+  bool is_usable;    /* Until the recipe's first failure, which later stages would only repeat. */
   /* Under another recipe, a wrong result would mostly come again, and be reduced again. */
   bool has_met_wrong_result;
   bool is_control;   /* The seed is run only to tell whether a failure is the variant's. */

@@ -9,6 +9,7 @@ enum {
   /* Failures in a row after which every allowed kind is enabled, and after which we give up. */
   FAILURES_BEFORE_ALL_KINDS = 40,
   MAX_FAILURES = 2000,
+  MAX_STEERED_FAILURES = 200, /* A step that is taken back costs far more than a refusal. */
 };
 
 static KindWeights draw_weights(const GenerateOptions *options, Random *random,
@@ -127,6 +128,7 @@ static StopReason add_steps(Generator *generator, Growth *growth, uint32_t steps
   for (uint32_t applied = 0; applied < steps;) {
     const StopReason stop = reason_to_stop(generator, &growth->variant, failures);
     if (stop != STOP_DONE) return stop;
+    if (avoided->count && failures == MAX_STEERED_FAILURES) return STOP_NOTHING_APPLIES;
     if (failures == FAILURES_BEFORE_ALL_KINDS) {
       *weights = draw_weights(generator->options, random, 100);
     }

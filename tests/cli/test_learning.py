@@ -49,6 +49,19 @@ class Steering(CampaignTest):
         result = self.campaign(*arguments, "--variants", BLIND_ROUNDS + 200)
         self.assertLess(losses(result)[1] - before[1], 80)
 
+    def test_a_bug_that_no_step_gets_round_does_not_end_the_campaign(self):
+        self.succeed("fuzz in.spvasm -o seed.spv --steps 0 --seed 0")
+        target = self.script("tool", "cmp -s $1 seed.spv || ! spirv-dis $1 | grep -q OpBranchCond")
+        (self.folder / "seeds").mkdir()
+        for index in range(40):
+            self.write(f"seeds/{index}.spv", self.read("seed.spv"))
+        arguments = ["--corpus", "seeds", "--seed", 1, "--only", "add_dead_block", "--steps", 1,
+                     "--target", target, "--no-minimize", "--variants", BLIND_ROUNDS + 30]
+        result = self.campaign(*arguments)
+        self.assertEqual(sum(seed["sequences"] for seed in result["seeds"]), BLIND_ROUNDS + 30)
+        (kind,) = result["kinds"]
+        self.assertGreater(kind["attempts"], 10 * kind["steps"])
+
     def test_a_lone_usable_seed_keeps_the_campaign_going(self):
         self.succeed("fuzz in.spvasm -o good.spv --steps 0 --seed 0")
         target = self.script("picky", "head -c 20 $1 | cmp -s -n 8 - good.spv && "
@@ -92,6 +105,15 @@ class Stages(CampaignTest):
             self.assertEqual([(finding["recipe"], finding["steps"], finding["count"])
                               for finding in result["findings"]], [("--ccp", 0, 1)])
             self.assertGreater(result["variants"], 6)
+
+    def test_a_variants_failure_is_not_lost_where_its_seed_is_unsupported(self):
+        self.succeed("fuzz in.spvasm -o seed.spv --steps 0 --seed 0")
+        fails = ('[ $2 = --ccp ] && { ! cmp -s $3 seed.spv || '
+                 '{ echo "error: this is not supported" >&2; exit 1; }; }')
+        result = self.campaign(*TINY, *self.optimizer(fails), "--steps", 12, "--stage", 1,
+                               "--variants", 1, "--no-minimize")
+        self.assertEqual([(finding["type"], finding["recipe"]) for finding in result["findings"]],
+                         [("crash", "--ccp")])
 
     def test_a_target_with_one_recipe_gets_only_the_last_stage(self):
         result = self.campaign(*TINY, *self.optimizer(), "--target", COPY, "--steps", 5,
