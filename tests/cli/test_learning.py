@@ -51,11 +51,11 @@ class Steering(CampaignTest):
 
     def test_a_bug_that_no_step_gets_round_does_not_end_the_campaign(self):
         self.succeed("fuzz in.spvasm -o seed.spv --steps 0 --seed 0")
-        target = self.script("tool", "cmp -s $1 seed.spv || ! spirv-dis $1 | grep -q OpBranchCond")
+        target = self.script("tool", "cmp -s $1 seed.spv")
         (self.folder / "seeds").mkdir()
         for index in range(40):
             self.write(f"seeds/{index}.spv", self.read("seed.spv"))
-        arguments = ["--corpus", "seeds", "--seed", 1, "--only", "add_dead_block", "--steps", 1,
+        arguments = ["--corpus", "seeds", "--seed", 1, "--only", "split_block", "--steps", 1,
                      "--target", target, "--no-minimize", "--variants", BLIND_ROUNDS + 30]
         result = self.campaign(*arguments)
         self.assertEqual(sum(seed["sequences"] for seed in result["seeds"]), BLIND_ROUNDS + 30)
