@@ -39,6 +39,9 @@ def build_release(commit, folder):
 
 def cause_today(program, target, entry, scratch):
     """Of a release's finding, or of a seed that it only listed as failing."""
+    # Reducing one could take hours.
+    if entry["type"] == "hang":
+        return entry["signature"]
     module = f"{entry['path']}/variant.spv" if entry["path"] else entry["seed"]
     if entry["recipe"]:
         target = re.sub(r"^[\w-]+", lambda name: f"{name[0]}:{entry['recipe']}", target)

@@ -25,12 +25,15 @@ def cpu_seconds(process):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def optimizer_edges(program, folders, failures):
-    """Edges that the inputs cover in functions of source/opt/."""
-    log = subprocess.run([program, *FLAGS, "-runs=0", "-print_coverage=1", *folders], check=True,
-                         env={**os.environ, "SPVMORPH_KEEP_GOING": failures}, text=True,
-                         errors="replace", capture_output=True).stderr
-    return sum(map(int, re.findall(r"^COVERED_FUNC: .* edges: (\d+)/.*source/opt/\S+$", log, re.M)))
+def edges(log):
+    """The most that libFuzzer has reported."""
+    return max(map(int, re.findall(r"^#\d+\s+\w+\s+cov: (\d+)", log, re.M)))
+
+
+def run_seeds(program, seeds, failures):
+    return edges(subprocess.run([program, *FLAGS, "-runs=0", seeds], check=True, text=True,
+                                env={**os.environ, "SPVMORPH_KEEP_GOING": failures},
+                                errors="replace", capture_output=True).stderr)
 
 
 def fuzz(command, environment, seconds, log):
@@ -61,7 +64,7 @@ def measure(way, options, scratch):
         environment["BENCHMARK_WALK"] = "1"
     if way in ("unguided", "walk"):
         environment["BENCHMARK_UNGUIDED"] = seeds
-    start = optimizer_edges(program, [seeds], folder / "seed-failures")
+    start = run_seeds(program, seeds, folder / "seed-failures")
     with open(folder / "log", "w") as log:
         fuzz([program, *FLAGS, f"-artifact_prefix={folder}/", corpus, seeds], environment,
              options.minutes * 60, log)
@@ -70,7 +73,7 @@ def measure(way, options, scratch):
                   {path.read_text().strip() for path in folder.glob("seed-failures/*.txt")})
     signatures |= {f"a {kind} that ended the process" for kind in ("crash", "timeout", "oom")
                    if any(folder.glob(f"{kind}-*"))}
-    end = optimizer_edges(program, [corpus, seeds], folder / "later-failures")
+    end = edges((folder / "log").read_text(errors="replace"))
     return inputs, optimized, start, end - start, sorted(signatures)
 
 
