@@ -172,9 +172,12 @@ static void crossover_brings_steps_with_their_dependencies(void **state) {
   uint32_t across_seeds = 0;
   for (uint32_t seed = 0; seed < 12; seed++) {
     view = cross_over(mutator, builtin("lowest_terms"), input_of(&partner), seed, ROOMY, &output);
-    FOR_EACH (StepMessage *const, step, view.growth->steps) {
-      /* If none of those that were chosen applies, it is a mutation. */
-      if (!step_tagged(&offered.steps, tag_of(*step))) break;
+    /* If none of those that were chosen applies, it is a mutation, and has none of them. */
+    const Steps *steps = &view.growth->steps;
+    const bool is_spliced = steps->count && step_tagged(&offered.steps, tag_of(steps->items[0]));
+    FOR_EACH (StepMessage *const, step, *steps) {
+      assert_int_equal(step_tagged(&offered.steps, tag_of(*step)) != NULL, is_spliced);
+      if (!is_spliced) continue;
       FOR_EACH (StepMessage *const, other, view.growth->steps)
         pairs += depends_on(*step, tag_of(*other));
     }
