@@ -50,10 +50,7 @@ static void renew_recipe(Round *round, uint32_t target) {
 }
 
 static void take_stock(Round *round) {
-  if (is_blind(round->plan)) return;
-  round->ingredients = (Ingredients){0};
-  add_module_ingredients(&round->ingredients, &round->growth.variant.module);
-  add_step_ingredients(&round->ingredients, &round->growth.steps);
+  if (!is_blind(round->plan)) round->ingredients = ingredients_of(&round->growth);
 }
 
 /* Stages. */

@@ -33,8 +33,7 @@ void observe(const Trial *trial, const Result *result, bool has_passed_after_all
                              type,
                              result->signature};
   if (task->config->learns) {
-    add_module_ingredients(&observation.ingredients, &trial->growth->variant.module);
-    add_step_ingredients(&observation.ingredients, &trial->growth->steps);
+    observation.ingredients = ingredients_of(trial->growth);
     add_recipe_ingredients(&observation.ingredients, plan->target, text_string(&plan->recipe));
   }
   output->observations[output->observation_count] = observation;

@@ -83,9 +83,7 @@ static StopReason reason_to_stop(const Generator *generator, const Variant *vari
 static Triggers dormant_triggers(const Triggers *triggers, const Growth *growth) {
   Triggers dormant = {0};
   if (!triggers->count) return dormant;
-  Ingredients present = {0};
-  add_module_ingredients(&present, &growth->variant.module);
-  add_step_ingredients(&present, &growth->steps);
+  const Ingredients present = ingredients_of(growth);
   FOR_EACH (const Trigger, trigger, *triggers) {
     if (!sets_off(&present, trigger)) ARRAY_PUSH(dormant, *trigger);
   }
@@ -94,9 +92,7 @@ static Triggers dormant_triggers(const Triggers *triggers, const Growth *growth)
 
 /* Of a step that is applied, and not recorded yet. */
 static bool completes_any(const Triggers *triggers, const Growth *growth, const Kind *kind) {
-  Ingredients present = {0};
-  add_module_ingredients(&present, &growth->variant.module);
-  add_step_ingredients(&present, &growth->steps);
+  Ingredients present = ingredients_of(growth);
   add_ingredient(&present, kind_ingredient(kind->name));
   FOR_EACH (const Trigger, trigger, *triggers) {
     if (sets_off(&present, trigger)) return true;

@@ -31,12 +31,6 @@ Ingredient recipe_ingredient(const char *word) {
 
 bool is_recipe_ingredient(Ingredient ingredient) { return ingredient >= FIRST_RECIPE_WORD; }
 
-void add_step_ingredients(Ingredients *set, const Steps *steps) {
-  FOR_EACH (StepMessage *const, step, *steps) {
-    add_ingredient(set, kind_ingredient(kind_of(*step)->name));
-  }
-}
-
 typedef struct {
   Ingredients *set;
   const Module *module;
@@ -180,4 +174,13 @@ void add_module_ingredients(Ingredients *set, const Module *module) {
     note_instruction(&survey);
   }
   ARRAY_FREE(survey.places);
+}
+
+Ingredients ingredients_of(const Growth *growth) {
+  Ingredients set = {0};
+  add_module_ingredients(&set, &growth->variant.module);
+  FOR_EACH (StepMessage *const, step, growth->steps) {
+    add_ingredient(&set, kind_ingredient(kind_of(*step)->name));
+  }
+  return set;
 }

@@ -5,7 +5,7 @@
 #ifndef SPVMORPH_FUZZ_ENGINE_INGREDIENTS_H
 #define SPVMORPH_FUZZ_ENGINE_INGREDIENTS_H
 
-#include "fuzz/engine/sequence.h"
+#include "fuzz/engine/growth.h"
 #include "ir/opcodes.h"
 
 typedef uint16_t Ingredient;
@@ -47,7 +47,8 @@ static inline bool has_ingredient(const Ingredients *set, Ingredient ingredient)
 
 /* The module is valid. */
 void add_module_ingredients(Ingredients *set, const Module *module);
-void add_step_ingredients(Ingredients *set, const Steps *steps);
+/* Those of its variant and of its steps. */
+Ingredients ingredients_of(const Growth *growth);
 
 /* The ingredients that together set off some bug. */
 typedef struct {

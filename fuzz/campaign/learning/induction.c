@@ -13,10 +13,10 @@ static double precision(uint32_t lost, uint32_t passed) {
 
 double danger_of(const Hazard *hazard) { return precision(hazard->lost, hazard->passed); }
 
-static void keep_matching(Examples *examples, const Trigger *trigger) {
+void keep_examples(Examples *examples, const Trigger *trigger, bool set_off) {
   uint32_t kept = 0;
   FOR_EACH (const Ingredients *const, example, *examples) {
-    if (sets_off(*example, trigger)) examples->items[kept++] = *example;
+    if (sets_off(*example, trigger) == set_off) examples->items[kept++] = *example;
   }
   examples->count = kept;
 }
@@ -62,8 +62,8 @@ Hazard induce_hazard(Trigger start, const Examples *cases, const Examples *passe
   ARRAY_COPY(lost, *cases);
   ARRAY_COPY(passed, *passes);
   do {
-    keep_matching(&lost, &hazard.trigger);
-    keep_matching(&passed, &hazard.trigger);
+    keep_examples(&lost, &hazard.trigger, true);
+    keep_examples(&passed, &hazard.trigger, true);
   } while (lost.count && hazard.trigger.count < LONGEST_TRIGGER &&
            add_best_ingredient(&hazard.trigger, &lost, &passed));
   hazard.lost = lost.count;

@@ -9,6 +9,9 @@ enum { FEWEST_CASES = 2 };
 
 typedef ARRAY(const Ingredients *) Examples;
 
+/* Keeps those that set the trigger off, or else the others. */
+void keep_examples(Examples *examples, const Trigger *trigger, bool set_off);
+
 /* A trigger, with the runs that have set it off. */
 typedef struct {
   Trigger trigger;

@@ -130,14 +130,6 @@ static Trigger known_needs(const Steering *steering, const LedgerEntry *finding,
   return needs;
 }
 
-static void drop_explained(Examples *cases, const Trigger *trigger) {
-  uint32_t kept = 0;
-  FOR_EACH (const Ingredients *const, example, *cases) {
-    if (!sets_off(*example, trigger)) cases->items[kept++] = *example;
-  }
-  cases->count = kept;
-}
-
 static void forget(Steering *steering, uint64_t obstacle, Ledger *ledger) {
   FOR_EACH (Hazard, hazard, steering->hazards) {
     if (hazard->obstacle != obstacle) continue;
@@ -163,7 +155,7 @@ static void explain(Steering *steering, uint64_t obstacle, const LedgerEntry *fi
     has_forgotten = true;
     hazard.obstacle = obstacle;
     add_hazard(steering, hazard, ledger);
-    drop_explained(&cases, &hazard.trigger);
+    keep_examples(&cases, &hazard.trigger, false);
   }
   ARRAY_FREE(cases);
   ARRAY_FREE(passes);
