@@ -130,6 +130,15 @@ static void each_route_gives_the_pointer_back(void **state) {
   }
 }
 
+static void a_module_with_kernels_gets_no_signed_type(void **state) {
+  (void)state;
+  Fixture *fixture = start((Source){.capabilities = PHYSICAL "OpCapability Kernel "});
+  assert_applies(fixture, ROUTE, 1, 36, "other_type", 0, "");
+  const Id cast = result_at(fixture->module, made_by(fixture, 1, SpvOpBitcast));
+  assert_int_equal(opcode_of(fixture->module, pointee_of(fixture->module, cast)), SpvOpTypeFloat);
+  finish_equivalent(fixture);
+}
+
 static void a_route_may_be_private_or_wide(void **state) {
   (void)state;
   Fixture *fixture = start((Source){.capabilities = PHYSICAL WIDE});
@@ -311,6 +320,7 @@ static void dead_code_gains_physical_memory_once_that_is_allowed(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_route_gives_the_pointer_back),
+      cmocka_unit_test(a_module_with_kernels_gets_no_signed_type),
       cmocka_unit_test(a_route_may_be_private_or_wide),
       cmocka_unit_test(one_buffer_is_all_that_the_weaker_capability_allows),
       cmocka_unit_test(a_choice_between_buffers_keeps_its_capability),

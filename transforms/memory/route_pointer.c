@@ -251,8 +251,9 @@ static Id through_other_type(Trip *trip) {
   Module *module = trip->module;
   const bool is_word =
       is_same_numeric(type_info(module, pointee_of(module, trip->pointer)).numeric, U32);
+  const Numeric no_word = is_usable(module, I32) ? I32 : (Numeric){FLOATING, 32, 1};
   const Id type = intern_pointer(module, SpvStorageClassPhysicalStorageBuffer,
-                                 intern_numeric(module, is_word ? I32 : U32));
+                                 intern_numeric(module, is_word ? no_word : U32));
   const Id cast = emit(trip, SpvOpBitcast, type, OPERANDS(ID(trip->pointer)));
   return emit(trip, SpvOpBitcast, trip->type, OPERANDS(ID(cast)));
 }
