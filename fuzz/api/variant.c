@@ -80,8 +80,9 @@ static SpvmorphVerdict compare(VariantView view, const void *bytes, size_t size,
     verdict = judge_valid(view, &output, why);
   } else {
     error_set(why, "%s", validator_words(problem.message));
-    if (is_about_a_newer_extension(why->message)) {
-      error_add_context(why, "the output is newer than spvmorph's validator");
+    const char *doubt = doubt_about_rejection(why->message);
+    if (doubt) {
+      error_add_context(why, "%s", doubt);
       verdict = SPVMORPH_UNKNOWN;
     }
   }

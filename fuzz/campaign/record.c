@@ -14,6 +14,7 @@
 #include "fuzz/campaign/finding/readme.h"
 #include "fuzz/engine/sequence_files.h"
 #include "fuzz/oracle/user_inputs.h"
+#include "fuzz/oracle/validator_message.h"
 #include "ir/disassembly.h"
 #include "ir/encoding.h"
 #include "ir/source_language.h"
@@ -213,13 +214,14 @@ void report_case(FailingVariant *failing, Category category) {
 
 void report_fault(Task *task, InternalFault fault) {
   const Signature signature = message_signature(fault.message);
-  const LedgerEntry entry = {CATEGORY_OUR_FAULT,
-                             "spvmorph",
-                             fault.type,
-                             signature.text,
-                             .seed = fault.seed_name,
-                             .actual = fault.message,
-                             .steps = fault.steps->count};
+  const LedgerEntry entry = {
+      is_misapplied_rule(fault.message) ? CATEGORY_UNCONFIRMED : CATEGORY_OUR_FAULT,
+      "spvmorph",
+      fault.type,
+      signature.text,
+      .seed = fault.seed_name,
+      .actual = fault.message,
+      .steps = fault.steps->count};
   if (count_case(task, entry)) return;
   EntryFiles files = start_files(task, fault.sequence, fault.steps);
   encode_binary(&fault.sequence->seed, add_file(&files, "seed.spv"));

@@ -7,7 +7,9 @@
 /* Drops the start that spirv-val or decode_module gives a message, such as "error: line 7: ", which
  * would split one cause into several signatures. */
 const char *validator_words(const char *message);
-/* Whether those words show only that the consumer is newer than our validator. */
-bool is_about_a_newer_extension(const char *message);
+/* Whether those words are of a rule by which validators also reject valid modules. */
+bool is_misapplied_rule(const char *message);
+/* Why those words do not show that a consumer's output is invalid; or null. */
+const char *doubt_about_rejection(const char *message);
 
 #endif

@@ -163,9 +163,9 @@ static bool judge_invalid(Execution *execution, bool is_binary, const char *mess
     if (!run_companion(execution, REPRODUCER_NAME)) return false;
     if (spoke && has_succeeded(&execution->process)) message = validator_words(theirs);
   }
-  if (is_about_a_newer_extension(message)) {
-    set_result(execution, RESULT_UNSUPPORTED,
-               signature_of("the output is newer than spvmorph's validator"), message);
+  const char *doubt = doubt_about_rejection(message);
+  if (doubt) {
+    set_result(execution, RESULT_UNSUPPORTED, literal_signature(doubt), message);
     return true;
   }
   /* The lines after the first only quote instructions. */

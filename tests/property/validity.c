@@ -13,6 +13,7 @@
 
 #include "fuzz/engine/generate.h"
 #include "fuzz/engine/sequence_files.h"
+#include "fuzz/oracle/validator_message.h"
 #include "ir/capabilities.h"
 #include "ir/capability_table.h"
 #include "ir/cfg.h"
@@ -35,7 +36,7 @@ typedef struct {
 
 typedef struct {
   Plan *plan;
-  uint32_t failures, variants, checked_by_current, deletions, guards, run_time_guards;
+  uint32_t failures, variants, checked_by_current, misjudged, deletions, guards, run_time_guards;
   double survival;
   KindCounts kinds;
   uint32_t atomics[ATOMIC_OPCODES][STORAGE_COUNT][2];
@@ -102,12 +103,25 @@ static void check_encodings(Trial *trial) {
   ARRAY_FREE(json);
 }
 
-static void check_with_current(Trial *trial, const Words *module, const char *property) {
+static bool loads_a_pointer(const Module *module) {
+  FOR_EACH_IN_SECTION (handle, module, SECTION_FUNCTIONS) {
+    if (opcode_at(module, handle) == SpvOpLoad && is_pointer(module, result_at(module, handle))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void check_with_current(Trial *trial, const Growth *growth, const char *property) {
   if (!trial->use_current) return;
   Error error;
   trial->tally->checked_by_current++;
-  check(trial, current_validator_accepts(module, trial->sequence->environment, &error), property,
-        error.message);
+  const bool accepted =
+      current_validator_accepts(&growth->words, trial->sequence->environment, &error);
+  const bool may_be_misjudged =
+      !accepted && is_misapplied_rule(error.message) && loads_a_pointer(&growth->variant.module);
+  trial->tally->misjudged += may_be_misjudged;
+  check(trial, accepted || may_be_misjudged, property, error.message);
 }
 
 static bool comes_with_allowed_capability(const Variant *seed, const char *extension) {
@@ -224,7 +238,7 @@ static void check_subsequences(Trial *trial) {
     check_resource_rules(trial, &trial->other);
     if (i != trial->number % SUBSEQUENCES) continue;
     check_nothing_lingers(trial);
-    check_with_current(trial, &trial->other.words, "a subsequence passes the current spirv-val");
+    check_with_current(trial, &trial->other, "a subsequence passes the current spirv-val");
   }
 }
 
@@ -276,7 +290,7 @@ static void run_trial(Trial *trial, const Variant *seed) {
   if (check(trial, growth_finish(&trial->growth), "every step is valid",
             trial->growth.rejection.message) &&
       check(trial, stop == STOP_DONE || plan->only, "all steps are applied", describe_stop(stop))) {
-    check_with_current(trial, &trial->growth.words, "the variant passes the current spirv-val");
+    check_with_current(trial, &trial->growth, "the variant passes the current spirv-val");
     check_capabilities(trial, &trial->growth);
     check_resource_rules(trial, &trial->growth);
     check_encodings(trial);
@@ -330,6 +344,7 @@ static void add_tally(Tally *total, const Tally *tally) {
   total->failures += tally->failures;
   total->variants += tally->variants;
   total->checked_by_current += tally->checked_by_current;
+  total->misjudged += tally->misjudged;
   total->deletions += tally->deletions;
   total->survival += tally->survival;
   total->guards += tally->guards;
@@ -361,8 +376,11 @@ static bool report(const Tally *total) {
     }
   }
   const double survival = total->survival / total->deletions;
-  printf("%u seeds, %u variants, %u failures; %u modules checked by the current spirv-val\n",
-         total->plan->seeds.count, total->variants, total->failures, total->checked_by_current);
+  printf(
+      "%u seeds, %u variants, %u failures; %u modules checked by the current spirv-val, and %u "
+      "rejected by a rule that it misapplies\n",
+      total->plan->seeds.count, total->variants, total->failures, total->checked_by_current,
+      total->misjudged);
   printf("later steps that survive a deletion: %.2f%% over %u deletions\n", 100 * survival,
          total->deletions);
   printf("guards on run-time values: %u of %u\n", total->run_time_guards, total->guards);

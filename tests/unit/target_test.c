@@ -326,6 +326,10 @@ static void a_newer_validator_has_the_last_word(void **state) {
   assert_result(bench, target, RESULT_INVALID_OUTPUT, "Nop");
   make_file(bench, "spirv-val", "#!/bin/sh\n");
   assert_result(bench, target, RESULT_NOT_COMPARED, "own validator");
+  make_file(bench, "spirv-val",
+            "#!/bin/sh\ncase $* in *bug.spv) exit;; esac\n"
+            "echo 'error: line 9: Variable pointer must not point to a column'; exit 1\n");
+  assert_result(bench, target, RESULT_UNSUPPORTED, "validators misapply");
 }
 
 static void an_opcode_from_a_newer_extension_is_no_finding(void **state) {

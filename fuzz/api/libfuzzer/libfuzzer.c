@@ -15,6 +15,7 @@
 #include "fuzz/api/variant.h"
 #include "fuzz/engine/donors.h"
 #include "fuzz/formats/seed_files.h"
+#include "fuzz/oracle/validator_message.h"
 #include "fuzz/targets/result.h"
 
 #define ARTIFACT_PREFIX "-artifact_prefix="
@@ -146,7 +147,8 @@ static void save_faulty_variant(VariantView view, const char *kind, const char *
 
 static bool check_is_valid(VariantView view) {
   if (!is_rejected(view)) return true;
-  save_faulty_variant(view, "invalid variant: ", view.growth->rejection.message);
+  const char *message = view.growth->rejection.message;
+  if (!is_misapplied_rule(message)) save_faulty_variant(view, "invalid variant: ", message);
   return false;
 }
 
