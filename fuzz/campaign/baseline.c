@@ -140,7 +140,7 @@ void doubt_baseline(const Trial *trial) {
 static void adopt(Trial *trial, SeedResult result) {
   trial->has_baseline = result.is_settled;
   trial->setup.ignored_rules = result.violations;
-  trial->setup.ignores_results = trial->has_met_wrong_result || result.type == RESULT_WRONG_RESULT;
+  trial->setup.ignores_results = trial->is_past_results || result.type == RESULT_WRONG_RESULT;
   trial->is_usable = allows_variants(result.type);
 }
 
@@ -162,14 +162,14 @@ void take_baseline(Trial *trial) {
   bare.is_control = trial->growth->steps.count;
   bare.setup.limits = trial->round->limits;
   bare.setup.ignored_rules = 0;
-  bare.setup.ignores_results = trial->has_met_wrong_result;
+  bare.setup.ignores_results = trial->is_past_results;
   SeedResult earlier = {0};
   const bool is_known = task_recall(trial->task, key_of(trial), &earlier.bits);
   adopt(trial, earlier.is_settled ? earlier : test_seed(&bare, is_known ? &earlier : NULL));
   trial->has_baseline = true;
   trial->seed_type = bare.seed_type;
   trial->seed_signature = bare.seed_signature;
-  trial->has_met_wrong_result |= !earlier.is_settled && trial->setup.ignores_results;
+  trial->is_past_results |= !earlier.is_settled && trial->setup.ignores_results;
   if (!trial->is_usable) return;
   const bool is_first = trial->witness != &trial->round->seed;
   trial->witness = &trial->round->seed;

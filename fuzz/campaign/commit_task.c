@@ -112,13 +112,14 @@ bool commit_round(const Task *task, const Seed *seed, Store *store, Ledger *ledg
   ledger->variants += output->variants;
   for (uint32_t i = 0; i < config->targets.count; i++) {
     const TargetTally *tally = &output->targets[i];
-    if (tally->depth == DEPTH_NONE) continue;
+    if (tally->depth == DEPTH_NONE || seed->reproducer) continue;
     coverage_add(&ledger->coverage,
                  (CoverageRow){config->targets.items[i].name, seed->path,
                                coverage_stamp(config, i, seed), tally->depth, tally->cause});
   }
-  if (!output->has_loaded_seed) return true;
-  for (uint32_t i = 0; !seed->is_family && i < output->seed_result_count; i++) {
+  if (!output->has_loaded_seed && !seed->reproducer) return true;
+  const bool recurs = !seed->is_family && !seed->reproducer;
+  for (uint32_t i = 0; recurs && i < output->seed_result_count; i++) {
     map_put(seed_results, output->seed_results[i].key, output->seed_results[i].value);
   }
   Counter *counter = ledger_counter(ledger, TOPIC_SEED, seed->path);

@@ -84,9 +84,13 @@ static void submit(Task *task, EntryFiles *files, LedgerEntry entry) {
   ARRAY_FREE(name);
 }
 
+static bool is_on_seed_of_corpus(const LedgerEntry *entry) {
+  return !entry->steps && !is_reproducer_name(entry->seed);
+}
+
 bool supersedes(const LedgerEntry *entry, const LedgerEntry *known) {
-  return !has_files(known) ||
-         (entry->category == CATEGORY_FINDING && known->steps && !entry->steps);
+  return !has_files(known) || (entry->category == CATEGORY_FINDING &&
+                               !is_on_seed_of_corpus(known) && is_on_seed_of_corpus(entry));
 }
 
 bool count_case(Task *task, LedgerEntry entry) {

@@ -44,7 +44,8 @@ static void note_outcome(Trial *trial) {
 static void renew_recipe(Round *round, uint32_t target) {
   TargetPlan *part = &round->plan->targets[target];
   const RecipeRequest request = {part->target, &round->bare.variant.module,
-                                 part->steering ? round->task->ledger : NULL, part->steering};
+                                 part->steering ? round->task->ledger : NULL, part->steering,
+                                 round->plan->guilty_pass};
   part->recipe_number =
       choose_recipe(request, &round->ingredients, &round->plan->random, &part->recipe);
 }
@@ -66,7 +67,8 @@ static void start_trial(Round *round, uint32_t target) {
                    &round->bare,
                    &round->growth,
                    {task->workspace, round->plan->limits, round->sets.items, .sets = &round->sets},
-                   part->witness.path ? &part->witness : NULL};
+                   part->witness.path ? &part->witness : NULL,
+                   .is_past_results = round->plan->seed.reproducer};
   while (!trial->is_usable && is_in_round(trial)) {
     renew_recipe(round, target);
     if (part->needs_health_check && !trial->setbacks &&
@@ -177,13 +179,16 @@ static FoundSets sets_of(const Round *round, const Variant *seed, const Inputs *
 }
 
 static void test_seed(Round *round, const Variant *seed, const Inputs *given) {
-  input_sets_init(&round->sets, seed, given, sets_of(round, seed, given), 0);
-  note_seed_status(round->task, round->sets.items);
+  const RoundPlan *plan = round->plan;
+  const bool is_of_corpus = !plan->seed.reproducer;
+  input_sets_init(&round->sets, seed, given,
+                  is_of_corpus ? sets_of(round, seed, given) : (FoundSets){0}, 0);
+  if (is_of_corpus) note_seed_status(round->task, round->sets.items);
   growth_init(&round->growth, seed, round->task->config->validation);
   growth_init(&round->bare, seed, VALIDATE_NONE);
   take_stock(round);
   for (uint32_t i = 0; i < round->task->config->targets.count; i++) {
-    start_trial(round, i);
+    if (is_of_corpus || i == plan->steered) start_trial(round, i);
   }
   grow_and_test(round);
   growth_free(&round->growth);
@@ -223,7 +228,8 @@ void run_round(Task *task, RoundPlan *plan) {
     output->has_loaded_seed = true;
     output->seed_warnings = task_keep(task, text_string(&warnings), SIZE_MAX);
   }
-  if (!loaded || !run_on(task, plan, loaded, &error)) {
+  /* A finding's folder is the user's to change or delete. */
+  if ((!loaded || !run_on(task, plan, loaded, &error)) && !plan->seed.reproducer) {
     const LedgerEntry entry = {CATEGORY_UNREADABLE_SEED, .seed = plan->seed.path,
                                .actual = error.message};
     if (!ledger_find(task->ledger, &entry)) task_report(task, entry);

@@ -1,6 +1,7 @@
 #include "fuzz/campaign/scheduler.h"
 
 #include "fuzz/campaign/learning/effort.h"
+#include "fuzz/campaign/learning/reproducer_choice.h"
 #include "fuzz/campaign/revisit.h"
 
 enum {
@@ -126,6 +127,8 @@ _Static_assert(ROUNDS_PER_TURN < FRUITLESS_ROUNDS_PER_SEED,
 static void favour_a_seed(const Scheduler *scheduler, RoundPlan *plan) {
   plan->seed = seed_in_turn(scheduler, plan->number / ROUNDS_PER_TURN);
   if (plan->number % ROUNDS_PER_TURN == 0) return;
+  consider_reproducers(scheduler->config, scheduler->ledger, plan);
+  if (plan->seed.reproducer) return;
   const Payoff all = payoff_of_seeds(scheduler->ledger);
   for (int i = 0; i < SEED_CANDIDATES; i++) {
     plan->seed = seed_in_turn(scheduler, random_below(&plan->random, scheduler->order.count));
@@ -136,9 +139,10 @@ static void favour_a_seed(const Scheduler *scheduler, RoundPlan *plan) {
 
 static void favour_a_length(const Scheduler *scheduler, RoundPlan *plan) {
   static const Choice choices[] = {{"15 steps", 0.25}, {"50 steps", 0.6}, {"150 steps", 0.15}};
-  plan->length =
-      choices[draw_choice(scheduler->ledger, choices, LENGTH(choices), &plan->random)].name;
-  plan->generation.steps = (uint32_t)strtoul(plan->length, NULL, 10);
+  static const uint32_t steps[] = {15, 50, 150};
+  const uint32_t index = draw_choice(scheduler->ledger, choices, LENGTH(choices), &plan->random);
+  plan->length = choices[index].name;
+  plan->generation.steps = steps[index];
 }
 
 static void favour_a_size(const Scheduler *scheduler, RoundPlan *plan) {
@@ -175,7 +179,9 @@ static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
   plan.generation.random_seed = random_bits(&plan.random);
   if (is_informed) plan.steered = random_below(&plan.random, config->targets.count);
   if (is_informed && is_revisit) favour_a_seed(scheduler, &plan);
-  if (is_informed && is_revisit && !config->has_fixed_length) favour_a_length(scheduler, &plan);
+  if (is_informed && is_revisit && !config->has_fixed_length && !plan.seed.reproducer) {
+    favour_a_length(scheduler, &plan);
+  }
   if (is_informed && plan.seed.is_family && !plan.seed.program.size) {
     favour_a_size(scheduler, &plan);
   }
@@ -201,6 +207,7 @@ static RoundPlan plan_round(const Scheduler *scheduler, uint64_t number) {
 void round_plan_free(RoundPlan *plan) {
   for (size_t i = 0; i < MAX_TARGETS; i++) ARRAY_FREE(plan->targets[i].recipe);
   ARRAY_FREE(plan->capabilities);
+  arena_free(&plan->arena);
 }
 
 /* Choosing the next task. */
@@ -292,8 +299,7 @@ bool plan_next_round(Scheduler *scheduler, uint64_t running_stages, RoundPlan *p
   return true;
 }
 
-void finish_round(Scheduler *scheduler, const RoundPlan *plan, const TaskOutput *output) {
-  Progress *progress = &scheduler->progress;
+static void note_health(Scheduler *scheduler, const RoundPlan *plan, const TaskOutput *output) {
   scheduler->fruitless_rounds = output->variants ? 0 : scheduler->fruitless_rounds + 1;
   for (uint32_t i = 0; i < scheduler->config->targets.count; i++) {
     const TargetTally *tally = &output->targets[i];
@@ -301,6 +307,11 @@ void finish_round(Scheduler *scheduler, const RoundPlan *plan, const TaskOutput 
     health->rounds_without_a_pass = tally->has_passed ? 0 : health->rounds_without_a_pass + 1;
     if (tally->takes_seed) health->witness = plan->seed;
   }
+}
+
+void finish_round(Scheduler *scheduler, const RoundPlan *plan, const TaskOutput *output) {
+  Progress *progress = &scheduler->progress;
+  if (!plan->seed.reproducer) note_health(scheduler, plan, output);
   uint32_t kept = 0;
   FOR_EACH (const uint64_t, number, progress->unfinished) {
     if (*number != plan->number) progress->unfinished.items[kept++] = *number;

@@ -30,14 +30,17 @@ typedef struct {
   bool wants_scratch_buffer;
   Strings capabilities; /* That steps may add. The names are borrowed. */
   GenerateOptions generation;
-  uint32_t stage;                  /* The steps from one of its variants to the next. */
-  TargetPlan targets[MAX_TARGETS]; /* In the order of the campaign's. */
-  const char *length, *size;       /* The names of those choices, if they were made. */
-  uint32_t least_size, most_size;  /* Of a program, if its size was chosen. */
+  uint32_t stage;                     /* The steps from one of its variants to the next. */
+  TargetPlan targets[MAX_TARGETS];    /* In the order of the campaign's. */
+  const char *source, *length, *size; /* The names of those choices, if they were made. */
+  uint32_t least_size, most_size;     /* Of a program, if its size was chosen. */
   uint32_t steered; /* The target whose known bugs the program and the steps go round. */
+  /* Of a reproducer, which only that target gets: the pass that it is known to fail in. */
+  Ingredient guilty_pass;
   Limits limits;
   bool reduces_all_wrong_results; /* Else those that may be known are listed as unconfirmed. */
   Random random;                  /* For what is drawn once the seed is there. */
+  Arena arena;
 } RoundPlan;
 
 void round_plan_free(RoundPlan *plan);

@@ -45,7 +45,9 @@ const Sequence *sequence_of(const SeedSet *seeds, const Seed *seed, Sequence *sp
   spare->environment = seeds->environment;
   Text name = {0};
   append_seed_name(seed, &name);
-  const bool loaded = load(spare, name.items, warnings, error);
+  const bool loaded =
+      load(spare, seed->reproducer ? seed->reproducer : name.items, warnings, error);
+  if (seed->reproducer) spare->seed_source = arena_string(&spare->arena, seed->path);
   ARRAY_FREE(name);
   return loaded ? spare : NULL;
 }

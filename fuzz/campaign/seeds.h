@@ -14,7 +14,15 @@ typedef struct {
    * whose options name one of them, and nothing is remembered of that. */
   bool is_family;
   SynthesisOptions program;
+  const char *reproducer; /* The file of one that is not of the corpus, but a finding's. */
 } Seed;
+
+/* Before a finding's name, it stands for the path of such a seed. */
+#define REPRODUCER_PREFIX "finding:"
+
+static inline bool is_reproducer_name(const char *name) {
+  return starts_with(name, REPRODUCER_PREFIX);
+}
 
 typedef struct {
   const char *path, *reason;

@@ -52,7 +52,7 @@ void test_variant(Trial *trial) {
   }
   if (filing != FILED_AS_TRANSIENT) observe(trial, &result, filing == FILED_AS_PASS);
   trial->is_usable = result.type < RESULT_UNSUPPORTED;
-  trial->has_met_wrong_result |= result.type == RESULT_WRONG_RESULT;
+  trial->is_past_results |= result.type == RESULT_WRONG_RESULT;
   if (result.type == RESULT_UNSUPPORTED) {
     note_depth(trial, DEPTH_LOADED, "its variants are unsupported: %s", result.signature.text);
   } else if (filing >= FILED_AS_DOUBTFUL) {

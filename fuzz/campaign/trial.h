@@ -18,8 +18,9 @@ typedef struct {
   Signature seed_signature;
   bool has_baseline; /* Under the present recipe. */
   bool is_usable;    /* Until the recipe's first failure, which later stages would only repeat. */
-  /* Under another recipe, a wrong result would mostly come again, and be reduced again. */
-  bool has_met_wrong_result;
+  /* They are compared no more. Once one is wrong, it would mostly come again under another recipe,
+   * and be reduced again. */
+  bool is_past_results;
   bool is_control;   /* The seed is run only to tell whether a failure is the variant's. */
   uint32_t setbacks; /* Recipes in a row that have ended so. */
 } Trial;

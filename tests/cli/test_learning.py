@@ -1,6 +1,7 @@
 """What campaigns learn: to steer round known bugs, and which choices pay."""
 
 import unittest
+from pathlib import Path
 
 from campaign_harness import COPY, CampaignTest, planted
 
@@ -126,6 +127,53 @@ class Stages(CampaignTest):
             result = self.campaign(*TINY, "--target", COPY, *flags, "--variants", BLIND_ROUNDS + 8,
                                    folder=f"out{expected}")
             self.assertEqual(sum(choice["tries"] for choice in result["choices"]), 8 * expected)
+
+
+class Reproducers(CampaignTest):
+    """--ccp crashes on all but tiny modules, and --code-sink on those smaller than the seed."""
+
+    def hunt(self, *flags, folder="out", variants=BLIND_ROUNDS + 200):
+        self.script("opt", r"""case $1 in
+  --version) echo mock 1; exit;;
+  --help) printf 'Flags:\n  -O\n  -Os\n  --ccp\n  --code-sink\n  --cfg-cleanup\n'; exit;;
+esac
+for word; do module=$option; option=$output; output=$word; done
+[ "$option" = -o ] || exit 1
+size=$(wc -c < $module)
+fail() { echo "a.c:1: $1: Assertion \`$1' failed." >&2; kill -ABRT $$; }
+[ $size -gt 200 ] && case $* in
+  *--ccp*) fail first;;
+  *--code-sink*) [ $size -ge $(wc -c < seed.spv) ] || fail second;;
+esac
+cp $module $output""")
+        self.succeed("fuzz in.spvasm -o seed.spv --steps 0 --seed 0")
+        return self.campaign(*TINY, "--target", "spirv-opt@./opt", "--target", COPY, "--steps", 5,
+                             "--variants", variants, "--jobs", 1, *flags, folder=folder)
+
+    def test_one_leads_to_a_bug_that_the_corpus_cannot_show(self):
+        result = self.hunt()
+        self.assert_nothing_in(result, "ourFaults", "unreadableSeeds")
+        first, second = sorted(result["findings"], key=lambda finding: finding["seconds"])
+        self.assertEqual((first["pass"], first["seed"]), ("--ccp", "in.spvasm"))
+        self.assertEqual((second["pass"], second["seed"]),
+                         ("--code-sink", f"finding:{Path(first['path']).name}"))
+        for target in result["targets"]:
+            self.assertEqual(target["seeds"], {"loaded": 1, "tested": 1, "compared": 1})
+        rounds = {seed["name"]: seed["sequences"] for seed in result["seeds"]}
+        (copy,) = (target for target in result["targets"] if target["name"] == "cp")
+        self.assertEqual(copy["variants"], rounds["in.spvasm"])
+
+    def test_none_is_used_without_learning(self):
+        result = self.hunt("--no-learning")
+        self.assertEqual([finding["pass"] for finding in result["findings"]], ["--ccp"])
+
+    def test_one_that_is_damaged_is_passed_over(self):
+        (finding,) = self.hunt(variants=10)["findings"]
+        Path(self.folder, finding["path"], "bug.spv").write_text("notes")
+        result = self.hunt()
+        self.assert_nothing_in(result, "ourFaults", "unreadableSeeds")
+        self.assertEqual([(seed["sequences"], seed["variants"]) for seed in result["seeds"]
+                          if seed["name"] != "in.spvasm"], [(1, 0)])
 
 
 class Outlook(CampaignTest):

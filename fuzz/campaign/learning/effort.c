@@ -51,12 +51,11 @@ void credit_choice(Ledger *ledger, const char *name, double seconds, uint32_t ne
   counter->seconds += seconds;
 }
 
-/* Of all seeds if `path` is null. */
-static double rare_findings(const Ledger *ledger, const char *path) {
+double rare_findings(const Ledger *ledger, const char *path) {
   double found = 0;
   FOR_EACH (const LedgerEntry, entry, ledger->entries) {
     if (entry->category == CATEGORY_FINDING && entry->novelty == NOVELTY_NEW && entry->count &&
-        (!path || stands_for(path, entry->seed))) {
+        (path ? stands_for(path, entry->seed) : !is_reproducer_name(entry->seed))) {
       found += 1 / (double)entry->count;
     }
   }
@@ -66,7 +65,7 @@ static double rare_findings(const Ledger *ledger, const char *path) {
 Payoff payoff_of_seeds(const Ledger *ledger) {
   Payoff all = {rare_findings(ledger, NULL)};
   FOR_EACH (const Counter, counter, ledger->counters) {
-    if (counter->topic != TOPIC_SEED) continue;
+    if (counter->topic != TOPIC_SEED || is_reproducer_name(counter->name)) continue;
     all.seconds += counter->seconds;
     all.tries += (double)counter->tries;
   }

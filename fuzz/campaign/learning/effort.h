@@ -20,8 +20,10 @@ typedef struct {
   double found, seconds, tries;
 } Payoff;
 
-/* What all seeds together have paid. A finding counts the less the more cases it has, so a seed
- * that only repeats itself is spent. */
+/* The new findings of a seed, or of the whole corpus if `path` is null. One counts the less the
+ * more cases it has, so a seed that only repeats itself is spent. */
+double rare_findings(const Ledger *ledger, const char *path);
+/* What the whole corpus has paid. */
 Payoff payoff_of_seeds(const Ledger *ledger);
 /* How often a seed that is drawn should get its round. */
 double chance_of_seed(const Ledger *ledger, Payoff all, const char *path);

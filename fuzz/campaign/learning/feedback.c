@@ -56,5 +56,6 @@ void learn_from_round(Scheduler *scheduler, const RoundPlan *plan, const TaskOut
     }
   }
   if (plan->length && output->variants) credit_choice(ledger, plan->length, seconds, new_causes);
+  if (plan->source) credit_choice(ledger, plan->source, seconds, new_causes);
   if (plan->size) credit_choice(ledger, plan->size, seconds, new_causes);
 }

@@ -60,7 +60,7 @@ uint32_t choose_recipe(RecipeRequest request, const Ingredients *module, Random 
   Text candidate = {0};
   uint32_t number = 0;
   uint32_t chosen = 0;
-  double best = 0;
+  double best = -1;
   /* What the module sets off by itself, no recipe can help. */
   const double most = chance_to_go_ahead(request.steering, module);
   for (int i = 0; i < CANDIDATES; i++) {
@@ -71,7 +71,9 @@ uint32_t choose_recipe(RecipeRequest request, const Ingredients *module, Random 
     number = draw_candidate(request, number, random, &candidate);
     Ingredients all = *module;
     add_recipe_ingredients(&all, request.target, text_string(&candidate));
-    const double chance = chance_to_go_ahead(request.steering, &all) / most;
+    const double chance = request.avoided && has_ingredient(&all, request.avoided)
+                              ? 0
+                              : chance_to_go_ahead(request.steering, &all) / most;
     const bool goes_ahead = random_fraction(random) < chance;
     if (goes_ahead || chance > best) {
       best = chance;

@@ -10,6 +10,7 @@ typedef struct {
   /* Without these two the choice is blind. */
   const Ledger *ledger;
   const Steering *steering;
+  Ingredient avoided; /* A word under which the seed is known to fail; or 0. */
 } RecipeRequest;
 
 /* Replaces `recipe` with one of a sort that has paid, under which a module of these ingredients
