@@ -36,6 +36,10 @@ add_test(NAME synthesis_under_current_spirv_val
          COMMAND synthesis_property --programs 100 --first 1000 --current)
 set_tests_properties(synthesis_under_current_spirv_val PROPERTIES SKIP_RETURN_CODE 77)
 
+add_executable(agreement_property property/agreement.c)
+target_link_libraries(agreement_property PRIVATE allocator test_support)
+add_test(NAME agreement_property COMMAND agreement_property --target "cp {in} {out}" --from builtin:)
+
 add_library(equivalence OBJECT property/equivalence.c property/input_reads.c)
 target_link_libraries(equivalence PUBLIC test_support)
 target_link_options(equivalence INTERFACE -Wl,--wrap=translate_access,--wrap=translate_atomic)
