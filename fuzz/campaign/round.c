@@ -9,6 +9,7 @@
 #include "fuzz/campaign/record.h"
 #include "fuzz/campaign/test_variant.h"
 #include "fuzz/oracle/user_inputs.h"
+#include "ir/declarations.h"
 
 /* So many recipes in a row that fail suggest a bug that no recipe gets round. */
 enum { MOST_SETBACKS = 3 };
@@ -209,7 +210,10 @@ static bool run_on(Task *task, RoundPlan *plan, const Sequence *loaded, Error *e
   }
   SeedInputs inputs;
   const bool has_inputs = load_seed_inputs(&inputs, NULL, plan->seed.path, &seed, error);
-  if (has_inputs) test_seed(&round, &seed, given_inputs(&inputs));
+  /* The validator hardly checks a kernel's control flow, so reducing may have broken its rules. */
+  const bool is_doubtful =
+      plan->seed.reproducer && !has_capability(&seed.module, SpvCapabilityShader);
+  if (has_inputs && !is_doubtful) test_seed(&round, &seed, given_inputs(&inputs));
   seed_inputs_free(&inputs);
   variant_free(&seed);
   ARRAY_FREE(warnings);

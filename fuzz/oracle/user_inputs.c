@@ -213,7 +213,7 @@ void seed_inputs_free(SeedInputs *loaded) {
   loaded->path = NULL;
 }
 
-void describe_inputs(const Inputs *inputs, const Module *module, Text *json) {
+static void describe_inputs(const Inputs *inputs, const Module *module, Text *json) {
   Inputs fitting = borrow_inputs(inputs);
   cut_to_fit(&fitting, module);
   if (!are_derived(&fitting)) inputs_write(&fitting, json);

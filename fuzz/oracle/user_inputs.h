@@ -39,9 +39,8 @@ static inline const Inputs *given_inputs(const SeedInputs *loaded) {
 }
 
 /* Appends, as one line without a line break, a file that load_inputs takes for this module: what
- * the module has no place for is left out. Appends nothing if that leaves the derived inputs. */
-void describe_inputs(const Inputs *inputs, const Module *module, Text *json);
-/* The same for a module that is valid in the environment. */
+ * the module has no place for is left out. Appends nothing if that leaves the derived inputs. The
+ * module is valid in the environment. */
 void describe_inputs_of(const Inputs *inputs, const Words *module, Environment environment,
                         Text *json);
 

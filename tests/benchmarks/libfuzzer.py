@@ -3,6 +3,7 @@ time: spvmorph's mutator, libFuzzer's byte mutations, fresh variants, and the mu
 a walk that ignores coverage."""
 
 import argparse
+import json
 import os
 import re
 import signal
@@ -53,6 +54,19 @@ def fuzz(command, environment, seconds, log):
     sys.exit(f"{command[0]} keeps dying; see {log.name}")
 
 
+def cause_of(program, failure):
+    """As a campaign would name it, on the system's spirv-opt. Else it stands for itself."""
+    variant, reduced = (failure.parent.parent / name for name in ("variant.spv", "reduced.spv"))
+    subprocess.run([program, "replay", failure, "-o", variant, "--quiet"], check=True)
+    words = json.loads(variant.with_suffix(".transformations_json").read_text()).get("recipe")
+    for recipe in [" ".join(words)] if words else ["-O", "-Os"]:
+        done = subprocess.run([program, "reduce", variant, "-o", reduced, "--json", "--jobs", "1",
+                               "--target", f"spirv-opt:{recipe}"], capture_output=True, check=False)
+        if done.returncode == 0 and json.loads(done.stdout)["cause"]:
+            return json.loads(done.stdout)["cause"]
+    return failure.name
+
+
 def measure(way, options, scratch):
     program = options.build / "fuzzers" / WAYS[way]
     folder, seeds = scratch / way, scratch / "seeds"
@@ -69,12 +83,14 @@ def measure(way, options, scratch):
         fuzz([program, *FLAGS, f"-artifact_prefix={folder}/", corpus, seeds], environment,
              options.minutes * 60, log)
     inputs, optimized = struct.unpack("2Q", tally.read_bytes())
-    signatures = ({path.read_text().strip() for path in failures.glob("*.txt")} -
-                  {path.read_text().strip() for path in folder.glob("seed-failures/*.txt")})
-    signatures |= {f"a {kind} that ended the process" for kind in ("crash", "timeout", "oom")
-                   if any(folder.glob(f"{kind}-*"))}
+    notes = [path for path in failures.glob("*.txt")
+             if not (folder / "seed-failures" / path.name).exists()]
+    fatal = {f"a {kind} that ended the process" for kind in ("crash", "timeout", "oom")
+             if any(folder.glob(f"{kind}-*"))}
+    signatures = {path.read_text().strip() for path in notes} | fatal
+    causes = {cause_of(options.build / "spvmorph", path.with_suffix("")) for path in notes} | fatal
     end = edges((folder / "log").read_text(errors="replace"))
-    return inputs, optimized, start, end - start, sorted(signatures)
+    return inputs, optimized, start, end - start, len(causes), sorted(signatures)
 
 
 def compare(options, scratch):
@@ -83,13 +99,14 @@ def compare(options, scratch):
                    check=True)
     for facts in scratch.glob("seeds/*.facts"):
         facts.unlink()
-    with ThreadPoolExecutor(len(options.ways)) as pool:
+    with ThreadPoolExecutor(options.jobs) as pool:
         results = dict(zip(options.ways, pool.map(lambda way: measure(way, options, scratch),
                                                   options.ways)))
-    print("| | Inputs | Reach the optimizer | Seeds' edges | Edges beyond | Distinct failures |")
-    for way, (inputs, optimized, start, gained, signatures) in results.items():
+    print("| | Inputs | Reach the optimizer | Seeds' edges | Edges beyond | Causes "
+          "| Signatures |")
+    for way, (inputs, optimized, start, gained, causes, signatures) in results.items():
         print(f"| {way} | {inputs} | {optimized} ({optimized / inputs:.2%}) | {start} | {gained} "
-              f"| {len(signatures)} |")
+              f"| {causes} | {len(signatures)} |")
     for way, result in results.items():
         print(f"\n{way}:", *result[-1], sep="\n  ")
 
@@ -99,6 +116,7 @@ def main():
     parser.add_argument("build", type=Path)
     parser.add_argument("--minutes", type=float, default=30, help="of CPU time, for each way")
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="ways at once")
     parser.add_argument("--keep", type=Path, help="a new folder for corpora, failures and logs")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

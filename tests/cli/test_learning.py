@@ -20,6 +20,9 @@ esac
 echo $2 $(cksum < $3) >> runs
 if %s; then echo "a.c:1: pass: Assertion \`sane' failed." >&2; kill -ABRT $$; fi
 cp $3 $5"""
+KERNEL = """OpCapability Addresses OpCapability Kernel OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %main "main" %void = OpTypeVoid %function = OpTypeFunction %void
+%main = OpFunction %void None %function %entry = OpLabel OpReturn OpFunctionEnd"""
 
 
 def losses(result):
@@ -167,13 +170,21 @@ cp $module $output""")
         result = self.hunt("--no-learning")
         self.assertEqual([finding["pass"] for finding in result["findings"]], ["--ccp"])
 
-    def test_one_that_is_damaged_is_passed_over(self):
+    def assert_is_passed_over(self, reproducer):
         (finding,) = self.hunt(variants=10)["findings"]
-        Path(self.folder, finding["path"], "bug.spv").write_text("notes")
+        Path(self.folder, finding["path"], "bug.spv").write_text(reproducer)
         result = self.hunt()
         self.assert_nothing_in(result, "ourFaults", "unreadableSeeds")
         self.assertEqual([(seed["sequences"], seed["variants"]) for seed in result["seeds"]
                           if seed["name"] != "in.spvasm"], [(1, 0)])
+
+    def test_one_that_is_damaged_is_passed_over(self):
+        self.assert_is_passed_over("notes")
+
+    def test_a_kernel_is_passed_over(self):
+        self.write("kernel.spvasm", KERNEL)
+        self.succeed("fuzz kernel.spvasm -o kernel.spv --steps 5 --seed 0")
+        self.assert_is_passed_over(KERNEL)
 
 
 class Outlook(CampaignTest):
