@@ -8,7 +8,7 @@
 #define REPLAY_COMMAND "spvmorph replay " VARIANT_STEM BINARY_SEQUENCE_EXTENSION " -o out.spv"
 
 /* Whether a case should replace the one that an entry has kept: that one's files are gone, or it is
- * a finding that needed steps and this one needs none. */
+ * a finding that needed steps or a reproducer, and this one is a bare seed of the corpus. */
 bool supersedes(const LedgerEntry *entry, const LedgerEntry *known);
 /* Counts a case that needs no files of its own. False if it does need them. */
 bool count_case(Task *task, LedgerEntry entry);

@@ -37,6 +37,13 @@ def build_release(commit, folder):
     return folder / "build" / "spvmorph"
 
 
+def reduced_cause(program, module, target, scratch):
+    """None if the module does not fail on the target, or gets no cause."""
+    done = subprocess.run([program, "reduce", module, "-o", scratch / "reduced.spv", "--json",
+                           "--jobs", "1", "--target", target], capture_output=True, check=False)
+    return json.loads(done.stdout)["cause"] if done.returncode == 0 else None
+
+
 def cause_today(program, target, entry, scratch):
     """Of a release's finding, or of a seed that it only listed as failing."""
     # Reducing one could take hours.
@@ -45,9 +52,7 @@ def cause_today(program, target, entry, scratch):
     module = f"{entry['path']}/variant.spv" if entry["path"] else entry["seed"]
     if entry["recipe"]:
         target = re.sub(r"^[\w-]+", lambda name: f"{name[0]}:{entry['recipe']}", target)
-    done = subprocess.run([program, "reduce", module, "-o", scratch / "reduced.spv", "--json",
-                           "--jobs", "1", "--target", target], capture_output=True, check=False)
-    return done.returncode == 0 and json.loads(done.stdout)["cause"] or entry["signature"]
+    return reduced_cause(program, module, target, scratch) or entry["signature"]
 
 
 def first_seen(options, way, target, folder, result):

@@ -15,6 +15,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from discovery import reduced_cause
+
 WAYS = {"mutator": "sequences_benchmark", "bytes": "bytes_benchmark",
         "unguided": "sequences_benchmark", "walk": "sequences_benchmark"}
 FLAGS = ["-max_len=262144", "-timeout=60", "-rss_limit_mb=4096", "-reload=0",
@@ -56,14 +58,13 @@ def fuzz(command, environment, seconds, log):
 
 def cause_of(program, failure):
     """As a campaign would name it, on the system's spirv-opt. Else it stands for itself."""
-    variant, reduced = (failure.parent.parent / name for name in ("variant.spv", "reduced.spv"))
+    variant = failure.parent.parent / "variant.spv"
     subprocess.run([program, "replay", failure, "-o", variant, "--quiet"], check=True)
     words = json.loads(variant.with_suffix(".transformations_json").read_text()).get("recipe")
     for recipe in [" ".join(words)] if words else ["-O", "-Os"]:
-        done = subprocess.run([program, "reduce", variant, "-o", reduced, "--json", "--jobs", "1",
-                               "--target", f"spirv-opt:{recipe}"], capture_output=True, check=False)
-        if done.returncode == 0 and json.loads(done.stdout)["cause"]:
-            return json.loads(done.stdout)["cause"]
+        cause = reduced_cause(program, variant, f"spirv-opt:{recipe}", variant.parent)
+        if cause:
+            return cause
     return failure.name
 
 

@@ -135,7 +135,7 @@ class Stages(CampaignTest):
 class Reproducers(CampaignTest):
     """--ccp crashes on all but tiny modules, and --code-sink on those smaller than the seed."""
 
-    def hunt(self, *flags, folder="out", variants=BLIND_ROUNDS + 200):
+    def hunt(self, *flags, variants=BLIND_ROUNDS + 200):
         self.script("opt", r"""case $1 in
   --version) echo mock 1; exit;;
   --help) printf 'Flags:\n  -O\n  -Os\n  --ccp\n  --code-sink\n  --cfg-cleanup\n'; exit;;
@@ -151,7 +151,7 @@ esac
 cp $module $output""")
         self.succeed("fuzz in.spvasm -o seed.spv --steps 0 --seed 0")
         return self.campaign(*TINY, "--target", "spirv-opt@./opt", "--target", COPY, "--steps", 5,
-                             "--variants", variants, "--jobs", 1, *flags, folder=folder)
+                             "--variants", variants, "--jobs", 1, *flags)
 
     def test_one_leads_to_a_bug_that_the_corpus_cannot_show(self):
         result = self.hunt()
