@@ -20,7 +20,7 @@ from discovery import reduced_cause
 WAYS = {"mutator": "sequences_benchmark", "bytes": "bytes_benchmark",
         "unguided": "sequences_benchmark", "walk": "sequences_benchmark"}
 FLAGS = ["-max_len=262144", "-timeout=60", "-rss_limit_mb=4096", "-reload=0",
-         "-print_funcs=0"]
+         "-print_funcs=0", "-print_coverage=1"]
 
 
 def cpu_seconds(process):
@@ -29,8 +29,12 @@ def cpu_seconds(process):
 
 
 def edges(log):
-    """The most that libFuzzer has reported."""
-    return max(map(int, re.findall(r"^#\d+\s+\w+\s+cov: (\d+)", log, re.M)))
+    """Those in functions of source/opt/ that the last process covered."""
+    listing = log.rpartition("\nCOVERAGE:\n")[2]
+    counts = re.findall(r"^COVERED_FUNC: .* edges: (\d+)/.*source/opt/\S+$", listing, re.M)
+    if not counts:
+        sys.exit("libFuzzer lists no edges of the optimizer. Is llvm-symbolizer installed?")
+    return sum(map(int, counts))
 
 
 def run_seeds(program, seeds, failures):
