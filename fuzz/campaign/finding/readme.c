@@ -258,15 +258,15 @@ void write_case_readme(const FailingVariant *failing, const LedgerEntry *entry,
 
 void write_fault_readme(const CampaignConfig *config, const LedgerEntry *entry, const char *command,
                         Text *page) {
-  text_format(page,
-              "# A fault of spvmorph's own\n\nThis is not a bug in a target. spvmorph %s, with "
-              "SPIRV-Tools %s,",
+  const bool is_ours = entry->category == CATEGORY_OUR_FAULT;
+  text_format(page, "# %s\n\nThis is not a bug in a target. spvmorph %s, with SPIRV-Tools %s,",
+              is_ours ? "A fault of spvmorph's own" : "A step that the validator may misjudge",
               config->version, spvSoftwareVersionString());
   add_span(page, " was working on ", entry->seed, ":\n\n");
   add_block(page, "text", entry->actual);
-  text_format(page,
-              "A false fact about the seed can cause this too. To make the variant again, in this "
-              "folder:\n\n");
+  text_format(page, "%s To make the variant again, in this folder:\n\n",
+              is_ours ? "A false fact about the seed can cause this too."
+                      : "Validators also reject valid modules by this rule.");
   add_block(page, "sh", command);
   text_truncate(page, page->count - 1);
 }
