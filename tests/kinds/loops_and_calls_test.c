@@ -275,6 +275,22 @@ static void merging_refuses(void **state) {
   }
 }
 
+static void a_kernel_does_not_jump_out_of_its_loop(void **state) {
+  (void)state;
+  Fixture *fixture = fixture_start((Setup){
+      "OpCapability Addresses OpCapability Kernel OpMemoryModel Physical64 OpenCL\n"
+      "OpEntryPoint Kernel %1 \"main\" %void = OpTypeVoid %bool = OpTypeBool\n"
+      "%yes = OpConstantTrue %bool %type = OpTypeFunction %void %1 = OpFunction %void None %type\n"
+      "%2 = OpLabel %41 = OpFunctionCall %void %3 OpReturn OpFunctionEnd\n"
+      "%3 = OpFunction %void None %type %4 = OpLabel OpBranch %110\n"
+      "%110 = OpLabel OpLoopMerge %150 %140 None OpBranchConditional %yes %130 %140\n"
+      "%130 = OpLabel OpReturn %140 = OpLabel OpBranch %110\n"
+      "%150 = OpLabel OpReturn OpFunctionEnd\n"});
+  assert_refused(fixture, "exit", MERGE, ordinal_of_end(fixture, 130), "false");
+  assert_refused(fixture, "call", INLINE, 41);
+  fixture_free(fixture);
+}
+
 static void a_clone_takes_one_call_or_all_of_a_caller(void **state) {
   (void)state;
   for (int whole = 0; whole < 2; whole++) {
@@ -400,6 +416,7 @@ int main(void) {
       cmocka_unit_test(inlining_refuses),
       cmocka_unit_test(merging_leaves_one_return),
       cmocka_unit_test(merging_refuses),
+      cmocka_unit_test(a_kernel_does_not_jump_out_of_its_loop),
       cmocka_unit_test(a_clone_takes_one_call_or_all_of_a_caller),
       cmocka_unit_test(a_function_with_linkage_is_not_copied),
       cmocka_unit_test(a_loop_that_may_index_descriptors_is_split_only_at_a_constant),

@@ -23,8 +23,8 @@ Handle sole_return(const Module *module, Id function) {
   return found && !constructs_around(module, found->label).depth ? found->terminator : 0;
 }
 
-/* The merge block that a return must pass next, on its way out from a block; 0 outside loops. A
- * kernel may jump anywhere. */
+/* The merge block that a return must pass next, on its way out from a block; 0 outside loops, and
+ * in a kernel. */
 static Id next_stop(const Module *module, Id block) {
   if (!has_capability(module, SpvCapabilityShader)) return 0;
   return operand_at(module, constructs_around(module, block).loop, 0);
@@ -33,8 +33,10 @@ static Id next_stop(const Module *module, Id block) {
 static bool can_break_out(const Step *step, Id block, bool in_switch) {
   const Module *module = step->module;
   const bool dead = facts_say(step->facts, block, FACT_DEAD);
-  /* Every iteration of an outer loop would read the flag that the last one sets. */
   const Id first_stop = next_stop(module, block);
+  /* A kernel's loop may only be left by its merge block as well, though no validator checks it. */
+  if (!first_stop && constructs_around(module, block).loop) return false;
+  /* Every iteration of an outer loop would read the flag that the last one sets. */
   if (!dead && first_stop && next_stop(module, first_stop) &&
       is_in_independent_loop(step->facts, first_stop)) {
     return false;
