@@ -234,6 +234,15 @@ OpFunctionEnd
 FRAME = ["Capability", "MemoryModel", "EntryPoint", "ExecutionMode", "TypeVoid", "TypeFunction",
          "Function", "Label", "Return", "FunctionEnd"]
 
+KERNEL_LOOP = """OpCapability Addresses OpCapability Kernel OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %main "main" %void = OpTypeVoid %function = OpTypeFunction %void
+%bool = OpTypeBool %yes = OpConstantTrue %bool
+%main = OpFunction %void None %function %entry = OpLabel OpBranch %header
+%header = OpLabel OpLoopMerge %end %latch None OpBranchConditional %yes %body %end
+%body = OpLabel OpBranch %latch %latch = OpLabel OpBranchConditional %yes %header %end
+%end = OpLabel OpReturn OpFunctionEnd
+"""
+
 
 class ReduceTest(ShaderTest):
     def setUp(self):
@@ -256,8 +265,8 @@ class ReduceTest(ShaderTest):
     def report_of(self, arguments):
         return json.loads(self.succeed(f"reduce -o out.spv --json {arguments}").stdout)
 
-    def listing(self):
-        return subprocess.check_output(["spirv-dis", "--no-header", "--no-indent", "out.spv"],
+    def listing(self, path="out.spv"):
+        return subprocess.check_output(["spirv-dis", "--no-header", "--no-indent", path],
                                        cwd=self.folder, text=True).replace("\n", ";")
 
     def assert_adds(self, listing, opcodes):
@@ -325,6 +334,15 @@ class ReduceTest(ShaderTest):
         self.assertRegex(self.reduce("OpSpecConstantOp %v2bool"), "OpTypeVector %u?int 2")
         self.assertRegex(self.reduce("OpAtomicIIncrement"), r"OpAtomicIIncrement.* %uint_0;")
         self.assertIn("BuiltIn", self.reduce("OpVariable %_ptr_Input", "OpLoad"))
+
+    def test_a_kernels_loop_keeps_its_back_edge(self):
+        self.write("in.spvasm", KERNEL_LOOP)
+        self.reduce("OpLoopMerge.*OpBranch .*OpReturn")
+        listings = [self.listing(path) for path in self.seen()]
+        loops = [listing for listing in listings if "OpLoopMerge" in listing]
+        self.assertGreater(len(loops), 2)
+        for listing in loops:
+            self.assertRegex(listing, r"(%\w+) = OpLabel;OpLoopMerge.*OpBranch[^;]* \1\b")
 
     def test_declarations_that_older_validators_do_not_ask_for_are_kept(self):
         self.write("in.spvasm", MESH)

@@ -13,6 +13,7 @@
 
 #include "fuzz/engine/generate.h"
 #include "fuzz/engine/sequence_files.h"
+#include "fuzz/minimize/reduce/construct_rules.h"
 #include "fuzz/oracle/validator_message.h"
 #include "ir/capabilities.h"
 #include "ir/capability_table.h"
@@ -203,6 +204,13 @@ static void check_resource_rules(Trial *trial, const Growth *growth) {
         broken ? violation_phrase(first_rule(broken)) : "");
 }
 
+static void check_constructs(Trial *trial, const Growth *growth) {
+  check(trial,
+        count_malformed_constructs(&growth->seed->module) ||
+            !count_malformed_constructs(&growth->variant.module),
+        "constructs stay well formed", "one is not");
+}
+
 /* Replaying only the steps that applied, each with fresh analyses, must give the same bytes. So
  * neither a skipped step nor a cache has left a trace. */
 static void check_nothing_lingers(Trial *trial) {
@@ -236,6 +244,7 @@ static void check_subsequences(Trial *trial) {
     }
     check_capabilities(trial, &trial->other);
     check_resource_rules(trial, &trial->other);
+    check_constructs(trial, &trial->other);
     if (i != trial->number % SUBSEQUENCES) continue;
     check_nothing_lingers(trial);
     check_with_current(trial, &trial->other, "a subsequence passes the current spirv-val");
@@ -293,6 +302,7 @@ static void run_trial(Trial *trial, const Variant *seed) {
     check_with_current(trial, &trial->growth, "the variant passes the current spirv-val");
     check_capabilities(trial, &trial->growth);
     check_resource_rules(trial, &trial->growth);
+    check_constructs(trial, &trial->growth);
     check_encodings(trial);
     check_subsequences(trial);
     measure_survival(trial);

@@ -6,12 +6,14 @@
 #include <string.h>
 
 #include "fuzz/engine/sequence.h"
+#include "fuzz/minimize/reduce/construct_rules.h"
 #include "fuzz/minimize/reduce/latent_ub.h"
 #include "fuzz/minimize/reduce/passes.h"
 #include "fuzz/minimize/reduce/string_operands.h"
 #include "fuzz/minimize/reduce/sweep.h"
 #include "fuzz/minimize/reduce/unchecked_rules.h"
 #include "fuzz/minimize/reduce/well_formed.h"
+#include "ir/declarations.h"
 #include "ir/resource_rules.h"
 #include "ir/validator.h"
 
@@ -98,6 +100,8 @@ static bool is_sound(const ReduceState *state) {
   const Module *edited = &state->probe.module;
   const Module *original = &state->best.module;
   return !find_violations(edited, original).rules &&
+         (has_capability(edited, SpvCapabilityShader) ||
+          count_malformed_constructs(edited) <= count_malformed_constructs(original)) &&
          !(state->reducer->definedness && adds_latent_ub(edited, original));
 }
 
