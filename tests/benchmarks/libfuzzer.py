@@ -29,12 +29,10 @@ def cpu_seconds(process):
 
 
 def edges(log):
-    """Those in functions of source/opt/ that the last process covered."""
-    listing = log.rpartition("\nCOVERAGE:\n")[2]
-    counts = re.findall(r"^COVERED_FUNC: .* edges: (\d+)/.*source/opt/\S+$", listing, re.M)
-    if not counts:
-        sys.exit("libFuzzer lists no edges of the optimizer. Is llvm-symbolizer installed?")
-    return sum(map(int, counts))
+    """Those in functions of source/opt/. The last process may not have got through the corpus."""
+    counts = [sum(map(int, re.findall(r"^COVERED_FUNC: .* edges: (\d+)/.*source/opt/\S+$",
+                                      listing, re.M))) for listing in log.split("\nCOVERAGE:\n")]
+    return max(counts) or sys.exit("No edges of the optimizer. Is llvm-symbolizer installed?")
 
 
 def run_seeds(program, seeds, failures):
@@ -90,7 +88,8 @@ def measure(way, options, scratch):
     inputs, optimized = struct.unpack("2Q", tally.read_bytes())
     notes = [path for path in failures.glob("*.txt")
              if not (folder / "seed-failures" / path.name).exists()]
-    fatal = {f"a {kind} that ended the process" for kind in ("crash", "timeout", "oom")
+    # Running out of memory is no cause, since going on after crashes leaks.
+    fatal = {f"a {kind} that ended the process" for kind in ("crash", "timeout")
              if any(folder.glob(f"{kind}-*"))}
     signatures = {path.read_text().strip() for path in notes} | fatal
     causes = {cause_of(options.build / "spvmorph", path.with_suffix("")) for path in notes} | fatal
