@@ -177,6 +177,14 @@ class CorpusTest(FuzzerTest):
 
 
 class SuppressionTest(FuzzerTest):
+    def test_a_crash_that_locks_the_heap_ends_the_run_and_keeps_its_input(self):
+        log = self.fuzz("variant.transformations", fault="in-malloc", fails=True,
+                        SPVMORPH_KEEP_GOING="failures")
+        self.assertEqual(signature_in(log), "crash in the allocator")
+        (artifact,) = self.files("crash-*")
+        self.assertEqual(artifact.read_bytes(),
+                         (self.folder / "variant.transformations").read_bytes())
+
     def test_each_failure_prints_the_line_that_suppresses_it(self):
         for fault, expected in SIGNATURES.items():
             with self.subTest(fault):

@@ -18,6 +18,17 @@ static void leak_and_abort(size_t size) {
   if (malloc(size)) abort();
 }
 
+/* glibc follows a free block's links while it holds its lock. */
+static void crash_in_malloc() {
+  enum { LARGE = 8192 };
+  void *blocks[3];
+  for (void *&block : blocks) block = malloc(LARGE);
+  free(blocks[1]);
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): that is the fault. */
+  memset(blocks[1], 1, 2 * sizeof(void *));
+  free(malloc(LARGE + LARGE));
+}
+
 void commit_fault(const std::string &fault, size_t size) {
   assert(fault != "assertion");
   if (fault == "abort") abort();
@@ -26,6 +37,7 @@ void commit_fault(const std::string &fault, size_t size) {
   /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is the fault. */
   if (fault == "wild-call") reinterpret_cast<void (*)()>(size & 1)();
   if (fault == "recursion") descend(0);
+  if (fault == "in-malloc") crash_in_malloc();
   if (fault == "trap") __builtin_trap();
   if (fault == "overflow") memset(malloc(size), 0, size + 1);
   if (fault == "leak") leak_and_abort(size);

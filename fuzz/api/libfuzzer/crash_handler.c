@@ -9,12 +9,14 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "base/process/child.h"
 #include "fuzz/targets/stack.h"
 
 enum { HANDLER_STACK_SIZE = 1 << 20, HANDLER_FRAMES = 8, HANDLER_SECONDS = 5 };
+enum { BEYOND_THREAD_CACHE = 4096, EXIT_LIBFUZZER_CRASH = 77 };
 
 /* As std::type_info is laid out. */
 typedef struct {
@@ -94,6 +96,27 @@ static void forward_signal(int number, const siginfo_t *information) {
   raise(number);
 }
 
+static void on_locked_heap(int number) {
+  (void)number;
+  if (state.handler) state.handler(&(Signature){"crash in the allocator"}, CRASH_WITH_LOCKED_HEAP);
+  _exit(EXIT_LIBFUZZER_CRASH);
+}
+
+/* A crash inside malloc, as endless recursion often gives, may hold its lock. This borrows
+ * libFuzzer's alarm to find out. */
+static void exit_if_heap_is_locked(void) {
+  if (sigsetjmp(state.give_up_naming, true)) on_locked_heap(0);
+  struct sigaction action;
+  struct itimerval timer;
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = SIG_IGN}, &action);
+  setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {HANDLER_SECONDS}}, &timer);
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_locked_heap}, NULL);
+  void *volatile block = malloc(BEYOND_THREAD_CACHE);
+  free(block);
+  sigaction(SIGALRM, &action, NULL);
+  setitimer(ITIMER_REAL, &timer, NULL);
+}
+
 static void on_signal(int number, siginfo_t *information, void *context) {
   (void)context;
   if (atomic_exchange(&state.is_naming, true)) {
@@ -103,9 +126,14 @@ static void on_signal(int number, siginfo_t *information, void *context) {
   } else {
     state.naming_thread = pthread_self();
     state.signature = (Signature){"crash"};
-    if (!sigsetjmp(state.give_up_naming, true)) name_crash(number, __builtin_return_address(0));
+    exit_if_heap_is_locked();
+    if (sigsetjmp(state.give_up_naming, true)) {
+      exit_if_heap_is_locked();
+    } else {
+      name_crash(number, __builtin_return_address(0));
+    }
     state.is_naming = false;
-    if (state.handler) state.handler(&state.signature, false);
+    if (state.handler) state.handler(&state.signature, CRASH_BY_SIGNAL);
   }
   forward_signal(number, information);
 }
@@ -113,7 +141,7 @@ static void on_signal(int number, siginfo_t *information, void *context) {
 static void on_sanitizer_report(const char *report) {
   if (!state.handler) return;
   state.signature = crash_signature(0, report, "");
-  state.handler(&state.signature, true);
+  state.handler(&state.signature, CRASH_BY_SANITIZER);
   stop_catching_crashes();
 }
 

@@ -4,9 +4,12 @@
 
 #include "fuzz/targets/signature.h"
 
+typedef enum { CRASH_BY_SIGNAL, CRASH_BY_SANITIZER, CRASH_WITH_LOCKED_HEAP } CrashSort;
+
 /* It is called where the crash happened. If it returns, the crash goes on to the earlier handler.
- * It may jump out instead, unless a sanitizer has reported the crash. */
-typedef void CrashHandler(const Signature *signature, bool is_sanitizer_report);
+ * For CRASH_BY_SIGNAL it may jump out instead. With a locked heap it must not allocate, and the
+ * process then exits, since libFuzzer's own handler would wait for ever. */
+typedef void CrashHandler(const Signature *signature, CrashSort sort);
 
 /* libFuzzer must have installed its handlers, which it does after LLVMFuzzerInitialize. A stack
  * overflow is caught only on the calling thread. */

@@ -1,10 +1,14 @@
 #include "fuzz/api/libfuzzer/libfuzzer.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
 
 #include "base/file.h"
 #include "base/format.h"
@@ -195,17 +199,32 @@ static void fail_with(const Signature *signature, const char *details) {
   abort();
 }
 
-static void on_crash(const Signature *signature, bool is_sanitizer_report) {
+/* In place of libFuzzer, which would allocate. */
+static void save_input_without_heap(void) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%scrash-%016" PRIx64, session.artifact_prefix,
+           XXH64(session.input.bytes, session.input.size, 0));
+  const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  const bool saved = file >= 0 && write(file, session.input.bytes, session.input.size) ==
+                                      (ssize_t)session.input.size;
+  say("the run cannot go on. The input %s to %s", saved ? "was written" : "could not be written",
+      path);
+}
+
+static void on_crash(const Signature *signature, CrashSort sort) {
   const RunningCode running = session.running;
   session.running = IN_LIBFUZZER;
-  if (running == IN_MUTATOR) {
+  if (running == IN_MUTATOR && sort != CRASH_WITH_LOCKED_HEAP) {
     Text contents = {0};
     encode_mutator_call(&session.call, &contents);
     save_fault(signature, ".mutation", contents, "SPVMORPH_REPEAT=");
-  } else if (running == IN_ENGINE) {
+  } else if (running == IN_ENGINE || running == IN_MUTATOR) {
     say(OUR_FAULT ": %s", signature->text);
+  } else if (sort == CRASH_WITH_LOCKED_HEAP) {
+    print_signature(signature);
+    if (running == IN_CONSUMER) save_input_without_heap();
   } else if (running == IN_CONSUMER) {
-    const bool can_jump = !is_sanitizer_report && pthread_equal(session.thread, pthread_self());
+    const bool can_jump = sort == CRASH_BY_SIGNAL && pthread_equal(session.thread, pthread_self());
     if (can_jump && is_tolerated(signature)) siglongjmp(session.after_consumer, 1);
     print_signature(signature);
     if (!can_jump) say("a sanitizer's report or another thread's crash cannot be suppressed");
