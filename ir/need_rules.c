@@ -193,6 +193,7 @@ static void check_opcode(Scan *scan, SpvOp opcode) {
     case SpvOpLoad:
     case SpvOpStore: check_built_in(scan, operand(scan, 0), WHOLE); break;
     case SpvOpFunctionCall: check_arguments(scan); break;
+    case SpvOpReturnValue:
     case SpvOpPtrEqual:
     case SpvOpPtrNotEqual:
     case SpvOpPtrDiff:

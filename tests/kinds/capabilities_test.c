@@ -145,6 +145,11 @@ static const Case cases[] = {
     {"(VariablePointersStorageBuffer) needed by OpSelect",
      {CAPABILITY(VariablePointers) LOGICAL COMPUTE BLOCK, BUFFER("OpTypeInt 32 1"),
       MEMBER "%q = OpSelect %member %true %p %p\n"}},
+    {"VariablePointersStorageBuffer needed by OpReturnValue",
+     {CAPABILITY(VariablePointersStorageBuffer) LOGICAL COMPUTE BLOCK,
+      BUFFER("OpTypeInt 32 1") "%gives = OpTypeFunction %member\n"
+                               "%get = OpFunction %member None %gives\n %start = OpLabel\n" MEMBER
+                               "OpReturnValue %p\n OpFunctionEnd\n"}},
     {"VariablePointers needed by OpSelect",
      {CAPABILITY(VariablePointers) LOGICAL COMPUTE, VARIABLE(Workgroup, "%uint"),
       "%q = OpSelect %pointer %true %v %v\n"}},
