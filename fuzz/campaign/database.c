@@ -156,7 +156,9 @@ bool database_open(Database *database, const char *folder, Error *error) {
   /* Either could run a stranger's query, which need not end. */
   sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
   sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-  return check_format(database, error) && execute(database, "PRAGMA synchronous = EXTRA", error);
+  /* The ledger has it all in memory, so a cache of pages would only grow beside that. */
+  return check_format(database, error) &&
+         execute(database, "PRAGMA synchronous = EXTRA; PRAGMA cache_size = 32", error);
 }
 
 void database_close(Database *database) {

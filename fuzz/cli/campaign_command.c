@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -172,6 +173,8 @@ static void free_config(CampaignConfig *config) {
 static bool write_page(const Ledger *ledger, const char *page) {
   Error error;
   const bool written = write_report_page(ledger, page, &error);
+  /* Each job is forked from this process, so the page's megabytes should not stay. */
+  malloc_trim(0);
   if (!written) say("warning: %s", error.message);
   return written;
 }
