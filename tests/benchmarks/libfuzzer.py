@@ -35,17 +35,21 @@ def edges(log):
     return max(counts) or sys.exit("No edges of the optimizer. Is llvm-symbolizer installed?")
 
 
-def run_seeds(program, seeds, failures):
-    return edges(subprocess.run([program, *FLAGS, "-runs=0", seeds], check=True, text=True,
-                                env={**os.environ, "SPVMORPH_KEEP_GOING": failures},
-                                errors="replace", capture_output=True).stderr)
+def edges_of_inputs(program, folders, failures):
+    done = subprocess.run([program, *FLAGS, "-rss_limit_mb=0", "-runs=0", *folders], check=True,
+                          env={**os.environ, "SPVMORPH_KEEP_GOING": failures}, text=True,
+                          errors="replace", capture_output=True)
+    return edges(done.stderr)
 
 
-def fuzz(command, environment, seconds, log):
-    """Starts again from the corpus whenever a failure ends the process."""
+def fuzz(command, corpus, seeds, environment, seconds, log):
+    """Starts again whenever a failure ends the process. Only guidance needs its corpus back."""
     spent = 0.0
     for attempt in range(1, 1000):
-        process = subprocess.Popen([*command, f"-seed={attempt}"], env=environment, stderr=log)
+        part = corpus / str(attempt) if "BENCHMARK_UNGUIDED" in environment else corpus
+        part.mkdir(exist_ok=True)
+        process = subprocess.Popen([*command, part, seeds, f"-seed={attempt}"], env=environment,
+                                   stderr=log)
         used = 0.0
         while process.poll() is None:
             used = cpu_seconds(process.pid)
@@ -81,11 +85,14 @@ def measure(way, options, scratch):
         environment["BENCHMARK_WALK"] = "1"
     if way in ("unguided", "walk"):
         environment["BENCHMARK_UNGUIDED"] = seeds
-    start = run_seeds(program, seeds, folder / "seed-failures")
+    start = edges_of_inputs(program, [seeds], folder / "seed-failures")
     with open(folder / "log", "w") as log:
-        fuzz([program, *FLAGS, f"-artifact_prefix={folder}/", corpus, seeds], environment,
+        fuzz([program, *FLAGS, f"-artifact_prefix={folder}/"], corpus, seeds, environment,
              options.minutes * 60, log)
     inputs, optimized = struct.unpack("2Q", tally.read_bytes())
+    end = edges((folder / "log").read_text(errors="replace"))
+    if (corpus / "2").is_dir():
+        end = edges_of_inputs(program, [corpus, seeds], failures)
     notes = [path for path in failures.glob("*.txt")
              if not (folder / "seed-failures" / path.name).exists()]
     # Running out of memory is no cause, since going on after crashes leaks.
@@ -93,7 +100,6 @@ def measure(way, options, scratch):
              if any(folder.glob(f"{kind}-*"))}
     signatures = {path.read_text().strip() for path in notes} | fatal
     causes = {cause_of(options.build / "spvmorph", path.with_suffix("")) for path in notes} | fatal
-    end = edges((folder / "log").read_text(errors="replace"))
     return inputs, optimized, start, end - start, len(causes), sorted(signatures)
 
 
