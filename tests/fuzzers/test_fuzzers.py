@@ -222,6 +222,11 @@ class SuppressionTest(FuzzerTest):
                 log = self.fuzz(note.with_suffix(""), fault="mixture", fails=True)
                 self.assertEqual(note.read_text(), signature_in(log) + "\n")
 
+    def test_mutation_steers_round_a_failure_that_the_run_goes_on_after(self):
+        log = self.fuzz("corpus", "-runs=1000", fault="recipe", SPVMORPH_KEEP_GOING="kept")
+        # A sixth of the mutants of passing inputs fail. Without steering, 300 to 750 runs do.
+        self.assertIn(log.count("toy: cannot unroll"), range(10, 280))
+
     def test_guard_serves_a_harness_on_bytes(self):
         for fault in ("abort", "segfault", "leak"):
             self.write(f"bytes/{fault}", fault.encode())

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cstdio>
 #include <cstring>
 #include <stdexcept>
 #include <string>
@@ -58,7 +59,10 @@ void spvmorph_test(const SpvmorphVariant *variant) {
   if (fault == "donated" && std::count(words, words + count, DONORS_MARK)) abort();
   size_t length = 0;
   const char *const *recipe = spvmorph_recipe(variant, &length);
-  if (length && strcmp(recipe[0], "--unroll") == 0) spvmorph_fail("unrolling came first");
+  if (length && strcmp(recipe[0], "--unroll") == 0) {
+    fputs("toy: cannot unroll\n", stderr);
+    spvmorph_fail("unrolling came first");
+  }
   commit_fault(fault, count);
   std::vector<uint32_t> output(words, words + count - (fault == "invalid"));
   for (size_t at = HEADER_WORDS; at < output.size(); at += output[at] >> 16) {

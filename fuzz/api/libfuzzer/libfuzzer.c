@@ -16,6 +16,7 @@
 #include "fuzz/api/libfuzzer/crash_handler.h"
 #include "fuzz/api/libfuzzer/failure_policy.h"
 #include "fuzz/api/libfuzzer/mutator_call.h"
+#include "fuzz/api/libfuzzer/parent_choice.h"
 #include "fuzz/api/variant.h"
 #include "fuzz/engine/donors.h"
 #include "fuzz/formats/seed_files.h"
@@ -33,11 +34,13 @@ typedef enum { IN_LIBFUZZER, IN_CONSUMER, IN_ENGINE, IN_MUTATOR } RunningCode;
 /* libFuzzer's entry points get no context. */
 static struct {
   bool is_started, has_jumped;
+  bool has_failed; /* On the present input. */
   FailurePolicy policy;
   const char *artifact_prefix;
   Strings arguments;
   DonorSet donors;
   Mutator *mutator;
+  Parents parents;
   Text output, encoding;
   Map mentioned; /* Hashes of signatures. */
   volatile RunningCode running;
@@ -169,6 +172,7 @@ static bool keeps_meaning(VariantView view) {
 /* Failures of the consumer. */
 
 static bool is_tolerated(const Signature *signature) {
+  session.has_failed = true;
   if (is_suppressed(&session.policy, signature)) {
     if (is_first_mention(signature)) say("suppressed: %s", signature->text);
     return true;
@@ -305,7 +309,9 @@ void spvmorph_libfuzzer_test(void (*test)(const SpvmorphVariant *), const uint8_
   if (!mutator_read(session.mutator, input, &variant.view, &reason)) {
     mention_ignored(input, &reason);
   } else if (check_is_valid(variant.view)) {
+    session.has_failed = false;
     call_consumer(test, &variant, NULL, input);
+    note_outcome(&session.parents, input, session.has_failed);
   }
   session.running = IN_LIBFUZZER;
 }
@@ -323,7 +329,9 @@ static bool call_mutator(MutatorCall call) {
 size_t spvmorph_libfuzzer_mutate(const uint8_t *bytes, size_t size, const uint8_t *partner,
                                  size_t partner_size, uint8_t *output, size_t max_size,
                                  unsigned random_seed) {
-  call_mutator((MutatorCall){{bytes, size}, {partner, partner_size}, random_seed, max_size});
+  const FuzzerInput parent =
+      choose_parent(&session.parents, (FuzzerInput){bytes, size}, random_seed);
+  call_mutator((MutatorCall){parent, {partner, partner_size}, random_seed, max_size});
   if (session.output.count) memcpy(output, session.output.items, session.output.count);
   return session.output.count;
 }
