@@ -1,6 +1,9 @@
-#include <malloc.h>
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/format.h"
@@ -173,10 +176,19 @@ static void free_config(CampaignConfig *config) {
 static bool write_page(const Ledger *ledger, const char *page) {
   Error error;
   const bool written = write_report_page(ledger, page, &error);
-  /* Each job is forked from this process, so the page's megabytes should not stay. */
-  malloc_trim(0);
   if (!written) say("warning: %s", error.message);
   return written;
+}
+
+/* In a child, since an allocator would keep the page's megabytes, and each job would inherit them.
+ */
+static void write_interim_page(const Ledger *ledger, const char *page) {
+  const pid_t child = fork_child();
+  if (child == 0) {
+    signal(SIGXFSZ, SIG_IGN);
+    _exit(write_page(ledger, page) ? EXIT_SUCCESS : EXIT_FAILURE);
+  }
+  while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
 }
 
 /* Returns the worst verdict. */
@@ -252,7 +264,7 @@ static ExitStatus conduct(const CampaignArgs *args, const CampaignConfig *config
     if (state->seconds < next_page) continue;
     next_page = state->seconds + SECONDS_BETWEEN_PAGES;
     status_clear(&status);
-    write_page(ledger, page.items);
+    write_interim_page(ledger, page.items);
   }
   status_end(&status);
   const ExitStatus exit_status = conclude_campaign(args, config, state, ledger, page.items);
