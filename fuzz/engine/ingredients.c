@@ -184,3 +184,29 @@ Ingredients ingredients_of(const Growth *growth) {
   }
   return set;
 }
+
+/* It is added to the byte after it. */
+enum { LONG_GAP = UINT8_MAX };
+
+PackedIngredients pack_ingredients(const Ingredients *set) {
+  uint8_t gaps[INGREDIENT_COUNT];
+  uint32_t count = 0;
+  uint32_t gap = 0;
+  for (uint32_t each = 0; each < INGREDIENT_COUNT; each++) {
+    const bool has = has_ingredient(set, (Ingredient)each);
+    if (!has && ++gap < LONG_GAP) continue;
+    gaps[count++] = (uint8_t)gap;
+    gap = 0;
+  }
+  return (PackedIngredients){memcpy(allocate(count, 1), gaps, count), count, count};
+}
+
+Ingredients unpack_ingredients(const PackedIngredients *packed) {
+  Ingredients set = {0};
+  uint32_t next = 0;
+  FOR_EACH (const uint8_t, gap, *packed) {
+    next += *gap;
+    if (*gap != LONG_GAP) add_ingredient(&set, (Ingredient)next++);
+  }
+  return set;
+}

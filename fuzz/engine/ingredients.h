@@ -50,6 +50,13 @@ void add_module_ingredients(Ingredients *set, const Module *module);
 /* Those of its variant and of its steps. */
 Ingredients ingredients_of(const Growth *growth);
 
+/* A set in a fraction of the room, for keeping many: the gap before each ingredient, in bytes. */
+typedef ARRAY(uint8_t) PackedIngredients;
+
+/* The caller frees it. */
+PackedIngredients pack_ingredients(const Ingredients *set);
+Ingredients unpack_ingredients(const PackedIngredients *packed);
+
 /* The ingredients that together set off some bug. */
 typedef struct {
   Ingredient items[LONGEST_TRIGGER];

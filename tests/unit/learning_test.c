@@ -56,6 +56,22 @@ static bool grows_an_atomic_xor(const Variant *seed, GenerateOptions options) {
   return has_one;
 }
 
+/* From every ingredient to almost none, so with gaps on each side of what a byte holds. */
+static void a_packed_set_comes_back_whole(void **state) {
+  (void)state;
+  for (uint32_t stride = 1; stride < 800; stride++) {
+    Ingredients set = {0};
+    for (uint32_t each = stride - 1; each < INGREDIENT_COUNT; each += stride) {
+      add_ingredient(&set, (Ingredient)each);
+    }
+    PackedIngredients packed = pack_ingredients(&set);
+    const Ingredients unpacked = unpack_ingredients(&packed);
+    assert_memory_equal(&unpacked, &set, sizeof set);
+    assert_true(packed.count <= INGREDIENT_COUNT / stride + INGREDIENT_COUNT / UINT8_MAX);
+    ARRAY_FREE(packed);
+  }
+}
+
 static void a_step_that_completes_a_trigger_is_taken_back(void **state) {
   (void)state;
   Sequence sequence = {0};
@@ -316,6 +332,7 @@ static void the_outlook_goes_by_new_causes_that_were_seen_once(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(an_operation_has_ingredients_for_how_it_is_used),
+      cmocka_unit_test(a_packed_set_comes_back_whole),
       cmocka_unit_test(a_step_that_completes_a_trigger_is_taken_back),
       IN_A_WORLD(what_sets_off_a_bug_becomes_rare_but_not_absent),
       IN_A_WORLD(one_signature_may_have_two_triggers),

@@ -67,10 +67,15 @@ Steering steering_start(const Target *target, uint64_t fingerprint, const Ledger
   return steering;
 }
 
+static void free_runs(RecentRuns *runs) {
+  FOR_EACH (Example, run, runs->ring) ARRAY_FREE(run->ingredients);
+  ARRAY_FREE(runs->ring);
+}
+
 void steering_free(Steering *steering) {
   ARRAY_FREE(steering->hazards);
-  ARRAY_FREE(steering->passes.ring);
-  ARRAY_FREE(steering->losses.ring);
+  free_runs(&steering->passes);
+  free_runs(&steering->losses);
 }
 
 /* Learning. */
@@ -84,18 +89,21 @@ static uint64_t obstacle_of(const Observation *observation, const LedgerEntry *f
   return XXH64(name, strlen(name), observation->type) | 1;
 }
 
-static void keep_run(RecentRuns *runs, uint32_t most, const Example *run) {
+static void keep_run(RecentRuns *runs, uint32_t most, Example run) {
   if (runs->next == runs->ring.count) ARRAY_RESIZE(runs->ring, runs->next + 1);
-  runs->ring.items[runs->next] = *run;
+  ARRAY_FREE(runs->ring.items[runs->next].ingredients);
+  runs->ring.items[runs->next] = run;
   runs->next = (runs->next + 1) % most;
 }
 
 /* The latest last. */
-static Examples examples_of(const RecentRuns *runs, uint64_t obstacle) {
+static Examples examples_of(const RecentRuns *runs, uint64_t obstacle, Arena *arena) {
   Examples examples = {0};
   for (uint32_t i = 0; i < runs->ring.count; i++) {
     const Example *run = &runs->ring.items[(runs->next + i) % runs->ring.count];
-    if (run->obstacle == obstacle) ARRAY_PUSH(examples, &run->ingredients);
+    if (run->obstacle != obstacle) continue;
+    const Ingredients set = unpack_ingredients(&run->ingredients);
+    ARRAY_PUSH(examples, arena_copy(arena, &set, sizeof set));
   }
   return examples;
 }
@@ -141,8 +149,9 @@ static void forget(Steering *steering, uint64_t obstacle, Ledger *ledger) {
 /* Replaces an obstacle's hazards by some that cover its recent cases. */
 static void explain(Steering *steering, uint64_t obstacle, const LedgerEntry *finding,
                     Ledger *ledger) {
-  Examples cases = examples_of(&steering->losses, obstacle);
-  Examples passes = examples_of(&steering->passes, 0);
+  Arena arena = {0};
+  Examples cases = examples_of(&steering->losses, obstacle, &arena);
+  Examples passes = examples_of(&steering->passes, 0, &arena);
   bool has_forgotten = false;
   for (int i = 0; i < HAZARDS_OF_AN_OBSTACLE && cases.count >= FEWEST_CASES; i++) {
     Hazard hazard = induce_hazard(known_needs(steering, finding, cases.items[cases.count - 1]),
@@ -159,6 +168,7 @@ static void explain(Steering *steering, uint64_t obstacle, const LedgerEntry *fi
   }
   ARRAY_FREE(cases);
   ARRAY_FREE(passes);
+  arena_free(&arena);
 }
 
 void steering_learn(Steering *steering, const Observation *observation, Ledger *ledger) {
@@ -177,7 +187,7 @@ void steering_learn(Steering *steering, const Observation *observation, Ledger *
     store_hazard(steering, hazard, ledger);
   }
   keep_run(obstacle ? &steering->losses : &steering->passes, obstacle ? LOSSES_KEPT : PASSES_KEPT,
-           &(Example){obstacle, observation->ingredients});
+           (Example){obstacle, pack_ingredients(&observation->ingredients)});
   if (obstacle && !was_foreseen && steering->passes.ring.count >= FEWEST_PASSES) {
     explain(steering, obstacle, finding, ledger);
   }

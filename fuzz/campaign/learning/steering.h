@@ -9,7 +9,7 @@
 
 typedef struct {
   uint64_t obstacle;
-  Ingredients ingredients;
+  PackedIngredients ingredients;
 } Example;
 
 /* The latest few hundred, so that memory stays flat. */
