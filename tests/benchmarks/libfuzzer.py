@@ -36,7 +36,8 @@ def edges(log):
 
 
 def edges_of_inputs(program, folders, failures):
-    done = subprocess.run([program, *FLAGS, "-rss_limit_mb=0", "-runs=0", *folders], check=True,
+    done = subprocess.run([program, *FLAGS, "-rss_limit_mb=0", "-runs=0",
+                           f"-artifact_prefix={failures.parent}/", *folders], check=True,
                           env={**os.environ, "SPVMORPH_KEEP_GOING": failures}, text=True,
                           errors="replace", capture_output=True)
     return edges(done.stderr)
