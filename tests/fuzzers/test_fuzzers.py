@@ -224,7 +224,7 @@ class SuppressionTest(FuzzerTest):
 
     def test_mutation_steers_round_a_failure_that_the_run_goes_on_after(self):
         log = self.fuzz("corpus", "-runs=1000", fault="recipe", SPVMORPH_KEEP_GOING="kept")
-        # A sixth of the mutants of passing inputs fail. Without steering, 300 to 750 runs do.
+        # With steering, 150 to 200 of the runs fail, and without it 300 to 750.
         self.assertIn(log.count("toy: cannot unroll"), range(10, 280))
 
     def test_guard_serves_a_harness_on_bytes(self):
